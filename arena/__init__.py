@@ -1,0 +1,1 @@
+"""The Arena server: it schedules, referees and rates games."""

@@ -1,0 +1,89 @@
+"""The frozen values that every layer shares."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class Side(IntEnum):
+    """A position at a two-player game. In chess and RBC the first is White."""
+
+    FIRST = 0
+    SECOND = 1
+
+    @property
+    def other(self) -> "Side":
+        return SIDES[1 - self]
+
+    def __bool__(self) -> bool:
+        # `if winner:` must not take a win by the first side for a draw.
+        return True
+
+
+SIDES = (Side.FIRST, Side.SECOND)
+
+
+class Kind(StrEnum):
+    BOT = "bot"
+    HUMAN = "human"
+
+
+class Account(NamedTuple):
+    id: int
+    name: str
+
+
+class Entrant(NamedTuple):
+    """What holds a rating within a league. Humans, and bots that were never ranked, have version 0."""
+
+    account: Account
+    kind: Kind
+    version: int = 0
+
+
+class Reason(StrEnum):
+    """Why the referee ended a game. Each game adds reasons of its own, such as `king_capture`."""
+
+    RESIGNATION = "resignation"
+    TIME = "time"
+    CRASH = "crash"
+    NO_SHOW = "no_show"
+    ABORTED = "aborted"
+    SERVER_ERROR = "server_error"
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    reason: str
+    winner: Side | None = None
+
+    @property
+    def is_result(self) -> bool:
+        return self.reason not in (Reason.ABORTED, Reason.SERVER_ERROR)
+
+    def score(self, side: Side) -> float | None:
+        if not self.is_result:
+            return None
+        return 0.5 if self.winner is None else float(self.winner is side)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A game as it was scheduled. Nothing in it changes afterwards, whatever the players do."""
+
+    league: str
+    number: int
+    ranked: bool
+    scheduled_at: float
+    entrants: tuple[Entrant, ...]
+    """By position."""
+
+
+class Refusal(Exception):
+    """The peer's mistake, never ours. Nothing was changed, and the message is safe to show."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code

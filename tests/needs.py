@@ -1,0 +1,27 @@
+"""Things outside the project that some tests need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+_SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def program(name):
+    """The path of a system program. Without it the test skips, or fails under CI."""
+    # Debian installs Stockfish outside root's PATH.
+    found = shutil.which(name) or shutil.which(name, path="/usr/games")
+    if found is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{name} is not installed")
+    return found
+
+
+def reference_data(name):
+    """A folder of third-party reference files, which are kept beside the checkout and not in it."""
+    folder = _SHARED_DATA / name
+    if not folder.is_dir():
+        pytest.skip(f"the reference data '{name}' is not beside this checkout")
+    return folder
