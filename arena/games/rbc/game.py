@@ -1,0 +1,31 @@
+"""RBC as a league sees it: its settings and its constants."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from arena.games.rbc.state import RbcState
+
+_Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
+
+
+class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
+    title: ClassVar[str] = "Reconnaissance Blind Chess"
+    side_names: ClassVar[tuple[str, str]] = ("white", "black")
+    advantage: ClassVar[float] = 0.0
+    drawelo: ClassVar[float] = 0.01
+    house_bots: ClassVar[Mapping[str, str]] = {
+        name: f"arena_client.house.{name}" for name in ("random", "grabber", "raider", "sentry", "tracker")
+    }
+
+    move_limit: Annotated[_Limit, Meta(description='a number of plies from 1, or "none"')] = 100
+    """Drawn after this many plies in a row with no capture and no pawn move."""
+    turn_limit: Annotated[_Limit, Meta(description='a number of turns from 1, or "none"')] = "none"
+    """Drawn once Black has had this many turns."""
+
+    def new_state(self) -> RbcState:
+        return RbcState(
+            move_limit=None if self.move_limit == "none" else self.move_limit,
+            turn_limit=None if self.turn_limit == "none" else self.turn_limit,
+        )
