@@ -1,0 +1,9 @@
+"""What can be wrong with the games. Every error is a `ValueError`."""
+
+
+class NoFiniteMaximum(ValueError):
+    """The games do not settle a value that was to be fitted: more of it is always more likely."""
+
+
+class UnreadableInput(ValueError):
+    """A file or script cannot be understood. The message says where and why."""

@@ -1,0 +1,112 @@
+"""The most likely strengths, with no intervals."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeAlias
+
+import numpy as np
+
+from bayeselo import mm, newton
+from bayeselo.estimate import Estimate
+from bayeselo.finite import require_maximum
+from bayeselo.laplacian import Laplacian
+from bayeselo.likelihood import Likelihood
+from bayeselo.model import ELO_PER_UNIT, Model
+from bayeselo.results import Game, Name, Results
+from bayeselo.settings import ADVANTAGE, DRAWELO, PRIOR, Constant, Method, Settings
+
+Games: TypeAlias = Iterable[Game[Name]] | Results[Name]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Generic[Name]):
+    results: Results[Name]
+    settings: Settings
+    likelihood: Likelihood
+    estimate: Estimate
+
+    def __post_init__(self) -> None:
+        self.estimate.strengths.flags.writeable = False
+
+    @property
+    def elo(self) -> dict[Name, float]:
+        """Each player's rating, with mean zero in each group."""
+        ratings = self.estimate.strengths * self.estimate.model.elo_per_strength
+        return dict(zip(self.results.names, ratings.tolist(), strict=True))
+
+    @property
+    def advantage(self) -> float:
+        return _in_force(self.settings.advantage, self.estimate.model.advantage)
+
+    @property
+    def drawelo(self) -> float:
+        return _in_force(self.settings.drawelo, self.estimate.model.draw)
+
+    @property
+    def converged(self) -> bool:
+        return self.estimate.converged
+
+    @cached_property
+    def hessian(self) -> Laplacian:
+        slopes = self.likelihood.slopes(self.estimate.strengths, self.estimate.model)
+        return Laplacian(self.results.pairs, slopes.curvature)
+
+    def updated(self, games: Games[Name]) -> "Fit[Name]":
+        """The fit with these games added, searched for from where this one stands."""
+        start = self.estimate if self.results.names else None
+        return search(self.results + _counted(games), self.settings, start)
+
+
+def fit(
+    games: Games[Name],
+    *,
+    advantage: Constant = ADVANTAGE,
+    drawelo: Constant = DRAWELO,
+    prior: float = PRIOR,
+    method: Method = "newton",
+    max_iterations: int | None = None,
+) -> Fit[Name]:
+    """Ratings alone, for when intervals are not worth their time. See `rate` for arguments and errors."""
+    return search(_counted(games), Settings(advantage, drawelo, prior, method, max_iterations))
+
+
+def search(results: Results[Name], settings: Settings, start: Estimate | None = None) -> Fit[Name]:
+    likelihood = Likelihood.of(results, settings.prior)
+    if not results.names:
+        return Fit(results, settings, likelihood, Estimate(np.empty(0), _first_model(settings), 0, True))
+    require_maximum(results, settings)
+    if start is None:
+        start = _cold_start(likelihood, settings)
+    else:
+        newcomers = np.zeros(len(results.names) - len(start.strengths))
+        start = Estimate(results.pairs.centred(np.append(start.strengths, newcomers)), start.model)
+    maximise = newton.maximise if settings.method == "newton" else mm.maximise
+    return Fit(results, settings, likelihood, maximise(likelihood, start, settings))
+
+
+def _counted(games: Games[Name]) -> Results[Name]:
+    return games if isinstance(games, Results) else Results.from_games(games)
+
+
+def _in_force(setting: Constant, fitted: float) -> float:
+    return fitted * ELO_PER_UNIT if isinstance(setting, str) else float(setting)
+
+
+def _first_model(settings: Settings) -> Model:
+    advantage = 0.0 if isinstance(settings.advantage, str) else settings.advantage
+    drawelo = DRAWELO if isinstance(settings.drawelo, str) else settings.drawelo
+    return Model(advantage / ELO_PER_UNIT, drawelo / ELO_PER_UNIT)
+
+
+def _cold_start(likelihood: Likelihood, settings: Settings) -> Estimate:
+    model = _first_model(settings)
+    if settings.fits_drawelo:
+        # Equal players draw tanh(draw / 2) of their games.
+        draw_rate = likelihood.draws / (likelihood.weights.sum() - likelihood.draws)
+        model = Model(model.advantage, 2 * math.atanh(draw_rate))
+    strengths = np.zeros(likelihood.pairs.players)
+    for _ in range(2):
+        strengths = mm.sweep(likelihood, strengths, model)
+    return Estimate(strengths, model)

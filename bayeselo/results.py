@@ -1,0 +1,254 @@
+"""Games reduced to one record for each pair of players. Nothing later depends on the number of games."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bayeselo.arrays import Floats, Ints
+from bayeselo.pairs import Pairs
+
+Name = TypeVar("Name", bound=Hashable)
+Game: TypeAlias = tuple[Name, Name, str | float] | tuple[Name, Name, str | float, int]
+
+WHITE_WINS, DRAW, BLACK_WINS, UNFINISHED = range(4)
+OUTCOMES: dict[str | float, int] = {
+    "1-0": WHITE_WINS,
+    "1/2-1/2": DRAW,
+    "0-1": BLACK_WINS,
+    "*": UNFINISHED,
+    1: WHITE_WINS,
+    0.5: DRAW,
+    0: BLACK_WINS,
+}
+MOST_GAMES_IN_A_ROW = 10**12
+_BATCH = 250_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Generic[Name]):
+    """Counted games. `a + b` merges two sets.
+
+    `counts` has a column for each pair and six rows: the first player's wins, draws and losses as White,
+    then as Black. `unfinished` and `self_play` count the games that were left out.
+    """
+
+    names: tuple[Name, ...]
+    pairs: Pairs
+    counts: Floats
+    unfinished: int = 0
+    self_play: int = 0
+
+    def __post_init__(self) -> None:
+        self.counts.flags.writeable = False
+
+    @staticmethod
+    def from_games(games: Iterable[Game[Name]]) -> "Results[Name]":
+        """Count `(white, black, result)` or `(white, black, result, count)` tuples."""
+        numbers: dict[Name, int] = {}
+        tally = Tally()
+        cells: list[float] = []
+        for game in games:
+            if len(game) not in (3, 4):
+                raise ValueError(f"a game is (white, black, result) with an optional count, not {game!r}")
+            cells += (
+                numbers.setdefault(game[0], len(numbers)),
+                numbers.setdefault(game[1], len(numbers)),
+                _outcome(game[2]),
+                game[3] if len(game) == 4 else 1,
+            )
+            if len(cells) == 4 * _BATCH:
+                tally.add_rows(cells)
+                cells = []
+        tally.add_rows(cells)
+        return tally.results(tuple(numbers))
+
+    @staticmethod
+    def from_arrays(
+        white: ArrayLike, black: ArrayLike, result: ArrayLike, count: ArrayLike | None = None
+    ) -> "Results[Any]":
+        """Count games given as columns of equal length. Players are integers or strings."""
+        columns = [np.asarray(column) for column in (white, black, result, count) if column is not None]
+        if any(column.ndim != 1 or len(column) != len(columns[0]) for column in columns):
+            raise ValueError("white, black, result and count must be flat and of equal length")
+        names, whites, blacks = _numbered(columns[0], columns[1])
+        tally = Tally()
+        tally.add(whites, blacks, _outcomes(columns[2]), None if count is None else _counts(columns[3]))
+        return tally.results(names)
+
+    def __add__(self, other: "Results[Name]") -> "Results[Name]":
+        numbers = dict(self.numbers)
+        renumbered = np.array([numbers.setdefault(name, len(numbers)) for name in other.names], np.int64)
+        pairs, counts = _merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
+        left_out = self.unfinished + other.unfinished, self.self_play + other.self_play
+        return Results(tuple(numbers), pairs, counts, *left_out)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.games} games between {len(self.names)} players>"
+
+    @cached_property
+    def numbers(self) -> dict[Name, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    @cached_property
+    def games_by_pair(self) -> Floats:
+        games: Floats = self.counts.sum(axis=0)
+        return games
+
+    @cached_property
+    def games_by_player(self) -> Floats:
+        return self.pairs.sum_by_player(self.games_by_pair, self.games_by_pair)
+
+    @property
+    def games(self) -> int:
+        return int(self.games_by_pair.sum())
+
+    @property
+    def draws(self) -> int:
+        return int(self.counts[1::3].sum())
+
+    def _renumbered(self, numbers: Ints, players: int) -> tuple[Pairs, Floats]:
+        one, other = numbers[self.pairs.first], numbers[self.pairs.second]
+        first, second = np.minimum(one, other), np.maximum(one, other)
+        order = np.argsort(first * players + second)
+        # Seen from the other player, the six rows come in reverse.
+        counts = np.where(one < other, self.counts, self.counts[::-1])
+        return Pairs(players, first[order], second[order]), counts.take(order, axis=1)
+
+
+class Tally:
+    """Counts batches of games between numbered players, in memory that follows the number of pairs."""
+
+    _PLAYER_BITS = 29
+    _CELL_BITS = 3
+
+    def __init__(self) -> None:
+        self._keys: list[Ints] = []
+        self._counts: list[Ints | None] = []
+        self._held = 0
+        self._room = 8 * _BATCH
+        self.unfinished = 0
+        self.self_play = 0
+
+    def add_rows(self, cells: Sequence[float]) -> None:
+        """Add games given as white, black, outcome and count, one game after another."""
+        white, black, outcome, count = np.array(cells).reshape(-1, 4).T
+        counts = _counts(count)
+        self.add(white.astype(np.int64), black.astype(np.int64), outcome.astype(np.int64), counts)
+
+    def add(self, white: Ints, black: Ints, outcome: Ints, count: Ints | None = None) -> None:
+        unfinished = outcome == UNFINISHED
+        left_out = unfinished | (white == black)
+        if count is not None:
+            left_out |= count == 0
+        if left_out.any():
+            count = np.ones_like(white) if count is None else count
+            self.unfinished += int(count[unfinished].sum())
+            self.self_play += int(count[left_out & ~unfinished].sum())
+            white, black, outcome, count = (column[~left_out] for column in (white, black, outcome, count))
+        keys = np.minimum(white, black)
+        keys <<= self._PLAYER_BITS
+        keys |= np.maximum(white, black)
+        keys <<= self._CELL_BITS
+        keys |= np.where(white < black, outcome, 5 - outcome)
+        self._keys.append(keys)
+        self._counts.append(count)
+        self._held += len(keys)
+        if self._held > self._room:
+            self._compact()
+
+    def results(self, names: tuple[Name, ...]) -> Results[Name]:
+        """Everything added so far. Players with no game that counts are dropped."""
+        keys, totals = self._compact()
+        pair_keys = keys >> self._CELL_BITS
+        opens_pair = _differs_from_previous(pair_keys)
+        pair_keys = pair_keys[opens_pair]
+        counts = np.zeros((6, len(pair_keys)))
+        cells = (keys & (1 << self._CELL_BITS) - 1) * len(pair_keys) + np.cumsum(opens_pair) - 1
+        counts.ravel()[cells] = totals
+        first, second = pair_keys >> self._PLAYER_BITS, pair_keys & (1 << self._PLAYER_BITS) - 1
+        played = np.zeros(len(names), bool)
+        played[first] = played[second] = True
+        if not played.all():
+            names = tuple(name for name, kept in zip(names, played, strict=True) if kept)
+            numbers = np.cumsum(played) - 1
+            first, second = numbers[first], numbers[second]
+        return Results(names, Pairs(len(names), first, second), counts, self.unfinished, self.self_play)
+
+    def _compact(self) -> tuple[Ints, Ints]:
+        keys = np.concatenate([np.empty(0, np.int64), *self._keys])
+        if all(count is None for count in self._counts):
+            keys.sort()
+            starts = np.flatnonzero(_differs_from_previous(keys))
+            totals = np.diff(starts, append=len(keys))
+        else:
+            batches = zip(self._keys, self._counts, strict=True)
+            counts = np.concatenate([np.ones_like(of) if count is None else count for of, count in batches])
+            order = np.argsort(keys)
+            keys = keys[order]
+            starts = np.flatnonzero(_differs_from_previous(keys))
+            totals = np.add.reduceat(counts[order], starts)
+        keys = keys[starts]
+        self._keys, self._counts, self._held = [keys], [totals], len(keys)
+        self._room = max(self._room, 2 * len(keys))
+        return keys, totals
+
+
+def _differs_from_previous(values: Ints) -> NDArray[np.bool_]:
+    differs = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
+
+
+def _merged(old: Pairs, old_counts: Floats, new: Pairs, new_counts: Floats) -> tuple[Pairs, Floats]:
+    old_keys, new_keys = (pairs.first * new.players + pairs.second for pairs in (old, new))
+    places = np.searchsorted(old_keys, new_keys)
+    known = np.append(old_keys, -1)[places] == new_keys
+    if known.all():
+        pairs, counts = old, old_counts.copy()
+    else:
+        fresh = ~known
+        first = np.insert(old.first, places[fresh], new.first[fresh])
+        second = np.insert(old.second, places[fresh], new.second[fresh])
+        pairs, counts = Pairs(new.players, first, second), np.insert(old_counts, places[fresh], 0, axis=1)
+        places = places + np.cumsum(fresh) - fresh
+    counts[:, places] += new_counts
+    return pairs, counts
+
+
+def _outcome(result: str | float) -> int:
+    try:
+        return OUTCOMES[result]
+    except KeyError:
+        raise ValueError(f"a result is '1-0', '0-1', '1/2-1/2', '*', 1, 0 or 0.5, not {result!r}") from None
+
+
+def _outcomes(results: NDArray[Any]) -> Ints:
+    if results.dtype.kind in "biuf":
+        half_points_lost = 2 - 2 * results.astype(np.float64, copy=False)
+        if ((half_points_lost == 0) | (half_points_lost == 1) | (half_points_lost == 2)).all():
+            return half_points_lost.astype(np.int64)
+    return np.fromiter(map(_outcome, results.tolist()), np.int64, len(results))
+
+
+def _counts(counts: NDArray[Any]) -> Ints:
+    if counts.dtype.kind not in "biuf" or not np.all(
+        (counts >= 0) & (counts <= MOST_GAMES_IN_A_ROW) & (counts == np.floor(counts))
+    ):
+        raise ValueError(f"a count is a whole number from 0 to {MOST_GAMES_IN_A_ROW:,}")
+    return counts.astype(np.int64)
+
+
+def _numbered(white: NDArray[Any], black: NDArray[Any]) -> tuple[tuple[Any, ...], Ints, Ints]:
+    if len(white) and white.dtype.kind in "iu" and black.dtype.kind in "iu":
+        lowest, highest = min(white.min(), black.min()), int(max(white.max(), black.max()))
+        if lowest >= 0 and highest < 2 * len(white):
+            whites, blacks = (side.astype(np.int64, copy=False) for side in (white, black))
+            return tuple(range(highest + 1)), whites, blacks
+    seats = white.tolist() + black.tolist()
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(seats))}
+    numbered = np.fromiter(map(numbers.__getitem__, seats), np.int64, len(seats))
+    return tuple(numbers), numbered[: len(white)], numbered[len(white) :]
