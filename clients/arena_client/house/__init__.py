@@ -1,0 +1,1 @@
+"""The house bots for RBC, weakest first: random, grabber, raider, sentry and tracker."""

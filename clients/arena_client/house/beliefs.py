@@ -1,0 +1,141 @@
+"""A bounded, weighted set of guesses at the enemy army."""
+
+import heapq
+import random
+from collections import defaultdict
+from collections.abc import Callable
+
+import chess
+from chess import BB_SQUARES, Bitboard, Square
+
+from arena_client.house import repair
+from arena_client.house.army import Army, any_piece_on, army_of, king_of, placed, posts_against, squares_of
+from arena_client.house.successors import capturing_changes, quiet_changes
+
+# How likely the enemy is to do each of these, against 1 for an ordinary move.
+_CHECK = 8.0
+_NO_MOVE = 3.0
+# An enemy that could have taken our king has most likely done so.
+_SPARED_OUR_KING = 0.05
+_REPAIRED_GUESSES = 40
+
+
+class Beliefs:
+    def __init__(self, board: chess.Board, color: chess.Color, capacity: int) -> None:
+        """`board` is read for our own pieces, and is up to date in every call."""
+        self._board = board
+        self._color = color
+        self._capacity = capacity
+        self._double_pushed: Square | None = None
+        self.weights: dict[Army, float] = {army_of(board, not color): 1.0}
+
+    def sample(self, count: int) -> list[Army]:
+        return random.choices(list(self.weights), list(self.weights.values()), k=count)
+
+    def opponent_moved(self, captured: Square | None) -> None:
+        """Multiplies the guesses by the enemy's moves. `sensed` brings them back within the capacity."""
+        enemy, ours, our_king = not self._color, self._ours, self._board.king(self._color)
+        if our_king is None:
+            return
+        children: defaultdict[Army, float] = defaultdict(float)
+        for army, weight in self.weights.items():
+            occupied = ours | squares_of(army)
+            checks = posts_against(our_king, occupied, enemy)
+            if army & checks:
+                weight *= _SPARED_OUR_KING
+                checks &= ~army
+            if captured is None:
+                changes = quiet_changes(army, enemy, occupied)
+                weight /= len(changes) + _NO_MOVE
+                children[army] += weight * _NO_MOVE
+            else:
+                changes = capturing_changes(army, enemy, occupied, captured, captured == self._double_pushed)
+            check_weight = weight * _CHECK
+            for change in changes:
+                children[army ^ change] += check_weight if change & checks else weight
+        if children:
+            self.weights = children
+        elif captured is not None:
+            self._repair(lambda army: repair.with_piece_on(army, captured))
+
+    def sensed(self, seen: dict[Square, chess.Piece | None]) -> None:
+        contents = sum(
+            placed(piece.piece_type, square)
+            for square, piece in seen.items()
+            if piece is not None and piece.color != self._color
+        )
+        self._require_contents(sum(BB_SQUARES[square] for square in seen), contents)
+        self._thin_out()
+
+    def moved(self, requested: chess.Move | None, taken: chess.Move | None, captured: Square | None) -> None:
+        self._double_pushed = None
+        if requested is None:
+            return
+        if taken is None:
+            self._explain_failure(requested)
+            return
+        if captured is not None:
+            self._remove_captured(captured)
+        elif taken.to_square != requested.to_square:
+            self._require_piece_on(requested.to_square)
+        # Our own squares cover the target, and the rook's after castling.
+        self._require_contents(chess.between(taken.from_square, taken.to_square) | self._ours, 0)
+        if self._board.pawns & BB_SQUARES[taken.to_square] and abs(taken.to_square - taken.from_square) == 16:
+            self._double_pushed = taken.to_square
+
+    @property
+    def _ours(self) -> Bitboard:
+        return self._board.occupied_co[self._color]
+
+    def _explain_failure(self, move: chess.Move) -> None:
+        origin, target = move.from_square, move.to_square
+        if self._board.kings & BB_SQUARES[origin]:
+            gap = chess.between(origin, origin + 3 if target > origin else origin - 4)
+            if not self._keep(lambda army: squares_of(army) & gap):
+                self._repair(lambda army: repair.with_piece_on(army, target))
+        elif (target - origin) % 8:
+            self._require_contents(BB_SQUARES[target], 0)
+        else:
+            self._require_piece_on(origin + (8 if target > origin else -8))
+
+    def _remove_captured(self, square: Square) -> None:
+        there = any_piece_on(BB_SQUARES[square])
+        # Had it been the king, the game would be over.
+        if not self._keep(lambda army: army & there and king_of(army) != square):
+            self._require_contents(BB_SQUARES[square], 0)
+            self._repair(lambda army: repair.with_piece_on(army, square))
+        survivors: defaultdict[Army, float] = defaultdict(float)
+        for army, weight in self.weights.items():
+            survivors[army & ~there] += weight
+        self.weights = survivors
+
+    def _require_piece_on(self, square: Square) -> None:
+        if not self._keep(lambda army: squares_of(army) & BB_SQUARES[square]):
+            self._repair(lambda army: repair.with_piece_on(army, square))
+
+    def _require_contents(self, known: Bitboard, contents: Army) -> None:
+        mask = any_piece_on(known)
+        if fitting := {army: weight for army, weight in self.weights.items() if army & mask == contents}:
+            self.weights = fitting
+        else:
+            self._repair(lambda army: repair.with_contents(army, known, contents, self._ours))
+
+    def _keep(self, fits: Callable[[Army], int]) -> bool:
+        """Drops the guesses that do not fit, unless that would be all of them."""
+        fitting = {army: weight for army, weight in self.weights.items() if fits(army)}
+        self.weights = fitting or self.weights
+        return bool(fitting)
+
+    def _repair(self, bend: Callable[[Army], Army]) -> None:
+        self.weights = dict.fromkeys(map(bend, self.sample(_REPAIRED_GUESSES)), 1.0)
+
+    def _thin_out(self) -> None:
+        """Priority sampling: heavy guesses all stay, and the light ones that do stand in for the rest."""
+        weights = self.weights
+        if len(weights) > self._capacity:
+            priorities = [(weight / (1 - random.random()), army) for army, weight in weights.items()]
+            *kept, (threshold, _) = heapq.nlargest(self._capacity + 1, priorities)
+            weights = {army: max(weights[army], threshold) for _, army in kept}
+        # The floor keeps a long run of unlikely moves from rounding a weight to zero.
+        total = sum(weights.values())
+        self.weights = {army: max(weight / total, 1e-12) for army, weight in weights.items()}

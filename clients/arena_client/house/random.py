@@ -1,0 +1,14 @@
+"""The floor of the ladder."""
+
+import random
+
+import chess
+
+from arena_client.rbc import RbcBot
+
+
+class Random(RbcBot):
+    """Senses and moves at random."""
+
+    def move(self, moves: list[chess.Move]) -> chess.Move | None:
+        return random.choice([*moves, None])
