@@ -1,6 +1,7 @@
 """What stands between the protocol's messages and one kind of bot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 Json = dict[str, Any]
@@ -17,7 +18,7 @@ class Driver(Protocol):
     """
 
     def start(self, message: Json) -> None:
-        """Takes the server's `start` message."""
+        """Takes the server's `start` message, to which the client has added its own `username`."""
 
     def observe(self, observation: Any) -> None:
         """Takes what the bot may know before it acts."""
@@ -30,3 +31,11 @@ class Driver(Protocol):
 
     def end(self, message: Json) -> None:
         """Takes the server's `end` message."""
+
+
+@dataclass(frozen=True)
+class LoadedBot:
+    game: str
+    """The game that it plays, as the server names it."""
+    new_driver: Callable[[], Driver]
+    """Makes a new instance of the bot, with its driver."""

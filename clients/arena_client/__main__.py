@@ -1,0 +1,4 @@
+from arena_client.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="arena-bot")

@@ -1,0 +1,113 @@
+"""The server's HTTP calls, with every failure turned into a line for the user."""
+
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+
+from arena_client.credentials import Credentials
+from arena_client.driver import Json
+from arena_client.errors import ClientError, Unauthorized
+from arena_client.logins import Login
+
+REPLY_SECONDS = 20.0
+HEARTBEAT_SECONDS = 10.0
+"""After this much silence the socket is pinged, and after half as much again it counts as dead."""
+
+
+@asynccontextmanager
+async def open_api(server: str) -> AsyncIterator["Api"]:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=REPLY_SECONDS)) as http:
+        yield Api(server, http)
+
+
+class Api:
+    """Every call raises `ClientError` if it fails, and `Unauthorized` if the credentials are the cause."""
+
+    def __init__(self, server: str, http: aiohttp.ClientSession) -> None:
+        self.server = server
+        self._http = http
+
+    async def league_games(self) -> dict[str, str]:
+        """The game of each league, by the league's name."""
+        reply = await self._call("GET", "leagues")
+        with self._expecting_arena():
+            return {league["name"]: league["game"] for league in reply["leagues"]}
+
+    async def register(self, account: Json) -> None:
+        await self._call("POST", "accounts", body=account)
+
+    async def create_token(self, credentials: Credentials, label: str) -> Login:
+        reply = await self._call("POST", "tokens", credentials, {"label": label})
+        with self._expecting_arena():
+            return Login(reply["id"], reply["token"])
+
+    async def revoke_token(self, credentials: Credentials, token_id: int) -> None:
+        await self._call("DELETE", f"tokens/{token_id}", credentials)
+
+    async def open_play_socket(
+        self, league: str, credentials: Credentials
+    ) -> aiohttp.ClientWebSocketResponse:
+        path = f"leagues/{quote(league, safe='')}"
+        with self._reaching_server():
+            try:
+                return await self._http.ws_connect(
+                    f"{self.server}/api/v1/{path}/play",
+                    headers={"Authorization": credentials.header},
+                    heartbeat=HEARTBEAT_SECONDS,
+                    timeout=aiohttp.ClientWSTimeout(ws_close=1),
+                    max_msg_size=0,  # `start` and `end` hold whole games, which have no longest.
+                )
+            except aiohttp.WSServerHandshakeError as error:
+                refusal = error.status
+        # aiohttp drops the body of a refused handshake, so ask for the cause with a plain call.
+        await self._call("GET", f"{path}/status", credentials)
+        raise ClientError(f"{self.server} refused a WebSocket (HTTP {refusal}). Is a proxy in the way?")
+
+    async def _call(
+        self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
+    ) -> Any:
+        url = f"{self.server}/api/v1/{path}"
+        headers = {"Authorization": credentials.header} if credentials else {}
+        with self._reaching_server():
+            async with self._http.request(method, url, headers=headers, json=body) as response:
+                if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                    raise ClientError(f"{self.server} is not working just now (HTTP {response.status}).")
+                with self._expecting_arena():
+                    reply = await response.json()
+                    if response.ok:
+                        return reply
+                    _, message = reply["code"], reply["message"]
+        if response.status == HTTPStatus.UNAUTHORIZED:
+            raise Unauthorized((credentials and credentials.advice) or message)
+        raise ClientError(message)
+
+    @contextmanager
+    def _expecting_arena(self) -> Iterator[None]:
+        try:
+            yield
+        except (aiohttp.ContentTypeError, ValueError, LookupError, TypeError):
+            raise ClientError(f"{self.server} does not answer like an Arena server.") from None
+
+    @contextmanager
+    def _reaching_server(self) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError:
+            raise ClientError(f"{self.server} did not answer within {REPLY_SECONDS:g} s.") from None
+        except aiohttp.ClientResponseError:
+            raise ClientError(f"{self.server} does not answer like an Arena server.") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise ClientError(f"Cannot reach {self.server}: {_cause(error)}.") from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientConnectorError):
+        error = error.os_error
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)  # asyncio's own text says only "Connect call failed".
+    return str(error)

@@ -1,0 +1,1 @@
+"""Finds the bot that the user named, and describes its failures."""

@@ -1,0 +1,51 @@
+"""Turns the BOT argument into something that plays games."""
+
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from arena_client.bots.failures import one_line
+from arena_client.driver import LoadedBot
+from arena_client.errors import ClientError
+from arena_client.rbc.finding import find_bot
+
+
+def load_bot(source: str) -> LoadedBot:
+    """Imports a file or a module and finds the bot in it. Raises `ClientError`, whatever goes wrong."""
+    try:
+        bot = find_bot(_import(source))
+    except ClientError:
+        raise
+    except BaseException as error:
+        raise ClientError(f"Cannot load {source}: {one_line(error)}") from None
+    if bot is None:
+        raise ClientError(f"{source} holds no bot: no subclass of arena_client.RbcBot or reconchess.Player.")
+    return bot
+
+
+def _import(source: str) -> ModuleType:
+    sys.path.insert(0, str(Path.cwd()))
+    path = Path(source)
+    is_module_name = path.suffix != ".py" and all(source.split(".")) and path.name == source
+    if path.is_file() or (not is_module_name and (path / "__init__.py").is_file()):
+        return _import_path(path.absolute())
+    if not is_module_name:
+        raise ClientError(f"There is no file {source}.")
+    try:
+        return importlib.import_module(source)
+    except ModuleNotFoundError as error:
+        if f"{source}.".startswith(f"{error.name}."):
+            raise ClientError(f"There is no file or module {source}.") from None
+        raise
+
+
+def _import_path(path: Path) -> ModuleType:
+    if path.is_file() and (path.suffix != ".py" or "." in path.stem):
+        raise ClientError(f"Cannot load {path.name}: a bot's file is named NAME.py, with no other dot.")
+    # By name, as reconchess does: the bot can import its neighbours, and its pool workers can import it.
+    sys.path.insert(0, str(path.parent))
+    module = importlib.import_module(path.stem)
+    if path.is_file() and Path(getattr(module, "__file__", None) or "") != path:
+        raise ClientError(f"Cannot load {path.name}: another module is called {path.stem}. Rename the file.")
+    return module

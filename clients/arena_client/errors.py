@@ -1,0 +1,9 @@
+"""Failures that the user can put right. Each is shown as one line."""
+
+
+class ClientError(Exception):
+    pass
+
+
+class Unauthorized(ClientError):
+    """The server refused the credentials."""

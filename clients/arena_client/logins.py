@@ -1,0 +1,45 @@
+"""Saved logins. Each has a file of its own, so that commands running at once never overwrite one another."""
+
+import json
+import tempfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import platformdirs
+
+from arena_client.errors import ClientError
+
+
+@dataclass(frozen=True)
+class Login:
+    token_id: int
+    token: str
+
+
+class LoginFile:
+    def __init__(self, server: str, username: str) -> None:
+        name = f"{quote(username, safe='')}@{quote(server, safe='')}.json"
+        self.path = platformdirs.user_config_path("arena-bot", appauthor=False) / "logins" / name
+
+    def read(self) -> Login | None:
+        try:
+            return Login(**json.loads(self.path.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, TypeError):
+            raise ClientError(f"Cannot read the saved login {self.path}. Log in again.") from None
+
+    def write(self, login: Login) -> None:
+        folder = self.path.parent
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A temporary file is created with mode 0600.
+            with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
+                json.dump(asdict(login), draft)
+            Path(draft.name).replace(self.path)
+        except OSError as error:
+            raise ClientError(f"Cannot save the login in {folder}: {error.strerror}.") from None
+
+    def delete(self) -> None:
+        self.path.unlink(missing_ok=True)

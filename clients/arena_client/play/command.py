@@ -1,0 +1,42 @@
+"""Puts the parts of `arena-bot connect` together."""
+
+import asyncio
+import signal
+
+from arena_client import credentials
+from arena_client.api import open_api
+from arena_client.play.connection import Connection
+from arena_client.play.leagues import choose_league
+from arena_client.play.options import Options
+from arena_client.play.player import Player
+from arena_client.play.report import Report
+from arena_client.processes.launcher_handle import LauncherHandle
+from arena_client.processes.pool import Pool
+
+
+def play(launcher: LauncherHandle, options: Options) -> None:
+    pool = Pool(launcher)
+    with asyncio.Runner() as runner:
+        try:
+            game = runner.run(pool.open())
+            # The loop stands still here, so that Ctrl-C can interrupt a prompt.
+            proof = credentials.find(options.server, options.username)
+            runner.run(_play(pool, game, proof, options))
+        finally:
+            runner.run(pool.close())
+
+
+async def _play(pool: Pool, game: str, proof: credentials.Credentials, options: Options) -> None:
+    async with open_api(options.server) as api:
+        league = choose_league(await api.league_games(), options.league, game)
+        report = Report(options)
+        player = Player(Connection(api, league, proof, report), pool, report, options)
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # loop.add_signal_handler is not available on Windows.
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(player.interrupt))
+        try:
+            await player.run()
+        finally:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)  # What is left is a bounded clean-up.

@@ -1,0 +1,134 @@
+"""One game, from its offer until its process is gone."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+
+from arena_client.driver import Json
+from arena_client.play.progress import Progress
+from arena_client.play.report import Report
+from arena_client.processes.pool import GameProcess, Pool
+
+GRACE_SECONDS = 15.0
+"""How long a process may outlast its game. The next offer waits for it, and has 60 s."""
+
+
+class Game:
+    def __init__(
+        self, number: int, username: str, send: Callable[[Json], None], pool: Pool, report: Report
+    ) -> None:
+        self.number = number
+        self.start: Json | None = None
+        self._username = username
+        self._send = send
+        self._pool = pool
+        self._report = report
+        self._has_slot = False
+        self._over = False
+        self._resignation: Json | None = None
+        self._process: GameProcess | None = None
+        self._progress = Progress([])
+        # Each process in turn, then None. A second is needed only if the game has to be rebuilt.
+        self._to_run: asyncio.Queue[GameProcess | None] = asyncio.Queue()
+
+    async def run(self, slots: asyncio.Semaphore) -> None:
+        async with slots:
+            self._has_slot = True
+            if self.start is None and not self._over:
+                self._answer_offer()
+            while (process := await self._to_run.get()) is not None:
+                if how := await process.run():
+                    self.fail(f"died: its process {how}")
+
+    def receive(self, message: Json, text: str) -> None:
+        match message["type"]:
+            case "turn" if self._process is not None:
+                number = message["number"]
+                if self._progress.claim_turn(number):
+                    self._process.send(text)
+                elif (action := self._progress.action(number)) is not None:
+                    self._tell_server("act", number=number, action=action)
+            case "result" if self._process is not None:
+                if self._progress.claim_result(message["number"]):
+                    self._process.send(text)
+            case "offer":
+                self._answer_offer()
+            case "start":
+                self._start_or_resume(message)
+            case "end":
+                self._end(text)
+
+    def fail(self, what: str, details: Sequence[str] = ()) -> None:
+        self._report.bot_failed(self.number, what, details)
+        self.resign(crashed=True)
+
+    def resign(self, *, crashed: bool) -> None:
+        self.stop_process()
+        if self._resignation is None and not self._over:
+            self._resignation = {"type": "resign", "game": self.number, "crashed": crashed}
+            self._send(self._resignation)
+
+    def drop(self) -> None:
+        """Leaves the game without a word to the server."""
+        self.stop_process()
+        self._over = True
+        self._to_run.put_nowait(None)
+
+    def stop_process(self) -> None:
+        if self._process is not None:
+            self._process.stop()
+            self._process = None
+
+    def _answer_offer(self) -> None:
+        if self._resignation is not None:
+            self._send(self._resignation)
+        elif self._has_slot:
+            self._tell_server("take")
+
+    def _start_or_resume(self, start: Json) -> None:
+        self.start = start
+        steps = start["steps"]
+        if self._resignation is not None:
+            self._send(self._resignation)
+        elif self._process is not None and self._progress.agrees_with(steps):
+            # Only the last result can have been lost with the connection.
+            if steps and self._progress.claim_result(steps[-1]["number"]):
+                self._process.send(json.dumps({**steps[-1], "type": "result"}))
+            if self._progress.ready:
+                self._tell_server("ready")
+        else:
+            self.stop_process()
+            self._progress = Progress(steps)
+            self._process = GameProcess(self._pool, self._from_process)
+            self._process.send(json.dumps({**start, "username": self._username}))
+            self._to_run.put_nowait(self._process)
+
+    def _end(self, text: str) -> None:
+        if self._process is None or not self._has_slot:
+            self.drop()
+            return
+        self._over = True
+        self._to_run.put_nowait(None)
+        self._process.send(text)
+        asyncio.get_running_loop().call_later(GRACE_SECONDS, self._end_grace)
+
+    def _end_grace(self) -> None:
+        if self._process is not None:
+            self.fail(f"was still busy {GRACE_SECONDS:g} s after the game ended, and was killed")
+
+    def _from_process(self, message: Json) -> None:
+        match message["type"]:
+            case "act":
+                self._progress.record_action(message["action"])
+                self._tell_server("act", number=message["number"], action=message["action"])
+            case "ready":
+                self._progress.ready = True
+                self._tell_server("ready")
+            case "crashed":
+                self.fail(message["what"], message["details"])
+            case "finished":
+                self.stop_process()
+
+    def _tell_server(self, message_type: str, **fields: object) -> None:
+        if not self._over:
+            self._send({"type": message_type, "game": self.number, **fields})

@@ -1,0 +1,23 @@
+"""Decides which league to play in."""
+
+from arena_client.errors import ClientError
+
+
+def choose_league(league_games: dict[str, str], wanted: str | None, game: str) -> str:
+    """`league_games` gives the game of each league on the server, and `game` is the bot's."""
+    if wanted is not None:
+        if wanted not in league_games:
+            raise ClientError(f"The server has no league {wanted}. It has: {_listed(league_games)}.")
+        if league_games[wanted] != game:
+            raise ClientError(f"The league {wanted} plays {league_games[wanted]}, but this bot plays {game}.")
+        return wanted
+    suitable = [name for name, played in league_games.items() if played == game]
+    if not suitable:
+        raise ClientError(f"No league on the server plays {game}. It has: {_listed(league_games)}.")
+    if len(suitable) > 1:
+        raise ClientError(f"Several leagues play {game}. Choose one with --league: {', '.join(suitable)}.")
+    return suitable[0]
+
+
+def _listed(league_games: dict[str, str]) -> str:
+    return ", ".join(f"{name} ({game})" for name, game in league_games.items()) or "none"

@@ -1,0 +1,161 @@
+"""The connected bot: hands each of the server's messages to its game, and decides when to leave."""
+
+import asyncio
+
+from arena_client.driver import Json
+from arena_client.errors import ClientError
+from arena_client.play.connection import Connection
+from arena_client.play.game import Game
+from arena_client.play.options import Options
+from arena_client.play.report import Report
+from arena_client.processes.pool import Pool
+
+_LINGER_SECONDS = 0.5
+"""Before leaving: for offers that were already on their way, and for the last rating."""
+_RESIGN_SECONDS = 3.0
+
+
+class Player:
+    def __init__(self, connection: Connection, pool: Pool, report: Report, options: Options) -> None:
+        self._connection = connection
+        self._pool = pool
+        self._report = report
+        self._options = options
+        self._slots = asyncio.Semaphore(options.max_games)
+        self._tasks = asyncio.TaskGroup()
+        self._username: str | None = None
+        self._open_games: dict[int, Game] = {}
+        # A game stays here after its end, until its process is gone.
+        self._running_games: set[Game] = set()
+        self._interrupts = 0
+        self._replaced = False
+        self._finished = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            async with self._tasks:
+                self._tasks.create_task(self._pool.watch())
+                self._tasks.create_task(self._stay_connected())
+                await self._finished.wait()
+                raise _Finished
+        except* _Finished:
+            pass
+        except* ClientError as errors:
+            raise errors.exceptions[0] from None
+
+    def interrupt(self) -> None:
+        self._interrupts += 1
+        if self._interrupts == 1:
+            self._report.stopping(len(self._open_games))
+            self._connection.send({"type": "mode", "ranked": False, "max_games": 0})
+        elif self._interrupts == 2:
+            self._report.resigning(len(self._open_games))
+            for game in self._running_games:
+                game.resign(crashed=False)
+            self._connection.hurry()
+            asyncio.get_running_loop().call_later(_RESIGN_SECONDS, self._give_up)
+        else:
+            self._give_up()
+        self._leave_if_idle()
+
+    def hello(self) -> Json:
+        first = self._username is None
+        return {
+            "type": "hello",
+            "kind": "bot",
+            "ranked": self._options.ranked and not self._leaving,
+            "max_games": 0 if self._leaving else self._options.max_games,
+            "new_version": self._options.new_version and first,
+            "reconnect": not first,
+            "games": list(self._open_games),
+        }
+
+    def wants_to_reconnect(self) -> bool:
+        return bool(self._open_games) or not self._leaving
+
+    def receive(self, message: Json, text: str) -> None:
+        match message["type"]:
+            case "turn" | "result":
+                if game := self._open_games.get(message["game"]):
+                    game.receive(message, text)
+            case "offer" | "start":
+                game = self._open_games.get(message["game"]) or self._new_game(message["game"])
+                game.receive(message, text)
+                if self._interrupts > 1:
+                    game.resign(crashed=False)
+            case "end":
+                if game := self._open_games.pop(message["game"], None):
+                    game.receive(message, text)
+                    self._report.result(game.start, message)
+            case "status":
+                self._report.status(message, is_idle=lambda: not (self._open_games or self._leaving))
+            case "welcome":
+                self._welcome(message)
+            case "replaced":
+                self._replaced = True
+                self._report.replaced(len(self._open_games))
+                self._leave_if_idle()
+            case "moved":
+                self._drop(message["game"], "another connection of this account is playing it now")
+            case "error":
+                self._server_error(message)
+
+    @property
+    def _leaving(self) -> bool:
+        return self._interrupts > 0 or self._replaced
+
+    async def _stay_connected(self) -> None:
+        await self._connection.run(self)
+        self._leave_if_idle()
+
+    def _welcome(self, welcome: Json) -> None:
+        if self._username is not None:
+            self._report.note("Reconnected.")
+            return
+        if welcome["username"].casefold() != self._options.username.casefold():
+            raise ClientError(f"The token belongs to {welcome['username']}, not {self._options.username}.")
+        self._username = welcome["username"]
+        self._report.welcome(welcome)
+
+    def _new_game(self, number: int) -> Game:
+        game = Game(number, self._username or "", self._connection.send, self._pool, self._report)
+        self._open_games[number] = game
+        self._running_games.add(game)
+        self._tasks.create_task(self._run_game(game))
+        return game
+
+    async def _run_game(self, game: Game) -> None:
+        await game.run(self._slots)
+        self._running_games.remove(game)
+        self._leave_if_idle()
+
+    def _drop(self, number: int, why: str) -> None:
+        if game := self._open_games.pop(number, None):
+            game.drop()
+            self._report.note(f"Game {number}: dropped, as {why}.")
+
+    def _server_error(self, error: Json) -> None:
+        game = self._open_games.get(error.get("game", -1))
+        if game is not None and error["code"] == "illegal_action":
+            game.fail(f"chose an illegal action: {error['message']}")
+        elif game is not None and error["code"] == "unknown_game":
+            self._drop(game.number, "the server does not know it")
+        else:
+            self._report.problem(f"The server says: {error['message']}")
+
+    def _leave_if_idle(self) -> None:
+        def leave() -> None:
+            if not self._running_games:
+                self._finished.set()
+
+        if self._leaving and not self._running_games:
+            asyncio.get_running_loop().call_later(_LINGER_SECONDS if self._connection.is_open else 0, leave)
+
+    def _give_up(self) -> None:
+        if self._open_games and not self._finished.is_set():
+            self._report.problem("The server did not confirm the resignations. The clocks run on.")
+        self._finished.set()
+
+
+class _Finished(Exception):
+    """Ends a task group, which has no method for that."""

@@ -1,0 +1,96 @@
+"""What `arena-bot connect` prints."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from arena_client.driver import Json
+from arena_client.play.options import Options
+from arena_client.terminal import say, warn
+
+_OUTCOMES = {1: "won", 0.5: "drew", 0: "lost", None: "no result"}
+_WORTH_EXPLAINING = {"nobody_else", "opponents_busy", "next_game_due", "paused"}
+_SETTLE_SECONDS = 1.0
+"""A wait is explained once it has lasted this long. Between the games of a rush, none does."""
+
+
+class Report:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._rated_games = 0
+        self._explained: tuple[str, str | None] | None = None
+        self._explanation: asyncio.TimerHandle | None = None
+
+    def note(self, line: str) -> None:
+        if not self._options.quiet:
+            say(line)
+
+    def problem(self, line: str) -> None:
+        warn(line)
+
+    def bot_failed(self, game: int, what: str, details: Sequence[str]) -> None:
+        warn(f"Game {game}: the bot {what}{':' if details else '.'}", *details)
+
+    def welcome(self, welcome: Json) -> None:
+        name = _entrant(welcome["username"], welcome["kind"], welcome["version"])
+        connected = f"Connected to {self._options.server} as {name}, in the league {welcome['league']}."
+        if self._options.ranked:
+            self.note(f"{connected} Playing ranked, up to {_games(self._options.max_games)} at once.")
+        else:
+            self.note(f"{connected} Unranked: it only takes challenges. Add --ranked to join the ladder.")
+
+    def result(self, start: Json | None, end: Json) -> None:
+        reason = end["reason"].replace("_", " ")
+        if start is None:
+            self.note(f"Game {end['game']}: never started ({reason}).")
+            return
+        opponent = start["opponent"]
+        name = _entrant(opponent["name"], opponent["kind"], opponent["version"])
+        outcome = _OUTCOMES.get(end["score"], f"scored {end['score']}")
+        detail = reason if start["ranked"] else f"{reason}; unranked"
+        self.note(f"Game {end['game']}: {outcome} as {start['side']} against {name} ({detail}).")
+
+    def status(self, status: Json, is_idle: Callable[[], bool]) -> None:
+        # Other bots' games move the rating too. Only this bot's own are worth a line.
+        if status["rating"] is not None and status["games"] != self._rated_games:
+            self._rated_games = status["games"]
+            self.note(_rating(status))
+        if self._explanation is not None:
+            self._explanation.cancel()
+        if status["waiting"] in _WORTH_EXPLAINING:
+            loop = asyncio.get_running_loop()
+            self._explanation = loop.call_later(_SETTLE_SECONDS, self._explain, status, is_idle)
+
+    def stopping(self, games: int) -> None:
+        self.note(f"Finishing {_games(games)}. Press Ctrl-C again to resign." if games else "Stopping.")
+
+    def resigning(self, games: int) -> None:
+        if games:
+            self.note(f"Resigning {_games(games)}.")
+
+    def replaced(self, games: int) -> None:
+        then = f"Finishing {_games(games)}, then leaving." if games else "Leaving."
+        self.problem(f"A newer connection of this account has taken over. {then}")
+
+    def _explain(self, status: Json, is_idle: Callable[[], bool]) -> None:
+        cause = (status["waiting"], status.get("until"))
+        if cause != self._explained and is_idle():
+            self._explained = cause
+            self.note(f"Waiting: {status['message']}")
+
+
+def _rating(status: Json) -> str:
+    line = f"Rating {status['rating']:.0f} (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
+    line += f" after {_games(status['games'])}"
+    if status["rank"] is not None:
+        return f"{line}, rank {status['rank']}."
+    return f"{line}; listed after {status['games_to_list']} more."
+
+
+def _entrant(name: str, kind: str, version: int) -> str:
+    if kind == "human":
+        return f"{name} (human)"
+    return f"{name} v{version}" if version else name
+
+
+def _games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count} games"

@@ -1,0 +1,76 @@
+"""A game process's program: play one game, as the client passes the server's messages on."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from arena_client.bots.failures import traceback_lines
+from arena_client.bots.loading import load_bot
+from arena_client.driver import Driver, IllegalAction, Json, LoadedBot
+from arena_client.errors import ClientError
+from arena_client.processes import leftovers
+from arena_client.processes.link import Assignment, Link
+
+
+def run(assignment: Assignment, load: Callable[[], LoadedBot]) -> None:
+    # The bot's orphans stay under this game, or the launcher would end them along with another game.
+    leftovers.adopt_orphans()
+    leftovers.signal_when_parent_dies(getattr(signal, "SIGKILL", 0))
+    with suppress(ConnectionError):
+        link = Link(assignment)
+        pid = os.getpid()
+        outcome = _outcome(link, load)
+        if os.getpid() != pid:
+            os._exit(0)  # The bot forked, and its child has called sys.exit.
+        link.send(outcome)
+        # Staying alive lets the launcher find this process's descendants on every platform.
+        while True:
+            link.receive()
+
+
+def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
+    try:
+        _play(load().new_driver(), link)
+    except IllegalAction as error:
+        return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
+    except ClientError as error:
+        return {"type": "crashed", "what": "did not load", "details": [str(error)]}
+    except BaseException as error:
+        return {"type": "crashed", "what": "crashed", "details": traceback_lines(error)}
+    return {"type": "finished"}
+
+
+def _play(driver: Driver, link: Link) -> None:
+    for message in _messages(link):
+        match message["type"]:
+            case "turn":
+                driver.observe(message["observation"])
+                action = driver.choose(message["actions"], message["seconds_left"])
+                link.send({"type": "act", "number": message["number"], "action": action})
+            case "result":
+                driver.learn(message["action"], message["result"])
+            case "start":
+                driver.start(message)
+                for step in message["steps"]:
+                    driver.observe(step["observation"])
+                    driver.learn(step["action"], step["result"])
+                link.send({"type": "ready"})
+            case "end":
+                driver.end(message)
+                return
+
+
+def _messages(link: Link) -> Iterator[Json]:
+    while True:
+        yield from link.receive()
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # The launcher ignores it, and that is inherited.
+    assignment = Assignment.read()
+    run(assignment, lambda: load_bot(assignment.bot))
+
+
+if __name__ == "__main__":
+    main()

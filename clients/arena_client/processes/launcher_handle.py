@@ -1,0 +1,36 @@
+"""Starts and stops the launcher. This is the first thing that `connect` does, so it imports little."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Self
+
+from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
+from arena_client.processes.link import LOOPBACK, Assignment
+from arena_client.processes.spawning import new_ticket, spawn
+
+_CLEAN_UP_SECONDS = 5.0
+
+
+class LauncherHandle:
+    def __init__(self, bot: str) -> None:
+        self.bot = bot
+        self.listener = socket.create_server((LOOPBACK, 0), backlog=512)
+        self.ticket = new_ticket()
+        # The bot has no use for the credentials, and might log its environment.
+        environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
+        assignment = Assignment(bot, self.listener.getsockname()[1], self.ticket)
+        self.process = spawn("arena_client.processes.launcher", assignment, environment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.listener.close()
+        if sys.platform != "win32":  # There it would kill the launcher before it has cleaned up.
+            self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(_CLEAN_UP_SECONDS)
+        self.process.kill()

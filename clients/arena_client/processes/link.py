@@ -1,0 +1,58 @@
+"""The launcher's or a game process's end of its link to the client."""
+
+import json
+import select
+import socket
+import sys
+from dataclasses import asdict, dataclass
+from typing import IO, Self
+
+from arena_client.driver import Json
+
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a new process is told. It comes on standard input, where other users cannot read it."""
+
+    bot: str
+    port: int
+    ticket: str
+    """A secret, good for one connection, that tells the client which process is calling."""
+
+    def write(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            pipe.write(json.dumps(asdict(self)).encode())
+
+    @classmethod
+    def read(cls) -> Self:
+        return cls(**json.load(sys.stdin))
+
+
+class Link:
+    """Raises `ConnectionError` once the client has gone."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._socket = socket.socket()
+        self._socket.settimeout(None)  # The bot may have set a default.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket.connect((LOOPBACK, assignment.port))
+        self._socket.sendall(f"{assignment.ticket}\n".encode())
+        self._unfinished = b""
+
+    def send(self, message: Json) -> None:
+        self._socket.sendall(f"{json.dumps(message)}\n".encode())
+
+    def receive(self, timeout: float | None = None) -> list[Json]:
+        """The messages that have arrived, which may be none."""
+        if timeout is not None and not select.select([self._socket], [], [], timeout)[0]:
+            return []
+        data = self._socket.recv(1 << 16)
+        if not data:
+            raise ConnectionResetError
+        *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+        return [json.loads(line) for line in lines]
+
+    def close(self) -> None:
+        self._socket.close()

@@ -1,0 +1,56 @@
+"""Plays a reconchess `Player`, with the calls that reconchess's own loop makes."""
+
+import math
+from collections.abc import Sequence
+
+import chess
+import reconchess
+
+from arena_client.driver import Json
+from arena_client.rbc import notation
+from arena_client.rbc.history import game_history
+
+
+class PlayerDriver:
+    def __init__(self, player: reconchess.Player) -> None:
+        self._player = player
+        self._names: dict[chess.Color, str] = {}
+        self._sensing = True
+        self._moves: list[chess.Move] = []
+        self._requested: chess.Move | None = None
+
+    def start(self, message: Json) -> None:
+        color = message["side"] == "white"
+        opponent = message["opponent"]["name"]
+        self._names = {color: message["username"], not color: opponent}
+        self._player.handle_game_start(color, chess.Board(), opponent)
+
+    def observe(self, observation: Json) -> None:
+        self._sensing = observation["phase"] == "sense"
+        if self._sensing:
+            # One list serves both choices of a turn, so the player's edits to it carry over.
+            self._moves = notation.parse_moves(observation["moves"])
+            self._requested = None
+            captured = notation.parse_square(observation["captured"])
+            self._player.handle_opponent_move_result(captured is not None, captured)
+
+    def choose(self, actions: Sequence[str], seconds_left: float | None) -> str:
+        seconds = math.inf if seconds_left is None else float(seconds_left)
+        if self._sensing:
+            return notation.sense_action(self._player.choose_sense(list(chess.SQUARES), self._moves, seconds))
+        self._requested = self._player.choose_move(self._moves, seconds)
+        return notation.move_action(self._requested, actions)
+
+    def learn(self, action: str, result: Json) -> None:
+        if self._sensing:
+            self._player.handle_sense_result(list(notation.parse_window(result["seen"]).items()))
+            return
+        # A promotion that named no piece is echoed that way, though it was sent as a queen's.
+        requested = notation.parse_move(action if self._requested is None else self._requested.uci())
+        captured = notation.parse_square(result["captured"])
+        taken = notation.parse_move(result["taken"])
+        self._player.handle_move_result(requested, taken, captured is not None, captured)
+
+    def end(self, message: Json) -> None:
+        history = game_history(message, self._names[chess.WHITE], self._names[chess.BLACK])
+        self._player.handle_game_end(history.get_winner_color(), history.get_win_reason(), history)
