@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
+MAX_SLOTS = 256
+"""The most games that one bot may play at once in a league."""
+
 
 class Side(IntEnum):
     """A position at a two-player game. In chess and RBC the first is White."""
@@ -87,3 +90,7 @@ class Refusal(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class SetupError(Exception):
+    """Something that the organiser must put right before the server can start, in one line."""

@@ -1,0 +1,33 @@
+"""A league: a game and every setting of how it is played and rated."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.games import Game, game_class
+from arena.matchmaking import ScheduleSettings
+from arena.model import Json
+from arena.ratings.ranked import RatingSettings
+from arena.referee import Referee, Timing
+
+
+@dataclass(frozen=True, slots=True)
+class League:
+    name: str
+    game_name: str
+    game: Game
+    rules: str
+    timing: Timing
+    schedule: ScheduleSettings
+    rating: RatingSettings
+    house_bots: tuple[str, ...]
+    house_bot_games: int
+
+    def terms(self) -> Json:
+        """What is stored with each game, so that a later change of config cannot alter it."""
+        return {"game": msgspec.to_builtins(self.game), "timing": msgspec.to_builtins(self.timing)}
+
+
+def referee_for(game_name: str, terms: Json) -> Referee:
+    game = msgspec.convert(terms["game"], game_class(game_name))
+    return Referee(game, msgspec.convert(terms["timing"], Timing))

@@ -1,0 +1,8 @@
+"""Who plays whom, and why not. Pure: every function is handed the time."""
+
+from arena.matchmaking.conduct import Conduct
+from arena.matchmaking.history import PairHistory
+from arena.matchmaking.pairing import Pairing, Seeker, next_due, pair
+from arena.matchmaking.settings import ScheduleSettings
+
+__all__ = ["Conduct", "PairHistory", "Pairing", "ScheduleSettings", "Seeker", "next_due", "pair"]

@@ -1,0 +1,31 @@
+"""The pause that keeps a broken bot from feeding wins to others."""
+
+from dataclasses import dataclass, replace
+
+from arena.matchmaking.settings import ScheduleSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Conduct:
+    faults: int = 0
+    """Crashes, no-shows and untaken games in a row."""
+    paused_until: float | None = None
+    lifted_at: float | None = None
+
+    def is_paused(self, now: float) -> bool:
+        return self.paused_until is not None and now < self.paused_until
+
+    def after_fault(self, settings: ScheduleSettings, now: float) -> "Conduct":
+        # Games that were running when the pause began fail for the same cause.
+        if self.is_paused(now):
+            return self
+        if self.faults + 1 < settings.faults_to_pause:
+            return replace(self, faults=self.faults + 1)
+        return replace(self, faults=0, paused_until=now + settings.pause_seconds)
+
+    def after_clean_game(self) -> "Conduct":
+        return replace(self, faults=0)
+
+    def after_connecting(self, settings: ScheduleSettings, now: float) -> "Conduct":
+        may_lift = self.lifted_at is None or now >= self.lifted_at + settings.pause_lift_seconds
+        return Conduct(lifted_at=now) if self.is_paused(now) and may_lift else self

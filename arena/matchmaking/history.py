@@ -1,0 +1,79 @@
+"""What each pair of entrants has played, running games included."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from arena.model import Entrant, Match
+
+Pair = tuple[Entrant, Entrant]
+
+
+def pair_of(one: Entrant, other: Entrant) -> Pair:
+    return (one, other) if one < other else (other, one)
+
+
+class PairRecord(NamedTuple):
+    games: int = 0
+    lead: int = 0
+    """How many more times the pair's lesser entrant, in sort order, has had the first move."""
+    last_number: float = 0
+    last_scheduled_at: float = -math.inf
+    last_second: Entrant | None = None
+
+    def plus(self, first: Entrant, second: Entrant, games: int, number: float, at: float) -> "PairRecord":
+        """With more games of `first` against `second`, the latest of which has that number and time."""
+        lead = self.lead + (games if first < second else -games)
+        if number < self.last_number:
+            return self._replace(games=self.games + games, lead=lead)
+        return PairRecord(self.games + games, lead, number, at, second)
+
+    def plus_match(self, match: Match) -> "PairRecord":
+        first, second = match.entrants
+        return self.plus(first, second, 1, match.number, match.scheduled_at)
+
+
+_NEVER_MET = PairRecord()
+
+
+class PairHistory:
+    """Running games are kept apart from finished ones, so that an aborted game leaves no trace."""
+
+    def __init__(self) -> None:
+        self._finished: dict[Pair, PairRecord] = {}
+        self._running: dict[Pair, list[Match]] = {}
+        self._surplus: Counter[Entrant] = Counter()
+
+    def record(self, pair: Pair) -> PairRecord:
+        record = self._finished.get(pair, _NEVER_MET)
+        for match in self._running.get(pair, ()):
+            record = record.plus_match(match)
+        return record
+
+    def surplus(self, entrant: Entrant) -> int:
+        """Games with the first move less games without, against everyone."""
+        return self._surplus[entrant]
+
+    def add_finished(self, first: Entrant, second: Entrant, games: int, number: int, at: float) -> None:
+        pair = pair_of(first, second)
+        self._finished[pair] = self._finished.get(pair, _NEVER_MET).plus(first, second, games, number, at)
+        self._count_colours(first, second, games)
+
+    def begin(self, match: Match) -> None:
+        first, second = match.entrants
+        self._running.setdefault(pair_of(first, second), []).append(match)
+        self._count_colours(first, second, 1)
+
+    def end(self, match: Match, *, counts: bool) -> None:
+        first, second = match.entrants
+        pair = pair_of(first, second)
+        self._running[pair].remove(match)
+        if not self._running[pair]:
+            del self._running[pair]
+        self._count_colours(first, second, -1)
+        if counts:
+            self.add_finished(first, second, 1, match.number, match.scheduled_at)
+
+    def _count_colours(self, first: Entrant, second: Entrant, games: int) -> None:
+        self._surplus[first] += games
+        self._surplus[second] -= games

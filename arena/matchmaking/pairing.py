@@ -1,0 +1,113 @@
+"""From the entrants with a free slot to the games that start now."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from arena.matchmaking.history import Pair, PairHistory, PairRecord, pair_of
+from arena.matchmaking.settings import ScheduleSettings
+from arena.model import Entrant, Kind
+
+
+class Seeker(NamedTuple):
+    """An entrant that is present, ranked and not paused, with at least one free slot."""
+
+    entrant: Entrant
+    free_slots: int
+    waiting_since: float
+
+
+class Pairing(NamedTuple):
+    first: Entrant
+    second: Entrant
+
+
+def pair(
+    seekers: Iterable[Seeker],
+    history: PairHistory,
+    settings: ScheduleSettings,
+    now: float,
+    changed: Collection[Entrant],
+) -> list[Pairing]:
+    """Every game that may start now, in order of service. The arguments are left as they are.
+
+    Only pairs with a member in `changed` are looked at: the others had their chance at an earlier call.
+    That keeps the work for one result in proportion to the entrants, not to the pairs.
+    """
+    in_order = sorted(seekers, key=lambda seeker: (seeker.entrant.kind is Kind.BOT, seeker.waiting_since))
+    queue = {seeker.entrant: seeker.free_slots for seeker in in_order}
+    draft = _Draft(history, settings, now)
+    while fresh := [entrant for entrant in changed if entrant in queue]:
+        entrant = next(iter(queue))
+        opponent = draft.opponent_for(entrant, queue if entrant in changed else fresh)
+        if opponent is None:
+            del queue[entrant]
+            continue
+        draft.add(entrant, opponent)
+        for served in (entrant, opponent):
+            if free_slots := queue.pop(served) - 1:
+                queue[served] = free_slots
+    return draft.pairings
+
+
+def next_due(
+    entrant: Entrant, others: Iterable[Entrant], history: PairHistory, settings: ScheduleSettings, now: float
+) -> float | None:
+    """When the pair limits next let it play one of the others. None if none is a possible opponent."""
+    earliest = math.inf
+    for other in others:
+        if other.account != entrant.account:
+            earliest = min(earliest, _due(history.record(pair_of(entrant, other)), settings))
+            if earliest <= now:
+                return now
+    return None if earliest == math.inf else earliest
+
+
+def _due(record: PairRecord, settings: ScheduleSettings) -> float:
+    if record.games < settings.rush_games:
+        return -math.inf
+    return record.last_scheduled_at + settings.rematch_seconds
+
+
+class _Draft:
+    """The history as it will stand once the pairings made so far have begun."""
+
+    def __init__(self, history: PairHistory, settings: ScheduleSettings, now: float) -> None:
+        self.pairings: list[Pairing] = []
+        self._history = history
+        self._settings = settings
+        self._now = now
+        self._records: dict[Pair, PairRecord] = {}
+        self._surplus: Counter[Entrant] = Counter()
+
+    def opponent_for(self, entrant: Entrant, candidates: Iterable[Entrant]) -> Entrant | None:
+        """The allowed opponent that it has met least, so that a newcomer meets everyone early."""
+        chosen, fewest = None, math.inf
+        for candidate in candidates:
+            if candidate.account == entrant.account:
+                continue
+            record = self._record(pair_of(entrant, candidate))
+            if record.games < fewest and _due(record, self._settings) <= self._now:
+                chosen, fewest = candidate, record.games
+        return chosen
+
+    def add(self, one: Entrant, other: Entrant) -> None:
+        pair = pair_of(one, other)
+        record = self._record(pair)
+        first = self._first_mover(pair, record)
+        second = other if first == one else one
+        self._records[pair] = record.plus(first, second, 1, math.inf, self._now)
+        self._surplus[first] += 1
+        self._surplus[second] -= 1
+        self.pairings.append(Pairing(first, second))
+
+    def _record(self, pair: Pair) -> PairRecord:
+        return self._records.get(pair) or self._history.record(pair)
+
+    def _first_mover(self, pair: Pair, record: PairRecord) -> Entrant:
+        if record.lead:
+            return pair[1] if record.lead > 0 else pair[0]
+        if record.last_second is not None:
+            return record.last_second
+        return min(pair, key=lambda entrant: self._history.surplus(entrant) + self._surplus[entrant])

@@ -1,0 +1,1 @@
+"""Rule sets: from results to standings. Pure."""

@@ -1,0 +1,43 @@
+import math
+
+from arena.model import Side
+from arena.referee.timing import Timing
+
+
+class GameClock:
+    """Both sides' time. It stands still from each action until that action is safely stored."""
+
+    def __init__(self, timing: Timing, side: Side) -> None:
+        self.side = side
+        """Whose time runs, when any does."""
+        self.control = timing.control
+        # Without a time control a side still cannot sit out a lost game for ever.
+        self._seconds = [self.control.seconds if self.control else timing.stall_seconds] * 2
+        self._running_since: float | None = None
+
+    @property
+    def flag_falls_at(self) -> float:
+        return math.inf if self._running_since is None else self._running_since + self._seconds[self.side]
+
+    def seconds_left(self, side: Side, now: float) -> float:
+        return max(0.0, self._seconds[side] - (self.elapsed(now) if side is self.side else 0.0))
+
+    def elapsed(self, now: float) -> float:
+        return 0.0 if self._running_since is None else now - self._running_since
+
+    def run(self, now: float) -> None:
+        if self._running_since is None:
+            self._running_since = now
+
+    def stop(self, elapsed: float) -> None:
+        self._running_since = None
+        if self.control:
+            self._seconds[self.side] -= elapsed
+
+    def press(self) -> None:
+        if self.control:
+            self._seconds[self.side] += self.control.increment
+        self.side = self.side.other
+
+    def empty(self, side: Side) -> None:
+        self._seconds[side] = 0.0

@@ -1,0 +1,34 @@
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from arena.setting_types import Seconds
+
+_NUMBER = r"[0-9]{1,8}(\.[0-9]{1,6})?"
+_NOT_ZERO = r"(?=[0-9.]*[1-9])"
+
+
+class TimeControl(NamedTuple):
+    seconds: float
+    increment: float
+
+
+class Timing(Struct, frozen=True):
+    clock: Annotated[
+        str,
+        Meta(
+            pattern=rf"^(none|{_NOT_ZERO}{_NUMBER}( ?\+ ?{_NUMBER})?)$",
+            description='seconds above 0 plus an increment, in quotes, such as "900+5", or "none"',
+        ),
+    ] = "900+5"
+    take_seconds: Seconds = 60
+    ready_seconds: Seconds = 120
+    stall_seconds: Seconds = 3600
+    resume_seconds: Seconds = 60
+
+    @property
+    def control(self) -> TimeControl | None:
+        if self.clock == "none":
+            return None
+        seconds, _, increment = self.clock.partition("+")
+        return TimeControl(float(seconds), float(increment or 0))
