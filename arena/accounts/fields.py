@@ -1,0 +1,36 @@
+"""What a name, a password and the other texts of an account may hold."""
+
+from arena.model import Refusal
+
+HOUSE_PREFIX = "house-"
+_MAX_NAME = 40
+_MAX_TEXT = 256
+
+
+def check_name(name: str) -> None:
+    _check_credential("name", name, _MAX_NAME)
+    if ":" in name or not name.isprintable():
+        raise Refusal("invalid", "A name cannot hold ':' or invisible characters.")
+    # A page collapses spaces, which would let one name pass for another.
+    if name != " ".join(name.split()):
+        raise Refusal("invalid", "A name cannot start or end with a space, or hold two in a row.")
+    if name.casefold().startswith(HOUSE_PREFIX):
+        raise Refusal(
+            "invalid", f"Names that start with '{HOUSE_PREFIX}' are kept for the server's own bots."
+        )
+
+
+def check_password(password: str) -> None:
+    _check_credential("password", password, _MAX_TEXT)
+
+
+def check_text(field: str, text: str) -> None:
+    if len(text) > _MAX_TEXT or any(character < " " for character in text):
+        raise Refusal("invalid", f"The {field} must be one line of at most {_MAX_TEXT} characters.")
+
+
+def _check_credential(field: str, text: str, limit: int) -> None:
+    if not 1 <= len(text) <= limit:
+        raise Refusal("invalid", f"A {field} must have 1 to {limit} characters.")
+    if max(text) > "\xff":
+        raise Refusal("invalid", f"A {field} must be Latin-1 text: reconchess clients can send no other.")

@@ -1,0 +1,61 @@
+import hashlib
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import trio
+
+from arena.accounts import fields
+from arena.model import Account, Refusal
+from arena.store.accounts import AccountStore, Token
+
+MAX_TOKENS = 100
+
+
+class Tokens:
+    """Only a token's digest is stored, so a copy of the database signs nobody in."""
+
+    def __init__(self, store: AccountStore) -> None:
+        self._store = store
+        self._revoked: set[int] = set()
+        self._watchers: dict[Callable[[], None], int] = {}
+
+    async def issue(self, account: Account, label: str) -> tuple[Token, str]:
+        """The new token and its secret."""
+        fields.check_text("label", label)
+        if len(await self.of(account)) >= MAX_TOKENS:
+            raise Refusal("invalid", f"This account has {MAX_TOKENS} tokens already. Revoke one first.")
+        secret = "arena_" + secrets.token_urlsafe(32)
+        return await trio.to_thread.run_sync(self._store.add_token, account, _digest(secret), label), secret
+
+    async def verify(self, secret: str) -> Token:
+        token = await trio.to_thread.run_sync(self._store.find_token, _digest(secret))
+        if token is None:
+            raise Refusal("unauthorized", "This token is unknown or was revoked. Log in again.")
+        return token
+
+    async def of(self, account: Account) -> list[Token]:
+        return await trio.to_thread.run_sync(self._store.tokens, account)
+
+    async def revoke(self, account: Account, token_id: int) -> None:
+        if not await trio.to_thread.run_sync(self._store.revoke_token, account, token_id):
+            raise Refusal("not_found", "This account has no such token.")
+        self._revoked.add(token_id)
+        for on_revoked, watched in list(self._watchers.items()):
+            if watched == token_id:
+                on_revoked()
+
+    @contextmanager
+    def watching(self, token: Token, on_revoked: Callable[[], None]) -> Iterator[None]:
+        # It may have been revoked since it was verified.
+        if token.id in self._revoked:
+            on_revoked()
+        self._watchers[on_revoked] = token.id
+        try:
+            yield
+        finally:
+            del self._watchers[on_revoked]
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

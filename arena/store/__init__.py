@@ -1,0 +1,1 @@
+"""Everything on disk: tables, migrations, queries and the batching writer."""

@@ -1,0 +1,88 @@
+"""Accounts and tokens on disk. These block, so call them in a thread."""
+
+import time
+from typing import NamedTuple
+
+from sqlalchemy import Engine, select, update
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, col
+
+from arena.model import Account
+from arena.store.tables import AccountRow, TokenRow
+
+
+class Login(NamedTuple):
+    account: Account
+    password_hash: str | None
+
+
+class Token(NamedTuple):
+    id: int
+    account: Account
+    label: str
+    created_at: float
+
+
+class AccountStore:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def add(
+        self, name: str, password_hash: str | None, email: str = "", affiliation: str = ""
+    ) -> Account | None:
+        """None if the name is taken, in any letter case."""
+        row = AccountRow(
+            name=name,
+            folded_name=name.casefold(),
+            email=email,
+            affiliation=affiliation,
+            password_hash=password_hash,
+            created_at=time.time(),
+        )
+        with Session(self._engine) as session:
+            session.add(row)
+            try:
+                session.commit()
+            except IntegrityError:
+                return None
+            return _account(row)
+
+    def find(self, name: str) -> Login | None:
+        with Session(self._engine) as session:
+            row = session.scalar(select(AccountRow).filter_by(folded_name=name.casefold()))
+            return None if row is None else Login(_account(row), row.password_hash)
+
+    def add_token(self, account: Account, digest: str, label: str) -> Token:
+        row = TokenRow(account_id=account.id, digest=digest, label=label, created_at=time.time())
+        with Session(self._engine) as session:
+            session.add(row)
+            session.commit()
+            return _token(row, account)
+
+    def find_token(self, digest: str) -> Token | None:
+        found = self._tokens(digest=digest)
+        return found[0] if found else None
+
+    def tokens(self, account: Account) -> list[Token]:
+        return self._tokens(account_id=account.id)
+
+    def revoke_token(self, account: Account, token_id: int) -> bool:
+        mine = update(TokenRow).filter_by(id=token_id, account_id=account.id, revoked_at=None)
+        with self._engine.begin() as connection:
+            return connection.execute(mine.values(revoked_at=time.time())).rowcount > 0
+
+    def _tokens(self, **where: object) -> list[Token]:
+        query = select(TokenRow, AccountRow).filter_by(revoked_at=None, **where).join(AccountRow)
+        with Session(self._engine) as session:
+            rows = session.execute(query.order_by(col(TokenRow.id)))
+            return [_token(token, _account(account)) for token, account in rows]
+
+
+def _account(row: AccountRow) -> Account:
+    assert row.id is not None
+    return Account(row.id, row.name)
+
+
+def _token(row: TokenRow, account: Account) -> Token:
+    assert row.id is not None
+    return Token(row.id, account, row.label, row.created_at)

@@ -1,0 +1,123 @@
+"""Reading a league and its games back. These block, so call them in a thread."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Engine, FromClause, func, select
+from sqlmodel import Session, col
+
+from arena.matchmaking import Conduct
+from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, SetupError
+from arena.ratings.ranked import Result
+from arena.referee import Event, Verb
+from arena.store.tables import AccountRow, BotRow, EventRow, LeagueRow, MatchRow, SeatRow, core
+from arena.store.writes import BotRecord
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGame:
+    match: Match
+    game: str
+    terms: Json
+    events: list[Event]
+    ending: Ending | None
+
+
+class ResultCount(NamedTuple):
+    result: Result
+    games: int
+    last_number: int
+    last_scheduled_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class StoredLeague:
+    bots: list[BotRecord]
+    results: list[ResultCount]
+    running: list[StoredGame]
+    last_number: int
+
+
+def open_league(engine: Engine, name: str, game: str) -> StoredLeague:
+    """Make the league if it is new, and read what it needs to carry on."""
+    with Session(engine) as session:
+        known = session.get(LeagueRow, name)
+        if known is None:
+            session.add(LeagueRow(name=name, game=game))
+            session.commit()
+        elif known.game != game:
+            raise SetupError(
+                f"The league {name} holds games of {known.game}, so it cannot play {game}. Use a new name."
+            )
+        names = session.execute(select(col(AccountRow.id), col(AccountRow.name)))
+        accounts = {number: Account(number, name) for number, name in names if number is not None}
+        bots = [
+            BotRecord(
+                accounts[bot.account_id],
+                bot.version,
+                bot.ranked,
+                bot.max_games,
+                Conduct(bot.faults, bot.paused_until, bot.lifted_at),
+            )
+            for bot in session.scalars(select(BotRow).filter_by(league=name))
+        ]
+        running = session.scalars(select(MatchRow).filter_by(league=name, ended_at=None)).all()
+        last_number = session.scalar(select(func.max(MatchRow.number)).where(col(MatchRow.league) == name))
+        return StoredLeague(
+            bots,
+            _count_results(session, name, accounts),
+            [_read_game(session, row) for row in sorted(running, key=lambda row: row.number)],
+            last_number or 0,
+        )
+
+
+def read_game(engine: Engine, league: str, number: int) -> StoredGame | None:
+    with Session(engine) as session:
+        row = session.get(MatchRow, (league, number))
+        return None if row is None else _read_game(session, row)
+
+
+def _read_game(session: Session, row: MatchRow) -> StoredGame:
+    seats = session.execute(
+        select(SeatRow, col(AccountRow.name))
+        .filter_by(league=row.league, match_number=row.number)
+        .join(AccountRow)
+        .order_by(col(SeatRow.position))
+    ).all()
+    entrants = tuple(
+        Entrant(Account(seat.account_id, name), Kind(seat.kind), seat.version) for seat, name in seats
+    )
+    winner = next((SIDES[seat.position] for seat, _ in seats if seat.score == 1), None)
+    events = core(EventRow)
+    lines = session.execute(
+        select(events).filter_by(league=row.league, match_number=row.number).order_by(events.c.number)
+    )
+    return StoredGame(
+        Match(row.league, row.number, row.ranked, row.scheduled_at, entrants),
+        row.game,
+        row.terms,
+        [Event(Verb(line.verb), SIDES[line.position], line.action, line.seconds) for line in lines],
+        None if row.reason is None else Ending(row.reason, winner),
+    )
+
+
+def _count_results(session: Session, league: str, accounts: dict[int, Account]) -> list[ResultCount]:
+    matches = core(MatchRow)
+    first, second = seats = [core(SeatRow).alias(), core(SeatRow).alias()]
+    key = [*(seat.c[name] for seat in seats for name in ("account_id", "kind", "version")), first.c.score]
+    query = select(*key, func.count(), func.max(matches.c.number), func.max(matches.c.scheduled_at))
+    query = query.select_from(matches).join(first).join(second, _same_match(first, second))
+    query = query.where(matches.c.league == league, matches.c.ranked, first.c.score.is_not(None))
+    query = query.where(first.c.position == 0, second.c.position == 1).group_by(*key)
+
+    def entrant(account_id: int, kind: str, version: int) -> Entrant:
+        return Entrant(accounts[account_id], Kind(kind), version)
+
+    return [
+        ResultCount(Result(entrant(*row[0:3]), entrant(*row[3:6]), row[6]), *row[7:])
+        for row in session.execute(query)
+    ]
+
+
+def _same_match(one: FromClause, other: FromClause) -> ColumnElement[bool]:
+    return (one.c.league == other.c.league) & (one.c.match_number == other.c.match_number)

@@ -1,0 +1,10 @@
+"""Run by Alembic, on the connection that the server hands it."""
+
+from alembic import context
+
+from arena.store.tables import Row
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=Row.metadata, render_as_batch=True
+)
+context.run_migrations()

@@ -1,0 +1,84 @@
+"""Accounts, leagues and games."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "accounts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("folded_name", sa.String, nullable=False, unique=True),
+        sa.Column("email", sa.String, nullable=False),
+        sa.Column("affiliation", sa.String, nullable=False),
+        sa.Column("password_hash", sa.String),
+        sa.Column("created_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False, index=True),
+        sa.Column("digest", sa.String, nullable=False, unique=True),
+        sa.Column("label", sa.String, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("revoked_at", sa.Double),
+    )
+    op.create_table(
+        "leagues",
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("game", sa.String, nullable=False),
+    )
+    op.create_table(
+        "bots",
+        sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), primary_key=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), primary_key=True),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("ranked", sa.Boolean, nullable=False),
+        sa.Column("max_games", sa.Integer, nullable=False),
+        sa.Column("faults", sa.Integer, nullable=False),
+        sa.Column("paused_until", sa.Double),
+        sa.Column("lifted_at", sa.Double),
+    )
+    op.create_table(
+        "matches",
+        sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("game", sa.String, nullable=False),
+        sa.Column("terms", sa.JSON, nullable=False),
+        sa.Column("ranked", sa.Boolean, nullable=False),
+        sa.Column("scheduled_at", sa.Double, nullable=False),
+        sa.Column("ended_at", sa.Double),
+        sa.Column("reason", sa.String),
+    )
+    running = sa.text("ended_at IS NULL")
+    op.create_index(
+        "ix_matches_running", "matches", ["league"], sqlite_where=running, postgresql_where=running
+    )
+    op.create_table(
+        "seats",
+        sa.Column("league", sa.String, primary_key=True),
+        sa.Column("match_number", sa.Integer, primary_key=True),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("score", sa.Double),
+        sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "events",
+        sa.Column("league", sa.String, primary_key=True),
+        sa.Column("match_number", sa.Integer, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("verb", sa.String, nullable=False),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("action", sa.String),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
+        sqlite_with_rowid=False,
+    )

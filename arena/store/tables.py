@@ -1,0 +1,122 @@
+"""The schema. Times are seconds since the epoch. A change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import JSON, Double, ForeignKeyConstraint, Index, MetaData, Table, text
+from sqlmodel import Field, SQLModel
+
+
+class Row(SQLModel):
+    # Named constraints are what lets a later migration alter them on SQLite.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(referred_table_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+
+
+def core(row: type[Row]) -> Table:
+    """The plain table, for the bulk work where the ORM is too slow."""
+    return Row.metadata.tables[str(row.__tablename__)]
+
+
+def _of_a_match() -> tuple[ForeignKeyConstraint, dict[str, bool]]:
+    key = ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"])
+    return key, {"sqlite_with_rowid": False}
+
+
+class AccountRow(Row, table=True):
+    __tablename__ = "accounts"
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    folded_name: str = Field(unique=True)
+    email: str
+    affiliation: str
+    password_hash: str | None
+    """None for a house bot, which signs in by token alone."""
+    created_at: float = Field(sa_type=Double)
+
+
+class TokenRow(Row, table=True):
+    __tablename__ = "tokens"
+
+    id: int | None = Field(default=None, primary_key=True)
+    account_id: int = Field(foreign_key="accounts.id", index=True)
+    digest: str = Field(unique=True)
+    label: str
+    created_at: float = Field(sa_type=Double)
+    revoked_at: float | None = Field(default=None, sa_type=Double)
+
+
+class LeagueRow(Row, table=True):
+    __tablename__ = "leagues"
+
+    name: str = Field(primary_key=True)
+    game: str
+
+
+class BotRow(Row, table=True):
+    """What a bot carries over a restart. A reconchess client says `ranked` only once, when it starts."""
+
+    __tablename__ = "bots"
+
+    league: str = Field(primary_key=True, foreign_key="leagues.name")
+    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+    version: int
+    ranked: bool
+    max_games: int
+    faults: int
+    paused_until: float | None = Field(sa_type=Double)
+    lifted_at: float | None = Field(sa_type=Double)
+
+
+class MatchRow(Row, table=True):
+    __tablename__ = "matches"
+    __table_args__ = (
+        Index(
+            "ix_matches_running",
+            "league",
+            sqlite_where=text("ended_at IS NULL"),
+            postgresql_where=text("ended_at IS NULL"),
+        ),
+    )
+
+    league: str = Field(primary_key=True, foreign_key="leagues.name")
+    number: int = Field(primary_key=True)
+    game: str
+    terms: dict[str, Any] = Field(sa_type=JSON)
+    ranked: bool
+    scheduled_at: float = Field(sa_type=Double)
+    ended_at: float | None = Field(default=None, sa_type=Double)
+    reason: str | None = None
+
+
+class SeatRow(Row, table=True):
+    __tablename__ = "seats"
+    __table_args__ = _of_a_match()
+
+    league: str = Field(primary_key=True)
+    match_number: int = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    account_id: int = Field(foreign_key="accounts.id")
+    kind: str
+    version: int
+    score: float | None = Field(default=None, sa_type=Double)
+    """None while the game runs, and for good if it ends without a result."""
+
+
+class EventRow(Row, table=True):
+    __tablename__ = "events"
+    __table_args__ = _of_a_match()
+
+    league: str = Field(primary_key=True)
+    match_number: int = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    verb: str
+    position: int
+    action: str | None
+    seconds: float = Field(sa_type=Double)

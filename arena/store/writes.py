@@ -1,0 +1,106 @@
+"""What play writes, gathered into one transaction."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Executable, bindparam
+from sqlalchemy.dialects.sqlite import insert
+
+from arena.matchmaking import Conduct
+from arena.model import SIDES, Account, Ending, Json, Match
+from arena.referee import Event
+from arena.store.tables import BotRow, EventRow, MatchRow, SeatRow, core
+
+
+@dataclass(frozen=True, slots=True)
+class BotRecord:
+    account: Account
+    version: int
+    ranked: bool
+    max_games: int
+    conduct: Conduct
+
+
+_bots, _matches, _seats = core(BotRow), core(MatchRow), core(SeatRow)
+_SAVE_BOT = insert(_bots).on_conflict_do_update(
+    index_elements=list(_bots.primary_key),
+    set_={column.name: insert(_bots).excluded[column.name] for column in _bots.c if not column.primary_key},
+)
+_ADD_MATCH = _matches.insert()
+_ADD_SEAT = _seats.insert()
+_ADD_EVENT = core(EventRow).insert()
+_END_MATCH = _matches.update().where(
+    _matches.c.league == bindparam("in_league"), _matches.c.number == bindparam("of_match")
+)
+_SCORE_SEAT = _seats.update().where(
+    _seats.c.league == bindparam("in_league"),
+    _seats.c.match_number == bindparam("of_match"),
+    _seats.c.position == bindparam("at_position"),
+)
+_IN_ORDER = (_SAVE_BOT, _ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _END_MATCH, _SCORE_SEAT)
+
+
+class Batch:
+    def __init__(self) -> None:
+        self._rows: dict[Executable, list[Mapping[str, Any]]] = {statement: [] for statement in _IN_ORDER}
+
+    def save_bot(self, league: str, bot: BotRecord) -> None:
+        self._rows[_SAVE_BOT].append(
+            {
+                "league": league,
+                "account_id": bot.account.id,
+                "version": bot.version,
+                "ranked": bot.ranked,
+                "max_games": bot.max_games,
+                **asdict(bot.conduct),
+            }
+        )
+
+    def add_match(self, match: Match, game: str, terms: Json) -> None:
+        self._rows[_ADD_MATCH].append(
+            {
+                "league": match.league,
+                "number": match.number,
+                "game": game,
+                "terms": terms,
+                "ranked": match.ranked,
+                "scheduled_at": match.scheduled_at,
+            }
+        )
+        self._rows[_ADD_SEAT].extend(
+            {
+                "league": match.league,
+                "match_number": match.number,
+                "position": position,
+                "account_id": entrant.account.id,
+                "kind": entrant.kind,
+                "version": entrant.version,
+            }
+            for position, entrant in enumerate(match.entrants)
+        )
+
+    def add_event(self, match: Match, number: int, event: Event) -> None:
+        self._rows[_ADD_EVENT].append(
+            {
+                "league": match.league,
+                "match_number": match.number,
+                "number": number,
+                "verb": event.verb,
+                "position": event.side,
+                "action": event.action,
+                "seconds": event.seconds,
+            }
+        )
+
+    def end_match(self, match: Match, ending: Ending, at: float) -> None:
+        key = {"in_league": match.league, "of_match": match.number}
+        self._rows[_END_MATCH].append({**key, "ended_at": at, "reason": ending.reason})
+        self._rows[_SCORE_SEAT].extend(
+            {**key, "at_position": side, "score": ending.score(side)} for side in SIDES
+        )
+
+    def execute(self, connection: Connection) -> None:
+        for statement, rows in self._rows.items():
+            if rows:
+                connection.execute(statement, rows)
