@@ -1,0 +1,141 @@
+"""An account's bot or human in one league, the clients that speak for it, and the games that it holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from arena.matchmaking import Conduct
+from arena.model import Account, Entrant, Kind, Side
+from arena.service.table import Table
+from arena.store.journal import Journal
+from arena.store.writes import BotRecord
+
+
+class Connection(Protocol):
+    """A client that the server can push to."""
+
+    def follow(self, table: Table, side: Side) -> None:
+        """Play this game from now on."""
+
+    def hand_over(self, table: Table) -> None:
+        """Another connection plays this game now."""
+
+    def replaced(self) -> None:
+        """A newer connection gets the offers now."""
+
+
+@dataclass(eq=False, slots=True)
+class Client:
+    ranked: bool
+    max_games: int
+    connection: Connection | None = None
+    """None for a client that polls."""
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    table: Table
+    side: Side
+    is_challenged: bool = False
+    client: Client | None = None
+    """Who plays it; None while nobody does."""
+
+
+@dataclass(eq=False, slots=True)
+class Player:
+    account: Account
+    kind: Kind
+    version: int = 0
+    conduct: Conduct = field(default_factory=Conduct)
+    poller: Client = field(default_factory=lambda: Client(ranked=False, max_games=1))
+    is_polling: bool = False
+    is_calling: bool = False
+    """Heard from lately, if only about a game: a polling client that is draining no longer polls."""
+    sockets: list[Client] = field(default_factory=list)
+    slots: dict[int, Slot] = field(default_factory=dict)
+    challenges: list[Slot] = field(default_factory=list)
+    """Challenges that wait for a free slot."""
+    was_last_challenged: bool = False
+
+    @property
+    def entrant(self) -> Entrant:
+        return Entrant(self.account, self.kind, self.version)
+
+    @property
+    def client(self) -> Client | None:
+        """The client that new games go to. None if the player is not present."""
+        for socket in reversed(self.sockets):
+            if socket.max_games:
+                return socket
+        if self.is_polling:
+            return self.poller
+        return self.sockets[-1] if self.sockets else None
+
+    @property
+    def is_online(self) -> bool:
+        return bool(self.sockets) or self.is_polling or self.is_calling
+
+    @property
+    def is_ranked(self) -> bool:
+        return (client := self.client) is not None and client.ranked
+
+    @property
+    def free_slots(self) -> int:
+        client = self.client
+        return max(0, client.max_games - len(self.slots)) if client else 0
+
+    @property
+    def free_ranked_slots(self) -> int:
+        if self.kind is Kind.BOT:
+            return self.free_slots
+        return 0 if any(slot.table.match.ranked for slot in self.slots.values()) else min(1, self.free_slots)
+
+    def hold(self, slot: Slot, client: Client | None) -> None:
+        """Give the slot to that client, taking it from any other."""
+        previous, slot.client = slot.client, client
+        self.slots[slot.table.match.number] = slot
+        if previous is client:
+            return
+        if previous and previous.connection:
+            previous.connection.hand_over(slot.table)
+        if client and client.connection:
+            client.connection.follow(slot.table, slot.side)
+
+
+class Roster:
+    def __init__(self, league: str, bots: list[BotRecord], journal: Journal) -> None:
+        self._league = league
+        self._journal = journal
+        self._saved = {bot.account: bot for bot in bots}
+        self._players = {
+            (bot.account, Kind.BOT): Player(
+                bot.account, Kind.BOT, bot.version, bot.conduct, Client(bot.ranked, bot.max_games)
+            )
+            for bot in bots
+        }
+
+    def __iter__(self) -> Iterator[Player]:
+        return iter(self._players.values())
+
+    def player(self, account: Account, kind: Kind) -> Player:
+        if (player := self._players.get((account, kind))) is None:
+            player = self._players[account, kind] = Player(account, kind)
+        return player
+
+    def behind(self, entrant: Entrant) -> Player:
+        """The player of that entrant, which may have moved on to a later version."""
+        return self.player(entrant.account, entrant.kind)
+
+    def present(self, name: str) -> Player | None:
+        """Who a challenge to that name reaches: the account's bot if it is there, otherwise its human."""
+        named = [
+            player for player in self if player.account.name.casefold() == name.casefold() and player.client
+        ]
+        return min(named, key=lambda player: player.kind is Kind.HUMAN, default=None)
+
+    def save(self, player: Player) -> None:
+        poller = player.poller
+        record = BotRecord(player.account, player.version, poller.ranked, poller.max_games, player.conduct)
+        if player.kind is Kind.BOT and self._saved.get(player.account) != record:
+            self._saved[player.account] = record
+            self._journal.batch().save_bot(self._league, record)

@@ -1,0 +1,178 @@
+"""One game being played: its referee, tied to the journal and to the server's timer."""
+
+from collections import deque
+from collections.abc import Callable
+
+import structlog
+import trio
+
+from arena.model import SIDES, Account, Entrant, Json, Match, Refusal, Side
+from arena.referee import Event, Referee
+from arena.service.timekeeper import Alarm, Timekeeper
+from arena.store.journal import Journal
+from arena.store.writes import Batch
+
+log = structlog.get_logger()
+
+
+class Table:
+    """The referee runs ahead of the disk, so read it, and give commands, only while the table is `stored`.
+
+    Commands never wait: a request that is cancelled cannot leave one half done.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        referee: Referee,
+        events: int,
+        journal: Journal,
+        timekeeper: Timekeeper,
+        on_end: Callable[["Table"], None],
+    ) -> None:
+        self.match = match
+        self.referee = referee
+        self.watchers: list[Callable[[], None]] = []
+        """Called after each change, once it is stored."""
+        self._events = events
+        self._journal = journal
+        self._timekeeper = timekeeper
+        self._on_end = on_end
+        self._alarm = Alarm(timekeeper, self._ring)
+        self._unwritten = 0
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._ending_written = self._ending_told = referee.ending is not None
+        self._grace_until: float | None = None
+
+    @property
+    def stored(self) -> bool:
+        return not self._unwritten
+
+    def side_of(self, account: Account) -> Side | None:
+        return next((side for side in SIDES if self.entrant(side).account == account), None)
+
+    def entrant(self, side: Side) -> Entrant:
+        return self.match.entrants[side]
+
+    def seconds_left(self, side: Side) -> float:
+        return self.referee.clock.seconds_left(side, self._timekeeper.now())
+
+    def when_stored(self, callback: Callable[[], None]) -> None:
+        """Call it now if the table is stored, and otherwise in its turn when it is."""
+        if self.stored and not self._waiting:
+            callback()
+        else:
+            self._waiting.append(callback)
+
+    async def until_turn(self, side: Side, seconds: float) -> None:
+        """Wait at most that long for the side's turn, or the end."""
+        arrived = trio.Event()
+
+        def look() -> None:
+            if self.referee.has_turn(side) or self.referee.ending:
+                arrived.set()
+
+        self.watchers.append(look)
+        try:
+            look()
+            with trio.move_on_after(seconds):
+                await arrived.wait()
+        finally:
+            self.watchers.remove(look)
+
+    def open(self, game_name: str, terms: Json) -> None:
+        self._write().add_match(self.match, game_name, terms)
+
+    def resume(self) -> None:
+        """After a restart the clock waits a while for the side on turn, so that downtime costs it nothing."""
+        if self.referee.started:
+            self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds
+            self._alarm.set(self._grace_until)
+
+    def attend(self, side: Side) -> None:
+        """Note that the side is here."""
+        if self._grace_until is not None and self.referee.has_turn(side):
+            self._end_grace()
+
+    def expect(self, side: Side, seconds: float) -> None:
+        self.referee.expect(side, self._timekeeper.now() + seconds)
+        if self._grace_until is None:
+            self._alarm.set(self.referee.deadline)
+
+    def take(self, side: Side) -> None:
+        self._judge(lambda now: self.referee.take(side, now))
+
+    def declare_ready(self, side: Side) -> None:
+        self._judge(lambda now: self.referee.declare_ready(side, now))
+
+    def act(self, side: Side, action: str, *, hold: bool = False) -> None:
+        self._judge(lambda now: self.referee.act(side, action, now, hold=hold))
+
+    def press(self, side: Side) -> None:
+        self._judge(lambda now: self.referee.press(side, now))
+
+    def resign(self, side: Side, *, crashed: bool = False) -> None:
+        self._judge(lambda now: self.referee.resign(side, now, crashed=crashed))
+
+    def fail(self) -> None:
+        """Call while handling an exception: this game ends without a result, and no other is touched."""
+        log.exception("a game failed", league=self.match.league, game=self.match.number)
+        self.referee.fail(self._timekeeper.now())
+        self._write_ending()
+
+    def _judge(self, command: Callable[[float], Event | None]) -> None:
+        try:
+            event = command(self._timekeeper.now())
+        except Refusal:
+            raise
+        except Exception:
+            self.fail()
+            return
+        if event is not None:
+            self._grace_until = None
+            self._write().add_event(self.match, self._events, event)
+            self._events += 1
+        self._write_ending()
+
+    def _write_ending(self) -> None:
+        if self.referee.ending and not self._ending_written:
+            self._ending_written = True
+            self._write().end_match(self.match, self.referee.ending, self._timekeeper.now())
+
+    def _write(self) -> Batch:
+        self._unwritten += 1
+        return self._journal.batch(self._written)
+
+    def _written(self) -> None:
+        self._unwritten -= 1
+        if not self.stored:
+            return
+        self._run_clock()
+        for watcher in list(self.watchers):
+            self._call(watcher)
+        if self.stored and self.referee.ending and not self._ending_told:
+            self._ending_told = True
+            self._alarm.cancel()
+            self._on_end(self)
+        while self.stored and self._waiting:
+            self._call(self._waiting.popleft())
+
+    def _call(self, callback: Callable[[], None]) -> None:
+        try:
+            callback()
+        except Exception:
+            self.fail()
+
+    def _run_clock(self) -> None:
+        self.referee.run_clock(self._timekeeper.now())
+        self._alarm.set(self.referee.deadline)
+
+    def _end_grace(self) -> None:
+        self._grace_until = None
+        self._run_clock()
+
+    def _ring(self) -> None:
+        if self._grace_until is not None:
+            self._end_grace()
+        self._judge(self.referee.check)
+        self._alarm.set(self.referee.deadline)
