@@ -1,0 +1,38 @@
+"""Running the server until it is told to stop."""
+
+import signal
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import trio
+from sqlalchemy import Engine
+
+from arena.league import League
+from arena.service.house import run_house_bots
+from arena.service.ladder import open_ladder
+from arena.store.database import open_database
+from arena.web import bridge
+from arena.web.server import listen
+
+
+def serve(
+    database: Path, leagues: Sequence[League], host: str, port: int, announce: Callable[[str], None]
+) -> None:
+    with open_database(database) as engine:
+        bridge.run(partial(_serve, engine, leagues, host, port, announce))
+
+
+async def _serve(
+    engine: Engine, leagues: Sequence[League], host: str, port: int, announce: Callable[[str], None]
+) -> None:
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        async with (
+            open_ladder(engine, leagues) as ladder,
+            listen(ladder, host, port) as url,
+            trio.open_nursery() as house,
+        ):
+            house.start_soon(run_house_bots, ladder, url)
+            announce(url)
+            await anext(signals)
+            house.cancel_scope.cancel()

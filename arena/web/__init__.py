@@ -1,0 +1,1 @@
+"""aiohttp in front of the service: thin translations that hold no rule of their own."""

@@ -1,0 +1,1 @@
+"""The play socket, as docs/protocol.md describes it."""

@@ -1,0 +1,65 @@
+"""Opening the play socket, and reading from it."""
+
+import asyncio
+from contextlib import nullcontext, suppress
+from functools import partial
+
+from aiohttp import WSCloseCode, web
+
+from arena.model import Account, Refusal
+from arena.service.hall import Hall
+from arena.web.play.messages import FROM_CLIENT, Hello
+from arena.web.play.session import Session, error_message
+from arena.web.requests import LADDER, authenticate, decode, flushed, hall_of, wait_for
+from arena.web.sockets import Socket, open_socket
+
+routes = web.RouteTableDef()
+
+_HELLO_SECONDS = 10
+_TOKEN_REVOKED = 4001
+
+
+@routes.get("/api/v1/leagues/{league}/play", allow_head=False)
+async def play(request: web.Request) -> web.StreamResponse:
+    account, token = await authenticate(request)
+    hall, tokens = hall_of(request), request.app[LADDER].tokens
+    async with open_socket(request) as socket:
+        with tokens.watching(token, partial(socket.close, _TOKEN_REVOKED)) if token else nullcontext():
+            try:
+                hello = await _read_hello(socket)
+            except Refusal as refusal:
+                socket.send(error_message(refusal))
+                socket.close(WSCloseCode.POLICY_VIOLATION)
+            else:
+                await _converse(request, socket, hall, account, hello)
+    return socket.response
+
+
+async def _read_hello(socket: Socket) -> Hello:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_HELLO_SECONDS):
+            data = await socket.receive()
+        if data is not None and isinstance(hello := decode(data, FROM_CLIENT), Hello):
+            return hello
+    raise Refusal("malformed", f"The first message must be `hello`, within {_HELLO_SECONDS} seconds.")
+
+
+async def _converse(request: web.Request, socket: Socket, hall: Hall, account: Account, hello: Hello) -> None:
+    player = hall.roster.player(account, hello.kind)
+    session = Session(socket, hall, player, hello)
+    claimed = [await wait_for(request, hall.tables.find, number) for number in sorted(hello.games)]
+    hall.presence.announce(
+        player, session.client, new_version=hello.new_version, is_reconnect=hello.reconnect
+    )
+    await flushed(request)
+    try:
+        session.open([table for table in claimed if table])
+        while (data := await socket.receive()) is not None:
+            message = None
+            try:
+                message = decode(data, FROM_CLIENT)
+                session.handle(message)
+            except Refusal as refusal:
+                socket.send(error_message(refusal, message))
+    finally:
+        session.close()

@@ -1,0 +1,54 @@
+from collections.abc import Callable
+
+from arena.model import Json, Side
+from arena.service.table import Table
+from arena.web.play import messages
+
+
+class Feed:
+    """Tells one connection whatever it has not yet been told of one side of a game."""
+
+    def __init__(
+        self, table: Table, side: Side, send: Callable[[Json], None], on_end: Callable[[], None]
+    ) -> None:
+        self.table = table
+        self.side = side
+        self._send = send
+        self._on_end = on_end
+        self._is_open = False
+        self._told_offer = False
+        self._told_steps: int | None = None
+        self._told_turn: int | None = None
+
+    def open(self) -> None:
+        self._is_open = True
+        self.table.watchers.append(self._catch_up)
+        self.table.when_stored(self._catch_up)
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self.table.watchers.remove(self._catch_up)
+
+    def _catch_up(self) -> None:
+        table, side, referee = self.table, self.side, self.table.referee
+        if not (self._is_open and table.stored):
+            return
+        steps = referee.steps[side]
+        if referee.taken[side]:
+            if self._told_steps is None:
+                table.attend(side)
+                self._send(messages.start_message(table, side))
+            else:
+                for step in steps[self._told_steps :]:
+                    self._send(messages.result_message(table, step))
+            self._told_steps = len(steps)
+        elif not (self._told_offer or referee.ending):
+            self._told_offer = True
+            self._send(messages.offer_message(table))
+        if referee.ending:
+            self._send(messages.end_message(table, side))
+            self._on_end()
+        elif referee.may_act(side) and self._told_turn != len(steps):
+            self._told_turn = len(steps)
+            self._send(messages.turn_message(table, side))

@@ -1,0 +1,123 @@
+"""What travels on the play socket."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.model import MAX_SLOTS, Json, Kind, Side
+from arena.referee import Step
+from arena.service.status import Status
+from arena.service.table import Table
+
+Slots = Annotated[int, Meta(ge=0, le=MAX_SLOTS)]
+Number = Annotated[int, Meta(ge=0, lt=10**9)]
+
+
+class Message(Struct, tag=str.lower):
+    pass
+
+
+class Hello(Message):
+    kind: Kind = Kind.BOT
+    ranked: bool = False
+    max_games: Slots = 1
+    new_version: bool = False
+    reconnect: bool = False
+    games: Annotated[frozenset[Number], Meta(max_length=2 * MAX_SLOTS)] = frozenset()
+
+
+class Mode(Message):
+    ranked: bool
+    max_games: Slots
+
+
+class Challenge(Message):
+    opponent: str
+    side: str | None = None
+
+
+class AboutGame(Message):
+    game: Number
+
+
+class Take(AboutGame):
+    pass
+
+
+class Ready(AboutGame):
+    pass
+
+
+class Act(AboutGame):
+    number: Number
+    action: str
+
+
+class Resign(AboutGame):
+    crashed: bool = False
+
+
+FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
+    Hello | Mode | Challenge | Take | Ready | Act | Resign
+)
+
+
+def status_message(status: Status) -> Json:
+    return {"type": "status", **msgspec.to_builtins(status)}
+
+
+def offer_message(table: Table) -> Json:
+    return {"type": "offer", "game": table.match.number, "ranked": table.match.ranked}
+
+
+def start_message(table: Table, side: Side) -> Json:
+    referee, opponent = table.referee, table.entrant(side.other)
+    control = referee.clock.control
+    return {
+        "type": "start",
+        "game": table.match.number,
+        "ranked": table.match.ranked,
+        "side": referee.game.side_names[side],
+        "opponent": {"name": opponent.account.name, "kind": opponent.kind, "version": opponent.version},
+        "clock": control and control._asdict(),
+        "settings": referee.game,
+        "steps": [step._asdict() for step in referee.steps[side]],
+    }
+
+
+def turn_message(table: Table, side: Side) -> Json:
+    referee = table.referee
+    prompt = referee.prompt()
+    return {
+        "type": "turn",
+        "game": table.match.number,
+        "number": len(referee.steps[side]),
+        "observation": prompt.observation,
+        "actions": prompt.actions,
+        "seconds_left": table.seconds_left(side) if referee.clock.control else None,
+    }
+
+
+def result_message(table: Table, step: Step) -> Json:
+    game = table.match.number
+    return {
+        "type": "result",
+        "game": game,
+        "number": step.number,
+        "action": step.action,
+        "result": step.result,
+    }
+
+
+def end_message(table: Table, side: Side) -> Json:
+    ending, names = table.referee.ending, table.referee.game.side_names
+    assert ending is not None
+    return {
+        "type": "end",
+        "game": table.match.number,
+        "score": ending.score(side),
+        "winner": None if ending.winner is None else names[ending.winner],
+        "reason": ending.reason,
+        "actions": [(names[actor], action) for actor, action in table.referee.actions],
+    }

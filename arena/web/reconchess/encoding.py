@@ -1,0 +1,90 @@
+"""Our values in reconchess's JSON."""
+
+import chess
+
+from arena.games.rbc import RbcState
+from arena.model import Ending, Json, Reason, Side
+from arena.referee import Step
+from arena.service.table import Table
+
+PASS = "pass"
+
+# The client crashes on any other reason than its own five.
+_WIN_REASONS = {
+    "king_capture": "KING_CAPTURE",
+    "move_limit": "MOVE_LIMIT",
+    "turn_limit": "TURN_LIMIT",
+    Reason.RESIGNATION: "RESIGN",
+    Reason.TIME: "TIMEOUT",
+    Reason.CRASH: "TIMEOUT",
+    Reason.NO_SHOW: "TIMEOUT",
+}
+_HISTORY_KEYS = (
+    "senses",
+    "sense_results",
+    "requested_moves",
+    "taken_moves",
+    "capture_squares",
+    "fens_before_move",
+    "fens_after_move",
+)
+_SQUARES = {name: number for number, name in enumerate(chess.SQUARE_NAMES)}
+
+
+def typed(kind: str, value: str | None) -> Json | None:
+    return None if value is None else {"type": kind, "value": value}
+
+
+def color(side: Side | None) -> bool | None:
+    return None if side is None else side is Side.FIRST
+
+
+def square(name: str | None) -> int | None:
+    return None if name is None or name == PASS else _SQUARES[name]
+
+
+def move(action: str | None) -> Json | None:
+    return typed("Move", None if action == PASS else action)
+
+
+def win_reason(ending: Ending) -> Json | None:
+    return typed("WinReason", _WIN_REASONS.get(ending.reason))
+
+
+def sense_result(result: Json) -> list[tuple[int | None, Json | None]]:
+    return [(square(name), typed("Piece", piece)) for name, piece in result["seen"].items()]
+
+
+def move_result(step: Step) -> tuple[Json | None, Json | None, int | None]:
+    return move(step.action), move(step.result["taken"]), square(step.result["captured"])
+
+
+def game_history(table: Table, ending: Ending) -> Json:
+    referee = table.referee
+    state = referee.game.new_state()
+    assert isinstance(state, RbcState)
+    turns: dict[str, dict[str, list[object]]] = {key: {"true": [], "false": []} for key in _HISTORY_KEYS}
+    fen = state.fen()
+    for index, (side, action) in enumerate(referee.actions):
+        result = state.apply(action)
+        entries: dict[str, object]
+        if index % 2 == 0:
+            entries = {"senses": square(action), "sense_results": sense_result(result)}
+        else:
+            entries = {
+                "requested_moves": move(action),
+                "taken_moves": move(result["taken"]),
+                "capture_squares": square(result["captured"]),
+                "fens_before_move": fen,
+                "fens_after_move": (fen := state.fen()),
+            }
+        for key, entry in entries.items():
+            turns[key]["true" if side is Side.FIRST else "false"].append(entry)
+    return {
+        "type": "GameHistory",
+        "white_name": table.entrant(Side.FIRST).account.name,
+        "black_name": table.entrant(Side.SECOND).account.name,
+        "winner_color": color(ending.winner),
+        "win_reason": win_reason(ending),
+        **turns,
+    }

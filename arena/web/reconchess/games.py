@@ -1,0 +1,253 @@
+"""The calls under /games/N/.
+
+The client retries a call whose reply it lost, and forfeits on any status but 200. So a repeat gets its first
+reply again, and a call in a game that has just ended gets a harmless one.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+import chess
+from aiohttp import web
+from msgspec import Meta, Struct
+
+from arena.games.rbc import RbcState
+from arena.model import Ending, Json, Refusal, Side
+from arena.referee import Step
+from arena.service.table import Table
+from arena.web.reconchess import encoding
+from arena.web.reconchess.access import enter, stored_table, until_stored
+from arena.web.requests import NUMBER, read_body, reply, wait_for
+
+routes = web.RouteTableDef()
+
+_GAME = f"/games/{{number:{NUMBER}}}"
+_HOLD_SECONDS = 0.5
+_SENSE, _MOVE = 0, 1
+_held_polls: WeakKeyDictionary[Table, dict[Side, int]] = WeakKeyDictionary()
+
+
+class Sense(Struct):
+    square: Annotated[int, Meta(ge=0, le=63)] | None
+
+
+class Uci(Struct):
+    type: Literal["Move"]
+    value: Annotated[str, Meta(pattern=r"^[a-h][1-8][a-h][1-8][a-z]?$")]
+
+
+class Move(Struct):
+    requested_move: Uci | None
+
+
+class Seat(NamedTuple):
+    table: Table
+    side: Side
+
+
+async def _visit(request: web.Request) -> tuple[Table, Side | None]:
+    """The game, as it is on disk, and the caller's side in it."""
+    hall, account = await enter(request)
+    table = await stored_table(request, hall)
+    if table is None:
+        raise Refusal("not_found", "There is no such game.")
+    side = table.side_of(account)
+    if side is not None:
+        hall.presence.call_about(hall.roster.behind(table.entrant(side)), table.match.number)
+        table.attend(side)
+    return table, side
+
+
+async def _sit(request: web.Request) -> Seat:
+    table, side = await _visit(request)
+    if side is None:
+        raise Refusal("unauthorized", "You are not a player in this game.")
+    if not _may_know_players(table, side):
+        raise Refusal("not_taken", "Accept the invitation first.")
+    return Seat(table, side)
+
+
+def _may_know_players(table: Table, side: Side | None) -> bool:
+    ending = table.referee.ending
+    return (ending is not None and ending.is_result) or (side is not None and table.referee.taken[side])
+
+
+def _call(method: str, name: str, body: type | None = None) -> Callable[[Callable[..., Json]], None]:
+    """Route a player's call to a function that never waits, so that two requests cannot pass one check."""
+
+    def add_route(function: Callable[..., Json]) -> None:
+        @routes.route(method, f"{_GAME}/{name}")
+        async def handler(request: web.Request) -> web.Response:
+            table, side = await _sit(request)
+            arguments: list[Any] = [await read_body(request, body)] if body else []
+            await until_stored(table)
+            answer = function(table, side, *arguments)
+            await until_stored(table)
+            return reply(answer)
+
+    return add_route
+
+
+def _require_turn(table: Table, side: Side) -> None:
+    if not (table.referee.ending or table.referee.has_turn(side)):
+        raise Refusal("out_of_turn", "It is not your turn.")
+
+
+def _play(table: Table, side: Side, phase: int, action: str) -> Step | None:
+    """Sense or move, or find that this was done already. None if the game is over."""
+    _require_turn(table, side)
+    steps = table.referee.steps_this_turn(side)
+    if len(steps) == phase:
+        table.act(side, action, hold=True)
+    if len(steps) == phase + 1 and steps[phase].action == action:
+        return steps[phase]
+    if table.referee.ending:
+        return None
+    problems = [
+        "Sense before you move.",
+        "You have already sensed this turn.",
+        "You have already moved this turn.",
+    ]
+    raise Refusal("out_of_turn", problems[len(steps)])
+
+
+@_call("GET", "color")
+def color(table: Table, side: Side) -> Json:
+    return {"color": encoding.color(side)}
+
+
+@_call("GET", "starting_board")
+def starting_board(table: Table, side: Side) -> Json:
+    return {"board": encoding.typed("Board", chess.STARTING_FEN)}
+
+
+@_call("GET", "opponent_name")
+def opponent_name(table: Table, side: Side) -> Json:
+    return {"opponent_name": table.entrant(side.other).account.name}
+
+
+@_call("POST", "ready")
+def ready(table: Table, side: Side) -> Json:
+    table.declare_ready(side)
+    return {}
+
+
+@_call("GET", "sense_actions")
+def sense_actions(table: Table, side: Side) -> Json:
+    return {"sense_actions": chess.SQUARES}
+
+
+@_call("GET", "move_actions")
+def move_actions(table: Table, side: Side) -> Json:
+    referee = table.referee
+    if not (referee.ending or referee.may_act(side)):
+        raise Refusal("out_of_turn", "It is not your turn to move.")
+    assert isinstance(referee.state, RbcState)
+    return {"move_actions": [encoding.move(move) for move in referee.state.offered_moves(side)]}
+
+
+@_call("GET", "seconds_left")
+def seconds_left(table: Table, side: Side) -> Json:
+    return {"seconds_left": table.seconds_left(side)}
+
+
+@_call("GET", "opponent_move_results")
+def opponent_move_results(table: Table, side: Side) -> Json:
+    _require_turn(table, side)
+    moves = table.referee.steps[side.other][_MOVE::2]
+    return {"opponent_move_results": encoding.square(moves[-1].result["captured"]) if moves else None}
+
+
+@_call("POST", "sense", Sense)
+def sense(table: Table, side: Side, body: Sense) -> Json:
+    step = _play(
+        table, side, _SENSE, encoding.PASS if body.square is None else chess.SQUARE_NAMES[body.square]
+    )
+    return {"sense_result": encoding.sense_result(step.result) if step else []}
+
+
+@_call("POST", "move", Move)
+def move(table: Table, side: Side, body: Move) -> Json:
+    action = body.requested_move.value if body.requested_move else encoding.PASS
+    step = _play(table, side, _MOVE, action)
+    return {"move_result": encoding.move_result(step) if step else (encoding.move(action), None, None)}
+
+
+@_call("POST", "end_turn")
+def end_turn(table: Table, side: Side) -> Json:
+    # Until it senses again, this can only be a repeat, even if the opponent has replied meanwhile.
+    is_repeat = table.referee.steps[side] and not table.referee.steps_this_turn(side)
+    if not is_repeat:
+        table.press(side)
+    return {}
+
+
+@_call("POST", "resign")
+def resign(table: Table, side: Side) -> Json:
+    _require_turn(table, side)
+    table.resign(side)
+    return {}
+
+
+@_call("POST", "error_resign")
+def error_resign(table: Table, side: Side) -> Json:
+    table.resign(side, crashed=True)
+    return {}
+
+
+def _status(table: Table, side: Side | None) -> Json:
+    return {
+        "is_over": table.referee.ending is not None,
+        "is_my_turn": side is not None and table.referee.has_turn(side),
+    }
+
+
+@routes.get(f"{_GAME}/game_status")
+async def game_status(request: web.Request) -> web.Response:
+    """The client sleeps half a second between polls, on its own clock, so the first of each wait is held.
+
+    Later ones are answered at once, because some bots think between polls.
+    """
+    table, side = await _visit(request)
+    if side is not None and not any(_status(table, side).values()):
+        held, wait = _held_polls.setdefault(table, {}), len(table.referee.steps[side])
+        if held.get(side) != wait:
+            held[side] = wait
+            await wait_for(request, table.until_turn, side, _HOLD_SECONDS)
+            await until_stored(table)
+    return reply(_status(table, side))
+
+
+@routes.get(f"{_GAME}/{{field:is_over|is_my_turn}}")
+async def status_field(request: web.Request) -> web.Response:
+    field = request.match_info["field"]
+    return reply({field: _status(*await _visit(request))[field]})
+
+
+def _ending(table: Table) -> Ending:
+    if table.referee.ending is None:
+        raise Refusal("not_over", "The game is not over.")
+    return table.referee.ending
+
+
+@routes.get(f"{_GAME}/winner_color")
+async def winner_color(request: web.Request) -> web.Response:
+    table, _ = await _visit(request)
+    return reply({"winner_color": encoding.color(_ending(table).winner)})
+
+
+@routes.get(f"{_GAME}/win_reason")
+async def win_reason(request: web.Request) -> web.Response:
+    table, _ = await _visit(request)
+    ending = _ending(table)
+    return reply({"win_reason": encoding.win_reason(ending), "ending": ending.reason})
+
+
+@routes.get(f"{_GAME}/game_history")
+async def game_history(request: web.Request) -> web.Response:
+    table, side = await _visit(request)
+    ending = _ending(table)
+    if not _may_know_players(table, side):
+        raise Refusal("not_taken", "The game was never played.")
+    return reply({"game_history": encoding.game_history(table, ending)})

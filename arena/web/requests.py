@@ -1,0 +1,89 @@
+"""What every handler needs: the service, the caller, a body, a reply."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar, TypeVarTuple
+
+import msgspec
+from aiohttp import web
+
+from arena.model import Account, Refusal
+from arena.service.hall import Hall
+from arena.service.ladder import Ladder
+from arena.store.accounts import Token
+from arena.web.bridge import in_trio
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+LADDER = web.AppKey("ladder", Ladder)
+MAX_MESSAGE_BYTES = 16 * 1024
+NUMBER = "[0-9]{1,9}"
+_BODY_SECONDS = 10
+
+
+class Caller(NamedTuple):
+    account: Account
+    token: Token | None = None
+
+
+async def wait_for(
+    request: web.Request, function: Callable[[*_Arguments], Awaitable[_Result]], *arguments: *_Arguments
+) -> _Result:
+    """Await one of the service's coroutines."""
+    return await in_trio(request.app[LADDER].timekeeper.nursery, function, *arguments)
+
+
+async def flushed(request: web.Request) -> None:
+    await wait_for(request, request.app[LADDER].journal.flushed)
+
+
+async def authenticate(request: web.Request) -> Caller:
+    ladder = request.app[LADDER]
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        token = await wait_for(request, ladder.tokens.verify, credentials)
+        return Caller(token.account, token)
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            name, password = base64.b64decode(credentials).decode("latin-1").split(":", 1)
+            known = ladder.accounts.recall(name, password)
+            return Caller(known or await wait_for(request, ladder.accounts.verify, name, password))
+    raise Refusal("unauthorized", "This needs a username and password, or a token.")
+
+
+def hall_of(request: web.Request) -> Hall:
+    halls = request.app[LADDER].halls
+    name = request.match_info["league"]
+    if name not in halls:
+        raise Refusal("not_found", f"There is no league {name[:40]!r}. This server has: {', '.join(halls)}.")
+    return halls[name]
+
+
+def decode(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise Refusal("malformed", f"A message may have at most {MAX_MESSAGE_BYTES} bytes.")
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Refusal("malformed", f"{str(error)[:200]}.") from error
+    except RecursionError as error:
+        raise Refusal("malformed", "The JSON is nested too deeply.") from error
+
+
+async def read_body(request: web.Request, shape: type[_Result]) -> _Result:
+    """The JSON body, whatever its Content-Type: reconchess often sends none."""
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            data = await request.read()
+    except TimeoutError as error:
+        raise Refusal("too_slow", f"The body did not arrive within {_BODY_SECONDS} seconds.") from error
+    except web.RequestPayloadError as error:
+        raise Refusal("malformed", "The body is not valid HTTP.") from error
+    return decode(data or b"{}", msgspec.json.Decoder(shape))
+
+
+def reply(body: object, status: int = 200) -> web.Response:
+    return web.Response(body=msgspec.json.encode(body), status=status, content_type="application/json")

@@ -1,0 +1,63 @@
+"""The aiohttp application, listening for as long as a trio block lasts."""
+
+import errno
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+from aiohttp import web
+from yarl import URL
+
+from arena.model import SetupError
+from arena.service.ladder import Ladder
+from arena.web import api, pages, reconchess
+from arena.web.bridge import in_asyncio
+from arena.web.errors import explain_refusals
+from arena.web.play import endpoint
+from arena.web.requests import LADDER, MAX_MESSAGE_BYTES
+from arena.web.sockets import SOCKETS, close_sockets
+
+_SHUTDOWN_SECONDS = 1
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def build_app(ladder: Ladder) -> web.Application:
+    app = web.Application(middlewares=[explain_refusals], client_max_size=MAX_MESSAGE_BYTES)
+    app[LADDER] = ladder
+    app[SOCKETS] = set()
+    app.on_shutdown.append(close_sockets)
+    app.add_routes([*api.routes, *endpoint.routes])
+    reconchess.add_routes(app)
+    pages.add_routes(app)
+    return app
+
+
+@asynccontextmanager
+async def listen(ladder: Ladder, host: str, port: int) -> AsyncIterator[str]:
+    """Yields the address at which this machine reaches the server."""
+    runner = web.AppRunner(
+        build_app(ladder),
+        access_log=None,
+        handler_cancellation=True,
+        auto_decompress=False,
+        shutdown_timeout=_SHUTDOWN_SECONDS,
+    )
+    await in_asyncio(runner.setup())
+    try:
+        try:
+            await in_asyncio(web.TCPSite(runner, host, port, backlog=1024).start())
+        except (OSError, UnicodeError) as error:
+            raise SetupError(f"Cannot listen on {host} port {port}: {_cause(error)}.") from error
+        bound_host, bound_port, *_ = runner.addresses[0]
+        yield str(URL.build(scheme="http", host=_LOOPBACK_OF.get(bound_host, bound_host), port=bound_port))
+    finally:
+        with trio.CancelScope(shield=True):
+            await in_asyncio(runner.cleanup())
+
+
+def _cause(error: Exception) -> str:
+    number = getattr(error, "errno", None)
+    if number == errno.EADDRINUSE:
+        return "the port is in use. Choose another with --port"
+    return os.strerror(number) if number and number > 0 else "that is not an address of this machine"
