@@ -6,11 +6,10 @@
 [('Ada', 73), ('Bo', -73)]
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bayeselo.errors import NoFiniteMaximum, UnreadableInput
-from bayeselo.fitting import Fit, fit
-from bayeselo.model import Prediction
-from bayeselo.ratings import Player, Ratings, rate
-from bayeselo.results import Results
 
 __all__ = [
     "Fit",
@@ -22,4 +21,32 @@ __all__ = [
     "UnreadableInput",
     "fit",
     "rate",
+    "read",
 ]
+
+if TYPE_CHECKING:
+    from bayeselo.fitting import Fit, fit
+    from bayeselo.model import Prediction
+    from bayeselo.ratings import Player, Ratings, rate
+    from bayeselo.readers.files import read
+    from bayeselo.results import Results
+else:
+    # Imported on first use, so that the command can answer --help, and set NumPy up, before NumPy loads.
+    _HOMES = {
+        "Fit": "fitting",
+        "fit": "fitting",
+        "Prediction": "model",
+        "Player": "ratings",
+        "Ratings": "ratings",
+        "rate": "ratings",
+        "read": "readers.files",
+        "Results": "results",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'bayeselo' has no attribute {name!r}")
+        return getattr(import_module(f"bayeselo.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

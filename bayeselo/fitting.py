@@ -48,6 +48,15 @@ class Fit(Generic[Name]):
     def converged(self) -> bool:
         return self.estimate.converged
 
+    @property
+    def expected_draws(self) -> float:
+        """How many of the games the fitted model would have drawn."""
+        if not self.results.names:
+            return 0.0
+        chances = self.likelihood.chances(self.estimate.strengths, self.estimate.model)
+        games_by_colour = self.results.counts.reshape(2, 3, -1).sum(axis=1)
+        return float(np.einsum("ij,ij", games_by_colour, chances[:2] - chances[2:]))
+
     @cached_property
     def hessian(self) -> Laplacian:
         slopes = self.likelihood.slopes(self.estimate.strengths, self.estimate.model)

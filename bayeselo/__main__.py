@@ -1,0 +1,5 @@
+import sys
+
+from bayeselo.cli import main
+
+sys.exit(main())

@@ -1,0 +1,36 @@
+"""The entry point of the `bayeselo` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from bayeselo.command import options, terminal
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The matrices are too small to share out: a thread for each core would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    chosen = options.parse(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if chosen.script:
+            from bayeselo.command import script
+
+            status = script.run(chosen)
+        else:
+            from bayeselo.command import report
+
+            status = report.run(chosen)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (OSError, ValueError) as error:
+        terminal.tell(terminal.explained(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,45 @@
+"""What a reader of the table should know before trusting it."""
+
+import math
+from collections.abc import Iterator
+
+from bayeselo.command.terminal import counted
+from bayeselo.fitting import Fit
+
+_STANDARD_DEVIATIONS = 3
+_DRAW_RATE_GAP = 0.1
+
+
+def cautions(fit: Fit[str], way_to_fit_drawelo: str) -> Iterator[str]:
+    if not fit.converged:
+        steps = counted(fit.estimate.iterations, "iteration")
+        yield f"the fit did not converge in {steps}, so these ratings are not final"
+    sizes = fit.results.pairs.group_sizes
+    if len(sizes) > 1:
+        yield (
+            f"the players form {len(sizes):,} groups that never met (the largest has {sizes[0]:,}); "
+            "each is rated apart, and ratings compare only within a group"
+        )
+    if fit.results.names and not fit.settings.fits_drawelo:
+        yield from _draw_misfit(fit, way_to_fit_drawelo)
+    yield from _near_namesakes(fit.results.names)
+
+
+def _draw_misfit(fit: Fit[str], remedy: str) -> Iterator[str]:
+    games = fit.results.games
+    seen, expected = fit.results.draws / games, fit.expected_draws / games
+    by_chance = _STANDARD_DEVIATIONS * math.sqrt(expected * (1 - expected) / games)
+    # With every game drawn there is no drawelo to offer.
+    if seen < 1 and abs(seen - expected) > max(by_chance, _DRAW_RATE_GAP if seen else 0.01):
+        yield (
+            f"{seen:.0%} of the games were drawn, but drawelo {fit.drawelo:g} expects {expected:.0%}, "
+            f"which distorts the gaps between ratings: use {remedy}"
+        )
+
+
+def _near_namesakes(names: tuple[str, ...]) -> Iterator[str]:
+    first_spelling: dict[str, str] = {}
+    for name in names:
+        if (other := first_spelling.setdefault(name.casefold(), name)) != name:
+            yield f"names that differ only in letter case are rated as two players: {other!r} and {name!r}"
+            return

@@ -1,0 +1,127 @@
+"""The report as a table, as CSV and as JSON."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TextIO
+
+from bayeselo.arrays import Floats
+from bayeselo.command import tables
+from bayeselo.command.terminal import printable
+from bayeselo.ratings import Player, Ratings
+
+_FIGURES = (
+    "elo",
+    "plus",
+    "minus",
+    "games",
+    "wins",
+    "draws",
+    "losses",
+    "score",
+    "draw_rate",
+    "mean_opponent",
+    "group",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    ratings: Ratings[str]
+    listed: Sequence[Player[str]]
+    """Group by group, best first."""
+    superiority: Floats | None
+    cautions: Sequence[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.listed]
+
+
+def write_table(report: Report, out: TextIO) -> None:
+    name_width = tables.widest(report.names)
+    parts = [] if report.listed else [list(tables.ratings_table([], name_width))]
+    for group, players in groupby(report.listed, lambda player: player.group):
+        title = [f"Group {group}"] if report.ratings.groups > 1 else []
+        parts.append([*title, *tables.ratings_table(list(players), name_width)])
+    if report.superiority is not None:
+        matrix = tables.superiority_table(report.names, report.superiority, name_width)
+        parts.append(["Likelihood that the row is stronger than the column, in percent", *matrix])
+    settings = report.ratings.fit.settings
+    if settings.fits_advantage or settings.fits_drawelo:
+        parts.append([f"advantage {report.ratings.advantage:.2f}, drawelo {report.ratings.drawelo:.2f}"])
+    print("\n\n".join("\n".join(part) for part in parts), file=out)
+
+
+def write_csv(report: Report, out: TextIO) -> None:
+    import csv
+
+    rows = [row | {"name": _as_text(str(row["name"]))} for row in _rows(report)]
+    headings = ["rank", "name", *_FIGURES]
+    matrix: list[list[float | None]] = [[] for _ in rows]
+    if report.superiority is not None:
+        headings += [f"los {printable(name)}" for name in report.names]
+        matrix = _matrix(report.superiority)
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(headings)
+    writer.writerows([*row.values(), *chances] for row, chances in zip(rows, matrix, strict=True))
+
+
+def write_json(report: Report, out: TextIO) -> None:
+    import json
+
+    ratings, results = report.ratings, report.ratings.fit.results
+    document: dict[str, object] = {
+        "players": list(_rows(report)),
+        "games": results.games,
+        "unfinished": results.unfinished,
+        "self_play": results.self_play,
+        "groups": ratings.groups,
+        "advantage": _decimals(ratings.advantage, 4),
+        "drawelo": _decimals(ratings.drawelo, 4),
+        "scale": _decimals(ratings.fit.estimate.model.scale, 7),
+        "prior": ratings.fit.settings.prior,
+        "offset": ratings.presentation.offset,
+        "intervals": ratings.presentation.intervals,
+        "confidence": ratings.presentation.confidence,
+        "converged": ratings.converged,
+        "cautions": report.cautions,
+    }
+    if report.superiority is not None:
+        names = report.names
+        document["los"] = {
+            name: {other: chance for other, chance in zip(names, row, strict=True) if other != name}
+            for name, row in zip(names, _matrix(report.superiority), strict=True)
+        }
+    print(json.dumps(document, indent=2), file=out)
+
+
+WRITERS: dict[str, Callable[[Report, TextIO], None]] = {
+    "table": write_table,
+    "csv": write_csv,
+    "json": write_json,
+}
+
+
+def _rows(report: Report) -> Iterator[dict[str, object]]:
+    for _, players in groupby(report.listed, lambda player: player.group):
+        for rank, player in enumerate(players, 1):
+            figures = {field: _decimals(getattr(player, field), 4) for field in _FIGURES}
+            yield {"rank": rank, "name": player.name, **figures}
+
+
+def _matrix(superiority: Floats) -> list[list[float | None]]:
+    return [
+        [None if math.isnan(chance) else chance for chance in row] for row in superiority.round(6).tolist()
+    ]
+
+
+def _decimals(value: float, places: int) -> float:
+    return round(value, places) + 0  # Adding zero turns -0.0 into 0.0.
+
+
+def _as_text(name: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
+    name = printable(name)
+    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name

@@ -1,0 +1,88 @@
+"""The command line. It uses argparse because start-up is most of the time that a small file takes."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import NoReturn, get_args
+
+from bayeselo.command.terminal import printable
+from bayeselo.settings import ADVANTAGE, CONFIDENCE, DRAWELO, PRIOR, Constant, Intervals, Method
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"bayeselo: {printable(message)} (see bayeselo --help)\n")
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    chosen = parser.parse_intermixed_args(arguments)
+    if chosen.script:
+        defaults = vars(parser.parse_args(["--script"])) | {"encoding": chosen.encoding}
+        if vars(chosen) != defaults:
+            parser.error("--script takes files and settings from the script on standard input")
+    elif not chosen.files:
+        if sys.stdin.isatty():
+            parser.error("name a PGN or CSV file")
+        chosen.files = ["-"]
+    return chosen
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="bayeselo",
+        usage="bayeselo [options] FILE...\n       bayeselo --script < SCRIPT",
+        description="Bayesian Elo ratings from the results of games.",
+    )
+    add = parser.add_argument_group("input").add_argument
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="PGN, or CSV with white,black,result[,count]; gzip; - for stdin",
+    )
+    add("--encoding", type=_encoding, metavar="NAME", help="for files in neither UTF-8 nor Latin-1")
+    add("--script", action="store_true", help="run the original program's commands from standard input")
+
+    add = parser.add_argument_group("model").add_argument
+    for flag, default, meaning in [
+        ("--advantage", ADVANTAGE, "what moving first is worth, in Elo"),
+        ("--drawelo", DRAWELO, "how likely draws are; 0 for a game without them"),
+    ]:
+        add(flag, type=_constant, default=default, metavar="X|fit", help=f"{meaning} (default {default})")
+    add("--prior", type=float, default=PRIOR, metavar="X", help="virtual draws (default %(default)g)")
+    add("--method", choices=get_args(Method), default="newton", help="both agree; newton is faster")
+    add("--max-iterations", type=int, metavar="N", help="give up after this many steps")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--offset", type=float, default=0.0, metavar="X", help="the mean rating, or the anchors' (default 0)")
+    add("--anchor", action="append", default=[], metavar="NAME", help="hold at the offset; may be repeated")
+    add("--intervals", choices=get_args(Intervals), default="exact", help="default: exact")
+    add("--confidence", type=float, default=CONFIDENCE, metavar="X", help="default: %(default)g")
+    add("--format", choices=["table", "json", "csv"], default="table", help="default: table")
+    add("--min-games", type=int, default=1, metavar="N", help="list only players with this many games")
+    add("--top", type=_positive, metavar="N", help="list only the first N players")
+    add("--los", "--superiority", action="store_true", help="add the likelihood of superiority matrix")
+    add("--plot", metavar="FILE", help="draw the ratings and intervals as .png, .svg or .pdf")
+    return parser
+
+
+def _constant(text: str) -> Constant:
+    try:
+        return "fit" if text.lower() == "fit" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give a number or 'fit', not {text!r}") from None
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is not an encoding; try utf-16 or cp1251") from None
+    return name

@@ -1,0 +1,63 @@
+"""Messages and progress on standard error, and users' text made safe to print."""
+
+import sys
+import time
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_PROGRESS_SECONDS = 0.25
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def printable(text: str) -> str:
+    """Control characters are spelled out, so that a name cannot steer the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def width(text: str) -> int:
+    """How many columns the text fills."""
+    if text.isascii():
+        return len(text)
+    spacing = (letter for letter in text if not unicodedata.combining(letter))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in spacing)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tell(message: str) -> None:
+    print(f"bayeselo: {printable(message)}", file=sys.stderr)
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str, int, int], None] | None]:
+    """Shows how far a read has come, on a terminal and once it has taken a while."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    last_shown = started = time.monotonic()
+
+    def show(name: str, done: int, size: int) -> None:
+        nonlocal last_shown
+        if time.monotonic() - last_shown >= _PROGRESS_SECONDS:
+            last_shown = time.monotonic()
+            amount = f"{done / size:.0%}" if size else f"{done / 1e6:,.0f} MB"
+            print(
+                f"{_CLEAR_LINE}Reading {printable(name)[-60:]}: {amount}", end="", file=sys.stderr, flush=True
+            )
+
+    try:
+        yield show
+    finally:
+        if last_shown != started:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,117 @@
+"""Opens each source and hands it to the reader for what it holds."""
+
+import codecs
+import os
+import re
+import sys
+import warnings
+import zlib
+from collections.abc import Callable
+from contextlib import nullcontext
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from bayeselo.errors import UnreadableInput
+from bayeselo.readers.collector import Collector
+from bayeselo.readers.pgn import read_pgn
+from bayeselo.results import Results
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Takes a source's name, the bytes read so far, and its size, which is 0 for a pipe."""
+
+_HEAD_SIZE = 1 << 16
+_SIGNATURE_SIZE = 1024
+_GZIP_MAGIC = b"\x1f\x8b"
+_PGN_TAG = re.compile(rb'(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*\[[ \t]*\w+[ \t]*"')
+
+
+def read(
+    *paths: str | os.PathLike[str],
+    encoding: str | None = None,
+    warn: Callable[[str], None] = warnings.warn,
+    progress: Progress | None = None,
+) -> Results[str]:
+    """The games in PGN or CSV files, which may be gzipped. "-" is standard input.
+
+    With no `encoding`, names may be UTF-8 or Latin-1. `warn` hears of each PGN game that is left out as
+    damaged. Raises `UnreadableInput` for a file that cannot be understood, and `OSError` as `open` does.
+    """
+    collector = Collector()
+    for path in (os.fspath(path) for path in paths):
+        name = "standard input" if path == "-" else path
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+            try:
+                _read_one(name, _Source(_reporting(file, name, progress)), encoding, collector, warn)
+            except (UnreadableInput, UnicodeError) as error:
+                raise UnreadableInput(f"{name}: {error}") from error
+    return collector.results()
+
+
+def _read_one(
+    name: str, source: "_Source", encoding: str | None, collector: Collector, warn: Callable[[str], None]
+) -> None:
+    if source.head.startswith(_GZIP_MAGIC):
+        source = _Source(_unzipping(source))
+    if encoding is not None:
+        characters = codecs.getreader(encoding)(source)
+        source = _Source(lambda size: characters.read(size).encode())
+    if b"\0" in source.head[:_SIGNATURE_SIZE]:
+        raise UnreadableInput(
+            "this is not UTF-8 or Latin-1 text: unpack an archive, save a workbook as CSV, "
+            "or name the encoding (--encoding utf-16)"
+        )
+    if _PGN_TAG.search(source.head) or name.lower().endswith((".pgn", ".pgn.gz")):
+        read_pgn(source, collector, lambda problem: warn(f"{name}: {problem}"))
+    else:
+        from bayeselo.readers.table import read_csv
+
+        read_csv(source, collector)
+
+
+class _Source(BufferedIOBase):
+    """A stream whose start can be looked at before it is read, even on a pipe."""
+
+    def __init__(self, read_more: Callable[[int], bytes]) -> None:
+        self._read_more = read_more
+        self.head = self._unread = read_more(_HEAD_SIZE)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        size = _HEAD_SIZE if size is None or size < 0 else size
+        unread = self._unread + self._read_more(max(0, size - len(self._unread)))
+        self._unread = unread[size:]
+        return unread[:size]
+
+    read1 = read
+
+
+def _reporting(file: BinaryIO, name: str, progress: Progress | None) -> Callable[[int], bytes]:
+    size = os.fstat(file.fileno()).st_size if progress else 0
+    done = 0
+
+    def read_more(wanted: int) -> bytes:
+        nonlocal done
+        data = file.read(wanted)
+        done += len(data)
+        if progress:
+            progress(name, done, size)
+        return data
+
+    return read_more
+
+
+def _unzipping(source: _Source) -> Callable[[int], bytes]:
+    import gzip
+
+    archive = gzip.GzipFile(fileobj=source)
+
+    def read_more(wanted: int) -> bytes:
+        try:
+            return archive.read(wanted)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise UnreadableInput("the gzip file is damaged or cut short") from error
+
+    return read_more

@@ -1,0 +1,168 @@
+"""Players and results from PGN. Moves are never interpreted, so any game that is recorded as PGN will do."""
+
+import re
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase
+
+import numpy as np
+
+from bayeselo.errors import UnreadableInput
+from bayeselo.readers import pgn_scan, text
+from bayeselo.readers.collector import Collector, Memo
+
+BLOCK_SIZE = 1 << 19
+LONGEST_LINE = 1 << 24
+
+# The value ends at the first quote that a bracket follows, because many programs do not escape quotes.
+_VALUE = rb'[ \t]*+"([^\n]{0,4096}?)"[ \t]*\]'
+_TAG = rb"\[[ \t]*+(\w++)" + _VALUE
+_COMMENT = rb"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
+_TOKENS = re.compile(
+    _TAG
+    + rb"\s*+|(?P<moves>(?:[^\[{;%]++|"
+    + _COMMENT
+    + rb"|%|(?!"
+    + _TAG
+    + rb")\[)++)|(?P<unclosed>\{[^}]*+)"
+)
+_COMMENTS = re.compile(_COMMENT)
+_REST_OF_TAG = re.compile(_VALUE)
+_ESCAPE = re.compile(rb'\\(["\\])')
+_LAST_RESULT = re.compile(rb"(?<!\S)(1-0|0-1|1/2-1/2)\s*$")
+_NEXT_GAME = b'\n[White "'
+# A second one of these starts another game, even with no moves in between.
+_ONCE_A_GAME = frozenset([b"event", b"round", b"white", b"black", b"result"])
+_NEEDED = frozenset([b"white", b"black", b"result"])
+
+
+def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str], None]) -> None:
+    """Collect every game. One that cannot be used is left out and reported to `warn`, with its line."""
+    parser = _Parser(collector, warn)
+    players = Memo(parser.player_on_line)
+    line = 1
+    for block in _blocks(stream):
+        games = pgn_scan.scan(block, players) if parser.between_games else None
+        if games is None:
+            parser.parse(block, line)
+        else:
+            parser.skip_block()
+            collector.tally.add(*games)
+        line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    parser.finish()
+
+
+def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
+    """Whole lines, cut before a White tag where there is one, which suits the scan."""
+    rest = b""
+    while more := stream.read(BLOCK_SIZE):
+        if b"\n" not in more:
+            more = more[:-1].replace(b"\r", b"\n") + more[-1:]
+        cut = more.rfind(_NEXT_GAME) + 1 or more.rfind(b"\n") + 1
+        if cut:
+            yield b"".join([rest, memoryview(more)[:cut]])
+            rest = more[cut:]
+        else:
+            rest += more
+        if len(rest) > LONGEST_LINE:
+            raise UnreadableInput(f"a line is longer than {LONGEST_LINE >> 20} MB")
+    yield rest
+
+
+class _Parser:
+    """Reads any layout, token by token, and keeps its place from one block to the next."""
+
+    def __init__(self, collector: Collector, warn: Callable[[str], None]) -> None:
+        self._collector, self._warn = collector, warn
+        self._players = Memo[bytes, int | None](lambda name: collector.number(text.decoded(_ESCAPE.sub(rb"\1", name))))
+        self._outcomes = Memo[bytes, int | None](lambda result: text.outcome(text.decoded(result)))
+        self._cells: list[float] = []
+        self._tags: dict[bytes, bytes] = {}
+        self._game_line = 0
+        self._last_moves = b""
+        self._comment_line = 0
+        self._comment_hides_games = False
+
+    @property
+    def between_games(self) -> bool:
+        return not self._comment_line and _NEEDED.isdisjoint(self._tags)
+
+    def player_on_line(self, rest_of_line: bytes) -> int:
+        tag = _REST_OF_TAG.match(rest_of_line)
+        number = self._players[tag[1]] if tag and rest_of_line[tag.end() :].isspace() else None
+        return pgn_scan.NOT_A_NAME if number is None else number
+
+    def skip_block(self) -> None:
+        self._tags, self._last_moves = {}, b""
+
+    def parse(self, block: bytes, line: int) -> None:
+        start = self._leave_comment(block) if self._comment_line else 0
+        counted = 0
+        for token in _TOKENS.finditer(block, start):
+            if token.lastgroup == "moves":
+                self._read_moves(token[0], line + block.count(b"\n", counted, token.start()))
+            elif token.lastgroup == "unclosed":
+                self._comment_line = line + block.count(b"\n", counted, token.start())
+                self._comment_hides_games = _NEXT_GAME in token[0]
+            elif (name := token[1].lower()) in _ONCE_A_GAME:
+                if self._last_moves or name in self._tags:
+                    self._end_game()
+                if not self._tags:
+                    line, counted = line + block.count(b"\n", counted, token.start()), token.start()
+                    self._game_line = line
+                self._tags[name] = token[2]
+        if self._tags.keys() >= _NEEDED:
+            self._end_game()
+        self._hand_over()
+
+    def finish(self) -> None:
+        self._end_game()
+        self._hand_over()
+        # A file that is still being written may well stop inside a comment, and that loses nothing.
+        if self._comment_line and self._comment_hides_games:
+            self._warn_unclosed(self._comment_line)
+
+    def _read_moves(self, moves: bytes, line: int) -> None:
+        if (hidden := moves.find(_NEXT_GAME)) >= 0 and 0 <= moves.find(b"{", hidden) < moves.find(
+            b"}", hidden
+        ):
+            self._warn_unclosed(line + moves.count(b"\n", 0, max(0, moves.rfind(b"{", 0, hidden))))
+        if not self._tags.keys() >= _NEEDED:
+            self._last_moves = _COMMENTS.sub(b" ", moves).rstrip()[-16:] or self._last_moves
+        else:
+            self._end_game()
+
+    def _leave_comment(self, block: bytes) -> int:
+        """Where the comment that an earlier block opened ends."""
+        inside, closed, _ = block.partition(b"}")
+        self._comment_hides_games |= _NEXT_GAME in b"\n" + inside
+        if closed:
+            if self._comment_hides_games and b"{" in inside:
+                self._warn_unclosed(self._comment_line)
+            self._comment_line = 0
+        return len(inside + closed)
+
+    def _warn_unclosed(self, line: int) -> None:
+        self._warn(f"line {line}: a comment is not closed with }}, so the games it runs over are left out")
+
+    def _end_game(self) -> None:
+        tags, moves = self._tags, self._last_moves
+        self.skip_block()
+        if _NEEDED.isdisjoint(tags):
+            return
+        if b"result" not in tags and (marker := _LAST_RESULT.search(moves)):
+            tags[b"result"] = marker[1]
+        white, black = self._players[tags.get(b"white", b"")], self._players[tags.get(b"black", b"")]
+        outcome = self._outcomes[tags.get(b"result", b"*")]
+        if white is None or black is None:
+            self._leave_out(f"it does not name {'White' if white is None else 'Black'}")
+        elif outcome is None:
+            self._leave_out(f"{text.quoted(text.decoded(tags[b'result']))} is not a result")
+        else:
+            self._cells += (white, black, outcome, 1)
+
+    def _leave_out(self, reason: str) -> None:
+        self._warn(f"line {self._game_line}: a game is left out: {reason}")
+
+    def _hand_over(self) -> None:
+        self._collector.tally.add_rows(self._cells)
+        self._cells = []

@@ -1,0 +1,95 @@
+"""The fast way through a block of PGN, for the layout that nearly every program writes.
+
+That is White, Black and Result on three lines in a row. NumPy finds them without reading the moves.
+On anything that could mean something else the scan gives up, and the parser takes the block.
+"""
+
+from collections.abc import Mapping
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayeselo.arrays import Ints
+from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
+
+NOT_A_NAME = -1
+
+_LONGEST_LINE = 256
+_RESULTS = {b'"1-0"]': WHITE_WINS, b'"0-1"]': BLACK_WINS, b'"1/2-1/2"]': DRAW, b'"*"]': UNFINISHED}
+_LOWER_CASE = np.uint64(0x20202020202020)
+
+
+def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] | None:
+    """White, Black and the outcome of each game, or None.
+
+    The block starts a line, outside any comment. `players` numbers what follows "[White" or "[Black".
+    """
+    padded = b"".join([block, bytes(_LONGEST_LINE), b"\n"])
+    text = np.frombuffer(padded, np.uint8)
+    words = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
+
+    brackets = np.flatnonzero(text == ord("["))
+    names = words[brackets + 1]
+    tags = brackets[_may_matter(names)]
+    if len(tags) % 3:
+        return None
+    white, black, result = tags.reshape(-1, 3).T
+    # Position -1 is the newline after the padding, so the block's first byte starts a line too.
+    if not (
+        (text[tags - 1] == ord("\n")).all()
+        and _start_with(words, white, b"[White ").all()
+        and _start_with(words, black, b"[Black ").all()
+        and _start_with(words, result, b"[Result ").all()
+    ) or _may_be_commented(block, white):
+        return None
+
+    outcomes = np.full(len(result), -1)
+    for spelling, outcome in _RESULTS.items():
+        outcomes[_start_with(words, result + len(b"[Result "), spelling)] = outcome
+    starts = tags.reshape(-1, 3)[:, :2].ravel() + len(b"[White")
+    lengths = tags.reshape(-1, 3)[:, 1:].ravel() - starts
+    if (outcomes < 0).any() or lengths.max(initial=0) > _LONGEST_LINE:
+        return None
+    seats = np.fromiter(map(players.__getitem__, _slices(padded, starts, lengths)), np.int64, len(starts))
+    return None if (seats == NOT_A_NAME).any() else (seats[::2], seats[1::2], outcomes)
+
+
+def _may_matter(names: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """Which of these first eight bytes after a bracket could open one of the three tags, in any spelling."""
+    letters = names.view(np.uint8).reshape(-1, 8)
+    folded = names | _LOWER_CASE
+    matters: NDArray[np.bool_] = letters[:, 0] <= ord(" ")
+    for name in (b"white", b"black", b"result"):
+        matters |= _begin(folded, name) & (letters[:, len(name)] <= ord('"'))
+    return matters
+
+
+def _begin(words: NDArray[np.uint64], prefix: bytes) -> NDArray[np.bool_]:
+    mask, wanted = (1 << 8 * len(prefix)) - 1, int.from_bytes(prefix, "little")
+    found: NDArray[np.bool_] = words & np.uint64(mask) == np.uint64(wanted)
+    return found
+
+
+def _start_with(words: NDArray[np.uint64], positions: Ints, prefix: bytes) -> NDArray[np.bool_]:
+    found = _begin(words[positions], prefix[:8])
+    return found & _start_with(words, positions + 8, prefix[8:]) if prefix[8:] else found
+
+
+def _may_be_commented(block: bytes, games: Ints) -> bool:
+    """Whether the last brace before some game, or before the end of the block, is an opening one."""
+    if b"{" not in block:
+        return False
+    edges = [0, *games.tolist(), len(block)]
+    opened, closed = (map(block.rfind, repeat(brace), edges, edges[1:]) for brace in (b"{", b"}"))
+    return any(map(int.__gt__, opened, closed))
+
+
+def _slices(padded: bytes, starts: Ints, lengths: Ints) -> list[bytes]:
+    """`padded[start : start + length]` for each, several times faster than slicing."""
+    width = int(lengths.max(initial=1))
+    rows = np.ndarray((len(padded) - width,), f"S{width}", padded, strides=(1,))[starts]
+    cells = rows.view(np.uint8).reshape(-1, width)
+    cells *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
+    slices: list[bytes] = rows.tolist()
+    return slices
