@@ -35,7 +35,7 @@ class Game:
         async with slots:
             self._has_slot = True
             if self.start is None and not self._over:
-                self._answer_offer()
+                self.answer_offer()
             while (process := await self._to_run.get()) is not None:
                 if how := await process.run():
                     self.fail(f"died: its process {how}")
@@ -52,7 +52,7 @@ class Game:
                 if self._progress.claim_result(message["number"]):
                     self._process.send(text)
             case "offer":
-                self._answer_offer()
+                self.answer_offer()
             case "start":
                 self._start_or_resume(message)
             case "end":
@@ -79,7 +79,8 @@ class Game:
             self._process.stop()
             self._process = None
 
-    def _answer_offer(self) -> None:
+    def answer_offer(self) -> None:
+        """Harmless if the offer has been taken already."""
         if self._resignation is not None:
             self._send(self._resignation)
         elif self._has_slot:

@@ -111,6 +111,9 @@ class Player:
     def _welcome(self, welcome: Json) -> None:
         if self._username is not None:
             self._report.note("Reconnected.")
+            # Of a game that it has forgotten, the server says nothing until it is asked.
+            for game in self._open_games.values():
+                game.answer_offer()
             return
         if welcome["username"].casefold() != self._options.username.casefold():
             raise ClientError(f"The token belongs to {welcome['username']}, not {self._options.username}.")
@@ -138,8 +141,9 @@ class Player:
         game = self._open_games.get(error.get("game", -1))
         if game is not None and error["code"] == "illegal_action":
             game.fail(f"chose an illegal action: {error['message']}")
-        elif game is not None and error["code"] == "unknown_game":
-            self._drop(game.number, "the server does not know it")
+        elif error["code"] == "unknown_game":
+            # If it is not open, a message has merely crossed the game's `end` or `moved`.
+            self._drop(error["game"], "the server does not know it")
         else:
             self._report.problem(f"The server says: {error['message']}")
 

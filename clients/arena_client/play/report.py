@@ -75,7 +75,7 @@ class Report:
         cause = (status["waiting"], status.get("until"))
         if cause != self._explained and is_idle():
             self._explained = cause
-            self.note(f"Waiting: {status['message']}")
+            self.note(f"Not playing: {status['message']}")
 
 
 def _rating(status: Json) -> str:

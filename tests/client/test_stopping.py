@@ -1,0 +1,100 @@
+import signal
+
+from tests.client.rival import Rival
+from tests.client.running import PASSWORD, eventually, is_gone
+
+
+def test_ctrl_c_with_no_games_exits(connect):
+    client = connect()
+    client.press_ctrl_c()
+    assert client.exit_status() == 0
+    assert "Traceback" not in client.output
+
+
+def test_the_first_ctrl_c_finishes_the_games_and_spares_their_engines(connect, puppet, rival, name):
+    puppet.on("start", "start_engine()")
+    client = connect()
+    game = rival.challenge(name)
+    rival.wait_for_turn(game)
+    client.press_ctrl_c()
+    client.wait_for("Finishing 1 game")
+    engine = puppet.wait_for("engine")["value"]
+    assert not is_gone(engine)
+    assert rival.play_out(game)["reason"] == "turn_limit"
+    assert client.exit_status() == 0
+    assert puppet.entries("end")
+    assert is_gone(engine)
+
+
+def test_the_second_signal_resigns(connect, puppet, rival, name):
+    puppet.on("move", "time.sleep(300)")
+    client = connect()
+    game = rival.challenge(name)
+    thinker = puppet.wait_for("move")["pid"]
+    client.process.send_signal(signal.SIGTERM)
+    client.wait_for("Finishing")
+    client.press_ctrl_c()
+    assert rival.play_out(game)["reason"] == "resignation"
+    assert client.exit_status() == 0
+    assert is_gone(thinker)
+
+
+def test_the_second_ctrl_c_exits_while_disconnected(connect, puppet, rival, relay, name):
+    client = connect(url=relay.url, constants={"play.player._RESIGN_SECONDS": 0.2})
+    rival.challenge(name)
+    player = puppet.wait_for("moved")["pid"]
+    relay.refusing = True
+    relay.cut()
+    client.wait_for("Lost the connection")
+    client.press_ctrl_c()
+    client.wait_for("Finishing")
+    client.press_ctrl_c()
+    assert client.exit_status() == 0
+    assert "did not confirm" in client.output
+    assert is_gone(player)
+
+
+def test_a_replaced_client_finishes_its_games_and_leaves(connect, puppet, rival, name):
+    old = connect()
+    old_game = rival.challenge(name)
+    rival.wait_for_turn(old_game)
+    new = connect()
+    old.wait_for("taken over")
+    new_game = rival.challenge(name)
+    for game in (old_game, new_game):
+        assert rival.play_out(game)["reason"] == "turn_limit"
+    assert old.exit_status() == 0
+    assert f"Game {old_game}: drew" in old.output
+    new.wait_for(f"Game {new_game}: drew")
+
+
+def test_a_moved_game_is_dropped_without_resigning(connect, puppet, rival, server, name, cleanup):
+    client = connect()
+    game = rival.challenge(name)
+    player = puppet.wait_for("moved")["pid"]
+    heir = Rival(server.url, name, PASSWORD, reconnect=True, games=[game])
+    cleanup.callback(heir.close)
+    client.wait_for(f"Game {game}: dropped")
+    eventually(lambda: is_gone(player))
+    assert rival.resign(game)["score"] == 0
+
+
+def test_a_supervised_client_is_silent_and_leaves_its_games_to_resume(connect, puppet, rival):
+    def play_ranked():
+        return connect("--supervised", "--ranked", "--max-games", 1, wait=False)
+
+    rival.send("mode", ranked=True, max_games=1)
+    client = play_ranked()
+    game = rival.expect("offer")["game"]
+    rival.send("take", game=game)
+    rival.expect("start", game=game)
+    rival.send("ready", game=game)
+    rival.send("mode", ranked=False, max_games=0)
+    player = puppet.wait_for("start")["pid"]
+    client.process.stdin.close()
+    assert client.exit_status() == 0
+    eventually(lambda: is_gone(player))
+    successor = play_ranked()
+    assert rival.play_out(game)["reason"] == "turn_limit"
+    puppet.wait_for("end")
+    assert client.output == successor.output == ""
