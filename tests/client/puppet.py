@@ -31,11 +31,12 @@ def start_engine(**options):
 
 
 def call(event, value=None):
-    note(event, value)
     script = FOLDER / f"{event}.py"
+    # Read before the note, so that a test that has seen the note can change the script for later calls.
+    code = script.read_text() if script.exists() else ""
+    note(event, value)
     names = {}
-    if script.exists():
-        exec(compile(script.read_text(), str(script), "exec"), globals(), names)
+    exec(compile(code, str(script), "exec"), globals(), names)
     return names.get("answer")
 
 

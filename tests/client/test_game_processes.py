@@ -152,3 +152,15 @@ def test_an_import_that_hangs_does_not_outlive_the_client(connect, puppet):
     entry = puppet.wait_for("engine")
     client.kill()
     eventually(lambda: is_gone(entry["pid"]) and is_gone(entry["value"]))
+
+
+@linux_only
+def test_if_the_launcher_is_killed_the_client_says_so_and_no_game_remains(connect, puppet, rival, name):
+    puppet.on("move", "time.sleep(300)")
+    client = connect()
+    rival.challenge(name)
+    thinker = puppet.wait_for("move")["pid"]
+    psutil.Process(thinker).parent().kill()
+    assert client.exit_status() == 1
+    assert "Connect again to resume" in client.output
+    eventually(lambda: is_gone(thinker))
