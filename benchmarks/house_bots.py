@@ -14,8 +14,10 @@ from arena.games.rbc import ReconBlindChess
 from arena.model import SIDES, Ending
 from arena_client.driver import Driver
 from arena_client.rbc import RbcBot, RbcDriver
+from arena_client.rbc.player_driver import PlayerDriver
 
 HOUSE = list(ReconBlindChess.house_bots)
+RECONCHESS = {"RandomBot": "reconchess.bots.random_bot", "AttackerBot": "reconchess.bots.attacker_bot"}
 
 
 @dataclass
@@ -33,6 +35,10 @@ def house_bot(name: str) -> RbcBot:
 
 
 def new_driver(name: str) -> Driver:
+    if name in RECONCHESS:
+        # Afresh for each game: AttackerBot uses up a list in its module.
+        module = importlib.reload(importlib.import_module(RECONCHESS[name]))
+        return PlayerDriver(getattr(module, name)())
     return RbcDriver(house_bot(name))
 
 
@@ -40,7 +46,7 @@ def play_game(drivers: Sequence[Driver], turn_seconds: Sequence[list[float]]) ->
     """Both arguments are by side. Each turn's CPU time, the driver's too, is added to `turn_seconds`."""
     state = ReconBlindChess().new_state()
     for side_name, driver in zip(ReconBlindChess.side_names, drivers, strict=True):
-        driver.start({"side": side_name, "opponent": {"name": "opponent"}, "clock": None})
+        driver.start({"side": side_name, "username": "bot", "opponent": {"name": "opponent"}, "clock": None})
     while state.ending is None:
         side, spent = state.to_act, 0.0
         for _phase in "sense", "move":
@@ -82,7 +88,7 @@ def print_table(names: Sequence[str], games: int, tally: Tally) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bots", nargs="+", choices=HOUSE, default=HOUSE)
+    parser.add_argument("--bots", nargs="+", choices=[*HOUSE, *RECONCHESS], default=HOUSE)
     parser.add_argument("--games", type=int, default=100, help="for each pair")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -13,11 +13,14 @@ from arena_client.house.army import Army, any_piece_on, army_of, king_of, placed
 from arena_client.house.successors import capturing_changes, quiet_changes
 
 # How likely the enemy is to do each of these, against 1 for an ordinary move.
-_CHECK = 8.0
+_THREAT = 20.0  # A check, or a knight within one move of giving one.
+_INVASION = 3.0  # Any other move into our half.
 _NO_MOVE = 3.0
 # An enemy that could have taken our king has most likely done so.
 _SPARED_OUR_KING = 0.05
 _REPAIRED_GUESSES = 40
+
+_OUR_HALF = {chess.WHITE: any_piece_on(0xFFFF_FFFF), chess.BLACK: any_piece_on(0xFFFF_FFFF << 32)}
 
 
 class Beliefs:
@@ -37,22 +40,24 @@ class Beliefs:
         enemy, ours, our_king = not self._color, self._ours, self._board.king(self._color)
         if our_king is None:
             return
+        knight_approaches = _knight_approaches(our_king)
         children: defaultdict[Army, float] = defaultdict(float)
         for army, weight in self.weights.items():
             occupied = ours | squares_of(army)
             checks = posts_against(our_king, occupied, enemy)
             if army & checks:
                 weight *= _SPARED_OUR_KING
-                checks &= ~army
             if captured is None:
                 changes = quiet_changes(army, enemy, occupied)
                 weight /= len(changes) + _NO_MOVE
                 children[army] += weight * _NO_MOVE
             else:
                 changes = capturing_changes(army, enemy, occupied, captured, captured == self._double_pushed)
-            check_weight = weight * _CHECK
+            threats = (checks | knight_approaches) & ~army
+            invasions = _OUR_HALF[self._color] & ~army
             for change in changes:
-                children[army ^ change] += check_weight if change & checks else weight
+                odds = _THREAT if change & threats else _INVASION if change & invasions else 1.0
+                children[army ^ change] += weight * odds
         if children:
             self.weights = children
         elif captured is not None:
@@ -139,3 +144,10 @@ class Beliefs:
         # The floor keeps a long run of unlikely moves from rounding a weight to zero.
         total = sum(weights.values())
         self.weights = {army: max(weight / total, 1e-12) for army, weight in weights.items()}
+
+
+def _knight_approaches(king: Square) -> Army:
+    squares = 0
+    for check in chess.scan_forward(chess.BB_KNIGHT_ATTACKS[king]):
+        squares |= chess.BB_KNIGHT_ATTACKS[check]
+    return squares * placed(chess.KNIGHT, chess.A1)

@@ -6,11 +6,11 @@ import chess
 
 from arena_client.rbc import RbcBot
 
-_CHANCE_OF_GRABBING = 0.6
+_CHANCE_OF_GRABBING = 0.85  # A handicap, which evens out the steps between the house bots.
 
 
 class Grabber(RbcBot):
-    """Senses at random, and goes for any piece that it has just seen. Otherwise it moves at random."""
+    """Senses at random, and mostly goes for any piece that it has just seen. Else it moves at random."""
 
     def start(self) -> None:
         self._in_sight: set[chess.Square] = set()

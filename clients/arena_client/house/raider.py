@@ -9,11 +9,11 @@ from arena_client.house.judge import VALUES
 from arena_client.rbc import RbcBot
 
 _TAKING_AIM = 0.5
-_CHANCE_OF_WANDERING = 0.4
+_CHANCE_OF_WANDERING = 0.42  # A handicap, which evens out the steps between the house bots.
 
 
 class Raider(RbcBot):
-    """Takes the best piece that it remembers, or leans towards giving check. It never guards its own king."""
+    """Takes the best piece that it remembers, or leans towards giving check. It never defends."""
 
     def move(self, moves: list[chess.Move]) -> chess.Move | None:
         if random.random() < _CHANCE_OF_WANDERING:

@@ -10,7 +10,7 @@ from arena_client.house.windows import WINDOWS, centres_covering
 from arena_client.rbc import RbcBot
 
 _DANGER = 3.0
-_CHANCE_OF_DOZING = 0.0
+_CHANCE_OF_DOZING = 0.35  # A handicap, which evens out the steps between the house bots.
 
 
 class Sentry(RbcBot):

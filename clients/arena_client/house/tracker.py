@@ -11,10 +11,12 @@ from arena_client.house.judge import best_move
 from arena_client.house.windows import WINDOWS
 from arena_client.rbc import RbcBot
 
-_GUESSES_KEPT = 150
+GUESSES_KEPT = 100
 _GUESSES_A_SENSE = 100
 _GUESSES_A_MOVE = 20
-_BITS_FOR_SEEING_A_CHECK = 4.0
+_BITS_FOR_SEEING_A_CHECK = 15.0
+# One ply of search cannot see a mate coming. This gives the king air and shuts the diagonal to f2 or f7.
+_OPENING = {chess.WHITE: chess.Move(chess.E2, chess.E3), chess.BLACK: chess.Move(chess.E7, chess.E6)}
 _WINDOW_MASKS = {centre: any_piece_on(window) for centre, window in WINDOWS.items()}
 
 
@@ -22,7 +24,8 @@ class Tracker(RbcBot):
     """Follows many possible positions, senses to tell them apart, and plays the best move on average."""
 
     def start(self) -> None:
-        self.beliefs = Beliefs(self.board, self.color, _GUESSES_KEPT)
+        self.beliefs = Beliefs(self.board, self.color, GUESSES_KEPT)
+        self._is_first_move = True
 
     def opponent_moved(self, captured: chess.Square | None) -> None:
         self.beliefs.opponent_moved(captured)
@@ -44,6 +47,8 @@ class Tracker(RbcBot):
         self.beliefs.sensed(seen)
 
     def move(self, moves: list[chess.Move]) -> chess.Move | None:
+        if self._is_first_move:
+            return _OPENING[self.color]
         drawn = Counter(self.beliefs.sample(_GUESSES_A_MOVE))
         guesses = {army: count / _GUESSES_A_MOVE for army, count in drawn.items()}
         return best_move(self.board, self.color, moves, guesses)
@@ -51,6 +56,7 @@ class Tracker(RbcBot):
     def moved(
         self, requested: chess.Move | None, taken: chess.Move | None, captured: chess.Square | None
     ) -> None:
+        self._is_first_move = False
         self.beliefs.moved(requested, taken, captured)
 
     def _attackers_of_king(self, army: Army) -> Army:
