@@ -1,0 +1,32 @@
+import inspect
+
+import pytest
+from trio.testing import MockClock
+
+from arena.web import bridge
+from tests.server.harness import Arena
+
+
+def run(main, **_options):
+    # The clock runs in real time, because sockets do, and is jumped by hand over long waits.
+    return bridge.run(main, clock=MockClock(rate=1))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_itemcollected(item):
+    if inspect.iscoroutinefunction(item.obj):
+        item.add_marker(pytest.mark.trio(run=run))
+
+
+@pytest.fixture
+def league_settings(request):
+    marker = request.node.get_closest_marker("league")
+    return marker.kwargs if marker else {}
+
+
+@pytest.fixture
+async def arena(tmp_path, nursery, league_settings):
+    arena = Arena(tmp_path / "arena.sqlite3", nursery, {"rbc": league_settings})
+    await arena.start()
+    yield arena
+    await arena.stop()

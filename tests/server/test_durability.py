@@ -1,0 +1,145 @@
+"""Nothing is shown before it is on disk, and what is on disk outlasts the server."""
+
+import sqlite3
+
+import pytest
+import trio
+from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
+
+from arena.games.rbc import RbcState
+from tests.server.clients import socket_game, stock_game
+from tests.server.harness import eventually
+
+
+async def test_an_action_is_not_answered_or_shown_until_it_is_stored(arena):
+    white, black, game = await socket_game(arena)
+    await white.act(game, "pass")
+    with arena.disk_stalled():
+        for _ in range(2):
+            await white.send("act", game=game, number=1, action="e2e4")
+        assert await white.unread("result") == []
+        await black.send("act", game=game, number=3, action="e2")
+        assert await black.unread("turn") == await black.unread("error") == []
+        arena.clock.jump(2000)
+        await trio.sleep(0.05)
+    assert await white.next("result", number=1)
+    assert (await black.next("turn"))["seconds_left"] > 890
+
+
+async def test_a_stock_client_waits_for_the_disk_too(arena):
+    white, black = await stock_game(arena)
+    await white.sense()
+    await white.move()
+    table = arena.ladder.halls["rbc"].tables.running[white.number]
+    answered = []
+
+    async def note(call):
+        answered.append(await call)
+
+    async with trio.open_nursery() as nursery:
+        with arena.disk_stalled():
+            nursery.start_soon(note, white.post("end_turn", {}))
+            while table.stored:
+                await trio.sleep(0.01)
+            nursery.start_soon(note, black.get("is_my_turn"))
+            await trio.sleep(0.3)
+            assert answered == []
+    assert sorted(answered, key=str) == [True, {}]
+
+
+async def test_actions_that_arrive_together_share_a_commit(arena):
+    ada, bo = [await arena.socket(name, ranked=True, max_games=20) for name in ("ada", "bo")]
+    for _ in range(20):
+        await ada.join()
+        await bo.join()
+    await arena.wait(0)
+    turns = [(socket, turn["game"]) for socket in (ada, bo) for turn in await socket.unread("turn")]
+    commits = []
+    event.listen(arena.engine, "commit", commits.append)
+    with arena.disk_stalled():
+        for socket, game in turns:
+            await socket.send("act", game=game, number=0, action="pass")
+        assert await ada.unread("result") == await bo.unread("result") == []
+    for socket, game in turns:
+        await socket.next("result", game=game)
+    assert (len(turns), len(commits) <= 2) == (20, True)
+
+
+async def test_a_full_disk_is_reported_and_waited_out(arena):
+    white, _, game = await socket_game(arena)
+    await white.next("turn")
+    is_full = True
+
+    @event.listens_for(arena.engine, "before_cursor_execute")
+    def refuse(*arguments):
+        if is_full:
+            raise OperationalError("INSERT", None, sqlite3.OperationalError("database or disk is full"))
+
+    async def unhealthy():
+        return "disk is full" in (await arena.anyone.raw("GET", "/healthz")).text
+
+    await white.send("act", game=game, number=0, action="e7")
+    await eventually(unhealthy)
+    await arena.anyone.get("/healthz", 503)
+    assert await white.unread("result") == []
+    is_full = False
+    await arena.wait(1)
+    assert await white.next("result")
+    await arena.anyone.get("/healthz")
+
+
+async def test_a_running_game_resumes_on_its_own_terms_with_the_downtime_free(arena):
+    white, black, game = await socket_game(arena)
+    await white.next("turn")
+    await arena.wait(100)
+    await white.send("act", game=game, number=0, action="e7")
+    await white.next("result")
+    arena.leagues = {"rbc": {"clock": "5+0"}}
+    await arena.restart(downtime=5000)
+    await arena.wait(50)
+    white = await arena.socket(white.caller, reconnect=True, games=[game])
+    assert 790 < (await white.next("turn", number=1))["seconds_left"] <= 800
+    await white.send("resign", game=game)
+    assert (await arena.table_after(1))["games"] == 1
+    assert (await black.caller.status())["games"] == 1
+
+
+async def test_a_player_who_never_returns_loses_after_the_grace(arena):
+    white, _ = await stock_game(arena, ranked=True)
+    await arena.restart()
+    await arena.wait(61)
+    await arena.wait(901)
+    assert await white.outcome() == (False, "time")
+
+
+async def test_offers_and_challenges_outlast_a_restart(arena):
+    ada, bo = [await arena.stock(name, ranked=True, max_games=1) for name in ("ada", "bo")]
+    [offer] = await ada.invitations()
+    challenge = await (await arena.stock("cy")).invite("ada")
+    await arena.restart(downtime=500)
+    game = await ada.accept(*await ada.invitations())
+    assert [game.number] == [offer] == await bo.invitations()
+    await game.post("error_resign")
+    await game.finish()
+    assert await ada.invitations() == [challenge.number]
+
+
+@pytest.mark.parametrize("method", ["apply", "prompt"])
+async def test_an_exception_in_one_game_ends_that_game_alone(arena, monkeypatch, method):
+    ada, bo = [await arena.socket(name, ranked=True, max_games=2) for name in ("ada", "bo")]
+    whites = {}
+    for socket in (ada, ada, bo, bo):
+        if (start := await socket.join())["side"] == "white":
+            whites[start["game"]] = socket
+    (broken, one), (sound, other) = whites.items()
+    await one.next("turn", game=broken)
+    state = arena.ladder.halls["rbc"].tables.running[broken].referee.state
+    original = getattr(RbcState, method)
+    monkeypatch.setattr(
+        RbcState, method, lambda self, *rest: 1 / 0 if self is state else original(self, *rest)
+    )
+    await one.send("act", game=broken, number=0, action="e7")
+    end = await one.next("end", game=broken)
+    assert (end["reason"], end["score"]) == ("server_error", None)
+    assert (await other.act(sound, "e7"))["number"] == 0
