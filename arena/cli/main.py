@@ -63,10 +63,10 @@ def demo(port: int) -> None:
     from arena.config import default_leagues
 
     logs.configure_logging(logging.WARNING)
+    # With an hour between rematches the board would stand still after its first minute.
+    leagues = default_leagues(house_bots=True, rematch_seconds=30)
     with tempfile.TemporaryDirectory(prefix="arena-demo-") as folder:
-        serving.serve(
-            Path(folder, "demo.sqlite3"), default_leagues(house_bots=True), "127.0.0.1", port, _invite
-        )
+        serving.serve(Path(folder, "demo.sqlite3"), leagues, "127.0.0.1", port, _invite)
 
 
 def _invite(url: str) -> None:
