@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint
 
@@ -20,10 +21,14 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Arena needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
+# reconchess comes without pygame, which only its board window needs and which has no wheel for Python 3.14.
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@echo "Installing Arena into .venv"
+	@$(INSTALL) --no-warn-conflicts --editable . requests
+	@$(INSTALL) --no-deps reconchess
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@touch $@ .venv/.installed
+.venv/.installed-dev: .venv/.installed
+	@echo "Installing the test tools"
+	@$(INSTALL) --no-warn-conflicts --editable '.[dev]'
+	@touch $@
