@@ -4,20 +4,23 @@ It is singular once for each group, since only gaps matter. Every solution here 
 SciPy is imported only for large pools: its import takes longer than rating a small one.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayeselo.arrays import Floats
+from bayeselo.arrays import Floats, Ints
 from bayeselo.pairs import Pairs
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
     from scipy.sparse.linalg import SuperLU
 
+_Operator = Callable[[Floats], Floats]
+
 LARGEST_DENSE = 300
-_MOST_CONJUGATE_GRADIENT_STEPS = 150
+_MOST_CONJUGATE_GRADIENT_STEPS = 300
 
 
 class Laplacian:
@@ -27,26 +30,68 @@ class Laplacian:
         self.diagonal = pairs.sum_by_player(weights, weights)
         self._needs_factors = False
 
-    def solve(self, targets: Floats, tolerance: float) -> Floats:
-        """Solve for each column of `targets`, to at least this relative residual."""
+    def reweighted(self, weights: Floats) -> "Laplacian":
+        """The same graph with other weights, and with what was learnt about how to solve it."""
+        other = Laplacian(self.pairs, weights)
+        other._needs_factors = self._needs_factors
+        return other
+
+    def solve(self, targets: Floats, tolerance: float, rough_inverse: _Operator | None = None) -> Floats:
+        """Solve for each column of `targets`, to at least this relative residual.
+
+        A `rough_inverse` that is better than the diagonal's saves iterations.
+        """
         if self.pairs.players <= LARGEST_DENSE:
             return self.centred(np.asarray(np.linalg.solve(self.lifted(), targets)))
         targets = self.centred(targets)
-        solutions = None if self._needs_factors else self._conjugate_gradients(targets, tolerance)
+        rough_inverse = rough_inverse or (lambda columns: columns / self.diagonal[:, None])
+        solutions = (
+            None if self._needs_factors else self._conjugate_gradients(targets, tolerance, rough_inverse)
+        )
         if solutions is None:
             # The graphs that stall conjugate gradients are long and thin, and those factorise cheaply.
             self._needs_factors = True
             solutions = self._factors.solve(targets)
         return self.centred(solutions)
 
+    def is_thin(self) -> bool:
+        """Whether solving goes by factors, which makes further solves cheap."""
+        self.solve(self.units(np.zeros(1, np.int64)), 1e-8)
+        return self._needs_factors
+
+    def refined(self, target: Floats, solution: Floats, imbalance: float) -> Floats:
+        """The solution, improved until its residuals add up to about `imbalance`.
+
+        A small relative residual can hide a large error in the gap between two barely linked crowds.
+        """
+        if self.pairs.players <= LARGEST_DENSE:
+            return solution
+        residual = target[:, None] - self.times(solution[:, None])
+        total = float(np.abs(residual).sum())
+        return solution if total <= imbalance else solution + self.solve(residual, imbalance / total)[:, 0]
+
     def times(self, columns: Floats) -> Floats:
         product: Floats = self.diagonal[:, None] * columns
         product -= np.asarray(self._upper @ columns)
-        product -= np.asarray(self._upper.T @ columns)
+        product -= np.asarray(self._lower @ columns)
         return product
 
     def centred(self, columns: Floats) -> Floats:
+        if len(self.pairs.group_sizes) == 1:
+            centred: Floats = columns - columns.mean(axis=0)
+            return centred
         return np.column_stack([self.pairs.centred(column) for column in columns.T])
+
+    def units(self, chosen: Ints) -> Floats:
+        """The targets whose solutions are these players' columns of the covariance."""
+        columns = np.zeros((self.pairs.players, len(chosen)))
+        columns[chosen, np.arange(len(chosen))] = 1
+        return self.centred(columns)
+
+    def sparse(self) -> "csr_array[np.float64]":
+        from scipy.sparse import diags_array
+
+        return diags_array(self.diagonal, format="csr") - self._upper - self._lower
 
     @property
     def lift(self) -> float:
@@ -61,10 +106,12 @@ class Laplacian:
         np.add(matrix, self.lift, out=matrix, where=pairs.groups[:, None] == pairs.groups)
         return matrix
 
-    def _conjugate_gradients(self, targets: Floats, tolerance: float) -> Floats | None:
+    def _conjugate_gradients(
+        self, targets: Floats, tolerance: float, rough_inverse: _Operator
+    ) -> Floats | None:
         """All columns at once, which SciPy's routine cannot do. None if it stalls."""
         solutions, residuals = np.zeros_like(targets), targets.copy()
-        directions = residuals / self.diagonal[:, None]
+        directions = rough_inverse(residuals)
         errors = _column_products(residuals, directions)
         goals = errors * tolerance**2
         tiny = np.finfo(float).tiny
@@ -75,7 +122,7 @@ class Laplacian:
             lengths = (errors > goals) * errors / np.maximum(_column_products(directions, images), tiny)
             solutions += lengths * directions
             residuals -= lengths * images
-            scaled = residuals / self.diagonal[:, None]
+            scaled = rough_inverse(residuals)
             previous, errors = errors, _column_products(residuals, scaled)
             directions *= errors / np.maximum(previous, tiny)
             directions += scaled
@@ -89,14 +136,18 @@ class Laplacian:
         return csr_array((self.weights, pairs.second, pairs.row_starts), shape=(pairs.players, pairs.players))
 
     @cached_property
+    def _lower(self) -> "csc_array[np.float64]":
+        return self._upper.T
+
+    @cached_property
     def _factors(self) -> "SuperLU[np.float64]":
         from scipy.sparse import diags_array
         from scipy.sparse.linalg import splu
 
         # Tying one player of each group to zero picks one of the solutions.
-        tied = self.diagonal.copy()
-        tied[np.unique(self.pairs.groups, return_index=True)[1]] *= 2
-        matrix = (diags_array(tied) - self._upper - self._upper.T).tocsc()
+        tied = np.zeros(self.pairs.players)
+        tied[np.unique(self.pairs.groups, return_index=True)[1]] = 1
+        matrix = (self.sparse() + diags_array(tied * self.diagonal)).tocsc()
         return splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
 

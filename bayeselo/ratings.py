@@ -107,9 +107,7 @@ class Ratings(Generic[Name]):
         chosen = np.array([numbers[name] for name in (self._by_name if names is None else names)], np.int64)
         if not len(chosen):
             return np.empty((0, 0))
-        units = np.zeros((len(numbers), len(chosen)))
-        units[chosen, np.arange(len(chosen))] = 1
-        covariance = self.fit.hessian.solve(self.fit.hessian.centred(units), 1e-7)[chosen]
+        covariance = self.fit.hessian.solve(self.fit.hessian.units(chosen), 1e-8)[chosen]
         spread = covariance.diagonal() + covariance.diagonal()[:, None] - covariance - covariance.T
         strengths, groups = self.fit.estimate.strengths[chosen], self.fit.results.pairs.groups[chosen]
         deficits = (strengths - strengths[:, None]) / np.sqrt(2 * np.maximum(spread, np.finfo(float).tiny))

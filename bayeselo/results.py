@@ -80,11 +80,13 @@ class Results(Generic[Name]):
         return tally.results(names)
 
     def __add__(self, other: "Results[Name]") -> "Results[Name]":
-        numbers = dict(self.numbers)
-        renumbered = np.array([numbers.setdefault(name, len(numbers)) for name in other.names], np.int64)
+        newcomers = tuple(name for name in other.names if name not in self.numbers)
+        names = self.names + newcomers
+        numbers = self.numbers | {name: number for number, name in enumerate(newcomers, len(self.names))}
+        renumbered = np.array([numbers[name] for name in other.names], np.int64)
         pairs, counts = _merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
         left_out = self.unfinished + other.unfinished, self.self_play + other.self_play
-        return Results(tuple(numbers), pairs, counts, *left_out)
+        return Results(names, pairs, counts, *left_out)
 
     def __repr__(self) -> str:
         return f"<Results of {self.games} games between {len(self.names)} players>"
@@ -120,14 +122,17 @@ class Results(Generic[Name]):
 
 
 class Tally:
-    """Counts batches of games between numbered players, in memory that follows the number of pairs."""
+    """Counts batches of games between numbered players, in memory that follows the number of pairs.
+
+    A game becomes one integer key: the pair's two players, then its row of `Results.counts`.
+    """
 
     _PLAYER_BITS = 29
     _CELL_BITS = 3
 
     def __init__(self) -> None:
-        self._keys: list[Ints] = []
-        self._counts: list[Ints | None] = []
+        self._single_games: list[Ints] = []
+        self._counted: list[tuple[Ints, Ints]] = []
         self._held = 0
         self._room = 8 * _BATCH
         self.unfinished = 0
@@ -137,25 +142,35 @@ class Tally:
         """Add games given as white, black, outcome and count, one game after another."""
         white, black, outcome, count = np.array(cells).reshape(-1, 4).T
         counts = _counts(count)
-        self.add(white.astype(np.int64), black.astype(np.int64), outcome.astype(np.int64), counts)
+        columns = white.astype(np.int64), black.astype(np.int64), outcome.astype(np.int64)
+        self.add(*columns, None if (counts == 1).all() else counts)
 
     def add(self, white: Ints, black: Ints, outcome: Ints, count: Ints | None = None) -> None:
+        if not len(white):
+            return
+        players = int(max(white.max(), black.max())) + 1
+        if count is None and 4 * players**2 < len(white):
+            white, black, outcome, count = _tabulated(white, black, outcome, players)
         unfinished = outcome == UNFINISHED
         left_out = unfinished | (white == black)
         if count is not None:
             left_out |= count == 0
         if left_out.any():
-            count = np.ones_like(white) if count is None else count
-            self.unfinished += int(count[unfinished].sum())
-            self.self_play += int(count[left_out & ~unfinished].sum())
-            white, black, outcome, count = (column[~left_out] for column in (white, black, outcome, count))
+            weight = np.ones_like(white) if count is None else count
+            self.unfinished += int(weight[unfinished].sum())
+            self.self_play += int(weight[left_out & ~unfinished].sum())
+            white, black, outcome = white[~left_out], black[~left_out], outcome[~left_out]
+            count = None if count is None else count[~left_out]
         keys = np.minimum(white, black)
         keys <<= self._PLAYER_BITS
         keys |= np.maximum(white, black)
         keys <<= self._CELL_BITS
-        keys |= np.where(white < black, outcome, 5 - outcome)
-        self._keys.append(keys)
-        self._counts.append(count)
+        cells = outcome.astype(np.int8)
+        keys |= cells + (white > black) * (5 - 2 * cells)
+        if count is None:
+            self._single_games.append(keys)
+        else:
+            self._counted.append((keys, count))
         self._held += len(keys)
         if self._held > self._room:
             self._compact()
@@ -179,22 +194,31 @@ class Tally:
         return Results(names, Pairs(len(names), first, second), counts, self.unfinished, self.self_play)
 
     def _compact(self) -> tuple[Ints, Ints]:
-        keys = np.concatenate([np.empty(0, np.int64), *self._keys])
-        if all(count is None for count in self._counts):
-            keys.sort()
-            starts = np.flatnonzero(_differs_from_previous(keys))
-            totals = np.diff(starts, append=len(keys))
-        else:
-            batches = zip(self._keys, self._counts, strict=True)
-            counts = np.concatenate([np.ones_like(of) if count is None else count for of, count in batches])
-            order = np.argsort(keys)
+        # Sorting keys alone is several times faster than sorting them with their counts.
+        keys = np.concatenate([np.empty(0, np.int64), *self._single_games])
+        keys.sort()
+        starts = np.flatnonzero(_differs_from_previous(keys))
+        keys, totals = keys[starts], np.diff(starts, append=len(keys))
+        if self._counted:
+            keys, totals = map(np.concatenate, zip(*self._counted, (keys, totals), strict=True))
+            order = np.argsort(keys, kind="stable")
             keys = keys[order]
             starts = np.flatnonzero(_differs_from_previous(keys))
-            totals = np.add.reduceat(counts[order], starts)
-        keys = keys[starts]
-        self._keys, self._counts, self._held = [keys], [totals], len(keys)
+            keys, totals = keys[starts], np.add.reduceat(totals[order], starts)
+        self._single_games, self._counted, self._held = [], [(keys, totals)], len(keys)
         self._room = max(self._room, 2 * len(keys))
         return keys, totals
+
+
+def _tabulated(white: Ints, black: Ints, outcome: Ints, players: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """Equal games merged by way of a table, which beats sorting when the players are few."""
+    cells = white * players
+    cells += black
+    cells *= 4
+    cells += outcome
+    table = np.bincount(cells, minlength=4 * players**2).reshape(players, players, 4)
+    white, black, outcome = table.nonzero()
+    return white, black, outcome, table[white, black, outcome]
 
 
 def _differs_from_previous(values: Ints) -> NDArray[np.bool_]:
@@ -228,9 +252,10 @@ def _outcome(result: str | float) -> int:
 
 def _outcomes(results: NDArray[Any]) -> Ints:
     if results.dtype.kind in "biuf":
-        half_points_lost = 2 - 2 * results.astype(np.float64, copy=False)
-        if ((half_points_lost == 0) | (half_points_lost == 1) | (half_points_lost == 2)).all():
-            return half_points_lost.astype(np.int64)
+        drawn, lost = results == 0.5, results == 0
+        if (drawn | lost | (results == 1)).all():
+            outcomes: Ints = (DRAW * drawn.view(np.int8) + BLACK_WINS * lost.view(np.int8)).astype(np.int64)
+            return outcomes
     return np.fromiter(map(_outcome, results.tolist()), np.int64, len(results))
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _PROGRESS_SECONDS = 0.25
+# Persian and Indic names, and emoji, are spelled with these.
+_JOINERS = "\u200c\u200d"
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -14,7 +16,9 @@ def printable(text: str) -> str:
     """Control characters are spelled out, so that a name cannot steer the terminal."""
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(
+        letter if letter.isprintable() or letter in _JOINERS else ascii(letter)[1:-1] for letter in text
+    )
 
 
 def width(text: str) -> int:

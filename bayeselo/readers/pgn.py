@@ -52,20 +52,20 @@ def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str],
 
 
 def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
-    """Whole lines, cut before a White tag where there is one, which suits the scan."""
+    """Whole lines, padded for the scan, and cut before a White tag where there is one."""
     rest = b""
     while more := stream.read(BLOCK_SIZE):
         if b"\n" not in more:
             more = more[:-1].replace(b"\r", b"\n") + more[-1:]
         cut = more.rfind(_NEXT_GAME) + 1 or more.rfind(b"\n") + 1
         if cut:
-            yield b"".join([rest, memoryview(more)[:cut]])
+            yield b"".join([rest, memoryview(more)[:cut], pgn_scan.PADDING])
             rest = more[cut:]
         else:
             rest += more
         if len(rest) > LONGEST_LINE:
             raise UnreadableInput(f"a line is longer than {LONGEST_LINE >> 20} MB")
-    yield rest
+    yield rest + pgn_scan.PADDING
 
 
 class _Parser:
@@ -73,7 +73,9 @@ class _Parser:
 
     def __init__(self, collector: Collector, warn: Callable[[str], None]) -> None:
         self._collector, self._warn = collector, warn
-        self._players = Memo[bytes, int | None](lambda name: collector.number(text.decoded(_ESCAPE.sub(rb"\1", name))))
+        self._players = Memo[bytes, int | None](
+            lambda name: collector.number(text.decoded(_ESCAPE.sub(rb"\1", name)))
+        )
         self._outcomes = Memo[bytes, int | None](lambda result: text.outcome(text.decoded(result)))
         self._cells: list[float] = []
         self._tags: dict[bytes, bytes] = {}
@@ -98,16 +100,16 @@ class _Parser:
         start = self._leave_comment(block) if self._comment_line else 0
         counted = 0
         for token in _TOKENS.finditer(block, start):
+            line += block.count(b"\n", counted, token.start())
+            counted = token.start()
             if token.lastgroup == "moves":
-                self._read_moves(token[0], line + block.count(b"\n", counted, token.start()))
+                self._read_moves(token[0], line)
             elif token.lastgroup == "unclosed":
-                self._comment_line = line + block.count(b"\n", counted, token.start())
-                self._comment_hides_games = _NEXT_GAME in token[0]
+                self._comment_line, self._comment_hides_games = line, _NEXT_GAME in token[0]
             elif (name := token[1].lower()) in _ONCE_A_GAME:
                 if self._last_moves or name in self._tags:
                     self._end_game()
                 if not self._tags:
-                    line, counted = line + block.count(b"\n", counted, token.start()), token.start()
                     self._game_line = line
                 self._tags[name] = token[2]
         if self._tags.keys() >= _NEEDED:

@@ -16,6 +16,8 @@ from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
 NOT_A_NAME = -1
 
 _LONGEST_LINE = 256
+# Lets a read of fixed width start anywhere in the text.
+PADDING = b" " * 2 * _LONGEST_LINE
 _RESULTS = {b'"1-0"]': WHITE_WINS, b'"0-1"]': BLACK_WINS, b'"1/2-1/2"]': DRAW, b'"*"]': UNFINISHED}
 _LOWER_CASE = np.uint64(0x20202020202020)
 
@@ -23,11 +25,11 @@ _LOWER_CASE = np.uint64(0x20202020202020)
 def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] | None:
     """White, Black and the outcome of each game, or None.
 
-    The block starts a line, outside any comment. `players` numbers what follows "[White" or "[Black".
+    The block starts a line, outside any comment, and ends with `PADDING`.
+    `players` numbers the rest of a line that starts with "[White" or "[Black".
     """
-    padded = b"".join([block, bytes(_LONGEST_LINE), b"\n"])
-    text = np.frombuffer(padded, np.uint8)
-    words = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
+    text = np.frombuffer(block, np.uint8)
+    words = np.ndarray((len(block) - 7,), "<u8", block, strides=(1,))
 
     brackets = np.flatnonzero(text == ord("["))
     names = words[brackets + 1]
@@ -35,9 +37,8 @@ def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] 
     if len(tags) % 3:
         return None
     white, black, result = tags.reshape(-1, 3).T
-    # Position -1 is the newline after the padding, so the block's first byte starts a line too.
     if not (
-        (text[tags - 1] == ord("\n")).all()
+        ((text[tags - 1] == ord("\n")) | (tags == 0)).all()
         and _start_with(words, white, b"[White ").all()
         and _start_with(words, black, b"[Black ").all()
         and _start_with(words, result, b"[Result ").all()
@@ -51,7 +52,7 @@ def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] 
     lengths = tags.reshape(-1, 3)[:, 1:].ravel() - starts
     if (outcomes < 0).any() or lengths.max(initial=0) > _LONGEST_LINE:
         return None
-    seats = np.fromiter(map(players.__getitem__, _slices(padded, starts, lengths)), np.int64, len(starts))
+    seats = np.fromiter(map(players.__getitem__, _slices(block, starts, lengths)), np.int64, len(starts))
     return None if (seats == NOT_A_NAME).any() else (seats[::2], seats[1::2], outcomes)
 
 
@@ -85,10 +86,10 @@ def _may_be_commented(block: bytes, games: Ints) -> bool:
     return any(map(int.__gt__, opened, closed))
 
 
-def _slices(padded: bytes, starts: Ints, lengths: Ints) -> list[bytes]:
-    """`padded[start : start + length]` for each, several times faster than slicing."""
+def _slices(block: bytes, starts: Ints, lengths: Ints) -> list[bytes]:
+    """`block[start : start + length]` for each, several times faster than slicing."""
     width = int(lengths.max(initial=1))
-    rows = np.ndarray((len(padded) - width,), f"S{width}", padded, strides=(1,))[starts]
+    rows = np.ndarray((len(block) - width,), f"S{width}", block, strides=(1,))[starts]
     cells = rows.view(np.uint8).reshape(-1, width)
     cells *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
     slices: list[bytes] = rows.tolist()

@@ -17,11 +17,11 @@ _MOST_TITLE_LINES = 50
 _LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
 _NEEDED = ("white", "black", "result")
-_WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2}|[.,]0{4,})?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:([ ,.'\u2019])\d{3})(?:\2\d{3}){0,3})(?:(?!\2)[.,]0+)?")
-_ONE_OR_A_THOUSAND = re.compile(r"\d{1,3}[.,]000")
+_ONE_OR_A_THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]000")
 _DATE = re.compile(
-    r"\d+[-/.]\d+[-/.]\d+.*|\d+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
+    r"\d+[-/.]\d+[-/.]\d+.*|\d+[-/. ]+[^\W\d]{3,4}\b.*|[^\W\d]{3,4}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
 )
 
 
@@ -96,7 +96,8 @@ def _layout(top: list[str]) -> _Layout:
 
 
 def _heading(cell: str) -> str:
-    return text.tidied(cell).lower()
+    heading = text.tidied(cell).lower()
+    return "count" if heading == "games" else heading
 
 
 def _refuse_if_bad(row: list[str], layout: _Layout) -> None:
@@ -110,6 +111,10 @@ def _refuse_if_bad(row: list[str], layout: _Layout) -> None:
         raise UnreadableInput(
             f"{len(row)} cells, not {layout.width}: put quotes round a name with {layout.separator!r} in it"
         )
+    if sum(bool(text.tidied(cell)) for cell in row) == 1:
+        raise UnreadableInput(
+            f"{text.quoted(''.join(row))} is not a game: a row needs two players and a result"
+        )
     if not text.tidied(white) or not text.tidied(black):
         raise UnreadableInput(f"the {'black' if text.tidied(white) else 'white'} player's name is missing")
     if text.outcome(result) is None:
@@ -122,14 +127,14 @@ def _refuse_if_bad(row: list[str], layout: _Layout) -> None:
 
 
 def _count(cell: str) -> int:
-    cell = text.tidied(cell) or "1"
+    cell = text.tidied(cell)
     if _ONE_OR_A_THOUSAND.fullmatch(cell):
-        raise UnreadableInput(
-            f"the count {cell!r} may or may not be in thousands: write it with digits alone"
-        )
-    number = _WHOLE_NUMBER.fullmatch(cell) or _GROUPED_NUMBER.fullmatch(cell)
-    if number is None or (count := int(re.sub(r"\D", "", number[1]))) > MOST_GAMES_IN_A_ROW:
+        raise UnreadableInput(f"the count {cell!r} may or may not be in thousands: write digits alone")
+    grouped = _GROUPED_NUMBER.fullmatch(cell)
+    plain = grouped[1].replace(grouped[2], "") if grouped else cell
+    count = float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else -1.0
+    if not (0 <= count <= MOST_GAMES_IN_A_ROW and count.is_integer()):
         raise UnreadableInput(
             f"the count {text.quoted(cell)} is not a whole number from 0 to {MOST_GAMES_IN_A_ROW:,}"
         )
-    return count
+    return int(count)

@@ -3,23 +3,24 @@
 import re
 import unicodedata
 
-from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
+from bayeselo.results import BLACK_WINS, DRAW, OUTCOMES, UNFINISHED, WHITE_WINS
 
 # The PGN standard says Latin-1, most programs write UTF-8, and merged archives hold both. So text is
 # decoded as UTF-8 with "surrogateescape", and the bytes left over are Windows' superset of Latin-1.
 _LEFT_OVER = dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), start=0xDC80))
 
+_LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
-_HALVES = re.compile(r"1/2|½|0?[.,]50*")
-_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0+(?!\d)")
+_HALF = re.compile(r"(?<![\d.])1[/\u2044]2(?![\d.])")
+_SCORES = re.compile(r"([0-9]*\.?[0-9]+(?:e[-+][0-9]{2})?)(?:-([0-9]*\.?[0-9]+))?")
 # Spreadsheets keep a result from turning into a date as '1-0 or ="1-0".
 _PADDING = re.compile(r"""^=(?=")|["'\s]""")
 _SPELLINGS = {
-    **dict.fromkeys(["1-0", "1", "white"], WHITE_WINS),
-    **dict.fromkeys(["0-1", "0", "black"], BLACK_WINS),
-    **dict.fromkeys(["½-½", "½", "=", "=-=", "draw"], DRAW),
-    # The last row is how arbiters mark forfeits, which are not rated.
+    "white": WHITE_WINS,
+    "black": BLACK_WINS,
+    **dict.fromkeys(["=", "=-=", "draw"], DRAW),
     **dict.fromkeys(["*", "", "?", "-"], UNFINISHED),
+    # Forfeits, which are not rated.
     **dict.fromkeys(["+/-", "-/+", "-/-", "+--", "--+", "---", "0-0"], UNFINISHED),
 }
 
@@ -35,8 +36,15 @@ def tidied(text: str) -> str:
 
 def outcome(result: str) -> int | None:
     """None if the text is no known way to write a result."""
-    spelling = _DASHES.sub("-", _PADDING.sub("", tidied(result).lower()))
-    return _SPELLINGS.get(_ZERO_DECIMALS.sub("", _HALVES.sub("½", spelling)))
+    if len(result) > _LONGEST_RESULT:
+        return None
+    spelling = _DASHES.sub("-", _PADDING.sub("", unicodedata.normalize("NFKC", tidied(result)).lower()))
+    if spelling in _SPELLINGS:
+        return _SPELLINGS[spelling]
+    scores = _SCORES.fullmatch(_HALF.sub("0.5", spelling).replace(",", "."))
+    if scores is None or (scores[2] and float(scores[1]) + float(scores[2]) != 1):
+        return None
+    return OUTCOMES.get(float(scores[1]))
 
 
 def quoted(text: str) -> str:
