@@ -11,12 +11,13 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.games import DEFAULT_GAME, game_class, game_names
+from arena.games import DEFAULT_GAME, Game, game_class, game_names
 from arena.league import League
 from arena.matchmaking import ScheduleSettings
 from arena.model import MAX_SLOTS, Json, SetupError
 from arena.ratings import ranked
-from arena.referee import Timing
+from arena.referee import Referee, Timing
+from arena.setting_types import file_settings
 
 _Settings = TypeVar("_Settings")
 _LEAGUE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
@@ -35,7 +36,7 @@ def default_leagues(**settings: Any) -> list[League]:
 
 def read_leagues(path: Path) -> list[League]:
     try:
-        return parse_leagues(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return parse_leagues(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -46,26 +47,27 @@ def read_leagues(path: Path) -> list[League]:
         raise SetupError(f"{path}: {error}") from error
 
 
-def parse_leagues(document: Json) -> list[League]:
+def parse_leagues(document: Json, folder: Path = Path()) -> list[League]:
+    """`folder` is where the paths in the settings start from."""
     _refuse_unknown_keys("", document, ["leagues"])
     leagues = document.get("leagues")
     if not isinstance(leagues, dict) or not leagues:
         raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")
-    return [_parse_league(name, table) for name, table in leagues.items()]
+    return [_parse_league(name, table, folder) for name, table in leagues.items()]
 
 
-def _parse_league(name: str, table: object) -> League:
+def _parse_league(name: str, table: object, folder: Path) -> League:
     where = f"leagues.{name}"
     if not _LEAGUE_NAME.fullmatch(name):
         raise _not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
     if not isinstance(table, dict):
         raise _not_allowed(where, table, f"a table of settings, under a line [{where}]")
-    game_name = _choice(f"{where}.game", table.get("game", DEFAULT_GAME), game_names())
+    game_name, game_type = _find_game(f"{where}.game", table.get("game", DEFAULT_GAME))
     rules = _choice(f"{where}.rules", table.get("rules", ranked.NAME), [ranked.NAME])
-    game = game_class(game_name)
-    groups: list[type] = [game, Timing, ScheduleSettings, ranked.RatingSettings, _HouseSettings]
-    keys = ["game", "rules", *(key for group in groups for key in _fields(group))]
+    groups: list[type] = [game_type, Timing, ScheduleSettings, ranked.RatingSettings, _HouseSettings]
+    keys = ["game", "rules", *(key for group in groups for key in _fields(group) if key != "variant")]
     _refuse_unknown_keys(f"{where}.", table, keys)
+    game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type, folder)
 
     house = _convert(where, table, _HouseSettings)
     house_bots: Iterable[str]
@@ -76,7 +78,7 @@ def _parse_league(name: str, table: object) -> League:
     return League(
         name=name,
         game_name=game_name,
-        game=_convert(where, table, game),
+        game=game,
         rules=rules,
         timing=_convert(where, table, Timing),
         schedule=_convert(where, table, ScheduleSettings),
@@ -84,6 +86,31 @@ def _parse_league(name: str, table: object) -> League:
         house_bots=tuple(sorted(house_bots)),
         house_bot_games=house.house_bot_games,
     )
+
+
+def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
+    base, colon, variant = value.partition(":") if isinstance(value, str) else (value, "", "")
+    name = _choice(key, base, game_names())
+    try:
+        game_type = game_class(name)
+    except Exception as error:
+        raise SetupError(f"{key}: the game {name} cannot be loaded: {error}") from error
+    if colon and "variant" not in _fields(game_type):
+        raise _not_allowed(key, value, f"{name}, which has no variants")
+    return name + colon + variant, game_type
+
+
+def _make_game(where: str, table: Json, game_type: type[Game], folder: Path) -> Game:
+    """Set up one game as a trial, so that what cannot work is refused now and not in play."""
+    files = {
+        key: str(folder / table[key]) for key in file_settings(game_type) if isinstance(table.get(key), str)
+    }
+    try:
+        game = _convert(where, table | files, game_type)
+        Referee(game, Timing()).set_up(0)
+    except (ValueError, TypeError) as error:
+        raise SetupError(f"{where}: {error}") from error
+    return game
 
 
 def _fields(group: type) -> list[str]:

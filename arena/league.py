@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from arena.games import Game, game_class
+from arena.games import Game, game_class, public_settings
 from arena.matchmaking import ScheduleSettings
 from arena.model import Json
 from arena.ratings.ranked import RatingSettings
@@ -25,7 +25,7 @@ class League:
 
     def terms(self) -> Json:
         """What is stored with each game, so that a later change of config cannot alter it."""
-        return {"game": msgspec.to_builtins(self.game), "timing": msgspec.to_builtins(self.timing)}
+        return {"game": public_settings(self.game), "timing": msgspec.to_builtins(self.timing)}
 
 
 def referee_for(game_name: str, terms: Json) -> Referee:

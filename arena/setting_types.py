@@ -1,9 +1,19 @@
 """Types for league settings. Each description is what a config error lists as allowed."""
 
-from typing import Annotated
+from functools import cache
+from typing import Annotated, get_type_hints
 
 from msgspec import Meta
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000, description="a whole number from 0 to 1000000")]
 PositiveCount = Annotated[int, Meta(ge=1, le=1_000_000, description="a whole number from 1 to 1000000")]
 Seconds = Annotated[float, Meta(gt=0, le=1e8, description="a number of seconds above 0, up to 100000000")]
+FileName = Annotated[str, Meta(description="a file's path, in quotes, from the config file's folder")]
+"""A file on the server. Such a setting is neither shown to players nor stored, so it needs a default."""
+
+
+@cache
+def file_settings(group: type) -> frozenset[str]:
+    return frozenset(
+        key for key, hint in get_type_hints(group, include_extras=True).items() if hint == FileName
+    )

@@ -27,7 +27,7 @@ def margins(rng: random.Random) -> list[float]:
         rng.shuffle(sides)
         results[Result(sides[0], sides[1], rng.randint(0, 1))] += 1
         if game in MILESTONES:
-            rating = rate(results, RatingSettings(), ReconBlindChess).by_entrant[NEWCOMER]
+            rating = rate(results, RatingSettings(), ReconBlindChess()).by_entrant[NEWCOMER]
             found.append(rating.elo - rating.rating)
     return found
 

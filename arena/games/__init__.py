@@ -3,9 +3,41 @@
 from functools import cache
 from importlib.metadata import entry_points
 
-from arena.games.protocol import Game, IllegalAction, Prompt, State
+import msgspec
 
-__all__ = ["DEFAULT_GAME", "Game", "IllegalAction", "Prompt", "State", "game_class", "game_names"]
+from arena.games.protocol import (
+    Dealt,
+    Game,
+    IllegalAction,
+    Prompt,
+    State,
+    WithFileFormat,
+    WithOpenings,
+    WithTimeDraws,
+)
+from arena.games.record import Played, Record
+from arena.model import Ending, Json, Side
+from arena.setting_types import file_settings
+
+__all__ = [
+    "DEFAULT_GAME",
+    "Dealt",
+    "Ending",
+    "Game",
+    "IllegalAction",
+    "Json",
+    "Played",
+    "Prompt",
+    "Record",
+    "Side",
+    "State",
+    "WithFileFormat",
+    "WithOpenings",
+    "WithTimeDraws",
+    "game_class",
+    "game_names",
+    "public_settings",
+]
 
 DEFAULT_GAME = "rbc"
 _GROUP = "arena.games"
@@ -17,6 +49,12 @@ def game_names() -> list[str]:
 
 @cache
 def game_class(name: str) -> type[Game]:
-    """Raises KeyError if no installed package provides that game."""
-    found: type[Game] = entry_points(group=_GROUP)[name].load()
+    """The class behind `name` or `name:variant`. Raises KeyError if no installed package provides it."""
+    found: type[Game] = entry_points(group=_GROUP)[name.partition(":")[0]].load()
     return found
+
+
+def public_settings(game: Game) -> Json:
+    """All that a replay needs. The server's files are left out: whatever they gave a game is in its log."""
+    files = file_settings(type(game))
+    return {key: value for key, value in msgspec.to_builtins(game).items() if key not in files}

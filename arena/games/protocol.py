@@ -1,10 +1,13 @@
-"""What the referee asks of a game."""
+"""What the referee asks of every game, and the few things that only some games have."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from arena.model import Ending, Json, Side
+
+if TYPE_CHECKING:
+    from arena.games.record import Record
 
 
 class IllegalAction(ValueError):
@@ -36,17 +39,74 @@ class State(Protocol):
     def apply(self, action: str) -> Json:
         """Play an action and return what its player learns, or raise IllegalAction and change nothing."""
 
+    def render(self) -> str:
+        """The whole state as text, secrets included. Spectators get it once they may see everything."""
+
 
 class Game(Protocol):
-    """A game's rules: a frozen dataclass or msgspec Struct whose fields are its league settings."""
+    """A game's rules: a frozen dataclass or msgspec Struct whose fields are its league settings.
 
-    title: ClassVar[str]
-    side_names: ClassVar[tuple[str, str]]
-    advantage: ClassVar[float]
-    """BayesElo's first-move advantage, until a league has enough games to fit its own."""
-    drawelo: ClassVar[float]
-    """Likewise its draw constant."""
-    house_bots: ClassVar[Mapping[str, str]]
-    """By name, what to pass to `arena-bot connect`."""
+    A league that says `game = "name:variant"` sets the field `variant`.
+    A setting that cannot work raises ValueError, with the reason.
+    """
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def side_names(self) -> tuple[str, str]: ...
+
+    @property
+    def perfect_information(self) -> bool:
+        """Whether both players, and so spectators, may see everything while the game runs."""
+
+    @property
+    def advantage(self) -> float:
+        """BayesElo's first-move advantage, until a league has enough games to fit its own."""
+
+    @property
+    def drawelo(self) -> float:
+        """Likewise its draw constant."""
+
+    @property
+    def house_bots(self) -> Mapping[str, str]:
+        """By name, what to pass to `arena-bot connect`."""
 
     def new_state(self) -> State: ...
+
+
+@runtime_checkable
+class Dealt(Protocol):
+    """A state that also takes actions from the server: an opening, or the outcomes of chance."""
+
+    def chance(self) -> Mapping[str, float]:
+        """The outcomes, with their probabilities, if chance acts next; otherwise nothing."""
+
+    def deal(self, action: str) -> None:
+        """Play one of those, or an action of the opening. No player is told of it except by `prompt`."""
+
+
+@runtime_checkable
+class WithOpenings(Protocol):
+    """A game that can start from a book. Its states are `Dealt`."""
+
+    def opening(self, number: int) -> Sequence[str]:
+        """What to deal first. A pair plays each number twice, once from each side."""
+
+
+@runtime_checkable
+class WithTimeDraws(Protocol):
+    """A state in which running out of time does not always lose."""
+
+    def can_win(self, side: Side) -> bool: ...
+
+
+@runtime_checkable
+class WithFileFormat(Protocol):
+    """A game whose players have a file format of their own."""
+
+    @property
+    def file_suffix(self) -> str:
+        """Such as `.pgn`."""
+
+    def write_file(self, record: "Record") -> str: ...

@@ -1,6 +1,7 @@
 """What each pair of entrants has played, running games included."""
 
 import math
+import zlib
 from collections import Counter
 from typing import NamedTuple
 
@@ -53,6 +54,13 @@ class PairHistory:
     def surplus(self, entrant: Entrant) -> int:
         """Games with the first move less games without, against everyone."""
         return self._surplus[entrant]
+
+    def next_opening(self, first: Entrant, second: Entrant) -> int:
+        """A number that the pair gets twice, once with each side first. Pairs start at different numbers."""
+        pair = pair_of(first, second)
+        record = self.record(pair)
+        times_first = (record.games + (record.lead if first < second else -record.lead)) // 2
+        return zlib.crc32(f"{pair[0].account.name}:{pair[1].account.name}".encode()) + times_first
 
     def add_finished(self, first: Entrant, second: Entrant, games: int, number: int, at: float) -> None:
         pair = pair_of(first, second)

@@ -64,7 +64,7 @@ class Ratings:
     anchors: tuple[Entrant, ...]
 
 
-def rate(results: Mapping[Result, int], settings: RatingSettings, game: type[Game]) -> Ratings:
+def rate(results: Mapping[Result, int], settings: RatingSettings, game: Game) -> Ratings:
     """Rate everyone, given how often each result occurred."""
     games = sum(results.values())
     rows = [(*result, count) for result, count in results.items()]

@@ -7,8 +7,8 @@ from arena.referee.timing import Timing
 class GameClock:
     """Both sides' time. It stands still from each action until that action is safely stored."""
 
-    def __init__(self, timing: Timing, side: Side) -> None:
-        self.side = side
+    def __init__(self, timing: Timing) -> None:
+        self.side = Side.FIRST
         """Whose time runs, when any does."""
         self.control = timing.control
         # Without a time control a side still cannot sit out a lost game for ever.
@@ -34,8 +34,8 @@ class GameClock:
         if self.control:
             self._seconds[self.side] -= elapsed
 
-    def press(self) -> None:
-        if self.control:
+    def pass_over(self, *, earns_increment: bool) -> None:
+        if self.control and earns_increment:
             self._seconds[self.side] += self.control.increment
         self.side = self.side.other
 

@@ -13,13 +13,15 @@ class Verb(StrEnum):
     ACT_AND_HOLD = "hold"
     """An action after which the player presses the clock separately."""
     PRESS = "press"
+    DEAL = "deal"
+    """The server's own action: a move of the opening, or an outcome of chance."""
 
 
 class Event(NamedTuple):
     """One line of a game's log. Replaying the lines restores the game."""
 
     verb: Verb
-    side: Side
+    side: Side | None
     action: str | None = None
     seconds: float = 0.0
     """The time charged to the side since its previous event."""

@@ -1,34 +1,41 @@
 import math
+import random
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 
-from arena.games import Game, IllegalAction, Prompt
+from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
 from arena.model import SIDES, Ending, Reason, Refusal, Side
 from arena.referee.clock import GameClock
 from arena.referee.log import Event, Step, Verb
 from arena.referee.timing import Timing
 
+# A seeded generator's next card could be worked out from those already seen.
+_UNPREDICTABLE = random.SystemRandom()
+
 
 class Referee:
     """Runs one game, without knowing which.
 
-    A command returns the event to log, or None if there is none: it was a repeat, or the game is over.
+    A command adds to `log`, unless it is a repeat or the game is over.
     One that is not allowed raises Refusal and changes nothing.
     """
 
-    def __init__(self, game: Game, timing: Timing) -> None:
+    def __init__(self, game: Game, timing: Timing, dice: random.Random = _UNPREDICTABLE) -> None:
         self.game = game
         self.timing = timing
         self.state = game.new_state()
-        self.clock = GameClock(timing, self.state.to_act)
+        self.clock = GameClock(timing)
+        self.log: list[Event] = []
         self.taken = [False, False]
         self.ready = [False, False]
         self.steps: tuple[list[Step], list[Step]] = ([], [])
-        self.actions: list[tuple[Side, str]] = []
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
         """Who crashed, did not show, or never took the game up."""
+        self._dice = dice
+        self._dealt = self.state if isinstance(self.state, Dealt) else None
         self._turn: list[Step] = []
+        self._is_held = False
         self._due = [math.inf, math.inf]
         self._prompt: Prompt | None = None
 
@@ -40,6 +47,10 @@ class Referee:
     def deadline(self) -> float:
         """When `check` next has something to do."""
         return math.inf if self.ending else min(*self._due, self.clock.flag_falls_at)
+
+    @property
+    def actions(self) -> list[Played]:
+        return [Played(side, action, seconds) for _, side, action, seconds in self.log if action is not None]
 
     def has_turn(self, side: Side) -> bool:
         """True from the opponent's press of the clock until this side's own."""
@@ -56,6 +67,11 @@ class Referee:
             self._prompt = self.state.prompt()
         return self._prompt
 
+    def set_up(self, opening: int) -> None:
+        """The first command of a new game."""
+        for action in self.game.opening(opening) if isinstance(self.game, WithOpenings) else ():
+            self.replay(Event(Verb.DEAL, None, action))
+
     def expect(self, side: Side, by: float) -> None:
         """Set when the side must have done the next thing before the start: take the game up, or be ready."""
         if not self.ready[side]:
@@ -70,7 +86,9 @@ class Referee:
         if now < self.deadline:
             return
         if self.started:
-            self._end(Ending(Reason.TIME, self.clock.side.other), now)
+            winner = self.clock.side.other
+            is_drawn = isinstance(self.state, WithTimeDraws) and not self.state.can_win(winner)
+            self._end(Ending(Reason.TIME, None if is_drawn else winner), now)
             return
         late = tuple(side for side in SIDES if self._due[side] <= now)
         if len(late) == 1 and self.taken[late[0]]:
@@ -78,39 +96,40 @@ class Referee:
         else:
             self._end(Ending(Reason.ABORTED), now, late)
 
-    def take(self, side: Side, now: float) -> Event | None:
-        if self._is_over(now) or self.taken[side]:
-            return None
-        self.expect(side, now + self.timing.ready_seconds)
-        return self.replay(Event(Verb.TAKE, side))
+    def take(self, side: Side, now: float) -> None:
+        if not (self._is_over(now) or self.taken[side]):
+            self.expect(side, now + self.timing.ready_seconds)
+            self.replay(Event(Verb.TAKE, side))
 
-    def declare_ready(self, side: Side, now: float) -> Event | None:
+    def declare_ready(self, side: Side, now: float) -> None:
         if self._is_over(now) or self.ready[side]:
-            return None
+            return
         if not self.taken[side]:
             raise Refusal("not_taken", "Take the game up before saying that you are ready.")
-        return self.replay(Event(Verb.READY, side))
+        self.replay(Event(Verb.READY, side))
+        if self.started:
+            self._roll_dice()
 
-    def act(self, side: Side, action: str, now: float, *, hold: bool = False) -> Event | None:
+    def act(self, side: Side, action: str, now: float, *, hold: bool = False) -> None:
         """An action that ends the turn presses the clock too, unless `hold` leaves that to `press`."""
         if self._is_over(now):
-            return None
+            return
         if not self.may_act(side):
             raise Refusal("out_of_turn", "It is not your turn.")
         try:
-            verb = Verb.ACT_AND_HOLD if hold else Verb.ACT
-            return self.replay(Event(verb, side, action, self.clock.elapsed(now)))
+            self.replay(Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, self.clock.elapsed(now)))
         except IllegalAction as error:
             raise Refusal("illegal_action", str(error)) from error
+        self._roll_dice()
 
-    def press(self, side: Side, now: float) -> Event | None:
+    def press(self, side: Side, now: float) -> None:
         if self._is_over(now):
-            return None
+            return
         if not self.has_turn(side):
             raise Refusal("out_of_turn", "It is not your turn.")
         if self.may_act(side):
             raise Refusal("out_of_turn", "Your turn cannot end before you have moved.")
-        return self.replay(Event(Verb.PRESS, side, None, self.clock.elapsed(now)))
+        self.replay(Event(Verb.PRESS, side, None, self.clock.elapsed(now)))
 
     def resign(self, side: Side, now: float, *, crashed: bool = False) -> None:
         if self._is_over(now):
@@ -127,10 +146,14 @@ class Referee:
         if self.ending is None:
             self._end(Ending(Reason.SERVER_ERROR), now)
 
-    def replay(self, event: Event) -> Event:
+    def replay(self, event: Event) -> None:
         """Apply an event that has already been judged."""
         verb, side, action, seconds = event
-        if verb is Verb.TAKE:
+        if side is None:
+            assert self._dealt is not None
+            assert action is not None
+            self._dealt.deal(action)
+        elif verb is Verb.TAKE:
             self.taken[side] = True
         elif verb is Verb.READY:
             self.ready[side] = True
@@ -139,10 +162,10 @@ class Referee:
             if action is not None:
                 self._play(side, action)
             self.clock.stop(seconds)
-            if verb is not Verb.ACT_AND_HOLD and self.ending is None and self.state.to_act is not side:
-                self.clock.press()
-                self._turn = []
-        return event
+            self._is_held = verb is Verb.ACT_AND_HOLD
+        self.log.append(event)
+        if self.started:
+            self._pass_turn()
 
     def review(self, events: Iterable[Event], ending: Ending) -> None:
         """Restore a finished game."""
@@ -158,8 +181,19 @@ class Referee:
         self._prompt = None
         self.steps[side].append(step)
         self._turn.append(step)
-        self.actions.append((side, action))
+
+    def _pass_turn(self) -> None:
         self.ending = self.state.ending
+        if self.ending or self._is_held or (self._dealt and self._dealt.chance()):
+            return
+        if self.state.to_act is not self.clock.side:
+            self.clock.pass_over(earns_increment=bool(self._turn))
+            self._turn = []
+
+    def _roll_dice(self) -> None:
+        while self._dealt and not self.ending and (odds := self._dealt.chance()):
+            [outcome] = self._dice.choices(list(odds), list(odds.values()))
+            self.replay(Event(Verb.DEAL, None, outcome))
 
     def _is_over(self, now: float) -> bool:
         self.check(now)

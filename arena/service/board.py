@@ -98,7 +98,7 @@ class Board:
     async def _refit(self) -> None:
         results, league = dict(self._ledger.results), self._league
         self._ratings = await trio.to_thread.run_sync(
-            rate, results, league.rating, type(league.game), abandon_on_cancel=True
+            rate, results, league.rating, league.game, abandon_on_cancel=True
         )
 
     async def _keep_published(self) -> None:

@@ -30,6 +30,8 @@ class Client:
     max_games: int
     connection: Connection | None = None
     """None for a client that polls."""
+    since: float | None = None
+    """When it first connected, which it carries over a reconnection."""
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +41,10 @@ class Slot:
     is_challenged: bool = False
     client: Client | None = None
     """Who plays it; None while nobody does."""
+
+    @property
+    def is_sent(self) -> bool:
+        return not (self.table.match.ranked or self.is_challenged)
 
 
 @dataclass(eq=False, slots=True)
@@ -52,6 +58,7 @@ class Player:
     is_calling: bool = False
     """Heard from lately, if only about a game: a polling client that is draining no longer polls."""
     sockets: list[Client] = field(default_factory=list)
+    latest_since: float = 0
     slots: dict[int, Slot] = field(default_factory=dict)
     challenges: list[Slot] = field(default_factory=list)
     """Challenges that wait for a free slot."""
@@ -82,7 +89,11 @@ class Player:
     @property
     def free_slots(self) -> int:
         client = self.client
-        return max(0, client.max_games - len(self.slots)) if client else 0
+        if client is None:
+            return 0
+        # A challenge that another client sent and plays is that client's own affair.
+        held = sum(not slot.is_sent or slot.client is client for slot in self.slots.values())
+        return max(0, client.max_games - held)
 
     @property
     def free_ranked_slots(self) -> int:

@@ -1,5 +1,6 @@
 """Clients arriving, leaving and changing their minds."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
@@ -40,24 +41,24 @@ class Presence:
 
     # Clients on a socket
 
-    def announce(self, player: Player, client: Client, *, new_version: bool, is_reconnect: bool) -> None:
+    def announce(self, player: Player, client: Client, *, new_version: bool) -> None:
         """The first half of connecting: what must be on disk before the client is welcomed."""
-        if client.max_games:
-            self._replace_sockets(player)
-        if new_version and player.kind is Kind.BOT:
+        is_anew = client.since is None
+        client.since = min(math.inf if client.since is None else client.since, self._timekeeper.now())
+        self._put_in_charge(player, client)
+        if new_version and is_anew and player.kind is Kind.BOT:
             player.version += 1
         if client.ranked:
-            self._enter_ranked(player, is_anew=not is_reconnect)
+            self._enter_ranked(player, is_anew=is_anew)
         self._changed(player)
 
     def connect(self, player: Player, client: Client, claimed: Collection[int]) -> None:
         """The client gets the games that it claims, those that nobody plays, and any open offers."""
-        if client.max_games:
-            self._replace_sockets(player)
         player.sockets.append(client)
+        self._put_in_charge(player, client)
         for number, slot in list(player.slots.items()):
             is_open = slot.client is None or not slot.table.referee.taken[slot.side]
-            if number in claimed or (is_open and client is player.client):
+            if number in claimed or (is_open and client.max_games):
                 player.hold(slot, client)
             if slot.client is client and slot.table.referee.ending and slot.table.stored:
                 del player.slots[number]
@@ -71,18 +72,28 @@ class Presence:
 
     def disconnect(self, player: Player, client: Client) -> None:
         player.sockets.remove(client)
-        heir = player.client if player.client in player.sockets else None
+        heir = next((socket for socket in player.sockets if socket.max_games), None)
         for slot in list(player.slots.values()):
             if slot.client is client:
                 slot.client = None
                 player.hold(slot, heir)
         self._changed(player)
 
-    def _replace_sockets(self, player: Player) -> None:
-        for older in player.sockets:
-            if older.max_games and older.connection:
-                older.ranked, older.max_games = False, 0
-                older.connection.replaced()
+    def _put_in_charge(self, player: Player, client: Client) -> None:
+        """Only the latest client to start gets new games, however late an earlier one reconnects."""
+        if not client.max_games:
+            return
+        assert client.since is not None
+        player.latest_since = max(player.latest_since, client.since)
+        is_latest = client.since == player.latest_since
+        for other in player.sockets:
+            if (
+                other.max_games
+                and other.connection
+                and (other is not client if is_latest else other is client)
+            ):
+                other.ranked, other.max_games = False, 0
+                other.connection.replaced()
 
     # Clients that poll
 

@@ -1,12 +1,14 @@
 """Fills slots with ranked games and challenges, and frees them again."""
 
 import math
+import random
 from collections.abc import Callable
 from functools import partial
 
 from arena.league import League
 from arena.matchmaking import PairHistory, Pairing, Seeker, next_due, pair
-from arena.model import SIDES, Kind, Refusal, Side
+from arena.model import MAX_SLOTS, SIDES, Kind, Refusal, Side
+from arena.referee import Verb
 from arena.service.players import Client, Player, Roster, Slot
 from arena.service.table import Table
 from arena.service.tables import Tables
@@ -60,15 +62,16 @@ class Scheduler:
             raise Refusal("challenge_refused", f"{opponent_name[:40]!r} is not connected to this league.")
         if opponent.account == sender.account:
             raise Refusal("challenge_refused", "An account cannot challenge itself.")
-        if client.connection and len(sender.slots) >= client.max_games:
-            raise Refusal("challenge_refused", "All your slots are in use.")
+        if len(sender.slots) >= MAX_SLOTS:
+            raise Refusal("challenge_refused", f"You are playing {MAX_SLOTS} games already.")
         waiting = [slot for slot in sender.slots.values() if not slot.table.referee.taken[slot.side.other]]
         if sum(not slot.table.match.ranked for slot in waiting) >= MAX_OPEN_CHALLENGES:
             raise Refusal(
                 "challenge_refused", f"{MAX_OPEN_CHALLENGES} of your challenges are still unanswered."
             )
         seated = {side: sender.entrant, side.other: opponent.entrant}
-        table = self._tables.open(seated[Side.FIRST], seated[Side.SECOND], ranked=False)
+        opening = random.randrange(2**32)
+        table = self._tables.open(seated[Side.FIRST], seated[Side.SECOND], ranked=False, opening=opening)
         table.take(side)
         sender.hold(Slot(table, side), client)
         self._queue_challenge(table, side.other)
@@ -83,7 +86,9 @@ class Scheduler:
         for side in SIDES:
             is_taken = table.referee.taken[side]
             if is_taken or table.match.ranked:
-                self._roster.behind(table.entrant(side)).hold(Slot(table, side), None)
+                self._roster.behind(table.entrant(side)).hold(
+                    Slot(table, side, _was_challenged(table, side)), None
+                )
                 table.expect(side, timing.ready_seconds if is_taken else timing.take_seconds)
             else:
                 self._queue_challenge(table, side)
@@ -124,7 +129,7 @@ class Scheduler:
             self._seekers.pop(player, None)
 
     def _start(self, pairing: Pairing, now: float) -> None:
-        table = self._tables.open(*pairing, ranked=True)
+        table = self._tables.open(*pairing, ranked=True, opening=self._pairs.next_opening(*pairing))
         self._pairs.begin(table.match)
         for side in SIDES:
             player = self._roster.behind(table.entrant(side))
@@ -164,3 +169,9 @@ class Scheduler:
         if player not in self._alarms:
             self._alarms[player] = Alarm(self._timekeeper, partial(self.consider, player))
         self._alarms[player].set(math.inf if due is None else due)
+
+
+def _was_challenged(table: Table, side: Side) -> bool:
+    """The sender of a challenge is the first to take it up."""
+    takers = (event.side for event in table.referee.log if event.verb is Verb.TAKE)
+    return not table.match.ranked and next(takers, None) is not side

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import structlog
 import trio
 
+from arena.games import Record
 from arena.model import SIDES, Account, Entrant, Json, Match, Refusal, Side
 from arena.referee import Event, Referee
 from arena.service.timekeeper import Alarm, Timekeeper
@@ -25,7 +26,6 @@ class Table:
         self,
         match: Match,
         referee: Referee,
-        events: int,
         journal: Journal,
         timekeeper: Timekeeper,
         on_end: Callable[["Table"], None],
@@ -34,7 +34,7 @@ class Table:
         self.referee = referee
         self.watchers: list[Callable[[], None]] = []
         """Called after each change, once it is stored."""
-        self._events = events
+        self._events_written = len(referee.log)
         self._journal = journal
         self._timekeeper = timekeeper
         self._on_end = on_end
@@ -80,11 +80,23 @@ class Table:
         finally:
             self.watchers.remove(look)
 
-    def open(self, game_name: str, terms: Json) -> None:
-        self._write().add_match(self.match, game_name, terms)
+    def record(self) -> Record:
+        assert self.referee.ending is not None
+        return Record(self.match, self.referee.timing.clock, self.referee.actions, self.referee.ending)
 
-    def resume(self) -> None:
+    def open(self, game_name: str, terms: Json, opening: int) -> None:
+        self._write().add_match(self.match, game_name, terms)
+        self._judge(lambda _: self.referee.set_up(opening))
+
+    def resume(self, events: list[Event]) -> None:
         """After a restart the clock waits a while for the side on turn, so that downtime costs it nothing."""
+        self._events_written = len(events)
+        try:
+            for event in events:
+                self.referee.replay(event)
+        except Exception:
+            self.fail()
+        self._write_ending()
         if self.referee.started:
             self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds
             self._alarm.set(self._grace_until)
@@ -120,18 +132,18 @@ class Table:
         self.referee.fail(self._timekeeper.now())
         self._write_ending()
 
-    def _judge(self, command: Callable[[float], Event | None]) -> None:
+    def _judge(self, command: Callable[[float], None]) -> None:
         try:
-            event = command(self._timekeeper.now())
+            command(self._timekeeper.now())
         except Refusal:
             raise
         except Exception:
             self.fail()
             return
-        if event is not None:
+        for event in self.referee.log[self._events_written :]:
             self._grace_until = None
-            self._write().add_event(self.match, self._events, event)
-            self._events += 1
+            self._write().add_event(self.match, self._events_written, event)
+            self._events_written += 1
         self._write_ending()
 
     def _write_ending(self) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 import trio
 from sqlalchemy import Engine
 
+from arena.games.record import GameFile, write_file
 from arena.league import League, referee_for
 from arena.model import Entrant, Match
 from arena.referee import Referee
 from arena.service.table import Table
 from arena.service.timekeeper import Timekeeper
+from arena.store.games import Finished, GameFilter, list_games
 from arena.store.journal import Journal
 from arena.store.leagues import StoredGame, read_game
 
@@ -37,25 +39,19 @@ class Tables:
         self._timekeeper = timekeeper
         self._on_end = on_end
 
-    def open(self, first: Entrant, second: Entrant, *, ranked: bool) -> Table:
+    def open(self, first: Entrant, second: Entrant, *, ranked: bool, opening: int) -> Table:
         self._last_number += 1
         match = Match(self._league.name, self._last_number, ranked, self._timekeeper.now(), (first, second))
-        table = self._table(match, Referee(self._league.game, self._league.timing), 0)
+        table = self._table(match, Referee(self._league.game, self._league.timing))
         self.running[match.number] = table
-        table.open(self._league.game_name, self._terms)
+        table.open(self._league.game_name, self._terms, opening)
         return table
 
     def resume(self, stored: StoredGame) -> Table:
         """Carry on with a game that was running when the server stopped."""
-        table = self._table(stored.match, referee_for(stored.game, stored.terms), len(stored.events))
+        table = self._table(stored.match, referee_for(stored.game, stored.terms))
         self.running[stored.match.number] = table
-        try:
-            for event in stored.events:
-                table.referee.replay(event)
-        except Exception:
-            table.fail()
-        else:
-            table.resume()
+        table.resume(stored.events)
         return table
 
     def at_hand(self, number: int) -> Table | None:
@@ -65,9 +61,19 @@ class Tables:
         if (table := self.at_hand(number)) or not 1 <= number <= self._last_number:
             return table
         if loaded := await trio.to_thread.run_sync(self._load, number):
-            table = self._table(*loaded, 0)
+            table = self._table(*loaded)
             self._keep(table)
         return table
+
+    async def finished(self, wanted: GameFilter, limit: int) -> list[Finished]:
+        return await trio.to_thread.run_sync(list_games, self._engine, self._league.name, wanted, limit)
+
+    async def file(self, number: int) -> GameFile | None:
+        """None unless the game has a result."""
+        table = None if number in self.running else await self.find(number)
+        if table is None or not (table.referee.ending and table.referee.ending.is_result):
+            return None
+        return await trio.to_thread.run_sync(write_file, table.referee.game, table.record())
 
     def _load(self, number: int) -> tuple[Match, Referee] | None:
         stored = read_game(self._engine, self._league.name, number)
@@ -77,8 +83,8 @@ class Tables:
         referee.review(stored.events, stored.ending)
         return stored.match, referee
 
-    def _table(self, match: Match, referee: Referee, events: int) -> Table:
-        return Table(match, referee, events, self._journal, self._timekeeper, self._close)
+    def _table(self, match: Match, referee: Referee) -> Table:
+        return Table(match, referee, self._journal, self._timekeeper, self._close)
 
     def _close(self, table: Table) -> None:
         del self.running[table.match.number]

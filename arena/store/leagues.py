@@ -7,11 +7,13 @@ from sqlalchemy import ColumnElement, Engine, FromClause, func, select
 from sqlmodel import Session, col
 
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, SetupError
+from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, SetupError, Side
 from arena.ratings.ranked import Result
 from arena.referee import Event, Verb
 from arena.store.tables import AccountRow, BotRow, EventRow, LeagueRow, MatchRow, SeatRow, core
 from arena.store.writes import BotRecord
+
+_SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,7 @@ def _read_game(session: Session, row: MatchRow) -> StoredGame:
         Match(row.league, row.number, row.ranked, row.scheduled_at, entrants),
         row.game,
         row.terms,
-        [Event(Verb(line.verb), SIDES[line.position], line.action, line.seconds) for line in lines],
+        [Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds) for line in lines],
         None if row.reason is None else Ending(row.reason, winner),
     )
 

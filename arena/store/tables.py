@@ -97,7 +97,7 @@ class MatchRow(Row, table=True):
 
 class SeatRow(Row, table=True):
     __tablename__ = "seats"
-    __table_args__ = _of_a_match()
+    __table_args__ = (Index("ix_seats_account", "league", "account_id", "match_number"), *_of_a_match())
 
     league: str = Field(primary_key=True)
     match_number: int = Field(primary_key=True)
@@ -117,6 +117,6 @@ class EventRow(Row, table=True):
     match_number: int = Field(primary_key=True)
     number: int = Field(primary_key=True)
     verb: str
-    position: int
+    position: int | None
     action: str | None
     seconds: float = Field(sa_type=Double)

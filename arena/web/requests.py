@@ -85,5 +85,14 @@ async def read_body(request: web.Request, shape: type[_Result]) -> _Result:
     return decode(data or b"{}", msgspec.json.Decoder(shape))
 
 
+def read_query(request: web.Request, shape: type[_Result]) -> _Result:
+    try:
+        return msgspec.convert(
+            {key: value for key, value in request.query.items() if value}, shape, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise Refusal("malformed", f"{str(error)[:200]}.") from error
+
+
 def reply(body: object, status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(body), status=status, content_type="application/json")

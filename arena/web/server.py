@@ -11,7 +11,7 @@ from yarl import URL
 
 from arena.model import SetupError
 from arena.service.ladder import Ladder
-from arena.web import api, pages, reconchess
+from arena.web import api, games_api, pages, reconchess
 from arena.web.bridge import in_asyncio
 from arena.web.errors import explain_refusals
 from arena.web.play import endpoint
@@ -27,7 +27,7 @@ def build_app(ladder: Ladder) -> web.Application:
     app[LADDER] = ladder
     app[SOCKETS] = set()
     app.on_shutdown.append(close_sockets)
-    app.add_routes([*api.routes, *endpoint.routes])
+    app.add_routes([*api.routes, *games_api.routes, *endpoint.routes])
     reconchess.add_routes(app)
     pages.add_routes(app)
     return app

@@ -72,7 +72,7 @@ def test_a_moved_game_is_dropped_without_resigning(connect, puppet, rival, serve
     client = connect()
     game = rival.challenge(name)
     player = puppet.wait_for("moved")["pid"]
-    heir = Rival(server.url, name, PASSWORD, reconnect=True, games=[game])
+    heir = Rival(server.url, name, PASSWORD, max_games=0, games=[game])
     cleanup.callback(heir.close)
     client.wait_for(f"Game {game}: dropped")
     eventually(lambda: is_gone(player))

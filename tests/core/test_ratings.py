@@ -16,7 +16,7 @@ def match(one, other, wins, losses):
 
 
 def rated(results, **settings):
-    return rate(results, RatingSettings(**settings), ReconBlindChess)
+    return rate(results, RatingSettings(**settings), ReconBlindChess())
 
 
 def test_two_players_by_hand():

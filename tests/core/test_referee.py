@@ -9,13 +9,15 @@ WHITE, BLACK = SIDES
 
 def started(clock="10+2", **rules):
     referee = Referee(ReconBlindChess(**rules), Timing(clock))
-    referee.log = [command(side, 0) for command in (referee.take, referee.declare_ready) for side in SIDES]
+    for side in SIDES:
+        referee.take(side, 0)
+        referee.declare_ready(side, 0)
     referee.run_clock(0)
     return referee
 
 
 def play(referee, side, action, now, **options):
-    referee.log.append(referee.act(side, action, now, **options))
+    referee.act(side, action, now, **options)
     referee.run_clock(now)
 
 
@@ -40,8 +42,8 @@ def test_a_held_clock_runs_until_it_is_pressed():
 def test_zero_loses_and_a_late_move_does_not_revive_the_game():
     referee = started()
     play(referee, WHITE, "e7", 9.999)
-    assert referee.act(WHITE, "e2e4", 10) is None
-    assert referee.press(WHITE, 10) is None
+    referee.act(WHITE, "e2e4", 10)
+    referee.press(WHITE, 10)
     referee.resign(BLACK, 11)
     assert referee.ending == Ending("time", BLACK)
     assert len(referee.actions) == 1

@@ -99,7 +99,7 @@ class Simulation:
             presence.disconnect(bot.player, client)
             return
         client = Client(self.rng.random() < 0.9, self.rng.choice([1, 1, 2, 4]), bot)
-        presence.announce(bot.player, client, new_version=self.rng.random() < 0.03, is_reconnect=False)
+        presence.announce(bot.player, client, new_version=self.rng.random() < 0.03)
         bot.client = client
         presence.connect(bot.player, client, ())
 

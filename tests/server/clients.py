@@ -189,6 +189,9 @@ async def socket_game(arena):
     """White's socket, Black's socket and the number of a ranked game that has started."""
     sockets = [await arena.socket(name, ranked=True) for name in ("ada", "bo")]
     starts = [await socket.join() for socket in sockets]
+    for socket in sockets:
+        await socket.unread("turn")
+    await arena.wait(0)
     return *(sockets if starts[0]["side"] == "white" else sockets[::-1]), starts[0]["game"]
 
 

@@ -98,7 +98,7 @@ async def test_a_running_game_resumes_on_its_own_terms_with_the_downtime_free(ar
     arena.leagues = {"rbc": {"clock": "5+0"}}
     await arena.restart(downtime=5000)
     await arena.wait(50)
-    white = await arena.socket(white.caller, reconnect=True, games=[game])
+    white = await arena.socket(white.caller, since=white.welcome["since"], games=[game])
     assert 790 < (await white.next("turn", number=1))["seconds_left"] <= 800
     await white.send("resign", game=game)
     assert (await arena.table_after(1))["games"] == 1

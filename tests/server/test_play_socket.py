@@ -103,7 +103,7 @@ async def test_a_game_that_ended_meanwhile_is_reported_on_reconnecting(arena):
     await white.close()
     await arena.wait(901)
     await arena.restart()
-    again = await arena.socket(white.caller, reconnect=True, games=[game])
+    again = await arena.socket(white.caller, since=white.welcome["since"], games=[game])
     assert (await again.next("end", game=game))["reason"] == "time"
 
 
@@ -119,9 +119,29 @@ async def test_an_older_connection_keeps_its_games_but_gets_no_more(arena):
 
 async def test_a_reconnect_takes_its_games_from_a_socket_that_only_seems_alive(arena):
     white, _, game = await socket_game(arena)
-    again = await arena.socket(white.caller, ranked=True, reconnect=True, games=[game])
+    again = await arena.socket(white.caller, ranked=True, since=white.welcome["since"], games=[game])
     await white.next("moved", game=game)
     assert (await again.act(game, "e7"))["number"] == 0
+
+
+async def test_an_older_client_that_reconnects_late_does_not_displace_a_newer(arena):
+    older = await arena.socket("ada", ranked=True)
+    await older.close()
+    newer = await arena.socket(older.caller, ranked=True, new_version=True)
+    older = await arena.socket(older.caller, ranked=True, since=older.welcome["since"])
+    await older.next("replaced")
+    await arena.socket("bo", ranked=True)
+    assert await newer.next("offer")
+    assert await newer.unread("replaced") == []
+
+
+async def test_a_second_client_can_challenge_without_disturbing_the_first(arena):
+    ranked, bo = await arena.socket("ada", ranked=True), await arena.socket("bo")
+    challenger = await arena.socket(ranked.caller, max_games=0)
+    await challenger.send("challenge", opponent="bo")
+    assert (await challenger.next("start"))["game"] == (await bo.join())["game"]
+    await arena.socket("cy", ranked=True)
+    assert (await ranked.next("offer"))["ranked"]
 
 
 async def test_games_pass_to_the_newer_connection_when_the_older_closes(arena):

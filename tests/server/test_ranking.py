@@ -155,7 +155,7 @@ async def test_five_faults_in_a_row_pause_a_bot_for_ten_minutes(arena):
 async def test_connecting_anew_lifts_one_pause_an_hour(arena):
     ada, bo = await two_bots(arena)
     await crash(ada, 5)
-    ada = await arena.socket(ada.caller, ranked=True, reconnect=True)
+    ada = await arena.socket(ada.caller, ranked=True, since=ada.welcome["since"])
     assert (await ada.next("status"))["waiting"] == "paused"
     ada = await arena.socket(ada.caller, ranked=True)
     await crash(ada, 5)

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
+from arena.games.rbc.encoding import game_history
 from arena.games.rbc.state import RbcState
+from arena.games.record import Record
 
 _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
 
@@ -13,6 +16,8 @@ _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
 class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
     title: ClassVar[str] = "Reconnaissance Blind Chess"
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
+    perfect_information: ClassVar[bool] = False
+    file_suffix: ClassVar[str] = ".json"
     advantage: ClassVar[float] = 0.0
     drawelo: ClassVar[float] = 0.01
     house_bots: ClassVar[Mapping[str, str]] = {
@@ -29,3 +34,7 @@ class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
             move_limit=None if self.move_limit == "none" else self.move_limit,
             turn_limit=None if self.turn_limit == "none" else self.turn_limit,
         )
+
+    def write_file(self, record: Record) -> str:
+        """As reconchess's `GameHistory.from_file` reads it."""
+        return msgspec.json.encode(game_history(record)).decode()

@@ -60,6 +60,9 @@ class RbcState:
             raise IllegalAction("the game is over")
         return self._move(action) if self._has_sensed else self._sense(action)
 
+    def render(self) -> str:
+        return str(chess.Board(self.fen()))
+
     def offered_moves(self, side: Side) -> Sequence[str]:
         """What that side would be offered if it were to move now, without the pass. It may know this."""
         return self._position.offered_moves(side)

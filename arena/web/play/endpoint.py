@@ -48,9 +48,7 @@ async def _converse(request: web.Request, socket: Socket, hall: Hall, account: A
     player = hall.roster.player(account, hello.kind)
     session = Session(socket, hall, player, hello)
     claimed = [await wait_for(request, hall.tables.find, number) for number in sorted(hello.games)]
-    hall.presence.announce(
-        player, session.client, new_version=hello.new_version, is_reconnect=hello.reconnect
-    )
+    hall.presence.announce(player, session.client, new_version=hello.new_version)
     await flushed(request)
     try:
         session.open([table for table in claimed if table])

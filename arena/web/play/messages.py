@@ -5,6 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.games import public_settings
 from arena.model import MAX_SLOTS, Json, Kind, Side
 from arena.referee import Step
 from arena.service.status import Status
@@ -23,7 +24,7 @@ class Hello(Message):
     ranked: bool = False
     max_games: Slots = 1
     new_version: bool = False
-    reconnect: bool = False
+    since: float | None = None
     games: Annotated[frozenset[Number], Meta(max_length=2 * MAX_SLOTS)] = frozenset()
 
 
@@ -81,7 +82,7 @@ def start_message(table: Table, side: Side) -> Json:
         "side": referee.game.side_names[side],
         "opponent": {"name": opponent.account.name, "kind": opponent.kind, "version": opponent.version},
         "clock": control and control._asdict(),
-        "settings": referee.game,
+        "settings": public_settings(referee.game),
         "steps": [step._asdict() for step in referee.steps[side]],
     }
 
@@ -89,7 +90,7 @@ def start_message(table: Table, side: Side) -> Json:
 def turn_message(table: Table, side: Side) -> Json:
     referee = table.referee
     prompt = referee.prompt()
-    return {
+    turn: Json = {
         "type": "turn",
         "game": table.match.number,
         "number": len(referee.steps[side]),
@@ -97,6 +98,9 @@ def turn_message(table: Table, side: Side) -> Json:
         "actions": prompt.actions,
         "seconds_left": table.seconds_left(side) if referee.clock.control else None,
     }
+    if referee.clock.control and referee.game.perfect_information:
+        turn["opponent_seconds_left"] = table.seconds_left(side.other)
+    return turn
 
 
 def result_message(table: Table, step: Step) -> Json:
@@ -119,5 +123,7 @@ def end_message(table: Table, side: Side) -> Json:
         "score": ending.score(side),
         "winner": None if ending.winner is None else names[ending.winner],
         "reason": ending.reason,
-        "actions": [(names[actor], action) for actor, action in table.referee.actions],
+        "actions": [
+            (names[actor], action) for actor, action, _ in table.referee.actions if actor is not None
+        ],
     }

@@ -29,7 +29,7 @@ class Session:
     """One socket's conversation. To the service it is a `Connection`."""
 
     def __init__(self, socket: Socket, hall: Hall, player: Player, hello: Hello) -> None:
-        self.client = Client(hello.ranked, hello.max_games, self)
+        self.client = Client(hello.ranked, hello.max_games, self, hello.since)
         self._socket = socket
         self._hall = hall
         self._player = player
@@ -47,6 +47,7 @@ class Session:
                 "game": hall.league.game_name,
                 "kind": player.kind,
                 "version": player.version,
+                "since": self.client.since,
             }
         )
         for table in claimed:

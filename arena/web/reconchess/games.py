@@ -12,11 +12,10 @@ import chess
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from arena.games.rbc import RbcState
+from arena.games.rbc import RbcState, encoding
 from arena.model import Ending, Json, Refusal, Side
 from arena.referee import Step
 from arena.service.table import Table
-from arena.web.reconchess import encoding
 from arena.web.reconchess.access import enter, stored_table, until_stored
 from arena.web.requests import NUMBER, read_body, reply, wait_for
 
@@ -171,7 +170,8 @@ def sense(table: Table, side: Side, body: Sense) -> Json:
 def move(table: Table, side: Side, body: Move) -> Json:
     action = body.requested_move.value if body.requested_move else encoding.PASS
     step = _play(table, side, _MOVE, action)
-    return {"move_result": encoding.move_result(step) if step else (encoding.move(action), None, None)}
+    result = step.result if step else {"taken": None, "captured": None}
+    return {"move_result": encoding.move_result(action, result)}
 
 
 @_call("POST", "end_turn")
@@ -247,7 +247,7 @@ async def win_reason(request: web.Request) -> web.Response:
 @routes.get(f"{_GAME}/game_history")
 async def game_history(request: web.Request) -> web.Response:
     table, side = await _visit(request)
-    ending = _ending(table)
+    _ending(table)
     if not _may_know_players(table, side):
         raise Refusal("not_taken", "The game was never played.")
-    return reply({"game_history": encoding.game_history(table, ending)})
+    return reply({"game_history": encoding.game_history(table.record())})

@@ -24,6 +24,7 @@ class Player:
         self._slots = asyncio.Semaphore(options.max_games)
         self._tasks = asyncio.TaskGroup()
         self._username: str | None = None
+        self._since: float | None = None
         self._open_games: dict[int, Game] = {}
         # A game stays here after its end, until its process is gone.
         self._running_games: set[Game] = set()
@@ -66,7 +67,7 @@ class Player:
             "ranked": self._options.ranked and not self._leaving,
             "max_games": 0 if self._leaving else self._options.max_games,
             "new_version": self._options.new_version and first,
-            "reconnect": not first,
+            "since": self._since,
             "games": list(self._open_games),
         }
 
@@ -118,6 +119,7 @@ class Player:
         if welcome["username"].casefold() != self._options.username.casefold():
             raise ClientError(f"The token belongs to {welcome['username']}, not {self._options.username}.")
         self._username = welcome["username"]
+        self._since = welcome["since"]
         self._report.welcome(welcome)
 
     def _new_game(self, number: int) -> Game:

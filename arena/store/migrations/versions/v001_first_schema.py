@@ -70,13 +70,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
         sqlite_with_rowid=False,
     )
+    op.create_index("ix_seats_account", "seats", ["league", "account_id", "match_number"])
     op.create_table(
         "events",
         sa.Column("league", sa.String, primary_key=True),
         sa.Column("match_number", sa.Integer, primary_key=True),
         sa.Column("number", sa.Integer, primary_key=True),
         sa.Column("verb", sa.String, nullable=False),
-        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("position", sa.Integer),
         sa.Column("action", sa.String),
         sa.Column("seconds", sa.Double, nullable=False),
         sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),

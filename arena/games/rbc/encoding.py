@@ -2,10 +2,9 @@
 
 import chess
 
-from arena.games.rbc import RbcState
+from arena.games.rbc.state import RbcState
+from arena.games.record import Record
 from arena.model import Ending, Json, Reason, Side
-from arena.referee import Step
-from arena.service.table import Table
 
 PASS = "pass"
 
@@ -55,17 +54,15 @@ def sense_result(result: Json) -> list[tuple[int | None, Json | None]]:
     return [(square(name), typed("Piece", piece)) for name, piece in result["seen"].items()]
 
 
-def move_result(step: Step) -> tuple[Json | None, Json | None, int | None]:
-    return move(step.action), move(step.result["taken"]), square(step.result["captured"])
+def move_result(action: str, result: Json) -> tuple[Json | None, Json | None, int | None]:
+    return move(action), move(result["taken"]), square(result["captured"])
 
 
-def game_history(table: Table, ending: Ending) -> Json:
-    referee = table.referee
-    state = referee.game.new_state()
-    assert isinstance(state, RbcState)
+def game_history(record: Record) -> Json:
+    state, ending = RbcState(move_limit=None, turn_limit=None), record.ending
     turns: dict[str, dict[str, list[object]]] = {key: {"true": [], "false": []} for key in _HISTORY_KEYS}
     fen = state.fen()
-    for index, (side, action) in enumerate(referee.actions):
+    for index, (side, action, _) in enumerate(record.actions):
         result = state.apply(action)
         entries: dict[str, object]
         if index % 2 == 0:
@@ -82,8 +79,8 @@ def game_history(table: Table, ending: Ending) -> Json:
             turns[key]["true" if side is Side.FIRST else "false"].append(entry)
     return {
         "type": "GameHistory",
-        "white_name": table.entrant(Side.FIRST).account.name,
-        "black_name": table.entrant(Side.SECOND).account.name,
+        "white_name": record.match.entrants[Side.FIRST].account.name,
+        "black_name": record.match.entrants[Side.SECOND].account.name,
         "winner_color": color(ending.winner),
         "win_reason": win_reason(ending),
         **turns,

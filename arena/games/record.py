@@ -1,0 +1,61 @@
+"""A finished game, as a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+
+from arena.games.protocol import Dealt, Game, State, WithFileFormat
+from arena.model import SIDES, Ending, Json, Match, Side
+
+
+class Played(NamedTuple):
+    side: Side | None
+    """None for what the server dealt."""
+    action: str
+    seconds: float
+
+    def apply_to(self, state: State) -> Json:
+        if self.side is not None:
+            return state.apply(self.action)
+        assert isinstance(state, Dealt)
+        state.deal(self.action)
+        return {}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    match: Match
+    clock: str
+    """As a league's config gives it."""
+    actions: Sequence[Played]
+    ending: Ending
+
+
+class GameFile(NamedTuple):
+    name: str
+    text: str
+
+
+def write_file(game: Game, record: Record) -> GameFile:
+    """In the game's own format if it has one, and otherwise as its log in JSON."""
+    match, ending = record.match, record.ending
+    stem = f"{match.league}-{match.number}"
+    if isinstance(game, WithFileFormat):
+        return GameFile(stem + game.file_suffix, game.write_file(record))
+    names = game.side_names
+    log = {
+        "game": game.title,
+        "scheduled_at": datetime.fromtimestamp(match.scheduled_at, UTC),
+        "clock": record.clock,
+        "players": {names[side]: match.entrants[side].account.name for side in SIDES},
+        "winner": None if ending.winner is None else names[ending.winner],
+        "reason": ending.reason,
+        "actions": [
+            {"side": None if side is None else names[side], "action": action, "seconds": round(seconds, 3)}
+            for side, action, seconds in record.actions
+        ],
+    }
+    return GameFile(stem + ".json", msgspec.json.encode(log).decode())
