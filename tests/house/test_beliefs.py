@@ -3,7 +3,7 @@ from collections import Counter
 import chess
 
 from arena_client.house.army import army_of, pieces_of, squares_of
-from arena_client.house.tracker import GUESSES_KEPT, Tracker
+from arena_client.house.tracker import Tracker
 from tests.house.wild import wild_game
 
 
@@ -44,7 +44,7 @@ def test_guesses_stay_few_and_possible_after_the_truth_is_lost():
             guesses = bot.beliefs.weights
             truth = army_of(board, not bot.color)
             turns_without_truth += truth not in guesses
-            assert 0 < len(guesses) <= GUESSES_KEPT
+            assert 0 < len(guesses) <= Tracker.outlook.capacity
             for guess in list(guesses)[:10]:
                 assert not squares_of(guess) & board.occupied_co[bot.color]
                 assert squares_of(guess).bit_count() == guess.bit_count()

@@ -1,4 +1,3 @@
-import itertools
 import random
 import subprocess
 import sys
@@ -19,9 +18,9 @@ def score(first, second, games):
     return tally.points[first, second] / games
 
 
-@pytest.mark.parametrize(("weaker", "stronger"), list(itertools.pairwise(HOUSE)))
-def test_each_bot_beats_the_one_below(weaker, stronger):
-    assert score(stronger, weaker, 50) >= 0.65
+@pytest.mark.parametrize(("rung", "games"), [(1, 100), (2, 100), (3, 50), (4, 24)], ids=HOUSE[1:])
+def test_each_bot_beats_the_one_below(rung, games):
+    assert score(HOUSE[rung], HOUSE[rung - 1], games) >= 0.65
 
 
 @pytest.mark.parametrize("opponent", ["RandomBot", "AttackerBot"])

@@ -4,6 +4,7 @@ import heapq
 import random
 from collections import defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
 import chess
 from chess import BB_SQUARES, Bitboard, Square
@@ -12,9 +13,7 @@ from arena_client.house import repair
 from arena_client.house.army import Army, any_piece_on, army_of, king_of, placed, posts_against, squares_of
 from arena_client.house.successors import capturing_changes, quiet_changes
 
-# How likely the enemy is to do each of these, against 1 for an ordinary move.
-_THREAT = 20.0  # A check, or a knight within one move of giving one.
-_INVASION = 3.0  # Any other move into our half.
+# A pass or a failed move, against 1 for an ordinary move.
 _NO_MOVE = 3.0
 # An enemy that could have taken our king has most likely done so.
 _SPARED_OUR_KING = 0.05
@@ -23,12 +22,21 @@ _REPAIRED_GUESSES = 40
 _OUR_HALF = {chess.WHITE: any_piece_on(0xFFFF_FFFF), chess.BLACK: any_piece_on(0xFFFF_FFFF << 32)}
 
 
+class Outlook(NamedTuple):
+    capacity: int
+    """How many guesses are kept from one turn to the next."""
+    threat_odds: float
+    """For a check, or a knight's move to within one of a check, against 1 for an ordinary move."""
+    invasion_odds: float
+    """Likewise for any other move into our half."""
+
+
 class Beliefs:
-    def __init__(self, board: chess.Board, color: chess.Color, capacity: int) -> None:
+    def __init__(self, board: chess.Board, color: chess.Color, outlook: Outlook) -> None:
         """`board` is read for our own pieces, and is up to date in every call."""
         self._board = board
         self._color = color
-        self._capacity = capacity
+        self._outlook = outlook
         self._double_pushed: Square | None = None
         self.weights: dict[Army, float] = {army_of(board, not color): 1.0}
 
@@ -40,6 +48,7 @@ class Beliefs:
         enemy, ours, our_king = not self._color, self._ours, self._board.king(self._color)
         if our_king is None:
             return
+        _, threat_odds, invasion_odds = self._outlook
         knight_approaches = _knight_approaches(our_king)
         children: defaultdict[Army, float] = defaultdict(float)
         for army, weight in self.weights.items():
@@ -56,7 +65,7 @@ class Beliefs:
             threats = (checks | knight_approaches) & ~army
             invasions = _OUR_HALF[self._color] & ~army
             for change in changes:
-                odds = _THREAT if change & threats else _INVASION if change & invasions else 1.0
+                odds = threat_odds if change & threats else invasion_odds if change & invasions else 1.0
                 children[army ^ change] += weight * odds
         if children:
             self.weights = children
@@ -136,10 +145,10 @@ class Beliefs:
 
     def _thin_out(self) -> None:
         """Priority sampling: heavy guesses all stay, and the light ones that do stand in for the rest."""
-        weights = self.weights
-        if len(weights) > self._capacity:
+        weights, capacity = self.weights, self._outlook.capacity
+        if len(weights) > capacity:
             priorities = [(weight / (1 - random.random()), army) for army, weight in weights.items()]
-            *kept, (threshold, _) = heapq.nlargest(self._capacity + 1, priorities)
+            *kept, (threshold, _) = heapq.nlargest(capacity + 1, priorities)
             weights = {army: max(weights[army], threshold) for _, army in kept}
         # The floor keeps a long run of unlikely moves from rounding a weight to zero.
         total = sum(weights.values())

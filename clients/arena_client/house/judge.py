@@ -8,7 +8,7 @@ from chess import BB_SQUARES, Bitboard, Square
 
 from arena_client.house.army import Army, king_of, pieces_of, posts_against, reach, squares_of
 
-VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 60}
+_VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 60}
 
 _KING_EXPOSED = -40.0
 # A capture tells the enemy where to look, so a check that captures nothing is worth more.
@@ -68,7 +68,7 @@ class _Candidate:
                 self.must_be_empty = self.path | BB_SQUARES[target]
             if BB_SQUARES[target] & chess.BB_BACKRANKS:
                 self.piece_type = chess.QUEEN
-                self.bonus = VALUES[chess.QUEEN] - VALUES[chess.PAWN]
+                self.bonus = _VALUES[chess.QUEEN] - _VALUES[chess.PAWN]
 
 
 class _Scene:
@@ -81,7 +81,7 @@ class _Scene:
         self._victims: dict[Square, int] = {}
         self._attacked: Bitboard = 0
         for piece_type, square in pieces_of(enemy):
-            self._victims[square] = VALUES[piece_type]
+            self._victims[square] = _VALUES[piece_type]
             self._attacked |= reach(piece_type, square, occupied, not color)
         self._in_check = bool(self._attacked & BB_SQUARES[king])
         self._king_and_shield = reach(chess.QUEEN, king, occupied, color) | BB_SQUARES[king]
@@ -101,7 +101,7 @@ class _Scene:
         if blockers := move.path & theirs:
             target = chess.lsb(blockers) if target > origin else chess.msb(blockers)
         if target == self._enemy_king:
-            return VALUES[chess.KING]
+            return _VALUES[chess.KING]
 
         score = move.bonus + self._victims.get(target, 0)
         leaving, arriving = BB_SQUARES[origin], BB_SQUARES[target]
@@ -110,7 +110,7 @@ class _Scene:
         if piece_type == chess.KING:
             return score
 
-        at_stake = _CHANCE_ENEMY_TAKES * VALUES[piece_type]
+        at_stake = _CHANCE_ENEMY_TAKES * _VALUES[piece_type]
         if self._attacked & leaving:
             score += at_stake
         if self._attacked & arriving:
