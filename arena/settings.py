@@ -1,0 +1,52 @@
+"""From a table of TOML to typed settings, with errors that name the key and the allowed values."""
+
+import difflib
+import json
+from collections.abc import Collection
+from typing import TypeVar, get_type_hints
+
+import msgspec
+from msgspec import Meta
+
+from arena.model import Json, SetupError
+
+_Settings = TypeVar("_Settings")
+
+
+def fields(group: type) -> list[str]:
+    info = msgspec.inspect.type_info(group)
+    assert isinstance(info, msgspec.inspect.StructType | msgspec.inspect.DataclassType)
+    return [field.name for field in info.fields]
+
+
+def convert(where: str, table: Json, group: type[_Settings]) -> _Settings:
+    """Key by key, so that an error can name the key and quote its description."""
+    hints = get_type_hints(group, include_extras=True)
+    values = {}
+    for key in table.keys() & fields(group):
+        try:
+            values[key] = msgspec.convert(table[key], hints[key])
+        except msgspec.ValidationError as error:
+            notes = getattr(hints[key], "__metadata__", ())
+            described = (note.description for note in notes if isinstance(note, Meta) and note.description)
+            raise not_allowed(f"{where}.{key}", table[key], next(described, str(error))) from error
+    return group(**values)
+
+
+def choice(key: str, value: object, choices: Collection[str]) -> str:
+    if isinstance(value, str) and value.lower() in choices:
+        return value.lower()
+    raise not_allowed(key, value, ", ".join(choices))
+
+
+def refuse_unknown_keys(prefix: str, table: Json, known: list[str]) -> None:
+    for key in table:
+        if key not in known:
+            guess = "".join(
+                f" (did you mean {near}?)" for near in difflib.get_close_matches(key.lower(), known, 1)
+            )
+            raise SetupError(f"{prefix}{key} is not a setting{guess}; allowed: {', '.join(sorted(known))}.")
+
+
+def not_allowed(key: str, value: object, allowed: str) -> SetupError:
+    return SetupError(f"{key} cannot be {json.dumps(value, default=str)[:60]}; allowed: {allowed}.")
