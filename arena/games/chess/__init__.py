@@ -1,0 +1,6 @@
+"""Chess. docs/games.md has its settings and its drawing rules."""
+
+from arena.games.chess.game import Chess
+from arena.games.chess.state import ChessState
+
+__all__ = ["Chess", "ChessState"]

@@ -1,0 +1,140 @@
+"""Opening books: lines of play in PGN, or positions in EPD or FEN."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+
+from arena.games.chess.position import Position
+
+Opening = tuple[str, ...]
+"""What to deal: a FEN unless it is the usual one, then moves in UCI."""
+
+MAX_MEGABYTES = 20
+
+# python-chess's reader skips what it cannot read, and joins lines of play that have no tags between them.
+# Either would change an opening without a word.
+_PGN_TOKEN = re.compile(
+    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>[^\n]*?)"\s*\]
+    | (?P<ignored>\{[^}]*\}?|;.*|^%.*|\$\d+|[!?]+|e\.p\.|\ufeff)
+    | (?P<bracket>[()])
+    | (?P<result>1-0|0-1|1/2-1/2|½-½|\*)
+    | (?P<number>\d+(?![-\d])[.…\s]*)
+    | (?P<move>[^\s(){;$!?*]+|\S)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_EPD_COUNTERS = {"hmvc": "0", "fmvn": "1"}
+_STANDARD_CHESS = {"", *(alias.lower() for alias in chess.Board.aliases)}
+
+
+class _BadLine(ValueError):
+    def __init__(self, number: int, problem: object) -> None:
+        super().__init__(f"line {number}: {problem}")
+
+
+def read_book(path: Path) -> list[Opening]:
+    """Raises ValueError, naming the file and the line, unless every opening can be played on from."""
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise ValueError(f"the book {path} is over {MAX_MEGABYTES} MB; keep a part of it.")
+        # Only names and comments are ever outside ASCII.
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if "\0" in text:
+            raise ValueError(f"the book {path} is not UTF-8 text; save it as PGN or EPD in UTF-8.")
+        openings = list(_read_pgn(text) if path.suffix.lower() == ".pgn" else _read_positions(text))
+    except OSError as error:
+        raise ValueError(f"cannot read the book {path}: {error.strerror}.") from error
+    except _BadLine as error:
+        raise ValueError(f"the book {path}, {error}.") from error
+    if not openings:
+        raise ValueError(f"the book {path} holds no openings.")
+    return openings
+
+
+class _Line:
+    """An opening as it is read."""
+
+    def __init__(self, fen: str | None = None) -> None:
+        self.position = Position(fen or chess.STARTING_FEN)
+        self.actions = [self.position.board.fen()] if fen else []
+        self._refuse_if_over()
+
+    def play(self, san: str) -> None:
+        try:
+            move = self.position.board.parse_san(san)
+        except chess.AmbiguousMoveError as error:
+            raise ValueError(f"{san!r} could be more than one move") from error
+        except ValueError:
+            move = chess.Move.null()
+        if not move:
+            raise ValueError(f"{san[:20]!r} is not a legal move there")
+        self.position.play(move)
+        self.actions.append(move.uci())
+        self._refuse_if_over()
+
+    def _refuse_if_over(self) -> None:
+        if ending := self.position.ending:
+            raise ValueError(f"the game is already over ({ending.reason.replace('_', ' ')})")
+
+
+def _read_positions(text: str) -> Iterator[Opening]:
+    for number, line in enumerate(text.split("\n"), 1):
+        fields = line.replace(";", " ").split()
+        if not fields or fields[0].startswith("#"):
+            continue
+        if len(fields) < 4 or fields[0].count("/") != 7:
+            raise _BadLine(number, f"{line[:20]!r} is not EPD or FEN (a book in PGN must be named *.pgn)")
+        counters = fields[4:6]
+        if not (counters and counters[0].isdecimal()):
+            operands = dict(zip(fields[4:], fields[5:], strict=False))
+            counters = [operands.get(opcode, default) for opcode, default in _EPD_COUNTERS.items()]
+        try:
+            yield tuple(_Line(" ".join(fields[:4] + counters)).actions)
+        except ValueError as error:
+            raise _BadLine(number, str(error)[:200]) from error
+
+
+def _read_pgn(text: str) -> Iterator[Opening]:
+    line, has_moves = _Line(), False
+    for token in _main_line(text):
+        kind, tag = token.lastgroup, (token["tag"] or "").lower()
+        starts_again = has_moves and (tag or "".join(token[0].split()) == "1.")
+        if kind == "result" or starts_again or (tag in ("event", "fen") and line.actions):
+            if line.actions:
+                yield tuple(line.actions)
+            line, has_moves = _Line(), False
+        try:
+            if kind == "move":
+                line.play(token[0])
+                has_moves = True
+            elif tag == "fen":
+                line = _Line(token["value"])
+            elif tag == "variant" and token["value"].lower() not in _STANDARD_CHESS:
+                raise ValueError(f"{token['value'][:20]!r} is not standard chess")
+        except ValueError as error:
+            raise _BadLine(_line_number(token), str(error)[:200]) from error
+    if line.actions:
+        yield tuple(line.actions)
+
+
+def _main_line(text: str) -> Iterator[re.Match[str]]:
+    """The tokens outside comments and variations."""
+    variations: list[re.Match[str]] = []
+    for token in _PGN_TOKEN.finditer(text):
+        if token[0] == "(":
+            variations.append(token)
+        elif token[0] == ")" and variations:
+            variations.pop()
+        elif token[0] == ")":
+            raise _BadLine(_line_number(token), "no variation is open for this ) to close")
+        elif token[0].startswith("{") and not token[0].endswith("}"):
+            raise _BadLine(_line_number(token), "a comment is never closed")
+        elif not variations and token.lastgroup != "ignored":
+            yield token
+    if variations:
+        raise _BadLine(_line_number(variations[0]), "a variation is never closed")
+
+
+def _line_number(token: re.Match[str]) -> int:
+    return token.string.count("\n", 0, token.start()) + 1

@@ -1,0 +1,43 @@
+"""Chess as a league sees it: its settings and its constants."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from msgspec import Struct
+
+from arena.games.chess.book import Opening, read_book
+from arena.games.chess.pgn import write_pgn
+from arena.games.chess.state import ChessState
+from arena.games.record import Record
+from arena.setting_types import FileName
+
+
+class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+    title: ClassVar[str] = "Chess"
+    side_names: ClassVar[tuple[str, str]] = ("white", "black")
+    perfect_information: ClassVar[bool] = True
+    file_suffix: ClassVar[str] = ".pgn"
+    advantage: ClassVar[float] = 32.8
+    drawelo: ClassVar[float] = 97.3
+    house_bots: ClassVar[Mapping[str, str]] = {
+        "random": "arena_client.house.any_game",
+        "greedy": "arena_client.house.chess_greedy",
+    }
+
+    book: FileName = ""
+    """Openings in PGN, EPD or FEN, which each pair plays in the file's order."""
+
+    def new_state(self) -> ChessState:
+        return ChessState()
+
+    def opening(self, number: int) -> Sequence[str]:
+        return self._openings[number % len(self._openings)]
+
+    def write_file(self, record: Record) -> str:
+        return write_pgn(record)
+
+    @cached_property
+    def _openings(self) -> Sequence[Opening]:
+        return read_book(Path(self.book)) if self.book else [()]

@@ -1,0 +1,74 @@
+"""A finished game as PGN."""
+
+from datetime import UTC, datetime
+
+import chess
+import chess.pgn
+
+from arena.games.chess.state import is_fen
+from arena.games.record import Record
+from arena.model import Ending, Reason, Side
+
+_TERMINATIONS: dict[str, str] = {
+    Reason.TIME: "time forfeit",
+    Reason.CRASH: "abandoned",
+    Reason.NO_SHOW: "abandoned",
+    Reason.ABORTED: "unterminated",
+    Reason.SERVER_ERROR: "unterminated",
+}
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1", None: "*"}
+
+
+def write_pgn(record: Record) -> str:
+    """Ends with a blank line, so that files can be joined."""
+    game = chess.pgn.Game()
+    game.headers.update({tag: _escape(value) for tag, value in _tags(record).items()})
+    seconds, increment = _time_control(record.clock) or (None, 0.0)
+    clocks = None if seconds is None else [seconds, seconds]
+    node: chess.pgn.GameNode = game
+    for side, action, spent in record.actions:
+        if is_fen(action):
+            game.setup(action)
+            continue
+        node = node.add_variation(chess.Move.from_uci(action))
+        if side is None:
+            node.comment = "book"
+        elif clocks:
+            clocks[side] += increment - spent
+            node.set_clock(clocks[side])
+    node.comment = f"{node.comment} {_account_of(record.ending)}".strip()
+    return game.accept(chess.pgn.StringExporter(columns=80)) + "\n\n"
+
+
+def _tags(record: Record) -> dict[str, str]:
+    match, ending = record.match, record.ending
+    scheduled = datetime.fromtimestamp(match.scheduled_at, UTC)
+    return {
+        "Event": match.league,
+        "Site": "Arena",
+        "Date": f"{scheduled:%Y.%m.%d}",
+        "Round": str(match.number),
+        "White": match.entrants[Side.FIRST].account.name,
+        "Black": match.entrants[Side.SECOND].account.name,
+        "Result": _RESULTS[ending.score(Side.FIRST)],
+        "UTCTime": f"{scheduled:%H:%M:%S}",
+        "TimeControl": "-" if record.clock == "none" else record.clock.replace(" ", ""),
+        "Termination": _TERMINATIONS.get(ending.reason, "normal"),
+    }
+
+
+def _time_control(clock: str) -> tuple[float, float] | None:
+    seconds, _, increment = clock.partition("+")
+    return None if clock == "none" else (float(seconds), float(increment or 0))
+
+
+def _account_of(ending: Ending) -> str:
+    if ending.reason == Reason.TIME and ending.winner is None:
+        return "time, against a side that cannot mate"
+    return ending.reason.replace("_", " ")
+
+
+def _escape(value: str) -> str:
+    """python-chess writes a tag's value as it is given."""
+    printable = "".join(character if character.isprintable() else " " for character in value)
+    return printable.replace("\\", "\\\\").replace('"', '\\"')

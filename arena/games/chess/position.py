@@ -1,0 +1,64 @@
+"""A board that knows every way in which the rules end a game."""
+
+from collections.abc import Hashable
+
+import chess
+
+from arena.model import Ending, Side
+
+
+class Position:
+    """Counts repetitions as it goes: python-chess would take back the moves to find them."""
+
+    __slots__ = ("_occurrences", "board", "ending")
+
+    def __init__(self, fen: str = chess.STARTING_FEN) -> None:
+        """Raises ValueError if that is not a position of standard chess."""
+        self.board = chess.Board(fen)
+        if faults := self.board.status():
+            reasons = ", ".join(str(fault.name).lower().replace("_", " ") for fault in faults)
+            raise ValueError(f"the position is not legal in standard chess ({reasons})")
+        self._occurrences: dict[Hashable, int] = {}
+        self.ending = self._judge()
+
+    @property
+    def to_move(self) -> Side:
+        return Side.FIRST if self.board.turn == chess.WHITE else Side.SECOND
+
+    def play(self, move: chess.Move) -> None:
+        """The move must be legal."""
+        self.board.push(move)
+        self.board.clear_stack()
+        if self.board.halfmove_clock == 0:
+            self._occurrences.clear()
+        self.ending = self._judge()
+
+    def _judge(self) -> Ending | None:
+        board = self.board
+        identity = self._identity()
+        occurrences = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
+        if not any(board.generate_legal_moves()):
+            return Ending("checkmate", self.to_move.other) if board.is_check() else Ending("stalemate")
+        if board.is_insufficient_material():
+            return Ending("insufficient_material")
+        if occurrences >= 3:
+            return Ending("threefold_repetition")
+        if board.halfmove_clock >= 100:
+            return Ending("fifty_moves")
+        return None
+
+    def _identity(self) -> Hashable:
+        """Positions are the same if the same pieces stand on the same squares with the same moves open."""
+        board = self.board
+        return (
+            board.occupied_co[chess.WHITE],
+            board.pawns,
+            board.knights,
+            board.bishops,
+            board.rooks,
+            board.queens,
+            board.kings,
+            board.turn,
+            board.castling_rights,
+            board.has_legal_en_passant(),
+        )

@@ -1,0 +1,92 @@
+"""One game of chess: what each side is told, and what the server deals before the first move."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import chess
+
+from arena.games.chess.position import Position
+from arena.games.protocol import IllegalAction, Prompt
+from arena.model import Ending, Json, Side
+
+
+class ChessState:
+    __slots__ = ("_fen", "_has_moved", "_legal", "_position", "_start", "_untold")
+
+    def __init__(self, fen: str = chess.STARTING_FEN) -> None:
+        self._set_up(fen)
+
+    @property
+    def to_act(self) -> Side:
+        return self._position.to_move
+
+    @property
+    def ending(self) -> Ending | None:
+        return self._position.ending
+
+    def prompt(self) -> Prompt:
+        side = self.to_act
+        observation: Json = {"fen": self._fen, "moves": [*self._untold[side]]}
+        if not self._has_moved[side]:
+            observation["start"] = self._start
+        return Prompt(observation, self._legal)
+
+    def apply(self, action: str) -> Json:
+        side = self.to_act
+        self._play(action)
+        self._has_moved[side] = True
+        self._untold[side].clear()
+        return {"fen": self._fen}
+
+    def chance(self) -> Mapping[str, float]:
+        return {}
+
+    def deal(self, action: str) -> None:
+        """A move of the opening, or the FEN that it starts from."""
+        if is_fen(action):
+            self._set_up(action)
+        else:
+            self._play(action)
+
+    def can_win(self, side: Side) -> bool:
+        return not self._position.board.has_insufficient_material(side is Side.FIRST)
+
+    def render(self) -> str:
+        return str(self._position.board)
+
+    def fen(self) -> str:
+        return self._fen
+
+    def _set_up(self, fen: str) -> None:
+        self._position = Position(fen)
+        self._has_moved = [False, False]
+        self._untold: tuple[list[str], list[str]] = ([], [])
+        self._survey()
+        self._start = self._fen
+
+    def _play(self, action: str) -> None:
+        if action not in self._legal:
+            raise IllegalAction(
+                "the game is over"
+                if self.ending
+                else f"{action[:20]!r} is not a legal move here: write one like e2e4, e1g1 or a7a8q"
+            )
+        self._position.play(chess.Move.from_uci(action))
+        for moves in self._untold:
+            moves.append(action)
+        self._survey()
+
+    def _survey(self) -> None:
+        board = self._position.board
+        moves = () if self.ending else board.generate_legal_moves()
+        self._legal = tuple([_uci(move.from_square, move.to_square, move.promotion) for move in moves])
+        self._fen = board.fen()
+
+
+def is_fen(action: str) -> bool:
+    return "/" in action
+
+
+@cache
+def _uci(origin: chess.Square, target: chess.Square, promotion: chess.PieceType | None) -> str:
+    return chess.Move(origin, target, promotion).uci()
