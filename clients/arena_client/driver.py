@@ -23,8 +23,10 @@ class Driver(Protocol):
     def observe(self, observation: Any) -> None:
         """Takes what the bot may know before it acts."""
 
-    def choose(self, actions: Sequence[str], seconds_left: float | None) -> str:
-        """Returns one of `actions`, or raises `IllegalAction`. With no clock, `seconds_left` is None."""
+    def choose(
+        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
+    ) -> str:
+        """Returns one of `actions`, or raises `IllegalAction`. A clock that is not told is None."""
 
     def learn(self, action: str, result: Any) -> None:
         """Takes what came of the action."""
@@ -35,7 +37,7 @@ class Driver(Protocol):
 
 @dataclass(frozen=True)
 class LoadedBot:
-    game: str
-    """The game that it plays, as the server names it."""
+    game: str | None
+    """The game that it plays, as the server names it, or None if it plays any."""
     new_driver: Callable[[], Driver]
     """Makes a new instance of the bot, with its driver."""

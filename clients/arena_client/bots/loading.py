@@ -6,9 +6,9 @@ from pathlib import Path
 from types import ModuleType
 
 from arena_client.bots.failures import one_line
+from arena_client.bots.finding import find_bot
 from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
-from arena_client.rbc.finding import find_bot
 
 
 def load_bot(source: str) -> LoadedBot:
@@ -20,7 +20,10 @@ def load_bot(source: str) -> LoadedBot:
     except BaseException as error:
         raise ClientError(f"Cannot load {source}: {one_line(error)}") from None
     if bot is None:
-        raise ClientError(f"{source} holds no bot: no subclass of arena_client.RbcBot or reconchess.Player.")
+        raise ClientError(
+            f"{source} holds no bot: no subclass of arena_client's RbcBot, ChessBot or Bot, "
+            "or of reconchess.Player."
+        )
     return bot
 
 

@@ -26,7 +26,7 @@ def play(launcher: LauncherHandle, options: Options) -> None:
             runner.run(pool.close())
 
 
-async def _play(pool: Pool, game: str, proof: credentials.Credentials, options: Options) -> None:
+async def _play(pool: Pool, game: str | None, proof: credentials.Credentials, options: Options) -> None:
     async with open_api(options.server) as api:
         league = choose_league(await api.league_games(), options.league, game)
         report = Report(options)

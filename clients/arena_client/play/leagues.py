@@ -3,15 +3,17 @@
 from arena_client.errors import ClientError
 
 
-def choose_league(league_games: dict[str, str], wanted: str | None, game: str) -> str:
-    """`league_games` gives the game of each league on the server, and `game` is the bot's."""
+def choose_league(league_games: dict[str, str], wanted: str | None, game: str | None) -> str:
+    """`league_games` gives the game of each league on the server, and `game` is the bot's, if it has one."""
     if wanted is not None:
         if wanted not in league_games:
             raise ClientError(f"The server has no league {wanted}. It has: {_listed(league_games)}.")
-        if league_games[wanted] != game:
+        if game not in (None, league_games[wanted]):
             raise ClientError(f"The league {wanted} plays {league_games[wanted]}, but this bot plays {game}.")
         return wanted
-    suitable = [name for name, played in league_games.items() if played == game]
+    suitable = [name for name, played in league_games.items() if game in (None, played)]
+    if game is None and len(suitable) != 1:
+        raise ClientError(f"This bot names no game. Choose a league with --league: {_listed(league_games)}.")
     if not suitable:
         raise ClientError(f"No league on the server plays {game}. It has: {_listed(league_games)}.")
     if len(suitable) > 1:

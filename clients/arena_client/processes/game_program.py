@@ -46,7 +46,9 @@ def _play(driver: Driver, link: Link) -> None:
         match message["type"]:
             case "turn":
                 driver.observe(message["observation"])
-                action = driver.choose(message["actions"], message["seconds_left"])
+                action = driver.choose(
+                    message["actions"], message["seconds_left"], message.get("opponent_seconds_left")
+                )
                 link.send({"type": "act", "number": message["number"], "action": action})
             case "result":
                 driver.learn(message["action"], message["result"])

@@ -24,8 +24,8 @@ class Pool:
         self._expected = {handle.ticket: self._launcher}
         self._exits: dict[str, asyncio.Future[str]] = {}
 
-    async def open(self) -> str:
-        """Waits until the bot is imported, and returns the name of its game."""
+    async def open(self) -> str | None:
+        """Waits until the bot is imported, and returns the name of its game, if it has just one."""
         loop = asyncio.get_running_loop()
         self._server = await loop.create_server(
             lambda: Call(self._expected), sock=self._handle.listener, backlog=512
@@ -40,7 +40,8 @@ class Pool:
             raise ClientError(f"Cannot load {self._handle.bot}: Python died while importing it.")
         if self._load_report["type"] == "failed":
             raise ClientError(self._load_report["message"])
-        return str(self._load_report["game"])
+        game: str | None = self._load_report["game"]
+        return game
 
     async def close(self) -> None:
         """Lets go of the launcher, which then ends every game process."""

@@ -39,7 +39,9 @@ class RbcDriver:
             self._bot.opponent_moved(captured)
         self._opponent_has_moved = True
 
-    def choose(self, actions: Sequence[str], seconds_left: float | None) -> str:
+    def choose(
+        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
+    ) -> str:
         self._bot.seconds_left = math.inf if seconds_left is None else seconds_left
         if self._sensing:
             return notation.sense_action(self._bot.sense(self._moves.copy()))

@@ -34,7 +34,9 @@ class PlayerDriver:
             captured = notation.parse_square(observation["captured"])
             self._player.handle_opponent_move_result(captured is not None, captured)
 
-    def choose(self, actions: Sequence[str], seconds_left: float | None) -> str:
+    def choose(
+        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
+    ) -> str:
         seconds = math.inf if seconds_left is None else float(seconds_left)
         if self._sensing:
             return notation.sense_action(self._player.choose_sense(list(chess.SQUARES), self._moves, seconds))

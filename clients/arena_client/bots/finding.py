@@ -1,4 +1,4 @@
-"""Finds the RBC bot in a module, whichever API it was written against."""
+"""Finds the bot in a module, whichever API it was written against."""
 
 import inspect
 import sys
@@ -7,17 +7,26 @@ from typing import Any
 
 from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
-from arena_client.rbc.bot import RbcBot
-from arena_client.rbc.driver import RbcDriver
 
-_GAME = "rbc"
+# Each API's module, its base class and driver there, and its game. None leaves the game to the bot.
+_APIS = [
+    ("arena_client.rbc", "RbcBot", "RbcDriver", "rbc"),
+    ("arena_client.typed.chess", "ChessBot", "ChessDriver", "chess"),
+    ("arena_client.typed.any_game", "Bot", "AnyGameDriver", None),
+]
 
 
 def find_bot(module: ModuleType) -> LoadedBot | None:
-    if classes := _subclasses(module, RbcBot):
-        bot_class = _choose(module, classes)
-        return LoadedBot(_GAME, lambda: RbcDriver(bot_class()))
-    # A module that holds a Player has imported reconchess. No other bot should pay for that import.
+    # A module that holds a bot has imported its API. No bot should pay for importing the others.
+    apis = {
+        getattr(home, base): (getattr(home, driver), game)
+        for name, base, driver, game in _APIS
+        if (home := sys.modules.get(name))
+    }
+    if classes := _subclasses(module, *apis):
+        bot_class = _choose(module, classes, tuple(apis))
+        driver, game = next(apis[base] for base in apis if issubclass(bot_class, base))
+        return LoadedBot(game or bot_class.game, lambda: driver(bot_class()))
     reconchess = sys.modules.get("reconchess")
     if reconchess is not None and (classes := _subclasses(module, reconchess.Player)):
         from arena_client.rbc.player_driver import PlayerDriver
@@ -25,20 +34,22 @@ def find_bot(module: ModuleType) -> LoadedBot | None:
         if len(classes) > 1 and not hasattr(module, "get_player"):
             raise _ambiguous(module, classes)
         _, player_class = reconchess.load_player(module.__name__)
-        return LoadedBot(_GAME, lambda: PlayerDriver(player_class()))
+        return LoadedBot("rbc", lambda: PlayerDriver(player_class()))
     return None
 
 
-def _subclasses(module: ModuleType, base: type) -> list[type[Any]]:
+def _subclasses(module: ModuleType, *bases: type) -> list[type[Any]]:
     classes = dict.fromkeys(found for _, found in inspect.getmembers(module, inspect.isclass))
-    return [found for found in classes if issubclass(found, base) and found is not base]
+    return [found for found in classes if issubclass(found, bases) and found not in bases]
 
 
-def _choose(module: ModuleType, classes: list[type[RbcBot]]) -> type[RbcBot]:
+def _choose(module: ModuleType, classes: list[type[Any]], bases: tuple[type, ...]) -> type[Any]:
     if hasattr(module, "get_player"):
         chosen = module.get_player()
-        if not (inspect.isclass(chosen) and issubclass(chosen, RbcBot)):
-            raise ClientError(f"get_player() in {module.__name__} must return a subclass of RbcBot.")
+        if not (inspect.isclass(chosen) and issubclass(chosen, bases)):
+            raise ClientError(
+                f"get_player() in {module.__name__} must return a subclass of RbcBot, ChessBot or Bot."
+            )
         classes = [chosen]
     classes = [found for found in classes if found.__module__ == module.__name__] or classes
     complete = [found for found in classes if not inspect.isabstract(found)]

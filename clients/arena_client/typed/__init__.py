@@ -1,0 +1,1 @@
+"""The bot classes for chess and for any game, each with the driver that plays it."""

@@ -1,0 +1,74 @@
+"""A bot that works with the protocol's own observations and actions, and so can play any game."""
+
+import math
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from arena_client.driver import IllegalAction, Json
+
+
+class Bot(ABC):
+    """One instance plays one game. Only `act` is required.
+
+    Each action calls `observe`, `act` and `acted`, in that order. The attributes are set before `start`.
+    """
+
+    game: ClassVar[str | None] = None
+    """Name the game, as in "openspiel:connect_four", and the bot joins only a league that plays it."""
+    side: str
+    opponent: str
+    settings: Json
+    """The league's settings for the game."""
+    seconds_left: float
+    """Your clock when you were last asked to act; infinite with no clock."""
+
+    def start(self) -> None:  # noqa: B027
+        """The game is about to begin. Your clock is not running yet."""
+
+    def observe(self, observation: Any) -> None:  # noqa: B027
+        """The place to remember things: unlike `act`, it is called again when a game is resumed."""
+
+    @abstractmethod
+    def act(self, observation: Any, actions: list[str]) -> str:
+        """One of `actions`."""
+
+    def acted(self, action: str, result: Any) -> None:  # noqa: B027
+        """What came of the action."""
+
+    def end(self, score: float | None, reason: str) -> None:  # noqa: B027
+        """`score` is 1 for a win, 0.5 for a draw, 0 for a loss, and None if the game has no result."""
+
+
+class AnyGameDriver:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._observation: Any = None
+
+    def start(self, message: Json) -> None:
+        bot = self._bot
+        bot.side = message["side"]
+        bot.opponent = message["opponent"]["name"]
+        bot.settings = message["settings"]
+        bot.seconds_left = message["clock"]["seconds"] if message["clock"] else math.inf
+        bot.start()
+
+    def observe(self, observation: Any) -> None:
+        self._observation = observation
+        self._bot.observe(observation)
+
+    def choose(
+        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
+    ) -> str:
+        self._bot.seconds_left = math.inf if seconds_left is None else seconds_left
+        action: object = self._bot.act(self._observation, list(actions))
+        if not isinstance(action, str) or action not in actions:
+            raise IllegalAction(f"{reprlib.repr(action)} is not among the strings on offer")
+        return action
+
+    def learn(self, action: str, result: Any) -> None:
+        self._bot.acted(action, result)
+
+    def end(self, message: Json) -> None:
+        self._bot.end(message["score"], message["reason"])

@@ -1,0 +1,71 @@
+"""The typed API for a chess bot."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import chess
+
+from arena_client.driver import IllegalAction, Json
+
+
+class ChessBot(ABC):
+    """One instance plays one game. Only `move` is required. The attributes are set before `start`."""
+
+    color: chess.Color
+    opponent: str
+    seconds_left: float
+    """Your clock when you were last asked to move; infinite with no clock."""
+    opponent_seconds_left: float
+    increment: float
+
+    def start(self) -> None:  # noqa: B027
+        """The game is about to begin. Your clock is not running yet."""
+
+    @abstractmethod
+    def move(self, board: chess.Board) -> chess.Move:
+        """A legal move. `board` holds the whole game so far, and is yours to change."""
+
+    def end(self, score: float | None, reason: str) -> None:  # noqa: B027
+        """`score` is 1 for a win, 0.5 for a draw, 0 for a loss, and None if the game has no result."""
+
+
+class ChessDriver:
+    def __init__(self, bot: ChessBot) -> None:
+        self._bot = bot
+        self._board = chess.Board()
+
+    def start(self, message: Json) -> None:
+        bot = self._bot
+        clock = message["clock"] or {"seconds": math.inf, "increment": 0.0}
+        bot.color = message["side"] == "white"
+        bot.opponent = message["opponent"]["name"]
+        bot.seconds_left = bot.opponent_seconds_left = clock["seconds"]
+        bot.increment = clock["increment"]
+        bot.start()
+
+    def observe(self, observation: Json) -> None:
+        if "start" in observation:
+            self._board.set_fen(observation["start"])
+        for uci in observation["moves"]:
+            self._board.push(chess.Move.from_uci(uci))
+
+    def choose(
+        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
+    ) -> str:
+        if seconds_left is not None:
+            self._bot.seconds_left = seconds_left
+        if opponent_seconds_left is not None:
+            self._bot.opponent_seconds_left = opponent_seconds_left
+        move: object = self._bot.move(self._board.copy())
+        if not isinstance(move, chess.Move):
+            raise IllegalAction(f"it moved {move!r}, which is not a chess.Move")
+        if move.uci() not in actions:
+            raise IllegalAction(f"it moved {move.uci()}, which is not legal in {self._board.fen()}")
+        return move.uci()
+
+    def learn(self, action: str, result: Json) -> None:
+        self._board.push(chess.Move.from_uci(action))
+
+    def end(self, message: Json) -> None:
+        self._bot.end(message["score"], message["reason"])
