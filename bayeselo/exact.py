@@ -34,7 +34,8 @@ def margins(
     # Moving one player moves the others the opposite way, to keep the mean.
     stretch = players / (players - 1)
     deviations = deviations / stretch
-    halvings = np.maximum(0, np.ceil(np.log2(_GRID_STEP / deviations))).astype(np.int64)
+    coarseness = _GRID_STEP / deviations
+    halvings = np.where(coarseness > 1, np.ceil(np.log2(4 * coarseness)), 0).astype(np.int64)
     steps = _GRID_STEP / 2.0**halvings
     blocks = _blocks(strengths / steps, halvings)
 

@@ -9,6 +9,8 @@ from bayeselo.model import ELO_PER_UNIT, Model
 from bayeselo.results import Results
 from bayeselo.settings import LARGEST_CONSTANT, Settings
 
+_RUNAWAY = 1.5 * LARGEST_CONSTANT
+
 
 def require_maximum(results: Results[Any], settings: Settings) -> None:
     """Raise `NoFiniteMaximum` unless there is one.
@@ -32,8 +34,8 @@ def require_maximum(results: Results[Any], settings: Settings) -> None:
 
 def refuse_runaway(model: Model) -> None:
     """Without a prior there are more ways to be unbounded, and they show only during the search."""
-    if not max(abs(model.advantage), model.draw) * ELO_PER_UNIT < 1.5 * LARGEST_CONSTANT:
-        raise NoFiniteMaximum("advantage or drawelo cannot be fitted: it grows without limit")
+    if not max(abs(model.advantage), model.draw) * ELO_PER_UNIT < _RUNAWAY:
+        raise NoFiniteMaximum(f"advantage or drawelo cannot be fitted: it grows past {_RUNAWAY:g} Elo")
 
 
 def _wins_form_tiers(results: Results[Any]) -> bool:

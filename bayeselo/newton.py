@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayeselo.arrays import Floats
+from bayeselo.errors import NoFiniteMaximum
 from bayeselo.estimate import Estimate
 from bayeselo.finite import refuse_runaway
 from bayeselo.laplacian import Laplacian
@@ -95,9 +96,10 @@ class _Stepper:
         solutions = self._hessian(curvature.sum(axis=0)).solve(targets, 1e-6)
         border = targets[:, 1:].T
         constants = np.zeros(2)
-        constants[self._fitted] = np.linalg.solve(
-            corner - border @ solutions[:, 1:], gradient - border @ solutions[:, 0]
-        )
+        schur = corner - border @ solutions[:, 1:]
+        if not np.linalg.eigvalsh(schur)[0] > 1e-13 * corner.diagonal().min():
+            raise NoFiniteMaximum("advantage or drawelo cannot be fitted: the games do not settle it")
+        constants[self._fitted] = np.linalg.solve(schur, gradient - border @ solutions[:, 0])
         step = solutions[:, 0] - solutions[:, 1:] @ constants[self._fitted]
         is_last = max(np.abs(step).max(), np.abs(constants).max()) < _LAST_JOINT_STEP
         return _Step(step, float(constants[0]), float(constants[1]), bool(is_last))

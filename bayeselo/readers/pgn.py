@@ -13,18 +13,12 @@ from bayeselo.readers.collector import Collector, Memo
 BLOCK_SIZE = 1 << 19
 LONGEST_LINE = 1 << 24
 
-# The value ends at the first quote that a bracket follows, because many programs do not escape quotes.
-_VALUE = rb'[ \t]*+"([^\n]{0,4096}?)"[ \t]*\]'
+# Many programs do not escape quotes. Such a value ends at the first quote that a bracket follows.
+_VALUE = rb'[ \t]*+"((?>(?:[^"\\\n]++|\\.)*)|[^\n]{0,1024}?)"[ \t]*\]'
 _TAG = rb"\[[ \t]*+(\w++)" + _VALUE
 _COMMENT = rb"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
-_TOKENS = re.compile(
-    _TAG
-    + rb"\s*+|(?P<moves>(?:[^\[{;%]++|"
-    + _COMMENT
-    + rb"|%|(?!"
-    + _TAG
-    + rb")\[)++)|(?P<unclosed>\{[^}]*+)"
-)
+_MOVES = rb"(?:[^\[{;%]++|" + _COMMENT + rb"|%|(?!" + _TAG + rb")\[)+"
+_TOKENS = re.compile(_TAG + rb"\s*+|(?P<moves>" + _MOVES + rb")|(?P<unclosed>\{[^}]*+)")
 _COMMENTS = re.compile(_COMMENT)
 _REST_OF_TAG = re.compile(_VALUE)
 _ESCAPE = re.compile(rb'\\(["\\])')
@@ -52,12 +46,12 @@ def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str],
 
 
 def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
-    """Whole lines, padded for the scan, and cut before a White tag where there is one."""
+    """Whole lines, padded for the scan, and cut between games where that is easy to see."""
     rest = b""
     while more := stream.read(BLOCK_SIZE):
         if b"\n" not in more:
             more = more[:-1].replace(b"\r", b"\n") + more[-1:]
-        cut = more.rfind(_NEXT_GAME) + 1 or more.rfind(b"\n") + 1
+        cut = more.rfind(b"\n[Event ") + 1 or more.rfind(_NEXT_GAME) + 1 or more.rfind(b"\n") + 1
         if cut:
             yield b"".join([rest, memoryview(more)[:cut], pgn_scan.PADDING])
             rest = more[cut:]
@@ -109,7 +103,7 @@ class _Parser:
             elif (name := token[1].lower()) in _ONCE_A_GAME:
                 if self._last_moves or name in self._tags:
                     self._end_game()
-                if not self._tags:
+                if _NEEDED.isdisjoint(self._tags):
                     self._game_line = line
                 self._tags[name] = token[2]
         if self._tags.keys() >= _NEEDED:

@@ -19,15 +19,21 @@ import bayeselo
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """The best of as many runs as fit in a second."""
-    times: list[float] = []
+    """One run if it takes over a second, or else the median of the runs that fill another."""
+    # The timer ends this process at the limit. It also coarsens the clock, so it guards the first run only.
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[3]))
+    first = once(work)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    times = [first] if first > 1 else []
     while sum(times) < 1 and len(times) < 50:
-        # The signal ends this process once a run has had its share of CPU time.
-        signal.setitimer(signal.ITIMER_PROF, float(sys.argv[3]))
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+        times.append(once(work))
+    return statistics.median(times)
+
+
+def once(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def ours(pool: Pool) -> dict[str, float]:

@@ -1,0 +1,86 @@
+import gzip
+
+import pytest
+
+import bayeselo
+from tests.bayeselo.simulation import listing
+
+GAMES = {("Müller", "Bo", "1-0"): 3, ("Bo", "Zoë", "1/2-1/2"): 1, ("Zoë", "Müller", "0-1"): 1200}
+CLEAN = "white,black,result,count\nMüller,Bo,1-0,3\nBo,Zoë,1/2-1/2,1\nZoë,Müller,0-1,1200\n"
+SEMICOLONS = CLEAN.replace(",", ";")
+FORMS = {
+    "clean": CLEAN,
+    "Excel UTF-8": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Excel Windows": SEMICOLONS.encode("cp1252"),
+    "Excel Macintosh": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "separator hint": "sep=;\n" + SEMICOLONS,
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": 'Club "A", 2026,,,\n,,,\n' + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n,,,\n\n"),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "capitals and spaces": CLEAN.replace("white,black", " White,BLACK ").replace(",", ", "),
+    "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "columns reordered": "".join(
+        ",".join(["x", *line.split(",")[::-1]]) + "\n" for line in CLEAN.splitlines()
+    ),
+    "scores": SEMICOLONS.replace("1-0", "1,0").replace("1/2-1/2", "0,5").replace("0-1", "0"),
+    "typed results": CLEAN.replace("1-0", "1 : 0").replace("1/2-1/2", "½–½").replace("0-1", "Black"),
+    "results kept as text": CLEAN.replace("1-0", '="1-0"').replace("0-1", "'0-1"),
+    "formatted counts": CLEAN.replace(",3", ",3.0").replace("1200", '"1,200"'),
+    "exponent": CLEAN.replace("1200", "1.2e+03"),
+    "games for count": CLEAN.replace("count", "Games"),
+    "header repeated": CLEAN.replace("\nBo", "\nwhite,black,result,count\nBo"),
+    "no header": "".join(f"{','.join(game)}\n" * count for game, count in GAMES.items()),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_files_as_people_save_them(form, read):
+    assert listing(read(FORMS[form])) == GAMES
+
+
+def test_unicode_text_from_excel(read):
+    assert listing(read(FORMS["tabs"].encode("utf-16"), encoding="utf-16")) == GAMES
+
+
+def test_games_not_yet_played_are_counted_apart(read):
+    results = read("white,black,result\na,b,1-0\na,b,*\nb,a,\nb,a\n")
+    assert (results.games, results.unfinished) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,b,2-0,1", "'2-0' is not a result"),
+        ("a,b,1-1,1", "'1-1' is not a result"),
+        *(
+            (f"a,b,{date},1", "into a date")
+            for date in ("Jan-00", "01/01/2000", "2026-01-02", "2-Jan", "36526")
+        ),
+        ("a,,1-0,1", "black player's name is missing"),
+        ("Total", "'Total' is not a game"),
+        ("Smith, J,b,1-0,1", "5 cells, not 4"),
+        ('"a,b,1-0,1', "quotation mark is not closed"),
+        *((f"a,b,1-0,{count}", "not a whole number") for count in ("-1", "2.5", "", "many", "1e99")),
+        ("a,b,1-0,1.000", "may or may not be in thousands"),
+    ],
+)
+def test_a_bad_row_is_reported_with_its_line(row, cause, read):
+    with pytest.raises(bayeselo.UnreadableInput, match=f"games: line 6: .*{cause}"):
+        read(f"A title\n{CLEAN}{row}\na,b,1-0,1\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("home,away,score\na,b,1-0\n", "header white,black,result"),
+        ("white,black,result,Result\na,b,1-0,0-1\n", "two columns are headed result"),
+        (b"PK\x03\x04\x14\x00", "save a workbook as CSV"),
+        ("x" * 2_000_000, "longer than 1 MB"),
+    ],
+    ids=["other header", "column twice", "workbook", "long line"],
+)
+def test_a_file_that_is_not_results(content, cause, read):
+    with pytest.raises(bayeselo.UnreadableInput, match=cause):
+        read(content)
