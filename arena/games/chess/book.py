@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import chess
@@ -87,7 +88,7 @@ def _read_positions(text: str) -> Iterator[Opening]:
             raise _BadLine(number, f"{line[:20]!r} is not EPD or FEN (a book in PGN must be named *.pgn)")
         counters = fields[4:6]
         if not (counters and counters[0].isdecimal()):
-            operands = dict(zip(fields[4:], fields[5:], strict=False))
+            operands = dict(pairwise(fields[4:]))
             counters = [operands.get(opcode, default) for opcode, default in _EPD_COUNTERS.items()]
         try:
             yield tuple(_Line(" ".join(fields[:4] + counters)).actions)

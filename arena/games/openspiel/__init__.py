@@ -1,0 +1,6 @@
+"""OpenSpiel's two-player, turn-based, zero-sum games. docs/games.md says what a player sees of them."""
+
+from arena.games.openspiel.game import OpenSpiel
+from arena.games.openspiel.state import OpenSpielState
+
+__all__ = ["OpenSpiel", "OpenSpielState"]

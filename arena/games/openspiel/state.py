@@ -1,0 +1,97 @@
+"""One of OpenSpiel's states, behind our protocol."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from arena.games.openspiel.loading import Rules
+from arena.games.protocol import IllegalAction, Prompt
+from arena.model import SIDES, Ending, Json, Side
+
+_TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class OpenSpielState:
+    __slots__ = ("_ending", "_ids", "_odds", "_rules", "_state", "_to_act", "_untold")
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._state = rules.game.new_initial_state()
+        self._to_act = Side.FIRST
+        self._ending: Ending | None = None
+        self._untold: tuple[list[Json], list[Json]] = ([], [])
+        self._survey()
+
+    @property
+    def to_act(self) -> Side:
+        return self._to_act
+
+    @property
+    def ending(self) -> Ending | None:
+        return self._ending
+
+    def prompt(self) -> Prompt:
+        if self._ending or self._odds:
+            return Prompt({}, ())
+        rules, player = self._rules, int(self._to_act)
+        observation: Json = {"action_ids": list(self._ids.values())}
+        if rules.has_observation:
+            observation["text"] = _TERMINAL_COLOURS.sub("", self._state.observation_string(player))
+        if rules.perfect_information:
+            observation["moves"] = [*self._untold[player]]
+        elif rules.has_information_state:
+            observation["information_state"] = self._state.information_state_string(player)
+        return Prompt(observation, tuple(self._ids))
+
+    def apply(self, action: str) -> Json:
+        """The result is empty, since OpenSpiel tells a player everything through its next observation."""
+        if self._odds or action not in self._ids:
+            raise IllegalAction(f"{action[:20]!r} is not among the actions on offer")
+        side = self._to_act
+        self._play(action)
+        self._untold[side].clear()
+        return {}
+
+    def chance(self) -> Mapping[str, float]:
+        return self._odds
+
+    def deal(self, action: str) -> None:
+        self._play(action)
+
+    def render(self) -> str:
+        return _TERMINAL_COLOURS.sub("", str(self._state))
+
+    def _play(self, action: str) -> None:
+        number = self._ids[action]
+        self._state.apply_action(number)
+        if self._rules.perfect_information:
+            for moves in self._untold:
+                moves.append({"action": action, "id": number})
+        self._survey()
+
+    def _survey(self) -> None:
+        state = self._state
+        self._ids: dict[str, int] = {}
+        self._odds: dict[str, float] = {}
+        if state.is_terminal():
+            first, second = state.returns()
+            self._ending = Ending("game_over", None if first == second else SIDES[second > first])
+        elif state.is_chance_node():
+            odds = dict(state.chance_outcomes())
+            self._ids = self._name(list(odds))
+            self._odds = {name: odds[number] for name, number in self._ids.items()}
+        else:
+            self._to_act = Side(state.current_player())
+            legal = state.legal_actions()
+            self._ids = (
+                self._name(legal) if self._rules.names_actions else {str(each): each for each in legal}
+            )
+
+    def _name(self, numbers: list[int]) -> dict[str, int]:
+        player = self._state.current_player()
+        names = [self._state.action_to_string(player, number) for number in numbers]
+        uses = Counter(names)
+        return {
+            name if uses[name] == 1 else f"{name} #{number}": number
+            for name, number in zip(names, numbers, strict=True)
+        }
