@@ -1,0 +1,212 @@
+"""The `bayeselo` rule set: one BayesElo fit over all ranked games, published with a margin for doubt."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from arena.model import Account, Entrant, Kind
+from arena.ratings.bayes_pool import Pool
+from arena.ratings.protocol import Rule
+from arena.ratings.reporting import Reporting
+from arena.ratings.results import Constants, Counted, Facts, Result
+from arena.ratings.standings import Estimate, Row, Standings, Table
+from arena.ratings.verdicts import NOT_TWO_PLAYERS, PRACTICE, Curve, Verdict, set_aside
+from arena.setting_types import Count, PositiveCount
+
+# Nobody knows who moved first in a reported game, nor whether its game has draws.
+_UNKNOWN_GAME = Constants(advantage=0, drawelo=0.01)
+
+
+class BayesElo(Struct, frozen=True):
+    games_to_list: PositiveCount = 10
+    bound_weight: Annotated[float, Meta(ge=0, le=10, description="a number from 0 to 10")] = 0.2
+    confidence: Annotated[float, Meta(ge=0.5, le=0.9999, description="a number from 0.5 to 0.9999")] = 0.95
+    advantage: Annotated[
+        Annotated[float, Meta(ge=-1000, le=1000)] | Literal["fit"],
+        Meta(description='Elo points from -1000 to 1000, or "fit"'),
+    ] = "fit"
+    drawelo: Annotated[
+        Annotated[float, Meta(ge=0.01, le=1000)] | Literal["fit"],
+        Meta(description='Elo points from 0.01 to 1000, or "fit"'),
+    ] = "fit"
+    fit_from_games: Count = 200
+    mean_rating: Annotated[float, Meta(ge=-1e5, le=1e5, description="a number from -100000 to 100000")] = 1500
+    anchors: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"^[^:]+(:[0-9]{1,9})?$")], ...],
+        Meta(description='a list of bots, each "name" or "name:version"'),
+    ] = ()
+
+    fitted: ClassVar[bool] = True
+    rates_versions: ClassVar[bool] = True
+
+    @property
+    def reporting(self) -> Reporting:
+        return Reporting(draws=True, series=True)
+
+    def open_book(self, constants: Constants | None = None) -> "BayesBook":
+        return BayesBook(self, constants)
+
+    def describe(self) -> tuple[Rule, ...]:
+        held = f"the anchors ({', '.join(self.anchors)})" if self.anchors else "all entrants"
+        return (
+            Rule("Elo", "After each result, BayesElo is fitted to all ranked games. Their order is ignored."),
+            Rule(
+                "Rating",
+                f"Elo − {self.bound_weight:g} × bound, where the bound is half the width of the "
+                f"{self.confidence * 100:g}% interval. So a rating climbs a little as it grows more certain.",
+            ),
+            Rule("Listed", f"After {self.games_to_list:,} games."),
+            Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
+            Rule("First move", self._describe_constant("Its advantage", self.advantage)),
+            Rule("Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo)),
+            Rule("Scale", f"The mean Elo of {held} is {self.mean_rating:,g}."),
+        )
+
+    def _describe_constant(self, subject: str, value: float | str) -> str:
+        if value == "fit":
+            return f"{subject} is fitted to the league's games, once there are {self.fit_from_games:,}."
+        return f"{subject} is fixed at {value:g} Elo points."
+
+
+class BayesBook:
+    def __init__(self, rules: BayesElo, constants: Constants | None) -> None:
+        self._rules = rules
+        # With no referee, the first seat is as a rule just whoever reported, and mostly the winner.
+        self._wanted = (
+            0 if constants is None and rules.advantage == "fit" else rules.advantage,
+            rules.drawelo,
+        )
+        start = constants or _UNKNOWN_GAME
+        self._fallback = Constants(
+            start.advantage if rules.advantage == "fit" else rules.advantage,
+            start.drawelo if rules.drawelo == "fit" else rules.drawelo,
+        )
+        self._pool = Pool()
+        self._estimates: dict[Entrant, Estimate] | None = None
+        self._anchors: tuple[Entrant, ...] = ()
+
+    def add_counts(self, counts: Iterable[Counted]) -> None:
+        self._pool.add(counts)
+        self._estimates = None
+
+    def add(self, result: Result) -> None:
+        if _judge(result).counted:
+            self.add_counts([_counted(result)])
+
+    def replace(self, old: Result, new: Result) -> None:
+        if _judge(old).counted:
+            self._pool.remove(_counted(old))
+            self._estimates = None
+        self.add(new)
+
+    def set_facts(self, facts: Facts) -> None:
+        """It has neither seasons nor tournaments."""
+
+    def verdict(self, result: Result, as_of: float) -> Verdict:
+        return _judge(result)
+
+    def history(self, entrant: Entrant, as_of: float) -> tuple[Curve, ...]:
+        return ()
+
+    def superiority(self, entrant: Entrant, other: Entrant) -> float | None:
+        estimates = self._estimated()
+        if entrant in estimates and other in estimates and estimates[entrant].group == estimates[other].group:
+            return self._pool.superiority(entrant, other)
+        return None
+
+    def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
+        estimates, pool = self._estimated(), self._pool
+        current = {bot.account: bot.version for bot in sorted(estimates) if bot.kind is Kind.BOT}
+        current.update(versions or {})
+        rows: list[Row] = []
+        unlisted: list[Row] = []
+        for entrant, estimate in estimates.items():
+            if entrant.kind is Kind.BOT and entrant.version != current[entrant.account]:
+                continue
+            if estimate.games >= self._rules.games_to_list:
+                rows.append(_row(entrant, estimate, len(rows) + 1))
+            else:
+                unlisted.append(_row(entrant, estimate, None))
+        comparable = len({row.group for row in rows}) <= 1
+        table = Table(
+            "overall",
+            "Overall",
+            tuple(rows),
+            tuple(sorted(unlisted, key=lambda row: -row.games)),
+            self._rules.games_to_list,
+            pool.games,
+            notes=self._notes(comparable),
+            figures={"comparable": comparable, **pool.constants._asdict(), "fitted": pool.fitted},
+        )
+        return Standings((table,), estimates=estimates)
+
+    def _estimated(self) -> dict[Entrant, Estimate]:
+        if self._estimates is None:
+            rules, pool = self._rules, self._pool
+            pool.refit(self._wanted, self._fallback, rules.fit_from_games)
+            self._anchors = _find_anchors(rules.anchors, pool.entrants)
+            estimates = {
+                entrant: Estimate(
+                    row.elo - rules.bound_weight * row.plus, row.elo, row.plus, row.games, row.group
+                )
+                for entrant, row in pool.rate(rules.mean_rating, rules.confidence, self._anchors)
+            }
+            self._estimates = dict(sorted(estimates.items(), key=lambda item: (-item[1].rating, item[0])))
+        return self._estimates
+
+    def _notes(self, comparable: bool) -> tuple[str, ...]:
+        advantage, drawelo = self._pool.constants
+        notes = [
+            f"The first move is worth {advantage:.1f} Elo points and drawelo is {drawelo:.4g}"
+            + (", fitted to these games." if self._pool.fitted else ".")
+        ]
+        if self._anchors:
+            names = ", ".join(f"{bot.account.name} v{bot.version}" for bot in self._anchors)
+            notes.append(f"The mean Elo of {names} is held at {self._rules.mean_rating:,g}.")
+        if not comparable:
+            notes.append("No chain of games links the groups, so ratings compare only within a group.")
+        return tuple(notes)
+
+
+def _judge(result: Result) -> Verdict:
+    if verdict := set_aside(result):
+        return verdict
+    if result.details.practice:
+        return PRACTICE
+    return Verdict() if len(result.seats) == 2 else NOT_TWO_PLAYERS
+
+
+def _counted(result: Result) -> Counted:
+    first, second = result.seats
+    return Counted(first.entrant, second.entrant, first.score, 1)
+
+
+def _row(entrant: Entrant, estimate: Estimate, rank: int | None) -> Row:
+    return Row(
+        entrant,
+        entrant.account.name,
+        estimate.rating,
+        estimate.games,
+        rank,
+        elo=estimate.elo,
+        bound=estimate.bound,
+        group=estimate.group,
+    )
+
+
+def _find_anchors(names: Collection[str], entrants: Collection[Entrant]) -> tuple[Entrant, ...]:
+    """A bare name means the bot's latest version that has played."""
+    found = set()
+    for anchor in names:
+        name, _, version = anchor.casefold().partition(":")
+        versions = [
+            entrant
+            for entrant in entrants
+            if entrant.kind is Kind.BOT
+            and entrant.account.name.casefold() == name
+            and (not version or entrant.version == int(version))
+        ]
+        if versions:
+            found.add(max(versions))
+    return tuple(sorted(found))

@@ -1,0 +1,112 @@
+"""What a book is told: results, and the organisers' facts. Times are seconds since 1970, UTC."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from arena.model import Entrant
+
+
+class Source(StrEnum):
+    REFEREED = "refereed"
+    """Has its replay, whatever its details say."""
+    REPORTED = "reported"
+    IMPORTED = "imported"
+    """The organiser's word: its game is ranked and its tournament registered."""
+
+
+class State(StrEnum):
+    """A result that is not confirmed has no effect of any kind, as if it had never been entered."""
+
+    CONFIRMED = "confirmed"
+    AWAITING = "awaiting"
+    DISPUTED = "disputed"
+    VOIDED = "voided"
+    """By an organiser."""
+
+
+class Finish(StrEnum):
+    PLAYED = "played"
+    ABANDON = "abandon"
+    """The loser left."""
+    VOID = "void"
+    """Spoilt in play, as by a state load, rewind or fast-forward."""
+    NO_CONTEST = "no-contest"
+    """A player gave no input."""
+
+
+class Seat(Struct, frozen=True, gc=False):
+    entrant: Entrant
+    score: float
+    """1, 0.5 or 0. With more than two players, 1 for each winner and 0 for each loser."""
+    faction: str = ""
+
+
+class Details(Struct, frozen=True, gc=False, omit_defaults=True):
+    """An empty text means "not given", and each rule set has a default for that."""
+
+    category: str = ""
+    tournament: str = ""
+    official: bool = False
+    """Set by a results file. A reported game is official if its tournament is."""
+    game: str = ""
+    genre: str = ""
+    """Set by a results file. The league's own list of games comes first."""
+    practice: bool = False
+    has_replay: bool = False
+    finish: Finish = Finish.PLAYED
+
+
+NO_DETAILS = Details()
+
+
+class Result(Struct, frozen=True, gc=False):
+    """One game. A series is one result for each of its games."""
+
+    number: int
+    """Unique in the league. It orders the results that were played at the same time."""
+    played_at: float
+    seats: tuple[Seat, ...]
+    """By position: the first seat moved first."""
+    details: Details = NO_DETAILS
+    source: Source = Source.REFEREED
+    state: State = State.CONFIRMED
+
+
+class Counted(NamedTuple):
+    """How many confirmed games ended this way."""
+
+    first: Entrant
+    second: Entrant
+    score: float
+    """The first's."""
+    games: int
+
+
+class Tournament(Struct, frozen=True):
+    name: str
+    official: bool = False
+    category: str = ""
+    rules: str = ""
+    winners: tuple[Entrant, ...] = ()
+    won_at: float | None = None
+    """Needed with winners: it settles which year's table marks them."""
+
+
+class Facts(Struct, frozen=True):
+    season_ends: tuple[float, ...] = ()
+    """A result played at that very moment belongs to the new season."""
+    tournaments: tuple[Tournament, ...] = ()
+
+
+class Constants(NamedTuple):
+    """A refereed game's starting values for BayesElo."""
+
+    advantage: float
+    drawelo: float
+
+
+def unversioned(entrant: Entrant) -> Entrant:
+    """The ladders rate an account's bot as one, so that a new version escapes no loss and no limit."""
+    return Entrant(entrant.account, entrant.kind) if entrant.version else entrant

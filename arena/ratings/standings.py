@@ -1,0 +1,106 @@
+"""What a book shows, the same for every rule set. All of it is frozen, so any thread may read it."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from arena.model import Entrant
+from arena.ratings.results import Tournament, unversioned
+
+
+class Estimate(Struct, frozen=True, gc=False):
+    rating: float
+    elo: float
+    bound: float
+    games: int
+    group: int
+    """Entrants of different groups are linked by no chain of games, so their ratings do not compare."""
+
+
+class Row(Struct, frozen=True, gc=False):
+    entrant: Entrant
+    """Its version is 0 unless the rule set `rates_versions`."""
+    name: str
+    """To display, and unique within a kind: a bot rated apart for each faction has a row for each."""
+    rating: float | None
+    """None only for an unlisted entrant whose rating the rules hide."""
+    games: int
+    rank: int | None = None
+    """The place, from 1. None while unlisted."""
+    label: str | None = None
+    """A named rank or a letter."""
+    badges: tuple[str, ...] = ()
+    faction: str | None = None
+    colour: str | None = None
+    """The faction's, as #rrggbb."""
+    tournaments_won: tuple[str, ...] = ()
+    """One asterisk each."""
+    elo: float | None = None
+    bound: float | None = None
+    group: int | None = None
+
+
+class Table(Struct, frozen=True):
+    name: str
+    title: str
+    rows: tuple[Row, ...]
+    """Best first."""
+    unlisted: tuple[Row, ...] = ()
+    """Those short of `games_to_list`, the nearest first."""
+    games_to_list: int = 1
+    games: int = 0
+    """How many results were counted in it."""
+    histogram: tuple[tuple[str, int], ...] = ()
+    """Each rank, from the lowest, with the number of rows that hold it."""
+    tournaments: tuple[Tournament, ...] = ()
+    """Those whose winners it marks."""
+    notes: tuple[str, ...] = ()
+    """Sentences to show under it."""
+    figures: Mapping[str, float | bool] = {}
+    """Further fields of its JSON."""
+
+
+class Period(Struct, frozen=True):
+    """A finished season or year."""
+
+    name: str
+    ended_at: float
+
+    @property
+    def as_of(self) -> float:
+        """The moment whose standings are its last."""
+        return self.ended_at - 1e-6
+
+
+class Champion(Struct, frozen=True):
+    entrant: Entrant
+    table: str
+    period: str
+
+
+class Standings(Struct, frozen=True):
+    """It holds no `as_of`, so two are equal when nothing has changed."""
+
+    tables: tuple[Table, ...]
+    """The main one first. There is always one."""
+    changes_at: float | None = None
+    """They stay as they are until then, unless the book is told something."""
+    periods: tuple[Period, ...] = ()
+    """Oldest first."""
+    champions: tuple[Champion, ...] = ()
+    barred: Mapping[Entrant, float] = {}
+    """Who may start no match, and until when. Ask through `barred_until`."""
+    estimates: Mapping[Entrant, Estimate] = {}
+    """From a fitted book: everyone who has played, best first, earlier versions included."""
+
+    def barred_until(self, entrant: Entrant) -> float | None:
+        return self.barred.get(unversioned(entrant))
+
+    def rows_of(self, entrant: Entrant) -> list[tuple[Table, Row]]:
+        """Wherever that account's bot or human stands, listed or not, whatever its version."""
+        return [
+            (table, row)
+            for table in self.tables
+            for row in (*table.rows, *table.unlisted)
+            if row.entrant[:2] == entrant[:2]
+        ]
