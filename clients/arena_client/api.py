@@ -1,11 +1,12 @@
 """The server's HTTP calls, with every failure turned into a line for the user."""
 
+import json
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import aiohttp
 
@@ -35,7 +36,7 @@ class Api:
     async def league_games(self) -> dict[str, str]:
         """The game of each league, by the league's name."""
         reply = await self._call("GET", "leagues")
-        with self._expecting_arena():
+        with self.expecting_arena():
             return {league["name"]: league["game"] for league in reply["leagues"]}
 
     async def register(self, account: Json) -> None:
@@ -43,16 +44,42 @@ class Api:
 
     async def create_token(self, credentials: Credentials, label: str) -> Login:
         reply = await self._call("POST", "tokens", credentials, {"label": label})
-        with self._expecting_arena():
+        with self.expecting_arena():
             return Login(reply["id"], reply["token"])
 
     async def revoke_token(self, credentials: Credentials, token_id: int) -> None:
         await self._call("DELETE", f"tokens/{token_id}", credentials)
 
+    async def bot_status(self, league: str, credentials: Credentials) -> Json:
+        reply = await self._call("GET", f"{_league_path(league)}/status", credentials)
+        with self.expecting_arena():
+            return dict(reply["bot"])
+
+    async def finished_games(self, league: str, **filters: str | int | None) -> list[Json]:
+        """Highest number first."""
+        query = urlencode({name: value for name, value in filters.items() if value is not None})
+        reply = await self._call("GET", f"{_league_path(league)}/games?{query}")
+        with self.expecting_arena():
+            return list(reply["games"])
+
+    async def side_names(self, league: str) -> list[str]:
+        """Empty until the league has a finished game."""
+        games = await self.finished_games(league, limit=1)
+        with self.expecting_arena():
+            return [seat["side"] for game in games for seat in game["seats"]]
+
+    async def game_file(self, league: str, number: int) -> tuple[str, bytes]:
+        """The name that the server suggests, which is not to be trusted, and the content."""
+        response, content = await self._fetch("GET", f"{_league_path(league)}/games/{number}/file")
+        disposition = response.content_disposition
+        if disposition is None or disposition.filename is None:
+            raise ClientError(f"{self.server} sent something other than the file of game {number}.")
+        return disposition.filename, content
+
     async def open_play_socket(
         self, league: str, credentials: Credentials
     ) -> aiohttp.ClientWebSocketResponse:
-        path = f"leagues/{quote(league, safe='')}"
+        path = _league_path(league)
         with self._reaching_server():
             try:
                 return await self._http.ws_connect(
@@ -71,26 +98,34 @@ class Api:
     async def _call(
         self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
     ) -> Any:
+        _, content = await self._fetch(method, path, credentials, body)
+        with self.expecting_arena():
+            return json.loads(content)
+
+    async def _fetch(
+        self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
+    ) -> tuple[aiohttp.ClientResponse, bytes]:
         url = f"{self.server}/api/v1/{path}"
         headers = {"Authorization": credentials.header} if credentials else {}
         with self._reaching_server():
             async with self._http.request(method, url, headers=headers, json=body) as response:
                 if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                     raise ClientError(f"{self.server} is not working just now (HTTP {response.status}).")
-                with self._expecting_arena():
-                    reply = await response.json()
-                    if response.ok:
-                        return reply
-                    _, message = reply["code"], reply["message"]
+                content = await response.read()
+        if response.ok:
+            return response, content
+        with self.expecting_arena():
+            refusal = json.loads(content)
+            _, message = refusal["code"], refusal["message"]
         if response.status == HTTPStatus.UNAUTHORIZED:
             raise Unauthorized((credentials and credentials.advice) or message)
         raise ClientError(message)
 
     @contextmanager
-    def _expecting_arena(self) -> Iterator[None]:
+    def expecting_arena(self) -> Iterator[None]:
         try:
             yield
-        except (aiohttp.ContentTypeError, ValueError, LookupError, TypeError):
+        except (AttributeError, ValueError, LookupError, TypeError):
             raise ClientError(f"{self.server} does not answer like an Arena server.") from None
 
     @contextmanager
@@ -103,6 +138,10 @@ class Api:
             raise ClientError(f"{self.server} does not answer like an Arena server.") from None
         except (aiohttp.ClientError, OSError) as error:
             raise ClientError(f"Cannot reach {self.server}: {_cause(error)}.") from None
+
+
+def _league_path(league: str) -> str:
+    return f"leagues/{quote(league, safe='')}"
 
 
 def _cause(error: Exception) -> str:

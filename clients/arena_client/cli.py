@@ -2,6 +2,8 @@
 
 import os
 import threading
+from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,7 +21,9 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error))) from None
 
 
-def _server_url(_context: click.Context, _option: click.Parameter, text: str) -> str:
+def _server_url(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
     if "://" not in text:
         raise ClientError(f"--server needs a scheme: try http://{text} or https://{text}")
     try:
@@ -36,6 +40,21 @@ _server = click.option(
     "--server", required=True, metavar="URL", callback=_server_url, help="The server's address."
 )
 _username = click.option("--username", required=True, metavar="NAME", help="Your account on that server.")
+_saved_server = click.option(
+    "--server", metavar="URL", callback=_server_url, help="By default, that of your one saved login."
+)
+_saved_username = click.option("--username", metavar="NAME", help="Likewise.")
+_league_to_play = click.option(
+    "--league", metavar="NAME", help="Needed only if several leagues play the bot's game."
+)
+_league_to_show = click.option("--league", metavar="NAME", help="Only this league.")
+_engine_options = click.option(
+    "--option",
+    "engine_options",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="An option of a UCI engine. Repeat it for several.",
+)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -97,7 +116,7 @@ def logout(server: str, username: str) -> None:
 @click.argument("bot")
 @_server
 @_username
-@click.option("--league", metavar="NAME", help="Needed only if several leagues play the bot's game.")
+@_league_to_play
 @click.option("--ranked", is_flag=True, help="Play ranked games. Without it the bot only takes challenges.")
 @click.option("--new-version", is_flag=True, help="Start a new version of the bot, with a clean slate.")
 @click.option(
@@ -108,6 +127,7 @@ def logout(server: str, username: str) -> None:
     metavar="N",
     help="Games to play at once.",
 )
+@_engine_options
 @click.option("--supervised", is_flag=True, hidden=True)
 def connect(
     bot: str,
@@ -117,23 +137,134 @@ def connect(
     ranked: bool,
     new_version: bool,
     max_games: int,
+    engine_options: tuple[str, ...],
     supervised: bool,
 ) -> None:
-    """Play games with BOT, a Python file or module, until stopped.
+    """Play games with BOT until stopped.
+
+    BOT is a Python file or module, uci:COMMAND for a chess engine, or exec:COMMAND for a program that
+    speaks JSON lines.
 
     The first Ctrl-C finishes the running games, and the second resigns them. Credentials come from
     ARENA_TOKEN, ARENA_PASSWORD, the saved login or a prompt, in that order.
     """
+    from arena_client import credentials
     from arena_client.processes.launcher_handle import LauncherHandle
 
     if supervised:
         threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
     # The launcher imports the bot while this process imports aiohttp.
-    with LauncherHandle(bot) as launcher:
+    with LauncherHandle(bot, engine_options) as launcher:
         from arena_client.play.command import play
         from arena_client.play.options import Options
 
-        play(launcher, Options(server, username, league, ranked, new_version, max_games, quiet=supervised))
+        options = Options(server, username, league, ranked, new_version, max_games, quiet=supervised)
+        play(launcher, options, partial(credentials.find, server, username))
+
+
+@main.command()
+@click.argument("opponent", metavar="NAME")
+@click.option("--bot", required=True, metavar="BOT", help="Your bot, as for connect.")
+@click.option(
+    "--games", type=click.IntRange(1), default=2, show_default=True, metavar="N", help="Games to play."
+)
+@click.option(
+    "--max-games",
+    type=click.IntRange(1, 8),  # The server lets no more challenges wait for an answer.
+    default=2,
+    show_default=True,
+    metavar="N",
+    help="Games to play at once.",
+)
+@_engine_options
+@_saved_server
+@_saved_username
+@_league_to_play
+def challenge(
+    opponent: str,
+    bot: str,
+    games: int,
+    max_games: int,
+    engine_options: tuple[str, ...],
+    server: str | None,
+    username: str | None,
+    league: str | None,
+) -> None:
+    """Play unranked games against the connected bot NAME.
+
+    Sides alternate. A running connect of yours carries on undisturbed.
+    """
+    from arena_client import credentials, logins
+    from arena_client.processes.launcher_handle import LauncherHandle
+
+    account = logins.choose_account(server, username)
+    with LauncherHandle(bot, engine_options) as launcher:
+        from arena_client.play.command import play
+        from arena_client.play.options import Options, Series
+
+        series = Series(opponent, games)
+        options = Options(
+            *account, league, ranked=False, new_version=False, max_games=max_games, quiet=False, series=series
+        )
+        play(launcher, options, partial(credentials.find, *account, use_environment=server is not None))
+
+
+@main.command()
+@_saved_server
+@_saved_username
+@_league_to_show
+def status(server: str | None, username: str | None, league: str | None) -> None:
+    """Show your bot's rating, why it is waiting, and its recent losses."""
+    import asyncio
+
+    from arena_client import credentials, logins
+    from arena_client.status import show_status
+
+    account = logins.choose_account(server, username)
+    proof = credentials.find(*account, use_environment=server is not None)
+    asyncio.run(show_status(*account, league, proof))
+
+
+@main.command()
+@click.argument("folder", type=click.Path(path_type=Path), default="games")
+@_saved_server
+@_saved_username
+@_league_to_show
+@click.option("--version", type=click.IntRange(0), metavar="N", help="Only this version of your bot.")
+def download(
+    folder: Path, server: str | None, username: str | None, league: str | None, version: int | None
+) -> None:
+    """Save your finished games in FOLDER, by default games.
+
+    Games that are there already are skipped.
+    """
+    import asyncio
+
+    from arena_client import logins
+    from arena_client.download import download
+
+    asyncio.run(download(*logins.choose_account(server, username), league, version, folder))
+
+
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.option(
+    "--game",
+    default="rbc",
+    show_default=True,
+    metavar="NAME",
+    help="rbc, chess, any, or another game as its league names it.",
+)
+@click.option(
+    "--language",
+    type=click.Choice(["python", "javascript"], case_sensitive=False),
+    help="Write a program for exec:, which plays any game, in place of a Python class.",
+)
+def new(file: Path | None, game: str, language: str | None) -> None:
+    """Write a starter bot to FILE, by default my_bot.py."""
+    from arena_client.new_bot import write_starter
+
+    write_starter(file, game, language)
 
 
 def _exit_at_end_of_input() -> None:

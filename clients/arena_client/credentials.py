@@ -36,10 +36,11 @@ def from_token(token: str, advice: str | None = None) -> Credentials:
     return Credentials(f"Bearer {token}", advice)
 
 
-def find(server: str, username: str) -> Credentials:
-    if token := os.environ.get(TOKEN_VARIABLE):
+def find(server: str, username: str, *, use_environment: bool = True) -> Credentials:
+    """A secret in the environment is for a server that the user has named, and must go to no other."""
+    if use_environment and (token := os.environ.get(TOKEN_VARIABLE)):
         return from_token(token.strip(), f"{server} does not know the token in {TOKEN_VARIABLE}.")
-    if password := os.environ.get(PASSWORD_VARIABLE):
+    if use_environment and (password := os.environ.get(PASSWORD_VARIABLE)):
         return from_password(username, password)
     log_in = shlex.join(["arena-bot", "login", "--server", server, "--username", username])
     if login := LoginFile(server, username).read():

@@ -11,6 +11,10 @@ class IllegalAction(ValueError):
     """The bot chose something that was not on offer."""
 
 
+class BotFailure(Exception):
+    """A bot's program has let it down. The message continues "the bot ..."."""
+
+
 class Driver(Protocol):
     """Plays one game with one bot.
 
@@ -18,7 +22,7 @@ class Driver(Protocol):
     """
 
     def start(self, message: Json) -> None:
-        """Takes the server's `start` message, to which the client has added its own `username`."""
+        """Takes the server's `start` message, to which the client has added `username` and `game_name`."""
 
     def observe(self, observation: Any) -> None:
         """Takes what the bot may know before it acts."""

@@ -15,6 +15,14 @@ rush_games = 2
 games_to_list = 1
 turn_limit = 2
 clock = "300+0"
+
+[leagues.rapid]
+game = "chess"
+clock = "300+2"
+
+[leagues.casual]
+game = "chess"
+clock = "none"
 """
 
 _numbers = itertools.count()
@@ -57,10 +65,18 @@ def name(new_account):
 
 
 @pytest.fixture
-def rival(server, new_account, cleanup):
-    rival = Rival(server.url, new_account(), PASSWORD)
-    cleanup.callback(rival.close)
-    return rival
+def new_rival(server, new_account, cleanup):
+    def seat(league):
+        rival = Rival(server.url, new_account(), PASSWORD, league)
+        cleanup.callback(rival.close)
+        return rival
+
+    return seat
+
+
+@pytest.fixture
+def rival(new_rival):
+    return new_rival("rbc")
 
 
 @pytest.fixture
@@ -77,9 +93,19 @@ def puppet(tmp_path):
 
 @pytest.fixture
 def connect(server, name, puppet, tmp_path, cleanup):
-    def start(*options, bot=PUPPET, url=server.url, username=name, constants=None, wait=True, **environment):
+    def start(
+        *options,
+        bot=PUPPET,
+        url=server.url,
+        username=name,
+        constants=None,
+        wait=True,
+        challenging=None,
+        **environment,
+    ):
+        action = ["challenge", challenging, "--bot"] if challenging else ["connect"]
         client = Client(
-            [bot, "--server", url, "--username", username, *options],
+            [*action, bot, "--server", url, "--username", username, *options],
             tmp_path / f"client{next(_numbers)}.log",
             {"ARENA_PASSWORD": PASSWORD, "PUPPET_FOLDER": str(puppet.folder), **environment},
             constants,

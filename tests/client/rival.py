@@ -8,16 +8,21 @@ from arena_client import credentials
 
 
 class Rival:
-    def __init__(self, url, name, password, **hello):
+    def __init__(self, url, name, password, league="rbc", **hello):
+        self.name = name
         self._runner = asyncio.Runner()
         self._unread = []
-        self._runner.run(self._open(url, credentials.from_password(name, password).header))
+        self._runner.run(
+            self._open(
+                f"{url}/api/v1/leagues/{league}/play", credentials.from_password(name, password).header
+            )
+        )
         self.send("hello", **{"max_games": 8, **hello})
         self.expect("welcome")
 
     async def _open(self, url, authorization):
         self._http = aiohttp.ClientSession(headers={"Authorization": authorization})
-        self._socket = await self._http.ws_connect(f"{url}/api/v1/leagues/rbc/play")
+        self._socket = await self._http.ws_connect(url)
 
     def close(self):
         self._runner.run(self._socket.close())
@@ -41,6 +46,17 @@ class Rival:
         game = self.expect("start")["game"]
         self.send("ready", game=game)
         return game
+
+    def accept(self):
+        """Takes the next offer, and returns its `start`."""
+        game = self.expect("offer")["game"]
+        self.send("take", game=game)
+        start = self.expect("start", game=game)
+        self.send("ready", game=game)
+        return start
+
+    def act(self, game, action):
+        self.send("act", game=game, number=self.expect("turn", game=game)["number"], action=action)
 
     def wait_for_turn(self, game):
         self._unread.insert(0, self.expect("turn", game=game))

@@ -1,4 +1,4 @@
-"""`arena-bot connect` as a running process, and the puppet that it plays."""
+"""`arena-bot` as a running process, and the puppet that it plays."""
 
 import json
 import os
@@ -67,7 +67,7 @@ class Client:
         self._log = log
         with log.open("wb") as output:
             self.process = subprocess.Popen(
-                [sys.executable, *program, "connect", *map(str, arguments)],
+                [sys.executable, *program, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,

@@ -11,36 +11,15 @@ import threading
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arena_client import credentials
-from arena_client.cli import main
 from arena_client.logins import LoginFile
+from tests.client.commands import assert_client_fails, assert_refused, run
 from tests.client.running import PASSWORD, PATIENCE
 from tests.processes import command
 
 ROOT = Path(__file__).parents[2]
 FIRST_BOT = ROOT / "examples" / "first_bot.py"
-
-
-def run(action, url, username, *options, password=PASSWORD):
-    arguments = [action, "--server", url, "--username", username, *options]
-    return CliRunner().invoke(main, arguments, env={"ARENA_PASSWORD": password}, catch_exceptions=False)
-
-
-def assert_one_line(output, status, text):
-    assert status == 1
-    assert len(output.splitlines()) == 1, output
-    assert text in output
-
-
-def assert_refused(result, text):
-    assert_one_line(result.output, result.exit_code, text)
-
-
-def assert_client_fails(client, text):
-    status = client.exit_status()
-    assert_one_line(client.output, status, text)
 
 
 def test_register_connect_and_log_out(server, connect):
@@ -152,6 +131,7 @@ def test_mistakes_in_connecting(connect, tmp_path, cleanup):
         "Connection refused": connect(url=f"http://127.0.0.1:{deaf.getsockname()[1]}", wait=False),
         "no league blitz": connect("--league", "blitz", wait=False),
         "broken.py, line 2": connect(bot=broken, wait=False),
+        "no program no-such-engine": connect(bot="uci:no-such-engine", wait=False),
         "died while importing": connect(bot=fatal, wait=False),
     }
     for text, client in attempts.items():

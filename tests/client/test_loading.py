@@ -84,12 +84,15 @@ def test_a_file_that_is_named_after_another_module(tmp_path):
 
 def test_the_league_is_the_only_one_that_plays_the_game():
     assert choose_league({"blitz": "chess", "open": "rbc"}, None, "rbc") == "open"
+    assert choose_league({"blitz": "chess"}, None, None) == "blitz"
+    assert choose_league({"blitz": "chess", "open": "rbc"}, "open", None) == "open"
 
 
 @pytest.mark.parametrize(
     ("wanted", "game", "complaint"),
     [
         (None, "rbc", "--league: open, fast"),
+        (None, None, r"names no game.*--league: blitz \(chess\)"),
         (None, "go", r"No league .* blitz \(chess\)"),
         ("slow", "rbc", r"no league slow.* open \(rbc\)"),
         ("blitz", "rbc", "plays chess, but this bot plays rbc"),

@@ -85,10 +85,7 @@ def test_a_supervised_client_is_silent_and_leaves_its_games_to_resume(connect, p
 
     rival.send("mode", ranked=True, max_games=1)
     client = play_ranked()
-    game = rival.expect("offer")["game"]
-    rival.send("take", game=game)
-    rival.expect("start", game=game)
-    rival.send("ready", game=game)
+    game = rival.accept()["game"]
     rival.send("mode", ranked=False, max_games=0)
     player = puppet.wait_for("start")["pid"]
     client.process.stdin.close()

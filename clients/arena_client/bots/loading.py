@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -11,8 +12,22 @@ from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
 
 
-def load_bot(source: str) -> LoadedBot:
-    """Imports a file or a module and finds the bot in it. Raises `ClientError`, whatever goes wrong."""
+def load_bot(source: str, engine_options: Sequence[str] = ()) -> LoadedBot:
+    """Takes a file, a module, `uci:COMMAND` or `exec:COMMAND`. Raises `ClientError`, whatever goes wrong."""
+    if source.startswith("uci:"):
+        from arena_client.programs.uci import load_engine
+
+        return load_engine(source.removeprefix("uci:"), engine_options)
+    if engine_options:
+        raise ClientError("--option sets an option of a UCI engine, so it needs a bot such as uci:stockfish.")
+    if source.startswith("exec:"):
+        from arena_client.programs.json_lines import load_program
+
+        return load_program(source.removeprefix("exec:"))
+    return _load_class(source)
+
+
+def _load_class(source: str) -> LoadedBot:
     try:
         bot = find_bot(_import(source))
     except ClientError:

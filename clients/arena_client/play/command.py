@@ -1,10 +1,13 @@
-"""Puts the parts of `arena-bot connect` together."""
+"""Puts the parts of `arena-bot connect` and `arena-bot challenge` together."""
 
 import asyncio
 import signal
+from collections.abc import Callable
+from functools import partial
 
-from arena_client import credentials
 from arena_client.api import open_api
+from arena_client.credentials import Credentials
+from arena_client.play.challenger import Challenger
 from arena_client.play.connection import Connection
 from arena_client.play.leagues import choose_league
 from arena_client.play.options import Options
@@ -14,23 +17,28 @@ from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import Pool
 
 
-def play(launcher: LauncherHandle, options: Options) -> None:
+def play(launcher: LauncherHandle, options: Options, find_proof: Callable[[], Credentials]) -> None:
     pool = Pool(launcher)
     with asyncio.Runner() as runner:
         try:
             game = runner.run(pool.open())
             # The loop stands still here, so that Ctrl-C can interrupt a prompt.
-            proof = credentials.find(options.server, options.username)
+            proof = find_proof()
             runner.run(_play(pool, game, proof, options))
         finally:
             runner.run(pool.close())
 
 
-async def _play(pool: Pool, game: str | None, proof: credentials.Credentials, options: Options) -> None:
+async def _play(pool: Pool, game: str | None, proof: Credentials, options: Options) -> None:
     async with open_api(options.server) as api:
         league = choose_league(await api.league_games(), options.league, game)
         report = Report(options)
-        player = Player(Connection(api, league, proof, report), pool, report, options)
+        connection = Connection(api, league, proof, report)
+        if options.series is None:
+            player = Player(connection, pool, report, options)
+        else:
+            side_names = partial(api.side_names, league)
+            player = Challenger(connection, pool, report, options, options.series, side_names)
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             # loop.add_signal_handler is not available on Windows.

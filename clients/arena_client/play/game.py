@@ -15,11 +15,12 @@ GRACE_SECONDS = 15.0
 
 class Game:
     def __init__(
-        self, number: int, username: str, send: Callable[[Json], None], pool: Pool, report: Report
+        self, number: int, names: Json, send: Callable[[Json], None], pool: Pool, report: Report
     ) -> None:
+        """`names` is added to the `start` that the bot gets."""
         self.number = number
         self.start: Json | None = None
-        self._username = username
+        self._names = names
         self._send = send
         self._pool = pool
         self._report = report
@@ -101,7 +102,7 @@ class Game:
             self.stop_process()
             self._progress = Progress(steps)
             self._process = GameProcess(self._pool, self._from_process)
-            self._process.send(json.dumps({**start, "username": self._username}))
+            self._process.send(json.dumps(start | self._names))
             self._to_run.put_nowait(self._process)
 
     def _end(self, text: str) -> None:

@@ -6,8 +6,7 @@ from arena_client.errors import ClientError
 def choose_league(league_games: dict[str, str], wanted: str | None, game: str | None) -> str:
     """`league_games` gives the game of each league on the server, and `game` is the bot's, if it has one."""
     if wanted is not None:
-        if wanted not in league_games:
-            raise ClientError(f"The server has no league {wanted}. It has: {_listed(league_games)}.")
+        _check_exists(league_games, wanted)
         if game not in (None, league_games[wanted]):
             raise ClientError(f"The league {wanted} plays {league_games[wanted]}, but this bot plays {game}.")
         return wanted
@@ -19,6 +18,19 @@ def choose_league(league_games: dict[str, str], wanted: str | None, game: str | 
     if len(suitable) > 1:
         raise ClientError(f"Several leagues play {game}. Choose one with --league: {', '.join(suitable)}.")
     return suitable[0]
+
+
+def leagues_meant(league_games: dict[str, str], wanted: str | None) -> list[str]:
+    """The league that was named, or else all."""
+    if wanted is None:
+        return list(league_games)
+    _check_exists(league_games, wanted)
+    return [wanted]
+
+
+def _check_exists(league_games: dict[str, str], wanted: str) -> None:
+    if wanted not in league_games:
+        raise ClientError(f"The server has no league {wanted}. It has: {_listed(league_games)}.")
 
 
 def _listed(league_games: dict[str, str]) -> str:

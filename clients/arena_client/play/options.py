@@ -2,6 +2,12 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Series:
+    opponent: str
+    games: int
+
+
+@dataclass(frozen=True)
 class Options:
     server: str
     username: str
@@ -11,3 +17,5 @@ class Options:
     max_games: int
     quiet: bool
     """Print nothing but errors."""
+    series: Series | None = None
+    """The games to ask for, in place of taking those that the server offers."""

@@ -1,6 +1,7 @@
 """The connected bot: hands each of the server's messages to its game, and decides when to leave."""
 
 import asyncio
+from typing import ClassVar
 
 from arena_client.driver import Json
 from arena_client.errors import ClientError
@@ -10,12 +11,13 @@ from arena_client.play.options import Options
 from arena_client.play.report import Report
 from arena_client.processes.pool import Pool
 
-_LINGER_SECONDS = 0.5
-"""Before leaving: for offers that were already on their way, and for the last rating."""
 _RESIGN_SECONDS = 3.0
 
 
 class Player:
+    _linger_seconds: ClassVar[float] = 0.5
+    """Before leaving: for offers that were already on their way, and for the last rating."""
+
     def __init__(self, connection: Connection, pool: Pool, report: Report, options: Options) -> None:
         self._connection = connection
         self._pool = pool
@@ -24,6 +26,7 @@ class Player:
         self._slots = asyncio.Semaphore(options.max_games)
         self._tasks = asyncio.TaskGroup()
         self._username: str | None = None
+        self._names: Json = {}
         self._since: float | None = None
         self._open_games: dict[int, Game] = {}
         # A game stays here after its end, until its process is gone.
@@ -119,11 +122,12 @@ class Player:
         if welcome["username"].casefold() != self._options.username.casefold():
             raise ClientError(f"The token belongs to {welcome['username']}, not {self._options.username}.")
         self._username = welcome["username"]
+        self._names = {"username": self._username, "game_name": welcome["game"]}
         self._since = welcome["since"]
         self._report.welcome(welcome)
 
     def _new_game(self, number: int) -> Game:
-        game = Game(number, self._username or "", self._connection.send, self._pool, self._report)
+        game = Game(number, self._names, self._connection.send, self._pool, self._report)
         self._open_games[number] = game
         self._running_games.add(game)
         self._tasks.create_task(self._run_game(game))
@@ -155,7 +159,9 @@ class Player:
                 self._finished.set()
 
         if self._leaving and not self._running_games:
-            asyncio.get_running_loop().call_later(_LINGER_SECONDS if self._connection.is_open else 0, leave)
+            asyncio.get_running_loop().call_later(
+                self._linger_seconds if self._connection.is_open else 0, leave
+            )
 
     def _give_up(self) -> None:
         if self._open_games and not self._finished.is_set():

@@ -1,8 +1,9 @@
-"""What `arena-bot connect` prints."""
+"""What `arena-bot connect` and `arena-bot challenge` print."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 
+from arena_client import wording
 from arena_client.driver import Json
 from arena_client.play.options import Options
 from arena_client.terminal import say, warn
@@ -31,10 +32,12 @@ class Report:
         warn(f"Game {game}: the bot {what}{':' if details else '.'}", *details)
 
     def welcome(self, welcome: Json) -> None:
-        name = _entrant(welcome["username"], welcome["kind"], welcome["version"])
+        name = wording.entrant(welcome["username"], welcome["kind"], welcome["version"])
         connected = f"Connected to {self._options.server} as {name}, in the league {welcome['league']}."
-        if self._options.ranked:
-            self.note(f"{connected} Playing ranked, up to {_games(self._options.max_games)} at once.")
+        if series := self._options.series:
+            self.note(f"{connected} Challenging {series.opponent} to {wording.games(series.games)}.")
+        elif self._options.ranked:
+            self.note(f"{connected} Playing ranked, up to {wording.games(self._options.max_games)} at once.")
         else:
             self.note(f"{connected} Unranked: it only takes challenges. Add --ranked to join the ladder.")
 
@@ -44,7 +47,7 @@ class Report:
             self.note(f"Game {end['game']}: never started ({reason}).")
             return
         opponent = start["opponent"]
-        name = _entrant(opponent["name"], opponent["kind"], opponent["version"])
+        name = wording.entrant(opponent["name"], opponent["kind"], opponent["version"])
         outcome = _OUTCOMES.get(end["score"], f"scored {end['score']}")
         detail = reason if start["ranked"] else f"{reason}; unranked"
         self.note(f"Game {end['game']}: {outcome} as {start['side']} against {name} ({detail}).")
@@ -53,22 +56,31 @@ class Report:
         # Other bots' games move the rating too. Only this bot's own are worth a line.
         if status["rating"] is not None and status["games"] != self._rated_games:
             self._rated_games = status["games"]
-            self.note(_rating(status))
+            self.note(wording.rating(status))
         if self._explanation is not None:
             self._explanation.cancel()
         if status["waiting"] in _WORTH_EXPLAINING:
             loop = asyncio.get_running_loop()
             self._explanation = loop.call_later(_SETTLE_SECONDS, self._explain, status, is_idle)
 
+    def closing_score(self, opponent: str, outcomes: Sequence[float | None]) -> None:
+        scores = [score for score in outcomes if score is not None]
+        void = f", {len(outcomes) - len(scores)} with no result" if None in outcomes else ""
+        self.note(
+            f"Against {opponent}: {sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})."
+        )
+
     def stopping(self, games: int) -> None:
-        self.note(f"Finishing {_games(games)}. Press Ctrl-C again to resign." if games else "Stopping.")
+        self.note(
+            f"Finishing {wording.games(games)}. Press Ctrl-C again to resign." if games else "Stopping."
+        )
 
     def resigning(self, games: int) -> None:
         if games:
-            self.note(f"Resigning {_games(games)}.")
+            self.note(f"Resigning {wording.games(games)}.")
 
     def replaced(self, games: int) -> None:
-        then = f"Finishing {_games(games)}, then leaving." if games else "Leaving."
+        then = f"Finishing {wording.games(games)}, then leaving." if games else "Leaving."
         self.problem(f"A newer connection of this account has taken over. {then}")
 
     def _explain(self, status: Json, is_idle: Callable[[], bool]) -> None:
@@ -76,21 +88,3 @@ class Report:
         if cause != self._explained and is_idle():
             self._explained = cause
             self.note(f"Not playing: {status['message']}")
-
-
-def _rating(status: Json) -> str:
-    line = f"Rating {status['rating']:.0f} (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
-    line += f" after {_games(status['games'])}"
-    if status["rank"] is not None:
-        return f"{line}, rank {status['rank']}."
-    return f"{line}; listed after {status['games_to_list']} more."
-
-
-def _entrant(name: str, kind: str, version: int) -> str:
-    if kind == "human":
-        return f"{name} (human)"
-    return f"{name} v{version}" if version else name
-
-
-def _games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count} games"

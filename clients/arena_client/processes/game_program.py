@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from arena_client.bots.failures import traceback_lines
 from arena_client.bots.loading import load_bot
-from arena_client.driver import Driver, IllegalAction, Json, LoadedBot
+from arena_client.driver import BotFailure, Driver, IllegalAction, Json, LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import leftovers
 from arena_client.processes.link import Assignment, Link
@@ -34,6 +34,8 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
         _play(load().new_driver(), link)
     except IllegalAction as error:
         return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
+    except BotFailure as error:
+        return {"type": "crashed", "what": str(error), "details": []}
     except ClientError as error:
         return {"type": "crashed", "what": "did not load", "details": [str(error)]}
     except BaseException as error:
@@ -71,7 +73,7 @@ def _messages(link: Link) -> Iterator[Json]:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # The launcher ignores it, and that is inherited.
     assignment = Assignment.read()
-    run(assignment, lambda: load_bot(assignment.bot))
+    run(assignment, lambda: load_bot(assignment.bot, assignment.engine_options))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ class Launcher:
         status = _kill(self._games.pop(ticket))
         self._spawned.pop(ticket, None)
         leftovers.end_children(spared=self._started_by_import | {game.pid for game in self._games.values()})
-        self._link.send({"type": "exited", "ticket": ticket, "how": _describe_exit(status)})
+        self._link.send({"type": "exited", "ticket": ticket, "how": leftovers.describe_exit(status)})
 
 
 def _can_fork() -> bool:
@@ -112,12 +112,6 @@ def _kill(game: psutil.Process) -> int | None:
     return status
 
 
-def _describe_exit(status: int | None) -> str:
-    if status is not None and status < 0:
-        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}"
-
-
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise SystemExit
@@ -132,7 +126,7 @@ def main() -> None:
     try:
         link = Link(assignment)
         try:
-            bot = load_bot(assignment.bot)
+            bot = load_bot(assignment.bot, assignment.engine_options)
         except ClientError as error:
             link.send({"type": "failed", "message": str(error)})
             return

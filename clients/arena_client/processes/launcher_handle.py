@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -15,13 +16,13 @@ _CLEAN_UP_SECONDS = 5.0
 
 
 class LauncherHandle:
-    def __init__(self, bot: str) -> None:
+    def __init__(self, bot: str, engine_options: Sequence[str] = ()) -> None:
         self.bot = bot
         self.listener = socket.create_server((LOOPBACK, 0), backlog=512)
         self.ticket = new_ticket()
         # The bot has no use for the credentials, and might log its environment.
         environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
-        assignment = Assignment(bot, self.listener.getsockname()[1], self.ticket)
+        assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
         self.process = spawn("arena_client.processes.launcher", assignment, environment)
 
     def __enter__(self) -> Self:

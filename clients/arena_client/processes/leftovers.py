@@ -1,6 +1,7 @@
 """Finds and ends the processes that a bot has started, wherever they have gone."""
 
 import os
+import signal
 import sys
 from collections.abc import Collection
 from contextlib import suppress
@@ -37,6 +38,12 @@ else:
 
     def untraceable_after(leader: psutil.Process) -> list[psutil.Process]:
         return family(leader)
+
+
+def describe_exit(status: int | None) -> str:
+    if status is not None and status < 0:
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
 
 
 def family(leader: psutil.Process) -> list[psutil.Process]:

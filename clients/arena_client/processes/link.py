@@ -17,6 +17,7 @@ class Assignment:
     """What a new process is told. It comes on standard input, where other users cannot read it."""
 
     bot: str
+    engine_options: list[str]
     port: int
     ticket: str
     """A secret, good for one connection, that tells the client which process is calling."""

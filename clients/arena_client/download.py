@@ -1,0 +1,99 @@
+"""`arena-bot download`: an account's finished games, as files."""
+
+import asyncio
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+import click
+
+from arena_client import wording
+from arena_client.api import Api, open_api
+from arena_client.driver import Json
+from arena_client.errors import ClientError
+from arena_client.play.leagues import leagues_meant
+from arena_client.terminal import say
+
+PAGE_SIZE = 1000
+_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class _Game:
+    league: str
+    number: int
+    stem: str
+
+
+async def download(server: str, username: str, league: str | None, version: int | None, folder: Path) -> None:
+    async with open_api(server) as api:
+        games = []
+        for name in leagues_meant(await api.league_games(), league):
+            games += await _list_games(api, name, {"player": username, "version": version})
+        if not games:
+            say(f"{username} has no finished games{'' if version is None else f' as version {version}'}.")
+            return
+        try:
+            fetched = await _fetch_missing(api, games, folder)
+        except OSError as error:
+            raise ClientError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
+    skipped = f" It had {len(games) - fetched} already." if fetched < len(games) else ""
+    say(f"Downloaded {wording.games(fetched)} to {folder}.{skipped}")
+
+
+async def _list_games(api: Api, league: str, query: Json) -> list[_Game]:
+    games: list[_Game] = []
+    while True:
+        before = games[-1].number if games else None
+        page = await api.finished_games(league, **query, before=before, limit=PAGE_SIZE)
+        with api.expecting_arena():
+            games += [_describe(league, game) for game in page]
+        if len(page) < PAGE_SIZE or games[-1].number == before:
+            return games
+
+
+def _describe(league: str, game: Json) -> _Game:
+    number, ended_at = int(game["number"]), datetime.fromisoformat(game["ended_at"])
+    # With the time in its name, another server's game of the same number is not taken for this one.
+    stem = f"{re.sub(r'[^A-Za-z0-9_-]', '_', league)}-{number}-{ended_at:%Y%m%dT%H%M%S}"
+    return _Game(league, number, stem)
+
+
+async def _fetch_missing(api: Api, games: list[_Game], folder: Path) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    present = {file.stem for file in folder.iterdir()}
+    missing = [game for game in games if game.stem not in present]
+    hidden = not (missing and sys.stderr.isatty())
+    with click.progressbar(length=len(missing), show_pos=True, file=sys.stderr, hidden=hidden) as bar:
+        queue = iter(missing)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for _ in range(_AT_ONCE):
+                    tasks.create_task(_fetch_each(api, queue, folder, lambda: bar.update(1)))
+        except* (ClientError, OSError) as errors:
+            raise errors.exceptions[0] from None
+    return len(missing)
+
+
+async def _fetch_each(api: Api, queue: Iterator[_Game], folder: Path, on_saved: Callable[[], None]) -> None:
+    for game in queue:
+        name, content = await api.game_file(game.league, game.number)
+        suffix = PurePosixPath(name).suffix  # Nothing else of the server's name is used.
+        _save(
+            folder / (game.stem + (suffix if re.fullmatch(r"\.[A-Za-z0-9]{1,10}", suffix) else ".txt")),
+            content,
+        )
+        on_saved()
+
+
+def _save(file: Path, content: bytes) -> None:
+    draft = file.with_name(f".{file.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,96 @@
+"""A player that asks for a series of unranked games against one opponent, and then leaves."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from arena_client.driver import Json
+from arena_client.errors import ClientError
+from arena_client.play.connection import Connection
+from arena_client.play.options import Options, Series
+from arena_client.play.player import Player
+from arena_client.play.report import Report
+from arena_client.processes.pool import Pool
+
+
+class Challenger(Player):
+    _linger_seconds: ClassVar[float] = 0.0  # It gets no offers, and no rating.
+
+    def __init__(
+        self,
+        connection: Connection,
+        pool: Pool,
+        report: Report,
+        options: Options,
+        series: Series,
+        side_names: Callable[[], Awaitable[list[str]]],
+    ) -> None:
+        """`side_names` gives none until the league has a finished game."""
+        super().__init__(connection, pool, report, options)
+        self._series = series
+        self._side_names = side_names
+        self._sides_played: dict[int, str] = {}
+        self._scores: list[float | None] = []
+        self._is_asking = False
+        self._refusal: str | None = None
+        self._changed = asyncio.Event()
+
+    async def run(self) -> None:
+        await super().run()
+        if self._scores:
+            self._report.closing_score(self._series.opponent, self._scores)
+        if self._refusal is not None:
+            raise ClientError(self._refusal)
+
+    def hello(self) -> Json:
+        return {**super().hello(), "max_games": 0}  # So a running `connect` keeps its place.
+
+    def receive(self, message: Json, text: str) -> None:
+        match message["type"]:
+            case "turn" | "result":
+                super().receive(message, text)
+                return
+            case "status":
+                return
+            case "error" if message["code"] == "challenge_refused":
+                self._refusal = message["message"]
+                self._is_asking = False
+                self._changed.set()
+                return
+            case "welcome":
+                if self._username is None:
+                    self._tasks.create_task(self._challenge())
+                self._is_asking = False  # An unanswered challenge went down with the last connection.
+            case "start" if message["game"] not in self._sides_played:
+                self._sides_played[message["game"]] = message["side"]
+                self._is_asking = False
+            case "end" if message["game"] in self._open_games:
+                self._scores.append(message["score"])
+        super().receive(message, text)
+        self._changed.set()
+
+    @property
+    def _leaving(self) -> bool:
+        is_done = len(self._sides_played) >= self._series.games or self._refusal is not None
+        return is_done or super()._leaving
+
+    async def _challenge(self) -> None:
+        sides = await self._side_names()
+        while not self._leaving:
+            # Until the sides' names are known, one game at a time: the first to finish reveals them.
+            await self._until_room_for(self._options.max_games if sides else 1)
+            sides = sides or await self._side_names()
+            if not self._leaving:
+                self._is_asking = True
+                side = min(sides, key=list(self._sides_played.values()).count, default=None)
+                self._connection.send({"type": "challenge", "opponent": self._series.opponent, "side": side})
+                await self._until(lambda: not self._is_asking)
+        self._leave_if_idle()
+
+    async def _until_room_for(self, games: int) -> None:
+        await self._until(lambda: self._connection.is_open and len(self._open_games) < games)
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()

@@ -1,0 +1,114 @@
+"""A running program that is spoken to in lines, and that may hang, die or babble."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from arena_client.driver import BotFailure
+from arena_client.errors import ClientError
+from arena_client.processes.leftovers import describe_exit
+
+READY_SECONDS = 100.0
+"""Less than the server allows by default, so that the cause of the loss is known here."""
+NO_CLOCK_VARIABLE = "ARENA_NO_CLOCK_SECONDS"
+LONGEST_LINE = 1 << 16
+_NO_CLOCK_SECONDS = 60.0
+_OVERTIME_SECONDS = 1.0  # The server calls the time. This only clears up after it.
+_EXIT_SECONDS = 5.0
+_GROUP = None if sys.platform == "win32" else 0
+
+
+def no_clock_seconds() -> float:
+    """How long an answer may take in a league with no clock."""
+    with suppress(ValueError):
+        if (seconds := float(os.environ.get(NO_CLOCK_VARIABLE) or _NO_CLOCK_SECONDS)) > 0:
+            return seconds
+    raise ClientError(f"{NO_CLOCK_VARIABLE} must be a number of seconds above 0.")
+
+
+class Child:
+    """Every failure is a `BotFailure`. Call `send` and `receive` only inside `limit` or `on_the_clock`."""
+
+    def __init__(self, command: Sequence[str], stderr: IO[bytes] | None = None) -> None:
+        try:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, process_group=_GROUP
+            )
+        except OSError as error:
+            raise BotFailure(f"could not be started: {error.strerror}") from None
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._input, self._output = self._process.stdin, self._process.stdout
+        self._overdue: str | None = None
+
+    @contextmanager
+    def limit(self, seconds: float, complaint: str) -> Iterator[None]:
+        """Kills the program if the block takes longer, which ends any read or write that is stuck."""
+
+        def give_up() -> None:
+            self._overdue = complaint
+            self._kill()
+
+        watchdog = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
+        watchdog.start()
+        try:
+            yield
+        finally:
+            watchdog.cancel()
+            watchdog.join()
+
+    @contextmanager
+    def on_the_clock(self, seconds_left: float | None) -> Iterator[None]:
+        if seconds_left is None:
+            seconds = no_clock_seconds()
+            complaint = f"did not answer within {seconds:g} s (set {NO_CLOCK_VARIABLE} to allow more)"
+        else:
+            seconds, complaint = seconds_left + _OVERTIME_SECONDS, "did not answer before its time ran out"
+        with self.limit(seconds, complaint):
+            yield
+
+    def send(self, *lines: str) -> None:
+        # If it has died, its last words or its exit status say more than a broken pipe.
+        with suppress(OSError):
+            self._input.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+            self._input.flush()
+
+    def receive(self) -> str:
+        line = self._output.readline(LONGEST_LINE + 1)
+        if self._overdue is not None:
+            raise BotFailure(self._overdue)
+        if len(line) > LONGEST_LINE:
+            raise BotFailure(f"printed a line of more than {LONGEST_LINE:,} bytes")
+        if not line:
+            try:
+                raise BotFailure(describe_exit(self._process.wait(1)))
+            except subprocess.TimeoutExpired:
+                raise BotFailure("closed its standard output") from None
+        return line.decode("utf-8-sig", errors="replace").strip()
+
+    def finish(self, *last_lines: str) -> None:
+        """Closes its input and gives it a moment to exit."""
+        with self.limit(_EXIT_SECONDS, "did not exit"):
+            self.send(*last_lines)
+            with suppress(OSError):
+                self._input.close()
+            self._process.wait()
+        self.close()
+
+    def close(self) -> None:
+        self._kill()
+        self._process.wait()
+        self._output.close()
+        with suppress(OSError):
+            self._input.close()
+
+    def _kill(self) -> None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)  # Its children may hold the pipes too.
+        self._process.kill()

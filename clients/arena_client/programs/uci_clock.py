@@ -1,0 +1,36 @@
+"""What an engine is told of the clocks. The server also charges for the network, which it cannot see."""
+
+import statistics
+from collections import deque
+
+_SPARE_SECONDS = 0.3
+_SPARE_SHARE = 0.1  # Of the starting time, where that is less.
+_DELAYS_IN_RESERVE = 20
+_LEAST_SHARE = 0.05
+"""Of its real time, what an engine is still told that it has once it is into the reserve."""
+
+
+class EngineClock:
+    def __init__(self, seconds: float, increment: float, *, is_white: bool) -> None:
+        self._spare = min(_SPARE_SECONDS, _SPARE_SHARE * seconds)
+        self._increment = increment
+        self._is_white = is_white
+        self._expected: float | None = None
+        self._delays: deque[float] = deque([0.0], maxlen=9)
+
+    def go_arguments(self, own: float, opponents: float) -> str:
+        if self._expected is not None:
+            self._delays.append(max(0.0, self._expected - own))
+        # The median, so that one reconnection does not rush the next moves.
+        reserve = self._spare + _DELAYS_IN_RESERVE * statistics.median_high(self._delays)
+        usable = max(own - reserve, _LEAST_SHARE * own)
+        white, black = (usable, opponents) if self._is_white else (opponents, usable)
+        increment = round(1000 * self._increment)
+        return f"wtime {_milliseconds(white)} btime {_milliseconds(black)} winc {increment} binc {increment}"
+
+    def record_move(self, had: float, thought: float) -> None:
+        self._expected = had - thought + self._increment
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, round(1000 * seconds))  # To some engines 0 means no limit.

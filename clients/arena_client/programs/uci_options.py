@@ -1,0 +1,84 @@
+"""The user's NAME=VALUE settings, checked against the options that an engine declares."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from arena_client.errors import ClientError
+
+_DECLARATION = re.compile(r"option name (?P<name>.+?) type (?P<kind>\w+)(?P<details>.*)")
+_SEARCH_LIMITS = ("depth", "nodes", "movetime")
+_TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], "true") | dict.fromkeys(
+    ["false", "off", "no", "0"], "false"
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    commands: list[str]
+    """The `setoption` lines."""
+    limits: list[str]
+    """What to add to each `go`, such as `depth 5`."""
+
+
+@dataclass(frozen=True)
+class _Option:
+    name: str
+    kind: str
+    details: str
+
+
+def is_setting(word: str) -> bool:
+    return "=" in word and not word.startswith("-")
+
+
+def check_settings(settings: Sequence[str], greeting: Iterable[str]) -> Setup:
+    """`greeting` is the engine's answer to `uci`. Of two settings with one name, the later counts."""
+    declared = [_Option(f"go.{limit}", "spin", f" min 1 max {10**15}") for limit in _SEARCH_LIMITS]
+    for line in greeting:
+        if found := _DECLARATION.match(" ".join(line.split())):
+            declared.append(_Option(**found.groupdict()))
+    options = {option.name.casefold(): option for option in declared}
+    commands, limits = {}, {}
+    for setting in settings:
+        name, _, text = (part.strip() for part in setting.partition("="))
+        option = options.get(name.casefold())
+        if option is None:
+            close = difflib.get_close_matches(name.casefold(), options, n=1)
+            known = ", ".join(option.name for option in declared)
+            hint = f"Did you mean {options[close[0]].name}?" if close else f"It has: {known}."
+            raise ClientError(f"The engine has no option {name}. {hint}")
+        value = _value(option, text)
+        if option.name.startswith("go."):
+            limits[option] = f"{option.name.removeprefix('go.')} {value}"
+        else:
+            assignment = "" if option.kind == "button" else f" value {value}"
+            commands[option] = f"setoption name {option.name}{assignment}"
+    return Setup(list(commands.values()), list(limits.values()))
+
+
+def _value(option: _Option, text: str) -> str:
+    if not text.isprintable():
+        wanted = "one line of text"
+    elif option.kind == "check":
+        value = _TRUTHS.get(text.casefold())
+        if value == "true" and option.name.casefold() == "uci_chess960":
+            raise ClientError("UCI_Chess960 changes how castling is written, so it has to stay off.")
+        if value is not None:
+            return value
+        wanted = "true or false"
+    elif option.kind == "spin":
+        bounds = dict(re.findall(r" (min|max) (-?[0-9]+)", option.details))
+        least, most = bounds.get("min", "-inf"), bounds.get("max", "inf")
+        if re.fullmatch(r"[-+]?[0-9]{1,18}", text) and float(least) <= int(text) <= float(most):
+            return str(int(text))
+        wanted = f"a whole number from {least} to {most}"
+    elif option.kind == "combo":
+        choices = {choice.casefold(): choice for choice in option.details.split(" var ")[1:]}
+        if text.casefold() in choices:
+            return choices[text.casefold()]
+        wanted = f"one of {', '.join(choices.values())}"
+    else:
+        return text or "<empty>"
+    raise ClientError(f"The option {option.name} takes {wanted}, not '{text}'.")

@@ -1,0 +1,27 @@
+"""Phrases that several commands print."""
+
+from arena_client.driver import Json
+
+
+def games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count} games"
+
+
+def entrant(name: str, kind: str, version: int) -> str:
+    if kind == "human":
+        return f"{name} (human)"
+    return f"{name} v{version}" if version else name
+
+
+def rating(status: Json) -> str:
+    if status["rating"] is None:
+        return f"No rating yet; listed after {games(status['games_to_list'])}."
+    line = f"Rating {status['rating']:.0f} (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
+    line += f" after {games(status['games'])}"
+    if status["rank"] is not None:
+        return f"{line}, rank {status['rank']}."
+    return f"{line}; listed after {status['games_to_list']} more."
+
+
+def tally(scores: list[float]) -> str:
+    return f"{scores.count(1)} won, {scores.count(0.5)} drawn, {scores.count(0)} lost"

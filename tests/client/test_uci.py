@@ -1,0 +1,166 @@
+import random
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena_client.bots.loading import load_bot
+from arena_client.driver import IllegalAction
+from arena_client.errors import ClientError
+from arena_client.programs import uci
+from arena_client.programs.uci_clock import EngineClock
+from tests import needs
+
+ENGINE = Path(__file__).with_name("scripted_engine.py")
+
+
+class Scripted:
+    def __init__(self, diary):
+        self._diary = diary
+
+    def bot(self, *words):
+        return "uci:" + shlex.join([sys.executable, "-S", str(ENGINE), str(self._diary), *words])
+
+    def heard(self, command):
+        return [line for line in self._diary.read_text().splitlines() if line.startswith(f"{command} ")]
+
+
+@pytest.fixture
+def engine(tmp_path):
+    return Scripted(tmp_path / "heard")
+
+
+def test_the_engine_hears_its_options_the_whole_game_and_both_clocks(engine, connect, new_rival, name):
+    bot = engine.bot("e7e5", "d8h4", "hash=1", "Skill Level=3")
+    client = connect("--league", "rapid", "--option", "Hash=64", bot=bot)
+    rival = new_rival("rapid")
+    game = rival.challenge(name, side="white")
+    rival.act(game, "f2f3")
+    rival.act(game, "g2g4")
+    client.wait_for("won as black")
+    options = ["setoption name Hash value 64", "setoption name Skill Level value 3"]
+    assert engine.heard("setoption") == 2 * options  # Once to try it out, and once for the game.
+    assert engine.heard("position") == [
+        "position startpos moves f2f3",
+        "position startpos moves f2f3 e7e5 g2g4",
+    ]
+    first = engine.heard("go")[0].split()
+    assert first[1::2] == ["wtime", "btime", "winc", "binc"]
+    white, black, *increments = map(int, first[2::2])
+    assert increments == [2000, 2000]
+    assert 240_000 < black <= 299_700
+    assert 240_000 < white <= 302_000
+
+
+@pytest.mark.parametrize(
+    ("side", "clock", "options", "go"),
+    [
+        ("white", {"seconds": 10, "increment": 0.1}, [], "go wtime 7700 btime 5000 winc 100 binc 100"),
+        (
+            "black",
+            {"seconds": 9, "increment": 0},
+            ["go.depth=3"],
+            "go wtime 5000 btime 7700 winc 0 binc 0 depth 3",
+        ),
+        ("white", None, [], "go movetime 1000"),
+        ("white", None, ["go.nodes=500"], "go nodes 500"),
+    ],
+)
+def test_a_game_that_is_resumed_from_a_book_position(engine, side, clock, options, go):
+    fen = "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"
+    driver = load_bot(engine.bot("e1e2", "(none)"), options).new_driver()
+    driver.start({"side": side, "clock": clock})
+    driver.observe({"start": fen, "moves": []})
+    driver.learn("e2e4", {})
+    driver.observe({"moves": ["e8e7"]})
+    assert driver.choose(["e1e2"], clock and 8, clock and 5) == "e1e2"
+    with pytest.raises(IllegalAction, match="none"):
+        driver.choose(["e1e2"], None)
+    driver.end({})
+    assert engine.heard("position")[0] == f"position fen {fen} moves e2e4 e8e7"
+    assert engine.heard("go")[0] == go
+
+
+@pytest.mark.parametrize("delay", [0.002, 0.05, 0.09])
+def test_a_spendthrift_engine_keeps_its_flag_up_on_a_slow_network(delay):
+    jitter = random.Random(1)
+    clock, left = EngineClock(10, 0.1, is_white=True), 10.0
+    for _ in range(300):
+        told = int(clock.go_arguments(left, 10).split()[1]) / 1000
+        thought = min(0.8 * told, told / 8 + 0.1)
+        clock.record_move(left, thought)
+        left -= thought + delay * jitter.uniform(0.5, 1.5)
+        assert left > 0
+        left += 0.1
+    assert left < 3  # It was allowed to use its time.
+
+
+def test_each_kind_of_option(engine):
+    load_bot(engine.bot(), ["style = very risky", "OwnBook=Yes", "Book File=a b=c.bin", "Clear Hash"])
+    assert [line.removeprefix("setoption name ") for line in engine.heard("setoption")] == [
+        "Style value Very Risky",
+        "OwnBook value true",
+        "Book File value a b=c.bin",
+        "Clear Hash",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ("Skill=3", "no option Skill. Did you mean Skill Level"),
+        ("Zzz=3", "It has: .*Hash, Skill Level"),
+        ("Hash=0", "from 1 to 1024, not '0'"),
+        ("Hash", "whole number"),
+        ("OwnBook=maybe", "true or false"),
+        ("Style=Odd", "one of Solid, Very Risky"),
+        ("Book File=x\nquit", "one line"),
+        ("UCI_Chess960=true", "castling"),
+    ],
+)
+def test_a_bad_option(engine, option, complaint):
+    with pytest.raises(ClientError, match=complaint):
+        load_bot(engine.bot(), [option])
+
+
+@pytest.mark.parametrize(
+    ("bot", "complaint"),
+    [
+        ("uci:", "command is missing"),
+        ("uci:'stockfish", "no closing quotation"),
+        (
+            "uci:sh -c 'echo Usage: tool FILE >&2; exit 2'",
+            "UCI engine: it exited with status 2. It said: Usage",
+        ),
+        ("uci:yes", "no 'uciok'"),
+        (f"uci:{ENGINE}", "not executable"),
+    ],
+)
+def test_a_command_that_is_no_engine(bot, complaint):
+    with pytest.raises(ClientError, match=complaint):
+        load_bot(bot)
+
+
+def test_a_program_that_never_answers_is_no_engine(monkeypatch):
+    monkeypatch.setattr(uci, "GREETING_SECONDS", 0.05)
+    with pytest.raises(ClientError, match="did not answer 'uci'"):
+        load_bot("uci:sh -c 'sleep 300; true'")
+
+
+def test_only_an_engine_takes_options():
+    with pytest.raises(ClientError, match="option of a UCI engine"):
+        load_bot("arena_client.house.any_game", ["Hash=1"])
+
+
+def test_stockfish_is_found_and_mates(connect, new_rival, name):
+    if Path(needs.program("stockfish")).parent == Path("/usr/games"):
+        environment = {"PATH": "/usr/bin:/bin"}
+    else:
+        environment = {}
+    client = connect("--league", "rapid", bot="uci:stockfish Hash=1 go.depth=4", **environment)
+    rival = new_rival("rapid")
+    game = rival.challenge(name, side="white")
+    while (message := rival.expect("turn", "end", game=game))["type"] == "turn":
+        rival.send("act", game=game, number=message["number"], action=max(message["actions"]))
+    client.wait_for(f"won as black against {rival.name} (checkmate")
