@@ -15,6 +15,8 @@ from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, Side
 _RUBBISH = ("", " ", "no such action", "-1", "9" * 5000, "\0", "é\n")
 _MATCH = Match("trial", 1, False, 0.0, tuple(Entrant(Account(side, side.name), Kind.BOT) for side in SIDES))
 _ACTIONS_SHOWN = 12
+_THOROUGH_ACTIONS = 10
+"""Until a game has this many actions all the rubbish is tried before each, and afterwards one piece."""
 
 _Snapshot = dict[str, object]
 
@@ -110,19 +112,26 @@ class _Trial:
         return encoded
 
     def _try_illegal_actions(self, state: State, offered: Sequence[str]) -> None:
-        earlier = [played.action for played in self._dice.choices(self.log, k=3)] if self.log else []
-        # A game may take the start of an action as short for it.
-        stale = [action for action in earlier if not any(offer.startswith(action) for offer in offered)]
-        tried = [action for action in _RUBBISH if action not in offered] + stale
+        tried = [*_RUBBISH] if len(self.log) < _THOROUGH_ACTIONS else [self._dice.choice(_RUBBISH)]
+        if self.log:
+            earlier = self._dice.choice(self.log).action
+            # A game may take the start of an action as short for it.
+            if not any(offer.startswith(earlier) for offer in offered):
+                tried.append(earlier)
         for action in tried:
-            try:
-                state.apply(action)
-            except IllegalAction:
-                continue
-            except Exception as error:
-                raise _Fault(f"{action[:20]!r} raised {error!r:.100} in place of IllegalAction") from error
-            raise _Fault(f"{action[:20]!r} was accepted, though it was not on offer")
-        _require_same(self._snapshots[-1], _snapshot(state), "an illegal action changed the state")
+            if action not in offered:
+                _require_refusal(state, action)
+                _require_same(self._snapshots[-1], _snapshot(state), "an illegal action changed the state")
+
+
+def _require_refusal(state: State, action: str) -> None:
+    try:
+        state.apply(action)
+    except IllegalAction:
+        return
+    except Exception as error:
+        raise _Fault(f"{action[:20]!r} raised {error!r:.100} in place of IllegalAction") from error
+    raise _Fault(f"{action[:20]!r} was accepted, though it was not on offer")
 
 
 def _check_constants(game: Game) -> None:
@@ -145,7 +154,7 @@ def _snapshot(state: State) -> _Snapshot:
             f"{ending!r} must be an Ending with a reason of the game's own, won by a Side or None",
         )
         return {"render()": text, "ending": ending}
-    # isinstance is slow with a protocol, and this runs three times an action.
+    # isinstance is slow with a protocol, and this runs several times an action.
     if hasattr(state, "chance") and (odds := state.chance()):
         _require(
             _are_distinct_strings(list(odds))

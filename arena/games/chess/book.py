@@ -17,7 +17,7 @@ MAX_MEGABYTES = 20
 # python-chess's reader skips what it cannot read, and joins lines of play that have no tags between them.
 # Either would change an opening without a word.
 _PGN_TOKEN = re.compile(
-    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>[^\n]*?)"\s*\]
+    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>(?>\\["\\]|.)*?)"\s*\]
     | (?P<ignored>\{[^}]*\}?|;.*|^%.*|\$\d+|[!?]+|e\.p\.|\ufeff)
     | (?P<bracket>[()])
     | (?P<result>1-0|0-1|1/2-1/2|½-½|\*)

@@ -27,7 +27,7 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     }
 
     book: FileName = ""
-    """Openings in PGN, EPD or FEN, which each pair plays in the file's order."""
+    """Openings in PGN, EPD or FEN, which each pair goes through in order, from a place of its own."""
 
     def new_state(self) -> ChessState:
         return ChessState()

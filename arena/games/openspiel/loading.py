@@ -1,32 +1,14 @@
 """Loading one of OpenSpiel's games, if it is of a kind that Arena can host."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from arena.games.openspiel.secrets import LEAKS, SAFELY_NAMED
 from arena.model import Json
-
-# OpenSpiel names an action by looking at the true state, so a name can hold a secret: Dark Chess marks a
-# check on a king that the player cannot see. In these games an action's name is the same in every state.
-SAFELY_NAMED = frozenset(
-    {
-        "coordinated_mp",
-        "dark_hex",
-        "dark_hex_ir",
-        "gin_rummy",
-        "kuhn_poker",
-        "latent_ttt",
-        "leduc_poker",
-        "liars_dice",
-        "liars_dice_ir",
-        "phantom_go",
-        "phantom_ttt",
-        "phantom_ttt_ir",
-        "repeated_leduc_poker",
-    }
-)
 
 
 class Unsuitable(ValueError):
@@ -41,6 +23,7 @@ class Rules:
     has_observation: bool
     has_information_state: bool
     names_actions: bool
+    leaks: tuple[re.Pattern[str], ...]
 
 
 @cache
@@ -48,7 +31,9 @@ def load_rules(variant: str) -> Rules:
     """A variant that has not passed its trial can crash the process."""
     import pyspiel
 
-    _check_parameters(pyspiel.game_parameters_from_string(variant), pyspiel.registered_names())
+    parts = list(_games_within(pyspiel.game_parameters_from_string(variant)))
+    for part in parts:
+        _check_parameters(part, pyspiel.registered_names())
     game = pyspiel.load_game(variant)
     kind = game.get_type()
     perfect_information = kind.information == kind.Information.PERFECT_INFORMATION
@@ -71,19 +56,19 @@ def load_rules(variant: str) -> Rules:
         has_observation=kind.provides_observation_string,
         has_information_state=kind.provides_information_state_string,
         names_actions=perfect_information or kind.short_name in SAFELY_NAMED,
+        leaks=tuple(LEAKS[part["name"]] for part in parts if part["name"] in LEAKS),
     )
 
 
 def _check_parameters(parameters: Json, known: list[str]) -> None:
-    for game in _games_within(parameters):
-        name = game.get("name", "")
-        if name not in known:
-            guesses = difflib.get_close_matches(name.lower(), known, 1)
-            raise Unsuitable(
-                f"OpenSpiel has no game {name!r}" + "".join(f" (did you mean {near}?)" for near in guesses)
-            )
-        if name in ("efg_game", "nfg_game") or any("file" in key for key in game):
-            raise Unsuitable("it loads a file, without which its games could not be replayed")
+    name = parameters.get("name", "")
+    if name not in known:
+        guess = "".join(
+            f" (did you mean {near}?)" for near in difflib.get_close_matches(name.lower(), known, 1)
+        )
+        raise Unsuitable(f"OpenSpiel has no game {name!r}{guess}")
+    if name in ("efg_game", "nfg_game") or any("file" in key for key in parameters):
+        raise Unsuitable("it loads a file, without which its games could not be replayed")
 
 
 def _games_within(parameters: Json) -> Iterator[Json]:

@@ -36,11 +36,11 @@ class OpenSpielState:
         rules, player = self._rules, int(self._to_act)
         observation: Json = {"action_ids": list(self._ids.values())}
         if rules.has_observation:
-            observation["text"] = _TERMINAL_COLOURS.sub("", self._state.observation_string(player))
+            observation["text"] = self._clean(self._state.observation_string(player))
         if rules.perfect_information:
             observation["moves"] = [*self._untold[player]]
         elif rules.has_information_state:
-            observation["information_state"] = self._state.information_state_string(player)
+            observation["information_state"] = self._clean(self._state.information_state_string(player))
         return Prompt(observation, tuple(self._ids))
 
     def apply(self, action: str) -> Json:
@@ -60,6 +60,11 @@ class OpenSpielState:
 
     def render(self) -> str:
         return _TERMINAL_COLOURS.sub("", str(self._state))
+
+    def _clean(self, view: str) -> str:
+        for leak in self._rules.leaks:
+            view = leak.sub("?", view)
+        return _TERMINAL_COLOURS.sub("", view)
 
     def _play(self, action: str) -> None:
         number = self._ids[action]

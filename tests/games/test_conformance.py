@@ -1,0 +1,131 @@
+"""The conformance check passes the real games, and catches each way of breaking one."""
+
+import itertools
+from dataclasses import dataclass
+
+import pytest
+
+from arena.config import read_leagues
+from arena.games import Ending, IllegalAction, Prompt, Side
+from arena.games.chess import Chess
+from arena.games.conformance import ConformanceError, check_game
+from arena.games.rbc import ReconBlindChess
+from tests.games.own_game import EXAMPLE, expose_example
+
+
+@pytest.mark.parametrize("game", [ReconBlindChess(turn_limit=40), Chess()], ids=["rbc", "chess"])
+def test_our_games_conform(game):
+    check_game(game, games=2)
+
+
+def test_chess_conforms_from_a_book(tmp_path):
+    (tmp_path / "book.pgn").write_text('[FEN "4k3/8/8/8/8/8/4P3/4K3 b - - 0 9"]\n9... Kd7 10. e4 *')
+    check_game(Chess(str(tmp_path / "book.pgn")), games=3)
+
+
+def test_the_example_conforms(tmp_path, monkeypatch):
+    expose_example(tmp_path, monkeypatch)
+    [league] = read_leagues(EXAMPLE / "arena.toml")
+    assert league.game.goal == 50
+    check_game(league.game, games=5)
+
+
+class Picking:
+    """Sides take letters in turn until there are none."""
+
+    def __init__(self):
+        self.taken = []
+
+    @property
+    def to_act(self):
+        return Side(len(self.taken) % 2)
+
+    @property
+    def ending(self):
+        return Ending("all_taken") if len(self.taken) == 4 else None
+
+    def prompt(self):
+        return Prompt(self.observation(), [letter for letter in "abcd" if letter not in self.taken])
+
+    def observation(self):
+        return {"taken": [*self.taken]}
+
+    def apply(self, action):
+        if action not in self.prompt().actions:
+            self.refuse(action)
+        self.taken.append(action)
+        return self.result()
+
+    def refuse(self, action):
+        raise IllegalAction("no")
+
+    def result(self):
+        return {}
+
+    def render(self):
+        return f"{len(self.taken)} taken"
+
+
+def picking(game_has=(), **state_has):
+    state = type("State", (Picking,), state_has)
+    members = {
+        "title": "Picking",
+        "side_names": ("odd", "even"),
+        "perfect_information": True,
+        "advantage": 0.0,
+        "drawelo": 100.0,
+        "house_bots": {},
+        "new_state": lambda _: state(),
+        **dict(game_has),
+    }
+    return dataclass(frozen=True)(type("Game", (), members))()
+
+
+def spoil_and_refuse(state, _):
+    state.taken.reverse()
+    raise IllegalAction("no")
+
+
+def remember_and_refuse(state, _):
+    state.was_refused = True
+    raise IllegalAction("no")
+
+
+def refuse_rubbish_only(state, action):
+    if action not in state.taken:
+        raise IllegalAction("no")
+
+
+def test_the_unbroken_game_conforms():
+    check_game(picking())
+
+
+TICKS = itertools.count()
+BROKEN = [
+    ("did not end within 50", picking(ending=None, prompt=lambda _: Prompt({}, ["a"]))),
+    ("no action is on offer", picking(ending=None)),
+    ("over before it starts", picking(ending=Ending("early"))),
+    ("does not replay to the same state.*result", picking(result=lambda _: {"luck": next(TICKS)})),
+    ("an illegal action changed the state: observation", picking(refuse=spoil_and_refuse)),
+    ("left a trace", picking(refuse=remember_and_refuse, result=lambda state: {"n": len(vars(state))})),
+    ("'' was accepted", picking(refuse=lambda *_: None)),
+    ("'[a-d]' was accepted", picking(refuse=refuse_rubbish_only)),
+    ("KeyError.* in place of IllegalAction", picking(refuse=lambda _, action: {}[action])),
+    ("an observation is not JSON", picking(observation=lambda _: {"board": object()})),
+    ("a result must be a dict, not NoneType", picking(result=lambda _: None)),
+    ("changed after it was returned", picking(observation=lambda state: {"taken": state.taken})),
+    ("different strings", picking(prompt=lambda _: Prompt({}, [1, 2]))),
+    ("different strings", picking(prompt=lambda _: Prompt({}, ["a", "a"]))),
+    ("to_act must be a Side", picking(to_act=0)),
+    ("won by a Side", picking(ending=property(lambda state: Ending("won", 1) if state.taken else None))),
+    ("add up to 1", picking(chance=lambda _: {"heads": 0.5}, deal=lambda *_: None)),
+    (r"chance\(\) and deal\(\)", picking({"opening": lambda *_: ["a"]})),
+    ("ZeroDivisionError.*file of game 0", picking({"file_suffix": ".x", "write_file": lambda *_: 1 / 0})),
+    ("side_names", picking({"side_names": ("same", "same")})),
+]
+
+
+@pytest.mark.parametrize(("account", "game"), BROKEN, ids=[account for account, _ in BROKEN])
+def test_a_broken_game_fails(account, game):
+    with pytest.raises(ConformanceError, match=account):
+        check_game(game, max_actions=50)

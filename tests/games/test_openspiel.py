@@ -1,0 +1,181 @@
+"""OpenSpiel's games: which are hosted, and what a player is told."""
+
+import itertools
+import random
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from arena.config import parse_leagues
+from arena.games import Ending, IllegalAction, Side
+from arena.games.conformance import check_game
+from arena.games.openspiel import OpenSpiel, OpenSpielState
+from arena.games.openspiel.loading import load_rules
+from arena.games.openspiel.secrets import SAFELY_NAMED
+from arena.games.openspiel.trial import find_fault
+from arena.model import SetupError
+
+pyspiel = pytest.importorskip("pyspiel")
+
+
+def state_after(variant, *numbers):
+    """A player's action is given by OpenSpiel's number for it, and an outcome of chance by its place."""
+    state = OpenSpielState(load_rules(variant))
+    for number in numbers:
+        if odds := state.chance():
+            state.deal(list(odds)[number])
+        else:
+            prompt = state.prompt()
+            state.apply(prompt.actions[prompt.observation["action_ids"].index(number)])
+    return state
+
+
+def view(state):
+    """All that the side to act can find out."""
+    with pytest.raises(IllegalAction) as refusal:
+        state.apply("nonsense")
+    prompt = state.prompt()
+    return prompt, str(refusal.value), state.apply(prompt.actions[0])
+
+
+@pytest.mark.parametrize("variant", ["connect_four", "go(board_size=5)", "leduc_poker", "phantom_ttt"])
+def test_games_conform(variant):
+    check_game(OpenSpiel(variant), games=4)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    ["pig(winscore=20)", "liars_dice", "turn_based_simultaneous_game(game=goofspiel(num_cards=3))"],
+)
+def test_other_kinds_of_game_pass_their_trial(variant):
+    assert find_fault(variant) is None
+
+
+@pytest.mark.parametrize(
+    ("variant", "reason"),
+    [
+        ("matrix_rps", "simultaneously"),
+        ("kuhn_poker(players=3)", "needs two players and has 3"),
+        ("catch", "needs two players and has 1"),
+        ("sheriff", "not zero-sum"),
+        ("zerosum(game=negotiation())", "samples chance"),
+        ("efg_game(filename=game.efg)", "loads a file"),
+        ("zerosum(game=bargaining(instances_file=x))", "loads a file"),
+        ("Connect_4", "no game 'Connect_4' (did you mean connect_four?)"),
+        ("go(", "Missing closing bracket"),
+    ],
+)
+def test_an_unsuitable_game_has_its_reason(variant, reason):
+    assert reason in find_fault(variant)
+
+
+def test_a_hidden_game_needs_a_view_for_one_player(monkeypatch):
+    real = pyspiel.load_game("kuhn_poker").get_type()
+    kind = SimpleNamespace(**{name: getattr(real, name) for name in dir(real) if name[0] != "_"})
+    kind.provides_observation_string = kind.provides_information_state_string = False
+    monkeypatch.setattr(
+        pyspiel, "load_game", lambda _: SimpleNamespace(get_type=lambda: kind, num_players=lambda: 2)
+    )
+    assert "no text for what one player sees" in find_fault("kuhn_poker(players=2)")
+
+
+@pytest.mark.parametrize(
+    ("game", "reason"),
+    [
+        ("openspiel", "name one of OpenSpiel's games"),
+        ("openspiel:go(size=9)", "Unknown parameter 'size'"),
+        ("openspiel:connect_four(rows=0)", "trial game"),
+    ],
+)
+def test_start_up_refuses_in_one_line_with_no_noise(game, reason, capfd):
+    with pytest.raises(SetupError, match=reason) as refusal:
+        parse_leagues({"leagues": {"x": {"game": game}}})
+    assert "\n" not in str(refusal.value)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_start_up_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspiel", None)
+    with pytest.raises(SetupError, match=r"pip install '\.\[openspiel\]'$"):
+        parse_leagues({"leagues": {"x": {"game": "openspiel:connect_four"}}})
+
+
+def test_the_higher_return_wins():
+    assert state_after("tic_tac_toe", 0, 3, 1, 4, 2).ending == Ending("game_over", Side.FIRST)
+    assert state_after("tic_tac_toe", 0, 3, 1, 4, 8, 5).ending == Ending("game_over", Side.SECOND)
+    assert state_after("tic_tac_toe", 0, 4, 8, 1, 7, 6, 2, 5, 3).ending == Ending("game_over")
+
+
+def test_moves_let_a_bot_follow_an_open_game_chance_included():
+    state, dice = state_after("pig(winscore=30)"), random.Random(0)
+    copies = [pyspiel.load_game("pig(winscore=30)").new_initial_state() for _ in Side]
+    while not state.ending:
+        if odds := state.chance():
+            state.deal(dice.choice(list(odds)))
+            continue
+        prompt, copy = state.prompt(), copies[state.to_act]
+        for move in prompt.observation["moves"]:
+            copy.apply_action(move["id"])
+        assert str(copy) == state.render()
+        action, number = dice.choice(list(zip(prompt.actions, prompt.observation["action_ids"], strict=True)))
+        state.apply(action)
+        copy.apply_action(number)
+
+
+def test_actions_that_share_a_name_are_told_apart():
+    class Namesakes:
+        def __getattr__(self, name):
+            return getattr(inner, name)
+
+        def action_to_string(self, _, number):
+            return "corner" if number in (0, 2) else f"cell {number}"
+
+    rules = load_rules("tic_tac_toe")
+    inner = rules.game.new_initial_state()
+    state = OpenSpielState(replace(rules, game=SimpleNamespace(new_initial_state=Namesakes)))
+    assert state.prompt().actions[:3] == ("corner #0", "cell 1", "corner #2")
+    state.apply("corner #2")
+    assert inner.history() == [2]
+
+
+@pytest.mark.parametrize(("variant", "cards"), [("kuhn_poker", 3), ("leduc_poker", 6)])
+def test_a_poker_player_sees_its_own_card_and_not_the_other(variant, cards):
+    views = [[set() for _ in range(cards)] for _ in Side]
+    for first, second in itertools.permutations(range(cards), 2):
+        deal = (first, second - (second > first))
+        views[0][first].add(repr(view(state_after(variant, *deal))))
+        views[1][second].add(repr(view(state_after(variant, *deal, 1))))
+    for by_own_card in views:
+        assert [len(seen) for seen in by_own_card] == [1] * cards
+        assert len(set.union(*by_own_card)) == cards
+
+
+def test_a_phantom_mark_is_unseen_until_it_is_hit():
+    assert len({repr(view(state_after("phantom_ttt", cell))) for cell in range(9)}) == 1
+    assert "x" in state_after("phantom_ttt", 4, 4).prompt().observation["text"]
+
+
+@pytest.mark.parametrize("variant", ["phantom_ttt", "dark_hex", "misere(game=dark_hex())"])
+def test_the_opponents_failed_tries_are_not_counted_out(variant):
+    assert view(state_after(variant, 4, 1)) == view(state_after(variant, 4, 4, 1))
+
+
+def test_dark_chess_tells_nothing_of_a_move_out_of_sight():
+    first_moves = load_rules("dark_chess").game.new_initial_state()
+    pawn, knight = [state_after("dark_chess", first_moves.string_to_action(move)) for move in ("a3", "Na3")]
+    assert all(action.isdecimal() for action in pawn.prompt().actions)
+    assert view(pawn) == view(knight)
+
+
+@pytest.mark.parametrize("variant", sorted(SAFELY_NAMED))
+def test_where_a_hidden_game_names_actions_the_state_makes_no_difference(variant):
+    dice, names = random.Random(0), {}
+    for _ in range(5):
+        state = load_rules(variant).game.new_initial_state()
+        while not state.is_terminal():
+            for number in () if state.is_chance_node() else state.legal_actions():
+                name = state.action_to_string(number)
+                assert names.setdefault((state.current_player(), number), name) == name
+            state.apply_action(dice.choice(state.legal_actions()))
