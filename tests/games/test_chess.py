@@ -95,7 +95,7 @@ def test_a_flag_loses_only_to_a_side_that_could_mate(tmp_path, fen, winner):
     for side in Side:
         referee.take(side, 0)
         referee.declare_ready(side, 0)
-    referee.run_time(0)
+    referee.run_clock(0)
     referee.check(11)
     assert referee.ending == Ending("time", winner)
 
