@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.match import match
 from arena.model import SetupError
 
 _port = click.option(
@@ -20,6 +21,9 @@ _port = click.option(
 @click.version_option(package_name="arena-ladder")
 def arena() -> None:
     """A ladder for game-playing bots and people."""
+
+
+arena.add_command(match)
 
 
 @arena.command()
@@ -79,6 +83,7 @@ The leaderboard is live at {url}
 
 To enter your own bot, in another terminal:
 
+    {bot} new my_bot.py
     {bot} register --server {url} --username me
     {bot} connect my_bot.py --server {url} --username me --ranked
 

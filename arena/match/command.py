@@ -1,0 +1,83 @@
+"""Puts the parts of `arena match` together."""
+
+import asyncio
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.match.bots import Bot
+from arena.match.display import Display
+from arena.match.replays import Replays
+from arena.match.series import Series
+from arena.match.sprt import Sprt
+from arena.match.summary import counted, hypotheses, summary_lines
+from arena.match.tally import Tally
+from arena.match.terms import league_for
+from arena.model import Json
+from arena_client.terminal import printable, say
+
+_SUMMARY_FILE = "summary.txt"
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_QUIET_LOAD_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Options:
+    settings: Json
+    """A league's."""
+    games: int
+    parallel: int
+    sprt: Sprt | None
+    out: Path
+
+
+def run_match(a: Bot, b: Bot, options: Options) -> bool:
+    """Prints the result, however the match ends. Returns False if it was interrupted."""
+    try:
+        asyncio.run(_run(a, b, options))
+    except asyncio.CancelledError:
+        return False
+    return True
+
+
+async def _run(a: Bot, b: Bot, options: Options) -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task is not None
+    for number in _STOP_SIGNALS:
+        # loop.add_signal_handler is not available on Windows.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    display = Display()
+    try:
+        for bot in (a, b):
+            notice = loop.call_later(_QUIET_LOAD_SECONDS, display.note, f"Still loading {bot.source}")
+            await bot.load()
+            notice.cancel()
+        await _play(a, b, options, display)
+    finally:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)  # What is left is a bounded clean-up.
+        for bot in (a, b):
+            await bot.close()
+
+
+async def _play(a: Bot, b: Bot, options: Options, display: Display) -> None:
+    league = league_for(options.settings, {bot.letter: bot.game for bot in (a, b)})
+    replays, tally = Replays(options.out), Tally(options.sprt)
+    parallel = min(options.parallel, options.games)
+    length = f"{'up to ' if options.sprt else ''}{counted(options.games, 'game')}"
+    heading = [f"{bot.letter}: {bot.source}" for bot in (a, b)]
+    heading.append(f"{league.game.title}, clock {league.timing.clock}, {length}, {parallel} at a time")
+    if options.sprt:
+        heading.append(hypotheses(options.sprt))
+    for line in heading:
+        say(line)
+    lines = ["", "Stopped early."]
+    try:
+        await Series(league, a, b, options.games, tally, replays, display).play(parallel)
+        lines.pop()
+    finally:
+        display.clear()
+        lines += summary_lines(tally)
+        for line in [*lines, f"Replays are in {replays.folder}"]:
+            say(line)
+        replays.log(_SUMMARY_FILE, map(printable, heading + lines))
