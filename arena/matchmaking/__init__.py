@@ -2,7 +2,19 @@
 
 from arena.matchmaking.conduct import Conduct
 from arena.matchmaking.history import PairHistory
+from arena.matchmaking.information import NO_ESTIMATES, Estimate, Estimates
 from arena.matchmaking.pairing import Pairing, Seeker, next_due, pair
 from arena.matchmaking.settings import ScheduleSettings
 
-__all__ = ["Conduct", "PairHistory", "Pairing", "ScheduleSettings", "Seeker", "next_due", "pair"]
+__all__ = [
+    "NO_ESTIMATES",
+    "Conduct",
+    "Estimate",
+    "Estimates",
+    "PairHistory",
+    "Pairing",
+    "ScheduleSettings",
+    "Seeker",
+    "next_due",
+    "pair",
+]

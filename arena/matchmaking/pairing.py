@@ -1,11 +1,13 @@
 """From the entrants with a free slot to the games that start now."""
 
 import math
+from bisect import insort
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from arena.matchmaking.history import Pair, PairHistory, PairRecord, pair_of
+from arena.matchmaking.information import NO_ESTIMATES, Estimates, information_gain
 from arena.matchmaking.settings import ScheduleSettings
 from arena.model import Entrant, Kind
 
@@ -29,25 +31,35 @@ def pair(
     settings: ScheduleSettings,
     now: float,
     changed: Collection[Entrant],
+    estimates: Estimates = NO_ESTIMATES,
 ) -> list[Pairing]:
     """Every game that may start now, in order of service. The arguments are left as they are.
 
     Only pairs with a member in `changed` are looked at: the others had their chance at an earlier call.
     That keeps the work for one result in proportion to the entrants, not to the pairs.
     """
-    in_order = sorted(seekers, key=lambda seeker: (seeker.entrant.kind is Kind.BOT, seeker.waiting_since))
-    queue = {seeker.entrant: seeker.free_slots for seeker in in_order}
-    draft = _Draft(history, settings, now)
-    while fresh := [entrant for entrant in changed if entrant in queue]:
-        entrant = next(iter(queue))
-        opponent = draft.opponent_for(entrant, queue if entrant in changed else fresh)
-        if opponent is None:
-            del queue[entrant]
+
+    def place(seeker: Seeker) -> tuple[bool, bool, float]:
+        # Idle bots have always waited longer than a busy newcomer, which would so never get to choose.
+        is_settled = estimates[seeker.entrant].bound <= settings.settled_bound
+        gives_way = is_settled and now - seeker.waiting_since < settings.rematch_seconds
+        return seeker.entrant.kind is Kind.BOT, gives_way, seeker.waiting_since
+
+    queue = sorted(seekers, key=place)
+    free = {seeker.entrant: seeker for seeker in queue}
+    draft = _Draft(history, settings, now, estimates)
+    while fresh := [entrant for entrant in changed if entrant in free]:
+        seeker = queue.pop(0)
+        del free[seeker.entrant]
+        candidates = (other.entrant for other in queue) if seeker.entrant in changed else fresh
+        if (opponent := draft.opponent_for(seeker.entrant, candidates)) is None:
             continue
-        draft.add(entrant, opponent)
-        for served in (entrant, opponent):
-            if free_slots := queue.pop(served) - 1:
-                queue[served] = free_slots
+        draft.add(seeker.entrant, opponent)
+        queue.remove(free[opponent])
+        for entrant, free_slots, _ in (seeker, free.pop(opponent)):
+            if free_slots > 1:
+                free[entrant] = Seeker(entrant, free_slots - 1, now)
+                insort(queue, free[entrant], key=place)
     return draft.pairings
 
 
@@ -73,7 +85,10 @@ def _due(record: PairRecord, settings: ScheduleSettings) -> float:
 class _Draft:
     """The history as it will stand once the pairings made so far have begun."""
 
-    def __init__(self, history: PairHistory, settings: ScheduleSettings, now: float) -> None:
+    def __init__(
+        self, history: PairHistory, settings: ScheduleSettings, now: float, estimates: Estimates
+    ) -> None:
+        self._estimates = estimates
         self.pairings: list[Pairing] = []
         self._history = history
         self._settings = settings
@@ -82,14 +97,16 @@ class _Draft:
         self._surplus: Counter[Entrant] = Counter()
 
     def opponent_for(self, entrant: Entrant, candidates: Iterable[Entrant]) -> Entrant | None:
-        """The allowed opponent that it has met least, so that a newcomer meets everyone early."""
-        chosen, fewest = None, math.inf
+        """The allowed opponent that would tell most about it; of equals, the first."""
+        own, chosen, best = self._estimates[entrant], None, -1.0
         for candidate in candidates:
             if candidate.account == entrant.account:
                 continue
             record = self._record(pair_of(entrant, candidate))
-            if record.games < fewest and _due(record, self._settings) <= self._now:
-                chosen, fewest = candidate, record.games
+            if _due(record, self._settings) > self._now:
+                continue
+            if (gain := information_gain(own, self._estimates[candidate], record.games)) > best:
+                chosen, best = candidate, gain
         return chosen
 
     def add(self, one: Entrant, other: Entrant) -> None:

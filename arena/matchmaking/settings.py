@@ -6,6 +6,7 @@ from arena.setting_types import Count, PositiveCount, Seconds
 class ScheduleSettings(Struct, frozen=True):
     rush_games: Count = 40
     rematch_seconds: Seconds = 3600
+    settled_bound: Count = 50
     presence_seconds: Seconds = 15
     finish_seconds: Seconds = 30
     challenge_seconds: Seconds = 600

@@ -4,7 +4,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.matchmaking import PairHistory, ScheduleSettings, Seeker, next_due, pair
+from arena.matchmaking import Estimate, Estimates, PairHistory, ScheduleSettings, Seeker, next_due, pair
 from arena.matchmaking.history import pair_of
 from arena.model import Account, Entrant, Kind, Match
 
@@ -85,3 +85,13 @@ def test_pairing_is_pure_within_capacity_and_leaves_nothing_allowed(seekers, pla
     idle = [seeker.entrant for seeker in seekers if used[seeker.entrant] < seeker.free_slots]
     assert all(next_due(entrant, idle, history, RULES, 5000) != 5000 for entrant in idle)
     assert all(game.first.account != game.second.account for game in games)
+
+
+def test_a_newcomer_chooses_the_opponent_nearest_its_strength_unless_someone_is_overdue():
+    history = PairHistory()
+    for one, other in combinations([A, B, C], 2):
+        history.add_finished(one, other, 40, 1, 3000)
+    known = {A: Estimate(1000, 10), B: Estimate(1500, 10), C: Estimate(2000, 10), D: Estimate(1600, 100)}
+    seekers = [Seeker(A, 4, 0), Seeker(B, 4, 1), Seeker(C, 4, 2), Seeker(D, 2, 3000)]
+    assert pair(seekers, history, RULES, 3000, [D], Estimates(known)) == [(B, D), (D, B)]
+    assert set(pair(seekers, history, RULES, 3600, [D], Estimates(known))[0]) == {A, D}
