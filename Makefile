@@ -9,7 +9,7 @@ demo: .venv/.installed
 	@$(BIN)/arena demo --port $(PORT)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
@@ -31,4 +31,5 @@ $(BIN)/pip:
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the test tools"
 	@$(INSTALL) --no-warn-conflicts --editable '.[dev]'
+	@if command -v npm >/dev/null; then npm install --silent --no-save --prefix .venv axe-core@4.14.1; fi
 	@touch $@

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from arena.games import DEFAULT_GAME, Game, game_class, game_names
+from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
 from arena.league import League
 from arena.matchmaking import ScheduleSettings
 from arena.model import MAX_SLOTS, Json, SetupError
-from arena.ratings import ranked
+from arena.ratings import DEFAULT_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import file_settings
 from arena.settings import choice, convert, fields, not_allowed, refuse_unknown_keys
@@ -59,9 +59,12 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
     if not isinstance(table, dict):
         raise not_allowed(where, table, f"a table of settings, under a line [{where}]")
-    game_name, game_type = _find_game(f"{where}.game", table.get("game", DEFAULT_GAME))
-    rules = choice(f"{where}.rules", table.get("rules", ranked.NAME), [ranked.NAME])
-    groups: list[type] = [game_type, Timing, ScheduleSettings, ranked.RatingSettings, _HouseSettings]
+    rules = choice(f"{where}.rules", table.get("rules", DEFAULT_RULES), rule_set_names())
+    rules_type = rule_set_class(rules)
+    # The other rule sets come from ladders for games that no server referees.
+    default_game = DEFAULT_GAME if rules == DEFAULT_RULES else unrefereed.NAME
+    game_name, game_type = _find_game(f"{where}.game", table.get("game", default_game))
+    groups: list[type] = [game_type, Timing, ScheduleSettings, rules_type, _HouseSettings]
     keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
     refuse_unknown_keys(f"{where}.", table, keys)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type, folder)
@@ -77,9 +80,9 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         game_name=game_name,
         game=game,
         rules=rules,
+        rule_set=_make_rule_set(where, table, rules_type),
         timing=convert(where, table, Timing),
         schedule=convert(where, table, ScheduleSettings),
-        rating=convert(where, table, ranked.RatingSettings),
         house_bots=tuple(sorted(house_bots)),
         house_bot_games=house.house_bot_games,
     )
@@ -87,7 +90,9 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
 
 def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
     base, colon, variant = value.partition(":") if isinstance(value, str) else (value, "", "")
-    name = choice(key, base, game_names())
+    name = choice(key, base, [*game_names(), unrefereed.NAME])
+    if name == unrefereed.NAME:
+        return name, unrefereed.Unrefereed
     try:
         game_type = game_class(name)
     except Exception as error:
@@ -100,11 +105,21 @@ def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
 def _make_game(where: str, table: Json, game_type: type[Game], folder: Path) -> Game:
     """Set up one game as a trial, so that what cannot work is refused now and not in play."""
     files = {
-        key: str(folder / table[key]) for key in file_settings(game_type) if isinstance(table.get(key), str)
+        key: str(folder / table[key])
+        for key in file_settings(game_type)
+        if table.get(key) and isinstance(table[key], str)
     }
     try:
         game = convert(where, table | files, game_type)
-        Referee(game, Timing()).set_up(0)
+        if game_type is not unrefereed.Unrefereed:
+            Referee(game, Timing()).set_up(0)
     except (ValueError, TypeError) as error:
         raise SetupError(f"{where}: {error}") from error
     return game
+
+
+def _make_rule_set(where: str, table: Json, rules_type: type[RuleSet]) -> RuleSet:
+    try:
+        return convert(where, table, rules_type)
+    except ValueError as error:
+        raise SetupError(f"{where}: {error}") from error

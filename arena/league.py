@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import msgspec
 
 from arena.games import Game, game_class, public_settings
+from arena.games.unrefereed import Unrefereed
 from arena.matchmaking import ScheduleSettings
 from arena.model import Json
-from arena.ratings.ranked import RatingSettings
+from arena.ratings import RuleSet
 from arena.referee import Referee, Timing
 
 
@@ -17,11 +18,15 @@ class League:
     game_name: str
     game: Game
     rules: str
+    rule_set: RuleSet
     timing: Timing
     schedule: ScheduleSettings
-    rating: RatingSettings
     house_bots: tuple[str, ...]
     house_bot_games: int
+
+    @property
+    def is_refereed(self) -> bool:
+        return not isinstance(self.game, Unrefereed)
 
     def terms(self) -> Json:
         """What is stored with each game, so that a later change of config cannot alter it."""

@@ -1,12 +1,12 @@
 """How much a published rating gains from games alone, as its interval narrows."""
 
 import random
-from collections import Counter
+from itertools import permutations
 from statistics import fmean
 
-from arena.games.rbc import ReconBlindChess
 from arena.model import Account, Entrant, Kind
-from arena.ratings.ranked import RatingSettings, Result, rate
+from arena.ratings import Constants, Counted
+from arena.ratings.bayes import BayesElo
 
 NEWCOMER, *POOL = (Entrant(Account(number, f"bot{number}"), Kind.BOT, 1) for number in range(21))
 MILESTONES = (10, 100, 800)
@@ -14,21 +14,15 @@ TRIALS = 200
 
 
 def margins(rng: random.Random) -> list[float]:
-    """Elo less published rating at each milestone, for a newcomer among equals who have all met 40 times."""
-    results = Counter(
-        Result(first, second, rng.randint(0, 1))
-        for first in POOL
-        for second in POOL
-        for _ in range(20 if first != second else 0)
-    )
+    """Elo less rating at each milestone, for a newcomer among equals who have all met 40 times."""
+    book = BayesElo().open_book(Constants(advantage=0, drawelo=0.01))
+    book.add_counts(Counted(*pair, rng.randint(0, 1), 1) for pair in permutations(POOL, 2) for _ in range(20))
     found = []
     for game in range(1, MILESTONES[-1] + 1):
-        sides = [NEWCOMER, POOL[game % len(POOL)]]
-        rng.shuffle(sides)
-        results[Result(sides[0], sides[1], rng.randint(0, 1))] += 1
+        book.add_counts([Counted(*rng.sample([NEWCOMER, POOL[game % len(POOL)]], 2), rng.randint(0, 1), 1)])
         if game in MILESTONES:
-            rating = rate(results, RatingSettings(), ReconBlindChess()).by_entrant[NEWCOMER]
-            found.append(rating.elo - rating.rating)
+            estimate = book.standings(0).estimates[NEWCOMER]
+            found.append(estimate.elo - estimate.rating)
     return found
 
 

@@ -14,9 +14,20 @@ def program(name):
     # Debian installs Stockfish outside root's PATH.
     found = shutil.which(name) or shutil.which(name, path="/usr/games")
     if found is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"{name} is not installed")
+        _do_without(name)
     return found
+
+
+def file(path, name):
+    """The same for a file that is installed."""
+    if not path.exists():
+        _do_without(name)
+    return path
+
+
+def _do_without(name):
+    stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    stop(f"{name} is not installed")
 
 
 def reference_data(name):

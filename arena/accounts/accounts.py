@@ -37,15 +37,26 @@ class Accounts:
         assert login is not None
         return login.account
 
+    async def set_password(self, account: Account, password: str) -> None:
+        fields.check_password(password)
+        password_hash = await trio.to_thread.run_sync(_HASHER.hash, password, limiter=self._hashing)
+        await trio.to_thread.run_sync(self._store.set_password_hash, account, password_hash)
+        self.forget_passwords(account.id)
+
+    def forget_passwords(self, account_id: int) -> None:
+        self._verified = {key: known for key, known in self._verified.items() if known.id != account_id}
+
     def recall(self, name: str, password: str) -> Account | None:
         """The account, if this password was verified before. reconchess sends it nine times a turn."""
         return self._verified.get(self._fingerprint(name, password))
 
     async def verify(self, name: str, password: str) -> Account:
+        # If a password changes meanwhile this dict is replaced, so the old one is not remembered.
+        verified = self._verified
         account = await trio.to_thread.run_sync(self._verify, name, password, limiter=self._hashing)
         if account is None:
             raise Refusal("unauthorized", "Wrong username or password.")
-        self._verified[self._fingerprint(name, password)] = account
+        verified[self._fingerprint(name, password)] = account
         return account
 
     def _verify(self, name: str, password: str) -> Account | None:

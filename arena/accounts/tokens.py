@@ -1,5 +1,6 @@
 import hashlib
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,8 @@ from arena.model import Account, Refusal
 from arena.store.accounts import AccountStore, Token
 
 MAX_TOKENS = 100
+SESSION_SECONDS = 30 * 24 * 3600
+_MAX_SESSIONS = 20
 
 
 class Tokens:
@@ -25,17 +28,34 @@ class Tokens:
         fields.check_text("label", label)
         if len(await self.of(account)) >= MAX_TOKENS:
             raise Refusal("invalid", f"This account has {MAX_TOKENS} tokens already. Revoke one first.")
-        secret = "arena_" + secrets.token_urlsafe(32)
-        return await trio.to_thread.run_sync(self._store.add_token, account, _digest(secret), label), secret
+        secret = _new_secret()
+        return await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), label), secret
+
+    async def open_session(self, account: Account) -> str:
+        """The secret for a browser's cookie. Past the limit, the oldest session is closed."""
+        for oldest in (await self._all_of(account, sessions=True))[: 1 - _MAX_SESSIONS]:
+            await self.revoke(account, oldest.id)
+        secret, expires_at = _new_secret(), time.time() + SESSION_SECONDS
+        await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), "", expires_at)
+        return secret
+
+    async def close_sessions(self, account: Account, keep: Token | None = None) -> None:
+        for session in await self._all_of(account, sessions=True):
+            if session != keep:
+                await self.revoke(account, session.id)
 
     async def verify(self, secret: str) -> Token:
-        token = await trio.to_thread.run_sync(self._store.find_token, _digest(secret))
+        token = await trio.to_thread.run_sync(self._store.find_token, digest(secret))
         if token is None:
             raise Refusal("unauthorized", "This token is unknown or was revoked. Log in again.")
         return token
 
     async def of(self, account: Account) -> list[Token]:
-        return await trio.to_thread.run_sync(self._store.tokens, account)
+        return await self._all_of(account, sessions=False)
+
+    async def _all_of(self, account: Account, *, sessions: bool) -> list[Token]:
+        tokens = await trio.to_thread.run_sync(self._store.tokens, account)
+        return [token for token in tokens if token.is_session == sessions]
 
     async def revoke(self, account: Account, token_id: int) -> None:
         if not await trio.to_thread.run_sync(self._store.revoke_token, account, token_id):
@@ -57,5 +77,9 @@ class Tokens:
             del self._watchers[on_revoked]
 
 
-def _digest(secret: str) -> str:
+def _new_secret() -> str:
+    return "arena_" + secrets.token_urlsafe(32)
+
+
+def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -26,7 +26,7 @@ def serve(
 async def _serve(
     engine: Engine, leagues: Sequence[League], host: str, port: int, announce: Callable[[str], None]
 ) -> None:
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+    with trio.open_signal_receiver(*_stop_signals()) as signals:
         async with (
             open_ladder(engine, leagues) as ladder,
             listen(ladder, host, port) as url,
@@ -36,3 +36,11 @@ async def _serve(
             announce(url)
             await anext(signals)
             house.cancel_scope.cancel()
+
+
+def _stop_signals() -> list[signal.Signals]:
+    """A closed terminal stops the server too, unless it was started with nohup."""
+    hang_up = [
+        each for each in signal.Signals if each.name == "SIGHUP" and signal.getsignal(each) != signal.SIG_IGN
+    ]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]

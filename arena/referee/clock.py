@@ -14,6 +14,7 @@ class GameClock:
         # Without a time control a side still cannot sit out a lost game for ever.
         self._seconds = [self.control.seconds if self.control else timing.stall_seconds] * 2
         self._running_since: float | None = None
+        self._before_pause = 0.0
 
     @property
     def flag_falls_at(self) -> float:
@@ -23,14 +24,17 @@ class GameClock:
         return max(0.0, self._seconds[side] - (self.elapsed(now) if side is self.side else 0.0))
 
     def elapsed(self, now: float) -> float:
-        return 0.0 if self._running_since is None else now - self._running_since
+        return self._before_pause if self._running_since is None else now - self._running_since
 
     def run(self, now: float) -> None:
         if self._running_since is None:
-            self._running_since = now
+            self._running_since = now - self._before_pause
+
+    def pause(self, now: float) -> None:
+        self._running_since, self._before_pause = None, self.elapsed(now)
 
     def stop(self, elapsed: float) -> None:
-        self._running_since = None
+        self._running_since, self._before_pause = None, 0.0
         if self.control:
             self._seconds[self.side] -= elapsed
 

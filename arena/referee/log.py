@@ -8,6 +8,8 @@ from arena.model import Json, Side
 
 class Verb(StrEnum):
     TAKE = "take"
+    ACCEPT = "accept"
+    """The same by a client that polls, which nobody may take the game from after a restart."""
     READY = "ready"
     ACT = "act"
     ACT_AND_HOLD = "hold"

@@ -37,6 +37,7 @@ class Referee:
         self._turn: list[Step] = []
         self._is_held = False
         self._due = [math.inf, math.inf]
+        self._stopped_at: float | None = None
         self._prompt: Prompt | None = None
 
     @property
@@ -46,7 +47,12 @@ class Referee:
     @property
     def deadline(self) -> float:
         """When `check` next has something to do."""
-        return math.inf if self.ending else min(*self._due, self.clock.flag_falls_at)
+        if self.ending:
+            return math.inf
+        if all(self.taken) and not any(self.ready):
+            # A side that is not ready itself cannot win by the other's absence.
+            return max(self._due)
+        return min(*self._due, self.clock.flag_falls_at)
 
     @property
     def actions(self) -> list[Played]:
@@ -72,14 +78,23 @@ class Referee:
         for action in self.game.opening(opening) if isinstance(self.game, WithOpenings) else ():
             self.replay(Event(Verb.DEAL, None, action))
 
-    def expect(self, side: Side, by: float) -> None:
-        """Set when the side must have done the next thing before the start: take the game up, or be ready."""
+    def expect(self, side: Side, seconds: float, now: float) -> None:
+        """Give the side that long for its next step before the start: to take the game up, or be ready."""
         if not self.ready[side]:
-            self._due[side] = by
+            self._due[side] = seconds + (now if self._stopped_at is None else self._stopped_at)
+
+    def stop_clock(self, now: float) -> None:
+        """Neither the clock nor any deadline runs until `run_clock`: the server is not ready."""
+        if self._stopped_at is None:
+            self._stopped_at = now
+            self.clock.pause(now)
 
     def run_clock(self, now: float) -> None:
         if self.started and self.ending is None:
             self.clock.run(now)
+        elif self._stopped_at is not None:
+            self._due = [due + now - self._stopped_at for due in self._due]
+        self._stopped_at = None
 
     def check(self, now: float) -> None:
         """End the game if a deadline has passed."""
@@ -96,10 +111,10 @@ class Referee:
         else:
             self._end(Ending(Reason.ABORTED), now, late)
 
-    def take(self, side: Side, now: float) -> None:
+    def take(self, side: Side, now: float, *, polls: bool = False) -> None:
         if not (self._is_over(now) or self.taken[side]):
-            self.expect(side, now + self.timing.ready_seconds)
-            self.replay(Event(Verb.TAKE, side))
+            self.expect(side, self.timing.ready_seconds, now)
+            self.replay(Event(Verb.ACCEPT if polls else Verb.TAKE, side))
 
     def declare_ready(self, side: Side, now: float) -> None:
         if self._is_over(now) or self.ready[side]:
@@ -107,6 +122,7 @@ class Referee:
         if not self.taken[side]:
             raise Refusal("not_taken", "Take the game up before saying that you are ready.")
         self.replay(Event(Verb.READY, side))
+        self.check(now)
         if self.started:
             self._roll_dice()
 
@@ -153,7 +169,7 @@ class Referee:
             assert self._dealt is not None
             assert action is not None
             self._dealt.deal(action)
-        elif verb is Verb.TAKE:
+        elif verb is Verb.TAKE or verb is Verb.ACCEPT:
             self.taken[side] = True
         elif verb is Verb.READY:
             self.ready[side] = True

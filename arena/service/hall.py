@@ -1,9 +1,13 @@
 """One league's parts, put together."""
 
+import trio
 from sqlalchemy import Engine
 
 from arena.league import League
+from arena.matchmaking import Estimate, Estimates
+from arena.ratings import Standings
 from arena.service.board import Board
+from arena.service.chronicle import Chronicle
 from arena.service.ledger import Ledger
 from arena.service.players import Roster
 from arena.service.presence import Presence
@@ -20,16 +24,45 @@ class Hall:
         self, league: League, stored: StoredLeague, engine: Engine, journal: Journal, timekeeper: Timekeeper
     ) -> None:
         self.league = league
+        self.engine = engine
+        self.journal = journal
+        self.timekeeper = timekeeper
+        self.loaded = trio.Event()
+        """Set once the past has been read and rated. Running games do not wait for that."""
         self.roster = Roster(league.name, stored.bots, journal)
-        self.ledger = Ledger(stored.results, self.roster, league.schedule, timekeeper)
+        self.ledger = Ledger(league, self.roster, timekeeper)
         self.board = Board(league, self.roster, self.ledger, timekeeper)
         self.tables = Tables(league, stored.last_number, engine, journal, timekeeper, self._game_over)
         changed = self.board.is_stale.set
         self.scheduler = Scheduler(league, self.roster, self.tables, self.ledger.pairs, timekeeper, changed)
         self.presence = Presence(self.roster, self.scheduler, league.schedule, timekeeper, changed)
+        self.roster.on_new_version = self.ledger.has_news.set
+        self.board.on_rated += [self._guide_scheduler, Chronicle(league.name, journal, timekeeper).sample]
+        journal.on_stall.append(self._stall)
         for game in stored.running:
             self.scheduler.resume(self.tables.resume(game))
+        self._past = stored.last_number, list(self.tables.running)
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.board.keep_published)
+            await self.ledger.load(self.engine, *self._past)
+            await nursery.start(self.board.keep_rated)
+            self.scheduler.set_pairing(is_on=True)
+            self.loaded.set()
 
     def _game_over(self, table: Table) -> None:
         self.ledger.record(table)
         self.scheduler.vacate(table)
+
+    def _guide_scheduler(self, standings: Standings) -> None:
+        known = {
+            entrant: Estimate.from_bound(each.elo, each.bound)
+            for entrant, each in standings.estimates.items()
+        }
+        self.scheduler.estimates = Estimates(known)
+
+    def _stall(self) -> None:
+        """While nothing can be stored nobody can connect or be invited, so nobody's time may run."""
+        for table in self.tables.running.values():
+            table.stall()

@@ -16,12 +16,15 @@ from arena.store.journal import Journal
 from arena.store.leagues import open_league
 
 _LAST_COMMIT_SECONDS = 5
+# A league with a longer past than this goes on reading it while its games resume.
+_LOADING_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Ladder:
     accounts: Accounts
     tokens: Tokens
+    leagues: Mapping[str, League]
     halls: Mapping[str, Hall]
     journal: Journal
     timekeeper: Timekeeper
@@ -43,9 +46,19 @@ async def open_ladder(
         }
         del stored
         for hall in halls.values():
-            await nursery.start(hall.board.run)
+            nursery.start_soon(hall.run)
+        with trio.move_on_after(_LOADING_SECONDS):
+            for hall in halls.values():
+                await hall.loaded.wait()
         store = AccountStore(engine)
-        yield Ladder(Accounts(store), Tokens(store), halls, journal, timekeeper)
+        yield Ladder(
+            Accounts(store),
+            Tokens(store),
+            {league.name: league for league in leagues},
+            halls,
+            journal,
+            timekeeper,
+        )
         with trio.move_on_after(_LAST_COMMIT_SECONDS):
             await journal.flushed()
         nursery.cancel_scope.cancel()

@@ -1,55 +1,77 @@
-"""The one place where an ended game comes to count: for the pair limits, the ratings and a bot's pause."""
+"""The one place where a stored result comes to count: for the ratings, the pair limits and a bot's pause."""
 
-from collections import Counter
+from collections.abc import Collection
+from functools import partial
 
 import structlog
+import trio
+from sqlalchemy import Engine
 
-from arena.matchmaking import PairHistory, ScheduleSettings
+from arena.league import League
+from arena.matchmaking import PairHistory
 from arena.model import SIDES, Kind, Reason, Side
-from arena.ratings.ranked import Result
+from arena.ratings import Book, Constants, FittedBook, Result, Seat, Source, State
+from arena.service.bookkeeper import Bookkeeper
 from arena.service.players import Roster
 from arena.service.table import Table
 from arena.service.timekeeper import Flag, Timekeeper
-from arena.store.leagues import ResultCount
+from arena.store.results import Past, read_past
 
 log = structlog.get_logger()
 
+_PAIRS_BETWEEN_PAUSES = 200
+
 
 class Ledger:
-    def __init__(
-        self, stored: list[ResultCount], roster: Roster, settings: ScheduleSettings, timekeeper: Timekeeper
-    ) -> None:
+    def __init__(self, league: League, roster: Roster, timekeeper: Timekeeper) -> None:
+        constants = Constants(league.game.advantage, league.game.drawelo) if league.is_refereed else None
+        self.bookkeeper = Bookkeeper(league.rule_set.open_book(constants))
         self.pairs = PairHistory()
-        self.results: Counter[Result] = Counter()
         self.has_news = Flag()
+        self._league = league
         self._roster = roster
-        self._settings = settings
         self._timekeeper = timekeeper
-        for result, games, number, at in stored:
-            self.results[result] += games
-            self.pairs.add_finished(result.first, result.second, games, number, at)
+
+    async def load(self, engine: Engine, last_number: int, running: Collection[int]) -> None:
+        """Read the past. Games go on meanwhile, however long it is."""
+        league = self._league
+        read = partial(
+            read_past, engine, league.name, last_number, running, in_full=not league.rule_set.fitted
+        )
+        past = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
+        self.bookkeeper.tell(partial(_enter_past, past))
+        for index, (counted, number, at) in enumerate(past.counts):
+            self.pairs.add_finished(counted.first, counted.second, counted.games, number, at)
+            if index % _PAIRS_BETWEEN_PAUSES == 0:
+                await trio.lowlevel.checkpoint()
+
+    def enter(self, result: Result) -> None:
+        """A new result, once it is on disk."""
+        self.bookkeeper.tell(lambda book: book.add(result))
+        self.has_news.set()
+
+    def amend(self, old: Result, new: Result) -> None:
+        """A confirmation, void or correction, once it is on disk and the past has been loaded."""
+        if old.source is Source.REFEREED:
+            first, second = (seat.entrant for seat in old.seats)
+            games = (new.state is State.CONFIRMED) - (old.state is State.CONFIRMED)
+            self.pairs.add_finished(first, second, games, 0, 0)
+        self.bookkeeper.tell(lambda book: book.replace(old, new))
+        self.has_news.set()
 
     def record(self, table: Table) -> None:
-        """Called once for each game, when its ending is on disk."""
+        """Called once for each refereed game, when its ending is on disk."""
         match, ending = table.match, table.referee.ending
         assert ending is not None
-        first, second = match.entrants
-        score = ending.score(Side.FIRST)
-        players = {} if score is None else {"first": first.account.name, "second": second.account.name}
-        log.info(
-            "game over",
-            league=match.league,
-            game=match.number,
-            **players,
-            score=score,
-            reason=str(ending.reason),
-        )
+        scores = {side: score for side in SIDES if (score := ending.score(side)) is not None}
+        named = {table.entrant(side).account.name: score for side, score in scores.items()}
+        log.info("game over", league=match.league, game=match.number, scores=named, reason=str(ending.reason))
         if not match.ranked:
             return
-        self.pairs.end(match, counts=score is not None)
-        if score is not None:
-            self.results[Result(first, second, score)] += 1
-            self.has_news.set()
+        self.pairs.end(match, counts=ending.is_result)
+        if ending.is_result:
+            seats = tuple(Seat(table.entrant(side), score) for side, score in scores.items())
+            self.enter(Result(match.number, table.ended_at, seats))
         for side in SIDES:
             self._judge_conduct(table, side)
 
@@ -63,7 +85,14 @@ class Ledger:
             referee.at_fault or referee.ending.reason == Reason.SERVER_ERROR
         )
         if side in referee.at_fault:
-            player.conduct = player.conduct.after_fault(self._settings, self._timekeeper.now())
+            player.conduct = player.conduct.after_fault(self._league.schedule, self._timekeeper.now())
         elif was_tested:
             player.conduct = player.conduct.after_clean_game()
         self._roster.save(player)
+
+
+def _enter_past(past: Past, book: Book) -> None:
+    if isinstance(book, FittedBook):
+        book.add_counts(count.counted for count in past.counts)
+    for result in past.results:
+        book.add(result)

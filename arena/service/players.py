@@ -1,6 +1,6 @@
 """An account's bot or human in one league, the clients that speak for it, and the games that it holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -115,6 +115,7 @@ class Player:
 
 class Roster:
     def __init__(self, league: str, bots: list[BotRecord], journal: Journal) -> None:
+        self.on_new_version: Callable[[], None] = lambda: None
         self._league = league
         self._journal = journal
         self._saved = {bot.account: bot for bot in bots}
@@ -147,6 +148,8 @@ class Roster:
     def save(self, player: Player) -> None:
         poller = player.poller
         record = BotRecord(player.account, player.version, poller.ranked, poller.max_games, player.conduct)
-        if player.kind is Kind.BOT and self._saved.get(player.account) != record:
+        if player.kind is Kind.BOT and (saved := self._saved.get(player.account)) != record:
+            if saved and saved.version != record.version:
+                self.on_new_version()
             self._saved[player.account] = record
             self._journal.batch().save_bot(self._league, record)

@@ -35,10 +35,6 @@ class Presence:
         self._on_change = on_change
         self._polling: dict[Player, _Polling] = {}
 
-    def start_version(self, player: Player) -> None:
-        player.version += 1
-        self._changed(player)
-
     # Clients on a socket
 
     def announce(self, player: Player, client: Client, *, new_version: bool) -> None:
@@ -48,6 +44,8 @@ class Presence:
         self._put_in_charge(player, client)
         if new_version and is_anew and player.kind is Kind.BOT:
             player.version += 1
+            # A client that still polls is running the old version.
+            player.poller.ranked = False
         if client.ranked:
             self._enter_ranked(player, is_anew=is_anew)
         self._changed(player)
@@ -132,6 +130,12 @@ class Presence:
         player.poller.ranked = ranked
         if ranked:
             self._enter_ranked(player, is_anew=True)
+        self._changed(player)
+
+    def start_version(self, player: Player) -> None:
+        if not self._polling_of(player).slots_are_fresh:
+            player.poller.max_games = 1
+        player.version += 1
         self._changed(player)
 
     def set_max_games(self, player: Player, max_games: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from arena.league import League
-from arena.matchmaking import PairHistory, Pairing, Seeker, next_due, pair
+from arena.matchmaking import NO_ESTIMATES, PairHistory, Pairing, Seeker, next_due, pair
 from arena.model import MAX_SLOTS, SIDES, Kind, Refusal, Side
 from arena.referee import Verb
 from arena.service.players import Client, Player, Roster, Slot
@@ -29,6 +29,8 @@ class Scheduler:
         timekeeper: Timekeeper,
         on_change: Callable[[], None],
     ) -> None:
+        self.estimates = NO_ESTIMATES
+        self._is_pairing = False
         self._league = league
         self._roster = roster
         self._tables = tables
@@ -38,6 +40,11 @@ class Scheduler:
         self._seekers: dict[Player, Seeker] = {}
         self._alarms: dict[Player, Alarm] = {}
 
+    def set_pairing(self, *, is_on: bool) -> None:
+        """Ranked games start only while this is on. It is off until the pairs' history has been read."""
+        self._is_pairing = is_on
+        self.consider(*(player for player in self._roster if player.client))
+
     def consider(self, *players: Player) -> None:
         """Start whatever games a change to these players has made possible."""
         now = self._timekeeper.now()
@@ -46,8 +53,10 @@ class Scheduler:
             if not player.was_last_challenged:
                 self._offer_challenge(player)
             self._list(player, now)
-        changed = [player.entrant for player in players]
-        for pairing in pair(self._seekers.values(), self._pairs, self._league.schedule, now, changed):
+        changed = dict.fromkeys(player.entrant for player in players)
+        for pairing in pair(
+            self._seekers.values(), self._pairs, self._league.schedule, now, changed, self.estimates
+        ):
             self._start(pairing, now)
         for player in players:
             while self._offer_challenge(player):
@@ -72,7 +81,7 @@ class Scheduler:
         seated = {side: sender.entrant, side.other: opponent.entrant}
         opening = random.randrange(2**32)
         table = self._tables.open(seated[Side.FIRST], seated[Side.SECOND], ranked=False, opening=opening)
-        table.take(side)
+        table.take(side, polls=client.connection is None)
         sender.hold(Slot(table, side), client)
         self._queue_challenge(table, side.other)
         self.consider(sender, opponent)
@@ -83,13 +92,19 @@ class Scheduler:
         if table.match.ranked:
             self._pairs.begin(table.match)
         timing = table.referee.timing
+        takers = {
+            event.side: event.verb for event in table.referee.log if event.verb in (Verb.TAKE, Verb.ACCEPT)
+        }
         for side in SIDES:
-            is_taken = table.referee.taken[side]
-            if is_taken or table.match.ranked:
-                self._roster.behind(table.entrant(side)).hold(
-                    Slot(table, side, _was_challenged(table, side)), None
+            player = self._roster.behind(table.entrant(side))
+            if side in takers or table.match.ranked:
+                # The sender of a challenge is the first to take it up.
+                is_challenged = not table.match.ranked and side is not next(iter(takers))
+                player.hold(
+                    Slot(table, side, is_challenged),
+                    player.poller if takers.get(side) is Verb.ACCEPT else None,
                 )
-                table.expect(side, timing.ready_seconds if is_taken else timing.take_seconds)
+                table.expect(side, timing.ready_seconds if side in takers else timing.take_seconds)
             else:
                 self._queue_challenge(table, side)
 
@@ -120,7 +135,7 @@ class Scheduler:
     def _list(self, player: Player, now: float) -> None:
         """Bring the player's place in the queue up to date."""
         free_slots = player.free_ranked_slots
-        if player.is_ranked and free_slots and not player.conduct.is_paused(now):
+        if self._is_pairing and player.is_ranked and free_slots and not player.conduct.is_paused(now):
             listed = self._seekers.get(player)
             self._seekers[player] = Seeker(
                 player.entrant, free_slots, listed.waiting_since if listed else now
@@ -169,9 +184,3 @@ class Scheduler:
         if player not in self._alarms:
             self._alarms[player] = Alarm(self._timekeeper, partial(self.consider, player))
         self._alarms[player].set(math.inf if due is None else due)
-
-
-def _was_challenged(table: Table, side: Side) -> bool:
-    """The sender of a challenge is the first to take it up."""
-    takers = (event.side for event in table.referee.log if event.verb is Verb.TAKE)
-    return not table.match.ranked and next(takers, None) is not side

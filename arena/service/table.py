@@ -34,6 +34,8 @@ class Table:
         self.referee = referee
         self.watchers: list[Callable[[], None]] = []
         """Called after each change, once it is stored."""
+        self.ended_at = 0.0
+        """Known only of a game that ended in this run of the server."""
         self._events_written = len(referee.log)
         self._journal = journal
         self._timekeeper = timekeeper
@@ -98,8 +100,7 @@ class Table:
             self.fail()
         self._write_ending()
         if self.referee.started:
-            self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds
-            self._alarm.set(self._grace_until)
+            self._wait_for_players()
 
     def attend(self, side: Side) -> None:
         """Note that the side is here."""
@@ -107,12 +108,17 @@ class Table:
             self._end_grace()
 
     def expect(self, side: Side, seconds: float) -> None:
-        self.referee.expect(side, self._timekeeper.now() + seconds)
+        self.referee.expect(side, seconds, self._timekeeper.now())
         if self._grace_until is None:
             self._alarm.set(self.referee.deadline)
 
-    def take(self, side: Side) -> None:
-        self._judge(lambda now: self.referee.take(side, now))
+    def stall(self) -> None:
+        """Stop the game's time until the journal next commits."""
+        if self.stored:
+            self._write()
+
+    def take(self, side: Side, *, polls: bool = False) -> None:
+        self._judge(lambda now: self.referee.take(side, now, polls=polls))
 
     def declare_ready(self, side: Side) -> None:
         self._judge(lambda now: self.referee.declare_ready(side, now))
@@ -149,17 +155,22 @@ class Table:
     def _write_ending(self) -> None:
         if self.referee.ending and not self._ending_written:
             self._ending_written = True
-            self._write().end_match(self.match, self.referee.ending, self._timekeeper.now())
+            self.ended_at = self._timekeeper.now()
+            self._write().end_match(self.match, self.referee.ending, self.ended_at)
 
     def _write(self) -> Batch:
         self._unwritten += 1
+        self.referee.stop_clock(self._timekeeper.now())
         return self._journal.batch(self._written)
 
     def _written(self) -> None:
         self._unwritten -= 1
         if not self.stored:
             return
-        self._run_clock()
+        if self._grace_until is None:
+            self._run_clock()
+        else:
+            self._wait_for_players()
         for watcher in list(self.watchers):
             self._call(watcher)
         if self.stored and self.referee.ending and not self._ending_told:
@@ -179,11 +190,17 @@ class Table:
         self.referee.run_clock(self._timekeeper.now())
         self._alarm.set(self.referee.deadline)
 
+    def _wait_for_players(self) -> None:
+        self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds
+        self._alarm.set(self._grace_until)
+
     def _end_grace(self) -> None:
         self._grace_until = None
         self._run_clock()
 
     def _ring(self) -> None:
+        if not self.stored:
+            return
         if self._grace_until is not None:
             self._end_grace()
         self._judge(self.referee.check)

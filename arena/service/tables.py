@@ -39,9 +39,13 @@ class Tables:
         self._timekeeper = timekeeper
         self._on_end = on_end
 
-    def open(self, first: Entrant, second: Entrant, *, ranked: bool, opening: int) -> Table:
+    def next_number(self) -> int:
+        """Refereed and reported games are numbered together."""
         self._last_number += 1
-        match = Match(self._league.name, self._last_number, ranked, self._timekeeper.now(), (first, second))
+        return self._last_number
+
+    def open(self, first: Entrant, second: Entrant, *, ranked: bool, opening: int) -> Table:
+        match = Match(self._league.name, self.next_number(), ranked, self._timekeeper.now(), (first, second))
         table = self._table(match, Referee(self._league.game, self._league.timing))
         self.running[match.number] = table
         table.open(self._league.game_name, self._terms, opening)

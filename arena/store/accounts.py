@@ -21,6 +21,7 @@ class Token(NamedTuple):
     account: Account
     label: str
     created_at: float
+    is_session: bool
 
 
 class AccountStore:
@@ -52,8 +53,16 @@ class AccountStore:
             row = session.scalar(select(AccountRow).filter_by(folded_name=name.casefold()))
             return None if row is None else Login(_account(row), row.password_hash)
 
-    def add_token(self, account: Account, digest: str, label: str) -> Token:
-        row = TokenRow(account_id=account.id, digest=digest, label=label, created_at=time.time())
+    def set_password_hash(self, account: Account, password_hash: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(
+                update(AccountRow).filter_by(id=account.id).values(password_hash=password_hash)
+            )
+
+    def add_token(self, account: Account, digest: str, label: str, expires_at: float | None = None) -> Token:
+        row = TokenRow(
+            account_id=account.id, digest=digest, label=label, created_at=time.time(), expires_at=expires_at
+        )
         with Session(self._engine) as session:
             session.add(row)
             session.commit()
@@ -73,6 +82,7 @@ class AccountStore:
 
     def _tokens(self, **where: object) -> list[Token]:
         query = select(TokenRow, AccountRow).filter_by(revoked_at=None, **where).join(AccountRow)
+        query = query.where(col(TokenRow.expires_at).is_(None) | (col(TokenRow.expires_at) > time.time()))
         with Session(self._engine) as session:
             rows = session.execute(query.order_by(col(TokenRow.id)))
             return [_token(token, _account(account)) for token, account in rows]
@@ -85,4 +95,4 @@ def _account(row: AccountRow) -> Account:
 
 def _token(row: TokenRow, account: Account) -> Token:
     assert row.id is not None
-    return Token(row.id, account, row.label, row.created_at)
+    return Token(row.id, account, row.label, row.created_at, row.expires_at is not None)

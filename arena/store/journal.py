@@ -12,12 +12,15 @@ from arena.store.writes import Batch
 log = structlog.get_logger()
 
 _RETRY_SECONDS = 1
+_STALL_SECONDS = 1
 
 
 class Journal:
     def __init__(self, engine: Engine) -> None:
         self.trouble: str | None = None
         """Why commits are failing, while they are."""
+        self.on_stall: list[Callable[[], None]] = []
+        """Called every second or so while a commit is overdue."""
         self._engine = engine
         self._batch = Batch()
         self._callbacks: list[Callable[[], None]] = []
@@ -40,6 +43,19 @@ class Journal:
             await done.wait()
 
     async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._watch)
+            await self._write()
+
+    async def _watch(self) -> None:
+        while True:
+            commit = self._committing
+            await trio.sleep(_STALL_SECONDS)
+            if commit is not None and commit is self._committing:
+                for callback in self.on_stall:
+                    callback()
+
+    async def _write(self) -> None:
         while True:
             await self._work.wait()
             batch, self._committing = self._batch, self._callbacks

@@ -1,14 +1,13 @@
 """Reading a league and its games back. These block, so call them in a thread."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Engine, FromClause, func, select
+from sqlalchemy import Engine, func, select
 from sqlmodel import Session, col
 
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, SetupError, Side
-from arena.ratings.ranked import Result
+from arena.ratings import Source
 from arena.referee import Event, Verb
 from arena.store.tables import AccountRow, BotRow, EventRow, LeagueRow, MatchRow, SeatRow, core
 from arena.store.writes import BotRecord
@@ -25,17 +24,9 @@ class StoredGame:
     ending: Ending | None
 
 
-class ResultCount(NamedTuple):
-    result: Result
-    games: int
-    last_number: int
-    last_scheduled_at: float
-
-
 @dataclass(frozen=True, slots=True)
 class StoredLeague:
     bots: list[BotRecord]
-    results: list[ResultCount]
     running: list[StoredGame]
     last_number: int
 
@@ -67,7 +58,6 @@ def open_league(engine: Engine, name: str, game: str) -> StoredLeague:
         last_number = session.scalar(select(func.max(MatchRow.number)).where(col(MatchRow.league) == name))
         return StoredLeague(
             bots,
-            _count_results(session, name, accounts),
             [_read_game(session, row) for row in sorted(running, key=lambda row: row.number)],
             last_number or 0,
         )
@@ -76,7 +66,7 @@ def open_league(engine: Engine, name: str, game: str) -> StoredLeague:
 def read_game(engine: Engine, league: str, number: int) -> StoredGame | None:
     with Session(engine) as session:
         row = session.get(MatchRow, (league, number))
-        return None if row is None else _read_game(session, row)
+        return None if row is None or row.source != Source.REFEREED else _read_game(session, row)
 
 
 def _read_game(session: Session, row: MatchRow) -> StoredGame:
@@ -101,25 +91,3 @@ def _read_game(session: Session, row: MatchRow) -> StoredGame:
         [Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds) for line in lines],
         None if row.reason is None else Ending(row.reason, winner),
     )
-
-
-def _count_results(session: Session, league: str, accounts: dict[int, Account]) -> list[ResultCount]:
-    matches = core(MatchRow)
-    first, second = seats = [core(SeatRow).alias(), core(SeatRow).alias()]
-    key = [*(seat.c[name] for seat in seats for name in ("account_id", "kind", "version")), first.c.score]
-    query = select(*key, func.count(), func.max(matches.c.number), func.max(matches.c.scheduled_at))
-    query = query.select_from(matches).join(first).join(second, _same_match(first, second))
-    query = query.where(matches.c.league == league, matches.c.ranked, first.c.score.is_not(None))
-    query = query.where(first.c.position == 0, second.c.position == 1).group_by(*key)
-
-    def entrant(account_id: int, kind: str, version: int) -> Entrant:
-        return Entrant(accounts[account_id], Kind(kind), version)
-
-    return [
-        ResultCount(Result(entrant(*row[0:3]), entrant(*row[3:6]), row[6]), *row[7:])
-        for row in session.execute(query)
-    ]
-
-
-def _same_match(one: FromClause, other: FromClause) -> ColumnElement[bool]:
-    return (one.c.league == other.c.league) & (one.c.match_number == other.c.match_number)

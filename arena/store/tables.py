@@ -49,6 +49,8 @@ class TokenRow(Row, table=True):
     digest: str = Field(unique=True)
     label: str
     created_at: float = Field(sa_type=Double)
+    expires_at: float | None = Field(default=None, sa_type=Double)
+    """Only a browser's session has one."""
     revoked_at: float | None = Field(default=None, sa_type=Double)
 
 
@@ -93,6 +95,9 @@ class MatchRow(Row, table=True):
     scheduled_at: float = Field(sa_type=Double)
     ended_at: float | None = Field(default=None, sa_type=Double)
     reason: str | None = None
+    source: str
+    state: str
+    details: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
 class SeatRow(Row, table=True):
@@ -107,6 +112,7 @@ class SeatRow(Row, table=True):
     version: int
     score: float | None = Field(default=None, sa_type=Double)
     """None while the game runs, and for good if it ends without a result."""
+    faction: str | None = None
 
 
 class EventRow(Row, table=True):
@@ -120,3 +126,21 @@ class EventRow(Row, table=True):
     position: int | None
     action: str | None
     seconds: float = Field(sa_type=Double)
+
+
+class SampleRow(Row, table=True):
+    """A fitted rating as it once stood."""
+
+    __tablename__ = "samples"
+    __table_args__ = (Index("ix_samples_entrant", "league", "account_id", "kind", "version", "at"),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    league: str = Field(foreign_key="leagues.name")
+    account_id: int = Field(foreign_key="accounts.id")
+    kind: str
+    version: int
+    at: float = Field(sa_type=Double)
+    games: int
+    rating: float = Field(sa_type=Double)
+    elo: float = Field(sa_type=Double)
+    bound: float = Field(sa_type=Double)

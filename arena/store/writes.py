@@ -1,6 +1,6 @@
 """What play writes, gathered into one transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,9 +8,10 @@ from sqlalchemy import Connection, Executable, bindparam
 from sqlalchemy.dialects.sqlite import insert
 
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Account, Ending, Json, Match
+from arena.model import SIDES, Account, Ending, Entrant, Json, Match
+from arena.ratings import Estimate, Source, State
 from arena.referee import Event
-from arena.store.tables import BotRow, EventRow, MatchRow, SeatRow, core
+from arena.store.tables import BotRow, EventRow, MatchRow, SampleRow, SeatRow, core
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +39,14 @@ _SCORE_SEAT = _seats.update().where(
     _seats.c.match_number == bindparam("of_match"),
     _seats.c.position == bindparam("at_position"),
 )
-_IN_ORDER = (_SAVE_BOT, _ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _END_MATCH, _SCORE_SEAT)
+_ADD_SAMPLE = core(SampleRow).insert()
+_IN_ORDER = (_SAVE_BOT, _ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _END_MATCH, _SCORE_SEAT, _ADD_SAMPLE)
 
 
 class Batch:
     def __init__(self) -> None:
         self._rows: dict[Executable, list[Mapping[str, Any]]] = {statement: [] for statement in _IN_ORDER}
+        self._work: list[Callable[[Connection], None]] = []
 
     def save_bot(self, league: str, bot: BotRecord) -> None:
         self._rows[_SAVE_BOT].append(
@@ -66,6 +69,8 @@ class Batch:
                 "terms": terms,
                 "ranked": match.ranked,
                 "scheduled_at": match.scheduled_at,
+                "source": Source.REFEREED,
+                "state": State.CONFIRMED,
             }
         )
         self._rows[_ADD_SEAT].extend(
@@ -100,7 +105,18 @@ class Batch:
             {**key, "at_position": side, "score": ending.score(side)} for side in SIDES
         )
 
+    def add_sample(self, league: str, entrant: Entrant, at: float, estimate: Estimate) -> None:
+        who = {"account_id": entrant.account.id, "kind": entrant.kind, "version": entrant.version}
+        figures = {name: getattr(estimate, name) for name in ("games", "rating", "elo", "bound")}
+        self._rows[_ADD_SAMPLE].append({"league": league, "at": at, **who, **figures})
+
+    def add_work(self, work: Callable[[Connection], None]) -> None:
+        """Any other write. It runs last, in the journal's thread, and again if the commit is retried."""
+        self._work.append(work)
+
     def execute(self, connection: Connection) -> None:
         for statement, rows in self._rows.items():
             if rows:
                 connection.execute(statement, rows)
+        for work in self._work:
+            work(connection)

@@ -6,8 +6,18 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.model import Account, Kind
+from arena.ratings import as_json
 from arena.web.play.messages import status_message
-from arena.web.requests import LADDER, NUMBER, authenticate, flushed, hall_of, read_body, reply, wait_for
+from arena.web.requests import (
+    LADDER,
+    NUMBER,
+    authenticate,
+    flushed,
+    loaded_hall_of,
+    read_body,
+    reply,
+    wait_for,
+)
 
 routes = web.RouteTableDef()
 
@@ -30,8 +40,7 @@ async def health(request: web.Request) -> web.Response:
     return reply({"status": "ok"})
 
 
-async def register(request: web.Request) -> Account:
-    form = await read_body(request, Registration)
+async def register(request: web.Request, form: Registration) -> Account:
     accounts = request.app[LADDER].accounts
     return await wait_for(
         request, accounts.register, form.username, form.password, form.email, form.affiliation
@@ -40,7 +49,8 @@ async def register(request: web.Request) -> Account:
 
 @routes.post("/api/v1/accounts")
 async def create_account(request: web.Request) -> web.Response:
-    return reply({"username": (await register(request)).name}, 201)
+    account = await register(request, await read_body(request, Registration))
+    return reply({"username": account.name}, 201)
 
 
 @routes.post("/api/v1/tokens")
@@ -72,30 +82,25 @@ async def revoke_token(request: web.Request) -> web.Response:
 async def list_leagues(request: web.Request) -> web.Response:
     leagues = [
         {"name": league.name, "game": league.game_name, "rules": league.rules, "clock": league.timing.clock}
-        for league in (hall.league for hall in request.app[LADDER].halls.values())
+        for league in request.app[LADDER].leagues.values()
     ]
     return reply({"leagues": leagues})
 
 
 @routes.get("/api/v1/leagues/{league}/standings")
 async def standings(request: web.Request) -> web.Response:
-    standings = hall_of(request).board.standings
-    table = {
-        "name": "overall",
-        "rows": standings.rows,
-        "games": standings.games,
-        "comparable": standings.comparable,
-        "advantage": standings.advantage,
-        "drawelo": standings.drawelo,
-        "fitted": standings.fitted,
-    }
-    return reply({"tables": [table]})
+    board = (await loaded_hall_of(request)).board
+    body = as_json(board.standings)
+    for table, written in zip(board.standings.tables, body["tables"], strict=True):
+        for row, fields in zip(table.rows, written["rows"], strict=True):
+            fields["online"] = board.is_online(row.entrant)
+    return reply(body)
 
 
 @routes.get("/api/v1/leagues/{league}/status")
 async def status(request: web.Request) -> web.Response:
     caller = await authenticate(request)
-    hall = hall_of(request)
+    hall = await loaded_hall_of(request)
     players = [hall.roster.player(caller.account, kind) for kind in Kind]
     statuses = {player.kind: status_message(hall.board.status(player)) for player in players}
     await flushed(request)

@@ -1,13 +1,28 @@
 """A refusal as an HTTP reply."""
 
+import re
+from urllib.parse import quote
+
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from arena.model import Refusal
-from arena.web.pages import error_page
+from arena.web.rendering import page, see_other
 from arena.web.requests import MAX_MESSAGE_BYTES, reply
 
-_STATUS = {"unauthorized": 401, "not_found": 404, "too_slow": 408, "name_taken": 409}
+_API_PATH = re.compile("(/leagues/[^/]+)?/+api/")
+_STATUS = {
+    "unauthorized": 401,
+    "sign_in": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "too_slow": 408,
+    "name_taken": 409,
+    "conflict": 409,
+    "too_large": 413,
+    "too_many": 429,
+    "unavailable": 503,
+}
 _MESSAGES = {
     404: ("not_found", "There is nothing at this address."),
     405: ("wrong_method", "This address does not take that method."),
@@ -15,15 +30,22 @@ _MESSAGES = {
 }
 
 
+def status_of(refusal: Refusal) -> int:
+    return _STATUS.get(refusal.code, 400)
+
+
 @web.middleware
 async def explain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except Refusal as refusal:
-        status, code, message = _STATUS.get(refusal.code, 400), refusal.code, str(refusal)
+        status, code, message = status_of(refusal), refusal.code, str(refusal)
     except web.HTTPClientError as error:
         status = error.status
         code, message = _MESSAGES.get(status, ("malformed", " ".join((error.text or error.reason).split())))
-    if "/api/" in request.path:
+    if _API_PATH.match(request.path):
         return reply({"code": code, "message": message}, status)
-    return error_page(status, message)
+    if code == "sign_in":
+        back = request.rel_url.raw_path_qs if request.method == "GET" else "/"
+        return see_other(f"/sign-in?next={quote(back, safe='', errors='replace')}")
+    return page(request, "error.html", status, message=message)

@@ -1,53 +1,28 @@
 """The leaderboard's page, and the socket that keeps it fresh."""
 
-from pathlib import Path
-from weakref import WeakKeyDictionary
-
-import jinja2
 from aiohttp import web
 
-from arena.service.board import Standings
 from arena.service.hall import Hall
+from arena.web.rendering import fragment, page
 from arena.web.requests import LADDER, hall_of
 from arena.web.sockets import open_socket
 
-_HERE = Path(__file__).parent
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_HERE / "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
-_rendered: WeakKeyDictionary[Hall, tuple[Standings, bytes]] = WeakKeyDictionary()
+routes = web.RouteTableDef()
 
 
-def add_routes(app: web.Application) -> None:
-    app.router.add_get("/", _home)
-    app.router.add_get("/leagues/{league}", _league)
-    app.router.add_get("/leagues/{league}/live", _live, allow_head=False)
-    app.router.add_static("/static", _HERE / "static")
-
-
-def error_page(status: int, message: str) -> web.Response:
-    return _page("error.html", status, message=message)
-
-
+@routes.get("/")
 async def _home(request: web.Request) -> web.Response:
     halls = list(request.app[LADDER].halls.values())
-    return _leaderboard(halls[0]) if len(halls) == 1 else _page("leagues.html", halls=halls)
+    return _leaderboard(request, halls[0]) if len(halls) == 1 else page(request, "leagues.html", halls=halls)
 
 
+@routes.get("/leagues/{league}")
+@routes.get("/leagues/{league}/")
 async def _league(request: web.Request) -> web.Response:
-    return _leaderboard(hall_of(request))
+    return _leaderboard(request, hall_of(request))
 
 
+@routes.get("/leagues/{league}/live", allow_head=False)
 async def _live(request: web.Request) -> web.StreamResponse:
     hall = hall_of(request)
     async with open_socket(request) as socket:
@@ -68,16 +43,8 @@ async def _live(request: web.Request) -> web.StreamResponse:
 def _render_standings(hall: Hall) -> bytes:
     """Once for all spectators."""
     standings = hall.board.standings
-    if hall not in _rendered or _rendered[hall][0] is not standings:
-        html = _TEMPLATES.get_template("standings.html").render(league=hall.league, standings=standings)
-        _rendered[hall] = standings, html.encode()
-    return _rendered[hall][1]
+    return fragment("standings.html", hall=hall, table=standings.tables[0]).encode()
 
 
-def _leaderboard(hall: Hall) -> web.Response:
-    return _page("league.html", league=hall.league, standings=hall.board.standings)
-
-
-def _page(template: str, status: int = 200, **values: object) -> web.Response:
-    text = _TEMPLATES.get_template(template).render(values)
-    return web.Response(text=text, status=status, content_type="text/html", headers=_HEADERS)
+def _leaderboard(request: web.Request, hall: Hall) -> web.Response:
+    return page(request, "league.html", hall=hall, league=hall.league, table=hall.board.standings.tables[0])

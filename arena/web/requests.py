@@ -5,6 +5,7 @@ import base64
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar, TypeVarTuple
+from urllib.parse import parse_qsl
 
 import msgspec
 from aiohttp import web
@@ -29,6 +30,10 @@ class Caller(NamedTuple):
     token: Token | None = None
 
 
+CALLER = web.RequestKey("caller", Caller)
+"""Set if the request has the cookie of a browser that is signed in."""
+
+
 async def wait_for(
     request: web.Request, function: Callable[[*_Arguments], Awaitable[_Result]], *arguments: *_Arguments
 ) -> _Result:
@@ -49,9 +54,22 @@ async def authenticate(request: web.Request) -> Caller:
     if scheme.lower() == "basic":
         with suppress(ValueError):
             name, password = base64.b64decode(credentials).decode("latin-1").split(":", 1)
-            known = ladder.accounts.recall(name, password)
-            return Caller(known or await wait_for(request, ladder.accounts.verify, name, password))
+            return Caller(await verify_password(request, name, password))
+    if CALLER in request:
+        return request[CALLER]
     raise Refusal("unauthorized", "This needs a username and password, or a token.")
+
+
+async def verify_password(request: web.Request, name: str, password: str) -> Account:
+    accounts = request.app[LADDER].accounts
+    return accounts.recall(name, password) or await wait_for(request, accounts.verify, name, password)
+
+
+def signed_in(request: web.Request) -> Account:
+    """The viewer of a page that needs one. Anyone else is sent to sign in."""
+    if CALLER not in request:
+        raise Refusal("sign_in", "Sign in first.")
+    return request[CALLER].account
 
 
 def hall_of(request: web.Request) -> Hall:
@@ -60,6 +78,14 @@ def hall_of(request: web.Request) -> Hall:
     if name not in halls:
         raise Refusal("not_found", f"There is no league {name[:40]!r}. This server has: {', '.join(halls)}.")
     return halls[name]
+
+
+async def loaded_hall_of(request: web.Request) -> Hall:
+    """The hall, once it knows its past: just after a start, ratings would otherwise be missing."""
+    hall = hall_of(request)
+    if not hall.loaded.is_set():
+        await wait_for(request, hall.loaded.wait)
+    return hall
 
 
 def decode(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
@@ -75,21 +101,35 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
 
 async def read_body(request: web.Request, shape: type[_Result]) -> _Result:
     """The JSON body, whatever its Content-Type: reconchess often sends none."""
+    return decode(await _read_bytes(request) or b"{}", msgspec.json.Decoder(shape))
+
+
+async def read_form(request: web.Request, shape: type[_Result]) -> _Result:
+    """A page's form. The fields of `shape` may be numbers too."""
+    return _convert(
+        dict(parse_qsl((await _read_bytes(request)).decode("latin-1"), keep_blank_values=True)), shape
+    )
+
+
+def read_query(request: web.Request, shape: type[_Result]) -> _Result:
+    return _convert(
+        dict(parse_qsl(request.rel_url.raw_query_string.encode(errors="replace").decode())), shape
+    )
+
+
+async def _read_bytes(request: web.Request) -> bytes:
     try:
         async with asyncio.timeout(_BODY_SECONDS):
-            data = await request.read()
+            return await request.read()
     except TimeoutError as error:
         raise Refusal("too_slow", f"The body did not arrive within {_BODY_SECONDS} seconds.") from error
     except web.RequestPayloadError as error:
         raise Refusal("malformed", "The body is not valid HTTP.") from error
-    return decode(data or b"{}", msgspec.json.Decoder(shape))
 
 
-def read_query(request: web.Request, shape: type[_Result]) -> _Result:
+def _convert(fields: dict[str, str], shape: type[_Result]) -> _Result:
     try:
-        return msgspec.convert(
-            {key: value for key, value in request.query.items() if value}, shape, strict=False
-        )
+        return msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
         raise Refusal("malformed", f"{str(error)[:200]}.") from error
 

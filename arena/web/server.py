@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 import trio
@@ -11,26 +11,49 @@ from yarl import URL
 
 from arena.model import SetupError
 from arena.service.ladder import Ladder
-from arena.web import api, games_api, pages, reconchess
+from arena.web import account_pages, api, games_api, pages, reconchess, rendering
 from arena.web.bridge import in_asyncio
+from arena.web.browsers import recognise_browser
 from arena.web.errors import explain_refusals
 from arena.web.play import endpoint
 from arena.web.requests import LADDER, MAX_MESSAGE_BYTES
 from arena.web.sockets import SOCKETS, close_sockets
 
+_ROUTES: list[Sequence[web.AbstractRouteDef]] = [
+    account_pages.routes,
+    api.routes,
+    endpoint.routes,
+    games_api.routes,
+    pages.routes,
+    reconchess.routes,
+    rendering.routes,
+]
 _SHUTDOWN_SECONDS = 1
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def build_app(ladder: Ladder) -> web.Application:
-    app = web.Application(middlewares=[explain_refusals], client_max_size=MAX_MESSAGE_BYTES)
+    app = web.Application(
+        middlewares=[explain_refusals, recognise_browser], client_max_size=MAX_MESSAGE_BYTES
+    )
     app[LADDER] = ladder
     app[SOCKETS] = set()
     app.on_shutdown.append(close_sockets)
-    app.add_routes([*api.routes, *games_api.routes, *endpoint.routes])
-    reconchess.add_routes(app)
-    pages.add_routes(app)
+    for routes in _ROUTES:
+        for route in routes:
+            assert isinstance(route, web.RouteDef)
+            app.add_routes(
+                [web.route(route.method, route.path, route.handler, expect_handler=_expect, **route.kwargs)]
+            )
     return app
+
+
+async def _expect(request: web.Request) -> None:
+    """aiohttp's own handler fails on a header that is not text."""
+    if request.headers["Expect"].lower() != "100-continue":
+        raise web.HTTPExpectationFailed
+    if request.transport is not None:
+        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
 
 @asynccontextmanager

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager, suppress
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
+from arena.model import Refusal
+
 _HEARTBEAT_SECONDS = 20
 _CLOSE_SECONDS = 0.5
 _MAX_FRAME_BYTES = 1024 * 1024
@@ -76,7 +78,10 @@ SOCKETS = web.AppKey("sockets", set[Socket])
 @asynccontextmanager
 async def open_socket(request: web.Request) -> AsyncIterator[Socket]:
     socket = Socket(request)
-    await socket.response.prepare(request)
+    try:
+        await socket.response.prepare(request)
+    except ValueError as error:
+        raise Refusal("malformed", "The WebSocket handshake is malformed.") from error
     writer = asyncio.create_task(socket.write())
     request.app[SOCKETS].add(socket)
     try:

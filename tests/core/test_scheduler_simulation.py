@@ -140,7 +140,9 @@ class Simulation:
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_two_weeks_of_a_ladder(tmp_path, mock_clock, seed):
     never = 10 * WEEK
-    leagues = default_leagues(clock="none", stall_seconds=never, take_seconds=never, faults_to_pause=1000)
+    leagues = default_leagues(
+        clock="none", stall_seconds=never, take_seconds=never, faults_to_pause=1000, settled_bound=0
+    )
     with open_database(tmp_path / "arena.sqlite3") as engine:
         accounts = [AccountStore(engine).add(f"bot{number}", None) for number in range(5)]
         async with open_ladder(engine, leagues, 0) as ladder:

@@ -4,9 +4,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests import needs
 from tests.processes import command
 
 
@@ -36,13 +34,3 @@ def launch(tmp_path):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=needs.program("chromium"))
-        page = browser.new_page()
-        page.set_default_timeout(30_000)
-        yield page
-        browser.close()

@@ -55,6 +55,23 @@ class Caller:
         return (await self.get("/api/v1/leagues/rbc/status"))[kind]
 
 
+class Browser:
+    """Keeps cookies and posts forms, but runs no script."""
+
+    def __init__(self, arena):
+        self.arena = arena
+        self.session = requests.Session()
+
+    async def visit(self, path, method="GET", **options):
+        send = partial(self.session.request, method, self.arena.url + path, timeout=30, **options)
+        return await trio.to_thread.run_sync(send)
+
+    async def submit(self, path, fields=None, **options):
+        return await self.visit(
+            path, "POST", **{"data": fields, "headers": {"Origin": self.arena.url}, **options}
+        )
+
+
 class StockClient(Caller):
     async def connect(self, *, ranked, max_games):
         await self.get("/api/version")

@@ -10,7 +10,7 @@ from arena.config import parse_leagues
 from arena.service.ladder import open_ladder
 from arena.store.database import open_database
 from arena.web.server import listen
-from tests.server.clients import Caller, PlaySocket, StockClient
+from tests.server.clients import Browser, Caller, PlaySocket, StockClient
 
 EPOCH = 1_800_000_000
 
@@ -63,7 +63,11 @@ class Arena:
 
     async def wait(self, seconds):
         """Let that much time pass, and whatever falls due be stored."""
+        await self._settle()
         self.clock.jump(seconds)
+        await self._settle()
+
+    async def _settle(self):
         for _ in range(3):
             await trio.sleep(0.005)
             await self.ladder.journal.flushed()
@@ -84,6 +88,13 @@ class Arena:
     async def register(self, name, password="secret"):
         await self.anyone.post("/api/v1/accounts", {"username": name, "password": password}, expect=201)
         return Caller(self, (name, password))
+
+    async def browser(self, name):
+        """Signed in to the account, which is made if need be."""
+        browser, form = Browser(self), {"username": name, "password": "secret"}
+        if not (await browser.submit("/sign-up", form)).ok:
+            (await browser.submit("/sign-in", form)).raise_for_status()
+        return browser
 
     async def stock(self, name, *, ranked=False, max_games=4):
         """A new account, connected as `rc-connect` does it."""

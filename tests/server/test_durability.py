@@ -143,3 +143,58 @@ async def test_an_exception_in_one_game_ends_that_game_alone(arena, monkeypatch,
     end = await one.next("end", game=broken)
     assert (end["reason"], end["score"]) == ("server_error", None)
     assert (await other.act(sound, "e7"))["number"] == 0
+
+
+async def test_a_stalled_disk_costs_nobody_an_offer_a_start_or_a_clock(arena):
+    white, _ = await stock_game(arena)
+    cy, dee = [await arena.socket(name, ranked=True) for name in ("cy", "dee")]
+    game = (await cy.next("offer"))["game"]
+    with arena.disk_stalled():
+        await cy.send("take", game=game)
+        await cy.send("ready", game=game)
+        assert await cy.unread("start") == []
+        for seconds in (1, 1, 1, 2000):
+            arena.clock.jump(seconds)
+            await trio.sleep(0.05)
+    await arena.wait(0)
+    assert (await dee.join())["game"] == game
+    assert await cy.unread("end") == []
+    assert await white.get("seconds_left") > 880
+
+
+@pytest.mark.parametrize("path", ["/api/users/me/version", "/api/invitations/1"])
+async def test_a_new_version_and_an_accept_wait_for_the_disk(arena, path):
+    ada, _ = [await arena.stock(name, ranked=True, max_games=1) for name in ("ada", "bo")]
+    with arena.disk_stalled(), trio.move_on_after(0.3) as waiting:
+        await ada.post(path)
+    assert waiting.cancelled_caught
+
+
+async def test_a_new_version_is_not_welcomed_before_it_is_stored(arena):
+    socket = await arena.bare_socket("ada")
+    with arena.disk_stalled(), trio.move_on_after(0.3) as waiting:
+        await socket.send("hello", new_version=True)
+        await socket.next("welcome")
+    assert waiting.cancelled_caught
+
+
+async def test_the_grace_ends_when_the_side_on_turn_is_back(arena):
+    white, _ = await stock_game(arena)
+    await arena.restart()
+    await white.get("color")
+    await arena.wait(30)
+    assert await white.get("seconds_left") <= 870
+
+
+async def test_a_game_that_had_not_started_still_expires_after_a_restart(arena):
+    white, black = await stock_game(arena, ready=False)
+    await white.post("ready", {})
+    await arena.restart()
+    await arena.wait(121)
+    assert await black.outcome() == (True, "no_show")
+
+
+async def test_a_restart_does_not_give_a_polling_clients_game_to_a_socket(arena):
+    white, _ = await stock_game(arena, ranked=True)
+    await arena.restart()
+    assert await (await arena.socket(white.client)).unread("start") == []

@@ -146,8 +146,8 @@ async def test_no_way_out_of_a_loss(arena):
     await white.client.post("/api/users/me/version")
     await arena.wait(901)
     assert (await arena.table_after(1))["games"] == 1
-    [result] = arena.ladder.halls["rbc"].ledger.results
-    assert (result.first.version, result.score) == (1, 0)
+    [game] = (await arena.anyone.get("/api/v1/leagues/rbc/games"))["games"]
+    assert (game["ranked"], game["seats"][0]["version"], game["seats"][0]["score"]) == (True, 1, 0)
     assert await black.outcome() == (chess.BLACK, "time")
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from arena.store.leagues import open_league
 from tests.server.clients import lose
 from tests.server.harness import EPOCH, eventually
 
@@ -181,3 +182,39 @@ async def test_leagues_are_separate(arena):
     assert (await bo.caller.status())["version"] == 0
     assert 'href="/leagues/blitz"' in (await arena.anyone.raw("GET", "/")).text
     assert "rbc, blitz" in (await arena.anyone.get("/api/v1/leagues/nope/standings", 404))["message"]
+
+
+async def test_a_pause_is_stored_as_it_begins(arena):
+    ada, _ = await two_bots(arena)
+    await crash(ada, 5)
+    await arena.wait(0)
+    bots = open_league(arena.engine, "rbc", "rbc").bots
+    assert [bot.account.name for bot in bots if bot.conduct.paused_until] == ["ada"]
+
+
+async def test_two_broken_bots_do_not_clear_each_others_record(arena):
+    ada, bo = await two_bots(arena)
+    for culprit in [ada, bo] * 4 + [ada]:
+        game = (await ada.join())["game"]
+        await bo.join()
+        await culprit.send("resign", game=game, crashed=True)
+    assert await ada.next("status", waiting="paused")
+
+
+async def test_a_side_that_is_not_ready_cannot_win_by_a_no_show(arena):
+    ada, bo = await two_bots(arena)
+    for socket in (ada, bo):
+        await socket.send("take", game=1)
+        await socket.next("start")
+        await arena.wait(30)
+    await arena.wait(70)
+    assert await bo.unread("end") == []
+    await arena.wait(30)
+    assert (await bo.next("end"))["reason"] == "aborted"
+
+
+async def test_a_client_that_still_polls_does_not_play_as_the_new_version(arena):
+    old = await arena.stock("ada", ranked=True)
+    await (await arena.socket(old, ranked=True, new_version=True)).close()
+    await arena.socket("bo", ranked=True)
+    assert await old.invitations() == []

@@ -282,3 +282,18 @@ async def test_a_draw_has_a_reason(arena):
     await black.turn()
     assert await white.get("winner_color") is None
     assert await white.get("win_reason") == WinReason.TURN_LIMIT
+
+
+@pytest.mark.league(rush_games=4)
+async def test_a_new_version_is_not_scheduled_on_the_old_ones_slots(arena):
+    ada = await arena.stock("ada", ranked=True, max_games=8)
+    await arena.stock("bo", ranked=True, max_games=8)
+    for invitation in await ada.invitations():
+        await (await ada.accept(invitation)).finish()
+    await ada.post("/api/users/me/version")
+    assert len(await ada.invitations()) == 1
+
+
+async def test_the_server_url_may_end_in_a_slash(arena):
+    ada = await arena.register("ada")
+    assert await ada.get("//api/version") == await ada.get("/leagues/rbc//api/version")

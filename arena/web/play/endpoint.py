@@ -23,6 +23,10 @@ _TOKEN_REVOKED = 4001
 async def play(request: web.Request) -> web.StreamResponse:
     account, token = await authenticate(request)
     hall, tokens = hall_of(request), request.app[LADDER].tokens
+    if not hall.league.is_refereed:
+        raise Refusal(
+            "not_found", f"The server referees no games in {hall.league.name}: its players report them."
+        )
     async with open_socket(request) as socket:
         with tokens.watching(token, partial(socket.close, _TOKEN_REVOKED)) if token else nullcontext():
             try:

@@ -4,11 +4,11 @@ from aiohttp import web
 
 from arena.web.reconchess import games, lobby
 
-
-def add_routes(app: web.Application) -> None:
-    for prefix in ("/api", "/leagues/{league}/api"):
-        app.add_routes(
-            web.route(route.method, prefix + route.path, route.handler)
-            for route in (*games.routes, *lobby.routes)
-            if isinstance(route, web.RouteDef)
-        )
+# The client joins its --server-url to "/api" even if that ends in a slash.
+routes = [
+    web.route(route.method, f"{league}{slash}/api{route.path}", route.handler)
+    for league in ("", "/leagues/{league}")
+    for slash in ("", "/")
+    for route in (*games.routes, *lobby.routes)
+    if isinstance(route, web.RouteDef)
+]

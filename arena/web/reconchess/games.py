@@ -22,7 +22,7 @@ from arena.web.requests import NUMBER, read_body, reply, wait_for
 routes = web.RouteTableDef()
 
 _GAME = f"/games/{{number:{NUMBER}}}"
-_HOLD_SECONDS = 0.5
+HOLD_SECONDS = 0.5
 _SENSE, _MOVE = 0, 1
 _held_polls: WeakKeyDictionary[Table, dict[Side, int]] = WeakKeyDictionary()
 
@@ -214,7 +214,7 @@ async def game_status(request: web.Request) -> web.Response:
         held, wait = _held_polls.setdefault(table, {}), len(table.referee.steps[side])
         if held.get(side) != wait:
             held[side] = wait
-            await wait_for(request, table.until_turn, side, _HOLD_SECONDS)
+            await wait_for(request, table.until_turn, side, HOLD_SECONDS)
             await until_stored(table)
     return reply(_status(table, side))
 

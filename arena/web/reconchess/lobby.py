@@ -9,7 +9,7 @@ from arena.model import Json, Kind, Refusal, Side
 from arena.service.hall import Hall
 from arena.service.players import Player
 from arena.service.table import Table
-from arena.web.api import register
+from arena.web.api import Registration, register
 from arena.web.reconchess.access import enter, stored_table, until_stored
 from arena.web.requests import NUMBER, flushed, read_body, reply
 
@@ -55,7 +55,8 @@ async def reachable(request: web.Request) -> web.Response:
 
 @routes.post("/users/")
 async def create_user(request: web.Request) -> web.Response:
-    return reply({"username": (await register(request)).name})
+    account = await register(request, await read_body(request, Registration))
+    return reply({"username": account.name})
 
 
 @routes.get("/users/")
@@ -134,7 +135,7 @@ async def _invitation(request: web.Request) -> tuple[Hall, Player, Table, Side]:
 async def accept(request: web.Request) -> web.Response:
     hall, player, table, side = await _invitation(request)
     hall.presence.call_about(player, table.match.number)
-    table.take(side)
+    table.take(side, polls=True)
     await until_stored(table)
     return reply({"game_id": table.match.number})
 

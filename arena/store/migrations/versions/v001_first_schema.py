@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("digest", sa.String, nullable=False, unique=True),
         sa.Column("label", sa.String, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("expires_at", sa.Double),
         sa.Column("revoked_at", sa.Double),
     )
     op.create_table(
@@ -53,6 +54,9 @@ def upgrade() -> None:
         sa.Column("scheduled_at", sa.Double, nullable=False),
         sa.Column("ended_at", sa.Double),
         sa.Column("reason", sa.String),
+        sa.Column("source", sa.String, nullable=False),
+        sa.Column("state", sa.String, nullable=False),
+        sa.Column("details", sa.JSON),
     )
     running = sa.text("ended_at IS NULL")
     op.create_index(
@@ -67,6 +71,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String, nullable=False),
         sa.Column("version", sa.Integer, nullable=False),
         sa.Column("score", sa.Double),
+        sa.Column("faction", sa.String),
         sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
         sqlite_with_rowid=False,
     )
@@ -83,3 +88,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "samples",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), nullable=False),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("games", sa.Integer, nullable=False),
+        sa.Column("rating", sa.Double, nullable=False),
+        sa.Column("elo", sa.Double, nullable=False),
+        sa.Column("bound", sa.Double, nullable=False),
+    )
+    op.create_index("ix_samples_entrant", "samples", ["league", "account_id", "kind", "version", "at"])

@@ -1,0 +1,90 @@
+"""A league's results, as its book and its scheduler take them. These block, so call them in a thread."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Engine, func, select
+
+from arena.model import Account, Entrant, Kind
+from arena.ratings import Counted, Details, Result, Seat, Source, State
+from arena.ratings.results import NO_DETAILS
+from arena.store.tables import AccountRow, MatchRow, SeatRow, core
+
+_accounts, _matches, _seats = core(AccountRow), core(MatchRow), core(SeatRow)
+_IS_COUNTED = (_matches.c.source == Source.REFEREED) & (_matches.c.state == State.CONFIRMED)
+
+
+class PairCount(NamedTuple):
+    counted: Counted
+    last_number: int
+    last_scheduled_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    counts: list[PairCount]
+    """The refereed games that count."""
+    results: list[Result]
+
+
+def read_past(
+    engine: Engine, league: str, last_number: int, running: Collection[int], *, in_full: bool
+) -> Past:
+    """The ranked results up to that number, less games that were running, which the ledger hears of itself.
+
+    Unless `in_full`, a result that is among the counts is not listed as well.
+    """
+    past = (
+        (_matches.c.league == league) & (_matches.c.number <= last_number) & _matches.c.number.not_in(running)
+    )
+    with engine.connect() as connection:
+        counts = _count(connection, past & _matches.c.ranked & _IS_COUNTED)
+        return Past(counts, list(_results(connection, past if in_full else past & ~_IS_COUNTED)))
+
+
+def read_results(engine: Engine, league: str, numbers: Collection[int]) -> dict[int, Result]:
+    """Those of the games that are ranked and have a result, in whatever state."""
+    with engine.connect() as connection:
+        found = _results(connection, (_matches.c.league == league) & _matches.c.number.in_(numbers))
+        return {result.number: result for result in found}
+
+
+def _entrant(account_id: int, name: str, kind: str, version: int) -> Entrant:
+    return Entrant(Account(account_id, name), Kind(kind), version)
+
+
+def _results(connection: Connection, where: ColumnElement[bool]) -> Iterator[Result]:
+    columns = [*_matches.c["number", "ended_at", "details", "source", "state"], *_seats.c["score", "faction"]]
+    query = select(*columns, *_accounts.c["id", "name"], *_seats.c["kind", "version"])
+    query = query.select_from(_matches.join(_seats).join(_accounts))
+    query = query.where(where, _matches.c.ranked, _seats.c.score.is_not(None))
+    entrant = cache(_entrant)
+    rows = connection.execute(query.order_by(_matches.c.number, _seats.c.position))
+    for (number, ended_at, details, source, state), seats in groupby(rows, lambda row: row[:5]):
+        yield Result(
+            number,
+            ended_at,
+            tuple(Seat(entrant(*seat[7:]), seat.score, seat.faction or "") for seat in seats),
+            msgspec.convert(details, Details) if details else NO_DETAILS,
+            Source(source),
+            State(state),
+        )
+
+
+def _count(connection: Connection, where: ColumnElement[bool]) -> list[PairCount]:
+    first, second = seats = [_seats.alias(), _seats.alias()]
+    key = [*(seat.c[name] for seat in seats for name in ("account_id", "kind", "version")), first.c.score]
+    query = select(*key, func.count(), func.max(_matches.c.number), func.max(_matches.c.scheduled_at))
+    same_match = (first.c.league == second.c.league) & (first.c.match_number == second.c.match_number)
+    query = query.select_from(_matches.join(first).join(second, same_match))
+    query = query.where(where, first.c.score.is_not(None), first.c.position == 0, second.c.position == 1)
+    names = {row.id: row.name for row in connection.execute(select(*_accounts.c["id", "name"]))}
+    entrant = cache(lambda account_id, kind, version: _entrant(account_id, names[account_id], kind, version))
+    return [
+        PairCount(Counted(entrant(*row[0:3]), entrant(*row[3:6]), row[6], row[7]), row[8], row[9])
+        for row in connection.execute(query.group_by(*key))
+    ]

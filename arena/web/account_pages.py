@@ -1,0 +1,133 @@
+"""Signing up, in and out, and the account's own page."""
+
+import re
+
+from aiohttp import web
+from msgspec import Struct
+
+from arena.model import Account, Refusal
+from arena.web.api import NewToken, Registration, register
+from arena.web.browsers import COOKIE, remember
+from arena.web.errors import status_of
+from arena.web.rendering import page, see_other
+from arena.web.requests import CALLER, LADDER, NUMBER, read_form, signed_in, verify_password, wait_for
+
+routes = web.RouteTableDef()
+
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+class Credentials(Struct):
+    username: str
+    password: str
+
+
+class PasswordChange(Struct):
+    current: str
+    new: str
+
+
+def _next(request: web.Request) -> str:
+    path = request.query.get("next", "")
+    return path if _LOCAL_PATH.fullmatch(path) else "/"
+
+
+def _form(request: web.Request, username: str = "", refusal: Refusal | None = None) -> web.Response:
+    status = status_of(refusal) if refusal else 200
+    return page(
+        request,
+        f"account{request.path}.html",
+        status,
+        next=_next(request),
+        username=username,
+        problem=refusal,
+    )
+
+
+async def _welcome(request: web.Request, account: Account) -> web.Response:
+    response = see_other(_next(request))
+    remember(request, response, await wait_for(request, request.app[LADDER].tokens.open_session, account))
+    return response
+
+
+@routes.get("/sign-in")
+@routes.get("/sign-up")
+async def empty_form(request: web.Request) -> web.Response:
+    return _form(request)
+
+
+@routes.post("/sign-in")
+async def sign_in(request: web.Request) -> web.Response:
+    form = await read_form(request, Credentials)
+    try:
+        account = await verify_password(request, form.username.strip(), form.password)
+    except Refusal as refusal:
+        return _form(request, form.username, refusal)
+    return await _welcome(request, account)
+
+
+@routes.post("/sign-up")
+async def sign_up(request: web.Request) -> web.Response:
+    form = await read_form(request, Registration)
+    try:
+        account = await register(request, form)
+    except Refusal as refusal:
+        return _form(request, form.username, refusal)
+    return await _welcome(request, account)
+
+
+@routes.post("/sign-out")
+async def sign_out(request: web.Request) -> web.Response:
+    if CALLER in request and (token := request[CALLER].token):
+        await wait_for(request, request.app[LADDER].tokens.revoke, token.account, token.id)
+    response = see_other("/")
+    response.del_cookie(COOKIE)
+    return response
+
+
+async def _account_page(
+    request: web.Request, refusal: Refusal | None = None, notice: str = "", secret: str = ""
+) -> web.Response:
+    ladder = request.app[LADDER]
+    tokens = await wait_for(request, ladder.tokens.of, signed_in(request))
+    status = status_of(refusal) if refusal else 200
+    values = {"tokens": tokens, "leagues": ladder.leagues, "notice": notice, "secret": secret}
+    response = page(request, "account/account.html", status, problem=refusal, **values)
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+@routes.get("/account")
+async def account_page(request: web.Request) -> web.Response:
+    return await _account_page(request)
+
+
+@routes.post("/account/password")
+async def change_password(request: web.Request) -> web.Response:
+    account, ladder = signed_in(request), request.app[LADDER]
+    form = await read_form(request, PasswordChange)
+    try:
+        await verify_password(request, account.name, form.current)
+        await wait_for(request, ladder.accounts.set_password, account, form.new)
+    except Refusal as refusal:
+        return await _account_page(request, refusal)
+    await wait_for(request, ladder.tokens.close_sessions, account, request[CALLER].token)
+    return await _account_page(request, notice="Your password is changed, and other browsers are signed out.")
+
+
+@routes.post("/account/tokens")
+async def make_token(request: web.Request) -> web.Response:
+    account, form = signed_in(request), await read_form(request, NewToken)
+    try:
+        _, secret = await wait_for(request, request.app[LADDER].tokens.issue, account, form.label)
+    except Refusal as refusal:
+        return await _account_page(request, refusal)
+    return await _account_page(request, secret=secret)
+
+
+@routes.post(f"/account/tokens/{{id:{NUMBER}}}/revoke")
+async def revoke_token(request: web.Request) -> web.Response:
+    await wait_for(
+        request, request.app[LADDER].tokens.revoke, signed_in(request), int(request.match_info["id"])
+    )
+    return see_other("/account")

@@ -1,0 +1,47 @@
+"""Chromium for the tests of pages."""
+
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests import needs
+
+_AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=needs.program("chromium"))
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def new_page(browser, **options):
+    """A page with cookies of its own. A script error or a breach of the security policy fails the test."""
+    with browser.new_context(**options) as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", errors.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        yield page
+    assert errors == []
+
+
+def assert_usable(page):
+    """Nothing scrolls sideways on a phone, and axe-core finds nothing serious in either theme."""
+    size = page.viewport_size
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375, page.url
+    page.set_viewport_size(size)
+    page.evaluate(
+        needs.file(_AXE, "axe-core, which `make test` installs where there is npm,").read_text() + ";0"
+    )
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], (page.url, scheme)
