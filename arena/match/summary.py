@@ -110,6 +110,6 @@ def _cautions(tally: Tally) -> list[str]:
     if repeats > len(played_out) / 4:
         cautions.append(
             f"{counted(repeats, 'game')} repeated an earlier one exactly. If the bots never vary their play, "
-            "repeats are no evidence and these figures are too sure: vary the openings with --book."
+            "repeats are no evidence and these figures are too sure: give --book more openings."
         )
     return cautions

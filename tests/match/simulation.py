@@ -70,5 +70,5 @@ if __name__ == "__main__":
         covered = [coverage(elo, kind, pairs, 2000) for elo in (0, 100, 400) for pairs in (2, 10, 50, 200)]
         print(f"{kind}: the interval covers {min(covered):.1%} to {max(covered):.1%}")
         for elo in (0, 30, 200):
-            accepted, games = run_tests(Sprt(0, 30, 0.05, 0.05), elo, kind, 500)
+            accepted, games = run_tests(Sprt(0, 30, 0.05, 0.05), elo, kind, 4000)
             print(f"  at {elo:+} Elo, H1 is accepted in {accepted:.1%}, after {games:.0f} games on average")
