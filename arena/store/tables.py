@@ -102,7 +102,11 @@ class MatchRow(Row, table=True):
 
 class SeatRow(Row, table=True):
     __tablename__ = "seats"
-    __table_args__ = (Index("ix_seats_account", "league", "account_id", "match_number"), *_of_a_match())
+    __table_args__ = (
+        Index("ix_seats_account", "league", "account_id", "kind", "match_number"),
+        Index("ix_seats_version", "league", "account_id", "kind", "version", "match_number"),
+        *_of_a_match(),
+    )
 
     league: str = Field(primary_key=True)
     match_number: int = Field(primary_key=True)
