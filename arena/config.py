@@ -67,7 +67,9 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
     groups: list[type] = [game_type, Timing, ScheduleSettings, rules_type, _HouseSettings]
     keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
     refuse_unknown_keys(f"{where}.", table, keys)
-    game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type, folder)
+    files = [key for key in file_settings(game_type) if table.get(key) and isinstance(table[key], str)]
+    table = table | {key: str((folder / table[key]).absolute()) for key in files}
+    game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
 
     house = convert(where, table, _HouseSettings)
     house_bots: Iterable[str]
@@ -85,6 +87,7 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         schedule=convert(where, table, ScheduleSettings),
         house_bots=tuple(sorted(house_bots)),
         house_bot_games=house.house_bot_games,
+        config=table,
     )
 
 
@@ -102,15 +105,10 @@ def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
     return name + colon + variant, game_type
 
 
-def _make_game(where: str, table: Json, game_type: type[Game], folder: Path) -> Game:
+def _make_game(where: str, table: Json, game_type: type[Game]) -> Game:
     """Set up one game as a trial, so that what cannot work is refused now and not in play."""
-    files = {
-        key: str(folder / table[key])
-        for key in file_settings(game_type)
-        if table.get(key) and isinstance(table[key], str)
-    }
     try:
-        game = convert(where, table | files, game_type)
+        game = convert(where, table, game_type)
         if game_type is not unrefereed.Unrefereed:
             Referee(game, Timing()).set_up(0)
     except (ValueError, TypeError) as error:

@@ -23,6 +23,8 @@ class League:
     schedule: ScheduleSettings
     house_bots: tuple[str, ...]
     house_bot_games: int
+    config: Json
+    """The table of settings that it was made from."""
 
     @property
     def is_refereed(self) -> bool:

@@ -25,11 +25,12 @@ def wait_until(predicate, timeout=60):
 class ArenaServer:
     """`arena serve`. `config` is the text of its TOML file."""
 
-    def __init__(self, data_dir, config=None):
+    def __init__(self, data_dir, config=None, database=None):
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.log = self.data_dir / "server.log"
         self.config = config
+        self.database = database
         self.port = 0
         self.process = None
 
@@ -46,6 +47,8 @@ class ArenaServer:
 
     def start(self):
         arguments = [command("arena"), "serve", "--data", self.data_dir, "--port", str(self.port)]
+        if self.database:
+            arguments += ["--database", self.database]
         if self.config is not None:
             (self.data_dir / "leagues.toml").write_text(self.config)
             arguments += ["--config", self.data_dir / "leagues.toml"]
@@ -74,4 +77,4 @@ class ArenaServer:
     def standings(self, league="rbc"):
         """The rows of the leaderboard."""
         response = requests.get(f"{self.url}/api/v1/leagues/{league}/standings", timeout=30)
-        return response.json()["tables"][0]["rows"]
+        return [] if response.status_code == 503 else response.json()["tables"][0]["rows"]

@@ -41,10 +41,14 @@ class Accounts:
         fields.check_password(password)
         password_hash = await trio.to_thread.run_sync(_HASHER.hash, password, limiter=self._hashing)
         await trio.to_thread.run_sync(self._store.set_password_hash, account, password_hash)
-        self.forget_passwords(account.id)
+        self.forget_passwords()
 
-    def forget_passwords(self, account_id: int) -> None:
-        self._verified = {key: known for key, known in self._verified.items() if known.id != account_id}
+    def forget_passwords(self) -> None:
+        self._verified = {}
+
+    async def is_admin(self, account: Account) -> bool:
+        login = await trio.to_thread.run_sync(self._store.find, account.name)
+        return login is not None and login.is_admin
 
     def recall(self, name: str, password: str) -> Account | None:
         """The account, if this password was verified before. reconchess sends it nine times a turn."""

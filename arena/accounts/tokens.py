@@ -2,9 +2,10 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import trio
+from sqlalchemy.exc import OperationalError
 
 from arena.accounts import fields
 from arena.model import Account, Refusal
@@ -28,14 +29,14 @@ class Tokens:
         fields.check_text("label", label)
         if len(await self.of(account)) >= MAX_TOKENS:
             raise Refusal("invalid", f"This account has {MAX_TOKENS} tokens already. Revoke one first.")
-        secret = _new_secret()
+        secret = new_secret()
         return await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), label), secret
 
     async def open_session(self, account: Account) -> str:
         """The secret for a browser's cookie. Past the limit, the oldest session is closed."""
         for oldest in (await self._all_of(account, sessions=True))[: 1 - _MAX_SESSIONS]:
             await self.revoke(account, oldest.id)
-        secret, expires_at = _new_secret(), time.time() + SESSION_SECONDS
+        secret, expires_at = new_secret(), time.time() + SESSION_SECONDS
         await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), "", expires_at)
         return secret
 
@@ -60,9 +61,20 @@ class Tokens:
     async def revoke(self, account: Account, token_id: int) -> None:
         if not await trio.to_thread.run_sync(self._store.revoke_token, account, token_id):
             raise Refusal("not_found", "This account has no such token.")
-        self._revoked.add(token_id)
+        self._cut_off({token_id})
+
+    async def recheck(self) -> None:
+        """Find out which of the tokens in use another node has revoked."""
+        # If the database is away, this is called again when it is back.
+        with suppress(OperationalError):
+            self._cut_off(
+                await trio.to_thread.run_sync(self._store.revoked_among, set(self._watchers.values()))
+            )
+
+    def _cut_off(self, token_ids: set[int]) -> None:
+        self._revoked |= token_ids
         for on_revoked, watched in list(self._watchers.items()):
-            if watched == token_id:
+            if watched in token_ids:
                 on_revoked()
 
     @contextmanager
@@ -77,7 +89,7 @@ class Tokens:
             del self._watchers[on_revoked]
 
 
-def _new_secret() -> str:
+def new_secret() -> str:
     return "arena_" + secrets.token_urlsafe(32)
 
 

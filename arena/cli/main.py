@@ -10,11 +10,11 @@ from pathlib import Path
 import click
 
 from arena.cli.match import match
+from arena.cli.operator import admin
+from arena.cli.options import port_option
+from arena.cli.serve import serve
+from arena.cli.standings import standings
 from arena.model import SetupError
-
-_port = click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
-)
 
 
 @click.group()
@@ -24,43 +24,13 @@ def arena() -> None:
 
 
 arena.add_command(match)
+arena.add_command(standings)
+arena.add_command(admin)
+arena.add_command(serve)
 
 
 @arena.command()
-@click.option(
-    "--data",
-    type=click.Path(path_type=Path),
-    default="arena-data",
-    show_default=True,
-    metavar="DIR",
-    help="The folder for the database.",
-)
-@click.option(
-    "--database", metavar="URL", help="A database elsewhere, such as sqlite:////srv/ladder.sqlite3."
-)
-@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="The leagues, in TOML.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
-@_port
-def serve(data: Path, database: str | None, config: Path | None, host: str, port: int) -> None:
-    """Run the server. With no config it has one league, rbc."""
-    from arena.config import default_leagues, read_leagues
-
-    if not host:
-        raise SetupError("--host is empty. To listen on every address, say 0.0.0.0.")
-    leagues = read_leagues(config) if config else default_leagues()
-
-    from arena.cli import logs, serving
-    from arena.store.database import FILE_NAME, sqlite_path
-
-    path = sqlite_path(database) if database else data / FILE_NAME
-    logs.configure_logging(logging.INFO)
-    serving.serve(
-        path, leagues, host, port, lambda url: click.echo(f"Arena is at {url}, with its data in {path}")
-    )
-
-
-@arena.command()
-@_port
+@port_option
 def demo(port: int) -> None:
     """Watch house bots climb a fresh leaderboard."""
     from arena.cli import logs, serving

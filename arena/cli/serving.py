@@ -2,40 +2,41 @@
 
 import signal
 from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
 
 import trio
-from sqlalchemy import Engine
 
 from arena.league import League
 from arena.service.house import run_house_bots
 from arena.service.ladder import open_ladder
-from arena.store.database import open_database
+from arena.store.database import Location, open_database
 from arena.web import bridge
+from arena.web.addresses import Network
 from arena.web.server import listen
 
 
 def serve(
-    database: Path, leagues: Sequence[League], host: str, port: int, announce: Callable[[str], None]
+    database: Location,
+    leagues: Sequence[League],
+    host: str,
+    port: int,
+    announce: Callable[[str], None],
+    advertise: str | None = None,
+    proxies: Sequence[Network] = (),
 ) -> None:
+    async def run() -> None:
+        with trio.open_signal_receiver(*_stop_signals()) as signals:
+            async with (
+                open_ladder(engine, leagues) as ladder,
+                listen(ladder, host, port, advertise, proxies) as url,
+                trio.open_nursery() as house,
+            ):
+                house.start_soon(run_house_bots, ladder, url)
+                announce(url)
+                await anext(signals)
+                house.cancel_scope.cancel()
+
     with open_database(database) as engine:
-        bridge.run(partial(_serve, engine, leagues, host, port, announce))
-
-
-async def _serve(
-    engine: Engine, leagues: Sequence[League], host: str, port: int, announce: Callable[[str], None]
-) -> None:
-    with trio.open_signal_receiver(*_stop_signals()) as signals:
-        async with (
-            open_ladder(engine, leagues) as ladder,
-            listen(ladder, host, port) as url,
-            trio.open_nursery() as house,
-        ):
-            house.start_soon(run_house_bots, ladder, url)
-            announce(url)
-            await anext(signals)
-            house.cancel_scope.cancel()
+        bridge.run(run)
 
 
 def _stop_signals() -> list[signal.Signals]:

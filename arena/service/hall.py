@@ -1,10 +1,13 @@
 """One league's parts, put together."""
 
+import structlog
 import trio
 from sqlalchemy import Engine
+from sqlalchemy.exc import OperationalError
 
 from arena.league import League
 from arena.matchmaking import Estimate, Estimates
+from arena.metrics import GAMES, REFIT_SECONDS
 from arena.ratings import Standings
 from arena.service.board import Board
 from arena.service.chronicle import Chronicle
@@ -15,13 +18,23 @@ from arena.service.scheduler import Scheduler
 from arena.service.table import Table
 from arena.service.tables import Tables
 from arena.service.timekeeper import Timekeeper
+from arena.store.database import first_line
 from arena.store.journal import Journal
 from arena.store.leagues import StoredLeague
+
+log = structlog.get_logger()
 
 
 class Hall:
     def __init__(
-        self, league: League, stored: StoredLeague, engine: Engine, journal: Journal, timekeeper: Timekeeper
+        self,
+        league: League,
+        stored: StoredLeague,
+        engine: Engine,
+        journal: Journal,
+        timekeeper: Timekeeper,
+        *,
+        plays: bool,
     ) -> None:
         self.league = league
         self.engine = engine
@@ -38,31 +51,43 @@ class Hall:
         self.presence = Presence(self.roster, self.scheduler, league.schedule, timekeeper, changed)
         self.roster.on_new_version = self.ledger.has_news.set
         self.board.on_rated += [self._guide_scheduler, Chronicle(league.name, journal, timekeeper).sample]
-        journal.on_stall.append(self._stall)
-        for game in stored.running:
+        journal.on_stall.append(self.stall)
+        self._plays = plays
+        for game in stored.running if plays else ():
             self.scheduler.resume(self.tables.resume(game))
         self._past = stored.last_number, list(self.tables.running)
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.board.keep_published)
-            await self.ledger.load(self.engine, *self._past)
+            await self._load()
             await nursery.start(self.board.keep_rated)
-            self.scheduler.set_pairing(is_on=True)
+            self.scheduler.set_pairing(is_on=self._plays)
             self.loaded.set()
 
+    async def _load(self) -> None:
+        while True:
+            try:
+                return await self.ledger.load(self.engine, *self._past)
+            except OperationalError as error:
+                log.error("cannot read the past; retrying", league=self.league.name, cause=first_line(error))
+                await trio.sleep(1)
+
     def _game_over(self, table: Table) -> None:
+        assert table.referee.ending is not None
+        GAMES.labels(self.league.name, table.referee.ending.reason).inc()
         self.ledger.record(table)
         self.scheduler.vacate(table)
 
     def _guide_scheduler(self, standings: Standings) -> None:
+        REFIT_SECONDS.labels(self.league.name).observe(self.board.refit_seconds)
         known = {
             entrant: Estimate.from_bound(each.elo, each.bound)
             for entrant, each in standings.estimates.items()
         }
         self.scheduler.estimates = Estimates(known)
 
-    def _stall(self) -> None:
+    def stall(self) -> None:
         """While nothing can be stored nobody can connect or be invited, so nobody's time may run."""
         for table in self.tables.running.values():
             table.stall()

@@ -3,30 +3,51 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import structlog
 import trio
+from sqlalchemy.exc import OperationalError
 
 from arena.league import League
 from arena.service.ladder import Ladder
 
 log = structlog.get_logger()
 
+_LOOK_SECONDS = 0.5
 _RESTART_SECONDS = 5
 _EXIT_SECONDS = 3
 
 
 async def run_house_bots(ladder: Ladder, url: str) -> None:
-    leagues = [hall.league for hall in ladder.halls.values()]
     async with trio.open_nursery() as nursery:
-        for bot in sorted({bot for league in leagues for bot in league.house_bots}):
-            account = await ladder.accounts.house_account(bot)
-            for earlier in await ladder.tokens.of(account):
-                await ladder.tokens.revoke(account, earlier.id)
-            _, secret = await ladder.tokens.issue(account, "house bot")
-            for league in leagues:
-                if bot in league.house_bots:
-                    nursery.start_soon(_keep_running, league, bot, account.name, secret, url)
+        for league in ladder.leagues.values():
+            if league.house_bots:
+                nursery.start_soon(_run_while_owned, ladder, league, url)
+
+
+async def _run_while_owned(ladder: Ladder, league: League, url: str) -> None:
+    while True:
+        if hall := ladder.halls.get(league.name):
+            with suppress(OperationalError):
+                tokens = {bot: await _sign_in(ladder, league, bot) for bot in league.house_bots}
+                async with trio.open_nursery() as nursery:
+                    for bot, (username, token) in tokens.items():
+                        nursery.start_soon(_keep_running, league, bot, username, token, url)
+                    while ladder.halls.get(league.name) is hall:
+                        await trio.sleep(_LOOK_SECONDS)
+                    nursery.cancel_scope.cancel()
+        await trio.sleep(_LOOK_SECONDS)
+
+
+async def _sign_in(ladder: Ladder, league: League, bot: str) -> tuple[str, str]:
+    """Its name and a fresh token. Revoking the last one stops any process that an earlier owner left."""
+    account = await ladder.accounts.house_account(bot)
+    for earlier in await ladder.tokens.of(account):
+        if earlier.label == league.name:
+            await ladder.tokens.revoke(account, earlier.id)
+    _, secret = await ladder.tokens.issue(account, league.name)
+    return account.name, secret
 
 
 async def _keep_running(league: League, bot: str, username: str, token: str, url: str) -> None:

@@ -1,64 +1,77 @@
-"""The whole service: accounts, and a hall for each league."""
+"""The whole service on one node: accounts, and a hall for each league that it owns."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+import secrets
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 import trio
 from sqlalchemy import Engine
 
 from arena.accounts import Accounts, Tokens
 from arena.league import League
-from arena.service.hall import Hall
+from arena.service.cluster import Cluster
+from arena.service.halls import Halls
 from arena.service.timekeeper import Timekeeper
-from arena.store.accounts import AccountStore
-from arena.store.journal import Journal
-from arena.store.leagues import open_league
-
-_LAST_COMMIT_SECONDS = 5
-# A league with a longer past than this goes on reading it while its games resume.
-_LOADING_SECONDS = 1
+from arena.store.accounts import CREDENTIALS, AccountStore
+from arena.store.database import is_shared
+from arena.store.leagues import save_leagues
+from arena.store.nodes import Peer, save_only_node
 
 
-@dataclass(frozen=True, slots=True)
 class Ladder:
-    accounts: Accounts
-    tokens: Tokens
-    leagues: Mapping[str, League]
-    halls: Mapping[str, Hall]
-    journal: Journal
-    timekeeper: Timekeeper
+    def __init__(
+        self, engine: Engine, leagues: Sequence[League], timekeeper: Timekeeper, *, plays: bool
+    ) -> None:
+        self.engine = engine
+        self.timekeeper = timekeeper
+        self.leagues = {league.name: league for league in leagues}
+        self.node_id = 1 + secrets.randbelow(2**31 - 1)
+        self.halls = Halls(engine, self.node_id, timekeeper, plays=plays)
+        self.cluster: Cluster | None = None
+        """None on SQLite, where one node owns everything."""
+        store = AccountStore(engine)
+        self.accounts = Accounts(store)
+        self.tokens = Tokens(store)
+
+    @property
+    def trouble(self) -> str | None:
+        """Why games are standing still, if they are."""
+        if self.cluster and not self.cluster.is_sure:
+            return f"The database is away: {self.cluster.trouble or 'it does not answer'}."
+        causes = (hall.journal.trouble for hall in self.halls.values())
+        return next((f"The database cannot be written: {cause}." for cause in causes if cause), None)
+
+    async def join(self, address: str) -> None:
+        """Say where other nodes, and the organiser's commands, can reach this one."""
+        node = Peer(self.node_id, address, list(self.leagues), secrets.token_urlsafe(32))
+        if not is_shared(self.engine):
+            await trio.to_thread.run_sync(save_only_node, self.engine, node)
+            return
+        self.cluster = Cluster(self.engine, node, self.leagues, self.halls, self._hear)
+        await self.timekeeper.nursery.start(self.cluster.run)
+        await self.cluster.until_placed()
+        await self.halls.until_loaded()
+
+    def _hear(self, notice: str | None) -> None:
+        """What another node did to an account, which this one may have cached."""
+        if notice is None or notice == CREDENTIALS:
+            self.accounts.forget_passwords()
+            self.timekeeper.nursery.start_soon(self.tokens.recheck)
 
 
 @asynccontextmanager
 async def open_ladder(
-    engine: Engine, leagues: Sequence[League], epoch_seconds: float | None = None
+    engine: Engine, leagues: Sequence[League], epoch_seconds: float | None = None, *, plays: bool = True
 ) -> AsyncIterator[Ladder]:
-    stored = [
-        await trio.to_thread.run_sync(open_league, engine, each.name, each.game_name) for each in leagues
-    ]
+    """With `plays` off, running games are left as they are and none starts: it serves only the organiser."""
+    await trio.to_thread.run_sync(save_leagues, engine, leagues)
     async with trio.open_nursery() as nursery:
-        journal, timekeeper = Journal(engine), Timekeeper(nursery, epoch_seconds)
-        nursery.start_soon(journal.run)
-        halls = {
-            league.name: Hall(league, kept, engine, journal, timekeeper)
-            for league, kept in zip(leagues, stored, strict=True)
-        }
-        del stored
-        for hall in halls.values():
-            nursery.start_soon(hall.run)
-        with trio.move_on_after(_LOADING_SECONDS):
-            for hall in halls.values():
-                await hall.loaded.wait()
-        store = AccountStore(engine)
-        yield Ladder(
-            Accounts(store),
-            Tokens(store),
-            {league.name: league for league in leagues},
-            halls,
-            journal,
-            timekeeper,
-        )
-        with trio.move_on_after(_LAST_COMMIT_SECONDS):
-            await journal.flushed()
+        ladder = Ladder(engine, leagues, Timekeeper(nursery, epoch_seconds), plays=plays)
+        if not is_shared(engine):
+            for league in leagues:
+                await ladder.halls.open(league)
+            await ladder.halls.until_loaded()
+        yield ladder
+        for name in list(ladder.halls):
+            await ladder.halls.close(name)
         nursery.cancel_scope.cancel()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from arena.matchmaking import Conduct
 from arena.model import Account, Entrant, Kind, Side
@@ -47,6 +47,12 @@ class Slot:
         return not (self.table.match.ranked or self.is_challenged)
 
 
+class Rejection(NamedTuple):
+    at: float
+    request: str
+    message: str
+
+
 @dataclass(eq=False, slots=True)
 class Player:
     account: Account
@@ -63,6 +69,8 @@ class Player:
     challenges: list[Slot] = field(default_factory=list)
     """Challenges that wait for a free slot."""
     was_last_challenged: bool = False
+    last_rejection: Rejection | None = None
+    """For its owner's eyes only: it may hold a move of a running game."""
 
     @property
     def entrant(self) -> Entrant:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from arena.matchmaking import ScheduleSettings
-from arena.model import MAX_SLOTS, Kind
-from arena.service.players import Client, Player, Roster, Slot
+from arena.model import MAX_SLOTS, Kind, Refusal
+from arena.service.players import Client, Player, Rejection, Roster, Slot
 from arena.service.scheduler import Scheduler
 from arena.service.timekeeper import Alarm, Timekeeper
 
@@ -34,6 +34,9 @@ class Presence:
         self._timekeeper = timekeeper
         self._on_change = on_change
         self._polling: dict[Player, _Polling] = {}
+
+    def note_rejection(self, player: Player, request: str, refusal: Refusal) -> None:
+        player.last_rejection = Rejection(self._timekeeper.now(), request, str(refusal))
 
     # Clients on a socket
 

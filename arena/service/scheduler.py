@@ -7,6 +7,7 @@ from functools import partial
 
 from arena.league import League
 from arena.matchmaking import NO_ESTIMATES, PairHistory, Pairing, Seeker, next_due, pair
+from arena.metrics import WAIT_SECONDS
 from arena.model import MAX_SLOTS, SIDES, Kind, Refusal, Side
 from arena.referee import Verb
 from arena.service.players import Client, Player, Roster, Slot
@@ -151,7 +152,7 @@ class Scheduler:
             self._offer(player, Slot(table, side))
             if player.kind is Kind.HUMAN and player.client:
                 player.client.ranked = False
-            del self._seekers[player]
+            WAIT_SECONDS.labels(self._league.name).observe(now - self._seekers.pop(player).waiting_since)
             self._list(player, now)
 
     def _queue_challenge(self, table: Table, side: Side) -> None:

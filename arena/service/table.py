@@ -1,5 +1,6 @@
 """One game being played: its referee, tied to the journal and to the server's timer."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ import structlog
 import trio
 
 from arena.games import Record
+from arena.metrics import action_seconds
 from arena.model import SIDES, Account, Entrant, Json, Match, Refusal, Side
 from arena.referee import Event, Referee
 from arena.service.timekeeper import Alarm, Timekeeper
@@ -42,6 +44,7 @@ class Table:
         self._on_end = on_end
         self._alarm = Alarm(timekeeper, self._ring)
         self._unwritten = 0
+        self._acted_at: float | None = None
         self._waiting: deque[Callable[[], None]] = deque()
         self._ending_written = self._ending_told = referee.ending is not None
         self._grace_until: float | None = None
@@ -125,6 +128,7 @@ class Table:
 
     def act(self, side: Side, action: str, *, hold: bool = False) -> None:
         self._judge(lambda now: self.referee.act(side, action, now, hold=hold))
+        self._acted_at = None if self.stored else time.perf_counter()
 
     def press(self, side: Side) -> None:
         self._judge(lambda now: self.referee.press(side, now))
@@ -156,7 +160,11 @@ class Table:
         if self.referee.ending and not self._ending_written:
             self._ending_written = True
             self.ended_at = self._timekeeper.now()
-            self._write().end_match(self.match, self.referee.ending, self.ended_at)
+            batch = self._write()
+            batch.end_match(self.match, self.referee.ending, self.ended_at)
+            # After a failed replay the referee holds only part of the log.
+            if len(self.referee.log) == self._events_written:
+                batch.pack_log(self.match, self.referee.log)
 
     def _write(self) -> Batch:
         self._unwritten += 1
@@ -167,6 +175,9 @@ class Table:
         self._unwritten -= 1
         if not self.stored:
             return
+        if self._acted_at is not None:
+            action_seconds(self.match.league).observe(time.perf_counter() - self._acted_at)
+            self._acted_at = None
         if self._grace_until is None:
             self._run_clock()
         else:

@@ -18,10 +18,15 @@ class Timekeeper:
 
     def __init__(self, nursery: trio.Nursery, epoch_seconds: float | None = None) -> None:
         self.nursery = nursery
+        self.is_stopped = False
         self._offset = (time.time() if epoch_seconds is None else epoch_seconds) - trio.current_time()
 
     def now(self) -> float:
         return trio.current_time() + self._offset
+
+    def stop(self) -> None:
+        """No alarm rings from now on."""
+        self.is_stopped = True
 
     def deadline(self, when: float) -> float:
         return when - self._offset + _SLACK_SECONDS
@@ -38,7 +43,7 @@ class Alarm:
     def set(self, when: float) -> None:
         if self._scope is not None and not self._scope.cancel_called:
             self._scope.deadline = self._timekeeper.deadline(when)
-        elif when < math.inf:
+        elif when < math.inf and not self._timekeeper.is_stopped:
             self._scope = trio.CancelScope(deadline=self._timekeeper.deadline(when))
             self._timekeeper.nursery.start_soon(self._wait, self._scope)
         else:
@@ -52,7 +57,7 @@ class Alarm:
     async def _wait(self, scope: trio.CancelScope) -> None:
         with scope:
             await trio.sleep_forever()
-        if scope is self._scope:
+        if scope is self._scope and not self._timekeeper.is_stopped:
             self._scope = None
             try:
                 self._ring()

@@ -1,6 +1,7 @@
 """Accounts and tokens on disk. These block, so call them in a thread."""
 
 import time
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import Engine, select, update
@@ -8,12 +9,17 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col
 
 from arena.model import Account
-from arena.store.tables import AccountRow, TokenRow
+from arena.store.coordination import notify
+from arena.store.tables import AccountRow, TokenRow, core
+
+CREDENTIALS = "credentials"
+"""The notice that a password or token has stopped being valid."""
 
 
 class Login(NamedTuple):
     account: Account
     password_hash: str | None
+    is_admin: bool
 
 
 class Token(NamedTuple):
@@ -29,7 +35,13 @@ class AccountStore:
         self._engine = engine
 
     def add(
-        self, name: str, password_hash: str | None, email: str = "", affiliation: str = ""
+        self,
+        name: str,
+        password_hash: str | None,
+        email: str = "",
+        affiliation: str = "",
+        *,
+        is_admin: bool = False,
     ) -> Account | None:
         """None if the name is taken, in any letter case."""
         row = AccountRow(
@@ -38,6 +50,7 @@ class AccountStore:
             email=email,
             affiliation=affiliation,
             password_hash=password_hash,
+            is_admin=is_admin,
             created_at=time.time(),
         )
         with Session(self._engine) as session:
@@ -49,9 +62,11 @@ class AccountStore:
             return _account(row)
 
     def find(self, name: str) -> Login | None:
+        if "\0" in name:
+            return None
         with Session(self._engine) as session:
             row = session.scalar(select(AccountRow).filter_by(folded_name=name.casefold()))
-            return None if row is None else Login(_account(row), row.password_hash)
+            return None if row is None else Login(_account(row), row.password_hash, row.is_admin)
 
     def set_password_hash(self, account: Account, password_hash: str) -> None:
         with self._engine.begin() as connection:
@@ -78,7 +93,13 @@ class AccountStore:
     def revoke_token(self, account: Account, token_id: int) -> bool:
         mine = update(TokenRow).filter_by(id=token_id, account_id=account.id, revoked_at=None)
         with self._engine.begin() as connection:
+            notify(connection, CREDENTIALS)
             return connection.execute(mine.values(revoked_at=time.time())).rowcount > 0
+
+    def revoked_among(self, token_ids: Collection[int]) -> set[int]:
+        revoked = col(TokenRow.id).in_(token_ids) & col(TokenRow.revoked_at).is_not(None)
+        with self._engine.connect() as connection:
+            return set(connection.scalars(select(core(TokenRow).c.id).where(revoked)))
 
     def _tokens(self, **where: object) -> list[Token]:
         query = select(TokenRow, AccountRow).filter_by(revoked_at=None, **where).join(AccountRow)

@@ -1,4 +1,4 @@
-"""Opening the database and bringing its schema up to date."""
+"""Opening the database, SQLite or PostgreSQL, and bringing its schema up to date."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,62 +7,175 @@ from pathlib import Path
 
 import alembic.command
 import alembic.config
-import alembic.util
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from arena.model import SetupError
 
 FILE_NAME = "arena.sqlite3"
+SILENCE_SECONDS = 5
+"""PostgreSQL ends the session of a node that has been silent for this long, which frees its locks."""
+_MIGRATION_LOCK = 0x41524E41
+
+Location = Path | URL
 
 
-def sqlite_path(url: str) -> Path:
+class DatabaseInUse(SetupError):
+    pass
+
+
+def locate(data: Path, url: str | None) -> Location:
+    """From the options --data and --database."""
+    if not url:
+        return data / FILE_NAME
     with suppress(ArgumentError, ValueError):
         parsed = make_url(url)
+        if parsed.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+            return parsed.set(drivername="postgresql+psycopg")
         if parsed.drivername == "sqlite" and parsed.database and parsed.database != ":memory:":
             return Path(parsed.database)
     # The URL may hold a password, so it is not repeated.
-    raise SetupError("--database must name an SQLite file, as in sqlite:///ladder.sqlite3.")
+    raise SetupError("--database must be postgresql://USER@HOST/NAME or an SQLite file, sqlite:///PATH.")
+
+
+def describe(location: Location) -> str:
+    """Without any password."""
+    return str(location) if isinstance(location, Path) else f"the PostgreSQL database {location.database}"
+
+
+def is_shared(engine: Engine | Connection) -> bool:
+    """Whether other nodes may be serving from it too."""
+    return engine.dialect.name == "postgresql"
 
 
 @contextmanager
-def open_database(path: Path) -> Iterator[Engine]:
-    with ExitStack() as stack:
-        try:
-            # The file holds password hashes and the hidden state of running games.
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stack.enter_context(FileLock(f"{path.resolve()}.lock", blocking=False))
-            path.touch(mode=0o600)
-            engine = create_engine(
-                URL.create("sqlite", database=str(path)), connect_args={"timeout": 10}, hide_parameters=True
-            )
-            stack.callback(engine.dispose)
-            event.listen(engine, "connect", _configure)
-            _migrate(engine)
-        except Timeout as error:
-            raise SetupError(
-                f"Another Arena server is using {path}. Stop it, or choose other --data."
-            ) from error
-        except OSError as error:
-            raise SetupError(f"Cannot keep data in {path.parent}: {error.strerror}.") from error
-        except DatabaseError as error:
-            raise SetupError(f"Cannot open {path}: {error.orig}.") from error
-        except alembic.util.CommandError as error:
-            raise SetupError(f"{path} was written by a newer Arena. Upgrade this one to open it.") from error
+def open_database(location: Location) -> Iterator[Engine]:
+    """For a server: made if need be, migrated, and on SQLite locked against any other."""
+    with connect(location, exclusive=True) as engine:
+        with _explained(location), engine.begin() as connection:
+            migrate(connection)
         yield engine
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+@contextmanager
+def open_beside_server(location: Location) -> Iterator[Engine]:
+    """For a command that works whether or not a server is running. It makes and migrates nothing."""
+    if isinstance(location, Path) and not location.is_file():
+        raise SetupError(f"There is no database at {location}. Pass the server's --data or --database.")
+    with connect(location, exclusive=False) as engine:
+        with _explained(location), engine.connect() as connection:
+            revision = revision_of(connection)
+        if revision is None:
+            raise SetupError(f"Arena has never used {describe(location)}.")
+        if revision != _scripts().get_current_head():
+            raise SetupError(
+                f"An older Arena wrote {describe(location)}. Run `arena serve` once to migrate it."
+            )
+        yield engine
 
 
-def _migrate(engine: Engine) -> None:
+@contextmanager
+def connect(location: Location, *, exclusive: bool) -> Iterator[Engine]:
+    with ExitStack() as stack:
+        with _explained(location):
+            if isinstance(location, URL):
+                engine = _postgresql(location)
+            else:
+                # The file holds password hashes and the hidden state of running games.
+                location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if exclusive:
+                    stack.enter_context(FileLock(f"{location.resolve()}.lock", blocking=False))
+                if not location.exists():
+                    location.touch(mode=0o600)
+                engine = _sqlite(location)
+            stack.callback(engine.dispose)
+            engine.connect().close()
+        yield engine
+
+
+def revision_of(connection: Connection) -> str | None:
+    revision = MigrationContext.configure(connection).get_current_revision()
+    if revision is not None and not is_known_revision(revision):
+        raise SetupError(
+            "The database was written by a newer Arena, and is untouched. Upgrade this one to open it."
+        )
+    return revision
+
+
+def is_known_revision(revision: str) -> bool:
+    return any(script.revision == revision for script in _scripts().walk_revisions())
+
+
+def migrate(connection: Connection, revision: str = "head") -> None:
+    """In the caller's transaction, so that a failure leaves no half-made schema."""
+    if is_shared(connection):
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+    elif not getattr(connection.connection.driver_connection, "in_transaction", False):
+        # sqlite3 opens no transaction for DDL.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    revision_of(connection)
+    config = _alembic()
+    config.attributes["connection"] = connection
+    alembic.command.upgrade(config, revision)
+
+
+def first_line(error: DBAPIError) -> str:
+    return str(error.orig).strip().partition("\n")[0].rstrip(".")
+
+
+@contextmanager
+def _explained(location: Location) -> Iterator[None]:
+    try:
+        yield
+    except Timeout as error:
+        raise DatabaseInUse(
+            f"Another Arena server is using {location}. Stop it, or choose other --data."
+            " Only PostgreSQL can be shared."
+        ) from error
+    except OSError as error:
+        raise SetupError(f"Cannot keep data in {describe(location)}: {error.strerror}.") from error
+    except DBAPIError as error:
+        raise SetupError(f"Cannot open {describe(location)}: {first_line(error)}.") from error
+
+
+def _sqlite(path: Path) -> Engine:
+    url = URL.create("sqlite", database=str(path))
+    engine = create_engine(url, connect_args={"timeout": 10}, hide_parameters=True, max_overflow=-1)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    silence_ms = SILENCE_SECONDS * 1000
+    settings = f"-c idle_in_transaction_session_timeout={silence_ms} {url.query.get('options', '')}"
+    # Without these a database that has vanished from the network is waited for for many minutes.
+    patience = {
+        "connect_timeout": SILENCE_SECONDS,
+        "tcp_user_timeout": silence_ms,
+        "keepalives_idle": SILENCE_SECONDS,
+    }
+    return create_engine(
+        url,
+        connect_args={"options": settings, **patience},
+        hide_parameters=True,
+        pool_pre_ping=True,
+        max_overflow=20,
+    )
+
+
+def _alembic() -> alembic.config.Config:
     config = alembic.config.Config()
     config.set_main_option("script_location", "arena.store:migrations")
-    with engine.begin() as connection:
-        # sqlite3 opens no transaction for DDL, and a half-made schema could never be migrated.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config.attributes["connection"] = connection
-        alembic.command.upgrade(config, "head")
+    return config
+
+
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(_alembic())

@@ -1,15 +1,20 @@
 """Reading a league and its games back. These block, so call them in a thread."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import Engine, func, select
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col
 
+from arena.league import League
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Match, SetupError, Side
 from arena.ratings import Source
 from arena.referee import Event, Verb
-from arena.store.tables import AccountRow, BotRow, EventRow, LeagueRow, MatchRow, SeatRow, core
+from arena.store.packing import unpack
+from arena.store.tables import AccountRow, BotRow, EventRow, LeagueRow, LogRow, MatchRow, SeatRow, core
 from arena.store.writes import BotRecord
 
 _SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
@@ -31,17 +36,27 @@ class StoredLeague:
     last_number: int
 
 
-def open_league(engine: Engine, name: str, game: str) -> StoredLeague:
-    """Make the league if it is new, and read what it needs to carry on."""
-    with Session(engine) as session:
-        known = session.get(LeagueRow, name)
-        if known is None:
-            session.add(LeagueRow(name=name, game=game))
-            session.commit()
-        elif known.game != game:
-            raise SetupError(
-                f"The league {name} holds games of {known.game}, so it cannot play {game}. Use a new name."
+def save_leagues(engine: Engine, leagues: Sequence[League]) -> None:
+    """Make those that are new."""
+    for league in leagues:
+        # Another node may be making it at this moment.
+        with Session(engine) as session, suppress(IntegrityError):
+            known = session.get(LeagueRow, league.name) or LeagueRow(
+                name=league.name, game=league.game_name, config={}
             )
+            if known.game != league.game_name:
+                raise SetupError(
+                    f"The league {league.name} holds games of {known.game},"
+                    f" so it cannot play {league.game_name}. Use a new name."
+                )
+            known.config = league.config
+            session.add(known)
+            session.commit()
+
+
+def open_league(engine: Engine, name: str) -> StoredLeague:
+    """What a league needs to carry on."""
+    with Session(engine) as session:
         names = session.execute(select(col(AccountRow.id), col(AccountRow.name)))
         accounts = {number: Account(number, name) for number, name in names if number is not None}
         bots = [
@@ -80,14 +95,20 @@ def _read_game(session: Session, row: MatchRow) -> StoredGame:
         Entrant(Account(seat.account_id, name), Kind(seat.kind), seat.version) for seat, name in seats
     )
     winner = next((SIDES[seat.position] for seat, _ in seats if seat.score == 1), None)
-    events = core(EventRow)
-    lines = session.execute(
-        select(events).filter_by(league=row.league, match_number=row.number).order_by(events.c.number)
-    )
     return StoredGame(
         Match(row.league, row.number, row.ranked, row.scheduled_at, entrants),
         row.game,
         row.terms,
-        [Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds) for line in lines],
+        _read_events(session, row),
         None if row.reason is None else Ending(row.reason, winner),
     )
+
+
+def _read_events(session: Session, row: MatchRow) -> list[Event]:
+    if row.ended_at is not None and (log := session.get(LogRow, (row.league, row.number))):
+        return unpack(log.packed)
+    events = core(EventRow)
+    lines = session.execute(
+        select(events).filter_by(league=row.league, match_number=row.number).order_by(events.c.number)
+    )
+    return [Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds) for line in lines]

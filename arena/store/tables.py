@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Double, ForeignKeyConstraint, Index, MetaData, Table, text
+from sqlalchemy import JSON, BigInteger, Double, ForeignKeyConstraint, Index, MetaData, Table, text
 from sqlmodel import Field, SQLModel
 
 
@@ -38,6 +38,7 @@ class AccountRow(Row, table=True):
     affiliation: str
     password_hash: str | None
     """None for a house bot, which signs in by token alone."""
+    is_admin: bool = False
     created_at: float = Field(sa_type=Double)
 
 
@@ -59,6 +60,35 @@ class LeagueRow(Row, table=True):
 
     name: str = Field(primary_key=True)
     game: str
+    config: dict[str, Any] = Field(sa_type=JSON)
+    """Its settings as last served, for commands that are not given the file."""
+    owner: int | None = None
+    epoch: int = Field(default=0, sa_type=BigInteger)
+    """Counts its owners."""
+    commits: int = Field(default=0, sa_type=BigInteger)
+    """Counts the present owner's commits."""
+
+
+class NodeRow(Row, table=True):
+    __tablename__ = "nodes"
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    address: str
+    leagues: list[str] = Field(sa_type=JSON)
+    secret: str
+
+
+class ActRow(Row, table=True):
+    __tablename__ = "acts"
+    __table_args__ = (Index("ix_acts_league", "league", "id"),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    league: str | None = Field(foreign_key="leagues.name")
+    at: float = Field(sa_type=Double)
+    organiser: str
+    act: str
+    subject: str
+    reason: str
 
 
 class BotRow(Row, table=True):
@@ -119,7 +149,20 @@ class SeatRow(Row, table=True):
     faction: str | None = None
 
 
+class LogRow(Row, table=True):
+    """A finished game's events, packed."""
+
+    __tablename__ = "logs"
+    __table_args__ = _of_a_match()[:1]
+
+    league: str = Field(primary_key=True)
+    match_number: int = Field(primary_key=True)
+    packed: bytes
+
+
 class EventRow(Row, table=True):
+    """One line of a running game's log."""
+
     __tablename__ = "events"
     __table_args__ = _of_a_match()
 

@@ -1,17 +1,17 @@
 """What play writes, gathered into one transaction."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam
-from sqlalchemy.dialects.sqlite import insert
 
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, Match
 from arena.ratings import Estimate, Source, State
 from arena.referee import Event
-from arena.store.tables import BotRow, EventRow, MatchRow, SampleRow, SeatRow, core
+from arena.store.packing import pack
+from arena.store.tables import BotRow, EventRow, LogRow, MatchRow, SampleRow, SeatRow, core
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +23,18 @@ class BotRecord:
     conduct: Conduct
 
 
-_bots, _matches, _seats = core(BotRow), core(MatchRow), core(SeatRow)
-_SAVE_BOT = insert(_bots).on_conflict_do_update(
-    index_elements=list(_bots.primary_key),
-    set_={column.name: insert(_bots).excluded[column.name] for column in _bots.c if not column.primary_key},
+_bots, _events, _matches, _seats = core(BotRow), core(EventRow), core(MatchRow), core(SeatRow)
+_DROP_BOT = _bots.delete().where(
+    _bots.c.league == bindparam("league"), _bots.c.account_id == bindparam("account_id")
 )
+_ADD_BOT = _bots.insert()
 _ADD_MATCH = _matches.insert()
 _ADD_SEAT = _seats.insert()
-_ADD_EVENT = core(EventRow).insert()
+_ADD_EVENT = _events.insert()
+_DROP_EVENTS = _events.delete().where(
+    _events.c.league == bindparam("in_league"), _events.c.match_number == bindparam("of_match")
+)
+_ADD_LOG = core(LogRow).insert()
 _END_MATCH = _matches.update().where(
     _matches.c.league == bindparam("in_league"), _matches.c.number == bindparam("of_match")
 )
@@ -40,25 +44,24 @@ _SCORE_SEAT = _seats.update().where(
     _seats.c.position == bindparam("at_position"),
 )
 _ADD_SAMPLE = core(SampleRow).insert()
-_IN_ORDER = (_SAVE_BOT, _ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _END_MATCH, _SCORE_SEAT, _ADD_SAMPLE)
+_IN_ORDER = (_ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _DROP_EVENTS, _ADD_LOG, _END_MATCH, _SCORE_SEAT, _ADD_SAMPLE)
 
 
 class Batch:
     def __init__(self) -> None:
         self._rows: dict[Executable, list[Mapping[str, Any]]] = {statement: [] for statement in _IN_ORDER}
+        self._bots: dict[Account, Json] = {}
         self._work: list[Callable[[Connection], None]] = []
 
     def save_bot(self, league: str, bot: BotRecord) -> None:
-        self._rows[_SAVE_BOT].append(
-            {
-                "league": league,
-                "account_id": bot.account.id,
-                "version": bot.version,
-                "ranked": bot.ranked,
-                "max_games": bot.max_games,
-                **asdict(bot.conduct),
-            }
-        )
+        self._bots[bot.account] = {
+            "league": league,
+            "account_id": bot.account.id,
+            "version": bot.version,
+            "ranked": bot.ranked,
+            "max_games": bot.max_games,
+            **asdict(bot.conduct),
+        }
 
     def add_match(self, match: Match, game: str, terms: Json) -> None:
         self._rows[_ADD_MATCH].append(
@@ -69,8 +72,8 @@ class Batch:
                 "terms": terms,
                 "ranked": match.ranked,
                 "scheduled_at": match.scheduled_at,
-                "source": Source.REFEREED,
-                "state": State.CONFIRMED,
+                "source": str(Source.REFEREED),
+                "state": str(State.CONFIRMED),
             }
         )
         self._rows[_ADD_SEAT].extend(
@@ -79,7 +82,7 @@ class Batch:
                 "match_number": match.number,
                 "position": position,
                 "account_id": entrant.account.id,
-                "kind": entrant.kind,
+                "kind": str(entrant.kind),
                 "version": entrant.version,
             }
             for position, entrant in enumerate(match.entrants)
@@ -91,8 +94,8 @@ class Batch:
                 "league": match.league,
                 "match_number": match.number,
                 "number": number,
-                "verb": event.verb,
-                "position": event.side,
+                "verb": str(event.verb),
+                "position": None if event.side is None else int(event.side),
                 "action": event.action,
                 "seconds": event.seconds,
             }
@@ -100,13 +103,19 @@ class Batch:
 
     def end_match(self, match: Match, ending: Ending, at: float) -> None:
         key = {"in_league": match.league, "of_match": match.number}
-        self._rows[_END_MATCH].append({**key, "ended_at": at, "reason": ending.reason})
+        self._rows[_END_MATCH].append({**key, "ended_at": at, "reason": str(ending.reason)})
         self._rows[_SCORE_SEAT].extend(
-            {**key, "at_position": side, "score": ending.score(side)} for side in SIDES
+            {**key, "at_position": int(side), "score": ending.score(side)} for side in SIDES
+        )
+
+    def pack_log(self, match: Match, events: Sequence[Event]) -> None:
+        self._rows[_DROP_EVENTS].append({"in_league": match.league, "of_match": match.number})
+        self._rows[_ADD_LOG].append(
+            {"league": match.league, "match_number": match.number, "packed": pack(events)}
         )
 
     def add_sample(self, league: str, entrant: Entrant, at: float, estimate: Estimate) -> None:
-        who = {"account_id": entrant.account.id, "kind": entrant.kind, "version": entrant.version}
+        who = {"account_id": entrant.account.id, "kind": str(entrant.kind), "version": entrant.version}
         figures = {name: getattr(estimate, name) for name in ("games", "rating", "elo", "bound")}
         self._rows[_ADD_SAMPLE].append({"league": league, "at": at, **who, **figures})
 
@@ -115,6 +124,9 @@ class Batch:
         self._work.append(work)
 
     def execute(self, connection: Connection) -> None:
+        if bots := list(self._bots.values()):
+            connection.execute(_DROP_BOT, bots)
+            connection.execute(_ADD_BOT, bots)
         for statement, rows in self._rows.items():
             if rows:
                 connection.execute(statement, rows)

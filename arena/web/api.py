@@ -35,8 +35,8 @@ class NewToken(Struct):
 
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
-    if trouble := request.app[LADDER].journal.trouble:
-        return reply({"status": "down", "message": f"The database cannot be written: {trouble}."}, 503)
+    if trouble := request.app[LADDER].trouble:
+        return reply({"status": "down", "message": trouble}, 503)
     return reply({"status": "ok"})
 
 
@@ -103,5 +103,5 @@ async def status(request: web.Request) -> web.Response:
     hall = await loaded_hall_of(request)
     players = [hall.roster.player(caller.account, kind) for kind in Kind]
     statuses = {player.kind: status_message(hall.board.status(player)) for player in players}
-    await flushed(request)
+    await flushed(request, hall)
     return reply(statuses)

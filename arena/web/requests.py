@@ -12,14 +12,13 @@ from aiohttp import web
 
 from arena.model import Account, Refusal
 from arena.service.hall import Hall
-from arena.service.ladder import Ladder
 from arena.store.accounts import Token
 from arena.web.bridge import in_trio
+from arena.web.keys import LADDER as LADDER
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
-LADDER = web.AppKey("ladder", Ladder)
 MAX_MESSAGE_BYTES = 16 * 1024
 NUMBER = "[0-9]{1,9}"
 _BODY_SECONDS = 10
@@ -41,8 +40,8 @@ async def wait_for(
     return await in_trio(request.app[LADDER].timekeeper.nursery, function, *arguments)
 
 
-async def flushed(request: web.Request) -> None:
-    await wait_for(request, request.app[LADDER].journal.flushed)
+async def flushed(request: web.Request, hall: Hall) -> None:
+    await wait_for(request, hall.journal.flushed)
 
 
 async def authenticate(request: web.Request) -> Caller:
@@ -72,12 +71,30 @@ def signed_in(request: web.Request) -> Account:
     return request[CALLER].account
 
 
+async def organiser(request: web.Request) -> Account:
+    """The caller, who must be an admin."""
+    is_page = "Authorization" not in request.headers and "/api/" not in request.path
+    account = signed_in(request) if is_page else (await authenticate(request)).account
+    if not await wait_for(request, request.app[LADDER].accounts.is_admin, account):
+        raise Refusal("forbidden", "Only an organiser can do this.")
+    return account
+
+
 def hall_of(request: web.Request) -> Hall:
-    halls = request.app[LADDER].halls
-    name = request.match_info["league"]
-    if name not in halls:
-        raise Refusal("not_found", f"There is no league {name[:40]!r}. This server has: {', '.join(halls)}.")
-    return halls[name]
+    ladder, name = request.app[LADDER], request.match_info["league"]
+    if name not in ladder.leagues:
+        raise Refusal(
+            "not_found", f"There is no league {name[:40]!r}. This server has: {', '.join(ladder.leagues)}."
+        )
+    return owned_hall(request, name)
+
+
+def owned_hall(request: web.Request, name: str) -> Hall:
+    if (hall := request.app[LADDER].halls.get(name)) is None:
+        raise Refusal(
+            "unavailable", f"The league {name} is not open on this server. Try again in a few seconds."
+        )
+    return hall
 
 
 async def loaded_hall_of(request: web.Request) -> Hall:
@@ -128,6 +145,8 @@ async def _read_bytes(request: web.Request) -> bytes:
 
 
 def _convert(fields: dict[str, str], shape: type[_Result]) -> _Result:
+    if any("\0" in value for value in fields.values()):
+        raise Refusal("malformed", "A field cannot hold a NUL character.")
     try:
         return msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -11,11 +12,14 @@ from yarl import URL
 
 from arena.model import SetupError
 from arena.service.ladder import Ladder
+from arena.store.database import is_shared
 from arena.web import account_pages, api, games_api, pages, reconchess, rendering
+from arena.web.addresses import PROXIES, Network
 from arena.web.bridge import in_asyncio
 from arena.web.browsers import recognise_browser
 from arena.web.errors import explain_refusals
 from arena.web.play import endpoint
+from arena.web.relay import relaying, route_to_owner
 from arena.web.requests import LADDER, MAX_MESSAGE_BYTES
 from arena.web.sockets import SOCKETS, close_sockets
 
@@ -32,12 +36,14 @@ _SHUTDOWN_SECONDS = 1
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def build_app(ladder: Ladder) -> web.Application:
+def build_app(ladder: Ladder, proxies: Sequence[Network]) -> web.Application:
     app = web.Application(
-        middlewares=[explain_refusals, recognise_browser], client_max_size=MAX_MESSAGE_BYTES
+        middlewares=[explain_refusals, route_to_owner, recognise_browser], client_max_size=MAX_MESSAGE_BYTES
     )
     app[LADDER] = ladder
+    app[PROXIES] = proxies
     app[SOCKETS] = set()
+    app.cleanup_ctx.append(relaying)
     app.on_shutdown.append(close_sockets)
     for routes in _ROUTES:
         for route in routes:
@@ -57,10 +63,12 @@ async def _expect(request: web.Request) -> None:
 
 
 @asynccontextmanager
-async def listen(ladder: Ladder, host: str, port: int) -> AsyncIterator[str]:
-    """Yields the address at which this machine reaches the server."""
+async def listen(
+    ladder: Ladder, host: str, port: int, advertise: str | None = None, proxies: Sequence[Network] = ()
+) -> AsyncIterator[str]:
+    """Yields the address at which this machine reaches the server. `advertise` is that for other nodes."""
     runner = web.AppRunner(
-        build_app(ladder),
+        build_app(ladder, proxies),
         access_log=None,
         handler_cancellation=True,
         auto_decompress=False,
@@ -73,7 +81,10 @@ async def listen(ladder: Ladder, host: str, port: int) -> AsyncIterator[str]:
         except (OSError, UnicodeError) as error:
             raise SetupError(f"Cannot listen on {host} port {port}: {_cause(error)}.") from error
         bound_host, bound_port, *_ = runner.addresses[0]
-        yield str(URL.build(scheme="http", host=_LOOPBACK_OF.get(bound_host, bound_host), port=bound_port))
+        url = URL.build(scheme="http", host=_LOOPBACK_OF.get(bound_host, bound_host), port=bound_port)
+        is_for_others = bound_host in _LOOPBACK_OF and is_shared(ladder.engine)
+        await ladder.join(advertise or str(url.with_host(socket.gethostname()) if is_for_others else url))
+        yield str(url)
     finally:
         with trio.CancelScope(shield=True):
             await in_asyncio(runner.cleanup())

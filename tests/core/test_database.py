@@ -1,23 +1,66 @@
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from arena.model import SetupError
-from arena.store.database import open_database, sqlite_path
-from arena.store.leagues import open_league
+from arena.config import default_leagues
+from arena.model import SetupError, Side
+from arena.referee import Event, Verb
+from arena.store.database import locate, open_database
+from arena.store.leagues import save_leagues
+from arena.store.nodes import Deposed, claim_league
+from arena.store.packing import pack, unpack
 from arena.store.tables import Row
 
 
-def test_the_migrations_build_the_schema_that_the_tables_declare(tmp_path):
-    with open_database(tmp_path / "db") as engine, engine.connect() as connection:
+@pytest.fixture
+def location(database):
+    return locate(Path(), database)
+
+
+@pytest.mark.both_databases
+def test_the_migrations_build_the_schema_that_the_tables_declare(location):
+    with open_database(location) as engine, engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
+
+
+def test_sqlite_syncs_every_commit(location):
+    with open_database(location) as engine, engine.connect() as connection:
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 
-def test_a_database_from_a_newer_release_is_refused(tmp_path):
-    with open_database(tmp_path / "db") as engine, engine.begin() as connection:
+@pytest.mark.both_databases
+def test_a_commit_gets_through_once_and_only_from_the_latest_owner(location):
+    with open_database(location) as engine:
+        save_leagues(engine, default_leagues())
+
+        def admits(fence, commit):
+            with engine.begin() as connection:
+                return fence.admits(connection, commit)
+
+        former = claim_league(engine, "rbc", 1)
+        assert [admits(former, commit) for commit in (1, 1, 2)] == [True, False, True]
+        latest = claim_league(engine, "rbc", 2)
+        with pytest.raises(Deposed):
+            admits(former, 3)
+        assert admits(latest, 1)
+
+
+def test_a_packed_log_keeps_every_event():
+    events = [
+        Event(Verb.DEAL, None, "é"),
+        Event(Verb.TAKE, Side.SECOND),
+        Event(Verb.ACT, Side.FIRST, "e4", 1.234),
+    ]
+    assert unpack(pack(events)) == events
+
+
+@pytest.mark.both_databases
+def test_a_database_from_a_newer_release_is_refused(location):
+    with open_database(location) as engine, engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '999'")
-    with pytest.raises(SetupError, match="newer Arena"), open_database(tmp_path / "db"):
+    with pytest.raises(SetupError, match="newer Arena"), open_database(location):
         pass
 
 
@@ -30,9 +73,9 @@ def test_another_file_is_refused_untouched(tmp_path):
 
 def test_a_league_keeps_its_game(tmp_path):
     with open_database(tmp_path / "db") as engine:
-        open_league(engine, "spring", "rbc")
+        save_leagues(engine, default_leagues())
         with pytest.raises(SetupError, match="holds games of rbc"):
-            open_league(engine, "spring", "chess")
+            save_leagues(engine, default_leagues(game="chess"))
 
 
 @pytest.mark.parametrize(
@@ -40,5 +83,5 @@ def test_a_league_keeps_its_game(tmp_path):
 )
 def test_a_url_that_is_no_sqlite_file_is_refused_without_being_repeated(url):
     with pytest.raises(SetupError, match="SQLite file") as caught:
-        sqlite_path(url)
+        locate(Path(), url)
     assert "secret" not in str(caught.value)

@@ -1,6 +1,7 @@
 """The reconchess package's own commands and bots, unmodified."""
 
 import chess
+import pytest
 from reconchess import play_remote_game
 from reconchess.bots.random_bot import RandomBot
 from reconchess.scripts.rc_connect import RBCServer
@@ -77,9 +78,10 @@ def test_the_calls_of_rc_play_on_server(launch, tmp_path):
         assert_no_failures(server, bot)
 
 
-def test_both_clients_ride_out_a_killed_server(launch, tmp_path):
+@pytest.mark.both_databases
+def test_both_clients_ride_out_a_killed_server(launch, tmp_path, database):
     with ArenaServer(
-        tmp_path / "data", "[leagues.rbc]\nrush_games = 9\ngames_to_list = 1\nturn_limit = 40"
+        tmp_path / "data", "[leagues.rbc]\nrush_games = 9\ngames_to_list = 1\nturn_limit = 40", database
     ) as server:
         ours = arena_bot(launch, server, "ours", "random_bot", "--ranked", "--max-games", 8)
         options = ["--ranked", "--keep-version", "--max-concurrent-games", 8]

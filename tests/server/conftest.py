@@ -3,6 +3,7 @@ import inspect
 import pytest
 from trio.testing import MockClock
 
+from arena.store.database import locate
 from arena.web import bridge
 from tests.server.harness import Arena
 
@@ -25,8 +26,8 @@ def league_settings(request):
 
 
 @pytest.fixture
-async def arena(tmp_path, nursery, league_settings):
-    arena = Arena(tmp_path / "arena.sqlite3", nursery, {"rbc": league_settings})
+async def arena(database, nursery, league_settings):
+    arena = Arena(locate(None, database), nursery, {"rbc": league_settings})
     await arena.start()
     yield arena
     await arena.stop()

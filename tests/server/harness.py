@@ -70,7 +70,8 @@ class Arena:
     async def _settle(self):
         for _ in range(3):
             await trio.sleep(0.005)
-            await self.ladder.journal.flushed()
+            for hall in self.ladder.halls.values():
+                await hall.journal.flushed()
 
     @contextmanager
     def disk_stalled(self):

@@ -46,6 +46,7 @@ async def test_another_site_cannot_use_the_cookie(arena):
     assert (await browser.visit("/api/v1/tokens")).json() == {"tokens": []}
 
 
+@pytest.mark.both_databases
 async def test_a_new_password_ends_the_old_one_and_other_sessions_but_not_tokens(arena):
     here, there = await arena.browser("ada"), Browser(arena)
     await there.submit("/sign-in", ADA)

@@ -18,6 +18,7 @@ BAD_ACCOUNTS = [
 ]
 
 
+@pytest.mark.both_databases
 async def test_a_bad_registration_names_its_cause(arena):
     for fields, cause in BAD_ACCOUNTS:
         form = {"username": "ada", "password": "secret", **fields}
@@ -41,6 +42,7 @@ async def test_a_malformed_header_is_a_401(arena, monkeypatch, header):
     await arena.anyone.get("/api/v1/tokens", expect=401)
 
 
+@pytest.mark.both_databases
 async def test_a_revoked_token_stops_working_and_its_socket_closes(arena):
     ada, bo = await arena.register("ada"), await arena.register("bo")
     laptop, kept = [await ada.post("/api/v1/tokens", {"label": label}, 201) for label in ("laptop", "kept")]

@@ -11,6 +11,8 @@ from arena.games.rbc import RbcState
 from tests.server.clients import socket_game, stock_game
 from tests.server.harness import eventually
 
+pytestmark = pytest.mark.both_databases
+
 
 async def test_an_action_is_not_answered_or_shown_until_it_is_stored(arena):
     white, black, game = await socket_game(arena)
@@ -72,8 +74,8 @@ async def test_a_full_disk_is_reported_and_waited_out(arena):
     is_full = True
 
     @event.listens_for(arena.engine, "before_cursor_execute")
-    def refuse(*arguments):
-        if is_full:
+    def refuse(connection, cursor, statement, *rest):
+        if is_full and "UPDATE" in statement:
             raise OperationalError("INSERT", None, sqlite3.OperationalError("database or disk is full"))
 
     async def unhealthy():

@@ -16,6 +16,7 @@ ODD_REQUESTS = [
 ]
 
 
+@pytest.mark.both_databases
 async def test_odd_requests_are_the_clients_fault(arena):
     for request in ODD_REQUESTS:
         async with await trio.open_tcp_stream("127.0.0.1", arena.port) as stream:
@@ -24,6 +25,7 @@ async def test_odd_requests_are_the_clients_fault(arena):
 
 
 @pytest.mark.league(rush_games=3)
+@pytest.mark.both_databases
 async def test_finished_games_are_listed_and_downloaded_and_no_others(arena):
     ada, bo = [await arena.socket(name, ranked=True) for name in ("ada", "bo")]
     await lose(ada, bo)

@@ -49,6 +49,7 @@ async def test_an_entrant_is_listed_from_its_tenth_game(arena):
 
 
 @pytest.mark.league(rush_games=3)
+@pytest.mark.both_databases
 async def test_the_count_the_hour_and_the_colours_outlast_a_restart(arena):
     ada, bo = await two_bots(arena)
     winners = [(await lose(bo, ada))["winner"] for _ in range(3)]
@@ -67,6 +68,7 @@ async def test_the_count_the_hour_and_the_colours_outlast_a_restart(arena):
 
 
 @pytest.mark.league(rush_games=2, games_to_list=2)
+@pytest.mark.both_databases
 async def test_a_new_version_starts_from_nothing_and_its_old_games_still_count_for_others(arena):
     ada, bo = await two_bots(arena)
     for _ in range(2):
@@ -153,6 +155,7 @@ async def test_five_faults_in_a_row_pause_a_bot_for_ten_minutes(arena):
     assert await ada.next("offer")
 
 
+@pytest.mark.both_databases
 async def test_connecting_anew_lifts_one_pause_an_hour(arena):
     ada, bo = await two_bots(arena)
     await crash(ada, 5)
@@ -188,7 +191,7 @@ async def test_a_pause_is_stored_as_it_begins(arena):
     ada, _ = await two_bots(arena)
     await crash(ada, 5)
     await arena.wait(0)
-    bots = open_league(arena.engine, "rbc", "rbc").bots
+    bots = open_league(arena.engine, "rbc").bots
     assert [bot.account.name for bot in bots if bot.conduct.paused_until] == ["ada"]
 
 

@@ -53,7 +53,7 @@ async def _converse(request: web.Request, socket: Socket, hall: Hall, account: A
     session = Session(socket, hall, player, hello)
     claimed = [await wait_for(request, hall.tables.find, number) for number in sorted(hello.games)]
     hall.presence.announce(player, session.client, new_version=hello.new_version)
-    await flushed(request)
+    await flushed(request, hall)
     try:
         session.open([table for table in claimed if table])
         while (data := await socket.receive()) is not None:
@@ -62,6 +62,6 @@ async def _converse(request: web.Request, socket: Socket, hall: Hall, account: A
                 message = decode(data, FROM_CLIENT)
                 session.handle(message)
             except Refusal as refusal:
-                socket.send(error_message(refusal, message))
+                session.refuse(refusal, message)
     finally:
         session.close()

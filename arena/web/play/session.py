@@ -109,7 +109,12 @@ class Session:
                 case Resign():
                     table.resign(side, crashed=message.crashed)
         except Refusal as refusal:
-            self._socket.send(error_message(refusal, message))
+            self.refuse(refusal, message)
+
+    def refuse(self, refusal: Refusal, message: Message | None) -> None:
+        request = _encode(message).decode()[:200] if message else "a malformed message"
+        self._hall.presence.note_rejection(self._player, request, refusal)
+        self._socket.send(error_message(refusal, message))
 
     def _act(self, table: Table, side: Side, act: Act) -> None:
         steps = table.referee.steps[side]

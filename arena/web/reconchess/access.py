@@ -1,25 +1,55 @@
 """From a request to its league, its caller and its game."""
 
 import asyncio
+import re
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from arena.games.rbc import ReconBlindChess
-from arena.model import Account, Refusal
+from arena.league import League
+from arena.model import Account, Kind, Refusal
 from arena.service.hall import Hall
 from arena.service.table import Table
-from arena.web.requests import LADDER, authenticate, wait_for
+from arena.web.requests import LADDER, authenticate, owned_hall, wait_for
 
 _LEAGUE_AT_ROOT = "rbc"
+_ENTERED: web.RequestKey[tuple[Hall, Account]] = web.RequestKey("entered")
+_AT_ROOT = re.compile("/+api/(?!v1/|users$)")
+
+
+def league_of_call(request: web.Request) -> str | None:
+    """The league that a path with none in it is about. Registration is about none."""
+    is_registration = request.method == "POST" and request.path.endswith("/api/users/")
+    return _LEAGUE_AT_ROOT if _AT_ROOT.match(request.path) and not is_registration else None
+
+
+def noting_refusals(handler: Handler) -> Handler:
+    """The stock client hides most refusals from its user, who can read the last on the bot's page."""
+
+    async def noted(request: web.Request) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except Refusal as refusal:
+            if _ENTERED in request:
+                hall, account = request[_ENTERED]
+                bot = hall.roster.player(account, Kind.BOT)
+                hall.presence.note_rejection(bot, f"{request.method} {request.path}", refusal)
+            raise
+
+    return noted
 
 
 async def enter(request: web.Request) -> tuple[Hall, Account]:
-    account = (await authenticate(request)).account
-    halls = request.app[LADDER].halls
+    account, ladder = (await authenticate(request)).account, request.app[LADDER]
     name = request.match_info.get("league", _LEAGUE_AT_ROOT)
-    if name in halls and _plays_rbc(halls[name]):
-        return halls[name], account
-    others = " or ".join(f"/leagues/{name}" for name, hall in halls.items() if _plays_rbc(hall))
+    if name in ladder.leagues and _plays_rbc(ladder.leagues[name]):
+        if ladder.cluster and not ladder.cluster.is_sure:
+            # Another node may have played on, and a refusal from a stale game would make the client forfeit.
+            raise Refusal("unavailable", "The database is away. Try again.")
+        request[_ENTERED] = owned_hall(request, name), account
+        return request[_ENTERED]
+    others = " or ".join(f"/leagues/{name}" for name, league in ladder.leagues.items() if _plays_rbc(league))
     advice = f"End --server-url with {others}." if others else "It has none at all."
     # A 401's body is the only text that the client ever shows its user.
     raise Refusal("unauthorized", f"This server has no RBC league named {name[:40]}. {advice}")
@@ -41,5 +71,5 @@ async def until_stored(table: Table) -> None:
         await done.wait()
 
 
-def _plays_rbc(hall: Hall) -> bool:
-    return isinstance(hall.league.game, ReconBlindChess)
+def _plays_rbc(league: League) -> bool:
+    return isinstance(league.game, ReconBlindChess)

@@ -36,8 +36,8 @@ async def _bot(request: web.Request) -> tuple[Hall, Player]:
     return hall, hall.roster.player(account, Kind.BOT)
 
 
-async def _user_reply(request: web.Request, bot: Player, fields: Json) -> web.Response:
-    await flushed(request)
+async def _user_reply(request: web.Request, hall: Hall, bot: Player, fields: Json) -> web.Response:
+    await flushed(request, hall)
     return reply({"id": bot.account.id, "username": bot.account.name, **fields})
 
 
@@ -67,29 +67,29 @@ async def users_present(request: web.Request) -> web.Response:
 
 @routes.post("/users/me")
 async def ping(request: web.Request) -> web.Response:
-    _, bot = await _bot(request)
-    return await _user_reply(request, bot, {"max_games": bot.poller.max_games})
+    hall, bot = await _bot(request)
+    return await _user_reply(request, hall, bot, {"max_games": bot.poller.max_games})
 
 
 @routes.post("/users/me/max_games")
 async def set_max_games(request: web.Request) -> web.Response:
     hall, bot = await _bot(request)
     hall.presence.set_max_games(bot, (await read_body(request, MaxGames)).max_games)
-    return await _user_reply(request, bot, {"max_games": bot.poller.max_games})
+    return await _user_reply(request, hall, bot, {"max_games": bot.poller.max_games})
 
 
 @routes.post("/users/me/ranked")
 async def set_ranked(request: web.Request) -> web.Response:
     hall, bot = await _bot(request)
     hall.presence.set_ranked(bot, ranked=(await read_body(request, Ranked)).ranked)
-    return await _user_reply(request, bot, {"ranked": bot.poller.ranked})
+    return await _user_reply(request, hall, bot, {"ranked": bot.poller.ranked})
 
 
 @routes.get("/users/me/version")
 async def bot_version(request: web.Request) -> web.Response:
-    _, bot = await _bot(request)
+    hall, bot = await _bot(request)
     version = bot.version
-    await flushed(request)
+    await flushed(request, hall)
     return reply({"version": version})
 
 
@@ -97,14 +97,14 @@ async def bot_version(request: web.Request) -> web.Response:
 async def start_version(request: web.Request) -> web.Response:
     hall, bot = await _bot(request)
     hall.presence.start_version(bot)
-    return await _user_reply(request, bot, {"version": bot.version})
+    return await _user_reply(request, hall, bot, {"version": bot.version})
 
 
 @routes.get("/invitations/")
 async def invitations(request: web.Request) -> web.Response:
     hall, bot = await _bot(request)
     numbers = [slot.table.match.number for slot in hall.presence.poll(bot)]
-    await flushed(request)
+    await flushed(request, hall)
     return reply({"invitations": numbers})
 
 

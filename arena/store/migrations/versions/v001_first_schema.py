@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("email", sa.String, nullable=False),
         sa.Column("affiliation", sa.String, nullable=False),
         sa.Column("password_hash", sa.String),
+        sa.Column("is_admin", sa.Boolean, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
     )
     op.create_table(
@@ -32,7 +33,29 @@ def upgrade() -> None:
         "leagues",
         sa.Column("name", sa.String, primary_key=True),
         sa.Column("game", sa.String, nullable=False),
+        sa.Column("config", sa.JSON, nullable=False),
+        sa.Column("owner", sa.Integer),
+        sa.Column("epoch", sa.BigInteger, nullable=False),
+        sa.Column("commits", sa.BigInteger, nullable=False),
     )
+    op.create_table(
+        "nodes",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("address", sa.String, nullable=False),
+        sa.Column("leagues", sa.JSON, nullable=False),
+        sa.Column("secret", sa.String, nullable=False),
+    )
+    op.create_table(
+        "acts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("league", sa.String, sa.ForeignKey("leagues.name")),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("organiser", sa.String, nullable=False),
+        sa.Column("act", sa.String, nullable=False),
+        sa.Column("subject", sa.String, nullable=False),
+        sa.Column("reason", sa.String, nullable=False),
+    )
+    op.create_index("ix_acts_league", "acts", ["league", "id"])
     op.create_table(
         "bots",
         sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), primary_key=True),
@@ -77,6 +100,13 @@ def upgrade() -> None:
     )
     op.create_index("ix_seats_account", "seats", ["league", "account_id", "kind", "match_number"])
     op.create_index("ix_seats_version", "seats", ["league", "account_id", "kind", "version", "match_number"])
+    op.create_table(
+        "logs",
+        sa.Column("league", sa.String, primary_key=True),
+        sa.Column("match_number", sa.Integer, primary_key=True),
+        sa.Column("packed", sa.LargeBinary, nullable=False),
+        sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
+    )
     op.create_table(
         "events",
         sa.Column("league", sa.String, primary_key=True),

@@ -1,0 +1,52 @@
+import logging
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+
+import click
+
+from arena.cli.options import data_options, port_option
+from arena.model import SetupError
+
+
+@click.command()
+@data_options
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
+@port_option
+@click.option(
+    "--proxy",
+    "proxies",
+    type=ip_network,
+    multiple=True,
+    metavar="ADDRESS",
+    help="A proxy, or a network of them, whose X-Forwarded-For is believed.",
+)
+@click.option("--advertise", metavar="URL", help="Where the other nodes on one PostgreSQL reach this one.")
+def serve(
+    data: Path,
+    database: str | None,
+    config: Path | None,
+    host: str,
+    port: int,
+    proxies: tuple[IPv4Network | IPv6Network, ...],
+    advertise: str | None,
+) -> None:
+    """Run the server. With no config it has one league, rbc."""
+    from arena.config import default_leagues, read_leagues
+
+    if not host:
+        raise SetupError("--host is empty. To listen on every address, say 0.0.0.0.")
+    if advertise and not re.fullmatch("https?://[^/]+", advertise):
+        raise SetupError("--advertise must be a scheme, host and port, such as http://node1:8000.")
+    leagues = read_leagues(config) if config else default_leagues()
+
+    from arena.cli import logs, serving
+    from arena.store.database import describe, locate
+
+    location = locate(data, database)
+    logs.configure_logging(logging.INFO)
+
+    def announce(url: str) -> None:
+        click.echo(f"Arena is at {url}, with its data in {describe(location)}")
+
+    serving.serve(location, leagues, host, port, announce, advertise, proxies)

@@ -1,0 +1,23 @@
+"""The measurements that are taken as things happen. Those that can be read off at a scrape are not here."""
+
+from functools import cache
+
+from prometheus_client import Counter, Histogram
+
+_QUICK = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+_SLOW = (0.1, 1, 5, 15, 60, 300, 900, 3600, 14400)
+
+GAMES = Counter("arena_games", "Games that have ended", ["league", "reason"])
+WAIT_SECONDS = Histogram("arena_wait_seconds", "From a free slot to a ranked game", ["league"], buckets=_SLOW)
+_ACTION_SECONDS = Histogram(
+    "arena_action_seconds", "From an action to its being stored", ["league"], buckets=_QUICK
+)
+COMMIT_SECONDS = Histogram("arena_commit_seconds", "One group commit", ["league"], buckets=_QUICK)
+LOOP_LAG_SECONDS = Histogram("arena_loop_lag_seconds", "How late a timer fires", buckets=_QUICK)
+REFIT_SECONDS = Histogram("arena_refit_seconds", "Working out the standings", ["league"], buckets=_QUICK)
+
+
+@cache
+def action_seconds(league: str) -> Histogram:
+    """Cached, since looking up a label costs more than the measuring."""
+    return _ACTION_SECONDS.labels(league)

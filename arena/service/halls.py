@@ -1,0 +1,89 @@
+"""The leagues that this node owns: opening and closing their halls."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+
+import structlog
+import trio
+from sqlalchemy import Engine
+
+from arena.league import League
+from arena.model import Refusal
+from arena.service.hall import Hall
+from arena.service.timekeeper import Timekeeper
+from arena.store.database import is_shared
+from arena.store.journal import Journal
+from arena.store.leagues import open_league
+from arena.store.nodes import Deposed, claim_league
+
+log = structlog.get_logger()
+
+_LAST_COMMIT_SECONDS = 2
+# A league with a longer past than this goes on reading it while its games resume.
+_LOADING_SECONDS = 1
+
+
+class Halls(Mapping[str, Hall]):
+    def __init__(self, engine: Engine, node: int, timekeeper: Timekeeper, *, plays: bool) -> None:
+        self.on_move: list[Callable[[str], None]] = []
+        """Called with a league's name when it leaves this node, or moves between others."""
+        self._engine = engine
+        self._node = node
+        self._timekeeper = timekeeper
+        self._plays = plays
+        self._open: dict[str, Hall] = {}
+        # SQLite has one writer, and makes any other sleep.
+        self._writers = trio.CapacityLimiter(8 if is_shared(engine) else 1)
+
+    def __getitem__(self, name: str) -> Hall:
+        return self._open[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._open)
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    async def open(self, league: League) -> None:
+        fence = await trio.to_thread.run_sync(claim_league, self._engine, league.name, self._node)
+        await self._timekeeper.nursery.start(self._run, league, Journal(self._engine, fence, self._writers))
+
+    async def close(self, name: str) -> None:
+        if hall := self._open.get(name):
+            self._leave(hall)
+            with trio.move_on_after(_LAST_COMMIT_SECONDS), suppress(Refusal):
+                await hall.journal.flushed()
+            hall.timekeeper.nursery.cancel_scope.cancel()
+
+    async def until_loaded(self) -> None:
+        with trio.move_on_after(_LOADING_SECONDS):
+            for hall in list(self.values()):
+                await hall.loaded.wait()
+
+    def moved(self, name: str) -> None:
+        for listener in self.on_move:
+            listener(name)
+
+    async def _run(self, league: League, journal: Journal, task_status: trio.TaskStatus[None]) -> None:
+        stored = await trio.to_thread.run_sync(open_league, self._engine, league.name)
+        try:
+            async with trio.open_nursery() as nursery:
+                timekeeper = Timekeeper(nursery, self._timekeeper.now())
+                hall = self._open[league.name] = Hall(
+                    league, stored, self._engine, journal, timekeeper, plays=self._plays
+                )
+                del stored
+                nursery.start_soon(hall.run)
+                task_status.started()
+                try:
+                    await journal.run()
+                finally:
+                    self._leave(hall)
+        except* Deposed:
+            log.warning("another node has taken the league over", league=league.name)
+
+    def _leave(self, hall: Hall) -> None:
+        hall.timekeeper.stop()
+        if self._open.get(hall.league.name) is hall:
+            del self._open[hall.league.name]
+            self.moved(hall.league.name)

@@ -1,0 +1,27 @@
+"""Which node should own each league. Every node works out the same answer from the same survey."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from arena.store.nodes import Peer
+
+
+def place(nodes: Sequence[Peer], owners: Mapping[str, int | None]) -> dict[str, int]:
+    """A league stays where it is unless moving it makes the loads more even."""
+    leagues = sorted({league for node in nodes for league in node.leagues})
+    able = {league: [node.id for node in nodes if league in node.leagues] for league in leagues}
+    placed = {
+        league: owner
+        for league in leagues
+        if (owner := owners.get(league)) in able[league] and owner is not None
+    }
+    load = Counter(placed.values())
+    for league in sorted(leagues, key=lambda league: league in placed):
+        idlest = min(able[league], key=lambda node: (load[node], node))
+        if league in placed:
+            if load[placed[league]] - load[idlest] < 2:
+                continue
+            load[placed[league]] -= 1
+        placed[league] = idlest
+        load[idlest] += 1
+    return placed

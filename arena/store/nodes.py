@@ -1,0 +1,84 @@
+"""The servers that use a database, and which of them owns each league. These block."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Engine, bindparam, select
+
+from arena.model import Json
+from arena.store.tables import LeagueRow, NodeRow, core
+
+_leagues, _nodes = core(LeagueRow), core(NodeRow)
+
+
+class Peer(NamedTuple):
+    id: int
+    address: str
+    leagues: list[str]
+    """Those in its config."""
+    secret: str
+    """Shows it that a request was relayed by another node."""
+
+
+class Deposed(Exception):
+    """Another node has taken the league over."""
+
+
+class Fence:
+    """Lets a league's commits through only while no later owner has claimed it, and each only once."""
+
+    def __init__(self, league: str, epoch: int) -> None:
+        self.league = league
+        self.epoch = epoch
+
+    def admits(self, connection: Connection, commit: int) -> bool:
+        """False if an earlier try did commit, though its answer was lost. The row stays locked to the end."""
+        if connection.execute(
+            _ADVANCE, {"league": self.league, "in_epoch": self.epoch, "commit": commit}
+        ).rowcount:
+            return True
+        if connection.scalar(select(_leagues.c.epoch).where(_leagues.c.name == self.league)) != self.epoch:
+            raise Deposed
+        return False
+
+
+_ADVANCE = (
+    _leagues.update()
+    .where(_leagues.c.name == bindparam("league"), _leagues.c.epoch == bindparam("in_epoch"))
+    .where(_leagues.c.commits < bindparam("commit"))
+    .values(commits=bindparam("commit"))
+)
+
+
+def claim_league(engine: Engine, league: str, node: int) -> Fence:
+    """From this commit on no earlier owner can write, so what is read after it is complete."""
+    claim = (
+        _leagues.update()
+        .where(_leagues.c.name == league)
+        .values(epoch=_leagues.c.epoch + 1, commits=0, owner=node)
+    )
+    with engine.begin() as connection:
+        return Fence(league, connection.execute(claim.returning(_leagues.c.epoch)).scalar_one())
+
+
+def save_node(connection: Connection, node: Peer) -> None:
+    connection.execute(_nodes.delete().where(_nodes.c.id == node.id))
+    connection.execute(_nodes.insert(), node._asdict())
+
+
+def save_only_node(engine: Engine, node: Peer) -> None:
+    with engine.begin() as connection:
+        connection.execute(_nodes.delete())
+        save_node(connection, node)
+
+
+def read_nodes(connection: Connection) -> list[Peer]:
+    """Dead ones too."""
+    return [Peer(*row) for row in connection.execute(select(*_nodes.c[Peer._fields]).order_by(_nodes.c.id))]
+
+
+def served_configs(engine: Engine) -> dict[str, Json]:
+    """Each league's table of settings, as it was last served."""
+    with engine.connect() as connection:
+        return {
+            row.name: row.config for row in connection.execute(select(_leagues).order_by(_leagues.c.name))
+        }
