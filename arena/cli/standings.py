@@ -1,0 +1,157 @@
+"""`arena standings`: rate a results file, with no server."""
+
+import json
+import time
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.model import Json, SetupError
+
+if TYPE_CHECKING:
+    from arena.ratings import Result, RuleSet
+    from arena.results_file import DateOrder
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--rules", metavar="NAME", help="bayeselo, heroes, nelfe, opleague, or one that you installed.")
+@click.option(
+    "--as-of",
+    default="now",
+    show_default=True,
+    metavar="TIME",
+    help="Such as 2025-12-31T23:59 (UTC), or 'last' for the time of the last result.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of the rule set.")
+@click.option(
+    "--config", type=click.Path(path_type=Path), metavar="FILE", help="Take a league's rules from here."
+)
+@click.option("--league", metavar="NAME", help="Which league, if the config has several.")
+@click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
+@click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
+@click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of a CSV file.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook with results on several.")
+def standings(
+    file: Path,
+    rules: str | None,
+    as_of: str,
+    form: str,
+    settings: tuple[str, ...],
+    config: Path | None,
+    league: str | None,
+    day_first: bool,
+    month_first: bool,
+    encoding: str,
+    sheet: str | None,
+) -> None:
+    """Rate a results file (CSV or xlsx), with no server."""
+    from arena.cli.standings_text import as_text, not_counted, why_empty
+    from arena.ratings import as_csv, as_json
+    from arena.results_file import BadFile, DateOrder, read_results
+
+    if day_first and month_first:
+        raise click.UsageError("Say --day-first or --month-first, not both.")
+    order = DateOrder.DAY_FIRST if day_first else DateOrder.MONTH_FIRST if month_first else None
+    rule_set = _rule_set(rules, settings, config, league)
+    try:
+        found = read_results(file, date_order=order, encoding=encoding, sheet=sheet)
+    except BadFile as error:
+        for problem in error.problems:
+            _tell(f"{file}: {problem}.")
+        raise SystemExit(1) from error
+    results = found.results()
+    moment = _moment(as_of, order, results)
+    book = rule_set.open_book()
+    for result in results:
+        if result.played_at <= moment:
+            book.add(result)
+    shown = book.standings(moment)
+    if form == "json":
+        click.echo(json.dumps(as_json(shown), indent=2))
+    elif form == "csv":
+        click.echo(as_csv(shown).encode(), nl=False)
+    else:
+        click.echo("\n".join(as_text(shown, moment)))
+    for note in (*found.notes, *not_counted(book, results, moment), *why_empty(shown, results)):
+        _tell(note)
+
+
+def _rule_set(
+    name: str | None, settings: Sequence[str], config: Path | None, league: str | None
+) -> "RuleSet":
+    import msgspec
+
+    from arena.ratings import rule_set_class, rule_set_names
+    from arena.settings import choice, convert, fields, refuse_unknown_keys
+
+    table: Json = {}
+    if config is not None:
+        base = _rules_of_league(config, league)
+        rules_type = type(base)
+        if name is not None and rule_set_class(choice("--rules", name, rule_set_names())) is not rules_type:
+            raise SetupError(f"That league's rules are not {name}. Leave out --rules or --config.")
+        table = msgspec.to_builtins(base)
+    elif league is not None:
+        raise click.UsageError("--league needs --config.")
+    elif name is None:
+        raise click.UsageError(f"Choose --rules ({', '.join(rule_set_names())}), or give --config.")
+    else:
+        rules_type = rule_set_class(choice("--rules", name, rule_set_names()))
+    table |= dict(map(_setting, settings))
+    refuse_unknown_keys("--set ", table, fields(rules_type))
+    try:
+        return convert("settings", table, rules_type)
+    except ValueError as error:
+        raise SetupError(f"{error}.") from error
+
+
+def _rules_of_league(config: Path, name: str | None) -> "RuleSet":
+    from arena.config import read_leagues
+
+    leagues = read_leagues(config)
+    chosen = [league for league in leagues if name is None or league.name.casefold() == name.casefold()]
+    if len(chosen) != 1:
+        raise SetupError(f"Choose --league: {config} has {', '.join(league.name for league in leagues)}.")
+    return chosen[0].rule_set
+
+
+def _setting(text: str) -> tuple[str, object]:
+    """The value is as in a config file, but a plain word needs no quotes."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise click.UsageError(f"--set takes KEY=VALUE, not {text!r}.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return key.strip(), value.strip()
+
+
+def _moment(text: str, order: "DateOrder | None", results: Sequence["Result"]) -> float:
+    from arena.results_file import parse_time
+
+    match text.strip().lower():
+        case "now":
+            return time.time()
+        case "last":
+            return max((result.played_at for result in results), default=time.time())
+    try:
+        return parse_time(text.strip(), order)
+    except ValueError as error:
+        raise SetupError(f"--as-of: {error}.") from error
+
+
+def _tell(message: str) -> None:
+    from bayeselo.command.terminal import printable
+
+    click.echo(f"arena: {printable(message)}", err=True)

@@ -1,0 +1,317 @@
+"""The `opleague` rule set: thirteen ranks, after the Opleague ladder for StarCraft: Brood War."""
+
+import copy
+import math
+from collections import Counter
+from typing import ClassVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from arena.model import Entrant, Kind
+from arena.ratings.chronicle import Chronicle
+from arena.ratings.mechanics import (
+    DAY,
+    WEEK,
+    Allowance,
+    Bounds,
+    Grades,
+    Names,
+    Points,
+    Scale,
+    Share,
+    Span,
+    Switch,
+    draw_up,
+    expected_score,
+    figure,
+    level,
+    require_distinct,
+)
+from arena.ratings.protocol import Rule
+from arena.ratings.reporting import Reporting, folded, spelling
+from arena.ratings.results import Constants, Result, Seat, Source, unversioned
+from arena.ratings.standings import Period, Row, Standings
+from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Verdict
+from arena.setting_types import Count, PositiveCount
+
+_TABLE = "overall"
+_RANKS = ("D-", "D", "D+", "C-", "C", "C+", "B-", "B", "B+", "A-", "A", "A+")
+_NO_REPLAY = Verdict(reason="It has no replay. It will count once one is attached.")
+_GAME = "Expected {0:.1%}. {1:g} × ({2:g} − {0:.3f}) = {3:+,.1f}."
+_GAME_AT_FLOOR = _GAME + " A rating never goes below {4:,g}."
+_PLACEMENT = "Placement game {0} of {1}: the rating is hidden until the last."
+_SEASON_END = "The season ended: {0:.1%} of the way to {1:,g}."
+
+
+class Opleague(Struct, frozen=True):
+    start_rating: Points = 2500
+    lowest_rating: Points = 0
+    scale: Scale = 2000
+    k_new: Points = 400
+    new_games: Count = 10
+    k_settling: Points = 200
+    settling_games: Count = 30
+    k_regular: Points = 120
+    k_high: Points = 80
+    high_rating: Points = 9000
+    ranks: Bounds = field(default_factory=lambda: {rank: 1000 * step for step, rank in enumerate(_RANKS)})
+    best_places: Count = 10
+    best_rating: Points = 12000
+    games_to_list: PositiveCount = 10
+    pair_games: PositiveCount = 3
+    pair_days: Span = 7
+    needs_replay: Switch = True
+    decay_after_weeks: PositiveCount = 9
+    decay_points: Count = 40
+    season_pull: Share = 1 / 3
+    races: Names = ("Terran", "Protoss", "Zerg", "Random")
+
+    fitted: ClassVar[bool] = False
+    rates_versions: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        require_distinct("ranks", [*self.ranks, *self.ranks.values()])
+        require_distinct("races", self.races)
+        if self.start_rating < self.lowest_rating:
+            raise ValueError("start_rating cannot be below lowest_rating")
+        if self.settling_games < self.new_games:
+            raise ValueError("settling_games counts from a player's first game, so cannot be below new_games")
+
+    @property
+    def best_label(self) -> str:
+        return f"Best {self.best_places}"
+
+    @property
+    def reporting(self) -> Reporting:
+        return Reporting(
+            series=True,
+            practice=True,
+            needs_replay=self.needs_replay,
+            factions=self.races,
+            bots_need_faction=bool(self.races),
+            seasons=True,
+        )
+
+    def open_book(self, constants: Constants | None = None) -> Chronicle:
+        return Chronicle(lambda facts: _Ladder(self))
+
+    def k(self, games_before: int, rating: float) -> float:
+        if games_before < self.new_games:
+            return self.k_new
+        if games_before < self.settling_games:
+            return self.k_settling
+        return self.k_regular if rating < self.high_rating else self.k_high
+
+    def describe(self) -> tuple[Rule, ...]:
+        texts = {
+            "Start": f"Everyone starts at {figure(self.start_rating)}.",
+            "Change": "A game moves a rating by K × (score − expected), where the expected score is "
+            f"1 / (1 + 10^((opponent − own) / {figure(self.scale)})). "
+            f"No rating falls below {figure(self.lowest_rating)}.",
+            "K": f"{figure(self.k_new)} in a player's first {self.new_games} counted games, then "
+            f"{figure(self.k_settling)} up to game {self.settling_games}. After that it is "
+            f"{figure(self.k_regular)}, or {figure(self.k_high)} from {figure(self.high_rating)}.",
+            "Ranks": f"{Grades(self.ranks)}.",
+            self.best_label: self.best_places
+            and f"Each midnight (UTC), this rank goes to those of the top {self.best_places} who have "
+            f"{figure(self.best_rating)} or more.",
+            "Placement": f"Rank and rating are hidden until {self.games_to_list} games have counted.",
+            "Reports": "One player reports and the other confirms. Each game of a series is rated by itself.",
+            "Same opponent": self.pair_days
+            and f"At most {self.pair_games} games of a pair count in any {figure(self.pair_days)} days.",
+            "Practice": "A match that was opened as practice is public, and never counts.",
+            "Replays": self.needs_replay and "A result counts only once its replay is attached.",
+            "Draws": "A draw cannot be reported, and a refereed one does not count.",
+            "Decay": self.decay_points
+            and f"After {self.decay_after_weeks} weeks with no game of any kind a player loses "
+            f"{self.decay_points} points, and again each week, down to the lower bound of their rank.",
+            "Seasons": f"When a season ends, each rating moves {self.season_pull:.1%} of the way to "
+            f"{figure(self.start_rating)}. Game counts carry over.",
+            "Bots": "A bot has a rating for each race that it plays, and keeps it from version to version.",
+        }
+        return tuple(Rule(topic, text) for topic, text in texts.items() if isinstance(text, str))
+
+
+class _Player(Struct, gc=False):
+    entrant: Entrant
+    name: str
+    race: str | None
+    rating: float
+    games: int = 0
+    decays_at: float = math.inf
+    is_best: bool = False
+
+
+class _Ladder:
+    """Decay is settled when a player is next looked at, except near the top.
+
+    There the floor depends on who held the top rank on each day, so the contenders go through the midnights.
+    """
+
+    def __init__(self, rules: Opleague) -> None:
+        self._rules = rules
+        self._ranks = Grades(rules.ranks)
+        self._numbers: dict[tuple[Entrant, str], int] = {}
+        self._players: list[_Player] = []
+        self._contenders: set[int] = set()
+        self._midnight = -math.inf
+        """The last one at which the top rank was given out."""
+        self._pairs = Allowance(rules.pair_games, rules.pair_days * DAY)
+        self._games = 0
+        self._seasons: tuple[Period, ...] = ()
+
+    def play(self, result: Result) -> Verdict:
+        if len(result.seats) != 2:
+            return NOT_TWO_PLAYERS
+        now = result.played_at
+        self._pass_midnights_before(now)
+        numbers = [self._number(seat) for seat in result.seats]
+        players = first, second = [self._players[number] for number in numbers]
+        for player in players:
+            self._decay(player, now)
+        verdict = self._objection(result, (min(numbers), max(numbers)))
+        if verdict is None:
+            score, expected = (
+                result.seats[0].score,
+                expected_score(first.rating, second.rating, self._rules.scale),
+            )
+            verdict = Verdict(
+                (self._rate(first, score, expected), self._rate(second, 1 - score, 1 - expected))
+            )
+            self._games += 1
+        for number, player in zip(numbers, players, strict=True):
+            if player.games and self._rules.decay_points:
+                player.decays_at = now + self._rules.decay_after_weeks * WEEK
+            if self._may_be_best(player):
+                self._contenders.add(number)
+        return verdict
+
+    def end_season(self, at: float) -> tuple[Change, ...]:
+        self._pass_midnights_before(at)
+        pull, start = self._rules.season_pull, self._rules.start_rating
+        changes = []
+        for number, player in enumerate(self._players):
+            self._decay(player, at)
+            before = player.rating
+            player.rating += (start - before) * pull
+            if self._is_placed(player):
+                changes.append(
+                    Change(
+                        player.entrant, player.name, _TABLE, before, player.rating, _SEASON_END, (pull, start)
+                    )
+                )
+            if self._may_be_best(player):
+                self._contenders.add(number)
+        self._seasons += (Period(f"Season {len(self._seasons) + 1}", at),)
+        return tuple(changes)
+
+    def standings(self, as_of: float) -> Standings:
+        later = copy.copy(self)
+        later._players = [copy.copy(player) for player in self._players]
+        return later._settle_and_show(as_of)
+
+    def _settle_and_show(self, as_of: float) -> Standings:
+        self._pass_midnights(as_of // DAY * DAY)
+        for player in self._players:
+            self._decay(player, as_of)
+        table = draw_up(
+            _TABLE, "Overall", map(self._row, self._players), self._games, self._rules.games_to_list
+        )
+        held = Counter(row.label for row in table.rows)
+        labels = self._ranks.labels + [self._rules.best_label] * bool(self._rules.best_places)
+        moments = [player.decays_at for player in self._players if player.rating > self._floor(player)]
+        changes_at = min([*moments, self._midnight + DAY if self._contenders else math.inf])
+        return Standings(
+            (replace(table, histogram=tuple((label, held[label]) for label in labels)),),
+            changes_at if changes_at < math.inf else None,
+            self._seasons,
+        )
+
+    def _row(self, player: _Player) -> Row:
+        if not self._is_placed(player):
+            return Row(player.entrant, player.name, None, player.games, faction=player.race)
+        label = self._rules.best_label if player.is_best else self._ranks.label(player.rating)
+        return Row(player.entrant, player.name, player.rating, player.games, label=label, faction=player.race)
+
+    def _number(self, seat: Seat) -> int:
+        entrant = unversioned(seat.entrant)
+        key = entrant, folded(seat.faction) if entrant.kind is Kind.BOT else ""
+        number = self._numbers.setdefault(key, len(self._players))
+        if number == len(self._players):
+            race = (spelling(seat.faction, self._rules.races) or seat.faction) if key[1] else None
+            name = f"{entrant.account.name} ({race})" if race else entrant.account.name
+            self._players.append(_Player(entrant, name, race, self._rules.start_rating))
+        return number
+
+    def _objection(self, result: Result, pair: tuple[int, int]) -> Verdict | None:
+        rules = self._rules
+        if result.details.practice:
+            return PRACTICE
+        if result.seats[0].score == 0.5:
+            return DRAWN
+        if rules.needs_replay and not result.details.has_replay and result.source is not Source.REFEREED:
+            return _NO_REPLAY
+        if not self._pairs.use(pair, result.played_at):
+            limit = f"{rules.pair_games} in {figure(rules.pair_days)} days"
+            return Verdict(reason=f"The pair had reached its limit of counted games, {limit}.")
+        return None
+
+    def _rate(self, player: _Player, score: float, expected: float) -> Change:
+        rules, before, was_placed = self._rules, player.rating, self._is_placed(player)
+        k = rules.k(player.games, before)
+        gain = k * (score - expected)
+        player.rating = max(rules.lowest_rating, before + gain)
+        player.games += 1
+        if not self._is_placed(player):
+            progress = player.games, rules.games_to_list
+            return Change(player.entrant, player.name, _TABLE, None, None, _PLACEMENT, progress)
+        return Change(
+            player.entrant,
+            player.name,
+            _TABLE,
+            before if was_placed else None,
+            player.rating,
+            _GAME_AT_FLOOR if before + gain < rules.lowest_rating else _GAME,
+            (expected, k, score, gain, rules.lowest_rating),
+        )
+
+    def _is_placed(self, player: _Player) -> bool:
+        return player.games >= self._rules.games_to_list
+
+    def _may_be_best(self, player: _Player) -> bool:
+        return player.rating >= self._rules.best_rating and self._is_placed(player)
+
+    def _floor(self, player: _Player) -> float:
+        bound = self._rules.best_rating if player.is_best else self._ranks.lower_bound(player.rating)
+        return min(player.rating, max(bound, self._rules.lowest_rating))
+
+    def _decay(self, player: _Player, now: float) -> None:
+        if now >= player.decays_at:
+            weeks = (now - player.decays_at) // WEEK + 1
+            player.rating = max(self._floor(player), player.rating - weeks * self._rules.decay_points)
+            player.decays_at += weeks * WEEK
+
+    def _pass_midnights_before(self, now: float) -> None:
+        """What happens on the stroke of midnight is part of that midnight's standings."""
+        self._pass_midnights((math.ceil(now / DAY) - 1) * DAY)
+
+    def _pass_midnights(self, last: float) -> None:
+        midnight = self._midnight + DAY
+        while self._contenders and midnight <= last:
+            self._give_out_top_rank(midnight)
+            # With no games, the order can change only when someone decays.
+            contenders = (self._players[number] for number in self._contenders)
+            due = [player.decays_at for player in contenders if player.rating > self._floor(player)]
+            midnight = math.ceil(min([*due, last + DAY]) / DAY) * DAY
+        self._midnight = max(self._midnight, last)
+
+    def _give_out_top_rank(self, midnight: float) -> None:
+        for number in self._contenders:
+            self._decay(self._players[number], midnight)
+            self._players[number].is_best = False
+        self._contenders = {number for number in self._contenders if self._may_be_best(self._players[number])}
+        contenders = [self._players[number] for number in self._contenders]
+        top = sorted((level(player.rating) for player in contenders), reverse=True)[: self._rules.best_places]
+        for player in contenders:
+            player.is_best = bool(top) and level(player.rating) >= top[-1]

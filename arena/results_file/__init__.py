@@ -1,0 +1,18 @@
+"""An organiser's spreadsheet of results, as CSV or xlsx."""
+
+from arena.results_file.problems import BadFile, Problem
+from arena.results_file.reader import ResultsFile, parse_results, read_results
+from arena.results_file.rows import FileRow, FileSeat
+from arena.results_file.times import DateOrder, parse_time
+
+__all__ = [
+    "BadFile",
+    "DateOrder",
+    "FileRow",
+    "FileSeat",
+    "Problem",
+    "ResultsFile",
+    "parse_results",
+    "parse_time",
+    "read_results",
+]

@@ -1,0 +1,111 @@
+"""A whole results file: every row, or every problem."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.model import Account, Kind
+from arena.ratings.results import Result, Tournament
+from arena.results_file.problems import BadCell, BadFile, Problem
+from arena.results_file.rows import FileRow, RowReader
+from arena.results_file.sheets import COLUMNS, MOST_BYTES, Line, Sheet, read_sheet
+from arena.results_file.times import AmbiguousDate, DateOrder, order_shown_by
+from bayeselo.readers.text import quoted
+
+_EMPTY_ROW = dict.fromkeys(COLUMNS, "")
+_MOST_EXAMPLES = 5
+
+
+class ResultsFile(Struct, frozen=True):
+    rows: tuple[FileRow, ...]
+    notes: tuple[str, ...]
+    """What was assumed or passed over, to tell the organiser."""
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(seat.name for row in self.rows for seat in row.seats))
+
+    def tournaments(self) -> list[Tournament]:
+        """To register on import. One is official only if all its rows are; each row keeps its own mark."""
+        official: dict[str, bool] = {}
+        for details in (row.details for row in self.rows if row.details.tournament):
+            official[details.tournament] = official.get(details.tournament, True) and details.official
+        return [Tournament(name, is_official) for name, is_official in official.items()]
+
+    def results(self) -> list[Result]:
+        """For use with no server: accounts are made up, and a result's number is its line."""
+        accounts = {name: Account(number, name) for number, name in enumerate(self.names(), 1)}
+        return [row.result(row.line, accounts.__getitem__) for row in self.rows]
+
+
+def read_results(
+    path: Path, *, date_order: DateOrder | None = None, encoding: str = "utf-8", sheet: str | None = None
+) -> ResultsFile:
+    """Raises BadFile."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise BadFile(Problem(f"it cannot be read: {error.strerror}")) from error
+    return parse_results(data, date_order=date_order, encoding=encoding, sheet=sheet)
+
+
+def parse_results(
+    data: bytes, *, date_order: DateOrder | None = None, encoding: str = "utf-8", sheet: str | None = None
+) -> ResultsFile:
+    """Raises BadFile."""
+    table = read_sheet(data, encoding, sheet)
+    when = table.columns["played_at"]
+    shown = order_shown_by(line.cells[when] for line in table.lines if when < len(line.cells))
+    reader = RowReader(date_order or shown)
+    rows, problems, ambiguous = [], [], []
+    for line in table.lines:
+        try:
+            rows.append(reader.read(line.number, _cells(table, line)))
+        except AmbiguousDate as error:
+            ambiguous.append(Problem(str(error), line.number))
+        except BadCell as error:
+            problems.append(Problem(str(error), line.number))
+    if ambiguous:
+        # One flag settles them all.
+        first, others = ambiguous[0], len(ambiguous) - 1
+        problems.append(first._replace(cause=first.cause + (f" ({others:,} more like it)" if others else "")))
+    if problems:
+        raise BadFile(*sorted(problems, key=lambda problem: problem.line or 0))
+    notes = _notes(table, reader, rows)
+    if shown and not date_order:
+        notes.append(f"Dates were read {shown}, as some of them allow no other order.")
+    return ResultsFile(tuple(_with_genre(row, reader.genres) for row in rows), tuple(notes))
+
+
+def _cells(table: Sheet, line: Line) -> dict[str, str]:
+    cells, width = line.cells, len(table.header.cells)
+    if table.separator and any(cells[width:]):
+        advice = f"put quotes round text with {table.separator!r} in it"
+        raise BadCell(f"{len(cells)} cells, but the header has {width}: {advice}")
+    return _EMPTY_ROW | {name: cells[index] for name, index in table.columns.items() if index < len(cells)}
+
+
+def _with_genre(row: FileRow, genres: dict[str, str]) -> FileRow:
+    """A game's genre need be given only once."""
+    if row.details.genre or row.details.game not in genres:
+        return row
+    return replace(row, details=replace(row.details, genre=genres[row.details.game]))
+
+
+def _notes(table: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:
+    kinds = {(seat.name, seat.kind) for row in rows for seat in row.seats}
+    both = sorted(name for name, kind in kinds if kind is Kind.BOT and (name, Kind.HUMAN) in kinds)
+    findings = {
+        "Columns that were ignored": list(map(quoted, table.ignored)),
+        "Taken as one player": [
+            f"{quoted(one)} and {quoted(other)}" for other, one in reader.respelt.items()
+        ],
+        "Marked as a bot in only some rows, so rated as two players": list(map(quoted, both)),
+    }
+    return [f"{what}: {_some(examples)}." for what, examples in findings.items() if examples]
+
+
+def _some(examples: list[str]) -> str:
+    more = len(examples) - _MOST_EXAMPLES
+    return ", ".join(examples[:_MOST_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
