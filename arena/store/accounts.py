@@ -73,6 +73,7 @@ class AccountStore:
             connection.execute(
                 update(AccountRow).filter_by(id=account.id).values(password_hash=password_hash)
             )
+            notify(connection, CREDENTIALS)
 
     def add_token(self, account: Account, digest: str, label: str, expires_at: float | None = None) -> Token:
         row = TokenRow(

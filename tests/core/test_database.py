@@ -1,9 +1,12 @@
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from arena import store
 from arena.config import default_leagues
 from arena.model import SetupError, Side
 from arena.referee import Event, Verb
@@ -21,6 +24,8 @@ def location(database):
 
 @pytest.mark.both_databases
 def test_the_migrations_build_the_schema_that_the_tables_declare(location):
+    for module in pkgutil.iter_modules(store.__path__):
+        import_module(f"arena.store.{module.name}")
     with open_database(location) as engine, engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 
