@@ -11,6 +11,8 @@ from bayeselo.command import options, terminal
 def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are too small to share out: a thread for each core would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages for each.
+    bytes(30 << 20)
     chosen = options.parse(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

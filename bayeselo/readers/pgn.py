@@ -10,7 +10,7 @@ from bayeselo.errors import UnreadableInput
 from bayeselo.readers import pgn_scan, text
 from bayeselo.readers.collector import Collector, Memo
 
-BLOCK_SIZE = 1 << 19
+BLOCK_SIZE = 1 << 20
 LONGEST_LINE = 1 << 24
 
 # Many programs do not escape quotes. Such a value ends at the first quote that a bracket follows.
