@@ -6,11 +6,14 @@ from importlib.metadata import entry_points
 import msgspec
 
 from arena.games.protocol import (
+    BoardFiles,
     Dealt,
+    Frame,
     Game,
     IllegalAction,
     Prompt,
     State,
+    WithBoard,
     WithFileFormat,
     WithOpenings,
     WithTimeDraws,
@@ -21,8 +24,10 @@ from arena.setting_types import file_settings
 
 __all__ = [
     "DEFAULT_GAME",
+    "BoardFiles",
     "Dealt",
     "Ending",
+    "Frame",
     "Game",
     "IllegalAction",
     "Json",
@@ -31,6 +36,7 @@ __all__ = [
     "Record",
     "Side",
     "State",
+    "WithBoard",
     "WithFileFormat",
     "WithOpenings",
     "WithTimeDraws",

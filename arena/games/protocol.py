@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from arena.model import Ending, Json, Side
 
 if TYPE_CHECKING:
-    from arena.games.record import Record
+    from arena.games.record import Played, Record
 
 
 class IllegalAction(ValueError):
@@ -110,3 +111,41 @@ class WithFileFormat(Protocol):
         """Such as `.pgn`."""
 
     def write_file(self, record: "Record") -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One moment of a game, as a spectator is shown it."""
+
+    picture: Json
+    """What the board's script draws."""
+    side: Side | None = None
+    """Under whom the list of moves has it."""
+    label: str = ""
+    """Its entry in that list."""
+    caption: str = ""
+    """What happened, in a sentence."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoardFiles:
+    """What a browser needs to draw a game. Every file in the folder is public."""
+
+    folder: Path
+    script: str
+    stylesheet: str
+    introduction: str = ""
+    """One screen of HTML for someone who has never played."""
+
+
+@runtime_checkable
+class WithBoard(Protocol):
+    """A game with a board of its own on the site. Frames may hold secrets: they are shown like `render`."""
+
+    @property
+    def board_files(self) -> BoardFiles: ...
+
+    def first_frame(self, state: State) -> Frame: ...
+
+    def next_frame(self, before: Frame, played: "Played", result: Json, state: State) -> Frame:
+        """`state` is as the action left it, and `result` what `apply` returned."""

@@ -13,7 +13,7 @@ from yarl import URL
 from arena.model import SetupError
 from arena.service.ladder import Ladder
 from arena.store.database import is_shared
-from arena.web import account_pages, api, games_api, pages, reconchess, rendering
+from arena.web import account_pages, api, games_api, reconchess, rendering, site, watch
 from arena.web.addresses import PROXIES, Network
 from arena.web.bridge import in_asyncio
 from arena.web.browsers import recognise_browser
@@ -28,9 +28,10 @@ _ROUTES: list[Sequence[web.AbstractRouteDef]] = [
     api.routes,
     endpoint.routes,
     games_api.routes,
-    pages.routes,
     reconchess.routes,
     rendering.routes,
+    site.routes,
+    watch.routes,
 ]
 _SHUTDOWN_SECONDS = 1
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}

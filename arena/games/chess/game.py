@@ -8,9 +8,13 @@ from typing import ClassVar
 from msgspec import Struct
 
 from arena.games.chess.book import Opening, read_book
+from arena.games.chess.frames import frame_after
 from arena.games.chess.pgn import write_pgn
 from arena.games.chess.state import ChessState
-from arena.games.record import Record
+from arena.games.chessboard import board_files
+from arena.games.protocol import BoardFiles, Frame, State
+from arena.games.record import Played, Record
+from arena.model import Json
 from arena.setting_types import FileName
 
 
@@ -19,6 +23,7 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = True
     file_suffix: ClassVar[str] = ".pgn"
+    board_files: ClassVar[BoardFiles] = board_files("chess.js")
     advantage: ClassVar[float] = 32.8
     drawelo: ClassVar[float] = 97.3
     house_bots: ClassVar[Mapping[str, str]] = {
@@ -37,6 +42,14 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     def write_file(self, record: Record) -> str:
         return write_pgn(record)
+
+    def first_frame(self, state: State) -> Frame:
+        assert isinstance(state, ChessState)
+        return Frame({"fen": state.fen()})
+
+    def next_frame(self, before: Frame, played: Played, result: Json, state: State) -> Frame:
+        assert isinstance(state, ChessState)
+        return frame_after(before.picture["fen"], played, state.fen())
 
     @cached_property
     def _openings(self) -> Sequence[Opening]:

@@ -6,9 +6,14 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.games.chessboard import board_files
+from arena.games.protocol import BoardFiles, Frame, State
 from arena.games.rbc.encoding import game_history
+from arena.games.rbc.frames import frame_after
+from arena.games.rbc.introduction import INTRODUCTION
 from arena.games.rbc.state import RbcState
-from arena.games.record import Record
+from arena.games.record import Played, Record
+from arena.model import Json
 
 _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
 
@@ -18,6 +23,7 @@ class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = False
     file_suffix: ClassVar[str] = ".json"
+    board_files: ClassVar[BoardFiles] = board_files("rbc.js", INTRODUCTION)
     advantage: ClassVar[float] = 0.0
     drawelo: ClassVar[float] = 0.01
     house_bots: ClassVar[Mapping[str, str]] = {
@@ -38,3 +44,11 @@ class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
     def write_file(self, record: Record) -> str:
         """As reconchess's `GameHistory.from_file` reads it."""
         return msgspec.json.encode(game_history(record)).decode()
+
+    def first_frame(self, state: State) -> Frame:
+        assert isinstance(state, RbcState)
+        return Frame({"fen": state.fen()})
+
+    def next_frame(self, before: Frame, played: Played, result: Json, state: State) -> Frame:
+        assert isinstance(state, RbcState)
+        return frame_after(played, result, state.fen())

@@ -19,6 +19,7 @@ class Feed:
         self._told_offer = False
         self._told_steps: int | None = None
         self._told_turn: int | None = None
+        self._told_wait: int | None = None
 
     def open(self) -> None:
         self._is_open = True
@@ -45,10 +46,16 @@ class Feed:
             self._told_steps = len(steps)
         elif not (self._told_offer or referee.ending):
             self._told_offer = True
-            self._send(messages.offer_message(table))
+            self._send(messages.offer_message(table, side))
         if referee.ending:
             self._send(messages.end_message(table, side))
             self._on_end()
         elif referee.may_act(side) and self._told_turn != len(steps):
             self._told_turn = len(steps)
             self._send(messages.turn_message(table, side))
+        elif referee.started and not referee.has_turn(side) and messages.is_human(table, side):
+            # Where there are secrets it is said once, since a second would show when the opponent acts.
+            moment = len(referee.log if referee.game.perfect_information else steps)
+            if self._told_wait != moment:
+                self._told_wait = moment
+                self._send(messages.wait_message(table, side))

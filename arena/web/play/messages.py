@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from arena.games import public_settings
-from arena.model import MAX_SLOTS, Json, Kind, Side
+from arena.model import MAX_SLOTS, Entrant, Json, Kind, Side
 from arena.referee import Step
 from arena.service.status import Status
 from arena.service.table import Table
@@ -68,19 +68,22 @@ def status_message(status: Status) -> Json:
     return {"type": "status", **msgspec.to_builtins(status)}
 
 
-def offer_message(table: Table) -> Json:
-    return {"type": "offer", "game": table.match.number, "ranked": table.match.ranked}
+def offer_message(table: Table, side: Side) -> Json:
+    offer: Json = {"type": "offer", "game": table.match.number, "ranked": table.match.ranked}
+    if is_human(table, side) and not table.match.ranked:
+        offer["challenger"] = _entrant(table.entrant(side.other))
+    return offer
 
 
 def start_message(table: Table, side: Side) -> Json:
-    referee, opponent = table.referee, table.entrant(side.other)
+    referee = table.referee
     control = referee.clock.control
     return {
         "type": "start",
         "game": table.match.number,
         "ranked": table.match.ranked,
         "side": referee.game.side_names[side],
-        "opponent": {"name": opponent.account.name, "kind": opponent.kind, "version": opponent.version},
+        "opponent": _entrant(table.entrant(side.other)),
         "clock": control and control._asdict(),
         "settings": public_settings(referee.game),
         "steps": [step._asdict() for step in referee.steps[side]],
@@ -90,17 +93,18 @@ def start_message(table: Table, side: Side) -> Json:
 def turn_message(table: Table, side: Side) -> Json:
     referee = table.referee
     prompt = referee.prompt()
-    turn: Json = {
+    return {
         "type": "turn",
         "game": table.match.number,
         "number": len(referee.steps[side]),
         "observation": prompt.observation,
         "actions": prompt.actions,
-        "seconds_left": table.seconds_left(side) if referee.clock.control else None,
+        **_clocks_and_text(table, side),
     }
-    if referee.clock.control and referee.game.perfect_information:
-        turn["opponent_seconds_left"] = table.seconds_left(side.other)
-    return turn
+
+
+def wait_message(table: Table, side: Side) -> Json:
+    return {"type": "wait", "game": table.match.number, **_clocks_and_text(table, side)}
 
 
 def result_message(table: Table, step: Step) -> Json:
@@ -127,3 +131,22 @@ def end_message(table: Table, side: Side) -> Json:
             (names[actor], action) for actor, action, _ in table.referee.actions if actor is not None
         ],
     }
+
+
+def is_human(table: Table, side: Side) -> bool:
+    return table.entrant(side).kind is Kind.HUMAN
+
+
+def _entrant(entrant: Entrant) -> Json:
+    return {"name": entrant.account.name, "kind": entrant.kind, "version": entrant.version}
+
+
+def _clocks_and_text(table: Table, side: Side) -> Json:
+    referee = table.referee
+    fields: Json = {"seconds_left": table.seconds_left(side) if referee.clock.control else None}
+    if referee.game.perfect_information:
+        if referee.clock.control:
+            fields["opponent_seconds_left"] = table.seconds_left(side.other)
+        if is_human(table, side):
+            fields["text"] = referee.state.render()
+    return fields

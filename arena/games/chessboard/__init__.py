@@ -1,0 +1,9 @@
+"""The board that chess and RBC share in the browser."""
+
+from pathlib import Path
+
+from arena.games.protocol import BoardFiles
+
+
+def board_files(script: str, introduction: str = "") -> BoardFiles:
+    return BoardFiles(Path(__file__).parent / "static", script, "board.css", introduction)

@@ -1,0 +1,48 @@
+// Squares are names such as "e4", moves are UCI, and a position is a Map from square to piece.
+
+import { pieceFor, sideOf } from "./pieces.js";
+
+const FILES = "abcdefgh";
+
+export const SQUARES = [..."87654321"].flatMap((rank) => [...FILES].map((file) => file + rank));
+export const fileOf = (square) => FILES.indexOf(square[0]);
+export const rankOf = (square) => square[1] - 1;
+export const endsOf = (move) => (move && move !== "pass" ? [move.slice(0, 2), move.slice(2, 4)] : []);
+
+export function offset(square, files, ranks) {
+  const name = `${FILES[fileOf(square) + files]}${rankOf(square) + ranks + 1}`;
+  return SQUARES.includes(name) ? name : null;
+}
+
+export function around(centre) {
+  return [-1, 0, 1].flatMap((files) => [-1, 0, 1].map((ranks) => offset(centre, files, ranks))).filter(Boolean);
+}
+
+// The squares that a move crosses and the one it ends on. A knight crosses none.
+export function pathOf(move) {
+  const [from, to] = endsOf(move);
+  const [files, ranks] = [fileOf(to) - fileOf(from), rankOf(to) - rankOf(from)];
+  if (Math.abs(files * ranks) === 2) return [to];
+  const length = Math.max(Math.abs(files), Math.abs(ranks));
+  return Array.from({ length }, (_, index) => offset(from, (files / length) * (index + 1), (ranks / length) * (index + 1)));
+}
+
+// From 64 letters and dots, top rank first.
+export function fromDiagram(text) {
+  const cells = [...text.replace(/[\s/]/g, "")];
+  return new Map(cells.map((piece, index) => [SQUARES[index], piece]).filter(([, piece]) => piece !== "."));
+}
+
+export const fromFen = (fen) => fromDiagram(fen.split(" ")[0].replace(/\d/g, (run) => ".".repeat(run)));
+export const startPosition = () => fromFen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR");
+
+// Knows of castling and promotion, and leaves a pawn taken en passant to the caller.
+export function makeMove(position, move) {
+  const [from, to] = endsOf(move);
+  const piece = position.get(from);
+  position.delete(from);
+  position.set(to, move[4] ? pieceFor(sideOf(piece), move[4]) : piece);
+  if (piece.toLowerCase() === "k" && Math.abs(fileOf(to) - fileOf(from)) === 2) {
+    makeMove(position, to[0] === "g" ? `h${to[1]}f${to[1]}` : `a${to[1]}d${to[1]}`);
+  }
+}

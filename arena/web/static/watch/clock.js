@@ -1,0 +1,40 @@
+const LOW_SECONDS = 10;
+
+function reading(seconds) {
+  const whole = Math.floor(seconds);
+  const twoDigits = (number) => String(number).padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  const start = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${twoDigits(minutes % 60)}`;
+  const tenths = seconds < LOW_SECONDS ? `.${Math.floor(10 * (seconds - whole))}` : "";
+  return `${start}:${twoDigits(whole % 60)}${tenths}`;
+}
+
+export class Clock {
+  #face;
+  #ticker = null;
+
+  constructor(face) {
+    this.#face = face;
+  }
+
+  // With no seconds there is no clock to show.
+  set(seconds, isRunning = false) {
+    this.stop();
+    this.#face.hidden = seconds == null;
+    if (seconds == null) return;
+    const began = performance.now();
+    const tick = () => {
+      const left = Math.max(0, seconds - (isRunning ? (performance.now() - began) / 1000 : 0));
+      this.#face.textContent = reading(left);
+      this.#face.classList.toggle("low", left < LOW_SECONDS);
+    };
+    tick();
+    this.#face.classList.toggle("running", isRunning);
+    if (isRunning) this.#ticker = setInterval(tick, 100);
+  }
+
+  stop() {
+    clearInterval(this.#ticker);
+    this.#face.classList.remove("running");
+  }
+}

@@ -1,0 +1,66 @@
+// What the play page shows between games: who is here, the player's standing, and the introduction.
+
+import { byId, element } from "./dom.js";
+import { memory } from "./memory.js";
+
+const { league } = byId("play").dataset;
+const introduced = memory("localStorage", `arena introduced ${league}`);
+export const api = `/api/v1/leagues/${encodeURIComponent(league)}`;
+
+// Resolves to whether the dialog was answered with a yes.
+export function ask(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+async function introduce() {
+  const isRead = await ask(byId("introduction"));
+  if (isRead) introduced.write(true);
+  return isRead;
+}
+
+// A newcomer reads the introduction before asking for a game, so that no clock runs meanwhile.
+export async function onceIntroduced(proceed) {
+  if (!byId("introduction") || introduced.read() || (await introduce())) proceed();
+}
+
+for (const button of document.querySelectorAll("[data-introduce]")) button.onclick = introduce;
+
+export function describeStanding(status, before) {
+  if (!status) return "";
+  const left = status.games_to_list;
+  const place = status.rank
+    ? `You are number ${status.rank} on the leaderboard.`
+    : `${left} more ranked ${left === 1 ? "game puts" : "games put"} you on the leaderboard.`;
+  const listing = status.rank || left ? place : "";
+  if (status.rating === null) return listing;
+  const rating = Math.round(status.rating);
+  const change = before?.rating != null && status.games > before.games ? rating - Math.round(before.rating) : null;
+  const signed = change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
+  return `Your rating is ${String(rating).replace("-", "−")}${signed}. ${listing}`;
+}
+
+let listed = null;
+
+// Resolves to whether the player is still signed in, as far as can be told.
+export async function listOpponents() {
+  const response = await fetch(`${api}/opponents`).catch(() => null);
+  const text = response?.ok && (await response.text().catch(() => null));
+  if (text && text !== listed) {
+    listed = text;
+    const { opponents } = JSON.parse(text);
+    byId("nobody").hidden = opponents.length > 0;
+    byId("opponents").replaceChildren(...opponents.map(opponentButton));
+  }
+  return response?.status !== 401;
+}
+
+function opponentButton({ name, kind }) {
+  const form = byId("challenge");
+  function onclick() {
+    form.elements.opponent.value = name;
+    form.requestSubmit();
+  }
+  return element("button", { type: "button", onclick }, name, " ", element("span", { className: `tag ${kind}` }, kind));
+}

@@ -1,0 +1,50 @@
+// A game's frames as numbered rows: a turn of each side to a row, and a link for every step.
+
+import { element } from "./dom.js";
+
+function duration(seconds) {
+  if (seconds < 0.0995) return `${Math.round(1000 * seconds)} ms`;
+  return `${seconds.toFixed(seconds < 100 ? 1 : 0)} s`;
+}
+
+export class MoveList {
+  #list;
+  #links = [null];
+  #cell = null;
+  #side = null;
+  #turns = 0;
+
+  constructor(list) {
+    this.#list = list;
+  }
+
+  extend(frames) {
+    for (const frame of frames.slice(this.#links.length)) {
+      const link = element("a", { href: `#step=${this.#links.length}`, tabIndex: -1 }, frame.label);
+      link.dataset.step = this.#links.length;
+      link.classList.toggle("dealt", frame.side === null);
+      if (frame.seconds !== null) link.append(" ", element("small", {}, duration(frame.seconds)));
+      this.#cellFor(frame.side).append(link);
+      this.#links.push(link);
+    }
+  }
+
+  mark(step) {
+    this.#list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const link = this.#links[step];
+    link?.setAttribute("aria-current", "step");
+    this.#list.scrollTop = link ? link.offsetTop - this.#list.clientHeight / 2 : 0;
+  }
+
+  #cellFor(side) {
+    if (this.#cell && (side === null || side === this.#side)) return this.#cell;
+    if (side !== 1 || this.#side !== 0) {
+      const number = side === null ? "" : String(++this.#turns);
+      this.#list.append(element("li", {}, element("span", { className: "quiet" }, number)));
+    }
+    this.#side = side;
+    this.#cell = element("div", { className: `side-${side ?? "none"}` });
+    this.#list.lastChild.append(this.#cell);
+    return this.#cell;
+  }
+}

@@ -1,0 +1,133 @@
+// Steps through a game's frames, which are all there if it is over, and keep arriving if it is not.
+
+import { Clock } from "./clock.js";
+import { byId, say } from "./dom.js";
+import { MoveList } from "./move-list.js";
+import { spectate } from "./spectate.js";
+
+const page = byId("game");
+const { Viewer } = await import(page.dataset.board);
+const viewer = new Viewer(byId("board"));
+const moves = new MoveList(byId("moves"));
+const seats = [byId("seat-0"), byId("seat-1")];
+const clocks = seats.map((seat) => new Clock(seat.querySelector(".clock")));
+const viewButtons = [...byId("views").children];
+const isLive = "live" in page.dataset;
+
+let frames = [];
+let step = 0;
+let view = null;
+let near = 0;
+
+function show() {
+  if (!frames.length) return;
+  const frame = frames[step];
+  viewer.show({ frames, step, view, near });
+  moves.mark(step);
+  say(byId("caption"), frame.caption || "The start. Step with the arrow keys.");
+  for (const [side, seat] of seats.entries()) {
+    seat.className = `seat ${side === near ? "near" : "far"}`;
+    if (!isLive) clocks[side].set(frame.clocks?.[side]);
+  }
+  for (const [index, button] of viewButtons.entries()) button.ariaPressed = index === (view ?? -1) + 1;
+}
+
+function fragment() {
+  return `#${new URLSearchParams({ step, ...(view !== null && { view: viewButtons[view + 1].value }) })}`;
+}
+
+// Safari refuses more than a hundred changes of address in a few seconds, which a held key would make.
+let addressTimer;
+function goTo(wanted) {
+  step = Math.max(0, Math.min(wanted, frames.length - 1));
+  show();
+  clearTimeout(addressTimer);
+  const address = isLive && step === frames.length - 1 ? location.pathname : fragment();
+  addressTimer = setTimeout(() => history.replaceState(null, "", address), 120);
+}
+
+function chooseView(index) {
+  if (!viewer.hasViews) return;
+  view = index > 0 ? index - 1 : null;
+  near = view ?? near;
+}
+
+function readAddress() {
+  clearTimeout(addressTimer);
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const wanted = fields.get("step") ?? (isLive ? "last" : "0");
+  chooseView(viewButtons.findIndex((button) => button.value === fields.get("view")));
+  step = Math.max(0, Math.min(wanted === "last" ? Infinity : parseInt(wanted) || 0, frames.length - 1));
+  show();
+}
+
+const commands = {
+  first: () => goTo(0),
+  previous: () => goTo(step - 1),
+  next: () => goTo(step + 1),
+  last: () => goTo(Infinity),
+  flip() {
+    near = 1 - near;
+    show();
+  },
+};
+const keys = {
+  Home: commands.first,
+  ArrowLeft: commands.previous,
+  ArrowRight: commands.next,
+  End: commands.last,
+  f: commands.flip,
+  v: () => viewButtons[((view ?? -1) + 2) % viewButtons.length].click(),
+};
+
+for (const [id, command] of Object.entries(commands)) byId(id).onclick = command;
+for (const [index, button] of viewButtons.entries()) {
+  button.onclick = () => {
+    chooseView(index);
+    goTo(step);
+  };
+}
+byId("views").hidden = !viewer.hasViews;
+byId("moves").tabIndex = 0;
+byId("moves").onclick = (event) => {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  goTo(Number(link.dataset.step));
+};
+addEventListener("hashchange", readAddress);
+addEventListener("keydown", (event) => {
+  const command = keys[event.key] ?? keys[event.key.toLowerCase()];
+  if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  command();
+});
+
+function receive(first, arrived) {
+  const [isFirstNews, wasAtEnd] = [!frames.length, step === frames.length - 1];
+  frames = [...frames.slice(0, first), ...arrived];
+  moves.extend(frames);
+  if (isFirstNews) return readAddress();
+  if (wasAtEnd) step = frames.length - 1;
+  show();
+}
+
+if (isLive) {
+  spectate(
+    (news) => {
+      receive(news.first, news.frames);
+      for (const [side, clock] of clocks.entries()) clock.set(news.clocks?.[side], side === news.running);
+    },
+    () => clocks.forEach((clock) => clock.stop()),
+  );
+} else {
+  // Browsers keep the clipboard from pages served over plain HTTP; the address bar has the same link.
+  byId("copy").hidden = !navigator.clipboard;
+  byId("copy").onclick = async () => {
+    await navigator.clipboard.writeText(location.origin + location.pathname + fragment());
+    say(byId("caption"), "The link is copied.");
+  };
+  const reply = await fetch(`${location.pathname}/frames`).then((response) => response.json()).catch(() => null);
+  if (reply) receive(0, reply.frames);
+  else say(byId("caption"), "The moves could not be loaded. Reload the page to try again.");
+}
