@@ -9,8 +9,9 @@ import trio
 
 from arena.league import League
 from arena.model import Account, Entrant, Kind
-from arena.ratings import Row, Standings
+from arena.ratings import Book, Row, Standings
 from arena.service.ledger import Ledger
+from arena.service.movement import Movement
 from arena.service.players import Player, Roster
 from arena.service.status import Status, as_datetime, describe, why_waiting
 from arena.service.timekeeper import Alarm, Flag, Timekeeper
@@ -26,6 +27,7 @@ class Board:
     def __init__(self, league: League, roster: Roster, ledger: Ledger, timekeeper: Timekeeper) -> None:
         self.standings = league.rule_set.open_book().standings(timekeeper.now())
         """Empty until the hall has loaded its past."""
+        self.movement = Movement()
         self.is_stale = Flag()
         """Set it when anything that a spectator or a player is shown may have changed."""
         self.on_rated: list[Callable[[Standings], None]] = []
@@ -42,6 +44,8 @@ class Board:
         self._time_passes = Alarm(timekeeper, ledger.has_news.set)
 
     async def keep_rated(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        if not self._league.rule_set.fitted:
+            await self._recall_movement()
         await self._rate()
         task_status.started()
         while True:
@@ -67,6 +71,19 @@ class Board:
     def is_online(self, entrant: Entrant) -> bool:
         return self._roster.behind(entrant).is_online
 
+    async def _recall_movement(self) -> None:
+        moments, movement = Movement.moments(self._timekeeper.now()), Movement()
+
+        def recall(book: Book) -> None:
+            for moment in moments:
+                movement.note(book.standings(moment), moment)
+
+        try:
+            await self._ledger.bookkeeper.ask(recall)
+        except Exception:
+            log.exception("the last day's ratings could not be worked out", league=self._league.name)
+        self.movement = movement
+
     async def _rate(self) -> None:
         now, began = self._timekeeper.now(), time.perf_counter()
         versions = {player.account: player.version for player in self._roster if player.kind is Kind.BOT}
@@ -79,7 +96,8 @@ class Board:
         self.refit_seconds = time.perf_counter() - began
         main = self.standings.tables[0]
         self._rows = {row.entrant[:2]: row for row in (*main.unlisted, *reversed(main.rows))}
-        self._time_passes.set(self.standings.changes_at or math.inf)
+        self.movement.note(self.standings, now)
+        self._time_passes.set(min(self.standings.changes_at or math.inf, self.movement.changes_at))
         for listener in self.on_rated:
             listener(self.standings)
         self.is_stale.set()

@@ -1,6 +1,6 @@
-"""The one place where a stored result comes to count: for the ratings, the pair limits and a bot's pause."""
+"""The one place where a stored result comes to count: for ratings, totals, pair limits and pauses."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 import structlog
@@ -15,11 +15,12 @@ from arena.service.bookkeeper import Bookkeeper
 from arena.service.players import Roster
 from arena.service.table import Table
 from arena.service.timekeeper import Flag, Timekeeper
-from arena.store.results import Past, read_past
+from arena.service.totals import Totals
+from arena.store.results import FORFEITS, Past, read_past
 
 log = structlog.get_logger()
 
-_PAIRS_BETWEEN_PAUSES = 200
+_STEPS_BETWEEN_PAUSES = 200
 
 
 class Ledger:
@@ -27,6 +28,9 @@ class Ledger:
         constants = Constants(league.game.advantage, league.game.drawelo) if league.is_refereed else None
         self.bookkeeper = Bookkeeper(league.rule_set.open_book(constants))
         self.pairs = PairHistory()
+        self.totals = Totals(by_version=league.rule_set.rates_versions)
+        self.revision = 0
+        """Grows whenever a list of games would change."""
         self.has_news = Flag()
         self._league = league
         self._roster = roster
@@ -40,14 +44,15 @@ class Ledger:
         )
         past = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
         self.bookkeeper.tell(partial(_enter_past, past))
-        for index, (counted, number, at) in enumerate(past.counts):
-            self.pairs.add_finished(counted.first, counted.second, counted.games, number, at)
-            if index % _PAIRS_BETWEEN_PAUSES == 0:
+        for index, _ in enumerate(self._count_past(past)):
+            if index % _STEPS_BETWEEN_PAUSES == 0:
                 await trio.lowlevel.checkpoint()
 
     def enter(self, result: Result) -> None:
         """A new result, once it is on disk."""
         self.bookkeeper.tell(lambda book: book.add(result))
+        self.totals.add(result)
+        self.revision += 1
         self.has_news.set()
 
     def amend(self, old: Result, new: Result) -> None:
@@ -57,6 +62,9 @@ class Ledger:
             games = (new.state is State.CONFIRMED) - (old.state is State.CONFIRMED)
             self.pairs.add_finished(first, second, games, 0, 0)
         self.bookkeeper.tell(lambda book: book.replace(old, new))
+        self.totals.remove(old)
+        self.totals.add(new)
+        self.revision += 1
         self.has_news.set()
 
     def record(self, table: Table) -> None:
@@ -66,14 +74,34 @@ class Ledger:
         scores = {side: score for side in SIDES if (score := ending.score(side)) is not None}
         named = {table.entrant(side).account.name: score for side, score in scores.items()}
         log.info("game over", league=match.league, game=match.number, scores=named, reason=str(ending.reason))
+        self.revision += 1
         if not match.ranked:
             return
         self.pairs.end(match, counts=ending.is_result)
+        if ending.reason in FORFEITS:
+            self.totals.note_forfeit(match.number, ending.reason)
         if ending.is_result:
             seats = tuple(Seat(table.entrant(side), score) for side, score in scores.items())
             self.enter(Result(match.number, table.ended_at, seats))
         for side in SIDES:
             self._judge_conduct(table, side)
+
+    def _count_past(self, past: Past) -> Iterator[None]:
+        """Yields after each small step."""
+        for forfeit in past.forfeits:
+            self.totals.note_forfeit(forfeit.number, forfeit.reason)
+            if forfeit.is_counted:
+                self.totals.count_forfeit(forfeit.loser, forfeit.reason)
+            yield
+        for count in past.counts:
+            first, second, _, games = count.counted
+            self.pairs.add_finished(first, second, games, count.last_number, count.last_scheduled_at)
+            self.totals.add_counted(count.counted, count.numbers)
+            yield
+        for result in past.results:
+            if result.source is not Source.REFEREED or result.state is not State.CONFIRMED:
+                self.totals.add(result)
+            yield
 
     def _judge_conduct(self, table: Table, side: Side) -> None:
         player, referee = self._roster.behind(table.entrant(side)), table.referee

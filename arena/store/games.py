@@ -1,21 +1,37 @@
-"""Listing finished games. These block, so call them in a thread."""
+"""Listing games that have a result, without a scan. These block, so call them in a thread."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
-from sqlalchemy import Engine, select
+import msgspec
+from sqlalchemy import Connection, Engine, Select, select
 
-from arena.model import SIDES, Account, Ending, Entrant, Kind, Match
+from arena.model import Account, Entrant, Kind
+from arena.ratings import Details, Result, Seat, Source, State
+from arena.ratings.results import NO_DETAILS
 from arena.store.tables import AccountRow, MatchRow, SeatRow, core
 
 _accounts, _matches, _seats = core(AccountRow), core(MatchRow), core(SeatRow)
+_GAMES = (
+    select(
+        *_matches.c["number", "ranked", "ended_at", "reason", "details", "source", "state"],
+        *_seats.c["account_id", "kind", "version", "score", "faction"],
+        _accounts.c.name,
+    )
+    .select_from(_matches.join(_seats).join(_accounts))
+    .where(_seats.c.score.is_not(None))
+    .order_by(_matches.c.number, _seats.c.position)
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    match: Match
-    ending: Ending
-    ended_at: float
+    result: Result
+    ranked: bool
+    reason: str
+    """Why it ended, in the referee's word or the reporter's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,37 +40,57 @@ class GameFilter:
     kind: Kind | None = None
     version: int | None = None
     before: int | None = None
+    after: int | None = None
+    """With this, the lowest number comes first."""
 
 
 def list_games(engine: Engine, league: str, wanted: GameFilter, limit: int) -> list[Finished]:
     """The highest number first. Only those with a result: another might name an opponent too early."""
-    numbers = select(_seats.c.match_number).where(_seats.c.league == league, _seats.c.score.is_not(None))
-    if wanted.player is None:
-        numbers = numbers.where(_seats.c.position == 0)
-    else:
-        account = select(_accounts.c.id).where(_accounts.c.folded_name == wanted.player.casefold())
-        numbers = numbers.where(_seats.c.account_id == account.scalar_subquery())
-        if wanted.kind is not None:
-            numbers = numbers.where(_seats.c.kind == wanted.kind)
-        if wanted.version is not None:
-            numbers = numbers.where(_seats.c.version == wanted.version)
-    if wanted.before is not None:
-        numbers = numbers.where(_seats.c.match_number < wanted.before)
-    numbers = numbers.order_by(_seats.c.match_number.desc()).limit(limit)
-    columns = _matches.c["number", "ranked", "scheduled_at", "ended_at", "reason"]
-    query = select(*columns, *_seats.c["account_id", "kind", "version", "score"], _accounts.c.name)
-    query = query.select_from(_matches.join(_seats).join(_accounts))
-    query = query.where(_matches.c.league == league, _matches.c.number.in_(numbers))
+    is_descending = wanted.after is None
+    if "\0" in (wanted.player or ""):
+        return []
     with engine.connect() as connection:
-        rows = connection.execute(query.order_by(_matches.c.number.desc(), _seats.c.position)).all()
+        numbers: set[int] = set()
+        for query in _searches(league, wanted):
+            order = _seats.c.match_number.desc() if is_descending else _seats.c.match_number
+            numbers.update(connection.scalars(query.order_by(order).limit(limit)))
+        games = _read(connection, league, sorted(numbers, reverse=is_descending)[:limit])
+    return games[::-1] if is_descending else games
+
+
+def read_games(engine: Engine, league: str, numbers: Collection[int]) -> list[Finished]:
+    """Those that have a result, the highest number first."""
+    with engine.connect() as connection:
+        return _read(connection, league, numbers)[::-1]
+
+
+def _searches(league: str, wanted: GameFilter) -> list[Select[Any]]:
+    """Each walks one index in order."""
+    query = select(_seats.c.match_number).where(_seats.c.league == league, _seats.c.score.is_not(None))
+    if wanted.before is not None:
+        query = query.where(_seats.c.match_number < wanted.before)
+    if wanted.after is not None:
+        query = query.where(_seats.c.match_number > wanted.after)
+    if wanted.player is None:
+        return [query.where(_seats.c.position == 0)]
+    account = select(_accounts.c.id).where(_accounts.c.folded_name == wanted.player.casefold())
+    query = query.where(_seats.c.account_id == account.scalar_subquery())
+    if wanted.version is not None:
+        query = query.where(_seats.c.version == wanted.version)
+    return [query.where(_seats.c.kind == kind) for kind in Kind if wanted.kind in (None, kind)]
+
+
+def _read(connection: Connection, league: str, numbers: Collection[int]) -> list[Finished]:
+    rows = connection.execute(_GAMES.where(_matches.c.league == league, _matches.c.number.in_(numbers)))
     games = []
-    for _, group in groupby(rows, lambda row: row.number):
-        seats = list(group)
-        game = seats[0]
-        entrants = tuple(
-            Entrant(Account(seat.account_id, seat.name), Kind(seat.kind), seat.version) for seat in seats
+    for (number, ranked, ended_at, reason, written, source, state), group in groupby(
+        rows, lambda row: row[:7]
+    ):
+        seats = tuple(
+            Seat(Entrant(Account(account_id, name), Kind(kind), version), score, faction or "")
+            for *_, account_id, kind, version, score, faction, name in group
         )
-        winner = next((side for side in SIDES if seats[side].score == 1), None)
-        match = Match(league, game.number, game.ranked, game.scheduled_at, entrants)
-        games.append(Finished(match, Ending(game.reason, winner), game.ended_at))
+        details = msgspec.convert(written, Details) if written else NO_DETAILS
+        result = Result(number, ended_at, seats, details, Source(source), State(state))
+        games.append(Finished(result, ranked, reason if source == Source.REFEREED else details.finish))
     return games

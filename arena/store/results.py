@@ -1,15 +1,15 @@
 """A league's results, as its book and its scheduler take them. These block, so call them in a thread."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Engine, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, String, cast, func, select
 
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Counted, Details, Result, Seat, Source, State
 from arena.ratings.results import NO_DETAILS
 from arena.store.tables import AccountRow, MatchRow, SeatRow, core
@@ -17,11 +17,27 @@ from arena.store.tables import AccountRow, MatchRow, SeatRow, core
 _accounts, _matches, _seats = core(AccountRow), core(MatchRow), core(SeatRow)
 _IS_COUNTED = (_matches.c.source == Source.REFEREED) & (_matches.c.state == State.CONFIRMED)
 
+FORFEITS = (Reason.TIME, Reason.CRASH, Reason.NO_SHOW)
+
+_EntrantMaker = Callable[[int, str, int], Entrant]
+
 
 class PairCount(NamedTuple):
     counted: Counted
     last_number: int
     last_scheduled_at: float
+    joined_numbers: str
+
+    @property
+    def numbers(self) -> Iterator[int]:
+        return map(int, self.joined_numbers.split(","))
+
+
+class Forfeit(NamedTuple):
+    number: int
+    reason: str
+    loser: Entrant
+    is_counted: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +45,7 @@ class Past:
     counts: list[PairCount]
     """The refereed games that count."""
     results: list[Result]
+    forfeits: list[Forfeit]
 
 
 def read_past(
@@ -42,8 +59,15 @@ def read_past(
         (_matches.c.league == league) & (_matches.c.number <= last_number) & _matches.c.number.not_in(running)
     )
     with engine.connect() as connection:
-        counts = _count(connection, past & _matches.c.ranked & _IS_COUNTED)
-        return Past(counts, list(_results(connection, past if in_full else past & ~_IS_COUNTED)))
+        names = {row.id: row.name for row in connection.execute(select(*_accounts.c["id", "name"]))}
+        entrant = cache(
+            lambda account_id, kind, version: _entrant(account_id, names[account_id], kind, version)
+        )
+        return Past(
+            _count(connection, past & _matches.c.ranked & _IS_COUNTED, entrant),
+            list(_results(connection, past if in_full else past & ~_IS_COUNTED)),
+            _forfeits(connection, past & _matches.c.ranked, entrant),
+        )
 
 
 def read_results(engine: Engine, league: str, numbers: Collection[int]) -> dict[int, Result]:
@@ -75,16 +99,22 @@ def _results(connection: Connection, where: ColumnElement[bool]) -> Iterator[Res
         )
 
 
-def _count(connection: Connection, where: ColumnElement[bool]) -> list[PairCount]:
+def _forfeits(connection: Connection, where: ColumnElement[bool], entrant: _EntrantMaker) -> list[Forfeit]:
+    query = select(*_matches.c["number", "reason"], *_seats.c["account_id", "kind", "version"], _IS_COUNTED)
+    query = query.select_from(_matches.join(_seats))
+    rows = connection.execute(query.where(where, _matches.c.reason.in_(FORFEITS), _seats.c.score == 0))
+    return [Forfeit(row[0], Reason(row[1]), entrant(*row[2:5]), row[5]) for row in rows]
+
+
+def _count(connection: Connection, where: ColumnElement[bool], entrant: _EntrantMaker) -> list[PairCount]:
     first, second = seats = [_seats.alias(), _seats.alias()]
     key = [*(seat.c[name] for seat in seats for name in ("account_id", "kind", "version")), first.c.score]
     query = select(*key, func.count(), func.max(_matches.c.number), func.max(_matches.c.scheduled_at))
+    query = query.add_columns(func.aggregate_strings(cast(_matches.c.number, String), ","))
     same_match = (first.c.league == second.c.league) & (first.c.match_number == second.c.match_number)
     query = query.select_from(_matches.join(first).join(second, same_match))
     query = query.where(where, first.c.score.is_not(None), first.c.position == 0, second.c.position == 1)
-    names = {row.id: row.name for row in connection.execute(select(*_accounts.c["id", "name"]))}
-    entrant = cache(lambda account_id, kind, version: _entrant(account_id, names[account_id], kind, version))
     return [
-        PairCount(Counted(entrant(*row[0:3]), entrant(*row[3:6]), row[6], row[7]), row[8], row[9])
+        PairCount(Counted(entrant(*row[0:3]), entrant(*row[3:6]), row[6], row[7]), *row[8:])
         for row in connection.execute(query.group_by(*key))
     ]

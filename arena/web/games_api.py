@@ -3,11 +3,13 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
+import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
 from arena.games import Game
-from arena.model import SIDES, Json, Kind, Refusal
+from arena.model import Json, Kind, Refusal
+from arena.ratings import Source
 from arena.store.games import Finished, GameFilter
 from arena.web.requests import NUMBER, hall_of, read_query, reply, wait_for
 
@@ -29,7 +31,7 @@ async def list_games(request: web.Request) -> web.Response:
     hall, query = hall_of(request), read_query(request, GamesQuery)
     wanted = GameFilter(query.player, query.kind, query.version, query.before)
     games = await wait_for(request, hall.tables.finished, wanted, query.limit)
-    return reply({"games": [_describe(game, hall.league.game) for game in games]})
+    return reply({"games": [describe_game(game, hall.league.game) for game in games]})
 
 
 @routes.get(f"/api/v1/leagues/{{league}}/games/{{number:{NUMBER}}}/file")
@@ -44,21 +46,26 @@ async def game_file(request: web.Request) -> web.Response:
     return web.Response(text=file.text, headers=headers)
 
 
-def _describe(finished: Finished, game: Game) -> Json:
-    match, ending = finished.match, finished.ending
+def describe_game(finished: Finished, game: Game) -> Json:
+    result = finished.result
+    sides = game.side_names if result.source is Source.REFEREED else [None] * len(result.seats)
     return {
-        "number": match.number,
-        "ranked": match.ranked,
-        "ended_at": datetime.fromtimestamp(round(finished.ended_at), UTC),
-        "reason": ending.reason,
+        "number": result.number,
+        "ranked": finished.ranked,
+        "ended_at": datetime.fromtimestamp(round(result.played_at), UTC),
+        "reason": finished.reason,
+        "source": result.source,
+        "state": result.state,
+        "details": msgspec.to_builtins(result.details),
         "seats": [
             {
-                "side": game.side_names[side],
-                "name": entrant.account.name,
-                "kind": entrant.kind,
-                "version": entrant.version,
-                "score": ending.score(side),
+                "side": side,
+                "name": seat.entrant.account.name,
+                "kind": seat.entrant.kind,
+                "version": seat.entrant.version,
+                "score": seat.score,
+                "faction": seat.faction or None,
             }
-            for side, entrant in zip(SIDES, match.entrants, strict=True)
+            for side, seat in zip(sides, result.seats, strict=True)
         ],
     }

@@ -10,8 +10,9 @@ from arena.model import SIDES, Ending, Kind, Reason
 from arena.ratings import Source, State
 from arena.referee import Referee
 from arena.store.accounts import AccountStore
-from arena.store.leagues import open_league
-from arena.store.tables import AccountRow, BotRow, EventRow, MatchRow, SampleRow, SeatRow, core
+from arena.store.leagues import save_leagues
+from arena.store.packing import pack
+from arena.store.tables import AccountRow, BotRow, LogRow, MatchRow, SampleRow, SeatRow, core
 
 PLAYED_OUT = 10
 """The last games have real moves. The others ended before the first, which keeps filling quick."""
@@ -24,7 +25,7 @@ _REASONS = [Reason.RESIGNATION] * 37 + [Reason.TIME, Reason.CRASH, Reason.NO_SHO
 
 def fill(engine: Engine, games: int, bots: int) -> None:
     """The games are numbered from 1 and spread over the last year. Missing accounts are made."""
-    open_league(engine, _LEAGUE.name, _LEAGUE.game_name)
+    save_leagues(engine, [_LEAGUE])
     store = AccountStore(engine)
     for number in range(bots):
         store.add(f"bot{number}", None)
@@ -47,7 +48,7 @@ class _Past:
         self._elo = {account: self._dice.gauss(1500, 200) for account in accounts}
         self._played = dict.fromkeys(accounts, 0)
         self._sampled = dict.fromkeys(accounts, (0, 0.0))
-        self._rows = {table: [] for table in (BotRow, MatchRow, SeatRow, EventRow, SampleRow)}
+        self._rows = {table: [] for table in (BotRow, MatchRow, SeatRow, LogRow, SampleRow)}
         for account in accounts:
             self._add(BotRow, account_id=account, version=1, ranked=False, max_games=1, faults=0)
 
@@ -67,13 +68,13 @@ class _Past:
             ranked=True,
             scheduled_at=at,
             ended_at=at,
-            reason=ending.reason,
-            source=Source.REFEREED,
-            state=State.CONFIRMED,
+            reason=str(ending.reason),
+            source=str(Source.REFEREED),
+            state=str(State.CONFIRMED),
         )
         for side, account in zip(SIDES, pair, strict=True):
-            who = {"account_id": account, "kind": Kind.BOT, "version": 1}
-            self._add(SeatRow, match_number=number, position=side, score=ending.score(side), **who)
+            who = {"account_id": account, "kind": str(Kind.BOT), "version": 1}
+            self._add(SeatRow, match_number=number, position=int(side), score=ending.score(side), **who)
             self._sample(who, at)
 
     def write(self, connection: Connection) -> None:
@@ -89,9 +90,7 @@ class _Past:
                 command(side, 0)
         while referee.ending is None:
             referee.act(referee.state.to_act, self._dice.choice(referee.prompt().actions), 0)
-        for index, (verb, side, action, seconds) in enumerate(referee.log):
-            event = {"verb": verb, "position": side, "action": action, "seconds": seconds}
-            self._add(EventRow, match_number=number, number=index, **event)
+        self._add(LogRow, match_number=number, packed=pack(referee.log))
         return referee.ending
 
     def _sample(self, who: dict, at: float) -> None:

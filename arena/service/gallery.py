@@ -1,0 +1,122 @@
+"""What spectators may know of a league's games, running and finished."""
+
+import weakref
+from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+import trio
+
+from arena.model import Entrant
+from arena.ratings import Book, Standings
+from arena.ratings.verdicts import set_aside
+from arena.service.hall import Hall
+from arena.service.table import Table
+from arena.store.games import Finished, GameFilter, read_games
+
+_LATEST = 8
+_UNRANKED = "Challenges are not ranked."
+
+
+class Listed(NamedTuple):
+    game: Finished
+    not_counted: str | None
+    """The reason, as a sentence."""
+
+
+class Running(NamedTuple):
+    number: int
+    entrants: tuple[Entrant, ...]
+    ranked: bool
+    turn: int
+
+
+class Gallery:
+    def __init__(self, hall: Hall) -> None:
+        self._hall = hall
+        self._latest: list[Listed] = []
+        self._latest_as_of: tuple[int, Standings] | None = None
+        self._reading = trio.Lock()
+        self._turns: dict[int, int] = {}
+        """Of the running games that both sides have taken up, as last seen on disk."""
+        self._awaited: set[int] = set()
+
+    async def games(self, wanted: GameFilter, limit: int) -> list[Listed]:
+        return await self._judge(await self._hall.tables.finished(wanted, limit))
+
+    async def numbered(self, numbers: list[int]) -> list[Listed]:
+        hall = self._hall
+        return await self._judge(
+            await trio.to_thread.run_sync(read_games, hall.engine, hall.league.name, numbers)
+        )
+
+    async def latest(self) -> list[Listed]:
+        async with self._reading:
+            # An organiser's act can change which results count, and shows only in the standings.
+            if self._latest_as_of != (now := (self._hall.ledger.revision, self._hall.board.standings)):
+                self._latest, self._latest_as_of = await self.games(GameFilter(), _LATEST), now
+            return self._latest
+
+    def taken_up(self) -> list[Table]:
+        """The running games that may be shown, oldest first. Read no more than their `match`."""
+        running = self._hall.tables.running
+        self._turns = {number: turn for number, turn in self._turns.items() if number in running}
+        self._look(table for number, table in running.items() if number not in self._turns)
+        return [table for number, table in running.items() if number in self._turns]
+
+    def describe(self, tables: list[Table]) -> list[Running]:
+        """For some of those that `taken_up` has just returned."""
+        self._look(tables)
+        matches = (table.match for table in tables)
+        return [
+            Running(each.number, each.entrants, each.ranked, self._turns[each.number]) for each in matches
+        ]
+
+    def _look(self, tables: Iterable[Table]) -> None:
+        for table in list(tables):
+            if table.match.number not in self._awaited:
+                self._awaited.add(table.match.number)
+                table.when_stored(partial(self._see, table))
+
+    def _see(self, table: Table) -> None:
+        self._awaited.remove(table.match.number)
+        if all(table.referee.taken):
+            self._turns[table.match.number] = _turn(table)
+
+    async def _judge(self, games: list[Finished]) -> list[Listed]:
+        now = self._hall.timekeeper.now()
+
+        def judge(book: Book) -> list[Listed]:
+            return [Listed(game, _why_not(book, game, now)) for game in games]
+
+        return await self._hall.ledger.bookkeeper.ask(judge) if games else []
+
+
+_galleries: weakref.WeakKeyDictionary[Hall, Gallery] = weakref.WeakKeyDictionary()
+
+
+def gallery_of(hall: Hall) -> Gallery:
+    """It lasts as long as the hall."""
+    if hall not in _galleries:
+        _galleries[hall] = Gallery(weakref.proxy(hall))
+    return _galleries[hall]
+
+
+def _why_not(book: Book, game: Finished, now: float) -> str | None:
+    if verdict := set_aside(game.result):
+        return verdict.reason
+    if not game.ranked:
+        return _UNRANKED
+    try:
+        return book.verdict(game.result, now).reason
+    except LookupError:
+        # It is on disk, and the ledger is about to hear of it.
+        return None
+
+
+def _turn(table: Table) -> int:
+    """From 1, and counting both sides' turns as one. Actions within a turn do not show in it."""
+    referee = table.referee
+    sides = [event.side for event in referee.log if event.action is not None and event.side is not None]
+    return (sum(1 for _ in groupby([*sides, referee.clock.side])) + 1) // 2

@@ -1,0 +1,40 @@
+"""What anyone may know of an account and its past ratings. These block, so call them in a thread."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Engine, select
+
+from arena.model import Account, Entrant
+from arena.store.tables import AccountRow, SampleRow, core
+
+_accounts, _samples = core(AccountRow), core(SampleRow)
+
+
+class Profile(NamedTuple):
+    account: Account
+    affiliation: str
+
+
+class Sample(NamedTuple):
+    at: float
+    rating: float
+    elo: float | None = None
+    bound: float | None = None
+
+
+def find_profile(engine: Engine, name: str) -> Profile | None:
+    if "\0" in name:
+        return None
+    query = select(*_accounts.c["id", "name", "affiliation"]).filter_by(folded_name=name.casefold())
+    with engine.connect() as connection:
+        row = connection.execute(query).first()
+    return None if row is None else Profile(Account(row.id, row.name), row.affiliation)
+
+
+def read_samples(engine: Engine, league: str, entrant: Entrant) -> list[Sample]:
+    """Oldest first."""
+    query = select(*_samples.c["at", "rating", "elo", "bound"]).filter_by(
+        league=league, account_id=entrant.account.id, kind=entrant.kind, version=entrant.version
+    )
+    with engine.connect() as connection:
+        return [Sample(*row) for row in connection.execute(query.order_by(_samples.c.at)).all()]

@@ -1,0 +1,194 @@
+"""All of a league's results or games, oldest first, sent as they are read."""
+
+import csv
+import io
+import tarfile
+import zlib
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+import msgspec
+from aiohttp import web
+from msgspec import Struct
+
+from arena.games import Game, WithFileFormat
+from arena.model import Kind, Refusal
+from arena.ratings import Finish, Seat, Source, State
+from arena.ratings.export import spreadsheet_text
+from arena.service.archive import paced, read_file
+from arena.service.hall import Hall
+from arena.store.games import Finished, GameFilter, list_games
+from arena.web.games_api import describe_game
+from arena.web.requests import LADDER, hall_of, read_query, wait_for
+from arena.web.site.paging import Number
+
+routes = web.RouteTableDef()
+
+_JOINABLE = ".pgn"
+_RESULTS_PER_STEP = 250
+_FILES_PER_STEP = 4
+_GZIP = 16 + zlib.MAX_WBITS
+_COLUMNS = (
+    "number,played_at,player1,player2,result,bot1,bot2,version1,version2,faction1,faction2,"
+    "category,tournament,game,genre,official,practice,replay,ending,players,reason,source,state\r\n"
+)
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+# A results file has no column for the state, and must not count what the league does not.
+_ENDINGS = {State.AWAITING: "disputed", State.DISPUTED: "disputed", State.VOIDED: "void"}
+
+
+class DownloadQuery(Struct):
+    player: str | None = None
+    kind: Kind | None = None
+    version: Number | None = None
+    after: Number = 0
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"', "X-Content-Type-Options": "nosniff"}
+
+
+def has_one_file(game: Game) -> bool:
+    return isinstance(game, WithFileFormat) and game.file_suffix == _JOINABLE
+
+
+@routes.get("/api/v1/leagues/{league}/results.csv", allow_head=False)
+async def results_csv(request: web.Request) -> web.StreamResponse:
+    def write(games: list[Finished]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_csv_row, games))
+        return text.getvalue().encode()
+
+    chunks = _chunks(request, _RESULTS_PER_STEP, write, _COLUMNS.encode())
+    return await _send(request, "results.csv", "text/csv; charset=utf-8", chunks)
+
+
+@routes.get("/api/v1/leagues/{league}/results.json", allow_head=False)
+async def results_json(request: web.Request) -> web.StreamResponse:
+    game, separator = hall_of(request).league.game, b"\n"
+
+    def write(games: list[Finished]) -> bytes:
+        nonlocal separator
+        before, separator = separator, b",\n"
+        return before + separator.join(msgspec.json.encode(describe_game(each, game)) for each in games)
+
+    chunks = _chunks(request, _RESULTS_PER_STEP, write, b'{"games": [', lambda: b"\n]}\n")
+    return await _send(request, "results.json", "application/json", chunks)
+
+
+@routes.get(f"/api/v1/leagues/{{league}}/games{_JOINABLE}", allow_head=False)
+async def games_in_one_file(request: web.Request) -> web.StreamResponse:
+    hall = hall_of(request)
+    if not has_one_file(hall.league.game):
+        raise Refusal("not_found", "This league's games have another format. Download games.tar.gz.")
+
+    def write(games: list[Finished]) -> bytes:
+        return "".join(read_file(hall, game.result.number).text for game in _with_files(games)).encode()
+
+    chunks = _chunks(request, _FILES_PER_STEP, write)
+    return await _send(request, f"games{_JOINABLE}", "text/plain; charset=utf-8", chunks)
+
+
+@routes.get("/api/v1/leagues/{league}/games.tar.gz", allow_head=False)
+async def games_archive(request: web.Request) -> web.StreamResponse:
+    """Not a zip, which ends with a list of all its files that would have to be kept meanwhile."""
+    hall, packer = hall_of(request), zlib.compressobj(wbits=_GZIP)
+
+    def write(games: list[Finished]) -> bytes:
+        return b"".join(packer.compress(_tar_member(hall, game)) for game in _with_files(games))
+
+    def finish() -> bytes:
+        return packer.compress(bytes(tarfile.RECORDSIZE)) + packer.flush()
+
+    chunks = _chunks(request, _FILES_PER_STEP, write, tail=finish)
+    return await _send(request, "games.tar.gz", "application/gzip", chunks)
+
+
+async def _chunks(
+    request: web.Request,
+    size: int,
+    write: Callable[[list[Finished]], bytes],
+    head: bytes = b"",
+    tail: Callable[[], bytes] = bytes,
+) -> AsyncIterator[bytes]:
+    """It stops at the newest game there was when it began. Any refusal comes before the first chunk."""
+    hall, query = hall_of(request), read_query(request, DownloadQuery)
+    newest = await wait_for(request, hall.tables.finished, GameFilter(), 1)
+    before = newest[0].result.number + 1 if newest else 0
+
+    def step(after: int) -> tuple[int | None, bytes]:
+        wanted = GameFilter(query.player, query.kind, query.version, before, after)
+        games = list_games(hall.engine, hall.league.name, wanted, size)
+        return (games[-1].result.number, write(games)) if games else (None, tail())
+
+    after: int | None = query.after
+    yield head
+    while after is not None:
+        after, chunk = await wait_for(
+            request, paced, request.app[LADDER].halls.values(), partial(step, after)
+        )
+        yield chunk
+
+
+async def _send(
+    request: web.Request, name: str, content_type: str, chunks: AsyncIterator[bytes]
+) -> web.StreamResponse:
+    head = await anext(chunks)
+    headers = {"Content-Type": content_type, **attachment(f"{hall_of(request).league.name}-{name}")}
+    response = web.StreamResponse(headers=headers)
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        await response.write(head)
+        async for chunk in chunks:
+            await response.write(chunk)
+    return response
+
+
+def _with_files(games: list[Finished]) -> Iterator[Finished]:
+    """A file could not say that its game was voided."""
+    return (
+        game
+        for game in games
+        if game.result.source is Source.REFEREED and game.result.state is State.CONFIRMED
+    )
+
+
+def _tar_member(hall: Hall, game: Finished) -> bytes:
+    file = read_file(hall, game.result.number)
+    content, header = file.text.encode(), tarfile.TarInfo(file.name)
+    header.size, header.mtime = len(content), int(game.result.played_at)
+    return header.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE)
+
+
+def _csv_row(game: Finished) -> list[object]:
+    result, details = game.result, game.result.details
+    sides = [[seat] for seat in result.seats]
+    if len(sides) > 2:
+        best = max(seat.score for seat in result.seats)
+        sides = [[seat for seat in result.seats if (seat.score == best) is won] for won in (True, False)]
+
+    def each_side(text: Callable[[Seat], object]) -> Iterable[str]:
+        return ("; ".join(str(text(seat)) for seat in side) for side in sides)
+
+    cells = [
+        str(result.number),
+        f"{datetime.fromtimestamp(result.played_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        *each_side(lambda seat: seat.entrant.account.name),
+        _RESULTS[sides[0][0].score],
+        *each_side(lambda seat: _yes_or_no(seat.entrant.kind is Kind.BOT)),
+        *each_side(lambda seat: seat.entrant.version or ""),
+        *each_side(lambda seat: seat.faction),
+        *(details.category, details.tournament, details.game, details.genre),
+        _yes_or_no(details.official),
+        _yes_or_no(details.practice or not game.ranked),
+        "yes" if details.has_replay or result.source is Source.REFEREED else "",
+        _ENDINGS.get(result.state, "" if details.finish is Finish.PLAYED else details.finish),
+        *(str(len(result.seats)), game.reason, result.source, result.state),
+    ]
+    return [spreadsheet_text(cell) for cell in cells]
+
+
+def _yes_or_no(is_so: bool) -> str:
+    return "yes" if is_so else "no"

@@ -1,0 +1,131 @@
+"""The page of an account's bot or human in a league."""
+
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import trio
+from aiohttp import web
+from msgspec import Struct
+
+from arena.model import SIDES, Entrant, Kind
+from arena.ratings import Book, Estimate, FittedBook
+from arena.service.gallery import Listed, gallery_of
+from arena.service.hall import Hall
+from arena.store.games import GameFilter
+from arena.store.profiles import Sample, read_samples
+from arena.web.rendering import page
+from arena.web.requests import CALLER, loaded_hall_of, read_query, wait_for
+from arena.web.site import plot
+from arena.web.site.downloads import has_one_file
+from arena.web.site.lookup import ENTRANT_PATH, choose_version, profile_named, versions_of
+from arena.web.site.paging import GAMES_PER_PAGE, GamesPage, Number, page_of
+
+routes = web.RouteTableDef()
+
+_OPPONENTS_PER_PAGE = 20
+
+
+class _Query(Struct):
+    version: Number | None = None
+    before: Number | None = None
+    opponents: Number = 1
+
+
+class _Version(NamedTuple):
+    entrant: Entrant
+    games: int
+    estimate: Estimate | None
+    superiority: float | None
+    """Over the one before."""
+
+
+@routes.get(ENTRANT_PATH)
+async def entrant_page(request: web.Request) -> web.Response:
+    hall, query, kind = (
+        await loaded_hall_of(request),
+        read_query(request, _Query),
+        Kind(request.match_info["kind"]),
+    )
+    profile = await profile_named(request, hall, request.match_info["name"])
+    versions = versions_of(hall, profile.account, kind)
+    is_versioned = kind is Kind.BOT and hall.league.rule_set.rates_versions
+    entrant = choose_version(versions, query.version if is_versioned else None)
+    is_current = entrant == versions[-1]
+    # The current version's page lists the games of earlier ones too, and challenges from before the first.
+    version = query.version if is_versioned else None
+    wanted = GameFilter(profile.account.name, kind, version, query.before)
+    games, plots, history = await wait_for(request, _read, hall, entrant, versions, wanted)
+
+    standings, gallery = hall.board.standings, gallery_of(hall)
+    career, player = hall.ledger.totals.of(entrant), hall.roster.behind(entrant)
+    is_owner = CALLER in request and request[CALLER].account == profile.account
+    opponents = sorted(career.opponents.items(), key=lambda item: -len(item[1].numbers))
+    running = [table for table in gallery.taken_up() if table.match.number in player.slots]
+    other_kind = Kind.HUMAN if kind is Kind.BOT else Kind.BOT
+    return page(
+        request,
+        "site/entrant.html",
+        league=hall.league,
+        entrant=entrant,
+        version=version,
+        affiliation=profile.affiliation,
+        is_current=is_current,
+        is_online=player.is_online,
+        has_other_kind=bool(hall.ledger.totals.versions(profile.account, other_kind)),
+        places=standings.rows_of(entrant) if is_current else [],
+        titles=[champion for champion in standings.champions if champion.entrant[:2] == entrant[:2]],
+        barred_until=standings.barred_until(entrant),
+        plots=plots,
+        career=career,
+        sides=[(hall.league.game.side_names[side], career.tally.as_side(side)) for side in SIDES],
+        opponents=page_of(opponents, query.opponents, _OPPONENTS_PER_PAGE),
+        versions=history if is_versioned and versions[-1].version else [],
+        running=gallery.describe(running[:GAMES_PER_PAGE]),
+        games=GamesPage(games, query.before),
+        has_one_file=has_one_file(hall.league.game),
+        is_owner=is_owner,
+        waiting=hall.board.status(player) if is_owner and hall.league.is_refereed else None,
+        rejection=player.last_rejection if is_owner else None,
+        origin=f"{request.scheme}://{request.host}",
+    )
+
+
+async def _read(
+    hall: Hall, entrant: Entrant, versions: list[Entrant], wanted: GameFilter
+) -> tuple[list[Listed], list[plot.Plot], list[_Version]]:
+    games = await gallery_of(hall).games(wanted, GAMES_PER_PAGE + 1)
+    plots = await (_fitted_plots if hall.league.rule_set.fitted else _ladder_plots)(hall, entrant)
+    likelihoods = await hall.ledger.bookkeeper.ask(partial(_superiorities, versions)) if versions[1:] else []
+    estimates, totals = hall.board.standings.estimates, hall.ledger.totals
+    history = [
+        _Version(each, totals.of(each).tally.games, estimates.get(each), likelihood)
+        for each, likelihood in zip(versions, [None, *likelihoods], strict=True)
+    ]
+    return games, plots, history[::-1]
+
+
+def _superiorities(versions: list[Entrant], book: Book) -> list[float | None]:
+    if not isinstance(book, FittedBook):
+        return [None] * len(versions[1:])
+    return [book.superiority(later, earlier) for earlier, later in pairwise(versions)]
+
+
+async def _fitted_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
+    if (estimate := hall.board.standings.estimates.get(entrant)) is None:
+        return []
+    samples = await trio.to_thread.run_sync(read_samples, hall.engine, hall.league.name, entrant)
+    today = Sample(hall.timekeeper.now(), estimate.rating, estimate.elo, estimate.bound)
+    return [plot.draw("", [*samples, today])]
+
+
+async def _ladder_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
+    now, tables = hall.timekeeper.now(), hall.board.standings.tables
+    titles = {table.name: table.title for table in tables}
+    plots = []
+    for curve in await hall.ledger.bookkeeper.ask(lambda book: book.history(entrant, now)):
+        names = [titles.get(curve.table, curve.table)] if tables[1:] else []
+        names += [curve.name] if curve.name != entrant.account.name else []
+        samples = [Sample(point.at, point.rating) for point in plot.thinned(curve.points)]
+        plots.append(plot.draw(", ".join(names), samples))
+    return plots

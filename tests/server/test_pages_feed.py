@@ -1,0 +1,83 @@
+"""The socket that keeps a front page fresh."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena.web.bridge import in_asyncio
+from arena.web.site.feed import Feed, Spectator, _Audience, in_terms_of
+from arena.web.site.scene import Scene
+from tests.server.clients import PlaySocket, lose
+from tests.server.harness import eventually
+from tests.server.stored_results import hall_of, words
+
+
+def spelt_out(earlier, parts):
+    return [line for part in parts for line in ([part] if isinstance(part, str) else earlier[slice(*part)])]
+
+
+class Watcher(PlaySocket):
+    lines = ()
+
+    async def until(self, phrase):
+        while phrase not in words(" ".join(self.lines)):
+            parts = (await in_asyncio(self.ws.receive(timeout=20))).json()
+            earlier, self.lines = self.lines, spelt_out(self.lines, parts)
+            assert self.lines != earlier
+            self.seen.append(parts)
+
+
+@pytest.mark.league(rush_games=1, games_to_list=1)
+async def test_each_view_is_rendered_once_for_all_and_sent_only_when_it_changes(arena, monkeypatch):
+    rendered, render = [], Scene.render
+    monkeypatch.setattr(Scene, "render", lambda *both: rendered.append(both) or render(*both))
+    watchers = [Watcher(arena.anyone) for _ in range(3)]
+    for watcher, query in zip(watchers, ("", "", "?q=AD&kind=bot"), strict=True):
+        await watcher.open(f"{arena.url}/leagues/rbc/live{query}")
+        await watcher.until("ranked games 0")
+    count = len(rendered)
+    hall_of(arena).board.is_stale.set()
+
+    async def was_rendered_again():
+        return len(rendered) > count
+
+    await eventually(was_rendered_again)
+    await lose(*[await arena.socket(name, ranked=True) for name in ("ada", "bo")])
+    for watcher in watchers:
+        await watcher.until("2 ada v1")
+        await watcher.close()
+    assert len(rendered) == len(set(rendered))
+    assert ["1 bo v1" in words(" ".join(watcher.lines)) for watcher in watchers] == [True, True, False]
+
+    async def is_closed():
+        return hall_of(arena) not in Feed._open and not hall_of(arena).board.spectators
+
+    await eventually(is_closed)
+
+
+def test_a_reader_that_is_behind_is_kept_one_whole_page_and_no_backlog():
+    class Line(list):
+        __hash__, unsent = object.__hash__, 0
+        send = list.append
+
+        def send_instead(self, message):
+            self[:] = [message]
+
+        def get_write_buffer_size(self):
+            return self.unsent
+
+    quick, slow = Line(), Line()
+    slow.unsent = 1
+    audience = _Audience({Spectator(quick, quick), Spectator(slow, slow)})
+    for page in ("a\nb", "a\nc", "a\nc", "d\na\nc"):
+        audience.show(page)
+    assert list(map(json.loads, quick)) == [["a", "b"], [[0, 1], "c"], ["d", [0, 2]]]
+    assert list(map(json.loads, slow)) == [["d", "a", "c"]]
+
+
+@settings(derandomize=True, deadline=None)
+@given(*[st.lists(st.sampled_from("abcde"))] * 2)
+def test_changes_spell_out_the_new_lines(earlier, lines):
+    assert spelt_out(earlier, in_terms_of(earlier, lines)) == lines
