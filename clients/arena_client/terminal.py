@@ -1,5 +1,7 @@
 """Printing. Much of what is printed was written by the server or by other users."""
 
+from contextlib import suppress
+
 import click
 
 
@@ -9,8 +11,11 @@ def printable(line: str) -> str:
 
 
 def say(line: str) -> None:
-    click.echo(printable(line))
+    # Ctrl-C also ends the `tee` in `arena-bot connect | tee log`, and the games still have to be finished.
+    with suppress(BrokenPipeError):
+        click.echo(printable(line))
 
 
 def warn(*lines: str) -> None:
-    click.echo("\n".join(map(printable, lines)), err=True)
+    with suppress(BrokenPipeError):
+        click.echo("\n".join(map(printable, lines)), err=True)

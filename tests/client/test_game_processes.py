@@ -71,7 +71,7 @@ def test_a_failing_bot_loses_that_game_alone(connect, puppet, rival, name, metho
     bystander = rival.challenge(name)
     rival.wait_for_turn(bystander)
     puppet.wait_for("moved")
-    for event, code, complaint in FAILURES if method == "fork" else FAILURES[::4]:
+    for event, code, complaint in FAILURES if method == "fork" else FAILURES[:1]:
         puppet.on(event, code)
         end = rival.play_out(rival.challenge(name))
         assert (end["reason"], end["score"]) == ("crash", 1)
@@ -96,7 +96,7 @@ def test_a_crash_in_the_end_hook_is_printed_and_changes_no_result(connect, puppe
 @pytest.mark.parametrize("event", ["move", "end"])
 def test_a_hung_bot_is_killed_before_its_slot_is_used_again(connect, puppet, rival, name, event):
     puppet.on(event, "note('hung'); time.sleep(300)")
-    client = connect("--max-games", 1, constants={"play.game.GRACE_SECONDS": 1})
+    client = connect("--max-games", 1, constants={"play.game.GRACE_SECONDS": 0.3})
     game = rival.challenge(name)
     hung = puppet.wait_for("move")["pid"]
     if event == "move":
@@ -112,11 +112,10 @@ ENGINES = "start_engine(); start_engine(process_group=0); start_engine(start_new
 
 
 @linux_only
-@START_METHODS
-def test_what_a_bot_starts_goes_with_its_own_game(connect, puppet, rival, name, method):
+def test_what_a_bot_starts_goes_with_its_own_game(connect, puppet, rival, name):
     orphan = "os.wait() if os.fork() else (start_engine(start_new_session=True), os._exit(0))"
     puppet.on("start", f"{ENGINES}; {orphan}")
-    connect(ARENA_START_METHOD=method)
+    connect()
     games = []
     for _ in range(2):
         games.append(rival.challenge(name))

@@ -1,14 +1,27 @@
+import os
 import signal
+import subprocess
 
 from tests.client.rival import Rival
-from tests.client.running import PASSWORD, eventually, is_gone
+from tests.client.running import PASSWORD, PATIENCE, eventually, is_gone
+from tests.processes import command
 
 
-def test_ctrl_c_with_no_games_exits(connect):
-    client = connect()
-    client.press_ctrl_c()
-    assert client.exit_status() == 0
-    assert "Traceback" not in client.output
+def test_ctrl_c_with_no_games_exits_though_the_reader_of_the_output_has_gone(server, name, cleanup):
+    account = ["--server", server.url, "--username", name]
+    client = subprocess.Popen(
+        [command("arena-bot"), "connect", "arena_client.house.random", *account],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "ARENA_PASSWORD": PASSWORD, "PYTHONUNBUFFERED": "1"},
+    )
+    cleanup.enter_context(client)
+    cleanup.callback(client.kill)
+    assert b"Connected" in client.stdout.readline()
+    client.stdout.close()
+    client.send_signal(signal.SIGINT)
+    assert client.wait(PATIENCE) == 0
+    assert client.stderr.read() == b""
 
 
 def test_the_first_ctrl_c_finishes_the_games_and_spares_their_engines(connect, puppet, rival, name):

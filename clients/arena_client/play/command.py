@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -16,10 +17,15 @@ from arena_client.play.report import Report
 from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import Pool
 
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop  # Most of this process's work is waking up to pass a message on.
+
 
 def play(launcher: LauncherHandle, options: Options, find_proof: Callable[[], Credentials]) -> None:
     pool = Pool(launcher)
-    with asyncio.Runner() as runner:
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
         try:
             game = runner.run(pool.open())
             # The loop stands still here, so that Ctrl-C can interrupt a prompt.

@@ -1,12 +1,12 @@
 """The play socket, opened again whenever it drops."""
 
 import asyncio
-import json
 import random
 from contextlib import suppress
 from typing import Protocol
 
 import aiohttp
+import msgspec
 
 from arena_client.api import REPLY_SECONDS, Api
 from arena_client.credentials import Credentials
@@ -100,7 +100,7 @@ class Connection:
                 raise _Refused(_FINAL_CLOSE_CODES[frame.data])
             if frame.type is not aiohttp.WSMsgType.TEXT:
                 return
-            message = json.loads(frame.data)
+            message = msgspec.json.decode(frame.data)
             if not self.is_open:
                 if message["type"] == "error":
                     raise _Refused(message["message"])
@@ -115,4 +115,4 @@ class Connection:
 async def _write(outbox: asyncio.Queue[Json], socket: aiohttp.ClientWebSocketResponse) -> None:
     with suppress(OSError, aiohttp.ClientError):  # The reader sees the same failure, and reconnects.
         while True:
-            await socket.send_json(await outbox.get())
+            await socket.send_frame(msgspec.json.encode(await outbox.get()), aiohttp.WSMsgType.TEXT)

@@ -7,6 +7,8 @@ import sys
 from dataclasses import asdict, dataclass
 from typing import IO, Self
 
+import msgspec
+
 from arena_client.driver import Json
 
 LOOPBACK = "127.0.0.1"
@@ -53,7 +55,7 @@ class Link:
         if not data:
             raise ConnectionResetError
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
-        return [json.loads(line) for line in lines]
+        return [msgspec.json.decode(line) for line in lines]
 
     def close(self) -> None:
         self._socket.close()
