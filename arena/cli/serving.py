@@ -1,6 +1,7 @@
 """Running the server until it is told to stop."""
 
 import signal
+import sys
 from collections.abc import Callable, Sequence
 
 import trio
@@ -35,8 +36,18 @@ def serve(
                 await anext(signals)
                 house.cancel_scope.cancel()
 
+    _allow_many_sockets()
     with open_database(database) as engine:
         bridge.run(run)
+
+
+def _allow_many_sockets() -> None:
+    """The usual 1,024 open files are fewer than one class of reconchess clients needs."""
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _stop_signals() -> list[signal.Signals]:

@@ -32,3 +32,13 @@ def client_address(request: web.Request) -> str:
         while forwarded and any(ip_address(address) in network for network in request.app[PROXIES]):
             address = str(ip_address(forwarded.pop().strip()))
     return address
+
+
+def client_network(request: web.Request) -> str:
+    """What limits count by. One subscriber has a whole /64 of IPv6."""
+    address = client_address(request)
+    return str(IPv6Network((address.partition("%")[0], 64), strict=False)) if _is_ipv6(address) else address
+
+
+def _is_ipv6(address: str) -> bool:
+    return ":" in address and "." not in address

@@ -6,7 +6,6 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.model import Account, Kind
-from arena.ratings import as_json
 from arena.web.play.messages import status_message
 from arena.web.requests import (
     LADDER,
@@ -31,13 +30,6 @@ class Registration(Struct):
 
 class NewToken(Struct):
     label: str = ""
-
-
-@routes.get("/healthz")
-async def health(request: web.Request) -> web.Response:
-    if trouble := request.app[LADDER].trouble:
-        return reply({"status": "down", "message": trouble}, 503)
-    return reply({"status": "ok"})
 
 
 async def register(request: web.Request, form: Registration) -> Account:
@@ -85,16 +77,6 @@ async def list_leagues(request: web.Request) -> web.Response:
         for league in request.app[LADDER].leagues.values()
     ]
     return reply({"leagues": leagues})
-
-
-@routes.get("/api/v1/leagues/{league}/standings")
-async def standings(request: web.Request) -> web.Response:
-    board = (await loaded_hall_of(request)).board
-    body = as_json(board.standings)
-    for table, written in zip(board.standings.tables, body["tables"], strict=True):
-        for row, fields in zip(table.rows, written["rows"], strict=True):
-            fields["online"] = board.is_online(row.entrant)
-    return reply(body)
 
 
 @routes.get("/api/v1/leagues/{league}/status")

@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import accumulate
 from typing import NamedTuple, TypeVar, TypeVarTuple
 from urllib.parse import parse_qsl
 
@@ -13,15 +15,20 @@ from aiohttp import web
 from arena.model import Account, Refusal
 from arena.service.hall import Hall
 from arena.store.accounts import Token
+from arena.web.addresses import client_network
 from arena.web.bridge import in_trio
 from arena.web.keys import LADDER as LADDER
+from arena.web.keys import THROTTLE
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
 MAX_MESSAGE_BYTES = 16 * 1024
+MAX_DEPTH = 32
 NUMBER = "[0-9]{1,9}"
 _BODY_SECONDS = 10
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]|\\.?)*+"?|[][{}]', re.DOTALL)
+_NESTING = {b"[": 1, b"{": 1, b"]": -1, b"}": -1}
 
 
 class Caller(NamedTuple):
@@ -60,8 +67,14 @@ async def authenticate(request: web.Request) -> Caller:
 
 
 async def verify_password(request: web.Request, name: str, password: str) -> Account:
-    accounts = request.app[LADDER].accounts
-    return accounts.recall(name, password) or await wait_for(request, accounts.verify, name, password)
+    accounts, throttle, network = request.app[LADDER].accounts, request.app[THROTTLE], client_network(request)
+    if (known := accounts.recall(name, password)) and throttle.is_familiar(network, known):
+        return known
+
+    async def verify() -> Account:
+        return accounts.recall(name, password) or await wait_for(request, accounts.verify, name, password)
+
+    return await throttle.attempt(network, name, verify)
 
 
 def signed_in(request: web.Request) -> Account:
@@ -108,23 +121,27 @@ async def loaded_hall_of(request: web.Request) -> Hall:
 def decode(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
     if len(data) > MAX_MESSAGE_BYTES:
         raise Refusal("malformed", f"A message may have at most {MAX_MESSAGE_BYTES} bytes.")
+    if data.count(b"[") + data.count(b"{") > MAX_DEPTH and _depth(data) > MAX_DEPTH:
+        raise Refusal("malformed", f"The JSON is nested more than {MAX_DEPTH} deep.")
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal("malformed", f"{str(error)[:200]}.") from error
-    except RecursionError as error:
-        raise Refusal("malformed", "The JSON is nested too deeply.") from error
+
+
+def _depth(data: bytes) -> int:
+    return max(accumulate((_NESTING.get(token, 0) for token in _STRING_OR_BRACKET.findall(data)), initial=0))
 
 
 async def read_body(request: web.Request, shape: type[_Result]) -> _Result:
     """The JSON body, whatever its Content-Type: reconchess often sends none."""
-    return decode(await _read_bytes(request) or b"{}", msgspec.json.Decoder(shape))
+    return decode(await read_bytes(request) or b"{}", msgspec.json.Decoder(shape))
 
 
 async def read_form(request: web.Request, shape: type[_Result]) -> _Result:
     """A page's form. The fields of `shape` may be numbers too."""
     return _convert(
-        dict(parse_qsl((await _read_bytes(request)).decode("latin-1"), keep_blank_values=True)), shape
+        dict(parse_qsl((await read_bytes(request)).decode("latin-1"), keep_blank_values=True)), shape
     )
 
 
@@ -134,7 +151,7 @@ def read_query(request: web.Request, shape: type[_Result]) -> _Result:
     )
 
 
-async def _read_bytes(request: web.Request) -> bytes:
+async def read_bytes(request: web.Request) -> bytes:
     try:
         async with asyncio.timeout(_BODY_SECONDS):
             return await request.read()

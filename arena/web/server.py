@@ -1,5 +1,6 @@
 """The aiohttp application, listening for as long as a trio block lasts."""
 
+import asyncio
 import errno
 import os
 import socket
@@ -13,37 +14,45 @@ from yarl import URL
 from arena.model import SetupError
 from arena.service.ladder import Ladder
 from arena.store.database import is_shared
-from arena.web import account_pages, api, games_api, reconchess, rendering, site, watch
+from arena.web import account_pages, api, games_api, monitoring, reconchess, rendering, reports, site, watch
 from arena.web.addresses import PROXIES, Network
 from arena.web.bridge import in_asyncio
 from arena.web.browsers import recognise_browser
 from arena.web.errors import explain_refusals
+from arena.web.keys import THROTTLE
 from arena.web.play import endpoint
+from arena.web.registrations import limit_registrations
 from arena.web.relay import relaying, route_to_owner
 from arena.web.requests import LADDER, MAX_MESSAGE_BYTES
 from arena.web.sockets import SOCKETS, close_sockets
+from arena.web.throttle import Throttle
 
 _ROUTES: list[Sequence[web.AbstractRouteDef]] = [
     account_pages.routes,
     api.routes,
     endpoint.routes,
     games_api.routes,
+    monitoring.routes,
     reconchess.routes,
     rendering.routes,
+    reports.routes,
     site.routes,
     watch.routes,
 ]
+IDLE_SECONDS = 75
 _SHUTDOWN_SECONDS = 1
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def build_app(ladder: Ladder, proxies: Sequence[Network]) -> web.Application:
     app = web.Application(
-        middlewares=[explain_refusals, route_to_owner, recognise_browser], client_max_size=MAX_MESSAGE_BYTES
+        middlewares=[explain_refusals, route_to_owner, limit_registrations(), recognise_browser],
+        client_max_size=MAX_MESSAGE_BYTES,
     )
     app[LADDER] = ladder
     app[PROXIES] = proxies
-    app[SOCKETS] = set()
+    app[SOCKETS] = {}
+    app[THROTTLE] = Throttle()
     app.cleanup_ctx.append(relaying)
     app.on_shutdown.append(close_sockets)
     for routes in _ROUTES:
@@ -73,9 +82,11 @@ async def listen(
         access_log=None,
         handler_cancellation=True,
         auto_decompress=False,
+        keepalive_timeout=IDLE_SECONDS,
         shutdown_timeout=_SHUTDOWN_SECONDS,
     )
     await in_asyncio(runner.setup())
+    lag = asyncio.create_task(monitoring.measure_loop_lag())
     try:
         try:
             await in_asyncio(web.TCPSite(runner, host, port, backlog=1024).start())
@@ -87,6 +98,7 @@ async def listen(
         await ladder.join(advertise or str(url.with_host(socket.gethostname()) if is_for_others else url))
         yield str(url)
     finally:
+        lag.cancel()
         with trio.CancelScope(shield=True):
             await in_asyncio(runner.cleanup())
 

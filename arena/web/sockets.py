@@ -4,15 +4,19 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from itertools import chain
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from arena.model import Refusal
+from arena.web.addresses import client_network
 
 _HEARTBEAT_SECONDS = 20
 _CLOSE_SECONDS = 0.5
 _MAX_FRAME_BYTES = 1024 * 1024
 MAX_WAITING_MESSAGES = 4096
+MAX_SOCKETS_AN_ADDRESS = 4096
+_MESSAGES_IN_A_ROW = 64
 
 
 class Socket:
@@ -29,6 +33,7 @@ class Socket:
         self._transport = request.transport
         self._outbox: deque[bytes] = deque()
         self._has_work = asyncio.Event()
+        self._received = 0
         self._close_code: int | None = None
 
     def send(self, message: bytes) -> None:
@@ -56,6 +61,10 @@ class Socket:
 
     async def receive(self) -> bytes | None:
         """The next message, or None once the socket is closing."""
+        self._received += 1
+        # Reading what is already buffered never yields, and a flood would have the loop to itself.
+        if self._received % _MESSAGES_IN_A_ROW == 0:
+            await asyncio.sleep(0)
         message = await self.response.receive()
         is_data = message.type is WSMsgType.TEXT or message.type is WSMsgType.BINARY
         return message.data if is_data and self._close_code is None else None
@@ -72,27 +81,34 @@ class Socket:
                     return
 
 
-SOCKETS = web.AppKey("sockets", set[Socket])
+SOCKETS = web.AppKey("sockets", dict[str, set[Socket]])
+"""By the client's network."""
 
 
 @asynccontextmanager
 async def open_socket(request: web.Request) -> AsyncIterator[Socket]:
+    network = client_network(request)
+    if len(request.app[SOCKETS].get(network, ())) >= MAX_SOCKETS_AN_ADDRESS:
+        raise Refusal("unavailable", f"Your address has {MAX_SOCKETS_AN_ADDRESS} sockets open already.")
     socket = Socket(request)
     try:
         await socket.response.prepare(request)
     except ValueError as error:
         raise Refusal("malformed", "The WebSocket handshake is malformed.") from error
     writer = asyncio.create_task(socket.write())
-    request.app[SOCKETS].add(socket)
+    neighbours = request.app[SOCKETS].setdefault(network, set())
+    neighbours.add(socket)
     try:
         yield socket
         socket.close(WSCloseCode.OK)
         await writer
     finally:
-        request.app[SOCKETS].remove(socket)
+        neighbours.remove(socket)
+        if not neighbours:
+            del request.app[SOCKETS][network]
         writer.cancel()
 
 
 async def close_sockets(app: web.Application) -> None:
-    for socket in app[SOCKETS]:
+    for socket in chain.from_iterable(app[SOCKETS].values()):
         socket.close(WSCloseCode.GOING_AWAY)

@@ -1,5 +1,6 @@
 """`arena serve` and `arena demo`, as their users start and stop them."""
 
+import json
 import re
 import signal
 import socket
@@ -68,3 +69,18 @@ def is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_the_log_is_json_and_holds_no_secret(launch, tmp_path):
+    with ArenaServer(tmp_path / "data", '[leagues.rbc]\nhouse_bots = ["random", "raider"]') as server:
+        server.register("ada", "hunter2")
+        with socket.create_connection(("127.0.0.1", server.port)) as connection:
+            connection.sendall(b"GET / HTTP/1.1\r\nAuthorization: Bearer hunter2\0\r\n\r\n")
+            assert b" 400 " in connection.recv(100)
+        wait_until(lambda: "game over" in server.log.read_text())
+    lines = [json.loads(line) for line in server.log.read_text().splitlines()]
+    assert {"league": "rbc", "account": "house-random", "event": "connected"}.items() <= next(
+        line for line in lines if line.get("account") == "house-random"
+    ).items()
+    assert "hunter2" not in str(lines)
+    assert "arena_" not in str(lines)

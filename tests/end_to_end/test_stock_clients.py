@@ -40,7 +40,7 @@ def assert_no_failures(server, *clients):
     for client in clients:
         assert "Traceback" not in client.log.read_text()
     log = server.log.read_text()
-    assert not any(word in log for word in ("Traceback", "crash", "no_show", "aborted", "=time")), log
+    assert not any(word in log for word in ("Traceback", "crash", "no_show", "aborted", '"time"')), log
 
 
 def test_rc_connect_and_arena_bot_reach_the_leaderboard(launch, tmp_path):

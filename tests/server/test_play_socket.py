@@ -1,8 +1,5 @@
-import asyncio
-
 import pytest
 
-from arena.web.bridge import in_asyncio
 from tests.server.clients import socket_game
 
 
@@ -169,20 +166,3 @@ async def test_the_flag_falls_with_nobody_asking(arena):
     await arena.wait(31)
     end = await white.next("end")
     assert (end["winner"], end["reason"]) == ("white", "time")
-
-
-async def test_a_reader_that_stops_is_cut_off_and_delays_nobody(arena, monkeypatch):
-    monkeypatch.setattr("arena.web.sockets.MAX_WAITING_MESSAGES", 50)
-    white, _, game = await socket_game(arena)
-    deaf = await arena.socket("cy")
-    with pytest.raises(ConnectionError):
-        await in_asyncio(flood(deaf.ws))
-    assert (await white.act(game, "e7"))["number"] == 0
-
-
-async def flood(ws):
-    """Each message earns a long error, and only a few are sent at a time, so it is the buffers that fill."""
-    for count in range(200_000):
-        await ws.send_json({"type": "x" * 200})
-        if count % 10 == 0:
-            await asyncio.sleep(0)

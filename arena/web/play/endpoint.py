@@ -6,7 +6,7 @@ from functools import partial
 
 from aiohttp import WSCloseCode, web
 
-from arena.model import Account, Refusal
+from arena.model import Account, Kind, Refusal
 from arena.service.hall import Hall
 from arena.web.play.messages import FROM_CLIENT, Hello
 from arena.web.play.session import Session, error_message
@@ -15,6 +15,7 @@ from arena.web.sockets import Socket, open_socket
 
 routes = web.RouteTableDef()
 
+MAX_SOCKETS_AN_ACCOUNT = 32
 _HELLO_SECONDS = 10
 _TOKEN_REVOKED = 4001
 
@@ -26,6 +27,10 @@ async def play(request: web.Request) -> web.StreamResponse:
     if not hall.league.is_refereed:
         raise Refusal(
             "not_found", f"The server referees no games in {hall.league.name}: its players report them."
+        )
+    if sum(len(hall.roster.player(account, kind).sockets) for kind in Kind) >= MAX_SOCKETS_AN_ACCOUNT:
+        raise Refusal(
+            "too_many", f"This account has {MAX_SOCKETS_AN_ACCOUNT} sockets open in this league already."
         )
     async with open_socket(request) as socket:
         with tokens.watching(token, partial(socket.close, _TOKEN_REVOKED)) if token else nullcontext():

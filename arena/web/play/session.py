@@ -2,6 +2,8 @@ import random
 from functools import partial
 
 import msgspec
+import structlog
+from aiohttp import WSCloseCode
 
 from arena.model import SIDES, Json, Refusal, Side
 from arena.service.hall import Hall
@@ -11,8 +13,13 @@ from arena.service.table import Table
 from arena.web.play import messages
 from arena.web.play.feed import Feed
 from arena.web.play.messages import AboutGame, Act, Challenge, Hello, Message, Mode, Ready, Resign, Take
+from arena.web.rates import Allowance
 from arena.web.sockets import MAX_WAITING_MESSAGES, Socket
 
+log = structlog.get_logger()
+
+CHATTER_BURST = 1000
+_CHATTER_A_SECOND = 50
 _encode = msgspec.json.Encoder().encode
 
 
@@ -36,6 +43,8 @@ class Session:
         self._feeds: dict[int, Feed] = {}
         self._status: Status | None = None
         self._commands_waiting = 0
+        self._chatter = Allowance(CHATTER_BURST, _CHATTER_A_SECOND)
+        self._log = log.bind(league=hall.league.name, account=player.account.name, kind=str(player.kind))
 
     def open(self, claimed: list[Table]) -> None:
         hall, player = self._hall, self._player
@@ -57,10 +66,12 @@ class Session:
         hall.board.players[self._tell_status] = player
         hall.presence.connect(player, self.client, {table.match.number for table in claimed})
         self._tell_status(hall.board.status(player))
+        self._log.info("connected", version=player.version, ranked=self.client.ranked)
 
     def close(self) -> None:
         for feed in self._feeds.values():
             feed.close()
+        self._log.info("disconnected")
         del self._hall.board.players[self._tell_status]
         self._hall.presence.disconnect(self._player, self.client)
 
@@ -85,6 +96,8 @@ class Session:
                 self._socket.abort()
             else:
                 table.when_stored(partial(self._command, table, side, message))
+        elif not self._may_chatter():
+            return
         elif isinstance(message, Mode):
             self._hall.presence.set_mode(
                 self._player, self.client, ranked=message.ranked, max_games=message.max_games
@@ -112,9 +125,19 @@ class Session:
             self.refuse(refusal, message)
 
     def refuse(self, refusal: Refusal, message: Message | None) -> None:
+        if not self._may_chatter():
+            return
         request = _encode(message).decode()[:200] if message else "a malformed message"
         self._hall.presence.note_rejection(self._player, request, refusal)
         self._socket.send(error_message(refusal, message))
+
+    def _may_chatter(self) -> bool:
+        """Play has no limit on its rate. Everything else has, refused messages included."""
+        if self._chatter.spend():
+            return True
+        self._socket.send(error_message(Refusal("too_many", "Too many messages that are not play.")))
+        self._socket.close(WSCloseCode.TRY_AGAIN_LATER)
+        return False
 
     def _act(self, table: Table, side: Side, act: Act) -> None:
         steps = table.referee.steps[side]

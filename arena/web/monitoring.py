@@ -1,0 +1,64 @@
+"""/healthz and /metrics."""
+
+import asyncio
+from collections.abc import Iterator
+from ipaddress import ip_address
+from typing import NoReturn
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from arena.metrics import LOOP_LAG_SECONDS
+from arena.service.ladder import Ladder
+from arena.web.requests import LADDER, organiser, reply
+
+routes = web.RouteTableDef()
+
+_LAG_SAMPLE_SECONDS = 0.25
+
+
+@routes.get("/healthz")
+async def health(request: web.Request) -> web.Response:
+    if trouble := request.app[LADDER].trouble:
+        return reply({"status": "down", "message": trouble}, 503)
+    return reply({"status": "ok"})
+
+
+@routes.get("/metrics")
+async def metrics(request: web.Request) -> web.Response:
+    """Not public: on a quiet server the count of actions shows when a player senses and moves."""
+    is_forwarded = any(name in request.headers for name in ("Forwarded", "X-Forwarded-For", "X-Real-IP"))
+    if is_forwarded or not (request.remote and ip_address(request.remote).is_loopback):
+        await organiser(request)
+    body = generate_latest(REGISTRY) + generate_latest(_Gauges(request.app[LADDER]))
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+async def measure_loop_lag() -> NoReturn:
+    loop = asyncio.get_running_loop()
+    while True:
+        due = loop.time() + _LAG_SAMPLE_SECONDS
+        await asyncio.sleep(_LAG_SAMPLE_SECONDS)
+        LOOP_LAG_SECONDS.observe(max(0, loop.time() - due))
+
+
+class _Gauges(Collector):
+    def __init__(self, ladder: Ladder) -> None:
+        self._ladder = ladder
+
+    def collect(self) -> Iterator[Metric]:
+        running = GaugeMetricFamily("arena_running_games", "Games offered or being played", labels=["league"])
+        online = GaugeMetricFamily("arena_online_players", "Bots and humans connected", labels=["league"])
+        waiting = GaugeMetricFamily("arena_waiting_players", "Ranked, with a slot free", labels=["league"])
+        for name, hall in self._ladder.halls.items():
+            running.add_metric([name], len(hall.tables.running))
+            online.add_metric([name], sum(player.is_online for player in hall.roster))
+            waiting.add_metric(
+                [name], sum(player.is_ranked and player.free_ranked_slots > 0 for player in hall.roster)
+            )
+        yield from (running, online, waiting)
+        yield GaugeMetricFamily(
+            "arena_healthy", "1 if /healthz answers 200", value=self._ladder.trouble is None
+        )

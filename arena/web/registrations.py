@@ -1,0 +1,34 @@
+"""The limit on registrations, by whichever way they come."""
+
+import re
+from functools import lru_cache
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from arena.model import Refusal
+from arena.web.addresses import client_network
+from arena.web.keys import THROTTLE
+from arena.web.rates import Allowance
+from arena.web.requests import read_bytes
+
+AN_HOUR = 1000
+_PATHS = re.compile("/sign-up|/api/v1/accounts|.*/api/users/")
+
+
+def limit_registrations() -> Middleware:
+    allowance = lru_cache(100_000)(lambda _network: Allowance(AN_HOUR, AN_HOUR / 3600))
+
+    @web.middleware
+    async def limit(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.method != "POST" or not _PATHS.fullmatch(request.path):
+            return await handler(request)
+        network = client_network(request)
+        if not allowance(network).spend():
+            raise Refusal("too_many", "Too many registrations from your address. Try again in a minute.")
+        # First, so that a slow sender does not hold up its neighbours.
+        await read_bytes(request)
+        async with request.app[THROTTLE].hashing(network):
+            return await handler(request)
+
+    return limit
