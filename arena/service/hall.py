@@ -14,6 +14,7 @@ from arena.service.chronicle import Chronicle
 from arena.service.ledger import Ledger
 from arena.service.players import Roster
 from arena.service.presence import Presence
+from arena.service.reports import Clerk, Reports
 from arena.service.scheduler import Scheduler
 from arena.service.table import Table
 from arena.service.tables import Tables
@@ -46,6 +47,7 @@ class Hall:
         self.ledger = Ledger(league, self.roster, timekeeper)
         self.board = Board(league, self.roster, self.ledger, timekeeper)
         self.tables = Tables(league, stored.last_number, engine, journal, timekeeper, self._game_over)
+        self.reports = Reports(Clerk(league, engine, journal, timekeeper, self.tables, self.ledger))
         changed = self.board.is_stale.set
         self.scheduler = Scheduler(league, self.roster, self.tables, self.ledger.pairs, timekeeper, changed)
         self.presence = Presence(self.roster, self.scheduler, league.schedule, timekeeper, changed)
@@ -64,10 +66,12 @@ class Hall:
             await nursery.start(self.board.keep_rated)
             self.scheduler.set_pairing(is_on=self._plays)
             self.loaded.set()
+            await self.reports.importer.resume()
 
     async def _load(self) -> None:
         while True:
             try:
+                await self.reports.clerk.load()
                 return await self.ledger.load(self.engine, *self._past)
             except OperationalError as error:
                 log.error("cannot read the past; retrying", league=self.league.name, cause=first_line(error))

@@ -140,9 +140,13 @@ class ImportedRow(Row, table=True):
     """A row of a results file that the league has."""
 
     __tablename__ = "imported"
+    __table_args__ = (_of_a_result(),)
 
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
-    identity: str = Field(primary_key=True)
+    league: str = Field(primary_key=True)
+    match_number: int = Field(primary_key=True)
+    identity: str
+    replay: str
+    """A file's name or a link, as the row gave it."""
 
 
 class ImportPartRow(Row, table=True):

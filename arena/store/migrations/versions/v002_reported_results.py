@@ -111,7 +111,14 @@ def upgrade() -> None:
         sa.Column("won_at", sa.Double),
     )
     op.create_table("season_ends", _league(), sa.Column("at", sa.Double, primary_key=True))
-    op.create_table("imported", _league(), sa.Column("identity", sa.String, primary_key=True))
+    op.create_table(
+        "imported",
+        sa.Column("league", sa.String, primary_key=True),
+        sa.Column("match_number", sa.Integer, primary_key=True),
+        sa.Column("identity", sa.String, nullable=False),
+        sa.Column("replay", sa.String, nullable=False),
+        _of_a_result(),
+    )
     op.create_table(
         "import_parts",
         _league(),

@@ -1,0 +1,91 @@
+"""`arena import`: load a results file into a league."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from arena.cli.operator import data_options, operator
+from arena.cli.organise import league_option, league_path, say
+from arena.model import SetupError
+
+if TYPE_CHECKING:
+    from arena.service.reports.importing import Summary
+
+_MOST_EXAMPLES = 10
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@league_option
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
+@click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
+@click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
+@click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of a CSV file.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook with results on several.")
+@data_options
+def import_results(
+    file: Path,
+    league: str,
+    dry_run: bool,
+    reason: str,
+    day_first: bool,
+    month_first: bool,
+    encoding: str,
+    sheet: str | None,
+    data: Path,
+    database: str | None,
+    config: Path | None,
+) -> None:
+    """Load a results file (CSV or xlsx) into a league: all of it or nothing, and no row twice."""
+    import msgspec
+
+    from arena.results_file import BadFile, DateOrder, read_results
+    from arena.service.reports.importing import MOST_ROWS, Summary
+
+    if day_first and month_first:
+        raise click.UsageError("Say --day-first or --month-first, not both.")
+    order = DateOrder.DAY_FIRST if day_first else DateOrder.MONTH_FIRST if month_first else None
+    try:
+        found = read_results(file, date_order=order, encoding=encoding, sheet=sheet)
+    except BadFile as error:
+        _refuse(file, error.problems)
+    if len(found.rows) > MOST_ROWS:
+        raise SetupError(f"An import takes at most {MOST_ROWS:,} rows. Split the file by date.")
+    with operator(data, database, config) as api:
+        body = {"rows": found.rows, "dry_run": dry_run, "reason": reason}
+        summary = msgspec.convert(api.post(league_path(league, "import"), json=body), Summary)
+    if summary.problems:
+        _refuse(file, summary.problems)
+    for line in (*_describe(summary, league, dry_run), *found.notes):
+        say(line)
+
+
+def _refuse(file: Path, problems: Iterable[object]) -> NoReturn:
+    for problem in problems:
+        say(f"arena: {file}: {problem}.", err=True)
+    raise SetupError("Nothing was imported.")
+
+
+def _describe(summary: "Summary", league: str, dry_run: bool) -> Iterator[str]:
+    added = f"{summary.added:,} result{'s' * (summary.added != 1)}"
+    known = f" It already has {summary.known:,} of the file's rows." if summary.known else ""
+    yield f"{'A dry run: this would add' if dry_run else 'Added'} {added} to {league}.{known}"
+    if summary.registered_accounts:
+        # In full, since a stranger may have registered any one of these names.
+        verb, names = "would get" if dry_run else "now have", ", ".join(summary.registered_accounts)
+        yield f"These names are registered accounts, which {verb} those players' results: {names}."
+    findings: dict[str, Sequence[object]] = {
+        "New accounts, with no password until `arena admin reset-password NAME`": summary.new_accounts,
+        "New tournaments": summary.tournaments,
+        "Lines dated in the future": summary.future_lines,
+        "Lines that may be edits of rows imported before, which stay until voided": summary.edited_lines,
+        "Lines that count as official, since their tournament is registered so": summary.official_lines,
+    }
+    for what, examples in findings.items():
+        if examples:
+            more = len(examples) - _MOST_EXAMPLES
+            rest = f" and {more:,} more" if more > 0 else ""
+            yield f"{what}: {', '.join(map(str, examples[:_MOST_EXAMPLES]))}{rest}."

@@ -1,0 +1,125 @@
+"""What a player sends, and what it claims. Pure."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from arena.model import Refusal
+from arena.ratings import Details, Facts, Finish, Reporting, Seat
+from arena.ratings.reporting import MOST_PLAYERS, folded
+from arena.store.meetings import Claim, Meeting, Part, Participant
+
+MOST_GAMES = 9
+LONGEST_NOTE = 500
+Number = Annotated[int, Meta(ge=1, lt=10**9)]
+
+_NO_RESULT = (Finish.VOID, Finish.NO_CONTEST)
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Player(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    bot: bool = False
+    faction: str = ""
+
+
+class Game(Struct, frozen=True, forbid_unknown_fields=True):
+    winners: tuple[str, ...] = ()
+    draw: bool = False
+    factions: dict[str, str] = {}
+    """By player, where they differ from the match's."""
+
+
+class Opening(Struct, frozen=True, forbid_unknown_fields=True):
+    players: Annotated[tuple[str | Player, ...], Meta(max_length=MOST_PLAYERS)] = ()
+    category: str = ""
+    tournament: str = ""
+    game: str = ""
+    practice: bool | None = None
+
+    @property
+    def details(self) -> Details:
+        return Details(self.category, self.tournament, game=self.game, practice=bool(self.practice))
+
+    def fits(self, meeting: Meeting) -> bool:
+        """What it leaves out, it does not contradict."""
+        return all(
+            folded(getattr(self, name)) in ("", folded(getattr(meeting.details, name)))
+            for name in ("category", "tournament", "game")
+        )
+
+
+class Report(Opening, frozen=True):
+    games: tuple[Game, ...] = ()
+    finish: Finish = Finish.PLAYED
+    match: Number | None = None
+    key: Annotated[str, Meta(pattern=r"\A[!-~]{0,64}\Z")] = ""
+
+
+def plain_text(what: str, text: str, longest: int = LONGEST_NOTE) -> str:
+    """As one line."""
+    line = " ".join(text.split())
+    if len(line) > longest or _UNPRINTABLE.search(line):
+        raise Refusal("invalid", f"The {what} must be plain text of at most {longest:,} characters.")
+    return line
+
+
+def claim_of(games: Sequence[Game], finish: Finish, participants: Sequence[Participant]) -> Claim:
+    if not games and finish in _NO_RESULT:
+        games = [Game(draw=True)]
+    if not 1 <= len(games) <= MOST_GAMES:
+        raise Refusal("invalid", f"Give the result of each game: 1 to {MOST_GAMES} of them.")
+    return Claim(tuple(_parts(game, finish, participants) for game in games), finish)
+
+
+def _parts(game: Game, finish: Finish, participants: Sequence[Participant]) -> dict[int, Part]:
+    by_name = {folded(each.entrant.account.name): each for each in participants}
+    if stranger := next(
+        (name for name in (*game.winners, *game.factions) if folded(name) not in by_name), ""
+    ):
+        raise Refusal("invalid", f"{stranger[:80]!r} is not a player of this match.")
+    if game.draw == bool(game.winners) and finish not in _NO_RESULT:
+        raise Refusal("invalid", "A game has either winners or a draw.")
+    winners = set(map(folded, game.winners))
+    factions = {folded(name): faction for name, faction in game.factions.items()}
+    return {
+        each.entrant.account.id: Part(
+            float(name in winners) if winners else 0.5, factions.get(name, each.faction)
+        )
+        for name, each in by_name.items()
+    }
+
+
+def seats_of(game: dict[int, Part], participants: Sequence[Participant]) -> tuple[Seat, ...]:
+    parts = ((each, game[each.entrant.account.id]) for each in participants)
+    return tuple(Seat(each.entrant, part.score, part.faction or each.faction) for each, part in parts)
+
+
+def checked(claim: Claim, meeting: Meeting, reporting: Reporting, facts: Facts) -> Claim:
+    """As the league spells things. Raises `Refusal`."""
+    if len(claim.games) > 1 and not reporting.series:
+        raise Refusal("invalid", "This league takes one game a report.")
+    if len(claim.games) > 1 and (claim.finish is not Finish.PLAYED or len(meeting.participants) > 2):
+        raise Refusal("invalid", "A series is of two players' games, each played to its end.")
+    details = replace(meeting.details, finish=claim.finish)
+    games = [reporting.check(seats_of(game, meeting.participants), details, facts)[0] for game in claim.games]
+    parts = [{seat.entrant.account.id: Part(seat.score, seat.faction) for seat in seats} for seats in games]
+    return Claim(tuple(parts), claim.finish)
+
+
+def agree(one: Claim, other: Claim) -> bool:
+    """A faction that only one of them gives is no disagreement."""
+    if (one.finish, len(one.games)) != (other.finish, len(other.games)):
+        return False
+    if any(mine.keys() != theirs.keys() for mine, theirs in zip(one.games, other.games, strict=True)):
+        return False
+    pairs = [
+        (mine[key], theirs[key]) for mine, theirs in zip(one.games, other.games, strict=True) for key in mine
+    ]
+    return one.finish in _NO_RESULT or all(
+        mine.score == theirs.score and len({folded(mine.faction), folded(theirs.faction)} - {""}) < 2
+        for mine, theirs in pairs
+    )

@@ -1,0 +1,126 @@
+"""The one way in which reports and corrections reach the disk, and then the ratings."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar, TypeVarTuple
+
+import trio
+from msgspec.structs import replace
+from sqlalchemy import Connection, Engine
+
+from arena.league import League
+from arena.model import Account, Refusal
+from arena.ratings import Facts, Result, Standings, State
+from arena.service.ledger import Ledger
+from arena.service.tables import Tables
+from arena.service.timekeeper import Timekeeper
+from arena.store.accounts import AccountStore
+from arena.store.acts import Act, record
+from arena.store.corrections import add_results, amend_result
+from arena.store.facts import read_facts, save_facts
+from arena.store.journal import Journal
+from arena.store.meetings import Meeting, save_meeting
+from arena.store.results import read_results
+
+_Answer = TypeVar("_Answer")
+_Arguments = TypeVarTuple("_Arguments")
+
+
+@dataclass(slots=True)
+class Entry:
+    """All that one act changes. Pairs are the old and the new."""
+
+    added: list[Result] = field(default_factory=list)
+    amended: list[tuple[Result, Result]] = field(default_factory=list)
+    meetings: list[tuple[Meeting | None, Meeting]] = field(default_factory=list)
+    facts: Facts | None = None
+    act: Act | None = None
+    also: Callable[[Connection], None] | None = None
+
+    def put_in_state(self, results: Collection[Result], state: State) -> None:
+        """What was voided stays so."""
+        self.amended += [
+            (old, replace(old, state=state)) for old in results if old.state not in (state, State.VOIDED)
+        ]
+
+
+class Clerk:
+    def __init__(
+        self,
+        league: League,
+        engine: Engine,
+        journal: Journal,
+        timekeeper: Timekeeper,
+        tables: Tables,
+        ledger: Ledger,
+    ) -> None:
+        self.league = league
+        self.reporting = league.rule_set.reporting
+        self.engine = engine
+        self.ledger = ledger
+        self.now = timekeeper.now
+        self.next_number = tables.next_number
+        self.facts = Facts()
+        self.turn = trio.Lock()
+        """Held from reading to writing. A failed write stops the server, so each is judged first."""
+        self._journal = journal
+        self._tables = tables
+
+    async def load(self) -> None:
+        self._know(await self.read(read_facts))
+
+    async def read(
+        self, query: Callable[[Engine, str, *_Arguments], _Answer], *arguments: *_Arguments
+    ) -> _Answer:
+        return await trio.to_thread.run_sync(query, self.engine, self.league.name, *arguments)
+
+    async def results(self, numbers: Collection[int]) -> list[Result]:
+        """In that order. With the turn held, each is as the book has it."""
+        found = await self.read(read_results, numbers)
+        for number in numbers:
+            # A running game's ending may be on disk a moment before the book hears of it.
+            if number not in found or number in self._tables.running:
+                raise Refusal("not_found", f"No ranked game with a result has the number {number}.")
+        return [found[number] for number in numbers]
+
+    async def account(self, name: str) -> Account:
+        name = " ".join(name.split())
+        login = await trio.to_thread.run_sync(AccountStore(self.engine).find, name)
+        if login is None:
+            raise Refusal("invalid", f"No player is called {name[:80]!r}. Each needs an account here.")
+        return login.account
+
+    async def standings(self) -> Standings:
+        """The board's may be a moment behind."""
+        now = self.now()
+        return await self.ledger.bookkeeper.ask(lambda book: book.standings(now))
+
+    async def write(self, entry: Entry) -> None:
+        self._journal.batch().add_work(partial(self._execute, entry, self.facts, self.now()))
+        await self._journal.flushed()
+        for result in entry.added:
+            self.ledger.enter(result)
+        for old, new in entry.amended:
+            self.ledger.amend(old, new)
+        if entry.facts is not None:
+            self._know(entry.facts)
+            self.ledger.has_news.set()
+
+    def _execute(self, entry: Entry, facts: Facts, now: float, connection: Connection) -> None:
+        name = self.league.name
+        add_results(connection, self.league, entry.added)
+        for old, new in entry.amended:
+            amend_result(connection, name, old, new)
+        for before, after in entry.meetings:
+            save_meeting(connection, name, before, after, now)
+        if entry.facts is not None:
+            save_facts(connection, name, facts, entry.facts)
+        if entry.act:
+            record(connection, entry.act)
+        if entry.also:
+            entry.also(connection)
+
+    def _know(self, facts: Facts) -> None:
+        self.facts = facts
+        self.ledger.bookkeeper.tell(lambda book: book.set_facts(facts))

@@ -1,0 +1,280 @@
+"""The organisers' acts. Each needs a reason, and is logged in the transaction that carries it out."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from arena.model import Account, Entrant, Kind, Refusal
+from arena.ratings import Details, Facts, Finish, Result, State, Tournament
+from arena.ratings.reporting import MOST_PLAYERS, folded
+from arena.results_file import parse_time
+from arena.service.reports import claims
+from arena.service.reports.claims import Game, Number, Player, plain_text
+from arena.service.reports.clerk import Clerk, Entry
+from arena.store import meetings
+from arena.store.acts import Act
+from arena.store.corrections import Ruling, add_rulings
+from arena.store.meetings import Claim, Meeting, Participant, Status, Verb
+
+MOST_VOIDED = 500
+
+_SHORTEST_SEASON_SECONDS = 3600
+_LONGEST_NAME = 80
+_LONGEST_RULES = 2000
+
+
+class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    reason: str = ""
+
+
+class Registration(Order, frozen=True):
+    name: str
+    official: bool = False
+    category: str = ""
+    rules: str = ""
+
+
+class Winners(Order, frozen=True):
+    name: str
+    winners: Annotated[tuple[str | Player, ...], Meta(max_length=MOST_PLAYERS)]
+    at: str = ""
+
+
+class SeasonEnd(Order, frozen=True):
+    at: str = ""
+
+
+class Settlement(Order, frozen=True):
+    """With neither `uphold` nor `games`, the result stands as it was entered."""
+
+    result: Number
+    uphold: str = ""
+    games: tuple[Game, ...] = ()
+
+
+class Voiding(Order, frozen=True):
+    results: Annotated[tuple[Number, ...], Meta(min_length=1, max_length=MOST_VOIDED)]
+
+
+def act_of(clerk: Clerk, organiser: Account, act: str, subject: str, reason: str) -> Act:
+    if not (reason := plain_text("reason", reason)):
+        raise Refusal("invalid", "Give a reason. It goes in the public log.")
+    return Act(clerk.league.name, clerk.now(), organiser.name, act, subject, reason)
+
+
+def numbers_in(text: str) -> list[int]:
+    """From text such as "7, 12-15"."""
+    numbers: list[int] = []
+    for word in re.split(r"[\s,;]+", re.sub(r"\s*[-–]\s*", "-", text).strip(" ,;")):
+        found = re.fullmatch(r"#?([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", word)
+        if not found or not (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
+            raise Refusal("invalid", "Give the results by number, such as 7, 12-15.")
+        if len(numbers) + len(span) > MOST_VOIDED:
+            raise Refusal("invalid", f"At most {MOST_VOIDED} results can be voided at once.")
+        numbers += span
+    return numbers
+
+
+class Organising:
+    def __init__(self, clerk: Clerk) -> None:
+        self._clerk = clerk
+
+    async def register(self, organiser: Account, order: Registration) -> Act:
+        """Registering a name again amends that tournament."""
+        clerk = self._clerk
+        self._need_tournaments()
+        name, rules = (
+            plain_text("name", order.name, _LONGEST_NAME),
+            plain_text("rules", order.rules, _LONGEST_RULES),
+        )
+        if not name:
+            raise Refusal("invalid", "A tournament needs a name.")
+        if not (order.official or rules):
+            raise Refusal("invalid", "An unofficial tournament must be registered with its rules.")
+        category = (
+            order.category.strip()
+            and clerk.reporting.check_details(Details(order.category), Facts()).category
+        )
+        async with clerk.turn:
+            old = self._tournament(name)
+            new = replace(old or Tournament(name), official=order.official, category=category, rules=rules)
+            if new == old:
+                raise Refusal("conflict", f"{new.name} is already registered on those terms.")
+            terms = ", ".join(filter(None, ["official" if new.official else "unofficial", category]))
+            verb = "amended a tournament" if old else "registered a tournament"
+            return await self._save(
+                old, new, act_of(clerk, organiser, verb, f"{new.name} ({terms})", order.reason)
+            )
+
+    async def name_winners(self, organiser: Account, order: Winners) -> Act:
+        """In place of any named before."""
+        clerk = self._clerk
+        self._need_tournaments()
+        players = [Player(each) if isinstance(each, str) else each for each in order.winners]
+        winners = [
+            Entrant(await clerk.account(each.name), Kind.BOT if each.bot else Kind.HUMAN) for each in players
+        ]
+        if not winners:
+            raise Refusal("invalid", "Name at least one winner.")
+        async with clerk.turn:
+            if (old := self._tournament(order.name)) is None:
+                raise Refusal("not_found", f"No tournament is registered as {order.name[:80]!r}.")
+            won_at = old.won_at if old.won_at and not order.at.strip() else self._moment(order.at)
+            new = replace(old, winners=tuple(dict.fromkeys(winners)), won_at=won_at)
+            if new == old:
+                raise Refusal("conflict", f"{old.name} already has those winners.")
+            subject = f"{old.name}: {', '.join(winner.account.name for winner in new.winners)}"
+            return await self._save(
+                old, new, act_of(clerk, organiser, "named winners", subject, order.reason)
+            )
+
+    async def end_season(self, organiser: Account, order: SeasonEnd) -> Act:
+        clerk = self._clerk
+        if not clerk.reporting.seasons:
+            raise Refusal("invalid", "This league's rules have no seasons for an organiser to end.")
+        async with clerk.turn:
+            at, facts = self._moment(order.at), clerk.facts
+            # It cannot be undone, so a second click must not end a second season.
+            if any(abs(at - end) < _SHORTEST_SEASON_SECONDS for end in facts.season_ends):
+                raise Refusal("conflict", "A season already ended within an hour of that time.")
+            subject = f"as of {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+            act = act_of(clerk, organiser, "ended a season", subject, order.reason)
+            await clerk.write(
+                Entry(facts=replace(facts, season_ends=tuple(sorted([*facts.season_ends, at]))), act=act)
+            )
+            return act
+
+    async def settle(self, organiser: Account, order: Settlement) -> Act:
+        """A disputed match, or one that is never answered. A series is settled as a whole."""
+        clerk = self._clerk
+        async with clerk.turn:
+            [result] = await clerk.results([order.result])
+            if result.state not in (State.DISPUTED, State.AWAITING):
+                raise Refusal(
+                    "conflict", f"Result {result.number} is {result.state}, so there is nothing to settle."
+                )
+            if any(seat.entrant.account == organiser for seat in result.seats):
+                raise Refusal("forbidden", "You played in this match, so another organiser must settle it.")
+            meeting = next(iter(await clerk.read(meetings.of_results, [result.number])), None)
+            olds = await clerk.results(meeting.numbers) if meeting else [result]
+            news = self._settled(olds, self._upheld(order, result, meeting))
+            outcome = "; ".join(_outcome(new) for new in news if new.state is State.CONFIRMED)
+            act = act_of(clerk, organiser, "settled", f"{_listed(news)}: {outcome}", order.reason)
+            entry = Entry(added=news[len(olds) :], amended=list(zip(olds, news, strict=False)))
+            if meeting:
+                numbers = tuple(new.number for new in news)
+                entry.meetings.append((meeting, replace(meeting, status=Status.SETTLED, numbers=numbers)))
+            return await self._rule(entry, news, State.CONFIRMED, act)
+
+    async def void(self, organiser: Account, order: Voiding) -> Act:
+        """All of them or none."""
+        clerk = self._clerk
+        async with clerk.turn:
+            entry = Entry()
+            entry.put_in_state(await clerk.results(sorted(set(order.results))), State.VOIDED)
+            voided = [new for _, new in entry.amended]
+            if not voided:
+                raise Refusal("conflict", "That is already void.")
+            act = act_of(clerk, organiser, "voided", _listed(voided), order.reason)
+            for meeting in await clerk.read(meetings.of_results, order.results):
+                others = await clerk.results([each for each in meeting.numbers if each not in order.results])
+                if meeting.status is not Status.WITHDRAWN and all(
+                    each.state is State.VOIDED for each in others
+                ):
+                    entry.meetings.append((meeting, replace(meeting, status=Status.VOIDED)))
+            return await self._rule(entry, voided, State.VOIDED, act)
+
+    def _upheld(self, order: Settlement, result: Result, meeting: Meeting | None) -> Claim | None:
+        if order.uphold and order.games:
+            raise Refusal("invalid", "Uphold a report or give the winners, not both.")
+        if order.uphold:
+            reports = [each for each in meeting.statements if each.verb is Verb.REPORT] if meeting else []
+            for report in reports:
+                if folded(report.account.name) == folded(order.uphold):
+                    return report.claim
+            raise Refusal(
+                "invalid", f"{order.uphold[:80]!r} made no report of this match. Give the winners instead."
+            )
+        reporting = self._clerk.reporting
+        if not order.games:
+            is_drawn = result.seats[0].score == 0.5 and result.details.finish is Finish.PLAYED
+            if is_drawn and meeting is None:
+                raise Refusal(
+                    "invalid", "This result names no winner. Give the winner, or say that it was a draw."
+                )
+            return None
+        # With no factions, so that each game keeps its own.
+        claim = claims.claim_of(
+            order.games, Finish.PLAYED, [Participant(seat.entrant) for seat in result.seats]
+        )
+        if meeting:
+            claims.checked(claim, meeting, reporting, self._clerk.facts)
+        elif len(claim.games) > 1 or sum(part.score for part in claim.games[0].values()) != 1:
+            raise Refusal("invalid", "An imported result is one game, with one winner or a draw.")
+        return claim
+
+    def _settled(self, olds: Sequence[Result], claim: Claim | None) -> list[Result]:
+        """A longer series gains results, and a shorter one's last are voided."""
+        news = [old if old.state is State.VOIDED else replace(old, state=State.CONFIRMED) for old in olds]
+        if claim is None:
+            return news
+        blank = replace(olds[-1], state=State.CONFIRMED, details=replace(olds[-1].details, has_replay=False))
+        news += [replace(blank, number=self._clerk.next_number()) for _ in claim.games[len(olds) :]]
+        return [
+            replace(
+                new,
+                seats=claims.seats_of(game, [Participant(seat.entrant, seat.faction) for seat in new.seats]),
+                details=replace(new.details, finish=claim.finish),
+            )
+            for new, game in zip(news, claim.games, strict=False)
+        ] + [replace(new, state=State.VOIDED) for new in news[len(claim.games) :]]
+
+    async def _rule(self, entry: Entry, results: Sequence[Result], state: State, act: Act) -> Act:
+        ruling, numbers = Ruling(act.at, act.organiser, state, act.reason), [each.number for each in results]
+        entry.also = partial(add_rulings, league=self._clerk.league.name, numbers=numbers, ruling=ruling)
+        entry.act = act
+        await self._clerk.write(entry)
+        return act
+
+    def _need_tournaments(self) -> None:
+        if not self._clerk.reporting.tournaments:
+            raise Refusal("invalid", "This league's rules have no tournaments.")
+
+    def _tournament(self, name: str) -> Tournament | None:
+        return next(
+            (each for each in self._clerk.facts.tournaments if folded(each.name) == folded(name)), None
+        )
+
+    async def _save(self, old: Tournament | None, new: Tournament, act: Act) -> Act:
+        facts = self._clerk.facts
+        events = (
+            [new if each is old else each for each in facts.tournaments] if old else [*facts.tournaments, new]
+        )
+        await self._clerk.write(Entry(facts=replace(facts, tournaments=tuple(events)), act=act))
+        return act
+
+    def _moment(self, text: str) -> float:
+        now = self._clerk.now()
+        try:
+            at = parse_time(text.strip()) if text.strip() else now
+        except ValueError as error:
+            raise Refusal("invalid", "Write the time as 2025-03-31 18:30. It is taken as UTC.") from error
+        if at > now:
+            raise Refusal("invalid", "That time is in the future.")
+        return at
+
+
+def _listed(results: Sequence[Result]) -> str:
+    return f"result{'s' * (len(results) > 1)} {', '.join(str(result.number) for result in results)}"
+
+
+def _outcome(result: Result) -> str:
+    if result.details.finish in (Finish.VOID, Finish.NO_CONTEST):
+        return result.details.finish
+    winners = [seat.entrant.account.name for seat in result.seats if seat.score == 1]
+    return f"{', '.join(winners)} won" if winners else "drawn"

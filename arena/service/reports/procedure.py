@@ -1,0 +1,214 @@
+"""Who may say what of a match, what follows from it, and which match a report is about. Pure."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.model import Account, Refusal
+from arena.ratings import Confirmation, Finish
+from arena.service.reports.claims import Report, agree
+from arena.store.meetings import Claim, Meeting, Statement, Status, Verb
+
+OPEN_HOURS = 6
+"""An open match lapses after this, which bounds how far it can date a game back."""
+OPEN_SECONDS = OPEN_HOURS * 3600
+RESEND_SECONDS = 600
+
+_ANSWERS = (Verb.REPORT, Verb.CONFIRM, Verb.CONTEST)
+
+
+def is_open(meeting: Meeting, now: float) -> bool:
+    return meeting.status is Status.OPEN and now - meeting.opened_at < OPEN_SECONDS
+
+
+def may_confirm(meeting: Meeting, account: Account) -> bool:
+    """Whoever objected may still give way."""
+    return account in _objectors(meeting) or (
+        meeting.status is Status.AWAITING and _is_on_other_side(meeting, account)
+    )
+
+
+def may_contest(meeting: Meeting, account: Account) -> bool:
+    return account in meeting.accounts and _is_undecided(meeting) and not meeting.said(account, *_ANSWERS)
+
+
+def may_withdraw(meeting: Meeting, account: Account) -> bool:
+    if meeting.status is Status.OPEN:
+        return account in meeting.accounts and not meeting.said(account, Verb.WITHDRAW)
+    return meeting.status is Status.AWAITING and _first(meeting)[0] == account
+
+
+def after(meeting: Meeting, statement: Statement) -> Meeting:
+    """The same object if the statement only repeats what is known. Raises `Refusal`."""
+    if statement.account not in meeting.accounts:
+        raise Refusal("forbidden", f"You did not play in match {meeting.id}.")
+    if _is_repeat(meeting, statement):
+        return meeting
+    _check(meeting, statement)
+    changed = replace(meeting, statements=(*meeting.statements, statement))
+    return replace(changed, status=_status(changed))
+
+
+def find_match(
+    recent: Sequence[Meeting], account: Account, report: Report, claim: Claim, how: Confirmation, now: float
+) -> Meeting | None:
+    """For a report that names none, among the same players' matches, the latest first. None if it is new."""
+    fitting = [meeting for meeting in recent if report.fits(meeting)]
+    reported = [meeting for meeting in fitting if meeting.report and _is_alive(meeting)]
+    if not report.key:
+        for meeting in reported:
+            mine = meeting.said(account, Verb.REPORT, Verb.CONFIRM)
+            patience = OPEN_SECONDS if meeting.status is Status.AWAITING else RESEND_SECONDS
+            if mine and now - mine.at < patience and agree(mine.claim or _first(meeting)[1], claim):
+                return meeting
+    unanswered = [each for each in reversed(reported) if not each.said(account, Verb.REPORT, Verb.CONFIRM)]
+    agreeing = [
+        meeting
+        for meeting in unanswered
+        if agree(_first(meeting)[1], claim) and not meeting.said(account, Verb.CONTEST)
+    ]
+    opened = [meeting for meeting in fitting if is_open(meeting, now)]
+    for meeting in (*agreeing, *opened):
+        if _is_of_its_kind(meeting, account, report):
+            return meeting
+    for meeting in reversed(unanswered):
+        assert meeting.report is not None
+        patience = OPEN_SECONDS if meeting.status is Status.AWAITING else RESEND_SECONDS
+        if now - meeting.report.at >= patience or not _is_undecided(meeting) or meeting in agreeing:
+            continue
+        if how is Confirmation.BOTH_REPORT:
+            return meeting
+        if not meeting.said(account, Verb.CONTEST):
+            raise Refusal(
+                "conflict",
+                f"{meeting.report.account.name} has reported match {meeting.id} with another result. "
+                "Confirm or contest that first.",
+            )
+    return None
+
+
+def _is_of_its_kind(meeting: Meeting, account: Account, report: Report) -> bool:
+    """Nobody's game becomes practice without their word."""
+    if not meeting.details.practice:
+        return not report.practice
+    if report.practice or meeting.said(account, Verb.OPEN):
+        return True
+    if report.practice is None:
+        raise Refusal(
+            "conflict",
+            f"{meeting.statements[0].account.name} opened match {meeting.id} as practice. "
+            "Answer or cancel that first.",
+        )
+    return False
+
+
+def _is_repeat(meeting: Meeting, statement: Statement) -> bool:
+    account = statement.account
+    if statement.verb is Verb.WITHDRAW:
+        return meeting.status is Status.WITHDRAWN or (
+            meeting.status is Status.OPEN and bool(meeting.said(account, Verb.WITHDRAW))
+        )
+    if statement.verb is Verb.OPEN:
+        return bool(meeting.said(account, Verb.OPEN))
+    last = meeting.said(account, *_ANSWERS)
+    if last is None:
+        return False
+    if statement.verb is Verb.CONTEST:
+        return account in _objectors(meeting)
+    if statement.verb is Verb.CONFIRM:
+        return last is not meeting.report and _assents(meeting, last)
+    assert statement.claim is not None
+    return last.verb is not Verb.CONTEST and agree(last.claim or _first(meeting)[1], statement.claim)
+
+
+def _check(meeting: Meeting, statement: Statement) -> None:
+    account, verb, name = statement.account, statement.verb, f"Match {meeting.id}"
+    if not _is_alive(meeting) or meeting.status is Status.SETTLED:
+        raise Refusal("conflict", f"{name} has been {meeting.status}.")
+    if meeting.status is Status.OPEN:
+        if verb in (Verb.CONFIRM, Verb.CONTEST):
+            raise Refusal("conflict", f"{name} has not been reported yet.")
+        if verb is not Verb.WITHDRAW and not is_open(meeting, statement.at):
+            raise Refusal(
+                "conflict", f"{name} lapsed {OPEN_HOURS} hours after it was opened. Report a new one."
+            )
+    elif verb is Verb.WITHDRAW:
+        if not may_withdraw(meeting, account):
+            raise Refusal("forbidden", "Only its reporter can withdraw a report, until it is answered.")
+    elif verb is Verb.CONFIRM:
+        if account == _first(meeting)[0]:
+            raise Refusal("forbidden", "You cannot confirm your own report.")
+        if not (_is_on_other_side(meeting, account) or account in _objectors(meeting)):
+            raise Refusal("forbidden", "A player from the other side must confirm this.")
+    elif meeting.said(account, Verb.REPORT, Verb.CONFIRM):
+        raise Refusal("conflict", f"You have already given your word on match {meeting.id}.")
+    elif not _assents(meeting, statement) and not _is_undecided(meeting):
+        raise Refusal("conflict", f"{name} is confirmed. Only an organiser can void it now.")
+
+
+def _status(meeting: Meeting) -> Status:
+    last = meeting.statements[-1]
+    if meeting.report is None:
+        # Once another player has taken it up too, one alone cannot make it as if it had never begun.
+        holds = [
+            each
+            for each in meeting.accounts
+            if meeting.said(each, Verb.OPEN) and not meeting.said(each, Verb.WITHDRAW)
+        ]
+        is_off = last.verb is Verb.WITHDRAW and not (holds and meeting.said(last.account, Verb.OPEN))
+        return Status.WITHDRAWN if is_off else Status.OPEN
+    if last.verb is Verb.WITHDRAW:
+        return Status.WITHDRAWN
+    if _objectors(meeting):
+        return Status.DISPUTED
+    return Status.CONFIRMED if _is_vouched_for(meeting) or _was_left(meeting) else Status.AWAITING
+
+
+def _first(meeting: Meeting) -> tuple[Account, Claim]:
+    report = meeting.report
+    assert report is not None
+    assert report.claim is not None
+    return report.account, report.claim
+
+
+def _is_alive(meeting: Meeting) -> bool:
+    return meeting.status not in (Status.WITHDRAWN, Status.VOIDED)
+
+
+def _is_undecided(meeting: Meeting) -> bool:
+    if meeting.status is Status.CONFIRMED:
+        return not _is_vouched_for(meeting)
+    return meeting.status in (Status.AWAITING, Status.DISPUTED)
+
+
+def _assents(meeting: Meeting, statement: Statement) -> bool:
+    return agree(_first(meeting)[1], statement.claim) if statement.claim else statement.verb is Verb.CONFIRM
+
+
+def _objectors(meeting: Meeting) -> list[Account]:
+    if meeting.status is Status.SETTLED or not _is_alive(meeting):
+        return []
+    answers = (meeting.said(account, *_ANSWERS) for account in meeting.accounts)
+    return [answer.account for answer in answers if answer and not _assents(meeting, answer)]
+
+
+def _is_on_other_side(meeting: Meeting, account: Account) -> bool:
+    reporter, claim = _first(meeting)
+    if account == reporter or account not in meeting.accounts:
+        return False
+    game = claim.games[0]
+    return len(game) == 2 or game[account.id].score != game[reporter.id].score
+
+
+def _is_vouched_for(meeting: Meeting) -> bool:
+    answers = (meeting.said(each, *_ANSWERS) for each in meeting.accounts if _is_on_other_side(meeting, each))
+    return any(answer and _assents(meeting, answer) for answer in answers)
+
+
+def _was_left(meeting: Meeting) -> bool:
+    """Whoever leaves seldom reports, so the other's word stands if the leaver had taken the match up."""
+    reporter, claim = _first(meeting)
+    leavers = [account for account in meeting.accounts if claim.games[0][account.id].score == 0]
+    return claim.finish is Finish.ABANDON and all(
+        account != reporter and meeting.said(account, Verb.OPEN) for account in leavers
+    )

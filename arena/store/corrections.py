@@ -1,0 +1,87 @@
+"""Writing the results that no referee saw, and correcting any. These block, so call them in a thread."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, Engine, select
+
+from arena.league import League
+from arena.model import Json
+from arena.ratings import Result, State
+from arena.store.report_tables import RulingRow
+from arena.store.tables import MatchRow, SeatRow, core
+
+_matches, _seats, _rulings = core(MatchRow), core(SeatRow), core(RulingRow)
+
+
+class Ruling(NamedTuple):
+    at: float
+    organiser: str
+    state: str
+    reason: str
+
+
+def add_results(connection: Connection, league: League, results: Sequence[Result]) -> None:
+    if not results:
+        return
+    common = {"league": league.name, "game": league.game_name, "terms": {}, "ranked": True}
+    matches = [
+        {
+            **common,
+            **_outcome(result),
+            "number": result.number,
+            "scheduled_at": result.played_at,
+            "ended_at": result.played_at,
+            "source": result.source,
+            "state": result.state,
+        }
+        for result in results
+    ]
+    seats = [
+        {
+            "league": league.name,
+            "match_number": result.number,
+            "position": position,
+            "account_id": seat.entrant.account.id,
+            "kind": seat.entrant.kind,
+            "version": seat.entrant.version,
+            "score": seat.score,
+            "faction": seat.faction or None,
+        }
+        for result in results
+        for position, seat in enumerate(result.seats)
+    ]
+    connection.execute(_matches.insert(), matches)
+    connection.execute(_seats.insert(), seats)
+
+
+def amend_result(connection: Connection, league: str, old: Result, new: Result) -> None:
+    """Its time and players stay."""
+    changes = {"state": new.state} | (_outcome(new) if new.details != old.details else {})
+    connection.execute(_matches.update().filter_by(league=league, number=new.number).values(changes))
+    for position, seat in enumerate(new.seats if new.seats != old.seats else ()):
+        place = _seats.update().filter_by(league=league, match_number=new.number, position=position)
+        connection.execute(place.values(score=seat.score, faction=seat.faction or None))
+
+
+def _outcome(result: Result) -> Json:
+    return {"reason": result.details.finish, "details": msgspec.to_builtins(result.details)}
+
+
+def add_rulings(connection: Connection, league: str, numbers: Collection[int], ruling: Ruling) -> None:
+    rows = [{"league": league, "match_number": number, **ruling._asdict()} for number in numbers]
+    connection.execute(_rulings.insert(), rows)
+
+
+def rulings_on(engine: Engine, league: str, number: int) -> list[Ruling]:
+    query = select(*_rulings.c[Ruling._fields]).filter_by(league=league, match_number=number)
+    with engine.connect() as connection:
+        return [Ruling(*row) for row in connection.execute(query.order_by(_rulings.c.id))]
+
+
+def numbers_in_state(engine: Engine, league: str, state: State, limit: int) -> list[int]:
+    """The highest first."""
+    query = select(_matches.c.number).filter_by(league=league, state=state)
+    with engine.connect() as connection:
+        return list(connection.scalars(query.order_by(_matches.c.number.desc()).limit(limit)))

@@ -1,0 +1,44 @@
+"""A league's tournaments and the ends of its seasons. These block, so call them in a thread."""
+
+from sqlalchemy import Connection, Engine, select
+
+from arena.model import Account, Entrant, Kind
+from arena.ratings import Facts, Tournament
+from arena.store.report_tables import SeasonEndRow, TournamentRow
+from arena.store.tables import AccountRow, core
+
+_accounts, _tournaments, _season_ends = core(AccountRow), core(TournamentRow), core(SeasonEndRow)
+
+
+def read_facts(engine: Engine, league: str) -> Facts:
+    with engine.connect() as connection:
+        ends = tuple(connection.scalars(select(_season_ends.c.at).filter_by(league=league).order_by("at")))
+        rows = connection.execute(select(_tournaments).filter_by(league=league).order_by("position")).all()
+        ids = {account_id for row in rows for account_id, _ in row.winners}
+        named = connection.execute(select(*_accounts.c["id", "name"]).where(_accounts.c.id.in_(ids)))
+        accounts = {row.id: Account(*row) for row in named}
+    tournaments = [
+        Tournament(
+            row.name,
+            row.official,
+            row.category,
+            row.rules,
+            tuple(Entrant(accounts[account_id], Kind(kind)) for account_id, kind in row.winners),
+            row.won_at,
+        )
+        for row in rows
+    ]
+    return Facts(ends, tuple(tournaments))
+
+
+def save_facts(connection: Connection, league: str, old: Facts, new: Facts) -> None:
+    """Nothing is ever removed, and a tournament keeps its position."""
+    for at in set(new.season_ends) - set(old.season_ends):
+        connection.execute(_season_ends.insert(), {"league": league, "at": at})
+    for position, event in enumerate(new.tournaments):
+        fields = {name: getattr(event, name) for name in ("name", "official", "category", "rules", "won_at")}
+        fields["winners"] = [[winner.account.id, winner.kind] for winner in event.winners]
+        if position >= len(old.tournaments):
+            connection.execute(_tournaments.insert(), {"league": league, "position": position, **fields})
+        elif event != old.tournaments[position]:
+            connection.execute(_tournaments.update().filter_by(league=league, position=position), fields)

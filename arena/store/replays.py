@@ -1,0 +1,50 @@
+"""Players' replay files, kept in the database so that a backup has them. Call these in a thread."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Engine, func, select
+
+from arena.model import Account
+from arena.store.report_tables import ReplayRow
+from arena.store.tables import AccountRow, core
+
+_accounts, _replays = core(AccountRow), core(ReplayRow)
+
+
+class Replay(NamedTuple):
+    account: Account
+    at: float
+    name: str
+    size: int
+    sha256: str
+    id: int = 0
+
+
+def add_replay(connection: Connection, league: str, number: int, replay: Replay, content: bytes) -> None:
+    about = {"at": replay.at, "name": replay.name, "size": replay.size, "sha256": replay.sha256}
+    key = {"league": league, "match_number": number, "account_id": replay.account.id}
+    connection.execute(_replays.insert(), {**key, **about, "content": content})
+
+
+def replays_of(engine: Engine, league: str, number: int) -> list[Replay]:
+    """Each account's latest."""
+    query = select(_accounts.c.id, _accounts.c.name, *_replays.c[Replay._fields[1:]]).join(_replays)
+    query = query.where(_replays.c.league == league, _replays.c.match_number == number)
+    with engine.connect() as connection:
+        rows = connection.execute(query.order_by(_replays.c.id))
+        return list({row[0]: Replay(Account(*row[:2]), *row[2:]) for row in rows}.values())
+
+
+def content_of(engine: Engine, replay: Replay) -> bytes:
+    with engine.connect() as connection:
+        return bytes(connection.execute(select(_replays.c.content).filter_by(id=replay.id)).scalar_one())
+
+
+def uploaded_since(engine: Engine, account: Account, since: float) -> tuple[int, int]:
+    """Files and bytes, in all leagues."""
+    query = select(func.count(), func.sum(_replays.c.size))
+    with engine.connect() as connection:
+        files, size = connection.execute(
+            query.where(_replays.c.account_id == account.id, _replays.c.at > since)
+        ).one()
+    return files, int(size or 0)

@@ -1,0 +1,106 @@
+"""The organisers' page, and the public log of what they did."""
+
+from collections.abc import Mapping
+
+from aiohttp import web
+from msgspec import Struct
+
+from arena.model import Json, Refusal
+from arena.ratings import State
+from arena.service.reports.claims import Number
+from arena.service.reports.organising import Registration, SeasonEnd, Settlement, Voiding, Winners, numbers_in
+from arena.web.rendering import see_other
+from arena.web.reports.fields import convert, read_fields
+from arena.web.reports.organise_api import LogQuery
+from arena.web.reports.pages import is_organiser, league_page
+from arena.web.reports.paths import PAGE, home
+from arena.web.requests import loaded_hall_of, organiser, read_query, wait_for
+
+routes = web.RouteTableDef()
+
+
+class Chosen(Struct):
+    result: Number | None = None
+
+
+@routes.get(PAGE + "/log")
+async def log(request: web.Request) -> web.Response:
+    hall, query = await loaded_hall_of(request), read_query(request, LogQuery)
+    acts = await wait_for(request, hall.reports.records.log, query.before, query.limit + 1)
+    return league_page(
+        request,
+        hall,
+        "log",
+        acts=acts[: query.limit],
+        has_more=len(acts) > query.limit,
+        tournaments=hall.reports.clerk.facts.tournaments,
+        organises=await is_organiser(request),
+    )
+
+
+@routes.get(PAGE + "/organise")
+async def desk(request: web.Request) -> web.Response:
+    await organiser(request)
+    return await _page(request, {}, read_query(request, Chosen).result)
+
+
+async def _page(
+    request: web.Request, form: Mapping[str, str], chosen: int | None, refusal: Refusal | None = None
+) -> web.Response:
+    hall = await loaded_hall_of(request)
+    records = hall.reports.records
+    return league_page(
+        request,
+        hall,
+        "organise",
+        refusal,
+        tab="log",
+        act=request.match_info.get("act"),
+        sent=form,
+        record=chosen and await wait_for(request, records.result, chosen),
+        disputed=await wait_for(request, records.cases, State.DISPUTED),
+        unanswered=await wait_for(request, records.cases, State.AWAITING),
+        tournaments=hall.reports.clerk.facts.tournaments,
+    )
+
+
+@routes.post(PAGE + "/organise/{act:tournament|winners|end-season|settle|void}")
+async def carry_out(request: web.Request) -> web.Response:
+    account, hall, form = await organiser(request), await loaded_hall_of(request), await read_fields(request)
+    acts = hall.reports.organising
+    try:
+        match request.match_info["act"]:
+            case "tournament":
+                await wait_for(request, acts.register, account, convert(form, Registration))
+            case "winners":
+                names = _lines(form.get("winners", ""))
+                await wait_for(
+                    request, acts.name_winners, account, convert({**form, "winners": names}, Winners)
+                )
+            case "end-season":
+                await wait_for(request, acts.end_season, account, convert(form, SeasonEnd))
+            case "settle":
+                await wait_for(request, acts.settle, account, convert(_settlement(form), Settlement))
+            case _:
+                numbers = numbers_in(form.get("results", ""))
+                await wait_for(request, acts.void, account, convert({**form, "results": numbers}, Voiding))
+    except Refusal as refusal:
+        return await _page(request, form, read_query(request, Chosen).result, refusal)
+    return see_other(home(request) + "/log")
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if line]
+
+
+def _settlement(form: Mapping[str, str]) -> Json:
+    """A choice is "uphold:NAME", "winner:NAME", "draw:", "other:" or nothing. No name has a colon."""
+    kind, _, name = form.get("choice", "").partition(":")
+    typed = [{"winners": line.split(":")} for line in _lines(form.get("winners", ""))]
+    choices: dict[str, Json] = {
+        "uphold": {"uphold": name},
+        "winner": {"games": [{"winners": [name]}]},
+        "draw": {"games": [{"draw": True}]},
+        "other": {"games": typed or [{}]},
+    }
+    return {"result": form.get("result"), "reason": form.get("reason", ""), **choices.get(kind, {})}
