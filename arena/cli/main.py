@@ -7,6 +7,7 @@ import click
 from arena.cli import organise
 from arena.cli.demo import demo
 from arena.cli.importing import import_results
+from arena.cli.data import backup, restore, verify
 from arena.cli.match import match
 from arena.cli.operator import admin
 from arena.cli.serve import serve
@@ -24,6 +25,9 @@ arena.add_command(match)
 arena.add_command(standings)
 arena.add_command(admin)
 arena.add_command(serve)
+arena.add_command(backup)
+arena.add_command(restore)
+arena.add_command(verify)
 arena.add_command(demo)
 arena.add_command(import_results)
 for command in organise.commands:

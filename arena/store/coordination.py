@@ -41,6 +41,10 @@ def notify(connection: Connection, notice: str) -> None:
         connection.execute(select(func.pg_notify(_CHANNEL, notice)))
 
 
+def is_served(connection: Connection) -> bool:
+    return connection.scalar(_LIVE) is not None
+
+
 def live_nodes(connection: Connection) -> list[Peer]:
     live = set(connection.scalars(_LIVE))
     return [node for node in read_nodes(connection) if node.id in live]

@@ -109,13 +109,18 @@ def is_known_revision(revision: str) -> bool:
     return any(script.revision == revision for script in _scripts().walk_revisions())
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
-    """In the caller's transaction, so that a failure leaves no half-made schema."""
+def lock_schema(connection: Connection) -> None:
+    """Until the caller's transaction ends."""
     if is_shared(connection):
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
     elif not getattr(connection.connection.driver_connection, "in_transaction", False):
         # sqlite3 opens no transaction for DDL.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def migrate(connection: Connection, revision: str = "head") -> None:
+    """In the caller's transaction, so that a failure leaves no half-made schema."""
+    lock_schema(connection)
     revision_of(connection)
     config = _alembic()
     config.attributes["connection"] = connection

@@ -1,0 +1,75 @@
+"""What `arena verify` does and prints."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import click
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from arena.cli.operator_api import Api
+from arena.config import parse_leagues
+from arena.model import Json, SetupError
+from arena.service.verification import check_games, check_ratings
+from arena.store.coordination import live_nodes
+from arena.store.database import (
+    DatabaseInUse,
+    Location,
+    connect,
+    describe,
+    first_line,
+    is_shared,
+    open_beside_server,
+)
+from arena.store.nodes import Peer, read_nodes, served_configs
+
+
+def verify_database(location: Location) -> int:
+    """Returns the number of differences."""
+    differences = 0
+    with open_beside_server(location) as engine:
+        try:
+            for name, config in served_configs(engine).items():
+                for problem in _problems(location, engine, name, config):
+                    differences += 1
+                    _say(f"{name}: {problem}.")
+        except DBAPIError as error:
+            raise SetupError(f"Cannot read {describe(location)}: {first_line(error)}.") from error
+    return differences
+
+
+def _problems(location: Location, engine: Engine, name: str, config: Json) -> Iterator[str]:
+    games = 0
+    for number, problem in check_games(engine, name):
+        games += 1
+        if problem:
+            yield f"game {number}: {problem}"
+    node = next((node for node in _serving(location, engine) if name in node.leagues), None)
+    published = partial(Api(node.address, "").get, f"/api/v1/leagues/{name}/standings") if node else None
+    try:
+        [league] = parse_leagues({"leagues": {name: config}})
+        yield from check_ratings(engine, league, published)
+    except DBAPIError:
+        raise
+    except Exception as error:
+        cause = str(error) if isinstance(error, SetupError) else f"{type(error).__name__}: {error}"
+        yield f"its ratings could not be compared ({cause.rstrip('.')})"
+    else:
+        against = f"those published at {node.address}" if node else "those that a server would load"
+        _say(f"{name}: games checked: {games:,}. Ratings rebuilt and compared with {against}.")
+
+
+def _serving(location: Location, engine: Engine) -> list[Peer]:
+    with engine.connect() as connection:
+        if is_shared(engine):
+            return live_nodes(connection)
+        try:
+            with connect(location, exclusive=True):
+                return []
+        except DatabaseInUse:
+            return read_nodes(connection)
+
+
+def _say(line: str) -> None:
+    """Damaged rows and users' names may hold anything."""
+    click.echo("".join(letter if letter.isprintable() else "?" for letter in line))

@@ -1,0 +1,6 @@
+"""Checking that what is stored makes sense, beside a running server or without one. Nothing is written."""
+
+from arena.service.verification.games import check_games
+from arena.service.verification.ratings import check_ratings
+
+__all__ = ["check_games", "check_ratings"]

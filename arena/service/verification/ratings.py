@@ -1,0 +1,118 @@
+"""Rebuilding a league's ratings from its single results, to compare them with the server's."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+
+import trio
+from sqlalchemy import Engine
+
+from arena.league import League
+from arena.model import Account, Json
+from arena.ratings import Book, Constants, Facts, Result, Standings, as_json
+from arena.service.ledger import Ledger
+from arena.service.players import Roster
+from arena.service.timekeeper import Timekeeper
+from arena.store.facts import read_facts
+from arena.store.inspection import Mark, mark
+from arena.store.journal import Journal
+from arena.store.leagues import open_league
+from arena.store.nodes import Fence
+from arena.store.results import read_past, read_results
+
+# A fit that starts from the last one stops at a slightly different point.
+_TOLERANCE = 0.05
+_PAUSES_SECONDS = (0, 0.5, 2)
+# Entrants that are level may come in either order, and groups are numbered as they are met.
+_NOT_COMPARED = ("rank", "group")
+
+
+def check_ratings(engine: Engine, league: League, published: Callable[[], Json] | None) -> list[str]:
+    """The differences. `published` fetches the standings from the server, if one is running."""
+    # A running server may be a moment behind, or an organiser may void a game between two reads.
+    for pause in _PAUSES_SECONDS if published else (0,):
+        if not (differences := _compare(engine, league, published, pause)):
+            break
+    return differences
+
+
+def _compare(engine: Engine, league: League, published: Callable[[], Json] | None, pause: float) -> list[str]:
+    settled = mark(engine, league.name)
+    time.sleep(pause)
+    shown, now = published() if published else None, time.time()
+    later = _results_since(engine, league.name, settled)
+    versions = {bot.account: bot.version for bot in open_league(engine, league.name).bots}
+    facts = read_facts(engine, league.name)
+
+    game = league.game
+    book = league.rule_set.open_book(Constants(game.advantage, game.drawelo) if league.is_refereed else None)
+    book.set_facts(facts)
+    for result in read_past(engine, league.name, *settled, in_full=True).results:
+        book.add(result)
+    rebuilt = book.standings(now, versions)
+    loaded = trio.run(_as_loaded, engine, league, settled, facts, now, versions)
+    differences = list(_differences(as_json(rebuilt), as_json(loaded), "a server would load"))
+    if shown is not None:
+        # The server has heard of the later results in the order that they ended, up to some point.
+        for result in later:
+            if rebuilt.tables[0].games >= shown["tables"][0]["games"]:
+                break
+            book.add(result)
+            rebuilt = book.standings(now, versions)
+        differences += _differences(as_json(rebuilt), shown, "the server publishes")
+    return differences
+
+
+def _results_since(engine: Engine, league: str, settled: Mark) -> list[Result]:
+    numbers = [*settled.running, *range(settled.last_number + 1, mark(engine, league).last_number + 1)]
+    return sorted(read_results(engine, league, numbers).values(), key=lambda result: result.played_at)
+
+
+async def _as_loaded(
+    engine: Engine, league: League, settled: Mark, facts: Facts, now: float, versions: Mapping[Account, int]
+) -> Standings:
+    """Through the server's own ledger, which may read totals in place of single results."""
+
+    def rate(book: Book) -> Standings:
+        book.set_facts(facts)
+        return book.standings(now, versions)
+
+    never_run = Journal(engine, Fence(league.name, epoch=-1), trio.CapacityLimiter(1))
+    async with trio.open_nursery() as nursery:
+        timekeeper = Timekeeper(nursery)
+    ledger = Ledger(league, Roster(league.name, [], never_run), timekeeper)
+    await ledger.load(engine, *settled)
+    return await ledger.bookkeeper.ask(rate)
+
+
+def _differences(rebuilt: Json, other: Json, source: str) -> Iterator[str]:
+    ours, theirs = _entries(rebuilt), _entries(other)
+    for name in {**ours, **theirs}:
+        if name not in theirs:
+            yield f"{name} follows from the results, but is not in what {source}"
+        elif name not in ours:
+            yield f"{name} does not follow from the results, but is in what {source}"
+        elif fields := [key for key in ours[name] if not _is_same(ours[name][key], theirs[name].get(key))]:
+            expected, found = (_listed(entries[name], fields) for entries in (ours, theirs))
+            yield f"{name}: the results give {expected}, but {source} {found}"
+
+
+def _entries(standings: Json) -> dict[str, Json]:
+    entries = {}
+    for table in standings["tables"]:
+        entries[f"the table {table['name']}"] = {"games": table["games"]}
+        for row in table["rows"]:
+            fields = {key: value for key, value in row.items() if key not in _NOT_COMPARED}
+            entries[f"the {row['kind']} {row['name']} in the table {table['name']}"] = fields
+    return entries
+
+
+def _is_same(ours: object, theirs: object) -> bool:
+    if isinstance(ours, float) and isinstance(theirs, float):
+        return math.isclose(ours, theirs, abs_tol=_TOLERANCE)
+    return ours == theirs
+
+
+def _listed(entry: Json, fields: list[str]) -> str:
+    values = (round(value, 2) if isinstance(value, float) else value for value in map(entry.get, fields))
+    return ", ".join(f"{field} {value}" for field, value in zip(fields, values, strict=True))

@@ -1,0 +1,141 @@
+"""A backup's file. This is a stored format: a change needs a new number, and the old one must still be read.
+
+Format 1 is the line `arena-backup 1`, then one gzip stream of records, each a 4-byte big-endian length and
+that much MessagePack: a Header, any number of Rows, and an End.
+"""
+
+import gzip
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from arena.model import SetupError
+
+_FORMAT = 1
+_FIRST_LINE = re.compile(rb"arena-backup ([0-9]{1,9})\n")
+_PIECE_BYTES = 1 << 20
+
+
+class Header(Struct, tag="header"):
+    revision: str
+    """Of the schema."""
+    made_at: float
+
+
+class Rows(Struct, tag="rows"):
+    """Some of a table's. A table comes after those that it refers to, and JSON is kept as its text."""
+
+    table: str
+    columns: list[str]
+    values: list[list[object]]
+
+
+class End(Struct, tag="end"):
+    pass
+
+
+_decoder = msgspec.msgpack.Decoder(Header | Rows | End)
+
+
+def write_backup(path: Path, header: Header, contents: Iterable[Rows], *, replace: bool) -> None:
+    try:
+        _check_place(path, replace=replace)
+        with _appearing_whole(path, replace=replace) as file:
+            file.write(b"arena-backup %d\n" % _FORMAT)
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as stream:
+                for records in ([header], contents, [End()]):
+                    for record in records:
+                        encoded = msgspec.msgpack.encode(record)
+                        stream.write(len(encoded).to_bytes(4, "big") + encoded)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def check_backup(path: Path) -> Header:
+    """Reads it all, since the checksum comes last."""
+    records = _records(path)
+    header = last = next(records, None)
+    for last in records:  # noqa: B007
+        pass
+    if not (isinstance(header, Header) and isinstance(last, End)):
+        raise _damaged(path)
+    return header
+
+
+def read_rows(path: Path) -> Iterator[Rows]:
+    return (record for record in _records(path) if isinstance(record, Rows))
+
+
+def _records(path: Path) -> Iterator[Header | Rows | End]:
+    try:
+        with path.open("rb") as file:
+            if (number := _format_of(file)) is None:
+                raise SetupError(f"{path} is not a file that `arena backup` wrote.")
+            if number > _FORMAT:
+                raise SetupError(f"A newer Arena wrote {path}. Upgrade this one to restore it.")
+            with gzip.GzipFile(fileobj=file) as stream:
+                while length := stream.read(4):
+                    yield _decoder.decode(_read(stream, int.from_bytes(length, "big")))
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, RecursionError) as error:
+        raise _damaged(path) from error
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _read(stream: gzip.GzipFile, length: int) -> bytearray:
+    """In pieces, so that a damaged length claims no memory."""
+    data = bytearray()
+    while piece := stream.read(min(length - len(data), _PIECE_BYTES)):
+        data += piece
+    return data
+
+
+def _format_of(file: IO[bytes]) -> int | None:
+    line = _FIRST_LINE.fullmatch(file.readline(32))
+    return int(line[1]) if line else None
+
+
+def _damaged(path: Path) -> SetupError:
+    return SetupError(f"{path} is damaged or cut short. Nothing was restored.")
+
+
+def _check_place(path: Path, *, replace: bool) -> None:
+    if not os.path.lexists(path):
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if _format_of(file) is not None:
+                if replace:
+                    return
+                raise SetupError(f"{path} exists. Choose another name, or pass --replace.")
+    raise SetupError(f"{path} exists and is not a backup. Choose another name.")
+
+
+@contextmanager
+def _appearing_whole(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
+    # mkstemp's file is its owner's alone.
+    descriptor, draft = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        if not replace:
+            # The name may have been taken meanwhile.
+            path.touch(mode=0o600, exist_ok=False)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

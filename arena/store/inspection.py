@@ -1,0 +1,49 @@
+"""The bare rows of a league's games, for checking them. These block."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Engine, func, select
+
+from arena.store.tables import MatchRow, SeatRow, core
+
+_matches, _seats = core(MatchRow), core(SeatRow)
+_GAMES_AT_ONCE = 1000
+
+
+class Summary(NamedTuple):
+    number: int
+    source: str
+    ended_at: float | None
+    reason: str | None
+    scores: list[float | None]
+    """By position."""
+
+
+class Mark(NamedTuple):
+    """The games that had ended at some moment: those up to a number, less the running ones."""
+
+    last_number: int
+    running: list[int]
+
+
+def summaries(engine: Engine, league: str) -> Iterator[Summary]:
+    """In order, with no transaction left open between them."""
+    query = select(*_matches.c["number", "source", "ended_at", "reason"], _seats.c.position, _seats.c.score)
+    query = query.select_from(_matches.outerjoin(_seats)).where(_matches.c.league == league)
+    for first in range(1, mark(engine, league).last_number + 1, _GAMES_AT_ONCE):
+        page = query.where(_matches.c.number.between(first, first + _GAMES_AT_ONCE - 1))
+        scores = defaultdict(list)
+        with engine.connect() as connection:
+            for row in connection.execute(page.order_by(_matches.c.number, _seats.c.position)):
+                scores[row[:4]] += [] if row.position is None else [row.score]
+        for (number, source, ended_at, reason), of_seats in scores.items():
+            yield Summary(number, source, ended_at, reason, of_seats)
+
+
+def mark(engine: Engine, league: str) -> Mark:
+    with engine.connect() as connection:
+        last = connection.scalar(select(func.max(_matches.c.number)).filter_by(league=league)) or 0
+        running = select(_matches.c.number).filter_by(league=league, ended_at=None)
+        return Mark(last, list(connection.scalars(running.where(_matches.c.number <= last))))
