@@ -1,15 +1,24 @@
 import hashlib
 import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 
 import argon2
 import trio
 
 from arena.accounts import fields
+from arena.accounts.suspended import Suspended
 from arena.model import Account, Refusal
-from arena.store.accounts import AccountStore
+from arena.store.accounts import AccountStore, Login
 
 # OWASP's Argon2id parameters.
 _HASHER = argon2.PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+
+
+class Change(Enum):
+    PASSWORD = auto()
+    SUSPENSION = auto()
 
 
 class Accounts:
@@ -18,16 +27,21 @@ class Accounts:
         self._hashing = trio.CapacityLimiter(2)
         self._key = secrets.token_bytes(32)
         self._verified: dict[bytes, Account] = {}
+        self._hashes: dict[int, str | None] = {}
+        """What each account's password was last verified against."""
+        self._suspended: frozenset[int] = frozenset()
+        self._rechecks = 0
+        self._rechecking = trio.Lock()
+        self._watchers: dict[Callable[[Change], None], int] = {}
 
     async def register(self, name: str, password: str, email: str = "", affiliation: str = "") -> Account:
         fields.check_name(name)
-        fields.check_password(password)
         fields.check_text("email address", email)
         fields.check_text("affiliation", affiliation)
-        password_hash = await trio.to_thread.run_sync(_HASHER.hash, password, limiter=self._hashing)
+        password_hash = await self.hash_password(password)
         account = await trio.to_thread.run_sync(self._store.add, name, password_hash, email, affiliation)
         if account is None:
-            raise Refusal("name_taken", f"The name {name} is taken.")
+            raise fields.name_taken(name)
         return account
 
     async def house_account(self, bot: str) -> Account:
@@ -37,14 +51,14 @@ class Accounts:
         assert login is not None
         return login.account
 
-    async def set_password(self, account: Account, password: str) -> None:
+    async def hash_password(self, password: str) -> str:
         fields.check_password(password)
-        password_hash = await trio.to_thread.run_sync(_HASHER.hash, password, limiter=self._hashing)
-        await trio.to_thread.run_sync(self._store.set_password_hash, account, password_hash)
-        self.forget_passwords()
+        return await trio.to_thread.run_sync(_HASHER.hash, password, limiter=self._hashing)
 
-    def forget_passwords(self) -> None:
-        self._verified = {}
+    async def set_password(self, account: Account, password: str) -> None:
+        password_hash = await self.hash_password(password)
+        await trio.to_thread.run_sync(self._store.set_password_hash, account, password_hash)
+        self._password_changed(account.id)
 
     async def is_admin(self, account: Account) -> bool:
         login = await trio.to_thread.run_sync(self._store.find, account.name)
@@ -52,18 +66,69 @@ class Accounts:
 
     def recall(self, name: str, password: str) -> Account | None:
         """The account, if this password was verified before. reconchess sends it nine times a turn."""
-        return self._verified.get(self._fingerprint(name, password))
-
-    async def verify(self, name: str, password: str) -> Account:
-        # If a password changes meanwhile this dict is replaced, so the old one is not remembered.
-        verified = self._verified
-        account = await trio.to_thread.run_sync(self._verify, name, password, limiter=self._hashing)
-        if account is None:
-            raise Refusal("unauthorized", "Wrong username or password.")
-        verified[self._fingerprint(name, password)] = account
+        account = self._verified.get(self._fingerprint(name, password))
+        if account and account.id in self._suspended:
+            raise Suspended
         return account
 
-    def _verify(self, name: str, password: str) -> Account | None:
+    async def verify(self, name: str, password: str) -> Account:
+        seen = self._rechecks
+        login = await trio.to_thread.run_sync(self._verify, name, password, limiter=self._hashing)
+        # A password that changed meanwhile must not be remembered.
+        while login and seen != self._rechecks:
+            seen = self._rechecks
+            latest = await trio.to_thread.run_sync(self._store.find, name)
+            login = latest if latest and latest.password_hash == login.password_hash else None
+        if login is None:
+            raise Refusal("unauthorized", "Wrong username or password.")
+        if login.is_suspended:
+            raise Suspended
+        account = login.account
+        if self._hashes.get(account.id, login.password_hash) != login.password_hash:
+            self._password_changed(account.id)
+        self._hashes[account.id] = login.password_hash
+        self._verified[self._fingerprint(name, password)] = account
+        return account
+
+    async def recheck(self) -> None:
+        """Find out who is suspended, and which of the passwords in use have changed."""
+        async with self._rechecking:
+            self._rechecks += 1
+            known = dict(self._hashes)
+            stored = await trio.to_thread.run_sync(self._store.password_hashes, list(known))
+            for account_id, password_hash in known.items():
+                if stored[account_id] != password_hash == self._hashes.get(account_id):
+                    self._password_changed(account_id)
+            earlier, self._suspended = (
+                self._suspended,
+                await trio.to_thread.run_sync(self._store.suspended_ids),
+            )
+            for account_id in self._suspended - earlier:
+                self._tell(account_id, Change.SUSPENSION)
+
+    @contextmanager
+    def watching(self, account: Account, on_change: Callable[[Change], None]) -> Iterator[None]:
+        # It may have been suspended since it was verified.
+        if account.id in self._suspended:
+            on_change(Change.SUSPENSION)
+        self._watchers[on_change] = account.id
+        try:
+            yield
+        finally:
+            del self._watchers[on_change]
+
+    def _password_changed(self, account_id: int) -> None:
+        self._rechecks += 1
+        self._hashes.pop(account_id, None)
+        self._verified = {key: each for key, each in self._verified.items() if each.id != account_id}
+        self._tell(account_id, Change.PASSWORD)
+
+    def _tell(self, account_id: int, change: Change) -> None:
+        for on_change, watched in list(self._watchers.items()):
+            if watched == account_id:
+                on_change(change)
+
+    def _verify(self, name: str, password: str) -> Login | None:
         login = self._store.find(name)
         if login is None or login.password_hash is None:
             return None
@@ -71,7 +136,7 @@ class Accounts:
             _HASHER.verify(login.password_hash, password)
         except argon2.exceptions.VerifyMismatchError:
             return None
-        return login.account
+        return login
 
     def _fingerprint(self, name: str, password: str) -> bytes:
         return hashlib.blake2b(f"{name.casefold()}:{password}".encode(), key=self._key).digest()

@@ -3,6 +3,8 @@
 from arena.model import Refusal
 
 HOUSE_PREFIX = "house-"
+OPERATOR = "admin:command-line"
+"""The account of `arena admin`. Nobody can register a name with a colon."""
 _MAX_NAME = 40
 _MAX_TEXT = 256
 
@@ -18,6 +20,14 @@ def check_name(name: str) -> None:
         raise Refusal(
             "invalid", f"Names that start with '{HOUSE_PREFIX}' are kept for the server's own bots."
         )
+
+
+def is_the_servers(name: str) -> bool:
+    return name == OPERATOR or name.startswith(HOUSE_PREFIX)
+
+
+def name_taken(name: str) -> Refusal:
+    return Refusal("name_taken", f"The name {name} is taken.")
 
 
 def check_password(password: str) -> None:

@@ -2,12 +2,12 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import trio
-from sqlalchemy.exc import OperationalError
 
 from arena.accounts import fields
+from arena.accounts.suspended import Suspended
 from arena.model import Account, Refusal
 from arena.store.accounts import AccountStore, Token
 
@@ -42,13 +42,15 @@ class Tokens:
 
     async def close_sessions(self, account: Account, keep: Token | None = None) -> None:
         for session in await self._all_of(account, sessions=True):
-            if session != keep:
+            if keep is None or session.id != keep.id:
                 await self.revoke(account, session.id)
 
     async def verify(self, secret: str) -> Token:
         token = await trio.to_thread.run_sync(self._store.find_token, digest(secret))
         if token is None:
             raise Refusal("unauthorized", "This token is unknown or was revoked. Log in again.")
+        if token.is_suspended:
+            raise Suspended
         return token
 
     async def of(self, account: Account) -> list[Token]:
@@ -64,12 +66,8 @@ class Tokens:
         self._cut_off({token_id})
 
     async def recheck(self) -> None:
-        """Find out which of the tokens in use another node has revoked."""
-        # If the database is away, this is called again when it is back.
-        with suppress(OperationalError):
-            self._cut_off(
-                await trio.to_thread.run_sync(self._store.revoked_among, set(self._watchers.values()))
-            )
+        """Find out which of the tokens in use were revoked other than by `revoke` on this node."""
+        self._cut_off(await trio.to_thread.run_sync(self._store.revoked_among, set(self._watchers.values())))
 
     def _cut_off(self, token_ids: set[int]) -> None:
         self._revoked |= token_ids

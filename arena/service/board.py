@@ -13,7 +13,7 @@ from arena.ratings import Book, Row, Standings
 from arena.service.ledger import Ledger
 from arena.service.movement import Movement
 from arena.service.players import Player, Roster
-from arena.service.status import Status, as_datetime, describe, why_waiting
+from arena.service.status import Cause, Status, as_datetime, describe, why_waiting
 from arena.service.timekeeper import Alarm, Flag, Timekeeper
 
 log = structlog.get_logger()
@@ -35,6 +35,7 @@ class Board:
         """Called after `is_stale` is set, at most ten times a second."""
         self.players: dict[Callable[[Status], None], Player] = {}
         """Each is likewise called, with its player's status."""
+        self.is_paused: Callable[[], bool] = lambda: False
         self.refit_seconds = 0.0
         self._league = league
         self._roster = roster
@@ -119,6 +120,8 @@ class Board:
     def _status(self, player: Player, opponents: list[Entrant]) -> Status:
         schedule = self._league.schedule
         cause, seconds = why_waiting(player, opponents, self._ledger.pairs, schedule, self._timekeeper.now())
+        if self.is_paused():
+            cause, seconds = Cause.LEAGUE_PAUSED, None
         until = as_datetime(seconds)
         row = self._rows.get((player.account, player.kind))
         if row is None or (self._league.rule_set.rates_versions and row.entrant.version != player.version):

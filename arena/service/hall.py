@@ -9,6 +9,7 @@ from arena.league import League
 from arena.matchmaking import Estimate, Estimates
 from arena.metrics import GAMES, REFIT_SECONDS
 from arena.ratings import Standings
+from arena.service.admin.controls import Controls
 from arena.service.board import Board
 from arena.service.chronicle import Chronicle
 from arena.service.ledger import Ledger
@@ -43,7 +44,7 @@ class Hall:
         self.timekeeper = timekeeper
         self.loaded = trio.Event()
         """Set once the past has been read and rated. Running games do not wait for that."""
-        self.roster = Roster(league.name, stored.bots, journal)
+        self.roster = Roster(league.name, stored.bots, journal, timekeeper.now)
         self.ledger = Ledger(league, self.roster, timekeeper)
         self.board = Board(league, self.roster, self.ledger, timekeeper)
         self.tables = Tables(league, stored.last_number, engine, journal, timekeeper, self._game_over)
@@ -51,6 +52,10 @@ class Hall:
         changed = self.board.is_stale.set
         self.scheduler = Scheduler(league, self.roster, self.tables, self.ledger.pairs, timekeeper, changed)
         self.presence = Presence(self.roster, self.scheduler, league.schedule, timekeeper, changed)
+        self.controls = Controls(
+            league, engine, journal, timekeeper, self.roster, self.tables, self.scheduler
+        )
+        self.board.is_paused = lambda: self.scheduler.is_paused
         self.roster.on_new_version = self.ledger.has_news.set
         self.board.on_rated += [self._guide_scheduler, Chronicle(league.name, journal, timekeeper).sample]
         journal.on_stall.append(self.stall)
@@ -71,6 +76,7 @@ class Hall:
     async def _load(self) -> None:
         while True:
             try:
+                await self.controls.load()
                 await self.reports.clerk.load()
                 return await self.ledger.load(self.engine, *self._past)
             except OperationalError as error:

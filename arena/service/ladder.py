@@ -6,9 +6,12 @@ from contextlib import asynccontextmanager
 
 import trio
 from sqlalchemy import Engine
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from arena.accounts import Accounts, Tokens
 from arena.league import League
+from arena.service.admin.office import Office
 from arena.service.cluster import Cluster
 from arena.service.halls import Halls
 from arena.service.timekeeper import Timekeeper
@@ -32,6 +35,7 @@ class Ladder:
         store = AccountStore(engine)
         self.accounts = Accounts(store)
         self.tokens = Tokens(store)
+        self.office = Office(engine, self.accounts, timekeeper.now, self._recheck)
 
     @property
     def trouble(self) -> str | None:
@@ -55,8 +59,19 @@ class Ladder:
     def _hear(self, notice: str | None) -> None:
         """What another node did to an account, which this one may have cached."""
         if notice is None or notice == CREDENTIALS:
-            self.accounts.forget_passwords()
-            self.timekeeper.nursery.start_soon(self.tokens.recheck)
+            self.timekeeper.nursery.start_soon(self._recheck)
+
+    async def _recheck(self) -> None:
+        """Act on whatever has been stored about passwords, tokens and suspensions."""
+        while True:
+            try:
+                await self.accounts.recheck()
+                await self.tokens.recheck()
+                for hall in list(self.halls.values()):
+                    await hall.controls.bar_the_suspended()
+                return
+            except (OperationalError, PoolTimeout):
+                await trio.sleep(1)
 
 
 @asynccontextmanager

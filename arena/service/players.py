@@ -1,12 +1,14 @@
 """An account's bot or human in one league, the clients that speak for it, and the games that it holds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from arena.matchmaking import Conduct
 from arena.model import Account, Entrant, Kind, Side
 from arena.service.table import Table
+from arena.store.controls import add_version
 from arena.store.journal import Journal
 from arena.store.writes import BotRecord
 
@@ -69,6 +71,7 @@ class Player:
     challenges: list[Slot] = field(default_factory=list)
     """Challenges that wait for a free slot."""
     was_last_challenged: bool = False
+    is_suspended: bool = False
     last_rejection: Rejection | None = None
     """For its owner's eyes only: it may hold a move of a running game."""
 
@@ -79,6 +82,8 @@ class Player:
     @property
     def client(self) -> Client | None:
         """The client that new games go to. None if the player is not present."""
+        if self.is_suspended:
+            return None
         for socket in reversed(self.sockets):
             if socket.max_games:
                 return socket
@@ -88,7 +93,7 @@ class Player:
 
     @property
     def is_online(self) -> bool:
-        return bool(self.sockets) or self.is_polling or self.is_calling
+        return not self.is_suspended and (bool(self.sockets) or self.is_polling or self.is_calling)
 
     @property
     def is_ranked(self) -> bool:
@@ -122,10 +127,15 @@ class Player:
 
 
 class Roster:
-    def __init__(self, league: str, bots: list[BotRecord], journal: Journal) -> None:
+    def __init__(
+        self, league: str, bots: list[BotRecord], journal: Journal, now: Callable[[], float]
+    ) -> None:
+        self.suspended: Collection[int] = ()
+        """The ids of accounts."""
         self.on_new_version: Callable[[], None] = lambda: None
         self._league = league
         self._journal = journal
+        self._now = now
         self._saved = {bot.account: bot for bot in bots}
         self._players = {
             (bot.account, Kind.BOT): Player(
@@ -137,9 +147,23 @@ class Roster:
     def __iter__(self) -> Iterator[Player]:
         return iter(self._players.values())
 
+    @property
+    def bot_accounts(self) -> Collection[Account]:
+        """Those whose bot has ever connected."""
+        return self._saved.keys()
+
+    def suspend_only(self, account_ids: Collection[int]) -> list[Player]:
+        """Returns the players for whom that is a change."""
+        self.suspended = account_ids
+        changed = [player for player in self if player.is_suspended != (player.account.id in account_ids)]
+        for player in changed:
+            player.is_suspended = not player.is_suspended
+        return changed
+
     def player(self, account: Account, kind: Kind) -> Player:
         if (player := self._players.get((account, kind))) is None:
             player = self._players[account, kind] = Player(account, kind)
+            player.is_suspended = account.id in self.suspended
         return player
 
     def behind(self, entrant: Entrant) -> Player:
@@ -157,7 +181,10 @@ class Roster:
         poller = player.poller
         record = BotRecord(player.account, player.version, poller.ranked, poller.max_games, player.conduct)
         if player.kind is Kind.BOT and (saved := self._saved.get(player.account)) != record:
-            if saved and saved.version != record.version:
+            if record.version != (saved.version if saved else 0):
+                self._journal.batch().add_work(
+                    partial(add_version, league=self._league, bot=player.entrant, at=self._now())
+                )
                 self.on_new_version()
             self._saved[player.account] = record
             self._journal.batch().save_bot(self._league, record)

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from functools import partial
 
+from arena.accounts.suspended import Suspended
 from arena.league import League
 from arena.matchmaking import NO_ESTIMATES, PairHistory, Pairing, Seeker, next_due, pair
 from arena.metrics import WAIT_SECONDS
@@ -31,7 +32,9 @@ class Scheduler:
         on_change: Callable[[], None],
     ) -> None:
         self.estimates = NO_ESTIMATES
+        self.is_paused = False
         self._is_pairing = False
+        self._is_open = False
         self._league = league
         self._roster = roster
         self._tables = tables
@@ -44,6 +47,11 @@ class Scheduler:
     def set_pairing(self, *, is_on: bool) -> None:
         """Ranked games start only while this is on. It is off until the pairs' history has been read."""
         self._is_pairing = is_on
+        self.consider(*(player for player in self._roster if player.client))
+
+    def set_paused(self, *, is_paused: bool) -> None:
+        """By the organiser. No game is offered until it is known that the league is not paused."""
+        self.is_paused, self._is_open = is_paused, not is_paused
         self.consider(*(player for player in self._roster if player.client))
 
     def consider(self, *players: Player) -> None:
@@ -67,6 +75,10 @@ class Scheduler:
 
     def challenge(self, sender: Player, client: Client, opponent_name: str, side: Side) -> Table:
         """An unranked game. The sender has taken it up; the opponent gets it at its next free slot."""
+        if self.is_paused:
+            raise Refusal("challenge_refused", "The organiser has paused this league.")
+        if sender.is_suspended:
+            raise Suspended
         opponent = self._roster.present(opponent_name)
         if opponent is None:
             raise Refusal("challenge_refused", f"{opponent_name[:40]!r} is not connected to this league.")
@@ -136,7 +148,8 @@ class Scheduler:
     def _list(self, player: Player, now: float) -> None:
         """Bring the player's place in the queue up to date."""
         free_slots = player.free_ranked_slots
-        if self._is_pairing and player.is_ranked and free_slots and not player.conduct.is_paused(now):
+        is_on = self._is_pairing and self._is_open
+        if is_on and player.is_ranked and free_slots and not player.conduct.is_paused(now):
             listed = self._seekers.get(player)
             self._seekers[player] = Seeker(
                 player.entrant, free_slots, listed.waiting_since if listed else now
@@ -161,7 +174,7 @@ class Scheduler:
 
     def _offer_challenge(self, player: Player) -> bool:
         client = player.client
-        if not (player.challenges and player.free_slots and client):
+        if not (self._is_open and player.challenges and player.free_slots and client):
             return False
         # A rival's challenges never hold more than half of a ranked bot's slots.
         held = sum(slot.is_challenged for slot in player.slots.values())

@@ -11,6 +11,7 @@ from arena.service.players import Player
 
 
 class Cause(StrEnum):
+    LEAGUE_PAUSED = "league_paused"
     OFFLINE = "offline"
     NOT_RANKED = "not_ranked"
     PAUSED = "paused"
@@ -21,6 +22,7 @@ class Cause(StrEnum):
 
 
 _MESSAGES = {
+    Cause.LEAGUE_PAUSED: "The organiser has paused this league. Running games finish, and no new one starts.",
     Cause.OFFLINE: "Not connected.",
     Cause.NOT_RANKED: "Not in ranked mode, so only challenges are played.",
     Cause.PAUSED: "Paused until {until}, after {faults} crashes, no-shows or untaken games in a row.",

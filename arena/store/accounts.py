@@ -4,22 +4,29 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Engine, select, update
+from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session, col
 
 from arena.model import Account
+from arena.store.admin_tables import SuspensionRow
 from arena.store.coordination import notify
+from arena.store.links import Target, drop_links
 from arena.store.tables import AccountRow, TokenRow, core
 
 CREDENTIALS = "credentials"
-"""The notice that a password or token has stopped being valid."""
+"""The notice that a password or token has stopped being valid, or that a suspension has begun or ended."""
+
+_accounts, _suspensions, _tokens = core(AccountRow), core(SuspensionRow), core(TokenRow)
+_IS_SUSPENDED = _accounts.c.id.in_(select(_suspensions.c.account_id))
+_LOGINS = select(*_accounts.c["id", "name", "password_hash", "is_admin"], _IS_SUSPENDED, _accounts.c.email)
 
 
 class Login(NamedTuple):
     account: Account
     password_hash: str | None
     is_admin: bool
+    is_suspended: bool
+    email: str
 
 
 class Token(NamedTuple):
@@ -28,6 +35,71 @@ class Token(NamedTuple):
     label: str
     created_at: float
     is_session: bool
+    is_admin: bool
+    is_suspended: bool
+
+
+def add_account(
+    connection: Connection,
+    name: str,
+    password_hash: str | None,
+    email: str = "",
+    affiliation: str = "",
+    *,
+    is_admin: bool = False,
+) -> Account:
+    """Raises IntegrityError if the name is taken, in any letter case."""
+    insert = _accounts.insert().values(
+        name=name,
+        folded_name=name.casefold(),
+        email=email,
+        affiliation=affiliation,
+        password_hash=password_hash,
+        is_admin=is_admin,
+        created_at=time.time(),
+    )
+    return Account(connection.execute(insert.returning(_accounts.c.id)).scalar_one(), name)
+
+
+def find_login(connection: Connection, name: str) -> Login | None:
+    if "\0" in name:
+        return None
+    return next(iter(read_logins(connection, folded_name=name.casefold())), None)
+
+
+def read_logins(connection: Connection, **where: object) -> list[Login]:
+    rows = connection.execute(_LOGINS.filter_by(**where))
+    return [Login(Account(*row[:2]), *row[2:]) for row in rows]
+
+
+def set_password_hash(connection: Connection, account: Account, password_hash: str) -> None:
+    connection.execute(_accounts.update().filter_by(id=account.id).values(password_hash=password_hash))
+    drop_links(connection, Target(account))
+    notify(connection, CREDENTIALS)
+
+
+def set_admin(connection: Connection, account: Account, *, is_admin: bool) -> None:
+    connection.execute(_accounts.update().filter_by(id=account.id).values(is_admin=is_admin))
+    # Whoever holds a link to an ordinary account was not given an admin's.
+    drop_links(connection, Target(account))
+
+
+def set_suspension(connection: Connection, account: Account, at: float | None) -> None:
+    connection.execute(_suspensions.delete().filter_by(account_id=account.id))
+    if at is not None:
+        connection.execute(_suspensions.insert(), {"account_id": account.id, "at": at})
+    notify(connection, CREDENTIALS)
+
+
+def suspended_ids(connection: Connection) -> frozenset[int]:
+    return frozenset(connection.scalars(select(_suspensions.c.account_id)))
+
+
+def revoke_tokens(connection: Connection, account: Account, **where: int) -> int:
+    """Sessions too. Returns how many."""
+    live = _tokens.update().filter_by(account_id=account.id, revoked_at=None, **where)
+    notify(connection, CREDENTIALS)
+    return connection.execute(live.values(revoked_at=time.time())).rowcount
 
 
 class AccountStore:
@@ -44,77 +116,57 @@ class AccountStore:
         is_admin: bool = False,
     ) -> Account | None:
         """None if the name is taken, in any letter case."""
-        row = AccountRow(
-            name=name,
-            folded_name=name.casefold(),
-            email=email,
-            affiliation=affiliation,
-            password_hash=password_hash,
-            is_admin=is_admin,
-            created_at=time.time(),
-        )
-        with Session(self._engine) as session:
-            session.add(row)
-            try:
-                session.commit()
-            except IntegrityError:
-                return None
-            return _account(row)
+        try:
+            with self._engine.begin() as connection:
+                return add_account(connection, name, password_hash, email, affiliation, is_admin=is_admin)
+        except IntegrityError:
+            return None
 
     def find(self, name: str) -> Login | None:
-        if "\0" in name:
-            return None
-        with Session(self._engine) as session:
-            row = session.scalar(select(AccountRow).filter_by(folded_name=name.casefold()))
-            return None if row is None else Login(_account(row), row.password_hash, row.is_admin)
+        with self._engine.connect() as connection:
+            return find_login(connection, name)
 
     def set_password_hash(self, account: Account, password_hash: str) -> None:
         with self._engine.begin() as connection:
-            connection.execute(
-                update(AccountRow).filter_by(id=account.id).values(password_hash=password_hash)
-            )
-            notify(connection, CREDENTIALS)
+            set_password_hash(connection, account, password_hash)
+
+    def password_hashes(self, account_ids: Collection[int]) -> dict[int, str]:
+        query = select(*_accounts.c["id", "password_hash"]).where(_accounts.c.id.in_(account_ids))
+        with self._engine.connect() as connection:
+            return {row.id: row.password_hash for row in connection.execute(query)}
+
+    def suspended_ids(self) -> frozenset[int]:
+        with self._engine.connect() as connection:
+            return suspended_ids(connection)
 
     def add_token(self, account: Account, digest: str, label: str, expires_at: float | None = None) -> Token:
-        row = TokenRow(
-            account_id=account.id, digest=digest, label=label, created_at=time.time(), expires_at=expires_at
-        )
-        with Session(self._engine) as session:
-            session.add(row)
-            session.commit()
-            return _token(row, account)
+        fields = {"digest": digest, "label": label, "created_at": time.time(), "expires_at": expires_at}
+        with self._engine.begin() as connection:
+            connection.execute(_tokens.insert(), {"account_id": account.id, **fields})
+            return _read_tokens(connection, digest=digest)[0]
 
     def find_token(self, digest: str) -> Token | None:
-        found = self._tokens(digest=digest)
-        return found[0] if found else None
+        with self._engine.connect() as connection:
+            return next(iter(_read_tokens(connection, time.time(), digest=digest)), None)
 
     def tokens(self, account: Account) -> list[Token]:
-        return self._tokens(account_id=account.id)
+        with self._engine.connect() as connection:
+            return _read_tokens(connection, time.time(), account_id=account.id)
 
     def revoke_token(self, account: Account, token_id: int) -> bool:
-        mine = update(TokenRow).filter_by(id=token_id, account_id=account.id, revoked_at=None)
         with self._engine.begin() as connection:
-            notify(connection, CREDENTIALS)
-            return connection.execute(mine.values(revoked_at=time.time())).rowcount > 0
+            return revoke_tokens(connection, account, id=token_id) > 0
 
     def revoked_among(self, token_ids: Collection[int]) -> set[int]:
-        revoked = col(TokenRow.id).in_(token_ids) & col(TokenRow.revoked_at).is_not(None)
+        revoked = _tokens.c.id.in_(token_ids) & _tokens.c.revoked_at.is_not(None)
         with self._engine.connect() as connection:
-            return set(connection.scalars(select(core(TokenRow).c.id).where(revoked)))
-
-    def _tokens(self, **where: object) -> list[Token]:
-        query = select(TokenRow, AccountRow).filter_by(revoked_at=None, **where).join(AccountRow)
-        query = query.where(col(TokenRow.expires_at).is_(None) | (col(TokenRow.expires_at) > time.time()))
-        with Session(self._engine) as session:
-            rows = session.execute(query.order_by(col(TokenRow.id)))
-            return [_token(token, _account(account)) for token, account in rows]
+            return set(connection.scalars(select(_tokens.c.id).where(revoked)))
 
 
-def _account(row: AccountRow) -> Account:
-    assert row.id is not None
-    return Account(row.id, row.name)
-
-
-def _token(row: TokenRow, account: Account) -> Token:
-    assert row.id is not None
-    return Token(row.id, account, row.label, row.created_at, row.expires_at is not None)
+def _read_tokens(connection: Connection, now: float = 0, **where: object) -> list[Token]:
+    expires_at = _tokens.c.expires_at
+    query = select(*_tokens.c["id", "account_id"]).filter_by(revoked_at=None, **where).join(_accounts)
+    query = query.add_columns(_accounts.c.name, *_tokens.c["label", "created_at"], expires_at.is_not(None))
+    query = query.add_columns(_accounts.c.is_admin, _IS_SUSPENDED)
+    rows = connection.execute(query.where(expires_at.is_(None) | (expires_at > now)).order_by(_tokens.c.id))
+    return [Token(row[0], Account(*row[1:3]), *row[3:]) for row in rows]

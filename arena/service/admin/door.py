@@ -1,0 +1,61 @@
+"""Registration: open, by invite code, or closed."""
+
+import re
+import secrets
+
+from sqlalchemy import Connection
+
+from arena.accounts import Accounts
+from arena.model import Account, Refusal
+from arena.service.admin.logbook import Logbook
+from arena.store.registration import Mode, Policy, read_policy, save_policy
+
+# None that is mistaken for another when read off a slide.
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_CODE = re.compile(r"invite(-[a-z0-9]{4}){3}", re.IGNORECASE)
+CLOSED = "Registration is closed. Ask the organiser for an account."
+
+
+class Door:
+    def __init__(self, logbook: Logbook, accounts: Accounts) -> None:
+        self._logbook = logbook
+        self._accounts = accounts
+
+    async def policy(self) -> Policy:
+        return await self._logbook.transact(read_policy)
+
+    async def set_policy(self, organiser: Account, mode: Mode, new_code: bool, reason: str) -> Policy:
+        """The code stays the same until a new one is asked for."""
+
+        def work(connection: Connection) -> Policy:
+            old = read_policy(connection)
+            needs_code = new_code or (mode is Mode.INVITE and not old.code)
+            new = Policy(mode, _new_code() if needs_code else old.code)
+            if new != old:
+                save_policy(connection, new)
+                subject = mode + ", with a new code" * needs_code
+                self._logbook.note(connection, organiser, "set registration", subject, reason)
+            return new
+
+        return await self._logbook.transact(work)
+
+    async def register(self, name: str, password: str, email: str, affiliation: str, invite: str) -> Account:
+        """`rc-register` has no field for a code, so one is also taken out of the affiliation, which is public."""
+        if found := _CODE.search(affiliation):
+            invite, affiliation = (
+                invite or found[0],
+                " ".join(_CODE.sub("", affiliation).split()).strip(" ,;"),
+            )
+        mode, code = await self.policy()
+        if mode is Mode.CLOSED:
+            raise Refusal("forbidden", CLOSED)
+        if mode is Mode.INVITE:
+            if not invite.strip():
+                raise Refusal("forbidden", "Registration needs an invite code. Ask the organiser for it.")
+            if not secrets.compare_digest(invite.strip().lower().encode(), code.encode()):
+                raise Refusal("forbidden", "That invite code is wrong, or has been replaced.")
+        return await self._accounts.register(name, password, email, affiliation)
+
+
+def _new_code() -> str:
+    return "-".join(["invite", *("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))])

@@ -1,0 +1,33 @@
+"""Who may register. These block, so call them in a thread."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from arena.store.admin_tables import RegistrationRow
+from arena.store.tables import core
+
+_registration = core(RegistrationRow)
+
+
+class Mode(StrEnum):
+    OPEN = "open"
+    INVITE = "invite"
+    CLOSED = "closed"
+
+
+class Policy(NamedTuple):
+    mode: Mode = Mode.OPEN
+    code: str = ""
+
+
+def read_policy(connection: Connection) -> Policy:
+    row = connection.execute(select(_registration)).first()
+    return Policy() if row is None else Policy(Mode(row.mode), row.code)
+
+
+def save_policy(connection: Connection, policy: Policy) -> None:
+    fields = {"mode": str(policy.mode), "code": policy.code}
+    if not connection.execute(_registration.update().values(fields)).rowcount:
+        connection.execute(_registration.insert(), {"id": 1, **fields})
