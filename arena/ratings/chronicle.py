@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from arena.model import Account, Entrant
 from arena.ratings.results import Facts, Result, unversioned
 from arena.ratings.standings import Standings
+from arena.ratings.verdict_log import VerdictLog
 from arena.ratings.verdicts import NOT_YET_PLAYED, Change, Curve, Point, Verdict, set_aside
 
 # Snapshots lie at least this far apart, and further if they are large, which bounds their share of memory.
@@ -104,8 +105,7 @@ class Chronicle:
             if rating is not None and (not points or points[-1].rating != rating):
                 points.append(Point(at, rating))
 
-        positions = self._positions_of.get(entrant, [])
-        for position in positions[: bisect_left(positions, self._position)]:
+        for position in self._verdicts.positions_of(entrant, self._position):
             event = self._events[position]
             for change in self._verdicts[position].changes:
                 if change.entrant == entrant and change.after is not None:
@@ -122,8 +122,7 @@ class Chronicle:
         self._position = 0
         """How many events the ladder has had."""
         self._snapshots = [_Snapshot(0, pickle.dumps(self._ladder))]
-        self._verdicts: list[Verdict] = []
-        self._positions_of: defaultdict[Entrant, list[int]] = defaultdict(list)
+        self._verdicts = VerdictLog()
 
     def _position_after(self, moment: float) -> int:
         self._take_in_news()
@@ -155,12 +154,7 @@ class Chronicle:
             self._snapshots.pop()
         if self._position > position:
             self._restore(self._snapshots[-1])
-        for entrant in {
-            change.entrant for verdict in self._verdicts[position:] for change in verdict.changes
-        }:
-            positions = self._positions_of[entrant]
-            del positions[bisect_left(positions, position) :]
-        del self._verdicts[position:]
+        self._verdicts.forget_from(position)
 
     def _restore(self, snapshot: _Snapshot) -> None:
         self._position, self._ladder = snapshot.position, pickle.loads(snapshot.ladder)
@@ -186,8 +180,6 @@ class Chronicle:
             verdict = Verdict(self._ladder.end_season(event.played_at))
         if self._position == len(self._verdicts):
             self._verdicts.append(verdict)
-            for entrant in {change.entrant for change in verdict.changes}:
-                self._positions_of[entrant].append(self._position)
         self._position += 1
         last = self._snapshots[-1]
         gap = self._position - last.position

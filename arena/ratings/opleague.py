@@ -3,6 +3,8 @@
 import copy
 import math
 from collections import Counter
+from itertools import takewhile
+from operator import attrgetter
 from typing import ClassVar
 
 from msgspec import Struct, field
@@ -300,6 +302,8 @@ class _Ladder:
         midnight = self._midnight + DAY
         while self._contenders and midnight <= last:
             self._give_out_top_rank(midnight)
+            if midnight == last:
+                break
             # With no games, the order can change only when someone decays.
             contenders = (self._players[number] for number in self._contenders)
             due = [player.decays_at for player in contenders if player.rating > self._floor(player)]
@@ -312,6 +316,8 @@ class _Ladder:
             self._players[number].is_best = False
         self._contenders = {number for number in self._contenders if self._may_be_best(self._players[number])}
         contenders = [self._players[number] for number in self._contenders]
-        top = sorted((level(player.rating) for player in contenders), reverse=True)[: self._rules.best_places]
-        for player in contenders:
-            player.is_best = bool(top) and level(player.rating) >= top[-1]
+        contenders.sort(key=attrgetter("rating"), reverse=True)
+        if top := contenders[: self._rules.best_places]:
+            lowest = level(top[-1].rating)
+            for player in takewhile(lambda player: level(player.rating) >= lowest, contenders):
+                player.is_best = True

@@ -85,7 +85,8 @@ class Reporting(Struct, frozen=True, kw_only=True):
 
     def _check_players(self, seats: Sequence[Seat], details: Details) -> None:
         if details.category not in self.multiplayer_categories and len(seats) != 2:
-            raise _invalid(f"A {details.category + ' ' if details.category else ''}game has two players.")
+            where = f" in {details.category}" if details.category else ""
+            raise _invalid(f"A game{where} has two players.")
         if not 2 <= len(seats) <= MOST_PLAYERS:
             raise _invalid(f"A game has 2 to {MOST_PLAYERS} players.")
         if len({seat.entrant.account for seat in seats}) < len(seats):
