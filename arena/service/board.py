@@ -69,9 +69,6 @@ class Board:
     def status(self, player: Player) -> Status:
         return self._status(player, self._opponents())
 
-    def is_online(self, entrant: Entrant) -> bool:
-        return self._roster.behind(entrant).is_online
-
     async def _recall_movement(self) -> None:
         moments, movement = Movement.moments(self._timekeeper.now()), Movement()
 

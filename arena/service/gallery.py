@@ -1,7 +1,8 @@
 """What spectators may know of a league's games, running and finished."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -9,8 +10,9 @@ from typing import NamedTuple
 import trio
 
 from arena.model import Entrant
-from arena.ratings import Book, Standings
+from arena.ratings import Book, Curve, Standings
 from arena.ratings.verdicts import set_aside
+from arena.referee import Referee
 from arena.service.hall import Hall
 from arena.service.table import Table
 from arena.store.games import Finished, GameFilter, read_games
@@ -32,11 +34,18 @@ class Running(NamedTuple):
     turn: int
 
 
+@dataclass(slots=True)
+class _Kept:
+    revision: int
+    standings: Standings
+    latest: list[Listed] | None = None
+    curves: dict[Entrant, list[Curve]] = field(default_factory=dict)
+
+
 class Gallery:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
-        self._latest: list[Listed] = []
-        self._latest_as_of: tuple[int, Standings] | None = None
+        self._kept: _Kept | None = None
         self._reading = trio.Lock()
         self._turns: dict[int, int] = {}
         """Of the running games that both sides have taken up, as last seen on disk."""
@@ -53,10 +62,17 @@ class Gallery:
 
     async def latest(self) -> list[Listed]:
         async with self._reading:
-            # An organiser's act can change which results count, and shows only in the standings.
-            if self._latest_as_of != (now := (self._hall.ledger.revision, self._hall.board.standings)):
-                self._latest, self._latest_as_of = await self.games(GameFilter(), _LATEST), now
-            return self._latest
+            if (kept := self._current()).latest is None:
+                kept.latest = await self.games(GameFilter(), _LATEST)
+            return kept.latest
+
+    async def curves(self, entrant: Entrant, thin: Callable[[Curve], Curve]) -> list[Curve]:
+        """A book goes through all the entrant's results for these, so they are kept until the next change."""
+        kept, now = self._current(), self._hall.timekeeper.now()
+        if entrant not in kept.curves:
+            history = await self._hall.ledger.bookkeeper.ask(lambda book: book.history(entrant, now))
+            kept.curves[entrant] = list(map(thin, history))
+        return kept.curves[entrant]
 
     def taken_up(self) -> list[Table]:
         """The running games that may be shown, oldest first. Read no more than their `match`."""
@@ -73,6 +89,13 @@ class Gallery:
             Running(each.number, each.entrants, each.ranked, self._turns[each.number]) for each in matches
         ]
 
+    def _current(self) -> _Kept:
+        # An organiser's act can change which results count, and shows only in the standings.
+        revision, standings, kept = self._hall.ledger.revision, self._hall.board.standings, self._kept
+        if kept is None or kept.revision != revision or kept.standings is not standings:
+            kept = self._kept = _Kept(revision, standings)
+        return kept
+
     def _look(self, tables: Iterable[Table]) -> None:
         for table in list(tables):
             if table.match.number not in self._awaited:
@@ -82,7 +105,7 @@ class Gallery:
     def _see(self, table: Table) -> None:
         self._awaited.remove(table.match.number)
         if all(table.referee.taken):
-            self._turns[table.match.number] = _turn(table)
+            self._turns[table.match.number] = turn_number(table.referee)
 
     async def _judge(self, games: list[Finished]) -> list[Listed]:
         now = self._hall.timekeeper.now()
@@ -115,8 +138,7 @@ def _why_not(book: Book, game: Finished, now: float) -> str | None:
         return None
 
 
-def _turn(table: Table) -> int:
+def turn_number(referee: Referee) -> int:
     """From 1, and counting both sides' turns as one. Actions within a turn do not show in it."""
-    referee = table.referee
     sides = [event.side for event in referee.log if event.action is not None and event.side is not None]
     return (sum(1 for _ in groupby([*sides, referee.clock.side])) + 1) // 2

@@ -130,20 +130,22 @@ async def test_a_game_shows_only_once_both_have_taken_it_up_and_then_only_its_tu
         return [(await arena.anyone.raw("GET", L + path)).text for path in ("", "/games", "/bots/ada")]
 
     ada, bo = await pair(arena)
+    await lose(ada, bo)
+    await arena.table_after(1)
     await ada.send("take", game=(await ada.next("offer"))["game"])
-    await ada.send("ready", game=1)
+    await ada.send("ready", game=2)
     await ada.unread("start")
-    assert [text for text in await pages() if "games/1" in text or "dot playing" in text] == []
+    assert [text for text in await pages() if "games/2" in text or "dot playing" in text] == []
     white, black = (bo, ada) if (await bo.join())["side"] == "white" else (ada, bo)
-    await white.next("turn")
+    await white.next("turn", game=2)
     before = await pages()
     assert all("turn 1" in text for text in before)
     assert "dot playing" in before[0]
-    await white.send("act", game=1, number=0, action="e4")
-    await white.act(1, "e2e4")
-    await black.act(1, "e4")
+    await white.send("act", game=2, number=0, action="e4")
+    await white.act(2, "e2e4")
+    await black.act(2, "e4")
     assert await pages() == before
-    await black.act(1, "e7e5")
+    await black.act(2, "e7e5")
     assert await pages() == [text.replace("turn 1", "turn 2") for text in before]
 
 
@@ -158,7 +160,7 @@ async def test_empty_and_mistaken_addresses_say_what_to_do_and_rules_follow_the_
         ("/rules", 200, "first 7 without delay, and then one every 2 minutes"),
         ("/rules", 200, "90 seconds, plus 2.5 seconds"),
         ("/games", 200, "Be the first"),
-        ("/games?player=%00", 200, "No results"),
+        ("/games?player=nobody", 200, "No results for nobody"),
         ("/games?before=99999999999999999999", 400, "before"),
         ("/crosstable?rows=0&table=x", 200, "No ranked games yet"),
         ("/bots/ada", 200, "arena-bot connect"),
@@ -201,7 +203,7 @@ async def test_a_ladder_shows_its_tables_badges_teams_movement_and_past_years(ar
     ("settings", "phrase"),
     [
         ({"rules": "opleague", "games_to_list": 2}, "Players by rank"),
-        ({"rules": "nelfe"}, "ELOF"),
+        ({"rules": "nelfe", "ranked_games": {"Pong": "sport"}}, "ELOF"),
         ({"game": "none", "games_to_list": 2}, "Elo"),
     ],
 )
@@ -223,5 +225,6 @@ async def test_long_lists_are_paged_without_gaps(arena):
     for path in (f"{L}/games", f"{L}/humans/bo", f"{L}/versus?a=ada&b=bo"):
         first = (await arena.anyone.raw("GET", path)).text
         older = html.unescape(re.search(r'href="([^"]*)" rel="next"', first)[1])
-        numbers = re.findall(r"#(\d+)", words(first) + await text_of(arena, older))
+        second = (await arena.anyone.raw("GET", older)).text
+        numbers = re.findall(r">#(\d+)</a>", first + second)
         assert list(map(int, numbers)) == list(range(23, 0, -1))

@@ -6,10 +6,11 @@ import tarfile
 
 import chess.pgn
 import pytest
+import requests
 from click.testing import CliRunner
 from reconchess import GameHistory
 
-from arena.cli.main import main
+from arena.cli.main import arena as arena_command
 from arena.ratings import State
 from arena.web.site import downloads
 from tests.server.clients import lose
@@ -67,6 +68,13 @@ async def test_games_join_into_one_pgn(arena):
     assert {games[0]["White"], games[0]["Black"]} == {"Zoë", "bo"}
 
 
+async def test_a_download_that_fails_midway_does_not_look_complete(arena, monkeypatch):
+    await three_games_one_voided_and_one_running(arena, "ada")
+    monkeypatch.setattr(downloads, "read_file", lambda hall, number: 1 / 0)
+    with pytest.raises((requests.exceptions.ChunkedEncodingError, requests.ConnectionError)):
+        await download(arena, "/games.tar.gz")
+
+
 async def test_exported_results_rate_to_the_exported_standings(arena, tmp_path):
     await keep_league(arena, rules="heroes")
     for winner, loser in [("ada", "bo, Jr")] * 4 + [("bo, Jr", "ada")]:
@@ -76,7 +84,7 @@ async def test_exported_results_rate_to_the_exported_standings(arena, tmp_path):
     await rated(arena)
     (tmp_path / "results.csv").write_bytes((await download(arena, "/results.csv")).content)
     command = ["standings", str(tmp_path / "results.csv"), "--rules", "heroes", "--as-of", "2027-02-01"]
-    offline = CliRunner().invoke(main, [*command, "--format", "csv"])
+    offline = CliRunner().invoke(arena_command, [*command, "--format", "csv"])
     served = (await download(arena, "/standings.csv")).text.splitlines()
     assert len(served) == 3
     assert offline.stdout.splitlines() == served, offline.stderr

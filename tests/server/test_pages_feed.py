@@ -49,7 +49,7 @@ async def test_each_view_is_rendered_once_for_all_and_sent_only_when_it_changes(
         await watcher.until("2 ada v1")
         await watcher.close()
     assert len(rendered) == len(set(rendered))
-    assert ["1 bo v1" in words(" ".join(watcher.lines)) for watcher in watchers] == [True, True, False]
+    assert ['<tr data-key="bot:bo">' in watcher.lines for watcher in watchers] == [True, True, False]
 
     async def is_closed():
         return hall_of(arena) not in Feed._open and not hall_of(arena).board.spectators

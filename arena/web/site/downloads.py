@@ -5,11 +5,11 @@ import io
 import tarfile
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 import msgspec
+import structlog
 from aiohttp import web
 from msgspec import Struct
 
@@ -24,6 +24,7 @@ from arena.web.games_api import describe_game
 from arena.web.requests import LADDER, hall_of, read_query, wait_for
 from arena.web.site.paging import Number
 
+log = structlog.get_logger()
 routes = web.RouteTableDef()
 
 _JOINABLE = ".pgn"
@@ -138,11 +139,18 @@ async def _send(
     head = await anext(chunks)
     headers = {"Content-Type": content_type, **attachment(f"{hall_of(request).league.name}-{name}")}
     response = web.StreamResponse(headers=headers)
-    with suppress(ConnectionError):
+    try:
         await response.prepare(request)
         await response.write(head)
         async for chunk in chunks:
             await response.write(chunk)
+    except ConnectionError:
+        pass
+    except Exception:
+        # The status has gone out, so only a broken connection can say that the file is incomplete.
+        log.exception("a download failed", path=request.path)
+        if request.transport is not None:
+            request.transport.abort()
     return response
 
 

@@ -9,7 +9,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.model import SIDES, Entrant, Kind
-from arena.ratings import Book, Estimate, FittedBook
+from arena.ratings import Book, Curve, Estimate, FittedBook
 from arena.service.gallery import Listed, gallery_of
 from arena.service.hall import Hall
 from arena.store.games import GameFilter
@@ -120,12 +120,16 @@ async def _fitted_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
 
 
 async def _ladder_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
-    now, tables = hall.timekeeper.now(), hall.board.standings.tables
+    tables = hall.board.standings.tables
     titles = {table.name: table.title for table in tables}
     plots = []
-    for curve in await hall.ledger.bookkeeper.ask(lambda book: book.history(entrant, now)):
+    for curve in await gallery_of(hall).curves(entrant, _thin):
         names = [titles.get(curve.table, curve.table)] if tables[1:] else []
         names += [curve.name] if curve.name != entrant.account.name else []
-        samples = [Sample(point.at, point.rating) for point in plot.thinned(curve.points)]
+        samples = [Sample(point.at, point.rating) for point in curve.points]
         plots.append(plot.draw(", ".join(names), samples))
     return plots
+
+
+def _thin(curve: Curve) -> Curve:
+    return Curve(curve.table, curve.name, tuple(plot.thinned(curve.points)))
