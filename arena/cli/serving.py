@@ -1,5 +1,6 @@
 """Running the server until it is told to stop."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -38,6 +39,9 @@ def serve(
 
     _allow_many_sockets()
     with open_database(database) as engine:
+        # Games make many small objects and few cycles. The default would rescan them all again and again.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
         bridge.run(run)
 
 

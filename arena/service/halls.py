@@ -1,7 +1,8 @@
 """The leagues that this node owns: opening and closing their halls."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import structlog
 import trio
@@ -33,7 +34,7 @@ class Halls(Mapping[str, Hall]):
         self._plays = plays
         self._open: dict[str, Hall] = {}
         # SQLite has one writer, and makes any other sleep.
-        self._writers = trio.CapacityLimiter(8 if is_shared(engine) else 1)
+        self._turn_to_write = nullcontext() if is_shared(engine) else threading.Lock()
 
     def __getitem__(self, name: str) -> Hall:
         return self._open[name]
@@ -46,7 +47,9 @@ class Halls(Mapping[str, Hall]):
 
     async def open(self, league: League) -> None:
         fence = await trio.to_thread.run_sync(claim_league, self._engine, league.name, self._node)
-        await self._timekeeper.nursery.start(self._run, league, Journal(self._engine, fence, self._writers))
+        await self._timekeeper.nursery.start(
+            self._run, league, Journal(self._engine, fence, self._turn_to_write)
+        )
 
     async def close(self, name: str) -> None:
         if hall := self._open.get(name):

@@ -199,7 +199,7 @@ class Table:
 
     def _run_clock(self) -> None:
         self.referee.run_clock(self._timekeeper.now())
-        self._alarm.set(self.referee.deadline)
+        self._alarm.set_by(self.referee.deadline)
 
     def _wait_for_players(self) -> None:
         self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds

@@ -49,6 +49,11 @@ class Alarm:
         else:
             self._scope = None
 
+    def set_by(self, when: float) -> None:
+        """Ring then at the latest. This is free when it is set for sooner, as a game's alarm mostly is."""
+        if self._scope is None or self._timekeeper.deadline(when) < self._scope.deadline:
+            self.set(when)
+
     def cancel(self) -> None:
         if self._scope is not None:
             self._scope.cancel()

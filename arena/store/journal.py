@@ -1,17 +1,20 @@
 """A league's group commit: whatever arrives during one commit goes into the next."""
 
-import itertools
+import asyncio
+import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from queue import SimpleQueue
 
 import structlog
 import trio
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from arena.metrics import COMMIT_SECONDS
 from arena.model import Refusal
-from arena.store.database import first_line
+from arena.store.database import first_line, is_shared
 from arena.store.nodes import Fence
 from arena.store.writes import Batch
 
@@ -22,33 +25,46 @@ _STALL_SECONDS = 1
 
 
 class Journal:
-    def __init__(self, engine: Engine, fence: Fence, writers: trio.CapacityLimiter) -> None:
+    """The batches go to a thread of its own, which calls straight back into the event loop.
+
+    Waking trio for each commit instead would double the cost of an action on a quiet server.
+    """
+
+    def __init__(self, engine: Engine, fence: Fence, turn_to_write: AbstractContextManager[object]) -> None:
         self.fence = fence
         self.trouble: str | None = None
         """Why commits are failing, while they are."""
         self.on_stall: list[Callable[[], None]] = []
         """Called every second or so while a commit is overdue."""
         self._engine = engine
-        self._writers = writers
-        self._batch = Batch()
+        self._turn_to_write = turn_to_write
+        self._batch: Batch | None = None
         self._callbacks: list[Callable[[], None]] = []
         self._committing: list[Callable[[], None]] | None = None
-        self._work = trio.Event()
-        self._is_closed = False
         self._flushing: set[trio.Event] = set()
-        self._commit_seconds = COMMIT_SECONDS.labels(fence.league)
+        self._to_commit: SimpleQueue[Batch | None] = SimpleQueue()
+        self._closed = threading.Event()
+        self._call_soon: Callable[[Callable[[], None]], object]
+        self._call_from_thread: Callable[[Callable[[], None]], object]
+        try:
+            loop = asyncio.get_running_loop()
+            self._call_soon, self._call_from_thread = loop.call_soon, loop.call_soon_threadsafe
+        except RuntimeError:
+            self._call_soon = self._call_from_thread = trio.lowlevel.current_trio_token().run_sync_soon
 
     def batch(self, then: Callable[[], None] | None = None) -> Batch:
         """The next transaction, to be added to at once. `then` is called when it is on disk."""
         if then:
             self._callbacks.append(then)
-        self._work.set()
+        if self._batch is None:
+            self._batch = Batch()
+            self._call_soon(self._send)
         return self._batch
 
     async def flushed(self) -> None:
-        """Wait until everything written so far is on disk. Raises Refusal if this node can no longer tell."""
-        waiting = self._callbacks if self._work.is_set() else self._committing
-        if waiting is not None and not self._is_closed:
+        """Wait until all written so far is on disk. Raises Refusal if this node can no longer tell."""
+        waiting = self._committing if self._batch is None else self._callbacks
+        if waiting is not None and not self._closed.is_set():
             done = trio.Event()
             waiting.append(done.set)
             self._flushing.add(done)
@@ -56,19 +72,20 @@ class Journal:
                 await done.wait()
             finally:
                 self._flushing.remove(done)
-        if self._is_closed:
+        if self._closed.is_set():
             raise Refusal("unavailable", "The league is moving to another server. Try again.")
 
     async def run(self) -> None:
         """Raises Deposed if another node has claimed the league."""
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._watch)
-                await self._write()
-        finally:
-            self._is_closed = True
-            for done in self._flushing:
-                done.set()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(lambda: trio.to_thread.run_sync(self._write, limiter=trio.CapacityLimiter(1)))
+            try:
+                await self._watch()
+            finally:
+                self._closed.set()
+                self._to_commit.put(None)
+                for done in self._flushing:
+                    done.set()
 
     async def _watch(self) -> None:
         while True:
@@ -78,28 +95,36 @@ class Journal:
                 for callback in self.on_stall:
                     callback()
 
-    async def _write(self) -> None:
-        for number in itertools.count(1):
-            await self._work.wait()
-            batch, self._committing = self._batch, self._callbacks
-            self._batch, self._callbacks, self._work = Batch(), [], trio.Event()
-            await self._commit(batch, number)
-            callbacks, self._committing = self._committing, None
-            for callback in callbacks:
-                try:
-                    callback()
-                except Exception:
-                    log.exception("a committed write could not be followed up", league=self.fence.league)
+    def _send(self) -> None:
+        if self._batch is not None and self._committing is None:
+            self._to_commit.put(self._batch)
+            self._batch, self._committing, self._callbacks = None, self._callbacks, []
 
-    async def _commit(self, batch: Batch, number: int) -> None:
-        """A database that is away, locked or full is waited for. Any other failure stops the server."""
-        while True:
-            began = time.perf_counter()
+    def _committed(self) -> None:
+        callbacks, self._committing = self._committing, None
+        if self._closed.is_set():
+            return
+        for callback in callbacks or ():
             try:
-                # A commit left to finish by itself is harmless: it is unanswered, and fenced.
-                await trio.to_thread.run_sync(
-                    self._execute, batch, number, limiter=self._writers, abandon_on_cancel=True
-                )
+                callback()
+            except Exception:
+                log.exception("a committed write could not be followed up", league=self.fence.league)
+        self._send()
+
+    def _write(self) -> None:
+        """A database that is away, locked or full is waited for. Any other failure stops the server."""
+        batch, number = self._to_commit.get(), 1
+        seconds = COMMIT_SECONDS.labels(self.fence.league)
+        while not self._closed.is_set():
+            try:
+                with self._engine.connect() as connection:
+                    while batch is not None:
+                        began = time.perf_counter()
+                        self._commit(connection, batch, number)
+                        seconds.observe(time.perf_counter() - began)
+                        self.trouble = None
+                        self._call_from_thread(self._committed)
+                        batch, number = self._to_commit.get(), number + 1
             except DBAPIError as error:
                 if not (isinstance(error, OperationalError) or error.connection_invalidated):
                     raise
@@ -110,13 +135,10 @@ class Journal:
                         cause=first_line(error),
                     )
                 self.trouble = first_line(error)
-                await trio.sleep(_RETRY_SECONDS)
-            else:
-                self.trouble = None
-                self._commit_seconds.observe(time.perf_counter() - began)
-                return
+                self._closed.wait(_RETRY_SECONDS)
 
-    def _execute(self, batch: Batch, number: int) -> None:
-        with self._engine.begin() as connection:
-            if self.fence.admits(connection, number):
+    def _commit(self, connection: Connection, batch: Batch, number: int) -> None:
+        with self._turn_to_write, connection.begin():
+            # SQLite has no other node to fence off, and never commits without saying so.
+            if not is_shared(connection) or self.fence.admits(connection, number):
                 batch.execute(connection)

@@ -1,5 +1,6 @@
 """What play writes, gathered into one transaction."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -30,7 +31,6 @@ _DROP_BOT = _bots.delete().where(
 _ADD_BOT = _bots.insert()
 _ADD_MATCH = _matches.insert()
 _ADD_SEAT = _seats.insert()
-_ADD_EVENT = _events.insert()
 _DROP_EVENTS = _events.delete().where(
     _events.c.league == bindparam("in_league"), _events.c.match_number == bindparam("of_match")
 )
@@ -44,12 +44,16 @@ _SCORE_SEAT = _seats.update().where(
     _seats.c.position == bindparam("at_position"),
 )
 _ADD_SAMPLE = core(SampleRow).insert()
-_IN_ORDER = (_ADD_MATCH, _ADD_SEAT, _ADD_EVENT, _DROP_EVENTS, _ADD_LOG, _END_MATCH, _SCORE_SEAT, _ADD_SAMPLE)
+_BEFORE_EVENTS = (_ADD_MATCH, _ADD_SEAT)
+_AFTER_EVENTS = (_DROP_EVENTS, _ADD_LOG, _END_MATCH, _SCORE_SEAT, _ADD_SAMPLE)
+_EVENT_COLUMNS = ("league", "match_number", "number", "verb", "position", "action", "seconds")
+_EVENTS_AT_ONCE = 64
 
 
 class Batch:
     def __init__(self) -> None:
-        self._rows: dict[Executable, list[Mapping[str, Any]]] = {statement: [] for statement in _IN_ORDER}
+        self._rows: dict[Executable, list[Mapping[str, Any]]] = defaultdict(list)
+        self._events: list[object] = []
         self._bots: dict[Account, Json] = {}
         self._work: list[Callable[[Connection], None]] = []
 
@@ -89,17 +93,9 @@ class Batch:
         )
 
     def add_event(self, match: Match, number: int, event: Event) -> None:
-        self._rows[_ADD_EVENT].append(
-            {
-                "league": match.league,
-                "match_number": match.number,
-                "number": number,
-                "verb": str(event.verb),
-                "position": None if event.side is None else int(event.side),
-                "action": event.action,
-                "seconds": event.seconds,
-            }
-        )
+        verb, side, action, seconds = event
+        position = None if side is None else int(side)
+        self._events += match.league, match.number, number, str(verb), position, action, seconds
 
     def end_match(self, match: Match, ending: Ending, at: float) -> None:
         key = {"in_league": match.league, "of_match": match.number}
@@ -127,8 +123,24 @@ class Batch:
         if bots := list(self._bots.values()):
             connection.execute(_DROP_BOT, bots)
             connection.execute(_ADD_BOT, bots)
-        for statement, rows in self._rows.items():
-            if rows:
-                connection.execute(statement, rows)
+        self._execute(connection, _BEFORE_EVENTS)
+        self._insert_events(connection)
+        self._execute(connection, _AFTER_EVENTS)
         for work in self._work:
             work(connection)
+
+    def _execute(self, connection: Connection, statements: Sequence[Executable]) -> None:
+        for statement in statements:
+            if rows := self._rows.get(statement):
+                connection.execute(statement, rows)
+
+    def _insert_events(self, connection: Connection) -> None:
+        """Many rows a statement: sqlite3 hands the GIL over for each, and has to win it back."""
+        width = len(_EVENT_COLUMNS)
+        row = f"({', '.join(['?' if connection.dialect.paramstyle == 'qmark' else '%s'] * width)})"
+        for start in range(0, len(self._events), width * _EVENTS_AT_ONCE):
+            values = tuple(self._events[start : start + width * _EVENTS_AT_ONCE])
+            rows = ", ".join([row] * (len(values) // width))
+            connection.exec_driver_sql(
+                f"INSERT INTO events ({', '.join(_EVENT_COLUMNS)}) VALUES {rows}", values
+            )

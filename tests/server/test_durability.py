@@ -75,7 +75,7 @@ async def test_a_full_disk_is_reported_and_waited_out(arena):
 
     @event.listens_for(arena.engine, "before_cursor_execute")
     def refuse(connection, cursor, statement, *rest):
-        if is_full and "UPDATE" in statement:
+        if is_full and "INSERT" in statement:
             raise OperationalError("INSERT", None, sqlite3.OperationalError("database or disk is full"))
 
     async def unhealthy():
