@@ -32,6 +32,7 @@ export class Line {
     if (!this.#socket) return;
     this.hangUp();
     this.#dial();
+    this.#handlers.closed?.();
   }
 
   hangUp() {

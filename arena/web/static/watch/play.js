@@ -145,7 +145,10 @@ async function checkIn() {
 
 const line = new Line(`${api}/play`, {
   opened: () => line.send("hello", { kind: "human", ranked: isSeeking, since, games: [...claimed] }),
-  closed: checkIn,
+  closed() {
+    if (isPlaying()) sitting.suspend();
+    checkIn();
+  },
   heard(message) {
     handlers[message.type]?.(message);
     show();

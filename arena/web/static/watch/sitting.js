@@ -50,6 +50,13 @@ export class Sitting {
     this.resume(start);
   }
 
+  // The server offers the turn again once the line is back.
+  suspend() {
+    this.#setTurn(null);
+    this.#show();
+    say(byId("hint"), "Reconnecting…");
+  }
+
   resume(start) {
     this.#steps = start.steps;
     this.#setTurn(null);

@@ -8,6 +8,13 @@ function textIn(place) {
   return text;
 }
 
+// A small diagram is set larger.
+function write(place, text) {
+  const lines = text.split("\n");
+  place.textContent = text;
+  place.style.setProperty("--size", lines.reduce((size, line) => Math.max(size, line.length), 2.5 * lines.length));
+}
+
 export class Viewer {
   #text;
 
@@ -16,7 +23,7 @@ export class Viewer {
   }
 
   show({ frames, step }) {
-    this.#text.textContent = frames[step].picture.text;
+    write(this.#text, frames[step].picture.text);
   }
 }
 
@@ -47,7 +54,7 @@ export class Seat {
     // The text of an open game says nearly all, but not which of its numbers are the player's own.
     const numbers = turn ? observed.filter(([, value]) => typeof value === "number") : [];
     const parts = text === null ? [describe(observed)] : [text.trimEnd(), describe(numbers)];
-    this.#text.textContent = parts.filter(Boolean).join("\n\n") || "You will see the game on your first turn.";
+    write(this.#text, parts.filter(Boolean).join("\n\n") || "You will see the game\non your first turn.");
     if (turn !== this.#turn) this.#offer(turn);
     const learnt = describe(Object.entries(latest?.result ?? {}));
     return { hint: "Your turn", news: latest ? `You played ${latest.action}. ${learnt}` : "" };

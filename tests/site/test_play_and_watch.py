@@ -1,0 +1,316 @@
+"""Humans play, and spectators watch, in Chromium."""
+
+import json
+import re
+from contextlib import ExitStack
+from itertools import count
+from urllib.parse import quote
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from tests.browser import assert_usable, new_page
+from tests.games.own_game import expose_example
+from tests.processes import ArenaServer
+
+CONFIG = """
+[leagues.rbc]
+house_bots = ["random"]
+turn_limit = 2
+games_to_list = 1
+[leagues.blind]
+game = "rbc"
+[leagues.open]
+game = "chess"
+book = "book.epd"
+[leagues.four]
+game = "openspiel:connect_four"
+[leagues.poker]
+game = "openspiel:kuhn_poker"
+[leagues.pig]
+game = "pig"
+goal = 1
+"""
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
+_numbers = count(1)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    pytest.importorskip("pyspiel")
+    folder = tmp_path_factory.mktemp("play")
+    (folder / "book.epd").write_text("7k/P5pp/8/8/8/8/1P6/4K2R w K -\n")
+    with pytest.MonkeyPatch.context() as patch:
+        paths = []
+        patch.setattr(patch, "syspath_prepend", lambda path: paths.append(str(path)))
+        expose_example(folder, patch)
+        patch.setenv("PYTHONPATH", ":".join(paths))
+        with ArenaServer(folder, CONFIG) as server:
+            yield server
+
+
+class Human:
+    """A page, and everything that its sockets have been sent."""
+
+    def __init__(self, page, name):
+        self.page = page
+        self.name = name
+        self.heard = []
+        self.hint, self.news = page.locator("#hint"), page.locator("#news")
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda text: self.heard.append(text)))
+
+    def square(self, name):
+        return self.page.locator(f"[data-square={name}]")
+
+    def squares(self, mark):
+        marked = self.page.locator(f".squares > .{mark}")
+        return sorted(marked.evaluate_all("cells => cells.map(cell => cell.dataset.square)"))
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label, exact=True).click()
+
+    def click(self, *squares):
+        for square in squares:
+            self.square(square).click()
+
+    def sense(self, square):
+        expect(self.hint).to_contain_text("Sense")
+        self.click(square) if square else self.press("Skip sensing")
+        expect(self.hint).to_contain_text("Move")
+
+    def sees(self, square, piece):
+        expect(self.square(square)).to_have_attribute("data-piece", piece)
+
+    def resign(self):
+        self.press("Resign")
+        self.press("Yes, resign")
+
+
+@pytest.fixture
+def arrive(chromium, server):
+    """Signs a new account up and opens a league's play page, as someone who knows the game."""
+    with ExitStack() as stack:
+
+        def arrive(league, **options):
+            page = stack.enter_context(new_page(chromium, base_url=server.url, **options))
+            human = Human(page, f"<i>{next(_numbers)}&amp;")
+            page.request.post(
+                "/sign-up", form={"username": human.name, "password": "secret"}, max_redirects=0
+            )
+            page.context.add_init_script(f"localStorage.setItem('arena introduced {league}', 'true')")
+            page.goto(f"/leagues/{league}/play")
+            expect(page.locator("#lobby")).to_be_visible()
+            return human
+
+        yield arrive
+
+
+def challenge(sender, receiver, side, answer="Accept"):
+    sender.page.get_by_label("Opponent", exact=True).fill(receiver.name)
+    sender.page.get_by_label("Your side").select_option(side)
+    sender.press("Challenge")
+    expect(receiver.page.locator("#offer")).to_contain_text(f"{sender.name} (human) challenges you")
+    receiver.press(answer)
+    return sender.page.locator("#replay").get_attribute("href")
+
+
+def test_a_newcomer_signs_up_and_plays_a_ranked_game_against_a_house_bot(page, server):
+    human = Human(page, "newcomer")
+    page.goto(f"{server.url}/leagues/rbc/play")
+    page.locator("main a[href^='/sign-up']").click()
+    page.locator("[name=username]").fill(human.name)
+    page.locator("[name=password]").fill("secret")
+    page.keyboard.press("Enter")
+    human.press("Play ranked")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot see the enemy's pieces")
+    assert_usable(page)
+    assert not any('"offer"' in text for text in human.heard)
+    human.press("Got it")
+
+    human.sense("e7")
+    is_white = "white" in page.locator("#side").inner_text()
+    knight, target = ("g1", "f3") if is_white else ("g8", "f6")
+    human.press("Mark a queen")
+    human.click("a5" if is_white else "a4")
+    page.reload()
+    expect(human.hint).to_contain_text("Move")
+    assert human.squares("guessed") == ["a5" if is_white else "a4"]
+    assert len(human.squares("sensed")) == 9
+    human.square(knight).drag_to(human.square(target))
+    human.sees(target, "N" if is_white else "n")
+    human.sense(None)
+    human.press("Pass")
+
+    expect(human.hint).to_have_text("Draw")
+    expect(page.locator("#rating")).to_contain_text(re.compile(r"Your rating is .*number \d"))
+    assert [row["kind"] for row in server.standings() if row["name"] == human.name] == ["human"]
+    human.press("Play again")
+    human.sense(None)
+    human.press("Resign")
+    human.press("Keep playing")
+    human.resign()
+    expect(human.hint).to_have_text("You lost")
+    expect(page.locator("#rating")).to_contain_text("(−")
+
+
+def test_secrets_are_kept_until_the_game_becomes_a_replay(arrive, page, server):
+    white, black, spectator = arrive("blind"), arrive("blind", **PHONE), Human(page, "")
+    address = challenge(white, black, "white")
+    expect(white.hint).to_contain_text("Sense")
+    responses = []
+    page.on("response", lambda response: responses.append(response.url))
+    page.goto(server.url + address)
+    assert_usable(page)
+
+    white.square("a1").hover()
+    assert white.squares("aimed") == ["a1", "a2", "b1", "b2"]
+    white.square("e2").focus()
+    for key in ["ArrowUp"] * 5 + ["Enter"]:
+        white.page.keyboard.press(key)
+    white.sees("e8", "k")
+    for key in ["ArrowDown"] * 2 + ["n"] + ["ArrowDown"] * 3 + ["Enter", "ArrowUp", "ArrowUp", "Enter"]:
+        white.page.keyboard.press(key)
+    white.sees("e4", "P")
+    assert (white.squares("guessed"), len(white.squares("remembered"))) == (["e5"], 6)
+
+    expect(black.hint).to_contain_text("Sense")
+    black.square("a2").tap()
+    assert (len(black.squares("aimed")), black.squares("sensed")) == (6, [])
+    black.square("a2").tap()
+    black.sees("a1", "R")
+    black.square("d7").tap()
+    black.square("c6").tap()
+    expect(black.news).to_contain_text("nothing moved")
+    expect(page.locator("#turn")).to_have_text("2")
+
+    white.sense("e5")
+    assert white.squares("guessed") == []
+    white.click("d1", "h5")
+    black.sense(None)
+    black.press("Pass")
+    white.sense("f7")
+    white.click("h5", "e8")
+    expect(white.news).to_have_text("Your move stopped on f7. You captured a piece on f7.")
+    expect(black.news).to_contain_text("Your pawn on f7 was captured.")
+    assert black.squares("capture") == ["f7"]
+    assert_usable(black.page)
+
+    told = [json.loads(text) for text in black.heard]
+    seen = [each["result"]["seen"] for each in told if "seen" in each.get("result", ())]
+    assert [sorted(window) for window in seen] == [["a1", "a2", "a3", "b1", "b2", "b3"], []]
+    assert not re.search('e2e4|d1h5|h5f7|"Q"|fen|text|opponent_seconds', "".join(black.heard))
+    assert [json.loads(text) for text in spectator.heard] == [{"type": "turn", "turn": n} for n in (1, 2, 3)]
+    assert [url for url in responses if "/static/" not in url] == [server.url + address]
+
+    black.sense(None)
+    black.press("Pass")
+    white.sense(None)
+    white.click("f7", "e8")
+    expect(white.hint).to_have_text("You won")
+    black.sees("e8", "Q")
+    expect(page.get_by_role("heading")).to_contain_text(f"{white.name} won")
+    spectator.sees("e8", "Q")
+
+    page.keyboard.press("Home")
+    spectator.sees("e2", "P")
+    page.keyboard.press("ArrowRight")
+    assert spectator.squares("sensed") == [file + rank for file in "def" for rank in "678"]
+    page.get_by_role("link", name="h5e8 → h5f7×").click()
+    expect(page.locator(".arrows g")).to_have_count(2)
+    spectator.press("Black's view")
+    expect(page).to_have_url(re.compile("#step=10&view=black$"))
+    page.reload()
+    spectator.sees("a1", "R")
+    for square in ("f7", "e4", "e1"):
+        spectator.sees(square, "")
+    assert_usable(page)
+    file = page.get_by_role("link", name="Download").get_attribute("href")
+    assert requests.get(server.url + file, timeout=30).json()["white_name"] == white.name
+
+
+def test_an_open_game_moves_on_screen_through_a_restart_and_a_second_tab(arrive, page, server):
+    white, black, spectator = arrive("open"), arrive("open", **PHONE), Human(page, "")
+    address = challenge(white, black, "white")
+    black.sees("a7", "P")
+    page.goto(server.url + address)
+    expect(page.locator("#seat-0 .clock.running")).to_be_visible()
+    white.click("e1", "g1")
+    spectator.sees("f1", "R")
+    expect(page.locator("#seat-1 .clock.running")).to_be_visible()
+    expect(white.page.locator(".far .clock.running")).to_be_visible()
+
+    server.stop()
+    expect(black.page.get_by_role("status")).to_contain_text("Disconnected")
+    expect(black.hint).to_have_text("Reconnecting…")
+    server.start()
+    expect(black.square("h7")).to_have_class(re.compile("movable"))
+    second = Human(black.page.context.new_page(), black.name)
+    second.page.goto("/leagues/open/play")
+    expect(black.page.get_by_text("You are playing in another tab")).to_be_visible()
+    second.sees("f1", "R")
+    black.press("Play here instead")
+    expect(second.page.get_by_text("You are playing in another tab")).to_be_visible()
+
+    expect(black.hint).to_have_text("Your move")
+    start, end = [black.square(name).bounding_box() for name in ("h7", "h6")]
+    finger = black.page.context.new_cdp_session(black.page)
+    for kind, box in [("touchStart", start), ("touchMove", end), ("touchEnd", None)]:
+        points = [{"x": box["x"] + 20, "y": box["y"] + 20}] if box else []
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(white.hint).to_have_text("Your move")
+    white.click("a7", "a8")
+    white.press("Promote to knight")
+    spectator.sees("a8", "N")
+    expect(page.locator("#moves a")).to_have_text(
+        [re.compile(f"^{san}") for san in ("set-up", "O-O", "h6", "a8=N")]
+    )
+    black.resign()
+    expect(page.get_by_role("heading")).to_contain_text("resignation")
+
+
+def test_waiting_is_explained_and_can_be_cancelled_and_a_challenge_declined(arrive):
+    ada, bo = arrive("four"), arrive("four")
+    ada.press("Play ranked")
+    expect(ada.page.locator("#waiting")).to_contain_text("Nobody else is here")
+    ada.press("Cancel")
+    bo.press("Play ranked")
+    expect(bo.page.locator("#waiting")).to_contain_text("Nobody else is here")
+    bo.press("Cancel")
+    ada.page.goto(f"/leagues/four/play?challenge={quote(bo.name + 'x')}")
+    ada.press("Challenge")
+    expect(ada.page.locator("#problem")).to_contain_text("is not connected")
+    ada.press(f"{bo.name} human")
+    bo.press("Decline")
+    expect(ada.hint).to_have_text("No result")
+    ada.press("Back")
+
+    challenge(ada, bo, "player0")
+    for human, action in [(ada, "x0"), (bo, "o1")] * 3 + [(ada, "x0")]:
+        human.press(action)
+    expect(bo.hint).to_have_text("You lost")
+    bo.page.get_by_role("link", name="Replay").click()
+    expect(bo.page.locator("#caption")).to_contain_text("The start")
+    bo.page.keyboard.press("End")
+    expect(bo.page.locator(".text-board")).to_contain_text("x......\nxo.....\nxo.....\nxo.....")
+
+
+def test_a_card_game_shows_a_player_only_its_own_view(arrive):
+    ada, bo = arrive("poker"), arrive("poker")
+    challenge(ada, bo, "player0")
+    expect(ada.page.locator(".text-board")).to_contain_text(re.compile(r"information state: \d"))
+    assert_usable(ada.page)
+    ada.press("Bet")
+    expect(bo.hint).to_have_text("Your turn")
+    assert not any("text" in json.loads(text) for text in ada.heard + bo.heard)
+    bo.press("Pass")
+    expect(ada.hint).to_have_text("You won")
+
+
+def test_an_organisers_own_game_is_played_with_buttons(arrive):
+    ada, bo = arrive("pig"), arrive("pig")
+    challenge(ada, bo, "first")
+    expect(bo.page.locator(".text-board")).to_have_text("0 to 0, with 0 at stake")
+    ada.press("roll")
+    # Any roll but a 1 reaches this league's goal.
+    expect(bo.hint).to_have_text(re.compile("You lost|Your turn"))
