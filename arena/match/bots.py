@@ -1,7 +1,6 @@
 """The two bots, in the processes that `arena-bot connect` uses. Nothing else here knows how those work."""
 
 import re
-import socket
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import NoReturn, Self
@@ -25,8 +24,6 @@ class Bot:
         """Once it is loaded, what it plays. None for a bot that plays anything."""
         self.entrant = Entrant(Account(ord(letter), f"{letter}-{_short_name(source)}"), Kind.BOT)
         self._launcher = LauncherHandle(source)
-        # Its connections inherit this. Otherwise each turn waits 40 ms behind a result, on the bot's clock.
-        self._launcher.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._is_loaded = False
         self.pool = Pool(self._launcher)
 

@@ -62,12 +62,6 @@ class Api:
         with self.expecting_arena():
             return list(reply["games"])
 
-    async def side_names(self, league: str) -> list[str]:
-        """Empty until the league has a finished game."""
-        games = await self.finished_games(league, limit=1)
-        with self.expecting_arena():
-            return [seat["side"] for game in games for seat in game["seats"]]
-
     async def game_file(self, league: str, number: int) -> tuple[str, bytes]:
         """The name that the server suggests, which is not to be trusted, and the content."""
         response, content = await self._fetch("GET", f"{_league_path(league)}/games/{number}/file")

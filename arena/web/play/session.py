@@ -54,6 +54,7 @@ class Session:
                 "username": player.account.name,
                 "league": hall.league.name,
                 "game": hall.league.game_name,
+                "sides": hall.league.game.side_names,
                 "kind": player.kind,
                 "version": player.version,
                 "since": self.client.since,

@@ -1,7 +1,7 @@
 """A player that asks for a series of unranked games against one opponent, and then leaves."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import ClassVar
 
 from arena_client.driver import Json
@@ -23,12 +23,9 @@ class Challenger(Player):
         report: Report,
         options: Options,
         series: Series,
-        side_names: Callable[[], Awaitable[list[str]]],
     ) -> None:
-        """`side_names` gives none until the league has a finished game."""
         super().__init__(connection, pool, report, options)
         self._series = series
-        self._side_names = side_names
         self._sides_played: dict[int, str] = {}
         self._scores: list[float | None] = []
         self._is_asking = False
@@ -59,7 +56,7 @@ class Challenger(Player):
                 return
             case "welcome":
                 if self._username is None:
-                    self._tasks.create_task(self._challenge())
+                    self._tasks.create_task(self._challenge(message["sides"]))
                 self._is_asking = False  # An unanswered challenge went down with the last connection.
             case "start" if message["game"] not in self._sides_played:
                 self._sides_played[message["game"]] = message["side"]
@@ -74,15 +71,12 @@ class Challenger(Player):
         is_done = len(self._sides_played) >= self._series.games or self._refusal is not None
         return is_done or super()._leaving
 
-    async def _challenge(self) -> None:
-        sides = await self._side_names()
+    async def _challenge(self, sides: list[str]) -> None:
         while not self._leaving:
-            # Until the sides' names are known, one game at a time: the first to finish reveals them.
-            await self._until_room_for(self._options.max_games if sides else 1)
-            sides = sides or await self._side_names()
+            await self._until_room_for(self._options.max_games)
             if not self._leaving:
                 self._is_asking = True
-                side = min(sides, key=list(self._sides_played.values()).count, default=None)
+                side = min(sides, key=list(self._sides_played.values()).count)
                 self._connection.send({"type": "challenge", "opponent": self._series.opponent, "side": side})
                 await self._until(lambda: not self._is_asking)
         self._leave_if_idle()

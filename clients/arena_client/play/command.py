@@ -4,7 +4,6 @@ import asyncio
 import signal
 import sys
 from collections.abc import Callable
-from functools import partial
 
 from arena_client.api import open_api
 from arena_client.credentials import Credentials
@@ -43,8 +42,7 @@ async def _play(pool: Pool, game: str | None, proof: Credentials, options: Optio
         if options.series is None:
             player = Player(connection, pool, report, options)
         else:
-            side_names = partial(api.side_names, league)
-            player = Challenger(connection, pool, report, options, options.series, side_names)
+            player = Challenger(connection, pool, report, options, options.series)
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             # loop.add_signal_handler is not available on Windows.

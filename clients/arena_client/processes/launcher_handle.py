@@ -19,6 +19,8 @@ class LauncherHandle:
     def __init__(self, bot: str, engine_options: Sequence[str] = ()) -> None:
         self.bot = bot
         self.listener = socket.create_server((LOOPBACK, 0), backlog=512)
+        # Its connections inherit this. Otherwise each turn waits 40 ms behind a result, on the bot's clock.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.ticket = new_ticket()
         # The bot has no use for the credentials, and might log its environment.
         environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
