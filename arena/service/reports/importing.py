@@ -31,7 +31,7 @@ from arena.store.accounts import AccountStore
 
 MOST_ROWS = 250_000
 
-_ROWS_PER_PART = 500
+_ROWS_PER_PART = 250
 _LAST_TIME = 32_503_680_000
 
 
@@ -68,7 +68,7 @@ class Importer:
             raise Refusal("too_large", f"An import takes at most {MOST_ROWS:,} rows. Split the file by date.")
         async with self._importing:
             await self._enter_parts()
-            summary, rows, tournaments = await clerk.read(self._survey, order.rows)
+            summary, rows, tournaments = await clerk.read(self._survey, order.rows, clerk.now())
             if summary.problems:
                 return summary
             subject = f"{len(rows):,} result{'s' * (len(rows) != 1)}"
@@ -113,7 +113,7 @@ class Importer:
             await clerk.write(Entry(added=results, also=finish))
 
     def _survey(
-        self, engine: Engine, league: str, rows: Sequence[FileRow]
+        self, engine: Engine, league: str, rows: Sequence[FileRow], now: float
     ) -> tuple[Summary, list[FileRow], list[Tournament]]:
         if problems := [Problem(cause, row.line) for row in rows if (cause := _fault(row))]:
             return Summary(problems), [], []
@@ -121,7 +121,7 @@ class Importer:
         new = {identity: row for identity, row in offered.items() if identity not in known}
         missed = {identity.partition(":")[0] for identity in known - offered.keys()}
         names = _names(new.values())
-        holders, now = imports.holders(engine, names), self._clerk.now()
+        holders = imports.holders(engine, names)
         official = {folded(event.name) for event in self._clerk.facts.tournaments if event.official}
         tournaments = self._unregistered(self._tournaments(new.values()))
         summary = Summary(
