@@ -26,6 +26,10 @@ def is_the_servers(name: str) -> bool:
     return name == OPERATOR or name.startswith(HOUSE_PREFIX)
 
 
+def fits_basic_auth(text: str) -> bool:
+    return max(text) <= "\xff"
+
+
 def name_taken(name: str) -> Refusal:
     return Refusal("name_taken", f"The name {name} is taken.")
 
@@ -42,5 +46,5 @@ def check_text(field: str, text: str) -> None:
 def _check_credential(field: str, text: str, limit: int) -> None:
     if not 1 <= len(text) <= limit:
         raise Refusal("invalid", f"A {field} must have 1 to {limit} characters.")
-    if max(text) > "\xff":
+    if not fits_basic_auth(text):
         raise Refusal("invalid", f"A {field} must be Latin-1 text: reconchess clients can send no other.")

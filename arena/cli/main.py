@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from arena.cli import organise
+from arena.cli import controls, organise
+from arena.cli.data import backup, restore, verify
 from arena.cli.demo import demo
 from arena.cli.importing import import_results
-from arena.cli.data import backup, restore, verify
 from arena.cli.match import match
 from arena.cli.operator import admin
 from arena.cli.serve import serve
@@ -30,7 +30,7 @@ arena.add_command(restore)
 arena.add_command(verify)
 arena.add_command(demo)
 arena.add_command(import_results)
-for command in organise.commands:
+for command in (*controls.commands, *organise.commands):
     admin.add_command(command)
 
 

@@ -15,35 +15,60 @@ from urllib.request import ProxyHandler, Request, build_opener
 import msgspec
 import trio
 from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
 
+from arena.accounts.fields import OPERATOR
 from arena.accounts.tokens import digest, new_secret
 from arena.cli.logs import configure_logging
 from arena.config import default_leagues, parse_leagues, read_leagues
 from arena.league import League
-from arena.model import SetupError
+from arena.model import Refusal, SetupError
+from arena.service.admin.people import appoint
 from arena.service.ladder import open_ladder
-from arena.store.accounts import AccountStore
+from arena.store.accounts import AccountStore, Login
 from arena.store.coordination import live_nodes
-from arena.store.database import DatabaseInUse, Location, is_shared, open_beside_server, open_database
+from arena.store.database import (
+    DatabaseInUse,
+    Location,
+    first_line,
+    is_shared,
+    open_beside_server,
+    open_database,
+)
 from arena.store.nodes import read_nodes, served_configs
 from arena.web import bridge
 from arena.web.server import listen
 
-# Nobody can register a name with a colon.
-OPERATOR = "admin:command-line"
 _TOKEN_SECONDS = 3600
+_NOT_TEXT = "An argument is not UTF-8 text."
 
 
 class Api:
-    def __init__(self, url: str, secret: str) -> None:
+    def __init__(self, url: str, secret: str, engine: Engine, *, is_private: bool) -> None:
         self.url = url
+        self.is_private = is_private
+        """No server is running, and the address is gone when the command ends."""
+        self._engine = engine
         self._secret = secret
 
     def get(self, path: str) -> Any:
         return self.call("GET", path, None)
 
     def post(self, path: str, json: object = None, data: bytes | None = None) -> Any:
-        return self.call("POST", path, msgspec.json.encode(json or {}) if data is None else data)
+        try:
+            return self.call("POST", path, msgspec.json.encode(json or {}) if data is None else data)
+        except UnicodeEncodeError as error:
+            raise SetupError(_NOT_TEXT) from error
+
+    def appoint(self, name: str, reason: str, *, is_admin: bool) -> Login:
+        """The one act that has no route, so that no stolen login can do it."""
+        try:
+            with self._engine.begin() as connection:
+                return appoint(connection, time.time(), name, reason, is_admin=is_admin)
+        except Refusal as refusal:
+            raise SetupError(str(refusal)) from refusal
+        except UnicodeEncodeError as error:
+            raise SetupError(_NOT_TEXT) from error
 
     def call(self, method: str, path: str, body: bytes | None) -> Any:
         """The reply, decoded if it is JSON and otherwise as bytes. A refusal raises SetupError."""
@@ -64,6 +89,21 @@ class Api:
 @contextmanager
 def open_api(location: Location, config: Path | None) -> Iterator[Api]:
     configure_logging(logging.WARNING)
+    # A mistyped --data would otherwise close registration on a new database, and report success.
+    if isinstance(location, Path) and not (config or location.parent.is_dir()):
+        raise SetupError(
+            f"There is no database at {location}. Pass the server's --data or --database,"
+            " or make that folder to start a new one."
+        )
+    try:
+        with _open_api(location, config) as api:
+            yield api
+    except DBAPIError as error:
+        raise SetupError(f"The database failed: {first_line(error)}.") from error
+
+
+@contextmanager
+def _open_api(location: Location, config: Path | None) -> Iterator[Api]:
     with ExitStack() as stack:
         url = None
         try:
@@ -80,6 +120,8 @@ def open_api(location: Location, config: Path | None) -> Iterator[Api]:
         yield Api(
             url or stack.enter_context(_private_server(engine, _leagues(engine, config))),
             stack.enter_context(_token(engine)),
+            engine,
+            is_private=url is None,
         )
 
 

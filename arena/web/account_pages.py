@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arena.model import Account, Refusal
 from arena.web.api import NewToken, Registration, register
-from arena.web.browsers import COOKIE, remember
+from arena.web.browsers import COOKIE, SUSPENSION, remember
 from arena.web.errors import status_of
 from arena.web.rendering import page, see_other
 from arena.web.requests import CALLER, LADDER, NUMBER, read_form, signed_in, verify_password, wait_for
@@ -32,15 +32,20 @@ def _next(request: web.Request) -> str:
     return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
-def _form(request: web.Request, username: str = "", refusal: Refusal | None = None) -> web.Response:
+async def _form(
+    request: web.Request, username: str = "", refusal: Refusal | None = None, invite: str = ""
+) -> web.Response:
     status = status_of(refusal) if refusal else 200
+    policy = await wait_for(request, request.app[LADDER].office.door.policy)
     return page(
         request,
         f"account{request.path}.html",
         status,
         next=_next(request),
         username=username,
-        problem=refusal,
+        invite=invite,
+        registration=policy.mode,
+        problem=refusal or request.get(SUSPENSION),
     )
 
 
@@ -53,7 +58,7 @@ async def _welcome(request: web.Request, account: Account) -> web.Response:
 @routes.get("/sign-in")
 @routes.get("/sign-up")
 async def empty_form(request: web.Request) -> web.Response:
-    return _form(request)
+    return await _form(request)
 
 
 @routes.post("/sign-in")
@@ -62,7 +67,7 @@ async def sign_in(request: web.Request) -> web.Response:
     try:
         account = await verify_password(request, form.username.strip(), form.password)
     except Refusal as refusal:
-        return _form(request, form.username, refusal)
+        return await _form(request, form.username, refusal)
     return await _welcome(request, account)
 
 
@@ -72,7 +77,7 @@ async def sign_up(request: web.Request) -> web.Response:
     try:
         account = await register(request, form)
     except Refusal as refusal:
-        return _form(request, form.username, refusal)
+        return await _form(request, form.username, refusal, form.invite)
     return await _welcome(request, account)
 
 

@@ -26,6 +26,7 @@ class Registration(Struct):
     password: str
     email: str = ""
     affiliation: str = ""
+    invite: str = ""
 
 
 class NewToken(Struct):
@@ -33,9 +34,9 @@ class NewToken(Struct):
 
 
 async def register(request: web.Request, form: Registration) -> Account:
-    accounts = request.app[LADDER].accounts
+    door = request.app[LADDER].office.door
     return await wait_for(
-        request, accounts.register, form.username, form.password, form.email, form.affiliation
+        request, door.register, form.username, form.password, form.email, form.affiliation, form.invite
     )
 
 

@@ -1,15 +1,16 @@
 """What only browsers need: the sign-in cookie, and a guard against other sites using it."""
 
-from contextlib import suppress
-
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from arena.accounts.suspended import Suspended
 from arena.accounts.tokens import SESSION_SECONDS
 from arena.model import Refusal
 from arena.web.requests import CALLER, LADDER, Caller, wait_for
 
 COOKIE = "arena_session"
+SUSPENSION = web.RequestKey("suspension", Suspended)
+"""Set in place of `CALLER` if the cookie is a suspended account's."""
 
 
 @web.middleware
@@ -28,9 +29,16 @@ async def recognise_browser(request: web.Request, handler: Handler) -> web.Strea
         and not request.path.startswith("/static/")
         and (secret := request.cookies.get(COOKIE))
     ):
-        with suppress(Refusal):
+        try:
             token = await wait_for(request, request.app[LADDER].tokens.verify, secret)
             request[CALLER] = Caller(token.account, token)
+        except Suspended as suspension:
+            # It may still look at pages, as anyone may.
+            if "/api/" in request.path and "Authorization" not in headers:
+                raise
+            request[SUSPENSION] = suspension
+        except Refusal:
+            pass
     return await handler(request)
 
 

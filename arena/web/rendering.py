@@ -40,8 +40,9 @@ def fragment(template: str, **values: object) -> str:
 
 
 def page(request: web.Request, template: str, status: int = 200, **values: object) -> web.Response:
-    """Every page also gets `viewer`, the account that is signed in or None, and `here`, its own path."""
-    viewer = request[CALLER].account if CALLER in request else None
+    """Every page also gets `viewer` (who is signed in, or None), `is_admin`, and `here` (its own path)."""
+    viewer, token = request.get(CALLER, (None, None))
+    values = {"is_admin": token is not None and token.is_admin, **values}
     text = fragment(template, viewer=viewer, here=request.rel_url.raw_path_qs, **values)
     return web.Response(
         body=text.encode(errors="replace"),

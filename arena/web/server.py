@@ -14,7 +14,18 @@ from yarl import URL
 from arena.model import SetupError
 from arena.service.ladder import Ladder
 from arena.store.database import is_shared
-from arena.web import account_pages, api, games_api, monitoring, reconchess, rendering, reports, site, watch
+from arena.web import (
+    account_pages,
+    admin,
+    api,
+    games_api,
+    monitoring,
+    reconchess,
+    rendering,
+    reports,
+    site,
+    watch,
+)
 from arena.web.addresses import PROXIES, Network
 from arena.web.bridge import in_asyncio
 from arena.web.browsers import recognise_browser
@@ -29,6 +40,7 @@ from arena.web.throttle import Throttle
 
 _ROUTES: list[Sequence[web.AbstractRouteDef]] = [
     account_pages.routes,
+    admin.routes,
     api.routes,
     endpoint.routes,
     games_api.routes,

@@ -8,8 +8,11 @@ from arena_client.errors import ClientError, Unauthorized
 from arena_client.logins import LoginFile
 
 
-async def register(server: str, username: str, password: str, email: str, affiliation: str) -> None:
+async def register(
+    server: str, username: str, password: str, email: str, affiliation: str, invite: str = ""
+) -> None:
     account = {"username": username, "password": password, "email": email, "affiliation": affiliation}
+    account["invite"] = invite
     async with open_api(server) as api:
         await api.register({key: value for key, value in account.items() if value})
 

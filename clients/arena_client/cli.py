@@ -67,7 +67,8 @@ def main() -> None:
 @_username
 @click.option("--email", default="", help="For the organisers to reach you.")
 @click.option("--affiliation", default="", help="Your team, university or company.")
-def register(server: str, username: str, email: str, affiliation: str) -> None:
+@click.option("--invite", default="", metavar="CODE", help="If the organiser asks for one.")
+def register(server: str, username: str, email: str, affiliation: str, invite: str) -> None:
     """Create an account and log in.
 
     The password comes from ARENA_PASSWORD or a prompt.
@@ -77,7 +78,7 @@ def register(server: str, username: str, email: str, affiliation: str) -> None:
     from arena_client import accounts, credentials
 
     password = credentials.ask_password(username, confirm=True)
-    asyncio.run(accounts.register(server, username, password, email, affiliation))
+    asyncio.run(accounts.register(server, username, password, email, affiliation, invite))
     say(f"Registered {username} on {server}.")
     asyncio.run(accounts.log_in(server, username, password))
     say("The login is saved.")

@@ -13,7 +13,6 @@ from arena.store.registration import Mode, Policy, read_policy, save_policy
 # None that is mistaken for another when read off a slide.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 _CODE = re.compile(r"invite(-[a-z0-9]{4}){3}", re.IGNORECASE)
-CLOSED = "Registration is closed. Ask the organiser for an account."
 
 
 class Door:
@@ -40,7 +39,7 @@ class Door:
         return await self._logbook.transact(work)
 
     async def register(self, name: str, password: str, email: str, affiliation: str, invite: str) -> Account:
-        """`rc-register` has no field for a code, so one is also taken out of the affiliation, which is public."""
+        """`rc-register` has no field for a code, so it goes in the affiliation, and is cut out of that."""
         if found := _CODE.search(affiliation):
             invite, affiliation = (
                 invite or found[0],
@@ -48,7 +47,7 @@ class Door:
             )
         mode, code = await self.policy()
         if mode is Mode.CLOSED:
-            raise Refusal("forbidden", CLOSED)
+            raise Refusal("forbidden", "Registration is closed. Ask the organiser for an account.")
         if mode is Mode.INVITE:
             if not invite.strip():
                 raise Refusal("forbidden", "Registration needs an invite code. Ask the organiser for it.")

@@ -13,6 +13,8 @@ from arena.service.admin.roster_file import Entry, RosterFile, read_roster
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.students import Student, drop_student, read_students, save_student
 
+_MOST_NAMED = 20
+
 
 class Terms(Struct, forbid_unknown_fields=True):
     dry_run: bool = False
@@ -26,11 +28,20 @@ class Summary(Struct):
 
     problems: list[str]
     columns: dict[str, str]
+    dry_run: bool = False
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     absent: list[str] = []
     """The ids of students who stay on the roster, though the file lacks them."""
+
+    def sentences(self) -> Iterator[str]:
+        counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."
+        yield f"A dry run, which would leave: {counts}" if self.dry_run else f"Students: {counts}"
+        yield f"Read {', '.join(f'{heading!r} as the {field}' for field, heading in self.columns.items())}."
+        if self.absent:
+            more = ", …" * (len(self.absent) > _MOST_NAMED)
+            yield f"Not in the file, and still on the roster: {', '.join(self.absent[:_MOST_NAMED])}{more}."
 
 
 class Enrolment:
@@ -65,7 +76,10 @@ class Enrolment:
                 [str(each) for each in sorted(problems, key=lambda each: each.line or 0)], file.columns
             )
         summary = Summary(
-            [], file.columns, absent=sorted(known.keys() - {each.roster_id for each in file.entries})
+            [],
+            file.columns,
+            terms.dry_run,
+            absent=sorted(known.keys() - {each.roster_id for each in file.entries}),
         )
         for entry in file.entries:
             old = known.get(entry.roster_id) or Student(entry.roster_id, "", "")

@@ -13,7 +13,7 @@ from arena.results_file import BadFile, Problem
 from arena.results_file.sheets import _MOST_TITLE_LINES, _SEPARATORS, Line, _csv_lines
 from bayeselo.readers.text import quoted
 
-MOST_BYTES = 2 << 20
+MOST_MIB = 2
 MOST_STUDENTS = 5000
 
 # The best first: Canvas, for one, has an ID of its own beside the registrar's SIS User ID.

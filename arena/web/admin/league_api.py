@@ -1,0 +1,87 @@
+"""A league's controls in the JSON API, and its frozen standings."""
+
+from datetime import UTC, datetime
+
+from aiohttp import web
+
+from arena.model import Json
+from arena.service.admin.controls import SPECTATORS_LAG_SECONDS
+from arena.service.admin.overview import survey
+from arena.service.admin.sheets import standings_csv
+from arena.service.hall import Hall
+from arena.web.admin.orders import Deadline, Order
+from arena.web.admin.replies import download
+from arena.web.requests import loaded_hall_of, organiser, read_body, reply, wait_for
+
+routes = web.RouteTableDef()
+
+
+def _state(hall: Hall) -> Json:
+    is_paused, deadline = hall.controls.settings
+    return {
+        "is_paused": is_paused,
+        "running_games": len(hall.tables.running),
+        "deadline": None if deadline is None else datetime.fromtimestamp(deadline, UTC),
+        "is_frozen": hall.controls.is_frozen,
+    }
+
+
+@routes.get("/api/v1/leagues/{league}/admin/overview")
+async def overview(request: web.Request) -> web.Response:
+    await organiser(request)
+    hall = await loaded_hall_of(request)
+    found = await wait_for(request, survey, hall)
+    return reply({**_state(hall), "games_to_list": found.games_to_list, "players": found.players})
+
+
+@routes.post("/api/v1/leagues/{league}/admin/pause")
+@routes.post("/api/v1/leagues/{league}/admin/resume")
+async def set_paused(request: web.Request) -> web.Response:
+    admin, order, hall = (
+        await organiser(request),
+        await read_body(request, Order),
+        await loaded_hall_of(request),
+    )
+    await wait_for(request, hall.controls.set_paused, admin, request.path.endswith("/pause"), order.reason)
+    return reply(_state(hall))
+
+
+@routes.post("/api/v1/leagues/{league}/admin/freeze")
+async def freeze(request: web.Request) -> web.Response:
+    admin, order, hall = (
+        await organiser(request),
+        await read_body(request, Deadline),
+        await loaded_hall_of(request),
+    )
+    await wait_for(request, hall.controls.set_deadline, admin, order.at, order.reason)
+    return reply(_state(hall))
+
+
+@routes.post("/api/v1/leagues/{league}/admin/unfreeze")
+async def unfreeze(request: web.Request) -> web.Response:
+    admin, order, hall = (
+        await organiser(request),
+        await read_body(request, Order),
+        await loaded_hall_of(request),
+    )
+    await wait_for(request, hall.controls.set_deadline, admin, None, order.reason)
+    return reply(_state(hall))
+
+
+@routes.get("/api/v1/leagues/{league}/admin/frozen.csv")
+@routes.get("/leagues/{league}/admin/frozen.csv")
+async def export(request: web.Request) -> web.Response:
+    await organiser(request)
+    hall = await loaded_hall_of(request)
+    text = standings_csv(await wait_for(request, hall.controls.frozen))
+    return download(text, f"{hall.league.name}-standings.csv", for_excel=not request.path.startswith("/api/"))
+
+
+@routes.get("/api/v1/leagues/{league}/frozen")
+async def frozen_standings(request: web.Request) -> web.Response:
+    frozen = await wait_for(request, (await loaded_hall_of(request)).controls.frozen, SPECTATORS_LAG_SECONDS)
+    tables = [
+        {"name": table.name, "games": table.games, "rows": [line.placing for line in lines]}
+        for table, lines in frozen.tables
+    ]
+    return reply({"deadline": datetime.fromtimestamp(frozen.deadline, UTC), "tables": tables})
