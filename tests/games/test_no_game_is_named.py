@@ -34,6 +34,12 @@ def test_no_other_module_names_a_game():
     assert {path: names for path, names in named.items() if names} == {}
 
 
+def test_no_template_script_or_stylesheet_names_a_game():
+    files = [path for folder in ("templates", "static") for path in (SERVER / "web" / folder).rglob("*.*")]
+    assert SERVER / "web" / "static" / "watch" / "play.js" in files
+    assert [str(path) for path in files if GAME.search(path.read_text(encoding="utf-8"))] == []
+
+
 @pytest.mark.parametrize(
     "source",
     ["import chess", "from arena.games.rbc import x", "x = game == 'openspiel:go'", "games.RbcState()"],

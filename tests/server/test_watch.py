@@ -3,6 +3,7 @@
 import pytest
 
 from tests.server.clients import PlaySocket, lose, socket_game, stock_game
+from tests.server.reporters import enrol
 
 GAMES = "/leagues/rbc/games"
 
@@ -66,6 +67,26 @@ async def test_a_spectator_of_a_game_with_secrets_hears_only_the_turn_number(are
         {"type": "turn", "turn": 2},
         {"type": "end", "has_result": True},
     ]
+
+
+async def test_a_spectator_cannot_time_a_secret_action_by_waiting_for_its_write(arena, spectate):
+    white, _, game = await socket_game(arena)
+    before = (await get(arena, f"{GAMES}/{game}")).text
+    with arena.disk_stalled():
+        await white.send("act", game=game, number=0, action="e7")
+        await white.unread("result")
+        assert (await get(arena, f"{GAMES}/{game}")).text == before
+        await (await spectate(game)).next("turn", turn=1)
+        assert await white.unread("result") == []
+
+
+@pytest.mark.league(rules="heroes")
+async def test_a_reported_game_leads_to_its_result(arena):
+    ann, bob = await enrol(arena, "ann", "bob")
+    [number] = (await ann.beat(bob))["results"]
+    assert (await get(arena, f"{GAMES}/{number}")).url.endswith(f"/leagues/rbc/results/{number}")
+    assert (await get(arena, f"{GAMES}/{number + 1}")).status_code == 404
+    assert (await get(arena, "/leagues/rbc/play")).status_code == 404
 
 
 async def test_the_turn_number_waits_for_the_clock_to_be_pressed(arena):

@@ -112,6 +112,7 @@ def challenge(sender, receiver, side, answer="Accept"):
     sender.press("Challenge")
     expect(receiver.page.locator("#offer")).to_contain_text(f"{sender.name} (human) challenges you")
     receiver.press(answer)
+    expect(sender.page.locator("#game")).to_be_visible()
     return sender.page.locator("#replay").get_attribute("href")
 
 
@@ -169,6 +170,7 @@ def test_secrets_are_kept_until_the_game_becomes_a_replay(arrive, page, server):
     for key in ["ArrowUp"] * 5 + ["Enter"]:
         white.page.keyboard.press(key)
     white.sees("e8", "k")
+    expect(white.hint).to_contain_text("Move")
     for key in ["ArrowDown"] * 2 + ["n"] + ["ArrowDown"] * 3 + ["Enter", "ArrowUp", "ArrowUp", "Enter"]:
         white.page.keyboard.press(key)
     white.sees("e4", "P")
@@ -179,6 +181,7 @@ def test_secrets_are_kept_until_the_game_becomes_a_replay(arrive, page, server):
     assert (len(black.squares("aimed")), black.squares("sensed")) == (6, [])
     black.square("a2").tap()
     black.sees("a1", "R")
+    expect(black.hint).to_contain_text("Move")
     black.square("d7").tap()
     black.square("c6").tap()
     expect(black.news).to_contain_text("nothing moved")
@@ -200,6 +203,7 @@ def test_secrets_are_kept_until_the_game_becomes_a_replay(arrive, page, server):
     seen = [each["result"]["seen"] for each in told if "seen" in each.get("result", ())]
     assert [sorted(window) for window in seen] == [["a1", "a2", "a3", "b1", "b2", "b3"], []]
     assert not re.search('e2e4|d1h5|h5f7|"Q"|fen|text|opponent_seconds', "".join(black.heard))
+    expect(page.locator("#turn")).to_have_text("3")
     assert [json.loads(text) for text in spectator.heard] == [{"type": "turn", "turn": n} for n in (1, 2, 3)]
     assert [url for url in responses if "/static/" not in url] == [server.url + address]
 
@@ -235,6 +239,7 @@ def test_an_open_game_moves_on_screen_through_a_restart_and_a_second_tab(arrive,
     black.sees("a7", "P")
     page.goto(server.url + address)
     expect(page.locator("#seat-0 .clock.running")).to_be_visible()
+    expect(white.hint).to_have_text("Your move")
     white.click("e1", "g1")
     spectator.sees("f1", "R")
     expect(page.locator("#seat-1 .clock.running")).to_be_visible()

@@ -1,7 +1,7 @@
 """One running game, worked out once for all who watch it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -40,7 +40,7 @@ class _Broadcast:
                     await self._tell_frames(glance)
                     await asyncio.sleep(_REST_SECONDS)
                 else:
-                    self._tell_turn(glance)
+                    self.tell_turn(glance, self.told)
         except Exception:
             match = self._table.match
             log.exception("a game could not be shown", league=match.league, game=match.number)
@@ -53,10 +53,10 @@ class _Broadcast:
             socket.send(message)
             socket.close(WSCloseCode.OK)
 
-    def _tell_turn(self, glance: Glance) -> None:
+    def tell_turn(self, glance: Glance, sockets: Iterable[Socket]) -> None:
         message = msgspec.json.encode({"type": "turn", "turn": glance.turn})
-        for socket, told in self.told.items():
-            if told != glance.turn:
+        for socket in sockets:
+            if self.told[socket] != glance.turn:
                 self.told[socket] = glance.turn
                 socket.send(message)
 
@@ -84,12 +84,14 @@ _on_air: dict[Table, _Broadcast] = {}
 
 
 @contextmanager
-def watching(table: Table, socket: Socket) -> Iterator[None]:
+def watching(table: Table, socket: Socket, glance: Glance) -> Iterator[None]:
     """The game must be public."""
     if (broadcast := _on_air.get(table)) is None:
         broadcast = _on_air[table] = _Broadcast(table)
         table.watchers.append(broadcast.changed.set)
     broadcast.told[socket] = None
+    if not (table.referee.game.perfect_information or glance.ending):
+        broadcast.tell_turn(glance, [socket])
     broadcast.changed.set()
     try:
         yield

@@ -15,7 +15,7 @@ from arena.web.requests import NUMBER, hall_of, wait_for
 from arena.web.sockets import open_socket
 from arena.web.watch.boards import board_links
 from arena.web.watch.broadcast import watching
-from arena.web.watch.glance import Glance, glance_at
+from arena.web.watch.glance import Glance, first_glance
 from arena.web.watch.reel import Reel
 
 routes = web.RouteTableDef()
@@ -59,17 +59,18 @@ async def frames(request: web.Request) -> web.Response:
 
 @routes.get(f"{_GAME}/live", allow_head=False)
 async def live(request: web.Request) -> web.StreamResponse:
-    table, _ = await _public_game(request)
+    table, glance = await _public_game(request)
     async with open_socket(request) as socket:
-        with watching(table, socket):
+        with watching(table, socket, glance):
             while await socket.receive() is not None:
                 pass
     return socket.response
 
 
 async def _public_game(request: web.Request) -> tuple[Table, Glance]:
-    table = await wait_for(request, hall_of(request).tables.find, int(request.match_info["number"]))
-    if table is None or not (glance := await glance_at(table)).is_public:
+    hall = hall_of(request)
+    table = await wait_for(request, hall.tables.find, int(request.match_info["number"]))
+    if table is None or not (glance := await first_glance(hall, table)).is_public:
         raise Refusal("not_found", "This league has no game with that number.")
     return table, glance
 

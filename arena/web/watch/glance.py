@@ -1,11 +1,11 @@
 """What a spectator may know of a game at one moment."""
 
 import asyncio
-from itertools import groupby
 from typing import NamedTuple
 
 from arena.model import SIDES, Ending
-from arena.referee import Referee
+from arena.service.gallery import gallery_of, turn_number
+from arena.service.hall import Hall
 from arena.service.table import Table
 
 
@@ -13,11 +13,20 @@ class Glance(NamedTuple):
     is_public: bool
     ending: Ending | None
     turn: int
-    events: int
+    events: int = 0
     """How much of the log is on disk."""
-    clocks: list[float] | None
-    running: int | None
+    clocks: list[float] | None = None
+    running: int | None = None
     """The side whose clock runs."""
+
+
+async def first_glance(hall: Hall, table: Table) -> Glance:
+    """Of a running game with secrets it is answered at once: a wait would show that someone is acting."""
+    gallery = gallery_of(hall)
+    if not table.referee.game.perfect_information and table in gallery.taken_up():
+        [running] = gallery.describe([table])
+        return Glance(is_public=True, ending=None, turn=running.turn)
+    return await glance_at(table)
 
 
 async def glance_at(table: Table) -> Glance:
@@ -37,15 +46,8 @@ def _glance(table: Table) -> Glance:
     return Glance(
         is_public=referee.ending.is_result if referee.ending else all(referee.taken),
         ending=referee.ending,
-        turn=_turn_number(referee),
+        turn=turn_number(referee),
         events=len(referee.log),
         clocks=[table.seconds_left(side) for side in SIDES] if clock.control else None,
         running=clock.side if referee.started else None,
     )
-
-
-def _turn_number(referee: Referee) -> int:
-    """It changes when the clock is pressed, which both players know of, and at no action within a turn."""
-    actors = [event.side for event in referee.log if event.side is not None and event.action is not None]
-    turns = sum(1 for _ in groupby([*actors, referee.clock.side]))
-    return (turns + 1) // 2
