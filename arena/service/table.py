@@ -48,6 +48,8 @@ class Table:
         self._waiting: deque[Callable[[], None]] = deque()
         self._ending_written = self._ending_told = referee.ending is not None
         self._grace_until: float | None = None
+        self._absent: set[Side] = set()
+        """Not heard from since a restart."""
 
     @property
     def stored(self) -> bool:
@@ -94,7 +96,7 @@ class Table:
         self._judge(lambda _: self.referee.set_up(opening))
 
     def resume(self, events: list[Event]) -> None:
-        """After a restart the clock waits a while for the side on turn, so that downtime costs it nothing."""
+        """After a restart the clock waits a while for each side, so that downtime costs it nothing."""
         self._events_written = len(events)
         try:
             for event in events:
@@ -102,11 +104,13 @@ class Table:
         except Exception:
             self.fail()
         self._write_ending()
+        self._absent = set(SIDES)
         if self.referee.started:
             self._wait_for_players()
 
     def attend(self, side: Side) -> None:
         """Note that the side is here."""
+        self._absent.discard(side)
         if self._grace_until is not None and self.referee.has_turn(side):
             self._end_grace()
 
@@ -178,10 +182,11 @@ class Table:
         if self._acted_at is not None:
             action_seconds(self.match.league).observe(time.perf_counter() - self._acted_at)
             self._acted_at = None
-        if self._grace_until is None:
-            self._run_clock()
-        else:
+        if self._absent and any(map(self.referee.has_turn, self._absent)):
             self._wait_for_players()
+        else:
+            self._grace_until = None
+            self._run_clock()
         for watcher in list(self.watchers):
             self._call(watcher)
         if self.stored and self.referee.ending and not self._ending_told:
@@ -206,8 +211,10 @@ class Table:
         self._alarm.set(self._grace_until)
 
     def _end_grace(self) -> None:
+        self._absent.discard(self.referee.clock.side)
         self._grace_until = None
-        self._run_clock()
+        if self.stored:
+            self._run_clock()
 
     def _ring(self) -> None:
         if not self.stored:
