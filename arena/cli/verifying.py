@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from urllib.request import ProxyHandler, build_opener
 
 import click
+import msgspec
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-from arena.cli.operator_api import Api
 from arena.config import parse_leagues
 from arena.model import Json, SetupError
 from arena.service.verification import check_games, check_ratings
@@ -22,6 +23,8 @@ from arena.store.database import (
     open_beside_server,
 )
 from arena.store.nodes import Peer, read_nodes, served_configs
+
+_ANSWER_SECONDS = 120
 
 
 def verify_database(location: Location) -> int:
@@ -45,7 +48,7 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
         if problem:
             yield f"game {number}: {problem}"
     node = next((node for node in _serving(location, engine) if name in node.leagues), None)
-    published = partial(Api(node.address, "").get, f"/api/v1/leagues/{name}/standings") if node else None
+    published = partial(_published, node, name) if node else None
     try:
         [league] = parse_leagues({"leagues": {name: config}})
         yield from check_ratings(engine, league, published)
@@ -57,6 +60,15 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
     else:
         against = f"those published at {node.address}" if node else "those that a server would load"
         _say(f"{name}: games checked: {games:,}. Ratings rebuilt and compared with {against}.")
+
+
+def _published(node: Peer, league: str) -> Json:
+    address = f"{node.address}/api/v1/leagues/{league}/standings"
+    try:
+        with build_opener(ProxyHandler({})).open(address, timeout=_ANSWER_SECONDS) as response:
+            return msgspec.json.decode(response.read(), type=Json)
+    except OSError as error:
+        raise SetupError(f"the server at {node.address} does not answer: {error}") from error
 
 
 def _serving(location: Location, engine: Engine) -> list[Peer]:

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +43,8 @@ def back_up(location: Location, path: Path, *, replace: bool = False) -> Counter
             connection.exec_driver_sql("BEGIN")
         if (revision := revision_of(connection)) is None:
             raise SetupError(f"Arena has never used {describe(location)}.")
-        contents = (rows for table in _tables_at(revision) for rows in _read(connection, table))
-        write_backup(path, Header(revision, time.time()), _counting(contents, counts), replace=replace)
+        with closing(_read_all(connection, revision)) as contents:
+            write_backup(path, Header(revision, time.time()), _counting(contents, counts), replace=replace)
     return counts
 
 
@@ -97,6 +97,11 @@ def _tables_at(revision: str) -> list[Table]:
     return [table for table in schema.sorted_tables if table.name != _ALEMBIC_TABLE]
 
 
+def _read_all(connection: Connection, revision: str) -> Generator[Rows]:
+    for table in _tables_at(revision):
+        yield from _read(connection, table)
+
+
 def _read(connection: Connection, table: Table) -> Iterator[Rows]:
     at_once = _ROWS_AT_ONCE
     for column in table.c:
@@ -106,7 +111,7 @@ def _read(connection: Connection, table: Table) -> Iterator[Rows]:
     query = select(*map(_as_stored, table.c)).order_by(*table.primary_key)
     with connection.execute(query.execution_options(yield_per=at_once)) as result:
         for rows in result.partitions():
-            yield Rows(table.name, [str(column.name) for column in table.c], [list(row) for row in rows])
+            yield Rows(str(table.name), [str(column.name) for column in table.c], [list(row) for row in rows])
 
 
 def _as_stored(column: sa.Column[Any]) -> sa.ColumnElement[Any]:

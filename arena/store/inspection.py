@@ -1,8 +1,8 @@
 """The bare rows of a league's games, for checking them. These block."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import Engine, func, select
 
@@ -34,7 +34,7 @@ def summaries(engine: Engine, league: str) -> Iterator[Summary]:
     query = query.select_from(_matches.outerjoin(_seats)).where(_matches.c.league == league)
     for first in range(1, mark(engine, league).last_number + 1, _GAMES_AT_ONCE):
         page = query.where(_matches.c.number.between(first, first + _GAMES_AT_ONCE - 1))
-        scores = defaultdict(list)
+        scores: dict[Sequence[Any], list[float | None]] = defaultdict(list)
         with engine.connect() as connection:
             for row in connection.execute(page.order_by(_matches.c.number, _seats.c.position)):
                 scores[row[:4]] += [] if row.position is None else [row.score]

@@ -2,22 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
-import trio
 from sqlalchemy import Engine
 
 from arena.league import League
-from arena.model import Account, Json
-from arena.ratings import Book, Constants, Facts, Result, Standings, as_json
-from arena.service.ledger import Ledger
-from arena.service.players import Roster
-from arena.service.timekeeper import Timekeeper
+from arena.model import Json
+from arena.ratings import Book, Constants, Facts, Result, as_json
+from arena.service.ledger import _enter_past
 from arena.store.facts import read_facts
 from arena.store.inspection import Mark, mark
-from arena.store.journal import Journal
 from arena.store.leagues import open_league
-from arena.store.nodes import Fence
 from arena.store.results import read_past, read_results
 
 # A fit that starts from the last one stops at a slightly different point.
@@ -44,13 +39,13 @@ def _compare(engine: Engine, league: League, published: Callable[[], Json] | Non
     versions = {bot.account: bot.version for bot in open_league(engine, league.name).bots}
     facts = read_facts(engine, league.name)
 
-    game = league.game
-    book = league.rule_set.open_book(Constants(game.advantage, game.drawelo) if league.is_refereed else None)
-    book.set_facts(facts)
+    book, as_loaded = _open_book(league, facts), _open_book(league, facts)
     for result in read_past(engine, league.name, *settled, in_full=True).results:
         book.add(result)
     rebuilt = book.standings(now, versions)
-    loaded = trio.run(_as_loaded, engine, league, settled, facts, now, versions)
+    # A server reads totals in place of single results where it can.
+    _enter_past(read_past(engine, league.name, *settled, in_full=not league.rule_set.fitted), as_loaded)
+    loaded = as_loaded.standings(now, versions)
     differences = list(_differences(as_json(rebuilt), as_json(loaded), "a server would load"))
     if shown is not None:
         # The server has heard of the later results in the order that they ended, up to some point.
@@ -68,21 +63,11 @@ def _results_since(engine: Engine, league: str, settled: Mark) -> list[Result]:
     return sorted(read_results(engine, league, numbers).values(), key=lambda result: result.played_at)
 
 
-async def _as_loaded(
-    engine: Engine, league: League, settled: Mark, facts: Facts, now: float, versions: Mapping[Account, int]
-) -> Standings:
-    """Through the server's own ledger, which may read totals in place of single results."""
-
-    def rate(book: Book) -> Standings:
-        book.set_facts(facts)
-        return book.standings(now, versions)
-
-    never_run = Journal(engine, Fence(league.name, epoch=-1), trio.CapacityLimiter(1))
-    async with trio.open_nursery() as nursery:
-        timekeeper = Timekeeper(nursery)
-    ledger = Ledger(league, Roster(league.name, [], never_run), timekeeper)
-    await ledger.load(engine, *settled)
-    return await ledger.bookkeeper.ask(rate)
+def _open_book(league: League, facts: Facts) -> Book:
+    game = league.game
+    book = league.rule_set.open_book(Constants(game.advantage, game.drawelo) if league.is_refereed else None)
+    book.set_facts(facts)
+    return book
 
 
 def _differences(rebuilt: Json, other: Json, source: str) -> Iterator[str]:
