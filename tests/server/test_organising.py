@@ -102,6 +102,7 @@ async def test_an_organiser_cannot_settle_a_game_of_their_own(arena):
 
 
 @heroes
+@pytest.mark.both_databases
 async def test_a_tournament_is_registered_played_and_won(arena):
     ann, bob, boss = await enrol(arena, "ann", "bob", "boss")
     assert "rules" in (await boss.act("tournaments", 400, name="Cup"))["message"]
@@ -193,6 +194,7 @@ async def test_an_import_that_the_server_stops_in_is_finished_at_the_next_start(
 
 
 @opleague
+@pytest.mark.both_databases
 async def test_an_import_names_what_an_organiser_should_check(arena):
     [boss] = await enrol(arena, "boss")
     header = "played_at,player1,player2,result,ending\n"

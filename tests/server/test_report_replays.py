@@ -14,6 +14,7 @@ async def download(arena, number, index=0):
     return await arena.anyone.raw("GET", (await result(arena, number))["replays"][index]["path"])
 
 
+@pytest.mark.both_databases
 async def test_a_replay_makes_a_result_count_and_downloads_unchanged(arena):
     ann, bob, eve = await enrol(arena, "ann", "bob", "eve")
     await ann.beat(bob)

@@ -125,7 +125,8 @@ async def test_in_a_team_game_only_the_other_side_confirms(arena):
     await bob.answer("confirm", match, 403)
     assert (await bob.post(f"{API}/reports", game, 201))["status"] == "awaiting"
     await cat.answer("confirm", match)
-    assert (await dan.post(f"{API}/reports", game, 201))["match"] == 1
+    await arena.wait(601)
+    assert (await dan.post(f"{API}/reports", game, 201))["match"] == 2
     await ratings_become(arena, {"ann": 770, "bob": 770, "cat": 740, "dan": 740})
     assert (await arena.anyone.raw("GET", f"{SITE}/results/1")).text.count(">won<") == 2
 

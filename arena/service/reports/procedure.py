@@ -65,7 +65,9 @@ def find_match(
     agreeing = [
         meeting
         for meeting in unanswered
-        if agree(_first(meeting)[1], claim) and not meeting.said(account, Verb.CONTEST)
+        if agree(_first(meeting)[1], claim)
+        and not meeting.said(account, Verb.CONTEST)
+        and _takes_late_report(meeting, now)
     ]
     opened = [meeting for meeting in fitting if is_open(meeting, now)]
     for meeting in (*agreeing, *opened):
@@ -85,6 +87,13 @@ def find_match(
                 "Confirm or contest that first.",
             )
     return None
+
+
+def _takes_late_report(meeting: Meeting, now: float) -> bool:
+    """Well after a match was decided, the same result again is more likely a rematch."""
+    if meeting.status is Status.CONFIRMED:
+        return now - meeting.statements[-1].at < RESEND_SECONDS
+    return meeting.status is not Status.SETTLED
 
 
 def _is_of_its_kind(meeting: Meeting, account: Account, report: Report) -> bool:

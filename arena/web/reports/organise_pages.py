@@ -12,7 +12,7 @@ from arena.service.reports.organising import Registration, SeasonEnd, Settlement
 from arena.web.rendering import see_other
 from arena.web.reports.fields import convert, read_fields
 from arena.web.reports.organise_api import LogQuery
-from arena.web.reports.pages import is_organiser, league_page
+from arena.web.reports.pages import league_page
 from arena.web.reports.paths import PAGE, home
 from arena.web.requests import loaded_hall_of, organiser, read_query, wait_for
 
@@ -34,7 +34,6 @@ async def log(request: web.Request) -> web.Response:
         acts=acts[: query.limit],
         has_more=len(acts) > query.limit,
         tournaments=hall.reports.clerk.facts.tournaments,
-        organises=await is_organiser(request),
     )
 
 

@@ -17,7 +17,7 @@ from arena.web.rendering import page, see_other
 from arena.web.reports.fields import read_fields
 from arena.web.reports.paths import ANSWER, PAGE, RESULT, home, number_in
 from arena.web.reports.report_form import Form, filled_from, opening_in, report_in
-from arena.web.requests import CALLER, LADDER, loaded_hall_of, read_query, signed_in, wait_for
+from arena.web.requests import CALLER, loaded_hall_of, read_query, signed_in, wait_for
 
 routes = web.RouteTableDef()
 
@@ -35,11 +35,6 @@ def league_page(
     status, reporting = status_of(refusal) if refusal else 200, hall.reports.clerk.reporting
     values |= {"league": hall.league, "base": home(request), "reporting": reporting, "problem": refusal}
     return page(request, f"reports/{name}.html", status, **values)
-
-
-async def is_organiser(request: web.Request) -> bool:
-    accounts = request.app[LADDER].accounts
-    return CALLER in request and await wait_for(request, accounts.is_admin, request[CALLER].account)
 
 
 async def _unrefereed_hall(request: web.Request) -> Hall:
@@ -144,5 +139,4 @@ async def result_page(request: web.Request, refusal: Refusal | None = None) -> w
         may_attach=viewer and replays.may_attach(record.result, viewer, record.replays),
         most_mib=replays.MOST_MIB,
         is_repeat="repeated" in request.query,
-        organises=await is_organiser(request),
     )
