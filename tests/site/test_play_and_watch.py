@@ -254,8 +254,10 @@ def test_an_open_game_moves_on_screen_through_a_restart_and_a_second_tab(arrive,
     second.page.goto("/leagues/open/play")
     expect(black.page.get_by_text("You are playing in another tab")).to_be_visible()
     second.sees("f1", "R")
+    black.page.bring_to_front()
     black.press("Play here instead")
     expect(second.page.get_by_text("You are playing in another tab")).to_be_visible()
+    second.page.close()
 
     expect(black.hint).to_have_text("Your move")
     start, end = [black.square(name).bounding_box() for name in ("h7", "h6")]
