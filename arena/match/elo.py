@@ -52,8 +52,10 @@ def estimate(pairs: PairCounts) -> Estimate:
     for_low = _posterior(pairs, won=min(1, trust * observed), lost=1) if observed > 0 else None
     for_high = _posterior(pairs, won=1, lost=min(1, trust * (1 - observed))) if observed < 1 else None
     tail = (1 - CONFIDENCE) / 2
+    # A clean sweep has no finite Elo. It is shown as the next best score, which has one draw in it.
+    one_draw = 0.25 / sum(pairs.values())
     return Estimate(
-        elo=elo_of(observed if 0 < observed < 1 else points_for / (points_for + points_against)),
+        elo=elo_of(min(max(observed, one_draw), 1 - one_draw)),
         low=None if for_low is None else elo_of(float(betaincinv(*for_low, tail))),
         high=None if for_high is None else elo_of(float(betaincinv(*for_high, 1 - tail))),
         superiority=float(betainc(points_against, points_for, 0.5)),

@@ -56,6 +56,11 @@ def test_samples_without_variance_are_finite_and_unsure(count):
     assert drawn.superiority == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("count", [1, 2, 50])
+def test_winning_every_game_shows_no_less_elo_than_drawing_one(count):
+    assert estimate({1: count}).elo == pytest.approx(estimate({1: count - 1, 0.75: 1}).elo)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("elo", "count"), [(400, 1), (0, 2), (100, 10), (400, 10), (400, 50), (30, 200)])
 def test_the_interval_covers_the_truth(kind, elo, count):
