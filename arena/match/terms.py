@@ -28,6 +28,8 @@ def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
         [league] = parse_leagues({"leagues": {_NAME: {"game": next(iter(known.values()), None), **settings}}})
     except SetupError as error:
         raise SetupError(str(error).removeprefix(f"leagues.{_NAME}").lstrip(".: ")) from None
+    if not league.is_refereed:
+        raise SetupError(f"Bots cannot play {league.game_name}. Give --game: {', '.join(game_names())}.")
     for letter, game in known.items():
         if game != league.game_name:
             raise SetupError(f"{letter} plays {game}, not {league.game_name}.")

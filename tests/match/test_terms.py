@@ -23,6 +23,7 @@ def test_the_game_comes_from_either_bot_or_the_settings():
         ({}, ("rbc", "chess"), "A plays rbc, but B plays chess."),
         ({}, (None, None), "These bots do not say what they play. Add --game"),
         ({"game": "chess"}, (None, "rbc"), "B plays rbc, not chess."),
+        ({"game": "none"}, (None, None), "Bots cannot play none. Give --game"),
         ({"clock": "fast"}, ("rbc", "rbc"), 'clock cannot be "fast"'),
         ({"book": "a.pgn"}, ("rbc", "rbc"), "book is not a setting"),
     ],
