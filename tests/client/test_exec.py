@@ -68,6 +68,7 @@ def first_action(script, seconds_left=None):
         ("exit 3", "exited with status 3"),
         ("echo Hello", """printed 'Hello' in place of {"type": "ready"}.*standard error"""),
         (READY + "kill -9 $$", "killed by signal 9"),
+        (READY + "sleep 300 & exit 4", "exited with status 4"),
         (READY + "yes", "printed 'y'"),
         (READY + "yes ''", "printed ''"),
         (READY + "cat /dev/zero", "more than 65,536 bytes"),

@@ -45,6 +45,8 @@ class Child:
         assert self._process.stdout is not None
         self._input, self._output = self._process.stdin, self._process.stdout
         self._overdue: str | None = None
+        self._undertaker = threading.Thread(target=self._clear_up_after_exit, daemon=True)
+        self._undertaker.start()
 
     @contextmanager
     def limit(self, seconds: float, complaint: str) -> Iterator[None]:
@@ -102,10 +104,15 @@ class Child:
 
     def close(self) -> None:
         self._kill()
-        self._process.wait()
+        self._undertaker.join()
         self._output.close()
         with suppress(OSError):
             self._input.close()
+
+    def _clear_up_after_exit(self) -> None:
+        """Workers that inherited its output would otherwise make its death look like a long think."""
+        self._process.wait()
+        self._kill()
 
     def _kill(self) -> None:
         if sys.platform != "win32":
