@@ -76,6 +76,14 @@ def test_a_bot_that_is_not_there(source):
         load_bot(source)
 
 
+@pytest.mark.parametrize("source", ["bot.js", "engine", "program.py", "not_in_this_folder"])
+def test_a_program_without_its_prefix_is_told_of_them(tmp_path, source):
+    for name in ("bot.js", "engine", "program.py"):
+        (tmp_path / name).touch()
+    with pytest.raises(ClientError, match=r"exec:COMMAND.*uci:COMMAND"):
+        load_bot(source)
+
+
 def test_a_file_that_is_named_after_another_module(tmp_path):
     (tmp_path / "random.py").write_text(IMPORT + bot("Mine"))
     with pytest.raises(ClientError, match="Rename the file"):

@@ -11,6 +11,8 @@ from arena_client.bots.finding import find_bot
 from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
 
+_PROGRAMS = "A program is run as exec:COMMAND, and a chess engine as uci:COMMAND."
+
 
 def load_bot(source: str, engine_options: Sequence[str] = ()) -> LoadedBot:
     """Takes a file, a module, `uci:COMMAND` or `exec:COMMAND`. Raises `ClientError`, whatever goes wrong."""
@@ -37,7 +39,7 @@ def _load_class(source: str) -> LoadedBot:
     if bot is None:
         raise ClientError(
             f"{source} holds no bot: no subclass of arena_client's RbcBot, ChessBot or Bot, "
-            "or of reconchess.Player."
+            f"or of reconchess.Player. {_PROGRAMS}"
         )
     return bot
 
@@ -54,12 +56,14 @@ def _import(source: str) -> ModuleType:
         return importlib.import_module(source)
     except ModuleNotFoundError as error:
         if f"{source}.".startswith(f"{error.name}."):
-            raise ClientError(f"There is no file or module {source}.") from None
+            raise ClientError(f"There is no file or module {source}. {_PROGRAMS}") from None
         raise
 
 
 def _import_path(path: Path) -> ModuleType:
-    if path.is_file() and (path.suffix != ".py" or "." in path.stem):
+    if path.is_file() and path.suffix != ".py":
+        raise ClientError(f"Cannot load {path.name}: a Python bot's file is named NAME.py. {_PROGRAMS}")
+    if path.is_file() and "." in path.stem:
         raise ClientError(f"Cannot load {path.name}: a bot's file is named NAME.py, with no other dot.")
     # By name, as reconchess does: the bot can import its neighbours, and its pool workers can import it.
     sys.path.insert(0, str(path.parent))
