@@ -135,6 +135,7 @@ class Tally:
         self._counted: list[tuple[Ints, Ints]] = []
         self._held = 0
         self._room = 8 * _BATCH
+        self.rows = 0
         self.unfinished = 0
         self.self_play = 0
 
@@ -148,6 +149,7 @@ class Tally:
     def add(self, white: Ints, black: Ints, outcome: Ints, count: Ints | None = None) -> None:
         if not len(white):
             return
+        self.rows += len(white)
         players = int(max(white.max(), black.max())) + 1
         if count is None and 4 * players**2 < len(white):
             white, black, outcome, count = _tabulated(white, black, outcome, players)

@@ -34,17 +34,22 @@ def read(
 ) -> Results[str]:
     """The games in PGN or CSV files, which may be gzipped. "-" is standard input.
 
-    With no `encoding`, names may be UTF-8 or Latin-1. `warn` hears of each PGN game that is left out as
-    damaged. Raises `UnreadableInput` for a file that cannot be understood, and `OSError` as `open` does.
+    With no `encoding`, names may be UTF-8 or Latin-1. `warn` hears of whatever is left out that may
+    have been meant to count. Raises `UnreadableInput` for a file that cannot be understood, and `OSError`
+    as `open` does.
     """
     collector = Collector()
     for path in (os.fspath(path) for path in paths):
         name = "standard input" if path == "-" else path
+        rows_before = collector.tally.rows
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
             try:
                 _read_one(name, _Source(_reporting(file, name, progress)), encoding, collector, warn)
             except (UnreadableInput, UnicodeError) as error:
                 raise UnreadableInput(f"{name}: {error}") from error
+        # Alone, such a file gives empty results. Among others it would go unnoticed.
+        if len(paths) > 1 and collector.tally.rows == rows_before:
+            warn(f"{name}: found no games in it")
     return collector.results()
 
 
@@ -66,7 +71,7 @@ def _read_one(
     else:
         from bayeselo.readers.table import read_csv
 
-        read_csv(source, collector)
+        read_csv(source, collector, lambda problem: warn(f"{name}: {problem}"))
 
 
 class _Source(BufferedIOBase):

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase, TextIOWrapper
 from itertools import chain, islice
@@ -17,6 +17,8 @@ _MOST_TITLE_LINES = 50
 _LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
 _NEEDED = ("white", "black", "result")
+# R and pandas give such names to counts, but they may as well number the rows.
+_PERHAPS_COUNTS = frozenset(["n", "counts", "freq", "frequency", "size", "times", "weight"])
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:([ ,.'\u2019])\d{3})(?:\2\d{3}){0,3})(?:(?!\2)[.,]0+)?")
 _ONE_OR_A_THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]000")
@@ -34,15 +36,18 @@ class _Layout:
     black: int = 1
     result: int = 2
     count: int | None = None
+    perhaps_count: str | None = None
 
 
-def read_csv(stream: BufferedIOBase, collector: Collector) -> None:
+def read_csv(stream: BufferedIOBase, collector: Collector, warn: Callable[[str], None]) -> None:
     """Collect every row. Raises `UnreadableInput`, with the line, at the first bad one."""
     lines = _lines(stream)
     top = list(islice(lines, _MOST_TITLE_LINES))
     if not "".join(top).strip():
         return
     layout = _layout(top)
+    if layout.count is None and layout.perhaps_count:
+        warn(f"the column {layout.perhaps_count!r} is ignored: if it counts games, rename it count")
     rows = csv.reader(
         chain(top[layout.title_lines :], lines), delimiter=layout.separator, skipinitialspace=True
     )
@@ -86,7 +91,8 @@ def _layout(top: list[str]) -> _Layout:
                     raise UnreadableInput(f"line {number + 1}: two columns are headed {twice[0]}")
                 white, black, result = map(headings.index, _NEEDED)
                 count = headings.index("count") if "count" in headings else None
-                return _Layout(separator, number, len(row), white, black, result, count)
+                perhaps_count = next(filter(_PERHAPS_COUNTS.__contains__, headings), None)
+                return _Layout(separator, number, len(row), white, black, result, count, perhaps_count)
             is_game = len(row) == 3 and len(row[2]) > 2 and text.outcome(row[2]) not in (None, UNFINISHED)
             if is_game and not "".join(top[:number]).strip():
                 return _Layout(separator, number, len(row))

@@ -1,4 +1,5 @@
 import gzip
+import warnings
 
 import pytest
 
@@ -84,3 +85,17 @@ def test_a_bad_row_is_reported_with_its_line(row, cause, read):
 def test_a_file_that_is_not_results(content, cause, read):
     with pytest.raises(bayeselo.UnreadableInput, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("heading", ["n", "Freq", "counts"])
+def test_a_column_that_may_hold_counts_is_not_ignored_in_silence(heading, read):
+    with pytest.warns(UserWarning, match=f"the column '{heading.lower()}' is ignored"):
+        assert read(CLEAN.replace("count", heading), warn=warnings.warn).games == 3
+    assert read(f"{heading},white,black,result,count\n1,a,b,1-0,5\n").games == 5
+
+
+@pytest.mark.parametrize("content", [CLEAN, "<html>Not found</html>", ""])
+def test_one_file_without_games_among_several_is_named(content, saved):
+    problems, other = [], saved(content, "other.pgn")
+    assert listing(bayeselo.read(saved(CLEAN), other, warn=problems.append)) == GAMES
+    assert problems == [f"{other}: found no games in it"]
