@@ -65,8 +65,8 @@ def read_past(
         )
         return Past(
             _count(connection, past & _matches.c.ranked & _IS_COUNTED, entrant),
-            list(_results(connection, past if in_full else past & ~_IS_COUNTED)),
-            _forfeits(connection, past & _matches.c.ranked, entrant),
+            list(_results(connection, past if in_full else _few(league, past & ~_IS_COUNTED))),
+            _forfeits(connection, league, past & _matches.c.ranked, entrant),
         )
 
 
@@ -99,10 +99,18 @@ def _results(connection: Connection, where: ColumnElement[bool]) -> Iterator[Res
         )
 
 
-def _forfeits(connection: Connection, where: ColumnElement[bool], entrant: _EntrantMaker) -> list[Forfeit]:
+def _few(league: str, where: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The same matches, found before any join. SQLite would search the seats by a range, for each match."""
+    numbers = select(_matches.c.number).where(where).correlate(None)
+    return (_matches.c.league == league) & _matches.c.number.in_(numbers)
+
+
+def _forfeits(
+    connection: Connection, league: str, where: ColumnElement[bool], entrant: _EntrantMaker
+) -> list[Forfeit]:
     query = select(*_matches.c["number", "reason"], *_seats.c["account_id", "kind", "version"], _IS_COUNTED)
-    query = query.select_from(_matches.join(_seats))
-    rows = connection.execute(query.where(where, _matches.c.reason.in_(FORFEITS), _seats.c.score == 0))
+    query = query.select_from(_matches.join(_seats)).where(_seats.c.score == 0)
+    rows = connection.execute(query.where(_few(league, where & _matches.c.reason.in_(FORFEITS))))
     return [Forfeit(row[0], Reason(row[1]), entrant(*row[2:5]), row[5]) for row in rows]
 
 

@@ -133,8 +133,9 @@ class MatchRow(Row, table=True):
 class SeatRow(Row, table=True):
     __tablename__ = "seats"
     __table_args__ = (
-        Index("ix_seats_account", "league", "account_id", "kind", "match_number"),
-        Index("ix_seats_version", "league", "account_id", "kind", "version", "match_number"),
+        # Without the score in them, SQLite would rather walk the whole league by its primary key.
+        Index("ix_seats_account", "league", "account_id", "kind", "match_number", "score"),
+        Index("ix_seats_version", "league", "account_id", "kind", "version", "match_number", "score"),
         *_of_a_match(),
     )
 

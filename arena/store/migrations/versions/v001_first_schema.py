@@ -98,8 +98,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_seats_account", "seats", ["league", "account_id", "kind", "match_number"])
-    op.create_index("ix_seats_version", "seats", ["league", "account_id", "kind", "version", "match_number"])
+    op.create_index("ix_seats_account", "seats", ["league", "account_id", "kind", "match_number", "score"])
+    op.create_index(
+        "ix_seats_version", "seats", ["league", "account_id", "kind", "version", "match_number", "score"]
+    )
     op.create_table(
         "logs",
         sa.Column("league", sa.String, primary_key=True),
