@@ -10,11 +10,10 @@ from functools import partial
 
 from arena.games import Record
 from arena.league import League
-from arena.match import messages
 from arena.match.bots import Bot, Player
 from arena.match.tally import pair_of
 from arena.model import SIDES, Json, Match, Reason, Refusal, Side
-from arena.referee import Referee
+from arena.referee import Referee, messages
 
 _FAREWELL_SECONDS = 15.0
 """How long a process may outlast its game, as under `arena-bot connect`."""

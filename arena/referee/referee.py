@@ -157,6 +157,11 @@ class Referee:
         else:
             self._end(Ending(Reason.RESIGNATION, side.other), now)
 
+    def withdraw(self, now: float) -> None:
+        """Call off a challenge that has not been accepted."""
+        if not self._is_over(now):
+            self._end(Ending(Reason.ABORTED), now)
+
     def fail(self, now: float) -> None:
         """End the game without a result, because the fault is ours."""
         if self.ending is None:

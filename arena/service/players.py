@@ -170,11 +170,12 @@ class Roster:
         """The player of that entrant, which may have moved on to a later version."""
         return self.player(entrant.account, entrant.kind)
 
-    def present(self, name: str) -> Player | None:
-        """Who a challenge to that name reaches: the account's bot if it is there, otherwise its human."""
+    def present(self, name: str, kind: Kind | None) -> Player | None:
+        """Who a challenge to that name reaches. With no `kind`, its bot if that is there, else its human."""
         named = [
             player for player in self if player.account.name.casefold() == name.casefold() and player.client
         ]
+        named = [player for player in named if kind in (None, player.kind)]
         return min(named, key=lambda player: player.kind is Kind.HUMAN, default=None)
 
     def save(self, player: Player) -> None:

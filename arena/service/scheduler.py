@@ -73,13 +73,15 @@ class Scheduler:
             self._set_alarm(player, now)
         self._on_change()
 
-    def challenge(self, sender: Player, client: Client, opponent_name: str, side: Side) -> Table:
+    def challenge(
+        self, sender: Player, client: Client, opponent_name: str, side: Side, kind: Kind | None = None
+    ) -> Table:
         """An unranked game. The sender has taken it up; the opponent gets it at its next free slot."""
         if self.is_paused:
             raise Refusal("challenge_refused", "The organiser has paused this league.")
         if sender.is_suspended:
             raise Suspended
-        opponent = self._roster.present(opponent_name)
+        opponent = self._roster.present(opponent_name, kind)
         if opponent is None:
             raise Refusal("challenge_refused", f"{opponent_name[:40]!r} is not connected to this league.")
         if opponent.account == sender.account:

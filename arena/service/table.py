@@ -61,8 +61,11 @@ class Table:
     def entrant(self, side: Side) -> Entrant:
         return self.match.entrants[side]
 
+    def now(self) -> float:
+        return self._timekeeper.now()
+
     def seconds_left(self, side: Side) -> float:
-        return self.referee.clock.seconds_left(side, self._timekeeper.now())
+        return self.referee.clock.seconds_left(side, self.now())
 
     def when_stored(self, callback: Callable[[], None]) -> None:
         """Call it now if the table is stored, and otherwise in its turn when it is."""
@@ -115,7 +118,7 @@ class Table:
             self._end_grace()
 
     def expect(self, side: Side, seconds: float) -> None:
-        self.referee.expect(side, seconds, self._timekeeper.now())
+        self.referee.expect(side, seconds, self.now())
         if self._grace_until is None:
             self._alarm.set(self.referee.deadline)
 
@@ -138,17 +141,20 @@ class Table:
         self._judge(lambda now: self.referee.press(side, now))
 
     def resign(self, side: Side, *, crashed: bool = False) -> None:
-        self._judge(lambda now: self.referee.resign(side, now, crashed=crashed))
+        if self.match.ranked or self.referee.taken[side.other]:
+            self._judge(lambda now: self.referee.resign(side, now, crashed=crashed))
+        else:
+            self._judge(self.referee.withdraw)
 
     def fail(self) -> None:
         """Call while handling an exception: this game ends without a result, and no other is touched."""
         log.exception("a game failed", league=self.match.league, game=self.match.number)
-        self.referee.fail(self._timekeeper.now())
+        self.referee.fail(self.now())
         self._write_ending()
 
     def _judge(self, command: Callable[[float], None]) -> None:
         try:
-            command(self._timekeeper.now())
+            command(self.now())
         except Refusal:
             raise
         except Exception:
@@ -163,7 +169,7 @@ class Table:
     def _write_ending(self) -> None:
         if self.referee.ending and not self._ending_written:
             self._ending_written = True
-            self.ended_at = self._timekeeper.now()
+            self.ended_at = self.now()
             batch = self._write()
             batch.end_match(self.match, self.referee.ending, self.ended_at)
             # After a failed replay the referee holds only part of the log.
@@ -172,7 +178,7 @@ class Table:
 
     def _write(self) -> Batch:
         self._unwritten += 1
-        self.referee.stop_clock(self._timekeeper.now())
+        self.referee.stop_clock(self.now())
         return self._journal.batch(self._written)
 
     def _written(self) -> None:
@@ -203,11 +209,11 @@ class Table:
             self.fail()
 
     def _run_clock(self) -> None:
-        self.referee.run_clock(self._timekeeper.now())
+        self.referee.run_clock(self.now())
         self._alarm.set_by(self.referee.deadline)
 
     def _wait_for_players(self) -> None:
-        self._grace_until = self._timekeeper.now() + self.referee.timing.resume_seconds
+        self._grace_until = self.now() + self.referee.timing.resume_seconds
         self._alarm.set(self._grace_until)
 
     def _end_grace(self) -> None:

@@ -1,13 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
 
-from arena.match import messages
 from arena.match.replays import Replays
 from arena.match.terms import league_for
-from arena.model import SIDES, Account, Entrant, Kind, Match, SetupError, Side
-from arena.referee import Referee
-from arena.web.play import messages as wire
+from arena.model import SetupError
 
 
 def test_the_game_comes_from_either_bot_or_the_settings():
@@ -40,27 +35,3 @@ def test_a_match_never_shares_an_earlier_ones_folder(tmp_path):
     second.save("file", "")
     with pytest.raises(SetupError, match="Cannot save replays"):
         Replays(second.folder / "file")
-
-
-@pytest.mark.parametrize("game", ["chess", "rbc"])
-def test_bots_hear_what_they_would_from_a_server(game):
-    league, side = league_for({}, {"A": game}), Side.FIRST
-    entrants = tuple(Entrant(Account(side, f"bot{side}"), Kind.BOT) for side in SIDES)
-    match, referee = Match("league", 3, False, 0, entrants), Referee(league.game, league.timing)
-    table = SimpleNamespace(
-        match=match,
-        referee=referee,
-        entrant=entrants.__getitem__,
-        seconds_left=lambda side: referee.clock.seconds_left(side, 1),
-    )
-    for each in SIDES:
-        referee.take(each, 0)
-        referee.declare_ready(each, 0)
-    referee.run_clock(0)
-    assert messages.start_message(match, referee, side) == wire.start_message(table, side)
-    assert messages.turn_message(match, referee, side, 1) == wire.turn_message(table, side)
-    referee.act(side, referee.prompt().actions[0], 1)
-    [step] = referee.steps[side]
-    assert messages.result_message(match, step) == wire.result_message(table, step)
-    referee.resign(side, 1)
-    assert messages.end_message(match, referee, side) == wire.end_message(table, side)

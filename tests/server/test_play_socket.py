@@ -166,3 +166,11 @@ async def test_the_flag_falls_with_nobody_asking(arena):
     await arena.wait(31)
     end = await white.next("end")
     assert (end["winner"], end["reason"]) == ("white", "time")
+
+
+async def test_a_challenge_can_pick_the_human_and_be_withdrawn(arena):
+    bot = await arena.socket("bo")
+    human, ada = await arena.socket(bot.caller, kind="human"), await arena.socket("ada")
+    await ada.send("challenge", opponent="bo", kind="human")
+    await ada.send("resign", game=(await human.next("offer"))["game"])
+    assert (await ada.next("end"))["reason"] == "aborted"

@@ -187,7 +187,11 @@ async def test_the_opponents_are_those_whom_a_challenge_reaches(arena):
     for caller, kind in [(ada, "bot"), (bo, "bot"), (bo, "human"), ("Cy", "human")]:
         await arena.socket(caller, kind=kind)
     listed = await ada.get("/api/v1/leagues/rbc/opponents")
-    assert listed == {"opponents": [{"name": "bo", "kind": "bot"}, {"name": "Cy", "kind": "human"}]}
+    assert [tuple(each.values()) for each in listed["opponents"]] == [
+        ("bo", "bot"),
+        ("bo", "human"),
+        ("Cy", "human"),
+    ]
     await arena.anyone.get("/api/v1/leagues/rbc/opponents", expect=401)
 
 

@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
 from arena.model import Json, Side
+from arena.referee import messages
 from arena.service.table import Table
-from arena.web.play import messages
 
 
 class Feed:
@@ -35,27 +35,27 @@ class Feed:
         table, side, referee = self.table, self.side, self.table.referee
         if not (self._is_open and table.stored):
             return
-        steps = referee.steps[side]
+        match, steps = table.match, referee.steps[side]
         if referee.taken[side]:
             if self._told_steps is None:
                 table.attend(side)
-                self._send(messages.start_message(table, side))
+                self._send(messages.start_message(match, referee, side))
             else:
                 for step in steps[self._told_steps :]:
-                    self._send(messages.result_message(table, step))
+                    self._send(messages.result_message(match, step))
             self._told_steps = len(steps)
         elif not (self._told_offer or referee.ending):
             self._told_offer = True
-            self._send(messages.offer_message(table, side))
+            self._send(messages.offer_message(match, side))
         if referee.ending:
-            self._send(messages.end_message(table, side))
+            self._send(messages.end_message(match, referee, side))
             self._on_end()
         elif referee.may_act(side) and self._told_turn != len(steps):
             self._told_turn = len(steps)
-            self._send(messages.turn_message(table, side))
-        elif referee.started and not referee.has_turn(side) and messages.is_human(table, side):
+            self._send(messages.turn_message(match, referee, side, table.now()))
+        elif referee.started and not referee.has_turn(side) and messages.is_human(match, side):
             # Where there are secrets it is said once, since a second would show when the opponent acts.
             moment = len(referee.log if referee.game.perfect_information else steps)
             if self._told_wait != moment:
                 self._told_wait = moment
-                self._send(messages.wait_message(table, side))
+                self._send(messages.wait_message(match, referee, side, table.now()))

@@ -6,6 +6,7 @@ import structlog
 from aiohttp import WSCloseCode
 
 from arena.model import SIDES, Json, Refusal, Side
+from arena.referee.messages import result_message
 from arena.service.hall import Hall
 from arena.service.players import Client, Player
 from arena.service.status import Status
@@ -105,7 +106,7 @@ class Session:
             )
         elif isinstance(message, Challenge):
             self._hall.scheduler.challenge(
-                self._player, self.client, message.opponent, self._side_named(message.side)
+                self._player, self.client, message.opponent, self._side_named(message.side), message.kind
             )
         else:
             raise Refusal("malformed", "`hello` is sent once, first. Use `mode` to change your mind.")
@@ -145,7 +146,7 @@ class Session:
         if act.number < len(steps):
             if steps[act.number].action != act.action:
                 raise Refusal("wrong_number", f"Action {act.number} was already played, and was another.")
-            self._send(messages.result_message(table, steps[act.number]))
+            self._send(result_message(table.match, steps[act.number]))
         elif act.number > len(steps) and not table.referee.ending:
             raise Refusal("wrong_number", f"Your next action is number {len(steps)}, not {act.number}.")
         else:

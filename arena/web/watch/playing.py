@@ -32,12 +32,12 @@ async def play_page(request: web.Request) -> web.Response:
 
 @routes.get("/api/v1/leagues/{league}/opponents")
 async def opponents(request: web.Request) -> web.Response:
-    """Whom a challenge can reach: of each other account, its bot if that is connected, or else its human."""
+    """Whom a challenge can reach."""
     account, _ = await authenticate(request)
     present = [player for player in _refereed_hall(request).roster if player.client]
-    present.sort(key=lambda player: (player.account.name.casefold(), player.kind is Kind.BOT))
-    kinds = {player.account.name: player.kind for player in present if player.account != account}
-    return reply({"opponents": [{"name": name, "kind": kind} for name, kind in kinds.items()]})
+    present.sort(key=lambda player: (player.account.name.casefold(), player.kind))
+    others = [player for player in present if player.account != account]
+    return reply({"opponents": [{"name": player.account.name, "kind": player.kind} for player in others]})
 
 
 def _refereed_hall(request: web.Request) -> Hall:

@@ -60,7 +60,9 @@ function opponentButton({ name, kind }) {
   const form = byId("challenge");
   function onclick() {
     form.elements.opponent.value = name;
+    form.dataset.kind = kind;
     form.requestSubmit();
+    delete form.dataset.kind;
   }
   return element("button", { type: "button", onclick }, name, " ", element("span", { className: `tag ${kind}` }, kind));
 }

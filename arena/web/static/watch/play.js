@@ -163,10 +163,10 @@ function seek() {
   byId("cancel").focus();
 }
 
-function challenge(opponent, side) {
+function challenge(opponent, side, kind) {
   complain(line.isOpen ? "" : "You are not connected. Try again in a moment.");
   if (isSeeking) setSeeking(false);
-  line.send("challenge", { opponent, side: side || null });
+  line.send("challenge", { opponent, side: side || null, kind });
   show();
 }
 
@@ -184,7 +184,8 @@ byId("cancel").onclick = () => {
 byId("challenge").onsubmit = (event) => {
   event.preventDefault();
   const { opponent, side } = event.target.elements;
-  onceIntroduced(() => challenge(opponent.value.trim(), side.value));
+  const { kind } = event.target.dataset;
+  onceIntroduced(() => challenge(opponent.value.trim(), side.value, kind));
 };
 byId("accept").onclick = () => onceIntroduced(() => answer("take"));
 byId("decline").onclick = () => answer("resign");
@@ -197,7 +198,7 @@ byId("resign").onclick = async () => {
 byId("again").onclick = () => {
   const { ranked, opponent, side } = sitting.start;
   if (ranked) seek();
-  else challenge(opponent.name, JSON.parse(byId("play").dataset.sides).find((name) => name !== side));
+  else challenge(opponent.name, JSON.parse(byId("play").dataset.sides).find((name) => name !== side), opponent.kind);
 };
 byId("leave").onclick = () => {
   leaveTable();
