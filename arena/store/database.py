@@ -172,7 +172,8 @@ def _postgresql(url: URL) -> Engine:
         connect_args={"options": settings, **patience},
         hide_parameters=True,
         pool_pre_ping=True,
-        max_overflow=20,
+        # Each league's journal keeps one. Threads bound the rest.
+        max_overflow=-1,
     )
 
 
