@@ -1,0 +1,67 @@
+"""Comparing what the clients were told with what is stored."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import Engine
+
+from arena.league import referee_for
+from arena.model import SIDES, Reason, Side
+from arena.store.leagues import StoredGame, open_league, read_game
+from benchmarks.faults.diary import Acknowledged, Diary, Outcome
+
+
+def stored_games(engine: Engine) -> list[StoredGame]:
+    numbers = range(1, open_league(engine, "rbc").last_number + 1)
+    return [game for number in numbers if (game := read_game(engine, "rbc", number))]
+
+
+def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mapping[str, int]) -> Iterator[str]:
+    """Every difference, once all games are over. `counted` has each bot's games on the leaderboard."""
+    by_name = {diary.name: diary for diary in diaries}
+    seated, results = set(), Counter()
+    for game in games:
+        number = game.match.number
+        if game.ending is None:
+            yield f"game {number} never ended"
+        elif game.ending.reason in tuple(Reason):
+            # These bots answer at once and never resign, so only the rules should end a game.
+            yield f"game {number} ended by {game.ending.reason}"
+        referee = referee_for(game.game, game.terms)
+        for event in game.events:
+            referee.replay(event)
+        for side in SIDES:
+            diary = by_name[game.match.entrants[side].account.name]
+            seated.add((diary.name, number))
+            results[diary.name] += bool(game.ending and game.ending.is_result)
+            steps = [Acknowledged(step.number, step.action, step.result) for step in referee.steps[side]]
+            for problem in (*_compare_actions(diary, number, steps), *_compare_outcomes(diary, game, side)):
+                yield f"game {number}, {diary.name}: {problem}"
+    for diary in diaries:
+        yield from (f"{diary.name}: {error}" for error in diary.errors)
+        for number in {*diary.actions, *diary.outcomes}:
+            if (diary.name, number) not in seated:
+                yield f"game {number}, {diary.name}: it played, but no such game is stored"
+        if (listed := counted.get(diary.name, 0)) != results[diary.name]:
+            yield f"{diary.name}: the leaderboard counts {listed} games, but {results[diary.name]} are stored"
+
+
+def _compare_actions(diary: Diary, game: int, stored: list[Acknowledged]) -> Iterator[str]:
+    told = diary.actions.get(game, [])
+    for action in told:
+        if action.number >= len(stored):
+            yield f"action {action.number} was acknowledged and is lost"
+        elif action != stored[action.number]:
+            yield f"it was told {action}, but {stored[action.number]} is stored"
+    if diary.has_actions and (untold := set(range(len(stored))) - {action.number for action in told}):
+        yield f"action {min(untold)} is stored but was never acknowledged"
+
+
+def _compare_outcomes(diary: Diary, game: StoredGame, side: Side) -> Iterator[str]:
+    told = diary.outcomes.get(game.match.number, [])
+    stored = game.ending and Outcome(game.ending.score(side), game.ending.reason)
+    if len(told) > 1 or (stored and stored.score is not None and not told):
+        yield f"it was told the result {len(told)} times"
+    for outcome in told:
+        if outcome not in (None, stored):
+            yield f"it was told {outcome}, but {stored} is stored"

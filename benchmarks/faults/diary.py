@@ -1,0 +1,30 @@
+"""What one client was told."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.model import Json
+
+
+class Acknowledged(NamedTuple):
+    number: int
+    action: str
+    result: Json
+
+
+class Outcome(NamedTuple):
+    score: float | None
+    reason: str
+
+
+@dataclass
+class Diary:
+    name: str
+    actions: dict[int, list[Acknowledged]] = field(default_factory=lambda: defaultdict(list))
+    """By game. One that was acknowledged again is there again."""
+    outcomes: dict[int, list[Outcome | None]] = field(default_factory=lambda: defaultdict(list))
+    """None where a client says only that the game is over."""
+    errors: list[str] = field(default_factory=list)
+    has_actions: bool = True
+    """The real commands do not print theirs."""
