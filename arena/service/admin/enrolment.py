@@ -143,5 +143,7 @@ def _clashes(
         elif login and login.account in owners:
             yield Problem(f"{username!r} is the account of student {owners[login.account].roster_id!r}", line)
         elif login and not terms.link_existing:
-            advice = "if it is this student's, link existing accounts; if not, change or clear the username"
+            advice = (
+                "if it is this student's, link existing accounts (--link-existing); if not, clear that cell"
+            )
             yield Problem(f"an account called {username!r} exists: {advice}", line)

@@ -87,7 +87,7 @@ def _untried(rows: list[Row], versions: Mapping[Account, int], *, by_version: bo
 def _lines(
     table: Table, rows: list[Row], suspended: Collection[int], students: Mapping[Account | None, Student]
 ) -> Iterator[Line]:
-    eligible, shared = 0, dict[int | None, int]()
+    eligible, shared = 0, dict[object, int]()
     for row in rows:
         account, kind, version = row.entrant
         why_not, prize_rank = "", None
@@ -99,7 +99,8 @@ def _lines(
             why_not = f"{row.games} of {table.games_to_list} games"
         else:
             eligible += 1
-            prize_rank = shared.setdefault(row.rank, eligible)
+            # The leaderboard breaks a tie by who registered first, which must not decide a prize.
+            prize_rank = shared.setdefault((row.label, round(row.rating or 0, 6)), eligible)
         low, high = (
             (None, None)
             if row.elo is None or row.bound is None

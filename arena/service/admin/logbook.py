@@ -48,11 +48,15 @@ class Logbook:
     """For acts on the whole server, which no league's journal carries."""
 
     def __init__(self, engine: Engine, now: Callable[[], float]) -> None:
-        self.engine = engine
-        self.now = now
+        self._engine = engine
+        self._now = now
+
+    def now(self) -> float:
+        """From within a transaction's thread."""
+        return trio.from_thread.run_sync(self._now)
 
     async def transact(self, work: Callable[[Connection], _Answer]) -> _Answer:
-        return await transact(self.engine, work)
+        return await transact(self._engine, work)
 
     def note(
         self, connection: Connection, organiser: Account, act: str, subject: str, reason: str = ""

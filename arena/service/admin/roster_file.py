@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from arena.accounts import fields
@@ -32,6 +32,8 @@ _NO_HEADER = (
 )
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|['#](.+)""")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_TOTAL = re.compile(r"total\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"[^\s\d]*\d\S*")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # Canvas puts these among the students.
 _NOT_STUDENTS = ("points possible", "student, test", "test student")
@@ -98,8 +100,13 @@ def _read(text: str) -> RosterFile:
 
 
 def _lines(text: str, header: Line, separator: str) -> Iterator[Line]:
-    body = islice(io.StringIO(text, newline=None), header.number, None)
-    for line in _csv_lines(body, separator, header.number):
+    rows = io.StringIO(text, newline=None).readlines()
+    lines = _csv_lines(rows[header.number :], separator, header.number)
+    for line, following in pairwise(chain(lines, [Line(len(rows) + 1, [])])):
+        # An address may run over several lines, but not over what look like further students.
+        run_on = rows[line.number : following.number - 1]
+        if any(row.count(separator) >= len(header.cells) - 1 for row in run_on):
+            raise BadFile(Problem("a quotation mark is not closed", line.number))
         if any(line.cells) and line.cells != header.cells:
             yield line
 
@@ -132,6 +139,8 @@ def _entry(line: int, cells: dict[str, str]) -> Entry:
         fields.check_text(field, text)
     if not roster_id:
         raise Refusal("invalid", "there is no id")
+    if _TOTAL.match(roster_id) or not (name or email or username or _NUMBERED.fullmatch(roster_id)):
+        raise Refusal("invalid", f"{quoted(roster_id)} looks like a footer, not a student: delete that line")
     if _ROUNDED.fullmatch(roster_id):
         raise Refusal(
             "invalid", f"a spreadsheet has rounded the id to {roster_id}: format its column as text"
