@@ -9,11 +9,12 @@ from tests.server.clients import Browser, Caller
 CLASS = b"id,name,email,username\n007,One,one@example.org,ada\n08,Two,two@example.org,\n"
 SAVED_AS = [
     "id,name,email\n007,Zoë One,z@example.org\n",
-    '\ufeffsep=;\r\nCourse 101;;\r\n\r\nStudent ID;First Name;Last name;E-mail\r\n'
+    "\ufeffsep=;\r\nCourse 101;;\r\n\r\nStudent ID;First Name;Last name;E-mail\r\n"
     '="007";Zoë;One;z@example.org\r\n;;;\r\n',
     "EMAIL ADDRESS\tFull_Name\tOrgDefinedId\tGrade\r z@example.org \tZoë  One\t#007\tA\r",
-    'Student,ID,SIS User ID,Email\n  Points Possible,,,\n"
-    "Zoë One,5512,\'007,z@example.org\n"Student, Test",9,,\n',
+    "Student,ID,SIS User ID,Email\n  Points Possible,,,\n"
+    "Zoë One,5512,'007,z@example.org\n"
+    '"Student, Test",9,,\n',
 ]
 BAD_FILES = [
     (b"", "empty"),
