@@ -31,7 +31,7 @@ class GameClock:
             self._running_since = now - self._before_pause
 
     def pause(self, now: float) -> None:
-        self._running_since, self._before_pause = None, self.elapsed(now)
+        self._running_since, self._before_pause = None, max(0.0, self.elapsed(now))
 
     def stop(self, elapsed: float) -> None:
         self._running_since, self._before_pause = None, 0.0

@@ -67,6 +67,7 @@ class Hall:
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.board.keep_published)
+            nursery.start_soon(self.timekeeper.watch_for_freezes, self.stall)
             await self._load()
             await nursery.start(self.board.keep_rated)
             self.scheduler.set_pairing(is_on=self._plays)
@@ -97,7 +98,7 @@ class Hall:
         }
         self.scheduler.estimates = Estimates(known)
 
-    def stall(self) -> None:
+    def stall(self, since: float | None = None) -> None:
         """While nothing can be stored nobody can connect or be invited, so nobody's time may run."""
         for table in self.tables.running.values():
-            table.stall()
+            table.stall(self.timekeeper.now() if since is None else since)

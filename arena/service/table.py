@@ -122,9 +122,10 @@ class Table:
         if self._grace_until is None:
             self._alarm.set(self.referee.deadline)
 
-    def stall(self) -> None:
-        """Stop the game's time until the journal next commits."""
+    def stall(self, since: float) -> None:
+        """Stop the game's time, from then until the journal next commits."""
         if self.stored:
+            self.referee.stop_clock(since)
             self._write()
 
     def take(self, side: Side, *, polls: bool = False) -> None:

@@ -11,6 +11,7 @@ log = structlog.get_logger()
 
 # Converting to trio's clock and back loses digits, and an alarm must never ring early.
 _SLACK_SECONDS = 1e-5
+_FREEZE_SECONDS = 1
 
 
 class Timekeeper:
@@ -20,9 +21,23 @@ class Timekeeper:
         self.nursery = nursery
         self.is_stopped = False
         self._offset = (time.time() if epoch_seconds is None else epoch_seconds) - trio.current_time()
+        self._on_thaw: Callable[[float], None] | None = None
+        self._awake_at = 0.0
 
     def now(self) -> float:
-        return trio.current_time() + self._offset
+        now = trio.current_time() + self._offset
+        if self._on_thaw:
+            awake_at, self._awake_at = self._awake_at, time.monotonic()
+            if (frozen := self._awake_at - awake_at) > _FREEZE_SECONDS:
+                self._on_thaw(now - frozen)
+        return now
+
+    async def watch_for_freezes(self, on_thaw: Callable[[float], None]) -> None:
+        """If the process stands still, `on_thaw` is told since when, before anyone is told the time."""
+        self._on_thaw, self._awake_at = on_thaw, time.monotonic()
+        while True:
+            await trio.sleep(_FREEZE_SECONDS / 4)
+            self.now()
 
     def stop(self) -> None:
         """No alarm rings from now on."""

@@ -1,6 +1,7 @@
 """Nothing is shown before it is on disk, and what is on disk outlasts the server."""
 
 import sqlite3
+import threading
 
 import pytest
 import trio
@@ -200,3 +201,13 @@ async def test_a_restart_does_not_give_a_polling_clients_game_to_a_socket(arena)
     white, _ = await stock_game(arena, ranked=True)
     await arena.restart()
     assert await (await arena.socket(white.client)).unread("start") == []
+
+
+@pytest.mark.league(clock="1.5+0")
+async def test_a_server_that_freezes_charges_nobody(arena):
+    white, _, game = await socket_game(arena)
+    await white.next("turn")
+    threading.Event().wait(1.6)
+    await white.send("act", game=game, number=0, action="e7")
+    assert await white.next("result")
+    assert await white.unread("end") == []
