@@ -20,6 +20,8 @@ _FINAL_CLOSE_CODES = {
     1008: "The server refused this client's greeting.",
     1009: "The server refused a message as too long.",
     4001: "The token was revoked. Log in again.",
+    4002: "The password was changed. Log in again.",
+    4003: "This account is suspended.",
 }
 
 
