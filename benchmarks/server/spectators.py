@@ -14,7 +14,7 @@ from big_league import fill
 from rig import Server, arena_server
 from yarl import URL
 
-SPECTATORS, BOTS, GAMES, RESULTS = 2000, 1000, 20_000, 10
+SPECTATORS, BOTS, GAMES, RESULTS = 2000, 1000, 20_000, 18
 FEED = "/leagues/rbc/live"
 GAMES_SHOWN = re.compile(rb"ranked games</dt><dd>([0-9,]+)")
 EMPTY_MASK_PING = b"\x89\xfd" + bytes(4 + 125)
