@@ -13,6 +13,8 @@ def check_name(name: str) -> None:
     _check_credential("name", name, _MAX_NAME)
     if ":" in name or not name.isprintable():
         raise Refusal("invalid", "A name cannot hold ':' or invisible characters.")
+    if name in (".", ".."):
+        raise Refusal("invalid", "A name cannot be just dots, since no link could lead to it.")
     # A page collapses spaces, which would let one name pass for another.
     if name != " ".join(name.split()):
         raise Refusal("invalid", "A name cannot start or end with a space, or hold two in a row.")

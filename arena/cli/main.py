@@ -1,5 +1,6 @@
 """The commands import the server only when they run, so that `--help` is quick."""
 
+import os
 import sys
 
 import click
@@ -17,8 +18,12 @@ from arena.model import SetupError
 
 @click.group()
 @click.version_option(package_name="arena-ladder")
-def arena() -> None:
+@click.pass_context
+def arena(context: click.Context) -> None:
     """A ladder for game-playing bots and people."""
+    # A refit on every core would hold up play. A match's bots inherit the environment, so it is spared.
+    if context.invoked_subcommand != "match":
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 arena.add_command(match)

@@ -8,6 +8,7 @@ BAD_ACCOUNTS = [
     ({"username": "a:b"}, "':'"),
     ({"username": "a\nb"}, "invisible"),
     ({"username": "a\xadb"}, "invisible"),
+    ({"username": ".."}, "dots"),
     ({"username": " ada"}, "space"),
     ({"username": "\u0410\u0434\u0430"}, "Latin-1"),
     ({"username": "House-best"}, "own bots"),
