@@ -14,6 +14,7 @@ from arena.match.summary import counted, hypotheses, summary_lines
 from arena.match.tally import Tally
 from arena.match.terms import league_for
 from arena.model import Json
+from arena.settings import fields
 from arena_client.terminal import printable, say
 
 _SUMMARY_FILE = "summary.txt"
@@ -73,11 +74,12 @@ async def _play(a: Bot, b: Bot, options: Options, display: Display) -> None:
         say(line)
     lines = ["", "Stopped early."]
     try:
-        await Series(league, a, b, options.games, tally, replays, display).play(parallel)
-        lines.pop()
+        series = Series(league, a, b, options.games, tally, replays, display)
+        await series.play(parallel)
+        lines[1:] = ["Stopped undecided: the games only repeat."] if series.ran_dry else []
     finally:
         display.clear()
-        lines += summary_lines(tally)
+        lines += summary_lines(tally, takes_book="book" in fields(type(league.game)))
         for line in [*lines, f"Replays are in {replays.folder}"]:
             say(line)
         replays.log(_SUMMARY_FILE, map(printable, heading + lines))

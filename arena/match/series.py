@@ -9,7 +9,8 @@ from arena.match.display import Display
 from arena.match.game import Failure, LocalGame
 from arena.match.replays import Replays
 from arena.match.summary import progress_line
-from arena.match.tally import Outcome, Tally, side_of_a
+from arena.match.tally import Outcome, Tally, pair_of, side_of_a
+from arena.match.variety import Course, opening_of
 from arena.model import SetupError, Side
 from arena_client.terminal import printable
 
@@ -17,12 +18,16 @@ _FAILURES_FILE = "failures.txt"
 _MOST_FAILURES_SHOWN = 5
 """For each bot."""
 _HOPELESS_GAMES = 10
+_ENOUGH_REPEATS = 10
+"""Of pairs. Bots that vary one game in four get this far unnoticed in under 1% of matches."""
 
 
 class Series:
     def __init__(
         self, league: League, a: Bot, b: Bot, games: int, tally: Tally, replays: Replays, display: Display
     ) -> None:
+        self.ran_dry = False
+        """Whether it stopped because the remaining games could only be repeats."""
         self._league = league
         self._a, self._b = a, b
         self._games = games
@@ -34,7 +39,7 @@ class Series:
         self._failures: dict[str, set[Failure]] = {}
 
     async def play(self, parallel: int) -> None:
-        """Until the last game, or the test's verdict."""
+        """Until the last game, the test's verdict, or nothing new is left to play."""
         async with asyncio.TaskGroup() as tasks:
             self._workers = [tasks.create_task(self._work()) for _ in range(parallel)]
             watchers = [tasks.create_task(bot.watch()) for bot in (self._a, self._b)]
@@ -53,18 +58,25 @@ class Series:
                 self._count(game)  # Even if it is cancelled between its end and its processes'.
             if self._tally.scores[None] == self._tally.scores.total() >= _HOPELESS_GAMES:
                 raise SetupError(f"The first {_HOPELESS_GAMES} games had no result.")
-            if self._tally.verdict:
+            self.ran_dry = self._only_repeats_remain()
+            if self._tally.verdict or self.ran_dry:
                 for worker in self._workers:
                     worker.cancel()
                 return
+
+    def _only_repeats_remain(self) -> bool:
+        tally = self._tally
+        if tally.verdict or tally.sample.repeats < _ENOUGH_REPEATS or len(tally.outcomes) == self._games:
+            return False
+        openings = (opening_of(self._league.game, pair) for pair in range(self._games // 2))
+        return tally.sample.openings.issuperset(openings)
 
     def _count(self, game: LocalGame) -> None:
         if (record := game.record()) is None:
             return
         number = record.match.number
-        self._tally.add(
-            Outcome(number, record.ending, hash(tuple(played.action for played in record.actions)))
-        )
+        course = Course.of(opening_of(self._league.game, pair_of(number)), record.actions)
+        self._tally.add(Outcome(number, record.ending), course)
         for failure in game.failures:
             self._report(number, failure)
         if record.ending.is_result:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from arena.match.elo import CONFIDENCE, Estimate, estimate
 from arena.match.sprt import Sprt, Verdict
-from arena.match.tally import Tally, side_of_a
+from arena.match.tally import Tally
 from arena.model import Reason
 
 _FORFEITS = (Reason.CRASH, Reason.TIME, Reason.NO_SHOW)
@@ -31,11 +31,11 @@ def progress_line(tally: Tally, games: int) -> str:
     return f"{line}  {_ratio(tally, tally.sprt)}" if tally.sprt else line
 
 
-def summary_lines(tally: Tally) -> list[str]:
+def summary_lines(tally: Tally, *, takes_book: bool = False) -> list[str]:
     rows = [("Score", _score(tally)), *_estimates(tally), *_causes(tally)]
     if tally.sprt:
-        rows.append(("SPRT", f"{_verdict(tally.sprt, tally.verdict)}; {_ratio(tally, tally.sprt)}"))
-    return [f"{heading + ':':<13}{text}" for heading, text in rows] + _cautions(tally)
+        rows.append(("SPRT", f"{_verdict(tally, tally.sprt)}; {_ratio(tally, tally.sprt)}"))
+    return [f"{heading + ':':<13}{text}" for heading, text in rows] + _cautions(tally, takes_book)
 
 
 def _score(tally: Tally) -> str:
@@ -52,7 +52,8 @@ def _estimates(tally: Tally) -> list[tuple[str, str]]:
     found, pairs = estimate(tally.pairs), tally.pairs
     spread = ", ".join(str(pairs[score]) for score in (0, 0.25, 0.5, 0.75, 1))
     spread += " in which A scored 0, 0.5, 1, 1.5, 2"
-    if unpaired := tally.scores.total() - tally.scores[None] - 2 * pairs.total():
+    paired = 2 * (pairs.total() + tally.sample.repeats)
+    if unpaired := tally.scores.total() - tally.scores[None] - paired:
         spread += f"; the Elo leaves out {counted(unpaired, 'unpaired game')}"
     return [
         ("Pairs", spread),
@@ -89,27 +90,28 @@ def _ratio(tally: Tally, sprt: Sprt) -> str:
     return f"LLR {tally.log_likelihood_ratio:.2f} ({sprt.lower:.2f} to {sprt.upper:.2f})"
 
 
-def _verdict(sprt: Sprt, verdict: Verdict | None) -> str:
-    if verdict is None:
-        return "undecided, more games are needed"
-    if verdict is Verdict.H0:
+def _verdict(tally: Tally, sprt: Sprt) -> str:
+    if tally.verdict is None:
+        return f"undecided, {'different' if tally.sample.repeats else 'more'} games are needed"
+    if tally.verdict is Verdict.H0:
         return f"H0 accepted, A's lead is under {sprt.elo1:g} Elo"
     claim = "A is the stronger" if sprt.elo0 == 0 else f"A's lead is over {sprt.elo0:g} Elo"
     return f"H1 accepted, {claim}"
 
 
-def _cautions(tally: Tally) -> list[str]:
-    results = [game for game in tally.outcomes.values() if game.ending.is_result]
-    played_out = [game for game in results if game.ending.reason not in _FORFEITS]
-    repeats = len(played_out) - len({(side_of_a(game.number), game.fingerprint) for game in played_out})
+def _cautions(tally: Tally, takes_book: bool) -> list[str]:
     cautions = []
-    if forfeits := len(results) - len(played_out):
+    results = (game for game in tally.outcomes.values() if game.ending.is_result)
+    if forfeits := sum(game.ending.reason in _FORFEITS for game in results):
         cautions.append(
             f"These figures include {counted(forfeits, 'game')} ended by a crash or by the clock."
         )
-    if repeats > len(played_out) / 4:
+    if repeats := tally.sample.repeats:
         cautions.append(
-            f"{counted(repeats, 'game')} repeated an earlier one exactly. If the bots never vary their play, "
-            "repeats are no evidence and these figures are too sure: give --book more openings."
+            f"The bots never varied their play, so {counted(2 * repeats, 'repeated game')} are no evidence: "
+            f"the Elo and what follows from it rest on {counted(2 * tally.pairs.total(), 'game')}."
         )
+    if repeats and not tally.verdict:
+        book = "give --book a file with more openings, or " if takes_book else ""
+        cautions.append(f"To learn more, {book}have a bot choose at random among its best actions.")
     return cautions

@@ -1,14 +1,16 @@
 """What is played, from the command line's settings and the bots."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 
 from arena.config import parse_leagues
-from arena.games import game_names
+from arena.games import game_class, game_names
 from arena.league import League
 from arena.model import Json, SetupError
+from arena.settings import fields
 
 _NAME = "game"
 """Replays are named after their league."""
@@ -23,13 +25,15 @@ def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
     if len(set(known.values())) > 1:
         raise SetupError(", but ".join(f"{letter} plays {game}" for letter, game in known.items()) + ".")
     if not known and "game" not in settings:
-        raise SetupError(f"These bots do not say what they play. Add --game: {', '.join(game_names())}.")
-    try:
-        [league] = parse_leagues({"leagues": {_NAME: {"game": next(iter(known.values()), None), **settings}}})
-    except SetupError as error:
-        raise SetupError(str(error).removeprefix(f"leagues.{_NAME}").lstrip(".: ")) from None
-    if not league.is_refereed:
-        raise SetupError(f"Bots cannot play {league.game_name}. Give --game: {', '.join(game_names())}.")
+        raise SetupError(f"These bots do not say what they play. Add --game: {_choices()}.")
+    for letter, game in known.items():
+        if not _is_installed(game):
+            raise SetupError(
+                f"{letter} plays {game}, which is no game here. {_advice('Set its game to', game)}"
+            )
+    if "game" in settings and not _is_installed(name := str(settings["game"])):
+        raise SetupError(f"Bots cannot play {name[:60]}. {_advice('Give --game', name)}")
+    league = _league({"game": next(iter(known.values()), None), **settings})
     for letter, game in known.items():
         if game != league.game_name:
             raise SetupError(f"{letter} plays {game}, not {league.game_name}.")
@@ -37,3 +41,32 @@ def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
         return league
     clock = _OPEN_GAME_CLOCK if league.game.perfect_information else _HIDDEN_GAME_CLOCK
     return replace(league, timing=msgspec.structs.replace(league.timing, clock=clock))
+
+
+def _league(settings: Json) -> League:
+    try:
+        [league] = parse_leagues({"leagues": {_NAME: settings}})
+    except SetupError as error:
+        raise SetupError(str(error).removeprefix(f"leagues.{_NAME}").lstrip(".: ")) from None
+    return league
+
+
+def _is_installed(game: str) -> bool:
+    return game.partition(":")[0].lower() in game_names()
+
+
+def _has_variants(name: str) -> bool:
+    with suppress(Exception):  # A plug-in that does not load says why when it is chosen.
+        return "variant" in fields(game_class(name))
+    return False
+
+
+def _choices() -> str:
+    return ", ".join(f"{name}:NAME" if _has_variants(name) else name for name in game_names())
+
+
+def _advice(remedy: str, game: str) -> str:
+    for family in filter(_has_variants, game_names()):
+        with suppress(SetupError):
+            return f"{remedy} {_league({'game': f'{family}:{game}'}).game_name}."
+    return f"{remedy} one of: {_choices()}."

@@ -137,3 +137,14 @@ def test_a_match_in_which_no_game_can_start_gives_up(tmp_path):
     assert status == 1
     assert "No result:   aborted 1" in out
     assert errors.endswith("arena: The first 10 games had no result.\n")
+
+
+def test_a_match_of_repeats_stops_undecided_once_the_book_is_used_up(tmp_path):
+    write_bot(tmp_path / "bot.py", "raise KeyError")
+    (tmp_path / "book.pgn").write_text("1. e4 *\n" * 11 + "1. d4 *\n")
+    status, out, errors = run(tmp_path, "bot.py", "bot.py", "--sprt", "--book", "book.pgn", "--parallel", "1")
+    assert status == 0, errors
+    assert "Stopped undecided" in out
+    assert "of 24 games" in out
+    assert "rest on 4 games" in out
+    assert "give --book" in out

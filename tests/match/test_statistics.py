@@ -1,14 +1,17 @@
 import math
+import random
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from arena.games import Played
 from arena.match.elo import elo_of, estimate
 from arena.match.sprt import Sprt, Verdict, misfit
 from arena.match.summary import summary_lines
 from arena.match.tally import Outcome, Tally, side_of_a
-from arena.model import Ending
+from arena.match.variety import Course
+from arena.model import Ending, Side
 from tests.match.simulation import KINDS, coverage, run_tests
 
 SCORES = (0, 0.25, 0.5, 0.75, 1)
@@ -19,15 +22,16 @@ def pairs(*counts):
     return {score: count for score, count in zip(SCORES, counts, strict=True) if count}
 
 
-def outcome(number, score, reason="rules", fingerprint=None):
+def outcome(number, score, reason="rules", play=None, opening=()):
     side = side_of_a(number)
-    return Outcome(number, Ending(reason, {1: side, 0: side.other}.get(score)), fingerprint or number)
+    ending = Ending(reason, {1: side, 0: side.other}.get(score))
+    return Outcome(number, ending), Course(opening, play or f"{number}\n")
 
 
 def tally_of(games, sprt=None):
     tally = Tally(sprt)
     for game in games:
-        tally.add(game)
+        tally.add(*game)
     return tally
 
 
@@ -107,7 +111,7 @@ def test_quick_wins_do_not_overtake_slow_losses():
     tally = tally_of(wins, SPRT)
     assert tally.verdict is None
     for game in reversed(losses):
-        tally.add(game)
+        tally.add(*game)
     assert tally.verdict is Verdict.H0
     assert summary_lines(tally) == summary_lines(tally_of(losses + wins, SPRT))
     assert tally.scores == {0: 18}
@@ -127,8 +131,29 @@ def test_the_first_side_always_winning_is_no_spread_between_the_bots():
     assert estimate(tally.pairs).high < 25  # As 100 separate games it would be 68.
 
 
-def test_repeated_games_are_pointed_out():
-    varied = tally_of(outcome(number, 1) for number in range(1, 11))
-    repeated = tally_of(outcome(number, 1, fingerprint=7) for number in range(1, 11))
-    assert "repeated" not in summary_lines(varied)[-1]
-    assert summary_lines(repeated)[-1].startswith("8 games repeated")
+def test_bots_that_never_vary_count_once_for_each_opening():
+    games = [outcome(n, 1, play="a\nb\n", opening=(str((n - 1) // 2 % 3),)) for n in range(1, 99)]
+    games.append(outcome(99, 1, "time", play="a\n", opening=("1",)))
+    tally = tally_of(games, SPRT)
+    assert (tally.pairs, tally.verdict) == ({1: 3}, None)
+    assert tally.log_likelihood_ratio == SPRT.log_likelihood_ratio({1: 3})
+    text = "\n".join(summary_lines(tally))
+    assert "92 repeated games" in text
+    assert "1 unpaired game" in text
+    assert "--book" not in text
+    assert "--book" in summary_lines(tally, takes_book=True)[-1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_repeats_by_chance_count_like_any_games(seed):
+    scores = list(enumerate(random.Random(seed).choices([1, 0], [9, 1], k=200), 1))
+    for sprt in (None, SPRT):
+        repeating = tally_of((outcome(n, score, play=f"{score}\n") for n, score in scores), sprt)
+        distinct = tally_of((outcome(n, score) for n, score in scores), sprt)
+        assert summary_lines(repeating) == summary_lines(distinct)
+
+
+@pytest.mark.parametrize(("opening", "counted"), [((), 5), (("king",), 1)])
+def test_a_card_dealt_again_is_evidence_but_an_opening_is_not(opening, counted):
+    course = Course.of(opening, [Played(None, "king", 0), Played(Side.FIRST, "bet", 0)])
+    assert tally_of((outcome(n, 1)[0], course) for n in range(1, 11)).pairs == {1: counted}
