@@ -1,5 +1,8 @@
+import os
 import shlex
+import signal
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -92,6 +95,25 @@ def test_a_program_that_hangs(monkeypatch):
     monkeypatch.setattr(child, "READY_SECONDS", 0.05)
     with pytest.raises(BotFailure, match="was not ready"):
         first_action("sleep 300; true")
+
+
+@pytest.mark.parametrize(
+    ("then", "sent", "complaint"),
+    [("sleep 300", "", "too slow"), ("sleep 300", "x" * 10**6, "too slow"), ("exit 4", "", "status 4")],
+    ids=["reading", "writing", "dead"],
+)
+def test_an_escaped_process_that_holds_the_pipes_delays_nothing(then, sent, complaint):
+    script = f"exec 3<&0; setsid sh -c 'echo $$; exec sleep 300' <&3 & read go; {then}"
+    with closing(child.Child(["sh", "-c", script])) as program:
+        with program.limit(60, "did not start"):
+            escaped = int(program.receive())
+        try:
+            with program.limit(60 if "exit" in then else 0.05, "too slow"):
+                program.send("go", sent)
+                with pytest.raises(BotFailure, match=complaint):
+                    program.receive()
+        finally:
+            os.kill(escaped, signal.SIGKILL)
 
 
 def test_with_no_clock_a_hung_program_loses_and_is_cleaned_up(connect, new_rival, name, tmp_path):

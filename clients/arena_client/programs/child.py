@@ -1,6 +1,7 @@
 """A running program that is spoken to in lines, and that may hang, die or babble."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ LONGEST_LINE = 1 << 16
 _NO_CLOCK_SECONDS = 60.0
 _OVERTIME_SECONDS = 1.0  # The server calls the time. This only clears up after it.
 _EXIT_SECONDS = 5.0
+_READ_SIZE = 1 << 13
 _GROUP = None if sys.platform == "win32" else 0
 
 
@@ -37,20 +39,31 @@ class Child:
     def __init__(self, command: Sequence[str], stderr: IO[bytes] | None = None) -> None:
         try:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, process_group=_GROUP
+                command,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                process_group=_GROUP,
             )
         except OSError as error:
             raise BotFailure(f"could not be started: {error.strerror}") from None
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self._input, self._output = self._process.stdin, self._process.stdout
+        if sys.platform != "win32":
+            os.set_blocking(self._input.fileno(), False)
+        self._unread = b""
+        # A process that has left the group may hold the pipes open for ever, so every wait also heeds this.
+        reading, writing = os.pipe()
+        self._alarm, self._alarm_button = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
         self._overdue: str | None = None
         self._undertaker = threading.Thread(target=self._clear_up_after_exit, daemon=True)
         self._undertaker.start()
 
     @contextmanager
     def limit(self, seconds: float, complaint: str) -> Iterator[None]:
-        """Kills the program if the block takes longer, which ends any read or write that is stuck."""
+        """If the block takes longer, kills the program and ends any read or write that is stuck."""
 
         def give_up() -> None:
             self._overdue = complaint
@@ -76,12 +89,13 @@ class Child:
 
     def send(self, *lines: str) -> None:
         # If it has died, its last words or its exit status say more than a broken pipe.
+        unsent = "".join(f"{line}\n" for line in lines).encode(errors="replace")
         with suppress(OSError):
-            self._input.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
-            self._input.flush()
+            while unsent and self._wait_for(self._input):
+                unsent = unsent[self._input.write(unsent) or 0 :]
 
     def receive(self) -> str:
-        line = self._output.readline(LONGEST_LINE + 1)
+        line = self._read_line()
         if self._overdue is not None:
             raise BotFailure(self._overdue)
         if len(line) > LONGEST_LINE:
@@ -105,9 +119,27 @@ class Child:
     def close(self) -> None:
         self._kill()
         self._undertaker.join()
-        self._output.close()
-        with suppress(OSError):
-            self._input.close()
+        for pipe in (self._input, self._output, self._alarm, self._alarm_button):
+            with suppress(OSError):
+                pipe.close()
+
+    def _read_line(self) -> bytes:
+        """It lacks its line end if it is too long, or if no more will come."""
+        while b"\n" not in self._unread and len(self._unread) <= LONGEST_LINE:
+            if not (self._wait_for(self._output) and (more := self._output.read(_READ_SIZE))):
+                break
+            self._unread += more
+        line, end, self._unread = self._unread.partition(b"\n")
+        return line + end
+
+    def _wait_for(self, pipe: IO[bytes]) -> bool:
+        """False if time runs out, or the program is gone, before the pipe is ready."""
+        if sys.platform == "win32":
+            return True  # Its pipes cannot be polled.
+        waiting = select.poll()
+        waiting.register(pipe, select.POLLOUT if pipe is self._input else select.POLLIN)
+        waiting.register(self._alarm, select.POLLIN)
+        return pipe.fileno() in dict(waiting.poll()) and self._overdue is None
 
     def _clear_up_after_exit(self) -> None:
         """Workers that inherited its output would otherwise make its death look like a long think."""
@@ -119,3 +151,5 @@ class Child:
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)  # Its children may hold the pipes too.
         self._process.kill()
+        if not self._alarm_button.closed:
+            self._alarm_button.write(b"!")
