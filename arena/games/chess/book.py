@@ -1,7 +1,8 @@
 """Opening books: lines of play in PGN, or positions in EPD or FEN."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,15 +15,18 @@ Opening = tuple[str, ...]
 
 MAX_MEGABYTES = 20
 
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
+_EVALUATION = "-+=/±∓⩲⩱∞□⨀⟳→↑⇆"
+
 # python-chess's reader skips what it cannot read, and joins lines of play that have no tags between them.
 # Either would change an opening without a word.
 _PGN_TOKEN = re.compile(
-    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>(?>\\["\\]|.)*?)"\s*\]
-    | (?P<ignored>\{[^}]*\}?|;.*|^%.*|\$\d+|[!?]+|e\.p\.|\ufeff)
+    rf"""\[\s*(?P<tag>\w+)\s*"(?P<value>(?>\\["\\]|.)*?)"\s*\]
+    | (?P<ignored>\{{[^}}]*\}}?|;.*|^%.*|\$\d+|[!?]+|e\.p\.|\ufeff|(?!--)[{_EVALUATION}]+)
     | (?P<bracket>[()])
     | (?P<result>1-0|0-1|1/2-1/2|½-½|\*)
     | (?P<number>\d+(?![-\d])[.…\s]*)
-    | (?P<move>[^\s(){;$!?*]+|\S)""",
+    | (?P<move>[^\s(){{;$!?*]+|\S)""",
     re.VERBOSE | re.MULTILINE,
 )
 _EPD_COUNTERS = {"hmvc": "0", "fmvn": "1"}
@@ -63,7 +67,7 @@ class _Line:
 
     def play(self, san: str) -> None:
         try:
-            move = self.position.board.parse_san(san)
+            move = self.position.board.parse_san(san.rstrip(_EVALUATION) or san)
         except chess.AmbiguousMoveError as error:
             raise ValueError(f"{san!r} could be more than one move") from error
         except ValueError:
@@ -98,15 +102,23 @@ def _read_positions(text: str) -> Iterator[Opening]:
 
 def _read_pgn(text: str) -> Iterator[Opening]:
     line, has_moves = _Line(), False
-    for token in _main_line(text):
+    recent: deque[re.Match[str]] = deque(maxlen=2)
+    for token in _main_line(_DASHES.sub("-", text)):
         kind, tag = token.lastgroup, (token["tag"] or "").lower()
-        starts_again = has_moves and (tag or "".join(token[0].split()) == "1.")
+        written = "".join(token[0].split())
+        is_move_one = written == "1." or (written == "1" and line.position.board.turn == chess.WHITE)
+        starts_again = has_moves and (tag or is_move_one)
         if kind == "result" or starts_again or (tag in ("event", "fen") and line.actions):
             if line.actions:
                 yield tuple(line.actions)
             line, has_moves = _Line(), False
         try:
             if kind == "move":
+                if has_moves and _starts_row_unnumbered(token, recent):
+                    raise ValueError(
+                        "a row with no move number could start an opening or continue the one above; "
+                        "number the moves, or put each opening on one row and end it with *"
+                    )
                 line.play(token[0])
                 has_moves = True
             elif tag == "fen":
@@ -115,8 +127,15 @@ def _read_pgn(text: str) -> Iterator[Opening]:
                 raise ValueError(f"{token['value'][:20]!r} is not standard chess")
         except ValueError as error:
             raise _BadLine(_line_number(token), str(error)[:200]) from error
+        recent.append(token)
     if line.actions:
         yield tuple(line.actions)
+
+
+def _starts_row_unnumbered(move: re.Match[str], recent: Sequence[re.Match[str]]) -> bool:
+    """A number covers the two moves after it, wherever the text is wrapped."""
+    is_numbered = any(token.lastgroup == "number" for token in recent)
+    return not is_numbered and "\n" in move.string[recent[-1].end() : move.start()]
 
 
 def _main_line(text: str) -> Iterator[re.Match[str]]:
