@@ -15,6 +15,7 @@ from typing import BinaryIO, TypeAlias
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.collector import Collector
 from bayeselo.readers.pgn import read_pgn
+from bayeselo.readers.text import QUOTE
 from bayeselo.results import Results
 
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -23,7 +24,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 _HEAD_SIZE = 1 << 16
 _SIGNATURE_SIZE = 1024
 _GZIP_MAGIC = b"\x1f\x8b"
-_PGN_TAG = re.compile(rb'(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*\[[ \t]*\w+[ \t]*"')
+_PGN_TAG = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*\[[ \t]*\w+[ \t]*" + QUOTE)
 
 
 def read(

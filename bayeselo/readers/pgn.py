@@ -6,15 +6,17 @@ from io import BufferedIOBase
 
 import numpy as np
 
+from bayeselo.arrays import Ints
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers import pgn_scan, text
 from bayeselo.readers.collector import Collector, Memo
+from bayeselo.results import UNFINISHED
 
 BLOCK_SIZE = 1 << 20
 LONGEST_LINE = 1 << 24
 
 # Many programs do not escape quotes. Such a value ends at the first quote that a bracket follows.
-_VALUE = rb'[ \t]*+"((?>(?:[^"\\\n]++|\\.)*)|[^\n]{0,1024}?)"[ \t]*\]'
+_VALUE = rb'[ \t]*+%b((?<=")(?>(?:[^"\\\n]++|\\.)*)|[^\n]{0,1024}?)%b[ \t]*\]' % (text.QUOTE, text.QUOTE)
 _TAG = rb"\[[ \t]*+(\w++)" + _VALUE
 _COMMENT = rb"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
 _MOVES = rb"(?:[^\[{;%]++|" + _COMMENT + rb"|%|(?!" + _TAG + rb")\[)+"
@@ -40,7 +42,7 @@ def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str],
             parser.parse(block, line)
         else:
             parser.skip_block()
-            collector.tally.add(*games)
+            parser.add_scanned(*games)
         line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
     parser.finish()
 
@@ -67,9 +69,8 @@ class _Parser:
 
     def __init__(self, collector: Collector, warn: Callable[[str], None]) -> None:
         self._collector, self._warn = collector, warn
-        self._players = Memo[bytes, int | None](
-            lambda name: collector.number(text.decoded(_ESCAPE.sub(rb"\1", name)))
-        )
+        self._anonymous_games = 0
+        self._players = Memo(self._number)
         self._outcomes = Memo[bytes, int | None](lambda result: text.outcome(text.decoded(result)))
         self._cells: list[float] = []
         self._tags: dict[bytes, bytes] = {}
@@ -89,6 +90,13 @@ class _Parser:
 
     def skip_block(self) -> None:
         self._tags, self._last_moves = {}, b""
+
+    def add_scanned(self, white: Ints, black: Ints, outcomes: Ints) -> None:
+        anonymous = np.minimum(white, black) == pgn_scan.UNKNOWN_PLAYER
+        if games := int(anonymous.sum()):
+            self._leave_out_anonymous(games, unfinished=int((outcomes[anonymous] == UNFINISHED).sum()))
+            white, black, outcomes = white[~anonymous], black[~anonymous], outcomes[~anonymous]
+        self._collector.tally.add(white, black, outcomes)
 
     def parse(self, block: bytes, line: int) -> None:
         start = self._leave_comment(block) if self._comment_line else 0
@@ -116,6 +124,13 @@ class _Parser:
         # A file that is still being written may well stop inside a comment, and that loses nothing.
         if self._comment_line and self._comment_hides_games:
             self._warn_unclosed(self._comment_line)
+        if count := self._anonymous_games:
+            games = "1 game is" if count == 1 else f"{count:,} games are"
+            self._warn(f'{games} left out: White or Black is "?", an unknown player')
+
+    def _number(self, written: bytes) -> int | None:
+        name = text.decoded(_ESCAPE.sub(rb"\1", written))
+        return pgn_scan.UNKNOWN_PLAYER if name.strip() == "?" else self._collector.number(name)
 
     def _read_moves(self, moves: bytes, line: int) -> None:
         if (hidden := moves.find(_NEXT_GAME)) >= 0 and 0 <= moves.find(b"{", hidden) < moves.find(
@@ -153,11 +168,19 @@ class _Parser:
             self._leave_out(f"it does not name {'White' if white is None else 'Black'}")
         elif outcome is None:
             self._leave_out(f"{text.quoted(text.decoded(tags[b'result']))} is not a result")
+        elif pgn_scan.UNKNOWN_PLAYER in (white, black):
+            self._leave_out_anonymous(1, unfinished=int(outcome == UNFINISHED))
         else:
             self._cells += (white, black, outcome, 1)
 
     def _leave_out(self, reason: str) -> None:
         self._warn(f"line {self._game_line}: a game is left out: {reason}")
+
+    def _leave_out_anonymous(self, games: int, unfinished: int) -> None:
+        """An unfinished game would not have counted anyway, so it needs no warning."""
+        self._collector.tally.rows += games
+        self._collector.tally.unfinished += unfinished
+        self._anonymous_games += games - unfinished
 
     def _hand_over(self) -> None:
         self._collector.tally.add_rows(self._cells)

@@ -14,6 +14,7 @@ from bayeselo.arrays import Ints
 from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
 
 NOT_A_NAME = -1
+UNKNOWN_PLAYER = -2
 
 _LONGEST_LINE = 256
 # Lets a read of fixed width start anywhere in the text.
@@ -62,7 +63,8 @@ def _may_matter(names: NDArray[np.uint64]) -> NDArray[np.bool_]:
     folded = names | _LOWER_CASE
     matters: NDArray[np.bool_] = letters[:, 0] <= ord(" ")
     for name in (b"white", b"black", b"result"):
-        matters |= _begin(folded, name) & (letters[:, len(name)] <= ord('"'))
+        # Signed, so that the first byte of a curly quote is low too.
+        matters |= _begin(folded, name) & (letters.view(np.int8)[:, len(name)] <= ord('"'))
     return matters
 
 

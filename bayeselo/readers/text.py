@@ -9,6 +9,9 @@ from bayeselo.results import BLACK_WINS, DRAW, OUTCOMES, UNFINISHED, WHITE_WINS
 # decoded as UTF-8 with "surrogateescape", and the bytes left over are Windows' superset of Latin-1.
 _LEFT_OVER = dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), start=0xDC80))
 
+QUOTE = rb'(?:"|\xe2\x80[\x9c-\x9e]|[\x84\x93\x94])'
+"""A pattern for one that is straight, or curly as a word processor leaves it, in either encoding."""
+
 _LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
 _HALF = re.compile(r"(?<![\d.])1[/\u2044]2(?![\d.])")

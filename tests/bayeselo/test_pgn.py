@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import random
+import re
 import tracemalloc
 from collections import Counter
 
@@ -19,7 +20,12 @@ from tests.bayeselo.simulation import league, listing, pgn
 GAMES = [("Müller", "Bo", "1-0"), ("Bo", "Zoë", "1/2-1/2"), ("Zoë", "Müller", "0-1"), ("Müller", "Bo", "1-0")]
 CLEAN = pgn(GAMES)
 DECOY = '[White "Nobody"]\n[Black "Else"]\n[Result "1-0"]'
+CURLY = re.sub('"(.*)"', r"“\1”", CLEAN)
 FORMS = {
+    "curly quotes": CURLY,
+    "curly quotes from Windows": CURLY.encode("cp1252"),
+    "curly quotes with no space": CURLY.replace(" “", "“"),
+    "curly quotes on one line": CURLY.replace("\n", " "),
     "clean": CLEAN,
     "Latin-1": CLEAN.encode("latin-1"),
     "mixed encodings": pgn(GAMES[:2]).encode("latin-1") + pgn(GAMES[2:]).encode(),
@@ -95,6 +101,17 @@ def test_a_damaged_game_is_reported_with_its_line(damaged, problem, block_size, 
     problems = []
     assert listing(read(CLEAN + damaged + CLEAN, warn=problems.append)) == Counter(GAMES * 2)
     assert [problem in text for text in problems] == [True]
+
+
+@pytest.mark.parametrize("line_end", ["\n", " "], ids=["scanned", "parsed"])
+def test_games_of_unknown_players_are_left_out_and_counted(line_end, read):
+    problems, unknown = (
+        [],
+        pgn([("?", "Bo", "1-0"), ("Al", " ? ", "0-1"), ("?", "?", "1-0"), ("?", "?", "*")]),
+    )
+    results = read((CLEAN + unknown).replace("\n", line_end), warn=problems.append)
+    assert (listing(results), len(results.names), results.unfinished) == (Counter(GAMES), 3, 1)
+    assert ['3 games are left out: White or Black is "?"' in text for text in problems] == [True]
 
 
 def test_a_comment_that_swallows_the_rest_is_reported(saved):
