@@ -254,7 +254,7 @@ def download(
     default="rbc",
     show_default=True,
     metavar="NAME",
-    help="rbc, chess, any, or another game as its league names it.",
+    help="rbc, chess, openspiel:NAME, any, or another game as its league names it.",
 )
 @click.option(
     "--language",

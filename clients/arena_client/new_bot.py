@@ -1,10 +1,12 @@
 """`arena-bot new`: writes a starter bot."""
 
+import importlib.metadata
 import importlib.resources
 import importlib.util
 import json
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from arena_client.errors import ClientError
@@ -28,19 +30,37 @@ def write_starter(file: Path | None, game: str, language: str | None) -> None:
         raise ClientError(f"The name of this starter's file has to end in {suffixes[0]}, unlike {file}.")
     if file.suffix == ".py":
         _check_module_name(file)
+    name = _full_name(game) if language is None else None
     if language is None:
-        text, bot = _class_starter(game), str(file)
+        text, bot = _class_starter(name), str(file)
     else:
         text = _read(f"program{suffixes[0]}")
         bot = f"exec:{shlex.join([_INTERPRETERS[language], str(file)])}"
     _create(file, text)
+    if language is None and name is None and game.lower() != "any":
+        say(
+            f"No game called {game} is installed here, so this bot plays any: connect it with --league. "
+            f'Or set its game as the league names it, such as "openspiel:{game}" for one of OpenSpiel\'s.'
+        )
     _say_what_next(file, bot)
 
 
-def _class_starter(game: str) -> str:
-    if starter := _CLASS_STARTERS.get(game.lower()):
+def _full_name(game: str) -> str | None:
+    """As a league names it. None if that cannot be told, since a bot with a wrong name can play nowhere."""
+    family, colon, variant = game.partition(":")
+    family = family.lower()
+    if colon or family in {*_CLASS_STARTERS, *importlib.metadata.entry_points(group="arena.games").names}:
+        return family + colon + variant
+    with suppress(ImportError):
+        if family.partition("(")[0] in importlib.import_module("pyspiel").registered_names():
+            return f"openspiel:{family}"
+    return None
+
+
+def _class_starter(game: str | None) -> str:
+    if starter := _CLASS_STARTERS.get(game or ""):
         return _read(starter)
-    named = "None" if game.lower() == "any" else json.dumps(game)
+    named = "None" if game is None else json.dumps(game)
     return _read("any_game.py").replace("game = None", f"game = {named}")
 
 

@@ -84,6 +84,8 @@ def test_a_bot_must_return_one_of_the_strings():
         ([], "rbc"),
         (["--game", "Chess"], "chess"),
         (["--game", "any"], None),
+        (["--game", "connect_four"], "openspiel:connect_four"),
+        (["--game", "not_installed"], None),
         (["my_bot", "--game", 'own:"quoted"'], 'own:"quoted"'),
         (["--language", "python"], None),
         (["my bots/mine.js"], None),
