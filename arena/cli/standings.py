@@ -70,6 +70,7 @@ def standings(
         for problem in error.problems:
             _tell(f"{file}: {problem}.")
         raise SystemExit(1) from error
+    found = found.with_factions(rule_set.reporting.factions)
     results = found.results()
     moment = _moment(as_of, order, results)
     book = rule_set.open_book()

@@ -1,5 +1,6 @@
 """A whole results file: every row, or every problem."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from arena.model import Account, Kind
 from arena.ratings.results import Result, Tournament
+from arena.results_file.factions import listed_faction
 from arena.results_file.problems import BadCell, BadFile, Problem
 from arena.results_file.rows import FileRow, RowReader
 from arena.results_file.sheets import COLUMNS, MOST_BYTES, Line, Sheet, read_sheet
@@ -31,6 +33,21 @@ class ResultsFile(Struct, frozen=True):
         for details in (row.details for row in self.rows if row.details.tournament):
             official[details.tournament] = official.get(details.tournament, True) and details.official
         return [Tournament(name, is_official) for name, is_official in official.items()]
+
+    def with_factions(self, listed: Collection[str]) -> "ResultsFile":
+        """Spelt as a rule set lists them, with a note of any that it does not. Rows keep their identity."""
+        if not listed:
+            return self
+        written = dict.fromkeys(seat.faction for row in self.rows for seat in row.seats if seat.faction)
+        meant = {name: listed_faction(name, listed) for name in written}
+        respelt = {name: faction for name, faction in meant.items() if faction and faction != name}
+        unknown = [quoted(name) for name, faction in meant.items() if faction is None]
+        notes = self.notes
+        if unknown:
+            notes += (
+                f"Factions that count apart, as they are none of {', '.join(listed)}: {_some(unknown)}.",
+            )
+        return ResultsFile(tuple(_respelt(row, respelt) for row in self.rows), notes)
 
     def results(self) -> list[Result]:
         """For use with no server: accounts are made up, and a result's number is its line."""
@@ -91,6 +108,13 @@ def _with_genre(row: FileRow, genres: dict[str, str]) -> FileRow:
     if row.details.genre or row.details.game not in genres:
         return row
     return replace(row, details=replace(row.details, genre=genres[row.details.game]))
+
+
+def _respelt(row: FileRow, factions: dict[str, str]) -> FileRow:
+    if not any(seat.faction in factions for seat in row.seats):
+        return row
+    seats = (replace(seat, faction=factions.get(seat.faction, seat.faction)) for seat in row.seats)
+    return replace(row, seats=tuple(seats))
 
 
 def _notes(table: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:

@@ -193,3 +193,13 @@ def test_a_row_is_known_by_its_content_and_occurrence():
 def test_what_was_assumed_is_told():
     notes = read(f"{HEADER},practise\n2025-03-04,Bo  Li,a,1-0,yes\n2025-03-04,bo li,a,1-0").notes
     assert notes == ("Columns that were ignored: 'practise'.", "Taken as one player: 'Bo Li' and 'bo li'.")
+
+
+def test_factions_are_matched_to_the_listed_ones_or_named():
+    written = ["\uff28\uff41\uff56\uff45\uff4e", "Haven.", "great-horde", "Heaven", "C++", "C#"]
+    found = read(f"{HEADER},faction1\n" + "".join(f"2025-03-04,a,b,1-0,{name}\n" for name in written))
+    matched = found.with_factions(["Haven", "Great Horde", "C++", "C", "C!"])
+    assert [row.seats[0].faction for row in matched.rows] == ["Haven", "Haven", "Great Horde", *written[3:]]
+    assert matched.notes[-1].endswith(": 'Heaven', 'C#'.")
+    assert [row.content for row in matched.rows] == [row.content for row in found.rows]
+    assert found.with_factions(()) == found
