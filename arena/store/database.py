@@ -11,7 +11,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from arena.model import SetupError
 
@@ -19,6 +20,8 @@ FILE_NAME = "arena.sqlite3"
 SILENCE_SECONDS = 5
 """PostgreSQL ends the session of a node that has been silent for this long, which frees its locks."""
 _MIGRATION_LOCK = 0x41524E41
+# SQLSTATEs that pass, though psycopg calls them internal errors.
+_READ_ONLY, _SILENT_IN_TRANSACTION = "25006", "25P03"
 
 Location = Path | URL
 
@@ -167,7 +170,7 @@ def _postgresql(url: URL) -> Engine:
         "tcp_user_timeout": silence_ms,
         "keepalives_idle": SILENCE_SECONDS,
     }
-    return create_engine(
+    engine = create_engine(
         url,
         connect_args={"options": settings, **patience},
         hide_parameters=True,
@@ -175,6 +178,18 @@ def _postgresql(url: URL) -> Engine:
         # Each league's journal keeps one. Threads bound the rest.
         max_overflow=-1,
     )
+
+    @event.listens_for(engine, "handle_error")
+    def count_as_away(context: ExceptionContext) -> OperationalError | None:
+        """A database is read-only during a failover, and a hosted one when its disk is nearly full."""
+        error = context.original_exception
+        if getattr(error, "sqlstate", None) not in (_READ_ONLY, _SILENT_IN_TRANSACTION):
+            return None
+        # A session can stay read-only after its database has ceased to be.
+        context.is_disconnect = True
+        return OperationalError(None, None, error, connection_invalidated=True)
+
+    return engine
 
 
 def _alembic() -> alembic.config.Config:
