@@ -24,6 +24,13 @@ class State(StrEnum):
     DISPUTED = "disputed"
     VOIDED = "voided"
     """By an organiser."""
+    WITHDRAWN = "withdrawn"
+    """By its reporter."""
+
+    @property
+    def is_annulled(self) -> bool:
+        """For good: nothing can make it count."""
+        return self in (State.VOIDED, State.WITHDRAWN)
 
 
 class Finish(StrEnum):

@@ -58,6 +58,7 @@ _BY_STATE = {
     State.AWAITING: Verdict(reason="It awaits confirmation."),
     State.DISPUTED: Verdict(reason="It is disputed."),
     State.VOIDED: Verdict(reason="An organiser voided it."),
+    State.WITHDRAWN: Verdict(reason="Its reporter withdrew it."),
 }
 _BY_FINISH = {
     Finish.VOID: Verdict(

@@ -114,6 +114,11 @@ async def test_a_reporter_can_withdraw_a_mistake(arena):
     await ann.answer("withdraw", match)
     await bob.answer("confirm", match, 409)
     assert (await result(arena, 1))["reason"] == "Its reporter withdrew it."
+    await arena.restart()
+    assert (await result(arena, 1))["state"] == "withdrawn"
+    games = (await arena.anyone.raw("GET", f"{SITE}/games")).text
+    assert ("withdrew" in games, "voided" in games) == (True, False)
+    assert ",void," in (await arena.anyone.raw("GET", f"{API}/results.csv")).text
 
 
 @heroes

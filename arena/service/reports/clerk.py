@@ -39,9 +39,11 @@ class Entry:
     also: Callable[[Connection], None] | None = None
 
     def put_in_state(self, results: Collection[Result], state: State) -> None:
-        """What was voided stays so."""
+        """What was voided or withdrawn stays so."""
         self.amended += [
-            (old, replace(old, state=state)) for old in results if old.state not in (state, State.VOIDED)
+            (old, replace(old, state=state))
+            for old in results
+            if old.state is not state and not old.state.is_annulled
         ]
 
 

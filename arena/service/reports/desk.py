@@ -23,7 +23,7 @@ _STATE_OF = {
     Status.AWAITING: State.AWAITING,
     Status.CONFIRMED: State.CONFIRMED,
     Status.DISPUTED: State.DISPUTED,
-    Status.WITHDRAWN: State.VOIDED,
+    Status.WITHDRAWN: State.WITHDRAWN,
 }
 
 

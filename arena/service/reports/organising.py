@@ -179,7 +179,7 @@ class Organising:
             entry.put_in_state(await clerk.results(sorted(set(order.results))), State.VOIDED)
             voided = [new for _, new in entry.amended]
             if not voided:
-                raise Refusal("conflict", "That is already void.")
+                raise Refusal("conflict", "That is already void or withdrawn.")
             act = act_of(clerk, organiser, "voided", _listed(voided), order.reason)
             for meeting in await clerk.read(meetings.of_results, order.results):
                 others = await clerk.results([each for each in meeting.numbers if each not in order.results])

@@ -15,7 +15,6 @@ from arena.store.corrections import Ruling, numbers_in_state, rulings_on
 from arena.store.meetings import Meeting, Status
 from arena.store.replays import Replay, replays_of
 
-_WITHDRAWN = Verdict(reason="Its reporter withdrew it.")
 _MOST_CASES = 100
 
 
@@ -50,7 +49,7 @@ class Records:
             meeting = next(iter(await clerk.read(meetings.of_results, [number])), None)
         return Record(
             result,
-            _WITHDRAWN if meeting and meeting.status is Status.WITHDRAWN else verdict,
+            verdict,
             meeting,
             await clerk.read(replays_of, number),
             await clerk.read(imports.replay_named, number),

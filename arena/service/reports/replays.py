@@ -93,7 +93,7 @@ class Replays:
 def _objection(result: Result, account: Account) -> Refusal | None:
     if all(seat.entrant.account != account for seat in result.seats):
         return Refusal("forbidden", "Only a player of the game can attach its replay.")
-    if result.source is Source.REFEREED or result.state is State.VOIDED:
+    if result.source is Source.REFEREED or result.state.is_annulled:
         return Refusal("conflict", "A game that was refereed, withdrawn or voided takes no replay.")
     return None
 

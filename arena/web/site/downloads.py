@@ -37,7 +37,12 @@ _COLUMNS = (
 )
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 # A results file has no column for the state, and must not count what the league does not.
-_ENDINGS = {State.AWAITING: "disputed", State.DISPUTED: "disputed", State.VOIDED: "void"}
+_ENDINGS = {
+    State.AWAITING: "disputed",
+    State.DISPUTED: "disputed",
+    State.VOIDED: "void",
+    State.WITHDRAWN: "void",
+}
 
 
 class DownloadQuery(Struct):
