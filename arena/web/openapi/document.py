@@ -108,12 +108,13 @@ def _describe(operation: Operation, schemas: _Schemas) -> Json:
 
 def _not_null(schema: Json) -> Json:
     """A query cannot say null: it leaves the field out."""
-    return next(each for each in schema.get("anyOf", [schema]) if each.get("type") != "null")
+    choices: list[Json] = schema.get("anyOf", [schema])
+    return next(each for each in choices if each.get("type") != "null")
 
 
 def _portable(node: Any) -> Any:
     """JSON Schema's patterns are JavaScript's, which has other anchors than Python."""
-    if isinstance(node, list):
+    if isinstance(node, list | tuple):
         return [_portable(each) for each in node]
     if not isinstance(node, dict):
         return node
