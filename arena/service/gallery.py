@@ -1,5 +1,6 @@
 """What spectators may know of a league's games, running and finished."""
 
+import math
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from arena.ratings import Book, Curve, Standings
 from arena.ratings.verdicts import set_aside
 from arena.referee import Referee
 from arena.service.hall import Hall
+from arena.service.movement import read_trails
 from arena.service.table import Table
 from arena.store.games import Finished, GameFilter, read_games
 
@@ -50,6 +52,7 @@ class Gallery:
         self._turns: dict[int, int] = {}
         """Of the running games that both sides have taken up, as last seen on disk."""
         self._awaited: set[int] = set()
+        self._lacks_movement = hall.league.rule_set.fitted
 
     async def games(self, wanted: GameFilter, limit: int) -> list[Listed]:
         return await self._judge(await self._hall.tables.finished(wanted, limit))
@@ -65,6 +68,18 @@ class Gallery:
             if (kept := self._current()).latest is None:
                 kept.latest = await self.games(GameFilter(), _LATEST)
             return kept.latest
+
+    async def recall_movement(self) -> None:
+        """A fit cannot say how it stood before the server started, so its samples are read, once."""
+        hall, movement = self._hall, self._hall.board.movement
+        async with self._reading:
+            if self._lacks_movement and movement.began < math.inf:
+                wanted = hall.engine, hall.league.name, hall.board.standings.tables[0], movement.began
+                if trails := await trio.to_thread.run_sync(read_trails, *wanted):
+                    movement.recall(trails, hall.timekeeper.now())
+                    # The board learns from this when the oldest snapshot lapses.
+                    hall.ledger.has_news.set()
+                self._lacks_movement = False
 
     async def curves(self, entrant: Entrant, thin: Callable[[Curve], Curve]) -> list[Curve]:
         """A book goes through all the entrant's results for these, so they are kept until the next change."""

@@ -3,13 +3,18 @@
 import math
 from collections import deque
 
+from sqlalchemy import Engine, select
+
 from arena.model import Entrant
 from arena.ratings import Row, Standings, Table
+from arena.store.tables import SampleRow, core
 
 _DAY_SECONDS = 24 * 3600
 _STEP_SECONDS = 3 * 3600
 
 _Ratings = dict[tuple[str, str, Entrant], float]
+_Trails = dict[tuple[str, str, Entrant], list[tuple[float, float]]]
+"""Times and ratings, oldest first."""
 
 
 class Movement:
@@ -18,6 +23,8 @@ class Movement:
     def __init__(self) -> None:
         self._snapshots: deque[tuple[float, _Ratings]] = deque()
         self._latest: _Ratings = {}
+        self.began = math.inf
+        """When it first noted standings."""
 
     @staticmethod
     def moments(now: float) -> list[float]:
@@ -30,7 +37,7 @@ class Movement:
         return math.inf if is_still else self._snapshots[0][0] + _DAY_SECONDS
 
     def note(self, standings: Standings, now: float) -> None:
-        snapshots = self._snapshots
+        snapshots, self.began = self._snapshots, min(self.began, now)
         while snapshots and snapshots[0][0] + _DAY_SECONDS <= now:
             snapshots.popleft()
         if not snapshots or snapshots[-1][0] + _STEP_SECONDS <= now:
@@ -46,6 +53,37 @@ class Movement:
         for _, ratings in snapshots:
             ratings.update(newcomers)
 
+    def recall(self, trails: _Trails, now: float) -> None:
+        """Fills in the last day up to when it `began`, for ratings whose past only samples hold."""
+        for moment in reversed([moment for moment in self.moments(now) if moment < self.began]):
+            ratings = dict(self._snapshots[0][1])
+            for key, trail in trails.items():
+                # One that has not been sampled since has hardly played, and its sample may be weeks old.
+                if trail[-1][0] > moment:
+                    ratings[key] = next(
+                        (rating for at, rating in reversed(trail) if at <= moment), trail[0][1]
+                    )
+            self._snapshots.appendleft((moment, ratings))
+
     def of(self, table: Table, row: Row) -> float:
         before = self._snapshots[0][1].get((table.name, row.name, row.entrant)) if self._snapshots else None
         return 0 if before is None or row.rating is None else row.rating - before
+
+
+def read_trails(engine: Engine, league: str, table: Table, before: float) -> _Trails:
+    """Each row's samples since it was listed, back to the last from over a day ago. This blocks."""
+    samples = core(SampleRow)
+    query = select(*samples.c["at", "rating"]).filter_by(league=league).order_by(samples.c.at.desc())
+    query = query.where(samples.c.games >= table.games_to_list, samples.c.at < before)
+    trails: _Trails = {}
+    with engine.connect() as connection:
+        for row in table.rows:
+            account, kind, version = row.entrant
+            own = query.filter_by(account_id=account.id, kind=kind, version=version)
+            recent = connection.execute(own.where(samples.c.at > before - _DAY_SECONDS)).all()
+            if recent:
+                older = connection.execute(own.where(samples.c.at <= before - _DAY_SECONDS).limit(1)).all()
+                trails[table.name, row.name, row.entrant] = [
+                    (at, rating) for at, rating in [*recent, *older]
+                ][::-1]
+    return trails

@@ -46,6 +46,7 @@ async def live(request: web.Request) -> web.StreamResponse:
 
 
 async def _look(request: web.Request, hall: Hall) -> Scene:
+    await wait_for(request, gallery_of(hall).recall_movement)
     latest = await wait_for(request, gallery_of(hall).latest)
     return Scene(hall, hall.board.standings, latest)
 
