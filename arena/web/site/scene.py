@@ -83,6 +83,7 @@ class Scene:
             league=self._hall.league,
             view=view,
             is_live=self._is_live,
+            controls=self._hall.controls.settings,
             today=self._hall.board.standings,
             tables=self._standings.tables,
             table=table,
