@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.server.admin_kit import LEAGUE, make_admin
 from tests.server.clients import lose
-from tests.server.stored_results import DAY, hall_of, keep_league, report, text_of, void, words
+from tests.server.stored_results import DAY, hall_of, keep_league, rated, report, text_of, void, words
 
 L = "/leagues/rbc"
 ODD_NAME = "<b>{a}/100% &?#\"'"
@@ -228,3 +229,44 @@ async def test_long_lists_are_paged_without_gaps(arena):
         second = (await arena.anyone.raw("GET", older)).text
         numbers = re.findall(r">#(\d+)</a>", first + second)
         assert list(map(int, numbers)) == list(range(23, 0, -1))
+
+
+async def test_a_name_of_dots_has_a_page_that_links_reach(arena):
+    await keep_league(arena, game="none")
+    await report(arena, {"..": 1, ".": 0})
+    for path in (f"{L}/games", f"{L}/results/1"):
+        links = set(re.findall(r'href="([^"]*/humans/[^"]*)"', (await arena.anyone.raw("GET", path)).text))
+        assert sorted([(await text_of(arena, link)).split()[0] for link in links]) == [".", ".."]
+
+
+async def test_the_leaderboard_tells_of_a_pause_and_links_to_the_frozen_standings(arena):
+    async def announced():
+        front = (await arena.anyone.raw("GET", L)).text
+        return "paused this league" in front, f'href="{L}/frozen"' in front
+
+    boss = await make_admin(arena)
+    assert await announced() == (False, False)
+    await boss.post(LEAGUE + "pause")
+    assert await announced() == (True, False)
+    await boss.post(LEAGUE + "freeze", {"at": "2030-01-02 03:04"})
+    await boss.post(LEAGUE + "resume")
+    assert await announced() == (False, True)
+    assert "is 2030-01-02 03:04 UTC" in await text_of(arena, L)
+
+
+@pytest.mark.league(rush_games=9, games_to_list=2)
+async def test_the_days_movement_of_a_fitted_rating_outlasts_a_restart_and_then_lapses(arena):
+    async def movements():
+        await rated(arena)
+        return re.findall(r'<td class="number moved \w+">(.*)</td>', (await arena.anyone.raw("GET", L)).text)
+
+    ada, bo = await pair(arena)
+    for games in (1, 2, 3):
+        await lose(ada, bo)
+        await arena.table_after(games)
+    before = await movements()
+    assert list(map(bool, before)) == [True, True]
+    await arena.restart(downtime=DAY / 2)
+    assert await movements() == before
+    await arena.wait(DAY * 0.6)
+    assert await movements() == ["", ""]

@@ -13,6 +13,7 @@ ENTRANT_PATH = "/leagues/{league}/{kind:bot|human}s/{name:[^/]+}"
 
 
 async def profile_named(request: web.Request, hall: Hall, name: str) -> Profile:
+    name = name.removesuffix(":")  # See `name_in_path` in parts.html.
     profile = await wait_for(request, trio.to_thread.run_sync, find_profile, hall.engine, name)
     if profile is None:
         raise Refusal("not_found", f"Nobody here is called {name[:40]!r}. The leaderboard has a search.")

@@ -40,7 +40,7 @@ export class Sitting {
     controls.replaceChildren();
     this.#seat = new Seat({ place, controls, notes, side: this.#side, act: (action) => this.#act(action) });
     byId("opponent").textContent = opponent.name;
-    byId("opponent").href = `${home}/${opponent.kind}s/${encodeURIComponent(opponent.name)}`;
+    byId("opponent").href = `${home}/${opponent.kind}s/${encodeURIComponent(opponent.name).replace(/^\.\.?$/, "$&:")}`;
     byId("opponent").target = "_blank";
     byId("opponent-kind").textContent = opponent.version ? `v${opponent.version}` : opponent.kind;
     byId("side").textContent = `${start.side} · ${start.ranked ? "ranked" : "unranked"}`;
