@@ -207,6 +207,7 @@ async def test_where_both_report_the_same_counts_and_different_is_disputed(arena
 async def test_a_leaver_who_never_reports_takes_the_loss_and_the_ban(arena):
     ann, bob, eve = await enrol(arena, "ann", "bob", "eve")
     assert (await eve.report(bob, eve, game="Pong", finish="abandon"))["status"] == "awaiting"
+    await eve.open(bob, game="Pong")
     for _ in range(3):
         match = await ann.open(bob, game="Pong")
         assert (await bob.open(ann, game="Pong"))["match"] == match["match"]
@@ -215,11 +216,46 @@ async def test_a_leaver_who_never_reports_takes_the_loss_and_the_ban(arena):
         assert (await ann.report(bob, ann, finish="abandon", match=match["match"]))["status"] == "confirmed"
     await ratings_become(arena, {"bob": 954})
     assert "barred" in (await ann.open(bob, game="Pong", expect=403))["message"]
+    await bob.open(eve, game="Pong", expect=403)
+    await bob.open(ann, game="Pong", players=["ann", {"name": "bob", "bot": True}], expect=403)
     await arena.wait(601)
     await bob.report(ann, bob, game="Pong", expect=403)
     await arena.wait(300)
     await bob.open(ann, game="Pong")
     assert (await bob.answer("contest", match))["status"] == "disputed"
+
+
+@nelfe
+async def test_a_leaver_cannot_end_a_match_by_withdrawing_a_report(arena):
+    ann, bob = await enrol(arena, "ann", "bob")
+    match = await ann.open(bob, game="Pong")
+    await bob.open(ann, game="Pong")
+    await bob.report(ann, finish="void", match=1)
+    await bob.answer("withdraw", match, 403)
+    assert (await ann.report(bob, ann, finish="abandon", match=1))["status"] == "disputed"
+
+
+@nelfe
+async def test_an_old_unanswered_report_does_not_swallow_a_new_game(arena):
+    ann, bob = await enrol(arena, "ann", "bob")
+    await ann.report(bob, ann, game="Pong", key="a")
+    await arena.wait(24 * HOUR)
+    await ann.report(bob, ann, game="Pong", key="b")
+    assert (await bob.report(ann, ann, game="Pong", key="b"))["match"] == 2
+    await bob.open(ann, game="Pong")
+    assert (await bob.report(ann, ann, game="Pong", key="c"))["match"] == 3
+    await arena.wait(6 * 24 * HOUR)
+    assert (await bob.report(ann, ann, game="Pong", key="d"))["match"] == 4
+
+
+@heroes
+async def test_a_tournament_with_winners_takes_no_new_match(arena):
+    ann, bob, boss = await enrol(arena, "ann", "bob", "boss")
+    await boss.act("tournaments", name="Cup", official=True)
+    await ann.report(bob, ann, tournament="Cup")
+    await boss.act("winners", name="Cup", winners=["ann"])
+    assert (await bob.report(ann, ann, tournament="Cup"))["status"] == "confirmed"
+    assert "is over" in (await bob.report(ann, bob, tournament="cup", key="a", expect=400))["message"]
 
 
 @heroes

@@ -47,6 +47,8 @@ class Desk:
             if old and old.details.practice != bool(opening.practice):
                 kind = "practice" if old.details.practice else "a ranked match"
                 raise Refusal("conflict", f"Match {old.id} is open as {kind}. Report or cancel it first.")
+            if old and not old.said(account, Verb.OPEN):
+                await self._check_nobody_is_barred(participants, now)
             meeting = old or await self._start(account, participants, opening, now)
             return await self._record(old, meeting, Statement(account, Verb.OPEN, now))
 
@@ -80,8 +82,20 @@ class Desk:
         note = claims.plain_text("note", note)
         async with self._clerk.turn:
             meeting = await self._meeting(match, account)
+            if verb is Verb.WITHDRAW:
+                self._check_no_abandon_is_escaped(meeting, account)
             return await self._record(
                 meeting, meeting, Statement(account, verb, self._clerk.now(), note=note)
+            )
+
+    def _check_no_abandon_is_escaped(self, meeting: Meeting, account: Account) -> None:
+        """Else a leaver could end the match by reporting anything and withdrawing that."""
+        has_abandons = Finish.ABANDON in self._clerk.reporting.finishes
+        if has_abandons and meeting.status is Status.AWAITING and procedure.is_held(meeting, account):
+            raise Refusal(
+                "forbidden",
+                f"Both players took match {meeting.id} up, so its report stays. "
+                "If it is wrong, ask your opponent to contest it.",
             )
 
     async def _meeting(self, match: int, account: Account) -> Meeting:
@@ -120,6 +134,8 @@ class Desk:
     ) -> Meeting:
         clerk = self._clerk
         details = clerk.reporting.check_details(opening.details, clerk.facts)
+        if any(event.winners and event.name == details.tournament for event in clerk.facts.tournaments):
+            raise Refusal("invalid", f"{details.tournament} is over: its winners have been named.")
         meeting = Meeting(await clerk.read(meetings.next_id), now, tuple(participants), details)
         # Any result will do to have the rule set judge the players and spell their factions.
         factions = opening.games[0].factions if isinstance(opening, Report) and opening.games else {}
@@ -147,7 +163,8 @@ class Desk:
     async def _check_nobody_is_barred(self, participants: Sequence[Participant], now: float) -> None:
         standings = await self._clerk.standings()
         for entrant, _ in participants:
-            if until := standings.barred_until(entrant):
+            # The players say who is a bot, so a bar holds for the whole account.
+            if until := max(standings.barred_until(Entrant(entrant.account, kind)) or 0 for kind in Kind):
                 minutes = max(1, math.ceil((until - now) / 60))
                 raise Refusal(
                     "forbidden",

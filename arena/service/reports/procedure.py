@@ -13,6 +13,8 @@ OPEN_HOURS = 6
 """An open match lapses after this, which bounds how far it can date a game back."""
 OPEN_SECONDS = OPEN_HOURS * 3600
 RESEND_SECONDS = 600
+LATE_REPORT_SECONDS = 7 * 24 * 3600
+"""After this, a report with the same result as an unanswered one is taken to be of another game."""
 
 _ANSWERS = (Verb.REPORT, Verb.CONFIRM, Verb.CONTEST)
 
@@ -36,6 +38,11 @@ def may_withdraw(meeting: Meeting, account: Account) -> bool:
     if meeting.status is Status.OPEN:
         return account in meeting.accounts and not meeting.said(account, Verb.WITHDRAW)
     return meeting.status is Status.AWAITING and _first(meeting)[0] == account
+
+
+def is_held(meeting: Meeting, account: Account) -> bool:
+    """Whether the account took it up, as did another player, who has not cancelled."""
+    return bool(meeting.said(account, Verb.OPEN)) and any(each != account for each in _holders(meeting))
 
 
 def after(meeting: Meeting, statement: Statement) -> Meeting:
@@ -70,20 +77,22 @@ def find_match(
         and _takes_late_report(meeting, now)
     ]
     opened = [meeting for meeting in fitting if is_open(meeting, now)]
-    for meeting in (*agreeing, *opened):
+    # An old report that was never answered must not swallow the result of the match just played.
+    fresh = [meeting for meeting in agreeing if _age_of_report(meeting, now) < OPEN_SECONDS]
+    taken_up = [meeting for meeting in opened if meeting.said(account, Verb.OPEN)]
+    for meeting in (*fresh, *taken_up, *agreeing, *opened):
         if _is_of_its_kind(meeting, account, report):
             return meeting
     for meeting in reversed(unanswered):
-        assert meeting.report is not None
         patience = OPEN_SECONDS if meeting.status is Status.AWAITING else RESEND_SECONDS
-        if now - meeting.report.at >= patience or not _is_undecided(meeting) or meeting in agreeing:
+        if _age_of_report(meeting, now) >= patience or not _is_undecided(meeting) or meeting in agreeing:
             continue
         if how is Confirmation.BOTH_REPORT:
             return meeting
         if not meeting.said(account, Verb.CONTEST):
             raise Refusal(
                 "conflict",
-                f"{meeting.report.account.name} has reported match {meeting.id} with another result. "
+                f"{_first(meeting)[0].name} has reported match {meeting.id} with another result. "
                 "Confirm or contest that first.",
             )
     return None
@@ -93,7 +102,12 @@ def _takes_late_report(meeting: Meeting, now: float) -> bool:
     """Well after a match was decided, the same result again is more likely a rematch."""
     if meeting.status is Status.CONFIRMED:
         return now - meeting.statements[-1].at < RESEND_SECONDS
-    return meeting.status is not Status.SETTLED
+    return meeting.status is not Status.SETTLED and _age_of_report(meeting, now) < LATE_REPORT_SECONDS
+
+
+def _age_of_report(meeting: Meeting, now: float) -> float:
+    assert meeting.report is not None
+    return now - meeting.report.at
 
 
 def _is_of_its_kind(meeting: Meeting, account: Account, report: Report) -> bool:
@@ -159,18 +173,18 @@ def _status(meeting: Meeting) -> Status:
     last = meeting.statements[-1]
     if meeting.report is None:
         # Once another player has taken it up too, one alone cannot make it as if it had never begun.
-        holds = [
-            each
-            for each in meeting.accounts
-            if meeting.said(each, Verb.OPEN) and not meeting.said(each, Verb.WITHDRAW)
-        ]
-        is_off = last.verb is Verb.WITHDRAW and not (holds and meeting.said(last.account, Verb.OPEN))
+        is_off = last.verb is Verb.WITHDRAW and not is_held(meeting, last.account)
         return Status.WITHDRAWN if is_off else Status.OPEN
     if last.verb is Verb.WITHDRAW:
         return Status.WITHDRAWN
     if _objectors(meeting):
         return Status.DISPUTED
     return Status.CONFIRMED if _is_vouched_for(meeting) or _was_left(meeting) else Status.AWAITING
+
+
+def _holders(meeting: Meeting) -> list[Account]:
+    taken_up = (each for each in meeting.accounts if meeting.said(each, Verb.OPEN))
+    return [each for each in taken_up if not meeting.said(each, Verb.WITHDRAW)]
 
 
 def _first(meeting: Meeting) -> tuple[Account, Claim]:
