@@ -4,6 +4,7 @@ import pytest
 
 from tests.server.clients import PlaySocket, lose, socket_game, stock_game
 from tests.server.reporters import enrol
+from tests.server.stored_results import void
 
 GAMES = "/leagues/rbc/games"
 
@@ -206,3 +207,10 @@ async def test_only_the_files_of_the_board_are_served(arena):
     assert "javascript" in script.headers["Content-Type"]
     for name in ("..%2F__init__.py", "missing.js", "%00"):
         assert (await get(arena, f"/leagues/rbc/board/{name}")).status_code == 404
+
+
+async def test_the_replay_of_a_voided_game_says_so(arena):
+    await lose(*[await arena.socket(name, ranked=True) for name in ("ada", "bo")])
+    assert "Does not count" not in (await get(arena, f"{GAMES}/1")).text
+    await void(arena, 1)
+    assert "An organiser voided it" in (await get(arena, f"{GAMES}/1")).text

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from arena.model import Refusal
 from arena.ratings import Source
+from arena.ratings.verdicts import set_aside
 from arena.referee import Referee
 from arena.service.table import Table
 from arena.store.results import read_results
@@ -35,6 +36,9 @@ async def game_page(request: web.Request) -> web.Response:
             return see_other(f"/leagues/{league.name}/results/{number}")
         raise
     game = table.referee.game
+    stored = (
+        await asyncio.to_thread(read_results, hall.engine, league.name, [number]) if glance.ending else {}
+    )
     return page(
         request,
         "watch/game.html" if glance.ending or game.perfect_information else "watch/hidden.html",
@@ -44,6 +48,7 @@ async def game_page(request: web.Request) -> web.Response:
         match=table.match,
         clock=table.referee.timing.clock,
         ending=glance.ending,
+        set_aside=set_aside(stored[number]) if stored else None,
         turn=glance.turn,
     )
 
