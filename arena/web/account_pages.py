@@ -1,6 +1,7 @@
 """Signing up, in and out, and the account's own page."""
 
 import re
+from urllib.parse import parse_qsl
 
 from aiohttp import web
 from msgspec import Struct
@@ -29,11 +30,14 @@ class PasswordChange(Struct):
 
 def _next(request: web.Request) -> str:
     path = request.query.get("next", "")
+    # The header's "Sign in" link on these forms names the form itself, which is no place to end up.
+    while path.partition("?")[0] in ("/sign-in", "/sign-up"):
+        path = dict(parse_qsl(path.partition("?")[2])).get("next", "")
     return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
 async def _form(
-    request: web.Request, username: str = "", refusal: Refusal | None = None, invite: str = ""
+    request: web.Request, username: str = "", refusal: Refusal | None = None, **typed: str
 ) -> web.Response:
     status = status_of(refusal) if refusal else 200
     policy = await wait_for(request, request.app[LADDER].office.door.policy)
@@ -43,7 +47,7 @@ async def _form(
         status,
         next=_next(request),
         username=username,
-        invite=invite,
+        typed=typed,
         registration=policy.mode,
         problem=refusal or request.get(SUSPENSION),
     )
@@ -77,7 +81,8 @@ async def sign_up(request: web.Request) -> web.Response:
     try:
         account = await register(request, form)
     except Refusal as refusal:
-        return await _form(request, form.username, refusal, form.invite)
+        typed = {"invite": form.invite, "email": form.email, "affiliation": form.affiliation}
+        return await _form(request, form.username, refusal, **typed)
     return await _welcome(request, account)
 
 

@@ -63,3 +63,14 @@ async def test_a_new_password_ends_the_old_one_and_other_sessions_but_not_tokens
         "laptop" not in (await here.submit(f"/account/tokens/{listed['id']}/revoke")).text.split("<small")[0]
     )
     await Caller(arena, token).get("/api/v1/tokens", 401)
+
+
+async def test_someone_with_an_account_keeps_what_they_typed_and_signs_in_from_the_sign_up_page(arena):
+    await arena.register("ada")
+    browser = Browser(arena)
+    taken = await browser.submit("/sign-up", {**ADA, "email": "a@example.org", "affiliation": "Lab"})
+    assert ('value="a@example.org"' in taken.text, 'value="Lab"' in taken.text) == (True, True)
+    header_link = re.search(
+        r'href="(/sign-in[^"]*)"', (await browser.visit("/sign-up?next=%2Faccount")).text
+    )[1]
+    assert (await browser.submit(header_link, ADA, allow_redirects=False)).headers["Location"] == "/account"
