@@ -17,8 +17,8 @@ MOST_BYTES = 100 << 20
 """Of a file, and of a workbook once unpacked."""
 MOST_LINES = 1 << 20
 _MOST_COLUMNS = 200
-_MOST_TITLE_LINES = 50
-_SEPARATORS = ",;\t|"
+MOST_TITLE_LINES = 50
+SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 COLUMNS = (
@@ -37,7 +37,7 @@ COLUMNS = (
 )
 _HEADINGS = {column.replace("_", ""): column for column in COLUMNS}
 _NEEDED = "played_at, player1, player2, and result or winner"
-_NO_HEADER = f"no header was found in the first {_MOST_TITLE_LINES} lines: it needs {_NEEDED}"
+_NO_HEADER = f"no header was found in the first {MOST_TITLE_LINES} lines: it needs {_NEEDED}"
 
 
 class Line(NamedTuple):
@@ -78,25 +78,25 @@ def _read_csv(data: bytes, encoding: str) -> Sheet:
         raise _bad(f"the file is not {encoding} text: {advice}")
     lines = io.StringIO(text.removeprefix("\ufeff"), newline=None)
     # Each line by itself, so that a quotation mark in a title cannot swallow the header.
-    top = [line[:10_000] for line in islice(lines, _MOST_TITLE_LINES)]
+    top = [line[:10_000] for line in islice(lines, MOST_TITLE_LINES)]
     candidates = [
         (
             Line(number, _tidy(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))),
             separator,
         )
         for number, line in enumerate(top, 1)
-        for separator in _SEPARATORS
+        for separator in SEPARATORS
     ]
     header = _find_header(line for line, _ in candidates)
     if header is None:
         raise _bad(_NO_HEADER if text.strip() else "the file is empty")
     separator = next(separator for line, separator in candidates if line is header)
     lines.seek(0)
-    body = _csv_lines(islice(lines, header.number, None), separator, header.number)
+    body = csv_lines(islice(lines, header.number, None), separator, header.number)
     return _sheet(header, body)._replace(separator=separator)
 
 
-def _csv_lines(lines: Iterable[str], separator: str, above: int) -> Iterator[Line]:
+def csv_lines(lines: Iterable[str], separator: str, above: int) -> Iterator[Line]:
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = above + 1
     try:
@@ -153,7 +153,7 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], name: str | None) -> Sheet:
     fault = _bad(_NO_HEADER)
     for title, lines in sheets.items():
         try:
-            header = _find_header(islice(lines, _MOST_TITLE_LINES))
+            header = _find_header(islice(lines, MOST_TITLE_LINES))
         except BadFile as near_miss:
             fault = near_miss
         else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.accounts import fields
 from arena.model import Refusal
 from arena.results_file import BadFile, Problem
-from arena.results_file.sheets import _MOST_TITLE_LINES, _SEPARATORS, Line, _csv_lines
+from arena.results_file.sheets import MOST_TITLE_LINES, SEPARATORS, Line, csv_lines
 from bayeselo.readers.text import quoted
 
 MOST_MIB = 2
@@ -27,7 +27,7 @@ _HEADINGS = {
     "username": "username account",
 }
 _NO_HEADER = (
-    f"no header was found in the first {_MOST_TITLE_LINES} lines: it needs a column of ids, headed"
+    f"no header was found in the first {MOST_TITLE_LINES} lines: it needs a column of ids, headed"
     " id, student id, student number or the like, and one of name, email or username"
 )
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|['#](.+)""")
@@ -101,7 +101,7 @@ def _read(text: str) -> RosterFile:
 
 def _lines(text: str, header: Line, separator: str) -> Iterator[Line]:
     rows = io.StringIO(text, newline=None).readlines()
-    lines = _csv_lines(rows[header.number :], separator, header.number)
+    lines = csv_lines(rows[header.number :], separator, header.number)
     for line, following in pairwise(chain(lines, [Line(len(rows) + 1, [])])):
         # An address may run over several lines, but not over what look like further students.
         run_on = rows[line.number : following.number - 1]
@@ -112,9 +112,9 @@ def _lines(text: str, header: Line, separator: str) -> Iterator[Line]:
 
 
 def _find_header(text: str) -> tuple[Line, str]:
-    for number, row in enumerate(islice(io.StringIO(text, newline=None), _MOST_TITLE_LINES), 1):
-        for separator in _SEPARATORS:
-            for line in _csv_lines([row[: csv.field_size_limit()]], separator, number - 1):
+    for number, row in enumerate(islice(io.StringIO(text, newline=None), MOST_TITLE_LINES), 1):
+        for separator in SEPARATORS:
+            for line in csv_lines([row[: csv.field_size_limit()]], separator, number - 1):
                 columns = _columns(line.cells)
                 if "id" in columns and len(columns) > 1:
                     return line, separator
