@@ -20,6 +20,7 @@ _MOST_EXAMPLES = 10
 @click.argument("file", type=click.Path(path_type=Path))
 @league_option
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--add-edited", is_flag=True, help="Add rows even if they look like edits of imported ones.")
 @click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
 @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
 @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
@@ -30,6 +31,7 @@ def import_results(
     file: Path,
     league: str,
     dry_run: bool,
+    add_edited: bool,
     reason: str,
     day_first: bool,
     month_first: bool,
@@ -55,11 +57,11 @@ def import_results(
     if len(found.rows) > MOST_ROWS:
         raise SetupError(f"An import takes at most {MOST_ROWS:,} rows. Split the file by date.")
     with operator(data, database, config) as api:
-        body = {"rows": found.rows, "dry_run": dry_run, "reason": reason}
+        body = {"rows": found.rows, "dry_run": dry_run, "add_edited": add_edited, "reason": reason}
         summary = msgspec.convert(api.post(league_path(league, "import"), json=body), Summary)
     if summary.problems:
         _refuse(file, summary.problems)
-    for line in (*_describe(summary, league, dry_run), *found.notes):
+    for line in (*_describe(summary, league, dry_run), *found.notes, *summary.notes):
         say(line)
 
 
@@ -81,9 +83,11 @@ def _describe(summary: "Summary", league: str, dry_run: bool) -> Iterator[str]:
         "New accounts, with no password until `arena admin reset-password NAME`": summary.new_accounts,
         "New tournaments": summary.tournaments,
         "Lines dated in the future": summary.future_lines,
-        "Lines that may be edits of rows imported before, which stay until voided": summary.edited_lines,
+        "Lines that may be edits of imported rows, added only with --add-edited": summary.edited_lines,
         "Lines that count as official, since their tournament is registered so": summary.official_lines,
     }
+    for reason, lines in summary.uncounted_lines.items():
+        findings[f"Lines that do not count ({reason})"] = lines
     for what, examples in findings.items():
         if examples:
             more = len(examples) - _MOST_EXAMPLES

@@ -209,3 +209,17 @@ async def test_an_import_names_what_an_organiser_should_check(arena):
     await boss.act("settle", 400, result=2)
     await boss.act("settle", result=2, games=[{"winners": ["b"]}])
     assert (await result(arena, 2))["counted"]
+
+
+@heroes
+async def test_an_import_refuses_edited_rows_and_names_those_that_do_not_count(arena):
+    [boss] = await enrol(arena, "boss")
+    text = "played_at,player1,player2,winner,faction1\n2026-01-01 18:30:21,a,b,a,great-horde\n"
+    text += "2026-01-02,a,b,draw,"
+    summary = await boss.act("import", rows=rows_of(text))
+    assert summary["uncounted_lines"] == {"Draws do not count.": [3]}
+    assert (await result(arena, 1))["seats"][0]["faction"] == "Great Horde"
+    resaved = rows_of(text.replace("18:30:21", "18:30"))
+    assert [line for _, line in (await boss.act("import", rows=resaved))["problems"]] == [2]
+    await arena.anyone.get(f"{API}/results/3", 404)
+    assert (await boss.act("import", rows=resaved, add_edited=True))["added"] == 1

@@ -23,7 +23,7 @@ from arena.accounts.fields import HOUSE_PREFIX
 from arena.model import Account, Refusal
 from arena.ratings import Tournament
 from arena.ratings.reporting import folded, spelling
-from arena.results_file import FileRow, Problem
+from arena.results_file import FileRow, Problem, ResultsFile
 from arena.service.reports.clerk import Clerk, Entry
 from arena.service.reports.organising import Order, act_of
 from arena.store import imports
@@ -33,11 +33,17 @@ MOST_ROWS = 250_000
 
 _ROWS_PER_PART = 250
 _LAST_TIME = 32_503_680_000
+_EDITED = (
+    "these players have another imported result at this time, so one game might count twice: "
+    "undo the edit, or say --add-edited"
+)
 
 
 class Import(Order, frozen=True):
     rows: tuple[FileRow, ...]
     dry_run: bool = False
+    add_edited: bool = False
+    """Whether to add rows that look like edits of imported ones, which would count beside them."""
 
 
 class Summary(Struct):
@@ -55,6 +61,9 @@ class Summary(Struct):
     """New rows with the time and players of an imported row that this file lacks."""
     official_lines: list[int] = []
     """Rows that are not marked official, of a tournament that is registered as such."""
+    uncounted_lines: dict[str, list[int]] = {}
+    """New rows that would not count if the league held only this file, by reason."""
+    notes: list[str] = []
 
 
 class Importer:
@@ -69,6 +78,8 @@ class Importer:
         async with self._importing:
             await self._enter_parts()
             summary, rows, tournaments = await clerk.read(self._survey, order.rows, clerk.now())
+            if summary.edited_lines and not (order.add_edited or order.dry_run):
+                return Summary([Problem(_EDITED, line) for line in summary.edited_lines])
             if summary.problems:
                 return summary
             subject = f"{len(rows):,} result{'s' * (len(rows) != 1)}"
@@ -115,9 +126,12 @@ class Importer:
     def _survey(
         self, engine: Engine, league: str, rows: Sequence[FileRow], now: float
     ) -> tuple[Summary, list[FileRow], list[Tournament]]:
+        if len({row.line for row in rows}) < len(rows):
+            raise Refusal("invalid", "Each row must have a line number of its own.")
         if problems := [Problem(cause, row.line) for row in rows if (cause := _fault(row))]:
             return Summary(problems), [], []
-        known, offered = imports.identities(engine, league), {_identity(row): row for row in rows}
+        file = ResultsFile(tuple(rows), ()).with_factions(self._clerk.reporting.factions)
+        known, offered = imports.identities(engine, league), {_identity(row): row for row in file.rows}
         new = {identity: row for identity, row in offered.items() if identity not in known}
         missed = {identity.partition(":")[0] for identity in known - offered.keys()}
         names = _names(new.values())
@@ -137,8 +151,21 @@ class Importer:
                 for row in new.values()
                 if not row.details.official and folded(row.details.tournament) in official
             ],
+            uncounted_lines=self._uncounted(file, {row.line for row in new.values()}),
+            notes=list(file.notes),
         )
         return summary, list(new.values()), tournaments
+
+    def _uncounted(self, file: ResultsFile, lines: set[int]) -> dict[str, list[int]]:
+        book, results = self._clerk.league.rule_set.open_book(), file.results() if lines else []
+        book.set_facts(self._clerk.facts)
+        for result in results:
+            book.add(result)
+        found = defaultdict(list)
+        for result in results:
+            if result.number in lines and (reason := book.verdict(result, _LAST_TIME).reason):
+                found[reason].append(result.number)
+        return dict(found)
 
     def _tournaments(self, rows: Iterable[FileRow]) -> list[Tournament]:
         """Each gets only the terms that all its rows share, so that every row counts as it says."""
@@ -181,7 +208,8 @@ def _fault(row: FileRow) -> str | None:
 
 def _identity(row: FileRow) -> str:
     """It begins with what an edit would most likely leave alone. Stored, so it must never change."""
-    meeting = repr((round(row.played_at), sorted(seat.name.casefold() for seat in row.seats)))
+    # To the minute, since a workbook that is saved as CSV loses its seconds.
+    meeting = repr((round(row.played_at) // 60, sorted(seat.name.casefold() for seat in row.seats)))
     return f"{hashlib.blake2b(meeting.encode(), digest_size=8).hexdigest()}:{row.content}:{row.occurrence}"
 
 
