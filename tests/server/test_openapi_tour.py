@@ -226,6 +226,8 @@ async def _administered(api, boss):
         await api(name, boss, {"username": "eve", "reason": "Asked"})
     roster = b"id,name,email,username\n1,One,one@example.org,one\n2,Two,,\n"
     assert (await api("importRoster", boss, roster, encoding="utf-8", dry_run="false"))["added"]
+    lone_surrogate = b"id,name\n9,+2AA-\n"
+    assert (await api("importRoster", boss, lone_surrogate, encoding="utf-7"))["problems"]
     assert (await api("makeStudentLinks", boss, {"roster_ids": ["1", "2"], "renew": True}))["links"]
     await api("getRoster", boss)
     await api("listAccounts", boss)

@@ -66,7 +66,8 @@ def _decoded(data: bytes, encoding: str) -> str:
         # Its cells hold 7 where the sheet shows 007.
         raise BadFile(Problem("this is a workbook: save it as CSV, which keeps the ids as they are shown"))
     try:
-        if "\0" not in (text := data.decode(encoding)):
+        # Some codecs, such as utf-7, can give lone surrogates, which no database stores.
+        if b"\0" not in (text := data.decode(encoding)).encode():
             return text.removeprefix("\ufeff")
     except UnicodeError:
         pass
