@@ -1,8 +1,8 @@
 """The whole service on one node: accounts, and a hall for each league that it owns."""
 
 import secrets
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 
 import trio
 from sqlalchemy import Engine
@@ -11,12 +11,13 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from arena.accounts import Accounts, Tokens
 from arena.league import League
+from arena.model import SetupError
 from arena.service.admin.office import Office
 from arena.service.cluster import Cluster
 from arena.service.halls import Halls
 from arena.service.timekeeper import Timekeeper
 from arena.store.accounts import CREDENTIALS, AccountStore
-from arena.store.database import is_shared
+from arena.store.database import first_line, is_shared
 from arena.store.leagues import save_leagues
 from arena.store.nodes import Peer, save_only_node
 
@@ -49,7 +50,8 @@ class Ladder:
         """Say where other nodes, and the organiser's commands, can reach this one."""
         node = Peer(self.node_id, address, list(self.leagues), secrets.token_urlsafe(32))
         if not is_shared(self.engine):
-            await trio.to_thread.run_sync(save_only_node, self.engine, node)
+            with _starting():
+                await trio.to_thread.run_sync(save_only_node, self.engine, node)
             return
         self.cluster = Cluster(self.engine, node, self.leagues, self.halls, self._hear)
         await self.timekeeper.nursery.start(self.cluster.run)
@@ -74,17 +76,27 @@ class Ladder:
                 await trio.sleep(1)
 
 
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        raise SetupError(f"The database cannot be written: {first_line(error)}.") from error
+
+
 @asynccontextmanager
 async def open_ladder(
     engine: Engine, leagues: Sequence[League], epoch_seconds: float | None = None, *, plays: bool = True
 ) -> AsyncIterator[Ladder]:
     """With `plays` off, running games are left as they are and none starts: it serves only the organiser."""
-    await trio.to_thread.run_sync(save_leagues, engine, leagues)
+    with _starting():
+        await trio.to_thread.run_sync(save_leagues, engine, leagues)
     async with trio.open_nursery() as nursery:
         ladder = Ladder(engine, leagues, Timekeeper(nursery, epoch_seconds), plays=plays)
         if not is_shared(engine):
             for league in leagues:
-                await ladder.halls.open(league)
+                with _starting():
+                    await ladder.halls.open(league)
             await ladder.halls.until_loaded()
         yield ladder
         for name in list(ladder.halls):
