@@ -13,6 +13,8 @@ from arena.web.rates import Allowance
 from arena.web.requests import read_bytes
 
 AN_HOUR = 1000
+# Long enough for a whole class on a slow machine: rc-register and the sign-up form do not retry.
+_PATIENCE_SECONDS = 300
 _PATHS = re.compile("/sign-up|/api/v1/accounts|.*/api/users/")
 
 
@@ -28,7 +30,7 @@ def limit_registrations() -> Middleware:
             raise Refusal("too_many", "Too many registrations from your address. Try again in a minute.")
         # First, so that a slow sender does not hold up its neighbours.
         await read_bytes(request)
-        async with request.app[THROTTLE].hashing(network):
+        async with request.app[THROTTLE].hashing(network, _PATIENCE_SECONDS):
             return await handler(request)
 
     return limit

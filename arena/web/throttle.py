@@ -62,11 +62,11 @@ class Throttle:
 
     async def attempt(self, address: str, name: str, verify: Callable[[], Awaitable[Account]]) -> Account:
         key = address, name.casefold()[:100]
-        await self._enter(key)
+        await self._enter(key, _PATIENCE_SECONDS)
         # Counted beforehand, so that hanging up early does not escape it.
         failures = self._count_failure(key)
         try:
-            async with self.hashing(address):
+            async with self.hashing(address, _PATIENCE_SECONDS):
                 account = await verify()
             failures = 0
             self._failures.pop(key, None)
@@ -77,17 +77,17 @@ class Throttle:
             asyncio.get_running_loop().call_later(pause, self._lines.leave, key)
 
     @asynccontextmanager
-    async def hashing(self, address: str) -> AsyncIterator[None]:
+    async def hashing(self, address: str, patience_seconds: float) -> AsyncIterator[None]:
         """An address has one password hashed at a time, which leaves room for all others."""
-        await self._enter(address)
+        await self._enter(address, patience_seconds)
         try:
             yield
         finally:
             self._lines.leave(address)
 
-    async def _enter(self, key: Hashable) -> None:
+    async def _enter(self, key: Hashable, patience_seconds: float) -> None:
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(patience_seconds):
                 await self._lines.enter(key)
         except TimeoutError as error:
             # Not 429, on which a reconchess client forfeits.

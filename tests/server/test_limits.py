@@ -51,6 +51,8 @@ async def test_a_flood_of_wrong_passwords_is_paced_and_keeps_nobody_out(arena):
 
 async def test_a_class_behind_one_address_registers_at_once_but_not_without_end(arena, monkeypatch):
     monkeypatch.setattr("arena.web.registrations.AN_HOUR", 20)
+    # However long the queue is by the standard of signing in.
+    monkeypatch.setattr("arena.web.throttle._PATIENCE_SECONDS", 0)
     async with trio.open_nursery() as nursery:
         for number in range(20):
             nursery.start_soon(arena.register, f"student{number}")
