@@ -227,6 +227,10 @@ def freeze(api: "Api", time: tuple[str, ...], league: str, reason: str) -> None:
     )
 
 
+# Without quotes, an offset such as -04:00 looks like an option.
+freeze.ignore_unknown_options = True
+
+
 @_command
 @league_option
 @_reason

@@ -59,7 +59,7 @@ def test_the_commands_work_with_no_server_but_not_on_a_mistyped_folder(admin, tm
     (tmp_path / "class.csv").write_text(ROSTER, "cp1252")
     assert "1 added" in admin("import-roster", tmp_path / "class.csv", "--encoding", "cp1252", data=tmp_path)
     assert "freeze at 2999-01-01 04:00:00 UTC" in admin(
-        "freeze", "2999-01-01 00:00 -04:00", "--league", "rbc", data=tmp_path
+        "freeze", "2999-01-01 00:00", "-04:00", "--league", "rbc", data=tmp_path
     )
     assert re.search("007 +Zoë One +0 +not joined", admin("overview", "--league", "rbc", data=tmp_path))
     with pytest.raises(SetupError, match="no database"):
