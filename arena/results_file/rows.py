@@ -119,6 +119,8 @@ class RowReader:
 
     def _player(self, cells: Mapping[str, str], column: str) -> str:
         name = self._name(cells, column)
+        if "; " in name:
+            raise BadCell(f"{column} looks like a team, {quoted(name)}: a row holds a game of two players")
         if name != cells[column]:
             self.respelt[cells[column]] = name
         return name

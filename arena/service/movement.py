@@ -3,11 +3,11 @@
 import math
 from collections import deque
 
-from sqlalchemy import Engine, select
+from sqlalchemy import Engine
 
 from arena.model import Entrant
 from arena.ratings import Row, Standings, Table
-from arena.store.tables import SampleRow, core
+from arena.store.profiles import read_recent_samples
 
 _DAY_SECONDS = 24 * 3600
 _STEP_SECONDS = 3 * 3600
@@ -72,18 +72,8 @@ class Movement:
 
 def read_trails(engine: Engine, league: str, table: Table, before: float) -> _Trails:
     """Each row's samples since it was listed, back to the last from over a day ago. This blocks."""
-    samples = core(SampleRow)
-    query = select(*samples.c["at", "rating"]).filter_by(league=league).order_by(samples.c.at.desc())
-    query = query.where(samples.c.games >= table.games_to_list, samples.c.at < before)
-    trails: _Trails = {}
-    with engine.connect() as connection:
-        for row in table.rows:
-            account, kind, version = row.entrant
-            own = query.filter_by(account_id=account.id, kind=kind, version=version)
-            recent = connection.execute(own.where(samples.c.at > before - _DAY_SECONDS)).all()
-            if recent:
-                older = connection.execute(own.where(samples.c.at <= before - _DAY_SECONDS).limit(1)).all()
-                trails[table.name, row.name, row.entrant] = [
-                    (at, rating) for at, rating in [*recent, *older]
-                ][::-1]
-    return trails
+    entrants = [row.entrant for row in table.rows]
+    found = read_recent_samples(engine, league, entrants, table.games_to_list, before - _DAY_SECONDS, before)
+    return {
+        (table.name, row.name, row.entrant): found[row.entrant] for row in table.rows if row.entrant in found
+    }

@@ -10,7 +10,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from arena.model import Refusal
 from arena.web.rendering import page, see_other
-from arena.web.requests import MAX_MESSAGE_BYTES, reply
+from arena.web.requests import LADDER, MAX_MESSAGE_BYTES, reply
 
 _API_PATH = re.compile("(/leagues/[^/]+)?/+api/")
 _STATUS = {
@@ -52,4 +52,6 @@ async def explain_refusals(request: web.Request, handler: Handler) -> web.Stream
     if code == "sign_in":
         back = request.rel_url.raw_path_qs if request.method == "GET" else "/"
         return see_other(f"/sign-in?next={quote(back, safe='', errors='replace')}")
-    return page(request, "error.html", status, message=message)
+    league = request.match_info.get("league")
+    home = f"/leagues/{league}" if league in request.app[LADDER].leagues else "/"
+    return page(request, "error.html", status, message=message, home=home)

@@ -203,3 +203,7 @@ def test_factions_are_matched_to_the_listed_ones_or_named():
     assert matched.notes[-1].endswith(": 'Heaven', 'C#'.")
     assert [row.content for row in matched.rows] == [row.content for row in found.rows]
     assert found.with_factions(()) == found
+
+
+def test_an_exported_team_is_not_taken_for_a_player():
+    assert "looks like a team" in problems(f"{HEADER}\n2025-03-04,a; b,c; d,1-0\n")[-1]
