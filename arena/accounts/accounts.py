@@ -42,6 +42,7 @@ class Accounts:
         account = await trio.to_thread.run_sync(self._store.add, name, password_hash, email, affiliation)
         if account is None:
             raise fields.name_taken(name)
+        self._remember(account, password, password_hash)
         return account
 
     async def house_account(self, bot: str) -> Account:
@@ -86,8 +87,7 @@ class Accounts:
         account = login.account
         if self._hashes.get(account.id, login.password_hash) != login.password_hash:
             self._password_changed(account.id)
-        self._hashes[account.id] = login.password_hash
-        self._verified[self._fingerprint(name, password)] = account
+        self._remember(account, password, login.password_hash)
         return account
 
     async def recheck(self) -> None:
@@ -116,6 +116,10 @@ class Accounts:
             yield
         finally:
             del self._watchers[on_change]
+
+    def _remember(self, account: Account, password: str, password_hash: str | None) -> None:
+        self._hashes[account.id] = password_hash
+        self._verified[self._fingerprint(account.name, password)] = account
 
     def _password_changed(self, account_id: int) -> None:
         self._rechecks += 1

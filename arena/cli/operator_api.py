@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import msgspec
 import trio
+from filelock import FileLock
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
@@ -105,6 +106,10 @@ def open_api(location: Location, config: Path | None) -> Iterator[Api]:
 @contextmanager
 def _open_api(location: Location, config: Path | None) -> Iterator[Api]:
     with ExitStack() as stack:
+        if isinstance(location, Path):
+            # Commands take turns, or one would borrow another's private server and lose it midway.
+            location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(f"{location.resolve()}.commands.lock"))
         url = None
         try:
             engine = stack.enter_context(open_database(location))

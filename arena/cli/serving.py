@@ -1,8 +1,10 @@
 """Running the server until it is told to stop."""
 
 import gc
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 
 import trio
@@ -14,6 +16,8 @@ from arena.store.database import Location, open_database
 from arena.web import bridge
 from arena.web.addresses import Network
 from arena.web.server import listen
+
+_SHUTDOWN_SECONDS = 15
 
 
 def serve(
@@ -35,6 +39,7 @@ def serve(
                 house.start_soon(run_house_bots, ladder, url)
                 announce(url)
                 await anext(signals)
+                _exit_soon_whatever_happens()
                 house.cancel_scope.cancel()
 
     _allow_many_sockets()
@@ -43,6 +48,13 @@ def serve(
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
         bridge.run(run)
+
+
+def _exit_soon_whatever_happens() -> None:
+    """A thread may be stuck on a database that hangs. Leaving it is as safe as a crash."""
+    timer = threading.Timer(_SHUTDOWN_SECONDS, os._exit, [1])
+    timer.daemon = True
+    timer.start()
 
 
 def _allow_many_sockets() -> None:

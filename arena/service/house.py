@@ -58,9 +58,21 @@ async def _keep_running(league: League, bot: str, username: str, token: str, url
         # It exits when its standard input closes, so it cannot outlive even a killed server.
         # Its own session keeps a terminal's Ctrl-C from making it resign.
         process = await trio.lowlevel.open_process(
-            command, stdin=subprocess.PIPE, env={**os.environ, "ARENA_TOKEN": token}, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, "ARENA_TOKEN": token},
+            start_new_session=True,
         )
         try:
+            assert process.stderr is not None
+            async for output in process.stderr:
+                log.warning(
+                    "a house bot complains",
+                    league=league.name,
+                    account=username,
+                    output=output.decode(errors="replace"),
+                )
             status = await process.wait()
         finally:
             with trio.move_on_after(_EXIT_SECONDS, shield=True):
@@ -68,5 +80,7 @@ async def _keep_running(league: League, bot: str, username: str, token: str, url
                 await process.stdin.aclose()
                 await process.wait()
             process.kill()
-        log.warning("a house bot stopped, and will be restarted", league=league.name, bot=bot, status=status)
+        log.warning(
+            "a house bot stopped, and will be restarted", league=league.name, account=username, status=status
+        )
         await trio.sleep(_RESTART_SECONDS)

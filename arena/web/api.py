@@ -6,6 +6,8 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.model import Account, Kind
+from arena.web.addresses import client_network
+from arena.web.keys import THROTTLE
 from arena.web.play.messages import status_message
 from arena.web.requests import (
     LADDER,
@@ -35,9 +37,11 @@ class NewToken(Struct):
 
 async def register(request: web.Request, form: Registration) -> Account:
     door = request.app[LADDER].office.door
-    return await wait_for(
+    account = await wait_for(
         request, door.register, form.username, form.password, form.email, form.affiliation, form.invite
     )
+    request.app[THROTTLE].befriend(client_network(request), account)
+    return account
 
 
 @routes.post("/api/v1/accounts")

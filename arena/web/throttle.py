@@ -11,6 +11,8 @@ from arena.model import Account, Refusal
 _Value = TypeVar("_Value")
 
 FREE_FAILURES = 10
+# After a restart nobody is familiar, and an owner who shares an address with a flood must still get in.
+_FREE_FAILURES_AT_FIRST = 1000
 PACE_SECONDS = 1.0
 _FORGET_SECONDS = 900
 _PATIENCE_SECONDS = 20
@@ -55,10 +57,15 @@ class Throttle:
         self._lines = _Lines()
         self._failures: dict[Hashable, tuple[int, float]] = {}
         self._familiar: dict[Hashable, None] = {}
+        self._seen: set[str] = set()
 
     def is_familiar(self, address: str, account: Account) -> bool:
         """Only these may skip the line. For anyone else a quick yes would make guessing free."""
         return (address, account) in self._familiar
+
+    def befriend(self, address: str, account: Account) -> None:
+        _remember(self._familiar, (address, account), None)
+        self._seen.add(account.name.casefold())
 
     async def attempt(self, address: str, name: str, verify: Callable[[], Awaitable[Account]]) -> Account:
         key = address, name.casefold()[:100]
@@ -70,10 +77,11 @@ class Throttle:
                 account = await verify()
             failures = 0
             self._failures.pop(key, None)
-            _remember(self._familiar, (address, account), None)
+            self.befriend(address, account)
             return account
         finally:
-            pause = PACE_SECONDS if failures > FREE_FAILURES else 0
+            free = FREE_FAILURES if name.casefold() in self._seen else _FREE_FAILURES_AT_FIRST
+            pause = PACE_SECONDS if failures > free else 0
             asyncio.get_running_loop().call_later(pause, self._lines.leave, key)
 
     @asynccontextmanager

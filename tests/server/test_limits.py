@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 from contextlib import suppress
 from ipaddress import ip_network
 from unittest.mock import Mock
@@ -144,3 +145,30 @@ async def test_metrics_are_for_this_machine_and_for_admins(arena):
         assert f'arena_{name}_seconds_count{{league="rbc"}} 0.0' not in text
         assert f'arena_{name}_seconds_count{{league="rbc"}}' in text
     assert (await browser.visit("/metrics", headers={"X-Forwarded-For": "192.0.2.1"})).status_code == 403
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+async def test_guesses_that_wait_for_no_reply_do_not_keep_the_owner_out(arena, is_restarted):
+    ada = await arena.register("ada")
+    if is_restarted:
+        await arena.restart()
+    async with trio.open_nursery() as nursery:
+
+        async def flood():
+            for number in itertools.count():
+                stream = await trio.open_tcp_stream("127.0.0.1", arena.port)
+                streams.append(stream)
+                header = Caller(arena, ("ada", f"guess {number}")).headers["Authorization"]
+                await stream.send_all(
+                    f"GET /api/v1/tokens HTTP/1.1\r\nHost: x\r\nAuthorization: {header}\r\n\r\n".encode()
+                )
+                await trio.sleep(0.01 if number < 15 else 0.3)
+
+        streams = []
+        nursery.start_soon(flood)
+        while len(streams) < 17:
+            await trio.sleep(0.02)
+        await ada.get("/api/v1/tokens")
+        nursery.cancel_scope.cancel()
+    for stream in streams:
+        await stream.aclose()
