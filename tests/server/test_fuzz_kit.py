@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 import structlog
+import trio
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from structlog.testing import capture_logs
 
@@ -92,9 +93,18 @@ async def undisturbed(arena, caplog):
             [each for each in socket.seen if each["type"] not in ("status", "error")] for socket in sockets
         ]
 
-    before = await heard()
+    async def answer_pings():
+        while not done.is_set():
+            with trio.move_on_after(2):
+                await done.wait()
+            await heard()
+
+    before, done = await heard(), trio.Event()
     with capture_logs() as logs:
-        yield number
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(answer_pings)
+            yield number
+            done.set()
         await arena.wait(0)
     errors = [each for each in logs if each["log_level"] in ("error", "critical")]
     errors += [each for each in caplog.records if each.levelno >= logging.ERROR]
