@@ -14,9 +14,14 @@ def entrant(name: str, kind: str, version: int) -> str:
 
 
 def rating(status: Json) -> str:
+    if status["rating"] is None and status["games"]:
+        return f"No rating yet after {games(status['games'])}; listed after {status['games_to_list']} more."
     if status["rating"] is None:
         return f"No rating yet; listed after {games(status['games_to_list'])}."
-    line = f"Rating {status['rating']:.0f} (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
+    line = f"Rating {status['rating']:.0f}"
+    # A community ladder's rating has neither.
+    if status["elo"] is not None and status["bound"] is not None:
+        line += f" (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
     line += f" after {games(status['games'])}"
     if status["rank"] is not None:
         return f"{line}, rank {status['rank']}."
