@@ -223,3 +223,15 @@ async def test_an_import_refuses_edited_rows_and_names_those_that_do_not_count(a
     assert [line for _, line in (await boss.act("import", rows=resaved))["problems"]] == [2]
     await arena.anyone.get(f"{API}/results/3", 404)
     assert (await boss.act("import", rows=resaved, add_edited=True))["added"] == 1
+
+
+@heroes
+async def test_importing_the_leagues_own_download_doubles_nothing(arena):
+    ann, bob, boss = await enrol(arena, "ann", "-bob-", "boss")
+    await ann.beat(bob)
+    await ann.beat(boss)
+    rows = rows_of((await arena.anyone.raw("GET", f"{API}/results.csv")).text)
+    assert [line for _, line in (await boss.act("import", rows=rows))["problems"]] == [2, 3]
+    await arena.anyone.get(f"{API}/results/3", 404)
+    assert (await boss.act("import", rows=rows, add_edited=True))["added"] == 2
+    assert (await boss.act("import", rows=rows))["known"] == 2

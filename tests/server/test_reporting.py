@@ -290,3 +290,17 @@ async def test_the_forms_open_report_and_contest(arena):
     assert "<script>" not in shown
     assert "<b>ob" not in shown
     assert (await ann.submit(f"{SITE}/matches/1/confirm")).status_code == 403
+
+
+@nelfe
+async def test_a_rematch_that_was_taken_up_is_not_mistaken_for_a_resend(arena):
+    ann, bob = await enrol(arena, "ann", "bob")
+    await ann.beat(bob, game="Pong")
+    await bob.open(ann, game="Pong")
+    assert (await ann.report(bob, ann, game="Pong", expect=200))["repeated"]
+    await ann.open(bob, game="Pong")
+    assert "match 2 is open" in (await ann.report(bob, ann, game="Pong", expect=409))["message"]
+    await bob.report(ann, ann, match=2)
+    await ann.report(bob, ann, game="Pong", expect=409)
+    assert (await ann.report(bob, ann, match=2))["status"] == "confirmed"
+    assert (await ann.report(bob, ann, game="Pong", expect=200))["match"] == 2

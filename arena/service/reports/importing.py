@@ -7,7 +7,7 @@ that games go on between them, and a server that stops meanwhile enters the rest
 import hashlib
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from operator import attrgetter
@@ -21,21 +21,24 @@ from sqlalchemy.exc import OperationalError
 
 from arena.accounts.fields import HOUSE_PREFIX
 from arena.model import Account, Refusal
-from arena.ratings import Tournament
+from arena.ratings import Source, Tournament
+from arena.ratings.export import spreadsheet_text
 from arena.ratings.reporting import folded, spelling
 from arena.results_file import FileRow, Problem, ResultsFile
 from arena.service.reports.clerk import Clerk, Entry
 from arena.service.reports.organising import Order, act_of
 from arena.store import imports
 from arena.store.accounts import AccountStore
+from arena.store.games import GameFilter, list_games
 
 MOST_ROWS = 250_000
 
 _ROWS_PER_PART = 250
+_GAMES_PER_QUERY = 500
 _LAST_TIME = 32_503_680_000
 _EDITED = (
-    "these players have another imported result at this time, so one game might count twice: "
-    "undo the edit, or say --add-edited"
+    "the league has another result of these players at this time, so one game might count twice: "
+    "undo the edit or remove the row, or say --add-edited"
 )
 
 
@@ -43,7 +46,7 @@ class Import(Order, frozen=True):
     rows: tuple[FileRow, ...]
     dry_run: bool = False
     add_edited: bool = False
-    """Whether to add rows that look like edits of imported ones, which would count beside them."""
+    """Whether to add rows that look like edits or copies of the league's results, and would count twice."""
 
 
 class Summary(Struct):
@@ -58,7 +61,7 @@ class Summary(Struct):
     tournaments: list[str] = []
     future_lines: list[int] = []
     edited_lines: list[int] = []
-    """New rows with the time and players of an imported row that this file lacks."""
+    """New rows with the time and players of a result that no other row of this file stands for."""
     official_lines: list[int] = []
     """Rows that are not marked official, of a tournament that is registered as such."""
     uncounted_lines: dict[str, list[int]] = {}
@@ -136,6 +139,8 @@ class Importer:
         missed = {identity.partition(":")[0] for identity in known - offered.keys()}
         names = _names(new.values())
         holders = imports.holders(engine, names)
+        if new:
+            missed.update(_meetings_not_imported(engine, league))
         official = {folded(event.name) for event in self._clerk.facts.tournaments if event.official}
         tournaments = self._unregistered(self._tournaments(new.values()))
         summary = Summary(
@@ -208,9 +213,25 @@ def _fault(row: FileRow) -> str | None:
 
 def _identity(row: FileRow) -> str:
     """It begins with what an edit would most likely leave alone. Stored, so it must never change."""
+    meeting = _meeting(round(row.played_at), (seat.name for seat in row.seats))
+    return f"{meeting}:{row.content}:{row.occurrence}"
+
+
+def _meeting(second: int, names: Iterable[str]) -> str:
     # To the minute, since a workbook that is saved as CSV loses its seconds.
-    meeting = repr((round(row.played_at) // 60, sorted(seat.name.casefold() for seat in row.seats)))
-    return f"{hashlib.blake2b(meeting.encode(), digest_size=8).hexdigest()}:{row.content}:{row.occurrence}"
+    meeting = repr((second // 60, sorted(name.casefold() for name in names)))
+    return hashlib.blake2b(meeting.encode(), digest_size=8).hexdigest()
+
+
+def _meetings_not_imported(engine: Engine, league: str) -> Iterator[str]:
+    """Of the reported and refereed games, with the names as they are and as a download writes them."""
+    after = 0
+    while games := list_games(engine, league, GameFilter(after=after), _GAMES_PER_QUERY):
+        after = games[-1].result.number
+        for result in (game.result for game in games if game.result.source is not Source.IMPORTED):
+            names = tuple(seat.entrant.account.name for seat in result.seats)
+            for spelt in {names, tuple(map(spreadsheet_text, names))}:
+                yield _meeting(int(result.played_at), spelt)
 
 
 def _names(rows: Iterable[FileRow]) -> list[str]:

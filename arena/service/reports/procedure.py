@@ -67,6 +67,7 @@ def find_match(
             mine = meeting.said(account, Verb.REPORT, Verb.CONFIRM)
             patience = OPEN_SECONDS if meeting.status is Status.AWAITING else RESEND_SECONDS
             if mine and now - mine.at < patience and agree(mine.claim or _first(meeting)[1], claim):
+                _check_no_rematch_is_missed(fitting, account, meeting, mine, now)
                 return meeting
     unanswered = [each for each in reversed(reported) if not each.said(account, Verb.REPORT, Verb.CONFIRM)]
     agreeing = [
@@ -96,6 +97,22 @@ def find_match(
                 "Confirm or contest that first.",
             )
     return None
+
+
+def _check_no_rematch_is_missed(
+    fitting: Sequence[Meeting], account: Account, earlier: Meeting, word: Statement, now: float
+) -> None:
+    """What looks like a resend may as well be the result of a match that the account has begun since."""
+    for meeting in fitting:
+        taken_up = meeting.said(account, Verb.OPEN)
+        is_later = taken_up and (meeting.id > earlier.id or taken_up.at > word.at)
+        is_pending = is_open(meeting, now) or _is_undecided(meeting)
+        if is_later and is_pending and not meeting.said(account, Verb.WITHDRAW, *_ANSWERS):
+            raise Refusal(
+                "conflict",
+                f"You gave this result for match {earlier.id}, and match {meeting.id} is open for yours. "
+                "Name the match that you mean.",
+            )
 
 
 def _takes_late_report(meeting: Meeting, now: float) -> bool:
