@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena.model import Account, Kind
 from arena.ratings.results import Result, Tournament
 from arena.results_file.factions import listed_faction
+from arena.results_file.likeness import lookalikes
 from arena.results_file.problems import BadCell, BadFile, Problem
 from arena.results_file.rows import FileRow, RowReader
 from arena.results_file.sheets import COLUMNS, MOST_BYTES, Line, Sheet, read_sheet
@@ -124,6 +125,10 @@ def _notes(table: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:
         "Columns that were ignored": list(map(quoted, table.ignored)),
         "Taken as one player": [
             f"{quoted(one)} and {quoted(other)}" for other, one in reader.respelt.items()
+        ],
+        "Names that look alike, but are rated as different players": [
+            " and ".join(map(quoted, group[:_MOST_EXAMPLES]))
+            for group in lookalikes(seat.name for row in rows for seat in row.seats)
         ],
         "Marked as a bot in only some rows, so rated as two players": list(map(quoted, both)),
     }

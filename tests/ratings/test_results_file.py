@@ -207,3 +207,11 @@ def test_factions_are_matched_to_the_listed_ones_or_named():
 
 def test_an_exported_team_is_not_taken_for_a_player():
     assert "looks like a team" in problems(f"{HEADER}\n2025-03-04,a; b,c; d,1-0\n")[-1]
+
+
+def test_names_that_look_alike_stay_apart_with_a_note():
+    wide = "\uff22\uff4f"
+    found = read(f"{HEADER}\n2025-03-04,Ann,Bo,1-0\n2025-03-05,Ann.,{wide},1-0\n2025-03-06,??,!!,1-0")
+    assert len(found.names()) == 6
+    (note,) = found.notes
+    assert note.endswith(f"different players: 'Ann' and 'Ann.', 'Bo' and '{wide}'.")
