@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from arena.model import Account, Entrant, Kind
 from arena.ratings.bayes_pool import Pool
+from arena.ratings.mechanics import amount
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting
 from arena.ratings.results import Constants, Counted, Facts, Result
@@ -56,7 +57,7 @@ class BayesElo(Struct, frozen=True):
                 f"Elo − {self.bound_weight:g} × bound, where the bound is half the width of the "
                 f"{self.confidence * 100:g}% interval. So a rating climbs a little as it grows more certain.",
             ),
-            Rule("Listed", f"After {self.games_to_list:,} games."),
+            Rule("Listed", f"After {amount(self.games_to_list, 'game')}."),
             Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
             Rule("First move", self._describe_constant("Its advantage", self.advantage)),
             Rule("Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo)),

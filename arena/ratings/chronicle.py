@@ -100,18 +100,28 @@ class Chronicle:
     def history(self, entrant: Entrant, as_of: float) -> tuple[Curve, ...]:
         entrant, standings = unversioned(entrant), self.standings(as_of)
         curves: defaultdict[tuple[str, str], list[Point]] = defaultdict(list)
+        # A season's end is an event, with changes of its own. Other periods end in a fresh start.
+        resets = (
+            [] if isinstance(self._ladder, WithSeasons) else [each.ended_at for each in standings.periods]
+        )
 
         def drift(points: list[Point], at: float, rating: float | None) -> None:
-            if rating is not None and (not points or points[-1].rating != rating):
-                points.append(Point(at, rating))
+            if rating is None or (points and points[-1].rating == rating):
+                return
+            if points and (passed := [reset for reset in resets if points[-1].at < reset <= at]):
+                points += Point(passed[0], points[-1].rating), Point(passed[0], rating)
+            points.append(Point(at, rating))
 
         for position in self._verdicts.positions_of(entrant, self._position):
             event = self._events[position]
             for change in self._verdicts[position].changes:
                 if change.entrant == entrant and change.after is not None:
                     points = curves[change.table, change.name]
-                    drift(points, event.played_at, change.before)
                     number = event.number if isinstance(event, Result) else None
+                    if number is None and change.before is not None:
+                        points.append(Point(event.played_at, change.before))
+                    else:
+                        drift(points, event.played_at, change.before)
                     points.append(Point(event.played_at, change.after, number))
         for table, row in standings.rows_of(entrant):
             drift(curves[table.name, row.name], as_of, row.rating)

@@ -12,7 +12,17 @@ from msgspec.structs import replace
 
 from arena.model import Entrant
 from arena.ratings.chronicle import Chronicle
-from arena.ratings.mechanics import Name, Names, Points, Share, draw_up, figure, level, require_distinct
+from arena.ratings.mechanics import (
+    Name,
+    Names,
+    Points,
+    Share,
+    amount,
+    draw_up,
+    figure,
+    level,
+    require_distinct,
+)
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting, folded, spelling
 from arena.ratings.results import Constants, Facts, Result, Seat, Source, Tournament, unversioned
@@ -105,7 +115,7 @@ class Heroes(Struct, frozen=True):
             "Draws": "A draw cannot be reported, and a refereed one does not count.",
             "Tournaments": "An organiser registers each, with its rules. An official one's games count in "
             "both tables of their category, and others only in the general one. Winners are starred.",
-            "Listed": f"After {self.games_to_list} games in that table.",
+            "Listed": f"After {amount(self.games_to_list, 'game')} in that table.",
             "Badges": "In each general table, the Leader has the highest rating and the Veteran the most "
             f"games. The Tactician has the most wins per loss, of those with {self.tactician_games} games.",
             "Factions": with_factions

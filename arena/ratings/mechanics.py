@@ -45,6 +45,10 @@ def figure(number: float) -> str:
     return f"{number:,.10g}"
 
 
+def amount(count: float, noun: str) -> str:
+    return f"{figure(count)} {noun}{'s' * (count != 1)}"
+
+
 class Grades:
     """Ranks or letters, by inclusive lower bound. The lowest also takes whatever is below it."""
 

@@ -89,7 +89,7 @@ class Nelfe(Struct, frozen=True):
             "Void": "A match with a state load, rewind or fast-forward does not count.",
             "No contest": "Nor does one in which a player gave no input, and leaving it is no abandon.",
             "Friendlies": self.repeat_hours
-            and f"Of a player's wins over one opponent in one game, at most {self.repeat_wins} can count in "
+            and f"Of an account's wins over another in one game, at most {self.repeat_wins} can count in "
             f"any {figure(self.repeat_hours)} hours. Draws always count.",
             "Abandons": "Whoever leaves takes a loss. Nothing changes for the other player.",
             "Ban": self.ban_minutes
@@ -144,7 +144,9 @@ class _Ladder:
         if genre is None:
             return _UNRANKED
         is_win = low.score == 0 and not is_abandon
-        if is_win and not self._wins.use((winner, loser, folded(game)), result.played_at):
+        # By account, since the players themselves say who is a bot.
+        win = winner.account.id, loser.account.id, folded(game)
+        if is_win and not self._wins.use(win, result.played_at):
             return Verdict(
                 reason="It was a friendly: the winner had already beaten this opponent in this game in the "
                 f"{figure(self._rules.repeat_hours)} hours before."

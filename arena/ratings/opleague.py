@@ -24,6 +24,7 @@ from arena.ratings.mechanics import (
     Share,
     Span,
     Switch,
+    amount,
     draw_up,
     expected_score,
     figure,
@@ -118,10 +119,11 @@ class Opleague(Struct, frozen=True):
             self.best_label: self.best_places
             and f"Each midnight (UTC), this rank goes to those of the top {self.best_places} who have "
             f"{figure(self.best_rating)} or more.",
-            "Placement": f"Rank and rating are hidden until {self.games_to_list} games have counted.",
+            "Placement": f"Rank and rating appear after {amount(self.games_to_list, 'counted game')}.",
             "Reports": "One player reports and the other confirms. Each game of a series is rated by itself.",
             "Same opponent": self.pair_days
-            and f"At most {self.pair_games} games of a pair count in any {figure(self.pair_days)} days.",
+            and f"Two accounts get at most {amount(self.pair_games, 'counted game')} together in any "
+            f"{amount(self.pair_days, 'day')}, as humans or bots of any race.",
             "Practice": "A match that was opened as practice is public, and never counts.",
             "Replays": self.needs_replay and "A result counts only once its replay is attached.",
             "Draws": "A draw cannot be reported, and a refereed one does not count.",
@@ -172,7 +174,7 @@ class _Ladder:
         players = first, second = [self._players[number] for number in numbers]
         for player in players:
             self._decay(player, now)
-        verdict = self._objection(result, (min(numbers), max(numbers)))
+        verdict = self._objection(result)
         if verdict is None:
             score, expected = (
                 result.seats[0].score,
@@ -246,7 +248,7 @@ class _Ladder:
             self._players.append(_Player(entrant, name, race, self._rules.start_rating))
         return number
 
-    def _objection(self, result: Result, pair: tuple[int, int]) -> Verdict | None:
+    def _objection(self, result: Result) -> Verdict | None:
         rules = self._rules
         if result.details.practice:
             return PRACTICE
@@ -254,6 +256,8 @@ class _Ladder:
             return DRAWN
         if rules.needs_replay and not result.details.has_replay and result.source is not Source.REFEREED:
             return _NO_REPLAY
+        # By account, since the players themselves say who is a bot, and of which race.
+        pair = frozenset(seat.entrant.account.id for seat in result.seats)
         if not self._pairs.use(pair, result.played_at):
             limit = f"{rules.pair_games} in {figure(rules.pair_days)} days"
             return Verdict(reason=f"The pair had reached its limit of counted games, {limit}.")

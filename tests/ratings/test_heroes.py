@@ -138,3 +138,12 @@ def test_new_year():
     assert league.standings().champions == fresh.champions
     (year,) = league.standings().periods
     assert (year.name, league.row("ann", as_of=year.as_of).games) == ("2025", 5)
+
+
+def test_the_history_steps_to_the_start_at_new_year():
+    league = League("heroes")
+    league.play("ann", "bo", at=NOON)
+    league.play("ann", "bo", 0, at=NEW_YEAR + 60)
+    (curve,) = league.book.history(entrant("ann"), league.now)
+    assert [point.rating for point in curve.points if point.at == NEW_YEAR] == [780, 750]
+    assert curve.points[-1].rating == 735

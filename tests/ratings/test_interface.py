@@ -115,3 +115,11 @@ def test_an_organisers_own_rule_set(monkeypatch):
     assert league.play("ann", "bo", 0.5).changes[0].arithmetic == "2 + 1."
     assert [(row.name, row.rating) for row in league.table().rows] == [("ann", 3), ("bo", 1)]
     rule_set_class.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("rules", "phrase"),
+    [("bayeselo", "After 1 game."), ("heroes", "After 1 game in"), ("opleague", "after 1 counted game.")],
+)
+def test_the_rules_speak_of_one_game_in_the_singular(rules, phrase):
+    assert any(phrase in rule.text for rule in League(rules, games_to_list=1).rules.describe())

@@ -1,6 +1,8 @@
 import pytest
+from msgspec.structs import replace
 
-from arena.ratings import Finish, Source, State
+from arena.model import Kind
+from arena.ratings import Finish, Seat, Source, State
 from tests.ratings.league import DAY, MINUTE, NOON, League, entrant, gains
 
 GAMES = {"Pong": "sports", "Tennis": "sports", "Tetris": "puzzle"}
@@ -115,3 +117,13 @@ def test_the_third_mark_bars_for_15_minutes():
     league.now = until
     assert barred_after(play) is None
     assert barred_after(leave) == league.now + 15 * MINUTE
+
+
+@pytest.mark.parametrize("kinds", [(Kind.HUMAN, Kind.BOT), (Kind.BOT, Kind.HUMAN)])
+def test_the_daily_win_is_the_accounts_whether_human_or_bot(kinds):
+    league = nelfe()
+    assert league.play("ann", "bo", game="Pong").counted
+    seats = Seat(entrant("ann")._replace(kind=kinds[0]), 1), Seat(entrant("bo")._replace(kind=kinds[1]), 0)
+    again = replace(league.results[0], number=1, seats=seats)
+    league.book.add(again)
+    assert "friendly" in league.book.verdict(again, league.now).reason

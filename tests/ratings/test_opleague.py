@@ -160,7 +160,13 @@ def test_a_season_end_pulls_a_third_of_the_way_and_the_old_table_stays():
     (season,) = league.standings(MIDNIGHT).periods
     assert (season.name, league.rating("ann", as_of=season.as_of)) == ("Season 1", 2800)
     (curve,) = league.book.history(entrant("ann"), NOON + 10 * WEEK)
-    assert [(point.rating, point.number) for point in curve.points] == [(2800, 0), (2700, None), (2660, None)]
+    assert [(point.rating, point.number) for point in curve.points] == [
+        (2800, 0),
+        (2800, None),
+        (2700, None),
+        (2660, None),
+    ]
+    assert curve.points[1].at == curve.points[2].at == season.ended_at
 
 
 def test_a_bot_has_a_rating_for_each_race_and_a_human_has_one():
@@ -178,3 +184,13 @@ def test_a_new_version_keeps_the_rating_and_the_limit():
     again = replace(league.results[0], number=1, seats=(newer, league.results[0].seats[1]))
     league.book.add(again)
     assert "limit" in league.book.verdict(again, league.now).reason
+
+
+def test_the_pair_limit_holds_for_the_accounts_whatever_they_play_as():
+    league = League("opleague", pair_games=1)
+    assert league.play("ann", "bo").counted
+    for number, race in enumerate(league.rules.races, 1):
+        seats = league.results[0].seats[0], Seat(entrant("bo")._replace(kind=Kind.BOT), 0, race)
+        again = replace(league.results[0], number=number, seats=seats)
+        league.book.add(again)
+        assert "limit" in league.book.verdict(again, league.now).reason
