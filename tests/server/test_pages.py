@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from arena.ratings.verdicts import Curve, Point
+from arena.web.site import entrant, plot
 from tests.server.admin_kit import LEAGUE, make_admin
 from tests.server.clients import lose
 from tests.server.stored_results import DAY, hall_of, keep_league, rated, report, text_of, void, words
@@ -270,3 +272,21 @@ async def test_the_days_movement_of_a_fitted_rating_outlasts_a_restart_and_then_
     assert await movements() == before
     await arena.wait(DAY * 0.6)
     assert await movements() == ["", ""]
+
+
+async def test_an_entrants_ratings_share_one_table_and_the_record_explains_its_extra_games(arena):
+    await keep_league(arena, rules="nelfe", ranked_games={"Pong": "sport"})
+    await report(arena, {"ada": 1, "bo": 0}, game="Pong")
+    shown = await text_of(arena, f"{L}/humans/ada")
+    assert "Counted games ELOF 1016 ? #1 1 Pong (game) 1016 ? #1 1 sport (genre) 1016" in shown
+    assert "did not count towards" not in shown
+    await report(arena, {"ada": 1, "bo": 0}, game="Pong")
+    assert "did not count towards" in await text_of(arena, f"{L}/humans/ada")
+
+
+def test_thinning_a_long_curve_keeps_the_step_of_a_reset():
+    games = [Point(at, 800, at) for at in range(1000)]
+    step = [Point(500.5, 800), Point(500.5, 750)]
+    points = entrant._thin(Curve("map", "ada", (*games[:501], *step, *games[501:]))).points
+    assert len(points) <= plot.MOST_POINTS
+    assert [point for point in points if point.number in (0, None, 999)] == [games[0], *step, games[-1]]

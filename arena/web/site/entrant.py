@@ -122,8 +122,9 @@ async def _fitted_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
 async def _ladder_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
     tables = hall.board.standings.tables
     titles = {table.name: table.title for table in tables}
-    plots = []
-    for curve in await gallery_of(hall).curves(entrant, _thin):
+    order = {name: position for position, name in enumerate(titles)}
+    curves, plots = await gallery_of(hall).curves(entrant, _thin), []
+    for curve in sorted(curves, key=lambda curve: order.get(curve.table, len(order))):
         names = [titles.get(curve.table, curve.table)] if tables[1:] else []
         names += [curve.name] if curve.name != entrant.account.name else []
         samples = [Sample(point.at, point.rating) for point in curve.points]
@@ -132,4 +133,11 @@ async def _ladder_plots(hall: Hall, entrant: Entrant) -> list[plot.Plot]:
 
 
 def _thin(curve: Curve) -> Curve:
-    return Curve(curve.table, curve.name, tuple(plot.thinned(curve.points)))
+    """Without both of its ends, the step at a season's or a year's end would be drawn as a slope."""
+    steps = [
+        end
+        for index, (one, other) in enumerate(pairwise(curve.points))
+        if one.at == other.at and one.number is None and other.number is None
+        for end in (index, index + 1)
+    ]
+    return Curve(curve.table, curve.name, tuple(plot.thinned(curve.points, steps)))

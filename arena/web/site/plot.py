@@ -27,11 +27,14 @@ class Plot:
     last_height: float
 
 
-def thinned(items: Sequence[_Item]) -> Sequence[_Item]:
-    """Evenly, keeping the first and the last."""
+def thinned(items: Sequence[_Item], keep: Sequence[int] = ()) -> Sequence[_Item]:
+    """Evenly, keeping the first, the last, and the indexes in `keep` (at most half of the points)."""
     if len(items) <= MOST_POINTS:
         return items
-    return [items[index * (len(items) - 1) // (MOST_POINTS - 1)] for index in range(MOST_POINTS)]
+    kept = set(keep[-MOST_POINTS // 2 :])
+    others = MOST_POINTS - len(kept)
+    kept.update(index * (len(items) - 1) // (others - 1) for index in range(others))
+    return [items[index] for index in sorted(kept)]
 
 
 def draw(title: str, samples: Sequence[Sample]) -> Plot:
