@@ -69,7 +69,7 @@ def find_login(connection: Connection, name: str) -> Login | None:
 
 def read_logins(connection: Connection, **where: object) -> list[Login]:
     rows = connection.execute(_LOGINS.filter_by(**where))
-    return [Login(Account(*row[:2]), *row[2:]) for row in rows]
+    return [Login._make((Account(row.id, row.name), *row[2:])) for row in rows]
 
 
 def set_password_hash(connection: Connection, account: Account, password_hash: str) -> None:

@@ -43,7 +43,7 @@ def versions_at(engine: Engine, league: str, moment: float) -> dict[Account, int
     query = select(*_accounts.c["id", "name"], func.coalesce(earlier.scalar_subquery(), _bots.c.version))
     with engine.connect() as connection:
         rows = connection.execute(query.select_from(_bots.join(_accounts)).where(_bots.c.league == league))
-        return {Account(account_id, name): version for account_id, name, version in rows}
+        return {Account(row.id, row.name): row[-1] for row in rows}
 
 
 def counts_until(engine: Engine, league: str, moment: float) -> list[Counted]:
