@@ -43,7 +43,7 @@ class Ledger:
             read_past, engine, league.name, last_number, running, in_full=not league.rule_set.fitted
         )
         past = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
-        self.bookkeeper.tell(partial(_enter_past, past))
+        self.bookkeeper.tell(partial(enter_past, past))
         for index, _ in enumerate(self._count_past(past)):
             if index % _STEPS_BETWEEN_PAUSES == 0:
                 await trio.lowlevel.checkpoint()
@@ -119,7 +119,7 @@ class Ledger:
         self._roster.save(player)
 
 
-def _enter_past(past: Past, book: Book) -> None:
+def enter_past(past: Past, book: Book) -> None:
     if isinstance(book, FittedBook):
         book.add_counts(count.counted for count in past.counts)
     for result in past.results:

@@ -93,8 +93,8 @@ async def open_socket(request: web.Request) -> AsyncIterator[Socket]:
     socket = Socket(request)
     try:
         await socket.response.prepare(request)
-    except ValueError as error:
-        raise Refusal("malformed", "The WebSocket handshake is malformed.") from error
+    except (ValueError, ConnectionError) as error:
+        raise Refusal("malformed", "The WebSocket handshake is malformed or was cut off.") from error
     writer = asyncio.create_task(socket.write())
     neighbours = request.app[SOCKETS].setdefault(network, set())
     neighbours.add(socket)

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 from arena.league import League
 from arena.model import Json
 from arena.ratings import Book, Constants, Facts, Result, as_json
-from arena.service.ledger import _enter_past
+from arena.service.ledger import enter_past
 from arena.store.facts import read_facts
 from arena.store.inspection import Mark, mark
 from arena.store.leagues import open_league
@@ -44,7 +44,7 @@ def _compare(engine: Engine, league: League, published: Callable[[], Json] | Non
         book.add(result)
     rebuilt = book.standings(now, versions)
     # A server reads totals in place of single results where it can.
-    _enter_past(read_past(engine, league.name, *settled, in_full=not league.rule_set.fitted), as_loaded)
+    enter_past(read_past(engine, league.name, *settled, in_full=not league.rule_set.fitted), as_loaded)
     loaded = as_loaded.standings(now, versions)
     differences = list(_differences(as_json(rebuilt), as_json(loaded), "a server would load"))
     if shown is not None:
