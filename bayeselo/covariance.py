@@ -3,9 +3,10 @@
 import numpy as np
 
 from bayeselo.arrays import Floats
-from bayeselo.laplacian import LARGEST_DENSE, Laplacian
+from bayeselo.laplacian import Laplacian
 
 LARGEST_EXACT = 2000
+_BLOCK = 64
 
 
 def variances(hessian: Laplacian) -> Floats:
@@ -15,12 +16,20 @@ def variances(hessian: Laplacian) -> Floats:
         from bayeselo.approximation import estimated_variances
 
         return estimated_variances(hessian)
-    if players <= LARGEST_DENSE:
-        lifted = np.linalg.inv(hessian.lifted()).diagonal()
-    else:
-        from scipy.linalg import cholesky
-        from scipy.linalg.lapack import dtrtri
-
-        inverse_factor, _ = dtrtri(cholesky(hessian.lifted().T, overwrite_a=True), overwrite_c=True)
-        lifted = np.einsum("ij,ij->i", inverse_factor, inverse_factor)
+    # NumPy's routines, since SciPy's keep the GIL, and a server refits in a thread beside its games.
+    inverse_factor = np.asarray(np.linalg.cholesky(hessian.lifted()), np.float64)
+    _invert_lower(inverse_factor)
+    lifted: Floats = np.einsum("ij,ij->j", inverse_factor, inverse_factor)
     return lifted - 1 / (hessian.lift * players**2)
+
+
+def _invert_lower(triangle: Floats) -> None:
+    """In place, by halves."""
+    if len(triangle) <= _BLOCK:
+        triangle[:] = np.linalg.inv(triangle)
+        return
+    half = len(triangle) // 2
+    top, corner, bottom = triangle[:half, :half], triangle[half:, :half], triangle[half:, half:]
+    _invert_lower(top)
+    _invert_lower(bottom)
+    corner[:] = -(bottom @ corner @ top)

@@ -47,6 +47,8 @@ def serve(
         # Games make many small objects and few cycles. The default would rescan them all again and again.
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
+        # How long play may have to wait for the GIL while a refit or an export has it.
+        sys.setswitchinterval(0.001)
         bridge.run(run)
 
 

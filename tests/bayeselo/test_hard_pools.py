@@ -79,8 +79,7 @@ def test_the_sparse_solver_agrees_with_the_dense_one(schedule, constants, monkey
     settings = {"intervals": "covariance", **constants}
     sparse = bayeselo.rate(results, **settings)
     superiority = sparse.superiority(0, 399)
-    for module in ("laplacian", "covariance"):
-        monkeypatch.setattr(f"bayeselo.{module}.LARGEST_DENSE", 1000)
+    monkeypatch.setattr("bayeselo.laplacian.LARGEST_DENSE", 1000)
     dense = bayeselo.rate(results, **settings)
     assert sparse.converged
     assert sparse.fit.elo == pytest.approx(dense.fit.elo, abs=0.01)
