@@ -97,7 +97,7 @@ class LocalGame:
             self._referee.act(side, action, now)
         except Refusal as refusal:
             self._fail(side, f"chose an illegal action: {refusal}")
-        for step in steps[played:]:
+        for step in steps.since(played):
             self._players[side].send(messages.result_message(self.match, step))
         self._give_turn()
 

@@ -1,9 +1,15 @@
 """What a game is made of."""
 
+import zlib
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+import msgspec
+
 from arena.model import Json, Side
+
+_PACK = 16
 
 
 class Verb(StrEnum):
@@ -36,3 +42,34 @@ class Step(NamedTuple):
     observation: Json
     action: str
     result: Json
+
+
+class Steps:
+    """One side's steps. All but the latest few are kept compressed: only a reconnection reads them."""
+
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
+        self._latest: list[Step] = []
+
+    def __len__(self) -> int:
+        return _PACK * len(self._packed) + len(self._latest)
+
+    def __getitem__(self, number: int) -> Step:
+        return self._latest[-1] if number == -1 else next(self.since(number))
+
+    def __iter__(self) -> Iterator[Step]:
+        return self.since(0)
+
+    def since(self, number: int) -> Iterator[Step]:
+        for packed in self._packed[number // _PACK :]:
+            steps = msgspec.json.decode(zlib.decompress(packed), type=list[Step])
+            yield from (step for step in steps if step.number >= number)
+        yield from self._latest[max(0, number - _PACK * len(self._packed)) :]
+
+    def append(self, step: Step) -> None:
+        if len(self._latest) == _PACK:
+            # A small window and table: setting up zlib's default ones takes longer than compressing.
+            packer = zlib.compressobj(level=1, wbits=11, memLevel=4)
+            self._packed.append(packer.compress(msgspec.json.encode(self._latest)) + packer.flush())
+            self._latest = []
+        self._latest.append(step)

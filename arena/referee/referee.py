@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
 from arena.model import SIDES, Ending, Reason, Refusal, Side
 from arena.referee.clock import GameClock
-from arena.referee.log import Event, Step, Verb
+from arena.referee.log import Event, Step, Steps, Verb
 from arena.referee.timing import Timing
 
 # A seeded generator's next card could be worked out from those already seen.
@@ -28,7 +28,7 @@ class Referee:
         self.log: list[Event] = []
         self.taken = [False, False]
         self.ready = [False, False]
-        self.steps: tuple[list[Step], list[Step]] = ([], [])
+        self.steps = (Steps(), Steps())
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
         """Who crashed, did not show, or never took the game up."""

@@ -1,8 +1,10 @@
 """One game being played: its referee, tied to the journal and to the server's timer."""
 
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import structlog
 import trio
@@ -42,7 +44,7 @@ class Table:
         self._journal = journal
         self._timekeeper = timekeeper
         self._on_end = on_end
-        self._alarm = Alarm(timekeeper, self._ring)
+        self._alarm = Alarm(timekeeper, partial(_ring, weakref.ref(self)))
         self._unwritten = 0
         self._acted_at: float | None = None
         self._waiting: deque[Callable[[], None]] = deque()
@@ -230,3 +232,9 @@ class Table:
             self._end_grace()
         self._judge(self.referee.check)
         self._alarm.set(self.referee.deadline)
+
+
+def _ring(reference: weakref.ref[Table]) -> None:
+    """Weakly, or a finished game would be a cycle, and stay in memory until a full collection."""
+    if table := reference():
+        table._ring()

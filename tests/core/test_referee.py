@@ -3,6 +3,7 @@ import pytest
 from arena.games.rbc import ReconBlindChess
 from arena.model import SIDES, Ending, Refusal
 from arena.referee import Referee, Timing
+from arena.referee.log import Step, Steps
 
 WHITE, BLACK = SIDES
 
@@ -87,5 +88,15 @@ def test_the_log_restores_the_game_and_the_clocks():
     restored = Referee(referee.game, referee.timing)
     for event in referee.log:
         restored.replay(event)
-    assert (restored.steps, restored.prompt()) == (referee.steps, referee.prompt())
+    assert list(map(list, restored.steps)) == list(map(list, referee.steps))
+    assert restored.prompt() == referee.prompt()
     assert [restored.clock.seconds_left(side, 999) for side in SIDES] == [10, 9]
+
+
+def test_steps_read_back_the_same_however_long_ago():
+    steps, kept = Steps(), [Step(number, {"seen": [number]}, "pass", {}) for number in range(50)]
+    for step in kept:
+        steps.append(step)
+        assert (len(steps), steps[-1]) == (step.number + 1, step)
+    assert [steps[number] for number in range(50)] == kept
+    assert all(list(steps.since(number)) == kept[number:] for number in range(51))

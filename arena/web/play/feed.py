@@ -41,7 +41,7 @@ class Feed:
                 table.attend(side)
                 self._send(messages.start_message(match, referee, side))
             else:
-                for step in steps[self._told_steps :]:
+                for step in steps.since(self._told_steps):
                     self._send(messages.result_message(match, step))
             self._told_steps = len(steps)
         elif not (self._told_offer or referee.ending):

@@ -154,8 +154,9 @@ def seconds_left(table: Table, side: Side) -> Json:
 @_call("GET", "opponent_move_results")
 def opponent_move_results(table: Table, side: Side) -> Json:
     _require_turn(table, side)
-    moves = table.referee.steps[side.other][_MOVE::2]
-    return {"opponent_move_results": encoding.square(moves[-1].result["captured"]) if moves else None}
+    steps = table.referee.steps[side.other]
+    # Only in a game that ended on the opponent's turn is its last step a sense, which captures nothing.
+    return {"opponent_move_results": encoding.square(steps[-1].result.get("captured")) if steps else None}
 
 
 @_call("POST", "sense", Sense)
