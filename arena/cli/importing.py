@@ -20,7 +20,7 @@ _MOST_EXAMPLES = 10
 @click.argument("file", type=click.Path(path_type=Path))
 @league_option
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option("--add-edited", is_flag=True, help="Add rows even if they look like edits of imported ones.")
+@click.option("--add-edited", is_flag=True, help="Add rows even if they look like edits or copies of results.")
 @click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
 @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
 @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
@@ -83,7 +83,7 @@ def _describe(summary: "Summary", league: str, dry_run: bool) -> Iterator[str]:
         "New accounts, with no password until `arena admin reset-password NAME`": summary.new_accounts,
         "New tournaments": summary.tournaments,
         "Lines dated in the future": summary.future_lines,
-        "Lines that may be edits of imported rows, added only with --add-edited": summary.edited_lines,
+        "Lines that may be edits or copies of results, added only with --add-edited": summary.edited_lines,
         "Lines that count as official, since their tournament is registered so": summary.official_lines,
     }
     for reason, lines in summary.uncounted_lines.items():
