@@ -49,10 +49,12 @@ class Referee:
         """When `check` next has something to do."""
         if self.ending:
             return math.inf
+        if self.started:
+            return self.clock.flag_falls_at
         if all(self.taken) and not any(self.ready):
             # A side that is not ready itself cannot win by the other's absence.
             return max(self._due)
-        return min(*self._due, self.clock.flag_falls_at)
+        return min(self._due)
 
     @property
     def actions(self) -> list[Played]:

@@ -181,7 +181,8 @@ class Table:
 
     def _write(self) -> Batch:
         self._unwritten += 1
-        self.referee.stop_clock(self.now())
+        if self._unwritten == 1:
+            self.referee.stop_clock(self.now())
         return self._journal.batch(self._written)
 
     def _written(self) -> None:
