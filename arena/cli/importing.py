@@ -20,7 +20,9 @@ _MOST_EXAMPLES = 10
 @click.argument("file", type=click.Path(path_type=Path))
 @league_option
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option("--add-edited", is_flag=True, help="Add rows even if they look like edits or copies of results.")
+@click.option(
+    "--add-edited", is_flag=True, help="Add rows even if they look like edits or copies of results."
+)
 @click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
 @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
 @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
