@@ -75,11 +75,6 @@ async def route_to_owner(request: web.Request, handler: Handler) -> web.StreamRe
         raise Refusal(
             "unavailable", f"The league {league} is moving to another server. Try again in a few seconds."
         )
-    except ConnectionResetError:
-        # A handshake that was cut off, by its client or by a move, is nothing to log.
-        if not transport.is_closing():
-            raise
-        return web.Response(status=503)
     finally:
         relay.in_flight[league].discard(transport)
 
