@@ -1,10 +1,11 @@
 """A league's controls in the JSON API, and its frozen standings."""
 
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from aiohttp import web
 
-from arena.model import Json
+from arena.model import Account, Json
 from arena.service.admin.controls import SPECTATORS_LAG_SECONDS
 from arena.service.admin.overview import survey
 from arena.service.admin.sheets import standings_csv
@@ -14,6 +15,12 @@ from arena.web.admin.replies import download
 from arena.web.requests import loaded_hall_of, organiser, read_body, reply, wait_for
 
 routes = web.RouteTableDef()
+
+_Order = TypeVar("_Order", bound=Order)
+
+
+async def _take_order(request: web.Request, shape: type[_Order]) -> tuple[Account, _Order, Hall]:
+    return await organiser(request), await read_body(request, shape), await loaded_hall_of(request)
 
 
 def _state(hall: Hall) -> Json:
@@ -37,33 +44,21 @@ async def overview(request: web.Request) -> web.Response:
 @routes.post("/api/v1/leagues/{league}/admin/pause")
 @routes.post("/api/v1/leagues/{league}/admin/resume")
 async def set_paused(request: web.Request) -> web.Response:
-    admin, order, hall = (
-        await organiser(request),
-        await read_body(request, Order),
-        await loaded_hall_of(request),
-    )
+    admin, order, hall = await _take_order(request, Order)
     await wait_for(request, hall.controls.set_paused, admin, request.path.endswith("/pause"), order.reason)
     return reply(_state(hall))
 
 
 @routes.post("/api/v1/leagues/{league}/admin/freeze")
 async def freeze(request: web.Request) -> web.Response:
-    admin, order, hall = (
-        await organiser(request),
-        await read_body(request, Deadline),
-        await loaded_hall_of(request),
-    )
+    admin, order, hall = await _take_order(request, Deadline)
     await wait_for(request, hall.controls.set_deadline, admin, order.at, order.reason)
     return reply(_state(hall))
 
 
 @routes.post("/api/v1/leagues/{league}/admin/unfreeze")
 async def unfreeze(request: web.Request) -> web.Response:
-    admin, order, hall = (
-        await organiser(request),
-        await read_body(request, Order),
-        await loaded_hall_of(request),
-    )
+    admin, order, hall = await _take_order(request, Order)
     await wait_for(request, hall.controls.set_deadline, admin, None, order.reason)
     return reply(_state(hall))
 
