@@ -16,6 +16,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	for platform in linux win32 darwin; do \
+	  $(BIN)/mypy --python-version 3.10 --platform $$platform --cache-dir .mypy_cache/$$platform clients/arena_client || exit; \
+	done
 	$(BIN)/lint-imports
 
 $(BIN)/pip:

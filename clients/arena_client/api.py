@@ -1,5 +1,6 @@
 """The server's HTTP calls, with every failure turned into a line for the user."""
 
+import asyncio
 import json
 import os
 from collections.abc import AsyncIterator, Iterator
@@ -105,7 +106,7 @@ class Api:
 
     async def open_play_socket(
         self, league: str, credentials: Credentials
-    ) -> aiohttp.ClientWebSocketResponse:
+    ) -> aiohttp.ClientWebSocketResponse[Any]:
         path = _league_path(league)
         with self._reaching_server():
             try:
@@ -159,7 +160,7 @@ class Api:
     def _reaching_server(self) -> Iterator[None]:
         try:
             yield
-        except TimeoutError:
+        except asyncio.TimeoutError:
             raise ClientError(f"{self.server} did not answer within {REPLY_SECONDS:g} s.") from None
         except aiohttp.ClientResponseError:
             raise ClientError(f"{self.server} does not answer like an Arena server.") from None

@@ -1,6 +1,5 @@
 """`arena-bot download`: an account's finished games, as files."""
 
-import asyncio
 import os
 import re
 import sys
@@ -10,6 +9,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 import click
+import msgspec
 
 from arena_client import wording
 from arena_client.api import Api, open_api
@@ -17,6 +17,7 @@ from arena_client.credentials import Credentials
 from arena_client.driver import Json
 from arena_client.errors import ClientError
 from arena_client.play.leagues import leagues_meant
+from arena_client.tasks import TaskGroup, ungrouped
 from arena_client.terminal import say
 
 PAGE_SIZE = 1000
@@ -70,7 +71,7 @@ async def _list_games(api: Api, league: str, query: Json) -> list[_Game]:
 
 
 def _describe(league: str, game: Json) -> _Game:
-    number, ended_at = int(game["number"]), datetime.fromisoformat(game["ended_at"])
+    number, ended_at = int(game["number"]), msgspec.convert(game["ended_at"], datetime)
     # With the time in its name, another server's game of the same number is not taken for this one.
     stem = f"{re.sub(r'[^A-Za-z0-9_-]', '_', league)}-{number}-{ended_at:%Y%m%dT%H%M%S}"
     is_void = game["state"] == "voided"
@@ -85,12 +86,10 @@ async def _fetch_missing(api: Api, games: list[_Game], folder: Path) -> int:
     hidden = not (missing and sys.stderr.isatty())
     with click.progressbar(length=len(missing), show_pos=True, file=sys.stderr, hidden=hidden) as bar:
         queue = iter(missing)
-        try:
-            async with asyncio.TaskGroup() as tasks:
+        with ungrouped(ClientError, OSError):
+            async with TaskGroup() as tasks:
                 for _ in range(_AT_ONCE):
                     tasks.create_task(_fetch_each(api, queue, folder, lambda: bar.update(1)))
-        except* (ClientError, OSError) as errors:
-            raise errors.exceptions[0] from None
     return len(missing)
 
 

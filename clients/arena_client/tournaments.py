@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+import msgspec
+
 from arena_client import wording
 from arena_client.api import Api, open_api
 from arena_client.credentials import Credentials
@@ -99,5 +101,5 @@ def _progress(status: Json) -> str:
 
 
 def _start(summary: Json) -> str:
-    at = f"at {datetime.fromisoformat(summary['starts_at']):%Y-%m-%d %H:%M} UTC"
+    at = f"at {msgspec.convert(summary['starts_at'], datetime):%Y-%m-%d %H:%M} UTC"
     return f"{at}, or once {summary['qualifier']} has finished" if summary["qualifier"] else at

@@ -14,6 +14,8 @@ from tests.processes import wait_until
 PASSWORD = "correct horse"
 PATIENCE = 60
 PUPPET = Path(__file__).with_name("puppet.py")
+# Another Python, with the client installed, to run `connect` and `challenge` in.
+PYTHON = os.environ.get("ARENA_TEST_CLIENT_PYTHON", sys.executable)
 
 
 def eventually(predicate):
@@ -67,7 +69,7 @@ class Client:
         self._log = log
         with log.open("wb") as output:
             self.process = subprocess.Popen(
-                [sys.executable, *program, *map(str, arguments)],
+                [PYTHON, *program, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,

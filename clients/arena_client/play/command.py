@@ -16,6 +16,7 @@ from arena_client.play.player import Player
 from arena_client.play.report import Report
 from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import Pool
+from arena_client.tasks import Runner
 
 if sys.platform == "win32":
     from asyncio import new_event_loop
@@ -25,7 +26,7 @@ else:
 
 def play(launcher: LauncherHandle, options: Options, *, use_environment: bool) -> None:
     pool = Pool(launcher)
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+    with Runner(loop_factory=new_event_loop) as runner:
         try:
             game = runner.run(pool.open())
             # The loop stands still during each prompt, so that Ctrl-C can interrupt it.

@@ -79,7 +79,7 @@ class Connection:
             if was_open:
                 self._report.note("Lost the connection. Reconnecting.")
                 pause = _SHORTEST_PAUSE
-            with suppress(TimeoutError):
+            with suppress(asyncio.TimeoutError):
                 # At random, so that a restarted server is not met by all its clients at once.
                 await asyncio.wait_for(self._hurry.wait(), pause * random.uniform(0.5, 1))
             self._hurry.clear()
@@ -91,7 +91,7 @@ class Connection:
             self.send(listener.hello())
             writer = asyncio.create_task(_write(self._outbox, socket))
             try:
-                with suppress(TimeoutError):
+                with suppress(asyncio.TimeoutError):
                     await self._read(socket, listener)
             finally:
                 self._outbox = None

@@ -4,6 +4,7 @@ import sys
 from datetime import datetime
 
 import click
+import msgspec
 
 from arena_client import wording
 from arena_client.api import Api
@@ -23,7 +24,7 @@ async def cost_of_new_version(api: Api, league: str, proof: Credentials) -> list
         seconds = terms["seconds_to_deadline"]
         if seconds is None or not 0 < seconds <= NEAR_SECONDS or not terms["rates_versions"]:
             return []
-        deadline = f"{datetime.fromisoformat(terms['deadline']):%Y-%m-%d %H:%M} UTC"
+        deadline = f"{msgspec.convert(terms['deadline'], datetime):%Y-%m-%d %H:%M} UTC"
         status = await api.bot_status(league, proof)
         lines = [f"The deadline of the league {league} is in {_duration(seconds)}, at {deadline}."]
         if version := status["version"]:

@@ -1,6 +1,7 @@
 """The connected bot: hands each of the server's messages to its game, and decides when to leave."""
 
 import asyncio
+from contextlib import suppress
 from typing import ClassVar
 
 from arena_client.driver import Json
@@ -10,6 +11,7 @@ from arena_client.play.game import Game
 from arena_client.play.options import Options
 from arena_client.play.report import Report
 from arena_client.processes.pool import Pool
+from arena_client.tasks import TaskGroup, ungrouped
 from arena_client.terminal import warn
 
 _RESIGN_SECONDS = 3.0
@@ -25,7 +27,7 @@ class Player:
         self._report = report
         self._options = options
         self._slots = asyncio.Semaphore(options.max_games)
-        self._tasks = asyncio.TaskGroup()
+        self._tasks = TaskGroup()
         self._username: str | None = None
         self._names: Json = {}
         self._since: float | None = None
@@ -37,16 +39,12 @@ class Player:
         self._finished = asyncio.Event()
 
     async def run(self) -> None:
-        try:
+        with suppress(_Finished), ungrouped(_Finished, ClientError):
             async with self._tasks:
                 self._tasks.create_task(self._pool.watch())
                 self._tasks.create_task(self._stay_connected())
                 await self._finished.wait()
                 raise _Finished
-        except* _Finished:
-            pass
-        except* ClientError as errors:
-            raise errors.exceptions[0] from None
 
     def interrupt(self) -> None:
         self._interrupts += 1

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.processes.link import LOOPBACK, Assignment, new_ticket
@@ -28,7 +27,7 @@ class LauncherHandle:
         assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
         self.process = assignment.spawn("arena_client.processes.launcher", environment, folder)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "LauncherHandle":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
 
 import msgspec
 
 from arena_client.driver import Json
+from arena_client.processes.starting import module_command
 
 LOOPBACK = "127.0.0.1"
 
@@ -37,8 +37,7 @@ class Assignment:
     ) -> subprocess.Popen[bytes]:
         """Starts one of this package's programs in a new interpreter, with this assignment."""
         process = subprocess.Popen(
-            # -P keeps the user's files from shadowing our imports. -u loses no print when a bot is killed.
-            [sys.executable, "-P", "-u", "-m", module],
+            module_command(module),
             stdin=subprocess.PIPE,
             env=environment,
             cwd=folder,
@@ -52,7 +51,7 @@ class Assignment:
         return process
 
     @classmethod
-    def read(cls) -> Self:
+    def read(cls) -> "Assignment":
         return cls(**json.load(sys.stdin))
 
 

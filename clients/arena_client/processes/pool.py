@@ -32,7 +32,7 @@ class Pool:
         while not self._load_over.is_set():
             try:
                 await asyncio.wait_for(self._load_over.wait(), 0.5)
-            except TimeoutError:
+            except asyncio.TimeoutError:
                 if self._handle.ticket in self._expected and self._handle.process.poll() is not None:
                     break  # It died before it called.
         if self._load_report is None:

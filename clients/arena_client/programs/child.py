@@ -13,6 +13,7 @@ from typing import IO
 from arena_client.driver import BotFailure
 from arena_client.errors import ClientError
 from arena_client.processes.leftovers import describe_exit
+from arena_client.processes.starting import OWN_PROCESS_GROUP
 from arena_client.programs.command_line import environment_for
 
 READY_SECONDS = 100.0
@@ -23,7 +24,6 @@ _NO_CLOCK_SECONDS = 60.0
 _OVERTIME_SECONDS = 1.0  # The server calls the time. This only clears up after it.
 _EXIT_SECONDS = 5.0
 _READ_SIZE = 1 << 13
-_GROUP = None if sys.platform == "win32" else 0
 
 
 def no_clock_seconds() -> float:
@@ -46,7 +46,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=stderr,
                 env=environment_for(command),
-                process_group=_GROUP,
+                **OWN_PROCESS_GROUP,
             )
         except OSError as error:
             raise BotFailure(f"could not be started: {error.strerror}") from None
