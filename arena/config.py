@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
 from arena.games.conformance import check_sides
+from arena.hosting import BotSettings, Hosting
 from arena.league import League, SettingsSource
 from arena.matchmaking import ScheduleSettings
 from arena.membership import Membership
@@ -19,7 +20,7 @@ from arena.model import MAX_SLOTS, Json, SetupError
 from arena.ratings import DEFAULT_RULES, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
-from arena.settings import choice, convert, fields, not_allowed, refuse_unknown_keys
+from arena.settings import choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
 
 _LEAGUE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 
@@ -89,6 +90,8 @@ def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
         "Game": game_type,
         "Clock": Timing,
         "House bots": _HouseSettings,
+        "Bots": BotSettings,
+        "Hosted bots": Hosting,
         "Scheduling": ScheduleSettings,
         "Rating": rule_set_class(rules),
     }
@@ -119,6 +122,7 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
     if not isinstance(table, dict):
         raise not_allowed(where, table, f"a table of settings, under a line [{where}]")
+    table = flattened(table, Hosting)
     rules, game_name, game_type = _find_game_and_rules(f"{where}.", table)
     rules_type, groups = rule_set_class(rules), _groups(game_type, rules).values()
     keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
@@ -130,6 +134,9 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
 
+    bots = convert(where, table, BotSettings).bots
+    if bots.takes_submissions and game_type is unrefereed.Unrefereed:
+        raise not_allowed(f"{where}.bots", bots, "remote, since the server referees no games in this league")
     house = convert(where, table, _HouseSettings)
     house_bots: Iterable[str]
     if isinstance(house.house_bots, bool):
@@ -155,6 +162,8 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         config=table,
         opens_at=_opening_time(where, opening.opens_at),
         is_archived=opening.archived,
+        bots=bots,
+        hosting=convert(where, table, Hosting),
     )
 
 

@@ -1,7 +1,7 @@
 """A league: a game and every setting of how it is played and rated."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import msgspec
 
 from arena.games import Game, game_class, public_settings
 from arena.games.unrefereed import Unrefereed
+from arena.hosting import BotPlace, Hosting
 from arena.matchmaking import ScheduleSettings
 from arena.membership import Membership
 from arena.model import Json, Refusal
@@ -60,6 +61,8 @@ class League:
     is_archived: bool = False
     source: SettingsSource = SettingsSource.FILE
     config_file: str = ""
+    bots: BotPlace = BotPlace.REMOTE
+    hosting: Hosting = field(default_factory=Hosting)
 
     def why_closed(self, now: float) -> str | None:
         """Why it takes no games or reports at that time, in words for a player."""

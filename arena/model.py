@@ -105,6 +105,8 @@ class ScheduledGame:
     scheduled_at: float
     entrants: tuple[Entrant, ...]
     """By position."""
+    code: tuple[str | None, ...] = (None, None)
+    """By position, the SHA-256 of the submission that plays a hosted seat."""
 
 
 class Refusal(Exception):

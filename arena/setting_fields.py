@@ -16,6 +16,7 @@ import msgspec
 from msgspec import inspect as types
 
 from arena.setting_types import file_settings
+from arena.settings import key_prefix
 
 
 class SettingField(NamedTuple):
@@ -87,7 +88,7 @@ def _fields_of(topic: str, group: type) -> list[SettingField]:
             fields.append(
                 SettingField(
                     topic,
-                    field.name,
+                    key_prefix(group) + field.name,
                     hints[field.name],
                     meanings.get(field.name, ""),
                     allowed or _PLAIN_TYPES.get(type(kind), ""),

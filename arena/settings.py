@@ -13,10 +13,24 @@ from arena.model import Json, SetupError
 _Settings = TypeVar("_Settings")
 
 
+def key_prefix(group: type) -> str:
+    """What comes before each of a group's keys, if it has a table of its own: `hosting.` for `hosting`."""
+    return getattr(group, "key_prefix", "")
+
+
+def flattened(table: Json, group: type) -> Json:
+    """The settings, with those in the group's own table under their dotted keys."""
+    name = key_prefix(group).removesuffix(".")
+    if not isinstance(inner := table.get(name), dict):
+        return table
+    outer = {key: value for key, value in table.items() if key != name}
+    return outer | {f"{name}.{key}": value for key, value in inner.items()}
+
+
 def fields(group: type) -> list[str]:
     info = msgspec.inspect.type_info(group)
     assert isinstance(info, msgspec.inspect.StructType | msgspec.inspect.DataclassType)
-    return [field.name for field in info.fields]
+    return [key_prefix(group) + field.name for field in info.fields]
 
 
 def convert(where: str, table: Json, group: type[_Settings]) -> _Settings:
@@ -24,10 +38,11 @@ def convert(where: str, table: Json, group: type[_Settings]) -> _Settings:
     hints = get_type_hints(group, include_extras=True)
     values = {}
     for key in table.keys() & fields(group):
+        name = key.removeprefix(key_prefix(group))
         try:
-            values[key] = msgspec.convert(table[key], hints[key])
+            values[name] = msgspec.convert(table[key], hints[name])
         except msgspec.ValidationError as error:
-            notes = getattr(hints[key], "__metadata__", ())
+            notes = getattr(hints[name], "__metadata__", ())
             described = (note.description for note in notes if isinstance(note, Meta) and note.description)
             raise not_allowed(f"{where}.{key}", table[key], next(described, str(error))) from error
     return group(**values)

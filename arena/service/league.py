@@ -24,6 +24,7 @@ from arena.service.admin.voiding import ResultVoiding
 from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
+from arena.service.hosting.submissions import Submissions
 from arena.service.members.outsiders import Outsiders
 from arena.service.play.challenges import Challenges
 from arena.service.play.clock_saver import ClockSaver
@@ -73,6 +74,8 @@ class LeagueService:
         self.publisher = StandingsPublisher(context)
         self.players = Players(context, stored.bots, on_new_version=self.counter.has_news.set)
         self.games = LiveGames(context, stored.last_number, on_end=self._game_ended)
+        self.submissions = Submissions(context, self.players, stored.submissions)
+        self.games.code_of = self.submissions.code_of
         self.scheduler = Scheduler(context, self.players, self.games, pairs, self.has_changed)
         self.presence = Presence(context, self.players, self.scheduler, self.has_changed)
         self.statuses = PlayerStatuses(context, self.players, self.scheduler, pairs, self.publisher)
@@ -94,6 +97,7 @@ class LeagueService:
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
             Challenges(context, self.players, self.scheduler),
             self.notices,
+            self.submissions,
             GameListing(context, self.games, self.counter, self.publisher),
             Downloads(context, self.games, writer),
             LeagueOverview(context, self.players, self.counter, self.publisher, Leads(self.counter)),

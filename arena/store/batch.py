@@ -89,6 +89,7 @@ class Batch:
         )
         self._rows[_ADD_SEAT].extend(
             seat_row(scheduled.league, scheduled.number, position, entrant)
+            | {"code": scheduled.code[position]}
             for position, entrant in enumerate(scheduled.entrants)
         )
 

@@ -20,6 +20,7 @@ from arena.store.schema.accounts import AccountRow
 from arena.store.schema.games import GameRow, LogRow, SeatRow
 from arena.store.schema.leagues import BotRow, LeagueRow
 from arena.store.schema.tables import EVENTS
+from arena.store.submissions import Submission, read_submissions
 
 _SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
 
@@ -42,6 +43,7 @@ class StoredLeague:
     running: list[StoredGame]
     last_number: int
     clocks: list[ClockReading]
+    submissions: list[Submission]
 
 
 def save_leagues(engine: Engine, leagues: Sequence[League]) -> None:
@@ -88,6 +90,7 @@ def open_league(engine: Engine, name: str) -> StoredLeague:
             [_read_game(session, row) for row in sorted(running, key=lambda row: row.number)],
             last_number or 0,
             read_readings(session.connection(), name),
+            read_submissions(session.connection(), name),
         )
 
 
@@ -107,9 +110,10 @@ def _read_game(session: Session, row: GameRow) -> StoredGame:
     entrants = tuple(
         Entrant(Account(seat.account_id, name), Kind(seat.kind), seat.version) for seat, name in seats
     )
+    code = tuple(seat.code for seat, _ in seats)
     winner = next((SIDES[seat.position] for seat, _ in seats if seat.score == 1), None)
     return StoredGame(
-        ScheduledGame(row.league, row.number, Origin(row.origin), row.scheduled_at, entrants),
+        ScheduledGame(row.league, row.number, Origin(row.origin), row.scheduled_at, entrants, code),
         row.game,
         row.terms,
         _read_events(session, row),

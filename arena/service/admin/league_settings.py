@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import trio
 from msgspec import Struct, field, json
+from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
 from arena.config import file_keys, setting_groups
+from arena.hosting import Hosting
 from arena.league import League, SettingsSource
 from arena.model import Account, Json, Refusal, SetupError
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
@@ -19,6 +21,7 @@ from arena.service.node.league_catalog import LeagueCatalog
 from arena.service.node.settings_log import describe_changes
 from arena.service.timekeeper import Timekeeper
 from arena.setting_fields import SettingField, describe_fields, typed_value
+from arena.settings import flattened
 from arena.store.audit_log import record
 from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
 
@@ -221,6 +224,8 @@ def _check_authority(connection: Connection, admin: Account, old: League, new: L
         refuse_entrant(connection, admin, old.name, "close it or change its game's settings")
     if _rating_terms(new) != _rating_terms(old):
         refuse_player(connection, admin, old.name, "change how it is rated")
+    if (new.bots, new.hosting) != (old.bots, old.hosting):
+        _check_hosting(connection, admin, old, new)
     before, after = old.membership, new.membership
     if (before.members, before.sections) == (after.members, after.sections):
         return
@@ -234,6 +239,18 @@ def _check_authority(connection: Connection, admin: Account, old: League, new: L
         raise Refusal("forbidden", f"Only an admin of the server can open {old.name} to more of the roster.")
 
 
+def _check_hosting(connection: Connection, admin: Account, old: League, new: League) -> None:
+    """What runs on the server's machines, and what it can read there, is not one league's affair."""
+    if not is_server_admin(connection, admin):
+        if new.bots.takes_submissions and not old.bots.takes_submissions:
+            raise Refusal("forbidden", "Only an admin of the server can have it run submitted code.")
+        if new.hosting.environment != old.hosting.environment:
+            raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
+        if raised := new.hosting.exceeds(old.hosting):
+            raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
+    refuse_player(connection, admin, old.name, "change where its bots run or what they get")
+
+
 def check_names_no_path(game: str) -> None:
     if _PATH_IN_VARIANT.search(game):
         raise Refusal("invalid", "A game that names a file on the server can be set only in the config file.")
@@ -244,6 +261,7 @@ def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
         raise Refusal("invalid", "A setting holds a null, an unprintable character or too many nested lists.")
     if len(json.encode(request.settings)) > _MOST_KIB << 10:
         raise Refusal("too_large", f"The settings may have at most {_MOST_KIB} KiB.")
+    request = replace(request, settings=flattened(request.settings, Hosting))
     game = request.settings.get("game")
     if isinstance(game, str) and game != base.config.get("game"):
         check_names_no_path(game)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from arena.model import Json
 
-_SECRET = re.compile(r"(^|_)(code|secret|token|password|key|seed)s?($|_)")
+_SECRET = re.compile(r"(^|_)(code|secret|token|password|key|seed)s?($|_)|^hosting\.environment$")
 
 
 def describe_changes(

@@ -6,7 +6,7 @@ from sqlalchemy import Engine
 
 from arena.league import Terms
 from arena.matchmaking import Pairing
-from arena.model import Origin, ScheduledGame
+from arena.model import Entrant, Origin, ScheduledGame
 from arena.referee import Referee
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
@@ -24,6 +24,7 @@ class LiveGames:
         self.last_number = last_number
         self._on_end = on_end
         self.on_stall: Callable[[float], None] = lambda _since: None
+        self.code_of: Callable[[Entrant], str | None] = lambda _entrant: None
 
     def next_number(self) -> int:
         """Take the next number. Refereed and reported games are numbered together."""
@@ -32,7 +33,8 @@ class LiveGames:
 
     def open(self, pairing: Pairing, origin: Origin, terms: Terms, opening: int) -> LiveGame:
         league, now = self._context.league, self._context.timekeeper.now()
-        scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(pairing))
+        code = tuple(map(self.code_of, pairing))
+        scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(pairing), code)
         game = self.running[scheduled.number] = self._game(scheduled, Referee(*terms))
         game.open(league.game_name, terms.as_json(), opening)
         return game

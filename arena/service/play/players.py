@@ -248,14 +248,14 @@ class Players:
                 player.conduct = player.conduct.after_clean_game()
             self.save(player)
 
-    def save(self, player: Player) -> None:
+    def save(self, player: Player, version_at: float | None = None) -> None:
         poller = player.poller
         record = BotRecord(player.account, player.version, poller.ranked, poller.max_games, player.conduct)
         if player.kind is Kind.BOT and (saved := self._saved.get(player.account)) != record:
             league, batch = self._context.league.name, self._context.journal.batch()
             if record.version != (saved.version if saved else 0):
-                now = self._context.timekeeper.now()
-                batch.add_work(partial(add_version, league=league, bot=player.entrant, at=now))
+                at = self._context.timekeeper.now() if version_at is None else version_at
+                batch.add_work(partial(add_version, league=league, bot=player.entrant, at=at))
                 self._on_new_version()
             self._saved[player.account] = record
             batch.save_bot(league, record)

@@ -57,6 +57,8 @@ class SeatRow(SchemaRow, table=True):
     score: float | None = Field(default=None, sa_type=Double)
     """None while the game runs, and for good if it ends without a result."""
     faction: str | None = None
+    code: str | None = None
+    """The SHA-256 of the submission that played, if the seat was hosted."""
 
 
 class LogRow(SchemaRow, table=True):

@@ -1,7 +1,7 @@
 """Each SQL table in its plain form, which queries are written with."""
 
 from arena.model import Origin
-from arena.store.schema import accounts, admin, games, leagues, members, reports, teams, tournaments
+from arena.store.schema import accounts, admin, games, hosting, leagues, members, reports, teams, tournaments
 from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
@@ -18,6 +18,10 @@ EVENTS = core(games.EventRow)
 GAMES = core(games.GameRow)
 LOGS = core(games.LogRow)
 SEATS = core(games.SeatRow)
+ARCHIVES = core(hosting.ArchiveRow)
+ARCHIVE_PIECES = core(hosting.ArchivePieceRow)
+SEAT_REPORTS = core(hosting.SeatReportRow)
+SUBMISSIONS = core(hosting.SubmissionRow)
 BOTS = core(leagues.BotRow)
 LEAGUES = core(leagues.LeagueRow)
 LEAGUE_FILES = core(leagues.LeagueFileRow)

@@ -1,0 +1,62 @@
+"""The settings that say where a league's bots run, and what a hosted bot gets."""
+
+from enum import StrEnum
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, Struct
+
+from arena.setting_types import PositiveCount
+
+
+class BotPlace(StrEnum):
+    REMOTE = "remote"
+    HOSTED = "hosted"
+    BOTH = "both"
+
+    @property
+    def takes_submissions(self) -> bool:
+        return self is not BotPlace.REMOTE
+
+
+class BotSettings(Struct, frozen=True):
+    bots: Annotated[BotPlace, Meta(description="remote, hosted or both")] = BotPlace.REMOTE
+    """Whether bots connect from their authors' machines, are handed in and run here, or either."""
+
+
+class Hosting(Struct, frozen=True):
+    """The table `hosting`. Every number in it is a limit, which only a server admin may raise."""
+
+    key_prefix: ClassVar[str] = "hosting."
+
+    environment: Annotated[
+        str,
+        Meta(pattern=r"\A(/[^\x00]*)?\Z", description="a folder's absolute path on the runners, in quotes"),
+    ] = ""
+    """The virtual environment that hosted bots run in and can read. The default is Arena's own."""
+    cores: Annotated[int, Meta(ge=1, le=256, description="a whole number from 1 to 256")] = 1
+    """The processor cores that a bot has during a game."""
+    memory_mb: PositiveCount = 1024
+    """The memory of all a bot's processes together, in MB."""
+    scratch_mb: PositiveCount = 256
+    """The files that a bot may write during a game, in MB."""
+    processes: PositiveCount = 128
+    """The processes and threads that a bot may have at once."""
+    output_kb: Annotated[int, Meta(ge=1, le=8192, description="a whole number from 1 to 8192")] = 512
+    """How much is kept of the start of a bot's output in a game, and again of its end, in kB."""
+    output_days: PositiveCount = 30
+    """The days for which a game's output is kept."""
+    build_seconds: PositiveCount = 300
+    """The time that a submission's build may take."""
+    packed_mb: Annotated[int, Meta(ge=1, le=2000, description="a whole number from 1 to 2000")] = 100
+    """The size of a submission as a zip, in MB."""
+    unpacked_mb: PositiveCount = 500
+    """The size of a submission's files, in MB."""
+    files: PositiveCount = 10_000
+    """The number of files in a submission."""
+    submissions_per_day: PositiveCount = 20
+    """The submissions that an account may make in 24 hours."""
+
+    def exceeds(self, other: "Hosting") -> list[str]:
+        """The limits that are higher here."""
+        limits = (name for name in self.__struct_fields__ if name != "environment")
+        return [self.key_prefix + name for name in limits if getattr(self, name) > getattr(other, name)]

@@ -1,0 +1,54 @@
+"""The SQL tables of hosted bots: their code, their submissions, and how each fared in a game."""
+
+from sqlalchemy import BigInteger, Double, Index
+from sqlmodel import Field
+
+from arena.store.schema.base import SchemaRow
+from arena.store.schema.games import of_a_game
+
+
+class ArchiveRow(SchemaRow, table=True):
+    """A zip of submitted code. This row is written after its last piece."""
+
+    __tablename__ = "archives"
+
+    sha256: str = Field(primary_key=True)
+    size: int = Field(sa_type=BigInteger)
+
+
+class ArchivePieceRow(SchemaRow, table=True):
+    """Archives are in pieces, so that none is ever whole in memory or keeps the games' commits waiting."""
+
+    __tablename__ = "archive_pieces"
+
+    sha256: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    content: bytes
+
+
+class SubmissionRow(SchemaRow, table=True):
+    __tablename__ = "submissions"
+
+    league: str = Field(primary_key=True, foreign_key="leagues.name")
+    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+    number: int = Field(primary_key=True)
+    """Counts the account's submissions in the league."""
+    sha256: str = Field(foreign_key="archives.sha256")
+    received_at: float = Field(sa_type=Double)
+    sender: str
+    note: str
+    state: str
+    version: int | None = None
+    output: bytes
+    """The check's, as UTF-8. PostgreSQL's text cannot hold all that a program may print."""
+
+
+class SeatReportRow(SchemaRow, table=True):
+    __tablename__ = "seat_reports"
+    __table_args__ = (of_a_game(), Index("ix_seat_reports_at", "league", "at"))
+
+    league: str = Field(primary_key=True)
+    match_number: int = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    at: float = Field(sa_type=Double)
+    packed: bytes
