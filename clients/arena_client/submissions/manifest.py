@@ -1,0 +1,47 @@
+"""`arena-bot.toml`, which says how a submission is built and run."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from arena_client.submissions.rules import BadSubmission
+
+MANIFEST_NAME = "arena-bot.toml"
+LONGEST_MANIFEST = 16_384
+_EXAMPLE = 'such as run = "my_bot.py" or run = "exec:node bot.js"'
+
+
+class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    run: str
+    """Anything that `arena-bot connect` takes, as seen from the submission's folder."""
+    build: str | None = None
+    """A shell command, run once in that folder."""
+
+
+def read_manifest(text: bytes | None, paths: Collection[str]) -> Manifest:
+    """The manifest of a submission with these files. `text` is None if it has no `arena-bot.toml`."""
+    if text is None:
+        return _implied(paths)
+    if len(text) > LONGEST_MANIFEST:
+        raise BadSubmission(f"{MANIFEST_NAME} is longer than {LONGEST_MANIFEST:,} bytes.")
+    try:
+        manifest = msgspec.toml.decode(text.decode("utf-8-sig"), type=Manifest)
+    except UnicodeDecodeError:
+        raise BadSubmission(f"{MANIFEST_NAME} must be saved as UTF-8.") from None
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise BadSubmission(
+            f"Cannot read {MANIFEST_NAME}: {error}. It takes `run`, {_EXAMPLE}, and optionally `build`."
+        ) from None
+    if not manifest.run.strip() or "\0" in manifest.run + (manifest.build or ""):
+        raise BadSubmission(f"{MANIFEST_NAME} must say what to run, {_EXAMPLE}.")
+    return manifest
+
+
+def _implied(paths: Collection[str]) -> Manifest:
+    scripts = [path for path in paths if path.endswith(".py") and "/" not in path]
+    if len(scripts) != 1:
+        raise BadSubmission(
+            f"Unless the submission is one Python file, it needs an {MANIFEST_NAME} in its top folder "
+            f"that says what to run, {_EXAMPLE}."
+        )
+    return Manifest(run=scripts[0])
