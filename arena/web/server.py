@@ -23,6 +23,7 @@ from arena.web.http.league_access import keep_from_caches
 from arena.web.http.passwords import send_proof
 from arena.web.http.registration_limit import limit_registrations
 from arena.web.http.relay import relaying, route_to_owner
+from arena.web.http.repeats import REPEAT_GUARD, RepeatGuard
 from arena.web.http.requests import MAX_MESSAGE_BYTES
 from arena.web.http.routes import Route, declared_in
 from arena.web.http.sessions import recognise_browser
@@ -46,6 +47,7 @@ def build_app(node: Node, proxies: Sequence[Network]) -> web.Application:
     app[PROXIES] = proxies
     app[SOCKETS], app[FEEDS], app[BROADCASTS] = {}, {}, {}
     app[THROTTLE] = Throttle(on_flood=node.owned.call_off_unheard)
+    app[REPEAT_GUARD] = RepeatGuard(node.timekeeper.now)
     app[TRIES] = fresh_tries()
     app.cleanup_ctx.append(relaying)
     app.on_response_prepare.append(send_proof)

@@ -42,6 +42,8 @@ class Cluster:
         self.node = node
         self.owners: dict[str, Peer] = {}
         """The owners of the leagues that are not this node's."""
+        self.peers: list[Peer] = []
+        """The other live nodes."""
         self.trouble: str | None = None
         self._engine = engine_for_session(engine.url)
         self._leagues = leagues
@@ -147,6 +149,7 @@ class Cluster:
 
     def _note_owners(self, survey: Survey) -> None:
         others = {node.id: node for node in survey.nodes if node.id != self.node.id}
+        self.peers = list(others.values())
         owners = {name: others[claim.owner] for name, claim in survey.claims.items() if claim.owner in others}
         earlier, self.owners = self.owners, owners
         for name, owner in earlier.items():

@@ -9,13 +9,14 @@ from arena.accounts.proofs import is_proof, make_proof
 from arena.model import Account
 from arena.web.http.addresses import client_network
 from arena.web.http.bridge import NODE, wait_for
+from arena.web.http.cookies import is_https
 from arena.web.http.throttle import THROTTLE
 
 PROOF_COOKIE = "arena_known"
 _PROOF_SECONDS = 365 * 24 * 3600
 
 _VERIFIED: web.RequestKey[tuple[str, str]] = web.RequestKey("verified")
-_NEW_PROOF = web.RequestKey("new_proof", str)
+NEW_PROOF = web.RequestKey("new_proof", str)
 
 
 async def verify_password(
@@ -50,12 +51,12 @@ async def give_proof(request: web.Request, account: Account) -> None:
     accounts = request.app[NODE].accounts
     name = account.name
     if password_hash := accounts.known_hash(name) or await wait_for(request, accounts.stored_hash, name):
-        request[_NEW_PROOF] = make_proof(password_hash, secrets.token_hex(8))
+        request[NEW_PROOF] = make_proof(password_hash, secrets.token_hex(8))
 
 
 async def send_proof(request: web.Request, response: web.StreamResponse) -> None:
     """Add a new proof's cookie as a reply or a handshake begins, which is too late for `set_cookie`."""
-    if proof := request.get(_NEW_PROOF):
+    if proof := request.get(NEW_PROOF):
         secure = "; Secure" if is_https(request) else ""
         response.headers.add(
             "Set-Cookie",
@@ -65,10 +66,6 @@ async def send_proof(request: web.Request, response: web.StreamResponse) -> None
 
 def gave_password(request: web.Request) -> bool:
     return _VERIFIED in request
-
-
-def is_https(request: web.Request) -> bool:
-    return request.headers.get("Origin", "").startswith("https:")
 
 
 def game_id(request: web.Request, account: Account, number: int) -> int | str:

@@ -1,6 +1,7 @@
-"""Relays a league's traffic to the node that owns it."""
+"""Relays a league's traffic to the node that owns it, and a browser's other forms all to one node."""
 
 import asyncio
+import hashlib
 import re
 import string
 from collections import defaultdict
@@ -20,6 +21,7 @@ from arena.service.node.cluster import Peer
 from arena.service.node.node import Node
 from arena.web.http.addresses import RELAY_HEADER, client_address, is_relayed
 from arena.web.http.bridge import NODE
+from arena.web.http.cookies import BROWSER_COOKIE
 from arena.web.http.sockets import open_socket
 from arena.web.reconchess.access import league_of_call
 
@@ -59,7 +61,7 @@ async def relaying(app: web.Application) -> AsyncIterator[None]:
 async def route_to_owner(request: web.Request, handler: Handler) -> web.StreamResponse:
     node, transport = request.app[NODE], request.transport
     if transport is None or (league := _league_of(request, node)) not in node.leagues:
-        return await handler(request)
+        return await _route_form(request, handler)
     relay = request.app[RELAY]
     relay.in_flight[league].add(transport)
     try:
@@ -76,6 +78,29 @@ async def route_to_owner(request: web.Request, handler: Handler) -> web.StreamRe
         )
     finally:
         relay.in_flight[league].discard(transport)
+
+
+async def _route_form(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """A repeat of a form must reach the node that keeps its first answer. Every node picks the same one."""
+    cluster, browser = request.app[NODE].cluster, request.cookies.get(BROWSER_COOKIE)
+    if (
+        not (cluster and browser and request.method == "POST")
+        or "/api/" in request.path
+        or is_relayed(request)
+    ):
+        return await handler(request)
+    keeper = max(
+        [cluster.node, *cluster.peers],
+        key=lambda peer: hashlib.sha256(ascii((peer.id, browser)).encode()).digest(),
+    )
+    if keeper.id != cluster.node.id:
+        try:
+            return await _forward(request, request.app[RELAY].client, keeper)
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            pass  # Nothing was sent, so this node can take the form.
+        except aiohttp.ClientError as error:
+            raise Refusal("unavailable", "The server that had this form went away. Try again.") from error
+    return await handler(request)
 
 
 def relay_credentials(request: web.Request, owner: Peer) -> str:

@@ -1,8 +1,9 @@
 """Rendering pages from their templates."""
 
+import secrets
 from pathlib import Path
 from typing import cast
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import jinja2
 from aiohttp import web
@@ -11,6 +12,9 @@ from arena.model import Json
 from arena.service.tournaments.queries import TournamentQueries
 from arena.times import to_the_minute
 from arena.web.http.bridge import NODE
+from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
+from arena.web.http.form_fields import KEY_FIELD, TYPED
+from arena.web.http.form_markup import refilled, with_keys
 from arena.web.http.requests import CALLER
 
 HEADERS = {
@@ -21,6 +25,9 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+CONFIRMATION_COOKIE = "arena_done"
+_CONFIRMATION_SECONDS = 30
+_LONGEST_CONFIRMATION = 250
 
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent.parent / "templates"),
@@ -60,6 +67,9 @@ class Page:
             "origin": f"{request.scheme}://{request.host}",
             "site": site_of(request),
             "problem": None,
+            "confirmation": unquote(request.cookies.get(CONFIRMATION_COOKIE, ""))
+            if request.method == "GET"
+            else "",
         }
         values |= self._values | more
         if "league" in values:
@@ -75,10 +85,24 @@ class Page:
             if service and viewer:
                 tournaments = cast(TournamentQueries, service.parts[TournamentQueries])
                 values["awaited_in"] = tournaments.awaiting(viewer)
-        body = fragment(self._template, **values).encode(errors="replace")
-        return web.Response(
-            body=body, status=status, content_type="text/html", charset="utf-8", headers=self.headers
+        return self._response(request, status, fragment(self._template, **values))
+
+    def _response(self, request: web.Request, status: int, page: str) -> web.Response:
+        if status >= 400 and TYPED in request:
+            page = refilled(page, request.path, request[TYPED])
+        page = with_keys(page)
+        response = web.Response(
+            body=page.encode(errors="replace"),
+            status=status,
+            content_type="text/html",
+            charset="utf-8",
+            headers=self.headers,
         )
+        if KEY_FIELD in page and not request.cookies.get(BROWSER_COOKIE):
+            set_cookie(request, response, BROWSER_COOKIE, secrets.token_urlsafe(24))
+        if CONFIRMATION_COOKIE in request.cookies:
+            response.del_cookie(CONFIRMATION_COOKIE)
+        return response
 
 
 class PrivatePage(Page):
@@ -92,5 +116,16 @@ def site_of(request: web.Request) -> str:
     return request.headers.get("Origin", "")
 
 
-def see_other(path: str) -> web.Response:
-    return web.Response(status=303, headers={"Location": path})
+def see_other(path: str, confirmation: str = "") -> web.Response:
+    response = web.Response(status=303, headers={"Location": path})
+    if confirmation:
+        confirm(response, confirmation)
+    return response
+
+
+def confirm(redirect: web.StreamResponse, text: str) -> None:
+    """Have the page that the browser is sent to say, once, what a form did."""
+    value = quote(text[:_LONGEST_CONFIRMATION], safe="", errors="replace")
+    redirect.set_cookie(
+        CONFIRMATION_COOKIE, value, max_age=_CONFIRMATION_SECONDS, httponly=True, samesite="Lax"
+    )

@@ -16,6 +16,8 @@ from arena.accounts import Token
 from arena.accounts.tokens import looks_like_secret
 from arena.model import Account, Refusal, Suspended
 from arena.web.http.bridge import NODE, wait_for
+from arena.web.http.field_errors import in_plain_words
+from arena.web.http.form_fields import received
 from arena.web.http.passwords import verify_password
 
 _Result = TypeVar("_Result")
@@ -136,7 +138,7 @@ async def read_body(request: web.Request, shape: type[_Result]) -> _Result:
 async def read_form(request: web.Request, shape: type[_Result]) -> _Result:
     """A page's form. The fields of `shape` may be numbers too."""
     text = (await read_bytes(request)).decode("latin-1")
-    return convert(dict(parse_qsl(text, keep_blank_values=True)), shape)
+    return convert(received(request, dict(parse_qsl(text, keep_blank_values=True)), {}), shape)
 
 
 def read_query(request: web.Request, shape: type[_Result]) -> _Result:
@@ -159,7 +161,7 @@ def convert(fields: Mapping[str, object], shape: type[_Result]) -> _Result:
     try:
         return msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise Refusal("malformed", f"{str(error)[:200]}.") from error
+        raise Refusal("malformed", in_plain_words(str(error))) from error
 
 
 def reply(body: object, status: int = 200) -> web.Response:

@@ -32,7 +32,8 @@ from arena.model import Account, Json, Refusal
 from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
-from arena.web.http.rendering import Page
+from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm
+from arena.web.http.repeats import REPEAT_GUARD
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _Value = TypeVar("_Value")
@@ -95,12 +96,16 @@ class Route:
     in_asyncio: bool = False
     """The function runs in aiohttp's own task, where it is cancelled if the client leaves."""
     form_page: Callable[..., Any] | None = None
-    """The function of the page with the form. That page is shown again with a refusal as its `problem`,
-    or with the values of a dict that `function` returns."""
+    """The function of the page with the form. That page is shown again with a refusal as its `problem`
+    and the form as it was filled in, or with the values of a dict that `function` returns."""
 
     @cached_property
     def types(self) -> dict[str, Any]:
         return get_type_hints(self.function, include_extras=True)
+
+    @property
+    def takes_form(self) -> bool:
+        return self.method == "POST" and not self.path.startswith(API)
 
     def definition(self) -> web.RouteDef:
         path = re.sub(r"{(number|id)}", rf"{{\1:{requests.NUMBER}}}", self.path)
@@ -123,9 +128,25 @@ class Route:
     async def _answer(
         self, request: web.Request, caller: Account | None, parts: Mapping[type, Any]
     ) -> web.StreamResponse:
-        call = await self._bind(request, caller, parts)
+        if not self.takes_form:
+            return await self._call(request, caller, parts)
+        response = await request.app[REPEAT_GUARD].answer(
+            request, partial(self._call, request, caller, parts)
+        )
+        is_by_admin = self.access in (Access.ADMIN, Access.SERVER_ADMIN)
+        if is_by_admin and "Location" in response.headers and CONFIRMATION_COOKIE not in response.cookies:
+            confirm(response, "Done.")
+        return response
+
+    async def _call(
+        self, request: web.Request, caller: Account | None, parts: Mapping[type, Any]
+    ) -> web.StreamResponse:
         in_place = self.streams or self.in_asyncio or not inspect.iscoroutinefunction(self.function)
         try:
+            if self.takes_form and request.content_type == "application/x-www-form-urlencoded":
+                # A form with only a button has a key too, though its function reads nothing.
+                await requests.read_form(request, requests.Form)
+            call = await self._bind(request, caller, parts)
             answer = await (call({}) if in_place else wait_for(request, call, {}))
         except Refusal as refusal:
             if self.form_page is None:

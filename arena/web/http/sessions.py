@@ -6,7 +6,7 @@ from aiohttp.typedefs import Handler
 from arena.accounts.tokens import SESSION_SECONDS
 from arena.model import Account, Refusal, Suspended
 from arena.web.http.bridge import NODE, wait_for
-from arena.web.http.passwords import is_https
+from arena.web.http.cookies import set_cookie
 from arena.web.http.rendering import see_other
 from arena.web.http.requests import CALLER, Caller
 
@@ -52,7 +52,5 @@ async def start_session(request: web.Request, account: Account, path: str) -> we
         see_other(path),
         await wait_for(request, request.app[NODE].tokens.open_session, account),
     )
-    response.set_cookie(
-        COOKIE, secret, max_age=SESSION_SECONDS, httponly=True, samesite="Lax", secure=is_https(request)
-    )
+    set_cookie(request, response, COOKIE, secret, SESSION_SECONDS)
     return response

@@ -10,6 +10,7 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from arena.model import Refusal
+from arena.web.http.form_fields import KEY_FIELD, received
 
 _Shape = TypeVar("_Shape")
 
@@ -37,16 +38,19 @@ def decode_large(content: bytes, shape: type[_Shape]) -> _Shape:
 
 
 async def read_file_field(request: web.Request, what: str, most_mib: int) -> tuple[str, bytes]:
-    """The name and content of a form's only field."""
+    """The name and content of a form's only field, which follows its key."""
+    fields = {}
     async with _arriving((request.content_length or 0) - _FORM_OVERHEAD_BYTES, what, most_mib):
-        part = (
-            await (await request.multipart()).next()
-            if request.content_type == "multipart/form-data"
-            else None
-        )
+        parts = await request.multipart() if request.content_type == "multipart/form-data" else None
+        part = await parts.next() if parts else None
+        if parts and isinstance(part, BodyPartReader) and part.name == KEY_FIELD:
+            fields[KEY_FIELD] = (await _read_part(part, what, most_mib)).decode(errors="replace")
+            part = await parts.next()
         if not isinstance(part, BodyPartReader):
             raise Refusal("malformed", "The form holds no file.")
-        return part.filename or "", await _read_part(part, what, most_mib)
+        file = part.filename or "", await _read_part(part, what, most_mib)
+    received(request, fields, {"file": file})
+    return file
 
 
 async def read_file_form(request: web.Request, what: str, most_mib: int) -> tuple[dict[str, str], bytes]:
@@ -65,7 +69,8 @@ async def read_file_form(request: web.Request, what: str, most_mib: int) -> tupl
                     raise Refusal("too_large", "The text in the form is too long.")
     if (content := parts.pop("file", None)) is None:
         raise Refusal("malformed", "The form holds no file.")
-    return {name: text.decode(errors="replace") for name, text in parts.items()}, content
+    texts = {name: text.decode(errors="replace") for name, text in parts.items()}
+    return received(request, texts, {"file": ("", content)}), content
 
 
 async def _read_part(part: BodyPartReader, what: str, most_mib: int) -> bytes:
@@ -89,7 +94,7 @@ async def read_form_with_files(
         if isinstance(value, web.FileField):
             with value.file:
                 files[name] = value.filename, await asyncio.to_thread(value.file.read)
-    return texts, files
+    return received(request, texts, files), files
 
 
 @asynccontextmanager

@@ -1,0 +1,16 @@
+"""The attributes that all of the site's cookies share."""
+
+from aiohttp import web
+
+BROWSER_COOKIE = "arena_browser"
+"""Tells browsers apart, whether or not they are signed in. It comes with the first page that has a form."""
+
+
+def is_https(request: web.Request) -> bool:
+    return request.headers.get("Origin", "").startswith("https:")
+
+
+def set_cookie(
+    request: web.Request, response: web.StreamResponse, name: str, value: str, max_age: int | None = None
+) -> None:
+    response.set_cookie(name, value, max_age=max_age, httponly=True, samesite="Lax", secure=is_https(request))
