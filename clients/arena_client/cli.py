@@ -143,6 +143,8 @@ def join(code: str, server: str | None, username: str | None) -> None:
 @click.option("--ranked", is_flag=True, help="Play ranked games, beside challenges and tournaments.")
 @click.option("--new-version", is_flag=True, help="Start a new version of the bot, with a clean slate.")
 @click.option("--yes", is_flag=True, help="Start it without asking, even near the league's deadline.")
+@click.option("--note", metavar="TEXT", help="Name the version that plays. Everyone can read this.")
+@click.option("--games", type=click.IntRange(1), metavar="N", help="Stop after this many games.")
 @click.option(
     "--max-games",
     type=click.IntRange(1, 256),

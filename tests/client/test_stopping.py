@@ -108,3 +108,19 @@ def test_a_supervised_client_is_silent_and_leaves_its_games_to_resume(connect, p
     assert rival.play_out(game)["reason"] == "turn_limit"
     puppet.wait_for("end")
     assert client.output == successor.output == ""
+
+
+def test_it_stops_after_so_many_games_and_is_offered_no_more(connect, new_rival, name, server):
+    rival = new_rival("rbc")
+    client = connect("--games", "2", "--note", "two games")
+    rival.send("challenge", opponent=name)
+    rival.send("challenge", opponent=name)
+    rival.send("challenge", opponent=name)
+    games = [rival.expect("start")["game"] for _ in range(2)]
+    for game in games:
+        rival.send("ready", game=game)
+    assert [rival.play_out(game)["reason"] for game in games] == ["turn_limit"] * 2
+    assert client.exit_status() == 0
+    assert client.output.count("Game ") == 2
+    assert "Stopping after 2 games." in client.output
+    assert "The note of version 1 is now: two games" in client.output

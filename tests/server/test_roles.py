@@ -66,6 +66,7 @@ TABLE = [
         api.reports: get_match get_result
         api.standings: get_standings get_standings_csv
         api.tournaments: get_tournament
+        api.versions: list_versions
         pages.admin.audit_log: league_log
         pages.admin.league: frozen_standings
         pages.games.game: game_page frames live

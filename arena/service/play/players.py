@@ -12,6 +12,7 @@ from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.store.batch import BotRecord
 from arena.store.league_controls import add_version
+from arena.store.version_notes import save_version_note
 
 
 class Connection(Protocol):
@@ -234,6 +235,11 @@ class Players:
         ]
         named = [player for player in named if kind in (None, player.kind)]
         return min(named, key=lambda player: player.kind is Kind.HUMAN, default=None)
+
+    def note_version(self, player: Player, note: str) -> None:
+        """Name a bot's current version, or its first if it has had none. Check the note with `check_text`."""
+        league, bot = self._context.league.name, player.entrant._replace(version=max(player.version, 1))
+        self._context.journal.batch().add_work(partial(save_version_note, league=league, bot=bot, note=note))
 
     def judge_conduct(self, game: LiveGame) -> None:
         """Add a game that has ended to its bots' runs of faults, or end those runs."""

@@ -44,7 +44,7 @@ class Presence:
 
     # Clients on a socket
 
-    def announce(self, player: Player, client: Client, *, new_version: bool) -> None:
+    def announce(self, player: Player, client: Client, *, new_version: bool, note: str | None = None) -> None:
         """Begin to connect a client, with what must be on disk before it is welcomed."""
         is_anew = client.since is None
         if new_version and is_anew:
@@ -59,6 +59,8 @@ class Presence:
             player.poller.ranked = False
         if client.ranked:
             self._enter_ranked(player, is_anew=is_anew)
+        if note is not None and is_anew and player.kind is Kind.BOT:
+            self._players.note_version(player, note)
         self._changed(player)
 
     def connect(self, player: Player, client: Client, claimed: Collection[int]) -> None:

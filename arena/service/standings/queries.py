@@ -18,6 +18,7 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.totals import Career
 from arena.store.profiles import Profile, find_profile, read_samples
 from arena.store.profiles import RatingSample as RatingSample
+from arena.store.version_notes import read_version_notes
 
 log = structlog.get_logger()
 
@@ -81,6 +82,10 @@ class StandingsQueries:
         if found := [each for each in self.versions(account, kind) if version in (None, each.version)]:
             return found[-1]
         raise Refusal("not_found", f"{account.name} has played no ranked game as version {version}.")
+
+    async def version_notes(self, account: Account) -> dict[int, str]:
+        """What the author has called the versions of that account's bot, by their numbers."""
+        return await self._context.read(read_version_notes, account)
 
     async def version_records(self, versions: list[Entrant]) -> list[VersionRecord]:
         likelihoods = await self.superiorities([(later, earlier) for earlier, later in pairwise(versions)])

@@ -66,6 +66,15 @@ class VersionRow(SchemaRow, table=True):
     at: float = Field(sa_type=Double)
 
 
+class VersionNoteRow(SchemaRow, table=True):
+    __tablename__ = "version_notes"
+
+    league: str = Field(primary_key=True, foreign_key="leagues.name")
+    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+    version: int = Field(primary_key=True)
+    note: str
+
+
 class AuditEntryRow(SchemaRow, table=True):
     __tablename__ = "acts"
     __table_args__ = (Index("ix_acts_league", "league", "id"),)

@@ -9,6 +9,7 @@ from aiohttp import WSCloseCode, web
 
 from arena.accounts import Accounts, Token, Tokens
 from arena.accounts.accounts import AccountChange
+from arena.accounts.fields import check_text
 from arena.model import Account, Kind, Refusal, Suspended, VersionLocked
 from arena.service.teams.access import TeamAccess
 from arena.web.http.bridge import wait_for
@@ -98,6 +99,7 @@ async def _read_hello(socket: Socket) -> Hello:
         async with asyncio.timeout(_HELLO_SECONDS):
             data = await socket.receive()
         if data is not None and isinstance(hello := decode(data, FROM_CLIENT), Hello):
+            check_text("note", hello.note or "")
             return hello
     raise Refusal("malformed", f"The first message must be `hello`, within {_HELLO_SECONDS} seconds.")
 

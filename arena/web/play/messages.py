@@ -20,6 +20,7 @@ class Hello(Message):
     ranked: bool = False
     max_games: Slots = 1
     new_version: bool = False
+    note: str | None = None
     since: float | None = None
     games: Annotated[frozenset[Number], Meta(max_length=2 * MAX_SLOTS)] = frozenset()
 

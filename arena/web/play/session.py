@@ -76,7 +76,7 @@ class PlaySession:
         claimed = [await self._games.find(number) for number in sorted(hello.games)]
         if hello.new_version:
             await self._presence.until_locks_known()
-        self._presence.announce(self._player, self.client, new_version=hello.new_version)
+        self._presence.announce(self._player, self.client, new_version=hello.new_version, note=hello.note)
         await self._presence.until_stored()
         return [game for game in claimed if game]
 

@@ -17,6 +17,10 @@ class Options:
     max_games: int
     ranked: bool = False
     new_version: bool = False
+    note: str | None = None
+    """What to call the version that plays."""
+    games: int | None = None
+    """Leave once this many games have ended with a result."""
     supervised: bool = False
     """Another program started it. It prints nothing but errors, and exits when its input ends."""
     series: Series | None = None

@@ -1,6 +1,7 @@
 """The connected bot: hands each of the server's messages to its game, and decides when to leave."""
 
 import asyncio
+import math
 from contextlib import suppress
 from typing import ClassVar
 
@@ -36,6 +37,8 @@ class Player:
         self._running_games: set[Game] = set()
         self._interrupts = 0
         self._replaced = False
+        self._games_to_finish = options.games or math.inf
+        self._declared_slots = 0
         self._finished = asyncio.Event()
 
     async def run(self) -> None:
@@ -50,7 +53,7 @@ class Player:
         self._interrupts += 1
         if self._interrupts == 1:
             self._report.stopping(len(self._open_games))
-            self._connection.send({"type": "mode", "ranked": False, "max_games": 0})
+            self._connection.send({"type": "mode", **self._declare_mode()})
         elif self._interrupts == 2:
             self._report.resigning(len(self._open_games))
             for game in self._running_games:
@@ -71,9 +74,9 @@ class Player:
         return {
             "type": "hello",
             "kind": "bot",
-            "ranked": self._options.ranked and not self._leaving,
-            "max_games": 0 if self._leaving else self._options.max_games,
+            **self._declare_mode(),
             "new_version": self._options.new_version and first,
+            "note": self._options.note if first else None,
             "since": self._since,
             "games": list(self._open_games),
         }
@@ -95,6 +98,7 @@ class Player:
                 if game := self._open_games.pop(message["game"], None):
                     game.receive(message, text)
                     self._report.result(game.start, message)
+                    self._count_game(message)
                     self._report.explain_wait(self._is_idle)
             case "status":
                 self._report.status(message)
@@ -111,10 +115,28 @@ class Player:
                 self._drop(message["game"], "another connection of this account is playing it now")
             case "error":
                 self._server_error(message)
+        if self._options.games and self._slots_wanted != self._declared_slots:
+            self._connection.send({"type": "mode", **self._declare_mode()})
 
     @property
     def _leaving(self) -> bool:
-        return self._interrupts > 0 or self._replaced
+        return self._interrupts > 0 or self._replaced or self._games_to_finish <= 0
+
+    @property
+    def _slots_wanted(self) -> int:
+        # The server refills a slot as soon as its game ends, so there are never more than games to start.
+        games_to_start = max(0, self._games_to_finish - len(self._open_games))
+        return 0 if self._leaving else int(min(self._options.max_games, games_to_start))
+
+    def _declare_mode(self) -> Json:
+        self._declared_slots = slots = self._slots_wanted
+        return {"ranked": self._options.ranked and slots > 0, "max_games": slots}
+
+    def _count_game(self, end: Json) -> None:
+        if end["score"] is not None:
+            self._games_to_finish -= 1
+            if self._games_to_finish == 0:
+                self._report.played_all()
 
     def _is_idle(self) -> bool:
         return not (self._open_games or self._leaving)

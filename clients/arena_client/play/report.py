@@ -44,6 +44,8 @@ class Report:
         else:
             plays = "it plays only challenges and its tournaments"
             self.note(f"{connected} Unranked: {plays}. Add --ranked to join the ladder.")
+        if self._options.note:
+            self.note(f"The note of version {max(welcome['version'], 1)} is now: {self._options.note}")
 
     def result(self, start: Json | None, end: Json) -> None:
         reason = end["reason"].replace("_", " ")
@@ -87,6 +89,10 @@ class Report:
         self.note(
             f"Against {opponent}: {sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})."
         )
+
+    def played_all(self) -> None:
+        assert self._options.games is not None
+        self.note(f"Stopping after {wording.games(self._options.games)}.")
 
     def stopping(self, games: int) -> None:
         self.note(

@@ -50,6 +50,7 @@ async def entrant_page(
     account, affiliation = await queries.profile(name)
     entered = await tournaments.of_entrant(account, kind)
     members = await teams.members(account)
+    notes = await queries.version_notes(account) if kind is Kind.BOT else {}
     versions, entrant = queries.versions(account, kind), queries.entrant(account, kind, query.version)
     is_versioned = kind is Kind.BOT and league.rule_set.rates_versions
     # The current version's page lists the games of earlier ones too, and challenges from before the first.
@@ -79,6 +80,8 @@ async def entrant_page(
         sides=[(league.game.side_names[side], career.tally.as_side(side)) for side in SIDES],
         opponents=page_of(opponents, query.opponents, _OPPONENTS_PER_PAGE),
         versions=records[::-1],
+        notes=notes,
+        note=notes.get(entrant.version or player.version),
         running=listing.describe(running[:GAMES_PER_PAGE]),
         games=GamesPage(games, query.before),
         has_one_file=has_one_file(league.game),
