@@ -293,7 +293,7 @@ async def _published(api, league, ann, boss):
 
     await eventually(is_rated)
     await api("getStandingsCsv", league=league)
-    await api("listVersions", league=league, name="ann")
+    await api("listVersions", league=league, player="ann")
     await api("getStatus", ann, league=league)
     assert (await api("listGames", league=league, player="ann", limit=10))["games"]
     await api("listGames", league=league, limit=0, expect=[400])

@@ -7,7 +7,7 @@ from tests.server.stored_results import text_of
 
 
 async def notes_of(arena, name):
-    reply = await arena.anyone.get(f"/api/v1/leagues/rbc/bots/{name}/versions")
+    reply = await arena.anyone.get(f"/api/v1/leagues/rbc/versions?player={name}")
     return {each["version"]: each["note"] for each in reply["versions"]}
 
 

@@ -10,6 +10,10 @@ from arena.web.http.routes import LEAGUE_API, Routes
 routes = Routes("leagues")
 
 
+class VersionsQuery(Struct):
+    player: str
+
+
 class BotVersion(Struct):
     version: int
     note: str
@@ -19,9 +23,9 @@ class BotVersions(Struct):
     versions: list[BotVersion]
 
 
-@routes.get(LEAGUE_API + "/bots/{name:[^/]+}/versions")
-async def list_versions(name: str, queries: StandingsQueries, players: Players) -> BotVersions:
+@routes.get(LEAGUE_API + "/versions")
+async def list_versions(query: VersionsQuery, queries: StandingsQueries, players: Players) -> BotVersions:
     """A bot's versions, oldest first, each with its author's note."""
-    account, _ = await queries.profile(name)
+    account, _ = await queries.profile(query.player)
     notes, latest = await queries.version_notes(account), players.behind(Entrant(account, Kind.BOT)).version
     return BotVersions([BotVersion(number, notes.get(number, "")) for number in range(1, latest + 1)])

@@ -7,9 +7,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.processes.link import LOOPBACK, Assignment, new_ticket
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 _CLEAN_UP_SECONDS = 5.0
 
@@ -27,7 +31,7 @@ class LauncherHandle:
         assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
         self.process = assignment.spawn("arena_client.processes.launcher", environment, folder)
 
-    def __enter__(self) -> "LauncherHandle":
+    def __enter__(self) -> "Self":
         return self
 
     def __exit__(self, *_: object) -> None:
