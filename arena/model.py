@@ -50,6 +50,7 @@ class Reason(StrEnum):
     """Why the referee ended a game. Each game adds reasons of its own, such as `king_capture`."""
 
     RESIGNATION = "resignation"
+    AGREEMENT = "agreement"
     TIME = "time"
     CRASH = "crash"
     NO_SHOW = "no_show"

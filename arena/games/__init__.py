@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 import msgspec
 
 from arena.games.protocol import (
+    GAME_OVER,
     BoardFiles,
     Dealt,
     Frame,
@@ -14,7 +15,9 @@ from arena.games.protocol import (
     Prompt,
     State,
     WithBoard,
+    WithDrawOffers,
     WithFileFormat,
+    WithMarks,
     WithOpenings,
     WithTimeDraws,
 )
@@ -24,6 +27,7 @@ from arena.setting_types import file_settings
 
 __all__ = [
     "DEFAULT_GAME",
+    "GAME_OVER",
     "BoardFiles",
     "Dealt",
     "Ending",
@@ -37,7 +41,9 @@ __all__ = [
     "Side",
     "State",
     "WithBoard",
+    "WithDrawOffers",
     "WithFileFormat",
+    "WithMarks",
     "WithOpenings",
     "WithTimeDraws",
     "game_class",

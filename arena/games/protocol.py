@@ -10,6 +10,9 @@ from arena.model import Ending, Json, Side
 if TYPE_CHECKING:
     from arena.games.record import Played, Record
 
+GAME_OVER = "game_over"
+"""The reason for an ending of which there is no more to say."""
+
 
 class IllegalAction(ValueError):
     """The action is malformed or not allowed now. The message must not depend on hidden information."""
@@ -103,6 +106,24 @@ class WithTimeDraws(Protocol):
 
 
 @runtime_checkable
+class WithDrawOffers(Protocol):
+    """A game in which two people may agree to a draw."""
+
+    @property
+    def moves_per_draw_offer(self) -> int:
+        """A side's actions between its offers, and before its first in a game that counts in standings."""
+
+
+@runtime_checkable
+class WithMarks(Protocol):
+    """A game whose text does not say whose pieces are whose."""
+
+    @property
+    def marks(self) -> tuple[str, str] | None:
+        """What stands for each side in `render`, if that is known."""
+
+
+@runtime_checkable
 class WithFileFormat(Protocol):
     """A game whose players have a file format of their own."""
 
@@ -125,6 +146,8 @@ class Frame:
     """Its entry in that list."""
     caption: str = ""
     """What happened, in a sentence."""
+    number: int | None = None
+    """Its number in the list of moves, which otherwise counts the turns from 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """One running game: turn order, clocks and its ending. Pure: it is handed the time."""
 
-from arena.referee.log import Event, Step, Verb
+from arena.referee.log import DRAW_VERBS, Event, Step, Verb
 from arena.referee.referee import Referee, RulesError
 from arena.referee.timing import TimeControl, Timing
 
-__all__ = ["Event", "Referee", "RulesError", "Step", "TimeControl", "Timing", "Verb"]
+__all__ = ["DRAW_VERBS", "Event", "Referee", "RulesError", "Step", "TimeControl", "Timing", "Verb"]

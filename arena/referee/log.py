@@ -23,6 +23,12 @@ class Verb(StrEnum):
     PRESS = "press"
     DEAL = "deal"
     """The server's own action: a move of the opening, or an outcome of chance."""
+    OFFER_DRAW = "offer_draw"
+    ACCEPT_DRAW = "accept_draw"
+    DECLINE_DRAW = "decline_draw"
+
+
+DRAW_VERBS = frozenset({Verb.OFFER_DRAW, Verb.ACCEPT_DRAW, Verb.DECLINE_DRAW})
 
 
 class Event(NamedTuple):
@@ -32,7 +38,7 @@ class Event(NamedTuple):
     side: Side | None
     action: str | None = None
     seconds: float = 0.0
-    """The time charged to the side since its previous event."""
+    """The time charged to the side. `DRAW_VERBS` charge none, and note what the action now due has taken."""
 
 
 class Step(NamedTuple):

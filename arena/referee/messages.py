@@ -14,11 +14,12 @@ def _tournament_mark(scheduled: ScheduledGame) -> Json:
     return {"tournament": True} if scheduled.origin is Origin.TOURNAMENT else {}
 
 
-def offer_message(scheduled: ScheduledGame, side: Side) -> Json:
+def offer_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
     offer: Json = {"type": "offer", "game": scheduled.number, "ranked": scheduled.origin.is_rated}
     offer |= _tournament_mark(scheduled)
     if is_human(scheduled, side) and scheduled.origin is Origin.CHALLENGE:
         offer["challenger"] = _introduction(scheduled.entrants[side.other])
+        offer["side"] = referee.game.side_names[side]
     return offer
 
 
@@ -53,6 +54,21 @@ def wait_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: fl
     return {"type": "wait", "game": scheduled.number, **_clocks_and_text(scheduled, referee, side, now)}
 
 
+def clocks_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
+    return {"type": "clocks", "game": scheduled.number, **_clocks(referee, side, now)}
+
+
+def draw_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
+    draws, names = referee.draws, referee.game.side_names
+    return {
+        "type": "draw",
+        "game": scheduled.number,
+        "offered_by": None if draws.offered_by is None else names[draws.offered_by],
+        "declined_by": None if draws.declined_by is None else names[draws.declined_by],
+        "why_not": referee.why_no_draw_offer(scheduled, side),
+    }
+
+
 def result_message(scheduled: ScheduledGame, step: Step) -> Json:
     return {
         "type": "result",
@@ -66,7 +82,7 @@ def result_message(scheduled: ScheduledGame, step: Step) -> Json:
 def end_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
     ending, names = referee.ending, referee.game.side_names
     assert ending is not None
-    return {
+    end: Json = {
         "type": "end",
         "game": scheduled.number,
         "score": ending.score(side),
@@ -74,18 +90,26 @@ def end_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
         "reason": ending.reason,
         "actions": [(names[actor], action) for actor, action, _ in referee.actions if actor is not None],
     }
+    if is_human(scheduled, side):
+        # The clocks have stopped, so the time is of no account.
+        end |= {"cause": referee.abort_cause, **_clocks(referee, side, 0.0)}
+    return end
 
 
 def is_human(scheduled: ScheduledGame, side: Side) -> bool:
     return scheduled.entrants[side].kind is Kind.HUMAN
 
 
-def _clocks_and_text(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
+def _clocks(referee: Referee, side: Side, now: float) -> Json:
     clock = referee.clock
     fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.control else None}
-    if referee.game.perfect_information:
-        if clock.control:
-            fields["opponent_seconds_left"] = clock.seconds_left(side.other, now)
-        if is_human(scheduled, side):
-            fields["text"] = referee.render()
+    if referee.game.perfect_information and clock.control:
+        fields["opponent_seconds_left"] = clock.seconds_left(side.other, now)
+    return fields
+
+
+def _clocks_and_text(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
+    fields = _clocks(referee, side, now)
+    if referee.game.perfect_information and is_human(scheduled, side):
+        fields["text"] = referee.render()
     return fields

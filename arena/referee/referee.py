@@ -2,11 +2,13 @@ import math
 import random
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
+from typing import Literal
 
 from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
-from arena.model import SIDES, Ending, Reason, Refusal, Side
+from arena.model import SIDES, Ending, Reason, Refusal, ScheduledGame, Side
 from arena.referee.clock import GameClock
-from arena.referee.log import Event, Step, Steps, Verb
+from arena.referee.draws import DrawOffers
+from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb
 from arena.referee.timing import Timing
 
 # A seeded generator's next card could be worked out from those already seen.
@@ -36,6 +38,8 @@ class Referee:
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
         """Who crashed, did not show, never took the game up, or ran out of time without a move."""
+        self.abort_cause: Literal["declined", "lapsed", "withdrawn"] | None = None
+        self.draws = DrawOffers(game)
         self._dice = dice
         self._dealt = self.state if isinstance(self.state, Dealt) else None
         self._turn: list[Step] = []
@@ -127,6 +131,7 @@ class Referee:
         if len(late) == 1 and self.taken[late[0]]:
             self._end(Ending(Reason.NO_SHOW, late[0].other), now, late)
         else:
+            self.abort_cause = "lapsed"
             self._end(Ending(Reason.ABORTED), now, late)
 
     def take(self, side: Side, now: float, *, polls: bool = False) -> None:
@@ -165,10 +170,28 @@ class Referee:
             raise Refusal("out_of_turn", "Your turn cannot end before you have moved.")
         self.replay(Event(Verb.PRESS, side, None, self.clock.elapsed(now)))
 
+    def why_no_draw_offer(self, scheduled: ScheduledGame, side: Side) -> str | None:
+        return self.draws.why_not(scheduled, side, len(self.steps[side]))
+
+    def negotiate_draw(self, scheduled: ScheduledGame, side: Side, verb: Verb, now: float) -> None:
+        """Offer, accept or decline a draw. Two offers that cross are an agreement."""
+        if self._is_over(now):
+            return
+        if self.draws.offered_by is side.other:
+            verb = Verb.ACCEPT_DRAW if verb is Verb.OFFER_DRAW else verb
+        elif verb is Verb.ACCEPT_DRAW:
+            raise Refusal("draw_refused", "No draw is on offer to you.")
+        elif verb is Verb.DECLINE_DRAW or self.draws.offered_by is side:
+            return
+        elif why := self.why_no_draw_offer(scheduled, side):
+            raise Refusal("draw_refused", why)
+        self.replay(Event(verb, side, None, self.clock.elapsed(now)))
+
     def resign(self, side: Side, now: float, *, crashed: bool = False) -> None:
         if self._is_over(now):
             return
         if not self.taken[side]:
+            self.abort_cause = "declined"
             self._end(Ending(Reason.ABORTED), now, (side,))
         elif crashed:
             self._end(Ending(Reason.CRASH, side.other), now, (side,))
@@ -178,6 +201,7 @@ class Referee:
     def withdraw(self, now: float) -> None:
         """Call off a game that has not begun."""
         if not self._is_over(now):
+            self.abort_cause = "withdrawn"
             self._end(Ending(Reason.ABORTED), now)
 
     def fail(self, now: float) -> None:
@@ -197,13 +221,15 @@ class Referee:
         elif verb is Verb.READY:
             self.ready[side] = True
             self._due[side] = math.inf
+        elif verb in DRAW_VERBS:
+            self._replay_draw(verb, side, seconds)
         else:
             if action is not None:
                 self._play(side, action)
             self.clock.stop(seconds)
             self._is_held = verb is Verb.ACT_AND_HOLD
         self.log.append(event)
-        if self.started:
+        if self.started and verb not in DRAW_VERBS:
             self._pass_turn()
 
     def review(self, events: Iterable[Event], ending: Ending) -> None:
@@ -221,6 +247,15 @@ class Referee:
         self.steps[side].append(step)
         self._turn.append(step)
 
+    def _replay_draw(self, verb: Verb, side: Side, elapsed: float) -> None:
+        self.clock.restore(elapsed)
+        if verb is Verb.OFFER_DRAW:
+            self.draws.offer(side, len(self.steps[side]))
+        elif verb is Verb.DECLINE_DRAW:
+            self.draws.decline(side)
+        else:
+            self._end(Ending(Reason.AGREEMENT), 0.0)
+
     def _pass_turn(self) -> None:
         self.ending = self.state.ending
         if self.ending or self._is_held or (self._dealt and self._dealt.chance()):
@@ -228,6 +263,7 @@ class Referee:
         if (to_act := self.state.to_act) is not self.clock.side:
             if to_act is not self.clock.side.other:
                 raise RulesError(f"{to_act!r} is to act, and is neither side")
+            self.draws.end_turn(self.clock.side)
             self.clock.pass_over(earns_increment=bool(self._turn))
             self._turn = []
 
@@ -242,7 +278,9 @@ class Referee:
 
     def _end(self, ending: Ending, now: float, at_fault: tuple[Side, ...] = ()) -> None:
         self.clock.stop(self.clock.elapsed(now))
-        if ending.winner is not None and ending.reason in (Reason.TIME, Reason.CRASH):
+        if ending.reason == Reason.TIME:
+            self.clock.empty(self.clock.side)
+        elif ending.winner is not None and ending.reason == Reason.CRASH:
             self.clock.empty(ending.winner.other)
         self.ending = ending
         self.at_fault = at_fault

@@ -22,6 +22,7 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     title: ClassVar[str] = "Chess"
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = True
+    moves_per_draw_offer: ClassVar[int] = 10
     file_suffix: ClassVar[str] = ".pgn"
     board_files: ClassVar[BoardFiles] = board_files("chess.js")
     advantage: ClassVar[float] = 32.8
@@ -55,7 +56,7 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         side, name = (Side.FIRST, "White") if board.turn == chess.WHITE else (Side.SECOND, "Black")
         san = board.san(chess.Move.from_uci(played.action))
         caption = f"{name} plays {san}{', from the opening book' if played.side is None else ''}."
-        return Frame({"fen": state.fen(), "move": played.action}, side, san, caption)
+        return Frame({"fen": state.fen(), "move": played.action}, side, san, caption, board.fullmove_number)
 
     @cached_property
     def _openings(self) -> Sequence[Opening]:

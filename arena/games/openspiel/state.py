@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from arena.games.openspiel.loading import Rules
-from arena.games.protocol import IllegalAction, Prompt
+from arena.games.protocol import GAME_OVER, IllegalAction, Prompt
 from arena.model import SIDES, Ending, Json, Side
 
 _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
@@ -80,7 +80,7 @@ class OpenSpielState:
         self._odds: dict[str, float] = {}
         if state.is_terminal():
             first, second = state.returns()
-            self.ending = Ending("game_over", None if first == second else SIDES[second > first])
+            self.ending = Ending(GAME_OVER, None if first == second else SIDES[second > first])
         elif state.is_chance_node():
             odds = dict(state.chance_outcomes())
             self._ids = self._name(list(odds))

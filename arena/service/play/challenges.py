@@ -54,6 +54,12 @@ class Challenges:
         self._scheduler.consider(sender, opponent)
         return game
 
+    def withdraw(self, game: LiveGame) -> None:
+        """Call a challenge off. Once it has begun this does nothing, so that it cannot lose the game."""
+        if game.scheduled.origin is not Origin.CHALLENGE:
+            raise Refusal("challenge_refused", "Only a challenge can be withdrawn.")
+        game.call_off()
+
     def _same_game(
         self, person: Player, client: Client, opponent: Player, side: Side | None
     ) -> LiveGame | None:

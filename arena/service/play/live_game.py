@@ -12,7 +12,7 @@ import trio
 from arena.games import Record
 from arena.metrics import action_seconds
 from arena.model import SIDES, Account, Entrant, Json, Origin, Refusal, ScheduledGame, Side
-from arena.referee import Event, Referee, RulesError
+from arena.referee import Event, Referee, RulesError, Verb
 from arena.service.context import LeagueContext
 from arena.service.timekeeper import Alarm
 from arena.store.batch import Batch
@@ -39,6 +39,10 @@ class LiveGame:
         self.referee = referee
         self.watchers: list[Callable[[], None]] = []
         """Called after each change, once it is stored."""
+        self.is_paused = False
+        """Whether its time stands still for longer than a write: for a player after a restart, or a disk."""
+        self.pause_watchers: list[Callable[[], None]] = []
+        """Called when that changes. A pause may begin while the game is not stored."""
         self.ended_at = 0.0
         """Known only of a game that ended in this run of the server."""
         self._events_written = len(referee.log)
@@ -110,7 +114,7 @@ class LiveGame:
                 self.referee.replay(event)
         except Exception:
             self.fail()
-        self.referee.clock.restore(seconds_used)
+        self.referee.clock.restore(max(seconds_used, self.referee.clock.elapsed(self.now())))
         self._write_ending()
         self._absent = set(SIDES)
         if self.referee.started:
@@ -132,6 +136,7 @@ class LiveGame:
         if self.stored:
             self.referee.stop_clock(since)
             self._write()
+        self._set_paused(is_paused=True)
 
     def take(self, side: Side, *, polls: bool = False) -> None:
         self._judge(lambda now: self.referee.take(side, now, polls=polls))
@@ -145,6 +150,9 @@ class LiveGame:
 
     def press(self, side: Side) -> None:
         self._judge(lambda now: self.referee.press(side, now))
+
+    def negotiate_draw(self, side: Side, verb: Verb) -> None:
+        self._judge(lambda now: self.referee.negotiate_draw(self.scheduled, side, verb, now))
 
     def resign(self, side: Side, *, crashed: bool = False) -> None:
         if self.scheduled.origin is not Origin.CHALLENGE or self.referee.taken[side.other]:
@@ -232,10 +240,18 @@ class LiveGame:
         if not self._timekeeper.is_stopped:
             self.referee.run_clock(self.now())
             self._alarm.set_by(self.referee.deadline)
+            self._set_paused(is_paused=False)
+
+    def _set_paused(self, *, is_paused: bool) -> None:
+        if is_paused != self.is_paused:
+            self.is_paused = is_paused
+            for watcher in list(self.pause_watchers):
+                self._call(watcher)
 
     def _wait_for_players(self) -> None:
         self._grace_until = self.now() + self.referee.timing.resume_seconds
         self._alarm.set(self._grace_until)
+        self._set_paused(is_paused=True)
 
     def _end_grace(self) -> None:
         self._absent.discard(self.referee.clock.side)

@@ -9,9 +9,9 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
 from arena.games import IllegalAction
-from arena.model import SIDES, Ending, Reason
+from arena.model import SIDES, Ending, Reason, ScheduledGame
 from arena.ratings import Source
-from arena.referee import Event, Referee, Verb
+from arena.referee import DRAW_VERBS, Event, Referee, Verb
 from arena.store.inspection import GameSummary, skipped_numbers, summaries
 from arena.store.leagues import StoredGame, read_game
 
@@ -67,7 +67,7 @@ def _problem(engine: Engine, league: str, summary: GameSummary) -> str | None:
 def _replay(game: StoredGame) -> str | None:
     referee = game.new_referee()
     for index, event in enumerate(game.events):
-        if not _is_in_turn(referee, event):
+        if not _is_in_turn(game.scheduled, referee, event):
             return f"event {index} of its log is out of turn"
         try:
             referee.replay(event)
@@ -81,7 +81,7 @@ def _replay(game: StoredGame) -> str | None:
     return f"{stored}, which its log does not lead to"
 
 
-def _is_in_turn(referee: Referee, event: Event) -> bool:
+def _is_in_turn(scheduled: ScheduledGame, referee: Referee, event: Event) -> bool:
     verb, side, action, seconds = event
     if referee.ending or not seconds >= 0:
         return False
@@ -91,6 +91,11 @@ def _is_in_turn(referee: Referee, event: Event) -> bool:
         return action is not None and referee.may_act(side)
     if verb is Verb.PRESS:
         return action is None and referee.has_turn(side) and not referee.may_act(side)
+    if verb is Verb.OFFER_DRAW:
+        is_allowed = referee.draws.offered_by is None and not referee.why_no_draw_offer(scheduled, side)
+        return action is None and is_allowed
+    if verb in DRAW_VERBS:
+        return action is None and referee.draws.offered_by is side.other
     if verb is Verb.READY:
         return referee.taken[side] and not referee.ready[side]
     return verb is not Verb.DEAL and not referee.taken[side]

@@ -163,7 +163,7 @@ async def _join(
         task = asyncio.create_task(downward())
         try:
             with suppress(ConnectionError):
-                while (message := await socket.receive()) is not None:
+                while (message := await socket.receive_any()) is not None:
                     await upstream.send_bytes(message)
         finally:
             task.cancel()

@@ -17,6 +17,8 @@ _MAX_FRAME_BYTES = 1024 * 1024
 MAX_WAITING_MESSAGES = 4096
 MAX_SOCKETS_AN_ADDRESS = 4096
 _MESSAGES_IN_A_ROW = 64
+# A page's script cannot see the pings of the WebSocket protocol, so it sends its own.
+_PING, _PONG = b'{"type":"ping"}', b'{"type":"pong"}'
 
 
 class Socket:
@@ -60,7 +62,13 @@ class Socket:
             self._transport.abort()
 
     async def receive(self) -> bytes | None:
-        """The next message, or None once the socket is closing."""
+        """The next message, or None once the socket is closing. Pings are answered on the way."""
+        while (message := await self.receive_any()) == _PING:
+            self.send(_PONG)
+        return message
+
+    async def receive_any(self) -> bytes | None:
+        """The same for a relay, which passes pings on so that the answer speaks for the whole path."""
         self._received += 1
         # Reading what is already buffered never yields, and a flood would have the loop to itself.
         if self._received % _MESSAGES_IN_A_ROW == 0:

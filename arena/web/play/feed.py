@@ -26,16 +26,21 @@ class GameFeed:
         self._told_steps: int | None = None
         self._told_turn: int | None = None
         self._told_wait: int | None = None
+        self._told_pause = False
+        self._told_draw: Json | None = None
+        self._is_human = messages.is_human(game.scheduled, side)
 
     def open(self) -> None:
         self._is_open = True
         self.game.watchers.append(self._catch_up)
+        self.game.pause_watchers.append(self._tell_pause)
         self.game.when_stored(self._catch_up)
 
     def close(self) -> None:
         if self._is_open:
             self._is_open = False
             self.game.watchers.remove(self._catch_up)
+            self.game.pause_watchers.remove(self._tell_pause)
 
     def _catch_up(self) -> None:
         try:
@@ -68,16 +73,41 @@ class GameFeed:
             self._told_steps = len(steps)
         elif not (self._told_offer or referee.ending):
             self._told_offer = True
-            self._send(messages.offer_message(scheduled, side))
+            self._send(messages.offer_message(scheduled, referee, side))
         if referee.ending:
             self._send(messages.end_message(scheduled, referee, side))
             self._on_end()
-        elif referee.may_act(side) and self._told_turn != len(steps):
+            return
+        if referee.may_act(side) and self._told_turn != len(steps):
             self._told_turn = len(steps)
             self._send(messages.turn_message(scheduled, referee, side, game.now()))
-        elif referee.started and not referee.has_turn(side) and messages.is_human(scheduled, side):
+        elif referee.started and not referee.has_turn(side) and self._is_human:
             # Where there are secrets it is said once, since a second would show when the opponent acts.
             moment = len(referee.log if referee.game.perfect_information else steps)
             if self._told_wait != moment:
                 self._told_wait = moment
                 self._send(messages.wait_message(scheduled, referee, side, game.now()))
+        if self._is_human and referee.started:
+            self._tell_pause()
+            self._tell_draw()
+
+    def _tell_pause(self) -> None:
+        game, referee = self.game, self.game.referee
+        if not self._is_human or self._told_steps is None or game.is_paused == self._told_pause:
+            return
+        if not game.is_paused:
+            self._send(messages.clocks_message(game.scheduled, referee, self.side, game.now()))
+        # Where there are secrets, only the player's own clock is shown.
+        elif referee.game.perfect_information or self._told_turn == self._told_steps:
+            self._send({"type": "pause", "game": game.number})
+        else:
+            return
+        self._told_pause = game.is_paused
+
+    def _tell_draw(self) -> None:
+        if self.game.referee.draws.interval is None:
+            return
+        message = messages.draw_message(self.game.scheduled, self.game.referee, self.side)
+        if message != self._told_draw:
+            self._told_draw = message
+            self._send(message)

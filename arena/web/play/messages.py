@@ -1,6 +1,6 @@
 """What a client may send on the play socket."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -57,6 +57,14 @@ class Resign(AboutGame):
     crashed: bool = False
 
 
+class Withdraw(AboutGame):
+    pass
+
+
+class Draw(AboutGame):
+    verb: Literal["offer", "accept", "decline"]
+
+
 FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
-    Hello | Mode | Challenge | Take | Ready | Act | Resign
+    Hello | Mode | Challenge | Take | Ready | Act | Resign | Withdraw | Draw
 )

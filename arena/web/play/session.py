@@ -9,6 +9,7 @@ from aiohttp import WSCloseCode
 
 from arena.league import League
 from arena.model import SIDES, Account, Json, Refusal, Side
+from arena.referee import Verb
 from arena.referee.messages import result_message
 from arena.service.play.challenges import Challenges
 from arena.service.play.live_game import LiveGame
@@ -20,7 +21,19 @@ from arena.service.play.status import PlayerStatus, PlayerStatuses
 from arena.web.http.rate_limit import RateLimit
 from arena.web.http.sockets import MAX_WAITING_MESSAGES, Socket
 from arena.web.play.feed import GameFeed
-from arena.web.play.messages import AboutGame, Act, Challenge, Hello, Message, Mode, Ready, Resign, Take
+from arena.web.play.messages import (
+    AboutGame,
+    Act,
+    Challenge,
+    Draw,
+    Hello,
+    Message,
+    Mode,
+    Ready,
+    Resign,
+    Take,
+    Withdraw,
+)
 
 log = structlog.get_logger()
 
@@ -160,6 +173,10 @@ class PlaySession:
                     game.declare_ready(side)
                 case Resign():
                     game.resign(side, crashed=message.crashed)
+                case Withdraw():
+                    self._challenges.withdraw(game)
+                case Draw():
+                    game.negotiate_draw(side, Verb(f"{message.verb}_draw"))
         except Refusal as refusal:
             self.refuse(refusal, message)
 

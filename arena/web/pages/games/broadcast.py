@@ -17,12 +17,13 @@ log = structlog.get_logger()
 
 # Bots can move far faster than anyone can watch.
 _REST_SECONDS = 0.1
+_OUT_OF_DATE = -1
 
 
 class _Broadcast:
     def __init__(self, game: LiveGame) -> None:
-        self.told: dict[Socket, int | None] = {}
-        """The turn, or the length of the log, that each spectator last heard of."""
+        self.told: dict[Socket, int | tuple[int, int | None] | None] = {}
+        """The turn, or the length of the log and the running clock, that each spectator last heard of."""
         self.changed = asyncio.Event()
         self.task = asyncio.create_task(self._run())
         self._game = game
@@ -47,6 +48,17 @@ class _Broadcast:
             for socket in self.told:
                 socket.close(WSCloseCode.INTERNAL_ERROR)
 
+    def tell_pause(self) -> None:
+        """Stop the spectators' clocks at once, or have them set afresh."""
+        if not self._game.referee.game.perfect_information:
+            return
+        for socket, told in self.told.items():
+            if self._game.is_paused:
+                socket.send(b'{"type":"pause"}')
+            if told is not None:
+                self.told[socket] = _OUT_OF_DATE
+        self.changed.set()
+
     def _tell_ending(self, snapshot: GameSnapshot) -> None:
         message = msgspec.json.encode({"type": "end", "has_result": snapshot.is_public})
         for socket in self.told:
@@ -67,18 +79,20 @@ class _Broadcast:
         )
         known = len(builder.frames)
         await asyncio.to_thread(builder.extend, referee.log[builder.events_seen : snapshot.events])
-        if snapshot.clocks and snapshot.running is not None:
-            snapshot.clocks[snapshot.running] -= asyncio.get_running_loop().time() - began
-        news = {"type": "frames", "clocks": snapshot.clocks, "running": snapshot.running}
+        running = None if self._game.is_paused else snapshot.running
+        if snapshot.clocks and running is not None:
+            snapshot.clocks[running] -= asyncio.get_running_loop().time() - began
+        news = {"type": "frames", "clocks": snapshot.clocks, "running": running}
         messages: dict[int, bytes] = {}
+        moment = snapshot.events, running
         for socket, told in self.told.items():
-            if told != snapshot.events:
+            if told != moment:
                 first = 0 if told is None else known
                 if first not in messages:
                     messages[first] = msgspec.json.encode(
                         {**news, "first": first, "frames": builder.frames[first:]}
                     )
-                self.told[socket] = snapshot.events
+                self.told[socket] = moment
                 socket.send(messages[first])
 
 
@@ -91,6 +105,7 @@ def watching(app: web.Application, game: LiveGame, socket: Socket, snapshot: Gam
     if (broadcast := app[BROADCASTS].get(game)) is None:
         broadcast = app[BROADCASTS][game] = _Broadcast(game)
         game.watchers.append(broadcast.changed.set)
+        game.pause_watchers.append(broadcast.tell_pause)
     broadcast.told[socket] = None
     if not (game.referee.game.perfect_information or snapshot.ending):
         broadcast.tell_turn(snapshot, [socket])
@@ -102,4 +117,5 @@ def watching(app: web.Application, game: LiveGame, socket: Socket, snapshot: Gam
         if not broadcast.told:
             del app[BROADCASTS][game]
             game.watchers.remove(broadcast.changed.set)
+            game.pause_watchers.remove(broadcast.tell_pause)
             broadcast.task.cancel()

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable
 
-from arena.games import Frame, Game, Played, State, WithBoard
-from arena.model import SIDES, Json
+from arena.games import GAME_OVER, Frame, Game, Played, State, WithBoard
+from arena.model import SIDES, Ending, Json, Reason
 from arena.referee import Event, Referee, Timing, Verb
+
+_DRAW_REMARKS = {Verb.OFFER_DRAW: "{} offers a draw.", Verb.DECLINE_DRAW: "{} declines the draw."}
+_LOSSES: dict[str, str] = {
+    Reason.RESIGNATION: "resigns",
+    Reason.TIME: "runs out of time",
+    Reason.CRASH: "crashes",
+    Reason.NO_SHOW: "does not show up",
+}
+_SCORES = {1.0: "1–0", 0.5: "½–½", 0.0: "0–1"}
 
 
 class _AsText:
@@ -27,6 +36,9 @@ class FrameBuilder:
     def __init__(self, game: Game, timing: Timing) -> None:
         self.frames: list[Json] = []
         self._referee = Referee(game, timing)
+        self._names = [name.capitalize() for name in game.side_names]
+        self._remarks: list[str] = []
+        """What has been said since the latest frame, with which the next caption begins."""
         self._artist = game if isinstance(game, WithBoard) else _AsText(game)
         self._add(self._artist.first_frame(self._referee.state), None)
 
@@ -47,6 +59,25 @@ class FrameBuilder:
             elif verb is Verb.PRESS:
                 move = self.frames[-1]
                 move.update(seconds=round((move["seconds"] or 0) + seconds, 3), clocks=self._clocks())
+            elif side is not None and verb in _DRAW_REMARKS:
+                self._remarks.append(_DRAW_REMARKS[verb].format(self._names[side]))
+
+    def closing_step(self, ending: Ending) -> Json:
+        """What follows the last frame of a game with a result. It has no picture of its own."""
+        clocks, on_turn = self._clocks(), self._referee.clock.side
+        if clocks and ending.reason == Reason.TIME:
+            clocks[on_turn] = 0.0
+        sentences = ["The game is drawn" if ending.winner is None else f"{self._names[ending.winner]} wins"]
+        if ending.reason in _LOSSES:
+            loser = on_turn if ending.winner is None else ending.winner.other
+            sentences.insert(0, f"{self._names[loser]} {_LOSSES[ending.reason]}")
+        elif ending.reason != GAME_OVER:
+            sentences[0] += f" by {ending.reason.replace('_', ' ')}"
+        return {
+            "label": _SCORES[ending.score(SIDES[0]) or 0.0],
+            "caption": " ".join([*self._remarks, *(f"{sentence}." for sentence in sentences)]),
+            "clocks": clocks,
+        }
 
     def _add(self, frame: Frame, seconds: float | None) -> None:
         self._latest = frame
@@ -55,11 +86,13 @@ class FrameBuilder:
                 "picture": frame.picture,
                 "side": frame.side,
                 "label": frame.label,
-                "caption": frame.caption,
+                "number": frame.number,
+                "caption": " ".join([*self._remarks, frame.caption]),
                 "seconds": seconds and round(seconds, 3),
                 "clocks": self._clocks(),
             }
         )
+        self._remarks.clear()
 
     def _clocks(self) -> list[float] | None:
         clock = self._referee.clock

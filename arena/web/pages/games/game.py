@@ -92,4 +92,5 @@ async def _public_game(
 def _encode_frames(finished: Referee) -> bytes:
     builder = FrameBuilder(finished.game, finished.timing)
     builder.extend(finished.log)
-    return msgspec.json.encode({"frames": builder.frames})
+    assert finished.ending is not None
+    return msgspec.json.encode({"frames": builder.frames, "closing": builder.closing_step(finished.ending)})

@@ -47,5 +47,5 @@ def _snapshot(game: LiveGame) -> GameSnapshot:
         turn=turn_number(referee),
         events=len(referee.log),
         clocks=[game.seconds_left(side) for side in SIDES] if clock.control else None,
-        running=clock.side if referee.started else None,
+        running=clock.side if referee.started and not game.is_paused else None,
     )
