@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from tests import browser
+from tests.database_templates import copy_postgresql_template
 from tests.postgres import Postgres
 from tests.processes import command
 
@@ -38,8 +39,18 @@ def pytest_generate_tests(metafunc):
 def database(request, tmp_path):
     """The URL of an empty database: SQLite, or each kind in turn under the marker `both_databases`."""
     if getattr(request, "param", "sqlite") == "postgresql":
-        return request.getfixturevalue("postgres").new_database()
-    return f"sqlite:///{tmp_path}/arena.sqlite3"
+        postgres = request.getfixturevalue("postgres")
+        is_migrated = "migrated" in request.fixturenames
+        url = copy_postgresql_template(postgres) if is_migrated else postgres.new_database()
+        yield url
+        postgres.drop(url)
+    else:
+        yield f"sqlite:///{tmp_path}/arena.sqlite3"
+
+
+@pytest.fixture
+def migrated():
+    """With this, a `database` on PostgreSQL starts with today's tables, which is quicker."""
 
 
 @pytest.fixture

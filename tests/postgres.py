@@ -14,6 +14,9 @@ import psycopg
 from tests import needs
 from tests.processes import wait_until
 
+# The tests kill processes, never the machine, and have no standby.
+_SETTINGS = ["fsync=off", "full_page_writes=off", "wal_level=minimal", "max_wal_senders=0", "autovacuum=off"]
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -24,6 +27,10 @@ def _is_listening(port):
     with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
         return True
     return False
+
+
+def _name_in(url):
+    return url.rpartition("/")[2]
 
 
 class Postgres:
@@ -48,19 +55,22 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        # The tests kill processes, never the machine, so no fsync is needed.
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' " + " ".join(f"-c {each}" for each in _SETTINGS)
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "-o", options)
 
     def stop(self):
         """As a crash would."""
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
+        """Its URL. `copy_of` is a database's name or URL."""
         name = f"test{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {_name_in(copy_of)}")
         return self._url(name)
+
+    def drop(self, database):
+        """Files that are removed soon are never written to the disk."""
+        self._execute(f"DROP DATABASE {_name_in(database)} WITH (FORCE)")
 
     @contextmanager
     def pooled(self, database, **settings):
@@ -79,6 +89,10 @@ class Postgres:
                 yield database.replace(f":{self.port}/", f":{port}/")
             finally:
                 process.kill()
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _url(self, name):
         return f"postgresql://arena@127.0.0.1:{self.port}/{name}"

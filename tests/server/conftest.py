@@ -1,5 +1,6 @@
 import inspect
 
+import argon2
 import pytest
 from trio.testing import MockClock
 
@@ -26,8 +27,15 @@ def league_settings(request):
 
 
 @pytest.fixture
-async def arena(database, nursery, league_settings):
+async def arena(database, nursery, league_settings, migrated):
     arena = Arena(locate(None, database), nursery, {"rbc": league_settings})
     await arena.start()
     yield arena
     await arena.stop()
+
+
+@pytest.fixture(autouse=True)
+def _quick_hashes(request, monkeypatch):
+    """For servers in the test's process. A server that is a process of its own hashes at full cost."""
+    if not request.node.get_closest_marker("real_hashes"):
+        monkeypatch.setattr("arena.accounts.accounts._HASHER", argon2.PasswordHasher(1, 8, 1))

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import trio
 from sqlalchemy import event
@@ -10,6 +11,7 @@ from arena.config import parse_leagues
 from arena.service.node.node import open_node
 from arena.store.database import open_database
 from arena.web.server import listen
+from tests.database_templates import copy_sqlite_template
 from tests.server.clients import Browser, Caller, PlaySocket, StockClient
 
 EPOCH = 1_800_000_000
@@ -44,6 +46,8 @@ class Arena:
 
     async def _serve(self, task_status):
         leagues = parse_leagues({"leagues": self.leagues})
+        if isinstance(self.path, Path) and self.path.parent.exists() and not self.path.exists():
+            copy_sqlite_template(self.path)
         with open_database(self.path) as self.engine:
             async with (
                 open_node(self.engine, leagues, self.date) as self.node,

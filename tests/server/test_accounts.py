@@ -56,11 +56,12 @@ async def test_a_revoked_token_stops_working_and_its_socket_closes(arena):
     assert [token["label"] for token in listed["tokens"]] == ["kept"]
 
 
+@pytest.mark.real_hashes
 async def test_no_secret_is_stored(arena):
     ada = await arena.register("ada", "correct horse")
     token = (await ada.post("/api/v1/tokens", None, 201))["token"]
     stored = b"".join(path.read_bytes() for path in arena.path.parent.iterdir() if "shm" not in path.name)
-    assert b"$argon2id$" in stored
+    assert b"$argon2id$v=19$m=19456,t=2,p=1$" in stored
     assert b"correct horse" not in stored
     assert token.encode() not in stored
     assert arena.path.stat().st_mode & 0o077 == 0

@@ -34,11 +34,6 @@ def _endless_pause(monkeypatch):
     monkeypatch.setattr("arena.web.http.throttle._PATIENCE_SECONDS", 0.05)
 
 
-@pytest.fixture(autouse=True)
-def _quick_hashes(monkeypatch):
-    monkeypatch.setattr("arena.accounts.accounts._HASHER", argon2.PasswordHasher(1, 8, 1))
-
-
 async def guess(arena, count=FREE_FAILURES + 1, name="ada", path=TOKENS):
     for number in range(count):
         await Caller(arena, (name, f"guess {number}")).get(path, 401)
