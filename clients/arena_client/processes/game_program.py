@@ -18,15 +18,19 @@ def run(assignment: Assignment, load: Callable[[], LoadedBot]) -> None:
     leftovers.adopt_orphans()
     leftovers.signal_when_parent_dies(getattr(signal, "SIGKILL", 0))
     with suppress(ConnectionError):
-        link = Link(assignment)
-        pid = os.getpid()
-        outcome = _outcome(link, load)
-        if os.getpid() != pid:
-            os._exit(0)  # The bot forked, and its child has called sys.exit.
-        link.send(outcome)
-        # Staying alive lets the launcher find this process's descendants on every platform.
-        while True:
-            link.receive()
+        play(Link.connect(assignment), load)
+
+
+def play(link: Link, load: Callable[[], LoadedBot]) -> None:
+    """Play the game and say how it went. Raises `ConnectionError` once the link is closed."""
+    pid = os.getpid()
+    outcome = _outcome(link, load)
+    if os.getpid() != pid:
+        os._exit(0)  # The bot forked, and its child has called sys.exit.
+    link.send(outcome)
+    # Staying alive lets the launcher find this process's descendants on every platform.
+    while True:
+        link.receive()
 
 
 def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:

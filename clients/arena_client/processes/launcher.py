@@ -124,7 +124,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _leave)
     leftovers.signal_when_parent_dies(signal.SIGTERM)
     try:
-        link = Link(assignment)
+        link = Link.connect(assignment)
         try:
             bot = load_bot(assignment.bot, assignment.engine_options)
         except ClientError as error:

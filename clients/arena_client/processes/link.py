@@ -58,13 +58,18 @@ class Assignment:
 class Link:
     """A process's link to the client. It raises `ConnectionError` once the client has gone."""
 
-    def __init__(self, assignment: Assignment) -> None:
-        self._socket = socket.socket()
-        self._socket.settimeout(None)  # The bot may have set a default.
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._socket.connect((LOOPBACK, assignment.port))
-        self._socket.sendall(f"{assignment.ticket}\n".encode())
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
         self._unfinished = b""
+
+    @classmethod
+    def connect(cls, assignment: Assignment) -> "Link":
+        connection = socket.socket()
+        connection.settimeout(None)  # The bot may have set a default.
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.connect((LOOPBACK, assignment.port))
+        connection.sendall(f"{assignment.ticket}\n".encode())
+        return cls(connection)
 
     def send(self, message: Json) -> None:
         self._socket.sendall(f"{json.dumps(message)}\n".encode())

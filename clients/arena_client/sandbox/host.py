@@ -1,0 +1,197 @@
+"""The sandbox, as a runner uses it."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from arena_client.processes.leftovers import describe_exit
+from arena_client.sandbox import bubblewrap, cgroups
+from arena_client.sandbox.environment import Environment
+from arena_client.sandbox.limits import Limits
+from arena_client.sandbox.orders import Order
+from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
+from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, supervised
+from arena_client.sandbox.template_handle import TemplateHandle
+from arena_client.submissions.archive import unpack, unpack_verbatim
+from arena_client.submissions.manifest import Manifest
+from arena_client.submissions.rules import DEFAULT_LIMITS, MB, ArchiveLimits, BadSubmission
+
+_DEFAULT_LIMITS = Limits()
+_LONGEST_GAME_NAME = 200
+
+
+@dataclass(frozen=True)
+class Build:
+    """A submission that is ready to play, for as long as its `Sandbox` is open."""
+
+    folder: Path
+    manifest: Manifest
+    output: str = ""
+
+    def discard(self) -> None:
+        """Remove its files, which no game may still be using. Blocks on the disk."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def usable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+
+
+class Sandbox:
+    """One environment's sandbox, for any number of builds and games at once. Use it with `async with`.
+
+    Entering it tries it out, and raises `SandboxUnavailable` with the remedy if it does not work.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None = None,
+        environment: Environment | None = None,
+        *,
+        hidden: Iterable[Path] = (),
+        cgroup: Path | None = None,
+    ) -> None:
+        """Builds are kept in a temporary folder, made inside `folder` if one is given.
+
+        `hidden` names files and folders that bots must not see even if they lie in the environment.
+        `cgroup` is a delegated cgroup, if not the one that this process is in.
+        """
+        self.environment = environment or Environment.default()
+        self._parent = folder
+        self._hidden = list(hidden)
+        self._cgroup = cgroup
+
+    async def __aenter__(self) -> "Sandbox":
+        bubblewrap.find_bubblewrap()
+        if self._parent is not None:
+            self._parent.mkdir(parents=True, exist_ok=True)
+        # The outer folder keeps the machine's other users out. The sandbox's user has to enter the inner one.
+        self._folder = Path(tempfile.mkdtemp(prefix="arena-sandbox-", dir=self._parent)).resolve()
+        self._builds = self._folder / "builds"
+        self._builds.mkdir()
+        self._builds.chmod(0o711)
+        hidden = [*self._hidden, self._parent or self._folder]
+        command = bubblewrap.template_command(self.environment, self._builds, hidden)
+        self._template = TemplateHandle(command, bubblewrap.variables(self.environment))
+        try:
+            self._prepare_cgroup()
+            await self._try_out()
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self._template.close()
+        finally:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    async def build(self, archive: Path, core: int, limits: Limits = _DEFAULT_LIMITS) -> Build:
+        """Unpack a submission, and run its build command if it has one.
+
+        `BadSubmission` and `BuildFailed` are the author's to mend, and `SandboxUnavailable` is not.
+        """
+        try:
+            source = self._new_folder()
+            try:
+                manifest = await asyncio.to_thread(unpack, archive, source)
+                if manifest.build is None:
+                    return Build(source, manifest)
+                order = Order(source.name, manifest.build, "build", core, limits.for_build())
+                build = await self._build(order, manifest)
+            except BaseException:
+                shutil.rmtree(source, ignore_errors=True)
+                raise
+        except OSError as error:
+            raise SandboxUnavailable(f"The submission cannot be unpacked here: {error}") from error
+        await asyncio.to_thread(shutil.rmtree, source, ignore_errors=True)
+        return build
+
+    async def load(
+        self, build: Build, core: int, limits: Limits = _DEFAULT_LIMITS
+    ) -> tuple[str | None, SandboxReport]:
+        """Load the bot and play nothing. Returns the game that it says it plays, if any, and the report."""
+        with tempfile.TemporaryFile(dir=self._folder) as answer:
+            report = await self._run(
+                Order(build.folder.name, build.manifest.run, "load", core, limits), answer
+            )
+            answer.seek(0)
+            return answer.read(_LONGEST_GAME_NAME).decode(errors="replace") or None, report
+
+    def start(self, order: Order) -> AbstractAsyncContextManager[SupervisorHandle]:
+        """For `SandboxedGame`."""
+        return supervised(self._template, order, self._cgroup)
+
+    async def _build(self, order: Order, manifest: Manifest) -> Build:
+        allowed = ArchiveLimits(unpacked_bytes=order.limits.scratch_bytes, files=2 * DEFAULT_LIMITS.files)
+        with tempfile.NamedTemporaryFile(dir=self._folder) as product:
+            report = await self._run(order, product)
+            if report.failure:
+                raise BuildFailed(report)
+            build = Build(self._new_folder(), manifest, report.output)
+            try:
+                await asyncio.to_thread(unpack_verbatim, Path(product.name), build.folder, allowed)
+            except BaseException as error:
+                build.discard()
+                if isinstance(error, BadSubmission):
+                    failure = f"left files that cannot be kept. {str(error).rstrip('.')}"
+                    raise BuildFailed(SandboxReport(failure, output=report.output)) from None
+                raise
+        return build
+
+    async def _run(self, order: Order, product: IO[bytes]) -> SandboxReport:
+        """Carry out the order, and write all that comes over the link to `product`."""
+        most_bytes = order.limits.scratch_bytes + 64 * MB  # With room for the files' names.
+
+        async def receive() -> None:
+            with suppress(ConnectionError):
+                while data := await asyncio.get_running_loop().sock_recv(supervisor.link, MB):
+                    product.write(data)
+                    if product.tell() > most_bytes:
+                        supervisor.stop()
+                        break
+                    await asyncio.sleep(0)
+            product.flush()
+
+        async with self.start(order) as supervisor:
+            ending = await supervisor.wait(receive)
+        failure = describe_exit(ending.status) if ending.status else None
+        return report_of(
+            ending, order.limits, failure, limit="scratch" if product.tell() > most_bytes else None
+        )
+
+    async def _try_out(self) -> None:
+        empty = self._new_folder()
+        with tempfile.TemporaryFile(dir=self._folder) as product:
+            order = Order(empty.name, "true", "build", usable_cores()[0], _DEFAULT_LIMITS)
+            report = await self._run(order, product)
+        empty.rmdir()
+        if report.failure:
+            raise bubblewrap.explain_failure(report.output or f"a trial {report.failure}")
+
+    def _prepare_cgroup(self) -> None:
+        self._cgroup = self._cgroup or cgroups.delegated_cgroup()
+        if self._cgroup is not None:
+            try:
+                cgroups.prepare(self._cgroup)
+            except OSError as error:
+                raise SandboxUnavailable(f"The cgroup {self._cgroup} cannot be used: {error}") from error
+
+    def _new_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self._builds))
+        folder.chmod(0o755)
+        return folder
+
+
+async def probe(environment: Environment | None = None) -> None:
+    """Raise `SandboxUnavailable`, which says how to mend it, unless a sandbox works on this machine."""
+    async with Sandbox(environment=environment):
+        pass

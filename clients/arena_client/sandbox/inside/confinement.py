@@ -1,0 +1,101 @@
+"""Turns a fresh set of namespaces into one bot's sandbox."""
+
+import os
+import platform
+import resource
+
+from arena_client.sandbox import layout
+from arena_client.sandbox.inside import kernel, seccomp
+from arena_client.sandbox.inside.kernel import MS_BIND, MS_NODEV, MS_NOEXEC, MS_NOSUID, MS_RDONLY, MS_REC
+from arena_client.sandbox.limits import Limits
+from arena_client.sandbox.orders import Order
+from arena_client.submissions.rules import MB
+
+_FILTER = seccomp.filter_for(platform.machine())
+_PLAIN = MS_NOSUID | MS_NODEV
+_STACK_BYTES = 8 * MB
+# With the 253 of one message, fewer than the 1,024 in transit at which the caller's own would be refused.
+_OPEN_FILES = 512
+
+
+def map_user(user: int, group: int) -> None:
+    kernel.set_traceable(True)
+    _write("/proc/self/setgroups", "deny")
+    _write("/proc/self/uid_map", f"{layout.NOBODY} {user} 1")
+    _write("/proc/self/gid_map", f"{layout.NOBODY} {group} 1")
+    kernel.set_traceable(False)
+
+
+def arrange_files(order: Order) -> None:
+    kernel.mount("proc", "/proc", "proc", _PLAIN | MS_NOEXEC)
+    _write("/proc/sys/user/max_user_namespaces", "0")
+    own = layout.SOURCE if order.task == "build" else layout.BOT
+    kernel.mount(f"{layout.BUILDS}/{order.folder}", own, flags=MS_BIND)
+    _cover(layout.BUILDS)
+    _mount_scratch(order)
+    # Libraries start a worker for each processor that is listed here.
+    kernel.mount("tmpfs", layout.PROCESSORS, "tmpfs", _PLAIN, "size=4k")
+    _write(f"{layout.PROCESSORS}/online", f"{order.core}\n")
+    kernel.mount("", layout.PROCESSORS, flags=kernel.MS_REMOUNT | MS_RDONLY | _PLAIN)
+
+
+def confine(order: Order, cgroup: int | None) -> None:
+    """Put this process, and all that it will start, under the bot's limits."""
+    if cgroup is not None:
+        os.write(cgroup, b"0")
+    os.setsid()  # A signal to a process group crosses namespaces.
+    os.sched_setaffinity(0, [order.core])
+    kernel.set_traceable(True)
+    _write("/proc/self/oom_score_adj", "1000")  # If the machine runs short, a bot goes before the server.
+    kernel.mount("", "/proc", flags=kernel.MS_REMOUNT | MS_BIND | MS_RDONLY | _PLAIN | MS_NOEXEC)
+    _set_rlimits(order.limits)
+    os.chdir(layout.BOT)
+    kernel.drop_capabilities()
+    kernel.install_filter(_FILTER)
+
+
+def _mount_scratch(order: Order) -> None:
+    """One file system is behind every folder that can be written to, so they share one limit."""
+    limits = order.limits
+    # A little more than the limits, so that the supervisor can see that one was passed.
+    options = f"size={limits.scratch_bytes + MB},nr_inodes={limits.scratch_files + 64}"
+    kernel.mount("tmpfs", layout.STAGING, "tmpfs", _PLAIN, options)
+    writable = [layout.SCRATCH, "/dev/shm", *([layout.BOT] if order.task == "build" else [])]
+    for index, place in enumerate(writable):
+        part = f"{layout.STAGING}/{index}"
+        os.mkdir(part)  # noqa: PTH102
+        for entry in os.scandir(place):  # An environment may be mounted under /tmp.
+            os.mkdir(f"{part}/{entry.name}")  # noqa: PTH102
+            kernel.mount(entry.path, f"{part}/{entry.name}", flags=MS_BIND | MS_REC)
+        kernel.mount(part, place, flags=MS_BIND | MS_REC)
+    _cover(layout.STAGING)
+
+
+def _cover(folder: str) -> None:
+    kernel.mount("tmpfs", folder, "tmpfs", MS_RDONLY | _PLAIN)
+
+
+def _set_rlimits(limits: Limits) -> None:
+    for kind, most in (
+        # The supervisor counts too, and one more lets it see that the limit was passed.
+        (resource.RLIMIT_NPROC, limits.processes + 2),
+        # This counts memory that is only reserved, such as each thread's stack, so it has to be loose.
+        (resource.RLIMIT_DATA, 2 * limits.memory_bytes + limits.processes * _STACK_BYTES),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES),
+        (resource.RLIMIT_SIGPENDING, 256),
+        (resource.RLIMIT_MEMLOCK, 1 << 16),
+        (resource.RLIMIT_CORE, 1),  # At 0 the kernel would still pipe the dump to the machine's collector.
+        (resource.RLIMIT_NICE, 0),
+        (resource.RLIMIT_RTPRIO, 0),
+    ):
+        ceiling = resource.getrlimit(kind)[1]
+        value = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+        resource.setrlimit(kind, (value, value))
+
+
+def _write(path: str, text: str) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o444)
+    try:
+        os.write(descriptor, text.encode())
+    finally:
+        os.close(descriptor)

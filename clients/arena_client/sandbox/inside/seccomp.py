@@ -1,0 +1,122 @@
+"""The system calls that a bot may not make, as a classic BPF program."""
+
+import errno
+import mmap
+import socket
+import struct
+
+from arena_client.sandbox.inside.kernel import NEW_NAMESPACES
+
+MACHINES = ("x86_64", "aarch64")
+_AUDIT_ARCH = (0xC000003E, 0xC00000B7)
+NUMBERS = {
+    "add_key": (248, 217),
+    "bpf": (321, 280),
+    "clone": (56, 220),
+    "clone3": (435, 435),
+    "fanotify_init": (300, 262),
+    "inotify_init1": (294, 26),
+    "inotify_init": (253, None),
+    "io_setup": (206, 0),
+    "io_uring_setup": (425, 425),
+    "keyctl": (250, 219),
+    "memfd_create": (319, 279),
+    "memfd_secret": (447, 447),
+    "mmap": (9, 222),
+    "mq_open": (240, 180),
+    "msgget": (68, 186),
+    "perf_event_open": (298, 241),
+    "prlimit64": (302, 261),
+    "process_vm_readv": (310, 270),
+    "process_vm_writev": (311, 271),
+    "ptrace": (101, 117),
+    "request_key": (249, 218),
+    "sched_setaffinity": (203, 122),
+    "semget": (64, 190),
+    "setns": (308, 268),
+    "setsockopt": (54, 208),
+    "shmget": (29, 194),
+    "socket": (41, 198),
+    "socketpair": (53, 199),
+    "syslog": (103, 116),
+    "unshare": (272, 97),
+    "userfaultfd": (323, 282),
+    "vmsplice": (278, 75),
+}
+"""Each call's number on each of `MACHINES`."""
+
+# These seem not to exist, so that libraries fall back on other ways.
+_ABSENT = (
+    # They hold memory that no process is charged for.
+    *("memfd_create", "memfd_secret", "shmget", "msgget", "semget", "mq_open", "vmsplice"),
+    # They keep state, or draw on an allowance, outside the namespaces.
+    *("add_key", "keyctl", "request_key", "inotify_init", "inotify_init1", "fanotify_init", "io_setup"),
+    # Its threads can run on other cores, and its requests pass no filter.
+    "io_uring_setup",
+    # A filter cannot read its flags.
+    "clone3",
+    # No bot needs them, and each opens much of the kernel.
+    *("bpf", "perf_event_open", "userfaultfd", "syslog", "setns", "unshare"),
+    *("ptrace", "process_vm_readv", "process_vm_writev"),
+)
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
+_NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
+_X32_CALLS = 0x40000000
+
+
+def _step(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
+    return struct.pack("HBBI", code, skip_if_true, skip_if_false, value)
+
+
+def _argument(index: int) -> bytes:
+    return _step(_LOAD, _ARGUMENTS_OFFSET + 8 * index)
+
+
+def _answer(error: int) -> bytes:
+    """Skip the call. With an error of 0, it seems to have worked."""
+    return _step(_RETURN, 0x00050000 | error)
+
+
+_ALLOW, _KILL = _step(_RETURN, 0x7FFF0000), _step(_RETURN, 0x80000000)
+
+
+def _one_of(values: list[int], then: bytes, otherwise: bytes) -> list[bytes]:
+    tests = [_step(_IF_EQUAL, value, len(values) - index) for index, value in enumerate(values)]
+    return [*tests, otherwise, then]
+
+
+def _rules() -> dict[str, list[bytes]]:
+    refuse = _answer(errno.EPERM)
+    families: list[int] = [socket.AF_UNIX, socket.AF_INET, socket.AF_INET6]
+    shared_anonymous = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    # Other families are not all confined by a network namespace. AF_VSOCK reaches a virtual machine's host.
+    sockets = [_argument(0), *_one_of(families, _ALLOW, _answer(errno.EAFNOSUPPORT))]
+    return {
+        **{name: [_answer(errno.ENOSYS)] for name in _ABSENT},
+        # Some engines exit if this fails.
+        "sched_setaffinity": [_answer(0)],
+        "clone": [_argument(0), _step(_IF_ANY_BIT, NEW_NAMESPACES, 1), _ALLOW, refuse],
+        # Lowering the supervisor's limits would end it, and that would pass for the runner's failure.
+        "prlimit64": [_argument(0), *_one_of([1], refuse, _ALLOW)],
+        # Such memory stays in use when its pages are unmapped, and then no process is charged for it.
+        "mmap": [_argument(3), _step(_AND, shared_anonymous), *_one_of([shared_anonymous], refuse, _ALLOW)],
+        "socket": sockets,
+        "socketpair": sockets,
+        # The supervisor charges each socket for a buffer of the default size.
+        "setsockopt": [
+            *(_argument(1), _step(_IF_EQUAL, socket.SOL_SOCKET, 1), _ALLOW),
+            *(_argument(2), *_one_of([socket.SO_SNDBUF], _answer(0), _ALLOW)),
+        ],
+    }
+
+
+def filter_for(machine: str) -> bytes:
+    column = MACHINES.index(machine)
+    # A 32-bit call has other numbers, and would get round every rule.
+    steps = [_step(_LOAD, _ARCH_OFFSET), _step(_IF_EQUAL, _AUDIT_ARCH[column], 1), _KILL]
+    steps += [_step(_LOAD, _NUMBER_OFFSET), _step(_IF_AT_LEAST, _X32_CALLS, 0, 1), _answer(errno.ENOSYS)]
+    for name, rule in _rules().items():
+        if (number := NUMBERS[name][column]) is not None:
+            steps += [_step(_IF_EQUAL, number, 0, len(rule)), *rule]
+    return b"".join([*steps, _ALLOW])

@@ -1,0 +1,150 @@
+"""Process 1 of one game or build: makes the sandbox, starts the bot, watches it, and reports.
+
+The bot cannot signal, trace or slow it: it is process 1, and keeps the capabilities that the bot gives up.
+"""
+
+import os
+import resource
+import select
+import signal
+import socket
+import time
+import traceback
+from contextlib import suppress
+from typing import NoReturn
+
+import msgspec
+
+from arena_client.sandbox.inside import bot_program, build_program, confinement
+from arena_client.sandbox.inside.kept_output import KeptOutput
+from arena_client.sandbox.inside.usage import Meter
+from arena_client.sandbox.layout import LINK_DESCRIPTOR
+from arena_client.sandbox.limits import LimitName
+from arena_client.sandbox.orders import STARTED, Ending, Order
+
+_ORDERS = msgspec.json.Decoder(Order)
+_FASTEST_GROWTH = 8 << 30  # Bytes a second that one core can fill.
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 0.25
+_MOST_OF_A_CORE = 0.05
+_OUTPUT_PAUSE = 0.005  # A flood of output then holds up the bot, and costs the machine little.
+_READ_SIZE = 1 << 16
+
+
+def supervise(user: int, group: int, control_descriptor: int, link: int, cgroup: int | None = None) -> None:
+    control = socket.socket(fileno=control_descriptor)
+    try:
+        with control.makefile("rb") as lines:
+            order = _ORDERS.decode(lines.readline())
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        confinement.map_user(user, group)
+        confinement.arrange_files(order)
+        bot, output = _start_bot(order, link, cgroup)
+        watch = _Watch(order, bot, output)
+    except Exception as error:
+        control.sendall(str(error).encode(errors="replace"))
+        return
+    control.sendall(STARTED)
+    control.sendall(msgspec.msgpack.encode(watch.until_the_end(control)))
+
+
+def _start_bot(order: Order, link: int, cgroup: int | None) -> tuple[int, int]:
+    """Return the bot's process id and the pipe of its output, once it is confined."""
+    output, output_inlet = os.pipe()
+    verdict, verdict_inlet = os.pipe()
+    if (bot := os.fork()) == 0:
+        _become_bot(order, link, cgroup, output_inlet, verdict_inlet)
+    for descriptor in (link, output_inlet, verdict_inlet):
+        os.close(descriptor)
+    if (said := os.read(verdict, _READ_SIZE)) != STARTED:
+        raise OSError(said.decode(errors="replace") or "the bot's process was killed as it started")
+    return bot, output
+
+
+def _become_bot(order: Order, link: int, cgroup: int | None, output: int, verdict: int) -> NoReturn:
+    try:
+        confinement.confine(order, cgroup)
+        for source, target in [(os.open(os.devnull, os.O_RDONLY), 0), (output, 1), (output, 2)]:
+            os.dup2(source, target)
+        os.dup2(link, LINK_DESCRIPTOR, inheritable=False)
+        os.write(verdict, STARTED)
+    except BaseException as error:
+        os.write(verdict, str(error).encode(errors="replace"))
+        os._exit(1)
+    status = 1
+    try:
+        os.closerange(LINK_DESCRIPTOR + 1, 1 << 10)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if order.task == "build":
+            status = build_program.run(order.command)
+        else:
+            status = bot_program.run(order.task, order.command)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)
+
+
+class _Watch:
+    def __init__(self, order: Order, bot: int, output: int) -> None:
+        self._limits = order.limits
+        self._deadline = None if order.task == "play" else time.monotonic() + order.limits.build_seconds
+        self._bot = bot
+        self._bot_exit = os.pidfd_open(bot)
+        self._status: int | None = None
+        self._output = output
+        self._kept = KeptOutput(order.limits.output_bytes)
+        self._meter = Meter(order.limits)
+
+    def until_the_end(self, control: socket.socket) -> Ending:
+        limit, was_stopped = self._watch(control.fileno())
+        with suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGKILL)
+        self._reap(0)
+        os.set_blocking(self._output, False)  # The bot may have left the other end in transit in a socket.
+        with suppress(BlockingIOError):
+            while data := os.read(self._output, _READ_SIZE):
+                self._kept.add(data)
+        assert self._status is not None
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return Ending(
+            status=self._status,
+            was_stopped=was_stopped and self._status == -signal.SIGKILL,
+            limit=limit,
+            output=bytes(self._kept),
+            peak_memory_bytes=max(self._meter.peak_memory_bytes, 1024 * used.ru_maxrss),
+            cpu_seconds=used.ru_utime + used.ru_stime,
+        )
+
+    def _watch(self, control: int) -> tuple[LimitName | None, bool]:
+        """Wait for the end. Returns the limit that was passed, and whether the caller asked for the end."""
+        ends, outputs = [control, self._bot_exit], [self._output]
+        next_look = time.monotonic() + self._safe_seconds()
+        while True:
+            ready = select.select(ends + outputs, [], [], max(0.0, next_look - time.monotonic()))[0]
+            if ready == [self._output]:
+                if data := os.read(self._output, _READ_SIZE):
+                    self._kept.add(data)
+                else:
+                    outputs = []
+                ready = select.select(ends, [], [], _OUTPUT_PAUSE)[0]
+            if ready or time.monotonic() >= next_look:
+                before = time.process_time()
+                limit = self._meter.limit_passed()
+                if self._deadline is not None and time.monotonic() > self._deadline:
+                    limit = limit or "time"
+                if limit or ready:
+                    return limit, self._bot_exit not in ready
+                self._reap(os.WNOHANG)
+                rest = min((time.process_time() - before) / _MOST_OF_A_CORE, _LONGEST_WAIT)
+                next_look = time.monotonic() + max(self._safe_seconds(), rest)
+
+    def _safe_seconds(self) -> float:
+        """How long the bot needs to reach its memory limit."""
+        seconds = (self._limits.memory_bytes - self._meter.memory_bytes) / _FASTEST_GROWTH
+        return min(max(seconds, _SHORTEST_WAIT), _LONGEST_WAIT)
+
+    def _reap(self, flags: int) -> None:
+        with suppress(ChildProcessError):
+            while (exited := os.waitpid(-1, flags))[0]:
+                if exited[0] == self._bot and self._status is None:
+                    self._status = os.waitstatus_to_exitcode(exited[1])

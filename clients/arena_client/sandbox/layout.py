@@ -1,0 +1,14 @@
+"""Where things are inside the sandbox."""
+
+BOT = "/bot"
+SCRATCH = "/tmp"
+CLIENT = "/run/arena/client"
+BUILDS = "/run/arena/builds"
+"""Every build, which only the template sees."""
+SOURCE = "/run/arena/source"
+"""The files that a build starts from."""
+STAGING = "/run/arena/staging"
+"""Where the scratch space is before its parts are put in place."""
+PROCESSORS = "/sys/devices/system/cpu"
+NOBODY = 65534
+LINK_DESCRIPTOR = 3
