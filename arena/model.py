@@ -56,6 +56,8 @@ class Reason(StrEnum):
     NO_SHOW = "no_show"
     ABORTED = "aborted"
     SERVER_ERROR = "server_error"
+    ADJUDICATION = "adjudication"
+    MOVE_LIMIT = "move_limit"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """A finished game, as a file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import msgspec
@@ -25,6 +25,16 @@ class Played(NamedTuple):
         return {}
 
 
+class Evaluation(NamedTuple):
+    """What an engine made of the position as it moved, from its own point of view."""
+
+    depth: int
+    cp: int | None = None
+    """Its lead in hundredths of a pawn, unless it sees a mate."""
+    mate: int | None = None
+    """The moves until it mates, or below 0 until it is mated."""
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     match: ScheduledGame
@@ -34,6 +44,10 @@ class Record:
     ending: Ending
     is_void: bool = False
     """An admin has voided it since. Its file must say so, and give no result."""
+    odds: tuple[str, ...] = ()
+    """Each side's clock, if they differ."""
+    evaluations: Mapping[int, Evaluation] = field(default_factory=dict)
+    """By the place of the action in `actions`."""
 
 
 class GameFile(NamedTuple):
@@ -54,7 +68,7 @@ def write_file(game: Game, record: Record) -> GameFile:
     log = {
         "game": game.title,
         "scheduled_at": as_datetime(scheduled.scheduled_at),
-        "clock": record.clock,
+        "clock": dict(zip(names, record.odds, strict=True)) if record.odds else record.clock,
         "players": {names[side]: scheduled.entrants[side].account.name for side in SIDES},
         "winner": None if ending.winner is None else names[ending.winner],
         "reason": ending.reason,

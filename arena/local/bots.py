@@ -10,7 +10,7 @@ from arena_client.bots.loading import bot_path
 from arena_client.errors import ClientError
 from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import Pool
-from arena_client.programs.uci import has_search_limit
+from arena_client.programs.uci_command import parse_engine_command
 from arena_client.terminal import printable
 
 
@@ -29,10 +29,16 @@ class Bot(LauncherHandle):
         super().__init__(str(path) if self.folder else source, folder=self.folder)
         self.pool = Pool(self)
 
+    def __enter__(self) -> "Bot":
+        return self
+
     @property
     def has_search_limit(self) -> bool:
         """Whether the bot limits its own search. Ask once it is loaded."""
-        return self.source.startswith("uci:") and has_search_limit(self.source.removeprefix("uci:"))
+        return (
+            self.source.startswith("uci:")
+            and parse_engine_command(self.source.removeprefix("uci:")).has_search_limit
+        )
 
     async def load(self) -> None:
         try:

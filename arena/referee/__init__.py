@@ -2,6 +2,7 @@
 
 from arena.referee.log import DRAW_VERBS, Event, Step, Verb
 from arena.referee.referee import Referee, RulesError
-from arena.referee.timing import TimeControl, Timing
+from arena.referee.timing import Timing
+from arena.time_control import TimeControl
 
 __all__ = ["DRAW_VERBS", "Event", "Referee", "RulesError", "Step", "TimeControl", "Timing", "Verb"]

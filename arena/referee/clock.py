@@ -1,20 +1,29 @@
 import math
+from collections.abc import Sequence
 
 from arena.model import Side
 from arena.referee.timing import Timing
+from arena.time_control import TimeControl
 
 
 class GameClock:
     """Both sides' time. It stands still from each action until that action is safely stored."""
 
-    def __init__(self, timing: Timing) -> None:
+    def __init__(self, timing: Timing, odds: Sequence[TimeControl | None] = ()) -> None:
+        """`odds` gives each side a time control of its own, in place of that of `timing`."""
         self.side = Side.FIRST
         """Whose time runs, when any does."""
-        self.control = timing.control
+        self.controls = tuple(odds) or (timing.control, timing.control)
         # Without a time control a side still cannot sit out a lost game for ever.
-        self._seconds = [self.control.seconds if self.control else timing.stall_seconds] * 2
+        self._seconds = [control.seconds if control else timing.stall_seconds for control in self.controls]
+        self._turns = [0, 0]
         self._running_since: float | None = None
         self._before_pause = 0.0
+
+    @property
+    def control(self) -> TimeControl | None:
+        """The time control of the side whose turn it is."""
+        return self.controls[self.side]
 
     @property
     def flag_falls_at(self) -> float:
@@ -43,8 +52,9 @@ class GameClock:
             self._seconds[self.side] -= elapsed
 
     def pass_over(self, *, earns_increment: bool) -> None:
-        if self.control and earns_increment:
-            self._seconds[self.side] += self.control.increment
+        if earns_increment and (control := self.control):
+            self._turns[self.side] += 1
+            self._seconds[self.side] += control.earned_by(self._turns[self.side])
         self.side = self.side.other
 
     def empty(self, side: Side) -> None:

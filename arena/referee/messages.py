@@ -4,6 +4,7 @@ from arena.games import public_settings
 from arena.model import Entrant, Json, Kind, Origin, ScheduledGame, Side
 from arena.referee.log import Step
 from arena.referee.referee import Referee
+from arena.time_control import TimeControl
 
 
 def _introduction(entrant: Entrant) -> Json:
@@ -12,6 +13,13 @@ def _introduction(entrant: Entrant) -> Json:
 
 def _tournament_mark(scheduled: ScheduledGame) -> Json:
     return {"tournament": True} if scheduled.origin is Origin.TOURNAMENT else {}
+
+
+def _clock_terms(control: TimeControl | None) -> Json | None:
+    if control is None:
+        return None
+    terms = {"seconds": control.seconds, "increment": control.increment}
+    return terms | {"moves": control.moves} if control.moves else terms
 
 
 def offer_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
@@ -24,7 +32,7 @@ def offer_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Jso
 
 
 def start_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
-    control = referee.clock.control
+    own, opponents = (referee.clock.controls[each] for each in (side, side.other))
     return {
         "type": "start",
         "game": scheduled.number,
@@ -32,7 +40,8 @@ def start_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Jso
         **_tournament_mark(scheduled),
         "side": referee.game.side_names[side],
         "opponent": _introduction(scheduled.entrants[side.other]),
-        "clock": control and control._asdict(),
+        "clock": _clock_terms(own),
+        **({} if opponents == own else {"opponent_clock": _clock_terms(opponents)}),
         "settings": public_settings(referee.game),
         "steps": [step._asdict() for step in referee.steps[side]],
     }
@@ -102,8 +111,8 @@ def is_human(scheduled: ScheduledGame, side: Side) -> bool:
 
 def _clocks(referee: Referee, side: Side, now: float) -> Json:
     clock = referee.clock
-    fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.control else None}
-    if referee.game.perfect_information and clock.control:
+    fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.controls[side] else None}
+    if referee.game.perfect_information and clock.controls[side.other]:
         fields["opponent_seconds_left"] = clock.seconds_left(side.other, now)
     return fields
 

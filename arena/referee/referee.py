@@ -1,6 +1,6 @@
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from typing import Literal
 
@@ -10,6 +10,7 @@ from arena.referee.clock import GameClock
 from arena.referee.draws import DrawOffers
 from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb
 from arena.referee.timing import Timing
+from arena.time_control import TimeControl
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
@@ -26,11 +27,17 @@ class Referee:
     One that is not allowed raises Refusal and changes nothing.
     """
 
-    def __init__(self, game: Game, timing: Timing, dice: random.Random = _UNPREDICTABLE) -> None:
+    def __init__(
+        self,
+        game: Game,
+        timing: Timing,
+        dice: random.Random = _UNPREDICTABLE,
+        odds: Sequence[TimeControl | None] = (),
+    ) -> None:
         self.game = game
         self.timing = timing
         self.state = game.new_state()
-        self.clock = GameClock(timing)
+        self.clock = GameClock(timing, odds)
         self.log: list[Event] = []
         self.taken = [False, False]
         self.ready = [False, False]
@@ -197,6 +204,11 @@ class Referee:
             self._end(Ending(Reason.CRASH, side.other), now, (side,))
         else:
             self._end(Ending(Reason.RESIGNATION, side.other), now)
+
+    def adjudicate(self, ending: Ending, now: float) -> None:
+        """End a game that the rules would let go on."""
+        if not self._is_over(now):
+            self._end(ending, now)
 
     def withdraw(self, now: float) -> None:
         """Call off a game that has not begun."""

@@ -1,26 +1,13 @@
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from arena.setting_types import Seconds
-
-_NUMBER = r"[0-9]{1,8}(\.[0-9]{1,6})?"
-_NOT_ZERO = r"(?=[0-9.]*[1-9])"
-
-
-class TimeControl(NamedTuple):
-    seconds: float
-    increment: float
+from arena.time_control import ALLOWED, PATTERN, TimeControl, parse_clock
 
 
 class Timing(Struct, frozen=True):
-    clock: Annotated[
-        str,
-        Meta(
-            pattern=rf"^(none|{_NOT_ZERO}{_NUMBER}( ?\+ ?{_NUMBER})?)$",
-            description='seconds above 0 plus an increment, in quotes, such as "900+5", or "none"',
-        ),
-    ] = "900+5"
+    clock: Annotated[str, Meta(pattern=PATTERN, description=ALLOWED)] = "900+5"
     """Each side's time, and what is added to it for every turn."""
     take_seconds: Seconds = 60
     """The time that a side has to take up an offer."""
@@ -33,7 +20,4 @@ class Timing(Struct, frozen=True):
 
     @property
     def control(self) -> TimeControl | None:
-        if self.clock == "none":
-            return None
-        seconds, _, increment = self.clock.partition("+")
-        return TimeControl(float(seconds), float(increment or 0))
+        return parse_clock(self.clock)

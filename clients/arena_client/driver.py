@@ -14,11 +14,16 @@ class IllegalAction(ValueError):
 class BotFailure(Exception):
     """A bot's program has let it down. The message continues "the bot ..."."""
 
+    def __init__(self, what: str, details: Sequence[str] = ()) -> None:
+        super().__init__(what)
+        self.details = list(details)
+
 
 class Driver(Protocol):
     """Plays one game with one bot.
 
     Each action is `observe`, `choose`, `learn`. An action that is replayed from `steps` has no `choose`.
+    A driver may have an attribute `evaluation`, which holds the score and depth behind its last choice.
     """
 
     def start(self, message: Json) -> None:
@@ -47,3 +52,5 @@ class LoadedBot:
     """Makes a new instance of the bot, with its driver."""
     check_imports: Callable[[], None] = lambda: None
     """Raises `ClientError` if the bot has since imported another version of one of its own modules."""
+    keeps_process: bool = False
+    """Whether a process that has finished a game with it is given the next, to keep an engine running."""

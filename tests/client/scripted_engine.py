@@ -1,6 +1,8 @@
 """A UCI engine that writes what it hears to a file, and plays the moves that it was started with."""
 
+import os
 import sys
+import time
 
 diary, *moves = sys.argv[1:]
 
@@ -23,5 +25,10 @@ for line in sys.stdin:
             print(GREETING, flush=True)
         case "isready":
             print("readyok", flush=True)
+        case "go" if moves[0] == "die":
+            print("info string ERROR: no net in", os.getcwd(), os.environ.get("WHO"), flush=True)  # noqa: PTH109
+            sys.exit(3)
+        case "go" if moves[0] == "hang":
+            time.sleep(600)
         case "go":
             print(f"info string no bestmove yet\n\nbestmove {moves.pop(0)} ponder a1a1", flush=True)

@@ -1,14 +1,16 @@
 import random
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from arena_client.bots.loading import load_bot
-from arena_client.driver import IllegalAction
+from arena_client.driver import BotFailure, IllegalAction
 from arena_client.errors import ClientError
-from arena_client.programs import uci
+from arena_client.programs import uci_engine
 from arena_client.programs.uci_clock import EngineClock
 from tests import needs
 
@@ -17,13 +19,13 @@ ENGINE = Path(__file__).with_name("scripted_engine.py")
 
 class Scripted:
     def __init__(self, diary):
-        self._diary = diary
+        self.diary = diary
 
     def bot(self, *words):
-        return "uci:" + shlex.join([sys.executable, "-S", str(ENGINE), str(self._diary), *words])
+        return "uci:" + shlex.join([sys.executable, "-S", str(ENGINE), str(self.diary), *words])
 
     def heard(self, command):
-        return [line for line in self._diary.read_text().splitlines() if line.startswith(f"{command} ")]
+        return [line for line in self.diary.read_text().splitlines() if line.startswith(f"{command} ")]
 
 
 @pytest.fixture
@@ -51,6 +53,68 @@ def test_the_engine_hears_its_options_the_whole_game_and_both_clocks(engine, con
     assert increments == [2000, 2000]
     assert 240_000 < black <= 299_700
     assert 240_000 < white <= 302_000
+
+
+def test_a_connected_engine_is_kept_for_the_next_game(engine, connect, new_rival, name):
+    client = connect("--league", "rapid", bot=engine.bot("e7e5", "d8h4", "e7e6", "d8h4", "Hash=1"))
+    rival = new_rival("rapid")
+    for reply in ("e7e5", "e7e6"):
+        game = rival.challenge(name, side="white")
+        rival.act(game, "f2f3")
+        rival.act(game, "g2g4")
+        rival.expect("end", game=game)
+        assert engine.heard("position")[-1] == f"position startpos moves f2f3 {reply} g2g4"
+    client.wait_for("won as black")
+    assert len(engine.heard("setoption")) == 2
+    assert engine.diary.read_text().split().count("ucinewgame") == 3
+
+
+def play_a_move(bot):
+    driver = bot.new_driver()
+    driver.start({"side": "white", "clock": None})
+    move = driver.choose(["a2a3", "h2h3"], None)
+    driver.end({})
+    return move
+
+
+@pytest.mark.parametrize("mishap", ["kill", "suspend"])
+def test_an_engine_that_dies_or_hangs_between_games_is_replaced(engine, mishap, monkeypatch):
+    bot = load_bot(engine.bot("a2a3", "h2h3"))
+    assert [play_a_move(bot), play_a_move(bot)] == ["a2a3", "h2h3"]
+    living = (each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE)
+    [process] = [each for each in living if str(engine.diary) in each.cmdline()]
+    getattr(process, mishap)()
+    monkeypatch.setattr(uci_engine, "RENEWAL_SECONDS", 0.1)
+    assert play_a_move(bot) == "a2a3"
+    assert not process.is_running()
+
+
+def test_an_engine_can_be_started_afresh_for_each_game(engine):
+    bot = load_bot(engine.bot("a2a3", "h2h3", "engine.restart=true"))
+    assert [play_a_move(bot), play_a_move(bot), bot.keeps_process] == ["a2a3", "a2a3", False]
+
+
+@pytest.mark.parametrize(("options", "folder"), [([], "own"), (["engine.folder=other"], "other")])
+def test_an_engine_runs_in_its_own_folder_and_its_last_words_are_kept(tmp_path, monkeypatch, options, folder):
+    monkeypatch.chdir(tmp_path)
+    for name in ("own", "other"):
+        Path(name).mkdir()
+    for name in ("heard", "here.bin", "both.bin", f"{folder}/both.bin"):
+        Path(name).touch()
+    shutil.copy(ENGINE, "own/engine.py")
+    for book in ("here.bin", "both.bin"):
+        bot = load_bot(f"uci:{sys.executable} -S own/engine.py heard die", [f"Book File={book}", *options])
+    with pytest.raises(BotFailure, match="exited with status 3") as failure:
+        play_a_move(bot)
+    assert failure.value.details == [f"It said: ERROR: no net in {tmp_path / folder} None"]
+    books = [line.split()[-1] for line in Scripted(tmp_path / "heard").heard("setoption")]
+    assert books[:2] == [str(tmp_path / "here.bin"), "both.bin"]
+
+
+def test_an_engine_is_told_the_moves_to_go_and_its_opponents_increment():
+    clock = EngineClock(60, 0, is_white=False, moves=40, opponents_increment=2)
+    told = [clock.go_arguments(10.3, 5, played) for played in (0, 39, 40)]
+    assert told == [f"wtime 5000 btime 10000 winc 2000 binc 0 movestogo {moves}" for moves in (40, 1, 40)]
 
 
 @pytest.mark.parametrize(
@@ -171,6 +235,8 @@ def test_each_kind_of_option(engine):
         ("Style=Odd", "one of Solid, Very Risky"),
         ("Book File=x\nquit", "one line"),
         ("UCI_Chess960=true", "castling"),
+        ("engine.restart=often", "true or false"),
+        ("engine.folder=nowhere", "no folder .*nowhere"),
     ],
 )
 def test_a_bad_option(engine, option, complaint):
@@ -187,6 +253,7 @@ def test_a_bad_option(engine, option, complaint):
             "uci:sh -c 'echo Usage: tool FILE >&2; exit 2'",
             "UCI engine: it exited with status 2. It said: Usage",
         ),
+        ("uci:sh -c 'echo info string ERROR: no net'", "It said: ERROR: no net"),
         ("uci:yes", "no 'uciok'"),
         (f"uci:{ENGINE}", "not executable"),
     ],
@@ -197,7 +264,7 @@ def test_a_command_that_is_no_engine(bot, complaint):
 
 
 def test_a_program_that_never_answers_is_no_engine(monkeypatch):
-    monkeypatch.setattr(uci, "GREETING_SECONDS", 0.05)
+    monkeypatch.setattr(uci_engine, "GREETING_SECONDS", 0.05)
     with pytest.raises(ClientError, match="did not answer 'uci'"):
         load_bot("uci:sh -c 'sleep 300; true'")
 

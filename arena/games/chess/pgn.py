@@ -1,45 +1,87 @@
 """A finished game as PGN."""
 
+from collections.abc import Iterable
+
 import chess
-import chess.pgn
 
 from arena.games.chess.state import is_fen
-from arena.games.record import Record
+from arena.games.record import Evaluation, Record
 from arena.model import Ending, Reason, Side
+from arena.time_control import parse_clock
 from arena.times import as_datetime
 
+_COLUMNS = 80
 _TERMINATIONS: dict[str, str] = {
     Reason.TIME: "time forfeit",
     Reason.CRASH: "abandoned",
     Reason.NO_SHOW: "abandoned",
     Reason.ABORTED: "unterminated",
     Reason.SERVER_ERROR: "unterminated",
+    Reason.ADJUDICATION: "adjudication",
+    Reason.MOVE_LIMIT: "adjudication",
 }
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1", None: "*"}
 # Rating programs know nothing of `State`, but they pass over a game with no result.
 _VOID_TAGS = {"Result": "*", "Termination": "adjudication", "State": "voided"}
 
 
-def write_pgn(record: Record) -> str:
+def write_pgn(record: Record, *, chess960: bool = False) -> str:
     """The game as PGN. It ends with a blank line, so that files can be joined."""
-    game = chess.pgn.Game()
-    game.headers.update({tag: _escape(value) for tag, value in _tags(record).items()})
-    seconds, increment = _time_control(record.clock) or (None, 0.0)
-    clocks = None if seconds is None else [seconds, seconds]
-    node: chess.pgn.GameNode = game
-    for side, action, spent in record.actions:
+    # python-chess's exporter takes several times as long, which would hold up a match of quick games.
+    tags = _tags(record) | ({"Variant": "Chess960"} if chess960 else {})
+    controls = [parse_clock(clock) for clock in record.odds or [record.clock] * 2]
+    clocks, turns = [control.seconds if control else 0.0 for control in controls], [0, 0]
+    board = chess.Board(chess960=chess960)
+    moves: list[tuple[str, str, list[str]]] = []
+    for place, (side, action, spent) in enumerate(record.actions):
         if is_fen(action):
-            game.setup(action)
+            board.set_fen(action)
+            if chess960 or action != chess.STARTING_FEN:
+                tags |= {"FEN": action, "SetUp": "1"}
             continue
-        node = node.add_variation(chess.Move.from_uci(action))
-        if side is None:
-            node.comment = "book"
-        elif clocks:
-            clocks[side] += increment - spent
-            node.set_clock(clocks[side])
-    account = "voided by an admin" if record.is_void else _account_of(record.ending)
-    node.comment = f"{node.comment} {account}".strip()
-    return game.accept(chess.pgn.StringExporter(columns=80)) + "\n\n"
+        notes = ["book"] if side is None else []
+        if evaluation := record.evaluations.get(place):
+            notes.append(f"{_score(evaluation)}/{evaluation.depth} {spent:.3f}s")
+        if side is not None and (control := controls[side]):
+            turns[side] += 1
+            clocks[side] += control.earned_by(turns[side]) - spent
+            notes.append(_clock_note(clocks[side]))
+        number = f"{board.fullmove_number}." if board.turn == chess.WHITE else ""
+        if not (number or (moves and not moves[-1][2])):
+            number = f"{board.fullmove_number}..."
+        moves.append((number, board.san_and_push(chess.Move.from_uci(action)), notes))
+    moves = moves or [("", "", [])]
+    moves[-1][2].append("voided by an admin" if record.is_void else _account_of(record.ending))
+    tokens = [
+        token
+        for number, san, notes in moves
+        for token in (number, san, notes and f"{{ {' '.join(notes)} }}")
+        if token
+    ]
+    header = "".join(f'[{tag} "{_escape(value)}"]\n' for tag, value in tags.items())
+    return f"{header}\n{_wrap([*tokens, tags['Result']])}\n\n"
+
+
+def _score(evaluation: Evaluation) -> str:
+    """As cutechess and fastchess write it: in pawns, or as the plies until mate."""
+    if (mate := evaluation.mate) is None:
+        return f"{(evaluation.cp or 0) / 100:+.2f}"
+    return f"+M{2 * mate - 1}" if mate > 0 else f"-M{-2 * mate}"
+
+
+def _clock_note(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(1000 * max(0.0, seconds)), 60_000)
+    rest = f"{milliseconds / 1000:06.3f}".rstrip("0").rstrip(".")
+    return f"[%clk {minutes // 60}:{minutes % 60:02}:{rest}]"
+
+
+def _wrap(tokens: Iterable[str]) -> str:
+    rows = [""]
+    for token in tokens:
+        if len(rows[-1]) + len(token) >= _COLUMNS:
+            rows.append("")
+        rows[-1] += f"{token} "
+    return "\n".join(row.rstrip() for row in rows)
 
 
 def _tags(record: Record) -> dict[str, str]:
@@ -54,15 +96,16 @@ def _tags(record: Record) -> dict[str, str]:
         "Black": game.entrants[Side.SECOND].account.name,
         "Result": _RESULTS[ending.score(Side.FIRST)],
         "UTCTime": f"{scheduled:%H:%M:%S}",
-        "TimeControl": "-" if record.clock == "none" else record.clock.replace(" ", ""),
+        **_clock_tags(record),
         "Termination": _TERMINATIONS.get(ending.reason, "normal"),
     }
     return tags | _VOID_TAGS if record.is_void else tags
 
 
-def _time_control(clock: str) -> tuple[float, float] | None:
-    seconds, _, increment = clock.partition("+")
-    return None if clock == "none" else (float(seconds), float(increment or 0))
+def _clock_tags(record: Record) -> dict[str, str]:
+    names = ("WhiteTimeControl", "BlackTimeControl") if record.odds else ("TimeControl",)
+    clocks = record.odds or (record.clock,)
+    return {name: str(parse_clock(clock) or "-") for name, clock in zip(names, clocks, strict=True)}
 
 
 def _account_of(ending: Ending) -> str:
@@ -72,6 +115,6 @@ def _account_of(ending: Ending) -> str:
 
 
 def _escape(value: str) -> str:
-    """A tag's value with its escapes, which python-chess does not add."""
+    """A tag's value with its escapes."""
     printable = "".join(character if character.isprintable() else " " for character in value)
     return printable.replace("\\", "\\\\").replace('"', '\\"')

@@ -12,7 +12,7 @@ _TURNS_IN_A_GAME = 40
 def game_seconds(measured: float | None, timing: Timing) -> float | None:
     """As long as games have taken, but no longer than both sides' clocks allow."""
     control = timing.control
-    allowed = control and 2 * (control.seconds + _TURNS_IN_A_GAME * control.increment)
+    allowed = control and 2 * (control.seconds + sum(map(control.earned_by, range(1, _TURNS_IN_A_GAME + 1))))
     return min((each for each in (measured, allowed) if each is not None), default=None)
 
 

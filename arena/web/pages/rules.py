@@ -62,7 +62,8 @@ def _describe_timing(league: League) -> tuple[Rule, ...]:
         clock = f"There is no clock, but taking {_duration(timing.stall_seconds)} over one action loses."
     else:
         increment = f", plus {_duration(control.increment)} after each turn" if control.increment else ""
-        clock = f"Each side has {_duration(control.seconds)}{increment}."
+        period = f" for every {control.moves} turns" if control.moves else ""
+        clock = f"Each side has {_duration(control.seconds)}{period}{increment}."
     return (
         Rule("Time", clock),
         Rule(

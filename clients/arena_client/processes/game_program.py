@@ -1,4 +1,4 @@
-"""A game process's program: play one game, as the client passes the server's messages on."""
+"""A game process's program: play a game, as the client passes the server's messages on."""
 
 import os
 import signal
@@ -35,11 +35,15 @@ def play(link: Link, load: Callable[[], LoadedBot]) -> None:
 
 def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     try:
-        _play(load(), link)
+        bot, messages = load(), _messages(link)
+        _play(bot, messages, link)
+        while bot.keeps_process:
+            link.send({"type": "finished", "stays": True})
+            _play(bot, messages, link)
     except IllegalAction as error:
         return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
     except BotFailure as error:
-        return {"type": "crashed", "what": str(error), "details": []}
+        return {"type": "crashed", "what": str(error), "details": error.details}
     except ClientError as error:
         return {"type": "crashed", "what": "did not load", "details": [str(error)]}
     except BaseException as error:
@@ -47,9 +51,9 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     return {"type": "finished"}
 
 
-def _play(bot: LoadedBot, link: Link) -> None:
+def _play(bot: LoadedBot, messages: Iterator[Json], link: Link) -> None:
     driver = bot.new_driver()
-    for message in _messages(link):
+    for message in messages:
         match message["type"]:
             case "turn":
                 driver.observe(message["observation"])
@@ -57,7 +61,10 @@ def _play(bot: LoadedBot, link: Link) -> None:
                     message["actions"], message["seconds_left"], message.get("opponent_seconds_left")
                 )
                 bot.check_imports()
-                link.send({"type": "act", "number": message["number"], "action": action})
+                answer = {"type": "act", "number": message["number"], "action": action}
+                if evaluation := getattr(driver, "evaluation", None):
+                    answer["evaluation"] = evaluation
+                link.send(answer)
             case "result":
                 driver.learn(message["action"], message["result"])
             case "start":

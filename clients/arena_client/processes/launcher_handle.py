@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +19,14 @@ _CLEAN_UP_SECONDS = 5.0
 
 
 class LauncherHandle:
-    def __init__(self, bot: str, engine_options: Sequence[str] = (), folder: Path | None = None) -> None:
-        """Start the launcher. `folder` is where the bot runs, if not in the current one."""
+    def __init__(
+        self,
+        bot: str,
+        engine_options: Sequence[str] = (),
+        folder: Path | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """Start the launcher in `folder`, with `variables` added to its environment."""
         self.bot = bot
         self.listener = socket.create_server((LOOPBACK, 0), backlog=512)
         # Its connections inherit this. Otherwise each turn waits 40 ms behind a result, on the bot's clock.
@@ -28,6 +34,7 @@ class LauncherHandle:
         self.ticket = new_ticket()
         # The bot has no use for the credentials, and might log its environment.
         environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
+        environment.update(variables or {})
         assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
         self.process = assignment.spawn("arena_client.processes.launcher", environment, folder)
 

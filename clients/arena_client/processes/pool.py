@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from arena_client.driver import Json
@@ -22,6 +23,7 @@ class Pool:
         self._launcher = Peer(self._from_launcher, self._launcher_closed)
         self._expected = {handle.ticket: self._launcher}
         self._exits: dict[str, asyncio.Future[str]] = {}
+        self._idle: dict[str, Peer] = {}
 
     async def open(self) -> str | None:
         """Waits until the bot is imported, and returns the name of its game, if it has just one."""
@@ -53,19 +55,25 @@ class Pool:
         await self._launcher_gone.wait()
         raise ClientError("The process that starts the games was killed. Connect again to resume them.")
 
-    async def run(self, ticket: str, peer: Peer) -> str:
-        """Starts a game process, and says how it ended once it and all that it started are gone."""
-        self._expected[ticket] = peer
-        self._exits[ticket] = asyncio.get_running_loop().create_future()
-        self._launcher.send(json.dumps({"type": "launch", "ticket": ticket}))
-        try:
-            return await self._exits[ticket]
-        finally:
-            del self._exits[ticket]
-            self._expected.pop(ticket, None)
-            peer.close()
+    def launch(self, ticket: str, peer: Peer) -> asyncio.Future[str]:
+        """Starts a game process, unless it is running. The future says how it ended, once it is gone."""
+        if ticket not in self._exits:
+            self._expected[ticket] = peer
+            self._exits[ticket] = asyncio.get_running_loop().create_future()
+            self._exits[ticket].add_done_callback(lambda _: peer.close())
+            self._launcher.send(json.dumps({"type": "launch", "ticket": ticket}))
+        return self._exits[ticket]
+
+    def keep(self, ticket: str, peer: Peer) -> None:
+        """Keeps a process that has finished its game for another."""
+        if ticket in self._exits:
+            self._idle[ticket] = peer
+
+    def take_idle(self) -> tuple[str, Peer] | None:
+        return self._idle.popitem() if self._idle else None
 
     def kill(self, ticket: str) -> None:
+        self._idle.pop(ticket, None)
         if ticket in self._exits:
             self._launcher.send(json.dumps({"type": "kill", "ticket": ticket}))
 
@@ -73,8 +81,10 @@ class Pool:
         if message["type"] != "exited":
             self._load_report = message
             self._load_over.set()
-        elif (exited := self._exits.get(message["ticket"])) is not None and not exited.done():
-            exited.set_result(message["how"])
+        elif (ticket := message["ticket"]) in self._exits:
+            self._idle.pop(ticket, None)
+            self._expected.pop(ticket, None)
+            self._exits.pop(ticket).set_result(message["how"])
 
     def _launcher_closed(self) -> None:
         self._load_over.set()
@@ -88,16 +98,31 @@ class GameProcess:
         self._pool = pool
         self._ticket = new_ticket()
         self._on_message = on_message
-        self._peer = Peer(self._receive, on_close=lambda: pool.kill(self._ticket))
-        self.send = self._peer.send
+        self._peer: Peer | None = None
+        self._unsent: list[str] = []
+        self._kept: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.stopped = False
 
+    def send(self, json_text: str) -> None:
+        if self._peer is None:
+            self._unsent.append(json_text)
+        elif not self.stopped:
+            self._peer.send(json_text)
+
     async def run(self) -> str | None:
-        """Returns how the process died, or None if it was stopped."""
+        """Returns how the process died, or None if it was stopped or is kept for another game."""
         if self.stopped:
             return None
-        how = await self._pool.run(self._ticket, self._peer)
-        return None if self.stopped else how
+        self._ticket, self._peer = self._pool.take_idle() or (
+            self._ticket,
+            Peer(self._receive, on_close=partial(self._pool.kill, self._ticket)),
+        )
+        self._peer.on_message = self._receive
+        for json_text in self._unsent:
+            self._peer.send(json_text)
+        exited = self._pool.launch(self._ticket, self._peer)
+        await asyncio.wait([exited, self._kept], return_when=asyncio.FIRST_COMPLETED)
+        return None if self.stopped else exited.result()
 
     def stop(self) -> None:
         if not self.stopped:
@@ -105,5 +130,10 @@ class GameProcess:
             self._pool.kill(self._ticket)
 
     def _receive(self, message: Json) -> None:
-        if not self.stopped:
-            self._on_message(message)
+        if self.stopped:
+            return
+        if message["type"] == "finished" and message.get("stays") and self._peer is not None:
+            self.stopped = True
+            self._pool.keep(self._ticket, self._peer)
+            self._kept.set_result("is kept")
+        self._on_message(message)

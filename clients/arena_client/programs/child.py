@@ -6,8 +6,9 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 from arena_client.driver import BotFailure
@@ -34,10 +35,25 @@ def no_clock_seconds() -> float:
     raise ClientError(f"{NO_CLOCK_VARIABLE} must be a number of seconds above 0.")
 
 
+def answer_limit(seconds_left: float | None, asked_seconds: float) -> tuple[float, str]:
+    """How long an answer may take, and what to say of a program that takes longer."""
+    if seconds_left is not None:
+        return seconds_left + _OVERTIME_SECONDS, "did not answer before its time ran out"
+    seconds = asked_seconds + no_clock_seconds()
+    return seconds, f"did not answer within {seconds:g} s (set {NO_CLOCK_VARIABLE} to allow more)"
+
+
 class Child:
     """A bot's program, whose failures are `BotFailure`s. Talk to it only in `limit` or `on_the_clock`."""
 
-    def __init__(self, command: Sequence[str], stderr: IO[bytes] | None = None) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        stderr: IO[bytes] | None = None,
+        folder: Path | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """Start the program in `folder`, with `variables` added to its environment."""
         try:
             self._process = subprocess.Popen(
                 command,
@@ -45,13 +61,15 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                env=environment_for(command),
+                cwd=folder,
+                env=environment_for(command, variables),
                 **OWN_PROCESS_GROUP,
             )
         except OSError as error:
             raise BotFailure(f"could not be started: {error.strerror}") from None
         assert self._process.stdin is not None
         assert self._process.stdout is not None
+        self.pid = self._process.pid
         self._input, self._output = self._process.stdin, self._process.stdout
         if sys.platform != "win32":
             os.set_blocking(self._input.fileno(), False)
@@ -66,12 +84,7 @@ class Child:
     @contextmanager
     def limit(self, seconds: float, complaint: str) -> Iterator[None]:
         """Limit the block's time. At the limit, kill the program and end any read or write that is stuck."""
-
-        def give_up() -> None:
-            self._overdue = complaint
-            self._kill()
-
-        watchdog = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
+        watchdog = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.give_up, [complaint])
         watchdog.start()
         try:
             yield
@@ -82,12 +95,7 @@ class Child:
     @contextmanager
     def on_the_clock(self, seconds_left: float | None, asked_seconds: float = 0.0) -> Iterator[None]:
         """Limit the block by the clock. With none, the `asked_seconds` of thought are allowed on top."""
-        if seconds_left is None:
-            seconds = asked_seconds + no_clock_seconds()
-            complaint = f"did not answer within {seconds:g} s (set {NO_CLOCK_VARIABLE} to allow more)"
-        else:
-            seconds, complaint = seconds_left + _OVERTIME_SECONDS, "did not answer before its time ran out"
-        with self.limit(seconds, complaint):
+        with self.limit(*answer_limit(seconds_left, asked_seconds)):
             yield
 
     def send(self, *lines: str) -> None:
@@ -110,6 +118,30 @@ class Child:
                 raise BotFailure("closed its standard output") from None
         return line.decode("utf-8-sig", errors="replace").strip()
 
+    def descriptors(self) -> tuple[int, int]:
+        """For an event loop: one that is readable when it prints, and one that is once it has gone."""
+        return self._output.fileno(), self._alarm.fileno()
+
+    def send_now(self, *lines: str) -> None:
+        """Send without waiting. A program that has left so much unread is as good as hung."""
+        data = ("\n".join(lines) + "\n").encode(errors="replace")
+        with suppress(OSError):
+            if self._input.write(data) != len(data):
+                self.give_up("stopped reading its input")
+
+    def receive_now(self) -> list[str] | None:
+        """The lines that it has printed, once its output is readable. If None, `receive` will say why."""
+        more = self._output.read(_READ_SIZE)
+        if more == b"" or len(self._unread) > LONGEST_LINE:
+            return None
+        lines, end, self._unread = (self._unread + (more or b"")).rpartition(b"\n")
+        return [line.strip() for line in lines.decode(errors="replace").split("\n")] if end else []
+
+    def give_up(self, complaint: str) -> None:
+        """Kill the program, and have `receive` fail with the complaint."""
+        self._overdue = complaint
+        self.kill()
+
     def finish(self, *last_lines: str) -> None:
         """Close the program's input and give it a moment to exit."""
         with self.limit(_EXIT_SECONDS, "did not exit"):
@@ -120,7 +152,7 @@ class Child:
         self.close()
 
     def close(self) -> None:
-        self._kill()
+        self.kill()
         self._undertaker.join()
         for pipe in (self._input, self._output, self._alarm, self._alarm_button):
             with suppress(OSError):
@@ -147,12 +179,14 @@ class Child:
     def _clear_up_after_exit(self) -> None:
         """End a dead program's workers, which hold its output and make its death look like a long think."""
         self._process.wait()
-        self._kill()
+        self.kill()
 
-    def _kill(self) -> None:
+    def kill(self) -> None:
+        if self._alarm_button.closed:
+            return  # Its id may be another's by now.
         if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)  # Its children may hold the pipes too.
         self._process.kill()
-        if not self._alarm_button.closed:
+        with suppress(ValueError):  # Another thread has just closed it.
             self._alarm_button.write(b"!")

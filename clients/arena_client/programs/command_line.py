@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from arena_client.bots import checkout
@@ -31,13 +31,50 @@ def parse_command(command: str) -> list[str]:
     return [str(Path(found).absolute()), *arguments]
 
 
-def environment_for(words: Sequence[str]) -> dict[str, str]:
+def own_folder(command: str, words: Sequence[str]) -> Path | None:
+    """The folder of the command's script, or else of its program, unless that was found on the PATH."""
+    for word in words[1:]:
+        if _is_run_by_another(word):
+            return Path(word).absolute().parent
+    # An interpreter that is given a module or code looks for its files in the current folder.
+    is_interpreter = not {"-m", "-c", "-cp"}.isdisjoint(words)
+    is_named_by_path = bool(os.path.dirname(_split(command)[0]))  # noqa: PTH120 (Path would drop a "./")
+    return Path(words[0]).parent if is_named_by_path and not is_interpreter else None
+
+
+def path_for_folder(text: str, folder: Path) -> str:
+    """Text for a program that runs in `folder`. A path that works only from here is made absolute."""
+    is_only_here = os.path.exists(text) and not os.path.exists(folder / text)  # noqa: PTH110 (never raises)
+    return str(Path(text).absolute()) if is_only_here else text
+
+
+def words_for_folder(words: Sequence[str], folder: Path) -> list[str]:
+    """A command's words, for running it in `folder`. Its script is the one that was named from here."""
+
+    def moved(word: str) -> str:
+        if _is_run_by_another(word):
+            return str(Path(word).absolute())
+        option, equals, value = word.rpartition("=")
+        # A plain word, such as `uci`, is more likely a subcommand than a folder that happens to be here.
+        is_plain = value.isidentifier() and not os.path.isfile(value)  # noqa: PTH113
+        return word if is_plain else option + equals + path_for_folder(value, folder)
+
+    return [words[0], *map(moved, words[1:])]
+
+
+def environment_for(words: Sequence[str], extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """A command's environment, in which a Python script finds its own checkout before an installed copy."""
+    environment = {**os.environ, **(extra or {})}
     script = next((word for word in words if word.endswith(".py") and os.path.isfile(word)), None)  # noqa: PTH113
     if script is None:
-        return dict(os.environ)
-    folders = [*map(str, checkout.import_folders(checkout.absolute(script))), os.environ.get("PYTHONPATH")]
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, folders))}
+        return environment
+    folders = [*map(str, checkout.import_folders(checkout.absolute(script))), environment.get("PYTHONPATH")]
+    return {**environment, "PYTHONPATH": os.pathsep.join(filter(None, folders))}
+
+
+def _is_run_by_another(word: str) -> bool:
+    """Whether an argument is the real program, for which the first word is only an interpreter."""
+    return Path(word).suffix in {*_SCRIPT_SUFFIXES, ".jar", ".exe", ".dll"} and os.path.isfile(word)  # noqa: PTH113
 
 
 def _split(command: str) -> list[str]:

@@ -12,28 +12,43 @@ _MOVES_TO_PLAN_FOR = 20
 
 
 class EngineClock:
-    def __init__(self, seconds: float, increment: float, *, is_white: bool) -> None:
+    def __init__(
+        self,
+        seconds: float,
+        increment: float,
+        *,
+        is_white: bool,
+        moves: int = 0,
+        opponents_increment: float | None = None,
+    ) -> None:
+        """`moves` is the number after which `seconds` are given again, or 0."""
         self._spare = min(_SPARE_SECONDS, _SPARE_SHARE * seconds)
         self._increment = increment
+        self._opponents_increment = increment if opponents_increment is None else opponents_increment
+        self._moves = moves
         self._is_white = is_white
         self._expected: float | None = None
         self._delays: deque[float] = deque([0.0], maxlen=9)
 
-    def go_arguments(self, own: float, opponents: float) -> str:
+    def go_arguments(self, own: float, opponents: float, played: int = 0) -> str:
         if self._expected is not None:
             self._delays.append(max(0.0, self._expected - own))
-        usable = self._usable(own)
-        white, black = (usable, opponents) if self._is_white else (opponents, usable)
-        increment = round(1000 * self._increment)
-        return f"wtime {_milliseconds(white)} btime {_milliseconds(black)} winc {increment} binc {increment}"
+        sides = [(self._usable(own), self._increment), (opponents, self._opponents_increment)]
+        (wtime, winc), (btime, binc) = sides if self._is_white else sides[::-1]
+        times = f"wtime {_milliseconds(wtime)} btime {_milliseconds(btime)}"
+        moves = f" movestogo {self._moves_to_go(played)}" if self._moves else ""
+        return f"{times} winc {round(1000 * winc)} binc {round(1000 * binc)}{moves}"
 
-    def affordable_seconds(self, own: float) -> float:
+    def affordable_seconds(self, own: float, played: int = 0) -> float:
         """What an engine could spend on this move, and by the same rule on all the rest, without losing."""
         usable = self._usable(own)
-        return min(usable / _MOVES_TO_PLAN_FOR + self._increment, usable / 2)
+        return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self._increment, usable / 2)
 
     def record_move(self, had: float, thought: float) -> None:
         self._expected = had - thought + self._increment
+
+    def _moves_to_go(self, played: int) -> int:
+        return self._moves and self._moves - played % self._moves
 
     def _usable(self, own: float) -> float:
         # The median, so that one reconnection does not rush the next moves.

@@ -1,15 +1,18 @@
 """The user's NAME=VALUE settings, checked against the options that an engine declares."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena_client.errors import ClientError
+from arena_client.programs.command_line import path_for_folder
 
 _DECLARATION = re.compile(r"option name (?P<name>.+?) type (?P<kind>\w+)(?P<details>.*)")
 _SEARCH_LIMITS = ("depth", "nodes", "movetime")
-_TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], "true") | dict.fromkeys(
+TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], "true") | dict.fromkeys(
     ["false", "off", "no", "0"], "false"
 )
 
@@ -20,6 +23,7 @@ class Setup:
     """The `setoption` lines."""
     limits: dict[str, int]
     """The search limits, by their words in `go`."""
+    knows_chess960: bool
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,11 @@ def is_search_limit(setting: str) -> bool:
     return setting.partition("=")[0].strip().casefold() in [f"go.{limit}" for limit in _SEARCH_LIMITS]
 
 
-def check_settings(settings: Sequence[str], greeting: Iterable[str]) -> Setup:
-    """Check the settings against `greeting`, the answer to `uci`. Of two with one name, the later counts."""
+def check_settings(settings: Sequence[str], greeting: Iterable[str], folder: Path | None) -> Setup:
+    """Check the settings against `greeting`, the answer to `uci`. Of two with one name, the later counts.
+
+    `folder` is where the engine runs, if not in the current one.
+    """
     declared = [_Option(f"go.{limit}", "spin", f" min 1 max {10**15}") for limit in _SEARCH_LIMITS]
     for line in greeting:
         if found := _DECLARATION.match(" ".join(line.split())):
@@ -54,21 +61,25 @@ def check_settings(settings: Sequence[str], greeting: Iterable[str]) -> Setup:
             hint = f"Did you mean {options[close[0]].name}?" if close else f"It has: {known}."
             raise ClientError(f"The engine has no option {name}. {hint}")
         value = _value(option, text)
+        if folder and option.kind == "string":
+            value = os.pathsep.join(path_for_folder(part, folder) for part in value.split(os.pathsep))
         if option.name.startswith("go."):
             limits[option.name.removeprefix("go.")] = int(value)
         else:
             assignment = "" if option.kind == "button" else f" value {value}"
             commands[option] = f"setoption name {option.name}{assignment}"
-    return Setup(list(commands.values()), limits)
+    return Setup(list(commands.values()), limits, "uci_chess960" in options)
 
 
 def _value(option: _Option, text: str) -> str:
     if not text.isprintable():
         wanted = "one line of text"
     elif option.kind == "check":
-        value = _TRUTHS.get(text.casefold())
+        value = TRUTHS.get(text.casefold())
         if value == "true" and option.name.casefold() == "uci_chess960":
-            raise ClientError("UCI_Chess960 changes how castling is written, so it has to stay off.")
+            raise ClientError(
+                "UCI_Chess960 changes how castling is written, so it follows the game's setting chess960."
+            )
         if value is not None:
             return value
         wanted = "true or false"

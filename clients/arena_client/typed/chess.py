@@ -38,6 +38,7 @@ class ChessDriver:
     def start(self, message: Json) -> None:
         bot = self._bot
         clock = message["clock"] or {"seconds": math.inf, "increment": 0.0}
+        self._board.chess960 = bool(message.get("settings", {}).get("chess960"))
         bot.color = message["side"] == "white"
         bot.opponent = message["opponent"]["name"]
         bot.seconds_left = bot.opponent_seconds_left = clock["seconds"]

@@ -1,0 +1,74 @@
+"""One game as a UCI engine is told it. It does no I/O."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from arena_client.driver import BotFailure, Json
+from arena_client.programs.uci_clock import EngineClock
+from arena_client.programs.uci_search import plan_search
+
+STOP_AGAIN_SECONDS = 0.05  # Ethereal forgets a `stop` that comes before its search has begun.
+_STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
+
+class SearchRequest(NamedTuple):
+    commands: tuple[str, str]
+    stop_after: float | None
+    """Seconds after which to send `stop`."""
+    asked_seconds: float
+    """The time that the user has told it to think for."""
+    is_patient: bool
+    """With no clock, a search to the user's limit takes as long as it takes. Only silence is a failure."""
+
+
+def is_chess960(start: Json) -> bool:
+    return bool(start.get("settings", {}).get("chess960"))
+
+
+class UciGame:
+    def __init__(self, start: Json, limits: Mapping[str, int]) -> None:
+        self._limits = limits
+        self._clock: EngineClock | None = None
+        if clock := start["clock"]:
+            self._clock = EngineClock(
+                clock["seconds"],
+                clock["increment"],
+                is_white=start["side"] == "white",
+                moves=clock.get("moves", 0),
+                opponents_increment=(start.get("opponent_clock") or clock)["increment"],
+            )
+        self._origin = "startpos"
+        self._moves = ""
+        self._own_moves = 0
+
+    def observe(self, observation: Json) -> None:
+        if observation.get("start", _STANDARD_START) != _STANDARD_START:
+            self._origin = f"fen {observation['start']}"
+        for move in observation["moves"]:
+            self._moves += f" {move}"
+
+    def learn(self, action: str) -> None:
+        self._moves += f" {action}"
+        self._own_moves += 1
+
+    def request(self, seconds_left: float | None, opponent_seconds_left: float | None) -> SearchRequest:
+        position = f"position {self._origin}{self._moves and ' moves'}{self._moves}"
+        if "\n" in position or "\r" in position:
+            raise BotFailure("was sent a position that holds a line break")  # It would start a new command.
+        go, affordable = "go", None
+        if self._clock and seconds_left is not None:
+            opponents = seconds_left if opponent_seconds_left is None else opponent_seconds_left
+            go += f" {self._clock.go_arguments(seconds_left, opponents, self._own_moves)}"
+            affordable = self._clock.affordable_seconds(seconds_left, self._own_moves)
+        search = plan_search(self._limits, affordable)
+        for name, value in search.limits.items():
+            go += f" {name} {value}"
+        is_patient = affordable is None and bool(self._limits)
+        asked_seconds = self._limits.get("movetime", 0) / 1000
+        return SearchRequest((position, go), search.stop_after, asked_seconds, is_patient)
+
+    def record_search(self, request: SearchRequest, seconds_left: float | None, seconds: float) -> None:
+        if self._clock and seconds_left is not None:
+            # The time that it takes to stop is a delay like the network's, and needs the same reserve.
+            self._clock.record_move(had=seconds_left, thought=min(seconds, request.stop_after or math.inf))

@@ -1,0 +1,34 @@
+"""What an engine prints during one search."""
+
+import re
+
+from arena_client.driver import Json
+
+_SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})\b")
+_DEPTH = re.compile(r"\sdepth\s+([0-9]{1,9})\b")
+_LESSER_LINE = re.compile(r"\smultipv\s+(?!1\b)")
+
+
+class SearchOutput:
+    def __init__(self) -> None:
+        self.move: str | None = None
+        """The best move, once the search is over."""
+        self._exact = self._bound = ""
+
+    def read(self, line: str) -> None:
+        if line.startswith("info"):
+            if "score" in line and not line.startswith("info string") and not _LESSER_LINE.search(line):
+                if "bound" in line:
+                    self._bound = line
+                else:
+                    self._exact = line
+        elif (words := line.split())[:1] == ["bestmove"]:
+            self.move = "".join(words[1:2]).lower()
+
+    def evaluation(self) -> Json | None:
+        """The last score, as `cp` or `mate` from the engine's own point of view, and its `depth`."""
+        line = self._exact or self._bound  # A bound is only news of an unfinished search.
+        if (score := _SCORE.search(line)) is None:
+            return None
+        depth = _DEPTH.search(line)
+        return {score[1]: int(score[2]), "depth": int(depth[1]) if depth else 0}
