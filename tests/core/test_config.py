@@ -18,14 +18,18 @@ def read(tmp_path):
 
 def test_the_defaults():
     [league] = default_leagues()
-    assert (league.name, league.timing.control, league.schedule.rush_games) == ("rbc", (900, 5), 40)
+    assert (league.name, league.timing.control, league.schedule.rush_games) == ("rbc", (900, 5, 0), 40)
     assert (league.game.move_limit, league.game.turn_limit, league.house_bots) == (100, "none", ())
 
 
 def test_a_file_as_notepad_saves_it(read):
     text = '[leagues.x]\r\ngame = "RBC"\r\nclock = "10+0.1"\r\nturn_limit = 50\r\nhouse_bots = ["random"]'
     [league] = read(text, "utf-8-sig")
-    assert (league.timing.control, league.game.turn_limit, league.house_bots) == ((10, 0.1), 50, ("random",))
+    assert (league.timing.control, league.game.turn_limit, league.house_bots) == (
+        (10, 0.1, 0),
+        50,
+        ("random",),
+    )
 
 
 @pytest.mark.parametrize(
@@ -33,8 +37,8 @@ def test_a_file_as_notepad_saves_it(read):
     [
         ('game = "go"', r"leagues.x.game cannot be \"go\"; allowed: .*rbc"),
         ("rules = 5", r"leagues.x.rules cannot be 5; allowed: bayeselo"),
-        ('clock = "fast"', r'leagues.x.clock .*"900\+5", or "none"'),
-        ('clock = "0+5"', r"leagues.x.clock .*above 0"),
+        ('clock = "fast"', r'leagues.x.clock .*"900\+5".*"40/60", or "none"'),
+        ('clock = "0+0"', r"leagues.x.clock .*seconds plus an increment"),
         ("clock = 900", r"leagues.x.clock .*in quotes"),
         ("move_limit = 0", r'leagues.x.move_limit .*from 1, or "none"'),
         ("rush_games = true", r"leagues.x.rush_games cannot be true; allowed: a whole number"),
