@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -98,10 +99,19 @@ def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
 
 
 def _find_game_and_rules(prefix: str, table: Json) -> tuple[str, str, type[Game]]:
-    rules = choice(f"{prefix}rules", table.get("rules", DEFAULT_RULES), rule_set_names())
+    rules = _plug_in(f"{prefix}rules", table.get("rules", DEFAULT_RULES), rule_set_class, rule_set_names)
     # The other rule sets come from ladders for games that no server referees.
     default_game = DEFAULT_GAME if rules == DEFAULT_RULES else unrefereed.NAME
     return rules, *_find_game(f"{prefix}game", table.get("game", default_game))
+
+
+def _plug_in(key: str, value: object, load: Callable[[str], type], names: Callable[[], list[str]]) -> str:
+    """The name of the plug-in chosen. Listing the names reads every installed package, so it comes last."""
+    if isinstance(value, str):
+        with suppress(Exception):
+            load(value.lower())
+            return value.lower()
+    return choice(key, value, names())
 
 
 def _opening_time(where: str, text: str) -> float | None:
@@ -169,7 +179,7 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
 
 def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
     base, colon, variant = value.partition(":") if isinstance(value, str) else (value, "", "")
-    name = choice(key, base, [*game_names(), unrefereed.NAME])
+    name = _plug_in(key, base, game_class, lambda: [*game_names(), unrefereed.NAME])
     if name == unrefereed.NAME:
         return name, unrefereed.Unrefereed
     try:

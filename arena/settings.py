@@ -3,7 +3,8 @@
 import difflib
 import json
 from collections.abc import Collection
-from typing import TypeVar, get_type_hints
+from functools import cache
+from typing import TypeVar, cast, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -27,17 +28,18 @@ def flattened(table: Json, group: type) -> Json:
     return outer | {f"{name}.{key}": value for key, value in inner.items()}
 
 
-def fields(group: type) -> list[str]:
+@cache
+def fields(group: type) -> tuple[str, ...]:
     info = msgspec.inspect.type_info(group)
     assert isinstance(info, msgspec.inspect.StructType | msgspec.inspect.DataclassType)
-    return [key_prefix(group) + field.name for field in info.fields]
+    return tuple(key_prefix(group) + field.name for field in info.fields)
 
 
 def convert(where: str, table: Json, group: type[_Settings]) -> _Settings:
     """Key by key, so that an error can name the key and quote its description."""
     hints = get_type_hints(group, include_extras=True)
     values = {}
-    for key in table.keys() & fields(group):
+    for key in table.keys() & fields(cast(type, group)):
         name = key.removeprefix(key_prefix(group))
         try:
             values[name] = msgspec.convert(table[key], hints[name])
@@ -54,7 +56,7 @@ def choice(key: str, value: object, choices: Collection[str]) -> str:
     raise not_allowed(key, value, ", ".join(choices))
 
 
-def refuse_unknown_keys(prefix: str, table: Json, known: list[str]) -> None:
+def refuse_unknown_keys(prefix: str, table: Json, known: Collection[str]) -> None:
     for key in table:
         if key not in known:
             guess = "".join(

@@ -1,5 +1,6 @@
 """The commands import the server only when they run, so that `--help` is quick."""
 
+import gc
 import os
 import shutil
 import sys
@@ -31,6 +32,8 @@ def arena(context: click.Context) -> None:
     else:
         # A refit on every core would hold up play. A match's bots would inherit this, so it is spared.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Imports and games make many small objects and few cycles, which the default scans again and again.
+        gc.set_threshold(20_000, 20, 20)
 
 
 for command in (match, standings, admin, serve, backup, restore, verify, demo, import_results):
@@ -45,4 +48,6 @@ def main() -> None:
         while isinstance(problem, BaseExceptionGroup):
             problem = problem.exceptions[0]
         click.echo(f"arena: {problem}", err=True)
+    finally:
+        gc.freeze()  # Spares the exit a scan of every imported module.
     sys.exit(1)

@@ -60,9 +60,7 @@ def serve(
 
     _allow_many_sockets()
     with open_database(database) as engine:
-        # Games make many small objects and few cycles. The default would rescan them all again and again.
-        gc.freeze()
-        gc.set_threshold(20_000, 20, 20)
+        gc.freeze()  # What has been imported stays, so no collection need scan it.
         # How long play may have to wait for the GIL while a refit or an export has it.
         sys.setswitchinterval(0.001)
         bridge.run(run)

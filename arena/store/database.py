@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +130,8 @@ def lock_schema(connection: Connection) -> None:
 def migrate(connection: Connection, revision: str = "head") -> None:
     """Upgrade the schema in the caller's transaction, so that a failure leaves none of it half made."""
     lock_schema(connection)
-    revision_of(connection)
+    if revision_of(connection) == _scripts().get_current_head():
+        return
     config = _alembic()
     config.attributes["connection"] = connection
     alembic.command.upgrade(config, revision)
@@ -186,5 +188,6 @@ def _alembic() -> alembic.config.Config:
     return config
 
 
+@cache
 def _scripts() -> ScriptDirectory:
     return ScriptDirectory.from_config(_alembic())
