@@ -7,10 +7,8 @@ that much MessagePack: a Header, any number of Rows, and an End.
 import gzip
 import os
 import re
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.model import SetupError
+from arena.store.whole_files import appearing_whole
 
 _FORMAT = 1
 _FIRST_LINE = re.compile(rb"arena-backup ([0-9]{1,9})\n")
@@ -48,7 +47,7 @@ _decoder = msgspec.msgpack.Decoder(Header | Rows | End)
 def write_backup(path: Path, header: Header, contents: Iterable[Rows], *, replace: bool) -> None:
     try:
         _check_place(path, replace=replace)
-        with _appearing_whole(path, replace=replace) as file:
+        with appearing_whole(path, replace=replace) as file:
             file.write(b"arena-backup %d\n" % _FORMAT)
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as stream:
                 for records in ([header], contents, [End()]):
@@ -117,25 +116,3 @@ def _check_place(path: Path, *, replace: bool) -> None:
                     return
                 raise SetupError(f"{path} exists. Choose another name, or pass --replace.")
     raise SetupError(f"{path} exists and is not a backup. Choose another name.")
-
-
-@contextmanager
-def _appearing_whole(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
-    # mkstemp's file is its owner's alone.
-    descriptor, draft = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        if not replace:
-            # The name may have been taken meanwhile.
-            path.touch(mode=0o600, exist_ok=False)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

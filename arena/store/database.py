@@ -20,6 +20,8 @@ from arena.store import postgresql
 
 FILE_NAME = "arena.sqlite3"
 _MIGRATION_LOCK = 0x41524E41
+_OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING and DROP COLUMN."""
 
 Location = Path | URL
 
@@ -93,6 +95,7 @@ def connect(location: Location, *, exclusive: bool) -> Iterator[Engine]:
             if isinstance(location, URL):
                 engine = postgresql.engine_for_queries(location)
             else:
+                _refuse_old_sqlite()
                 # The file holds password hashes and the hidden state of running games.
                 location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if exclusive:
@@ -170,13 +173,23 @@ def _explained(location: Location) -> Iterator[None]:
         raise SetupError(f"Cannot keep data in {describe(location)}: {error.strerror}.") from error
 
 
+def _refuse_old_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SetupError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Arena needs"
+            f" {'.'.join(map(str, _OLDEST_SQLITE))} or later. Nothing was written. Install Arena in a Python"
+            " that brings its own SQLite, as those of uv and conda do, or use PostgreSQL with --database."
+        )
+
+
 def _sqlite(path: Path) -> Engine:
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(url, connect_args={"timeout": 10}, hide_parameters=True, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        # Without fullfsync, macOS leaves a commit in the drive's cache. Other systems ignore it.
+        for pragma in ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -90,3 +90,15 @@ def test_a_url_that_is_no_sqlite_file_is_refused_without_being_repeated(url):
     with pytest.raises(SetupError, match="SQLite file") as caught:
         locate(Path(), url)
     assert "secret" not in str(caught.value)
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(SetupError, match=r"needs 3\.35 or later"), open_database(tmp_path / "data" / "file"):
+        pass
+    assert not any(tmp_path.iterdir())
+
+
+def test_sqlite_empties_the_drives_cache_on_macos(tmp_path):
+    with open_database(tmp_path / "file") as engine, engine.connect() as connection:
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
