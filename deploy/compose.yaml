@@ -29,6 +29,7 @@ services:
     environment:
       ARENA_CONFIG: /etc/arena/leagues.toml
       ARENA_DATABASE: postgresql://arena@database/arena
+      ARENA_METRICS_TOKEN: ${ARENA_METRICS_TOKEN:-}
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
       - ./leagues.toml:/etc/arena/leagues.toml:ro

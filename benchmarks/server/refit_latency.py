@@ -1,7 +1,9 @@
 """Action latency while a million-game league refits, against the same load with no refit."""
 
 import asyncio
+import os
 import re
+import secrets
 import signal
 import sys
 from functools import partial
@@ -29,13 +31,15 @@ import arena.__main__
 
 def refits(url: str) -> tuple[float, float]:
     """How many there have been, and their seconds."""
-    text = requests.get(f"{url}/metrics", timeout=60).text
+    headers = {"Authorization": f"Bearer {os.environ['ARENA_METRICS_TOKEN']}"}
+    text = requests.get(f"{url}/metrics", headers=headers, timeout=60).text
     return tuple(
         float(re.search(rf"arena_refit_seconds_{part}\S+ (\S+)", text)[1]) for part in ("count", "sum")
     )
 
 
 async def main() -> None:
+    os.environ["ARENA_METRICS_TOKEN"] = secrets.token_urlsafe()
     past = partial(fill, games=PAST_GAMES, bots=PAST_BOTS)
     with arena_server("[leagues.rbc]", PLAYING, (sys.executable, "-c", SWITCHABLE), past) as server:
         requests.get(f"{server.url}/api/v1/leagues/rbc/standings", timeout=600)

@@ -9,6 +9,7 @@ from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 from structlog.testing import capture_logs
 
+from tests.server.clients import Caller
 from tests.server.harness import eventually
 
 on_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
@@ -47,10 +48,11 @@ async def test_a_league_that_cannot_read_its_past(arena, failing):
 
 
 @pytest.mark.both_databases
-async def test_a_database_that_cannot_be_written_while_nobody_plays(arena, failing):
+async def test_a_database_that_cannot_be_written_while_nobody_plays(arena, failing, monkeypatch):
+    monkeypatch.setenv("ARENA_METRICS_TOKEN", "for the scraper")
     failing.update(["INSERT", "UPDATE"])
     await until_health_says(arena, "disk I/O error")
-    assert "arena_healthy 0.0" in (await arena.anyone.raw("GET", "/metrics")).text
+    assert "arena_healthy 0.0" in (await Caller(arena, "for the scraper").raw("GET", "/metrics")).text
     failing.clear()
     await until_health_says(arena, "ok", 200)
 

@@ -52,8 +52,8 @@ async def test_no_page_or_message_outside_it_names_it(database, nursery, monkeyp
         paths = [
             sample(route.path, "other") for route in ROUTES if route.method == "GET" and not route.streams
         ]
-        # The metrics are for the server's own machine, and the API's description is the same everywhere.
-        for path in {*paths, "/api/version"} - {"/metrics", "/api/v1/openapi.json"}:
+        # The API's description is the same everywhere.
+        for path in {*paths, "/api/version"} - {"/api/v1/openapi.json"}:
             reply = await (outsider.raw("GET", path) if "/api/" in path else browser.visit(path))
             assert not re.search(r"\bsecret\b", reply.text), path
         for caller in (member, boss):

@@ -104,13 +104,20 @@ def test_forwarded_addresses_count_only_from_a_configured_proxy(proxies, forward
     assert client_network(request.clone(remote="127.0.0.1")) == counted
 
 
-async def test_metrics_are_for_this_machine_and_for_admins(arena):
+async def test_metrics_need_their_token_even_from_this_machine(arena, monkeypatch):
     white, _, game = await socket_game(arena)
     await white.act(game, "e7")
     browser = await arena.browser("cy")
-    text = (await browser.visit("/metrics")).text
+    assert (await browser.visit("/metrics")).status_code == 403
+    for token in ("", "for the scraper"):
+        monkeypatch.setenv("ARENA_METRICS_TOKEN", token)
+        assert (await arena.anyone.raw("GET", "/metrics")).status_code == 401
+        for guess in ("Bearer", "Bearer for the", "Bearer é"):
+            assert (await browser.visit("/metrics", headers={"Authorization": guess})).status_code == 401
+    scraper = {"Authorization": "Bearer for the scraper"}
+    assert (await browser.visit("/api/v1/tokens", headers=scraper)).status_code == 401
+    text = (await browser.visit("/metrics", headers=scraper)).text
     assert 'arena_running_games{league="rbc"} 1.0' in text
     for name in ("wait", "action", "commit", "refit"):
         assert f'arena_{name}_seconds_count{{league="rbc"}} 0.0' not in text
         assert f'arena_{name}_seconds_count{{league="rbc"}}' in text
-    assert (await browser.visit("/metrics", headers={"X-Forwarded-For": "192.0.2.1"})).status_code == 403

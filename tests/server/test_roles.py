@@ -28,7 +28,7 @@ TABLE = [
     (ROLES, """
         api.accounts: register
         api.leagues: list_leagues
-        api.monitoring: get_health metrics
+        api.monitoring: get_health
         api.openapi: get_open_api
         api.teams: get_team
         pages.account: sign_in_or_up sign_in sign_up sign_out
@@ -114,6 +114,7 @@ TABLE = [
         api.admin.league_settings: make_league
         api.admin.roster: get_roster import_roster make_student_links remove_student
         api.members: appoint_league_admin dismiss_league_admin
+        api.monitoring: metrics
         api.teams: remove_from_team
         pages.admin.accounts: home set_policy list_accounts change_account
         pages.admin.audit_log: server_log

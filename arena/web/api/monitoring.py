@@ -1,8 +1,9 @@
 """Serves /healthz and /metrics."""
 
 import asyncio
+import hmac
+import os
 import re
-from ipaddress import ip_address
 from typing import Literal, NoReturn
 
 import aiohttp
@@ -16,11 +17,12 @@ from arena.service.node.node import Node
 from arena.web.http.addresses import RELAY_HEADER, is_relayed
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.relay import RELAY, relay_credentials
-from arena.web.http.requests import authenticate_admin
+from arena.web.http.requests import authenticate, authenticate_admin
 from arena.web.http.routes import Routes, WithStatus
 
 routes = Routes("server")
 
+TOKEN_VARIABLE = "ARENA_METRICS_TOKEN"
 _LAG_SAMPLE_SECONDS = 0.25
 # Longer than the owner waits for its database.
 _OWNER_SECONDS = 3
@@ -44,12 +46,21 @@ async def get_health(request: web.Request) -> WithStatus[Health]:
 @routes.get("/metrics", in_asyncio=True)
 async def metrics(request: web.Request, node: Node) -> web.Response:
     # They are not public: on a quiet server the count of actions shows when a player senses and moves.
-    is_forwarded = any(name in request.headers for name in ("Forwarded", "X-Forwarded-For", "X-Real-IP"))
-    if is_forwarded or not (request.remote and ip_address(request.remote).is_loopback):
+    # The caller's address proves nothing, since a proxy on this machine passes on everyone's requests.
+    if not _has_metrics_token(request):
+        await authenticate(request)  # A scraper gets 401, and not the page for signing in.
         await authenticate_admin(request)
     gauges = _gauges(node, is_healthy=await _trouble(request) is None)
     body = generate_latest(REGISTRY) + generate_latest(gauges)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+def _has_metrics_token(request: web.Request) -> bool:
+    """Unlike an admin's token, it opens nothing else, and works while the database is down."""
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    token = os.environ.get(TOKEN_VARIABLE, "")
+    is_comparable = bool(token) and scheme.lower() == "bearer" and (given + token).isascii()
+    return is_comparable and hmac.compare_digest(given, token)
 
 
 async def _trouble(request: web.Request) -> str | None:
