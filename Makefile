@@ -28,7 +28,7 @@ $(BIN)/pip:
 # reconchess comes without pygame, which only its board window needs and which has no wheel for Python 3.14.
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Arena into .venv"
-	@$(INSTALL) --no-warn-conflicts --editable . requests
+	@$(INSTALL) --no-warn-conflicts --editable .
 	@$(INSTALL) --no-deps reconchess
 	@touch $@
 

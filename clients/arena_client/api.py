@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
@@ -11,6 +10,7 @@ from urllib.parse import quote, urlencode
 
 import aiohttp
 
+from arena_client import network
 from arena_client.credentials import Credentials
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
@@ -19,6 +19,12 @@ from arena_client.logins import Login
 REPLY_SECONDS = 20.0
 HEARTBEAT_SECONDS = 10.0
 """After this much silence the socket is pinged, and after half as much again it counts as dead."""
+# asyncio's own text says only "Connect call failed", and on Windows the errno means "Invalid argument".
+_CONNECTION_FAULTS: dict[type[Exception], str] = {
+    ConnectionRefusedError: "Connection refused",
+    ConnectionResetError: "Connection reset by peer",
+    ConnectionAbortedError: "Connection aborted",
+}
 
 
 @asynccontextmanager
@@ -26,17 +32,29 @@ async def open_api(server: str, viewer: Credentials | None = None) -> AsyncItera
     """`viewer` goes with the calls that need no credentials, so that they find its hidden leagues."""
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
-    async with aiohttp.ClientSession(timeout=timeout, cookie_jar=cookies) as http:
-        yield Api(server, http, viewer)
+    proxy = network.proxy_for(server)
+    uses_tls = any(url.lower().startswith("https:") for url in (server, proxy or ""))
+    connector = aiohttp.TCPConnector(ssl=network.tls_context() if uses_tls else True)
+    async with aiohttp.ClientSession(
+        connector=connector, proxy=proxy, timeout=timeout, cookie_jar=cookies
+    ) as http:
+        yield Api(server, http, viewer, proxy)
 
 
 class Api:
     """A server's JSON API. A failed call raises `ClientError`, or `Unauthorized` for bad credentials."""
 
-    def __init__(self, server: str, http: aiohttp.ClientSession, viewer: Credentials | None = None) -> None:
+    def __init__(
+        self,
+        server: str,
+        http: aiohttp.ClientSession,
+        viewer: Credentials | None = None,
+        proxy: str | None = None,
+    ) -> None:
         self._viewer = viewer
         self.server = server
         self._http = http
+        self._route = f"{server} through the proxy {network.without_password(proxy)}" if proxy else server
 
     async def league_games(self) -> dict[str, str]:
         """The game of each league, by the league's name."""
@@ -121,7 +139,7 @@ class Api:
                 refusal = error.status
         # aiohttp drops the body of a refused handshake, so ask for the cause with a plain call.
         await self._call("GET", f"{path}/status", credentials)
-        raise ClientError(f"{self.server} refused a WebSocket (HTTP {refusal}). Is a proxy in the way?")
+        raise ClientError(f"{self._route} refused a WebSocket (HTTP {refusal}). Is a proxy in the way?")
 
     async def _call(
         self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
@@ -138,10 +156,12 @@ class Api:
         with self._reaching_server():
             async with self._http.request(method, url, headers=headers, json=body) as response:
                 if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-                    raise ClientError(f"{self.server} is not working just now (HTTP {response.status}).")
+                    raise ClientError(f"{self._route} is not working just now (HTTP {response.status}).")
                 content = await response.read()
         if response.ok:
             return response, content
+        if response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+            raise self._refused_by_proxy(response.status)
         with self.expecting_arena():
             refusal = json.loads(content)
             _, message = refusal["code"], refusal["message"]
@@ -149,23 +169,28 @@ class Api:
             raise Unauthorized((credentials and credentials.advice) or message)
         raise (NotAMember if refusal["code"] == "not_a_member" else ClientError)(message)
 
+    def _refused_by_proxy(self, status: int) -> ClientError:
+        return ClientError(f"Cannot reach {self._route}: the proxy answered HTTP {status}.")
+
     @contextmanager
     def expecting_arena(self) -> Iterator[None]:
         try:
             yield
         except (AttributeError, ValueError, LookupError, TypeError):
-            raise ClientError(f"{self.server} does not answer like an Arena server.") from None
+            raise ClientError(f"{self._route} does not answer like an Arena server.") from None
 
     @contextmanager
     def _reaching_server(self) -> Iterator[None]:
         try:
             yield
         except asyncio.TimeoutError:
-            raise ClientError(f"{self.server} did not answer within {REPLY_SECONDS:g} s.") from None
+            raise ClientError(f"{self._route} did not answer within {REPLY_SECONDS:g} s.") from None
+        except aiohttp.ClientHttpProxyError as error:
+            raise self._refused_by_proxy(error.status) from None
         except aiohttp.ClientResponseError:
-            raise ClientError(f"{self.server} does not answer like an Arena server.") from None
+            raise ClientError(f"{self._route} does not answer like an Arena server.") from None
         except (aiohttp.ClientError, OSError) as error:
-            raise ClientError(f"Cannot reach {self.server}: {_cause(error)}.") from None
+            raise ClientError(f"Cannot reach {self._route}: {_cause(error)}.") from None
 
 
 def _league_path(league: str) -> str:
@@ -177,8 +202,12 @@ def _tournament_path(league: str, name: str) -> str:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        why = getattr(error.certificate_error, "verify_message", "") or "it is not valid"
+        return (
+            f"its certificate is not trusted ({why.rstrip('.')})."
+            f" To trust another authority, name its file in {network.CA_VARIABLES[0]}"
+        )
     if isinstance(error, aiohttp.ClientConnectorError):
         error = error.os_error
-    if isinstance(error, ConnectionError) and error.errno:
-        return os.strerror(error.errno)  # asyncio's own text says only "Connect call failed".
-    return str(error)
+    return _CONNECTION_FAULTS.get(type(error)) or str(error)

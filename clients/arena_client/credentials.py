@@ -2,7 +2,6 @@
 
 import base64
 import os
-import shlex
 import sys
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
@@ -11,6 +10,7 @@ import click
 
 from arena_client.errors import ClientError
 from arena_client.logins import LoginFile
+from arena_client.terminal import command_to_type
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 PASSWORD_VARIABLE = "ARENA_PASSWORD"
@@ -69,7 +69,7 @@ def at_hand(server: str, username: str, *, use_environment: bool) -> Credentials
 
 
 def _login_command(server: str, username: str) -> str:
-    return shlex.join(["arena-bot", "login", "--server", server, "--username", username])
+    return command_to_type("arena-bot", "login", "--server", server, "--username", username)
 
 
 def ask_password(username: str, *, confirm: bool = False) -> str:

@@ -98,7 +98,7 @@ def _set_aside_voided(games: list[_Game], folder: Path) -> None:
     outdated = {game.stem.removesuffix(_VOID): game for game in games if game.is_void}
     for file in sorted(folder.iterdir()):
         if game := outdated.get(file.stem):
-            kept = file.rename(file.with_name(f"{file.name}.before-void"))
+            kept = file.replace(file.with_name(f"{file.name}.before-void"))
             say(f"Game {game.number} of {game.league} has been voided. Your earlier copy is now {kept}.")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena_client.errors import ClientError
 from arena_client.logins import saved_accounts
-from arena_client.terminal import say
+from arena_client.terminal import command_to_type, say
 
 _SUFFIXES = {"python": (".py",), "javascript": (".js", ".mjs", ".cjs")}
 _INTERPRETERS = {"python": "python" if sys.platform == "win32" else "python3", "javascript": "node"}
@@ -91,8 +91,8 @@ def _create(file: Path, text: str) -> None:
 def _say_what_next(file: Path, bot: str) -> None:
     accounts = saved_accounts()
     server, username = accounts[0] if len(accounts) == 1 else ("URL", "NAME")
-    account = shlex.join(["--server", server, "--username", username])
+    account = command_to_type("--server", server, "--username", username)
     say(f"Wrote {file}. To put it on a ladder:")
     if not accounts:
         say(f"  arena-bot register {account}")
-    say(f"  arena-bot connect {shlex.quote(bot)} {account} --ranked")
+    say(f"  arena-bot connect {command_to_type(bot)} {account} --ranked")

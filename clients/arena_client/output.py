@@ -32,7 +32,7 @@ def relayed_output() -> Iterator[None]:
     encoding = sys.__stdout__.encoding if sys.__stdout__ else "utf-8"
     os.environ["PYTHONIOENCODING"] = f"{encoding}:{UNENCODABLE}"
     # One relay for one destination, or their lines would change order.
-    groups = [[1, 2]] if os.path.sameopenfile(1, 2) else [[1], [2]]
+    groups = [[1, 2]] if _is_one_destination() else [[1], [2]]
     with ExitStack() as stack:
         for descriptors in groups:
             relay = _Relay(descriptors[0])
@@ -40,6 +40,11 @@ def relayed_output() -> Iterator[None]:
             for descriptor in descriptors:
                 stack.enter_context(_redirected(descriptor, relay.inlet, encoding))
         yield
+
+
+def _is_one_destination() -> bool:
+    # On Windows no pipe or device has an inode, so `sameopenfile` takes any two of them for one.
+    return os.path.sameopenfile(1, 2) if os.fstat(1).st_ino else os.isatty(1) and os.isatty(2)
 
 
 @contextmanager

@@ -1,14 +1,18 @@
 """Safe printing of text, much of which the server or other users wrote."""
 
+import errno
 import io
+import os
+import re
+import shlex
 import sys
-from contextlib import suppress
 
 import click
 
 UNENCODABLE = "backslashreplace"
 # Persian and Indic names, and emoji, are spelled with these.
 _JOINERS = "\u200c\u200d"
+_PLAIN_WORD = re.compile(r"[\w:./\\+-]+")
 
 
 def spell_out_unencodable() -> None:
@@ -23,11 +27,30 @@ def printable(line: str) -> str:
 
 
 def say(line: str) -> None:
-    # A reader such as `head` may leave before the command's work is done.
-    with suppress(BrokenPipeError):
-        click.echo(printable(line))
+    _print(printable(line), is_error=False)
 
 
 def warn(*lines: str) -> None:
-    with suppress(BrokenPipeError):
-        click.echo("\n".join(map(printable, lines)), err=True)
+    _print("\n".join(map(printable, lines)), is_error=True)
+
+
+def command_to_type(*words: str) -> str:
+    """The command, quoted for this system's shells."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # cmd.exe takes only double quotes, and PowerShell takes those too.
+    return " ".join(
+        word if _PLAIN_WORD.fullmatch(word) else '"' + word.replace('"', '""') + '"' for word in words
+    )
+
+
+def _print(text: str, *, is_error: bool) -> None:
+    try:
+        click.echo(text, err=is_error)
+    except OSError as error:
+        # A reader such as `head` may leave before the command's work is done. Windows then says EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        # Python flushes once more on exit, and would fail again.
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), (sys.stderr if is_error else sys.stdout).fileno())

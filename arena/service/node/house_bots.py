@@ -61,7 +61,8 @@ async def _run_while_wanted(node: Node, service: LeagueService, bot: str, url: s
         command,
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "ARENA_TOKEN": token},
+        # The server is on this machine, and a proxy must not see the token.
+        env={**os.environ, "ARENA_TOKEN": token, "no_proxy": "*"},
         start_new_session=True,
     )
     is_dismissed = False

@@ -18,7 +18,7 @@ def parse_command(command: str) -> list[str]:
     """The words of the command, the first of them the program's full path."""
     words = [os.path.expanduser(word) for word in _split(command)]  # noqa: PTH111 (Path would drop a "./")
     if not words:
-        raise ClientError("The command is missing. Write, say, uci:stockfish or 'exec:node bot.js'.")
+        raise ClientError('The command is missing. Write, say, uci:stockfish or "exec:node bot.js".')
     program, *arguments = words
     found = shutil.which(program) or shutil.which(program, path=_GAMES_PATH)
     if found is None:
