@@ -36,7 +36,8 @@ _numbers = itertools.count()
 def _own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    for variable in ("ARENA_TOKEN", "ARENA_PASSWORD", "ARENA_START_METHOD"):
+    # ARENA_START_METHOD is kept: set it to spawn, and all these tests start games as on Windows and macOS.
+    for variable in ("ARENA_TOKEN", "ARENA_PASSWORD"):
         monkeypatch.delenv(variable, raising=False)
 
 
