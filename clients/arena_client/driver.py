@@ -24,6 +24,7 @@ class Driver(Protocol):
 
     Each action is `observe`, `choose`, `learn`. An action that is replayed from `steps` has no `choose`.
     A driver may have an attribute `evaluation`, which holds the score and depth behind its last choice.
+    After `learn`, its attribute `while_we_wait` may hold a function to call until the next message comes.
     """
 
     def start(self, message: Json) -> None:

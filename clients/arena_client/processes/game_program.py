@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 from arena_client.bots.failures import traceback_lines
@@ -10,6 +10,7 @@ from arena_client.bots.loading import load_bot
 from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import leftovers
+from arena_client.processes.inbox import Inbox
 from arena_client.processes.link import Assignment, Link
 
 
@@ -35,11 +36,11 @@ def play(link: Link, load: Callable[[], LoadedBot]) -> None:
 
 def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     try:
-        bot, messages = load(), _messages(link)
-        _play(bot, messages, link)
+        bot, inbox = load(), Inbox(link)
+        _play(bot, inbox, link)
         while bot.keeps_process:
             link.send({"type": "finished", "stays": True})
-            _play(bot, messages, link)
+            _play(bot, inbox, link)
     except IllegalAction as error:
         return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
     except BotFailure as error:
@@ -51,9 +52,11 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     return {"type": "finished"}
 
 
-def _play(bot: LoadedBot, messages: Iterator[Json], link: Link) -> None:
+def _play(bot: LoadedBot, inbox: Inbox, link: Link) -> None:
     driver = bot.new_driver()
-    for message in messages:
+    meanwhile = None
+    while True:
+        message, meanwhile = inbox.receive(meanwhile), None
         match message["type"]:
             case "turn":
                 driver.observe(message["observation"])
@@ -67,6 +70,7 @@ def _play(bot: LoadedBot, messages: Iterator[Json], link: Link) -> None:
                 link.send(answer)
             case "result":
                 driver.learn(message["action"], message["result"])
+                meanwhile = getattr(driver, "while_we_wait", None)
             case "start":
                 driver.start(message)
                 for step in message["steps"]:
@@ -76,11 +80,6 @@ def _play(bot: LoadedBot, messages: Iterator[Json], link: Link) -> None:
             case "end":
                 driver.end(message)
                 return
-
-
-def _messages(link: Link) -> Iterator[Json]:
-    while True:
-        yield from link.receive()
 
 
 def main() -> None:

@@ -4,16 +4,19 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 
-from arena_client.driver import IllegalAction, Json, LoadedBot
+from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
 from arena_client.programs import child
 from arena_client.programs.child import Child
 from arena_client.programs.uci_command import EngineCommand, parse_engine_command
 from arena_client.programs.uci_engine import Engine
 from arena_client.programs.uci_game import STOP_AGAIN_SECONDS, SearchRequest, UciGame, is_chess960
 from arena_client.programs.uci_output import SearchOutput
+from arena_client.programs.uci_pondering import Pondering, is_switched_on
+
+_STOP_SECONDS = 5.0
 
 
 def load_engine(text: str, options: Sequence[str]) -> LoadedBot:
@@ -49,15 +52,20 @@ def checked_move(move: str, actions: Sequence[str]) -> str:
 
 class UciDriver:
     _game: UciGame
+    _ponders: bool
 
     def __init__(self, engine: Engine, give_back: Callable[[Engine], None]) -> None:
         self._engine = engine
         self._give_back = give_back
         self.evaluation: Json | None = None
+        self._output = SearchOutput()
+        self._opponent_seconds_left: float | None = None
+        self._pondering: Pondering | None = None
 
     def start(self, message: Json) -> None:
         self._engine.begin_game(chess960=is_chess960(message))
         self._game = UciGame(message, self._engine.setup.limits)
+        self._ponders = is_switched_on(self._engine.setup)
 
     def observe(self, observation: Json) -> None:
         self._game.observe(observation)
@@ -68,18 +76,45 @@ class UciDriver:
         request = self._game.request(seconds_left, opponent_seconds_left)
         asked_at = time.monotonic()
         with self._engine.quoting_last_words():
-            move = self._search(request, seconds_left)
+            output = self._end_pondering(request, seconds_left) or self._search(request, seconds_left)
+        self._output, self.evaluation = output, output.evaluation()
+        self._opponent_seconds_left = opponent_seconds_left
         self._game.record_search(request, seconds_left, time.monotonic() - asked_at)
-        return checked_move(move, actions)
+        return checked_move(output.move or "", actions)
 
     def learn(self, action: str, result: Json) -> None:
         self._game.learn(action)
+        reply = self._output.expected_reply if action == self._output.move else None
+        if (
+            reply
+            and self._ponders
+            and (request := self._game.request_after(reply, self._opponent_seconds_left))
+        ):
+            self._pondering = Pondering(self._engine, request.commands)
 
     def end(self, message: Json) -> None:
+        with suppress(BotFailure):  # The next game replaces it.
+            self._end_pondering(None, _STOP_SECONDS)
         self._engine.end_game()
         self._give_back(self._engine)
 
-    def _search(self, request: SearchRequest, seconds_left: float | None) -> str:
+    def _end_pondering(
+        self, request: SearchRequest | None, seconds_left: float | None
+    ) -> SearchOutput | None:
+        """Let a search of the requested position finish, and return its output. Stop any other."""
+        pondering, self._pondering = self._pondering, None
+        if pondering is None:
+            return None
+        with self._engine.child.on_the_clock(seconds_left):
+            if request and request.commands[0] == pondering.position:
+                self._engine.child.send("ponderhit")
+                with self._stopping_after(request.stop_after):
+                    return pondering.result()
+            with self._stopping_after(0):
+                pondering.result()
+        return None
+
+    def _search(self, request: SearchRequest, seconds_left: float | None) -> SearchOutput:
         wait = partial(self._engine.child.on_the_clock, seconds_left, request.asked_seconds)
         whole_search, each_line = (nullcontext, wait) if request.is_patient else (wait, nullcontext)
         output = SearchOutput()
@@ -90,8 +125,7 @@ class UciDriver:
                 while output.move is None:
                     with each_line():
                         output.read(self._engine.receive())
-        self.evaluation = output.evaluation()
-        return output.move
+        return output
 
     @contextmanager
     def _stopping_after(self, seconds: float | None) -> Iterator[None]:

@@ -27,12 +27,13 @@ class EngineClock:
         self._opponents_increment = increment if opponents_increment is None else opponents_increment
         self._moves = moves
         self._is_white = is_white
-        self._expected: float | None = None
+        self.expected: float | None = None
+        """What its clock will read at its next turn, but for the network's delay."""
         self._delays: deque[float] = deque([0.0], maxlen=9)
 
     def go_arguments(self, own: float, opponents: float, played: int = 0) -> str:
-        if self._expected is not None:
-            self._delays.append(max(0.0, self._expected - own))
+        if self.expected is not None:
+            self._delays.append(max(0.0, self.expected - own))
         sides = [(self._usable(own), self._increment), (opponents, self._opponents_increment)]
         (wtime, winc), (btime, binc) = sides if self._is_white else sides[::-1]
         times = f"wtime {_milliseconds(wtime)} btime {_milliseconds(btime)}"
@@ -45,7 +46,7 @@ class EngineClock:
         return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self._increment, usable / 2)
 
     def record_move(self, had: float, thought: float) -> None:
-        self._expected = had - thought + self._increment
+        self.expected = had - thought + self._increment
 
     def _moves_to_go(self, played: int) -> int:
         return self._moves and self._moves - played % self._moves

@@ -1,5 +1,6 @@
 """One game as a UCI engine is told it. It does no I/O."""
 
+import copy
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -67,6 +68,14 @@ class UciGame:
         is_patient = affordable is None and bool(self._limits)
         asked_seconds = self._limits.get("movetime", 0) / 1000
         return SearchRequest((position, go), search.stop_after, asked_seconds, is_patient)
+
+    def request_after(self, reply: str, opponent_seconds_left: float | None) -> SearchRequest | None:
+        """The next request, should the opponent play that. None with no clock, where no time is gained."""
+        if self._clock is None:
+            return None
+        supposed = copy.deepcopy(self)
+        supposed.observe({"moves": [reply]})
+        return supposed.request(self._clock.expected, opponent_seconds_left)
 
     def record_search(self, request: SearchRequest, seconds_left: float | None, seconds: float) -> None:
         if self._clock and seconds_left is not None:

@@ -6,6 +6,7 @@ from arena_client.driver import Json
 
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})\b")
 _DEPTH = re.compile(r"\sdepth\s+([0-9]{1,9})\b")
+_REPLY = re.compile(r"\sponder\s+([a-h][1-8][a-h][1-8][qrbn]?)\b")
 _LESSER_LINE = re.compile(r"\smultipv\s+(?!1\b)")
 
 
@@ -13,6 +14,7 @@ class SearchOutput:
     def __init__(self) -> None:
         self.move: str | None = None
         """The best move, once the search is over."""
+        self.expected_reply: str | None = None
         self._exact = self._bound = ""
 
     def read(self, line: str) -> None:
@@ -24,6 +26,7 @@ class SearchOutput:
                     self._exact = line
         elif (words := line.split())[:1] == ["bestmove"]:
             self.move = "".join(words[1:2]).lower()
+            self.expected_reply = reply[1] if (reply := _REPLY.search(line)) else None
 
     def evaluation(self) -> Json | None:
         """The last score, as `cp` or `mate` from the engine's own point of view, and its `depth`."""

@@ -13,6 +13,7 @@ class RbcBot(ABC):
 
     A turn calls `opponent_moved`, `sense`, `sensed`, `move` and `moved`, in that order.
     The attributes are set before `start`, and are up to date in every call.
+    Add a method `while_we_wait()` to think on the opponent's time.
     """
 
     board: chess.Board

@@ -1,7 +1,7 @@
 """Plays an `RbcBot`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import chess
 
@@ -61,6 +61,10 @@ class RbcDriver:
         if taken is not None:
             known_board.record_move(board, taken)
         self._bot.moved(notation.parse_move(action), taken, captured)
+
+    @property
+    def while_we_wait(self) -> Callable[[], object] | None:
+        return None if self._sensing else getattr(self._bot, "while_we_wait", None)
 
     def end(self, message: Json) -> None:
         self._bot.end(message["score"], message["reason"])

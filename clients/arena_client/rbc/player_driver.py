@@ -1,7 +1,7 @@
 """Plays a reconchess `Player`, with the calls that reconchess's own loop makes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import chess
 import reconchess
@@ -52,6 +52,11 @@ class PlayerDriver:
         captured = notation.parse_square(result["captured"])
         taken = notation.parse_move(result["taken"])
         self._player.handle_move_result(requested, taken, captured is not None, captured)
+
+    @property
+    def while_we_wait(self) -> Callable[[], object] | None:
+        """reconchess has no such method. StrangeFish and the bots that are built on it do."""
+        return None if self._sensing else getattr(self._player, "while_we_wait", None)
 
     def end(self, message: Json) -> None:
         history = game_history(message, self._names[chess.WHITE], self._names[chess.BLACK])

@@ -13,6 +13,7 @@ class Bot(ABC):
     """The base class of a bot for any game. One instance plays one game. Only `act` is required.
 
     Each action calls `observe`, `act` and `acted`, in that order. The attributes are set before `start`.
+    Add a method `while_we_wait()` to think on the opponent's time.
     """
 
     game: ClassVar[str | None] = None
@@ -45,6 +46,7 @@ class AnyGameDriver:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._observation: Any = None
+        self.while_we_wait = getattr(bot, "while_we_wait", None)
 
     def start(self, message: Json) -> None:
         bot = self._bot

@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import chess
 
@@ -10,7 +11,10 @@ from arena_client.driver import IllegalAction, Json
 
 
 class ChessBot(ABC):
-    """The base class of a chess bot, one instance to a game, with its attributes set before `start`."""
+    """The base class of a chess bot, one instance to a game, with its attributes set before `start`.
+
+    Add a method `while_we_wait(board)` to think on the opponent's time.
+    """
 
     color: chess.Color
     opponent: str
@@ -34,6 +38,7 @@ class ChessDriver:
     def __init__(self, bot: ChessBot) -> None:
         self._bot = bot
         self._board = chess.Board()
+        self.while_we_wait: Callable[[], object] | None = None
 
     def start(self, message: Json) -> None:
         bot = self._bot
@@ -67,6 +72,8 @@ class ChessDriver:
 
     def learn(self, action: str, result: Json) -> None:
         self._board.push(chess.Move.from_uci(action))
+        if think := getattr(self._bot, "while_we_wait", None):
+            self.while_we_wait = partial(think, self._board.copy())
 
     def end(self, message: Json) -> None:
         self._bot.end(message["score"], message["reason"])

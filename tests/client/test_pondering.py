@@ -1,0 +1,137 @@
+"""Thinking on the opponent's time."""
+
+import json
+import shlex
+import socket
+import sys
+import threading
+
+import chess
+import pytest
+from reconchess.bots.random_bot import RandomBot
+
+from arena_client import Bot, ChessBot, RbcBot
+from arena_client.bots.loading import load_bot
+from arena_client.driver import LoadedBot
+from arena_client.processes import game_program
+from arena_client.processes.link import Link
+from arena_client.rbc.driver import RbcDriver
+from arena_client.rbc.player_driver import PlayerDriver
+from arena_client.typed.any_game import AnyGameDriver
+from arena_client.typed.chess import ChessDriver
+from tests import needs
+from tests.client.running import PATIENCE, PUPPET, eventually
+
+START = {
+    "type": "start",
+    "side": "white",
+    "username": "ada",
+    "opponent": {"name": "bo"},
+    "settings": {},
+    "clock": {"seconds": 300, "increment": 2},
+    "steps": [],
+}
+# Passes Stockfish's lines on, and writes down what it is sent.
+EAVESDROPPER = """
+import subprocess, sys
+engine = subprocess.Popen(sys.argv[2], stdin=subprocess.PIPE, text=True, bufsize=1)
+for line in sys.stdin:
+    with open(sys.argv[1], "a") as diary:
+        diary.write(line)
+    engine.stdin.write(line)
+"""
+
+
+def test_a_bot_thinks_between_its_move_and_its_next_turn(connect, puppet, rival, name, tmp_path):
+    bot = tmp_path / "thinker.py"
+    bot.write_text(
+        f"exec(open({str(PUPPET)!r}).read())\nPuppet.while_we_wait = lambda _: call('while_we_wait')"
+    )
+    connect(bot=bot)
+    game = rival.challenge(name)
+    puppet.wait_for("while_we_wait", 3)
+    assert rival.play_out(game)["reason"] == "turn_limit"
+    events = puppet.events_of(puppet.wait_for("end")["pid"])
+    before = {events[at - 1] for at, event in enumerate(events) if event == "while_we_wait"}
+    assert before == {"moved", "while_we_wait"}
+
+
+@pytest.mark.parametrize(("base", "driver"), [(RbcBot, RbcDriver), (RandomBot, PlayerDriver)])
+def test_no_thought_comes_between_sensing_and_moving(base, driver):
+    bot = type("Thinker", (base,), {"move": None, "while_we_wait": lambda _: "thought"})()
+    playing = driver(bot)
+    playing.start(START)
+    playing.observe({"phase": "sense", "moves": [], "captured": None})
+    assert playing.while_we_wait is None
+    playing.observe({"phase": "move"})
+    assert playing.while_we_wait() == "thought"
+
+
+@pytest.mark.parametrize(("base", "driver"), [(ChessBot, ChessDriver), (Bot, AnyGameDriver)])
+def test_a_crash_while_waiting_is_the_bots(base, driver):
+    def think(_, board=None):
+        raise ValueError(f"after {board and board.peek()}")
+
+    bot = type("Thinker", (base,), {"move": None, "act": None, "while_we_wait": think})
+    ours, its = socket.socketpair()
+
+    def play():
+        with pytest.raises(ConnectionError):
+            game_program.play(Link(its), lambda: LoadedBot(None, lambda: driver(bot())))
+
+    player = threading.Thread(target=play)
+    player.start()
+    ours.settimeout(PATIENCE)
+    with ours, ours.makefile("rw", 1) as lines:
+        print(
+            json.dumps(START),
+            json.dumps({"type": "result", "action": "e2e4", "result": {}}),
+            sep="\n",
+            file=lines,
+            flush=True,
+        )
+        replies = [json.loads(lines.readline()) for _ in range(2)]
+    player.join()
+    its.close()
+    assert replies[1]["details"][-1] == f"ValueError: after {'e2e4' if base is ChessBot else None}"
+
+
+@pytest.mark.parametrize("ponders", [True, False])
+def test_stockfish_ponders_if_it_is_told_to(tmp_path, ponders):
+    diary = tmp_path / "heard"
+    command = shlex.join([sys.executable, "-S", "-c", EAVESDROPPER, str(diary), needs.program("stockfish")])
+    bot = load_bot(f"uci:{command}", [f"ponder={ponders}", "go.depth=6", "Hash=1"])
+    driver, board = bot.new_driver(), chess.Board()
+
+    def heard(*commands):
+        return [line for line in diary.read_text().splitlines() if line.startswith(commands)]
+
+    def answer(*moves):
+        for move in moves:
+            board.push_uci(move)
+        driver.observe({"moves": moves})
+        move = driver.choose([move.uci() for move in board.legal_moves], 300, 300)
+        board.push_uci(move)
+        driver.learn(move, {})
+
+    def expected_reply(count):
+        eventually(lambda: len(heard("go ponder")) == count)
+        return heard("position")[-1].split()[-1]
+
+    driver.start(START)
+    answer()
+    if ponders:
+        answer(expected_reply(1))
+        reply = expected_reply(2)
+        answer(next(move.uci() for move in board.legal_moves if move.uci() != reply))
+    driver.end({})
+    # The next game finds no search running, and no best move unread.
+    driver, board = bot.new_driver(), chess.Board()
+    driver.start(START | {"clock": None, "side": "black"})
+    answer("e2e4")
+    driver._engine.quit()
+    commands = [" ".join(line.split()[:2]) for line in heard("go", "ponderhit", "stop")]
+    without_repeats = [each for each, last in zip(commands, [None, *commands], strict=False) if each != last]
+    pondered = ["go ponder", "ponderhit", "go ponder", "stop", "go wtime", "go ponder", "stop"]
+    assert without_repeats == ["go wtime", *(pondered if ponders else []), "go depth"]
+    assert len(heard("uci")) - len(heard("ucinewgame")) == 2  # To try it out, and for both games.
