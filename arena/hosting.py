@@ -56,7 +56,10 @@ class Hosting(Struct, frozen=True):
     submissions_per_day: PositiveCount = 20
     """The submissions that an account may make in 24 hours."""
 
+    @property
+    def limits(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "environment"}
+
     def exceeds(self, other: "Hosting") -> list[str]:
         """The limits that are higher here."""
-        limits = (name for name in self.__struct_fields__ if name != "environment")
-        return [self.key_prefix + name for name in limits if getattr(self, name) > getattr(other, name)]
+        return [self.key_prefix + name for name, most in self.limits.items() if most > other.limits[name]]

@@ -133,5 +133,12 @@ class VersionLocked(Refusal):
         super().__init__("version_locked", message)
 
 
+class NotRemote(Refusal):
+    """A bot tried to connect where only submitted code may play."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("hosted", message)
+
+
 class SetupError(Exception):
     """Something that an admin must put right before the server can start, in one line."""

@@ -77,6 +77,8 @@ def write_file(game: Game, record: Record) -> GameFile:
             for side, action, seconds in record.actions
         ],
     }
+    if any(scheduled.code):
+        log["code"] = {names[side]: scheduled.code[side] for side in SIDES}
     if record.is_void:
         log |= {"winner": None, "reason": "void", "state": "voided"}
     return GameFile(stem + ".json", msgspec.json.encode(log).decode())

@@ -24,6 +24,12 @@ from arena.service.admin.voiding import ResultVoiding
 from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
+from arena.service.hosting.code_access import CodeAccess
+from arena.service.hosting.hand_ins import HandIns
+from arena.service.hosting.intake import SubmissionIntake
+from arena.service.hosting.overview import SubmissionOverview
+from arena.service.hosting.remote_bots import RemoteBotPolicy
+from arena.service.hosting.seat_reports import SeatReports
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.outsiders import Outsiders
 from arena.service.play.challenges import Challenges
@@ -77,7 +83,9 @@ class LeagueService:
         self.submissions = Submissions(context, self.players, stored.submissions)
         self.games.code_of = self.submissions.code_of
         self.scheduler = Scheduler(context, self.players, self.games, pairs, self.has_changed)
-        self.presence = Presence(context, self.players, self.scheduler, self.has_changed)
+        remote = RemoteBotPolicy(context, self.submissions)
+        self.presence = Presence(context, self.players, self.scheduler, remote, self.has_changed)
+        self.submissions.listen(lambda _account: self.presence.dismiss_refused())
         self.statuses = PlayerStatuses(context, self.players, self.scheduler, pairs, self.publisher)
         self.outsiders = Outsiders(context, self.players, self.games, self.scheduler)
         self.clocks = ClockSaver(context, stored.clocks, self.games)
@@ -85,19 +93,22 @@ class LeagueService:
         self.notices = NoticeBoard(context.timekeeper, self.has_changed)
         play = context, self.players, self.games, self.scheduler
         self.tournaments = tournaments = TournamentParts(
-            *play, self.publisher, self.notices, self.has_changed
+            *play, self.publisher, self.notices, self.submissions, self.has_changed
         )
         self.controls = LeagueControls(
             *play, writer.replacements, self.notices, tournaments.controls.check_may_pause_league
         )
         self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         self._sampler = RatingSampler(context)
+        intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
+        self._seat_reports = SeatReports(context, self.games, self.submissions, access)
         parts = (
             *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
             Challenges(context, self.players, self.scheduler),
             self.notices,
-            self.submissions,
+            *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake, access)),
+            SubmissionOverview(context, self.submissions, access, self.controls, tournaments.director),
             GameListing(context, self.games, self.counter, self.publisher),
             Downloads(context, self.games, writer),
             LeagueOverview(context, self.players, self.counter, self.publisher, Leads(self.counter)),
@@ -133,6 +144,7 @@ class LeagueService:
 
     def _use(self, league: League) -> None:
         self.context.league = self.parts[League] = league
+        self.presence.dismiss_refused()
         self._reconsider()
         self.counter.has_news.set()
         self.has_changed.set()
@@ -170,6 +182,7 @@ class LeagueService:
             self._reconsider()
             self.loaded.set()
             nursery.start_soon(self._keep_to_latest_rules)
+            nursery.start_soon(self._seat_reports.keep_swept)
             nursery.start_soon(self.tournaments.notices.keep_told)
             await self._keep_rated()
 

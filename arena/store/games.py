@@ -1,7 +1,8 @@
 """Listing games that have a result, without a scan. These block, so call them in a thread."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import Connection, Engine, Select, select
@@ -20,6 +21,8 @@ class Finished:
     origin: Origin
     reason: str
     """Why it ended, in the referee's word or the reporter's."""
+    code: Mapping[int, str] = field(default_factory=dict)
+    """By position, the SHA-256 of the submission that played each hosted seat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,12 +75,18 @@ def _searches(league: str, wanted: GameFilter) -> list[Select[Any]]:
 
 
 def _read(connection: Connection, league: str, numbers: Collection[int]) -> list[Finished]:
-    query = SCORED_SEATS.add_columns(*GAMES.c["origin", "reason"])
+    query = SCORED_SEATS.add_columns(
+        *GAMES.c["origin", "reason"], SEATS.c.code, SEATS.c.position.label("code_at")
+    )
     rows = connection.execute(query.where(GAMES.c.league == league, GAMES.c.number.in_(numbers))).all()
     endings = {row.number: row for row in rows}
+    code: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for row in rows:
+        if row.code:
+            code[row.number][row.code_at] = row.code
     games = []
     for result in results_in(rows):
         ending = endings[result.number]
         reason = ending.reason if result.source is Source.REFEREED else result.details.finish
-        games.append(Finished(result, Origin(ending.origin), reason))
+        games.append(Finished(result, Origin(ending.origin), reason, code[result.number]))
     return games

@@ -34,6 +34,10 @@ class Submission(NamedTuple):
     def is_open(self) -> bool:
         return self.state in (SubmissionState.CHECKING, SubmissionState.PASSED)
 
+    @property
+    def has_passed(self) -> bool:
+        return self.state in (SubmissionState.PASSED, SubmissionState.ACCEPTED)
+
 
 def read_submissions(connection: Connection, league: str) -> list[Submission]:
     """Each account's are in order."""

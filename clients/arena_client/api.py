@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 from typing import Any, Literal
@@ -25,6 +25,7 @@ _CONNECTION_FAULTS: dict[type[Exception], str] = {
     ConnectionResetError: "Connection reset by peer",
     ConnectionAbortedError: "Connection aborted",
 }
+_TRANSFER = aiohttp.ClientTimeout(total=3600, sock_connect=REPLY_SECONDS)
 
 
 @asynccontextmanager
@@ -61,6 +62,12 @@ class Api:
         reply = await self._call("GET", "leagues")
         with self.expecting_arena():
             return {league["name"]: league["game"] for league in reply["leagues"]}
+
+    async def hosting_leagues(self) -> list[str]:
+        """The names of those that take submissions."""
+        reply = await self._call("GET", "leagues")
+        with self.expecting_arena():
+            return [each["name"] for each in reply["leagues"] if each.get("bots", "remote") != "remote"]
 
     async def league(self, name: str) -> Json:
         reply = await self._call("GET", _league_path(name))
@@ -122,6 +129,33 @@ class Api:
             raise ClientError(f"{self.server} sent something other than the file of game {number}.")
         return disposition.filename, content
 
+    async def submissions(self, league: str) -> Json:
+        reply = await self._call("GET", f"{_league_path(league)}/submissions")
+        with self.expecting_arena():
+            return dict(reply)
+
+    async def submission(self, league: str, number: int) -> Json:
+        reply = await self._call("GET", f"{_league_path(league)}/submissions/{number}")
+        with self.expecting_arena():
+            return dict(reply)
+
+    async def submit(self, league: str, archive: AsyncIterator[bytes], size: int, note: str) -> Json:
+        path = f"{_league_path(league)}/submissions?{urlencode({'note': note}, errors='replace')}"
+        _, content = await self._fetch(
+            "POST", path, more_headers={"Content-Length": str(size)}, data=archive, timeout=_TRANSFER
+        )
+        with self.expecting_arena():
+            return dict(json.loads(content))
+
+    async def restore_submission(self, league: str, number: int) -> Json:
+        reply = await self._call("POST", f"{_league_path(league)}/submissions/{number}/restore", body={})
+        with self.expecting_arena():
+            return dict(reply)
+
+    async def submission_code(self, league: str, number: int) -> bytes:
+        path = f"{_league_path(league)}/submissions/{number}/code"
+        return (await self._fetch("GET", path, timeout=_TRANSFER))[1]
+
     async def open_play_socket(
         self, league: str, credentials: Credentials
     ) -> aiohttp.ClientWebSocketResponse[Any]:
@@ -149,15 +183,23 @@ class Api:
             return json.loads(content)
 
     async def _fetch(
-        self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
+        self,
+        method: str,
+        path: str,
+        credentials: Credentials | None = None,
+        body: Json | None = None,
+        more_headers: Mapping[str, str] | None = None,
+        **options: Any,
     ) -> tuple[aiohttp.ClientResponse, bytes]:
         url, credentials = f"{self.server}/api/v1/{path}", credentials or self._viewer
-        headers = credentials.headers if credentials else {}
+        headers = {**(credentials.headers if credentials else {}), **(more_headers or {})}
         with self._reaching_server():
-            async with self._http.request(method, url, headers=headers, json=body) as response:
+            async with self._http.request(method, url, headers=headers, json=body, **options) as response:
                 if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                     raise ClientError(f"{self._route} is not working just now (HTTP {response.status}).")
                 content = await response.read()
+        if response.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and "json" not in response.content_type:
+            raise ClientError(f"A proxy in front of {self.server} refuses so large an upload. Tell an admin.")
         if response.ok:
             return response, content
         if response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
@@ -12,6 +12,9 @@ import click
 from arena_client.errors import ClientError, Unauthorized
 from arena_client.play.options import Options, Series
 from arena_client.terminal import printable, say, spell_out_unencodable, warn
+
+if TYPE_CHECKING:
+    from arena_client.credentials import Credentials
 
 
 class _Commands(click.Group):
@@ -48,6 +51,9 @@ _saved_username = click.option("--username", metavar="NAME", help="Likewise.")
 _team = click.option("--team", metavar="NAME", help="Act as this team of yours, and not as yourself.")
 _league_to_play = click.option(
     "--league", metavar="NAME", help="Needed only if several leagues play the bot's game."
+)
+_league_to_host = click.option(
+    "--league", metavar="NAME", help="Needed only if several leagues take submissions."
 )
 _league_to_show = click.option("--league", metavar="NAME", help="Only this league.")
 _league_of_tournament = click.option(
@@ -168,6 +174,76 @@ def connect(bot: str, engine_options: tuple[str, ...], **choices: Any) -> None:
     if options.supervised:
         threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
     _play(bot, engine_options, options, use_environment=True)
+
+
+@main.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@_saved_server
+@_saved_username
+@_team
+@_league_to_host
+@click.option("--note", default="", metavar="TEXT", help="What changed, for your list of submissions.")
+@click.option("--check", is_flag=True, help="Only try it on this machine, as the server would. Send nothing.")
+def submit(
+    path: Path,
+    server: str | None,
+    username: str | None,
+    team: str | None,
+    league: str | None,
+    note: str,
+    check: bool,
+) -> None:
+    """Hand in a file, a folder or a zip, for the server to run.
+
+    It waits for the server's check, and exits with 0 only if the submission is accepted. Anything but one
+    Python file needs an arena-bot.toml that says what to run.
+    """
+    import asyncio
+
+    from arena_client import credentials, logins, submitting
+
+    if not check:
+        server, proof = _proof_for(server, username, team)
+        asyncio.run(submitting.submit(server, league, path, note, proof))
+        return
+    from arena_client.sandbox.check import check_here
+
+    game = None
+    if server or league:
+        account = logins.choose_account(server, username) if username or not server else None
+        viewer = account and credentials.at_hand(*account, use_environment=server is not None)
+        game = asyncio.run(submitting.game_of(account[0] if account else str(server), league, viewer))
+    check_here(path, game, say)
+    say("Nothing was sent. Leave out --check to submit it.")
+
+
+@main.command()
+@_saved_server
+@_saved_username
+@_team
+@_league_to_host
+@click.option("--restore", type=click.IntRange(1), metavar="N", help="Go back to it, as a new version.")
+@click.option("--save", type=click.IntRange(1), metavar="N", help="Download it, as submission-N.zip.")
+def submissions(
+    server: str | None,
+    username: str | None,
+    team: str | None,
+    league: str | None,
+    restore: int | None,
+    save: int | None,
+) -> None:
+    """List your submissions, download one, or go back to one."""
+    import asyncio
+
+    from arena_client import submitting
+
+    server, proof = _proof_for(server, username, team)
+    if save:
+        asyncio.run(submitting.save(server, league, save, proof))
+    if restore:
+        asyncio.run(submitting.restore(server, league, restore, proof))
+    if not (save or restore):
+        asyncio.run(submitting.show_history(server, league, proof))
 
 
 @main.command()
@@ -325,6 +401,14 @@ def new(file: Path | None, game: str, language: str | None) -> None:
     from arena_client.new_bot import write_starter
 
     write_starter(file, game, language)
+
+
+def _proof_for(server: str | None, username: str | None, team: str | None) -> tuple[str, "Credentials"]:
+    """The server that is meant, and the credentials for it."""
+    from arena_client import credentials, logins
+
+    account = logins.choose_account(server, username)
+    return account[0], credentials.find(*account, use_environment=server is not None).as_team(team)
 
 
 def _change_entry(

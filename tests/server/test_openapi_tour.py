@@ -18,6 +18,7 @@ from arena.web.api.openapi import document
 from arena.web.http.bridge import in_asyncio
 from tests.server.harness import Arena, eventually
 from tests.server.reporters import enrol
+from tests.server.submission_kit import zipped
 
 PATIENT = {"games_to_list": 1, "rush_games": 1, "clock": "none", "take_seconds": 9999, "ready_seconds": 9999}
 LEAGUES = {
@@ -26,7 +27,7 @@ LEAGUES = {
     "opleague": {"rules": "opleague", "games_to_list": 1},
     "heroes": {"rules": "heroes", "games_to_list": 1, "faction_wins": 1},
     "nelfe": {"rules": "nelfe", "ranked_games": {"Pong": "sports"}},
-    "club": {"members": "code"},
+    "club": {"members": "code", "bots": "both"},
 }
 RESULTS = b"played_at,player1,player2,result\n2025-03-01 10:00,bob,newcomer,1-0\n"
 OPERATIONS = {
@@ -155,6 +156,7 @@ async def tour(api):
     await _tournaments(api, ann, boss)
     await _administered(api, boss)
     await _members(api, boss, ann)
+    await _submissions(api, boss, ann)
     for league in (name for name in LEAGUES if name != "club"):
         await _published(api, league, ann, boss)
     await api("getServerLog", boss, before=1000)
@@ -322,6 +324,18 @@ async def _members(api, boss, ann):
     await api("appointLeagueAdmin", boss, {"username": "ann"}, league="club")
     await api("dismissLeagueAdmin", boss, {"username": "ann"}, league="club")
     assert (await api("getMembers", boss, league="club"))["usernames"] == ["ann", "owls"]
+
+
+async def _submissions(api, boss, ann):
+    await api("submitBot", ann, b"# one", league="club", filename="bot.py", note="First")
+    await api("restoreSubmission", ann, league="club", number=1)
+    await api("submitHandIns", boss, zipped({"ann.py": "# two", "nobody.py": ""}), league="club")
+    await api("listSubmissions", ann, league="club")
+    await api("getSubmission", ann, league="club", number=1)
+    await api("downloadSubmission", ann, league="club", number=1)
+    await api("listSubmitters", boss, league="club")
+    await api("downloadFinalCode", boss, league="club")
+    await api("getSeatReports", ann, league="rbc", number=1)
 
 
 async def test_every_operation_answers_as_the_document_says(database, nursery):

@@ -87,10 +87,13 @@ TABLE = [
         api.play: play
         api.reports: open_match report_match confirm_match contest_match withdraw_match
         api.reports: list_awaiting attach_replay
+        api.submissions: list_submissions submit_bot get_submission download_submission restore_submission
+        api.submissions: get_seat_reports
         api.tournaments: sign_up leave_tournament
         pages.play: play_page
         pages.reports.matches: report_page submit awaiting answer
         pages.reports.results: upload_replay
+        pages.submissions: submissions_page submit submission_page restore download
         pages.tournaments.tournament: change_entry
     """),
     (ADMINS, """
@@ -98,6 +101,7 @@ TABLE = [
         api.admin.league_settings: get_settings change_settings archive reopen
         api.admin.player_voiding: preview_void_player void_player
         api.admin.results: settle_result void_results end_season import_results
+        api.admin.submissions: list_submitters submit_hand_ins download_final_code
         api.admin.tournaments: register_tournament name_winners
         api.members: get_members add_members remove_members replace_league_code
         api.tournaments: preview_tournament schedule_tournament withdraw_entrant export_tournament
@@ -105,6 +109,7 @@ TABLE = [
         pages.admin.league: league_admin old_address submit
         pages.admin.league_settings: league_settings change_settings set_archived
         pages.admin.player_voiding: preview submit
+        pages.admin.submissions: submitters_page hand_in history_page submission_page download
         pages.admin.tournaments: new_tournament schedule manage control
         pages.members: members_page change_members
     """),

@@ -1,6 +1,16 @@
 """`arena admin`. Importing a feature's module adds its commands to the group."""
 
-from arena.cli.admin import accounts, cheating, league, league_settings, members, results, roster, tournaments
+from arena.cli.admin import (
+    accounts,
+    cheating,
+    league,
+    league_settings,
+    members,
+    results,
+    roster,
+    submissions,
+    tournaments,
+)
 from arena.cli.admin.command import admin
 
 __all__ = [
@@ -12,5 +22,6 @@ __all__ = [
     "members",
     "results",
     "roster",
+    "submissions",
     "tournaments",
 ]

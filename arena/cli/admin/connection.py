@@ -1,6 +1,7 @@
 """Reaching the running server as an admin, or starting a private one for the moment."""
 
 import logging
+import shutil
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -78,11 +79,18 @@ class Api:
         except UnicodeEncodeError as error:
             raise SetupError(_NOT_TEXT) from error
 
-    def call(self, method: str, path: str, body: bytes | None) -> Any:
-        """The reply, decoded if it is JSON and otherwise as bytes. A refusal raises SetupError."""
+    def call(
+        self, method: str, path: str, body: bytes | IO[bytes] | None, sink: IO[bytes] | None = None
+    ) -> Any:
+        """The reply, decoded if it is JSON and otherwise as bytes. A refusal raises SetupError.
+
+        With a `sink`, the reply is written there instead.
+        """
         request = Request(self.url + path, body, {"Authorization": f"Bearer {self._secret}"}, method=method)
         try:
             with build_opener(ProxyHandler({})).open(request) as response:
+                if sink:
+                    return shutil.copyfileobj(response, sink)
                 is_json = response.headers.get_content_type() == "application/json"
                 return msgspec.json.decode(response.read()) if is_json else response.read()
         except HTTPError as error:

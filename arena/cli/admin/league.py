@@ -89,6 +89,8 @@ def export(api: "Api", league: str, tournament: str | None) -> None:
     click.echo(content, nl=False)
     # Each row has the count, and whoever has a game left has a row.
     first = next(csv.DictReader(io.StringIO(content.decode())), None)
+    if first and (left := int(first.get("checks_left", 0))):
+        warn(f"These are not final: {left} of the submissions from before the deadline may yet be accepted.")
     if first and (left := int(first["games_left"])):
         games = "1 game is" if left == 1 else f"{left:,} games are"
         warn(f"Not final: {games} left from before the deadline. Export again when none is.")

@@ -99,6 +99,7 @@ def _tags(record: Record) -> dict[str, str]:
         **_clock_tags(record),
         "Termination": _TERMINATIONS.get(ending.reason, "normal"),
     }
+    tags |= {f"{side}Code": code for side, code in zip(("White", "Black"), game.code, strict=True) if code}
     return tags | _VOID_TAGS if record.is_void else tags
 
 

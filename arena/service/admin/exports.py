@@ -37,7 +37,13 @@ def standings_csv(frozen: FrozenStandings) -> str:
         why_not = "no games" if student.has_joined else "never joined"
         rows.append({**who, "games": 0, "team": student.team, **_verdict(why_not), **about_student(student)})
     common = {"deadline": as_iso(frozen.deadline), "games_left": frozen.games_left}
-    return write_csv(_STANDINGS, (row | common for row in rows))
+    if frozen.submissions:
+        common["checks_left"] = frozen.checks_left
+        code = {(each.account.name, each.version): each.sha256 for each in frozen.submissions if each.version}
+        for row in rows:
+            row["code"] = code.get((row["username"], row.get("versions_tried") or 0))
+    columns = (*_STANDINGS, "code", "checks_left") if frozen.submissions else _STANDINGS
+    return write_csv(columns, (row | common for row in rows))
 
 
 def links_csv(links: Iterable[Link], site: str) -> str:

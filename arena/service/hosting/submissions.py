@@ -1,14 +1,16 @@
 """Takes each submission from its receipt, through its check, to a version of its bot."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
+from typing import Protocol
 
 import structlog
 import trio
 from msgspec import Struct
 
-from arena.model import Account, Entrant, Kind, Side
+from arena.model import Account, Entrant, Kind, Refusal, Side
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
 from arena.service.play.players import Players
@@ -17,7 +19,7 @@ from arena.store.seat_reports import SeatReport as SeatReport
 from arena.store.seat_reports import save_report
 from arena.store.submissions import Submission as Submission
 from arena.store.submissions import SubmissionState as SubmissionState
-from arena.store.submissions import add_submission, save_outcome
+from arena.store.submissions import add_submission, read_output, save_outcome
 
 log = structlog.get_logger()
 
@@ -30,14 +32,26 @@ class BotEnvironment(Struct, frozen=True):
     """Each package's version, by its name."""
 
 
+class CodeLocks(Protocol):
+    """What submissions ask of the league's tournaments."""
+
+    def why_code_locked(self, account: Account) -> str | None:
+        """Why the account's bot must keep its code for now."""
+
+    def is_too_late(self, received_at: float) -> bool:
+        """Whether a tournament that has yet to lock its entrants must not get what came then."""
+
+
 class Submissions:
     """An account's submissions become versions in the order of their receipt, whenever their checks end."""
+
+    locks: CodeLocks
+    """Set before any check ends."""
 
     def __init__(self, context: LeagueContext, players: Players, stored: Iterable[Submission]) -> None:
         self.environment: BotEnvironment | None = None
         """Set when a runner reports it."""
-        self.is_held: Callable[[Submission], bool] = lambda _submission: False
-        """Whether a tournament keeps it from becoming a version for now."""
+        self._receiving: list[float] = []
         self._context = context
         self._players = players
         self._listeners: list[Callable[[Account], None]] = []
@@ -55,6 +69,53 @@ class Submissions:
         """Those that wait for a check or are in one, the oldest first."""
         waiting = (each for each in self._open.values() if each.state is SubmissionState.CHECKING)
         return sorted(waiting, key=lambda each: each.received_at)
+
+    @property
+    def accounts(self) -> Collection[Account]:
+        """Those that have ever submitted."""
+        return self._histories.keys()
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._histories) or self._context.league.bots.takes_submissions
+
+    def is_checking(self, moment: float) -> bool:
+        """Whether anything that came by then has yet to pass or fail."""
+        times = [*self._receiving, *(each.received_at for each in self.waiting())]
+        return self._context.league.bots.takes_submissions and any(at <= moment for at in times)
+
+    @contextmanager
+    def receiving(self, account: Account) -> Iterator[float]:
+        """Gives the time of receipt for a submission that is still to be stored and added."""
+        self._receiving.append(at := self._context.timekeeper.now())
+        try:
+            yield at
+        finally:
+            self._receiving.remove(at)
+            self.tell_listeners(account)
+
+    def find(self, account: Account, number: int) -> Submission:
+        if not 1 <= number <= len(history := self.history(account)):
+            raise Refusal("not_found", f"{account.name} has no submission {number} in this league.")
+        return history[number - 1]
+
+    def why_locked(self, account: Account) -> str | None:
+        return self.locks.why_code_locked(account)
+
+    def waits_for(self, submission: Submission) -> str | None:
+        """Why it is neither accepted nor rejected yet."""
+        if submission.state is SubmissionState.CHECKING:
+            return "It is being checked, or waits for a runner to check it."
+        if submission.state is not SubmissionState.PASSED:
+            return None
+        if self._is_held(submission):
+            return "It passed, and becomes a version once no tournament locks this bot's code."
+        return "It passed, and becomes a version once the submission before it has been checked."
+
+    async def output(self, submission: Submission) -> str:
+        """Of its check."""
+        await self._context.journal.flushed()
+        return await self._context.read(read_output, submission)
 
     def history(self, account: Account) -> Sequence[Submission]:
         return self._histories.get(account, ())
@@ -98,11 +159,15 @@ class Submissions:
         self._promote(account)
         self.tell_listeners(account)
 
+    def releasable(self) -> list[Account]:
+        """Those whose next submission has passed, and is no longer held by a tournament."""
+        firsts = {each.account: each for each in reversed(self._open.values())}.values()
+        return [each.account for each in firsts if each.has_passed and not self._is_held(each)]
+
     def release_held(self) -> None:
-        """Make versions of those that a tournament no longer holds."""
-        for account in {each.account for each in self._open.values() if each.state is SubmissionState.PASSED}:
-            if self._promote(account):
-                self.tell_listeners(account)
+        for account in self.releasable():
+            self._promote(account)
+            self.tell_listeners(account)
 
     def tell_listeners(self, account: Account) -> None:
         for listener in self._listeners:
@@ -128,17 +193,18 @@ class Submissions:
             lambda each: save_report(each, league, number, side, now, report)
         )
 
-    def _promote(self, account: Account) -> bool:
+    def _is_held(self, submission: Submission) -> bool:
+        return self.locks.is_too_late(submission.received_at) or bool(self.why_locked(submission.account))
+
+    def _promote(self, account: Account) -> None:
         player = self._players.player(account, Kind.BOT)
-        before = player.version
         for submission in [each for each in self.history(account) if each.is_open]:
-            if submission.state is SubmissionState.CHECKING or self.is_held(submission):
+            if submission.state is SubmissionState.CHECKING or self._is_held(submission):
                 break
             player.version += 1
             self._save(submission._replace(state=SubmissionState.ACCEPTED, version=player.version))
             # Dated by its receipt, so that a slow check cannot make it late for a deadline.
             self._players.save(player, version_at=submission.received_at)
-        return player.version != before
 
     def _save(self, submission: Submission, output: str | None = None) -> None:
         self._keep(submission)

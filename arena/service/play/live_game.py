@@ -63,7 +63,9 @@ class LiveGame:
         return not self._unwritten
 
     def side_of(self, account: Account) -> Side | None:
-        return next((side for side in SIDES if self.entrant(side).account == account), None)
+        """The side that the account's own clients play, which a hosted one never is."""
+        own = (side for side in SIDES if self.entrant(side).account == account)
+        return next((side for side in own if not self.scheduled.code[side]), None)
 
     def entrant(self, side: Side) -> Entrant:
         return self.scheduled.entrants[side]

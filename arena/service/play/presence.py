@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from arena.model import MAX_SLOTS, Kind, Refusal, VersionLocked
 from arena.service.context import LeagueContext
+from arena.service.hosting.remote_bots import RemoteBotPolicy
 from arena.service.play.players import Client, Player, Players, Rejection, Slot
 from arena.service.play.scheduler import Scheduler
 from arena.service.timekeeper import Alarm, Flag
@@ -21,13 +22,19 @@ class _Polling:
 
 class Presence:
     def __init__(
-        self, context: LeagueContext, players: Players, scheduler: Scheduler, has_changed: Flag
+        self,
+        context: LeagueContext,
+        players: Players,
+        scheduler: Scheduler,
+        remote: RemoteBotPolicy,
+        has_changed: Flag,
     ) -> None:
         self._context = context
         self._timekeeper = context.timekeeper
         self._journal = context.journal
         self._players = players
         self._scheduler = scheduler
+        self._remote = remote
         self._has_changed = has_changed
         self._polling: dict[Player, _Polling] = {}
 
@@ -42,13 +49,39 @@ class Presence:
     def note_rejection(self, player: Player, request: str, refusal: Refusal) -> None:
         player.last_rejection = Rejection(self._timekeeper.now(), request, str(refusal))
 
+    def admit(self, player: Player) -> None:
+        """Call it before a client gets new games, which must never be played as a submission's version."""
+        self._remote.check(player)
+        if self._remote.was_hosted(player):
+            self._check_not_locked(player)
+            player.version += 1
+            self._changed(player)
+
+    def dismiss_refused(self) -> None:
+        """Let the clients of bots that are now hosted, or must be, finish their games and get no more."""
+        for player in list(self._players):
+            taking = [socket for socket in player.sockets if socket.max_games]
+            if (taking or player.is_polling) and self._remote.why_refused(player):
+                player.is_polling = player.poller.ranked = False
+                for socket in taking:
+                    socket.ranked, socket.max_games = False, 0
+                    assert socket.connection
+                    socket.connection.replaced()
+                self._changed(player)
+
     # Clients on a socket
 
     def announce(self, player: Player, client: Client, *, new_version: bool, note: str | None = None) -> None:
         """Begin to connect a client, with what must be on disk before it is welcomed."""
         is_anew = client.since is None
         if new_version and is_anew:
+            self._remote.check(player, new_version=True)
             self._check_not_locked(player)
+        elif player.slots and not is_anew and self._remote.why_refused(player):
+            # It comes back only to finish the games of an earlier version.
+            client.ranked, client.max_games = False, 0
+        else:
+            self.admit(player)
         # Later than every earlier client's, even if the system's clock has been set back.
         latest = max(self._timekeeper.now(), math.nextafter(player.latest_since, math.inf))
         client.since = latest if client.since is None else min(client.since, latest)
@@ -76,6 +109,8 @@ class Presence:
         self._changed(player)
 
     def set_mode(self, player: Player, client: Client, *, ranked: bool, max_games: int) -> None:
+        if ranked or max_games:
+            self.admit(player)
         client.ranked, client.max_games = ranked, max_games
         if ranked:
             self._enter_ranked(player, is_anew=False)
@@ -110,6 +145,7 @@ class Presence:
 
     def poll(self, player: Player) -> list[Slot]:
         """Keeps the player present, and returns the games that it has yet to get ready for."""
+        self.admit(player)
         polling = self._polling_of(player)
         polling.slots_are_fresh = False
         polling.absent.set_after(self._context.league.schedule.presence_seconds)
@@ -146,6 +182,7 @@ class Presence:
 
     def set_ranked(self, player: Player, *, ranked: bool) -> None:
         """Most clients say this before they declare their slots, so the last client's must not be used."""
+        self.admit(player)
         if not self._polling_of(player).slots_are_fresh or player.poller.ranked > ranked:
             player.poller.max_games = 1
         player.poller.ranked = ranked
@@ -154,6 +191,7 @@ class Presence:
         self._changed(player)
 
     def start_version(self, player: Player) -> None:
+        self._remote.check(player, new_version=True)
         self._check_not_locked(player)
         if not self._polling_of(player).slots_are_fresh:
             player.poller.max_games = 1

@@ -3,7 +3,7 @@
 Nothing is saved at the deadline. They are worked out from the results, so the server need not have been up.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ from arena.store.facts import read_facts
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
 from arena.store.results import counts_without
 from arena.store.roster import Student
+from arena.store.submissions import Submission, read_submissions
 from arena.store.teams import read_ties
 
 NOT_A_MEMBER = "not a member"
@@ -64,6 +65,13 @@ class FrozenStandings(NamedTuple):
     """Those that were in time but have no result yet, or none that is agreed. Each may change the places."""
     suspended: frozenset[int]
     """The ids of the accounts that are suspended today."""
+    submissions: Sequence[Submission] = ()
+    """Those that had been received by the deadline."""
+
+    @property
+    def checks_left(self) -> int:
+        """The submissions that were in time, and may yet become their bots' last versions."""
+        return sum(each.is_open for each in self.submissions)
 
 
 def freeze(
@@ -71,6 +79,8 @@ def freeze(
 ) -> FrozenStandings:
     """The standings as of the deadline, less any results numbered in `without`. Blocks on the database."""
     # Read first, so that a game which ends meanwhile is either counted or said to be left.
+    with engine.connect() as connection:
+        in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
     left = games_left(engine, league.name, deadline)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
@@ -109,7 +119,7 @@ def freeze(
     placed = {row.entrant.account for row in rows[0] if barred[row.entrant.account] != NOT_A_MEMBER}
     placed |= {person for account in placed for person in census.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
-    return FrozenStandings(deadline, tables, absent, len(left), suspended)
+    return FrozenStandings(deadline, tables, absent, len(left), suspended, in_time)
 
 
 def _bar(league: League, account: Account, census: Census, suspended: frozenset[int]) -> str:

@@ -10,9 +10,10 @@ import structlog
 import trio
 from msgspec.structs import replace
 
-from arena.model import Account, Refusal, SetupError
+from arena.model import Account, Kind, Refusal, SetupError
 from arena.service.admin import self_dealing
 from arena.service.context import LeagueContext
+from arena.service.hosting.submissions import Submissions
 from arena.service.node.league_builder import LeagueBuilder
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -33,7 +34,7 @@ _STALL_SECONDS = 1.5
 
 
 class TournamentDirector:
-    """To the scheduler it is the `FirstClaim` on slots."""
+    """To the scheduler it is the `FirstClaim` on slots, and to submissions their `CodeLocks`."""
 
     def __init__(
         self,
@@ -42,6 +43,7 @@ class TournamentDirector:
         games: LiveGames,
         scheduler: Scheduler,
         entry: TournamentEntry,
+        submissions: Submissions,
         has_changed: Flag,
     ) -> None:
         self.turn = trio.Lock()
@@ -56,6 +58,10 @@ class TournamentDirector:
         self._games = games
         self._scheduler = scheduler
         self._entry = entry
+        self._submissions = submissions
+        self._due_since: dict[LiveTournament, float] = {}
+        """When each fell due that waits to start. The submissions that had come by then count."""
+        self._is_running = False
         self.has_changed = has_changed
         self._tournaments: dict[str, LiveTournament] = {}
         self._cleanup = ExitStack()
@@ -166,13 +172,30 @@ class TournamentDirector:
 
     def why_locked(self, player: Player) -> str | None:
         """A bot with no version yet may start its first, which is the one that it is entered with."""
-        for tournament in self.plays if player.version else ():
-            seed = tournament.seeds.get((player.account, player.kind))
+        if player.version and (tournament := self._locking(player.account, player.kind)):
+            is_hosted = self._submissions.behind(player.entrant)
+            return (
+                f"Version {player.version} of {player.account.name} is locked until its last game in the"
+                f" tournament {tournament.record.name}."
+            ) + ("" if is_hosted else " Connect it again, and not as a new version.")
+        return None
+
+    def why_code_locked(self, account: Account) -> str | None:
+        if tournament := self._locking(account, Kind.BOT):
+            return (
+                f"The bot of {account.name} is locked until its last game in the tournament"
+                f" {tournament.record.name}. Submit again after that."
+            )
+        return None
+
+    def is_too_late(self, received_at: float) -> bool:
+        return not self._is_running or any(since < received_at for since in self._due_since.values())
+
+    def _locking(self, account: Account, kind: Kind) -> LiveTournament | None:
+        for tournament in self.plays:
+            seed = tournament.seeds.get((account, kind))
             if seed is not None and tournament.history and tournament.history.may_yet_play(seed):
-                return (
-                    f"Version {player.version} of {player.account.name} is locked until its last game in the"
-                    f" tournament {tournament.record.name}. Connect it again, and not as a new version."
-                )
+                return tournament
         return None
 
     # The scheduler's questions
@@ -190,7 +213,8 @@ class TournamentDirector:
                     other.look_at(moved)
                 changed += moved
                 self._finish_if_over(tournament)
-        if any(map(self._work_for, self)):
+        self._note_those_due()
+        if any(map(self._work_for, self)) or self._submissions.releasable():
             self._has_work.set()
         self._alarm.set(self._next_change())
         return changed
@@ -204,6 +228,8 @@ class TournamentDirector:
             play.attendance.excuse(0, self._reconnect_until)
         loaded_at = self._context.timekeeper.now()
         self._overdue = {each for each in self if each.is_upcoming and each.record.starts_at <= loaded_at}
+        self._is_running = True
+        self._submissions.listen(self._follow_checks)
         with self._cleanup:
             self._scheduler.consider()
             task_status.started()
@@ -219,10 +245,30 @@ class TournamentDirector:
     async def catch_up(self) -> None:
         """Start the tournaments that are due, and plan the rounds that are awaited."""
         async with self.turn:
+            self._note_those_due()
             for tournament in list(self):
                 while work := self._work_for(tournament):
                     await work()
                     self.changed(tournament)
+            self._submissions.release_held()
+
+    def _follow_checks(self, _account: Account) -> None:
+        if self._due_since:
+            self._has_work.set()
+
+    def _note_those_due(self) -> None:
+        now, before, self._due_since = self._context.timekeeper.now(), self._due_since, {}
+        is_closed = self._scheduler.is_paused or self._context.league.why_closed(now)
+        for tournament in self if self._is_running and not is_closed else ():
+            record = tournament.record
+            if not tournament.is_upcoming or record.is_paused or now < record.starts_at:
+                continue
+            qualifier = self.qualifier_of(record)
+            if qualifier is None or qualifier.record.state is TournamentState.FINISHED:
+                planned = max(record.starts_at, (qualifier and qualifier.record.ended_at) or 0)
+                self._due_since[tournament] = before.get(
+                    tournament, planned if tournament in self._overdue else now
+                )
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
         record, history = tournament.record, tournament.history
@@ -236,8 +282,9 @@ class TournamentDirector:
             return partial(self._give_up, tournament, f"Its qualifier {record.plan.qualifier} was cancelled.")
         if tournament.is_time_up:
             return partial(self._give_up, tournament, "Its time to finish by came before it could start.")
-        is_due = record.starts_at <= self._context.timekeeper.now() and state is TournamentState.FINISHED
-        return partial(self._start, tournament) if is_due and self._is_open and not record.is_paused else None
+        since = self._due_since.get(tournament)
+        is_due = since is not None and not self._submissions.is_checking(since)
+        return partial(self._start, tournament) if is_due and self._is_open else None
 
     async def _start(self, tournament: LiveTournament) -> None:
         record, lot = tournament.record, secrets.randbits(30)

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from arena.accounts.fields import is_the_servers
+from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
@@ -15,10 +17,13 @@ from arena.tournaments import TournamentTerms, draw_seeds, game_count
 
 
 class TournamentEntry:
-    def __init__(self, players: Players, scheduler: Scheduler, publisher: StandingsPublisher) -> None:
+    def __init__(
+        self, players: Players, scheduler: Scheduler, publisher: StandingsPublisher, submissions: Submissions
+    ) -> None:
         self._players = players
         self._scheduler = scheduler
         self._publisher = publisher
+        self._submissions = submissions
 
     def check(self, plan: TournamentPlan, entrant: Entrant, others: Iterable[Entrant]) -> None:
         if why := self._why_not(plan, entrant, {other.account for other in others}):
@@ -37,10 +42,10 @@ class TournamentEntry:
 
     async def left_out(self, record: TournamentRecord, qualifier: LiveTournament | None) -> tuple[str, ...]:
         """For each that has a place in the field but cannot take it, a sentence that names it."""
-        return tuple((await self._sift(record, qualifier))[1])
+        return tuple((await self._sift(record, qualifier, is_draw=True))[1])
 
     async def _sift(
-        self, record: TournamentRecord, qualifier: LiveTournament | None
+        self, record: TournamentRecord, qualifier: LiveTournament | None, *, is_draw: bool = False
     ) -> tuple[list[Entrant], list[str]]:
         plan = record.plan
         if plan.top is None:
@@ -56,7 +61,9 @@ class TournamentEntry:
                 break
             if entrant.account.id in record.barred or (entrant.kind is Kind.HUMAN and not plan.humans):
                 continue
-            if why := self._why_not(plan, entrant, accounts):
+            if why := self._why_not(plan, entrant, accounts) or (
+                self._why_no_code(entrant) if is_draw else ""
+            ):
                 reasons.append(why)
             else:
                 chosen.append(entrant)
@@ -68,7 +75,8 @@ class TournamentEntry:
         self, record: TournamentRecord, qualifier: LiveTournament | None, lot: int
     ) -> tuple[tuple[Entrant, ...], TournamentTerms]:
         """The entrants by seed, with their versions, and the terms. Refuses if they cannot work."""
-        plan, field = record.plan, {each.account.id: each for each in await self.field(record, qualifier)}
+        chosen, _ = await self._sift(record, qualifier, is_draw=True)
+        plan, field = record.plan, {each.account.id: each for each in chosen}
         merits: dict[int, float | None] = {key: self._rating(entrant) for key, entrant in field.items()}
         if qualifier:
             places = {entrant.account.id: rank for rank, entrant in await _finishers(qualifier)}
@@ -92,6 +100,18 @@ class TournamentEntry:
             return f"{account.name} can enter only once."
         if tied := self._scheduler.ties[account] & others:
             return f"{account.name} shares a person with {min(tied).name}, and only one of them can enter."
+        return ""
+
+    def _why_no_code(self, entrant: Entrant) -> str:
+        """Where bots cannot connect, one with no code at the start could never play."""
+        account, is_needed = entrant.account, self._publisher.league.bots is BotPlace.HOSTED
+        if (
+            is_needed
+            and entrant.kind is Kind.BOT
+            and _can_win(entrant)
+            and not self._submissions.current(account)
+        ):
+            return f"{account.name} has no working submission."
         return ""
 
     def _ladder(self) -> list[tuple[int, Entrant]]:

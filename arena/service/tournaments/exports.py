@@ -55,14 +55,16 @@ class TournamentExports:
                 ]
                 people = about_team(account.name, known)
             placed |= {account, *(members or ())}
-            rows += [_figures(standing) | person for person in people]
+            figures = _figures(standing) | {"code": status.entrants[standing.seed].code}
+            rows += [figures | person for person in people]
         for student in students:
             if student.account not in placed:
                 who = {"username": student.account and student.account.name, "team": student.team, "games": 0}
                 rows.append(who | about_student(student))
         common = {"tournament": record.name, "state": str(status.state), "games_left": status.games_left}
         tiebreaks = [f"tiebreak_{each}" for each in status.standings[0].tiebreaks]
-        return write_csv([*_COLUMNS, *tiebreaks], (row | common for row in rows))
+        code = ["code"] if any(each.code for each in status.entrants) else []
+        return write_csv([*_COLUMNS, *tiebreaks, *code], (row | common for row in rows))
 
     def namer(self) -> Callable[[int], str]:
         """Names the tournament in which a game counts, if any. It is safe in a thread."""

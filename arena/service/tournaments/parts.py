@@ -1,6 +1,7 @@
 """Puts the parts of a league's tournaments together."""
 
 from arena.service.context import LeagueContext
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
@@ -26,12 +27,15 @@ class TournamentParts:
         scheduler: Scheduler,
         publisher: StandingsPublisher,
         board: NoticeBoard,
+        submissions: Submissions,
         has_changed: Flag,
     ) -> None:
-        entry = TournamentEntry(players, scheduler, publisher)
-        self.director = director = TournamentDirector(context, players, games, scheduler, entry, has_changed)
+        entry = TournamentEntry(players, scheduler, publisher, submissions)
+        self.director = director = TournamentDirector(
+            context, players, games, scheduler, entry, submissions, has_changed
+        )
         self.notices = TournamentNotices(context, director, board)
-        queries = TournamentQueries(context, director, entry, players, scheduler, publisher)
+        queries = TournamentQueries(context, director, entry, players, scheduler, publisher, submissions)
         scheduling = TournamentScheduling(context, director, entry, players, queries)
         self.controls = TournamentControls(context, director, entry, scheduling, queries)
         self.public = (
@@ -42,5 +46,6 @@ class TournamentParts:
         )
         """What the web layer may ask for."""
         scheduler.first_claim = director
+        submissions.locks = director
         games.on_stall = director.stall
         board.tournament_line = self.notices.line_for

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.referee import Timing
 from arena.service.context import LeagueContext
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
@@ -39,12 +40,14 @@ class TournamentQueries:
         players: Players,
         scheduler: Scheduler,
         publisher: StandingsPublisher,
+        submissions: Submissions,
     ) -> None:
         self.spectators = publisher.spectators
         """Each is called when anything in a view may have changed."""
         self._context = context
         self._director = director
         self._entry = entry
+        self._submissions = submissions
         self._players = players
         self._scheduler = scheduler
         self._pace: tuple[float, float | None] = 0, None
@@ -173,15 +176,17 @@ class TournamentQueries:
         for seed, entrant in enumerate(entrants):
             player = self._players.behind(entrant)
             forfeits_at = play.attendance.forfeits_at(seed) if play else None
+            entered = entrant if tournament.history else player.entrant
             shown.append(
                 TournamentEntrant(
                     seed,
                     entrant.account.name,
                     entrant.kind,
-                    entrant.version if tournament.history else player.version,
+                    entered.version,
                     player.is_online,
                     seed in tournament.record.withdrawn,
                     None if forfeits_at is None else max(0, forfeits_at - now),
+                    self._submissions.code_of(entered),
                 )
             )
         return shown

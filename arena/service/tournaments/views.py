@@ -48,6 +48,8 @@ class TournamentEntrant(Struct):
     withdrawn: bool
     forfeits_in: float | None
     """The seconds that it has left to come back, if only its games remain."""
+    code: str | None = None
+    """If it is hosted, the SHA-256 of its code, which is locked from the start."""
 
 
 class TournamentStanding(Struct, kw_only=True):

@@ -14,10 +14,11 @@ from aiohttp import web
 
 from arena.games import Game, WithFileFormat
 from arena.league import League
-from arena.model import Kind, Refusal
+from arena.model import SIDES, Kind, Refusal
 from arena.ratings import Finish, Seat, Source, State
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import DownloadPacer, Downloads
+from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
 from arena.times import as_iso
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
@@ -36,7 +37,7 @@ _FILES_PER_STEP = 4
 _GZIP = 16 + zlib.MAX_WBITS
 _COLUMNS = (
     "number,played_at,player1,player2,result,bot1,bot2,version1,version2,faction1,faction2,"
-    "category,tournament,game,genre,official,practice,replay,ending,players,reason,source,state\r\n"
+    "category,tournament,game,genre,official,practice,replay,ending,players,reason,source,state"
 )
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 # A results file has no column for the state, and must not count what the league does not.
@@ -77,20 +78,25 @@ def has_one_file(game: Game) -> bool:
 
 
 @routes.get(LEAGUE_API + "/results.csv", streams=True, needs_past=False)
-async def download_results_csv(request: web.Request, parts: DownloadParts, query: DownloadQuery) -> Csv:
+async def download_results_csv(
+    request: web.Request, parts: DownloadParts, query: DownloadQuery, submissions: Submissions
+) -> Csv:
     """All results, oldest first."""
 
     tournament_of = parts.tournaments.namer()
+    with_code = SIDES if submissions.is_used else ()
+    head = _COLUMNS + "".join(f",code{side + 1}" for side in with_code) + "\r\n"
 
     def write(games: list[Finished]) -> bytes:
         text = io.StringIO()
         for game in games:
             # A tournament's games count in its own file. Among the ladder's they must not.
             is_rated = game.origin.is_rated or query.tournament is not None
-            csv.writer(text).writerow(_csv_row(game, tournament_of(game.result.number), is_rated=is_rated))
+            row = _csv_row(game, tournament_of(game.result.number), is_rated=is_rated)
+            csv.writer(text).writerow([*row, *(game.code.get(side, "") for side in with_code)])
         return text.getvalue().encode()
 
-    form = _Format("results.csv", "text/csv; charset=utf-8", _RESULTS_PER_STEP, write, _COLUMNS.encode())
+    form = _Format("results.csv", "text/csv; charset=utf-8", _RESULTS_PER_STEP, write, head.encode())
     return await _send(request, parts, query, form)
 
 

@@ -31,13 +31,15 @@ class GamesQuery(PlayerQuery):
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
-class GameSeat(Struct):
+class GameSeat(Struct, omit_defaults=True):
     side: str | None
     name: str
     kind: Kind
     version: int
     score: float
     faction: str | None
+    code: str | None = None
+    """Only for a hosted seat: the SHA-256 of the submission that played."""
 
 
 class FinishedGame(Struct):
@@ -55,8 +57,15 @@ class FinishedGame(Struct):
         result = finished.result
         sides = game.side_names if result.source is Source.REFEREED else [None] * len(result.seats)
         seats = [
-            GameSeat(side, seat.entrant.account.name, *seat.entrant[1:], seat.score, seat.faction or None)
-            for side, seat in zip(sides, result.seats, strict=True)
+            GameSeat(
+                side,
+                seat.entrant.account.name,
+                *seat.entrant[1:],
+                seat.score,
+                seat.faction or None,
+                finished.code.get(position),
+            )
+            for position, (side, seat) in enumerate(zip(sides, result.seats, strict=True))
         ]
         ending = as_datetime(result.played_at), finished.reason, result.source, result.state
         return cls(result.number, finished.origin.is_rated, *ending, result.details, seats)

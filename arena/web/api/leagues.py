@@ -3,6 +3,7 @@
 from aiohttp import web
 from msgspec import Struct
 
+from arena.hosting import BotPlace
 from arena.league import League
 from arena.model import Account, Kind
 from arena.service.admin.league_controls import LeagueControls
@@ -23,6 +24,7 @@ class LeagueSummary(Struct):
     game: str
     rules: str
     clock: str
+    bots: BotPlace
 
 
 class LeagueList(Struct):
@@ -92,5 +94,5 @@ def list_opponents(caller: Account, league: League, players: Players) -> Opponen
     return Opponents(sorted(others, key=lambda each: (each.name.casefold(), each.kind)))
 
 
-def _summary(league: League) -> tuple[str, str, str, str]:
-    return league.name, league.game_name, league.rules, league.timing.clock
+def _summary(league: League) -> tuple[str, str, str, str, BotPlace]:
+    return league.name, league.game_name, league.rules, league.timing.clock, league.bots

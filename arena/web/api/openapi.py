@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 import msgspec
-from aiohttp import web
+from aiohttp import StreamReader, web
 from msgspec import Meta, Struct
 
 from arena.model import Json
@@ -101,7 +101,7 @@ def _plain(shape: Any) -> object:
         shape, *marks = get_args(shape)
         if shape is web.StreamResponse:
             return marks[0]
-    if shape in (bytes, UnreadBody):
+    if shape in (bytes, UnreadBody, StreamReader):
         return MediaType("application/octet-stream")
     return None if shape is web.WebSocketResponse else shape
 

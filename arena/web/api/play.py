@@ -10,7 +10,7 @@ from aiohttp import WSCloseCode, web
 from arena.accounts import Accounts, Token, Tokens
 from arena.accounts.accounts import AccountChange
 from arena.accounts.fields import check_text
-from arena.model import Account, Kind, Refusal, Suspended, VersionLocked
+from arena.model import Account, Kind, NotRemote, Refusal, Suspended, VersionLocked
 from arena.service.teams.access import TeamAccess
 from arena.web.http.bridge import wait_for
 from arena.web.http.league_access import ON_SHUT_OUT
@@ -110,7 +110,7 @@ async def _converse(
     session = PlaySession(socket, parts, account, hello)
     try:
         claimed = await wait_for(request, session.prepare, hello)
-    except VersionLocked as refusal:
+    except (NotRemote, VersionLocked) as refusal:
         socket.send(error_message(refusal))
         socket.close(WSCloseCode.POLICY_VIOLATION)
         return

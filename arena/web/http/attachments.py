@@ -1,8 +1,14 @@
 """Replies that a browser saves as files."""
 
+from collections.abc import AsyncIterator
+
+import structlog
 from aiohttp import web
 
+from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import PrivatePage
+
+log = structlog.get_logger()
 
 
 def attachment(name: str) -> dict[str, str]:
@@ -13,3 +19,25 @@ def private_csv(text: str, name: str, *, for_excel: bool) -> web.Response:
     """A CSV file that no cache may keep. Only Excel needs a byte order mark, to read it as UTF-8."""
     body, headers = text.encode("utf-8-sig" if for_excel else "utf-8"), PrivatePage.headers | attachment(name)
     return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
+
+
+async def send_zip(request: web.Request, name: str, pieces: AsyncIterator[bytes]) -> web.StreamResponse:
+    """Send a private file as the service reads it. Call it from a route that `streams`."""
+    headers = PrivatePage.headers | attachment(name) | {"Content-Type": "application/zip"}
+    response = web.StreamResponse(headers=headers)
+
+    async def read() -> bytes | None:
+        return await anext(pieces, None)
+
+    try:
+        await response.prepare(request)
+        while (piece := await wait_for(request, read)) is not None:
+            await response.write(piece)
+    except ConnectionError:
+        pass
+    except Exception:
+        # The status has gone out, so only a broken connection can say that the file is incomplete.
+        log.exception("a download failed", path=request.path)
+        if request.transport is not None:
+            request.transport.abort()
+    return response

@@ -25,7 +25,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
-from aiohttp import web
+from aiohttp import StreamReader, web
 
 from arena.league import League
 from arena.model import Account, Json, Refusal
@@ -231,6 +231,8 @@ async def _argument(request: web.Request, name: str, shape: Any, parts: Mapping[
             return requests.read_query(request, shape)
         case "form":
             return await requests.read_form(request, shape)
+        case "body" if shape is StreamReader:
+            return request.content
         case "body" if get_origin(shape) is Annotated:
             return await _upload(request, *get_args(shape))
         case "body":

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -15,6 +16,9 @@ from arena.web.http.form_fields import KEY_FIELD, received
 _Shape = TypeVar("_Shape")
 
 UPLOAD_SECONDS = 120
+
+BROKEN_UPLOAD = (web.RequestPayloadError, HttpProcessingError, ValueError, AssertionError, RuntimeError)
+"""aiohttp's multipart reader raises each of these for a broken form."""
 
 _CHUNK_BYTES = 1 << 16
 _FORM_OVERHEAD_BYTES = 4096
@@ -73,13 +77,15 @@ async def read_file_form(request: web.Request, what: str, most_mib: int) -> tupl
     return received(request, texts, {"file": ("", content)}), content
 
 
-async def _read_part(part: BodyPartReader, what: str, most_mib: int) -> bytes:
-    async def read(size: int) -> bytes:
-        while not (chunk := await part.read_chunk(size)) and not part.at_eof():
-            pass
-        return chunk
+async def read_some(part: BodyPartReader, size: int) -> bytes:
+    """Empty only at the part's end."""
+    while not (chunk := await part.read_chunk(size)) and not part.at_eof():
+        pass
+    return chunk
 
-    return await _gather(read, what, most_mib)
+
+async def _read_part(part: BodyPartReader, what: str, most_mib: int) -> bytes:
+    return await _gather(partial(read_some, part), what, most_mib)
 
 
 async def read_form_with_files(
@@ -105,8 +111,7 @@ async def _arriving(declared: int, what: str, most_mib: int) -> AsyncIterator[No
             yield
     except TimeoutError as error:
         raise Refusal("too_slow", f"The upload did not arrive within {UPLOAD_SECONDS} seconds.") from error
-    except (web.RequestPayloadError, HttpProcessingError, ValueError, AssertionError, RuntimeError) as error:
-        # aiohttp's multipart reader raises each of these for a broken form.
+    except BROKEN_UPLOAD as error:
         raise Refusal("malformed", "The upload is cut short or damaged. Send it again.") from error
 
 

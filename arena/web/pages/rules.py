@@ -1,7 +1,9 @@
 """A league's rules in words, from its own settings."""
 
+from arena.hosting import BotPlace
 from arena.league import League
 from arena.ratings import Rule
+from arena.service.hosting.submissions import BotEnvironment, Submissions
 from arena.web.http.rendering import Page
 from arena.web.http.routes import LEAGUE, Routes
 
@@ -9,10 +11,12 @@ routes = Routes()
 
 
 @routes.get(LEAGUE + "/rules", needs_past=False)
-def rules(league: League) -> Page:
+def rules(league: League, submissions: Submissions) -> Page:
     sections = {"The rating": league.rule_set.describe()}
     if league.is_refereed:
         sections |= {"Who plays whom": _describe_schedule(league), "The clock": _describe_timing(league)}
+    if league.bots.takes_submissions:
+        sections["Hosted bots"] = _describe_hosting(league, submissions.environment)
     return Page("standings/rules.html", sections=sections)
 
 
@@ -32,7 +36,8 @@ def _describe_schedule(league: League) -> tuple[Rule, ...]:
     return (
         Rule(
             "Ranked games",
-            "The server pairs those who are connected in ranked mode. Nobody picks an opponent.",
+            f"The server pairs {'hosted bots and ' * league.bots.takes_submissions}those who are connected"
+            " in ranked mode. Nobody picks an opponent.",
         ),
         Rule(
             "How many",
@@ -80,4 +85,43 @@ def _describe_timing(league: League) -> tuple[Rule, ...]:
             "Games resume when the server is back, and the clock waits up to "
             f"{_duration(timing.resume_seconds)} for the side on turn.",
         ),
+    )
+
+
+def _describe_hosting(league: League, environment: BotEnvironment | None) -> tuple[Rule, ...]:
+    limits = league.hosting
+    where = "Bots are handed in, and the server runs them. "
+    if league.bots is BotPlace.HOSTED:
+        where += "None can connect from elsewhere."
+    else:
+        where += "A bot may connect from its author's machine instead, as a version of its own."
+    software = "The first runner to connect will report the version of Python, and the packages."
+    if environment:
+        packages = sorted(environment.packages.items(), key=lambda package: package[0].casefold())
+        listed = ", ".join(f"{name} {version}" for name, version in packages) or "no packages"
+        software = f"Python {environment.python}, with {listed}."
+    return (
+        Rule("Where bots run", where),
+        Rule(
+            "Submissions",
+            f"An account may make {limits.submissions_per_day:,} in 24 hours. Each has at most "
+            f"{limits.files:,} files and {limits.unpacked_mb:,} MB, and {limits.packed_mb:,} MB as a zip. "
+            f"Its build may take {_duration(limits.build_seconds)}.",
+        ),
+        Rule(
+            "Which one counts",
+            "The last that passes its check, of those received before a deadline or a tournament's start.",
+        ),
+        Rule(
+            "In a game",
+            f"A bot has {limits.cores} core{'s' * (limits.cores > 1)}, {limits.memory_mb:,} MB of memory, "
+            f"{limits.processes:,} processes and threads, {limits.scratch_mb:,} MB of scratch space, and no "
+            "network. One that passes a limit loses that game.",
+        ),
+        Rule(
+            "Output",
+            f"The first and last {limits.output_kb:,} kB of each game are kept for "
+            f"{_duration(limits.output_days * 86400)}, for the bot's owners and the admins.",
+        ),
+        Rule("Software", f"{software} Nothing is installed from the network."),
     )

@@ -155,6 +155,7 @@ class PlaySession:
                 self._player, self.client, ranked=message.ranked, max_games=message.max_games
             )
         elif isinstance(message, Challenge):
+            self._presence.admit(self._player)
             self._challenges.send(
                 self._player, self.client, message.opponent, self._side_named(message.side), message.kind
             )

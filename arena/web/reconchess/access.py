@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 
 from arena.games.rbc import ReconBlindChess
 from arena.league import League
-from arena.model import Account, Json, Kind, Refusal
+from arena.model import Account, Json, Kind, NotRemote, Refusal, VersionLocked
 from arena.service.play.challenges import Challenges
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -76,6 +76,9 @@ def noting_refusals(handler: Handler) -> Handler:
         except Refusal as refusal:
             if visit := request.get(_VISIT):
                 visit.presence.note_rejection(visit.bot, f"{request.method} {request.path}", refusal)
+            if isinstance(refusal, NotRemote | VersionLocked):
+                # A 401's body is the only text that the client ever shows its user.
+                raise Refusal("unauthorized", str(refusal)) from refusal
             raise
 
     return noted

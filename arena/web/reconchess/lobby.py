@@ -92,11 +92,7 @@ async def bot_version(request: web.Request) -> web.Response:
 async def start_version(request: web.Request) -> web.Response:
     visit = await enter(request)
     await wait_for(request, visit.presence.until_locks_known)
-    try:
-        visit.presence.start_version(visit.bot)
-    except Refusal as refusal:
-        # A 401's body is the only text that the client ever shows its user.
-        raise Refusal("unauthorized", str(refusal)) from refusal
+    visit.presence.start_version(visit.bot)
     return await _user_reply(visit, version=visit.bot.version)
 
 

@@ -62,7 +62,7 @@ def list_folder(top: Path, limits: ArchiveLimits) -> Listing:
             path, status = entry.relative_to(top).as_posix(), entry.lstat()
             is_folder = stat.S_ISDIR(status.st_mode)
             is_environment = is_folder and any((entry / name).exists() for name in _ENVIRONMENT_MARKERS)
-            if _is_clutter(entry.name) or is_environment or _is_ignored(entry, is_folder, ignores):
+            if is_clutter(entry.name) or is_environment or _is_ignored(entry, is_folder, ignores):
                 listing.left_out.append(path + "/" * is_folder)
             elif is_folder:
                 plain_path(path)
@@ -143,13 +143,13 @@ def _clutter_above(path: str, environments: set[str]) -> str | None:
     so_far = ""
     for part in path.split("/"):
         so_far += part
-        if _is_clutter(part) or so_far in environments:
+        if is_clutter(part) or so_far in environments:
             return so_far
         so_far += "/"
     return None
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
 
 

@@ -32,6 +32,7 @@ class FrozenTable(Struct):
 class FrozenReply(Struct):
     deadline: Time
     games_left: int
+    checks_left: int
     tables: list[FrozenTable]
 
 
@@ -92,4 +93,4 @@ async def get_frozen(controls: LeagueControls) -> FrozenReply:
     tables = [
         FrozenTable(table.name, table.games, [row.placing for row in rows]) for table, rows in frozen.tables
     ]
-    return FrozenReply(as_datetime(frozen.deadline), frozen.games_left, tables)
+    return FrozenReply(as_datetime(frozen.deadline), frozen.games_left, frozen.checks_left, tables)

@@ -6,16 +6,17 @@ import msgspec
 from aiohttp import web
 
 from arena.league import League
-from arena.model import Refusal
+from arena.model import Account, Refusal
 from arena.ratings import Source
 from arena.ratings.verdicts import set_aside
 from arena.referee import Referee
 from arena.service.games.listing import GameListing
+from arena.service.hosting.seat_reports import SeatReports
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.bridge import wait_for
-from arena.web.http.rendering import HEADERS, Page, see_other
+from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.http.sockets import open_socket
 from arena.web.pages.games.broadcast import watching
@@ -31,6 +32,8 @@ _GAME = LEAGUE + "/games/{number}"
 @routes.get(_GAME, needs_past=False, in_asyncio=True)
 async def game_page(
     request: web.Request,
+    caller: Account | None,
+    reports: SeatReports,
     league: League,
     games: LiveGames,
     listing: GameListing,
@@ -46,8 +49,11 @@ async def game_page(
         raise
     finished = await wait_for(request, listing.find, number) if snapshot.ending else None
     referee = game.referee
-    return Page(
+    is_reported = any(game.scheduled.code) and number not in games.running
+    seats = await wait_for(request, reports.readable, caller, number) if caller and is_reported else []
+    return (PrivatePage if seats else Page)(
         "games/game.html" if snapshot.ending or referee.game.perfect_information else "games/hidden.html",
+        hosted_seats=seats,
         board=board_links(league),
         game=referee.game,
         scheduled=game.scheduled,

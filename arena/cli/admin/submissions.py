@@ -1,0 +1,114 @@
+"""Commands for the submissions of hosted bots."""
+
+import shutil
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+import click
+
+from arena.cli.admin.command import command, league_path, written
+from arena.cli.terminal import say_table
+from arena.model import Json, SetupError
+from arena_client.terminal import say, warn
+
+if TYPE_CHECKING:
+    from arena.cli.admin.connection import Api
+
+
+@command(in_league=True, only_reads=True)
+def submissions(api: "Api", league: str) -> None:
+    """List who has a working submission. Those with none come first."""
+    submitters = api.get(league_path(league, "admin/submissions"))["submitters"]
+    lacking = sum(not each["is_working"] for each in submitters)
+    say_table(
+        ["Username", "Roster id", "Name", "Playing", "Last submission"], map(_submitter_row, submitters)
+    )
+    say(f"{lacking} of {len(submitters)} have no working submission.")
+
+
+@command(in_league=True)
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Say whose each would be, and submit nothing.")
+@click.option("--for-teams", is_flag=True, help="A student's hand-in is for their team, if they have one.")
+def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
+    """Submit a FOLDER or zip of hand-ins, each for the student that it is named after.
+
+    It takes the downloads of Canvas, Moodle and Blackboard. It exits with 1 if any could not be used.
+    """
+    path, unread = league_path(league, f"admin/hand-ins?{urlencode(options, errors='replace')}"), []
+    try:
+        with TemporaryDirectory() as temporary:
+            upload = Path(temporary, "hand-ins.zip") if folder.is_dir() else folder
+            if folder.is_dir():
+                unread = _zip_folder(folder, upload)
+            with upload.open("rb") as file:
+                summary = api.call("POST", path, file)
+    except OSError as error:
+        raise SetupError(f"Cannot pack {error.filename or folder}: {error.strerror}.") from error
+    lines = summary["hand_ins"] + unread
+    rows = ([each["hand_in"], each["username"], each["outcome"], each["problem"]] for each in lines)
+    say_table(["Hand-in", "For", "Outcome", "Why"], rows)
+    if summary["missing"]:
+        warn(f"Nothing could be used for: {'; '.join(summary['missing'])}.")
+    if any(each["outcome"] == "submitted" for each in lines):
+        say(f"The running server checks them. See: arena admin submissions --league {league}")
+    if failed := sum(bool(each["problem"]) for each in lines):
+        raise SetupError(
+            f"{failed} of {len(lines)} hand-ins could not be used. Mend those, and run this again."
+        )
+
+
+@command(in_league=True, only_reads=True)
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--tournament", metavar="NAME", help="The code that is locked in it.")
+def final_code(api: "Api", league: str, file: Path, tournament: str | None) -> None:
+    """Save everyone's code in a zip FILE, as of the deadline if that has passed."""
+    query = "?" + urlencode({"tournament": tournament}, errors="replace") if tournament else ""
+    if file.exists():
+        raise SetupError(f"{file} exists. Choose another name.")
+    try:
+        with TemporaryDirectory(dir=file.parent) as temporary:
+            with (draft := Path(temporary, "code.zip")).open("wb") as sink:
+                api.call("GET", league_path(league, "admin/code.zip" + query), None, sink)
+            draft.chmod(0o600)
+            draft.replace(file)
+    except OSError as error:
+        raise SetupError(f"Cannot write {file}: {error.strerror}.") from error
+    with zipfile.ZipFile(file) as archive:
+        say(f"Saved the code of {len(archive.namelist()) - 1} bots in {file}.")
+
+
+def _submitter_row(each: Json) -> list[object]:
+    playing = f"in the team {each['team']}" if each["team"] else "nothing"
+    if each["code"]:
+        playing = f"version {each['version']}, {each['code'][:12]}"
+    last = each["last_state"] and f"{each['last_state']}, {written(each['last_received_at'])}"
+    return [each["username"], each["roster_id"], each["name"], playing, last]
+
+
+def _zip_folder(folder: Path, upload: Path) -> list[Json]:
+    """Returns a line for each hand-in that is left out. No link is followed: a student may have made it."""
+    from arena.service.hosting.hand_in_folder import ALL_HAND_INS
+    from arena_client.submissions.rules import BadSubmission, not_a_file, plain_path
+    from arena_client.submissions.sources import is_clutter, list_file, list_folder
+
+    unread = []
+    with zipfile.ZipFile(upload, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for entry in sorted(each for each in folder.iterdir() if not is_clutter(each.name)):
+            try:
+                if entry.is_symlink():
+                    raise not_a_file(entry.name, is_link=True)
+                listing = list_folder(entry, ALL_HAND_INS) if entry.is_dir() else list_file(entry)
+                prefix = plain_path(entry.name) + "/" if entry.is_dir() else ""
+            except BadSubmission as error:
+                unread.append(
+                    {"hand_in": entry.name, "username": None, "outcome": "refused", "problem": str(error)}
+                )
+                continue
+            for member in listing.members:
+                with member.open() as original, archive.open(prefix + member.path, "w") as copy:
+                    shutil.copyfileobj(original, copy)
+    return unread

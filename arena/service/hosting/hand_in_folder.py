@@ -1,0 +1,65 @@
+"""Sorts a folder of hand-ins into one source of code for each. All of it blocks on the disk."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.service.hosting.hand_in_names import HandInName, NameIndex, read_name
+from arena_client.submissions.archive import unpack_verbatim
+from arena_client.submissions.manifest import MANIFEST_NAME
+from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, plain_path
+from arena_client.submissions.sources import is_clutter
+
+ALL_HAND_INS = ArchiveLimits(2000 * MB, 4000 * MB, 100_000)
+
+
+class HandIn(NamedTuple):
+    name: HandInName
+    source: Path
+    problem: str = ""
+
+
+def sort_hand_ins(upload: Path, workplace: Path, index: NameIndex) -> list[HandIn]:
+    """`upload` is a folder or a zip, which is taken apart."""
+    if upload.is_file():
+        unpack_verbatim(upload, upload := workplace / "unpacked", ALL_HAND_INS)
+    groups: defaultdict[str, list[tuple[HandInName, Path]]] = defaultdict(list)
+    for entry in _entries(_unwrapped(upload, index)):
+        if name := read_name(entry.name, is_folder=entry.is_dir()):
+            groups[name.group].append((name, entry))
+    return [_gather(parts, workplace / f"hand-in-{number}") for number, parts in enumerate(groups.values())]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
+
+
+def _unwrapped(folder: Path, index: NameIndex) -> Path:
+    """Inside any folder that holds everything and is nobody's."""
+    while len(entries := _entries(folder)) == 1 and entries[0].is_dir():
+        if (name := read_name(entries[0].name, is_folder=True)) is None or index.find(name):
+            break
+        folder = entries[0]
+    return folder
+
+
+def _gather(parts: list[tuple[HandInName, Path]], folder: Path) -> HandIn:
+    first = parts[0][0]
+    for name, entry in parts:
+        try:
+            target = folder / plain_path(name.file)
+        except BadSubmission as error:
+            return HandIn(first, folder, str(error))
+        if target.exists():
+            return HandIn(first, folder, f"It has two files called {name.file}.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        entry.rename(target)
+    if not folder.is_dir():
+        return HandIn(first, folder, "Its file has no name.")
+    # A zip that comes with a report, or alone in its folder, is the code.
+    entries = _entries(folder)
+    zips = [entry for entry in entries if entry.suffix.lower() == ".zip" and entry.is_file()]
+    has_code = any(
+        entry.suffix == ".py" or entry.name == MANIFEST_NAME or entry.is_dir() for entry in entries
+    )
+    return HandIn(first, zips[0] if len(zips) == 1 and not has_code else folder)

@@ -1,0 +1,133 @@
+"""Takes in code that has been uploaded, or refuses it."""
+
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import trio
+
+from arena.hosting import Hosting
+from arena.model import Account, Refusal, VersionLocked
+from arena.service.context import LeagueContext
+from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.reports.claims import plain_text
+from arena.store.archives import add_archive
+from arena.times import to_the_second
+from arena_client.submissions.archive import pack
+from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
+
+_DAY_SECONDS = 24 * 3600
+_LONGEST_NOTE = 200
+_UPLOADS_AT_ONCE = 3
+
+
+class Receipt(NamedTuple):
+    submission: Submission
+    is_new: bool
+    """False if that code is what the account handed in last."""
+
+
+def archive_limits(hosting: Hosting) -> ArchiveLimits:
+    return ArchiveLimits(hosting.packed_mb * MB, hosting.unpacked_mb * MB, hosting.files)
+
+
+class SubmissionIntake:
+    def __init__(self, context: LeagueContext, submissions: Submissions) -> None:
+        self._context = context
+        self._submissions = submissions
+        self._uploads: Counter[Account] = Counter()
+        self._turns: defaultdict[Account, trio.Lock] = defaultdict(trio.Lock)
+        self._packing = trio.CapacityLimiter(1)
+
+    def check_takes_code(self) -> None:
+        league = self._context.league
+        if not league.bots.takes_submissions:
+            raise Refusal(
+                "conflict",
+                f"The league {league.name} takes no submissions. Run your bot with arena-bot connect.",
+            )
+        league.check_not_archived()
+
+    def check_may_submit(self, account: Account, *, has_quota: bool = True) -> None:
+        self.check_takes_code()
+        if why := self._submissions.why_locked(account):
+            raise VersionLocked(why)
+        most = self._context.league.hosting.submissions_per_day
+        latest = self._submissions.history(account)[-most:]
+        free_at = latest[0].received_at + _DAY_SECONDS if len(latest) == most else 0
+        if has_quota and self._context.timekeeper.now() < free_at:
+            raise Refusal(
+                "too_many",
+                f"{account.name} has made {most:,} submissions in 24 hours, which is the limit."
+                f" The next can be made at {to_the_second(free_at)}.",
+            )
+
+    def why_not(self, account: Account) -> str | None:
+        """Why the account cannot submit now."""
+        try:
+            self.check_may_submit(account)
+        except Refusal as refusal:
+            return str(refusal)
+        return None
+
+    @asynccontextmanager
+    async def upload_folder(self, uploader: Account) -> AsyncIterator[Path]:
+        """An empty folder, which is removed afterwards."""
+        if self._uploads[uploader] >= _UPLOADS_AT_ONCE:
+            raise Refusal("too_many", f"{uploader.name} has {_UPLOADS_AT_ONCE} uploads under way already.")
+        self._uploads[uploader] += 1
+        try:
+            folder = TemporaryDirectory(prefix="arena-upload-")
+            try:
+                yield Path(folder.name)
+            finally:
+                with trio.CancelScope(shield=True):
+                    await trio.to_thread.run_sync(folder.cleanup)
+        except OSError as error:
+            raise Refusal("unavailable", f"The server cannot keep the upload: {error.strerror}.") from error
+        finally:
+            self._uploads[uploader] -= 1
+
+    async def submit(
+        self, account: Account, sender: Account, source: Path, note: str, *, has_quota: bool = True
+    ) -> Receipt:
+        """Hand in a file, a folder or a zip. It counts as received now, however long it takes to store."""
+        note = plain_text("note", note, _LONGEST_NOTE)
+        with self._submissions.receiving(account) as received_at:
+            async with self._turns[account]:
+                sha256 = await trio.to_thread.run_sync(self._store, source, limiter=self._packing)
+                return await self._add(account, sender, sha256, received_at, note, has_quota=has_quota)
+
+    async def restore(self, account: Account, sender: Account, number: int) -> Receipt:
+        """Hand in an earlier submission again."""
+        earlier = self._submissions.find(account, number)
+        with self._submissions.receiving(account) as received_at:
+            async with self._turns[account]:
+                note = f"Back to submission {number}"
+                return await self._add(account, sender, earlier.sha256, received_at, note, has_quota=True)
+
+    def _store(self, source: Path) -> str:
+        with TemporaryDirectory(prefix="arena-upload-") as folder:
+            archive = Path(folder, "packed.zip")
+            try:
+                sha256 = pack(source, archive, archive_limits(self._context.league.hosting)).sha256
+            except BadSubmission as error:
+                raise Refusal("invalid", str(error)) from error
+            with archive.open("rb") as file:
+                add_archive(self._context.engine, sha256, file)
+        return sha256
+
+    async def _add(
+        self, account: Account, sender: Account, sha256: str, at: float, note: str, *, has_quota: bool
+    ) -> Receipt:
+        last = next(reversed(self._submissions.history(account)), None)
+        if last and last.sha256 == sha256 and (last.is_open or last == self._submissions.current(account)):
+            receipt = Receipt(last, is_new=False)
+        else:
+            self.check_may_submit(account, has_quota=has_quota)
+            receipt = Receipt(self._submissions.add(account, sha256, at, sender.name, note), is_new=True)
+        await self._context.journal.flushed()
+        return receipt

@@ -1,0 +1,46 @@
+"""Everyone's submissions in the JSON API."""
+
+from aiohttp import StreamReader, web
+from msgspec import Struct
+
+from arena.league import League
+from arena.model import Account
+from arena.service.hosting.hand_in_folder import ALL_HAND_INS
+from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
+from arena.service.hosting.overview import SubmissionOverview, Submitters
+from arena.web.api.submissions import Zip
+from arena.web.http.attachments import send_zip
+from arena.web.http.bridge import in_asyncio, wait_for
+from arena.web.http.disk_uploads import save_body
+from arena.web.http.routes import LEAGUE_API, Access, Routes
+
+routes = Routes("admin")
+
+
+class FinalCodeQuery(Struct):
+    tournament: str | None = None
+
+
+@routes.get(LEAGUE_API + "/admin/submissions", Access.ADMIN)
+async def list_submitters(overview: SubmissionOverview) -> Submitters:
+    """Who has a working submission, and who has none."""
+    return await overview.submitters()
+
+
+@routes.post(LEAGUE_API + "/admin/hand-ins", Access.ADMIN)
+async def submit_hand_ins(
+    request: web.Request, caller: Account, query: HandInOptions, body: StreamReader, hand_ins: HandIns
+) -> HandInSummary:
+    """Submit a zip of hand-ins, each for the student that it is named after."""
+    async with await hand_ins.upload_folder(caller) as folder:
+        upload = await in_asyncio(save_body(request, folder, "hand-ins.zip", ALL_HAND_INS))
+        return await hand_ins.submit(caller, upload, folder, query)
+
+
+@routes.get(LEAGUE_API + "/admin/code.zip", Access.ADMIN, streams=True)
+async def download_final_code(
+    request: web.Request, caller: Account, league: League, query: FinalCodeQuery, overview: SubmissionOverview
+) -> Zip:
+    """Everyone's final code: a tournament's, or else as of the deadline, or else as it is now."""
+    final = await wait_for(request, overview.final_code, caller, query.tournament)
+    return await send_zip(request, f"{league.name}-code.zip", overview.as_zip(final))

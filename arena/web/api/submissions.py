@@ -1,0 +1,143 @@
+"""The operations on one's own submissions, and on the reports of hosted seats."""
+
+from typing import Annotated
+
+from aiohttp import StreamReader, web
+from msgspec import Struct
+
+from arena.league import League
+from arena.model import Account
+from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits
+from arena.service.hosting.seat_reports import HostedSeat, SeatReports
+from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
+from arena.times import Time, as_datetime
+from arena.web.http.attachments import send_zip
+from arena.web.http.bridge import in_asyncio
+from arena.web.http.disk_uploads import save_body
+from arena.web.http.requests import identify
+from arena.web.http.routes import LEAGUE_API, Access, MediaType, Routes, WithStatus
+
+routes = Routes("leagues")
+
+Zip = Annotated[web.StreamResponse, MediaType("application/zip")]
+_SUBMISSIONS = LEAGUE_API + "/submissions"
+_RECEIVED = {201: "Received, and waiting for its check", 200: "That code is your last submission already"}
+
+
+class SubmissionSummary(Struct):
+    number: int
+    code: str
+    """The SHA-256 of its zip."""
+    received_at: Time
+    sender: str
+    note: str
+    state: SubmissionState
+    version: int | None
+
+    @classmethod
+    def of(cls, each: Submission) -> "SubmissionSummary":
+        received_at = as_datetime(each.received_at)
+        return cls(each.number, each.sha256, received_at, each.sender, each.note, each.state, each.version)
+
+
+class SubmissionDetails(Struct):
+    submission: SubmissionSummary
+    output: str
+    """Of its build and its check."""
+    waits_for: str | None
+    """Why it is neither accepted nor rejected yet, as a sentence."""
+
+
+class SubmissionList(Struct):
+    submissions: list[SubmissionSummary]
+    """Newest first."""
+    playing: int | None
+    """The number of the one that plays."""
+    why_not: str | None
+    """Why you cannot submit now."""
+    limits: dict[str, int]
+    """The league's, as the settings under `hosting` name them."""
+
+
+class NewSubmission(Struct):
+    filename: str = "submission.zip"
+    """The body is a zip if this ends in `.zip`, and otherwise that one file."""
+    note: str = ""
+
+
+class HostedSeats(Struct):
+    seats: list[HostedSeat]
+
+
+@routes.get(_SUBMISSIONS, Access.ACCOUNT)
+def list_submissions(
+    caller: Account, league: League, submissions: Submissions, intake: SubmissionIntake
+) -> SubmissionList:
+    """Your submissions, and the league's limits."""
+    current = submissions.current(caller)
+    return SubmissionList(
+        [SubmissionSummary.of(each) for each in reversed(submissions.history(caller))],
+        current.number if current else None,
+        intake.why_not(caller),
+        league.hosting.limits,
+    )
+
+
+@routes.post(_SUBMISSIONS, Access.ACCOUNT, statuses=_RECEIVED)
+async def submit_bot(
+    request: web.Request,
+    caller: Account,
+    league: League,
+    query: NewSubmission,
+    body: StreamReader,
+    intake: SubmissionIntake,
+) -> WithStatus[SubmissionSummary]:
+    """Hand in a bot, as one file or a zip."""
+    intake.check_may_submit(caller)
+    sender = await in_asyncio(_person(request))
+    async with intake.upload_folder(caller) as folder:
+        source = await in_asyncio(save_body(request, folder, query.filename, archive_limits(league.hosting)))
+        return _answer(await intake.submit(caller, sender, source, query.note))
+
+
+@routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
+async def get_submission(caller: Account, number: int, submissions: Submissions) -> SubmissionDetails:
+    """One of your submissions, with the output of its check."""
+    submission = submissions.find(caller, number)
+    waits_for = submissions.waits_for(submission)
+    return SubmissionDetails(
+        SubmissionSummary.of(submission), await submissions.output(submission), waits_for
+    )
+
+
+@routes.get(_SUBMISSIONS + "/{number}/code", Access.ACCOUNT, streams=True)
+async def download_submission(
+    request: web.Request, caller: Account, number: int, submissions: Submissions
+) -> Zip:
+    """The code of one of your submissions."""
+    pieces = submissions.read_archive(submissions.find(caller, number).sha256)
+    return await send_zip(request, f"submission-{number}.zip", pieces)
+
+
+@routes.post(_SUBMISSIONS + "/{number}/restore", Access.ACCOUNT, statuses=_RECEIVED)
+async def restore_submission(
+    request: web.Request, caller: Account, number: int, intake: SubmissionIntake
+) -> WithStatus[SubmissionSummary]:
+    """Go back to an earlier submission, as a new one."""
+    return _answer(await intake.restore(caller, await in_asyncio(_person(request)), number))
+
+
+@routes.get(LEAGUE_API + "/games/{number}/reports", Access.ACCOUNT)
+async def get_seat_reports(caller: Account, number: int, reports: SeatReports) -> HostedSeats:
+    """Your hosted bot's output, memory and CPU time in a finished game."""
+    return HostedSeats(await reports.readable(caller, number))
+
+
+async def _person(request: web.Request) -> Account:
+    """Who is calling, though it may be for a team."""
+    account, token = await identify(request)
+    return (token and token.maker) or account
+
+
+def _answer(receipt: Receipt) -> WithStatus[SubmissionSummary]:
+    return WithStatus(SubmissionSummary.of(receipt.submission), 201 if receipt.is_new else 200)

@@ -1,0 +1,85 @@
+"""The admins' pages of everyone's submissions."""
+
+from urllib.parse import quote
+
+from aiohttp import web
+
+from arena.league import League
+from arena.model import Account, Json
+from arena.service.hosting.code_access import CodeAccess
+from arena.service.hosting.hand_in_folder import ALL_HAND_INS
+from arena.service.hosting.hand_ins import HandInOptions, HandIns
+from arena.service.hosting.overview import SubmissionOverview
+from arena.service.hosting.submissions import Submissions
+from arena.service.tournaments.queries import TournamentQueries
+from arena.web.http.attachments import send_zip
+from arena.web.http.bridge import in_asyncio, wait_for
+from arena.web.http.disk_uploads import save_form
+from arena.web.http.rendering import Page, PrivatePage
+from arena.web.http.requests import convert
+from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.pages.submissions import show_submission
+
+routes = Routes()
+
+_SUBMISSIONS = LEAGUE + "/admin/submissions"
+
+
+@routes.get(_SUBMISSIONS, Access.ADMIN)
+async def submitters_page(overview: SubmissionOverview, tournaments: TournamentQueries) -> Page:
+    return PrivatePage(
+        "hosting/submitters.html",
+        submitters=(await overview.submitters()).submitters,
+        tournaments=[each.name for each in tournaments.summaries() if each.state in ("running", "finished")],
+        summary=None,
+    )
+
+
+@routes.post(_SUBMISSIONS, Access.ADMIN, form_page=submitters_page)
+async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns) -> Json:
+    async with await hand_ins.upload_folder(caller) as folder:
+        texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
+        return {"summary": await hand_ins.submit(caller, upload, folder, convert(texts, HandInOptions))}
+
+
+@routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN)
+async def history_page(
+    caller: Account, league: League, username: str, access: CodeAccess, submissions: Submissions
+) -> Page:
+    owner = await access.owner_for_admin(caller, username)
+    return PrivatePage(
+        "hosting/others_submissions.html",
+        owner=owner,
+        history=submissions.history(owner),
+        playing=submissions.current(owner),
+        base=_base(league, owner),
+        suffix="",
+    )
+
+
+@routes.get(_SUBMISSIONS + "/{username}/{number}", Access.ADMIN)
+async def submission_page(
+    caller: Account, league: League, username: str, number: int, access: CodeAccess, submissions: Submissions
+) -> Page:
+    owner = await access.owner_for_admin(caller, username)
+    return await show_submission(submissions, owner, number, _base(league, owner), "", is_own=False)
+
+
+@routes.get(_SUBMISSIONS + "/{username}/{number}/code", Access.ADMIN, streams=True)
+async def download(
+    request: web.Request,
+    caller: Account,
+    username: str,
+    number: int,
+    access: CodeAccess,
+    submissions: Submissions,
+) -> web.StreamResponse:
+    owner = await wait_for(request, access.owner_for_admin, caller, username)
+    submission = submissions.find(owner, number)
+    await wait_for(request, access.log_download, caller, f"submission {number} of {owner.name}")
+    name = f"{quote(owner.name, safe='')}-{number}.zip"
+    return await send_zip(request, name, submissions.read_archive(submission.sha256))
+
+
+def _base(league: League, owner: Account) -> str:
+    return f"/leagues/{league.name}/admin/submissions/{quote(owner.name, safe='')}"

@@ -1,0 +1,159 @@
+"""`arena-bot submit` and `arena-bot submissions`: hands a bot in, and follows its check."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Callable
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import msgspec
+
+from arena_client.api import Api, open_api
+from arena_client.credentials import Credentials
+from arena_client.driver import Json
+from arena_client.errors import ClientError, NotAMember, Unauthorized
+from arena_client.play.leagues import leagues_meant
+from arena_client.play.new_version import cost_of_new_version
+from arena_client.submissions.archive import ArchiveSummary, pack
+from arena_client.submissions.rules import MB, ArchiveLimits
+from arena_client.terminal import say, warn
+
+_MOST_LISTED = 40
+_PIECE_BYTES = 1 << 16
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_MOST_FAILED_LOOKS = 60
+
+
+async def submit(server: str, wanted: str | None, path: Path, note: str, proof: Credentials) -> None:
+    """Raises `ClientError` unless the submission is accepted."""
+    async with open_api(server, proof) as api:
+        league = await _hosting_league(api, wanted)
+        own = await api.submissions(league)
+        with api.expecting_arena():
+            why_not, most = own["why_not"], own["limits"]
+            limits = ArchiveLimits(most["packed_mb"] * MB, most["unpacked_mb"] * MB, most["files"])
+        if why_not:
+            raise ClientError(why_not)
+        with TemporaryDirectory(prefix="arena-submit-") as folder:
+            archive = Path(folder, "submission.zip")
+            summary = pack(path, archive, limits)
+            _list_files(summary, league)
+            if cost := await cost_of_new_version(api, league, proof):
+                warn(*cost)
+            size = summary.packed_bytes
+            with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:
+                receipt = await api.submit(league, _pieces(archive, bar.update), size, note)
+        await _follow(api, league, receipt, own)
+
+
+async def restore(server: str, wanted: str | None, number: int, proof: Credentials) -> None:
+    async with open_api(server, proof) as api:
+        league = await _hosting_league(api, wanted)
+        own = await api.submissions(league)
+        await _follow(api, league, await api.restore_submission(league, number), own)
+
+
+async def save(server: str, wanted: str | None, number: int, proof: Credentials) -> None:
+    path = Path(f"submission-{number}.zip")
+    async with open_api(server, proof) as api:
+        content = await api.submission_code(await _hosting_league(api, wanted), number)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise ClientError(f"Cannot write {path}: {error.strerror}.") from None
+    say(f"Saved {path}.")
+
+
+async def show_history(server: str, wanted: str | None, proof: Credentials) -> None:
+    async with open_api(server, proof) as api:
+        league = await _hosting_league(api, wanted)
+        own = await api.submissions(league)
+        with api.expecting_arena():
+            for each in reversed(own["submissions"]):
+                state = f"version {each['version']}" if each["version"] else each["state"]
+                state += ", playing" * (each["number"] == own["playing"])
+                at = f"{msgspec.convert(each['received_at'], datetime):%Y-%m-%d %H:%M} UTC"
+                say(f"{each['number']:>3}  {at}  {each['code'][:12]}  {state:<19}  {each['note']}".rstrip())
+            if not own["submissions"]:
+                say(f"You have no submission in {league}. Make one with arena-bot submit.")
+
+
+async def game_of(server: str, wanted: str | None, viewer: Credentials | None) -> str:
+    """The game of the league that a submission would go to."""
+    async with open_api(server, viewer) as api:
+        return (await api.league_games())[await _hosting_league(api, wanted)]
+
+
+async def _hosting_league(api: Api, wanted: str | None) -> str:
+    if wanted is not None:
+        return leagues_meant(await api.league_games(), wanted)[0]
+    leagues = await api.hosting_leagues()
+    if not leagues:
+        raise ClientError(
+            f"No league on {api.server} takes submissions. Run your bot with arena-bot connect."
+        )
+    if len(leagues) > 1:
+        raise ClientError(
+            f"Several leagues take submissions. Choose one with --league: {', '.join(leagues)}."
+        )
+    return leagues[0]
+
+
+def _list_files(summary: ArchiveSummary, league: str) -> None:
+    count = len(summary.files)
+    say(f"Sending {count:,} file{'s' * (count != 1)} to the league {league}, to run {summary.manifest.run}:")
+    largest = sorted(summary.files, key=lambda path: -summary.files[path])[:_MOST_LISTED]
+    for path in sorted(largest):
+        say(f"  {path} ({summary.files[path]:,} bytes)")
+    if count > len(largest):
+        say(f"  and {count - len(largest):,} smaller files")
+    if left_out := summary.left_out:
+        more = f", and {len(left_out) - _MOST_LISTED:,} more" if len(left_out) > _MOST_LISTED else ""
+        say(f"Left out: {', '.join(left_out[:_MOST_LISTED])}{more}")
+
+
+async def _pieces(archive: Path, on_sent: Callable[[int], None]) -> AsyncIterator[bytes]:
+    with archive.open("rb") as file:
+        while piece := file.read(_PIECE_BYTES):
+            yield piece
+            on_sent(len(piece))
+
+
+async def _follow(api: Api, league: str, receipt: Json, before: Json) -> None:
+    with api.expecting_arena():
+        number, earlier = receipt["number"], {each["number"]: each for each in before["submissions"]}
+        if number in earlier:
+            say(f"That is the same code as submission {number}, so no new one was made.")
+        else:
+            say(f"Received as submission {number}, with the code {receipt['code'][:12]}.")
+        details = await _outcome(api, league, number)
+        for line in details["output"].splitlines():
+            say(line.expandtabs())
+        if details["submission"]["state"] != "accepted":
+            playing = earlier.get(before["playing"])
+            rest = f" Version {playing['version']} plays on." if playing else ""
+            raise ClientError(f"Submission {number} failed its check.{rest}")
+        say(f"Accepted as version {details['submission']['version']}. The server runs it from now on.")
+
+
+async def _outcome(api: Api, league: str, number: int) -> Json:
+    pause, failures, told = _FIRST_PAUSE, 0, None
+    while True:
+        try:
+            details, failures = await api.submission(league, number), 0
+            if (waits_for := details["waits_for"]) is None:
+                return details
+            if waits_for != told:
+                say(waits_for + " You need not wait: Ctrl-C does not take it back." * (told is None))
+                told = waits_for
+        except (Unauthorized, NotAMember):
+            raise
+        except ClientError as error:
+            # The check goes on after a restart of the server.
+            if (failures := failures + 1) == _MOST_FAILED_LOOKS:
+                raise ClientError(f"{error} To see the outcome later: arena-bot submissions") from None
+        await asyncio.sleep(pause)
+        pause = min(1.5 * pause, _LONGEST_PAUSE)

@@ -1,0 +1,96 @@
+"""A folder of hand-ins, as courses' sites and people name them."""
+
+import pytest
+
+from arena.model import Account
+from arena.service.hosting.hand_in_names import NameIndex, read_name
+from arena.store.roster import Student
+from tests.server.members_kit import load_roster
+from tests.server.reporters import enrol
+from tests.server.submission_kit import API, check, unzipped, zipped
+from tests.server.team_kit import form_team
+
+CLASS = [
+    Student("1001", "Ada Lovelace", "ada.l@uni.example", Account(1, "countess")),
+    Student("1002", "García López, José María", "jmg@uni.example", Account(2, "pepe")),
+    Student("1003", "Wei Li", "wli3@uni.example", Account(3, "wei")),
+    Student("1004", "Wei Li", "wli4@uni.example", Account(4, "li4")),
+    Student("1005", "Mary-Jane O'Neil", "", Account(5, "mj")),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "ids", "file"),
+    [
+        ("lovelaceada_88213_4471902_my_bot.py", "1001", "my_bot.py"),
+        ("lovelaceada_LATE_88213_4471902_my_bot-2.py", "1001", "my_bot.py"),
+        ("garcalpezjosmara_7_8_arena-bot.toml", "1002", "arena-bot.toml"),
+        ("oneilmaryjane_7_8_wei.py", "1005", "wei.py"),
+        ("liwei_1004_8_bot.py", "1004", "bot.py"),
+        ("liwei_77_8_bot.py", "1003 1004", "bot.py"),
+        ("lovelaceada_1005_8_bot.py", "1001 1005", "bot.py"),
+        ("Jose\u0301 Mari\u0301a Garci\u0301a Lo\u0301pez_1001_assignsubmission_file_/", "1002", ""),
+        ("Group 3-Ada Lovelace_55_assignsubmission_file/", "1001", ""),
+        ("Ada Lovelace_55_assignsubmission_file_bot.py", "1001", "bot.py"),
+        ("Project 2_pepe_attempt_2027-03-01-10-00-00_bot.py", "1002", "bot.py"),
+        ("Lovelace, Ada (final).zip", "1001", "Lovelace, Ada (final).zip"),
+        ("hw3-countess/", "1001", ""),
+        ("ADA.L@uni.example/", "1001", ""),
+        ("mj/", "1005", ""),
+        ("Wei Li/", "1003 1004", ""),
+        ("Wei Li 1004/", "1004", ""),
+        ("countess and pepe/", "1001 1002", ""),
+        ("weighty/", "", ""),
+    ],
+)
+def test_a_name_is_matched_to_all_whom_it_may_mean(name, ids, file):
+    found = read_name(name.rstrip("/"), is_folder=name.endswith("/"))
+    assert ({each.roster_id for each in NameIndex(CLASS).find(found)}, found.file) == (set(ids.split()), file)
+
+
+@pytest.mark.league(bots="hosted")
+async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(arena):
+    boss, _outsider = await enrol(arena, "boss", "stranger")
+    names = "Ada Lovelace,ada", "Bo Diddley,bo", "Cy Twombly,cy", "Di Prima,di", "Ed Wood,ed", "Flo Rida,"
+    await load_roster(boss, *(f"s{number},{name}," for number, name in enumerate(names)))
+    await form_team("owls", *await enrol(arena, "mate"))
+    hand_ins = {
+        "lovelaceada_1_2_bot-1.py": "# ada",
+        "lovelaceada_1_3_book.txt": "e4",
+        "Bo Diddley_7_assignsubmission_file_/code.zip": zipped({"mine/bo.py": "# bo"}),
+        "Bo Diddley_7_assignsubmission_file_/report.pdf": "",
+        "Bo Diddley_7_assignsubmission_onlinetext_/onlinetext.html": "",
+        "cy.py": "# one",
+        "Twombly, Cy.py": "# another",
+        "di/main.c": "",
+        "Flo Rida.py": "#",
+        "owls.py": "# owls",
+        "stranger.py": "#",
+        ".DS_Store": "",
+    }
+    upload = zipped({f"Project 2/{name}": content for name, content in hand_ins.items()})
+    for query, outcome in (("?dry_run=true", "matched"), ("", "submitted"), ("", "unchanged")):
+        summary = await boss.post(API + "/admin/hand-ins" + query, upload)
+        assert [(each["username"], each["outcome"]) for each in summary["hand_ins"]] == [
+            *(("bo", outcome), ("cy", "ambiguous"), ("di", "refused"), (None, "refused"), ("ada", outcome)),
+            *(("owls", outcome), (None, "unmatched"), ("cy", "ambiguous")),
+        ]
+        assert [each.split()[0] for each in summary["missing"]] == ["Cy", "Di", "Ed", "Flo"]
+    assert (await arena.anyone.raw("GET", API + "/log")).text.count("code for ada, bo, owls") == 1
+
+    for name in ("ada", "bo", "owls"):
+        await check(arena, name, passed=name != "owls")
+    submitters = (await boss.get(API + "/admin/submissions"))["submitters"]
+    assert [each["username"] for each in submitters if not each["is_working"]] == [
+        "cy",
+        "di",
+        "ed",
+        None,
+        "owls",
+    ]
+    final = unzipped((await boss.raw("GET", API + "/admin/code.zip")).content)
+    assert set(final) == {"submissions.csv", "ada.zip", "bo.zip"}
+    assert unzipped(final["ada.zip"]) == {"bot.py": b"# ada", "book.txt": b"e4"}
+    assert unzipped(final["bo.zip"]) == {"bo.py": b"# bo"}
+    for_team = await boss.post(API + "/admin/hand-ins?for_teams=true", zipped({"owls/bot.py": "# 2"}))
+    assert for_team["hand_ins"][0]["username"] == "owls"
