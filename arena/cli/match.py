@@ -1,17 +1,24 @@
 """`arena match`. It imports the rest only when it runs."""
 
 import os
+import random
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
+from arena.cli.match_options import adjudication_options, bot_specs, read_adjudication, side_options
 from arena.cli.options import set_option
 from arena.model import MAX_SLOTS, Json, SetupError
 
+if TYPE_CHECKING:
+    from arena.local.sprt import Sprt
+
 _GAMES = 100
 _SPRT_GAMES = 20_000
+_BOUNDS = ("elo0", "elo1", "alpha", "beta")
 
 
 def _usable_cores() -> int:
@@ -31,11 +38,17 @@ def _usable_cores() -> int:
 @click.option("--game", metavar="NAME", help="Needed only if neither bot says what it plays.")
 @click.option(
     "--clock",
-    metavar="SECONDS+INCREMENT",
-    help="Or none.  [default: 10+0.1; in a game with hidden information, 60+1; with a search limit, none]",
+    metavar="CLOCK",
+    help="Such as 10+0.1, 1:00+1, 0+5, 40/60 or none.  "
+    "[default: 10+0.1; in a game with hidden information, 60+1; with a search limit, none]",
 )
 @click.option("--book", metavar="FILE", help="Openings, each played from both sides.")
-@set_option(help="Any league setting.")
+@click.option(
+    "--book-order", type=click.Choice(["sequential", "random"]), default="sequential", help="Of the openings."
+)
+@set_option(help="Any league setting, such as chess960=true.")
+@side_options
+@adjudication_options
 @click.option(
     "--parallel",
     type=click.IntRange(1, MAX_SLOTS),
@@ -51,9 +64,16 @@ def _usable_cores() -> int:
     metavar="DIR",
     help="Each match saves its replays in a new folder here.",
 )
-@click.option("--sprt", is_flag=True, help="Stop as soon as the answer is known. The next four imply it.")
+@click.option("--sprt", is_flag=True, help="Stop as soon as the answer is known. The next five imply it.")
 @click.option("--elo0", default=0.0, metavar="ELO", help="A's lead under H0.")
 @click.option("--elo1", default=30.0, metavar="ELO", help="A's lead under H1.")
+@click.option(
+    "--elo-model",
+    type=click.Choice(["logistic", "normalised", "normalized"]),
+    default="logistic",
+    metavar="logistic|normalised",
+    help="The scale of --elo0 and --elo1.",
+)
 @click.option("--alpha", default=0.05, metavar="P", help="The chance of accepting H1 when H0 is true.")
 @click.option("--beta", default=0.05, metavar="P", help="The chance of accepting H0 when H1 is true.")
 @click.pass_context
@@ -66,30 +86,48 @@ def match(
     game: str | None,
     clock: str | None,
     book: str | None,
+    book_order: str,
     settings: Json,
     parallel: int,
     out: Path,
     sprt: bool,
-    **bounds: float,
+    elo_model: str,
+    **others: Any,
 ) -> None:
     """Find out whether bot A is stronger than bot B.
 
     Each is a Python file or module, uci:COMMAND or exec:COMMAND. Ctrl-C prints the result so far.
     """
-    from arena.local.bots import Bot
+    from arena.local.bots import starting_bots
 
     named = {"game": game, "clock": clock, "book": book}
     settings |= {key: value for key, value in named.items() if value is not None}
-    sprt |= any(context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in bounds)
-    # The bots load while this process imports SciPy.
-    with Bot("A", a) as bot_a, Bot("B", b) as bot_b:
+    sprt |= any(
+        context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in (*_BOUNDS, "elo_model")
+    )
+    specs = bot_specs([a, b], others)
+    # The bots load while this process imports the rest.
+    with starting_bots(specs) as bots:
         from arena.local.command import Options, run_match
-        from arena.local.sprt import Sprt
 
-        try:
-            test = Sprt(**bounds) if sprt else None
-        except ValueError as error:
-            raise SetupError(str(error)) from None
-        options = Options(settings, games or (_SPRT_GAMES if sprt else _GAMES), parallel, test, out)
-        if not run_match(bot_a, bot_b, options):
+        options = Options(
+            settings,
+            games or (_SPRT_GAMES if sprt else _GAMES),
+            parallel,
+            _sprt([others[name] for name in _BOUNDS], elo_model) if sprt else None,
+            out,
+            read_adjudication(others, specs),
+            random.Random() if book_order == "random" else None,
+        )
+        if not run_match(bots, options):
             sys.exit(130)
+
+
+def _sprt(bounds: list[float], elo_model: str) -> "Sprt":
+    from arena.local.sprt import Sprt
+
+    elo0, elo1, alpha, beta = bounds
+    try:
+        return Sprt(elo0, elo1, alpha, beta, is_normalised=elo_model != "logistic")
+    except ValueError as error:
+        raise SetupError(str(error)) from None

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
 from typing import TypeVar
@@ -40,18 +40,22 @@ _config = click.option(
 )
 
 
-def _settings(_context: click.Context, _option: click.Parameter, assignments: tuple[str, ...]) -> Json:
+def read_assignments(option: str, assignments: Iterable[str]) -> Json:
     """Reads each KEY=VALUE. The value is as in a config file, but a plain word needs no quotes."""
     settings = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not (key and equals):
-            raise SetupError(f"--set takes KEY=VALUE, not {assignment!r}.")
+            raise SetupError(f"{option} takes KEY=VALUE, not {assignment!r}.")
         try:
             settings[key] = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
             settings[key] = text
     return settings
+
+
+def _settings(_context: click.Context, _option: click.Parameter, assignments: tuple[str, ...]) -> Json:
+    return read_assignments("--set", assignments)
 
 
 set_option = partial(

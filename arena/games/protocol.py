@@ -1,8 +1,9 @@
 """What the referee asks of every game, and the few things that only some games have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from arena.model import Ending, Json, Side
@@ -99,6 +100,24 @@ class WithOpenings(Protocol):
 
 
 @runtime_checkable
+class WithLargeBooks(Protocol):
+    """A game whose setting `book` a local match can read a little at a time."""
+
+    def read_book(
+        self, path: str, shuffler: Random | None, pass_over: Callable[[str], None]
+    ) -> Iterator[Sequence[str]]:
+        """Each opening once. `pass_over` is told of each that is unplayable. With none, raise ValueError."""
+
+
+@runtime_checkable
+class WithMoveCounts(Protocol):
+    """A state that a local match can adjudicate as a draw."""
+
+    def move_counts(self) -> tuple[int, int]:
+        """The moves that both sides have made, and the turns since one that made progress."""
+
+
+@runtime_checkable
 class WithTimeDraws(Protocol):
     """A state in which running out of time does not always lose."""
 
@@ -132,6 +151,14 @@ class WithFileFormat(Protocol):
         """The ending of a file's name, such as `.pgn`."""
 
     def write_file(self, record: "Record") -> str: ...
+
+
+@runtime_checkable
+class WithJoinedFiles(WithFileFormat, Protocol):
+    """A file format in which the files of many games, one after another, make a file too."""
+
+    @property
+    def files_join(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)

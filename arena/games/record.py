@@ -25,7 +25,7 @@ class Played(NamedTuple):
         return {}
 
 
-class Evaluation(NamedTuple):
+class Evaluation(msgspec.Struct, frozen=True):
     """What an engine made of the position as it moved, from its own point of view."""
 
     depth: int

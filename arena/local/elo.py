@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scipy.special import betainc, betaincinv
+from arena.local.beta import beta_cdf, beta_quantile
 
 PairCounts = Mapping[float, int]
 """By A's share of a pair's points (0, 0.25, 0.5, 0.75 or 1), how many pairs ended so."""
@@ -56,9 +56,9 @@ def estimate(pairs: PairCounts) -> EloDifference:
     one_draw = 0.25 / sum(pairs.values())
     return EloDifference(
         elo=elo_of(min(max(observed, one_draw), 1 - one_draw)),
-        low=None if for_low is None else elo_of(float(betaincinv(*for_low, tail))),
-        high=None if for_high is None else elo_of(float(betaincinv(*for_high, 1 - tail))),
-        superiority=float(betainc(points_against, points_for, 0.5)),
+        low=None if for_low is None else elo_of(beta_quantile(*for_low, tail)),
+        high=None if for_high is None else elo_of(beta_quantile(*for_high, 1 - tail)),
+        superiority=beta_cdf(points_against, points_for, 0.5),
     )
 
 

@@ -1,9 +1,9 @@
-"""One game: a referee between two processes."""
+"""One game: a referee between two contestants."""
 
 import asyncio
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,12 +11,15 @@ from functools import partial
 import msgspec
 
 from arena.games import Record
+from arena.games.record import Evaluation
 from arena.league import League
-from arena.local.bots import Bot
-from arena.local.tally import pair_of
+from arena.local.adjudication import Adjudication, Adjudicator
+from arena.local.alarm import Alarm
+from arena.local.contestant import Contestant
+from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
-from arena.referee import Referee, messages
-from arena_client.processes.pool import GameProcess
+from arena.referee import Event, Referee, Verb, messages
+from arena.time_control import parse_clock
 
 _FAREWELL_SECONDS = 15.0
 """How long a process may outlast its game, as under `arena-bot connect`."""
@@ -32,86 +35,111 @@ class Failure:
 
 
 class LocalGame:
-    def __init__(self, league: League, number: int, bots: Sequence[Bot]) -> None:
-        """`bots` holds the bot of each side, in order."""
-        self.scheduled = ScheduledGame(
-            league.name, number, Origin.CHALLENGE, time.time(), tuple(bot.entrant for bot in bots)
-        )
+    def __init__(
+        self,
+        league: League,
+        number: int,
+        contestants: Sequence[Contestant],
+        opening: Opening,
+        adjudication: Adjudication,
+    ) -> None:
+        """`contestants` holds the one of each side, in order."""
+        self._specs = [contestant.spec for contestant in contestants]
+        entrants = tuple(spec.entrant for spec in self._specs)
+        self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
+        self.opening = opening
         self.failures: list[Failure] = []
-        self._referee = Referee(league.game, league.timing)
+        self._clocks = tuple(spec.clock or league.timing.clock for spec in self._specs)
+        self._referee = Referee(league.game, league.timing, odds=[*map(parse_clock, self._clocks)])
         self._game_name = league.game_name
-        self._letters = [bot.letter for bot in bots]
-        self._inbox: asyncio.Queue[tuple[Side, Json, float]] = asyncio.Queue()
-        self._processes = [GameProcess(bots[side].pool, partial(self._receive, side)) for side in SIDES]
+        self._adjudicator = Adjudicator(adjudication)
+        self._evaluations: dict[int, Evaluation] = {}
+        """By the place of the action in the referee's log."""
+        self._sessions = [contestants[side].join(partial(self._receive, side)) for side in SIDES]
         self._present = set(SIDES)
+        self._deadline = Alarm(partial(self._advance, self._referee.check))
+        self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 
     def record(self) -> Record | None:
         """The game's record, or None until it has ended."""
         referee = self._referee
         if referee.ending is None:
             return None
-        return Record(self.scheduled, referee.timing.clock, referee.actions, referee.ending)
+        events = (place for place, event in enumerate(referee.log) if event.action is not None)
+        evaluations = {n: self._evaluations[at] for n, at in enumerate(events) if at in self._evaluations}
+        odds = self._clocks if len(set(referee.clock.controls)) > 1 else ()
+        clock, actions = self._clocks[0], referee.actions
+        return Record(self.scheduled, clock, actions, referee.ending, odds=odds, evaluations=evaluations)
 
     async def play(self) -> None:
-        """Plays the game, and returns once both processes are gone."""
+        """Plays the game, and returns once both contestants have left it."""
         async with asyncio.TaskGroup() as tasks:
-            for side in SIDES:
-                tasks.create_task(self._run_process(side))
+            self._advance(self._begin)
+            for session in self._sessions:
+                tasks.create_task(session.run())
             try:
-                await self._play_to_the_end()
-            except Exception:
-                details = tuple(traceback.format_exc().splitlines())
-                self.failures.append(Failure("the game's rules", "failed", details))
-                self._referee.fail(time.monotonic())
-            await self._say_farewell()
-
-    async def _run_process(self, side: Side) -> None:
-        if how := await self._processes[side].run():
-            self._receive(side, {"type": "crashed", "what": f"died: its process {how}", "details": []})
-
-    def _send(self, side: Side, message: Json) -> None:
-        self._processes[side].send(msgspec.json.encode(message).decode())
+                await self._has_ended.wait()
+                await self._say_farewell()
+            finally:
+                self._deadline.cancel()
+                self._present.clear()
 
     def _receive(self, side: Side, message: Json) -> None:
-        self._inbox.put_nowait((side, message, time.monotonic()))
+        # Handled at once, and not through a queue, as each pass of the loop would show in a quick match.
+        if side in self._present:
+            self._advance(partial(self._handle, side, message))
 
-    async def _play_to_the_end(self) -> None:
-        referee = self._referee
-        referee.set_up(pair_of(self.scheduled.number))
-        for side in SIDES:
-            referee.take(side, time.monotonic())
-            names = {"username": self.scheduled.entrants[side].account.name, "game_name": self._game_name}
-            self._send(side, messages.start_message(self.scheduled, referee, side) | names)
-        while referee.ending is None:
-            try:
-                async with asyncio.timeout(referee.deadline - time.monotonic()):
-                    side, message, arrived = await self._inbox.get()
-            except TimeoutError:
-                referee.check(time.monotonic())
-            else:
-                self._handle(side, message, arrived)
+    def _advance(self, command: Callable[[float], None]) -> None:
+        referee, now = self._referee, time.monotonic()
+        try:
+            command(now)
+        except Exception:
+            details = tuple(traceback.format_exc().splitlines())
+            self.failures.append(Failure("the game's rules", "failed", details))
+            referee.fail(now)
+        self._deadline.set(referee.deadline)
+        if referee.ending:
+            self._has_ended.set()
 
     def _handle(self, side: Side, message: Json, now: float) -> None:
         match message["type"]:
+            case "act":
+                self._act(side, message, now)
             case "ready":
                 self._referee.declare_ready(side, now)
                 self._give_turn()
-            case "act":
-                self._act(side, message["action"], now)
             case "crashed":
                 self._fail(side, message["what"], message["details"])
             case "finished":
                 self._dismiss(side)
 
-    def _act(self, side: Side, action: str, now: float) -> None:
-        steps = self._referee.steps[side]
-        played = len(steps)
+    def _begin(self, now: float) -> None:
+        referee = self._referee
+        for action in self.opening:
+            referee.replay(Event(Verb.DEAL, None, action))
+        for side in SIDES:
+            referee.take(side, now)
+            names = {"username": self._specs[side].name, "game_name": self._game_name}
+            self._sessions[side].send(messages.start_message(self.scheduled, referee, side) | names)
+
+    def _act(self, side: Side, message: Json, now: float) -> None:
+        referee = self._referee
+        steps, place = referee.steps[side], len(referee.log)
         try:
-            self._referee.act(side, action, now)
+            referee.act(side, message["action"], now)
         except Refusal as refusal:
             self._fail(side, f"chose an illegal action: {refusal}")
-        for step in steps.since(played):
-            self._send(side, messages.result_message(self.scheduled, step))
+        if len(referee.log) == place:
+            return
+        evaluation = None
+        if given := message.get("evaluation"):
+            with suppress(msgspec.ValidationError):
+                evaluation = self._evaluations[place] = msgspec.convert(given, Evaluation)
+        self._sessions[side].send(messages.result_message(self.scheduled, steps[-1]))
+        if referee.has_turn(side.other) and (
+            ending := self._adjudicator.judge(side, evaluation, referee.state)
+        ):
+            referee.adjudicate(ending, now)
         self._give_turn()
 
     def _give_turn(self) -> None:
@@ -120,29 +148,28 @@ class LocalGame:
             referee.prompt()  # Not on the bot's time.
             now = time.monotonic()
             referee.run_clock(now)
-            self._send(side, messages.turn_message(self.scheduled, referee, side, now))
+            self._sessions[side].send(messages.turn_message(self.scheduled, referee, side, now))
 
     def _fail(self, side: Side, what: str, details: Sequence[str] = ()) -> None:
-        self.failures.append(Failure(self._letters[side], what, tuple(details)))
+        self.failures.append(Failure(self._specs[side].label, what, tuple(details)))
         self._referee.resign(side, time.monotonic(), crashed=True)
         self._dismiss(side)
 
     def _dismiss(self, side: Side) -> None:
-        self._processes[side].stop()
+        self._sessions[side].stop()
         self._present.discard(side)
+        if not self._present:
+            self._is_deserted.set()
 
     async def _say_farewell(self) -> None:
         referee, loop = self._referee, asyncio.get_running_loop()
         assert referee.ending is not None
         for side in self._present:
-            self._send(side, messages.end_message(self.scheduled, referee, side))
+            self._sessions[side].send(messages.end_message(self.scheduled, referee, side))
         for side in (referee.clock.side,) if referee.ending.reason == Reason.TIME else referee.at_fault:
             loop.call_later(_LATE_FAREWELL_SECONDS, self._receive, side, {"type": "finished"})
         with suppress(TimeoutError):
             async with asyncio.timeout(_FAREWELL_SECONDS):
-                while self._present:
-                    side, message, arrived = await self._inbox.get()
-                    if message["type"] in ("crashed", "finished"):
-                        self._handle(side, message, arrived)
+                await self._is_deserted.wait()
         for side in sorted(self._present):
             self._fail(side, f"was still busy {_FAREWELL_SECONDS:g} s after the game ended, and was killed")

@@ -1,17 +1,21 @@
 """The games of a match, several at a time."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.games import WithJoinedFiles
 from arena.games.record import write_file
 from arena.league import League
-from arena.local.bots import Bot
+from arena.local.adjudication import Adjudication
+from arena.local.contestant import Contestant
 from arena.local.display import Display
 from arena.local.game import Failure, LocalGame
+from arena.local.openings import Openings
 from arena.local.replays import MatchFolder
 from arena.local.summary import progress_line
 from arena.local.tally import LocalResult, MatchTally, pair_of, side_of_a
-from arena.local.variety import Course, opening_of
+from arena.local.variety import Course
 from arena.model import SetupError, Side
 from arena_client.terminal import printable
 
@@ -28,7 +32,9 @@ class Series:
     """The games of a match between two bots, A and B, which are counted and saved as they end."""
 
     league: League
-    bots: tuple[Bot, Bot]
+    bots: Sequence[Contestant]
+    openings: Openings
+    adjudication: Adjudication
     games: int
     tally: MatchTally
     replays: MatchFolder
@@ -37,6 +43,11 @@ class Series:
     def __post_init__(self) -> None:
         self.ran_dry = False
         """Whether it stopped because the remaining games could only be repeats."""
+        game = self.league.game
+        self.joined_suffix = (
+            game.file_suffix if isinstance(game, WithJoinedFiles) and game.files_join else None
+        )
+        """The ending of the one file that holds all the games, if their format allows one."""
         self._numbers = iter(range(1, self.games + 1))
         self._workers: list[asyncio.Task[None]] = []
         self._failures: dict[str, set[Failure]] = {}
@@ -54,7 +65,7 @@ class Series:
     async def _work(self) -> None:
         for number in self._numbers:
             bots = self.bots if side_of_a(number) is Side.FIRST else self.bots[::-1]
-            game = LocalGame(self.league, number, bots)
+            game = LocalGame(self.league, number, bots, self.openings(pair_of(number)), self.adjudication)
             try:
                 await game.play()
             finally:
@@ -71,19 +82,21 @@ class Series:
         tally = self.tally
         if tally.verdict or tally.sample.repeats < _ENOUGH_REPEATS or len(tally.outcomes) == self.games:
             return False
-        openings = (opening_of(self.league.game, pair) for pair in range(self.games // 2))
-        return tally.sample.openings.issuperset(openings)
+        return all(self.openings(pair) in tally.sample.openings for pair in range(self.games // 2))
 
     def _count(self, game: LocalGame) -> None:
         if (record := game.record()) is None:
             return
         number = record.match.number
-        course = Course.of(opening_of(self.league.game, pair_of(number)), record.actions)
+        course = Course.of(game.opening, record.actions)
         self.tally.add(LocalResult(number, record.ending), course)
         for failure in game.failures:
             self._report(number, failure)
         if record.ending.is_result:
-            self.replays.save(*write_file(self.league.game, record))
+            name, text = write_file(self.league.game, record)
+            self.replays.save(name, text)
+            if suffix := self.joined_suffix:
+                self.replays.add_to_joined_file(suffix, text)
         self._show_progress()
 
     def _report(self, number: int, failure: Failure) -> None:

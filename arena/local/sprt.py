@@ -6,38 +6,40 @@ maximum likelihood (a generalised SPRT), so nothing is assumed about draws or th
 
 import math
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from scipy.optimize import brentq
 
+from arena.local import normalised_elo
 from arena.local.elo import PairCounts, expected_score
+from arena.local.tally import SprtVerdict
 
 _LARGEST_ELO = 1000
 _JUST_INSIDE = 1 - 1e-12
 
 
-class SprtVerdict(Enum):
-    H0 = auto()
-    H1 = auto()
-
-
 @dataclass(frozen=True, slots=True)
 class Sprt:
     elo0: float
-    """A's lead under H0, in logistic Elo."""
+    """A's lead under H0, in logistic Elo unless `is_normalised`."""
     elo1: float
     alpha: float
     """The chance of accepting H1 when H0 is true."""
     beta: float
     """The chance of accepting H0 when H1 is true."""
+    is_normalised: bool = False
 
     def __post_init__(self) -> None:
-        if not -_LARGEST_ELO <= self.elo0 < self.elo1 <= _LARGEST_ELO:
+        largest = normalised_elo.LARGEST_NORMALISED_ELO if self.is_normalised else _LARGEST_ELO
+        if not -largest <= self.elo0 < self.elo1 <= largest:
             raise ValueError(
-                f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within ±{_LARGEST_ELO}."
+                f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within ±{largest}."
             )
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise ValueError("alpha and beta must be above 0 and below 0.5, such as 0.05 for 5%.")
+
+    @property
+    def unit(self) -> str:
+        return "normalised Elo" if self.is_normalised else "Elo"
 
     @property
     def lower(self) -> float:
@@ -48,6 +50,9 @@ class Sprt:
         return math.log((1 - self.beta) / self.alpha)
 
     def log_likelihood_ratio(self, pairs: PairCounts) -> float:
+        if self.is_normalised:
+            h0, h1 = (normalised_elo.log_likelihood(pairs, elo) for elo in (self.elo0, self.elo1))
+            return h1 - h0
         return misfit(pairs, expected_score(self.elo0)) - misfit(pairs, expected_score(self.elo1))
 
     def verdict(self, ratio: float) -> SprtVerdict | None:

@@ -1,20 +1,23 @@
 """A tally in words."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from arena.local.elo import CONFIDENCE, EloDifference, estimate
-from arena.local.sprt import Sprt, SprtVerdict
-from arena.local.tally import MatchTally
+from arena.local.tally import MatchTally, SprtVerdict
 from arena.model import Reason
 from bayeselo.command.terminal import counted
+
+if TYPE_CHECKING:
+    from arena.local.sprt import Sprt
 
 _FORFEITS = (Reason.CRASH, Reason.TIME, Reason.NO_SHOW)
 _HEADINGS = {1.0: "B lost by", 0.0: "A lost by", 0.5: "Drawn by", None: "No result"}
 
 
-def hypotheses(sprt: Sprt) -> str:
+def hypotheses(sprt: "Sprt") -> str:
     return (
-        f"SPRT of H0, that A leads by {sprt.elo0:g} Elo, against H1, that it leads by {sprt.elo1:g} "
+        f"SPRT of H0, that A leads by {sprt.elo0:g} {sprt.unit}, against H1, that it leads by {sprt.elo1:g} "
         f"(alpha {sprt.alpha:g}, beta {sprt.beta:g})"
     )
 
@@ -83,16 +86,16 @@ def _causes(tally: MatchTally) -> list[tuple[str, str]]:
     return rows
 
 
-def _ratio(tally: MatchTally, sprt: Sprt) -> str:
+def _ratio(tally: MatchTally, sprt: "Sprt") -> str:
     return f"LLR {tally.log_likelihood_ratio:.2f} ({sprt.lower:.2f} to {sprt.upper:.2f})"
 
 
-def _verdict(tally: MatchTally, sprt: Sprt) -> str:
+def _verdict(tally: MatchTally, sprt: "Sprt") -> str:
     if tally.verdict is None:
         return f"undecided, {'different' if tally.sample.repeats else 'more'} games are needed"
     if tally.verdict is SprtVerdict.H0:
-        return f"H0 accepted, A's lead is under {sprt.elo1:g} Elo"
-    claim = "A is the stronger" if sprt.elo0 == 0 else f"A's lead is over {sprt.elo0:g} Elo"
+        return f"H0 accepted, A's lead is under {sprt.elo1:g} {sprt.unit}"
+    claim = "A is the stronger" if sprt.elo0 == 0 else f"A's lead is over {sprt.elo0:g} {sprt.unit}"
     return f"H1 accepted, {claim}"
 
 

@@ -2,10 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from arena.local.sprt import Sprt, SprtVerdict
-from arena.local.variety import Course, Opening, Variety
+from arena.local.openings import Opening
+from arena.local.variety import Course, Variety
 from arena.model import SIDES, Ending, Side
+
+if TYPE_CHECKING:
+    from arena.local.sprt import Sprt  # It imports SciPy, which takes longer than a quick match.
+
+
+class SprtVerdict(Enum):
+    H0 = auto()
+    H1 = auto()
 
 
 def side_of_a(number: int) -> Side:
@@ -48,7 +58,7 @@ class PairSample:
 class MatchTally:
     """A match's results, in the order that they end. Until play is seen to vary, an opening counts once."""
 
-    def __init__(self, sprt: Sprt | None) -> None:
+    def __init__(self, sprt: "Sprt | None") -> None:
         self.sprt = sprt
         self.outcomes: dict[int, LocalResult] = {}
         self.scores: Counter[float | None] = Counter()
@@ -89,7 +99,7 @@ class MatchTally:
         if len(scores) == 2:
             sample.add(sum(scores) / 2, self._openings[pair], self._variety)
 
-    def _test_next_pair(self, sprt: Sprt) -> None:
+    def _test_next_pair(self, sprt: "Sprt") -> None:
         self._add_pair(self._tested, self._next_to_test)
         self.log_likelihood_ratio = sprt.log_likelihood_ratio(self._tested.pairs)
         self.verdict = sprt.verdict(self.log_likelihood_ratio)

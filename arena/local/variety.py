@@ -4,14 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from arena.games import Game, Played, WithOpenings
+from arena.games import Played
+from arena.local.openings import Opening
 from arena.model import Side
-
-Opening = tuple[str, ...]
-
-
-def opening_of(game: Game, pair: int) -> Opening:
-    return tuple(game.opening(pair)) if isinstance(game, WithOpenings) else ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
 from arena.model import Account, Entrant, Kind
-from arena.ratings.bayes_pool import Pool
 from arena.ratings.mechanics import amount
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting
@@ -84,6 +83,9 @@ class BayesElo(Struct, frozen=True):
 
 class BayesBook:
     def __init__(self, rules: BayesElo, constants: Constants | None) -> None:
+        # It needs NumPy, which a local match would import only to check its settings.
+        from arena.ratings.bayes_pool import Pool
+
         self._rules = rules
         # With no referee, the first seat is as a rule just whoever reported, and mostly the winner.
         self._wanted = (

@@ -8,7 +8,8 @@ from functools import cache
 from scipy.optimize import brentq
 
 from arena.local.elo import estimate, expected_score
-from arena.local.sprt import Sprt, SprtVerdict
+from arena.local.sprt import Sprt
+from arena.local.tally import SprtVerdict
 
 # The first side's advantage and the draw margin, in Elo.
 KINDS = {"no draws": (0, 0), "many draws": (30, 250), "lopsided openings": (300, 60)}

@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 
 from arena.games import Played
 from arena.local.elo import elo_of, estimate
-from arena.local.sprt import Sprt, SprtVerdict, misfit
+from arena.local.sprt import Sprt, misfit
 from arena.local.summary import summary_lines
-from arena.local.tally import LocalResult, MatchTally, side_of_a
+from arena.local.tally import LocalResult, MatchTally, SprtVerdict, side_of_a
 from arena.local.variety import Course
 from arena.model import Ending, Side
 from tests.local.simulation import KINDS, coverage, run_tests

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import dropwhile, pairwise
 from pathlib import Path
 
@@ -36,38 +37,63 @@ _EMPTY_ROW = re.compile(r"\n[ \t]*\n")
 _MOVES_AFTER_POSITION = re.compile(r"moves|\d+\.\S*")
 _EPD_COUNTERS = {"hmvc": "0", "fmvn": "1"}
 _STANDARD_CHESS = {"", *(alias.lower() for alias in chess.Board.aliases)}
+_CHESS960 = {"chess960", "chess 960", "fischerandom", "fischerrandom", "fischer random"}
 
 
-class _BadLine(ValueError):
-    def __init__(self, number: int, problem: object) -> None:
+class BadLine(ValueError):
+    """An opening that cannot be played on from."""
+
+    def __init__(self, number: int, problem: str) -> None:
         super().__init__(f"line {number}: {problem}")
+        self.number, self.problem = number, problem
 
 
-def read_book(path: Path) -> list[Opening]:
+def read_book(path: Path, *, chess960: bool = False) -> list[Opening]:
     """Read a book. Raises ValueError, with the file and line, unless every opening can be played on from."""
-    try:
+    with refusing_unreadable(path):
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise ValueError(f"the book {path} is over {MAX_MEGABYTES} MB; keep a part of it.")
-        # Only names and comments are ever outside ASCII.
-        text = _DASHES.sub("-", path.read_text(encoding="utf-8-sig", errors="replace"))
-        if "\0" in text:
-            raise ValueError(f"the book {path} is not UTF-8 text; save it as PGN or EPD in UTF-8.")
-        openings = list(_read_pgn(text) if path.suffix.lower() == ".pgn" else _read_positions(text))
-    except OSError as error:
-        raise ValueError(f"cannot read the book {path}: {error.strerror}.") from error
-    except _BadLine as error:
-        raise ValueError(f"the book {path}, {error}.") from error
+        content = path.read_bytes()
+    openings = []
+    for opening in parse_book(path, content, chess960=chess960):
+        if isinstance(opening, BadLine):
+            raise ValueError(f"the book {path}, {opening}.")
+        openings.append(opening)
     if not openings:
         raise ValueError(f"the book {path} holds no openings.")
     return openings
 
 
+@contextmanager
+def refusing_unreadable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"cannot read the book {path}: {error.strerror}.") from error
+
+
+def is_pgn(path: Path) -> bool:
+    return path.suffix.lower() == ".pgn"
+
+
+def parse_book(path: Path, content: bytes, *, chess960: bool) -> Iterator[Opening | BadLine]:
+    """The openings in a book, or in a part of it from the start of one. Lines count from that start."""
+    # Only names and comments are ever outside ASCII.
+    text = _DASHES.sub("-", re.sub("\r\n?", "\n", content.decode("utf-8-sig", errors="replace")))
+    if "\0" in text:
+        raise ValueError(f"the book {path} is not UTF-8 text; save it as PGN or EPD in UTF-8.")
+    try:
+        yield from (_read_pgn if is_pgn(path) else _read_positions)(text, chess960)
+    except BadLine as bad:
+        yield bad
+
+
 class _Line:
     """An opening as it is read."""
 
-    def __init__(self, fen: str | None = None) -> None:
-        self.position = ChessPosition(fen or chess.STARTING_FEN)
-        self.actions = [self.position.board.fen()] if fen else []
+    def __init__(self, chess960: bool, fen: str | None = None) -> None:
+        self.position = ChessPosition(fen or chess.STARTING_FEN, chess960=chess960)
+        self.actions = [self.position.fen()] if fen else []
         self._refuse_if_over()
 
     def play(self, san: str) -> None:
@@ -88,57 +114,72 @@ class _Line:
             raise ValueError(f"the game is already over ({ending.reason.replace('_', ' ')})")
 
 
-def _read_positions(text: str) -> Iterator[Opening]:
+def _read_positions(text: str, chess960: bool) -> Iterator[Opening | BadLine]:
     for number, line in enumerate(text.split("\n"), 1):
         fields = line.replace(";", " ").split()
-        if not fields or fields[0].startswith("#"):
-            continue
-        if len(fields) < 4 or fields[0].count("/") != 7:
-            raise _BadLine(number, f"{line[:20]!r} is not EPD or FEN (a book in PGN must be named *.pgn)")
-        if _MOVES_AFTER_POSITION.fullmatch(next(dropwhile(str.isdecimal, fields[4:]), "")):
-            raise _BadLine(number, "moves follow the position; write the book as PGN with FEN tags")
-        if any(field.count("/") == 7 and field[0] != '"' for field in fields[4:7]):
-            raise _BadLine(number, "there are two positions; put each on a line of its own")
-        counters = fields[4:6]
-        if not (counters and counters[0].isdecimal()):
-            operands = dict(pairwise(fields[4:]))
-            counters = [operands.get(opcode, default) for opcode, default in _EPD_COUNTERS.items()]
-        try:
-            yield tuple(_Line(" ".join(fields[:4] + counters)).actions)
-        except ValueError as error:
-            raise _BadLine(number, str(error)[:200]) from error
-
-
-def _read_pgn(text: str) -> Iterator[Opening]:
-    for tags, movetext in _games(_main_line(text)):
-        line = _Line()
-        recent: deque[re.Match[str]] = deque(maxlen=2)
-        has_moves = False
-        for token in (*tags, *movetext):
-            tag = (token["tag"] or "").lower()
-            if has_moves and _is_move_one(token, line):
-                yield tuple(line.actions)
-                line, has_moves = _Line(), False
+        if fields and not fields[0].startswith("#"):
             try:
-                if token.lastgroup == "move":
-                    if has_moves and _starts_row_unnumbered(token, recent):
-                        raise ValueError(
-                            "a row with no move number could start an opening or continue the one above; "
-                            "number the moves, or put each opening on one row and end it with *"
-                        )
-                    line.play(token[0])
-                    has_moves = True
-                elif token.lastgroup == "number" and not line.actions and _number(token) > 1:
-                    raise ValueError(f"an opening starts at move {_number(token)}, but has no FEN tag")
-                elif tag == "fen":
-                    line = _Line(token["value"])
-                elif tag == "variant" and token["value"].lower() not in _STANDARD_CHESS:
-                    raise ValueError(f"{token['value'][:20]!r} is not standard chess")
+                yield tuple(_Line(chess960, _fen_of(line, fields)).actions)
             except ValueError as error:
-                raise _BadLine(_line_number(token), str(error)[:200]) from error
+                yield BadLine(number, str(error)[:200])
+
+
+def _fen_of(line: str, fields: list[str]) -> str:
+    if len(fields) < 4 or fields[0].count("/") != 7:
+        raise ValueError(f"{line[:20]!r} is not EPD or FEN (a book in PGN must be named *.pgn)")
+    if _MOVES_AFTER_POSITION.fullmatch(next(dropwhile(str.isdecimal, fields[4:]), "")):
+        raise ValueError("moves follow the position; write the book as PGN with FEN tags")
+    if any(field.count("/") == 7 and field[0] != '"' for field in fields[4:7]):
+        raise ValueError("there are two positions; put each on a line of its own")
+    counters = fields[4:6]
+    if not (counters and counters[0].isdecimal()):
+        operands = dict(pairwise(fields[4:]))
+        counters = [operands.get(opcode, default) for opcode, default in _EPD_COUNTERS.items()]
+    return " ".join(fields[:4] + counters)
+
+
+def _read_pgn(text: str, chess960: bool) -> Iterator[Opening | BadLine]:
+    for tags, movetext in _games(_main_line(text)):
+        line = _Line(chess960)
+        recent: deque[re.Match[str]] = deque(maxlen=2)
+        has_moves = is_bad = False
+        for token in (*tags, *movetext):
+            if has_moves and _is_move_one(token, line):
+                if not is_bad:
+                    yield tuple(line.actions)
+                line, has_moves, is_bad = _Line(chess960), False, False
+            try:
+                if not is_bad:
+                    line = _read_token(token, line, recent if has_moves else (), chess960)
+            except ValueError as error:
+                is_bad = True
+                yield BadLine(_line_number(token), str(error)[:200])
+            has_moves |= token.lastgroup == "move"
             recent.append(token)
-        if line.actions:
+        if line.actions and not is_bad:
             yield tuple(line.actions)
+
+
+def _read_token(token: re.Match[str], line: _Line, recent: Sequence[re.Match[str]], chess960: bool) -> _Line:
+    """The opening with the token read into it. `recent` is empty until its first move."""
+    tag = (token["tag"] or "").lower()
+    if token.lastgroup == "move":
+        if recent and _starts_row_unnumbered(token, recent):
+            raise ValueError(
+                "a row with no move number could start an opening or continue the one above; "
+                "number the moves, or put each opening on one row and end it with *"
+            )
+        line.play(token[0])
+    elif token.lastgroup == "number" and not line.actions and _number(token) > 1:
+        raise ValueError(f"an opening starts at move {_number(token)}, but has no FEN tag")
+    elif tag == "fen":
+        return _Line(chess960, token["value"])
+    elif tag == "variant" and (variant := token["value"].lower()) not in _STANDARD_CHESS:
+        if variant not in _CHESS960:
+            raise ValueError(f"{token['value'][:20]!r} is not standard chess")
+        if not chess960:
+            raise ValueError("this opening needs the setting chess960 = true")
+    return line
 
 
 def _games(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]], list[re.Match[str]]]]:
@@ -162,7 +203,7 @@ def _games(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]
 def _refuse_stray_position(tags: dict[str, re.Match[str]]) -> None:
     fen, event = tags.get("fen"), tags.get("event")
     if fen and event and _EMPTY_ROW.search(fen.string, fen.end(), event.start()):
-        raise _BadLine(
+        raise BadLine(
             _line_number(fen),
             "this position could be an opening by itself or belong to the game below; "
             "end it with *, or delete the empty row",
@@ -193,13 +234,13 @@ def _main_line(text: str) -> Iterator[re.Match[str]]:
         elif token[0] == ")" and variations:
             variations.pop()
         elif token[0] == ")":
-            raise _BadLine(_line_number(token), "no variation is open for this ) to close")
+            raise BadLine(_line_number(token), "no variation is open for this ) to close")
         elif token[0].startswith("{") and _is_left_open(token[0]):
-            raise _BadLine(_line_number(token), "a comment is never closed")
+            raise BadLine(_line_number(token), "a comment is never closed")
         elif not variations and token.lastgroup != "ignored":
             yield token
     if variations:
-        raise _BadLine(_line_number(variations[0]), "a variation is never closed")
+        raise BadLine(_line_number(variations[0]), "a variation is never closed")
 
 
 def _is_left_open(comment: str) -> bool:

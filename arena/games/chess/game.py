@@ -1,29 +1,35 @@
 """Chess as a league sees it: its settings and its constants."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from random import Random
 from typing import ClassVar
 
 import chess
 from msgspec import Struct
 
 from arena.games.chess.book import Opening, read_book
+from arena.games.chess.book_stream import stream_book
 from arena.games.chess.pgn import write_pgn
 from arena.games.chess.state import ChessState, is_fen
 from arena.games.chessboard import board_files
 from arena.games.protocol import BoardFiles, Frame, State
 from arena.games.record import Played, Record
 from arena.model import Json, Side
-from arena.setting_types import FileName
+from arena.setting_types import FileName, Switch
+
+_STRIDE = 593
+"""Takes Chess960's numbered positions once each, with no two alike in a row."""
 
 
-class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+class Chess(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
     title: ClassVar[str] = "Chess"
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = True
     moves_per_draw_offer: ClassVar[int] = 10
     file_suffix: ClassVar[str] = ".pgn"
+    files_join: ClassVar[bool] = True
     board_files: ClassVar[BoardFiles] = board_files("chess.js")
     advantage: ClassVar[float] = 32.8
     drawelo: ClassVar[float] = 97.3
@@ -34,15 +40,24 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     book: FileName = ""
     """Openings in PGN, EPD or FEN, which each pair goes through in order, from a place of its own."""
+    chess960: Switch = False
+    """Whether to play Chess960. With no book, the openings are its 960 starting positions."""
 
     def new_state(self) -> ChessState:
-        return ChessState()
+        return ChessState(chess960=self.chess960)
 
     def opening(self, number: int) -> Sequence[str]:
+        if self.chess960 and not self.book:
+            return [chess.Board.from_chess960_pos(number * _STRIDE % 960).shredder_fen()]
         return self._openings[number % len(self._openings)]
 
+    def read_book(
+        self, path: str, shuffler: Random | None, pass_over: Callable[[str], None]
+    ) -> Iterator[Opening]:
+        return stream_book(Path(path), shuffler, pass_over, chess960=self.chess960)
+
     def write_file(self, record: Record) -> str:
-        return write_pgn(record)
+        return write_pgn(record, chess960=self.chess960)
 
     def first_frame(self, state: State) -> Frame:
         assert isinstance(state, ChessState)
@@ -52,7 +67,7 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         assert isinstance(state, ChessState)
         if is_fen(played.action):
             return Frame({"fen": state.fen()}, None, "set-up", "The opening starts from this position.")
-        board = chess.Board(before.picture["fen"])
+        board = chess.Board(before.picture["fen"], chess960=self.chess960)
         side, name = (Side.FIRST, "White") if board.turn == chess.WHITE else (Side.SECOND, "Black")
         san = board.san(chess.Move.from_uci(played.action))
         caption = f"{name} plays {san}{', from the opening book' if played.side is None else ''}."
@@ -60,4 +75,4 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     @cached_property
     def _openings(self) -> Sequence[Opening]:
-        return read_book(Path(self.book)) if self.book else [()]
+        return read_book(Path(self.book), chess960=self.chess960) if self.book else [()]

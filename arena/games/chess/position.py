@@ -12,18 +12,24 @@ class ChessPosition:
 
     __slots__ = ("_occurrences", "board", "ending")
 
-    def __init__(self, fen: str = chess.STARTING_FEN) -> None:
-        """Set the board up. Raises ValueError if that is not a position of standard chess."""
-        self.board = chess.Board(fen)
+    def __init__(self, fen: str = chess.STARTING_FEN, *, chess960: bool = False) -> None:
+        """Set the board up. Raises ValueError if that is not a position of the game."""
+        self.board = chess.Board(fen, chess960=chess960)
         if faults := self.board.status():
             reasons = ", ".join(str(fault.name).lower().replace("_", " ") for fault in faults)
-            raise ValueError(f"the position is not legal in standard chess ({reasons})")
+            raise ValueError(
+                f"the position is not legal in {'Chess960' if chess960 else 'standard chess'} ({reasons})"
+            )
         self._occurrences: dict[Hashable, int] = {}
         self.ending = self._judge()
 
     @property
     def to_move(self) -> Side:
         return Side.FIRST if self.board.turn == chess.WHITE else Side.SECOND
+
+    def fen(self) -> str:
+        """In Chess960 it names each castling rook by its file, which no program can misread."""
+        return self.board.fen(shredder=self.board.chess960)
 
     def play(self, move: chess.Move) -> None:
         """Make a move, which must be legal."""

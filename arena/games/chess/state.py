@@ -11,9 +11,10 @@ from arena.model import Ending, Json, Side
 
 
 class ChessState:
-    __slots__ = ("_fen", "_has_moved", "_legal", "_position", "_start", "_untold")
+    __slots__ = ("_chess960", "_fen", "_has_moved", "_legal", "_position", "_start", "_untold")
 
-    def __init__(self, fen: str = chess.STARTING_FEN) -> None:
+    def __init__(self, fen: str = chess.STARTING_FEN, *, chess960: bool = False) -> None:
+        self._chess960 = chess960
         self._set_up(fen)
 
     @property
@@ -51,6 +52,9 @@ class ChessState:
     def can_win(self, side: Side) -> bool:
         return not self._position.board.has_insufficient_material(side is Side.FIRST)
 
+    def move_counts(self) -> tuple[int, int]:
+        return self._position.board.fullmove_number - 1, self._position.board.halfmove_clock
+
     def render(self) -> str:
         return str(self._position.board)
 
@@ -58,7 +62,7 @@ class ChessState:
         return self._fen
 
     def _set_up(self, fen: str) -> None:
-        self._position = ChessPosition(fen)
+        self._position = ChessPosition(fen, chess960=self._chess960)
         self._has_moved = [False, False]
         self._untold: tuple[list[str], list[str]] = ([], [])
         self._survey()
@@ -80,7 +84,7 @@ class ChessState:
         board = self._position.board
         moves = () if self.ending else board.generate_legal_moves()
         self._legal = tuple([_uci(move.from_square, move.to_square, move.promotion) for move in moves])
-        self._fen = board.fen()
+        self._fen = self._position.fen()
 
 
 def is_fen(action: str) -> bool:

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -51,9 +51,9 @@ class Child:
         command: Sequence[str],
         stderr: IO[bytes] | None = None,
         folder: Path | None = None,
-        variables: Mapping[str, str] | None = None,
+        variables: Mapping[str, str | None] | None = None,
     ) -> None:
-        """Start the program in `folder`, with `variables` added to its environment."""
+        """Start the program in `folder`, with `variables` added to its environment, or removed if None."""
         try:
             self._process = subprocess.Popen(
                 command,
@@ -70,9 +70,11 @@ class Child:
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self.pid = self._process.pid
+        self.on_close: Callable[[], None] = lambda: None
         self._input, self._output = self._process.stdin, self._process.stdout
         if sys.platform != "win32":
             os.set_blocking(self._input.fileno(), False)
+            os.set_blocking(self._output.fileno(), False)
         self._unread = b""
         # A process that has left the group may hold the pipes open for ever, so every wait also heeds this.
         reading, writing = os.pipe()
@@ -154,6 +156,7 @@ class Child:
     def close(self) -> None:
         self.kill()
         self._undertaker.join()
+        self.on_close()
         for pipe in (self._input, self._output, self._alarm, self._alarm_button):
             with suppress(OSError):
                 pipe.close()

@@ -62,9 +62,11 @@ def words_for_folder(words: Sequence[str], folder: Path) -> list[str]:
     return [words[0], *map(moved, words[1:])]
 
 
-def environment_for(words: Sequence[str], extra: Mapping[str, str] | None = None) -> dict[str, str]:
+def environment_for(words: Sequence[str], extra: Mapping[str, str | None] | None = None) -> dict[str, str]:
     """A command's environment, in which a Python script finds its own checkout before an installed copy."""
-    environment = {**os.environ, **(extra or {})}
+    environment = {
+        name: value for name, value in {**os.environ, **(extra or {})}.items() if value is not None
+    }
     script = next((word for word in words if word.endswith(".py") and os.path.isfile(word)), None)  # noqa: PTH113
     if script is None:
         return environment

@@ -7,12 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 
-from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
+from arena_client.driver import BotFailure, Json, LoadedBot
 from arena_client.programs import child
 from arena_client.programs.child import Child
 from arena_client.programs.uci_command import EngineCommand, parse_engine_command
-from arena_client.programs.uci_engine import Engine
-from arena_client.programs.uci_game import STOP_AGAIN_SECONDS, SearchRequest, UciGame, is_chess960
+from arena_client.programs.uci_engine import GAME, Engine
+from arena_client.programs.uci_game import (
+    STOP_AGAIN_SECONDS,
+    SearchRequest,
+    UciGame,
+    checked_move,
+    is_chess960,
+)
 from arena_client.programs.uci_output import SearchOutput
 from arena_client.programs.uci_pondering import Pondering, is_switched_on
 
@@ -29,7 +35,7 @@ def load_engine(text: str, options: Sequence[str]) -> LoadedBot:
     def new_driver() -> UciDriver:
         return UciDriver(idle.pop() if idle else Engine(command), idle.append)
 
-    return LoadedBot("chess", new_driver, keeps_process=not command.restarts)
+    return LoadedBot(GAME, new_driver, keeps_process=not command.restarts)
 
 
 def _try_out(command: EngineCommand) -> None:
@@ -42,12 +48,6 @@ def _try_out(command: EngineCommand) -> None:
         with closing(Engine(command, lambda _: Child(command.words, errors, command.folder))) as engine:
             engine.try_out(complaints)
             engine.quit()
-
-
-def checked_move(move: str, actions: Sequence[str]) -> str:
-    if move not in actions:
-        raise IllegalAction(f"its best move was '{move[:20]}', which is not legal")
-    return move
 
 
 class UciDriver:

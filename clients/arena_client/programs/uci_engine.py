@@ -12,6 +12,7 @@ from arena_client.programs.child import Child
 from arena_client.programs.uci_command import EngineCommand
 from arena_client.programs.uci_options import Setup, check_settings
 
+GAME = "chess"
 GREETING_SECONDS = 10.0
 RENEWAL_SECONDS = 30.0
 """How long an engine that has played may take to get ready again. It leaves time to start another."""

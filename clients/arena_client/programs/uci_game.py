@@ -2,10 +2,10 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from arena_client.driver import BotFailure, Json
+from arena_client.driver import BotFailure, IllegalAction, Json
 from arena_client.programs.uci_clock import EngineClock
 from arena_client.programs.uci_search import plan_search
 
@@ -25,6 +25,12 @@ class SearchRequest(NamedTuple):
 
 def is_chess960(start: Json) -> bool:
     return bool(start.get("settings", {}).get("chess960"))
+
+
+def checked_move(move: str, actions: Sequence[str]) -> str:
+    if move not in actions:
+        raise IllegalAction(f"its best move was '{move[:20]}', which is not legal")
+    return move
 
 
 class UciGame:

@@ -1,0 +1,119 @@
+"""The options of a local match that describe each side, and those that end games early."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from arena.cli.options import read_assignments
+from arena.model import Json, SetupError
+from arena.time_control import parse_clock
+
+if TYPE_CHECKING:
+    from arena.local.adjudication import Adjudication
+    from arena.local.contestant import BotSpec
+
+_Command = TypeVar("_Command", bound=Callable[..., object])
+_Rule = TypeVar("_Rule")
+_LABELS = "AB"
+# Bots put their opponent's name in the names of files.
+_NAME = re.compile(r"\w([\w .+-]{0,38}[\w+-])?")
+
+
+def side_options(command: _Command) -> _Command:
+    """Adds what `bot_specs` reads."""
+    folder = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+    for label in reversed(_LABELS):
+        side = label.lower()
+        for option in (
+            click.option(f"--clock-{side}", metavar="CLOCK", help=f"{label}'s own clock, for time odds."),
+            click.option(
+                f"--env-{side}", multiple=True, metavar="KEY=VALUE", help=f"Adds to {label}'s environment."
+            ),
+            click.option(
+                f"--folder-{side}",
+                type=folder,
+                metavar="DIR",
+                help=f"Where {label} runs. An engine's default is its own folder.",
+            ),
+            click.option(f"--name-{side}", metavar="NAME", help=f"{label}'s name in the replays."),
+        ):
+            command = option(command)
+    return command
+
+
+def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
+    from arena.local.contestant import BotSpec
+
+    specs = []
+    for label, source in zip(_LABELS, sources, strict=True):
+        side = label.lower()
+        name, folder, env, clock = (options[f"{key}_{side}"] for key in ("name", "folder", "env", "clock"))
+        if name is not None and not _NAME.fullmatch(name):
+            raise SetupError(
+                f"--name-{side} takes up to 40 letters, digits, spaces and _ . + -, not {name!r}."
+            )
+        if bad := [each for each in env if not re.match("[^=]+=", each)]:
+            raise SetupError(f"--env-{side} takes KEY=VALUE, not {bad[0]!r}.")
+        try:
+            parse_clock("none" if clock is None else clock)
+        except ValueError as error:
+            raise SetupError(f"--clock-{side}: {error}") from None
+        variables = dict(each.split("=", 1) for each in env)
+        specs.append(BotSpec(ord(label), label, source, name, folder, variables, clock))
+    if len({spec.name for spec in specs}) < len(specs):
+        raise SetupError("The two bots need different names, or their games could not be told apart.")
+    return specs
+
+
+def adjudication_options(command: _Command) -> _Command:
+    """Adds what `read_adjudication` reads."""
+    for option in (
+        click.option(
+            "--max-moves",
+            type=click.IntRange(1),
+            metavar="N",
+            help="Draw after N moves each beyond the book.",
+        ),
+        click.option(
+            "--resign", metavar="RULE", help="Such as 'movecount=3 score=600'. It may add twosided=true."
+        ),
+        click.option("--draw", metavar="RULE", help="Such as 'movenumber=34 movecount=8 score=20'."),
+    ):
+        command = option(command)
+    return command
+
+
+def read_adjudication(options: Json, specs: Sequence["BotSpec"]) -> "Adjudication":
+    from arena.local.adjudication import Adjudication, DrawRule, ResignRule
+
+    draw, resign = (
+        _rule("--draw", options["draw"], DrawRule),
+        _rule("--resign", options["resign"], ResignRule),
+    )
+    engines = sum(spec.is_engine for spec in specs)
+    for option, rule, needed in (
+        ("--draw", draw, 2),
+        ("--resign", resign, 1 + bool(resign and resign.twosided)),
+    ):
+        if rule and engines < needed:
+            who = "both bots" if needed == 2 else "a bot"
+            raise SetupError(f"{option} needs the scores of {who}, and only uci: engines give scores.")
+    return Adjudication(draw, resign, options["max_moves"])
+
+
+def _rule(option: str, text: str | None, rule: type[_Rule]) -> _Rule | None:
+    from arena.settings import convert, fields, refuse_unknown_keys
+
+    if text is None:
+        return None
+    given = read_assignments(option, text.replace(",", " ").split())
+    refuse_unknown_keys(f"{option}: ", given, fields(rule))
+    if "score" not in given:
+        raise SetupError(f"{option} needs a score, in hundredths of a pawn, as in 'movecount=3 score=500'.")
+    try:
+        return convert(option, given, rule)
+    except SetupError as error:
+        raise SetupError(str(error).replace(f"{option}.", f"{option}: ", 1)) from None

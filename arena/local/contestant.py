@@ -1,0 +1,81 @@
+"""What a local game asks of whoever plays one side of it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import NoReturn, Protocol
+
+from arena.model import Account, Entrant, Json, Kind
+
+ENGINE = "uci:"
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    """A bot as the user has described it."""
+
+    number: int
+    """Tells it from the other bots."""
+    label: str
+    """What messages call it."""
+    source: str
+    given_name: str | None = None
+    folder: Path | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)
+    clock: str | None = None
+    """Its own clock, in place of the league's."""
+
+    @property
+    def name(self) -> str:
+        """What its opponents and its games' files call it."""
+        return self.given_name or f"{self.label}-{_short_name(self.source)}"
+
+    @property
+    def entrant(self) -> Entrant:
+        return Entrant(Account(self.number, self.name), Kind.BOT)
+
+    @property
+    def is_engine(self) -> bool:
+        return self.source.startswith(ENGINE)
+
+
+class GameSession(Protocol):
+    """One contestant's part in one game.
+
+    It is sent the `start`, `turn`, `result` and `end` of docs/protocol.md. It answers `ready`, `act` (with an
+    `evaluation` if it has one) and `finished`, or `crashed` with `what` and `details`, never during `send`.
+    """
+
+    def send(self, message: Json) -> None:
+        """May be called before `run`."""
+
+    async def run(self) -> None:
+        """Returns once it has been stopped, and whatever played is gone or free for another game."""
+
+    def stop(self) -> None:
+        """Ends it, by force unless it has answered `finished`."""
+
+
+class Contestant(Protocol):
+    """A bot that can play any number of games at once."""
+
+    spec: BotSpec
+    folder: Path | None
+    """Where it runs, if that is not the current folder."""
+
+    async def load(self) -> str | None:
+        """Returns the game that it plays, or None if it plays any. Raises `ClientError`."""
+
+    def join(self, on_message: Callable[[Json], None]) -> GameSession: ...
+
+    async def watch(self) -> NoReturn:
+        """Raises `SetupError` when it can play no more games."""
+
+    async def close(self) -> None: ...
+
+
+def _short_name(source: str) -> str:
+    """A name as plain as an account's, since bots put their opponent's name in the names of files."""
+    words = re.findall(r"[A-Za-z0-9_]+", PurePath(source).name.removesuffix(".py"))
+    return "-".join(words)[-30:] or "bot"

@@ -1,0 +1,72 @@
+"""A UCI engine that the match speaks to itself. A process in between would cost more than a quick move."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from arena.local.contestant import ENGINE, BotSpec
+from arena.local.engine_guard import EngineGuard
+from arena.local.engine_session import EngineSession
+from arena.model import Json
+from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
+from arena_client.driver import BotFailure
+from arena_client.programs.child import Child, no_clock_seconds
+from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
+from arena_client.programs.uci_engine import GAME, Engine
+
+
+class EngineBot:
+    """As many copies of one engine as it has games at once. Each is kept for further games."""
+
+    def __init__(self, spec: BotSpec, guard: EngineGuard) -> None:
+        self.spec = spec
+        self._guard = guard
+        options = [f"{FOLDER}={spec.folder}"] if spec.folder else []
+        self._command = parse_engine_command(spec.source.removeprefix(ENGINE), options)
+        self.folder = self._command.folder
+        no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
+        self._engines: list[Engine] = []
+        self._idle: list[Engine] = []
+        self._first = self._take()
+        with suppress(BotFailure):  # `load` reports it.
+            self._first.start()
+
+    async def load(self) -> str:
+        await asyncio.to_thread(self._first.try_out)
+        self._idle.append(self._first)
+        return GAME
+
+    def join(self, on_message: Callable[[Json], None]) -> EngineSession:
+        return EngineSession(self._take(), on_message, self._give_back)
+
+    async def watch(self) -> NoReturn:
+        while True:
+            await asyncio.Event().wait()  # Whatever dies, another engine can be started.
+
+    async def close(self) -> None:
+        for engine in self._engines:
+            if engine not in self._idle:
+                engine.kill()
+        # An engine may have something to save, as one that is built to record a profile has.
+        await asyncio.gather(*(asyncio.to_thread(engine.quit) for engine in self._idle))
+
+    def _take(self) -> Engine:
+        if self._idle:
+            return self._idle.pop()
+        self._engines.append(Engine(self._command, self._start))
+        return self._engines[-1]
+
+    def _give_back(self, engine: Engine, is_sound: bool) -> None:
+        if is_sound:
+            self._idle.append(engine)
+        else:
+            self._engines.remove(engine)
+
+    def _start(self, command: EngineCommand) -> Child:
+        # The engine has no use for the credentials, and might log its environment.
+        variables = {TOKEN_VARIABLE: None, PASSWORD_VARIABLE: None, **self.spec.variables}
+        child = Child(command.words, folder=command.folder, variables=variables)
+        self._guard.add(child.pid)
+        child.on_close = lambda: self._guard.remove(child.pid)
+        return child

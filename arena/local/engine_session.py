@@ -1,0 +1,166 @@
+"""One engine's part in one game. Its moves are read in the event loop, and all else blocks in a thread."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from arena.local.alarm import Alarm
+from arena.model import Json
+from arena_client.driver import BotFailure, IllegalAction
+from arena_client.errors import ClientError
+from arena_client.programs.child import answer_limit
+from arena_client.programs.uci_engine import Engine
+from arena_client.programs.uci_game import (
+    STOP_AGAIN_SECONDS,
+    SearchRequest,
+    UciGame,
+    checked_move,
+    is_chess960,
+)
+from arena_client.programs.uci_output import SearchOutput
+
+
+class EngineSession:
+    _game: UciGame
+    _turn: Json
+    _request: SearchRequest
+    _asked_at: float
+    _limit: tuple[float, str]
+
+    def __init__(
+        self, engine: Engine, on_message: Callable[[Json], None], give_back: Callable[[Engine, bool], None]
+    ) -> None:
+        """`give_back` is told, once the game is over, whether the engine can play another."""
+        self._engine = engine
+        self._on_message = on_message
+        self._give_back = give_back
+        self._start: Json = {"clock": None}
+        self._search: SearchOutput | None = None
+        self._has_ended = self._is_stopped = self._is_gone = self._is_sound = False
+        self._attention = asyncio.Event()
+        self._overdue = Alarm(lambda: engine.child.give_up(self._limit[1]))
+        self._stopper = Alarm(self._stop_search)
+
+    def send(self, message: Json) -> None:
+        match message["type"]:
+            case "turn":
+                self._begin_search(message)
+            case "result":
+                self._game.learn(message["action"])
+            case "start":
+                self._start = message
+            case "end":
+                self._has_ended = True
+                self._attention.set()
+
+    async def run(self) -> None:
+        try:
+            await asyncio.to_thread(self._engine.begin_game, chess960=is_chess960(self._start))
+            self._game = UciGame(self._start, self._engine.setup.limits)
+            await self._play()
+            if not self._is_stopped:
+                await asyncio.to_thread(self._engine.end_game)
+                self._is_sound = not self._is_stopped
+                self._tell({"type": "finished"})
+        except BotFailure as failure:
+            self._tell({"type": "crashed", "what": str(failure), "details": failure.details})
+        except ClientError as error:
+            self._tell({"type": "crashed", "what": "did not load", "details": [str(error)]})
+        if not self._is_sound:
+            await asyncio.to_thread(self._engine.close)
+        self._give_back(self._engine, self._is_sound)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._attention.set()
+        if not self._is_sound:
+            self._engine.kill()
+
+    def _tell(self, message: Json) -> None:
+        if not self._is_stopped:
+            self._on_message(message)
+
+    async def _play(self) -> None:
+        """Returns once the game is over and no search is running."""
+        loop = asyncio.get_running_loop()
+        output, exit_signal = self._engine.child.descriptors()
+        loop.add_reader(output, self._read)
+        loop.add_reader(exit_signal, self._notice_exit)
+        try:
+            self._tell({"type": "ready"})
+            while not (self._is_stopped or (self._has_ended and self._search is None)):
+                if self._is_gone and self._search is not None:
+                    await asyncio.to_thread(self._raise_why_gone)
+                await self._attention.wait()
+                self._attention.clear()
+        finally:
+            self._stop_reading()
+            self._overdue.cancel()
+            self._stopper.cancel()
+
+    def _begin_search(self, turn: Json) -> None:
+        self._game.observe(turn["observation"])
+        request = self._game.request(turn["seconds_left"], turn.get("opponent_seconds_left"))
+        self._engine.child.send_now(*request.commands)
+        self._turn, self._request, self._search = turn, request, SearchOutput()
+        self._asked_at = time.monotonic()
+        self._limit = answer_limit(turn["seconds_left"], request.asked_seconds)
+        self._overdue.set(self._asked_at + self._limit[0])
+        if request.stop_after is not None:
+            self._stopper.set(self._asked_at + request.stop_after)
+        if self._is_gone:
+            self._attention.set()
+
+    def _stop_search(self) -> None:
+        self._engine.child.send_now("stop")
+        self._stopper.set(time.monotonic() + STOP_AGAIN_SECONDS)
+
+    def _read(self) -> None:
+        if (lines := self._engine.child.receive_now()) is None:
+            self._notice_exit()
+        else:
+            self._take_in(lines)
+
+    def _take_in(self, lines: Sequence[str]) -> None:
+        search = self._search
+        for line in lines:
+            self._engine.hear(line)
+            if search is not None and search.move is None:
+                search.read(line)
+        if search is None:
+            return
+        if search.move is not None:
+            self._answer(search.move, search.evaluation())
+        elif lines and self._request.is_patient:
+            self._overdue.set(time.monotonic() + self._limit[0])
+
+    def _answer(self, move: str, evaluation: Json | None) -> None:
+        self._search = None
+        self._overdue.set(math.inf)
+        self._stopper.set(math.inf)
+        self._game.record_search(self._request, self._turn["seconds_left"], time.monotonic() - self._asked_at)
+        if self._has_ended:
+            self._attention.set()
+        try:
+            answer = {"type": "act", "action": checked_move(move, self._turn["actions"])}
+        except IllegalAction as error:
+            self._tell({"type": "crashed", "what": f"chose an illegal action: {error}", "details": []})
+        else:
+            self._tell({**answer, "evaluation": evaluation})
+
+    def _notice_exit(self) -> None:
+        self._stop_reading()
+        self._take_in(self._engine.child.receive_now() or ())  # It may have moved before it left.
+        self._is_gone = True
+        self._attention.set()
+
+    def _stop_reading(self) -> None:
+        for descriptor in self._engine.child.descriptors():
+            asyncio.get_running_loop().remove_reader(descriptor)
+
+    def _raise_why_gone(self) -> NoReturn:
+        with self._engine.quoting_last_words():
+            while True:
+                self._engine.receive()
