@@ -1,5 +1,6 @@
 """Chromium for the tests of pages."""
 
+import shutil
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +15,10 @@ _AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
 @contextmanager
 def chromium():
     expect.set_options(timeout=30_000)
+    # The shell is the same engine, without the window that costs half of a short test.
+    program = shutil.which("chromium-headless-shell") or needs.program("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=needs.program("chromium"))
+        browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
 
