@@ -13,6 +13,7 @@ from arena.games import Ending, IllegalAction, Side
 from arena.games.conformance import check_game
 from arena.games.openspiel import OpenSpiel, OpenSpielState
 from arena.games.openspiel.loading import load_rules
+from arena.games.openspiel.marks import MARKS
 from arena.games.openspiel.secrets import SAFELY_NAMED
 from arena.games.openspiel.trial import find_fault
 from arena.model import SetupError
@@ -227,3 +228,16 @@ def test_where_a_hidden_game_names_actions_the_state_makes_no_difference(variant
                 name = state.action_to_string(number)
                 assert names.setdefault((state.current_player(), number), name) == name
             state.apply_action(dice.choice(state.legal_actions()))
+
+
+# In these a move is no mark on the diagram: the pieces have letters, or it takes several actions to score.
+@pytest.mark.parametrize("name", sorted(MARKS.keys() - {"chess", "cursor_go", "dots_and_boxes"}))
+def test_each_sides_moves_put_its_own_mark_on_the_diagram(name):
+    state, moved = state_after(name), set()
+    while len(moved) < 2:
+        side, before, actions = state.to_act, state.render(), state.prompt().actions
+        state.apply(actions[len(actions) // 3])
+        written = {new for old, new in zip(before, state.render(), strict=False) if old != new}
+        if state.to_act is not side:
+            assert MARKS[name][side] in written
+            moved.add(side)

@@ -214,3 +214,32 @@ async def test_the_replay_of_a_voided_game_says_so(arena):
     assert "Does not count" not in (await get(arena, f"{GAMES}/1")).text
     await void(arena, 1)
     assert "An admin voided it" in (await get(arena, f"{GAMES}/1")).text
+
+
+@pytest.mark.league(game="chess")
+async def test_a_spectators_clock_stands_while_the_server_waits_for_a_player(arena, spectate):
+    white, _, game = await socket_game(arena)
+    await arena.restart()
+    spectator = await spectate(game)
+    await spectator.next("frames", running=None)
+    await arena.socket(white.caller)
+    await spectator.next("frames", running=0)
+    arena.node.owned["rbc"].games.stall()
+    await spectator.next("pause")
+    await spectator.next("frames", running=0)
+    await spectator.send_text('{"type":"ping"}')
+    await spectator.next("pong")
+
+
+@pytest.mark.league(turn_limit=70, games_to_list=1)
+async def test_the_rules_give_the_limits_and_a_persons_page_challenges_the_person(arena):
+    rules = (await get(arena, "/leagues/rbc/rules")).text
+    assert "100. Drawn after this many plies" in rules
+    assert "70. Drawn once Black" in rules
+    ada = await arena.socket("ada", kind="human", ranked=True)
+    await lose(ada, await arena.socket("bo", ranked=True))
+    await arena.table_after(1)
+    link = "/leagues/rbc/play?challenge=ada&amp;kind=human"
+    assert link in (await get(arena, "/leagues/rbc/humans/ada")).text
+    page = await (await arena.browser("bo")).visit(link.replace("&amp;", "&"))
+    assert 'name="kind" value="human"' in page.text

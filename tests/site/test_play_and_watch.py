@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from contextlib import ExitStack
 from itertools import count
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 
 from tests.browser import assert_usable, new_page
 from tests.games.own_game import expose_example
+from tests.latency import slow_link
 from tests.processes import ArenaServer
 
 CONFIG = """
@@ -24,6 +26,9 @@ game = "rbc"
 [leagues.open]
 game = "chess"
 book = "book.epd"
+[leagues.late]
+game = "chess"
+book = "late.epd"
 [leagues.four]
 game = "openspiel:connect_four"
 [leagues.poker]
@@ -31,8 +36,13 @@ game = "openspiel:kuhn_poker"
 [leagues.pig]
 game = "pig"
 goal = 1
+[leagues.hasty]
+game = "openspiel:connect_four"
+clock = "1"
+take_seconds = 3
 """
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
+LANDSCAPE = {"viewport": {"width": 667, "height": 340}, "has_touch": True}
 _numbers = count(1)
 
 
@@ -41,6 +51,7 @@ def server(tmp_path_factory):
     pytest.importorskip("pyspiel")
     folder = tmp_path_factory.mktemp("play")
     (folder / "book.epd").write_text("7k/P5pp/8/8/8/8/1P6/4K2R w K -\n")
+    (folder / "late.epd").write_text("r3k3/8/8/8/8/8/8/4K2R b Kq - 0 23\n")
     with pytest.MonkeyPatch.context() as patch:
         paths = []
         patch.setattr(patch, "syspath_prepend", lambda path: paths.append(str(path)))
@@ -58,7 +69,11 @@ class Human:
         self.name = name
         self.heard = []
         self.hint, self.news = page.locator("#hint"), page.locator("#news")
-        page.on("websocket", lambda socket: socket.on("framereceived", lambda text: self.heard.append(text)))
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda text: self._hear(text)))
+
+    def _hear(self, text):
+        if text != '{"type":"pong"}':
+            self.heard.append(text)
 
     def square(self, name):
         return self.page.locator(f"[data-square={name}]")
@@ -73,6 +88,20 @@ class Human:
     def click(self, *squares):
         for square in squares:
             self.square(square).click()
+
+    def double_tap(self, control):
+        """The second tap comes when the first has been answered, and is a little to one side."""
+        control.tap(trial=True)
+        box, finger = control.bounding_box(), self.page.touchscreen
+        # Nothing leaves the page meanwhile, so that a busy machine cannot part the two taps.
+        self.page.evaluate("remove = Element.prototype.remove; Element.prototype.remove = () => {}; 0")
+        finger.tap(box["x"] + 20, box["y"] + 15)
+        self.page.wait_for_timeout(350)
+        finger.tap(box["x"] + 25, box["y"] + 18)
+        self.page.evaluate(
+            "Element.prototype.remove = remove;"
+            "document.querySelectorAll('.tap-cover').forEach(cover => cover.remove())"
+        )
 
     def sense(self, square):
         expect(self.hint).to_contain_text("Sense")
@@ -92,8 +121,8 @@ def arrive(chromium, server):
     """Signs a new account up and opens a league's play page, as someone who knows the game."""
     with ExitStack() as stack:
 
-        def arrive(league, **options):
-            page = stack.enter_context(new_page(chromium, base_url=server.url, **options))
+        def arrive(league, base_url=server.url, **options):
+            page = stack.enter_context(new_page(chromium, base_url=base_url, **options))
             human = Human(page, f"<i>{next(_numbers)}&amp;")
             page.request.post(
                 "/sign-up", form={"username": human.name, "password": "password"}, max_redirects=0
@@ -104,6 +133,13 @@ def arrive(chromium, server):
             return human
 
         yield arrive
+
+
+@pytest.fixture(scope="module")
+def slow(server):
+    """The server's address across 200 ms of latency."""
+    with slow_link(server.url) as link:
+        yield link.url
 
 
 def challenge(sender, receiver, side, answer="Accept"):
@@ -152,7 +188,8 @@ def test_a_newcomer_signs_up_and_plays_a_ranked_game_against_a_house_bot(page, s
     human.press("Keep playing")
     human.resign()
     expect(human.hint).to_have_text("You lost")
-    expect(page.locator("#rating")).to_contain_text("(−")
+    # Everyone's results move a fitted rating, so no change is put down to this game.
+    expect(page.locator("#rating")).to_contain_text(re.compile(r"Your rating is −?\d+\. "))
 
 
 def test_a_double_click_and_two_rematches_that_cross_each_make_one_game(arrive):
@@ -162,9 +199,9 @@ def test_a_double_click_and_two_rematches_that_cross_each_make_one_game(arrive):
     bo.press("Accept")
     expect(bo.page.locator("#game")).to_be_visible()
     ada.resign()
-    ada.press("Play again")
+    ada.press("Rematch")
     expect(bo.page.locator("#offer")).to_be_visible()
-    bo.press("Play again")
+    bo.press("Rematch")
     expect(bo.page.locator("#offer")).to_be_hidden()
     bo.resign()
     expect(ada.hint).to_have_text("You won")
@@ -316,13 +353,18 @@ def test_waiting_is_explained_and_can_be_cancelled_and_a_challenge_declined(arri
     expect(ada.page.locator("#problem")).to_contain_text("is not connected")
     ada.press(f"{bo.name} human")
     bo.press("Decline")
-    expect(ada.hint).to_have_text("No result")
+    expect(ada.news).to_have_text(f"{bo.name} declined the challenge.")
     ada.press("Back")
 
     challenge(ada, bo, "player0")
-    for human, action in [(ada, "x0"), (bo, "o1")] * 3 + [(ada, "x0")]:
+    ada.press("x0")
+    expect(bo.page.locator("#side")).to_contain_text("you are o")
+    expect(bo.news).to_have_text("Last move: x0.")
+    expect(bo.page.locator(".text-board mark")).to_have_text(["x"])
+    for human, action in [(bo, "o1"), (ada, "x0")] * 3:
         human.press(action)
     expect(bo.hint).to_have_text("You lost")
+    expect(bo.news).to_have_text("The game is over.")
     bo.page.get_by_role("link", name="Replay").click()
     expect(bo.page.locator("#caption")).to_contain_text("The start")
     bo.page.keyboard.press("End")
@@ -348,3 +390,116 @@ def test_an_organisers_own_game_is_played_with_buttons(arrive):
     ada.press("roll")
     # Any roll but a 1 reaches this league's goal.
     expect(bo.hint).to_have_text(re.compile("You lost|Your turn"))
+
+
+def test_a_double_tap_counts_once_and_a_phone_on_its_side_holds_the_whole_game(arrive, slow):
+    white, black = arrive("blind", slow, **LANDSCAPE), arrive("blind")
+    page = white.page
+    white.double_tap(page.locator("#seek"))
+    expect(page.locator("#waiting")).to_contain_text("Nobody else is here")
+    white.double_tap(page.locator("#cancel"))
+    page.locator("#seek").focus()
+    for _ in range(2):
+        page.keyboard.press("Enter")
+    expect(page.locator("#waiting")).to_contain_text("Nobody else is here")
+    white.press("Cancel")
+
+    challenge(white, black, "white")
+    expect(white.hint).to_have_text("Sense: tap a square, then tap it again")
+    white.square("d7").tap()
+    assert white.squares("tapped") == ["d7"]
+    for part in (".chessboard", "#resign", "#controls .row button", ".tray", ".near .clock"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    white.double_tap(page.get_by_role("button", name="Skip sensing"))
+    white.click("e2", "e4")
+    white.sees("e4", "P")
+    white.double_tap(page.locator("#resign"))
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_chess_has_check_castling_onto_the_rook_numbered_moves_draws_and_a_rematch(arrive, slow):
+    white, black = arrive("late", slow), arrive("late", slow, **PHONE)
+    challenge(white, black, "white")
+    expect(black.hint).to_have_text("Your move")
+    black.press("Offer a draw")
+    expect(black.page.locator("#draw-news")).to_have_text("You can offer a draw after 1 more move.")
+    for square in ("e8", "a8"):
+        black.square(square).tap()
+    expect(white.hint).to_have_text("Your move")
+    white.square("e1").drag_to(white.square("h1"))
+    black.sees("f1", "R")
+    black.press("Offer a draw")
+    expect(white.page).to_have_title(re.compile("^Draw offered"))
+    white.press("Play on")
+    expect(black.page.locator("#draw-news")).to_have_text(f"{white.name} declined the draw.")
+    black.click("d8", "g8")
+    expect(white.news).to_contain_text("You are in check.")
+    assert white.squares("check") == black.squares("check") == ["g1"]
+    rows = [r"set-up", r"23O-O-O", r"24O-O .*Rg8\+"]
+    expect(black.page.locator("#moves li")).to_have_text([re.compile(f"^{row}") for row in rows])
+    white.page.get_by_role("link", name="O-O-O").click()
+    expect(white.page.locator("#past-board [data-square=e1]")).to_have_attribute("data-piece", "K")
+    white.press("Back to the game")
+    white.press("Offer a draw")
+    expect(black.page.locator("#draw-answers")).to_be_visible()
+    assert_usable(black.page)
+    black.press("Accept the draw")
+    expect(white.news).to_have_text("Game over: agreement.")
+    expect(white.page.locator("#moves .closing")).to_have_text("½–½")
+
+    white.press("Rematch")
+    expect(black.page.locator("#offer")).to_contain_text("rematch. You would play white.")
+    expect(black.page).to_have_title(re.compile(f"^{white.name} challenges you"))
+    white.press("Withdraw the challenge")
+    expect(white.news).to_have_text("The challenge was withdrawn.")
+    expect(black.page.locator("#missed")).to_have_text(f"{white.name} withdrew their challenge.")
+
+
+def test_a_silent_server_stops_every_clock_and_takes_back_no_move(arrive, page, server, slow):
+    white, black = arrive("open"), arrive("open", slow)
+    address = challenge(white, black, "white")
+    page.goto(server.url + address)
+    expect(white.hint).to_have_text("Your move")
+    white.click("b2", "b4")
+    expect(black.hint).to_have_text("Your move")
+    leaderboard = page.context.new_page()
+    leaderboard.goto(f"{server.url}/leagues/open")
+    expect(leaderboard.locator("#connection")).to_contain_text("Live")
+    expect(page.locator("#seat-1 .clock.running")).to_be_visible()
+
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        black.click("h7", "h6")
+        for each in (white.page, black.page, page, leaderboard):
+            expect(each.locator("#connection")).to_contain_text("Disconnected")
+            expect(each.locator(".clock.running")).to_have_count(0)
+        expect(black.hint).to_have_text("Reconnecting…")
+        black.sees("b4", "P")
+        black.sees("h6", "p")
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    white.sees("h6", "p")
+    expect(black.page.locator(".far .clock.running")).to_be_visible()
+    expect(page.locator("#seat-0 .clock.running")).to_be_visible()
+    expect(leaderboard.locator("#connection")).to_contain_text("Live")
+
+
+def test_a_lapsed_challenge_and_a_loss_on_time_while_away_are_both_told(arrive, server, slow):
+    ada, bo = arrive("hasty", slow), arrive("hasty")
+    ada.page.goto(f"/leagues/hasty/play?challenge={quote(bo.name)}&kind=human")
+    expect(ada.page.locator("#lobby")).to_be_visible()
+    ada.press("Challenge")
+    expect(ada.news).to_have_text(f"The challenge lapsed: {bo.name} did not answer in time.")
+    expect(bo.page.locator("#missed")).to_have_text(f"The challenge from {ada.name} has lapsed.")
+    ada.press("Back")
+
+    challenge(ada, bo, "player0")
+    expect(bo.hint).to_have_text("You won")
+    expect(bo.page.locator(".far .clock")).to_have_text("0:00.0")
+    later = ada.page.context.new_page()
+    later.goto(f"{server.url}/leagues/hasty/play")
+    expect(later.locator("#last-game")).to_contain_text(f"In your last game you lost to {bo.name} (time).")
+    later.get_by_role("link", name="See the game").click()
+    later.locator("#moves .closing a").click()
+    expect(later.locator("#caption")).to_have_text("Player0 runs out of time. Player1 wins.")
+    expect(later.locator("#seat-0 .clock")).to_have_text("0:00.0")

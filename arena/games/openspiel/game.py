@@ -10,6 +10,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from arena.games.openspiel.loading import load_rules
+from arena.games.openspiel.marks import MARKS
 from arena.games.openspiel.state import OpenSpielState
 
 UNSUITABLE = 3
@@ -40,6 +41,10 @@ class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def perfect_information(self) -> bool:
         return load_rules(self.variant).perfect_information
+
+    @property
+    def marks(self) -> tuple[str, str] | None:
+        return MARKS.get(self.variant.partition("(")[0])
 
     def new_state(self) -> OpenSpielState:
         return OpenSpielState(load_rules(self.variant))

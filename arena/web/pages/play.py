@@ -3,8 +3,11 @@
 from aiohttp import web
 from msgspec import Struct
 
+from arena.games import WithMarks
 from arena.league import League
-from arena.model import Kind
+from arena.model import Account, Json, Kind
+from arena.service.games import GameFilter
+from arena.service.games.listing import GameListing
 from arena.service.play.players import Players
 from arena.web.http.rendering import Page
 from arena.web.http.requests import signed_in
@@ -16,10 +19,31 @@ routes = Routes()
 
 class PlayQuery(Struct):
     challenge: str = ""
+    kind: Kind | None = None
 
 
 @routes.get(LEAGUE + "/play", Access.ACCOUNT, needs_past=False)
-def play_page(request: web.Request, league: League, players: Players, query: PlayQuery) -> Page:
+async def play_page(
+    request: web.Request, league: League, players: Players, listing: GameListing, query: PlayQuery
+) -> Page:
     league.check_refereed()
-    games = list(players.player(signed_in(request), Kind.HUMAN).slots)
-    return Page("games/play.html", board=board_links(league), games=games, challenge=query.challenge)
+    account = signed_in(request)
+    # Read first, so that a game that ends meanwhile is among these if it is not yet the last game.
+    games = list(players.player(account, Kind.HUMAN).slots)
+    return Page(
+        "games/play.html",
+        board=board_links(league),
+        marks=league.game.marks if isinstance(league.game, WithMarks) else None,
+        games=games,
+        last_game=await _last_game(listing, account),
+        challenge=query.challenge,
+        kind=query.kind,
+    )
+
+
+async def _last_game(listing: GameListing, account: Account) -> Json | None:
+    for game in await listing.finished(GameFilter(account.name, Kind.HUMAN), 1):
+        mine, theirs = sorted(game.result.seats, key=lambda seat: seat.entrant.account != account)[:2]
+        opponent = theirs.entrant.account.name
+        return {"game": game.result.number, "score": mine.score, "reason": game.reason, "opponent": opponent}
+    return None

@@ -1,9 +1,11 @@
 """A league's rules in words, from its own settings."""
 
+from arena.games import WithDrawOffers, public_settings
 from arena.hosting import BotPlace
 from arena.league import League
 from arena.ratings import Rule
 from arena.service.hosting.submissions import BotEnvironment, Submissions
+from arena.setting_fields import as_text, describe_fields
 from arena.web.http.rendering import Page
 from arena.web.http.routes import LEAGUE, Routes
 
@@ -14,6 +16,8 @@ routes = Routes()
 def rules(league: League, submissions: Submissions) -> Page:
     sections = {"The rating": league.rule_set.describe()}
     if league.is_refereed:
+        if game_rules := _describe_game(league):
+            sections["The game"] = game_rules
         sections |= {"Who plays whom": _describe_schedule(league), "The clock": _describe_timing(league)}
     if league.bots.takes_submissions:
         sections["Hosted bots"] = _describe_hosting(league, submissions.environment)
@@ -29,6 +33,25 @@ def _duration(seconds: float) -> str:
 
 def _period(seconds: float) -> str:
     return _duration(seconds).removeprefix("1 ")
+
+
+def _describe_game(league: League) -> tuple[Rule, ...]:
+    """The game's own settings, each explained by its docstring."""
+    game, values, rules = league.game, public_settings(league.game), []
+    for field in describe_fields({"game": type(game)}):
+        if field.key in values:
+            value = as_text(values[field.key])
+            text = "None." if value in ("none", "") else f"{value}. {field.meaning}"
+            rules.append(Rule(field.key.replace("_", " ").capitalize(), text))
+    if isinstance(game, WithDrawOffers):
+        rules.append(
+            Rule(
+                "Draw offers",
+                f"Two people may agree to a draw. Each may offer one every {game.moves_per_draw_offer} "
+                "moves, and in a ranked or tournament game must make that many first. Bots take no part.",
+            )
+        )
+    return tuple(rules)
 
 
 def _describe_schedule(league: League) -> tuple[Rule, ...]:

@@ -4,20 +4,23 @@ import { byId, say } from "./dom.js";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
+const ANSWER_MS = 3000;
+const LONGEST_ANSWER_MS = 24000;
 
 export class ReconnectingSocket {
   #path;
-  #handlers;
+  #options;
   #socket = null;
-  #retry = null;
+  #timer = null;
   #retryMs = FIRST_RETRY_MS;
+  #answerMs = ANSWER_MS;
 
-  // The handlers are `onMessage`, and optionally `onOpen` and `onClose`.
-  constructor(path, handlers) {
-    this.#handlers = handlers;
+  // The options are `onMessage`, and if need be `onOpen`, `onClose`, `quietMs` (the silence after which
+  // the server is asked for a sign of life) and `status` (where to show the state, or null).
+  constructor(path, options) {
+    this.#options = { quietMs: 5000, status: byId("connection"), ...options };
     this.connect(path);
-    // A socket can outlive its network by minutes without noticing.
-    addEventListener("online", () => this.reconnect());
+    for (const change of ["online", "offline"]) addEventListener(change, () => this.reconnect());
   }
 
   get isOpen() {
@@ -33,28 +36,36 @@ export class ReconnectingSocket {
     this.#drop();
     this.#path = path;
     const socket = (this.#socket = new WebSocket(location.origin.replace("http", "ws") + path));
+    this.#expectAnswer();
     socket.onopen = () => {
       this.#report("● Live");
-      this.#handlers.onOpen?.();
+      this.#expectAnswer();
+      this.#options.onOpen?.();
+      // Whatever else is slow to come, this is answered.
+      this.send("ping");
     };
     socket.onmessage = ({ data }) => {
-      this.#retryMs = FIRST_RETRY_MS;
-      this.#handlers.onMessage(JSON.parse(data));
+      const message = JSON.parse(data);
+      this.#after(this.#options.quietMs, () => {
+        this.send("ping");
+        this.#expectAnswer();
+      });
+      if (message.type === "pong") return;
+      [this.#retryMs, this.#answerMs] = [FIRST_RETRY_MS, ANSWER_MS];
+      this.#options.onMessage(message);
     };
     socket.onclose = () => {
-      this.#report("Disconnected. Trying again…");
       // Spread out, so that a restart does not bring everyone back at once.
-      this.#retry = setTimeout(() => this.connect(), this.#retryMs * (0.5 + Math.random()));
+      this.#after(this.#retryMs * (0.5 + Math.random()), () => this.connect());
       this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
-      this.#handlers.onClose?.();
+      this.#reportBreak();
     };
   }
 
   reconnect() {
     if (!this.#socket) return;
     this.connect();
-    this.#report("");
-    this.#handlers.onClose?.();
+    this.#reportBreak();
   }
 
   close() {
@@ -62,14 +73,34 @@ export class ReconnectingSocket {
     this.#report("");
   }
 
+  // A socket can outlive its network by minutes without closing. A slow network gets longer at each try.
+  #expectAnswer() {
+    this.#after(this.#answerMs, () => {
+      this.#answerMs = Math.min(2 * this.#answerMs, LONGEST_ANSWER_MS);
+      this.reconnect();
+    });
+  }
+
+  #after(delay, act) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(act, delay);
+  }
+
   #drop() {
-    clearTimeout(this.#retry);
+    clearTimeout(this.#timer);
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = null;
   }
 
+  #reportBreak() {
+    this.#report("Disconnected. Trying again…");
+    this.#options.onClose?.();
+  }
+
   #report(text) {
-    say(byId("connection"), text);
-    byId("connection").classList.toggle("live", this.isOpen);
+    const { status } = this.#options;
+    if (!status) return;
+    say(status, text);
+    status.classList.toggle("live", this.isOpen);
   }
 }

@@ -1,7 +1,7 @@
 // The player's input on a board, by mouse, touch or keyboard: moving a piece, or picking a square.
 
 import { kindOf, pieceButton, pieceFor } from "./pieces.js";
-import { around, endsOf, offset } from "./squares.js";
+import { around, castlingRook, endsOf, offset } from "./squares.js";
 
 const DRAG_PIXELS = 4;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -14,6 +14,7 @@ export class BoardInput {
   #task = {};
   #selected = null;
   #aim = null;
+  #tapped = null;
   #press = null;
   #chooser = null;
 
@@ -41,25 +42,38 @@ export class BoardInput {
     this.#scene = scene;
     this.#task = task;
     if (!this.#movesFrom(this.#selected).length) this.#selected = null;
+    if (!task.hasWindow) this.#tapped = null;
     if (!task.moves) this.#closeChooser();
     this.#draw();
   }
 
   #draw() {
     const { moves = [], hasWindow, pick } = this.#task;
+    const aim = this.#tapped ?? this.#aim;
     const marks = {
       ...this.#scene.marks,
       movable: moves.map((move) => endsOf(move)[0]),
       selected: [this.#selected],
-      target: this.#movesFrom(this.#selected).map((move) => endsOf(move)[1]),
-      aimed: hasWindow && this.#aim ? around(this.#aim) : [],
+      target: this.#movesFrom(this.#selected).flatMap((move) => this.#targetsOf(move)),
+      aimed: hasWindow && aim ? around(aim) : [],
+      tapped: [this.#tapped],
     };
+    this.#board.element.toggleAttribute("data-taps-twice", Boolean(this.#tapped));
     this.#board.element.classList.toggle("picking", Boolean(pick));
     this.#board.draw({ ...this.#scene, marks });
   }
 
   #movesFrom(square) {
     return (this.#task.moves ?? []).filter((move) => endsOf(move)[0] === square);
+  }
+
+  // A king castles on being put on its rook too.
+  #targetsOf(move) {
+    return [endsOf(move)[1], castlingRook(this.#scene.position, move)].filter(Boolean);
+  }
+
+  #movesTo(square) {
+    return this.#movesFrom(this.#selected).filter((move) => this.#targetsOf(move).includes(square));
   }
 
   #setTabStop(stop) {
@@ -74,7 +88,7 @@ export class BoardInput {
 
   #choose(square, { isDrag = false } = {}) {
     if (this.#task.pick) return this.#task.pick(square);
-    const moves = this.#movesFrom(this.#selected).filter((move) => endsOf(move)[1] === square);
+    const moves = this.#movesTo(square);
     const promotions = moves.filter((move) => move[4]);
     const canLift = !moves.length && !isDrag && square !== this.#selected && this.#movesFrom(square).length;
     this.#selected = canLift ? square : null;
@@ -88,7 +102,7 @@ export class BoardInput {
     if (event.button !== 0 || !event.isPrimary || this.#chooser) return;
     const square = this.#board.squareAt(event);
     this.#press = { square, x: event.clientX, y: event.clientY, piece: null, isDrag: false, isLift: false };
-    if (!this.#movesFrom(square).length) return;
+    if (!this.#movesFrom(square).length || this.#movesTo(square).length) return;
     Object.assign(this.#press, { piece: this.#board.cells.get(square).firstChild, isLift: square !== this.#selected });
     this.#board.element.setPointerCapture(event.pointerId);
     this.#selected = square;
@@ -114,8 +128,9 @@ export class BoardInput {
       if (press.piece) this.#choose(square, { isDrag: true });
     } else if (this.#task.hasWindow && event.pointerType === "touch") {
       // A finger cannot hover, so its first tap shows the window and its second picks it.
-      const isConfirmed = square === this.#aim;
-      this.#aimAt(isConfirmed ? null : square);
+      const isConfirmed = square === this.#tapped;
+      this.#tapped = isConfirmed ? null : square;
+      this.#draw();
       if (isConfirmed) this.#choose(square);
     } else if (square && !press.isLift) {
       this.#choose(square);

@@ -4,7 +4,7 @@ import { drawPiece, nameOf } from "./pieces.js";
 import { SQUARES, endsOf, fileOf, rankOf } from "./squares.js";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-const SPOKEN = { remembered: "sensed earlier", guessed: "your guess", capture: "capture here", sensed: "sensed" };
+const SPOKEN = { remembered: "sensed earlier", guessed: "your guess", capture: "capture here", sensed: "sensed", check: "in check" };
 
 export class Board {
   cells = new Map();

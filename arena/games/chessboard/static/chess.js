@@ -2,6 +2,7 @@
 
 import { Board } from "./board.js";
 import { BoardInput } from "./board-input.js";
+import { checkedKings } from "./check.js";
 import { endsOf, fromDiagram, fromFen, makeMove, startPosition } from "./squares.js";
 
 export class Viewer {
@@ -14,7 +15,8 @@ export class Viewer {
 
   show({ frames, step, near }) {
     const { fen, move } = frames[step].picture;
-    this.#board.draw({ near, position: fromFen(fen), marks: { moved: endsOf(move) } });
+    const position = fromFen(fen);
+    this.#board.draw({ near, position, marks: { moved: endsOf(move), check: checkedKings(position) } });
     if (step - 1 === this.#step) this.#board.slide(move);
     this.#step = step;
   }
@@ -43,9 +45,12 @@ export class Seat {
     const theirs = turn?.observation.moves.at(-1);
     const move = sent ?? (turn ? theirs : latest?.action);
     const task = turn && !sent ? { moves: turn.actions, move: this.#act } : {};
-    this.#input.show({ near: this.#side, position, marks: { moved: endsOf(move) } }, task);
+    const check = checkedKings(position);
+    this.#input.show({ near: this.#side, position, marks: { moved: endsOf(move), check } }, task);
     if (move !== this.#move && !(sent && this.#input.hasDragged)) this.#board.slide(move);
     this.#move = move;
-    return { hint: "Your move", news: theirs ? `Last move: ${endsOf(theirs).join(" to ")}.` : "" };
+    const isInCheck = Boolean(task.moves) && check.length > 0;
+    const news = [theirs && `Last move: ${endsOf(theirs).join(" to ")}.`, isInCheck && "You are in check."];
+    return { hint: "Your move", news: news.filter(Boolean).join(" "), isWarning: isInCheck };
   }
 }

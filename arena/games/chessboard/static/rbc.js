@@ -7,6 +7,8 @@ import { Markers } from "./markers.js";
 import { kindOf } from "./pieces.js";
 import { endsOf, fromFen } from "./squares.js";
 
+const touchScreen = matchMedia("(pointer: coarse)");
+
 const isMove = (result) => result !== undefined && "taken" in result;
 
 // The request gets an arrow of its own only where the move fell short of it.
@@ -116,7 +118,8 @@ export class Seat {
     this.#pass.textContent = isSensing ? "Skip sensing" : "Pass";
     this.#pass.ariaDisabled = !turn;
     const news = [move && describeMove(move), loss && `Your ${kindOf(loss.piece)} on ${loss.square} was captured.`];
-    const hint = isSensing ? "Sense: choose a square" : "Move a piece";
+    const sense = touchScreen.matches ? "Sense: tap a square, then tap it again" : "Sense: choose a square";
+    const hint = isSensing ? sense : "Move a piece";
     return { hint, news: news.filter(Boolean).join(" "), isWarning: Boolean(loss) };
   }
 

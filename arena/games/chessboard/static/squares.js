@@ -36,13 +36,22 @@ export function fromDiagram(text) {
 export const fromFen = (fen) => fromDiagram(fen.split(" ")[0].replace(/\d/g, (run) => ".".repeat(run)));
 export const startPosition = () => fromFen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR");
 
+// The rook's square, if the move castles. That is written as the king's two steps, or as the king onto its rook.
+export function castlingRook(position, move) {
+  const [from, to] = endsOf(move);
+  const piece = position.get(from);
+  if (piece?.toLowerCase() !== "k") return null;
+  if (position.get(to) === pieceFor(sideOf(piece), "r")) return to;
+  return Math.abs(fileOf(to) - fileOf(from)) === 2 ? (to > from ? "h" : "a") + to[1] : null;
+}
+
 // Knows of castling and promotion, and leaves a pawn taken en passant to the caller.
 export function makeMove(position, move) {
   const [from, to] = endsOf(move);
-  const piece = position.get(from);
+  const [piece, rook] = [position.get(from), castlingRook(position, move)];
   position.delete(from);
-  position.set(to, move[4] ? pieceFor(sideOf(piece), move[4]) : piece);
-  if (piece.toLowerCase() === "k" && Math.abs(fileOf(to) - fileOf(from)) === 2) {
-    makeMove(position, to[0] === "g" ? `h${to[1]}f${to[1]}` : `a${to[1]}d${to[1]}`);
-  }
+  if (!rook) return void position.set(to, move[4] ? pieceFor(sideOf(piece), move[4]) : piece);
+  position.delete(rook);
+  const [kingFile, rookFile] = rook > from ? "gf" : "cd";
+  position.set(kingFile + to[1], piece).set(rookFile + to[1], pieceFor(sideOf(piece), "r"));
 }

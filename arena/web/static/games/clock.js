@@ -1,6 +1,8 @@
 // A player's clock on the page.
 
 const LOW_SECONDS = 10;
+// A page with clocks checks its connection this often, since they run on until it knows of a break.
+export const CLOCK_QUIET_MS = 1500;
 
 function reading(seconds) {
   const whole = Math.floor(seconds);
@@ -37,6 +39,12 @@ export class Clock {
 
   stop() {
     clearInterval(this.#ticker);
-    this.#face.classList.remove("running");
+    this.#face.classList.remove("running", "paused");
+  }
+
+  // For when the server's time stands still, or the page cannot know whether it does.
+  pause() {
+    this.stop();
+    this.#face.classList.add("paused");
   }
 }

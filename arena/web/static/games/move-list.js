@@ -14,19 +14,27 @@ export class MoveList {
   #side = null;
   #turns = 0;
 
-  constructor(list) {
+  constructor(list, onChoose) {
     this.#list = list;
+    list.replaceChildren();
+    list.tabIndex = 0;
+    list.onclick = (event) => {
+      const link = event.target.closest("a");
+      if (!link || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      onChoose(Number(link.dataset.step));
+    };
   }
 
-  extend(frames) {
+  // A game that is over has a closing step, on a row of its own.
+  extend(frames, closing) {
     for (const frame of frames.slice(this.#links.length)) {
-      const link = element("a", { href: `#step=${this.#links.length}`, tabIndex: -1 }, frame.label);
-      link.dataset.step = this.#links.length;
+      const link = this.#link(frame.label);
       link.classList.toggle("dealt", frame.side === null);
       if (frame.seconds !== null) link.append(" ", element("small", {}, duration(frame.seconds)));
-      this.#cellFor(frame.side).append(link);
-      this.#links.push(link);
+      this.#cellFor(frame).append(link);
     }
+    if (closing) this.#list.append(element("li", { className: "closing" }, this.#link(closing.label)));
   }
 
   mark(step) {
@@ -36,11 +44,18 @@ export class MoveList {
     this.#list.scrollTop = link ? link.offsetTop - this.#list.clientHeight / 2 : 0;
   }
 
-  #cellFor(side) {
+  #link(label) {
+    const link = element("a", { href: `#step=${this.#links.length}`, tabIndex: -1 }, label);
+    link.dataset.step = this.#links.length;
+    this.#links.push(link);
+    return link;
+  }
+
+  #cellFor({ side, number }) {
     if (this.#cell && (side === null || side === this.#side)) return this.#cell;
     if (side !== 1 || this.#side !== 0) {
-      const number = side === null ? "" : String(++this.#turns);
-      this.#list.append(element("li", {}, element("span", { className: "quiet" }, number)));
+      const shown = side === null ? "" : String(number ?? ++this.#turns);
+      this.#list.append(element("li", {}, element("span", { className: "quiet" }, shown)));
     }
     this.#side = side;
     this.#cell = element("div", { className: `side-${side ?? "none"}` });

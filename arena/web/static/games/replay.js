@@ -1,6 +1,6 @@
 // Steps through a game's frames, which are all there if it is over, and keep arriving if it is not.
 
-import { Clock } from "./clock.js";
+import { CLOCK_QUIET_MS, Clock } from "./clock.js";
 import { byId, say } from "../dom.js";
 import { MoveList } from "./move-list.js";
 import { spectate } from "./spectate.js";
@@ -8,21 +8,23 @@ import { spectate } from "./spectate.js";
 const page = byId("game");
 const { Viewer } = await import(page.dataset.board);
 const viewer = new Viewer(byId("board"));
-const moves = new MoveList(byId("moves"));
+const moves = new MoveList(byId("moves"), goTo);
 const seats = [byId("seat-0"), byId("seat-1")];
 const clocks = seats.map((seat) => new Clock(seat.querySelector(".clock")));
 const viewButtons = [...byId("views").children];
 const isLive = "live" in page.dataset;
 
 let frames = [];
+// The frames, and then the closing step of a game that is over.
+let steps = [];
 let step = 0;
 let view = null;
 let near = 0;
 
 function show() {
   if (!frames.length) return;
-  const frame = frames[step];
-  viewer.show({ frames, step, view, near });
+  const frame = steps[step];
+  viewer.show({ frames, step: Math.min(step, frames.length - 1), view, near });
   moves.mark(step);
   say(byId("caption"), frame.caption || "The start. Step with the arrow keys.");
   for (const [side, seat] of seats.entries()) {
@@ -39,7 +41,7 @@ function fragment() {
 // Safari refuses more than a hundred changes of address in a few seconds, which a held key would make.
 let addressTimer;
 function goTo(wanted) {
-  step = Math.max(0, Math.min(wanted, frames.length - 1));
+  step = Math.max(0, Math.min(wanted, steps.length - 1));
   show();
   clearTimeout(addressTimer);
   const address = isLive && step === frames.length - 1 ? location.pathname : fragment();
@@ -57,7 +59,7 @@ function readAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const wanted = fields.get("step") ?? (isLive ? "last" : "0");
   chooseView(viewButtons.findIndex((button) => button.value === fields.get("view")));
-  step = Math.max(0, Math.min(wanted === "last" ? Infinity : parseInt(wanted) || 0, frames.length - 1));
+  step = Math.max(0, Math.min(wanted === "last" ? Infinity : parseInt(wanted) || 0, steps.length - 1));
   show();
 }
 
@@ -88,13 +90,6 @@ for (const [index, button] of viewButtons.entries()) {
   };
 }
 byId("views").hidden = !viewer.hasViews;
-byId("moves").tabIndex = 0;
-byId("moves").onclick = (event) => {
-  const link = event.target.closest("a");
-  if (!link || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  goTo(Number(link.dataset.step));
-};
 addEventListener("hashchange", readAddress);
 addEventListener("keydown", (event) => {
   const command = keys[event.key] ?? keys[event.key.toLowerCase()];
@@ -103,10 +98,11 @@ addEventListener("keydown", (event) => {
   command();
 });
 
-function receive(first, arrived) {
+function receive(first, arrived, closing) {
   const [isFirstNews, wasAtEnd] = [!frames.length, step === frames.length - 1];
   frames = [...frames.slice(0, first), ...arrived];
-  moves.extend(frames);
+  steps = closing ? [...frames, closing] : frames;
+  moves.extend(frames, closing);
   if (isFirstNews) return readAddress();
   if (wasAtEnd) step = frames.length - 1;
   show();
@@ -118,7 +114,7 @@ if (isLive) {
       receive(news.first, news.frames);
       for (const [side, clock] of clocks.entries()) clock.set(news.clocks?.[side], side === news.running);
     },
-    () => clocks.forEach((clock) => clock.stop()),
+    { onPause: () => clocks.forEach((clock) => clock.pause()), quietMs: CLOCK_QUIET_MS },
   );
 } else {
   // Browsers keep the clipboard from pages served over plain HTTP; the address bar has the same link.
@@ -128,6 +124,6 @@ if (isLive) {
     say(byId("caption"), "The link is copied.");
   };
   const reply = await fetch(`${location.pathname}/frames`).then((response) => response.json()).catch(() => null);
-  if (reply) receive(0, reply.frames);
+  if (reply) receive(0, reply.frames, reply.closing);
   else say(byId("caption"), "The moves could not be loaded. Reload the page to try again.");
 }

@@ -3,10 +3,11 @@
 import { byId } from "../dom.js";
 import { ReconnectingSocket } from "../socket.js";
 
-export function spectate(onMessage, onEnd = () => {}) {
+// `onPause` is called whenever the game's time may have stopped.
+export function spectate(onMessage, { onPause = () => {}, ...options } = {}) {
   function finish(hasResult) {
     socket.close();
-    onEnd();
+    onPause();
     if (hasResult) {
       if (!location.hash) history.replaceState(null, "", "#step=last");
       location.reload();
@@ -16,9 +17,15 @@ export function spectate(onMessage, onEnd = () => {}) {
   }
 
   const socket = new ReconnectingSocket(`${location.pathname}/live`, {
-    onMessage: (message) => (message.type === "end" ? finish(message.has_result) : onMessage(message)),
-    // A socket that is refused does not say why.
+    ...options,
+    onMessage(message) {
+      if (message.type === "end") finish(message.has_result);
+      else if (message.type === "pause") onPause();
+      else onMessage(message);
+    },
     async onClose() {
+      onPause();
+      // A socket that is refused does not say why.
       const response = await fetch(location.pathname, { method: "HEAD" }).catch(() => null);
       if (response?.status === 404) finish(false);
     },

@@ -8,10 +8,15 @@ function textIn(place) {
   return text;
 }
 
-// A small diagram is set larger.
-function write(place, text) {
-  const lines = text.split("\n");
-  place.textContent = text;
+// A small diagram is set larger. If it has kept its shape, what has been put on it is highlighted.
+function write(place, text, before = "") {
+  const [lines, earlier] = [text.split("\n"), before.split("\n")];
+  const highlighted = (line, row) =>
+    line.length === earlier[row]?.length && line !== earlier[row]
+      ? line.split("").map((sign, column) => (sign === earlier[row][column] || sign === " " ? sign : element("mark", {}, sign)))
+      : [line];
+  const parts = lines.flatMap((line, row) => [...(row ? ["\n"] : []), ...highlighted(line, row)]);
+  place.replaceChildren(element("span", {}, ...parts));
   place.style.setProperty("--size", lines.reduce((size, line) => Math.max(size, line.length), 2.5 * lines.length));
 }
 
@@ -23,7 +28,7 @@ export class Viewer {
   }
 
   show({ frames, step }) {
-    write(this.#text, frames[step].picture.text);
+    write(this.#text, frames[step].picture.text, frames[step - 1]?.picture.text);
   }
 }
 
@@ -39,16 +44,18 @@ function describe(fields) {
 export class Seat {
   #text;
   #buttons = element("div", { className: "actions", role: "group", ariaLabel: "Your actions", tabIndex: -1 });
+  #side;
   #act;
   #turn = null;
 
-  constructor({ place, controls, act }) {
+  constructor({ place, controls, side, act }) {
     this.#text = textIn(place);
+    this.#side = side;
     this.#act = act;
     controls.append(this.#buttons);
   }
 
-  show({ steps, turn, text }) {
+  show({ steps, turn, text, frames }) {
     const latest = steps.at(-1);
     // A result of several lines is the player's view after its action, and so newer than the observation.
     const results = Object.entries(latest?.result ?? {});
@@ -57,10 +64,15 @@ export class Seat {
     // The text of an open game says nearly all, but not which of its numbers are the player's own.
     const numbers = turn ? observed.filter(([, value]) => typeof value === "number") : [];
     const parts = text === null ? [describe(observed)] : [text.trimEnd(), describe(numbers)];
-    write(this.#text, parts.filter(Boolean).join("\n\n") || "You will see the game\non your first turn.");
+    // The frames come by another way than the text, and may be a moment behind or ahead.
+    const step = frames.findLastIndex(({ picture }) => picture.text === text);
+    const shown = parts.filter(Boolean).join("\n\n") || "You will see the game\non your first turn.";
+    write(this.#text, shown, frames[step - 1]?.picture.text);
     if (turn !== this.#turn) this.#offer(turn);
     const learnt = isView ? "" : describe(results);
-    return { hint: "Your turn", news: latest ? `You played ${latest.action}. ${learnt}` : "" };
+    const mine = latest ? `You played ${latest.action}. ${learnt}` : "";
+    const last = frames.slice(0, step + 1).findLast(({ side }) => side !== null);
+    return { hint: "Your turn", news: last && last.side !== this.#side ? `Last move: ${last.label}.` : mine };
   }
 
   #offer(turn) {

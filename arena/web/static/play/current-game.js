@@ -2,16 +2,17 @@
 
 import { Clock } from "../games/clock.js";
 import { byId, say } from "../dom.js";
+import { showDraw } from "./draw-offers.js";
+import { PastMoves } from "./past-moves.js";
 import { storedValue } from "./stored-value.js";
+import { VERDICTS, describeEnding } from "./wording.js";
 
-const { league, account, board, sides } = byId("play").dataset;
+const { league, account, board, sides, marks } = byId("play").dataset;
 const { Seat, Viewer } = await import(board);
 const home = `/leagues/${encodeURIComponent(league)}`;
 const [theirClock, myClock] = [".far", ".near"].map((seat) => new Clock(document.querySelector(`${seat} .clock`)));
 const savedNotes = storedValue("localStorage", `arena notes ${league} ${account}`);
 const TITLE = document.title;
-const ANSWER_MS = 8000;
-const VERDICTS = new Map([[1, "You won"], [0.5, "Draw"], [0, "You lost"], [null, "No result"]]);
 
 export class CurrentGame {
   ending = null;
@@ -23,8 +24,9 @@ export class CurrentGame {
   #text = null;
   #hasBegun = false;
   #sent = null;
-  #answerTimer = null;
-  #isShown = true;
+  #draw = null;
+  #isAway = false;
+  #past;
 
   constructor(start, socket) {
     const { game, opponent } = start;
@@ -43,97 +45,130 @@ export class CurrentGame {
     byId("opponent").href = `${home}/${opponent.kind}s/${encodeURIComponent(opponent.name).replace(/^\.\.?$/, "$&:")}`;
     byId("opponent").target = "_blank";
     byId("opponent-kind").textContent = opponent.version ? `v${opponent.version}` : opponent.kind;
-    byId("side").textContent = `${start.side} · ${start.tournament ? "tournament" : start.ranked ? "ranked" : "unranked"}`;
+    const [mine, theirs] = [this.#side, 1 - this.#side].map((side) => JSON.parse(marks)?.[side]);
+    const stakes = start.tournament ? "tournament" : start.ranked ? "ranked" : "unranked";
+    byId("side").textContent = `${mine ? `you are ${mine}` : start.side} · ${stakes}`;
+    byId("opponent-mark").textContent = theirs ? `is ${theirs}` : "";
+    this.#past = new PastMoves(`${home}/games/${game}`, Viewer, this.#side);
     byId("replay").href = `${home}/games/${game}`;
     myClock.set(start.clock?.seconds);
     theirClock.set(null);
     this.resume(start);
   }
 
-  // The server offers the turn again once the socket is back.
+  // A challenge that has not begun, and so can be withdrawn.
+  get isPending() {
+    return !(this.start.ranked || this.start.tournament || this.#hasBegun);
+  }
+
+  // The board stays as it is, and an action is sent once the server has offered the turn again.
   suspend() {
-    this.#setTurn(null);
+    this.#isAway = true;
+    this.#pauseClocks();
     this.#show();
-    say(byId("hint"), "Reconnecting…");
   }
 
   resume(start) {
+    this.#isAway = false;
     this.#steps = start.steps;
-    this.#setTurn(null);
+    this.#hasBegun ||= start.steps.length > 0;
+    if (this.#turn?.number !== start.steps.length) this.#setTurn(null);
     this.#show();
   }
 
   receive(message) {
-    if (message.type === "end") return this.#end(message);
-    if (message.type === "result") {
-      if (message.number !== this.#turn?.number) return;
+    const { type } = message;
+    if (type === "end") return this.#end(message);
+    if (type === "result" && message.number === this.#turn?.number) {
       this.#steps.push({ ...message, observation: this.#turn.observation });
       this.#setTurn(null);
-    } else if (message.type === "error") {
-      this.#setTurn(this.#turn);
-    } else {
-      const isMine = message.type === "turn";
+    } else if (type === "error" && "number" in message) {
+      this.#sent = null;
+    } else if (type === "draw") {
+      this.#draw = message;
+    } else if (type === "pause") {
+      this.#pauseClocks();
+    } else if (type === "clocks") {
+      this.#setClocks(message);
+    } else if (type === "turn" || type === "wait") {
       this.#hasBegun = true;
       this.#text = message.text ?? null;
-      this.#setTurn(isMine ? message : null);
-      myClock.set(message.seconds_left, isMine);
-      theirClock.set(message.opponent_seconds_left, !isMine);
+      if (this.#text !== null) this.#past.follow(() => this.#show());
+      if (type === "turn" && message.number === this.#turn?.number) this.#send();
+      else this.#setTurn(type === "turn" ? message : null);
+      this.#setClocks(message);
     }
     this.#show();
   }
 
-  close() {
-    this.#isShown = false;
-    this.#stop();
+  negotiateDraw(verb) {
+    const whyNot = this.#isAway ? "You are not connected. Try again in a moment." : verb === "offer" && this.#draw.why_not;
+    if (whyNot) say(byId("draw-news"), whyNot);
+    else this.#socket.send("draw", { game: this.start.game, verb });
   }
 
-  #stop() {
-    this.#setTurn(null);
-    myClock.stop();
-    theirClock.stop();
-    document.title = TITLE;
+  close() {
+    this.#past.close();
+    this.#pauseClocks();
+  }
+
+  #setClocks({ seconds_left, opponent_seconds_left }) {
+    myClock.set(seconds_left, !this.ending && Boolean(this.#turn));
+    theirClock.set(opponent_seconds_left, !this.ending && !this.#turn);
+  }
+
+  #pauseClocks() {
+    myClock.pause();
+    theirClock.pause();
   }
 
   #setTurn(turn) {
     this.#turn = turn;
     this.#sent = null;
-    clearTimeout(this.#answerTimer);
   }
 
   #act(action) {
-    if (!this.#turn || this.#sent !== null || !this.#socket.isOpen) return;
+    if (!this.#turn || this.#sent !== null || this.ending) return;
     this.#sent = action;
-    this.#socket.send("act", { game: this.start.game, number: this.#turn.number, action });
-    this.#answerTimer = setTimeout(() => this.#socket.reconnect(), ANSWER_MS);
+    if (!this.#isAway) this.#send();
     this.#show();
+  }
+
+  #send() {
+    if (this.#sent !== null) this.#socket.send("act", { game: this.start.game, number: this.#turn.number, action: this.#sent });
   }
 
   #show() {
     const turn = this.#turn;
-    const { hint, news, isWarning } = this.#seat.show({ steps: this.#steps, turn, text: this.#text, sent: this.#sent });
+    const { hint, news, isWarning } = this.#seat.show({ steps: this.#steps, turn, text: this.#text, sent: this.#sent, frames: this.#past.frames });
     const { name } = this.start.opponent;
-    const idle = this.#hasBegun || this.#steps.length ? `Waiting for ${name}` : `Waiting for ${name} to join`;
-    say(byId("hint"), turn ? hint : idle);
+    const idle = this.#hasBegun ? `Waiting for ${name}` : `Waiting for ${name} to join`;
+    say(byId("hint"), this.#isAway ? "Reconnecting…" : turn ? hint : idle);
     say(byId("news"), news ?? "");
     byId("news").classList.toggle("urgent", Boolean(isWarning));
     byId("game").classList.toggle("my-turn", Boolean(turn));
-    document.title = turn ? `Your turn · ${TITLE}` : TITLE;
+    byId("board").inert = false;
+    const isOffered = showDraw(this.#draw, this.start.side, name);
+    document.title = isOffered ? `Draw offered · ${TITLE}` : turn ? `Your turn · ${TITLE}` : TITLE;
   }
 
-  async #end(ending) {
+  // The board is left as it stands until the last position has been fetched.
+  #end(ending) {
+    const { side, opponent } = this.start;
     this.ending = ending;
-    this.#stop();
-    this.#show();
+    // The server empties the clock of a bot that crashes, which would pass for a loss on time.
+    if (ending.score === null || ending.reason === "crash") this.#pauseClocks();
+    else this.#setClocks(ending);
     savedNotes.write(null);
+    showDraw(null, side, opponent.name);
+    byId("board").inert = true;
+    byId("game").classList.remove("my-turn");
     byId("controls").replaceChildren();
     byId("replay").hidden = ending.score === null;
     byId("news").classList.remove("urgent");
     say(byId("hint"), VERDICTS.get(ending.score));
-    const reason = ending.reason.replaceAll("_", " ");
-    say(byId("news"), ending.score === null ? "The game was called off." : `Game over: ${reason}.`);
-    if (ending.score === null) return;
-    const reply = await fetch(`${byId("replay").href}/frames`).then((response) => response.json()).catch(() => null);
-    if (!reply || !this.#isShown) return;
-    new Viewer(byId("board")).show({ ...reply, step: reply.frames.length - 1, view: null, near: this.#side });
+    say(byId("news"), describeEnding(ending, opponent.name));
+    if (ending.score === null) this.#past.close();
+    else this.#past.finish();
   }
 }

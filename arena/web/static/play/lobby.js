@@ -1,9 +1,10 @@
 // What the play page shows between games: who is here, the player's standing, and the introduction.
 
-import { byId, element } from "../dom.js";
+import { byId, element, say } from "../dom.js";
 import { storedValue } from "./stored-value.js";
+import { describeLastGame } from "./wording.js";
 
-const { league } = byId("play").dataset;
+const { league, lastGame, isFitted } = byId("play").dataset;
 const introduced = storedValue("localStorage", `arena introduced ${league}`);
 export const api = `/api/v1/leagues/${encodeURIComponent(league)}`;
 
@@ -36,10 +37,22 @@ export function describeStanding(status, before) {
   const listing = status.rank || left ? place : "";
   if (status.rating === null) return listing;
   const rating = Math.round(status.rating);
-  const change = before?.rating != null && status.games > before.games ? rating - Math.round(before.rating) : null;
+  // A fitted rating moves with everyone's results, so its change would not be this game's.
+  const hasChange = !JSON.parse(isFitted) && before?.rating != null && status.games > before.games;
+  const change = hasChange ? rating - Math.round(before.rating) : null;
   const signed = change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
   return `Your rating is ${String(rating).replace("-", "−")}${signed}. ${listing}`;
 }
+
+// So that a game that ended while the player was away is not missed.
+export function showLastGame(last) {
+  byId("last-game").hidden = !last;
+  if (!last) return;
+  say(byId("last-game").firstElementChild, describeLastGame(last, last.opponent));
+  byId("last-game").lastElementChild.href = `/leagues/${encodeURIComponent(league)}/games/${last.game}`;
+}
+
+showLastGame(JSON.parse(lastGame));
 
 let listed = null;
 
@@ -60,9 +73,8 @@ function opponentButton({ name, kind }) {
   const form = byId("challenge");
   function onclick() {
     form.elements.opponent.value = name;
-    form.dataset.kind = kind;
+    form.elements.kind.value = kind;
     form.requestSubmit();
-    delete form.dataset.kind;
   }
   return element("button", { type: "button", onclick }, name, " ", element("span", { className: `tag ${kind}` }, kind));
 }

@@ -1,14 +1,17 @@
 // The human's end of the play socket: asks for games, answers offers, and chooses what the page shows.
 
 import { byId, say } from "../dom.js";
+import { CLOCK_QUIET_MS } from "../games/clock.js";
 import { ReconnectingSocket } from "../socket.js";
 import { CurrentGame } from "./current-game.js";
-import { api, ask, describeStanding, listOpponents, onceIntroduced } from "./lobby.js";
+import { countDoubleTapsOnce } from "./double-taps.js";
+import { api, ask, describeStanding, listOpponents, onceIntroduced, showLastGame } from "./lobby.js";
 import { storedValue } from "./stored-value.js";
+import { describeMissedChallenge } from "./wording.js";
 
 const OPPONENTS_EVERY_MS = 4000;
 const TITLE = document.title;
-const { league, account, games } = byId("play").dataset;
+const { league, account, games, sides, marks } = byId("play").dataset;
 const tab = storedValue("sessionStorage", `arena play ${league} ${account}`);
 
 // Naming a game in `hello` takes it from any other connection, such as this tab's own before a reload.
@@ -31,9 +34,15 @@ function show() {
   const isCalled = Boolean(offer?.tournament) && !finalScreen;
   byId("offer").hidden = !offer?.challenger || Boolean(finalScreen);
   byId("call").hidden = !isCalled;
-  if (!isPlaying()) document.title = isCalled ? `Your game is ready · ${TITLE}` : TITLE;
-  byId("again").hidden = Boolean(current?.start.tournament);
-  if (offer?.challenger) say(byId("challenger"), `${offer.challenger.name} (${offer.challenger.kind})`);
+  const call = isCalled ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
+  if (!isPlaying()) document.title = call ? `${call} · ${TITLE}` : TITLE;
+  byId("again").hidden = !current?.start.ranked;
+  byId("rematch").hidden = Boolean(current?.start.tournament);
+  byId("rematch").classList.toggle("primary", !current?.start.ranked);
+  say(byId("rematch"), current?.start.ranked ? "Unranked rematch" : current?.ending?.score === null ? "Challenge again" : "Rematch");
+  byId("withdraw").hidden = !current?.isPending;
+  byId("resign").hidden = Boolean(current?.isPending);
+  if (offer?.challenger) showChallenge(offer);
   byId("seek").hidden = isSeeking;
   byId("cancel").hidden = !isSeeking;
   const why = status && status.waiting !== "not_ranked" ? status.message : "";
@@ -47,10 +56,19 @@ function show() {
   tab.write({ isSeeking, games: [...claimed] });
 }
 
-function showProblem(message) {
-  byId("problem").textContent = message;
-  byId("problem").hidden = !message;
+function showChallenge({ challenger, side }) {
+  const isRematch = current?.ending?.score != null && current.start.opponent.name === challenger.name && current.start.side !== side;
+  say(byId("challenger"), `${challenger.name} (${challenger.kind})`);
+  const mark = JSON.parse(marks)?.[JSON.parse(sides).indexOf(side)];
+  say(byId("terms"), `challenges you to an unranked ${isRematch ? "rematch" : "game"}. You would play ${mark ?? side}.`);
 }
+
+function showLine(id, message) {
+  byId(id).textContent = message;
+  byId(id).hidden = !message;
+}
+
+const showProblem = (message) => showLine("problem", message);
 
 function setSeeking(ranked) {
   isSeeking = ranked;
@@ -102,6 +120,7 @@ const handlers = {
   },
   offer(offered) {
     claimed.add(offered.game);
+    showLine("missed", "");
     // A tournament's game comes unasked, so no clock starts until the player has answered.
     if (offered.tournament && isSeeking) setSeeking(false);
     if (!offered.ranked) return void (offer = offered);
@@ -119,6 +138,7 @@ const handlers = {
     } else {
       leaveGame();
       showProblem("");
+      showLine("missed", "");
       current = new CurrentGame(start, socket);
       statusBefore = status;
       if (offer?.game === start.game) offer = null;
@@ -131,15 +151,22 @@ const handlers = {
   turn: toCurrentGame,
   wait: toCurrentGame,
   result: toCurrentGame,
+  draw: toCurrentGame,
+  pause: toCurrentGame,
+  clocks: toCurrentGame,
   end(end) {
     claimed.delete(end.game);
-    if (offer?.game === end.game) offer = null;
+    if (offer?.game === end.game) {
+      if (offer.challenger) showLine("missed", describeMissedChallenge(end, offer.challenger.name));
+      offer = null;
+    }
     if (!isPlaying() || end.game !== current.start.game) return;
     if (current.start.ranked && end.reason === "aborted") {
       leaveGame();
       setSeeking(true);
     } else {
       current.receive(end);
+      if (end.score !== null) showLastGame({ ...end, opponent: current.start.opponent.name });
       if (current.start.ranked && end.score === null) setSeeking(false);
     }
     if (hasAnotherGame) socket.reconnect();
@@ -158,6 +185,7 @@ async function refreshLobby() {
 }
 
 const socket = new ReconnectingSocket(`${api}/play`, {
+  quietMs: CLOCK_QUIET_MS,
   onOpen: () => socket.send("hello", { kind: "human", ranked: isSeeking, since, games: [...claimed] }),
   onClose() {
     if (isPlaying()) current.suspend();
@@ -197,10 +225,10 @@ byId("cancel").onclick = () => {
 };
 byId("challenge").onsubmit = (event) => {
   event.preventDefault();
-  const { opponent, side } = event.target.elements;
-  const { kind } = event.target.dataset;
-  onceIntroduced(() => challenge(opponent.value.trim(), side.value, kind));
+  const { opponent, side, kind } = event.target.elements;
+  onceIntroduced(() => challenge(opponent.value.trim(), side.value, kind.value || null));
 };
+byId("challenge").elements.opponent.oninput = ({ target }) => (target.form.elements.kind.value = "");
 byId("accept").onclick = () => onceIntroduced(() => answer("take"));
 byId("answer-call").onclick = () => onceIntroduced(() => offer && answer("take"));
 byId("decline").onclick = () => answer("resign");
@@ -210,10 +238,16 @@ byId("resign").onclick = async () => {
   showProblem(socket.isOpen ? "" : "You are not connected, so you have not resigned. Try again in a moment.");
   socket.send("resign", { game });
 };
-byId("again").onclick = () => {
-  const { ranked, opponent, side } = current.start;
-  if (ranked) seek();
-  else challenge(opponent.name, JSON.parse(byId("play").dataset.sides).find((name) => name !== side), opponent.kind);
+byId("withdraw").onclick = () => {
+  showProblem(socket.isOpen ? "" : "You are not connected. Try again in a moment.");
+  socket.send("withdraw", { game: current.start.game });
+};
+for (const verb of ["offer", "accept", "decline"]) byId(`${verb}-draw`).onclick = () => current.negotiateDraw(verb);
+byId("again").onclick = seek;
+byId("rematch").onclick = () => {
+  const { opponent, side } = current.start;
+  const swapped = JSON.parse(sides).find((name) => name !== side);
+  challenge(opponent.name, current.ending.score === null ? side : swapped, opponent.kind);
 };
 byId("leave").onclick = () => {
   leaveGame();
@@ -222,5 +256,9 @@ byId("leave").onclick = () => {
 };
 byId("play-here").onclick = () => location.reload();
 
+// A phone that is turned would otherwise be left with half of the board.
+matchMedia("(orientation: landscape)").onchange = () => byId("game").scrollIntoView({ block: "nearest" });
+
+countDoubleTapsOnce();
 refreshLobby();
 setInterval(() => !document.hidden && !byId("lobby").hidden && socket.isOpen && refreshLobby(), OPPONENTS_EVERY_MS);
