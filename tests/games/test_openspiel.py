@@ -233,11 +233,12 @@ def test_where_a_hidden_game_names_actions_the_state_makes_no_difference(variant
 # In these a move is no mark on the diagram: the pieces have letters, or it takes several actions to score.
 @pytest.mark.parametrize("name", sorted(MARKS.keys() - {"chess", "cursor_go", "dots_and_boxes"}))
 def test_each_sides_moves_put_its_own_mark_on_the_diagram(name):
-    state, moved = state_after(name), set()
-    while len(moved) < 2:
-        side, before, actions = state.to_act, state.render(), state.prompt().actions
-        state.apply(actions[len(actions) // 3])
-        written = {new for old, new in zip(before, state.render(), strict=False) if old != new}
-        if state.to_act is not side:
-            assert MARKS[name][side] in written
-            moved.add(side)
+    state = state_after(name)
+    for side in Side:
+        before = state.render()
+        while state.to_act is side:
+            actions = state.prompt().actions
+            state.apply(actions[len(actions) // 3])
+        assert MARKS[name][side] in {
+            new for old, new in zip(before, state.render(), strict=False) if old != new
+        }

@@ -361,6 +361,7 @@ def test_waiting_is_explained_and_can_be_cancelled_and_a_challenge_declined(arri
     expect(bo.page.locator("#side")).to_contain_text("you are o")
     expect(bo.news).to_have_text("Last move: x0.")
     expect(bo.page.locator(".text-board mark")).to_have_text(["x"])
+    assert bo.page.locator(".text-board").inner_text().endswith(".......\nx......")
     for human, action in [(bo, "o1"), (ada, "x0")] * 3:
         human.press(action)
     expect(bo.hint).to_have_text("You lost")
