@@ -41,7 +41,7 @@ export class MoveList {
     this.#list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const link = this.#links[step];
     link?.setAttribute("aria-current", "step");
-    this.#list.scrollTop = link ? link.offsetTop - this.#list.clientHeight / 2 : 0;
+    this.#list.scrollTop = link ? link.offsetTop + (link.offsetHeight - this.#list.clientHeight) / 2 : 0;
   }
 
   #link(label) {
