@@ -8,6 +8,7 @@ _QUICK = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _SLOW = (0.1, 1, 5, 15, 60, 300, 900, 3600, 14400)
 
 GAMES = Counter("arena_games", "Games that have ended", ["league", "reason"])
+RUNNER_FAILURES = Counter("arena_runner_failures", "Runners that failed while they had jobs", ["league"])
 WAIT_SECONDS = Histogram("arena_wait_seconds", "From a free slot to a ranked game", ["league"], buckets=_SLOW)
 _ACTION_SECONDS = Histogram(
     "arena_action_seconds", "From an action to its being stored", ["league"], buckets=_QUICK

@@ -3,7 +3,16 @@
 from arena.matchmaking.conduct import Conduct
 from arena.matchmaking.history import PairHistory
 from arena.matchmaking.information import NO_STRENGTHS, Strength, Strengths
-from arena.matchmaking.pairing import Pairing, Seeker, held_by, next_due, next_rematch, pair, released
+from arena.matchmaking.pairing import (
+    Pairing,
+    Seeker,
+    held_by,
+    next_due,
+    next_rematch,
+    pair,
+    pair_one,
+    released,
+)
 from arena.matchmaking.settings import ScheduleSettings
 from arena.matchmaking.ties import Ties
 
@@ -21,5 +30,6 @@ __all__ = [
     "next_due",
     "next_rematch",
     "pair",
+    "pair_one",
     "released",
 ]

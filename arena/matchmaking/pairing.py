@@ -71,6 +71,25 @@ def pair(
     return draft.pairings
 
 
+def pair_one(
+    seeker: Seeker,
+    others: Collection[Seeker],
+    history: PairHistory,
+    settings: ScheduleSettings,
+    now: float,
+    estimates: Strengths,
+    present: Collection[Entrant],
+) -> Pairing | None:
+    """Its next game against one of the others, for a caller that keeps an order of service of its own."""
+    draft = _Draft(
+        history, settings, now, estimates, {each.entrant: each for each in (seeker, *others)}, present
+    )
+    if (opponent := draft.opponent_for(seeker.entrant, (other.entrant for other in others))) is None:
+        return None
+    draft.add(seeker.entrant, opponent)
+    return draft.pairings[0]
+
+
 def released(
     seekers: Iterable[Seeker],
     history: PairHistory,

@@ -25,10 +25,12 @@ from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
 from arena.service.hosting.code_access import CodeAccess
+from arena.service.hosting.dispatcher import SlotDispatcher
 from arena.service.hosting.hand_ins import HandIns
 from arena.service.hosting.intake import SubmissionIntake
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.remote_bots import RemoteBotPolicy
+from arena.service.hosting.runner_overview import RunnerOverview
 from arena.service.hosting.seat_reports import SeatReports
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.outsiders import Outsiders
@@ -83,6 +85,8 @@ class LeagueService:
         self.submissions = Submissions(context, self.players, stored.submissions)
         self.games.code_of = self.submissions.code_of
         self.scheduler = Scheduler(context, self.players, self.games, pairs, self.has_changed)
+        self.dispatcher = SlotDispatcher(context, self.players, self.scheduler, self.submissions)
+        self.runners = RunnerOverview(context, self.players, self.submissions, self.dispatcher)
         remote = RemoteBotPolicy(context, self.submissions)
         self.presence = Presence(context, self.players, self.scheduler, remote, self.has_changed)
         self.submissions.listen(lambda _account: self.presence.dismiss_refused())
@@ -107,6 +111,7 @@ class LeagueService:
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
             Challenges(context, self.players, self.scheduler),
             self.notices,
+            *(self.dispatcher.pool, self.runners),
             *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake, access)),
             SubmissionOverview(context, self.submissions, access, self.controls, tournaments.director),
             GameListing(context, self.games, self.counter, self.publisher),
@@ -175,6 +180,7 @@ class LeagueService:
             nursery.start_soon(self._keep_everyone_told)
             nursery.start_soon(self.context.timekeeper.watch, self.games.stall, self._follow_date)
             nursery.start_soon(self.clocks.keep_saved)
+            nursery.start_soon(self.dispatcher.keep_watch)
             await self._load()
             await self._rate()
             await nursery.start(self.tournaments.director.run)

@@ -16,8 +16,10 @@ from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS
 from arena.store.database import locate
 from arena.web.api.openapi import document
 from arena.web.http.bridge import in_asyncio
+from tests.server.clients import Caller
 from tests.server.harness import Arena, eventually
 from tests.server.reporters import enrol
+from tests.server.runner_kit import hand_in
 from tests.server.submission_kit import zipped
 
 PATIENT = {"games_to_list": 1, "rush_games": 1, "clock": "none", "take_seconds": 9999, "ready_seconds": 9999}
@@ -79,6 +81,7 @@ class Call(NamedTuple):
         }
         query = urlencode({key: text for key, text in texts.items() if f"{{{key}}}" not in path})
         texts.setdefault("tournament", "final")
+        texts.setdefault("sha256", "0")
         return path.format_map({key: quote(text, safe="") for key, text in texts.items()}) + f"?{query}"
 
 
@@ -156,6 +159,7 @@ async def tour(api):
     await _tournaments(api, ann, boss)
     await _administered(api, boss)
     await _members(api, boss, ann)
+    await _runners(api, boss)
     await _submissions(api, boss, ann)
     for league in (name for name in LEAGUES if name != "club"):
         await _published(api, league, ann, boss)
@@ -316,6 +320,16 @@ async def _published(api, league, ann, boss):
     await api("getLeagueLog", league=league, limit=5)
 
 
+async def _runners(api, boss):
+    runner = Caller(api.arena, (await api("makeRunnerToken", boss, {"name": "lab"}))["token"])
+    await api("listHostedLeagues", runner)
+    code = await hand_in(api.arena, "mate", league="club")
+    await api("fetchCode", runner, league="club", sha256=code)
+    await api("getRunners", boss, league="club")
+    assert (await api("listRunnerTokens", boss))["tokens"]
+    await api("revokeRunnerToken", boss, {"name": "lab"})
+
+
 async def _members(api, boss, ann):
     code = (await api("replaceLeagueCode", boss, {}, league="club"))["code"]
     await api("joinLeague", ann, {"code": code})
@@ -342,7 +356,7 @@ async def test_every_operation_answers_as_the_document_says(database, nursery):
     async with serving(database, nursery) as api:
         ann, _ = await tour(api)
         # The tour opens the play socket too, but with another client.
-        assert {call.name for call in api.succeeded} == OPERATIONS.keys() - {"play"}
+        assert {call.name for call in api.succeeded} == OPERATIONS.keys() - {"play", "openRunnerSocket"}
         assert await api("getOpenApi") == document()
 
         for name, operation in OPERATIONS.items():

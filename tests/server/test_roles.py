@@ -101,6 +101,8 @@ TABLE = [
         api.admin.league_settings: get_settings change_settings archive reopen
         api.admin.player_voiding: preview_void_player void_player
         api.admin.results: settle_result void_results end_season import_results
+        api.admin.runners: get_runners
+        pages.admin.runners: league_runners
         api.admin.submissions: list_submitters submit_hand_ins download_final_code
         api.admin.tournaments: register_tournament name_winners
         api.members: get_members add_members remove_members replace_league_code
@@ -113,7 +115,13 @@ TABLE = [
         pages.admin.tournaments: new_tournament schedule manage control
         pages.members: members_page change_members
     """),
+    # Only a runner's token is good for these.
+    (set(), """
+        api.runners: list_hosted_leagues open_runner_socket fetch_code
+    """),
     ({"server admin"}, """
+        api.admin.runners: list_runner_tokens make_runner_token revoke_runner_token
+        pages.admin.runners: runner_tokens change_runner_token
         api.admin.accounts: get_policy set_policy list_accounts add_account reset_password suspend reinstate
         api.admin.audit_log: get_server_log
         api.admin.league_settings: make_league

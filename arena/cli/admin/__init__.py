@@ -8,6 +8,7 @@ from arena.cli.admin import (
     members,
     results,
     roster,
+    runners,
     submissions,
     tournaments,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "members",
     "results",
     "roster",
+    "runners",
     "submissions",
     "tournaments",
 ]

@@ -19,6 +19,7 @@ from arena.service.admin.password_links import PasswordLinks
 from arena.service.admin.registration import RegistrationPolicy
 from arena.service.admin.roster import Roster
 from arena.service.games.downloads import DownloadPacer
+from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.members.member_admin import MemberAdmin
 from arena.service.members.memberships import Memberships
 from arena.service.node.cluster import Cluster
@@ -70,6 +71,7 @@ class Node:
         audit = AuditLog(engine, timekeeper.now)
         pacer = DownloadPacer(lambda: any(service.games.running for service in self.owned.values()))
         self.team_access = TeamAccess(engine, self.tokens)
+        self.runner_tokens = RunnerTokens(audit)
         policy = RegistrationPolicy(audit, self.accounts)
         parts = (
             *(
@@ -85,6 +87,7 @@ class Node:
             PasswordLinks(audit, self.accounts, self._recheck),
             AccountAdmin(audit, self._recheck),
             TeamAdmin(audit, self._recheck),
+            self.runner_tokens,
             MemberAdmin(audit, self._recheck),
         )
         self.parts: dict[type, object] = {type(part): part for part in parts}
@@ -176,6 +179,7 @@ class Node:
             try:
                 await self.accounts.recheck()
                 await self.tokens.recheck()
+                await self.runner_tokens.recheck()
                 await self.memberships.recheck()
                 await self.team_access.recheck()
                 for service in list(self.owned.values()):

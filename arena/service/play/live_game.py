@@ -57,6 +57,9 @@ class LiveGame:
         self._grace_until: float | None = None
         self._absent: set[Side] = set()
         """Not heard from since a restart."""
+        self._held: set[Side] = set()
+        self.before_flag: dict[Side, Callable[[], None]] = {}
+        """Called when the side's flag is about to fall, which it can put off with `hold`."""
 
     @property
     def stored(self) -> bool:
@@ -140,6 +143,21 @@ class LiveGame:
             self._write()
         self._set_paused(is_paused=True)
 
+    def hold(self, side: Side, give_back: float = 0) -> None:
+        """Keep the side's clock still until `release`, and return that much of the time on its action."""
+        self._held.add(side)
+        if self.referee.has_turn(side):
+            clock = self.referee.clock
+            self.referee.stop_clock(self.now())
+            clock.restore(max(0, clock.elapsed(self.now()) - give_back))
+            self._set_paused(is_paused=True)
+
+    def release(self, side: Side) -> None:
+        self._held.discard(side)
+        self.attend(side)
+        if self.stored and self._grace_until is None:
+            self._run_clock()
+
     def take(self, side: Side, *, polls: bool = False) -> None:
         self._judge(lambda now: self.referee.take(side, now, polls=polls))
 
@@ -177,8 +195,11 @@ class LiveGame:
         self._write_ending()
 
     def _judge(self, command: Callable[[float], None]) -> None:
+        now, clock = self.now(), self.referee.clock
+        if self.before_flag and now >= clock.flag_falls_at and clock.side in self.before_flag:
+            self.before_flag[clock.side]()
         try:
-            command(self.now())
+            command(now)
         except Refusal:
             raise
         except Exception:
@@ -239,7 +260,9 @@ class LiveGame:
             )
 
     def _run_clock(self) -> None:
-        if not self._timekeeper.is_stopped:
+        if self._held and any(map(self.referee.has_turn, self._held)):
+            self._set_paused(is_paused=True)
+        elif not self._timekeeper.is_stopped:
             self.referee.run_clock(self.now())
             self._alarm.set_by(self.referee.deadline)
             self._set_paused(is_paused=False)

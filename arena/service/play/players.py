@@ -97,6 +97,8 @@ class Player:
     was_last_challenged: bool = False
     is_suspended: bool = False
     is_member: bool = True
+    hosted: Client | None = None
+    """What stands for the runners, while its version is a submission."""
     last_rejection: Rejection | None = None
     """For its owner's eyes only: it may hold a move of a running game."""
 
@@ -109,6 +111,8 @@ class Player:
         """The client that new games go to. None if the player is not present."""
         if self.is_suspended or not self.is_member:
             return None
+        if self.hosted:
+            return self.hosted
         for socket in reversed(self.sockets):
             if socket.max_games:
                 return socket
@@ -118,7 +122,7 @@ class Player:
 
     @property
     def is_online(self) -> bool:
-        is_there = bool(self.sockets) or self.is_polling or self.is_calling
+        is_there = bool(self.sockets) or self.is_polling or self.is_calling or bool(self.hosted)
         return is_there and self.is_member and not self.is_suspended
 
     @property

@@ -1,6 +1,7 @@
 """Fills slots with ranked games and challenges, and frees them again."""
 
 import math
+from collections.abc import Collection
 from functools import partial
 
 import trio
@@ -18,6 +19,7 @@ from arena.matchmaking import (
     next_due,
     next_rematch,
     pair,
+    pair_one,
     released,
 )
 from arena.metrics import WAIT_SECONDS
@@ -27,6 +29,7 @@ from arena.referee import Verb
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.play.first_claim import FirstClaim
+from arena.service.play.hosted_play import HostedPlay
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Client, Player, Players, Slot
@@ -41,7 +44,8 @@ class Scheduler:
     """
 
     first_claim: FirstClaim
-    """Set before any player is considered."""
+    hosted: HostedPlay
+    """Both are set before any player is considered."""
 
     def __init__(
         self,
@@ -64,6 +68,8 @@ class Scheduler:
         self._pairs = pairs
         self._has_changed = has_changed
         self._seekers: dict[Player, Seeker] = {}
+        self._hosted_seekers: dict[Player, Seeker] = {}
+        """They are paired only when `hosted` has a slot for them."""
         self._present: dict[Player, Entrant] = {}
         """Those who can be given ranked games, now or when a slot is free."""
         self._due: dict[Player, float] = {}
@@ -102,12 +108,16 @@ class Scheduler:
         now = self._timekeeper.now()
         for player, seeker in self._seekers.items():
             self._seekers[player] = seeker._replace(waiting_since=min(seeker.waiting_since, now))
-        self.consider(*(player for player in self._players if player.client))
+        had_client = {player for player in self._players if player.client}
+        self.hosted.refresh(list(self._players))
+        self.consider(*(player for player in self._players if player.client or player in had_client))
 
     def consider(self, *players: Player) -> None:
         """Start whatever games a change to these players has made possible."""
         now, schedule = self._timekeeper.now(), self._context.league.schedule
         is_open = self._is_pairing and self._starts_games()
+        self.hosted.refresh(players)
+        self.hosted.start_urgent()
         players = tuple(dict.fromkeys([*players, *self.first_claim.start_games(players, is_open=is_open)]))
         was_present = [player for player in players if player in self._present]
         for player in players:
@@ -116,6 +126,7 @@ class Scheduler:
             if not player.was_last_challenged:
                 self._offer_challenge(player)
             self._list(player, now)
+        self.hosted.start_games(is_open=is_open)
         changed = dict.fromkeys(player.entrant for player in players)
         seekers, present = self._seekers.values(), self._present.values()
         if not all(player in self._present for player in was_present):
@@ -123,7 +134,7 @@ class Scheduler:
         while changed:
             pairings = pair(seekers, self._pairs, schedule, now, changed, self._strengths, present)
             for pairing in pairings:
-                self._start_ranked(pairing, now)
+                self.start_ranked(pairing)
             paired = dict.fromkeys(
                 self._players.behind(entrant) for pairing in pairings for entrant in pairing
             )
@@ -135,6 +146,24 @@ class Scheduler:
             self._due[player] = self._next_due(player, now)
         self._alarm.set_for_date(min(self._due.values(), default=math.inf))
         self._has_changed.set()
+
+    def relist(self, player: Player) -> None:
+        """Take up its new version, and start nothing. Call `consider` for it soon."""
+        self._list(player, self._timekeeper.now())
+
+    def available(self) -> list[Player]:
+        """Those who could begin a ranked game now, if runners had room for the hosted ones."""
+        return [*self._hosted_seekers, *self._seekers]
+
+    def best_pairing(self, player: Player, others: Collection[Player]) -> Pairing | None:
+        """All of them must be `available`."""
+        seeker, *rest = (self._hosted_seekers.get(each) or self._seekers[each] for each in (player, *others))
+        schedule, now = self._context.league.schedule, self._timekeeper.now()
+        return pair_one(seeker, rest, self._pairs, schedule, now, self._strengths, self._present.values())
+
+    def next_rematch(self, player: Player, others: Collection[Player]) -> float:
+        entrants, now = (other.entrant for other in others), self._timekeeper.now()
+        return next_rematch(player.entrant, entrants, self._pairs, self._context.league.schedule, now)
 
     def start(
         self,
@@ -153,6 +182,8 @@ class Scheduler:
             self._pairs.begin(game.scheduled)
         for side in SIDES:
             player = self._players.behind(game.entrant(side))
+            if game.scheduled.code[side]:
+                continue
             if challenger is None:
                 self._offer(player, Slot(game, side))
             elif side is challenger[0]:
@@ -160,6 +191,8 @@ class Scheduler:
                 player.hold(Slot(game, side), challenger[1])
             else:
                 self._queue_challenge(game, side)
+        if any(game.scheduled.code):
+            self.hosted.add(game)
         return game
 
     def resume(self, game: LiveGame) -> None:
@@ -172,6 +205,8 @@ class Scheduler:
         }
         for side in SIDES:
             player = self._players.behind(game.entrant(side))
+            if game.scheduled.code[side]:
+                continue
             if side in takers or not is_challenge:
                 # The sender of a challenge is the first to take it up.
                 is_challenged = is_challenge and side is not next(iter(takers))
@@ -182,6 +217,8 @@ class Scheduler:
                 game.expect(side, timing.ready_seconds if side in takers else timing.take_seconds)
             else:
                 self._queue_challenge(game, side)
+        if any(game.scheduled.code):
+            self.hosted.add(game)
 
     def vacate(self, game: LiveGame) -> None:
         """Free the slots of a game that has ended, and fill them again."""
@@ -189,6 +226,7 @@ class Scheduler:
         assert ending is not None
         if origin.counts_toward_rush:
             self._pairs.end(game.scheduled, counts=ending.is_result)
+        self.hosted.remove(game)
         players = [self._players.behind(entrant) for entrant in game.scheduled.entrants]
         for side, player in zip(SIDES, players, strict=True):
             player.challenges[:] = [slot for slot in player.challenges if slot.game is not game]
@@ -223,20 +261,29 @@ class Scheduler:
             self._present[player] = player.entrant
         else:
             self._present.pop(player, None)
+        queue, other = self._queues(player)
+        other.pop(player, None)
         if free_slots and player in self._present:
-            listed = self._seekers.get(player)
+            listed = queue.get(player)
             since = listed.waiting_since if listed else now
-            self._seekers[player] = Seeker(player.entrant, free_slots, since, player.share, player.slots_held)
+            queue[player] = Seeker(player.entrant, free_slots, since, player.share, player.slots_held)
         else:
-            self._seekers.pop(player, None)
+            queue.pop(player, None)
 
-    def _start_ranked(self, pairing: Pairing, now: float) -> None:
+    def _queues(self, player: Player) -> tuple[dict[Player, Seeker], dict[Player, Seeker]]:
+        """The queue that the player belongs in, and the other."""
+        return (
+            (self._hosted_seekers, self._seekers) if player.hosted else (self._seekers, self._hosted_seekers)
+        )
+
+    def start_ranked(self, pairing: Pairing) -> None:
+        now = self._timekeeper.now()
         self.start(pairing, Origin.LADDER, self._context.league.terms, self._pairs.next_opening(*pairing))
         for player in map(self._players.behind, pairing):
             if player.kind is Kind.HUMAN and player.client:
                 player.client.ranked = False
             WAIT_SECONDS.labels(self._context.league.name).observe(
-                now - self._seekers.pop(player).waiting_since
+                now - self._queues(player)[0].pop(player).waiting_since
             )
             self._list(player, now)
 
@@ -248,7 +295,7 @@ class Scheduler:
         client = player.client
         if not (player.challenges and player.free_slots and client and self._starts_games()):
             return False
-        if player.free_slots <= self.first_claim.slots_kept(player):
+        if player.hosted or player.free_slots <= self.first_claim.slots_kept(player):
             return False
         # A rival's challenges never hold more than half of a ranked bot's slots.
         held = sum(slot.is_challenged for slot in player.slots.values())
@@ -278,8 +325,7 @@ class Scheduler:
     def _next_due(self, player: Player, now: float) -> float:
         if player.conduct.is_paused(now):
             return player.conduct.paused_until or now
-        others = (seeker.entrant for seeker in self._seekers.values()) if player in self._seekers else ()
-        return next_rematch(player.entrant, others, self._pairs, self._context.league.schedule, now)
+        return self.next_rematch(player, self._seekers if player in self._seekers else ())
 
     def _consider_those_due(self) -> None:
         """Consider them all together, so that the longest wait is still served first."""

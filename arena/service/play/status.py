@@ -5,8 +5,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from arena.hosting import BotPlace
 from arena.matchmaking import PairHistory, next_due
-from arena.model import Entrant
+from arena.model import Entrant, Kind
 from arena.ratings import Row
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
@@ -22,11 +23,13 @@ class Cause(StrEnum):
     ARCHIVED = "archived"
     LEAGUE_PAUSED = "league_paused"
     OFFLINE = "offline"
+    NO_SUBMISSION = "no_submission"
     NOT_RANKED = "not_ranked"
     PAUSED = "paused"
     SLOTS_FULL = "slots_full"
     NOBODY_ELSE = "nobody_else"
     OPPONENTS_BUSY = "opponents_busy"
+    RUNNERS_BUSY = "runners_busy"
     NEXT_GAME_DUE = "next_game_due"
 
 
@@ -35,11 +38,13 @@ _MESSAGES = {
     Cause.ARCHIVED: "This league is archived, so no more games start.",
     Cause.LEAGUE_PAUSED: PAUSE,
     Cause.OFFLINE: "Not connected.",
+    Cause.NO_SUBMISSION: "This league runs its bots itself, and no submission of this one has been accepted.",
     Cause.NOT_RANKED: "Not in ranked mode, so only challenges and tournaments are played.",
     Cause.PAUSED: "Paused until {until}, after {faults} crashes, no-shows or games without a move in a row.",
     Cause.SLOTS_FULL: "All slots are in use.",
     Cause.NOBODY_ELSE: "Nobody else is here in ranked mode.",
     Cause.OPPONENTS_BUSY: "Waiting for an opponent to have a free slot.",
+    Cause.RUNNERS_BUSY: "Hosted, and playing whenever its turn for a runner comes.",
     Cause.NEXT_GAME_DUE: "Everyone here has been played {rush} times. The next game is due at {until}.",
 }
 
@@ -120,7 +125,8 @@ class PlayerStatuses:
         if self._scheduler.is_paused:
             return Cause.LEAGUE_PAUSED, None
         if player.client is None:
-            return Cause.OFFLINE, None
+            must_submit = league.bots is BotPlace.HOSTED and player.kind is Kind.BOT and not player.hosted
+            return Cause.NO_SUBMISSION if must_submit else Cause.OFFLINE, None
         if not player.is_ranked:
             return Cause.NOT_RANKED, None
         if player.conduct.is_paused(now):
@@ -130,4 +136,6 @@ class PlayerStatuses:
         due = next_due(player.entrant, opponents, self._pairs, self._context.league.schedule, now)
         if due is None:
             return Cause.NOBODY_ELSE, None
-        return (Cause.OPPONENTS_BUSY, None) if due <= now else (Cause.NEXT_GAME_DUE, due)
+        if due > now:
+            return Cause.NEXT_GAME_DUE, due
+        return Cause.RUNNERS_BUSY if player.hosted else Cause.OPPONENTS_BUSY, None

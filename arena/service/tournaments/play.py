@@ -1,7 +1,7 @@
 """Gives a running tournament's games to its entrants, and forfeits those of the absent."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from arena.league import Terms
@@ -128,11 +128,25 @@ class TournamentPlay:
         for seed in self.attendance.lapses.keys() & free.keys():
             free[seed] = min(free[seed], self.attendance.may_be_offered(seed, now))
         limit = _GAMES_AT_ONCE if self._backlog_at is None else _BACKLOG_GAMES
-        keys = self._history.start_games(free, limit)
-        self._backlog_at = now + _BACKLOG_REST_SECONDS if len(keys) == limit else None
-        if keys:
-            self._tournament.note_started({self._start(key).number: key for key in keys})
-        return keys
+        started = {self._start(key).number: key for key in self._choose(free, limit)}
+        self._backlog_at = now + _BACKLOG_REST_SECONDS if len(started) == limit else None
+        if started:
+            self._tournament.note_started(started)
+        return list(started.values())
+
+    def _choose(self, free: dict[Seed, int], limit: int) -> Iterator[GameKey]:
+        """Hosted bots share the runners' slots, so each game must be started before the next is taken."""
+        hosted = [seed for seed in free if self._entrants[seed].hosted]
+        while hosted and limit and (keys := self._history.start_games(free, 1)):
+            seeds = _sides(keys[0])
+            if not self._scheduler.hosted.has_room([self._entrants[seed] for seed in seeds]):
+                self._history.release(keys[0])
+                break
+            yield keys[0]
+            limit -= 1
+            for seed in seeds:
+                free[seed] -= 1
+        yield from self._history.start_games(free | dict.fromkeys(hosted, 0), limit)
 
     def _start(self, key: GameKey) -> LiveGame:
         record, players = self._tournament.record, [self._entrants[seed] for seed in _sides(key)]

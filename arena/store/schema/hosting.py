@@ -52,3 +52,13 @@ class SeatReportRow(SchemaRow, table=True):
     position: int = Field(primary_key=True)
     at: float = Field(sa_type=Double)
     packed: bytes
+
+
+class RunnerTokenRow(SchemaRow, table=True):
+    __tablename__ = "runner_tokens"
+
+    name: str = Field(primary_key=True)
+    digest: str = Field(unique=True)
+    created_at: float = Field(sa_type=Double)
+    is_local: bool
+    """Made by a server for the runner that it starts itself."""

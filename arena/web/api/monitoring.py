@@ -26,6 +26,16 @@ TOKEN_VARIABLE = "ARENA_METRICS_TOKEN"
 _LAG_SAMPLE_SECONDS = 0.25
 # Longer than the owner waits for its database.
 _OWNER_SECONDS = 3
+# In the order of `RunnerCounts`.
+_RUNNER_GAUGES = {
+    "arena_runners": "Runners connected",
+    "arena_runner_slots": "Slots that runners have lent to the league",
+    "arena_runner_slots_busy": "Those of them that are in use",
+    "arena_runner_queue_checks": "Submissions that wait for a slot to be checked on",
+    "arena_runner_queue_games": "Challenges and interrupted games that wait for a slot",
+    "arena_runner_queue_bots": "Hosted bots that have a game due and no slot",
+    "arena_bots_without_submission": "Bots that have no working submission",
+}
 
 
 class Health(Struct, omit_defaults=True):
@@ -103,5 +113,12 @@ def _gauges(node: Node, *, is_healthy: bool) -> CollectorRegistry:
     for league, *counts in node.owned.activity():
         for gauge, count in zip((running, online, waiting), counts, strict=True):
             gauge.labels(league).set(count)
+    hosted = {
+        name: each.runners.counts() for name, each in node.owned.items() if each.league.bots.takes_submissions
+    }
+    for position, (name, meaning) in enumerate(_RUNNER_GAUGES.items()):
+        gauge = Gauge(name, meaning, ["league"], registry=registry)
+        for league, values in hosted.items():
+            gauge.labels(league).set(values[position])
     Gauge("arena_healthy", "1 if /healthz answers 200", registry=registry).set(is_healthy)
     return registry

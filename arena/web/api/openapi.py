@@ -45,6 +45,7 @@ _TAGS = {
     "teams": "A team is an account that has members. A member acts as it with the header `Arena-Team`.",
     "leagues": "Standings, finished games and play.",
     "reports": "Results that players report.",
+    "runners": "What `arena runner` calls, with a runner token. No other credentials are accepted.",
     "admin": "What admins do. Admins are made only from the command line.",
 }
 

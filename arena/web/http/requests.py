@@ -15,6 +15,7 @@ from aiohttp import web
 from arena.accounts import Token
 from arena.accounts.tokens import looks_like_secret
 from arena.model import Account, Refusal, Suspended
+from arena.service.hosting.runner_tokens import RunnerToken
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.field_errors import in_plain_words
 from arena.web.http.form_fields import received
@@ -101,6 +102,12 @@ async def authenticate_admin(request: web.Request, league: str | None = None) ->
             "forbidden", f"Only an admin {'of this league' if league else 'of the server'} can do this."
         )
     return account
+
+
+async def authenticate_runner(request: web.Request) -> RunnerToken:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    tokens = request.app[NODE].runner_tokens
+    return await wait_for(request, tokens.verify, secret if scheme.lower() == "bearer" else "")
 
 
 async def parts_of(request: web.Request, league: str, *, needs_past: bool) -> Mapping[type, object]:

@@ -51,6 +51,8 @@ class Access(Enum):
     ADMIN = auto()
     """A server admin or, if the path names a league, an admin of that league."""
     SERVER_ADMIN = auto()
+    RUNNER = auto()
+    """A runner's token, which belongs to no account and is good for no other route."""
 
 
 class MediaType(NamedTuple):
@@ -118,6 +120,9 @@ class Route:
         node = request.app[NODE]
         if (name := request.match_info.get("league")) is None:
             return await self._answer(request, caller, node.parts)
+        if self.access is Access.RUNNER:
+            own = await requests.parts_of(request, name, needs_past=self.needs_past)
+            return await self._answer(request, None, {**node.parts, **own})
         league = await league_access.league_named(request, name)
         if member := caller if self.access is Access.ACCOUNT else None:
             node.memberships.census.check_member(league, member)
@@ -216,6 +221,9 @@ async def _authorise(request: web.Request, access: Access) -> Account | None:
         return await requests.authenticate_admin(request, request.match_info.get("league"))
     if access is Access.SERVER_ADMIN:
         return await requests.authenticate_admin(request)
+    if access is Access.RUNNER:
+        await requests.authenticate_runner(request)
+        return None
     if access is Access.ANYONE:
         return request[requests.CALLER].account if requests.CALLER in request else None
     if request.path.startswith(API):

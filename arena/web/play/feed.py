@@ -1,6 +1,7 @@
 """Turns the changes of a game into messages for one of its players."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 import msgspec
 from aiohttp import WSCloseCode
@@ -8,15 +9,20 @@ from aiohttp import WSCloseCode
 from arena.model import Json, Side
 from arena.referee import RulesError, messages
 from arena.service.play.live_game import LiveGame
-from arena.web.http.sockets import Socket
 
 _encode = msgspec.json.Encoder().encode
+
+
+class Outlet(Protocol):
+    def send(self, message: bytes) -> None: ...
+
+    def close(self, code: int) -> None: ...
 
 
 class GameFeed:
     """Tells one connection whatever it has not yet been told of one side of a game."""
 
-    def __init__(self, game: LiveGame, side: Side, socket: Socket, on_end: Callable[[], None]) -> None:
+    def __init__(self, game: LiveGame, side: Side, socket: Outlet, on_end: Callable[[], None]) -> None:
         self.game = game
         self.side = side
         self._socket = socket

@@ -1,0 +1,151 @@
+"""What a runner and a league say to each other on the runner's socket.
+
+A runner lends its cores to leagues, and a league runs jobs on the cores that it was lent. A job is one bot's
+process for one game. Jobs and loans end with the socket, so nothing from an earlier socket can count.
+"""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.hosting import Hosting
+
+PROTOCOL = 1
+HEARTBEAT_SECONDS = 0.5
+
+
+class RunnerMessage(Struct, frozen=True, tag=str.lower):
+    pass
+
+
+class AboutJob(RunnerMessage, frozen=True):
+    job: int
+
+
+# From the runner
+
+
+class Greeting(RunnerMessage, frozen=True):
+    protocol: int
+    name: Annotated[str, Meta(max_length=200)]
+    slots: Annotated[int, Meta(ge=1)]
+    cores: Annotated[int, Meta(ge=1)]
+
+
+class Heartbeat(RunnerMessage, frozen=True):
+    pass
+
+
+class Lend(RunnerMessage, frozen=True):
+    cores: dict[int, Annotated[int, Meta(ge=1, le=2)]]
+    """The slots of each core, by its number. Two slots are for the two sides of one game."""
+
+
+class Recall(RunnerMessage, frozen=True):
+    """Another league needs these cores, as soon as their jobs are done."""
+
+    cores: list[int]
+
+
+class Drain(RunnerMessage, frozen=True):
+    """The runner is stopping, and wants every core back once its jobs are done."""
+
+
+class Installed(RunnerMessage, frozen=True):
+    """What is in the league's environment."""
+
+    python: str
+    packages: dict[str, str]
+
+
+class Started(AboutJob, frozen=True):
+    """The code has been fetched, and from now on the bot's own code may be running."""
+
+
+class Loaded(AboutJob, frozen=True):
+    """The bot has caught up with the game, or woken, so its clock may run."""
+
+
+class Chose(AboutJob, frozen=True):
+    number: Annotated[int, Meta(ge=0)]
+    action: str
+
+
+class Crashed(AboutJob, frozen=True):
+    """The bot failed or passed a limit. `Done` follows."""
+
+
+class Printed(AboutJob, frozen=True):
+    """The next piece of the job's output. The pieces come just before `Done`."""
+
+    text: str
+
+
+class Done(AboutJob, frozen=True):
+    """The bot's processes are gone, and its cores are free."""
+
+    failure: str = ""
+    limit: str = ""
+    peak_memory_bytes: int | None = None
+    cpu_seconds: float | None = None
+
+
+class Failed(AboutJob, frozen=True):
+    """The runner could not do the job, through no fault of the bot's."""
+
+    cause: str
+
+
+# From the league
+
+
+class Needs(RunnerMessage, frozen=True):
+    """The answer to the greeting, which is sent again whenever it changes."""
+
+    is_waiting: bool
+    """Whether work is waiting for cores."""
+    cores: int
+    """How many cores one bot takes."""
+    environment: str
+
+
+class GiveBack(RunnerMessage, frozen=True):
+    cores: list[int]
+
+
+class Run(AboutJob, frozen=True):
+    code: str
+    cores: list[int]
+    hosting: Hosting
+    username: str
+    game_name: str
+    ready_seconds: float
+    """How long the bot may take to load, once it is built."""
+    is_check: bool = False
+
+
+class Tell(AboutJob, frozen=True):
+    message: msgspec.Raw
+    """A message of the play protocol, for the bot."""
+
+
+class Park(AboutJob, frozen=True):
+    """Stop the bot where it is, so that another job can have its cores."""
+
+
+class Wake(AboutJob, frozen=True):
+    pass
+
+
+class Cancel(AboutJob, frozen=True):
+    """End the job now, and say `Done`."""
+
+
+JobNews = Started | Loaded | Chose | Crashed | Printed | Done | Failed
+FROM_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
+    Greeting | Heartbeat | Lend | Recall | Drain | Installed | JobNews
+)
+TO_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
+    Needs | GiveBack | Run | Tell | Park | Wake | Cancel
+)

@@ -1,0 +1,204 @@
+"""A submission's check: a short game from each side against random actions, which is stored nowhere."""
+
+import random
+from collections.abc import Callable
+
+import msgspec
+import structlog
+
+from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Reason, Refusal, ScheduledGame, Side
+from arena.referee import Referee, messages
+from arena.runner_messages import Cancel, Tell
+from arena.service.context import LeagueContext
+from arena.service.hosting.runner import GIVE_UP_AFTER, SUSPECT_AFTER, Job, Place
+from arena.service.hosting.runner_pool import RunnerPool
+from arena.service.hosting.submissions import SeatReport, Submission, Submissions
+
+log = structlog.get_logger()
+
+_ACTIONS = 6
+_ENOUGH_SECONDS = 10
+"""No further action is asked of a bot that has thought for this long."""
+_LONGEST_ACTION_SECONDS = 120
+_MOST_RANDOM_ACTIONS = 1000
+_OPPONENT = Entrant(Account(0, "random"), Kind.BOT)
+
+
+class SubmissionCheck:
+    """It is begun afresh if its runner fails."""
+
+    def __init__(
+        self,
+        context: LeagueContext,
+        pool: RunnerPool,
+        submissions: Submissions,
+        submission: Submission,
+        on_stop: Callable[[Account, float], None],
+    ) -> None:
+        """`on_stop` is told how long the check held its cores."""
+        self.context = context
+        self.pool = pool
+        self.submission = submission
+        self.is_running = False
+        self._submissions = submissions
+        self._on_stop = on_stop
+        self._deaths = 0
+        self._began_at = 0.0
+        self._output: list[str] = []
+
+    @property
+    def is_suspect(self) -> bool:
+        return self._deaths >= SUSPECT_AFTER
+
+    def run(self, place: Place) -> None:
+        self.is_running, self._output = True, []
+        self._began_at = self.context.timekeeper.steady()
+        CheckJob(self, Side.FIRST, place)
+
+    def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
+        name = self.context.league.game.side_names[side]
+        self._output.append(output.rstrip())
+        if failure:
+            self._finish(f"The check failed in a game as {name}.\n{failure}", passed=False)
+        elif side is Side.FIRST:
+            CheckJob(self, Side.SECOND, place)
+        else:
+            self._finish("", passed=True)
+
+    def interrupted(self, *, had_started: bool) -> None:
+        self._deaths += had_started
+        if self._deaths < GIVE_UP_AFTER:
+            self._stop()
+            return
+        why = (
+            f"The runner died in each of {GIVE_UP_AFTER} tries at this check. Tell an admin, or submit again."
+        )
+        self._finish(why, passed=False)
+
+    def _finish(self, verdict: str, *, passed: bool) -> None:
+        self._stop()
+        output = "\n\n".join(filter(None, [*self._output, verdict]))
+        self._submissions.record_check(self.submission, passed=passed, output=output)
+
+    def _stop(self) -> None:
+        self.is_running = False
+        self._on_stop(self.submission.account, self.context.timekeeper.steady() - self._began_at)
+
+
+class CheckJob(Job):
+    def __init__(self, check: SubmissionCheck, side: Side, place: Place) -> None:
+        super().__init__()
+        league, submission = check.context.league, check.submission
+        self._check, self._side, self._now = check, side, check.context.timekeeper.steady
+        self._failure = ""
+        self._has_crashed = self._is_over = False
+        self._asked_at: float | None = None
+        self._thought = 0.0
+        bot = Entrant(submission.account, Kind.BOT)
+        entrants = (bot, _OPPONENT) if side is Side.FIRST else (_OPPONENT, bot)
+        self._scheduled = ScheduledGame(league.name, 0, Origin.CHALLENGE, 0.0, entrants)
+        seconds = league.timing.ready_seconds
+        check.pool.run(self, place, submission.sha256, submission.account, seconds, is_check=True)
+        self._referee: Referee
+        self._judge(self._set_up)
+
+    @property
+    def description(self) -> str:
+        submission = self._check.submission
+        return f"the check of {submission.account.name}'s submission {submission.number}"
+
+    def loaded(self) -> None:
+        self._judge(self._begin)
+
+    def chose(self, number: int, action: str) -> None:
+        if self._asked_at is not None and number == len(self._referee.steps[self._side]):
+            self._thought += self._now() - self._asked_at
+            self._asked_at = None
+            self._judge(lambda: self._act(action))
+
+    def crashed(self) -> None:
+        # As in any game, what a bot does after the end costs it nothing.
+        self._has_crashed |= not self._is_over
+        self._is_over, self._asked_at = True, None
+
+    def done(self, report: SeatReport) -> None:
+        self.crashed()
+        failure = self._failure
+        if self._has_crashed:
+            failure = "\n".join(filter(None, [report.limit, report.traceback])) or "The bot stopped."
+        self._check.side_done(self._side, self.place, report.output, failure)
+
+    def lost(self, heard_at: float) -> None:
+        self._check.interrupted(had_started=self.has_started)
+
+    def is_out_of_time(self) -> bool:
+        if self._asked_at is None:
+            return False
+        return self._now() >= min(self._referee.deadline, self._asked_at + _LONGEST_ACTION_SECONDS)
+
+    def confirm_out_of_time(self) -> None:
+        assert self._asked_at is not None
+        self._cancel(f"The bot ran out of time: it had not acted after {self._now() - self._asked_at:.1f} s.")
+
+    def _set_up(self) -> None:
+        self._referee = referee = Referee(*self._check.context.league.terms)
+        referee.set_up(random.randrange(2**32))
+        for side in SIDES:
+            referee.take(side, self._now())
+            referee.expect(side, float("inf"), self._now())
+        self._tell(messages.start_message(self._scheduled, referee, self._side))
+
+    def _begin(self) -> None:
+        for side in SIDES:
+            self._referee.declare_ready(side, self._now())
+        self._play_on()
+
+    def _act(self, action: str) -> None:
+        steps = self._referee.steps[self._side]
+        played = len(steps)
+        try:
+            self._referee.act(self._side, action, self._now())
+        except Refusal as refusal:
+            self._cancel(f"The bot chose an action that was refused: {refusal}")
+            return
+        for step in steps.since(played):
+            self._tell(messages.result_message(self._scheduled, step))
+        self._play_on()
+
+    def _play_on(self) -> None:
+        referee, side, now = self._referee, self._side, self._now()
+        for _ in range(_MOST_RANDOM_ACTIONS):
+            if not referee.may_act(side.other):
+                break
+            referee.act(side.other, random.choice(referee.prompt().actions), now)
+        has_shown_enough = len(referee.steps[side]) >= _ACTIONS or (
+            self._thought > _ENOUGH_SECONDS and not referee.steps_this_turn(side)
+        )
+        if referee.may_act(side) and not has_shown_enough:
+            self._tell(messages.turn_message(self._scheduled, referee, side, now))
+            self._asked_at = self._now()
+            referee.run_clock(self._asked_at)
+            return
+        referee.resign(side.other, now)
+        assert referee.ending is not None
+        if referee.ending.reason == Reason.TIME and referee.clock.side is side:
+            self._failure = "The bot ran out of time."
+        self._is_over = True
+        self._tell(messages.end_message(self._scheduled, referee, side))
+
+    def _judge(self, step: Callable[[], None]) -> None:
+        if self._is_over:
+            return
+        try:
+            step()
+        except Exception:
+            # A fault in the game's rules is not the bot's.
+            log.exception("the game of a check failed", league=self._scheduled.league)
+            self._cancel("")
+
+    def _cancel(self, failure: str) -> None:
+        self._failure, self._is_over, self._asked_at = failure, True, None
+        self.send(Cancel(self.number))
+
+    def _tell(self, message: Json) -> None:
+        self.send(Tell(self.number, msgspec.Raw(msgspec.json.encode(message))))

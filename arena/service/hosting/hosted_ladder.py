@@ -1,0 +1,85 @@
+"""Chooses the next ranked game or challenge that has a hosted side."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from arena.matchmaking import Pairing
+from arena.model import Account, Side
+from arena.service.context import LeagueContext
+from arena.service.hosting.hosted_games import HostedGames
+from arena.service.play.live_game import LiveGame
+from arena.service.play.players import Player
+from arena.service.play.scheduler import Scheduler
+
+
+class DueGame(NamedTuple):
+    game: Pairing | LiveGame
+    """A ranked game to make, or a challenge to take up."""
+    bots: int
+    """Its hosted sides."""
+
+
+class HostedLadder:
+    """Whoever holds fewest slots goes first, and then whoever has had least of the runners' time."""
+
+    def __init__(self, context: LeagueContext, scheduler: Scheduler, games: HostedGames) -> None:
+        self.challenges: dict[LiveGame, Account] = {}
+        """Each that waits for a slot, with its sender."""
+        self._context = context
+        self._scheduler = scheduler
+        self._games = games
+        self._idle_until: dict[Player, float] = {}
+        """Those that had nobody to play, each with the date of its next rematch."""
+
+    @property
+    def changes_at(self) -> float:
+        now = self._context.timekeeper.now()
+        return min((at for at in self._idle_until.values() if at > now), default=math.inf)
+
+    def waiting(self) -> list[Player]:
+        """The hosted bots that hold no slot, and are not known to have played everyone enough."""
+        now, hosted = self._context.timekeeper.now(), (each for each in self._in_order() if each.hosted)
+        due = (each for each in hosted if self._idle_until.get(each, -math.inf) <= now)
+        return [each for each in due if not self._games.held[each.account]]
+
+    def look_again_at(self, players: Collection[Player]) -> None:
+        for player in players:
+            self._idle_until.pop(player, None)
+
+    def add_challenge(self, game: LiveGame, side: Side) -> None:
+        self.challenges[game] = game.entrant(side.other).account
+
+    def next(self, bots: Collection[int]) -> DueGame | None:
+        """The first in the queue of the games that have one of these numbers of hosted sides."""
+        now = self._context.timekeeper.now()
+        players = self._in_order()
+        challenges = (each for each in self.challenges if 1 in bots and not each.referee.ending)
+        challenge = min(challenges, key=lambda each: self._place(self.challenges[each]), default=None)
+        for player in players:
+            if challenge and self._place(self.challenges[challenge]) <= self._place(player.account):
+                break
+            if self._idle_until.get(player, -math.inf) > now:
+                continue
+            for others in self._opponents(player, players, bots):
+                if pairing := self._scheduler.best_pairing(player, others):
+                    opponent = next(each for each in others if each.entrant in pairing)
+                    return DueGame(pairing, bool(player.hosted) + bool(opponent.hosted))
+            if len(bots) > 1:
+                self._idle_until[player] = self._scheduler.next_rematch(player, players)
+        return DueGame(challenge, 1) if challenge else None
+
+    def _in_order(self) -> list[Player]:
+        return sorted(self._scheduler.available(), key=lambda each: self._place(each.account))
+
+    def _place(self, account: Account) -> tuple[int, float]:
+        return self._games.place_in_queue(account)
+
+    @staticmethod
+    def _opponents(player: Player, players: list[Player], bots: Collection[int]) -> Iterator[list[Player]]:
+        """The front half of the queue and then the back, so that a good opponent gains no slots."""
+        own = bool(player.hosted)
+        others = [each for each in players if each is not player and own + bool(each.hosted) in bots]
+        half = (len(others) + 1) // 2
+        yield others[:half]
+        yield others[half:]

@@ -1,0 +1,101 @@
+"""A runner as one league sees it: the cores that it has lent, and the jobs on them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from arena.model import Side
+from arena.runner_messages import Greeting, Needs, RunnerMessage
+from arena.service.hosting.submissions import SeatReport
+from arena.service.play.live_game import LiveGame
+
+SUSPECT_AFTER = 2
+"""Work that has seen this many runners die in a row is tried apart from other such work."""
+GIVE_UP_AFTER = 5
+
+
+class RunnerLink(Protocol):
+    def send(self, message: RunnerMessage) -> None: ...
+
+    def follow(self, job: int, game: LiveGame, side: Side) -> Callable[[], None]:
+        """Tell the job all that this side may know, until the function that is returned is called."""
+
+    def cut_off(self) -> None: ...
+
+
+@dataclass(eq=False, slots=True)
+class Core:
+    number: int
+    slots: int
+    jobs: list["Job"] = field(default_factory=list)
+    parked: "Job | None" = None
+    """A stopped bot, which needs this core again when its slow opponent has moved."""
+    is_recalled: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class ConnectedRunner:
+    link: RunnerLink
+    greeting: Greeting
+    token_name: str
+    connected_at: float
+    heard_at: float
+    """By the steady clock."""
+    cores: dict[int, Core] = field(default_factory=dict)
+    jobs: dict[int, "Job"] = field(default_factory=dict)
+    silent_looks: int = 0
+    is_draining: bool = False
+    rests_until: float = 0.0
+    """After a failure of its own it gets no jobs for a while."""
+    trouble: str = ""
+    told: Needs | None = None
+
+
+class Place(NamedTuple):
+    """Where a job runs."""
+
+    runner: ConnectedRunner
+    cores: tuple[Core, ...]
+
+
+class Job(ABC):
+    """One bot's process for one game. Once it is `done` or `lost`, it is told nothing more."""
+
+    number: int
+    place: Place
+    has_started = False
+
+    def __init__(self) -> None:
+        self.printed: list[str] = []
+
+    @property
+    @abstractmethod
+    def description(self) -> str: ...
+
+    @abstractmethod
+    def loaded(self) -> None: ...
+
+    @abstractmethod
+    def chose(self, number: int, action: str) -> None: ...
+
+    @abstractmethod
+    def crashed(self) -> None: ...
+
+    @abstractmethod
+    def done(self, report: SeatReport) -> None: ...
+
+    @abstractmethod
+    def lost(self, heard_at: float) -> None:
+        """Its runner has failed, at some time after that."""
+
+    @abstractmethod
+    def is_out_of_time(self) -> bool:
+        """Whether the bot will lose on time, unless its runner turns out to have failed."""
+
+    @abstractmethod
+    def confirm_out_of_time(self) -> None:
+        """The runner has been well all along."""
+
+    def send(self, message: RunnerMessage) -> None:
+        self.place.runner.link.send(message)

@@ -1,0 +1,109 @@
+"""Makes, verifies and revokes runners' tokens. Only their digests are stored."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from arena.accounts import fields
+from arena.accounts.tokens import digest
+from arena.model import Account, Refusal
+from arena.service.admin.audit_log import AdminRequest, AuditLog
+from arena.store.database import is_shared
+from arena.store.runner_tokens import RunnerToken as RunnerToken
+from arena.store.runner_tokens import add_runner_token, delete_runner_tokens, read_runner_tokens
+
+_PREFIX = "arena_runner_"
+
+
+class AboutRunnerToken(AdminRequest, frozen=True):
+    name: str
+
+
+class NewRunnerToken(Struct, frozen=True):
+    name: str
+    token: str
+    """It is shown only this once."""
+
+
+class RunnerTokens:
+    def __init__(self, audit: AuditLog) -> None:
+        self._audit = audit
+        self._verified: dict[str, RunnerToken] = {}
+        self._watchers: dict[Callable[[], None], RunnerToken] = {}
+
+    async def listed(self) -> list[RunnerToken]:
+        """Those that admins made."""
+        tokens = await self._audit.transact(read_runner_tokens)
+        return [token for token in tokens.values() if not token.is_local]
+
+    async def make(self, admin: Account, request: AboutRunnerToken) -> NewRunnerToken:
+        name, secret = request.name.strip(), _new_secret()
+        fields.check_text("name", name)
+        if not name:
+            raise Refusal("invalid", "Give the token a name, such as that of the machines that will use it.")
+
+        def work(connection: Connection) -> None:
+            if any(token.name == name for token in read_runner_tokens(connection).values()):
+                raise Refusal("conflict", f"There is a runner token called {name} already. Revoke it first.")
+            add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=False)
+            self._audit.note(connection, admin, request, "made a runner token", name)
+
+        await self._audit.transact(work)
+        return NewRunnerToken(name, secret)
+
+    async def revoke(self, admin: Account, request: AboutRunnerToken) -> None:
+        def work(connection: Connection) -> None:
+            if not delete_runner_tokens(connection, name=request.name.replace("\0", "?"), is_local=False):
+                raise Refusal("not_found", f"There is no runner token called {request.name[:60]!r}.")
+            self._audit.note(connection, admin, request, "revoked a runner token", request.name)
+
+        await self._audit.transact(work)
+        await self.recheck()
+
+    async def issue_local(self, name: str) -> str:
+        """A token for this server's own runner, which replaces any that an earlier one had."""
+        secret = _new_secret()
+
+        def work(connection: Connection) -> None:
+            delete_runner_tokens(
+                connection, is_local=True, **({"name": name} if is_shared(connection) else {})
+            )
+            add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=True)
+
+        await self._audit.transact(work)
+        await self.recheck()
+        return secret
+
+    async def verify(self, secret: str) -> RunnerToken:
+        # If `recheck` replaces this meanwhile, an answer that may be stale is dropped with it.
+        verified, key = self._verified, digest(secret)
+        if key not in verified and secret.startswith(_PREFIX):
+            verified |= await self._audit.transact(read_runner_tokens)
+        if key not in verified:
+            raise Refusal("unauthorized", "This needs a runner token. This one is unknown, or was revoked.")
+        return verified[key]
+
+    async def recheck(self) -> None:
+        """Cut off the runners whose tokens have been revoked."""
+        self._verified = {}
+        if watchers := list(self._watchers.items()):
+            valid = set((await self._audit.transact(read_runner_tokens)).values())
+            for on_revoked, token in watchers:
+                if token not in valid:
+                    on_revoked()
+
+    @contextmanager
+    def watching(self, token: RunnerToken, on_revoked: Callable[[], None]) -> Iterator[None]:
+        """Verify the token again within this, as it may have been revoked just before."""
+        self._watchers[on_revoked] = token
+        try:
+            yield
+        finally:
+            del self._watchers[on_revoked]
+
+
+def _new_secret() -> str:
+    return _PREFIX + secrets.token_urlsafe(32)

@@ -1,0 +1,41 @@
+"""Runners' tokens, and a league's runners and queue, in the JSON API."""
+
+from msgspec import Struct
+
+from arena.model import Account
+from arena.service.hosting.runner_overview import RunnerOverview, RunnersSurvey
+from arena.service.hosting.runner_tokens import AboutRunnerToken, NewRunnerToken, RunnerToken, RunnerTokens
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes
+
+routes = Routes("admin")
+
+
+class RunnerTokenList(Struct):
+    tokens: list[RunnerToken]
+
+
+@routes.get(API + "/admin/runner-tokens", Access.ADMIN)
+async def list_runner_tokens(tokens: RunnerTokens) -> RunnerTokenList:
+    """The runners' tokens."""
+    return RunnerTokenList(await tokens.listed())
+
+
+@routes.post(API + "/admin/runner-tokens", Access.ADMIN, statuses={201: "Made"})
+async def make_runner_token(caller: Account, body: AboutRunnerToken, tokens: RunnerTokens) -> NewRunnerToken:
+    """Make a token for runners."""
+    return await tokens.make(caller, body)
+
+
+@routes.post(API + "/admin/runner-tokens/revoke", Access.ADMIN)
+async def revoke_runner_token(
+    caller: Account, body: AboutRunnerToken, tokens: RunnerTokens
+) -> RunnerTokenList:
+    """Revoke a token, and cut off the runners that use it."""
+    await tokens.revoke(caller, body)
+    return RunnerTokenList(await tokens.listed())
+
+
+@routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN)
+def get_runners(overview: RunnerOverview) -> RunnersSurvey:
+    """A league's runners, and what waits for them."""
+    return overview.survey()

@@ -1,0 +1,90 @@
+"""What a runner's token is good for: finding the hosted leagues, playing their seats, and fetching code."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+import msgspec
+from aiohttp import WSCloseCode, web
+from msgspec import Struct
+
+from arena.league import League
+from arena.model import Refusal
+from arena.runner_messages import FROM_RUNNER, PROTOCOL, Greeting
+from arena.service.hosting.runner_pool import RunnerPool
+from arena.service.hosting.runner_tokens import RunnerTokens
+from arena.service.hosting.submissions import Submissions
+from arena.service.node.node import Node
+from arena.web.http.bridge import wait_for
+from arena.web.http.requests import authenticate_runner
+from arena.web.http.routes import API, LEAGUE_API, Access, MediaType, Routes
+from arena.web.http.sockets import Socket, open_socket
+from arena.web.play.runner_link import SocketLink
+
+routes = Routes("runners")
+
+_GREETING_SECONDS = 10
+
+
+class HostedLeagues(Struct):
+    protocol: int
+    leagues: list[str]
+
+
+@routes.get(API + "/runner/leagues", Access.RUNNER)
+def list_hosted_leagues(node: Node) -> HostedLeagues:
+    """The leagues that need runners."""
+    return HostedLeagues(
+        PROTOCOL, [name for name, each in node.leagues.items() if each.bots.takes_submissions]
+    )
+
+
+@routes.get(
+    LEAGUE_API + "/runner",
+    Access.RUNNER,
+    statuses={101: "A WebSocket, which only `arena runner` of the same release speaks"},
+    streams=True,
+    needs_past=False,
+)
+async def open_runner_socket(
+    request: web.Request, pool: RunnerPool, tokens: RunnerTokens
+) -> web.WebSocketResponse:
+    """Open a runner's socket."""
+    token = await authenticate_runner(request)
+    async with open_socket(request) as socket:
+        with tokens.watching(token, socket.abort), suppress(msgspec.DecodeError, Refusal, TimeoutError):
+            await authenticate_runner(request)
+            await _converse(socket, pool, token.name)
+        socket.close(WSCloseCode.POLICY_VIOLATION)
+    return socket.response
+
+
+async def _converse(socket: Socket, pool: RunnerPool, token_name: str) -> None:
+    async with asyncio.timeout(_GREETING_SECONDS):
+        greeting = FROM_RUNNER.decode(await socket.receive() or b"")
+    if not isinstance(greeting, Greeting) or greeting.protocol != PROTOCOL:
+        return
+    runner = pool.connect(SocketLink(socket), greeting, token_name)
+    try:
+        while (data := await socket.receive()) is not None:
+            pool.hear(runner, FROM_RUNNER.decode(data))
+    finally:
+        pool.disconnect(runner)
+
+
+@routes.get(LEAGUE_API + "/runner/code/{sha256}", Access.RUNNER, streams=True, needs_past=False)
+async def fetch_code(
+    request: web.Request, sha256: str, league: League, submissions: Submissions
+) -> Annotated[web.StreamResponse, MediaType("application/zip")]:
+    """A submission's zip, for a runner."""
+    if (size := await wait_for(request, submissions.archive_size, sha256)) is None:
+        raise Refusal("not_found", f"Nobody has submitted that code in {league.name}.")
+    response = web.StreamResponse(headers={"Content-Type": "application/zip", "Cache-Control": "no-store"})
+    response.content_length = size
+    pieces = submissions.read_archive(sha256)
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        while piece := await wait_for(request, partial(anext, pieces, b"")):
+            await response.write(piece)
+    return response

@@ -1,0 +1,33 @@
+"""The admins' pages of runners: their tokens, and a league's runners and queue."""
+
+from aiohttp import web
+
+from arena.model import Account, Json
+from arena.service.hosting.runner_overview import RunnerOverview
+from arena.service.hosting.runner_tokens import AboutRunnerToken, RunnerTokens
+from arena.service.node.node import Node
+from arena.web.http.rendering import Page, PrivatePage, see_other
+from arena.web.http.routes import LEAGUE, Access, Routes
+
+routes = Routes()
+
+
+@routes.get("/admin/runners", Access.ADMIN)
+async def runner_tokens(node: Node, tokens: RunnerTokens) -> Page:
+    hosted = [league for league in node.leagues.values() if league.bots.takes_submissions]
+    return PrivatePage("admin/runner_tokens.html", tokens=await tokens.listed(), hosted=hosted)
+
+
+@routes.post("/admin/runners/{action:make|revoke}", Access.ADMIN, form_page=runner_tokens)
+async def change_runner_token(
+    caller: Account, action: str, form: AboutRunnerToken, tokens: RunnerTokens
+) -> web.Response | Json:
+    if action == "make":
+        return {"made": await tokens.make(caller, form)}
+    await tokens.revoke(caller, form)
+    return see_other("/admin/runners")
+
+
+@routes.get(LEAGUE + "/admin/runners", Access.ADMIN)
+def league_runners(overview: RunnerOverview) -> Page:
+    return PrivatePage("admin/runners.html", survey=overview.survey())
