@@ -5,6 +5,7 @@ import pytest
 from arena.model import Side
 from arena.service.hosting.runner_tokens import AboutRunnerToken
 from arena.store.seat_reports import read_report
+from tests.server.clients import Caller
 from tests.server.reporters import API, enrol
 from tests.server.runner_kit import ScriptedRunner, hand_in, plays, until
 
@@ -182,14 +183,15 @@ async def test_a_check_survives_its_runner_and_leaves_no_game(arena):
     assert (await boss.get(API + "/admin/runners"))["without_submission"] == ["bo", "cy"]
 
 
-async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena):
+async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena, monkeypatch):
     _, runner, white, _ = await begun(arena)
     caller = runner.socket.caller
     assert (await caller.raw("GET", f"{API}/runner/code/{white.order['code']}")).text == f"{white.bot} 0"
     await caller.get(f"{API}/runner/code/{'0' * 64}", 404)
-    for path in (API + "/status", API + "/play", "/api/v1/tokens", "/api/v1/admin/runner-tokens"):
+    for path in (API + "/status", API + "/play", "/metrics", "/api/v1/tokens", "/api/v1/admin/runner-tokens"):
         await caller.get(path, 401)
-    metrics = (await arena.anyone.raw("GET", "/metrics")).text
+    monkeypatch.setenv("ARENA_METRICS_TOKEN", "scraper")
+    metrics = (await Caller(arena, "scraper").raw("GET", "/metrics")).text
     assert 'arena_runner_slots_busy{league="rbc"} 2.0' in metrics
 
     await arena.node.runner_tokens.revoke(game(arena).entrant(Side.FIRST).account, AboutRunnerToken("lab"))

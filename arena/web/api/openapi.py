@@ -30,6 +30,7 @@ _SCHEMES = {
 }
 _NUMBER = {"type": "integer", "minimum": 0, "maximum": 10**9 - 1}
 _PATH_PARAMETERS = {
+    "sha256": {"type": "string"},
     "tournament": {"type": "string"},
     "league": {"type": "string"},
     "number": _NUMBER,
