@@ -189,7 +189,7 @@ async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena
     assert (await caller.raw("GET", f"{API}/runner/code/{white.order['code']}")).text == f"{white.bot} 0"
     await caller.get(f"{API}/runner/code/{'0' * 64}", 404)
     for path in (API + "/status", API + "/play", "/metrics", "/api/v1/tokens", "/api/v1/admin/runner-tokens"):
-        await caller.get(path, 401)
+        assert (await caller.raw("GET", path)).status_code == 401
     monkeypatch.setenv("ARENA_METRICS_TOKEN", "scraper")
     metrics = (await Caller(arena, "scraper").raw("GET", "/metrics")).text
     assert 'arena_runner_slots_busy{league="rbc"} 2.0' in metrics
