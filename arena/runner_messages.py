@@ -122,7 +122,10 @@ class Run(AboutJob, frozen=True):
     game_name: str
     ready_seconds: float
     """How long the bot may take to load, once it is built."""
-    is_check: bool = False
+    is_shared: bool
+    """Whether the other side of its game has the same cores. That job is the one just before or after."""
+    shows_build: bool
+    """Whether its output begins with the build's."""
 
 
 class Tell(AboutJob, frozen=True):

@@ -12,6 +12,7 @@ from arena.cli.data import backup, restore, verify
 from arena.cli.demo import demo
 from arena.cli.importing import import_results
 from arena.cli.match import match
+from arena.cli.runner import runner
 from arena.cli.serve import serve
 from arena.cli.standings import standings
 from arena.model import SetupError
@@ -36,7 +37,7 @@ def arena(context: click.Context) -> None:
         gc.set_threshold(20_000, 20, 20)
 
 
-for command in (match, standings, admin, serve, backup, restore, verify, demo, import_results):
+for command in (match, standings, admin, serve, runner, backup, restore, verify, demo, import_results):
     arena.add_command(command)
 
 

@@ -25,6 +25,12 @@ from arena.model import SetupError
     help="A proxy, or a network of them, whose X-Forwarded-For is believed.",
 )
 @click.option("--advertise", metavar="URL", help="Where the other nodes on one PostgreSQL reach this one.")
+@click.option(
+    "--runner-slots",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Hosted bots that this machine runs at once. The default follows its cores, and 0 runs none.",
+)
 def serve(
     data: Path,
     database: str | None,
@@ -33,6 +39,7 @@ def serve(
     port: int,
     proxies: tuple[IPv4Network | IPv6Network, ...],
     advertise: str | None,
+    runner_slots: int | None,
 ) -> None:
     """Run the server. With no config it has one league, rbc."""
     from arena.config import default_leagues, read_leagues
@@ -53,4 +60,6 @@ def serve(
         with suppress(OSError):  # A log on a full disk must not keep the games from resuming.
             click.echo(f"Arena is at {url}, with its data in {describe(location)}")
 
-    serving.serve(location, leagues, host, port, announce, advertise, proxies, config)
+    serving.serve(
+        location, leagues, host, port, announce, advertise, proxies, config, runner_slots=runner_slots
+    )

@@ -5,13 +5,16 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import structlog
 import trio
+from sqlalchemy import Engine
 
 from arena.cli import hang_up
+from arena.cli.local_runner import check_sandbox, keep_local_runner
 from arena.config import read_leagues
 from arena.league import League
 from arena.model import SetupError
@@ -37,6 +40,7 @@ def serve(
     proxies: Sequence[Network] = (),
     config: Path | None = None,
     prepare: Callable[[Node], Awaitable[None]] | None = None,
+    runner_slots: int | None = None,
 ) -> None:
     """`prepare` runs once the server listens, before it is announced."""
 
@@ -44,11 +48,14 @@ def serve(
         terminal = hang_up.Terminal()
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_up.SIGNALS) as signals:
             async with (
-                open_node(engine, leagues) as node,
+                _open_node(engine, leagues, runs_bots=runner_slots != 0) as node,
                 listen(node, host, port, advertise, proxies) as url,
                 trio.open_nursery() as house,
             ):
                 house.start_soon(run_house_bots, node, url)
+                if runner_slots != 0:
+                    private = [database.parent if isinstance(database, Path) else None, config]
+                    house.start_soon(keep_local_runner, node, url, runner_slots, list(filter(None, private)))
                 if prepare:
                     await prepare(node)
                 announce(url)
@@ -64,6 +71,14 @@ def serve(
         # How long play may have to wait for the GIL while a refit or an export has it.
         sys.setswitchinterval(0.001)
         bridge.run(run)
+
+
+@asynccontextmanager
+async def _open_node(engine: Engine, leagues: Sequence[League], *, runs_bots: bool) -> AsyncIterator[Node]:
+    async with open_node(engine, leagues) as node:
+        if runs_bots:
+            await check_sandbox(node)
+        yield node
 
 
 def _exit_soon_whatever_happens() -> None:

@@ -28,14 +28,19 @@ _CONNECTION_FAULTS: dict[type[Exception], str] = {
 _TRANSFER = aiohttp.ClientTimeout(total=3600, sock_connect=REPLY_SECONDS)
 
 
+def way_to(server: str) -> tuple[str | None, aiohttp.TCPConnector]:
+    """The proxy to go through, if any, and a connector that trusts the right certificates."""
+    proxy = network.proxy_for(server)
+    uses_tls = any(url.lower().startswith("https:") for url in (server, proxy or ""))
+    return proxy, aiohttp.TCPConnector(ssl=network.tls_context() if uses_tls else True)
+
+
 @asynccontextmanager
 async def open_api(server: str, viewer: Credentials | None = None) -> AsyncIterator["Api"]:
     """`viewer` goes with the calls that need no credentials, so that they find its hidden leagues."""
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
-    proxy = network.proxy_for(server)
-    uses_tls = any(url.lower().startswith("https:") for url in (server, proxy or ""))
-    connector = aiohttp.TCPConnector(ssl=network.tls_context() if uses_tls else True)
+    proxy, connector = way_to(server)
     async with aiohttp.ClientSession(
         connector=connector, proxy=proxy, timeout=timeout, cookie_jar=cookies
     ) as http:

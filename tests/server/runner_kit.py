@@ -43,6 +43,10 @@ class ScriptedJob:
         self.told = []
         self.is_done = False
 
+    @property
+    def is_check(self):
+        return self.order["shows_build"] or (self.last("start") or {}).get("game") == 0
+
     def last(self, kind):
         return next((message for message in reversed(self.told) if message["type"] == kind), None)
 
@@ -130,7 +134,7 @@ class ScriptedRunner:
 
 async def plays(job, message):
     """Acts at once. In a game, the bot whose name comes later in the alphabet crashes on loading."""
-    if message["type"] == "start" and not job.order["is_check"] and job.bot > message["opponent"]["name"]:
+    if message["type"] == "start" and not job.is_check and job.bot > message["opponent"]["name"]:
         await job.say("done", failure="The bot crashed.")
     elif message["type"] == "start":
         await job.load()

@@ -68,13 +68,13 @@ async def test_checks_go_first_until_they_have_kept_games_waiting(arena):
     await finish(*jobs)
     for seconds in (1, 200):
         [check] = await until(lambda: runner.running)
-        assert check.order["is_check"]
+        assert check.is_check
         await arena.wait(seconds)
         await check.say("done", failure="The build failed.")
     jobs = await runner.game()
-    assert not any(job.order["is_check"] for job in jobs)
+    assert not any(job.is_check for job in jobs)
     await finish(*jobs)
-    assert (await until(lambda: runner.running))[0].order["is_check"]
+    assert (await until(lambda: runner.running))[0].is_check
 
 
 async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(arena):

@@ -98,7 +98,9 @@ class CheckJob(Job):
         entrants = (bot, _OPPONENT) if side is Side.FIRST else (_OPPONENT, bot)
         self._scheduled = ScheduledGame(league.name, 0, Origin.CHALLENGE, 0.0, entrants)
         seconds = league.timing.ready_seconds
-        check.pool.run(self, place, submission.sha256, submission.account, seconds, is_check=True)
+        check.pool.run(
+            self, place, submission.sha256, submission.account, seconds, shows_build=side is Side.FIRST
+        )
         self._referee: Referee
         self._judge(self._set_up)
 

@@ -143,7 +143,7 @@ class HostedGames:
         seat = seated.seats[0]
         if not ((job := seat.job) and job.is_parked) or job.is_cancelled:
             return
-        runner, cores = job.place
+        runner, cores, _ = job.place
         if seat.is_awaited:
             if not any(core.jobs for core in cores):
                 job.wake()

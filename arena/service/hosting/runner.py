@@ -57,6 +57,7 @@ class Place(NamedTuple):
 
     runner: ConnectedRunner
     cores: tuple[Core, ...]
+    is_shared: bool = False
 
 
 class Job(ABC):

@@ -152,7 +152,7 @@ class RunnerPool:
                 by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
         for first, *_ in by_runner if bots > 1 else ():
             if sum(map(_slots, first.cores)) > 1:
-                return [first, first]
+                return [first._replace(is_shared=True)] * 2
         # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
         by_runner.sort(key=lambda places: (len(places) < bots, len(places)))
         places = [place for each in by_runner for place in each][:bots]
@@ -162,7 +162,14 @@ class RunnerPool:
         return (core for runner in self.runners for core in runner.cores.values())
 
     def run(
-        self, job: Job, place: Place, code: str, bot: Account, ready_seconds: float, *, is_check: bool = False
+        self,
+        job: Job,
+        place: Place,
+        code: str,
+        bot: Account,
+        ready_seconds: float,
+        *,
+        shows_build: bool = False,
     ) -> None:
         league = self._context.league
         job.number, job.place = next(self._numbers), place
@@ -171,7 +178,11 @@ class RunnerPool:
             core.jobs.append(job)
         cores = [core.number for core in place.cores]
         names = bot.name, league.game_name
-        job.send(messages.Run(job.number, code, cores, league.hosting, *names, ready_seconds, is_check))
+        job.send(
+            messages.Run(
+                job.number, code, cores, league.hosting, *names, ready_seconds, place.is_shared, shows_build
+            )
+        )
 
     def _vacate(self, job: Job) -> None:
         del job.place.runner.jobs[job.number]

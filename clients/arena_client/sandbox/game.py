@@ -1,7 +1,7 @@
 """One game of one bot in the sandbox."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -10,7 +10,7 @@ from arena_client.driver import Json
 from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import Order
+from arena_client.sandbox.orders import PAUSE, RESUME, Order
 from arena_client.sandbox.outcomes import SandboxReport
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, storable
 
@@ -63,13 +63,15 @@ class SandboxedGame:
         core: int,
         on_message: Callable[[Json], None],
         limits: Limits = _DEFAULT_LIMITS,
+        more_cores: Sequence[int] = (),
     ) -> None:
         self._sandbox = sandbox
-        self._order = Order(build.folder.name, build.manifest.run, "play", core, limits)
+        self._order = Order(build.folder.name, build.manifest.run, "play", core, limits, tuple(more_cores))
         self._on_message = on_message
         self._supervisor: SupervisorHandle | None = None
         self._unsent = bytearray()
         self._has_unsent = asyncio.Event()
+        self._is_paused = False
         self._owes_ready = False
         self._owed_turns: set[int | None] = set()
         self._was_told_the_end = False
@@ -86,6 +88,17 @@ class SandboxedGame:
             self._owed_turns.add(message.number)
         self._unsent += json_text.replace("\n", " ").encode() + b"\n"
         self._has_unsent.set()
+
+    def pause(self) -> None:
+        """Stop the processes of a bot that is ready, until `resume`. One that runs on has passed a limit."""
+        if self._supervisor is not None and not self._is_paused:
+            self._is_paused = True
+            self._supervisor.command(PAUSE)
+
+    def resume(self) -> None:
+        if self._supervisor is not None and self._is_paused:
+            self._is_paused = False
+            self._supervisor.command(RESUME)
 
     def stop(self) -> None:
         """End the bot's processes, which is no failure of its own. `run` still returns its report."""

@@ -21,7 +21,7 @@ from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, 
 from arena_client.sandbox.template_handle import TemplateHandle
 from arena_client.submissions.archive import unpack, unpack_verbatim
 from arena_client.submissions.manifest import Manifest
-from arena_client.submissions.rules import DEFAULT_LIMITS, MB, ArchiveLimits, BadSubmission
+from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
 
 _DEFAULT_LIMITS = Limits()
 _LONGEST_GAME_NAME = 200
@@ -102,7 +102,7 @@ class Sandbox:
         try:
             source = self._new_folder()
             try:
-                manifest = await asyncio.to_thread(unpack, archive, source)
+                manifest = await asyncio.to_thread(unpack, archive, source, limits.archive)
                 if manifest.build is None:
                     return Build(source, manifest)
                 order = Order(source.name, manifest.build, "build", core, limits.for_build())
@@ -131,7 +131,9 @@ class Sandbox:
         return supervised(self._template, order, self._cgroup)
 
     async def _build(self, order: Order, manifest: Manifest) -> Build:
-        allowed = ArchiveLimits(unpacked_bytes=order.limits.scratch_bytes, files=2 * DEFAULT_LIMITS.files)
+        allowed = ArchiveLimits(
+            unpacked_bytes=order.limits.scratch_bytes, files=2 * order.limits.archive.files
+        )
         with tempfile.NamedTemporaryFile(dir=self._folder) as product:
             report = await self._run(order, product)
             if report.failure:

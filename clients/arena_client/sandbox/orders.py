@@ -10,6 +10,10 @@ STARTED = b"started\n"
 """The supervisor's first line. Anything else says why the sandbox could not be made."""
 
 
+PAUSE, RESUME = b"p", b"r"
+"""What the caller may send after the order. It asks for the end by closing its side."""
+
+
 class Order(msgspec.Struct):
     folder: str
     """The name of the bot's folder among the builds."""
@@ -17,6 +21,7 @@ class Order(msgspec.Struct):
     task: Literal["build", "load", "play"]
     core: int
     limits: Limits
+    more_cores: tuple[int, ...] = ()
 
 
 class Ending(msgspec.Struct):

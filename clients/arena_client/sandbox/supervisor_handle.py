@@ -26,6 +26,10 @@ class SupervisorHandle:
         self._control = control
         self._cgroup = cgroup
 
+    def command(self, command: bytes) -> None:
+        with suppress(OSError):
+            self._control.send(command)
+
     def stop(self) -> None:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)

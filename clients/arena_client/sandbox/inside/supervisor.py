@@ -17,10 +17,11 @@ import msgspec
 
 from arena_client.sandbox.inside import bot_program, build_program, confinement
 from arena_client.sandbox.inside.kept_output import KeptOutput
+from arena_client.sandbox.inside.pausing import Pause
 from arena_client.sandbox.inside.usage import Meter
 from arena_client.sandbox.layout import LINK_DESCRIPTOR
 from arena_client.sandbox.limits import LimitName
-from arena_client.sandbox.orders import STARTED, Ending, Order
+from arena_client.sandbox.orders import PAUSE, STARTED, Ending, Order
 
 _ORDERS = msgspec.json.Decoder(Order)
 _FASTEST_GROWTH = 8 << 30  # Bytes a second that one core can fill.
@@ -84,6 +85,13 @@ def _become_bot(order: Order, link: int, cgroup: int | None, output: int, verdic
         os._exit(status)
 
 
+def _read_commands(control: int) -> bytes:
+    """Empty if the caller has asked for the end, or gone."""
+    with suppress(ConnectionError):
+        return os.read(control, _READ_SIZE)
+    return b""
+
+
 class _Watch:
     def __init__(self, order: Order, bot: int, output: int) -> None:
         self._limits = order.limits
@@ -94,6 +102,8 @@ class _Watch:
         self._output = output
         self._kept = KeptOutput(order.limits.output_bytes)
         self._meter = Meter(order.limits)
+        self._pause = Pause()
+        self._growth = _FASTEST_GROWTH * (1 + len(order.more_cores))
 
     def until_the_end(self, control: socket.socket) -> Ending:
         limit, was_stopped = self._watch(control.fileno())
@@ -127,9 +137,12 @@ class _Watch:
                 else:
                     outputs = []
                 ready = select.select(ends, [], [], _OUTPUT_PAUSE)[0]
+            if control in ready and (commands := _read_commands(control)):
+                ready = [each for each in ready if each == self._bot_exit]
+                (self._pause.begin if commands.endswith(PAUSE) else self._pause.end)()
             if ready or time.monotonic() >= next_look:
                 before = time.process_time()
-                limit = self._meter.limit_passed()
+                limit = self._meter.limit_passed() or ("turn" if self._pause.is_defied() else None)
                 if self._deadline is not None and time.monotonic() > self._deadline:
                     limit = limit or "time"
                 if limit or ready:
@@ -140,7 +153,7 @@ class _Watch:
 
     def _safe_seconds(self) -> float:
         """How long the bot needs to reach its memory limit."""
-        seconds = (self._limits.memory_bytes - self._meter.memory_bytes) / _FASTEST_GROWTH
+        seconds = (self._limits.memory_bytes - self._meter.memory_bytes) / self._growth
         return min(max(seconds, _SHORTEST_WAIT), _LONGEST_WAIT)
 
     def _reap(self, flags: int) -> None:

@@ -1,0 +1,240 @@
+"""One bot's process for one game, from fetching its code to its report."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import structlog
+
+from arena import runner_messages as messages
+from arena.model import Json
+from arena.runner.machine import Machine
+from arena.runner.sandboxes import limits_of
+from arena_client.sandbox.game import SandboxedGame
+from arena_client.sandbox.host import Build
+from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
+from arena_client.submissions.rules import BadSubmission
+
+log = structlog.get_logger()
+
+_FAREWELL_SECONDS = 2
+_PIECE_LETTERS = 1 << 15
+# Slurm and systemd signal every process of a runner, and may come to a bot's before the runner's own.
+_SIGNAL_LAG_SECONDS = 0.25
+_SIGNAL_EFFECT_SECONDS = 2
+
+
+class _Told(msgspec.Struct):
+    type: str
+
+
+_TOLD = msgspec.json.Decoder(_Told)
+
+
+class CoreGroup:
+    """The jobs on one set of cores: one, or the two sides of a game, of which only one runs at a time."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.jobs: list[BotJob] = []
+        self.loading = asyncio.Lock()
+        self.all_loaded = asyncio.Event()
+        self._loaded: set[BotJob] = set()
+
+    def note_loaded(self, job: "BotJob") -> None:
+        self._loaded.add(job)
+        if len(self._loaded) == self.size:
+            self.all_loaded.set()
+
+
+class BotJob:
+    def __init__(
+        self,
+        machine: Machine,
+        league: str,
+        order: messages.Run,
+        group: CoreGroup,
+        send: Callable[[messages.RunnerMessage], None],
+    ) -> None:
+        self.order = order
+        self._machine = machine
+        self._league = league
+        self._group = group
+        self._send = send
+        self._limits = limits_of(order.hosting)
+        self._process: SandboxedGame | None = None
+        self._start: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+        self._is_ready = asyncio.Event()
+        self._held: list[bytes] | None = []
+        """What it has been told while its clock cannot run. Told sooner, it could think for nothing."""
+        self._preparing: asyncio.Task[object] | None = None
+        self._is_stopped = self._is_over = self._is_slow = False
+        self._build_output = ""
+        group.jobs.append(self)
+
+    def tell(self, message: bytes) -> None:
+        kind = _TOLD.decode(message).type
+        if kind == "start":
+            self._start.set_result(json.loads(message))
+        elif self._held is None:
+            self._pass_on(kind, message)
+        elif kind == "end":
+            self.stop()
+        else:
+            self._held.append(message)
+
+    def park(self) -> None:
+        self._held = []
+        self._pause()
+
+    def wake(self) -> None:
+        if self._process is not None:
+            self._process.resume()
+            self._go_on()
+
+    def stop(self) -> None:
+        self._is_stopped = self._is_over = True
+        if self._process is not None:
+            self._process.stop()
+        elif self._preparing is not None:
+            self._preparing.cancel()
+
+    async def run(self) -> None:
+        number = self.order.job
+        try:
+            output, done = await self._outcome()
+            if done.failure and not self._is_over and await self._was_signalled():
+                self._send(messages.Failed(number, "The signal that stops the runner reached the bot too."))
+                return
+        except Exception as error:
+            cause = str(error) or type(error).__name__
+            log.warning("a job failed here", league=self._league, bot=self.order.username, cause=cause)
+            self._send(messages.Failed(number, cause))
+            return
+        finally:
+            self._group.note_loaded(self)
+        if done.failure:
+            self._send(messages.Crashed(number))
+        for at in range(0, len(output), _PIECE_LETTERS):
+            self._send(messages.Printed(number, output[at : at + _PIECE_LETTERS]))
+        self._send(done)
+
+    async def _was_signalled(self) -> bool:
+        await asyncio.sleep(_SIGNAL_LAG_SECONDS)
+        return asyncio.get_running_loop().time() - self._machine.signalled_at < _SIGNAL_EFFECT_SECONDS
+
+    async def _outcome(self) -> tuple[str, messages.Done]:
+        try:
+            who, report = "bot", await self._play()
+        except BuildFailed as error:
+            who, report = "build", error.report
+        except BadSubmission as error:
+            return "", messages.Done(self.order.job, str(error))
+        if self._is_slow:
+            report = replace(report, failure=f"was not ready after {self.order.ready_seconds:.0f} seconds")
+        what = f"The {who} {report.failure.rstrip('.')}." if report.failure else ""
+        failure = "\n".join(filter(None, [what, report.traceback]))
+        limit = what if report.limit else ""
+        done = messages.Done(self.order.job, failure, limit, report.peak_memory_bytes, report.cpu_seconds)
+        return self._build_output + report.output, done
+
+    async def _play(self) -> SandboxReport:
+        async with AsyncExitStack() as held:
+            self._preparing = preparing = asyncio.create_task(self._prepare(held))
+            if self._is_stopped:
+                preparing.cancel()
+            try:
+                await asyncio.wait([preparing])
+            finally:
+                preparing.cancel()
+                await asyncio.wait([preparing])
+            if preparing.cancelled():
+                return SandboxReport()
+            playing = preparing.result()
+            loaded = asyncio.create_task(self._announce_when_loaded(playing))
+            held.callback(loaded.cancel)
+            return await playing
+
+    async def _prepare(self, held: AsyncExitStack) -> "asyncio.Task[SandboxReport]":
+        """Build the bot and let it load, with the cores to itself. Returns the task that runs it."""
+        order, machine = self.order, self._machine
+        sandbox = await machine.sandboxes.of(order.hosting.environment)
+        names = {"username": order.username, "game_name": order.game_name}
+        start = await asyncio.shield(self._start) | names
+        async with self._group.loading:
+            key = order.code, order.hosting.environment
+            build = await held.enter_async_context(machine.builds.using(key, self._build))
+            if order.shows_build and build.output:
+                self._build_output = build.output.rstrip() + "\n"
+            self._send(messages.Started(order.job))
+            first, *others = order.cores
+            self._process = process = SandboxedGame(
+                sandbox, build, first, self._from_bot, self._limits, more_cores=others
+            )
+            process.send(json.dumps(start))
+            playing = asyncio.create_task(process.run())
+            held.push_async_callback(_end, process, playing)
+            playing.add_done_callback(lambda _: self._is_ready.set())
+            try:
+                await asyncio.wait_for(self._is_ready.wait(), order.ready_seconds)
+            except TimeoutError:
+                self._is_slow = True
+                process.stop()
+            if self._group.size > 1:
+                process.pause()
+        return playing
+
+    async def _build(self) -> Build:
+        order, machine = self.order, self._machine
+        sandbox = await machine.sandboxes.of(order.hosting.environment)
+        with tempfile.NamedTemporaryFile(dir=machine.folder) as archive:
+            await machine.api.fetch_code(self._league, order.code, archive)
+            self._send(messages.Started(order.job))
+            return await sandbox.build(Path(archive.name), order.cores[0], self._limits)
+
+    async def _announce_when_loaded(self, playing: "asyncio.Task[SandboxReport]") -> None:
+        self._group.note_loaded(self)
+        await self._group.all_loaded.wait()
+        if self._process and not (self._process.stopped or playing.done()):
+            self._go_on()
+
+    def _go_on(self) -> None:
+        self._send(messages.Loaded(self.order.job))
+        held, self._held = self._held or [], None
+        for message in held:
+            self.tell(message)
+
+    def _pass_on(self, kind: str, message: bytes) -> None:
+        assert self._process is not None
+        if kind == "end":
+            self._is_over = True
+            self._process.resume()
+            asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._process.stop)
+        elif kind == "turn" and self._group.size > 1:
+            for other in self._group.jobs:
+                if other is not self:
+                    other._pause()
+            self._process.resume()
+        self._process.send(message.decode())
+
+    def _pause(self) -> None:
+        if self._process is not None:
+            self._process.pause()
+
+    def _from_bot(self, message: Json) -> None:
+        if message["type"] == "ready":
+            self._is_ready.set()
+        else:
+            self._send(messages.Chose(self.order.job, message["number"], message["action"]))
+
+
+async def _end(process: SandboxedGame, playing: "asyncio.Task[SandboxReport]") -> None:
+    """Its cores are not free until its processes are gone."""
+    process.stop()
+    with suppress(Exception):
+        await playing

@@ -1,0 +1,124 @@
+"""Shares a runner's cores among the leagues, which may be on different nodes."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from arena.runner_messages import Lend, Needs, Recall, RunnerMessage
+
+_TURN_SECONDS = 10
+"""How long a busy league keeps cores that another needs just as much. Its games on them are played out."""
+
+
+class Borrower(Protocol):
+    needs: Needs
+
+    @property
+    def busy_cores(self) -> Collection[int]: ...
+
+    def send(self, message: RunnerMessage) -> None: ...
+
+
+@dataclass(eq=False, slots=True)
+class _Bundle:
+    """Enough cores for one game. Two leagues that each had half of that would both wait for ever."""
+
+    cores: list[int]
+    meant_for: Borrower | None = None
+    whole_since: float | None = None
+
+
+class CoreLender:
+    def __init__(self, slots: dict[int, int], now: Callable[[], float]) -> None:
+        self.slots = slots
+        self.is_draining = False
+        self._now = now
+        self._borrowers: list[Borrower] = []
+        """Whoever has gone longest without being given a bundle comes first."""
+        self._holders: dict[int, Borrower] = {}
+        self._recalled: set[int] = set()
+        self._size = 0
+        self._bundles: list[_Bundle] = []
+
+    @property
+    def has_lent(self) -> bool:
+        return bool(self._holders)
+
+    def follow(self, borrower: Borrower) -> None:
+        """Take up a league's needs."""
+        if borrower not in self._borrowers:
+            self._borrowers.insert(0, borrower)
+        self.balance()
+
+    def remove(self, borrower: Borrower) -> None:
+        if borrower in self._borrowers:
+            self._borrowers.remove(borrower)
+        self.take_back(borrower, self.slots)
+
+    def take_back(self, borrower: Borrower, cores: Iterable[int]) -> None:
+        for core in cores:
+            if self._holders.get(core) is borrower:
+                del self._holders[core]
+                self._recalled.discard(core)
+        self.balance()
+
+    def balance(self) -> None:
+        """Call it every second or so too."""
+        fitting = [each for each in self._borrowers if each.needs.cores <= len(self.slots)]
+        if self.is_draining or not fitting:
+            return
+        self._cut_bundles(max(each.needs.cores for each in fitting))
+        for bundle in self._bundles:
+            if bundle.meant_for not in fitting:
+                self._mean(bundle, fitting[0])
+        for borrower in fitting:
+            while borrower.needs.is_waiting and (found := self._bundle_for(borrower)):
+                self._mean(found, borrower)
+        for bundle in self._bundles:
+            self._move(bundle)
+
+    def _cut_bundles(self, bot_cores: int) -> None:
+        size = max(bot_cores, 1 if min(self.slots.values()) > 1 else 2)
+        if size != self._size:
+            self._size, cores = size, list(self.slots)
+            count = max(1, len(cores) // size)
+            self._bundles = [_Bundle(cores[at * size : (at + 1) * size]) for at in range(count)]
+            self._bundles[-1].cores += cores[count * size :]
+
+    def _bundle_for(self, borrower: Borrower) -> _Bundle | None:
+        """Another league's bundle that this one has a better claim to, and an idle one if there is any."""
+        counts = Counter(bundle.meant_for for bundle in self._bundles)
+
+        def may_take(bundle: _Bundle) -> bool:
+            assert bundle.meant_for is not None
+            lead = counts[bundle.meant_for] - counts[borrower]
+            has_had_turn = (
+                bundle.whole_since is not None and self._now() >= bundle.whole_since + _TURN_SECONDS
+            )
+            return not bundle.meant_for.needs.is_waiting or lead > 1 or (lead == 1 and has_had_turn)
+
+        busy = {core for each in self._borrowers for core in each.busy_cores}
+        found = filter(may_take, self._bundles)
+        return min(found, key=lambda bundle: len(busy.intersection(bundle.cores)), default=None)
+
+    def _mean(self, bundle: _Bundle, borrower: Borrower) -> None:
+        bundle.meant_for, bundle.whole_since = borrower, None
+        self._borrowers.remove(borrower)
+        self._borrowers.append(borrower)
+
+    def _move(self, bundle: _Bundle) -> None:
+        borrower = bundle.meant_for
+        assert borrower is not None
+        if free := [core for core in bundle.cores if core not in self._holders]:
+            self._holders |= dict.fromkeys(free, borrower)
+            borrower.send(Lend({core: self.slots[core] for core in free}))
+        away = [core for core in bundle.cores if self._holders[core] is not borrower]
+        for holder in {self._holders[core] for core in away}:
+            if cores := [
+                core for core in away if self._holders[core] is holder and core not in self._recalled
+            ]:
+                self._recalled.update(cores)
+                holder.send(Recall(cores))
+        if bundle.whole_since is None and not self._recalled.intersection(bundle.cores):
+            bundle.whole_since = self._now()

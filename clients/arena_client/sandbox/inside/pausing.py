@@ -1,0 +1,55 @@
+"""Stops a bot's processes while another bot has their core, and notices if they run all the same."""
+
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+_TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+# A process takes a moment to stop, and its time is counted in ticks.
+_FREE_SECONDS = 0.03
+_MOST_SECONDS = 0.5
+
+
+class Pause:
+    """A bot can have the kernel send it SIGCONT, or race the stop with its own, so its time is watched."""
+
+    def __init__(self) -> None:
+        self._used_before: float | None = None
+        self._taken = 0.0
+
+    def begin(self) -> None:
+        if self._used_before is None:
+            _signal_all(signal.SIGSTOP)
+            self._used_before = _cpu_seconds()
+
+    def end(self) -> None:
+        if self._used_before is not None:
+            self._taken += self._taken_now()
+            self._used_before = None
+            _signal_all(signal.SIGCONT)
+
+    def is_defied(self) -> bool:
+        if self._used_before is not None:
+            _signal_all(signal.SIGSTOP)
+        return self._taken + self._taken_now() > _MOST_SECONDS
+
+    def _taken_now(self) -> float:
+        return (
+            0.0 if self._used_before is None else max(0.0, _cpu_seconds() - self._used_before - _FREE_SECONDS)
+        )
+
+
+def _signal_all(number: int) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(-1, number)
+
+
+def _cpu_seconds() -> float:
+    """Of the bot's processes, with those that have exited and been waited for."""
+    ticks = 0
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError, IndexError):
+            times = stat.read_bytes().rpartition(b")")[2].split()[11:15]
+            ticks += sum(map(int, times[2:] if stat.parent.name == "1" else times))
+    return ticks / _TICKS_A_SECOND
