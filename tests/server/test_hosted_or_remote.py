@@ -4,7 +4,7 @@ import pytest
 
 from tests.server.clients import StockClient
 from tests.server.reporters import enrol
-from tests.server.submission_kit import host
+from tests.server.submission_kit import check, host, submit
 
 
 async def refusal(arena, caller, **hello):
@@ -39,7 +39,9 @@ async def test_each_version_is_hosted_or_remote_and_never_both(arena):
     own, other = await arena.socket(ada, ranked=True), await arena.socket(bo, ranked=True)
     game = (await own.join())["game"]
     await other.join()
-    await host(ada)
+    await submit(ada, "# a bot")
+    assert "has yet to be accepted" in await refusal(arena, ada, new_version=True)
+    await check(arena, "ada")
     await own.next("replaced")
     for kind, fields in (("mode", {"ranked": True, "max_games": 1}), ("challenge", {"opponent": "bo"})):
         await own.send(kind, **fields)

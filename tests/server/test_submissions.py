@@ -14,7 +14,7 @@ from tests.server.members_kit import serving
 from tests.server.reporters import enrol
 from tests.server.submission_kit import API, SUBMISSIONS, check, history, host, submit, unzipped, zipped
 from tests.server.team_kit import TEAMS, form_team
-from tests.server.tournament_kit import schedule, shown, until
+from tests.server.tournament_kit import schedule, until
 
 hosted = pytest.mark.league(bots="hosted")
 
@@ -194,7 +194,7 @@ async def test_a_tournament_waits_for_the_checks_that_were_in_time_and_then_lock
     await check(arena, "bo")
     await arena.restart()
     await check(arena, "cy", passed=False)
-    assert (await shown(arena))["state"] == "upcoming"
+    assert "have been checked" in (await until(arena, state="upcoming"))["note"]
     await check(arena, "ada", 2)
 
     status = await until(arena, state="running")

@@ -50,12 +50,12 @@ def _gather(parts: list[tuple[HandInName, Path]], folder: Path) -> HandIn:
             target = folder / plain_path(name.file)
         except BadSubmission as error:
             return HandIn(first, folder, str(error))
+        if target == folder and entry.is_file():
+            return HandIn(first, folder, "One of its files has no name.")
         if target.exists():
             return HandIn(first, folder, f"It has two files called {name.file}.")
         target.parent.mkdir(parents=True, exist_ok=True)
         entry.rename(target)
-    if not folder.is_dir():
-        return HandIn(first, folder, "Its file has no name.")
     # A zip that comes with a report, or alone in its folder, is the code.
     entries = _entries(folder)
     zips = [entry for entry in entries if entry.suffix.lower() == ".zip" and entry.is_file()]

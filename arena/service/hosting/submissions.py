@@ -52,6 +52,7 @@ class Submissions:
         self.environment: BotEnvironment | None = None
         """Set when a runner reports it."""
         self._receiving: list[float] = []
+        self.has_runner: Callable[[], bool] = lambda: False
         self._context = context
         self._players = players
         self._listeners: list[Callable[[Account], None]] = []
@@ -104,10 +105,14 @@ class Submissions:
 
     def waits_for(self, submission: Submission) -> str | None:
         """Why it is neither accepted nor rejected yet."""
-        if submission.state is SubmissionState.CHECKING:
-            return "It is being checked, or waits for a runner to check it."
-        if submission.state is not SubmissionState.PASSED:
+        if not submission.is_open:
             return None
+        if not self._context.league.bots.takes_submissions:
+            return "The league has stopped taking submissions, so this one waits until it takes them again."
+        if submission.state is SubmissionState.CHECKING and not self.has_runner():
+            return "It waits for its check, because no runner is connected just now."
+        if submission.state is SubmissionState.CHECKING:
+            return "It is being checked."
         if self._is_held(submission):
             return "It passed, and becomes a version once no tournament locks this bot's code."
         return "It passed, and becomes a version once the submission before it has been checked."
@@ -194,6 +199,8 @@ class Submissions:
         )
 
     def _is_held(self, submission: Submission) -> bool:
+        if not self._context.league.bots.takes_submissions:
+            return True
         return self.locks.is_too_late(submission.received_at) or bool(self.why_locked(submission.account))
 
     def _promote(self, account: Account) -> None:
@@ -202,6 +209,9 @@ class Submissions:
             if submission.state is SubmissionState.CHECKING or self._is_held(submission):
                 break
             player.version += 1
+            player.conduct = player.conduct.after_connecting(
+                self._context.league.schedule, self._context.timekeeper.now()
+            )
             self._save(submission._replace(state=SubmissionState.ACCEPTED, version=player.version))
             # Dated by its receipt, so that a slow check cannot make it late for a deadline.
             self._players.save(player, version_at=submission.received_at)

@@ -188,6 +188,11 @@ class TournamentDirector:
             )
         return None
 
+    def awaits_checks(self, tournament: LiveTournament) -> bool:
+        """Whether it is due, and submissions that came in time have yet to be checked."""
+        since = self._due_since.get(tournament)
+        return since is not None and self._submissions.is_checking(since)
+
     def is_too_late(self, received_at: float) -> bool:
         return not self._is_running or any(since < received_at for since in self._due_since.values())
 
@@ -282,8 +287,7 @@ class TournamentDirector:
             return partial(self._give_up, tournament, f"Its qualifier {record.plan.qualifier} was cancelled.")
         if tournament.is_time_up:
             return partial(self._give_up, tournament, "Its time to finish by came before it could start.")
-        since = self._due_since.get(tournament)
-        is_due = since is not None and not self._submissions.is_checking(since)
+        is_due = tournament in self._due_since and not self.awaits_checks(tournament)
         return partial(self._start, tournament) if is_due and self._is_open else None
 
     async def _start(self, tournament: LiveTournament) -> None:

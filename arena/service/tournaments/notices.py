@@ -55,9 +55,10 @@ class TournamentNotices:
         if record.is_paused:
             return f"{subject} is paused."
         if tournament.is_upcoming:
-            return f"{subject} begins at {begins}. You are entered, so be connected then."
+            advice = ", with your last working submission." if player.hosted else ", so be connected then."
+            return f"{subject} begins at {begins}. You are entered{advice}"
         if (results := tournament.final_results) is None:
-            return f"{subject} is under way. Stay connected until it ends."
+            return f"{subject} is under way." + ("" if player.hosted else " Stay connected until it ends.")
         own = next(each for each in results.standings if each.seed == seed)
         verb = "share" if sum(each.rank == own.rank for each in results.standings) > 1 else "took"
         points = f"{own.points:g} point{'' if own.points == 1 else 's'}"

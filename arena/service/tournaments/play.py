@@ -156,7 +156,13 @@ class TournamentPlay:
             player.version = max(player.version, record.entrants[seed].version)
             self._players.save(player)
         terms = Terms(self._tournament.own_game or self._context.league.game, record.timing)
-        pairing = Pairing(*(player.entrant for player in players))
+        # A voided game may be played again long after the lock has ended, and still by the locked code.
+        pairing = Pairing(
+            *(
+                locked if player.hosted and self._games.code_of(locked) else player.entrant
+                for locked, player in zip((record.entrants[seed] for seed in _sides(key)), players, strict=True)
+            )
+        )
         game = self._scheduler.start(pairing, Origin.TOURNAMENT, terms, self._history.opening(key))
         self.look_at(players)
         if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & _sides(key)]:

@@ -29,6 +29,7 @@ from arena.times import as_datetime
 from arena.tournaments import TournamentTerms, game_count
 
 _PACE_KEPT_SECONDS = 5
+_AWAITS_CHECKS = "It starts as soon as the submissions that came in time have been checked."
 
 
 class TournamentQueries:
@@ -60,12 +61,13 @@ class TournamentQueries:
         record, plan = tournament.record, tournament.record.plan
         is_live = tournament.is_upcoming or tournament.is_running
         left_out = ("Left out at the draw:", *record.left_out) if record.left_out else ()
+        wait = _AWAITS_CHECKS if self._director.awaits_checks(tournament) else ""
         return TournamentSummary(
             name=record.name,
             system=plan.system,
             state=record.state,
             is_paused=is_live and (record.is_paused or self._scheduler.is_paused),
-            note=" ".join(filter(None, [record.note, *left_out])),
+            note=" ".join(filter(None, [record.note, wait, *left_out])),
             starts_at=as_datetime(record.started_at or record.starts_at),
             finish_by=as_datetime(record.finish_by),
             ended_at=as_datetime(record.ended_at),

@@ -1,5 +1,6 @@
 """The pages on which authors hand in their bots, and follow their submissions."""
 
+import shlex
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -55,9 +56,11 @@ async def submissions_page(
 ) -> Page:
     owner, census = await parts.owner(caller, query), parts.node.memberships.census
     teams = [team for team, people in census.teams.items() if caller in people]
+    options = ["--username", caller.name, "--league", parts.league.name]
     return PrivatePage(
         "hosting/submissions.html",
         owner=owner,
+        options=shlex.join(options + ["--team", owner.name] * (owner != caller)),
         teams=[team.name for team in teams if census.is_member(parts.league, team)],
         history=parts.submissions.history(owner),
         playing=parts.submissions.current(owner),

@@ -9,6 +9,7 @@ from arena.model import SIDES, Account, Entrant, Kind
 from arena.ratings import Curve
 from arena.service.games import GameFilter
 from arena.service.games.listing import GameListing
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.status import PlayerStatuses
 from arena.service.standings.queries import RatingSample, StandingsQueries
@@ -46,6 +47,7 @@ async def entrant_page(
     statuses: PlayerStatuses,
     teams: Teams,
     tournaments: TournamentQueries,
+    submissions: Submissions,
 ) -> Page:
     account, affiliation = await queries.profile(name)
     entered = await tournaments.of_entrant(account, kind)
@@ -60,7 +62,9 @@ async def entrant_page(
     records = await queries.version_records(versions) if is_versioned and versions[-1].version else []
     standings, career, player = await queries.standings(), queries.career(entrant), players.behind(entrant)
     opponents = sorted(career.opponents.items(), key=lambda item: -len(item[1].numbers))
-    running = [game for game in listing.taken_up() if game.number in player.slots]
+    running = [
+        game for game in listing.taken_up() if any(each[:2] == entrant[:2] for each in game.scheduled.entrants)
+    ]
     is_current, is_owner = entrant == versions[-1], caller in (members or [account])
     return Page(
         "standings/entrant.html",
@@ -80,6 +84,7 @@ async def entrant_page(
         sides=[(league.game.side_names[side], career.tally.as_side(side)) for side in SIDES],
         opponents=page_of(opponents, query.opponents, _OPPONENTS_PER_PAGE),
         versions=records[::-1],
+        code=submissions.code_of(player.entrant if is_current else entrant),
         notes=notes,
         note=notes.get(entrant.version or player.version),
         running=listing.describe(running[:GAMES_PER_PAGE]),
