@@ -48,7 +48,9 @@ async def test_the_hash_is_public_and_the_report_is_the_owners_from_the_end_for_
     for viewer, readable in ((ada, ["ada"]), (bo, ["owls"]), (eve, []), (boss, ["ada", "owls"])):
         text = await page(viewer)
         assert [name for name in codes if f"thought of {name}" in text] == readable
-        assert sorted(each["name"] for each in (await viewer.get(API + "/games/1/reports"))["seats"]) == readable
+        assert (
+            sorted(each["name"] for each in (await viewer.get(API + "/games/1/reports"))["seats"]) == readable
+        )
     await submit(boss, "# now a rival")
     assert "thought of" not in await page(boss)
 

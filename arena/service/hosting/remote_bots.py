@@ -30,7 +30,9 @@ class RemoteBotPolicy:
         is_open = any(each.is_open for each in self._submissions.history(player.account))
         if league.bots is BotPlace.BOTH and is_open and (new_version or not player.version):
             # Or the older submission would replace the newer version.
-            return f"A submission of {name} has yet to be accepted or rejected. Start a new version after that."
+            return (
+                f"A submission of {name} has yet to be accepted or rejected. Start a new version after that."
+            )
         return None
 
     def check(self, player: Player, *, new_version: bool = False) -> None:

@@ -160,7 +160,9 @@ class TournamentPlay:
         pairing = Pairing(
             *(
                 locked if player.hosted and self._games.code_of(locked) else player.entrant
-                for locked, player in zip((record.entrants[seed] for seed in _sides(key)), players, strict=True)
+                for locked, player in zip(
+                    (record.entrants[seed] for seed in _sides(key)), players, strict=True
+                )
             )
         )
         game = self._scheduler.start(pairing, Origin.TOURNAMENT, terms, self._history.opening(key))

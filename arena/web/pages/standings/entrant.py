@@ -63,7 +63,9 @@ async def entrant_page(
     standings, career, player = await queries.standings(), queries.career(entrant), players.behind(entrant)
     opponents = sorted(career.opponents.items(), key=lambda item: -len(item[1].numbers))
     running = [
-        game for game in listing.taken_up() if any(each[:2] == entrant[:2] for each in game.scheduled.entrants)
+        game
+        for game in listing.taken_up()
+        if any(each[:2] == entrant[:2] for each in game.scheduled.entrants)
     ]
     is_current, is_owner = entrant == versions[-1], caller in (members or [account])
     return Page(
