@@ -10,7 +10,7 @@ demo: .venv/.installed
 
 # Many tests wait on other processes, so four workers pay even on two cores.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -13,6 +13,7 @@ from arena.service.node.node import open_node
 from arena.service.play.players import Client
 from arena.store.accounts import AccountStore
 from arena.store.database import open_database
+from tests.quick_engines import quicken
 
 HOUR, WEEK = 3600, 7 * 24 * 3600
 
@@ -162,6 +163,7 @@ async def test_two_weeks_of_a_ladder(tmp_path, mock_clock, seed):
         clock="none", stall_seconds=never, take_seconds=never, faults_to_pause=1000, settled_bound=0
     )
     with open_database(tmp_path / "arena.sqlite3") as engine:
+        quicken(engine)
         accounts = [AccountStore(engine).add(f"bot{number}", None) for number in range(5)]
         async with open_node(engine, leagues, mock_clock.current_time) as node:
             simulation = Simulation(node, accounts, mock_clock, random.Random(seed))

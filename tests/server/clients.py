@@ -13,6 +13,12 @@ from reconchess import ChessJSONEncoder, GameHistoryDecoder
 from arena.web.http.bridge import in_asyncio
 
 
+def _new_session():
+    session = requests.Session()
+    session.trust_env = False  # Looking for a proxy and a .netrc costs as much as the request.
+    return session
+
+
 class Caller:
     """`auth` is a (name, password) pair or a token."""
 
@@ -33,9 +39,12 @@ class Caller:
         return {"Authorization": f"Bearer {self.auth}"} if self.auth else {}
 
     async def raw(self, method, path, data=None):
-        send = partial(
-            requests.request, method, self.arena.url + path, data=data, headers=self.headers, timeout=30
-        )
+        url, headers = self.arena.url + path, self.headers
+
+        def send():
+            with _new_session() as session:
+                return session.request(method, url, data=data, headers=headers, timeout=30)
+
         return await trio.to_thread.run_sync(send, abandon_on_cancel=True)
 
     async def call(self, method, path, body=None, expect=200):
@@ -60,7 +69,7 @@ class Browser:
 
     def __init__(self, arena):
         self.arena = arena
-        self.session = requests.Session()
+        self.session = _new_session()
 
     async def visit(self, path, method="GET", **options):
         send = partial(self.session.request, method, self.arena.url + path, timeout=30, **options)

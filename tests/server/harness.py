@@ -12,6 +12,7 @@ from arena.service.node.node import open_node
 from arena.store.database import open_database
 from arena.web.server import listen
 from tests.database_templates import copy_sqlite_template
+from tests.quick_engines import quicken
 from tests.server.clients import Browser, Caller, PlaySocket, StockClient
 
 EPOCH = 1_800_000_000
@@ -49,6 +50,7 @@ class Arena:
         if isinstance(self.path, Path) and self.path.parent.exists() and not self.path.exists():
             copy_sqlite_template(self.path)
         with open_database(self.path) as self.engine:
+            quicken(self.engine)
             async with (
                 open_node(self.engine, leagues, self.date) as self.node,
                 listen(self.node, "127.0.0.1", self.port) as self.url,

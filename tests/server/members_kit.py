@@ -23,9 +23,8 @@ async def serving(database, nursery, **leagues):
 
 
 def browser_of(arena, headers=()):
-    """For many requests: it keeps its connection, and does not look for a proxy each time."""
+    """For many requests: it keeps its connection."""
     browser = Browser(arena)
-    browser.session.trust_env = False
     browser.session.headers.update(headers)
     return browser
 

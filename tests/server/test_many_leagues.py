@@ -20,8 +20,9 @@ async def commit_in_each(owned):
             await service.context.journal.flushed()
 
 
-async def test_two_nodes_serve_200_leagues_within_the_default_limits(database, postgres, nursery):
-    leagues = {f"league{number}": {} for number in range(200)}
+async def test_two_nodes_serve_more_leagues_than_there_are_connections(database, postgres, nursery):
+    """PostgreSQL and PgBouncer each admit 100. `benchmarks/many_leagues.py` plays in 200 leagues."""
+    leagues = {f"league{number}": {} for number in range(110)}
     with postgres.pooled(database) as pooled:
         nodes = [Arena(locate(None, pooled), nursery, leagues) for _ in range(2)]
 
@@ -30,10 +31,10 @@ async def test_two_nodes_serve_200_leagues_within_the_default_limits(database, p
             return is_shared_out and (await nodes[0].anyone.raw("GET", "/healthz")).ok
 
         await nodes[0].start()
-        await eventually(lambda: is_healthy_with(200), 120)
+        await eventually(lambda: is_healthy_with(110), 120)
         await commit_in_each(nodes[0].node.owned.values())
         await nodes[1].start()
-        await eventually(lambda: is_healthy_with(100, 100), 120)
+        await eventually(lambda: is_healthy_with(55, 55), 120)
         await commit_in_each(service for node in nodes for service in node.node.owned.values())
         for node in nodes:
             await node.stop()
