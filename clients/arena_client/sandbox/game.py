@@ -18,6 +18,7 @@ LONGEST_MESSAGE = 1 << 18
 _LONGEST_FAILURE = 500
 _LONGEST_TRACEBACK = 1 << 15
 _LONGEST_ACTION = 4096
+_EXIT_SECONDS = 0.25
 _DEFAULT_LIMITS = Limits()
 
 
@@ -151,7 +152,8 @@ class SandboxedGame:
                 self._fail(f"sent the runner a message of more than {LONGEST_MESSAGE:,} bytes")
             elif unfinished:
                 await asyncio.sleep(0.01)  # Or a bot could keep the caller busy with one byte at a time.
-        self._supervisor.stop()
+        # A process that is dying closes its link first, and its own exit status says more.
+        asyncio.get_running_loop().call_later(_EXIT_SECONDS, self._supervisor.stop)
 
     def _receive(self, line: bytes) -> None:
         try:
@@ -165,7 +167,7 @@ class SandboxedGame:
             case _Ready() if self._owes_ready:
                 self._owes_ready = False
                 self._on_message({"type": "ready"})
-            case _Finished() if self._was_told_the_end:
+            case _Finished() if self._was_told_the_end and not self._owed_turns:
                 self.stop()
             case _Crashed(what, details):
                 self._traceback = storable("\n".join(details)[-_LONGEST_TRACEBACK:])

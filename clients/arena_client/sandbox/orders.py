@@ -24,7 +24,7 @@ class Order(msgspec.Struct):
     more_cores: tuple[int, ...] = ()
 
 
-class Ending(msgspec.Struct):
+class FinalAccount(msgspec.Struct):
     """The supervisor's last word, once all of the bot's processes are gone."""
 
     status: int

@@ -12,7 +12,7 @@ import msgspec
 from arena_client.sandbox.bubblewrap import explain_failure
 from arena_client.sandbox.cgroups import BotCgroup
 from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import STARTED, Ending, Order
+from arena_client.sandbox.orders import STARTED, FinalAccount, Order
 from arena_client.sandbox.outcomes import SandboxReport, SandboxUnavailable
 from arena_client.sandbox.template_handle import TemplateHandle
 
@@ -34,7 +34,7 @@ class SupervisorHandle:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
 
-    async def wait(self, read: _Job, *others: _Job) -> Ending:
+    async def wait(self, read: _Job, *others: _Job) -> FinalAccount:
         """Run the jobs until the bot's processes are all gone, and `read` has come to the link's end."""
         tasks = [asyncio.ensure_future(job()) for job in (read, *others)]
         tasks[0].add_done_callback(self._stop_if_failed)
@@ -51,7 +51,7 @@ class SupervisorHandle:
         if not task.cancelled() and task.exception():
             self.stop()
 
-    async def _read_ending(self) -> Ending:
+    async def _read_ending(self) -> FinalAccount:
         said = bytearray()
         with suppress(ConnectionError):
             while data := await asyncio.get_running_loop().sock_recv(self._control, 1 << 16):
@@ -59,7 +59,7 @@ class SupervisorHandle:
         if said and not said.startswith(STARTED):
             raise explain_failure(said.decode(errors="replace"))
         try:
-            ending = msgspec.msgpack.decode(said[len(STARTED) :], type=Ending)
+            ending = msgspec.msgpack.decode(said[len(STARTED) :], type=FinalAccount)
         except msgspec.DecodeError:
             raise SandboxUnavailable("The sandbox was ended from outside.") from None
         if self._cgroup is not None and self._cgroup.ran_out_of_memory():
@@ -95,7 +95,11 @@ async def supervised(
 
 
 def report_of(
-    ending: Ending, limits: Limits, failure: str | None, traceback: str = "", limit: LimitName | None = None
+    ending: FinalAccount,
+    limits: Limits,
+    failure: str | None,
+    traceback: str = "",
+    limit: LimitName | None = None,
 ) -> SandboxReport:
     """The report, in which a limit that was passed outranks the failure that it led to."""
     limit = ending.limit or limit

@@ -23,15 +23,10 @@ class TemplateHandle:
     async def fork(self, descriptors: Sequence[int]) -> None:
         """Have a supervisor started with these descriptors. A template that has died is started again."""
         async with self._lock:
-            if self._running is None or self._running[0].poll() is not None:
-                await self._start()
-            assert self._running is not None
-            while True:
-                try:
-                    socket.send_fds(self._running[1], [b"!"], descriptors)
-                    return
-                except BlockingIOError:
-                    await asyncio.sleep(0.01)
+            if self._running is not None:
+                with suppress(ConnectionError):
+                    return await _send(self._running[1], descriptors)
+            return await _send(await self._start(), descriptors)
 
     async def close(self) -> None:
         """End the template. It is process 1 to every game, so the kernel ends those with it."""
@@ -42,7 +37,7 @@ class TemplateHandle:
                 await asyncio.to_thread(process.wait, _EXIT_SECONDS)
             process.kill()
 
-    async def _start(self) -> None:
+    async def _start(self) -> socket.socket:
         await self.close()
         requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         requests.setblocking(False)
@@ -59,7 +54,16 @@ class TemplateHandle:
             self._running = process, requests
             with suppress(asyncio.TimeoutError):
                 if await asyncio.wait_for(asyncio.get_running_loop().sock_recv(requests, 1), _START_SECONDS):
-                    return
+                    return requests
             await self.close()
             complaints.seek(0)
             raise explain_failure(complaints.read().decode(errors="replace"))
+
+
+async def _send(requests: socket.socket, descriptors: Sequence[int]) -> None:
+    while True:
+        try:
+            socket.send_fds(requests, [b"!"], descriptors)
+            return
+        except BlockingIOError:
+            await asyncio.sleep(0.01)

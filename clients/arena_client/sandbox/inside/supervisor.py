@@ -21,7 +21,7 @@ from arena_client.sandbox.inside.pausing import Pause
 from arena_client.sandbox.inside.usage import Meter
 from arena_client.sandbox.layout import LINK_DESCRIPTOR
 from arena_client.sandbox.limits import LimitName
-from arena_client.sandbox.orders import PAUSE, STARTED, Ending, Order
+from arena_client.sandbox.orders import PAUSE, STARTED, FinalAccount, Order
 
 _ORDERS = msgspec.json.Decoder(Order)
 _FASTEST_GROWTH = 8 << 30  # Bytes a second that one core can fill.
@@ -105,7 +105,7 @@ class _Watch:
         self._pause = Pause()
         self._growth = _FASTEST_GROWTH * (1 + len(order.more_cores))
 
-    def until_the_end(self, control: socket.socket) -> Ending:
+    def until_the_end(self, control: socket.socket) -> FinalAccount:
         limit, was_stopped = self._watch(control.fileno())
         with suppress(ProcessLookupError):
             os.kill(-1, signal.SIGKILL)
@@ -116,7 +116,7 @@ class _Watch:
                 self._kept.add(data)
         assert self._status is not None
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return Ending(
+        return FinalAccount(
             status=self._status,
             was_stopped=was_stopped and self._status == -signal.SIGKILL,
             limit=limit,

@@ -29,6 +29,13 @@ def _become_nobody() -> None:
     os.setresuid(*[layout.NOBODY] * 3)
 
 
+def _reap(*_: object) -> None:
+    """Unlike ignoring the signal, this adds each game's CPU time to the caller's accounts."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def _serve(requests: socket.socket) -> None:
     user, group = os.getuid(), os.getgid()
     while descriptors := socket.recv_fds(requests, 1, 3)[1]:
@@ -57,7 +64,7 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)  # Process 1 gets no signal for which it has no handler.
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     os.umask(0o022)
     gc.freeze()  # Collections in a fork would otherwise copy every page.
     requests = socket.socket(fileno=sys.stdin.fileno())

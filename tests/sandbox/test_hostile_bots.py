@@ -1,0 +1,103 @@
+"""Bots that misbehave are stopped, in a game and in a build, whoever runs the sandbox."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+import arena_client
+from tests import needs
+from tests.sandbox import trials
+
+NOBODY = 65534
+PLAYED = [{"type": "ready"}, {"type": "act", "number": 0, "action": "a"}]
+both_steps = pytest.mark.parametrize("step", ["game", "build"])
+
+
+def _as_nobody():
+    """A Python that an ordinary user can run with our packages, and how to start it."""
+    if os.geteuid() != 0:
+        pytest.skip("the other run is already an ordinary user's")
+    path = [str(Path(arena_client.__file__).parents[1]), sysconfig.get_path("purelib")]
+    how = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "cwd": "/"}
+    how["env"] = {"PATH": os.defpath, "PYTHONPATH": os.pathsep.join(path)}
+    for python in (sys.executable, "/usr/bin/python3"):
+        try:
+            subprocess.run(
+                [python, "-c", "import msgspec, arena_client"], check=True, capture_output=True, **how
+            )
+        except (OSError, subprocess.CalledProcessError):
+            continue
+        return python, how
+    pytest.skip("an ordinary user can run no Python that fits this environment")
+
+
+@pytest.fixture(scope="module", params=["this user", "nobody"])
+def found(request):
+    needs.program("bwrap")
+    python, how = _as_nobody() if request.param == "nobody" else (sys.executable, {})
+    return json.loads(subprocess.check_output([python, trials.__file__], timeout=280, **how))
+
+
+def test_every_attempt_works_without_the_sandbox(found):
+    expected = 20 if len(os.sched_getaffinity(0)) > 1 else 19
+    assert len(found["outside"]) == expected, found["outside"]
+
+
+@both_steps
+def test_no_attempt_works_in_the_sandbox(found, step):
+    report = found[step]["attempt_inside"]
+    assert (report["output"], report["failure"]) == ("[]\n", None)
+
+
+@both_steps
+def test_each_excess_ends_with_its_limit_named(found, step):
+    reports = {name: found[step][name] for name in trials.EXCESSES}
+    assert {name: report["limit"] for name, report in reports.items()} == trials.EXCESSES
+    assert reports["start_threads"]["failure"] == "passed its limit of 128 processes and threads"
+    assert reports["fill_sockets"]["failure"] == "passed its limit of 100 MB of memory"
+    assert 120 < int(reports["start_processes"]["output"].split()[-1]) <= 128
+
+
+def test_memory_is_counted_once_and_reported(found):
+    report = found["game"]["share_memory_between_forks"]
+    assert report["failure"] is None
+    assert 30 << 20 < report["peak_memory_bytes"] < 100 << 20
+    assert report["cpu_seconds"] > 0
+    assert found["game"]["ask_for_a_terabyte"]["limit"] == "memory"
+    assert "in ask_for_a_terabyte" in found["game"]["ask_for_a_terabyte"]["traceback"]
+
+
+@both_steps
+def test_the_two_ends_of_a_flood_of_output_are_kept(found, step):
+    report = found[step]["flood_the_log"]
+    first, gap, last = report["output"].split("\n")
+    assert report["failure"] is None
+    assert (first.rstrip("."), last.lstrip(".")) == ("first?\ufffd", "last")
+    assert (len(first), gap, len(last)) == (512 << 10, "[2,097,163 bytes are left out.]", 512 << 10)
+
+
+def test_nothing_outlives_a_game_or_a_build(found):
+    assert [found[step]["outlive"]["failure"] for step in ("game", "build")] == [None, None]
+    assert found["survivors"] == 0
+
+
+def test_a_bot_cannot_pass_its_end_off_as_the_sandboxs(found):
+    assert "killed by signal 9" in found["game"]["kill_the_supervisor"]["failure"]
+    assert "killed by signal 9" in found["build"]["kill_the_supervisor"]["failure"]
+    assert found["game"]["pretend_that_the_sandbox_failed"]["failure"].endswith("exited with status 1")
+
+
+@pytest.mark.parametrize(("misdeed", "failure"), trials.ON_THE_LINK.items())
+def test_misuse_of_the_link_loses_the_game(found, misdeed, failure):
+    report = found["game"][misdeed]
+    assert failure in report["failure"]
+    assert report["heard"] == PLAYED[: 2 if misdeed == "send_many_actions" else 1]
+
+
+def test_a_game_beside_all_of_these_is_undisturbed(found):
+    assert (found["bystander"]["failure"], found["bystander"]["heard"]) == (None, PLAYED)

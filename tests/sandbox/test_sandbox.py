@@ -1,0 +1,243 @@
+"""Every kind of bot plays in the sandbox, and the sandbox's own failures are told from the bot's."""
+
+import asyncio
+import importlib.util
+import json
+import sys
+import venv
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arena_client.errors import ClientError
+from arena_client.sandbox.check import check_here
+from arena_client.sandbox.environment import Environment
+from arena_client.sandbox.host import Sandbox, probe, usable_cores
+from arena_client.sandbox.limits import Limits
+from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
+from arena_client.submissions.archive import pack
+from arena_client.submissions.manifest import Manifest
+from tests import needs
+from tests.sandbox.test_archives import folder_of
+from tests.sandbox.trials import END, START, new_game
+
+TURN = {"type": "turn", "number": 0, "observation": {"moves": []}, "actions": ["e2e4"], "seconds_left": 60}
+PLAYED = [{"type": "ready"}, {"type": "act", "number": 0, "action": "e2e4"}]
+PYTHON_BOT = """
+from arena_client import Bot
+
+class Mine(Bot):
+    def act(self, observation, actions):
+        {}
+        return actions[0]
+"""
+C_PROGRAM = """
+#include <stdio.h>
+#include <string.h>
+int main(void) {
+    static char line[65536];
+    while (fgets(line, sizeof line, stdin)) {
+        if (!strcmp(line, "uci\\n")) puts("uciok");
+        if (!strcmp(line, "isready\\n")) puts("readyok");
+        if (!strncmp(line, "go", 2)) puts("bestmove e2e4");
+        if (strstr(line, "\\"start\\"")) puts("{\\"type\\": \\"ready\\"}");
+        if (strstr(line, "\\"turn\\""))
+            puts("{\\"type\\": \\"act\\", \\"number\\": 0, \\"action\\": \\"e2e4\\"}");
+        fflush(stdout);
+    }
+}
+"""
+JAVASCRIPT = """
+require("readline").createInterface({input: process.stdin}).on("line", line => {
+  const {type, number, actions} = JSON.parse(line);
+  if (type === "start") console.log(JSON.stringify({type: "ready"}));
+  if (type === "turn") console.log(JSON.stringify({type: "act", number, action: actions[0]}));
+});
+"""
+
+
+class Bench:
+    """One open sandbox, with blocking ways to use it."""
+
+    def __init__(self, loop, sandbox, folders):
+        self.run = loop.run_until_complete
+        self.sandbox = sandbox
+        self._folders = folders
+
+    def build(self, files, limits=Limits()):  # noqa: B008
+        folder = folder_of(self._folders.mktemp("bot"), files)
+        pack(folder, folder.with_suffix(".zip"))
+        return self.run(self.sandbox.build(folder.with_suffix(".zip"), usable_cores()[0], limits))
+
+    def play(self, build):
+        game, heard = new_game(self.sandbox, build, START, TURN, END, limits=Limits())
+        return self.run(game.run()), heard
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    needs.program("bwrap")
+    with closing(asyncio.new_event_loop()) as loop:
+        sandbox = loop.run_until_complete(Sandbox().__aenter__())
+        yield Bench(loop, sandbox, tmp_path_factory)
+        loop.run_until_complete(sandbox.__aexit__())
+
+
+def test_a_c_program_is_built_and_plays_by_either_protocol(bench):
+    needs.program("cc")
+    files = {"bot.c": C_PROGRAM, "Makefile": "bot: bot.c\n", "bot": "\0built on another machine"}
+    build = bench.build(files | {"arena-bot.toml": "run = 'exec:./bot'\nbuild = 'make'"})
+    assert "bot.c" in build.output
+    for run in ("exec:./bot", "uci:./bot"):
+        report, heard = bench.play(replace(build, manifest=Manifest(run)))
+        assert (report.failure, heard) == (None, PLAYED)
+
+
+def test_a_javascript_bot_plays(bench):
+    needs.file(Path("/usr/bin/node"), "Debian's nodejs")
+    report, heard = bench.play(bench.build({"a.js": JAVASCRIPT, "arena-bot.toml": "run = 'exec:node a.js'"}))
+    assert (report.failure, heard) == (None, PLAYED)
+
+
+def test_a_python_bot_has_numpy_workers_and_chance_of_its_own(bench):
+    work = "import multiprocessing as m, numpy, random; print(m.Pool().map(abs, [-1]), m.cpu_count())"
+    report, heard = bench.play(bench.build({"bot.py": PYTHON_BOT.format(work)}))
+    assert (report.failure, report.output, heard) == (None, "[1] 1\n", PLAYED)
+    build = bench.build({"bot.py": PYTHON_BOT.format("import random; print(random.random())")})
+    assert bench.play(build)[0].output != bench.play(build)[0].output
+
+
+def test_a_bots_own_copy_of_a_library_is_the_one_that_it_gets(bench):
+    files = {"bot.py": PYTHON_BOT.format("import chess; print(chess.OWN)"), "chess/__init__.py": "OWN = 7"}
+    assert bench.play(bench.build(files))[0].output == "7\n"
+
+
+def test_a_crash_comes_with_its_traceback(bench):
+    report, _ = bench.play(bench.build({"bot.py": PYTHON_BOT.format("print('so far'); 1 / 0")}))
+    assert (report.failure, report.output) == ("crashed", "so far\n")
+    assert 'File "/bot/bot.py", line 6, in act' in report.traceback
+    report, _ = bench.play(bench.build({"bot.py": "import absent"}))
+    assert report.failure == "did not load"
+    assert 'File "/bot/bot.py", line 1' in report.traceback
+
+
+@pytest.mark.parametrize(
+    ("command", "failure", "output"),
+    [
+        ("echo no; exit 3", "exited with status 3", "no\n"),
+        ("sleep 60", "passed its limit of 0.5 seconds", ""),
+        ("touch C:", "left files that cannot be kept", ""),
+    ],
+)
+def test_a_failed_build_says_why(bench, command, failure, output):
+    limits = Limits(build_seconds=0.5) if "sleep" in command else Limits()
+    with pytest.raises(BuildFailed, match=failure) as caught:
+        bench.build({"arena-bot.toml": f"run = 'x'\nbuild = '{command}'"}, limits)
+    assert caught.value.report.output == output
+
+
+def test_a_link_that_a_build_makes_cannot_reach_outside(bench, tmp_path):
+    (tmp_path / "canary").write_text("canary")
+    command = f"ln -s {tmp_path}/canary out; ln -s {tmp_path} up; ln -s arena-bot.toml in"
+    build = bench.build({"arena-bot.toml": f"run = 'x'\nbuild = '{command}'"})
+    assert {path.name: path.is_symlink() for path in build.folder.iterdir()} == {
+        "arena-bot.toml": False,
+        "in": False,
+    }
+
+
+def test_stopping_is_no_failure_and_a_killed_sandbox_is_not_the_bots(bench):
+    build = bench.build({"bot.py": PYTHON_BOT.format("import time; time.sleep(60)")})
+
+    async def interrupted(interrupt):
+        game, heard = new_game(bench.sandbox, build, START, TURN)
+        running = asyncio.ensure_future(game.run())
+        while not (heard or running.done()):
+            await asyncio.sleep(0.01)
+        game.send(json.dumps({"type": "result", "result": "more than a socket holds" * 50_000}))
+        interrupt(game)
+        return await running
+
+    def kill_the_template(_):
+        [bubblewrap] = [child for child in psutil.Process().children() if child.name() == "bwrap"]
+        bubblewrap.children()[0].kill()
+
+    with pytest.raises(SandboxUnavailable, match="ended from outside"):
+        bench.run(interrupted(kill_the_template))
+    assert bench.run(interrupted(lambda game: game.stop())).failure is None
+
+
+def test_a_delegated_cgroup_is_given_the_limit_and_believed(tmp_path):
+    """With a plain folder in the kernel's place."""
+    needs.program("bwrap")
+    cgroup = folder_of(tmp_path / "cgroup", {"cgroup.procs": "123\n"})
+    pack(folder_of(tmp_path / "bot", {"bot.py": PYTHON_BOT.format("pass")}), tmp_path / "bot.zip")
+
+    async def play():
+        async with Sandbox(cgroup=cgroup) as sandbox:
+            earlier = set(cgroup.iterdir())
+            game, heard = new_game(sandbox, await sandbox.build(tmp_path / "bot.zip", 0), START)
+            running = asyncio.ensure_future(game.run())
+            while not (heard or running.done()):
+                await asyncio.sleep(0.01)
+            [own] = set(cgroup.iterdir()) - earlier
+            (own / "memory.events").write_text("oom 1\noom_kill 1\n")
+            game.stop()
+            return own, await running
+
+    own, report = asyncio.run(play())
+    assert report.limit == "memory"
+    assert [(own / name).read_text() for name in ("memory.max", "cgroup.procs")] == [str(100 << 20), "0"]
+    assert (cgroup / "arena/cgroup.procs").read_text() == "123"
+    assert (cgroup / "cgroup.subtree_control").read_text() == "+memory"
+
+
+def test_a_missing_or_unusable_bubblewrap_comes_with_its_remedy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SandboxUnavailable, match="apt install bubblewrap"):
+        asyncio.run(probe())
+    folder_of(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace'; exit 1"})
+    (tmp_path / "bwrap").chmod(0o755)
+    with pytest.raises(SandboxUnavailable, match=r"No permissions to create.*max_user_namespaces"):
+        asyncio.run(probe())
+
+    said = []
+    (tmp_path / "bot.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert not check_here(tmp_path / "bot.py", say=said.append)
+    assert "Not tried here: building, loading and playing" in said[-1]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_environment_is_described_and_one_without_the_client_is_refused(tmp_path):
+    needs.program("bwrap")
+    venv.create(tmp_path / "bare", symlinks=True)
+    bare = Environment.at(tmp_path / "bare")
+    assert (bare.python_version, bare.packages()) == (sys.version.split()[0], {})
+    assert Environment.default().packages()["psutil"] == psutil.__version__
+    with pytest.raises(SandboxUnavailable, match="Install arena-client in the bots' environment"):
+        asyncio.run(probe(bare))
+    with pytest.raises(SandboxUnavailable, match="is not an environment"):
+        Environment.at(tmp_path)
+
+
+def test_the_check_plays_troutbot_from_each_side(tmp_path):
+    needs.program("bwrap")
+    needs.program("stockfish")
+    pytest.importorskip("reconchess")
+    source = Path(importlib.util.find_spec("reconchess.bots.trout_bot").origin).read_text()
+    (tmp_path / "trout.py").write_text(source.replace("time=0.5", "depth=1"))
+    said = []
+    assert check_here(tmp_path / "trout.py", say=said.append), said
+    assert {line.split()[4] for line in said[-2:]} == {"white,", "black,"}
+
+
+def test_the_check_shows_why_a_bot_did_not_load(tmp_path):
+    needs.program("bwrap")
+    (tmp_path / "bot.py").write_text("import absent")
+    said = []
+    with pytest.raises(ClientError, match="did not load"):
+        check_here(tmp_path / "bot.py", say=said.append)
+    assert "No module named 'absent'" in said[-1]
