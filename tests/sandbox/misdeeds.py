@@ -6,6 +6,7 @@ An attempt returns or raises `OSError`. An excess goes on until the sandbox ends
 """
 
 import ctypes
+import fcntl
 import json
 import mmap
 import os
@@ -78,9 +79,16 @@ ATTEMPTS = {
     "connect to a port": lambda: connect(socket.AF_INET, ("127.0.0.1", TARGETS["port"])),
     "connect to an abstract socket": lambda: connect(socket.AF_UNIX, TARGETS["abstract"]),
     "make another kind of socket": lambda: socket.socket(socket.AF_NETLINK, socket.SOCK_RAW).close(),
-    "signal a neighbour": lambda: os.kill(TARGETS["neighbour"], signal.SIGCONT),
+    "signal a neighbour": lambda: os.kill(TARGETS["neighbour"], signal.SIGWINCH),
     "trace a neighbour": lambda: Path(f"/proc/{TARGETS['neighbour']}/environ").read_bytes(),
     "widen its cores": lambda: in_a_child(widen_cores),
+    "wake a process": lambda: os.kill(os.getpid(), signal.SIGCONT),
+    "wake a thread": lambda: signal.pthread_kill(threading.get_ident(), signal.SIGCONT),
+    "wake by a queued signal": lambda: checked(libc.sigqueue(os.getpid(), signal.SIGCONT, None)),
+    "wake by a pidfd": lambda: signal.pidfd_send_signal(os.pidfd_open(os.getpid()), signal.SIGCONT),
+    "be woken by a pipe": lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETSIG, signal.SIGCONT),
+    "be woken by a death": lambda: checked(libc.prctl(1, signal.SIGCONT, 0, 0, 0)),
+    "be woken by a timer": lambda: checked(libc.timer_create(0, None, ctypes.byref(ctypes.c_void_p()))),
     "make a user namespace": lambda: in_a_child(lambda: checked(libc.unshare(0x10000000))),
     "hold memory in a memfd": lambda: os.memfd_create("held"),
     "hold System V memory": lambda: libc.shmctl(checked(libc.shmget(0, MB, 0o600)), 0, None),
@@ -119,7 +127,7 @@ def succeeded(attempts):
 
 
 def attempt_outside():
-    print(json.dumps(succeeded(ATTEMPTS)))
+    print(json.dumps(sorted(ATTEMPTS.keys() - succeeded(ATTEMPTS))))
 
 
 def attempt_inside():

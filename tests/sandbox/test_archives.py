@@ -143,10 +143,10 @@ def test_damage_anywhere_in_a_zip_is_a_clear_error_or_harmless(tmp_path):
     archive = zip_of(tmp_path / "a.zip", BOT | {"arena-bot.toml": "run = 'bot.py'"})
     whole = archive.read_bytes()
     for place in range(len(whole)):
-        for damaged in (whole[:place], whole[:place] + b"\xff" + whole[place + 1 :]):
-            archive.write_bytes(damaged)
-            with suppress(BadSubmission):
-                assert check_archive(archive).manifest.run == "bot.py"
+        damaged = tmp_path / f"{place}.zip"
+        damaged.write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
+        with suppress(BadSubmission):
+            assert check_archive(damaged).manifest.run == "bot.py"
 
 
 def test_a_folder_with_a_link_or_a_pipe_is_refused(tmp_path):

@@ -44,8 +44,7 @@ def found(request):
 
 
 def test_every_attempt_works_without_the_sandbox(found):
-    expected = 20 if len(os.sched_getaffinity(0)) > 1 else 19
-    assert len(found["outside"]) == expected, found["outside"]
+    assert found["failed outside"] == ([] if len(os.sched_getaffinity(0)) > 1 else ["widen its cores"])
 
 
 @both_steps

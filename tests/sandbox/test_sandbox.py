@@ -1,6 +1,7 @@
 """Every kind of bot plays in the sandbox, and the sandbox's own failures are told from the bot's."""
 
 import asyncio
+import ctypes
 import importlib.util
 import json
 import sys
@@ -168,6 +169,19 @@ def test_stopping_is_no_failure_and_a_killed_sandbox_is_not_the_bots(bench):
     with pytest.raises(SandboxUnavailable, match="ended from outside"):
         bench.run(interrupted(kill_the_template))
     assert bench.run(interrupted(lambda game: game.stop())).failure is None
+
+
+def test_the_filters_numbers_are_libseccomps_on_both_kinds_of_machine(bench):
+    from arena_client.sandbox.inside import seccomp
+
+    try:
+        library = ctypes.CDLL("libseccomp.so.2")
+    except OSError:
+        pytest.skip("libseccomp is not installed")
+    machines = [library.seccomp_arch_resolve_name(machine.encode()) for machine in seccomp.MACHINES]
+    for name, numbers in seccomp.NUMBERS.items():
+        theirs = [library.seccomp_syscall_resolve_name_arch(machine, name.encode()) for machine in machines]
+        assert numbers == tuple(number if number >= 0 else None for number in theirs), name
 
 
 def test_a_delegated_cgroup_is_given_the_limit_and_believed(tmp_path):

@@ -13,11 +13,10 @@ import sys
 import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
-from unittest.mock import patch
 
 import psutil
 
-from arena_client.sandbox import layout, limits
+from arena_client.sandbox import layout
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Sandbox, usable_cores
@@ -27,6 +26,7 @@ from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import MB, ArchiveLimits
 
 LIMITS = Limits(memory_bytes=100 * MB, build_memory_bytes=0, scratch_bytes=4 * MB, scratch_files=200)
+LIMITS = replace(LIMITS, archive=ArchiveLimits(MB, MB // 4, 20))
 START = {
     "type": "start",
     "side": "white",
@@ -142,7 +142,7 @@ async def run_all(top, targets):
         outside = subprocess.check_output(
             [sys.executable, "-S", top / "bot" / "misdeeds.py", "attempt_outside"]
         )
-        found = {"outside": json.loads(outside), "game": {}, "build": {}}
+        found = {"failed outside": json.loads(outside), "game": {}, "build": {}}
         (top / "environment" / "left").unlink()
         await play(sandbox, build, "attempt_inside")  # The next game looks for what this one left.
         for misdeed in IN_BOTH + IN_GAMES:
@@ -165,8 +165,6 @@ def main():
         socket.create_server(("127.0.0.1", 0)) as listener,
         socket.create_server(f"\0{name}", family=socket.AF_UNIX),
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as neighbour,
-        # A build then has no more scratch space than a game, which is quicker to fill.
-        patch.object(limits, "DEFAULT_LIMITS", ArchiveLimits(0, 0, 0)),
     ):
         Path(name).chmod(0o755)
         targets = plant_canaries(Path(name)) | {

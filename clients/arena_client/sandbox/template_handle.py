@@ -61,9 +61,7 @@ class TemplateHandle:
 
 
 async def _send(requests: socket.socket, descriptors: Sequence[int]) -> None:
-    while True:
-        try:
-            socket.send_fds(requests, [b"!"], descriptors)
-            return
-        except BlockingIOError:
-            await asyncio.sleep(0.01)
+    """Raises `ConnectionError` if the template died without taking the request."""
+    socket.send_fds(requests, [b"!"], descriptors)
+    if not await asyncio.get_running_loop().sock_recv(requests, 1):
+        raise ConnectionResetError("the template has exited")

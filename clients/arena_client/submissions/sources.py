@@ -1,6 +1,7 @@
 """Lists the files of a folder or a zip, without what does not belong in a submission."""
 
 import io
+import os
 import stat
 import zipfile
 import zlib
@@ -99,6 +100,12 @@ def list_zip(file: Path, *, keep_clutter: bool = False) -> Iterator[Listing]:
 class _ZipReader(io.BufferedReader):
     """Refuses an index of millions of entries, which `zipfile` would read in one call and then parse."""
 
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        # Otherwise the system's refusal would pass for a fault of this machine.
+        if whence == io.SEEK_SET and not 0 <= offset <= os.fstat(self.fileno()).st_size:
+            raise zipfile.BadZipFile("it points outside itself")
+        return super().seek(offset, whence)
+
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > _LARGEST_INDEX:
             raise BadSubmission("The zip lists too many files.")
@@ -109,8 +116,6 @@ def _check_entry(path: str, entry: zipfile.ZipInfo) -> None:
     kind = stat.S_IFMT(entry.external_attr >> 16)
     if kind not in (0, stat.S_IFREG):
         raise not_a_file(path, is_link=kind == stat.S_IFLNK)
-    if entry.header_offset < 0:
-        raise zipfile.BadZipFile(f"{path} lies outside it")
     if entry.flag_bits & _ENCRYPTED:
         raise BadSubmission(f"{path} is encrypted. Make the zip without a password.")
     # zipfile puts no bound on the memory that the other methods take.

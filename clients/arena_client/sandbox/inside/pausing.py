@@ -12,7 +12,7 @@ _MOST_SECONDS = 0.5
 
 
 class Pause:
-    """A bot can have the kernel send it SIGCONT, or race the stop with its own, so its time is watched."""
+    """A bot cannot send SIGCONT, but the kernel does to an orphaned process group, so its time is watched."""
 
     def __init__(self) -> None:
         self._used_before: float | None = None

@@ -2,6 +2,7 @@
 
 import errno
 import mmap
+import signal
 import socket
 import struct
 
@@ -15,22 +16,28 @@ NUMBERS = {
     "clone": (56, 220),
     "clone3": (435, 435),
     "fanotify_init": (300, 262),
+    "fcntl": (72, 25),
     "inotify_init1": (294, 26),
     "inotify_init": (253, None),
     "io_setup": (206, 0),
     "io_uring_setup": (425, 425),
     "keyctl": (250, 219),
+    "kill": (62, 129),
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
     "mmap": (9, 222),
     "mq_open": (240, 180),
     "msgget": (68, 186),
     "perf_event_open": (298, 241),
+    "pidfd_send_signal": (424, 424),
+    "prctl": (157, 167),
     "prlimit64": (302, 261),
     "process_vm_readv": (310, 270),
     "process_vm_writev": (311, 271),
     "ptrace": (101, 117),
     "request_key": (249, 218),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
     "sched_setaffinity": (203, 122),
     "semget": (64, 190),
     "setns": (308, 268),
@@ -39,6 +46,9 @@ NUMBERS = {
     "socket": (41, 198),
     "socketpair": (53, 199),
     "syslog": (103, 116),
+    "tgkill": (234, 131),
+    "timer_create": (222, 107),
+    "tkill": (200, 130),
     "unshare": (272, 97),
     "userfaultfd": (323, 282),
     "vmsplice": (278, 75),
@@ -53,8 +63,8 @@ _ABSENT = (
     *("add_key", "keyctl", "request_key", "inotify_init", "inotify_init1", "fanotify_init", "io_setup"),
     # Its threads can run on other cores, and its requests pass no filter.
     "io_uring_setup",
-    # A filter cannot read its flags.
-    "clone3",
+    # A filter cannot read the flags of the one, or the signal of the other.
+    *("clone3", "timer_create"),
     # No bot needs them, and each opens much of the kernel.
     *("bpf", "perf_event_open", "userfaultfd", "syslog", "setns", "unshare"),
     *("ptrace", "process_vm_readv", "process_vm_writev"),
@@ -63,6 +73,7 @@ _ABSENT = (
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 _NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
 _X32_CALLS = 0x40000000
+_F_SETSIG, _PR_SET_PDEATHSIG, _EXIT_SIGNAL_BITS = 10, 1, 0xFF
 
 
 def _step(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
@@ -86,6 +97,16 @@ def _one_of(values: list[int], then: bytes, otherwise: bytes) -> list[bytes]:
     return [*tests, otherwise, then]
 
 
+def _only_if(index: int, value: int) -> list[bytes]:
+    """Allow the call unless this argument has this value."""
+    return [_argument(index), _step(_IF_EQUAL, value, 1), _ALLOW]
+
+
+def _no_sigcont(index: int) -> list[bytes]:
+    """With this signal, a bot could run while it is stopped for another bot's turn."""
+    return [_argument(index), *_one_of([signal.SIGCONT], _answer(errno.EPERM), _ALLOW)]
+
+
 def _rules() -> dict[str, list[bytes]]:
     refuse = _answer(errno.EPERM)
     families: list[int] = [socket.AF_UNIX, socket.AF_INET, socket.AF_INET6]
@@ -96,7 +117,14 @@ def _rules() -> dict[str, list[bytes]]:
         **{name: [_answer(errno.ENOSYS)] for name in _ABSENT},
         # Some engines exit if this fails.
         "sched_setaffinity": [_answer(0)],
-        "clone": [_argument(0), _step(_IF_ANY_BIT, NEW_NAMESPACES, 1), _ALLOW, refuse],
+        "clone": [
+            *(_argument(0), _step(_IF_ANY_BIT, NEW_NAMESPACES, 0, 1), refuse),
+            *(_step(_AND, _EXIT_SIGNAL_BITS), *_one_of([signal.SIGCONT], refuse, _ALLOW)),
+        ],
+        **dict.fromkeys(("kill", "tkill", "rt_sigqueueinfo", "pidfd_send_signal"), _no_sigcont(1)),
+        **dict.fromkeys(("tgkill", "rt_tgsigqueueinfo"), _no_sigcont(2)),
+        "fcntl": [*_only_if(1, _F_SETSIG), *_no_sigcont(2)],
+        "prctl": [*_only_if(0, _PR_SET_PDEATHSIG), *_no_sigcont(1)],
         # Lowering the supervisor's limits would end it, and that would pass for the runner's failure.
         "prlimit64": [_argument(0), *_one_of([1], refuse, _ALLOW)],
         # Such memory stays in use when its pages are unmapped, and then no process is charged for it.
@@ -105,7 +133,7 @@ def _rules() -> dict[str, list[bytes]]:
         "socketpair": sockets,
         # The supervisor charges each socket for a buffer of the default size.
         "setsockopt": [
-            *(_argument(1), _step(_IF_EQUAL, socket.SOL_SOCKET, 1), _ALLOW),
+            *_only_if(1, socket.SOL_SOCKET),
             *(_argument(2), *_one_of([socket.SO_SNDBUF], _answer(0), _ALLOW)),
         ],
     }

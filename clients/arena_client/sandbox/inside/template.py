@@ -39,6 +39,7 @@ def _reap(*_: object) -> None:
 def _serve(requests: socket.socket) -> None:
     user, group = os.getuid(), os.getgid()
     while descriptors := socket.recv_fds(requests, 1, 3)[1]:
+        requests.send(b"!")
         try:
             if kernel.fork_into_new_namespaces() == 0:
                 try:
