@@ -10,7 +10,7 @@ from arena.local.engine_guard import guarding_engines
 from arena.local.process_bot import ProcessBot
 from arena.model import SetupError
 from arena_client.errors import ClientError
-from arena_client.programs.uci_command import parse_engine_command
+from arena_client.programs.uci_command import EngineCommand, parse_engine_command
 from arena_client.terminal import printable
 
 
@@ -18,13 +18,13 @@ from arena_client.terminal import printable
 def starting_bots(specs: Sequence[BotSpec]) -> Iterator[list[Contestant]]:
     """The bots, which start loading at once. Their processes end when the block is left or Arena dies."""
     with ExitStack() as stack:
-        # Windows cannot wait for a pipe in the event loop, so its engines run as under `arena-bot connect`.
-        is_direct = sys.platform != "win32" and any(spec.is_engine for spec in specs)
-        guard = stack.enter_context(guarding_engines()) if is_direct else None
+        has_engines = sys.platform != "win32" and any(spec.is_engine for spec in specs)
+        guard = stack.enter_context(guarding_engines()) if has_engines else None
         bots: list[Contestant] = []
         for spec in specs:
             with naming_failure(spec):
-                if guard and spec.is_engine:
+                # Windows cannot wait for a pipe in the event loop, and pondering needs the client's driver.
+                if guard and spec.is_engine and not _command(spec).ponders:
                     bots.append(EngineBot(spec, guard))
                 else:
                     bots.append(bot := ProcessBot(spec))
@@ -42,4 +42,8 @@ def naming_failure(spec: BotSpec) -> Iterator[None]:
 
 def has_search_limit(spec: BotSpec) -> bool:
     """Whether a bot, which must have loaded, limits its own search."""
-    return spec.is_engine and parse_engine_command(spec.source.removeprefix(ENGINE)).has_search_limit
+    return spec.is_engine and _command(spec).has_search_limit
+
+
+def _command(spec: BotSpec) -> EngineCommand:
+    return parse_engine_command(spec.source.removeprefix(ENGINE))

@@ -106,7 +106,8 @@ class EngineSession:
         self._engine.child.send_now(*request.commands)
         self._turn, self._request, self._search = turn, request, SearchOutput()
         self._asked_at = time.monotonic()
-        self._limit = answer_limit(turn["seconds_left"], request.asked_seconds)
+        if turn["seconds_left"] is not None or not turn["number"]:  # With no clock it stays the same.
+            self._limit = answer_limit(turn["seconds_left"], request.asked_seconds)
         self._overdue.set(self._asked_at + self._limit[0])
         if request.stop_after is not None:
             self._stopper.set(self._asked_at + request.stop_after)
@@ -126,7 +127,8 @@ class EngineSession:
     def _take_in(self, lines: Sequence[str]) -> None:
         search = self._search
         for line in lines:
-            self._engine.hear(line)
+            if not line.startswith("info depth"):
+                self._engine.hear(line)
             if search is not None and search.move is None:
                 search.read(line)
         if search is None:

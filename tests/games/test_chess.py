@@ -63,6 +63,38 @@ def test_random_games_agree_with_a_board_that_keeps_its_history():
     assert len(reasons) >= 3
 
 
+@pytest.mark.parametrize("chess960", [False, True])
+def test_the_quick_moves_and_fens_are_those_of_python_chess(chess960):
+    dice, seen = random.Random(2), set()
+    busy = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+    pins = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"
+    swap = "1rk4r/pp4pp/8/8/8/8/PP4PP/R4KR1 w GAhb - 0 1"
+    for number in range(30):
+        starts = [swap, Chess(chess960=True).opening(number)[0]] if chess960 else [START, busy, pins]
+        fen = starts[number % len(starts)]
+        state, board = ChessState(fen, chess960=chess960), chess.Board(fen, chess960=chess960)
+        while not state.ending and board.ply() < 60:
+            moves = list(board.legal_moves)
+            assert list(state.prompt().actions) == [move.uci() for move in moves]
+            rare = [m for m in moves if board.is_castling(m) or board.is_en_passant(m) or m.promotion]
+            move = dice.choice(rare or moves)
+            seen |= (
+                {"castling"}
+                if board.is_castling(move)
+                else {"passing"}
+                if board.is_en_passant(move)
+                else set()
+            )
+            board.push(move)
+            assert state.apply(move.uci()) == {"fen": board.fen(shredder=chess960)}
+    assert seen == {"castling", "passing"}
+
+
+def test_chess960_with_no_book_goes_through_every_starting_position():
+    game = Chess(chess960=True)
+    assert len({game.opening(number)[0] for number in range(960)}) == 960
+
+
 def test_each_side_is_told_the_moves_that_it_has_not_seen():
     state = ChessState()
     state.deal("e2e4")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chess
 
+from arena.games.chess.fen import FenWriter
 from arena.games.chess.position import ChessPosition
 
 Opening = tuple[str, ...]
@@ -93,7 +94,7 @@ class _Line:
 
     def __init__(self, chess960: bool, fen: str | None = None) -> None:
         self.position = ChessPosition(fen or chess.STARTING_FEN, chess960=chess960)
-        self.actions = [self.position.fen()] if fen else []
+        self.actions = [FenWriter(self.position.board).write()] if fen else []
         self._refuse_if_over()
 
     def play(self, san: str) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Hashable
 
 import chess
 
+from arena.games.chess.legal_moves import legal_moves
 from arena.model import Ending, Side
 
 
 class ChessPosition:
     """A board that counts repetitions as it goes. python-chess would take back the moves to find them."""
 
-    __slots__ = ("_occurrences", "board", "ending")
+    __slots__ = ("_occurrences", "board", "ending", "legal")
 
     def __init__(self, fen: str = chess.STARTING_FEN, *, chess960: bool = False) -> None:
         """Set the board up. Raises ValueError if that is not a position of the game."""
@@ -27,10 +28,6 @@ class ChessPosition:
     def to_move(self) -> Side:
         return Side.FIRST if self.board.turn == chess.WHITE else Side.SECOND
 
-    def fen(self) -> str:
-        """In Chess960 it names each castling rook by its file, which no program can misread."""
-        return self.board.fen(shredder=self.board.chess960)
-
     def play(self, move: chess.Move) -> None:
         """Make a move, which must be legal."""
         self.board.push(move)
@@ -43,9 +40,10 @@ class ChessPosition:
         board = self.board
         identity = self._identity()
         occurrences = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
-        if not any(board.generate_legal_moves()):
+        self.legal = legal_moves(board)
+        if not self.legal:
             return Ending("checkmate", self.to_move.other) if board.is_check() else Ending("stalemate")
-        if board.is_insufficient_material():
+        if not (board.pawns or board.rooks or board.queens) and board.is_insufficient_material():
             return Ending("insufficient_material")
         if occurrences >= 3:
             return Ending("threefold_repetition")
@@ -66,5 +64,5 @@ class ChessPosition:
             board.kings,
             board.turn,
             board.castling_rights,
-            board.has_legal_en_passant(),
+            board.ep_square is not None and board.has_legal_en_passant(),
         )

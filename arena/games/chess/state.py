@@ -1,17 +1,18 @@
 """One game of chess: what each side is told, and what the server deals before the first move."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import chess
 
+from arena.games.chess.fen import FenWriter
+from arena.games.chess.legal_moves import move_of
 from arena.games.chess.position import ChessPosition
 from arena.games.protocol import IllegalAction, Prompt
 from arena.model import Ending, Json, Side
 
 
 class ChessState:
-    __slots__ = ("_chess960", "_fen", "_has_moved", "_legal", "_position", "_start", "_untold")
+    __slots__ = ("_chess960", "_fen", "_fen_writer", "_has_moved", "_legal", "_position", "_start", "_untold")
 
     def __init__(self, fen: str = chess.STARTING_FEN, *, chess960: bool = False) -> None:
         self._chess960 = chess960
@@ -63,6 +64,7 @@ class ChessState:
 
     def _set_up(self, fen: str) -> None:
         self._position = ChessPosition(fen, chess960=self._chess960)
+        self._fen_writer = FenWriter(self._position.board)
         self._has_moved = [False, False]
         self._untold: tuple[list[str], list[str]] = ([], [])
         self._survey()
@@ -75,22 +77,15 @@ class ChessState:
                 if self.ending
                 else f"{action[:20]!r} is not a legal move here: write one like e2e4, e1g1 or a7a8q"
             )
-        self._position.play(chess.Move.from_uci(action))
+        self._position.play(move_of(action))
         for moves in self._untold:
             moves.append(action)
         self._survey()
 
     def _survey(self) -> None:
-        board = self._position.board
-        moves = () if self.ending else board.generate_legal_moves()
-        self._legal = tuple([_uci(move.from_square, move.to_square, move.promotion) for move in moves])
-        self._fen = self._position.fen()
+        self._legal = () if self.ending else self._position.legal
+        self._fen = self._fen_writer.write()
 
 
 def is_fen(action: str) -> bool:
     return "/" in action
-
-
-@cache
-def _uci(origin: chess.Square, target: chess.Square, promotion: chess.PieceType | None) -> str:
-    return chess.Move(origin, target, promotion).uci()

@@ -27,6 +27,11 @@ class EngineCommand:
     def has_search_limit(self) -> bool:
         return any(map(is_search_limit, self.settings))
 
+    @property
+    def ponders(self) -> bool:
+        values = ([part.strip().casefold() for part in setting.partition("=")] for setting in self.settings)
+        return {name: TRUTHS.get(value) for name, _, value in values}.get("ponder") == "true"
+
 
 def parse_engine_command(command: str, options: Sequence[str] = ()) -> EngineCommand:
     """NAME=VALUE words that end `command` are options, which come before `options`."""
