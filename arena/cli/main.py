@@ -33,8 +33,8 @@ def arena(context: click.Context) -> None:
     else:
         # A refit on every core would hold up play. A match's bots would inherit this, so it is spared.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        # Imports and games make many small objects and few cycles, which the default scans again and again.
-        gc.set_threshold(20_000, 20, 20)
+    # Imports and games make many small objects and few cycles, which the default scans again and again.
+    gc.set_threshold(20_000, 20, 20)
 
 
 for command in (match, standings, admin, serve, runner, backup, restore, verify, demo, import_results):

@@ -33,7 +33,11 @@ class EngineBot:
             self._first.start()
 
     async def load(self) -> str:
-        await asyncio.to_thread(self._first.try_out)
+        from arena.games import game_class
+
+        trial = asyncio.get_running_loop().run_in_executor(None, self._first.try_out)
+        game_class(GAME)  # The rules are imported while the engine starts.
+        await trial
         self._idle.append(self._first)
         return GAME
 

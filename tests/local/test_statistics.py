@@ -4,8 +4,10 @@ import random
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.special import betainc, betaincinv
 
 from arena.games import Played
+from arena.local.beta import beta_cdf, beta_quantile
 from arena.local.elo import elo_of, estimate
 from arena.local.sprt import Sprt, misfit
 from arena.local.summary import summary_lines
@@ -157,3 +159,25 @@ def test_repeats_by_chance_count_like_any_games(seed):
 def test_a_card_dealt_again_is_evidence_but_an_opening_is_not(opening, counted):
     course = Course.of(opening, [Played(None, "king", 0), Played(Side.FIRST, "bet", 0)])
     assert tally_of((outcome(n, 1)[0], course) for n in range(1, 11)).pairs == {1: counted}
+
+
+@pytest.mark.parametrize("a", [0.03, 0.7, 3, 250, 1e6])
+@pytest.mark.parametrize("b", [0.4, 1, 40, 9e5])
+def test_the_beta_distribution_agrees_with_scipy(a, b):
+    for share in (0.025, 0.5, 0.9):
+        x = betaincinv(a, b, share)
+        assert beta_cdf(a, b, x) == pytest.approx(betainc(a, b, x), abs=1e-6)
+        assert beta_quantile(a, b, share) == pytest.approx(x, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("counts", "elo0", "elo1", "ratio"),
+    [
+        ((365, 16618, 36229, 16974, 390), 0, 2, 2.25),
+        ((127, 4883, 10712, 5150, 104), -1.75, 0.25, 3.01),
+        ((0, 0, 0, 0, 5550), 0, 5, 111.82),
+    ],
+)
+def test_normalised_elo_gives_the_ratios_that_fastchess_does(counts, elo0, elo1, ratio):
+    sprt = Sprt(elo0, elo1, 0.05, 0.05, is_normalised=True)
+    assert sprt.log_likelihood_ratio(pairs(*counts)) == pytest.approx(ratio, rel=0.003)
