@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
@@ -110,7 +110,7 @@ def _rule(option: str, text: str | None, rule: type[_Rule]) -> _Rule | None:
     if text is None:
         return None
     given = read_assignments(option, text.replace(",", " ").split())
-    refuse_unknown_keys(f"{option}: ", given, fields(rule))
+    refuse_unknown_keys(f"{option}: ", given, fields(cast(type, rule)))
     if "score" not in given:
         raise SetupError(f"{option} needs a score, in hundredths of a pawn, as in 'movecount=3 score=500'.")
     try:

@@ -10,19 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.games import WithLargeBooks
 from arena.league import League
 from arena.local.adjudication import Adjudication
 from arena.local.bots import has_search_limit, naming_failure
 from arena.local.contestant import Contestant
 from arena.local.display import Display
-from arena.local.openings import Openings, book_openings, own_openings
+from arena.local.openings import Openings
 from arena.local.replays import MatchFolder
 from arena.local.series import Series
 from arena.local.summary import hypotheses, summary_lines
 from arena.local.tally import MatchTally
-from arena.local.terms import league_for
-from arena.model import Json, SetupError
+from arena.local.terms import league_and_openings
+from arena.model import Json
 from arena.settings import fields
 from arena_client.terminal import printable, say
 from bayeselo.command.terminal import counted
@@ -81,31 +80,14 @@ async def _run(bots: Sequence[Contestant], options: Options) -> None:
             notice.cancel()
         # A default clock would cut short the search that the user asked for.
         defaults = {"clock": "none"} if any(has_search_limit(bot.spec) for bot in bots) else {}
-        league, openings = _league_and_openings(defaults | options.settings, plays, options.shuffler, display)
+        league, openings = league_and_openings(
+            defaults | options.settings, plays, options.shuffler, display.note
+        )
         await _play(bots, league, openings, options, display)
     finally:
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # What is left is a bounded clean-up.
         await asyncio.gather(*(bot.close() for bot in bots))
-
-
-def _league_and_openings(
-    settings: Json, plays: dict[str, str | None], shuffler: random.Random | None, display: Display
-) -> tuple[League, Openings]:
-    # A league would read the whole of its book.
-    league, book = (
-        league_for({key: settings[key] for key in settings if key != "book"}, plays),
-        settings.get("book"),
-    )
-    if book and isinstance(league.game, WithLargeBooks):
-        return league, book_openings(league.game, str(book), shuffler, display.note)
-    if book:
-        league = league_for(settings, plays)
-    if shuffler:
-        raise SetupError(
-            "This game's book is played only in order." if book else "--book-order needs --book."
-        )
-    return league, own_openings(league.game)
 
 
 def _introduction(bot: Contestant) -> str:

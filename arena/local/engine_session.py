@@ -53,6 +53,8 @@ class EngineSession:
                 self._start = message
             case "end":
                 self._has_ended = True
+                if self._search is not None and not self._is_gone:
+                    self._stop_search()
                 self._attention.set()
 
     async def run(self) -> None:

@@ -1,14 +1,16 @@
 """What is played, from the command line's settings and the bots."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from random import Random
 
 import msgspec
 
 from arena.config import parse_leagues
-from arena.games import game_class, game_names
+from arena.games import WithLargeBooks, game_class, game_names
 from arena.league import League
+from arena.local.openings import Openings, book_openings, own_openings
 from arena.model import Json, SetupError
 from arena.settings import fields
 
@@ -17,6 +19,22 @@ _NAME = "game"
 # A league's default clock would take hours. Bots that have to infer the position need longer than engines.
 _OPEN_GAME_CLOCK = "10+0.1"
 _HIDDEN_GAME_CLOCK = "60+1"
+
+
+def league_and_openings(
+    settings: Json, plays: Mapping[str, str | None], shuffler: Random | None, pass_over: Callable[[str], None]
+) -> tuple[League, Openings]:
+    """As `league_for`, with the book kept out of the league where it can be, which would read all of it."""
+    league = league_for({key: value for key, value in settings.items() if key != "book"}, plays)
+    if book := settings.get("book"):
+        if isinstance(league.game, WithLargeBooks):
+            return league, book_openings(league.game, str(book), shuffler, pass_over)
+        league = league_for(settings, plays)
+    if shuffler:
+        raise SetupError(
+            "This game's book is played only in order." if book else "--book-order needs --book."
+        )
+    return league, own_openings(league.game)
 
 
 def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:

@@ -15,7 +15,9 @@ from arena.model import SetupError
 from tests.games.own_game import EXAMPLE, expose_example
 
 
-@pytest.mark.parametrize("game", [ReconBlindChess(turn_limit=40), Chess()], ids=["rbc", "chess"])
+@pytest.mark.parametrize(
+    "game", [ReconBlindChess(turn_limit=40), Chess(), Chess(chess960=True)], ids=["rbc", "chess", "chess960"]
+)
 def test_our_games_conform(game):
     check_game(game, games=2)
 

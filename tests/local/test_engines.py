@@ -112,3 +112,13 @@ def test_stopping_leaves_no_hung_engine_behind(tmp_path, stop):
         process.communicate(timeout=60)
     assert len(family) >= 3
     wait_until(lambda: all(map(is_gone, family)))
+
+
+def test_stockfish_says_why_it_died_in_a_match_that_does_not_wait_for_numpy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    bot = stockfish("go.nodes=1", "EvalFile=missing.nnue")
+    status, _, errors = run(tmp_path, bot, bot, "--games", "2", "--parallel", "1")
+    assert status == 0, errors
+    assert " chess\n" in errors
+    assert " numpy\n" not in errors
+    assert re.search("It said: ERROR: .*missing.nnue", errors)

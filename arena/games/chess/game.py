@@ -24,7 +24,6 @@ _STRIDE = 593
 
 
 class Chess(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
-    title: ClassVar[str] = "Chess"
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = True
     moves_per_draw_offer: ClassVar[int] = 10
@@ -42,6 +41,10 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True,
     """Openings in PGN, EPD or FEN, which each pair goes through in order, from a place of its own."""
     chess960: Switch = False
     """Whether to play Chess960. With no book, the openings are its 960 starting positions."""
+
+    @property
+    def title(self) -> str:
+        return "Chess960" if self.chess960 else "Chess"
 
     def new_state(self) -> ChessState:
         return ChessState(chess960=self.chess960)

@@ -18,7 +18,8 @@ class ChessGreedy(ChessBot):
 
 
 def _worth(board: chess.Board, move: chess.Move) -> float:
-    gain = _PAWNS[board.piece_type_at(move.to_square)] + _PAWNS[move.promotion]
+    taken = None if board.is_castling(move) else board.piece_type_at(move.to_square)
+    gain = _PAWNS[taken] + _PAWNS[move.promotion]
     mover = board.piece_type_at(move.from_square)
     board.push(move)
     try:

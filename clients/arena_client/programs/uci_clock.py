@@ -23,6 +23,7 @@ class EngineClock:
     ) -> None:
         """`moves` is the number after which `seconds` are given again, or 0."""
         self._spare = min(_SPARE_SECONDS, _SPARE_SHARE * seconds)
+        self._seconds = seconds
         self._increment = increment
         self._opponents_increment = increment if opponents_increment is None else opponents_increment
         self._moves = moves
@@ -45,8 +46,9 @@ class EngineClock:
         usable = self._usable(own)
         return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self._increment, usable / 2)
 
-    def record_move(self, had: float, thought: float) -> None:
-        self.expected = had - thought + self._increment
+    def record_move(self, had: float, thought: float, played: int = 0) -> None:
+        renewal = self._seconds if self._moves_to_go(played) == 1 else 0.0
+        self.expected = had - thought + self._increment + renewal
 
     def _moves_to_go(self, played: int) -> int:
         return self._moves and self._moves - played % self._moves

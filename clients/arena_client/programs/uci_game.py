@@ -86,4 +86,5 @@ class UciGame:
     def record_search(self, request: SearchRequest, seconds_left: float | None, seconds: float) -> None:
         if self._clock and seconds_left is not None:
             # The time that it takes to stop is a delay like the network's, and needs the same reserve.
-            self._clock.record_move(had=seconds_left, thought=min(seconds, request.stop_after or math.inf))
+            thought = min(seconds, request.stop_after or math.inf)
+            self._clock.record_move(seconds_left, thought, self._own_moves)
