@@ -1,9 +1,11 @@
 """Two nodes on one PostgreSQL."""
 
+import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import aiohttp
 import chess
 import psycopg
 import pytest
@@ -43,6 +45,15 @@ def owners(database):
 
 def health(node):
     return requests.get(f"{node.url}/healthz", timeout=30)
+
+
+async def answers_a_ping(url):
+    async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket, asyncio.timeout(30):
+        await socket.send_str('{"type":"ping"}')
+        async for message in socket:
+            if message.json() == {"type": "pong"}:
+                return True
+    return False
 
 
 def stock_game(node):
@@ -147,6 +158,7 @@ def test_leagues_spread_and_either_node_serves_them_all(nodes, postgres):
     for node in (first, second):
         for league in ("one", "two"):
             wait_until(lambda: requests.get(f"{node.url}/leagues/{league}", timeout=30).ok)  # noqa: B023
+            assert asyncio.run(answers_a_ping(f"{node.url}/leagues/{league}/live"))
 
     first.register("ada", "password")
     with requests.Session() as browser:
