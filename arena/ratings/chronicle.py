@@ -4,7 +4,7 @@ import math
 import pickle
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -42,6 +42,14 @@ class WithSeasons(Protocol):
 class WithAbandonMarks(Protocol):
     def mark_contested(self, result: Result) -> None:
         """Takes the place of `play` for a disputed result that has a `contested_leaver`."""
+
+
+@runtime_checkable
+class WithDecay(Protocol):
+    def decay_steps(
+        self, entrant: Entrant, since: Iterable[Result], start: Point, end: Point
+    ) -> Iterator[Point]:
+        """Both ends of each fall between two points. `since` starts at the row's last rated result."""
 
 
 class _SeasonEnd(NamedTuple):
@@ -111,9 +119,18 @@ class Chronicle:
             [] if isinstance(self._ladder, WithSeasons) else [each.ended_at for each in standings.periods]
         )
 
-        def drift(points: list[Point], at: float, rating: float | None) -> None:
+        last_rated: dict[tuple[str, str], int] = {}
+
+        def drift(key: tuple[str, str], position: int, at: float, rating: float | None) -> None:
+            """Add what time alone did to a row before the event at that position."""
+            points = curves[key]
             if rating is None or (points and points[-1].rating == rating):
                 return
+            if key in last_rated and isinstance(self._ladder, WithDecay):
+                since = (
+                    each for each in self._events[last_rated[key] : position] if isinstance(each, Result)
+                )
+                points += self._ladder.decay_steps(entrant, since, points[-1], Point(at, rating))
             if points and (passed := [reset for reset in resets if points[-1].at < reset <= at]):
                 points += Point(passed[0], points[-1].rating), Point(passed[0], rating)
             points.append(Point(at, rating))
@@ -122,15 +139,16 @@ class Chronicle:
             event = self._events[position]
             for change in self._verdicts[position].changes:
                 if change.entrant == entrant and change.after is not None:
-                    points = curves[change.table, change.name]
+                    points = curves[key := (change.table, change.name)]
                     number = event.number if isinstance(event, Result) else None
-                    if number is None and change.before is not None:
+                    drift(key, position, event.played_at, change.before)
+                    if number is not None:
+                        last_rated[key] = position
+                    elif change.before is not None and points[-1:] != [Point(event.played_at, change.before)]:
                         points.append(Point(event.played_at, change.before))
-                    else:
-                        drift(points, event.played_at, change.before)
                     points.append(Point(event.played_at, change.after, number))
         for table, row in standings.rows_of(entrant):
-            drift(curves[table.name, row.name], as_of, row.rating)
+            drift((table.name, row.name), self._position, as_of, row.rating)
         return tuple(Curve(*key, tuple(points)) for key, points in curves.items() if points)
 
     def _is_an_event(self, result: Result) -> bool:

@@ -3,7 +3,8 @@
 import copy
 import math
 from collections import Counter
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, takewhile
 from operator import attrgetter
 from typing import ClassVar
 
@@ -27,8 +28,8 @@ from arena.ratings.mechanics import (
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting, folded, spelling
 from arena.ratings.results import Constants, Result, Seat, Source, unversioned
-from arena.ratings.standings import Period, Row, Standings
-from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Verdict
+from arena.ratings.standings import Decay, Period, Row, Standings
+from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Point, Verdict
 from arena.setting_types import Bounds, Count, Names, Points, PositiveCount, Scale, Share, Span, Switch
 
 _TABLE = "overall"
@@ -164,6 +165,10 @@ class _Player(Struct, gc=False):
         return Change(self.entrant, self.name, _TABLE, before, after, template, figures)
 
 
+def _row_key(seat: Seat) -> tuple[Entrant, str]:
+    return unversioned(seat.entrant), folded(seat.faction) if seat.entrant.kind is Kind.BOT else ""
+
+
 class _Ladder:
     """Opleague's ratings. Decay is settled when a player is next looked at, except near the top.
 
@@ -225,6 +230,22 @@ class _Ladder:
         later._players = [copy.copy(player) for player in self._players]
         return later._settle_and_show(as_of)
 
+    def decay_steps(
+        self, entrant: Entrant, since: Iterable[Result], start: Point, end: Point
+    ) -> Iterator[Point]:
+        rules, rating = self._rules, start.rating
+        rated, *later = (result for result in since if len(result.seats) == 2)
+        key = next(key for key in map(_row_key, rated.seats) if key[0] == entrant)
+        played = [result.played_at for result in (rated, *later) if key in map(_row_key, result.seats)]
+        for idle_from, idle_until in pairwise([*played, end.at]):
+            at = idle_from + rules.decay_after_weeks * WEEK
+            while at <= idle_until and rating > end.rating:
+                if at > start.at:
+                    yield Point(at, rating)
+                    rating = max(end.rating, rating - rules.decay_points)
+                    yield Point(at, rating)
+                at += WEEK
+
     def _settle_and_show(self, as_of: float) -> Standings:
         self._pass_midnights(as_of // DAY * DAY)
         for player in self._players:
@@ -246,11 +267,20 @@ class _Ladder:
         if not self._is_placed(player):
             return Row(player.entrant, player.name, None, player.games, faction=player.race)
         label = self._rules.best_label if player.is_best else self._ranks.label(player.rating)
-        return Row(player.entrant, player.name, player.rating, player.games, label=label, faction=player.race)
+        points = min(self._rules.decay_points, player.rating - self._floor(player))
+        decay = Decay(player.decays_at, points) if points else None
+        return Row(
+            player.entrant,
+            player.name,
+            player.rating,
+            player.games,
+            label=label,
+            faction=player.race,
+            next_decay=decay,
+        )
 
     def _number(self, seat: Seat) -> int:
-        entrant = unversioned(seat.entrant)
-        key = entrant, folded(seat.faction) if entrant.kind is Kind.BOT else ""
+        entrant, _ = key = _row_key(seat)
         number = self._numbers.setdefault(key, len(self._players))
         if number == len(self._players):
             race = (spelling(seat.faction, self._rules.races) or seat.faction) if key[1] else None

@@ -17,6 +17,11 @@ class Estimate(Struct, frozen=True, gc=False):
     """Entrants of different groups are linked by no chain of games, so their ratings do not compare."""
 
 
+class Decay(Struct, frozen=True, gc=False):
+    at: float
+    points: float
+
+
 class Row(Struct, frozen=True, gc=False):
     entrant: Entrant
     """Its version is 0 unless the rule set `rates_versions`."""
@@ -38,6 +43,8 @@ class Row(Struct, frozen=True, gc=False):
     elo: float | None = None
     bound: float | None = None
     group: int | None = None
+    next_decay: Decay | None = None
+    """What the rating next loses if the entrant plays no game. None if it can fall no further."""
 
     @property
     def elo_low(self) -> float | None:

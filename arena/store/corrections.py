@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine, func, select
 
 from arena.league import League
 from arena.model import Account, Json, Origin
@@ -92,6 +92,11 @@ def rulings_on(engine: Engine, league: str, number: int) -> list[Ruling]:
     )
     rows = fetch(engine, query.order_by(RULINGS.c.id))
     return [Ruling(as_datetime(at), admin, State(state), reason) for at, admin, state, reason in rows]
+
+
+def count_in_state(engine: Engine, league: str, state: State) -> int:
+    query = select(func.count()).select_from(GAMES).filter_by(league=league, state=state)
+    return int(fetch(engine, query)[0][0])
 
 
 def numbers_in_state(engine: Engine, league: str, state: State, limit: int) -> list[int]:

@@ -165,11 +165,18 @@ def of_party(engine: Engine, league: str, participants: Iterable[Participant], s
 
 
 def unfinished(engine: Engine, league: str, account: Account, open_since: float) -> list[Match]:
-    """The account's matches that are open, awaiting or disputed."""
+    """The account's matches that are open, awaiting or disputed, or that were confirmed without its word."""
     mine = select(PARTICIPANTS.c.meeting).filter_by(league=league, account_id=account.id)
     is_open = (MATCHES.c.status == MatchStatus.OPEN) & (MATCHES.c.opened_at > open_since)
     is_undecided = MATCHES.c.status.in_([MatchStatus.AWAITING, MatchStatus.DISPUTED])
-    return _read(engine, league, MATCHES.c.id.in_(mine) & (is_undecided | is_open))
+    said = select(STATEMENTS.c.meeting).filter_by(league=league, account_id=account.id)
+    answers = [StatementVerb.REPORT, StatementVerb.CONFIRM, StatementVerb.CONTEST]
+    is_unanswered = (
+        (MATCHES.c.status == MatchStatus.CONFIRMED)
+        & MATCHES.c.id.in_(said.filter_by(verb=StatementVerb.OPEN))
+        & MATCHES.c.id.not_in(said.where(STATEMENTS.c.verb.in_(answers)))
+    )
+    return _read(engine, league, MATCHES.c.id.in_(mine) & (is_undecided | is_open | is_unanswered))
 
 
 def _read(

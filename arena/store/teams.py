@@ -148,6 +148,12 @@ def drop_member(connection: Connection, team: Account, person: Account, at: floa
     notify(connection, CREDENTIALS)
 
 
+def forget_membership(connection: Connection, stay: TeamMembership) -> None:
+    """Make it as if a stay that has ended had never begun."""
+    row = {"team_id": stay.team.id, "account_id": stay.person.id, "joined_at": stay.joined_at}
+    connection.execute(TEAM_MEMBERS.delete().filter_by(**row))
+
+
 def read_invitations(connection: Connection, **where: object) -> list[TeamInvitation]:
     query = (
         select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"])

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from arena.model import Kind
 from arena.ratings import Facts, Seat, Source
 from arena.ratings.opleague import Opleague
+from arena.ratings.standings import Decay
 from tests.ratings.league import DAY, HOUR, NOON, WEEK, League, entrant, gains
 
 MIDNIGHT = NOON + 12 * HOUR
@@ -164,9 +165,25 @@ def test_a_season_end_pulls_a_third_of_the_way_and_the_old_table_stays():
         (2800, 0),
         (2800, None),
         (2700, None),
+        (2700, None),
+        (2660, None),
         (2660, None),
     ]
     assert curve.points[1].at == curve.points[2].at == season.ended_at
+
+
+def test_the_curve_is_level_until_decay_and_then_falls_in_steps():
+    league = League("opleague", games_to_list=1, k_new=600)
+    league.play("ann", "bo", at=NOON)
+    # It rates nobody, but it puts decay off.
+    league.play("ann", "bo", at=NOON + 10 * WEEK + 1, practice=True)
+    (curve,) = league.book.history(entrant("ann"), NOON + 19.5 * WEEK)
+    assert [(round((point.at - NOON) / WEEK, 1), point.rating) for point in curve.points] == [
+        *((0, 2800), (9, 2800), (9, 2760), (10, 2760), (10, 2720)),
+        *((19, 2720), (19, 2680), (19.5, 2680)),
+    ]
+    assert league.table(as_of=NOON + 19.5 * WEEK).rows[0].next_decay == Decay(NOON + 20 * WEEK + 1, 40)
+    assert league.table(as_of=NOON + 99 * WEEK).rows[0].next_decay is None
 
 
 def test_a_bot_has_a_rating_for_each_race_and_a_human_has_one():

@@ -80,8 +80,8 @@ async def test_students_join_by_their_own_links_while_registration_is_closed(are
         await Browser(arena).submit(paths["08"], {"username": "Ada", "password": "whatever"})
     ).status_code == 409
     await Browser(arena).submit(paths["08"], {"username": "bo", "password": "mine alone"})
-    await early.submit(paths["9"] + "/attach")
-    assert (await early.submit(paths["10"] + "/attach")).status_code == 409
+    await early.submit(paths["9"] + "/attach", {"is_mine": "true"})
+    assert (await early.submit(paths["10"] + "/attach", {"is_mine": "true"})).status_code == 409
     for name in ("ada", "bo"):
         await Caller(arena, (name, "mine alone")).get("/api/v1/tokens")
     assert await students(boss) == [
@@ -105,7 +105,7 @@ async def test_a_roster_id_is_refused_as_a_username_wherever_one_is_chosen(arena
         refused = await Browser(arena).submit(paths["08"], {"username": name, "password": "password"})
         assert refused.status_code == 400
         assert f"{cause}. Choose another." in refused.text
-    assert (await early.submit(paths["s123"] + "/attach")).status_code == 400
+    assert (await early.submit(paths["s123"] + "/attach", {"is_mine": "true"})).status_code == 400
     form = {"username": "Ab12", "password": "password"}
     assert (await Browser(arena).submit("/sign-up", form)).status_code == 400
     for path in ("/api/v1/accounts", "/api/users/"):

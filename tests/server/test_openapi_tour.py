@@ -280,6 +280,7 @@ async def _administered(api, boss):
     assert (await api("makeStudentLinks", boss, {"roster_ids": ["1", "2"], "renew": True}))["links"]
     await api("getRoster", boss)
     await api("listAccounts", boss)
+    await api("unclaimStudent", boss, {"roster_id": "2"})
     await api("removeStudent", boss, {"roster_id": "2"})
     await api("pause", boss, {"reason": "Lunch"}, league="rbc")
     await api("resume", boss, league="rbc")

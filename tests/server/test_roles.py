@@ -110,6 +110,7 @@ TABLE = [
         api.tournaments: pause_tournament resume_tournament cancel_tournament finish_tournament_by
         pages.admin.league: league_admin old_address submit
         pages.admin.league_settings: league_settings change_settings set_archived
+        pages.admin.voiding: preview submit
         pages.admin.player_voiding: preview submit
         pages.admin.submissions: submitters_page hand_in history_page submission_page download
         pages.admin.tournaments: new_tournament schedule manage control
@@ -125,14 +126,14 @@ TABLE = [
         api.admin.accounts: get_policy set_policy list_accounts add_account reset_password suspend reinstate
         api.admin.audit_log: get_server_log
         api.admin.league_settings: make_league
-        api.admin.roster: get_roster import_roster make_student_links remove_student
+        api.admin.roster: get_roster import_roster make_student_links remove_student unclaim_student
         api.members: appoint_league_admin dismiss_league_admin
         api.monitoring: metrics
         api.teams: remove_from_team
         pages.admin.accounts: home set_policy list_accounts change_account
         pages.admin.audit_log: server_log
         pages.admin.league_settings: new_league make_league
-        pages.admin.roster: show_roster import_roster download_links make_link remove_student
+        pages.admin.roster: show_roster import_roster download_links make_link remove_student unclaim_student
         pages.members: change_admins
     """),
 ]  # fmt: skip

@@ -80,3 +80,11 @@ def remove_student(api: "Api", roster_id: str, reason: str) -> None:
     """Take a student off the roster. Any account stays."""
     api.post(SERVER + "roster/remove", {"roster_id": roster_id, "reason": reason})
     say(f"{roster_id} is off the roster.")
+
+
+@command()
+@click.argument("roster_id")
+def unclaim_student(api: "Api", roster_id: str, reason: str) -> None:
+    """Take a student's place back from the account that claimed it."""
+    name = api.post(SERVER + "roster/unclaim", {"roster_id": roster_id, "reason": reason})["username"]
+    say(f"{name} no longer has the place of {roster_id}." if name else f"Nobody has claimed {roster_id}.")

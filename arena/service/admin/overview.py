@@ -66,8 +66,11 @@ class LeagueOverview:
         league, census = self._context.league, await transact(self._context.engine, take_census)
         students = census.students_of(league)
         by_account = {student.account: student for student in students if student.roster_id}
-        table = self._publisher.standings.tables[0]
-        rows = {row.entrant[:2]: row for row in (*table.unlisted, *reversed(table.rows))}
+        tables = self._publisher.standings.tables
+        everywhere = [row for table in tables for row in (*table.rows, *table.unlisted)]
+        # A player is judged by the row in which they have got furthest.
+        everywhere.sort(key=lambda row: (row.rank is not None, row.games))
+        rows = {row.entrant[:2]: row for row in everywhere}
         seen = dict.fromkeys([*rows, *((account, Kind.BOT) for account in self._players.bot_accounts)])
         # A team has a line for each of its students.
         people = {
@@ -91,7 +94,7 @@ class LeagueOverview:
         )
         return Overview(
             **asdict(state),
-            games_to_list=table.games_to_list,
+            games_to_list=tables[0].games_to_list,
             players=checks,
             unusual_pairs=await self._leads.current(),
         )

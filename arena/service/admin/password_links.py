@@ -185,5 +185,8 @@ def _yet_to_join(students: dict[str, Student], roster_id: str) -> Student:
     if (student := students.get(roster_id)) is None:
         raise Refusal("not_found", f"No student has the id {roster_id[:80]!r}.")
     if student.account and student.has_joined:
-        raise Refusal("conflict", f"{roster_id} has joined as {student.account.name}. Reset that password.")
+        raise Refusal(
+            "conflict",
+            f"{roster_id} has joined as {student.account.name}. Reset that password, or undo the claim.",
+        )
     return student

@@ -17,6 +17,7 @@ from arena.service.members.authority import sparing_rivals
 from arena.service.teams.roster_teams import follow_roster, name_in_several_teams, sparing_rival_teams
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
+from arena.store.teams import forget_membership, read_memberships
 from bayeselo.readers.text import quoted
 
 _Answer = TypeVar("_Answer")
@@ -86,14 +87,32 @@ class Roster:
         roster_id = request.roster_id
 
         def work(connection: Connection) -> None:
-            students = {student.roster_id: student for student in read_students(connection)}
-            if roster_id not in students:
-                raise Refusal("not_found", f"No student has the id {roster_id[:80]!r}.")
-            drop_student(connection, students[roster_id])
+            drop_student(connection, _student_with(connection, roster_id))
             self._audit.note(connection, admin, request, "removed a student", roster_id)
             follow_roster(connection, self._audit.now(), check_student_username, admin)
 
         await self._change(admin, work)
+
+    async def unclaim(self, admin: Account, request: AboutStudent) -> Account | None:
+        """Take a student's place back from the account that has it, if any does. Returns that account."""
+
+        def work(connection: Connection) -> Account | None:
+            student = _student_with(connection, request.roster_id)
+            if not (student.account and student.has_joined):
+                return None
+            stays = read_memberships(connection, account_id=student.account.id, left_at=None)
+            with sparing_rival_teams(connection, admin):
+                save_student(connection, student._replace(account=None))
+                follow_roster(connection, self._audit.now(), check_student_username, admin)
+            # Or the account would stay tied to the student's team, and only one of them could win a prize.
+            for stay in stays:
+                if stay.is_from_roster:
+                    forget_membership(connection, stay)
+            subject = f"{student.roster_id}, by {student.account.name}"
+            self._audit.note(connection, admin, request, "undid a claim", subject)
+            return student.account
+
+        return await self._change(admin, work)
 
     async def _change(
         self, admin: Account, work: Callable[[Connection], _Answer], *, dry_run: bool = False
@@ -170,6 +189,13 @@ class Roster:
         if name := name_in_several_teams(connection):
             summary.notes.append(f"{quoted(name)} is in several sections, and is a separate team in each.")
         return summary
+
+
+def _student_with(connection: Connection, roster_id: str) -> Student:
+    for student in read_students(connection):
+        if student.roster_id == roster_id:
+            return student
+    raise Refusal("not_found", f"No student has the id {roster_id[:80]!r}.")
 
 
 def check_not_a_roster_id(connection: Connection, name: str) -> None:

@@ -1,13 +1,13 @@
 """Voiding results, so that they count as if never entered."""
 
 import re
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 from msgspec.structs import replace
 
 from arena.model import Account, Origin, Refusal
-from arena.ratings import State
+from arena.ratings import Result, State
 from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest
 from arena.service.admin.results_admin import ResultsAdmin, listed
@@ -15,13 +15,22 @@ from arena.service.reports.claims import Number
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
 from arena.service.tournaments.director import TournamentDirector
 from arena.store.games import read_games
-from arena.store.matches import MatchStatus, of_results
+from arena.store.matches import Match, MatchStatus, by_id, of_results
 
 MOST_VOIDED = 500
+_MOST_NAMESAKES = 10
 
 
 class Voiding(ResultsRequest, frozen=True):
     results: Annotated[tuple[Number, ...], Meta(min_length=1, max_length=MOST_VOIDED)]
+
+
+class ResultsPreview(NamedTuple):
+    results: list[Result]
+    match_of: dict[int, int]
+    """The number of each reported result's match."""
+    namesakes: list[Match]
+    """The matches that have one of these numbers but other results, in case they were meant."""
 
 
 class ResultVoiding(ResultsAdmin):
@@ -29,14 +38,31 @@ class ResultVoiding(ResultsAdmin):
         super().__init__(writer)
         self._tournaments = tournaments
 
+    async def preview(self, numbers: list[int]) -> ResultsPreview:
+        writer, numbers = self._writer, sorted(set(numbers))
+        async with writer.turn:
+            found, _ = await self._find(numbers)
+            matches = await writer.read(of_results, numbers)
+            namesakes = [await writer.read(by_id, number) for number in numbers[:_MOST_NAMESAKES]]
+        return ResultsPreview(
+            found,
+            {number: match.id for match in matches for number in match.numbers},
+            [match for match in namesakes if match and not set(match.numbers) <= set(numbers)],
+        )
+
+    async def _find(self, numbers: list[int]) -> tuple[list[Result], dict[int, Result]]:
+        """The results in order, and by number those of tournaments, which would be played again."""
+        games = await self._writer.read(read_games, numbers)
+        replayed = {each.result.number: each.result for each in games if each.origin is Origin.TOURNAMENT}
+        rated = await self._writer.results([number for number in numbers if number not in replayed])
+        return sorted([*rated, *replayed.values()], key=lambda old: old.number), replayed
+
     async def void(self, admin: Account, request: Voiding) -> AuditEntry:
         """Void all of the results, or none. A tournament's game is then played again."""
         writer, numbers = self._writer, sorted(set(request.results))
         async with writer.turn:
-            games = await writer.read(read_games, numbers)
-            replayed = {each.result.number: each.result for each in games if each.origin is Origin.TOURNAMENT}
+            found, replayed = await self._find(numbers)
             numbers = [number for number in numbers if number not in replayed]
-            found = sorted([*await writer.results(numbers), *replayed.values()], key=lambda old: old.number)
             olds = [old for old in found if not old.state.is_annulled]
             if not olds:
                 raise Refusal("conflict", "That is already void or withdrawn.")

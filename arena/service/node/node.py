@@ -27,6 +27,7 @@ from arena.service.node.database_check import DatabaseCheck
 from arena.service.node.league_builder import LeagueBuilder
 from arena.service.node.league_catalog import LeagueCatalog
 from arena.service.node.owned_leagues import OwnedLeagues
+from arena.service.reports.pending import PendingCounts
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.teams.team_admin import TeamAdmin
@@ -89,6 +90,7 @@ class Node:
             TeamAdmin(audit, self._recheck),
             self.runner_tokens,
             MemberAdmin(audit, self._recheck),
+            PendingCounts(engine, timekeeper.now),
         )
         self.parts: dict[type, object] = {type(part): part for part in parts}
         """What the web layer may ask for, by type."""

@@ -243,7 +243,7 @@ def _resent(match: Match, account: Account, report: Report, claim: Claim) -> Rec
     sent = next(each for each in match.statements if (each.account, each.key) == (account, report.key))
     assert sent.claim is not None
     if not (claims.agree(sent.claim, claim) and report.fits(match) and report.match in (None, match.id)):
-        raise Refusal("conflict", f"That key, or that copy of the form, was used for match {match.id}.")
+        raise Refusal("conflict", f"That key was used for match {match.id}.")
     return Receipt(match, is_repeat=True)
 
 

@@ -25,8 +25,15 @@ def is_open(match: Match, now: float) -> bool:
 
 def may_confirm(match: Match, account: Account) -> bool:
     """Whether the account may confirm the report. Whoever objected may still give way."""
-    return account in _objectors(match) or (
-        match.status is MatchStatus.AWAITING and _is_on_other_side(match, account)
+    return account in _objectors(match) or awaits_word(match, account)
+
+
+def awaits_word(match: Match, account: Account) -> bool:
+    """Whether the account has yet to confirm or contest the report. An abandon counts in the meantime."""
+    return (
+        _is_undecided(match)
+        and match.status is not MatchStatus.DISPUTED
+        and _is_on_other_side(match, account)
     )
 
 

@@ -28,6 +28,8 @@ class ResultRecord:
     named_replay: str
     """What a results file gave as its replay."""
     rulings: list[Ruling]
+    without_replay: list[int]
+    """The numbers of its match's results that count only once they have a replay."""
 
 
 class Inbox(NamedTuple):
@@ -62,6 +64,7 @@ class ReportQueries:
             [result], now = await writer.results([number]), writer.now()
             verdict = await writer.counter.book.ask(lambda book: book.verdict(result, now))
             match = next(iter(await writer.read(matches.of_results, [number])), None)
+            series = await writer.results(match.numbers) if match and writer.reporting.needs_replay else []
         return ResultRecord(
             result,
             verdict,
@@ -69,6 +72,11 @@ class ReportQueries:
             await writer.read(replays_of, number),
             await writer.read(imports.replay_named, number),
             await writer.read(rulings_on, number),
+            [
+                each.number
+                for each in series
+                if not (each.details.has_replay or each.details.practice or each.state.is_annulled)
+            ],
         )
 
     async def match(self, number: int, player: Account | None = None) -> Match:
@@ -82,7 +90,7 @@ class ReportQueries:
             )
         awaiting = [each for each in mine if each.status is MatchStatus.AWAITING]
         return Inbox(
-            [each for each in awaiting if procedure.may_confirm(each, account)],
+            [each for each in mine if procedure.awaits_word(each, account)],
             [each for each in mine if each.status is MatchStatus.OPEN],
             [each for each in awaiting if not procedure.may_confirm(each, account)],
             [each for each in mine if each.status is MatchStatus.DISPUTED],

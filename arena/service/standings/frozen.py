@@ -4,6 +4,7 @@ Nothing is saved at the deadline. They are worked out from the results, so the s
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -60,7 +61,7 @@ class FrozenStandings(NamedTuple):
     deadline: float
     tables: list[tuple[Table, list[FrozenRow]]]
     absent: list[Student]
-    """Those with no line in the first table, of their own or of a team's."""
+    """Those with no line in any table, of their own or of a team's."""
     games_left: int
     """Those that were in time but have no result yet, or none that is agreed. Each may change the places."""
     suspended: frozenset[int]
@@ -105,7 +106,7 @@ def freeze(
         for table in standings.tables
     ]
     waiting = [entrant for players in left.values() for entrant in players]
-    rows[0] += _untried(rows[0], versions, waiting, by_version=league.rule_set.rates_versions)
+    rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
     accounts = {row.entrant.account for its_rows in rows for row in its_rows}
     barred = {account: _bar(league, account, census, suspended) for account in accounts}
     members = {
@@ -116,7 +117,7 @@ def freeze(
         (table, list(_lines(table, its_rows, rush_games, versions, barred, by_account, members, ties)))
         for table, its_rows in zip(standings.tables, rows, strict=True)
     ]
-    placed = {row.entrant.account for row in rows[0] if barred[row.entrant.account] != NOT_A_MEMBER}
+    placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
     placed |= {person for account in placed for person in census.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
     return FrozenStandings(deadline, tables, absent, len(left), suspended, in_time)
@@ -159,7 +160,7 @@ def _dated_by(deadline: float, results: Iterable[Result]) -> Iterator[Result]:
 
 
 def _untried(
-    rows: list[Row], versions: Mapping[Account, int], waiting: Iterable[Entrant], *, by_version: bool
+    rows: Iterable[Row], versions: Mapping[Account, int], waiting: Iterable[Entrant], *, by_version: bool
 ) -> list[Row]:
     """Rows for those who would otherwise vanish: a bot's last-minute version, or whoever has a game left."""
     entrants = {entrant[:2]: entrant.version for entrant in waiting}

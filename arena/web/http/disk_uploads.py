@@ -1,6 +1,7 @@
 """Uploads that are too large for memory, and go to a folder as they arrive."""
 
 import asyncio
+import hashlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,7 +10,7 @@ from pathlib import Path
 from aiohttp import BodyPartReader, web
 
 from arena.model import Refusal
-from arena.web.http.form_fields import KEY_FIELD, received
+from arena.web.http.form_fields import KEY_FIELD, Files, received
 from arena.web.http.uploads import BROKEN_UPLOAD, read_some
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, plain_path
 
@@ -55,13 +56,23 @@ async def save_form(request: web.Request, folder: Path, limits: ArchiveLimits) -
                     texts[part.name or ""] = await _read_text(part)
                     if sum(len(name) + len(text) + 1 for name, text in texts.items()) > _TEXT_BYTES:
                         raise Refusal("too_large", "The text in the form is too long.")
-    # With no key the form is never taken for a repeat. The same code twice is one submission anyway.
-    texts = received(request, {name: text for name, text in texts.items() if name != KEY_FIELD}, {})
+    digests = (
+        await asyncio.to_thread(_digests, folder, [path for _, path in saved]) if KEY_FIELD in texts else {}
+    )
+    texts = received(request, texts, digests)
     if not saved:
         raise Refusal("malformed", "Choose a file or a folder.")
     if len({field for field, _ in saved}) > 1:
         raise Refusal("malformed", "Choose a file or a folder, and not both.")
     return texts, saved[0][1] if len(saved) == 1 and saved[0][0] == "file" else folder / "upload"
+
+
+def _digests(folder: Path, paths: list[Path]) -> Files:
+    digests = {}
+    for path in paths:
+        with path.open("rb") as file:
+            digests[str(path.relative_to(folder))] = path.name, hashlib.file_digest(file, "sha256").digest()
+    return digests
 
 
 def _place(folder: Path, name: str) -> Path:

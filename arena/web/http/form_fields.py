@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 
 from aiohttp import web
 
+URL_ENCODED = "application/x-www-form-urlencoded"
 KEY_FIELD = "form-key"
 """A hidden field of every form that posts. Its value is new each time that the form is shown."""
 
 Files = Mapping[str, tuple[str, bytes]]
-"""The name and content of each file, by its field."""
+"""The name of each file, and its content or a digest of that."""
 
 TYPED = web.RequestKey[Mapping[str, str]]("typed")
 ON_READ = web.RequestKey[Callable[[Mapping[str, str], Files], None]]("on_read")

@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 import jinja2
 from aiohttp import web
 
-from arena.model import Json
+from arena.model import Json, Refusal
+from arena.service.reports.pending import Pending
 from arena.service.tournaments.queries import TournamentQueries
 from arena.times import to_the_minute
 from arena.web.http.bridge import NODE
@@ -25,6 +26,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+PENDING = web.RequestKey("pending", Pending)
 CONFIRMATION_COOKIE = "arena_done"
 _CONFIRMATION_SECONDS = 30
 _LONGEST_CONFIRMATION = 250
@@ -54,6 +56,10 @@ class Page:
         self._template = template
         self._values = values
 
+    @property
+    def problem(self) -> Refusal | None:
+        return problem if isinstance(problem := self._values.get("problem"), Refusal) else None
+
     def render(self, request: web.Request, status: int, **more: object) -> web.Response:
         """Add what every page is given, and for a page with a `league`, its path `home` and `notices`."""
         viewer, token = request.get(CALLER, (None, None))
@@ -81,6 +87,7 @@ class Page:
             )
             service = node.owned.get(values["league"].name)
             values["why_closed"] = league.why_closed(node.timekeeper.now())
+            values["pending"] = request.get(PENDING, Pending())
             values["notices"] = service and service.notices.current
             if service and viewer:
                 tournaments = cast(TournamentQueries, service.parts[TournamentQueries])

@@ -29,10 +29,12 @@ from aiohttp import StreamReader, web
 
 from arena.league import League
 from arena.model import Account, Json, Refusal
+from arena.service.reports.pending import PendingCounts
 from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
-from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm
+from arena.web.http.form_fields import URL_ENCODED
+from arena.web.http.rendering import CONFIRMATION_COOKIE, PENDING, Page, confirm
 from arena.web.http.repeats import REPEAT_GUARD
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -127,6 +129,8 @@ class Route:
         if member := caller if self.access is Access.ACCOUNT else None:
             node.memberships.census.check_member(league, member)
         parts = {**node.parts, **await requests.parts_of(request, name, needs_past=self.needs_past)}
+        if not (league.is_refereed or self.streams or self.path.startswith(API)):
+            await _count_pending(request, name, parts)
         with league_access.while_admitted(request, name, member) if self.streams else nullcontext():
             return await self._answer(request, caller, parts)
 
@@ -148,7 +152,7 @@ class Route:
     ) -> web.StreamResponse:
         in_place = self.streams or self.in_asyncio or not inspect.iscoroutinefunction(self.function)
         try:
-            if self.takes_form and request.content_type == "application/x-www-form-urlencoded":
+            if self.takes_form and request.content_type == URL_ENCODED:
                 # A form with only a button has a key too, though its function reads nothing.
                 await requests.read_form(request, requests.Form)
             call = await self._bind(request, caller, parts)
@@ -181,9 +185,8 @@ class Route:
                 return answer
             if League in parts:
                 values["league"] = parts[League]
-            return answer.render(
-                request, status_of(values["problem"]) if values.get("problem") else 200, **values
-            )
+            problem = values.get("problem") or answer.problem
+            return answer.render(request, status_of(problem) if problem else 200, **values)
 
         return call
 
@@ -229,6 +232,15 @@ async def _authorise(request: web.Request, access: Access) -> Account | None:
     if request.path.startswith(API):
         return (await requests.authenticate(request)).account
     return requests.signed_in(request)
+
+
+async def _count_pending(request: web.Request, league: str, parts: Mapping[type, Any]) -> None:
+    """Every page of a league with reported results says what awaits its viewer."""
+    if viewer := request.get(requests.CALLER):
+        census = request.app[NODE].memberships.census
+        is_admin = (viewer.token and viewer.token.is_admin) or census.is_admin(league, viewer.account)
+        count = partial(parts[PendingCounts].of, league, viewer.account, is_admin=is_admin)
+        request[PENDING] = await wait_for(request, count)
 
 
 async def _argument(request: web.Request, name: str, shape: Any, parts: Mapping[type, object]) -> object:

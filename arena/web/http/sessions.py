@@ -46,10 +46,12 @@ async def recognise_browser(request: web.Request, handler: Handler) -> web.Strea
     return await handler(request)
 
 
-async def start_session(request: web.Request, account: Account, path: str) -> web.Response:
+async def start_session(
+    request: web.Request, account: Account, path: str, confirmation: str = ""
+) -> web.Response:
     """Sign the browser in, and send it on to that path."""
     response, secret = (
-        see_other(path),
+        see_other(path, confirmation),
         await wait_for(request, request.app[NODE].tokens.open_session, account),
     )
     set_cookie(request, response, COOKIE, secret, SESSION_SECONDS)

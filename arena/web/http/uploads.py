@@ -11,7 +11,8 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from arena.model import Refusal
-from arena.web.http.form_fields import KEY_FIELD, received
+from arena.web.http.form_fields import KEY_FIELD, URL_ENCODED, received
+from arena.web.http.requests import Form, read_form
 
 _Shape = TypeVar("_Shape")
 
@@ -92,6 +93,8 @@ async def read_form_with_files(
     request: web.Request, what: str, most_mib: int
 ) -> tuple[dict[str, str], dict[str, tuple[str, bytes]]]:
     """A form's texts, and the name and content of each file that was chosen. The limit is for them all."""
+    if request.content_type == URL_ENCODED:
+        return await read_form(request, Form), {}
     async with _arriving((request.content_length or 0) - (1 << 20), what, most_mib):
         form = await request.clone(client_max_size=(most_mib + 1) << 20).post()
     texts = {name: value for name, value in form.items() if isinstance(value, str)}

@@ -15,7 +15,7 @@ from arena.web.api.accounts import NewToken, Registration, create_account
 from arena.web.http.bridge import wait_for
 from arena.web.http.passwords import give_proof, verify_password
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import CALLER, Form
+from arena.web.http.requests import CALLER
 from arena.web.http.routes import Access, Routes
 from arena.web.http.sessions import COOKIE, SUSPENSION, start_session
 from arena.web.http.throttle import THROTTLE, hashing_key
@@ -45,11 +45,9 @@ def _next(request: web.Request) -> str:
 
 @routes.get("/sign-in")
 @routes.get("/sign-up")
-async def sign_in_or_up(request: web.Request, form: Form, policy: RegistrationPolicy) -> Page:
-    mode, problem = (await policy.policy()).mode, request.get(SUSPENSION)
-    return Page(
-        f"account{request.path}.html", next=_next(request), form=form, registration=mode, problem=problem
-    )
+async def sign_in_or_up(request: web.Request, policy: RegistrationPolicy) -> Page:
+    mode, problem = (await policy.policy()).mode, str(request.get(SUSPENSION, ""))
+    return Page(f"account{request.path}.html", next=_next(request), registration=mode, problem=problem)
 
 
 @routes.post("/sign-in", in_asyncio=True, form_page=sign_in_or_up)
@@ -108,7 +106,7 @@ async def make_token(caller: Account, form: NewToken, tokens: Tokens) -> Json:
     return {"secret": secret}
 
 
-@routes.post("/account/tokens/{id}/revoke", Access.ACCOUNT)
+@routes.post("/account/tokens/{id}/revoke", Access.ACCOUNT, form_page=account_page)
 async def revoke_token(caller: Account, id: int, tokens: Tokens) -> web.Response:  # noqa: A002
     await tokens.revoke(caller, id)
-    return see_other("/account")
+    return see_other("/account", "The token is revoked.")

@@ -15,24 +15,31 @@ from arena.web.http.routes import LEAGUE, Access, Routes
 routes = Routes()
 
 _MEMBERS = LEAGUE + "/admin/members"
+_DONE = {
+    "add": "They are on the list.",
+    "remove": "They are off the list.",
+    "new-code": "The code is replaced.",
+    "appoint": "That account is now an admin of the league.",
+    "dismiss": "That account is no longer an admin of the league.",
+}
 
 
 @routes.get("/join", Access.ACCOUNT)
-def join_page(form: Form) -> Page:
-    return PrivatePage("members/join.html", form=form)
+def join_page() -> Page:
+    return PrivatePage("members/join.html")
 
 
 @routes.post("/join", Access.ACCOUNT, form_page=join_page)
 async def join_by_form(
     request: web.Request, caller: Account, form: Joining, members: MemberAdmin
 ) -> web.Response:
-    return see_other(f"/leagues/{(await join(request, caller, form, members)).name}")
+    league = await join(request, caller, form, members)
+    return see_other(f"/leagues/{league.name}", f"You have joined {league.name}.")
 
 
 @routes.get(_MEMBERS, Access.ADMIN)
-async def members_page(request: web.Request, league: League, form: Form, members: MemberAdmin) -> Page:
-    sent = {request.match_info.get("action"): form}
-    return PrivatePage("members/members.html", found=await members.describe(league), sent=sent)
+async def members_page(league: League, members: MemberAdmin) -> Page:
+    return PrivatePage("members/members.html", found=await members.describe(league))
 
 
 @routes.post(_MEMBERS + "/{action:add|remove|new-code}", Access.ADMIN, form_page=members_page)
@@ -45,7 +52,7 @@ async def change_members(
         names = [name for name in map(str.strip, form.get("usernames", "").splitlines()) if name]
         request = convert({**form, "usernames": names or [""]}, AboutMembers)
         await (members.add if action == "add" else members.remove)(caller, league, request)
-    return see_other(_MEMBERS.format(league=league.name))
+    return see_other(_MEMBERS.format(league=league.name), _DONE[action])
 
 
 @routes.post(_MEMBERS + "/{action:appoint|dismiss}", Access.SERVER_ADMIN, form_page=members_page)
@@ -53,4 +60,4 @@ async def change_admins(
     caller: Account, league: League, action: str, form: AboutAccount, members: MemberAdmin
 ) -> web.Response:
     await members.appoint(caller, league, form, is_admin=action == "appoint")
-    return see_other(_MEMBERS.format(league=league.name))
+    return see_other(_MEMBERS.format(league=league.name), _DONE[action])

@@ -6,6 +6,7 @@ from arena.league import League
 from arena.ratings import Rule
 from arena.service.hosting.submissions import BotEnvironment, Submissions
 from arena.setting_fields import as_text, describe_fields
+from arena.times import to_the_second
 from arena.web.http.rendering import Page
 from arena.web.http.routes import LEAGUE, Routes
 
@@ -15,6 +16,7 @@ routes = Routes()
 @routes.get(LEAGUE + "/rules", needs_past=False)
 def rules(league: League, submissions: Submissions) -> Page:
     sections = {"The rating": league.rule_set.describe()}
+    sections["Who may play"] = _describe_entry(league)
     if league.is_refereed:
         if game_rules := _describe_game(league):
             sections["The game"] = game_rules
@@ -41,8 +43,10 @@ def _describe_game(league: League) -> tuple[Rule, ...]:
     for field in describe_fields({"game": type(game)}):
         if field.key in values:
             value = as_text(values[field.key])
-            text = "None." if value in ("none", "") else f"{value}. {field.meaning}"
-            rules.append(Rule(field.key.replace("_", " ").capitalize(), text))
+            text = "None." if value in ("none", "") else _with_value(field.meaning, value)
+        else:
+            text = field.meaning if getattr(game, field.key) else "None."
+        rules.append(Rule(field.key.replace("_", " ").capitalize(), text))
     if isinstance(game, WithDrawOffers):
         rules.append(
             Rule(
@@ -52,6 +56,21 @@ def _describe_game(league: League) -> tuple[Rule, ...]:
             )
         )
     return tuple(rules)
+
+
+def _with_value(meaning: str, value: str) -> str:
+    return meaning.replace("this many", value) if "this many" in meaning else f"{value}. {meaning}"
+
+
+def _describe_entry(league: League) -> tuple[Rule, ...]:
+    described = [Rule("Members", f"The league is open to {league.membership.audience}.")]
+    if league.opens_at is not None:
+        described.append(Rule("Opening", f"No game starts before {to_the_second(league.opens_at)}."))
+    if league.is_refereed and league.house_bots:
+        described.append(
+            Rule("House bots", f"The server runs {', '.join(league.house_bots)}. They win no prize.")
+        )
+    return tuple(described)
 
 
 def _describe_schedule(league: League) -> tuple[Rule, ...]:
@@ -67,7 +86,17 @@ def _describe_schedule(league: League) -> tuple[Rule, ...]:
             f"A pair plays its first {schedule.rush_games:,} without delay, "
             f"and then one every {_period(schedule.rematch_seconds)}.",
         ),
-        Rule("Who is next", "Humans, then whoever has waited longest. Less certain ratings may go first."),
+        Rule(
+            "Who is next",
+            f"Humans, then whoever has waited longest. A bot whose Elo is known to within "
+            f"{schedule.settled_bound:,} points lets others go first.",
+        ),
+        Rule(
+            "Reconchess clients",
+            f"One counts as connected for {_duration(schedule.presence_seconds)} after it polls. "
+            f"After a game its slot stays taken for {_duration(schedule.finish_seconds)}, "
+            "unless it says that it has finished.",
+        ),
         Rule("Slots", "While a bot has other opponents to play, no account holds over half of its slots."),
         Rule("Sides", f"A pair takes turns at playing {league.game.side_names[0]}."),
         Rule(

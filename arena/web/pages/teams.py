@@ -14,42 +14,43 @@ from arena.web.api.teams import TEAM, Invitee, NewTeam
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.league_access import visible_leagues
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import Form
 from arena.web.http.routes import Access, Routes
 
 routes = Routes()
 
 
-def _see_team(name: str) -> web.Response:
-    return see_other(f"/teams/{quote(name, safe='')}")
+def _see_team(name: str, confirmation: str) -> web.Response:
+    return see_other(f"/teams/{quote(name, safe='')}", confirmation)
 
 
 @routes.get("/teams", Access.ACCOUNT)
-async def teams_page(caller: Account, form: Form, teams: Teams, policy: RegistrationPolicy) -> Page:
+async def teams_page(caller: Account, teams: Teams, policy: RegistrationPolicy) -> Page:
     mode = (await policy.policy()).mode
-    return PrivatePage("teams/teams.html", teams=await teams.of(caller), registration=mode, form=form)
+    return PrivatePage("teams/teams.html", teams=await teams.of(caller), registration=mode)
 
 
 @routes.post("/teams", Access.ACCOUNT, form_page=teams_page)
 async def form_team(caller: Account, form: NewTeam, teams: Teams) -> web.Response:
-    return _see_team((await teams.form(caller, form.name.strip(), form.invite)).account.name)
+    return _see_team(
+        (await teams.form(caller, form.name.strip(), form.invite)).account.name, "The team is formed."
+    )
 
 
 @routes.post(TEAM + "/join", Access.ACCOUNT, form_page=teams_page)
 async def join_team(caller: Account, team: str, teams: Teams) -> web.Response:
     await teams.join(caller, team)
-    return _see_team(team)
+    return _see_team(team, "You have joined the team.")
 
 
 @routes.post(TEAM + "/decline", Access.ACCOUNT, form_page=teams_page)
 async def decline(caller: Account, team: str, teams: Teams) -> web.Response:
     await teams.drop_invitation(caller, team, caller.name)
-    return see_other("/teams")
+    return see_other("/teams", f"You have declined to join {team}.")
 
 
 @routes.get(TEAM)
 async def team_page(
-    request: web.Request, caller: Account | None, team: str, form: Form, teams: Teams, access: TeamAccess
+    request: web.Request, caller: Account | None, team: str, teams: Teams, access: TeamAccess
 ) -> Page:
     view = await teams.named(team)
     return PrivatePage(
@@ -58,7 +59,6 @@ async def team_page(
         option=shlex.join(["--team", view.account.name]),
         leagues=await in_asyncio(visible_leagues(request)),
         tokens=await access.tokens(caller, team) if caller and caller in view.members else [],
-        form=form,
         secret="",
     )
 
@@ -66,19 +66,19 @@ async def team_page(
 @routes.post(TEAM + "/invite", Access.ACCOUNT, form_page=team_page)
 async def invite(caller: Account, team: str, form: Invitee, teams: Teams) -> web.Response:
     await teams.invite(caller, team, form.username)
-    return _see_team(team)
+    return _see_team(team, "The invitation is sent.")
 
 
 @routes.post(TEAM + "/withdraw", Access.ACCOUNT, form_page=team_page)
 async def withdraw(caller: Account, team: str, form: Invitee, teams: Teams) -> web.Response:
     await teams.drop_invitation(caller, team, form.username)
-    return _see_team(team)
+    return _see_team(team, "The invitation is withdrawn.")
 
 
 @routes.post(TEAM + "/leave", Access.ACCOUNT, form_page=team_page)
 async def leave_team(caller: Account, team: str, teams: Teams) -> web.Response:
     await teams.leave(caller, team)
-    return see_other("/teams")
+    return see_other("/teams", f"You have left {team}.")
 
 
 @routes.post(TEAM + "/tokens", Access.ACCOUNT, form_page=team_page)
@@ -90,4 +90,4 @@ async def make_token(caller: Account, team: str, form: NewToken, access: TeamAcc
 @routes.post(TEAM + "/tokens/{id}/revoke", Access.ACCOUNT, form_page=team_page)
 async def revoke_token(caller: Account, team: str, id: int, access: TeamAccess) -> web.Response:  # noqa: A002
     await access.revoke_token(caller, team, id)
-    return _see_team(team)
+    return _see_team(team, "The token is revoked.")

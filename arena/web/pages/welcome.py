@@ -6,12 +6,11 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.accounts.fields import fits_basic_auth
-from arena.model import Account
+from arena.model import Account, Refusal
 from arena.service.admin.password_links import PATH, PasswordLinks
 from arena.web.http.bridge import wait_for
 from arena.web.http.passwords import give_proof
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import Form
 from arena.web.http.routes import Access, Routes
 from arena.web.http.sessions import start_session
 from arena.web.http.throttle import THROTTLE
@@ -19,35 +18,50 @@ from arena.web.http.throttle import THROTTLE
 routes = Routes()
 
 
-class NewLogin(Struct):
+class OwnLink(Struct, kw_only=True):
+    is_mine: bool = False
+    """Asked of whoever is signed in, who may only be trying out someone else's link."""
+
+    def check(self) -> None:
+        if not self.is_mine:
+            raise Refusal(
+                "invalid", "Tick the box to say that this link was sent to you. Nothing has changed."
+            )
+
+
+class NewLogin(OwnLink):
     password: str
     username: str = ""
 
 
 @routes.get(PATH + "{secret}")
-async def welcome(secret: str, form: Form, links: PasswordLinks) -> Page:
+async def welcome(secret: str, links: PasswordLinks) -> Page:
     account, roster_id = await links.look(secret)
     return PrivatePage(
         "account/welcome.html",
         path=PATH + secret,
         account=account,
         roster_id=roster_id,
-        form=form,
         needs_token=account and not fits_basic_auth(account.name),
     )
 
 
 @routes.post(PATH + "{secret}", in_asyncio=True, form_page=welcome)
 async def set_password(
-    request: web.Request, secret: str, form: NewLogin, links: PasswordLinks
+    request: web.Request, caller: Account | None, secret: str, form: NewLogin, links: PasswordLinks
 ) -> web.Response:
+    if caller and caller != (await wait_for(request, links.look, secret)).account:
+        form.check()
     use_link = partial(wait_for, request, links.set_password, secret, form.password, form.username.strip())
     account = await request.app[THROTTLE].hashing(PATH + secret, use_link)
     await give_proof(request, account)
-    return await start_session(request, account, "/account")
+    return await start_session(
+        request, account, "/account", f"Your password is set. You are signed in as {account.name}."
+    )
 
 
 @routes.post(PATH + "{secret}/attach", Access.ACCOUNT, form_page=welcome)
-async def attach(caller: Account, secret: str, links: PasswordLinks) -> web.Response:
+async def attach(caller: Account, secret: str, form: OwnLink, links: PasswordLinks) -> web.Response:
+    form.check()
     await links.attach(secret, caller)
-    return see_other("/account")
+    return see_other("/account", f"You have joined the class as {caller.name}.")

@@ -27,6 +27,12 @@ class Students(Struct):
     students: list[StudentReply]
 
 
+class Unclaimed(Struct):
+    """`username` is the account that had the place. It is null if none did."""
+
+    username: str | None
+
+
 class Links(Struct):
     links: list[Link]
 
@@ -63,3 +69,10 @@ async def remove_student(caller: Account, body: AboutStudent, roster: Roster) ->
     """Take a student off the roster."""
     await roster.remove(caller, body)
     return {}
+
+
+@routes.post(API + "/admin/roster/unclaim", Access.ADMIN)
+async def unclaim_student(caller: Account, body: AboutStudent, roster: Roster) -> Unclaimed:
+    """Take a student's place back from the account that claimed it."""
+    account = await roster.unclaim(caller, body)
+    return Unclaimed(account.name if account else None)

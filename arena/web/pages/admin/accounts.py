@@ -7,6 +7,7 @@ from arena.service.admin.accounts import AboutAccount, AccountAdmin
 from arena.service.admin.password_links import PasswordLinks
 from arena.service.admin.registration import NewPolicy, RegistrationPolicy
 from arena.service.node.node import Node
+from arena.service.reports.pending import PendingCounts
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.routes import Access, Routes
 
@@ -14,14 +15,24 @@ routes = Routes()
 
 
 @routes.get("/admin", Access.ADMIN)
-async def home(node: Node, registration: RegistrationPolicy) -> Page:
-    return PrivatePage("admin/home.html", policy=await registration.policy(), leagues=node.leagues.values())
+async def home(caller: Account, node: Node, registration: RegistrationPolicy, pending: PendingCounts) -> Page:
+    disputes = {
+        name: (await pending.of(name, caller, is_admin=True)).disputes
+        for name, league in list(node.leagues.items())
+        if not league.is_refereed
+    }
+    return PrivatePage(
+        "admin/home.html",
+        policy=await registration.policy(),
+        leagues=node.leagues.values(),
+        disputes=disputes,
+    )
 
 
 @routes.post("/admin/registration", Access.ADMIN, form_page=home)
 async def set_policy(caller: Account, form: NewPolicy, registration: RegistrationPolicy) -> web.Response:
     await registration.set_policy(caller, form)
-    return see_other("/admin")
+    return see_other("/admin", "The invite code is replaced." if form.new_code else "Registration is saved.")
 
 
 @routes.get("/admin/accounts", Access.ADMIN)
@@ -38,5 +49,7 @@ async def change_account(
     form = AboutAccount(form.username.strip(), reason=form.reason)
     if action in ("suspend", "reinstate"):
         await accounts.set_suspended(caller, form, is_suspended=action == "suspend")
-        return see_other("/admin/accounts")
+        return see_other(
+            "/admin/accounts", f"{form.username} is {'suspended' if action == 'suspend' else 'reinstated'}."
+        )
     return {"link": await (links.add_account if action == "add" else links.reset_password)(caller, form)}

@@ -12,7 +12,6 @@ from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Winners
-from arena.service.admin.voiding import ResultVoiding, Voiding, numbers_in
 from arena.service.reports import abandons
 from arena.service.reports.claims import Number
 from arena.service.reports.queries import ReportQueries
@@ -24,8 +23,21 @@ from arena.web.http.routes import LEAGUE, Access, Routes
 
 routes = Routes()
 
-_CONTROLS = ("pause", "resume", "freeze", "unfreeze", "announce", "clear-announcement")
-_ON_RESULTS = ("settle", "void", "end-season", "tournament", "winners")
+# Each action, and what confirms it.
+_CONTROLS = {
+    "pause": "The league is paused.",
+    "resume": "The league is resumed.",
+    "freeze": "The deadline is set.",
+    "unfreeze": "The deadline is taken away.",
+    "announce": "The announcement is up.",
+    "clear-announcement": "The announcement is cleared.",
+}
+_ON_RESULTS = {
+    "settle": "The result is settled.",
+    "end-season": "The season is ended.",
+    "tournament": "The tournament is registered.",
+    "winners": "The winners are named.",
+}
 
 
 class ChosenResult(Struct):
@@ -34,9 +46,7 @@ class ChosenResult(Struct):
 
 @routes.get(LEAGUE + "/admin", Access.ADMIN)
 async def league_admin(
-    request: web.Request,
     query: ChosenResult,
-    form: Form,
     controls: LeagueControls,
     overview: LeagueOverview,
     queries: ReportQueries,
@@ -45,7 +55,6 @@ async def league_admin(
 ) -> Page:
     return PrivatePage(
         "admin/league.html",
-        sent={request.match_info.get("action"): form},
         deadline=_deadline(controls),
         overview=await overview.survey(controls.state),
         record=query.result and await queries.result(query.result),
@@ -64,7 +73,7 @@ def old_address(league: League, query: ChosenResult) -> web.Response:
 
 @routes.post(f"{LEAGUE}/organise/{{action:{'|'.join(_ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin)
 @routes.post(
-    f"{LEAGUE}/admin/{{action:{'|'.join(_CONTROLS + _ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin
+    f"{LEAGUE}/admin/{{action:{'|'.join(_CONTROLS | _ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin
 )
 async def submit(
     caller: Account,
@@ -74,7 +83,6 @@ async def submit(
     controls: LeagueControls,
     tournaments: TournamentAdmin,
     settling: ResultSettling,
-    voiding: ResultVoiding,
     seasons: SeasonAdmin,
 ) -> web.Response:
     match action:
@@ -90,16 +98,16 @@ async def submit(
             await controls.clear_announcement(caller, AdminRequest(reason=form.get("reason", "")))
         case "settle":
             await settling.settle(caller, convert(_settlement(form), Settlement))
-        case "void":
-            numbers = numbers_in(form.get("results", ""))
-            await voiding.void(caller, convert({**form, "results": numbers}, Voiding))
         case "end-season":
             await seasons.end(caller, convert(form, SeasonEnd))
         case "tournament":
             await tournaments.register(caller, convert(form, TournamentTerms))
         case "winners":
             await tournaments.name_winners(caller, convert({**form, "winners": _winners(form)}, Winners))
-    return see_other(f"/leagues/{league.name}/{'admin' if action in _CONTROLS else 'log'}")
+    return see_other(
+        f"/leagues/{league.name}/{'admin' if action in _CONTROLS else 'log'}",
+        (_CONTROLS | _ON_RESULTS)[action],
+    )
 
 
 @routes.get(LEAGUE + "/frozen")

@@ -69,7 +69,7 @@ async def make_league(
         )
     except Refusal as refusal:
         return {"problem": refusal, "typed": form, "lost_files": list(change.files)}
-    return see_other(f"/leagues/{name}/admin")
+    return see_other(f"/leagues/{name}/admin", f"The league {name} is made.")
 
 
 @routes.get(LEAGUE + "/admin/settings", Access.ADMIN, needs_past=False)
@@ -90,18 +90,16 @@ async def change_settings(
         await leagues.change(caller, league.name, change)
     except Refusal as refusal:
         return {"problem": refusal, "typed": form, "lost_files": list(change.files)}
-    return see_other(f"/leagues/{league.name}/log")
+    return see_other(f"/leagues/{league.name}/log", "The settings are saved.")
 
 
 @routes.post(LEAGUE + "/admin/{action:archive|reopen}", Access.ADMIN, form_page=league_settings)
 async def set_archived(
     caller: Account, league: League, action: str, form: AdminRequest, leagues: LeagueSettingsAdmin
-) -> web.Response | Json:
-    try:
-        await leagues.set_archived(caller, league.name, form, is_archived=action == "archive")
-    except Refusal as refusal:
-        return {"problem": refusal, "typed": {"archive_reason": form.reason}}
-    return see_other(f"/leagues/{league.name}/admin/settings")
+) -> web.Response:
+    await leagues.set_archived(caller, league.name, form, is_archived=action == "archive")
+    done = "The league is archived." if action == "archive" else "The league is open again."
+    return see_other(f"/leagues/{league.name}/admin/settings", done)
 
 
 def _game_and_rules(basis: Basis) -> Json:

@@ -5,7 +5,6 @@ from aiohttp import web
 from arena.league import League
 from arena.model import Account, Refusal
 from arena.service.admin.player_voiding import PlayerToVoid, PlayerVoid, PlayerVoiding
-from arena.web.http.errors import status_of
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
 from arena.web.http.routes import LEAGUE, Access, Routes
@@ -16,20 +15,12 @@ _TEMPLATE = "admin/void_player.html"
 
 
 @routes.get(LEAGUE + "/admin/void-player", Access.ADMIN)
-async def preview(
-    request: web.Request,
-    caller: Account,
-    league: League,
-    query: PlayerToVoid,
-    form: Form,
-    voiding: PlayerVoiding,
-) -> Page | web.Response:
+async def preview(caller: Account, query: PlayerToVoid, voiding: PlayerVoiding) -> Page:
     try:
         found = await voiding.preview(caller, query.username)
     except Refusal as refusal:
-        page = PrivatePage(_TEMPLATE, username=query.username, preview=None)
-        return page.render(request, status_of(refusal), league=league, problem=refusal)
-    return PrivatePage(_TEMPLATE, username=found.username, preview=found, form=form)
+        return PrivatePage(_TEMPLATE, username=query.username, preview=None, problem=refusal)
+    return PrivatePage(_TEMPLATE, username=found.username, preview=found)
 
 
 @routes.post(LEAGUE + "/admin/void-player", Access.ADMIN, form_page=preview)
@@ -37,4 +28,4 @@ async def submit(caller: Account, league: League, form: Form, voiding: PlayerVoi
     done = await voiding.void(caller, convert(form, PlayerVoid))
     if done.left:
         return PrivatePage(_TEMPLATE, username=form["username"], preview=None, done=done)
-    return see_other(f"/leagues/{league.name}/log")
+    return see_other(f"/leagues/{league.name}/log", f"Voided {done.entry.subject}.")

@@ -26,15 +26,12 @@ async def show_roster(roster: Roster) -> Page:
 @routes.post("/admin/roster", Access.ADMIN, form_page=show_roster)
 async def import_roster(request: web.Request, caller: Account, query: RosterOptions, roster: Roster) -> Json:
     typed, data = await in_asyncio(read_file_form(request, "a roster", MOST_MIB))
-    try:
-        summary = await roster.load(caller, data, convert(asdict(query) | typed, RosterOptions))
-    except Refusal as refusal:
-        return {"problem": refusal, "import_form": typed}
+    summary = await roster.load(caller, data, convert(asdict(query) | typed, RosterOptions))
     problem = Refusal("invalid", "Nothing was imported.") if summary.problems else None
     return {
         "summary": summary,
         "problem": problem,
-        "import_form": typed if problem or summary.dry_run else {},
+        "import_form": typed if summary.dry_run else {},
     }
 
 
@@ -56,4 +53,13 @@ async def make_link(caller: Account, form: AboutStudent, links: PasswordLinks) -
 @routes.post("/admin/roster/remove", Access.ADMIN, form_page=show_roster)
 async def remove_student(caller: Account, form: AboutStudent, roster: Roster) -> web.Response:
     await roster.remove(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
-    return see_other("/admin/roster")
+    return see_other("/admin/roster", f"{form.roster_id} is off the roster.")
+
+
+@routes.post("/admin/roster/unclaim", Access.ADMIN, form_page=show_roster)
+async def unclaim_student(caller: Account, form: AboutStudent, roster: Roster) -> web.Response:
+    account = await roster.unclaim(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
+    done = f"{account.name} no longer has" if account else "Nobody has claimed"
+    return see_other(
+        "/admin/roster", f"{done} the place of {form.roster_id}. You can make a new link for it."
+    )

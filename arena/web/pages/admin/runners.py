@@ -25,7 +25,7 @@ async def change_runner_token(
     if action == "make":
         return {"made": await tokens.make(caller, form)}
     await tokens.revoke(caller, form)
-    return see_other("/admin/runners")
+    return see_other("/admin/runners", "The token is revoked.")
 
 
 @routes.get(LEAGUE + "/admin/runners", Access.ADMIN)

@@ -27,6 +27,13 @@ _NUMBERS = {"games": "Games a pairing", "rounds": "Rounds", "budget": "Budget", 
 _SYSTEM_FIELDS = {"swiss": ("games", "rounds"), "adaptive": ("budget", "places")}
 _ENTRY_FIELDS = {"named": ("entrants",), "top": ("top", "qualifier")}
 _SETTINGS = ("clock", "absence_seconds", "humans", "places")
+_DONE = {
+    "pause": "The tournament is paused.",
+    "resume": "The tournament is resumed.",
+    "withdraw": "The entrant is withdrawn.",
+    "finish-by": "The time to finish by is set.",
+    "cancel": "The tournament is cancelled.",
+}
 
 
 @routes.get(_NEW, Access.ADMIN)
@@ -55,21 +62,21 @@ async def schedule(
             wanted.files.update(
                 {key.removeprefix("file."): SettingFile(*file) for key, file in files.items()}
             )
-            return see_other(path_of(league, (await controls.schedule(caller, wanted)).name))
+            return see_other(
+                path_of(league, (await controls.schedule(caller, wanted)).name),
+                "The tournament is scheduled.",
+            )
         return shown | {"preview": await controls.preview(wanted), "code": code}
     except Refusal as refusal:
         return shown | {"problem": refusal}
 
 
 @routes.get(_ONE, Access.ADMIN)
-async def manage(
-    request: web.Request, league: League, name: str, form: Form, tournaments: TournamentQueries
-) -> Page:
+async def manage(league: League, name: str, tournaments: TournamentQueries) -> Page:
     return PrivatePage(
         "admin/tournament.html",
         status=(await tournaments.view(name)).status,
         has_one_file=has_one_file(league.game),
-        sent={request.match_info.get("action"): form},
     )
 
 
@@ -86,7 +93,7 @@ async def control(
             await controls.cancel(caller, name, convert(form, AdminRequest))
         case _:
             await controls.set_paused(caller, name, convert(form, AdminRequest), is_paused=action == "pause")
-    return see_other(path_of(league, name).replace("/tournaments/", "/admin/tournaments/", 1))
+    return see_other(path_of(league, name).replace("/tournaments/", "/admin/tournaments/", 1), _DONE[action])
 
 
 def _terms(form: Form) -> Json:

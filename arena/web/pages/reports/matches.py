@@ -1,6 +1,7 @@
 """The pages on which players open, report and answer their matches."""
 
 import secrets
+from itertools import islice
 
 from aiohttp import web
 from msgspec import Struct
@@ -44,7 +45,8 @@ async def report_page(
     viewer = signed_in(request)
     if query.match and not form:
         form = filled_from(await queries.match(query.match, viewer), viewer)
-    chosen, main = form.get("tournament"), publisher.standings.tables[0]
+    chosen = form.get("tournament")
+    rows = (row for table in publisher.standings.tables for row in (*table.rows, *table.unlisted))
     return Page(
         "reports/report.html",
         tab="report",
@@ -54,7 +56,7 @@ async def report_page(
         tournaments=[
             each.name for each in queries.tournaments[::-1] if not each.winners or each.name == chosen
         ],
-        players=sorted({row.entrant.account.name for row in (*main.rows, *main.unlisted)[:_MOST_SUGGESTED]}),
+        players=sorted({row.entrant.account.name for row in islice(rows, _MOST_SUGGESTED)}),
         most_players=MOST_PLAYERS,
         most_games=MOST_GAMES,
         open_hours=procedure.OPEN_HOURS,

@@ -1,5 +1,7 @@
 """The form that opens or reports a match, as its viewer sees it: "I won", "with me", "against me"."""
 
+import hashlib
+
 from arena.model import Account, Json, Kind
 from arena.ratings.reporting import MOST_PLAYERS
 from arena.service.reports.claims import MOST_GAMES, MatchOpening, Report
@@ -33,9 +35,14 @@ def report_in(form: Form, viewer: Account) -> Report:
         "games": [outcomes[outcome] for outcome in given if outcome in outcomes],
         "finish": form.get("finish") or "played",
         "match": form.get("match") or None,
-        "key": form.get("key", ""),
+        "key": _key(form),
     }
     return convert(_terms(form, viewer) | fields, Report)
+
+
+def _key(form: Form) -> str:
+    """The same copy of the form with other values is another report."""
+    return hashlib.sha256(ascii(sorted(form.items())).encode()).hexdigest()[:32] if form.get("key") else ""
 
 
 def _names(form: Form, viewer: Account) -> dict[int, str]:

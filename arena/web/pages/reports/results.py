@@ -44,11 +44,20 @@ async def result_page(
 
 @routes.post(_RESULT + "/replays", Access.ACCOUNT, form_page=result_page)
 async def upload_replay(
-    request: web.Request, caller: Account, league: League, number: int, replays: ReplayFiles
+    request: web.Request,
+    caller: Account,
+    league: League,
+    number: int,
+    replays: ReplayFiles,
+    queries: ReportQueries,
 ) -> web.Response:
     async with replays.uploading(caller, number):
         await replays.attach(caller, number, *await in_asyncio(read_file_field(request, *REPLAY)))
-    return see_other(f"/leagues/{league.name}/results/{number}")
+    # Each game of a series needs its own.
+    following = [*(await queries.result(number)).without_replay, number][0]
+    return see_other(
+        f"/leagues/{league.name}/results/{following}", f"The replay of result {number} is attached."
+    )
 
 
 @routes.get(_RESULT + "/replays/{id}")

@@ -46,6 +46,8 @@ function showAnswer({ status, response: page, responseURL }) {
 form?.addEventListener("submit", (event) => {
   event.preventDefault();
   const data = new FormData(form, event.submitter);
+  // The page stays, and its buttons are off until the answer comes, so sending it again is meant.
+  data.delete("form-key");
   data.delete("folder");
   for (const file of wanted([...form.elements.folder.files])) data.append("folder", file, file.webkitRelativePath);
   form.querySelector(".alert")?.remove();

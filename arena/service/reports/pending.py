@@ -1,0 +1,40 @@
+"""How much awaits a player or an admin in a league with reported results."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import trio
+from sqlalchemy import Engine
+
+from arena.model import Account
+from arena.ratings import State
+from arena.service.reports import procedure
+from arena.store import matches
+from arena.store.corrections import count_in_state
+
+
+class Pending(NamedTuple):
+    answers: int = 0
+    """The matches that await the player's word."""
+    disputes: int = 0
+    """The disputed results, which only an admin is told of."""
+
+
+class PendingCounts:
+    """It reads only the database, so any node can count for any league."""
+
+    def __init__(self, engine: Engine, now: Callable[[], float]) -> None:
+        self._engine = engine
+        self._now = now
+
+    async def of(self, league: str, account: Account, *, is_admin: bool) -> Pending:
+        open_since = self._now() - procedure.OPEN_SECONDS
+
+        def count() -> Pending:
+            mine = matches.unfinished(self._engine, league, account, open_since)
+            return Pending(
+                sum(procedure.awaits_word(match, account) for match in mine),
+                count_in_state(self._engine, league, State.DISPUTED) if is_admin else 0,
+            )
+
+        return await trio.to_thread.run_sync(count)

@@ -1,0 +1,196 @@
+"""What all forms share: repeats, refusals and confirmations. No script runs here."""
+
+import copy
+import re
+import socket
+from urllib.parse import urlencode
+
+import pytest
+import trio
+from aiohttp import web
+
+from arena.store.database import locate
+from arena.store.teams import read_memberships
+from arena.web.http import first_answers
+from arena.web.http.first_answers import KEEP_SECONDS, FirstAnswer, FirstAnswers
+from arena.web.http.form_markup import refilled
+from tests.server.admin_kit import ADMIN, acts, make_admin
+from tests.server.clients import Browser
+from tests.server.harness import Arena, eventually
+
+SIGN_UP = {"username": "ada", "password": "password"}
+
+
+async def shown(browser, path, **fields):
+    """The fields, with the key of a form that the page at `path` has just shown."""
+    key = re.search('name="form-key" value="(.*?)"', (await browser.visit(path)).text)[1]
+    return {"form-key": key, **fields}
+
+
+def token_in(page):
+    return re.search('id="new-token">(.*?)<', page.text)[1]
+
+
+def twin(browser, arena=None):
+    other = Browser(arena or browser.arena)
+    other.session.cookies = copy.deepcopy(browser.session.cookies)
+    return other
+
+
+async def test_a_repeat_gets_the_first_answer_and_other_values_or_people_do_not(arena, tmp_path):
+    ada, bo = await arena.browser("ada"), await arena.browser("bo")
+    form = await shown(ada, "/account", label="laptop")
+    first = token_in(await ada.submit("/account/tokens", form))
+    other = token_in(await ada.submit("/account/tokens", form | {"label": "phone"}))
+    assert token_in(await ada.submit("/account/tokens", form)) == first != other
+    assert (
+        token_in(await ada.submit("/account/tokens", await shown(ada, "/account", label="laptop"))) != first
+    )
+    await bo.visit("/account")
+    assert token_in(await bo.submit("/account/tokens", form)) != first
+    assert not any(first.encode() in file.read_bytes() for file in tmp_path.glob("arena.sqlite3*"))
+
+    # The next person at the same computer, and then nobody.
+    await ada.submit("/sign-in", {"username": "bo", "password": "password"})
+    assert first not in (await ada.submit("/account/tokens", form)).text
+    await ada.submit("/sign-out")
+    assert first not in (await ada.submit("/account/tokens", form)).text
+
+
+@pytest.mark.parametrize("how", ["restart", "lapse"])
+async def test_a_reload_does_nothing_once_the_first_answer_is_gone(arena, how):
+    ada = await arena.browser("ada")
+    sent, unsent = [await shown(ada, "/account", label=label) for label in ("laptop", "phone")]
+    await ada.submit("/account/tokens", sent)
+    await (arena.restart() if how == "restart" else arena.wait(KEEP_SECONDS))
+    again = await ada.submit("/account/tokens", sent)
+    assert (again.status_code, again.text.count("Revoke laptop")) == (409, 1)
+    assert "Nothing was done again" in again.text
+    assert token_in(await ada.submit("/account/tokens", unsent))
+
+
+async def test_a_request_that_the_browser_dropped_is_finished_and_its_cookies_go_to_the_repeat(arena):
+    ada = Browser(arena)
+    form = await shown(ada, "/sign-up", **SIGN_UP)
+    body, cookie = urlencode(form), ada.session.cookies["arena_browser"]
+    with arena.disk_stalled(), socket.create_connection(("127.0.0.1", arena.port)) as dropped:
+        dropped.sendall(
+            f"POST /sign-up HTTP/1.1\r\nHost: x\r\nCookie: arena_browser={cookie}\r\n"
+            f"Content-Length: {len(body)}\r\n"
+            f"Content-Type: application/x-www-form-urlencoded\r\n\r\n{body}".encode()
+        )
+        await trio.sleep(0.1)
+    assert (await ada.submit("/sign-up", form)).ok
+    assert "arena_known" in ada.session.cookies
+    assert "<h1>ada</h1>" in (await ada.visit("/account")).text
+    stranger = Browser(arena)
+    await stranger.visit("/sign-up")
+    assert (await stranger.submit("/sign-up", form)).status_code == 409
+
+
+async def test_a_refusal_is_not_kept_and_a_form_can_be_sent_again_after_another(arena):
+    api = await make_admin(arena)
+    boss = await arena.browser("boss")
+    form = await shown(boss, "/admin/accounts", username="ada", reason="Why")
+    assert (await boss.submit("/admin/accounts/suspend", form)).status_code == 404
+    await arena.register("ada")
+    for action in ("suspend", "suspend", "reinstate", "suspend"):
+        assert 'id="confirmation"' in (await boss.submit(f"/admin/accounts/{action}", form)).text
+    assert [act for act, _ in await acts(api)] == ["suspended", "reinstated", "suspended"]
+    assert 'id="confirmation"' not in (await boss.visit("/admin/accounts")).text
+
+
+async def test_a_repeat_at_another_node_gets_the_first_answer(postgres, nursery):
+    location = locate(None, postgres.new_database())
+    nodes = [Arena(location, nursery, {"rbc": {}}) for _ in range(2)]
+    for node in nodes:
+        await node.start()
+
+    async def have_met():
+        return all(each.node.cluster.peers for each in nodes)
+
+    await eventually(have_met)
+    ada = await nodes[0].browser("ada")
+    form = await shown(ada, "/account", label="laptop")
+    answers = [await each.submit("/account/tokens", form) for each in [twin(ada, node) for node in nodes]]
+    assert token_in(answers[0]) == token_in(answers[1])
+    for node in nodes:
+        await node.stop()
+
+
+def test_the_kept_answers_are_bounded(monkeypatch):
+    monkeypatch.setattr(first_answers, "MOST_BYTES", 1_000_000)
+    answers, page = FirstAnswers(lambda: 0), web.Response(body=b"x" * 90_000, content_type="text/html")
+    for number in range(20):
+        answers.keep("busy", FirstAnswer(str(number), page, ("", ""), None, 0))
+    assert sum(bool(answers.find("busy", str(number))) for number in range(20)) == 8
+    for number in range(20):
+        answers.keep(str(number), FirstAnswer("only", page, ("", ""), None, 0))
+    assert [number for number in range(20) if answers.find(str(number), "only")] == list(range(10, 20))
+
+
+def test_a_refused_form_is_refilled_with_all_but_secrets_and_no_other_form_is():
+    form = """<form method="post" action="/a"><input name="text" value="old">
+    <input type="password" name="pass">
+    <input type="checkbox" name="on"><input type="checkbox" name="off" checked>
+    <textarea name="lines">old</textarea>
+    <select name="pick"><option selected>A</option><option>B</option></select>
+    <button formaction="/b%20c?x=1">Go</button></form>"""
+    other = '<form method="post" action="/z"><input name="text"></form>'
+    typed = {"text": '"><b>\\1', "pass": "secret", "on": "on", "lines": "</textarea>", "pick": "B"}
+    page = refilled(f"<details>{other}</details><details>{form}</details>", "/b c", typed)
+    assert page.startswith(f"<details>{other}</details><details open>")
+    assert "secret" not in page
+    for part in (
+        'name="text" value="&quot;&gt;&lt;b&gt;\\1">',
+        'name="on" checked>',
+        'name="off">',
+        "&lt;/textarea&gt;</textarea>",
+        "<option>A</option><option selected>B",
+    ):
+        assert part in page
+
+
+async def test_a_link_is_not_taken_by_accident_and_a_wrong_claim_is_undone(arena):
+    api = await make_admin(arena)
+    boss = await arena.browser("boss")
+    await api.post(ADMIN + "roster", b"id,name,team\n1,One,Owls\n")
+    path = (await api.post(ADMIN + "roster/links", {}))["links"][0]["path"]
+    assert (await boss.submit(path + "/attach")).status_code == 400
+    assert (await boss.submit(path, SIGN_UP)).status_code == 400
+    await boss.submit(path + "/attach", {"is_mine": "true"})
+    assert "boss" in (await boss.visit("/teams/Owls")).text.partition("<h2>Members")[2]
+    for username in ("boss", None):
+        assert await api.post(ADMIN + "roster/unclaim", {"roster_id": "1"}) == {"username": username}
+    assert (await acts(api))[-1] == ("undid a claim", "1, by boss")
+    with arena.engine.connect() as connection:
+        assert read_memberships(connection) == []
+    path = (await api.post(ADMIN + "roster/links", {}))["links"][0]["path"]
+    assert (await Browser(arena).submit(path, SIGN_UP)).ok
+    assert (await api.get(ADMIN + "roster"))["students"][0]["username"] == "ada"
+
+
+async def test_links_lapse_when_they_say(arena):
+    api, browser = await make_admin(arena), Browser(arena)
+    await api.post(ADMIN + "roster", b"id,name\n1,One\n")
+    [student] = (await api.post(ADMIN + "roster/links", {}))["links"]
+    password = await api.post(ADMIN + "accounts", {"username": "bo"}, 201)
+    for link, hours in ((password, 48), (student, 14 * 24 - 48)):
+        await arena.wait(hours * 3600 - 60)
+        form = await shown(browser, link["path"], **SIGN_UP)
+        await arena.wait(90)
+        late = await browser.submit(link["path"], form)
+        assert (late.status_code, "left too long" in late.text) == (404, True)
+    assert len((await api.post(ADMIN + "roster/links", {}))["links"]) == 1
+
+
+async def test_a_bad_query_value_is_described_in_plain_words(arena):
+    browser = Browser(arena)
+    for query, words in {
+        "?page=x": "“page” must be a whole number.",
+        "/games?before=-1": "“before” must be at least 0.",
+        "/games?before=99999999999": "“before” must be at most 999999999.",
+        "/log?limit=0": "“limit” must be at least 1.",
+    }.items():
+        page = await browser.visit("/leagues/rbc" + query)
+        assert (page.status_code, words in page.text, "`" in page.text) == (400, True, False), page.text
