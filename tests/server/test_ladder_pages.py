@@ -83,6 +83,7 @@ async def test_an_admin_sees_a_dispute_what_it_is_about_and_what_a_void_would_ta
         )
         await player.post(f"{API}/reports", body, 201)
     assert "1 disputed result awaits" in await text(boss, "/games")
+    assert "1 disputed result awaits" in (await boss.visit("/")).text
     assert "1 disputed" in (await boss.visit("/admin")).text
     assert "awaits an admin" not in await text(ann.browser, "/games")
     page = await text(boss, "/admin?result=3")

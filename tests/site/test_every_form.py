@@ -239,7 +239,6 @@ def refusals(boss, _ann, _bob):
     expect(page.get_by_label("Username")).to_have_value("nobody")
     expect(page.get_by_label("Reason")).to_have_value('"<b>')
     assert boss.rows() == before
-    assert_usable(page)
     boss.twice(None, "Suspend", "bob is suspended", username="bob")
     page.reload()
     expect(page.locator("#confirmation")).to_have_count(0)

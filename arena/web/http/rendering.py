@@ -17,6 +17,7 @@ from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, TYPED
 from arena.web.http.form_markup import refilled, with_keys
 from arena.web.http.requests import CALLER
+from arena.web.http.viewer_counts import PENDING
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -26,7 +27,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
-PENDING = web.RequestKey("pending", Pending)
 CONFIRMATION_COOKIE = "arena_done"
 _CONFIRMATION_SECONDS = 30
 _LONGEST_CONFIRMATION = 250

@@ -29,13 +29,13 @@ from aiohttp import StreamReader, web
 
 from arena.league import League
 from arena.model import Account, Json, Refusal
-from arena.service.reports.pending import PendingCounts
 from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
 from arena.web.http.form_fields import URL_ENCODED
-from arena.web.http.rendering import CONFIRMATION_COOKIE, PENDING, Page, confirm
+from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm
 from arena.web.http.repeats import REPEAT_GUARD
+from arena.web.http.viewer_counts import count_pending
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _Value = TypeVar("_Value")
@@ -129,8 +129,8 @@ class Route:
         if member := caller if self.access is Access.ACCOUNT else None:
             node.memberships.census.check_member(league, member)
         parts = {**node.parts, **await requests.parts_of(request, name, needs_past=self.needs_past)}
-        if not (league.is_refereed or self.streams or self.path.startswith(API)):
-            await _count_pending(request, name, parts)
+        if not (self.streams or self.path.startswith(API)):
+            await count_pending(request, league)
         with league_access.while_admitted(request, name, member) if self.streams else nullcontext():
             return await self._answer(request, caller, parts)
 
@@ -232,15 +232,6 @@ async def _authorise(request: web.Request, access: Access) -> Account | None:
     if request.path.startswith(API):
         return (await requests.authenticate(request)).account
     return requests.signed_in(request)
-
-
-async def _count_pending(request: web.Request, league: str, parts: Mapping[type, Any]) -> None:
-    """Every page of a league with reported results says what awaits its viewer."""
-    if viewer := request.get(requests.CALLER):
-        census = request.app[NODE].memberships.census
-        is_admin = (viewer.token and viewer.token.is_admin) or census.is_admin(league, viewer.account)
-        count = partial(parts[PendingCounts].of, league, viewer.account, is_admin=is_admin)
-        request[PENDING] = await wait_for(request, count)
 
 
 async def _argument(request: web.Request, name: str, shape: Any, parts: Mapping[type, object]) -> object:

@@ -14,6 +14,7 @@ from arena.web.http.league_access import visible_leagues
 from arena.web.http.rendering import Page, see_other
 from arena.web.http.requests import parts_of, read_query
 from arena.web.http.routes import LEAGUE, Routes, assemble
+from arena.web.http.viewer_counts import count_pending
 from arena.web.pages.feed import serve_feed
 from arena.web.pages.standings.leaderboard_view import LeaderboardParts, LeaderboardQuery, view_of
 
@@ -29,6 +30,7 @@ async def home(request: web.Request, node: Node) -> Page | web.Response:
     if name not in tables:
         return see_other(f"/leagues/{name}")
     parts = assemble(LeaderboardParts, await parts_of(request, name, needs_past=True))
+    await count_pending(request, parts.league)
     return await wait_for(request, front_page, parts, read_query(request, LeaderboardQuery))
 
 
