@@ -179,9 +179,9 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
 
 def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
     base, colon, variant = value.partition(":") if isinstance(value, str) else (value, "", "")
+    if isinstance(base, str) and base.lower() == unrefereed.NAME:
+        return unrefereed.NAME, unrefereed.Unrefereed
     name = _plug_in(key, base, game_class, lambda: [*game_names(), unrefereed.NAME])
-    if name == unrefereed.NAME:
-        return name, unrefereed.Unrefereed
     try:
         game_type = game_class(name)
     except Exception as error:
