@@ -25,6 +25,8 @@ def wait_until(predicate, timeout=60):
 class ArenaServer:
     """`arena serve`. `config` is the text of its TOML file."""
 
+    program = (command("arena"),)
+
     def __init__(self, data_dir, config=None, database=None):
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
@@ -46,7 +48,7 @@ class ArenaServer:
         self.stop()
 
     def start(self):
-        arguments = [command("arena"), "serve", "--data", self.data_dir, "--port", str(self.port)]
+        arguments = [*self.program, "serve", "--data", self.data_dir, "--port", str(self.port)]
         if self.database:
             arguments += ["--database", self.database]
         if self.config is not None:

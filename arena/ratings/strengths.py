@@ -7,8 +7,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `optimize` at first use, which spares every start of the server.
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 Floats = NDArray[np.float64]
@@ -64,7 +64,7 @@ def fit_strengths(scores: Scores, start: Floats, free: Places) -> Floats:
         value += _PRIOR_PRECISION * (strengths[free] ** 2).sum() / 2
         return float(value), (slopes + _PRIOR_PRECISION * strengths)[free] * scales
 
-    found = minimize(
+    found = scipy.optimize.minimize(
         cost, np.zeros(len(free)), jac=True, method="L-BFGS-B", options={"gtol": 0.01, "ftol": 0}
     )
     return moved(found.x)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # It loads `optimize` at first use, which spares every start of the server.
 from scipy.special import chdtrc
 
 from arena.tournaments.adaptive_pairing import (
@@ -153,5 +153,5 @@ def _elo_after_forfeits(crosstable: Crosstable, estimates: Estimates) -> Floats:
     for seed in np.flatnonzero(crosstable.forfeits.any(axis=1) & estimates.rated):
         played, own = crosstable.games[seed], estimates.elo[seed]
         record = played + crosstable.forfeits[seed], surplus(own, played, 0)
-        scores[seed] = brentq(surplus, own - 20_000, own + 1, args=record)
+        scores[seed] = scipy.optimize.brentq(surplus, own - 20_000, own + 1, args=record)
     return scores

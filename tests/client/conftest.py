@@ -1,4 +1,5 @@
 import itertools
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -32,6 +33,17 @@ clock = "none"
 _numbers = itertools.count()
 
 
+class _QuickHashingServer(ArenaServer):
+    """These tests are of the client, and each signs in with new accounts."""
+
+    program = (
+        sys.executable,
+        "-c",
+        "import argon2, arena.accounts.accounts as accounts, arena.cli.main as cli;"
+        "accounts._HASHER = argon2.PasswordHasher(1, 8, 1); cli.main()",
+    )
+
+
 @pytest.fixture(autouse=True)
 def _own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -43,7 +55,7 @@ def _own_settings(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    with ArenaServer(tmp_path_factory.mktemp("server"), CONFIG) as running:
+    with _QuickHashingServer(tmp_path_factory.mktemp("server"), CONFIG) as running:
         yield running
 
 

@@ -36,6 +36,6 @@ async def arena(database, nursery, league_settings, migrated):
 
 @pytest.fixture(autouse=True)
 def _quick_hashes(request, monkeypatch):
-    """For servers in the test's process. A server that is a process of its own hashes at full cost."""
+    """For servers in the test's process. Those of tests/end_to_end and tests/site hash at full cost."""
     if not request.node.get_closest_marker("real_hashes"):
         monkeypatch.setattr("arena.accounts.accounts._HASHER", argon2.PasswordHasher(1, 8, 1))
