@@ -2,6 +2,9 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+CLIENT_MYPY := $(BIN)/mypy clients/arena_client --python-version 3.10
+# The sandbox runs only on Linux.
+WITHOUT_SANDBOX := --exclude /sandbox/ --follow-imports silent
 
 .PHONY: demo test lint
 
@@ -16,9 +19,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	for platform in linux win32 darwin; do \
-	  $(BIN)/mypy --python-version 3.10 --platform $$platform --cache-dir .mypy_cache/$$platform clients/arena_client || exit; \
-	done
+	$(CLIENT_MYPY) --platform linux --cache-dir .mypy_cache/linux
+	$(CLIENT_MYPY) --platform win32 --cache-dir .mypy_cache/win32 $(WITHOUT_SANDBOX)
+	$(CLIENT_MYPY) --platform darwin --cache-dir .mypy_cache/darwin $(WITHOUT_SANDBOX)
 	$(BIN)/lint-imports
 
 $(BIN)/pip:

@@ -1,11 +1,14 @@
 """The entry point of the `bayeselo` command."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Sequence
 
 from bayeselo.command import options, terminal
+
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -26,11 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             status = report.run(chosen)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes once more on exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno in _CLOSED_PIPE and not error.filename:
+            # Python flushes once more on exit, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         terminal.tell(terminal.explained(error))
         return 1
     except KeyboardInterrupt:

@@ -18,12 +18,13 @@ PAST_GAMES, PAST_BOTS, PLAYING, SLOTS, THINK = 1_000_000, 1000, 32, 4, 0.03
 SECONDS, ROUNDS = 10, 4
 # The signal switches refitting off and on, so that both are measured on one server, turn about.
 SWITCHABLE = """
-import signal, arena.service.board as board
-rate, is_on = board.Board._rate, [True]
+import signal
+from arena.service.league import LeagueService
+rate, is_on = LeagueService._rate, [True]
 async def rate_if_on(self):
     if is_on[0]:
         await rate(self)
-board.Board._rate = rate_if_on
+LeagueService._rate = rate_if_on
 signal.signal(signal.SIGUSR1, lambda *_: is_on.append(not is_on.pop()))
 import arena.__main__
 """

@@ -55,7 +55,10 @@ class Strings:
         return self.entries(event)[count - 1]
 
     def events_of(self, pid):
-        return [entry["event"] for entry in self.diary() if entry["pid"] == pid]
+        """A game's calls. Only a process that was spawned imports the puppet itself, so that is left out."""
+        return [
+            entry["event"] for entry in self.diary() if entry["pid"] == pid and entry["event"] != "import"
+        ]
 
 
 class Client:

@@ -1,5 +1,6 @@
 """The page of one's teams and invitations, and each team's own page."""
 
+import re
 import shlex
 from urllib.parse import quote
 
@@ -56,7 +57,7 @@ async def team_page(
     return PrivatePage(
         "teams/team.html",
         team=view,
-        option=shlex.join(["--team", view.account.name]),
+        option=f"--team {_quoted(view.account.name)}",
         leagues=await in_asyncio(visible_leagues(request)),
         tokens=await access.tokens(caller, team) if caller and caller in view.members else [],
         secret="",
@@ -91,3 +92,9 @@ async def make_token(caller: Account, team: str, form: NewToken, access: TeamAcc
 async def revoke_token(caller: Account, team: str, id: int, access: TeamAccess) -> web.Response:  # noqa: A002
     await access.revoke_token(caller, team, id)
     return _see_team(team, "The token is revoked.")
+
+
+def _quoted(name: str) -> str:
+    """The name as a word for any shell, if it can be: cmd.exe takes only double quotes."""
+    word = shlex.quote(name)
+    return word if word == name or re.search(r'["$`\\!%]', name) else f'"{name}"'
