@@ -34,6 +34,7 @@ CLASS = [
         ("Ada Lovelace_55_assignsubmission_file_bot.py", "1001", "bot.py"),
         ("Project 2_pepe_attempt_2027-03-01-10-00-00_bot.py", "1002", "bot.py"),
         ("Lovelace, Ada (final).zip", "1001", "Lovelace, Ada (final).zip"),
+        ("ada.lovelace.py", "1001", "bot.py"),
         ("hw3-countess/", "1001", ""),
         ("ADA.L@uni.example/", "1001", ""),
         ("mj/", "1005", ""),

@@ -39,7 +39,9 @@ def read_name(name: str, *, is_folder: bool) -> HandInName | None:
     if not is_folder and (found := _CANVAS.fullmatch(name)):
         file = _RESUBMITTED.sub("", found["file"])
         return HandInName(f"{found['who']}_{found['id']}", found["who"], file, found["id"])
-    return HandInName(name, _ENDING.sub("", name), "" if is_folder else name)
+    # A file that is named after its author, such as ada.byron.py, may not be one that Python can import.
+    file = "bot.py" if name.lower().endswith(".py") else name
+    return HandInName(name, _ENDING.sub("", name), "" if is_folder else file)
 
 
 class NameIndex:
