@@ -45,7 +45,7 @@ class Hosting(Struct, frozen=True):
     """How much is kept of the start of a bot's output in a game, and again of its end, in kB."""
     output_days: PositiveCount = 30
     """The days for which a game's output is kept."""
-    build_seconds: PositiveCount = 300
+    build_seconds: PositiveCount = 600
     """The time that a submission's build may take."""
     packed_mb: Annotated[int, Meta(ge=1, le=2000, description="a whole number from 1 to 2000")] = 100
     """The size of a submission as a zip, in MB."""

@@ -1,9 +1,10 @@
 """Each account's submissions in a league. These block, so call them in a thread."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine, func, select
 
 from arena.model import Account, Json
 from arena.store.database import fetch
@@ -46,6 +47,12 @@ def read_submissions(connection: Connection, league: str) -> list[Submission]:
     return [
         Submission(Account(*row[:2]), *row[2:])._replace(state=SubmissionState(row.state)) for row in rows
     ]
+
+
+def league_submitted_to(connection: Connection, accounts: Collection[Account]) -> str | None:
+    """One of the leagues in which any of the accounts has a submission."""
+    ids = [account.id for account in accounts]
+    return connection.scalar(select(func.min(SUBMISSIONS.c.league)).where(SUBMISSIONS.c.account_id.in_(ids)))
 
 
 def add_submission(connection: Connection, league: str, submission: Submission) -> None:

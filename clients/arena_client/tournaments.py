@@ -33,7 +33,11 @@ async def sign_up(server: str, entrant: str, league: str | None, name: str, proo
         summary = await api.change_entry(league, name, "sign-up", proof)
         with api.expecting_arena():
             say(f"{entrant} is signed up for {summary['name']}, which starts {_start(summary)}.")
-    say("Have `arena-bot connect` running by then. The bot's version is locked from the start.")
+        is_hosting = league in await api.hosting_leagues()
+    if is_hosting:
+        say("A hosted bot plays with its last working submission before then. Any other must be connected.")
+    else:
+        say("Have `arena-bot connect` running by then. The bot's version is locked from the start.")
 
 
 async def leave(server: str, entrant: str, league: str | None, name: str, proof: Credentials) -> None:

@@ -53,6 +53,7 @@ async def test_the_hash_is_public_and_the_report_is_the_owners_from_the_end_for_
         )
     await submit(boss, "# now a rival")
     assert "thought of" not in await page(boss)
+    await boss.post("/api/v1/admin/runner-tokens", {"name": "mine"}, 403)
 
     [game] = (await eve.get(API + "/games"))["games"]
     assert {seat["name"]: seat["code"] for seat in game["seats"]} == codes
@@ -73,7 +74,7 @@ async def test_no_runner_forfeits_nobody_and_a_game_played_again_has_the_locked_
     boss, ada, bo = await enrol(arena, "boss", "ada", "bo")
     locked = {await host(ada, "# ada"), await host(bo, "# bo")}
     await schedule(boss, "ada", "bo")
-    await until(arena, state="running")
+    assert (await until(arena, state="running"))["seconds_left"] == 2 * 2200  # One game at a time.
     await arena.wait(86400)
     await runner_for(boss, plays)
     status = await until(arena, state="finished")

@@ -51,7 +51,7 @@ class SlotDispatcher:
         self._news_alarm = Alarm(context.timekeeper, self._follow_news)
         scheduler.hosted = self
         submissions.listen(self._note_news)
-        submissions.has_runner = lambda: bool(self.pool.runners)
+        submissions.runner_slots = lambda: sum(runner.greeting.slots for runner in self.pool.runners)
         self.refresh(list(players))
 
     async def keep_watch(self) -> None:

@@ -10,10 +10,12 @@ from sqlalchemy import Connection
 from arena.accounts import fields
 from arena.accounts.tokens import digest
 from arena.model import Account, Refusal
+from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.store.database import is_shared
 from arena.store.runner_tokens import RunnerToken as RunnerToken
 from arena.store.runner_tokens import add_runner_token, delete_runner_tokens, read_runner_tokens
+from arena.store.submissions import league_submitted_to
 
 _PREFIX = "arena_runner_"
 
@@ -46,6 +48,9 @@ class RunnerTokens:
             raise Refusal("invalid", "Give the token a name, such as that of the machines that will use it.")
 
         def work(connection: Connection) -> None:
+            # A runner is given everyone's code, and makes their moves.
+            if league := league_submitted_to(connection, self_dealing.read_own_accounts(connection, admin)):
+                raise self_dealing.refusal(f"You have submitted a bot to {league}", "make a runner token")
             if any(token.name == name for token in read_runner_tokens(connection).values()):
                 raise Refusal("conflict", f"There is a runner token called {name} already. Revoke it first.")
             add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=False)

@@ -52,7 +52,8 @@ class Submissions:
         self.environment: BotEnvironment | None = None
         """Set when a runner reports it."""
         self._receiving: list[float] = []
-        self.has_runner: Callable[[], bool] = lambda: False
+        self.runner_slots: Callable[[], int] = lambda: 0
+        """How many bots the connected runners can run at once."""
         self._context = context
         self._players = players
         self._listeners: list[Callable[[Account], None]] = []
@@ -109,7 +110,7 @@ class Submissions:
             return None
         if not self._context.league.bots.takes_submissions:
             return "The league has stopped taking submissions, so this one waits until it takes them again."
-        if submission.state is SubmissionState.CHECKING and not self.has_runner():
+        if submission.state is SubmissionState.CHECKING and not self.runner_slots():
             return "It waits for its check, because no runner is connected just now."
         if submission.state is SubmissionState.CHECKING:
             return "It is being checked."

@@ -31,6 +31,12 @@ def games_in_a_row(terms: TournamentTerms, slots: Sequence[int]) -> float:
     return max(1, games / at_once, 2 * games / entrants / min(slots))
 
 
+def hosted_games_in_a_row(terms: TournamentTerms, hosted: int, runner_slots: int) -> float:
+    """The least that it takes when that many of the entrants share the runners' slots."""
+    seats = 2 * game_count(terms).least * hosted / terms.entrants
+    return seats / max(2, runner_slots)
+
+
 def in_words(seconds: float) -> str:
     for unit, length, least in ("days", 86400, 2), ("hours", 3600, 2), ("minutes", 60, 1.5):
         if seconds >= least * length:

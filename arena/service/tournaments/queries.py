@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import asdict, replace
 
+from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.referee import Timing
 from arena.service.context import LeagueContext
@@ -161,11 +162,15 @@ class TournamentQueries:
     def _seconds(
         self, terms: TournamentTerms, entrants: Sequence[Entrant], timing: Timing, measured: float | None
     ) -> float | None:
-        players = map(self._players.behind, entrants)
+        players = [self._players.behind(entrant) for entrant in entrants]
         slots = [max(1, (each.client or each.poller).max_games) for each in players]
         slots += [1] * (terms.entrants - len(slots))
         each_game = estimate.game_seconds(measured, timing)
-        return None if each_game is None else each_game * estimate.games_in_a_row(terms, slots)
+        hosted = sum(bool(each.hosted) for each in players)
+        if self._context.league.bots is BotPlace.HOSTED:
+            hosted += terms.entrants - len(players)
+        on_runners = estimate.hosted_games_in_a_row(terms, hosted, self._submissions.runner_slots())
+        return None if each_game is None else each_game * max(estimate.games_in_a_row(terms, slots), on_runners)
 
     async def _measured_seconds(self) -> float | None:
         now = self._context.timekeeper.steady()

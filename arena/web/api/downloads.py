@@ -9,7 +9,6 @@ from functools import partial
 from typing import Annotated, NamedTuple
 
 import msgspec
-import structlog
 from aiohttp import web
 
 from arena.games import Game, WithFileFormat
@@ -22,13 +21,12 @@ from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
 from arena.times import as_iso
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
-from arena.web.http.attachments import attachment
+from arena.web.http.attachments import attachment, whole_or_broken
 from arena.web.http.bridge import wait_for
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, Csv, MediaType, PlainText, Routes
 from bayeselo.formulas import spreadsheet_text
 
-log = structlog.get_logger()
 routes = Routes("leagues")
 
 _JOINABLE = ".pgn"
@@ -167,7 +165,7 @@ async def _send(
     headers = {"Content-Type": form.content_type, "Resume-After": str(max(extent.complete, query.after))}
     name = "-".join(filter(None, [league.name, query.tournament, form.name]))
     response = web.StreamResponse(headers=headers | attachment(name))
-    try:
+    with whole_or_broken(request):
         await response.prepare(request)
         await response.write(form.head)
         after: int | None = query.after
@@ -176,13 +174,6 @@ async def _send(
             if after is None:
                 await wait_for(request, downloads.check_whole, extent)
             await response.write(chunk)
-    except ConnectionError:
-        pass
-    except Exception:
-        # The status has gone out, so only a broken connection can say that the file is incomplete.
-        log.exception("a download failed", path=request.path)
-        if request.transport is not None:
-            request.transport.abort()
     return response
 
 

@@ -1,6 +1,7 @@
 """Replies that a browser saves as files."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 
 import structlog
 from aiohttp import web
@@ -29,10 +30,18 @@ async def send_zip(request: web.Request, name: str, pieces: AsyncIterator[bytes]
     async def read() -> bytes | None:
         return await anext(pieces, None)
 
-    try:
+    with whole_or_broken(request):
         await response.prepare(request)
         while (piece := await wait_for(request, read)) is not None:
             await response.write(piece)
+    return response
+
+
+@contextmanager
+def whole_or_broken(request: web.Request) -> Iterator[None]:
+    """Send a file within this, so that half of one never passes for the whole."""
+    try:
+        yield
     except ConnectionError:
         pass
     except Exception:
@@ -40,4 +49,3 @@ async def send_zip(request: web.Request, name: str, pieces: AsyncIterator[bytes]
         log.exception("a download failed", path=request.path)
         if request.transport is not None:
             request.transport.abort()
-    return response
