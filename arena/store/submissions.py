@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, func, select
+from sqlalchemy import Connection, Engine, select
 
 from arena.model import Account, Json
 from arena.store.database import fetch
@@ -52,7 +52,9 @@ def read_submissions(connection: Connection, league: str) -> list[Submission]:
 def league_submitted_to(connection: Connection, accounts: Collection[Account]) -> str | None:
     """One of the leagues in which any of the accounts has a submission."""
     ids = [account.id for account in accounts]
-    return connection.scalar(select(func.min(SUBMISSIONS.c.league)).where(SUBMISSIONS.c.account_id.in_(ids)))
+    query = select(SUBMISSIONS.c.league).where(SUBMISSIONS.c.account_id.in_(ids))
+    league: str | None = connection.scalar(query.limit(1))
+    return league
 
 
 def add_submission(connection: Connection, league: str, submission: Submission) -> None:

@@ -4,13 +4,14 @@ import csv
 import hashlib
 import io
 import random
+import tempfile
 
 import pytest
 import trio
 
 from arena.store.backups import back_up, restore
-from tests.server.harness import Arena
-from tests.server.members_kit import serving
+from tests.server.harness import Arena, eventually
+from tests.server.members_kit import browser_of, serving
 from tests.server.reporters import enrol
 from tests.server.submission_kit import API, SUBMISSIONS, check, history, host, submit, unzipped, zipped
 from tests.server.team_kit import TEAMS, form_team
@@ -209,3 +210,43 @@ async def test_a_tournament_waits_for_the_checks_that_were_in_time_and_then_lock
     assert await history(bo) == [("accepted", 1), ("accepted", 2)]
     final = unzipped((await boss.raw("GET", API + "/admin/code.zip?tournament=cup")).content)
     assert unzipped(final["bo.zip"]) == {"bot.py": b"# bo"}
+
+
+@hosted
+async def test_uploads_that_are_broken_or_dropped_leave_nothing_behind(arena, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary := tmp_path / "temporary"))
+    temporary.mkdir()
+    boss, ada = await enrol(arena, "boss", "ada")
+
+    async def begin(length):
+        stream = await trio.open_tcp_stream("127.0.0.1", arena.port)
+        head = f"POST {SUBMISSIONS} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ada.auth}\r\n"
+        await stream.send_all(f"{head}Content-Length: {length}\r\n\r\nPK".encode())
+        return stream
+
+    async def until_uploading(count):
+        async def is_so():
+            return len(list(temporary.iterdir())) == count
+
+        await eventually(is_so)
+
+    async with await begin(101 << 20) as too_large:
+        assert b" 413 " in await too_large.receive_some()
+    streams = [await begin(1000) for _ in range(3)]
+    await until_uploading(3)
+    await submit(ada, "#", 429)
+    for stream in streams:
+        await stream.aclose()
+    await until_uploading(0)
+
+    browser = browser_of(arena, ada.headers)
+    browser.session.cookies["arena_session"] = ada.auth
+    part = b'--b\r\nContent-Disposition: form-data; name="file"; filename="bot.py"\r\n\r\n# half'
+    for body in (b"", part, part.replace(b"bot", b"\xff\0") + b"\r\n--b--\r\n"):
+        headers = {"Content-Type": "multipart/form-data; boundary=b"}
+        reply = await browser.visit("/leagues/rbc/submissions", "POST", data=body, headers=headers)
+        assert reply.status_code == 400, body
+    for upload in (b"no zip", zipped({}), zipped({"../ada.py": "#"})):
+        await boss.post(API + "/admin/hand-ins", upload, 400)
+    assert (await submit(ada, "#"))["number"] == 1
+    await until_uploading(0)

@@ -170,7 +170,9 @@ class TournamentQueries:
         if self._context.league.bots is BotPlace.HOSTED:
             hosted += terms.entrants - len(players)
         on_runners = estimate.hosted_games_in_a_row(terms, hosted, self._submissions.runner_slots())
-        return None if each_game is None else each_game * max(estimate.games_in_a_row(terms, slots), on_runners)
+        return (
+            None if each_game is None else each_game * max(estimate.games_in_a_row(terms, slots), on_runners)
+        )
 
     async def _measured_seconds(self) -> float | None:
         now = self._context.timekeeper.steady()
