@@ -41,7 +41,9 @@ def test_a_second_server_on_the_same_data(launch, tmp_path):
 def test_serve_needs_no_config_listens_on_loopback_and_stops_cleanly(launch, tmp_path):
     server = launch("arena", "serve", "--port", 0)
     leagues = requests.get(address(server) + "/api/v1/leagues", timeout=30).json()["leagues"]
-    assert leagues == [{"name": "rbc", "game": "rbc", "rules": "bayeselo", "clock": "900+5"}]
+    assert leagues == [
+        {"name": "rbc", "game": "rbc", "rules": "bayeselo", "clock": "900+5", "bots": "remote"}
+    ]
     assert {each.laddr.ip for each in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
     server.terminate()
     assert server.wait(30) == 0
