@@ -95,6 +95,8 @@ class Failed(AboutJob, frozen=True):
     """The runner could not do the job, through no fault of the bot's."""
 
     cause: str
+    is_about_build: bool = False
+    """Code that passed its check did not build here, which says nothing of the runner's other jobs."""
 
 
 # From the league
@@ -125,7 +127,7 @@ class Run(AboutJob, frozen=True):
     is_shared: bool
     """Whether the other side of its game has the same cores. That job is the one just before or after."""
     shows_build: bool
-    """Whether its output begins with the build's."""
+    """Whether it begins a check. Only then is the build's output, or its failure, the bot's."""
 
 
 class Tell(AboutJob, frozen=True):

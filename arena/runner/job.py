@@ -114,7 +114,7 @@ class BotJob:
         except Exception as error:
             cause = str(error) or type(error).__name__
             log.warning("a job failed here", league=self._league, bot=self.order.username, cause=cause)
-            self._send(messages.Failed(number, cause))
+            self._send(messages.Failed(number, cause, isinstance(error, BuildFailed)))
             return
         finally:
             self._group.note_loaded(self)
@@ -132,6 +132,8 @@ class BotJob:
         try:
             who, report = "bot", await self._play()
         except BuildFailed as error:
+            if not self.order.shows_build:
+                raise  # It built in its check, so this machine may lack a compiler.
             who, report = "build", error.report
         except BadSubmission as error:
             return "", messages.Done(self.order.job, str(error))

@@ -79,7 +79,7 @@ class CoreLender:
             self._move(bundle)
 
     def _cut_bundles(self, bot_cores: int) -> None:
-        size = max(bot_cores, 1 if min(self.slots.values()) > 1 else 2)
+        size = bot_cores * (1 if min(self.slots.values()) > 1 else 2)
         if size != self._size:
             self._size, cores = size, list(self.slots)
             count = max(1, len(cores) // size)

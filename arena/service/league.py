@@ -86,7 +86,6 @@ class LeagueService:
         self.games.code_of = self.submissions.code_of
         self.scheduler = Scheduler(context, self.players, self.games, pairs, self.has_changed)
         self.dispatcher = SlotDispatcher(context, self.players, self.scheduler, self.submissions)
-        self.runners = RunnerOverview(context, self.players, self.submissions, self.dispatcher)
         remote = RemoteBotPolicy(context, self.submissions)
         self.presence = Presence(context, self.players, self.scheduler, remote, self.has_changed)
         self.submissions.listen(lambda _account: self.presence.dismiss_refused())
@@ -106,6 +105,10 @@ class LeagueService:
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)
+        submitters = SubmissionOverview(
+            context, self.submissions, access, self.controls, tournaments.director
+        )
+        self.runners = RunnerOverview(self.dispatcher, submitters)
         parts = (
             *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
@@ -113,7 +116,7 @@ class LeagueService:
             self.notices,
             *(self.dispatcher.pool, self.runners),
             *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake, access)),
-            SubmissionOverview(context, self.submissions, access, self.controls, tournaments.director),
+            submitters,
             GameListing(context, self.games, self.counter, self.publisher),
             Downloads(context, self.games, writer),
             LeagueOverview(context, self.players, self.counter, self.publisher, Leads(self.counter)),

@@ -6,6 +6,7 @@ from arena.model import Side
 from arena.service.hosting.runner_tokens import AboutRunnerToken
 from arena.store.seat_reports import read_report
 from tests.server.clients import Caller
+from tests.server.members_kit import browser_of
 from tests.server.reporters import API, enrol
 from tests.server.runner_kit import ScriptedRunner, hand_in, plays, until
 
@@ -115,8 +116,9 @@ async def test_a_bot_that_cannot_catch_up_after_a_failure_plays_the_game_again(a
 
 async def test_a_bot_that_keeps_killing_runners_is_tried_alone_and_loses(arena):
     token, runner, white, _ = await begun(arena)
-    for jobs in (2, 1, 1, 1):
+    for jobs in (2, *[1] * 8):
         await runner.die()
+        await arena.wait(200)
         runner = await ScriptedRunner(arena, token).connect()
         await until(lambda runner=runner: runner.jobs)
         await arena.wait(1)
@@ -174,9 +176,9 @@ async def test_a_check_survives_its_runner_and_leaves_no_game(arena):
     await hand_in(arena, "cy")
     await until(lambda: not submissions.waiting())
     await hand_in(arena, "bo")
-    for tries in range(1, 6):
+    for tries in range(1, 11):
         await until(lambda tries=tries: sum(job.bot == "bo" and job.is_done for job in runner.jobs) == tries)
-        await heard(arena, 11)
+        await heard(arena, 200)
     await until(lambda: not submissions.waiting())
     assert [each.account.name for each in submissions.hosted()] == ["ada"]
     assert (await arena.anyone.get(API + "/games"))["games"] == []
@@ -193,8 +195,17 @@ async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena
     monkeypatch.setenv("ARENA_METRICS_TOKEN", "scraper")
     metrics = (await Caller(arena, "scraper").raw("GET", "/metrics")).text
     assert 'arena_runner_slots_busy{league="rbc"} 2.0' in metrics
+    assert 'arena_bots_without_submission{league="rbc"} 0.0' in metrics
 
     await arena.node.runner_tokens.revoke(game(arena).entrant(Side.FIRST).account, AboutRunnerToken("lab"))
     await until(lambda: runner.is_closed)
     await caller.get("/api/v1/runner/leagues", 401)
     assert game(arena).referee.ending is None
+
+
+async def test_the_page_shows_a_token_once_and_a_name_is_taken_once(arena):
+    browser = browser_of(arena, (await enrol(arena, "boss"))[0].headers)
+    pages = [await browser.submit("/admin/runners/make", {"name": "<lab>"}) for _ in range(2)]
+    assert [(page.status_code, "arena_runner_" in page.text) for page in pages] == [(200, True), (409, False)]
+    assert "&lt;lab&gt;" in pages[1].text
+    assert "lab&gt;" not in (await browser.submit("/admin/runners/revoke", {"name": "<lab>"})).text

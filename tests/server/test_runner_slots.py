@@ -137,3 +137,12 @@ async def test_remote_and_hosted_bots_share_a_ladder_and_cores_go_back_when_free
     assert [each["cores"] for each in runner.heard if each["type"] == "giveback"] == [[1]]
     await job.say("done")
     await until(lambda: {"type": "giveback", "cores": [0]} in runner.heard)
+
+
+@pytest.mark.league(bots="hosted", hosting={"cores": 2})
+@pytest.mark.parametrize(("cores", "used"), [(3, 2), (4, 4)])
+async def test_bots_with_several_cores_share_them_only_on_a_small_runner(arena, cores, used):
+    _, runner = await hosting(arena, "a", "b", cores=cores)
+    orders = [job.order for job in await runner.game()]
+    assert [(len(each["cores"]), each["is_shared"]) for each in orders] == [(2, used == 2)] * 2
+    assert len({core for each in orders for core in each["cores"]}) == used

@@ -10,7 +10,8 @@ from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Reason, Ref
 from arena.referee import Referee, messages
 from arena.runner_messages import Cancel, Tell
 from arena.service.context import LeagueContext
-from arena.service.hosting.runner import GIVE_UP_AFTER, SUSPECT_AFTER, Job, Place
+from arena.service.hosting.runner import Job, Place
+from arena.service.hosting.runner_deaths import MOST_DEATHS, RunnerDeaths
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import SeatReport, Submission, Submissions
 
@@ -40,15 +41,11 @@ class SubmissionCheck:
         self.pool = pool
         self.submission = submission
         self.is_running = False
+        self.deaths = RunnerDeaths()
         self._submissions = submissions
         self._on_stop = on_stop
-        self._deaths = 0
         self._began_at = 0.0
         self._output: list[str] = []
-
-    @property
-    def is_suspect(self) -> bool:
-        return self._deaths >= SUSPECT_AFTER
 
     def run(self, place: Place) -> None:
         self.is_running, self._output = True, []
@@ -66,13 +63,12 @@ class SubmissionCheck:
             self._finish("", passed=True)
 
     def interrupted(self, *, had_started: bool) -> None:
-        self._deaths += had_started
-        if self._deaths < GIVE_UP_AFTER:
+        if had_started:
+            self.deaths.add(self.context.timekeeper.steady())
+        if not self.deaths.is_culprit:
             self._stop()
             return
-        why = (
-            f"The runner died in each of {GIVE_UP_AFTER} tries at this check. Tell an admin, or submit again."
-        )
+        why = f"The runner died in each of {MOST_DEATHS} tries at this check. Tell an admin, or submit again."
         self._finish(why, passed=False)
 
     def _finish(self, verdict: str, *, passed: bool) -> None:

@@ -41,11 +41,13 @@ class CheckQueue:
             return None
         running = [check for check in self._checks.values() if check.is_running]
         busy = {check.submission.account for check in running}
-        is_trying_suspect = any(check.is_suspect for check in running)
+        is_trying_suspect = any(check.deaths.is_suspect for check in running)
         ready = (
             check
             for check in waiting
-            if check.submission.account not in busy and not (check.is_suspect and is_trying_suspect)
+            if check.submission.account not in busy
+            and not (check.deaths.is_suspect and is_trying_suspect)
+            and check.deaths.rests_until <= self._context.timekeeper.steady()
         )
         return min(ready, key=lambda check: self._shares.used(check.submission.account), default=None)
 

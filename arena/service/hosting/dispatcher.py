@@ -67,7 +67,7 @@ class SlotDispatcher:
         is_recalled = any(core.is_recalled for core in self.pool.cores())
         self.games.look(others_wait=self.is_waiting or is_recalled)
         has_room = any(not core.jobs for core in self.pool.cores())
-        if (self.is_waiting and has_room) or any(self.games.unplaced()):
+        if (has_room and (self.is_waiting or self.checks.next())) or any(self.games.unplaced()):
             self._scheduler.consider()
 
     def _note_news(self, account: Account) -> None:

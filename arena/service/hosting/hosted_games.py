@@ -1,6 +1,6 @@
 """Keeps the running games' hosted sides on runners, through failures and slow opponents."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -42,7 +42,7 @@ class _Seated:
     def wanting(self) -> list[HostedSeat]:
         """The seats to find places for now."""
         seats = [seat for seat in self.seats if seat.is_unplaced]
-        if any(seat.is_suspect or seat.was_parked for seat in self.seats):
+        if any(seat.deaths.is_suspect or seat.was_parked for seat in self.seats):
             # A suspect runs without its opponent, which could otherwise kill the runner on its turn.
             is_loading = any(seat.job and not seat.job.is_loaded for seat in self.seats)
             return [] if is_loading else [seat for seat in seats if seat.is_awaited][:1]
@@ -53,7 +53,7 @@ class HostedGames:
     def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
         self._now = context.timekeeper.steady
         self._pool = pool
-        self._parts = SeatParts(pool, submissions, Counter())
+        self._parts = SeatParts(pool, submissions, defaultdict(list))
         self._games: dict[int, _Seated] = {}
         self._shares = FairShares(self._now)
         self.held: Counter[Account] = Counter()
@@ -103,9 +103,14 @@ class HostedGames:
         is_blocked = False
         for seated in list(self._games.values()):
             self._follow_parked(seated)
-            if not (seats := seated.wanting()) or (seats[0].is_suspect and self._is_trying_suspect()):
+            if not (seats := seated.wanting()) or self._now() < seats[0].deaths.rests_until:
                 continue
-            if places := None if is_blocked else self._pool.find(len(seats)):
+            if seats[0].deaths.is_suspect and self._is_trying_suspect():
+                continue
+            avoid = [core for seat in seats for core in seat.failed_on]
+            if not is_blocked and (
+                places := self._pool.find(len(seats), avoid) or self._pool.find(len(seats))
+            ):
                 for seat, place in zip(seats, places, strict=True):
                     seat.run(place)
                 continue
@@ -121,7 +126,7 @@ class HostedGames:
         now = self._now()
         for seated in list(self._games.values()):
             game, seats = seated.game, seated.wanting()
-            if not seats or self._pool.could_hold(len(seats)):
+            if not seats or (self._pool.could_hold(len(seats)) and not self._pool.is_failing):
                 seated.stranded_at = None
             elif seated.stranded_at is None:
                 seated.stranded_at = now
@@ -155,4 +160,6 @@ class HostedGames:
             seated.changed_at = self._now()
 
     def _is_trying_suspect(self) -> bool:
-        return any(seat.job and seat.is_suspect for each in self._games.values() for seat in each.seats)
+        return any(
+            seat.job and seat.deaths.is_suspect for each in self._games.values() for seat in each.seats
+        )

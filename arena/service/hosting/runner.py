@@ -10,10 +10,6 @@ from arena.runner_messages import Greeting, Needs, RunnerMessage
 from arena.service.hosting.submissions import SeatReport
 from arena.service.play.live_game import LiveGame
 
-SUSPECT_AFTER = 2
-"""Work that has seen this many runners die in a row is tried apart from other such work."""
-GIVE_UP_AFTER = 5
-
 
 class RunnerLink(Protocol):
     def send(self, message: RunnerMessage) -> None: ...
@@ -66,6 +62,8 @@ class Job(ABC):
     number: int
     place: Place
     has_started = False
+    failure = ""
+    """What its runner said, if it gave the job up."""
 
     def __init__(self) -> None:
         self.printed: list[str] = []

@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.model import Kind
-from arena.service.context import LeagueContext
 from arena.service.hosting.dispatcher import SlotDispatcher
+from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.runner import ConnectedRunner
-from arena.service.hosting.submissions import Submissions, SubmissionState
-from arena.service.play.players import Players
 from arena.times import Time, as_datetime
 
 
@@ -52,7 +49,7 @@ class RunnersSurvey(Struct):
     runners: list[RunnerState]
     queue: RunnerQueue
     without_submission: list[str]
-    """Bots that have been submitted, and have no submission that works."""
+    """The league's students, and others who have tried, whose bot has no accepted submission."""
 
 
 class RunnerCounts(NamedTuple):
@@ -62,24 +59,19 @@ class RunnerCounts(NamedTuple):
     checks: int
     games: int
     bots: int
-    without_submission: int
 
 
 class RunnerOverview:
-    def __init__(
-        self, context: LeagueContext, players: Players, submissions: Submissions, dispatcher: SlotDispatcher
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._submissions = submissions
+    def __init__(self, dispatcher: SlotDispatcher, submissions: SubmissionOverview) -> None:
         self._dispatcher = dispatcher
+        self._submissions = submissions
 
-    def survey(self) -> RunnersSurvey:
-        return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), self._without())
+    async def survey(self) -> RunnersSurvey:
+        without = await self.without_submission()
+        return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), without)
 
     def counts(self) -> RunnerCounts:
-        survey = self.survey()
-        runners, queue = survey.runners, survey.queue
+        runners, queue = list(map(_state, self._dispatcher.pool.runners)), self._queue()
         return RunnerCounts(
             len(runners),
             sum(runner.lent_slots for runner in runners),
@@ -87,7 +79,6 @@ class RunnerOverview:
             len(queue.checks),
             len({seat.game for seat in (*queue.interrupted, *queue.challenges)}),
             len(queue.bots),
-            len(survey.without_submission),
         )
 
     def _queue(self) -> RunnerQueue:
@@ -106,20 +97,10 @@ class RunnerOverview:
             [player.account.name for player in dispatcher.ladder.waiting()] if dispatcher.is_waiting else [],
         )
 
-    def _without(self) -> list[str]:
-        """A bot that keeps crashing counts, though its submission passed the check."""
-        now, names = self._context.timekeeper.now(), []
-        for player in self._players:
-            history = self._submissions.history(player.account)
-            if player.kind is not Kind.BOT or not player.is_member or not history:
-                continue
-            if player.hosted:
-                is_broken = player.conduct.is_paused(now)
-            else:
-                is_broken = all(each.state is SubmissionState.REJECTED for each in history)
-            if is_broken:
-                names.append(player.account.name)
-        return sorted(names, key=str.casefold)
+    async def without_submission(self) -> list[str]:
+        """Students, and others who have tried. Reads the database."""
+        found = (await self._submissions.submitters()).submitters
+        return [each.username or each.name or each.roster_id for each in found if not each.is_working]
 
 
 def _state(runner: ConnectedRunner) -> RunnerState:

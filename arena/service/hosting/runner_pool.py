@@ -111,7 +111,9 @@ class RunnerPool:
             case messages.Failed():
                 self._vacate(job)
                 self._note_failure(runner, message.cause)
-                runner.trouble, runner.rests_until = message.cause[:500], runner.heard_at + _REST_SECONDS
+                job.failure = message.cause[:500]
+                if not message.is_about_build:
+                    runner.trouble, runner.rests_until = job.failure, runner.heard_at + _REST_SECONDS
                 job.lost(runner.heard_at)
         if job.number not in runner.jobs:
             self._give_back(runner)
@@ -134,11 +136,20 @@ class RunnerPool:
 
     # Room
 
-    def could_hold(self, bots: int) -> bool:
-        """Whether a game with that many hosted sides would fit if the runners had nothing else to do."""
+    @property
+    def is_failing(self) -> bool:
+        return all(runner.trouble for runner in self.runners)
+
+    @property
+    def slots(self) -> int:
+        """Those of all its runners, whichever league has them now."""
         cores = self._context.league.hosting.cores
         greetings = (runner.greeting for runner in self.runners if not runner.is_draining)
-        return sum(each.slots for each in greetings if each.cores >= cores) >= bots
+        return sum(each.slots for each in greetings if each.cores >= cores)
+
+    def could_hold(self, bots: int) -> bool:
+        """Whether a game with that many hosted sides would fit if the runners had nothing else to do."""
+        return self.slots >= bots
 
     def find(self, bots: int, avoid: Collection[Core] = ()) -> list[Place] | None:
         """A place for each hosted side of one game. Two sides share cores that have the slots for both."""
@@ -151,7 +162,8 @@ class RunnerPool:
                 starts = range(0, len(free) - size + 1, size)
                 by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
         for first, *_ in by_runner if bots > 1 else ():
-            if sum(map(_slots, first.cores)) > 1:
+            is_small = size > 1 and first.runner.greeting.cores < 2 * size
+            if is_small or min(map(_slots, first.cores)) > 1:
                 return [first._replace(is_shared=True)] * 2
         # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
         by_runner.sort(key=lambda places: (len(places) < bots, len(places)))

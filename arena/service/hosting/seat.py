@@ -1,7 +1,7 @@
 """A hosted side of a game, which outlasts the runners that play it."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -9,21 +9,24 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena import runner_messages as messages
-from arena.model import Refusal, Side
-from arena.service.hosting.runner import GIVE_UP_AFTER, SUSPECT_AFTER, Job, Place
+from arena.model import Account, Refusal, Side
+from arena.service.hosting.runner import Core, Job, Place
+from arena.service.hosting.runner_deaths import MOST_DEATHS, RunnerDeaths
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import SeatReport, Submissions
 from arena.service.play.live_game import LiveGame
 
 _REPLAYS_FORGIVEN = 3
-_KEPT_KILLING = f"Its runner died {GIVE_UP_AFTER} times in a row while it was loading or choosing one action."
+"""For each account in a day."""
+_DAY_SECONDS = 86400
+_KEPT_KILLING = f"Its runner failed {MOST_DEATHS} times in a row while it was loading or choosing one action."
 
 
 class SeatParts(NamedTuple):
     pool: RunnerPool
     submissions: Submissions
-    failed_replays: Counter[int]
-    """By the account's id."""
+    failed_replays: defaultdict[Account, list[float]]
+    """When each bot crashed while it caught up with a game."""
 
 
 class HostedSeat:
@@ -34,18 +37,15 @@ class HostedSeat:
         self.side = side
         self.parts = parts
         self.job: SeatJob | None = None
-        self.deaths = 0
-        """The runners that have died while it was the one to make progress, since it last made any."""
+        self.deaths = RunnerDeaths()
+        self.failed_on: list[Core] = []
+        """The cores of the last runner that gave it up."""
         self.has_lost = False
         self.was_parked = False
         game.take(side)
         # The runner times the loading, so that fetching and building are not counted.
         game.expect(side, math.inf)
         game.hold(side)
-
-    @property
-    def is_suspect(self) -> bool:
-        return self.deaths >= SUSPECT_AFTER
 
     @property
     def is_awaited(self) -> bool:
@@ -96,7 +96,7 @@ class SeatJob(Job):
         if not (self.is_cancelled or self.is_parked):
             self.is_loaded = True
             if not self._game.referee.has_turn(self._side):
-                self._seat.deaths = 0
+                self._seat.deaths.count = 0
             self._game.when_stored(partial(self._game.declare_ready, self._side))
             self._game.release(self._side)
 
@@ -112,7 +112,7 @@ class SeatJob(Job):
         except Refusal as refusal:
             self._offence = f"The bot chose an action that was refused: {refusal}"
             self._seat.lose()
-        self._seat.deaths = 0
+        self._seat.deaths.count = 0
 
     def crashed(self) -> None:
         seat, game = self._seat, self._game
@@ -120,9 +120,9 @@ class SeatJob(Job):
             return
         if self._is_replay and not self.is_loaded:
             # Only a runner's failure made it replay. But a bot could crash just where it is losing.
-            account = game.entrant(self._side).account.id
-            seat.parts.failed_replays[account] += 1
-            if seat.parts.failed_replays[account] <= _REPLAYS_FORGIVEN:
+            times = seat.parts.failed_replays[game.entrant(self._side).account]
+            times[:] = [*(at for at in times if at > game.now() - _DAY_SECONDS), game.now()]
+            if len(times) <= _REPLAYS_FORGIVEN:
                 seat.has_lost = True
                 game.when_stored(game.abandon)
                 return
@@ -137,7 +137,7 @@ class SeatJob(Job):
 
     def lost(self, heard_at: float) -> None:
         seat, game, side = self._seat, self._game, self._side
-        has_turn = game.referee.has_turn(side)
+        has_turn, seat.failed_on = game.referee.has_turn(side), list(self.place.runner.cores.values())
         if self._is_late:
             # Its runner had seen the flag fall.
             self._leave()
@@ -149,9 +149,9 @@ class SeatJob(Job):
             and not (self.is_parked or self.is_cancelled)
             and (has_turn or not self.is_loaded)
         ):
-            seat.deaths += 1
-        if seat.deaths >= GIVE_UP_AFTER and seat.is_unplaced:
-            seat.store(SeatReport(limit=_KEPT_KILLING))
+            seat.deaths.add(game.now())
+        if seat.deaths.is_culprit and seat.is_unplaced:
+            seat.store(SeatReport(limit=_KEPT_KILLING, traceback=self.failure))
             seat.lose()
 
     def is_out_of_time(self) -> bool:

@@ -34,7 +34,6 @@ _RUNNER_GAUGES = {
     "arena_runner_queue_checks": "Submissions that wait for a slot to be checked on",
     "arena_runner_queue_games": "Challenges and interrupted games that wait for a slot",
     "arena_runner_queue_bots": "Hosted bots that have a game due and no slot",
-    "arena_bots_without_submission": "Bots that have no working submission",
 }
 
 
@@ -60,7 +59,11 @@ async def metrics(request: web.Request, node: Node) -> web.Response:
     if not _has_metrics_token(request):
         await authenticate(request)  # A scraper gets 401, and not the page for signing in.
         await authenticate_admin(request)
-    gauges = _gauges(node, is_healthy=await _trouble(request) is None)
+    is_healthy = await _trouble(request) is None
+    gauges = _gauges(node, is_healthy=is_healthy)
+    # The metrics must not wait for a database that is away.
+    if is_healthy:
+        await wait_for(request, _count_without_submission, node, gauges)
     body = generate_latest(REGISTRY) + generate_latest(gauges)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
@@ -122,3 +125,11 @@ def _gauges(node: Node, *, is_healthy: bool) -> CollectorRegistry:
             gauge.labels(league).set(values[position])
     Gauge("arena_healthy", "1 if /healthz answers 200", registry=registry).set(is_healthy)
     return registry
+
+
+async def _count_without_submission(node: Node, registry: CollectorRegistry) -> None:
+    meaning = "Students, and others who have tried, with no accepted submission"
+    gauge = Gauge("arena_bots_without_submission", meaning, ["league"], registry=registry)
+    for name, service in list(node.owned.items()):
+        if service.league.bots.takes_submissions:
+            gauge.labels(name).set(len(await service.runners.without_submission()))

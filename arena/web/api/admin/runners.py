@@ -36,6 +36,6 @@ async def revoke_runner_token(
 
 
 @routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN)
-def get_runners(overview: RunnerOverview) -> RunnersSurvey:
+async def get_runners(overview: RunnerOverview) -> RunnersSurvey:
     """A league's runners, and what waits for them."""
-    return overview.survey()
+    return await overview.survey()

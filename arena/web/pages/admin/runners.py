@@ -29,5 +29,5 @@ async def change_runner_token(
 
 
 @routes.get(LEAGUE + "/admin/runners", Access.ADMIN)
-def league_runners(overview: RunnerOverview) -> Page:
-    return PrivatePage("admin/runners.html", survey=overview.survey())
+async def league_runners(overview: RunnerOverview) -> Page:
+    return PrivatePage("admin/runners.html", survey=await overview.survey())
