@@ -171,6 +171,13 @@ def test_stopping_is_no_failure_and_a_killed_sandbox_is_not_the_bots(bench):
     assert bench.run(interrupted(lambda game: game.stop())).failure is None
 
 
+def test_a_reconchess_bot_finds_it_imported_and_no_other_bot_does(bench):
+    pytest.importorskip("reconchess")
+    for name, expected in (("'reconchess'", "True\n"), ("'recon' + 'chess'", "False\n")):
+        build = bench.build({"bot.py": PYTHON_BOT.format(f"import sys; print({name} in sys.modules)")})
+        assert bench.play(build)[0].output == expected
+
+
 def test_the_filters_numbers_are_libseccomps_on_both_kinds_of_machine(bench):
     from arena_client.sandbox.inside import seccomp
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -66,7 +67,7 @@ class SandboxedGame:
         limits: Limits = _DEFAULT_LIMITS,
         more_cores: Sequence[int] = (),
     ) -> None:
-        self._sandbox = sandbox
+        self._start = partial(sandbox.start, with_reconchess=build.uses_reconchess)
         self._order = Order(build.folder.name, build.manifest.run, "play", core, limits, tuple(more_cores))
         self._on_message = on_message
         self._supervisor: SupervisorHandle | None = None
@@ -114,7 +115,7 @@ class SandboxedGame:
         """
         if self.stopped:
             return SandboxReport()
-        async with self._sandbox.start(self._order) as self._supervisor:
+        async with self._start(self._order) as self._supervisor:
             if self.stopped:
                 self.stop()
             ending = await self._supervisor.wait(self._read, self._write)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -34,6 +34,7 @@ class Build:
     folder: Path
     manifest: Manifest
     output: str = ""
+    uses_reconchess: bool = False
 
     def discard(self) -> None:
         """Remove its files, which no game may still be using. Blocks on the disk."""
@@ -79,7 +80,10 @@ class Sandbox:
         self._builds.chmod(0o711)
         hidden = [*self._hidden, self._parent or self._folder]
         command = bubblewrap.template_command(self.environment, self._builds, hidden)
-        self._template = TemplateHandle(command, bubblewrap.variables(self.environment))
+        variables = bubblewrap.variables(self.environment)
+        self._template = TemplateHandle(command, variables)
+        # reconchess is slow to import, and makes every fork dearer. This one starts only if a bot needs it.
+        self._reconchess_template = TemplateHandle([*command, "arena_client.rbc.player_driver"], variables)
         try:
             self._prepare_cgroup()
             await self._try_out()
@@ -90,7 +94,7 @@ class Sandbox:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self._template.close()
+            await asyncio.gather(self._template.close(), self._reconchess_template.close())
         finally:
             shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -103,10 +107,11 @@ class Sandbox:
             source = self._new_folder()
             try:
                 manifest = await asyncio.to_thread(unpack, archive, source, limits.archive)
+                uses_reconchess = await asyncio.to_thread(_mentions_reconchess, source, manifest)
                 if manifest.build is None:
-                    return Build(source, manifest)
+                    return Build(source, manifest, uses_reconchess=uses_reconchess)
                 order = Order(source.name, manifest.build, "build", core, limits.for_build())
-                build = await self._build(order, manifest)
+                build = replace(await self._build(order, manifest), uses_reconchess=uses_reconchess)
             except BaseException:
                 shutil.rmtree(source, ignore_errors=True)
                 raise
@@ -126,9 +131,12 @@ class Sandbox:
             answer.seek(0)
             return answer.read(_LONGEST_GAME_NAME).decode(errors="replace") or None, report
 
-    def start(self, order: Order) -> AbstractAsyncContextManager[SupervisorHandle]:
+    def start(
+        self, order: Order, *, with_reconchess: bool = False
+    ) -> AbstractAsyncContextManager[SupervisorHandle]:
         """For `SandboxedGame`."""
-        return supervised(self._template, order, self._cgroup)
+        template = self._reconchess_template if with_reconchess else self._template
+        return supervised(template, order, self._cgroup)
 
     async def _build(self, order: Order, manifest: Manifest) -> Build:
         allowed = ArchiveLimits(
@@ -191,6 +199,14 @@ class Sandbox:
         folder = Path(tempfile.mkdtemp(dir=self._builds))
         folder.chmod(0o755)
         return folder
+
+
+def _mentions_reconchess(folder: Path, manifest: Manifest) -> bool:
+    """A guess, which affects only how quickly the bot starts."""
+    if manifest.run.startswith(("uci:", "exec:")):
+        return False
+    scripts = (path for path in folder.rglob("*.py") if path.is_file() and path.stat().st_size < MB)
+    return "reconchess" in manifest.run or any(b"reconchess" in path.read_bytes() for path in scripts)
 
 
 async def probe(environment: Environment | None = None) -> None:

@@ -1,6 +1,7 @@
 """The template's program: import what bots need, then fork a supervisor for each request.
 
-It reads nothing about any game, so no fork can find anything of another in its memory.
+Its arguments are more modules to import. It reads nothing about any game, so no fork can find anything
+of another in its memory.
 """
 
 import gc
@@ -17,7 +18,6 @@ from arena_client.sandbox.inside import kernel, supervisor
 _PRELOADED = (
     *("arena_client.rbc", "arena_client.typed.chess", "arena_client.typed.any_game"),
     *("arena_client.programs.uci", "arena_client.programs.json_lines"),
-    "arena_client.rbc.player_driver",  # Only where reconchess is installed.
 )
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     if os.getuid() == 0:
         _become_nobody()
     kernel.drop_capabilities()
-    for name in _PRELOADED:
+    for name in (*_PRELOADED, *sys.argv[1:]):
         with suppress(ImportError):
             importlib.import_module(name)
     # The signals that the caller ignores or blocks are inherited, and must not differ between runners.
