@@ -51,6 +51,13 @@ def test_a_move_with_no_score_starts_the_count_again():
     assert [ending and ending.winner for ending in endings] == [None, None, None, Side.SECOND]
 
 
+def test_a_two_sided_resignation_waits_for_the_opponent_to_agree():
+    adjudicator, state = Adjudicator(Adjudication(resign=ResignRule(500, twosided=True))), ChessState()
+    scores = [0, -600, 499, -600, 500, -600]
+    endings = [adjudicator.judge(Side(n % 2), Evaluation(9, cp), state) for n, cp in enumerate(scores)]
+    assert [ending and ending.winner for ending in endings] == [None] * 5 + [Side.FIRST]
+
+
 @pytest.mark.parametrize(
     ("lines", "evaluation"),
     [
