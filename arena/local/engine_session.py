@@ -21,6 +21,8 @@ from arena_client.programs.uci_game import (
 )
 from arena_client.programs.uci_output import SearchOutput
 
+_AWAITED = b"bestmove"
+
 
 class EngineSession:
     _game: UciGame
@@ -121,10 +123,12 @@ class EngineSession:
         self._stopper.set(time.monotonic() + STOP_AGAIN_SECONDS)
 
     def _read(self) -> None:
-        if (lines := self._engine.child.receive_now()) is None:
+        if (lines := self._engine.child.receive_now(_AWAITED)) is None:
             self._notice_exit()
-        else:
+        elif lines:
             self._take_in(lines)
+        if self._search is not None and self._request.is_patient:
+            self._overdue.set(time.monotonic() + self._limit[0])
 
     def _take_in(self, lines: Sequence[str]) -> None:
         search = self._search
@@ -133,12 +137,8 @@ class EngineSession:
                 self._engine.hear(line)
             if search is not None and search.move is None:
                 search.read(line)
-        if search is None:
-            return
-        if search.move is not None:
+        if search is not None and search.move is not None:
             self._answer(search.move, search.evaluation())
-        elif lines and self._request.is_patient:
-            self._overdue.set(time.monotonic() + self._limit[0])
 
     def _answer(self, move: str, evaluation: Json | None) -> None:
         self._search = None
@@ -156,7 +156,7 @@ class EngineSession:
 
     def _notice_exit(self) -> None:
         self._stop_reading()
-        self._take_in(self._engine.child.receive_now() or ())  # It may have moved before it left.
+        self._take_in(self._engine.child.receive_now(_AWAITED) or ())  # It may have moved before it left.
         self._is_gone = True
         self._attention.set()
 

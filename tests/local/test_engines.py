@@ -122,3 +122,11 @@ def test_stockfish_says_why_it_died_in_a_match_that_does_not_wait_for_numpy(tmp_
     assert " chess\n" in errors
     assert " numpy\n" not in errors
     assert re.search("It said: ERROR: .*missing.nnue", errors)
+
+
+def test_with_no_clock_a_talking_engine_is_waited_for_and_a_capped_one_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_NO_CLOCK_SECONDS", "0.6")
+    engine = f"uci:{sys.executable} -S {ENGINE.with_name('literal_engine.py')}"
+    bots = f"{engine} go.depth=18", f"{engine} go.nodes=9999 go.movetime=50"
+    _, _, errors = run(tmp_path, *bots, "--games", "1")
+    assert "Game 1: B chose an illegal action: its best move was 'h2h3'" in errors

@@ -131,13 +131,19 @@ class Child:
             if self._input.write(data) != len(data):
                 self.give_up("stopped reading its input")
 
-    def receive_now(self) -> list[str] | None:
-        """The lines that it has printed, once its output is readable. If None, `receive` will say why."""
+    def receive_now(self, awaited: bytes) -> Sequence[str] | None:
+        """Read its output, which is readable. If None, `receive` will say why no more will come.
+
+        The lines are held back until `awaited` is among them or they are many, which is less work.
+        """
         more = self._output.read(_READ_SIZE)
         if more == b"" or len(self._unread) > LONGEST_LINE:
             return None
-        lines, end, self._unread = (self._unread + (more or b"")).rpartition(b"\n")
-        return [line.strip() for line in lines.decode(errors="replace").split("\n")] if end else []
+        self._unread += more or b""
+        if awaited not in self._unread and len(self._unread) < _READ_SIZE:
+            return ()
+        lines, end, self._unread = self._unread.rpartition(b"\n")
+        return [line.strip() for line in lines.decode(errors="replace").split("\n")] if end else ()
 
     def give_up(self, complaint: str) -> None:
         """Kill the program, and have `receive` fail with the complaint."""
