@@ -47,6 +47,7 @@ async def test_an_entrants_page_names_decay_and_its_next_date(arena):
 
 
 @nelfe
+@pytest.mark.both_databases
 async def test_an_abandon_awaits_the_leaver_and_an_open_match_lapses(arena):
     ann, bob = await players(arena, "ann", "bob")
     match = await ann.open(bob, game="Pong")

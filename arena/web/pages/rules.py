@@ -92,7 +92,7 @@ def _describe_schedule(league: League) -> tuple[Rule, ...]:
             f"{schedule.settled_bound:,} points lets others go first.",
         ),
         Rule(
-            "Reconchess clients",
+            "Polling clients",
             f"One counts as connected for {_duration(schedule.presence_seconds)} after it polls. "
             f"After a game its slot stays taken for {_duration(schedule.finish_seconds)}, "
             "unless it says that it has finished.",

@@ -117,11 +117,11 @@ async def _ladder_plots(queries: StandingsQueries, entrant: Entrant) -> list[plo
 
 
 def _thin(curve: Curve) -> Curve:
-    """Thin a curve out, keeping both ends of a step. Otherwise a season's end would be drawn as a slope."""
+    """Thin a curve out, keeping each step and the level before it, or they would be drawn as a slope."""
     steps = [
         end
         for index, (one, other) in enumerate(pairwise(curve.points))
         if one.at == other.at and one.number is None and other.number is None
-        for end in (index, index + 1)
+        for end in (max(0, index - 1), index, index + 1)
     ]
     return Curve(curve.table, curve.name, tuple(plot.thinned(curve.points, steps)))
