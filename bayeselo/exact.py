@@ -24,7 +24,13 @@ _NEGLIGIBLE_LOG = 12.0
 
 
 def margins(
-    likelihood: Likelihood, strengths: Floats, model: Model, deviations: Floats, confidence: float
+    likelihood: Likelihood,
+    strengths: Floats,
+    model: Model,
+    deviations: Floats,
+    confidence: float,
+    *,
+    keeps_mean: bool = True,
 ) -> tuple[Floats, Floats]:
     """How far each interval of one group reaches above and below the player.
 
@@ -32,7 +38,7 @@ def margins(
     """
     players = len(strengths)
     # Moving one player moves the others the opposite way, to keep the mean.
-    stretch = players / (players - 1)
+    stretch = players / (players - 1) if keeps_mean else 1.0
     deviations = deviations / stretch
     coarseness = _GRID_STEP / deviations
     halvings = np.where(coarseness > 1, np.ceil(np.log2(4 * coarseness)), 0).astype(np.int64)
@@ -42,7 +48,8 @@ def margins(
     tail = (1 - confidence) / 2
     depth = _NEGLIGIBLE_LOG - np.log(tail)
     lower, upper = np.empty((2, players))
-    for block, curves in zip(blocks, _Curves.by_block(likelihood, strengths, model, blocks), strict=True):
+    all_curves = _Curves.by_block(likelihood, strengths, model, blocks, stretch)
+    for block, curves in zip(blocks, all_curves, strict=True):
         reach = 1.25 * np.sqrt(2 * depth) * deviations[block]
         points, masses = _masses(curves, strengths[block], reach, steps[block[0]], depth)
         lower[block] = _quantile(points, masses, tail)
@@ -75,10 +82,9 @@ class _Curves:
 
     @staticmethod
     def by_block(
-        likelihood: Likelihood, strengths: Floats, model: Model, blocks: list[Ints]
+        likelihood: Likelihood, strengths: Floats, model: Model, blocks: list[Ints], stretch: float
     ) -> "Iterator[_Curves]":
         pairs = likelihood.pairs
-        stretch = pairs.players / (pairs.players - 1)
         block_of = np.empty(pairs.players, np.min_scalar_type(len(blocks)))
         row_of = np.empty(pairs.players, np.int64)
         for number, block in enumerate(blocks):

@@ -1,23 +1,38 @@
 """The most likely strengths, with no intervals."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeAlias
 
 import numpy as np
 
 from bayeselo import mm, newton
+from bayeselo.anchors import HeldPlayers
+from bayeselo.arrays import Floats, Ints
+from bayeselo.errors import NoFiniteMaximum
 from bayeselo.estimate import Estimate
 from bayeselo.finite import require_maximum
 from bayeselo.laplacian import Laplacian
 from bayeselo.likelihood import Likelihood
 from bayeselo.model import ELO_PER_UNIT, Model
-from bayeselo.results import Game, Name, Results
-from bayeselo.settings import ADVANTAGE, DRAWELO, PRIOR, Constant, Method, Settings
+from bayeselo.results import Game, Name, Results, Seating
+from bayeselo.settings import (
+    ADVANTAGE,
+    DRAWELO,
+    LARGEST_RATING,
+    PRIOR,
+    Constant,
+    Method,
+    Settings,
+    check_range,
+)
 
 Games: TypeAlias = Iterable[Game[Name]] | Results[Name]
+
+_MOST_DRAWN = 0.9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,13 +41,17 @@ class Fit(Generic[Name]):
     settings: Settings
     likelihood: Likelihood
     estimate: Estimate
+    given: Mapping[Name, float] = field(default_factory=dict)
+    """The anchors that have a rating of their own."""
+    held: HeldPlayers | None = None
+    """Those of them who have played."""
 
     def __post_init__(self) -> None:
         self.estimate.strengths.flags.writeable = False
 
     @property
     def elo(self) -> dict[Name, float]:
-        """Each player's rating, with mean zero in each group."""
+        """Each player's rating, with mean zero in each group that has no given rating."""
         ratings = self.estimate.strengths * self.estimate.model.elo_per_strength
         return dict(zip(self.results.names, ratings.tolist(), strict=True))
 
@@ -49,6 +68,11 @@ class Fit(Generic[Name]):
         return self.estimate.converged
 
     @property
+    def groups(self) -> Ints:
+        """Each player's group, numbered from the largest. Ratings compare only within a group."""
+        return self.held.groups if self.held else self.results.pairs.groups
+
+    @property
     def expected_draws(self) -> float:
         """How many of the games the fitted model would have drawn."""
         if not self.results.names:
@@ -62,23 +86,58 @@ class Fit(Generic[Name]):
         slopes = self.likelihood.slopes(self.estimate.strengths, self.estimate.model)
         return Laplacian(self.results.pairs, slopes.curvature)
 
+    def covariance(self, players: Ints) -> Floats:
+        """The covariance of these players' strengths. Only the entries within a group have a meaning."""
+        covariance = self.hessian.solve(self.hessian.units(players), 1e-8)[players]
+        if self.held is None:
+            return covariance
+        units = np.equal.outer(np.arange(len(self.results.names)), players).astype(float)
+        from_anchors = self.held.solve(self.hessian.weights, units)[players]
+        return np.where(self.held.linked[players], from_anchors, covariance)
+
+    def holding(self, given: Mapping[Name, float]) -> "Fit[Name]":
+        """The fit with these players at these ratings. The constants stay as the games alone gave them."""
+        for name, rating in given.items():
+            check_range(f"the rating of {name!r}", rating, -LARGEST_RATING, LARGEST_RATING)
+        played = [name for name in given if name in self.results.numbers]
+        if not played:
+            return replace(self, given=dict(given)) if given else self
+        held = HeldPlayers(self.results.pairs, np.array([self.results.numbers[name] for name in played]))
+        strengths = np.array([given[name] for name in played]) / self.estimate.model.elo_per_strength
+        start = replace(self.estimate, strengths=held.placed(self.estimate.strengths, strengths))
+        estimate = newton.maximise_around(held, self.likelihood, start)
+        return replace(self, estimate=estimate, given=dict(given), held=held)
+
     def updated(self, games: Games[Name]) -> "Fit[Name]":
         """The fit with these games added, searched for from where this one stands."""
         start = self.estimate if self.results.names else None
-        return search(self.results + _counted(games), self.settings, start)
+        return search(self.results + _counted(games), self.settings, start).holding(self.given)
 
 
 def fit(
     games: Games[Name],
     *,
-    advantage: Constant = ADVANTAGE,
-    drawelo: Constant = DRAWELO,
+    advantage: Constant | None = None,
+    drawelo: Constant | None = None,
     prior: float = PRIOR,
     method: Method = "newton",
     max_iterations: int | None = None,
 ) -> Fit[Name]:
     """Fit the ratings without intervals, to save time. See `rate` for arguments and errors."""
-    return search(_counted(games), Settings(advantage, drawelo, prior, method, max_iterations))
+    results = _counted(games)
+    has_colours = results.seating is Seating.COLOURS
+    if advantage is None:
+        advantage = ADVANTAGE if has_colours else 0.0
+    elif advantage != 0 and results.seating is Seating.WINNER_FIRST:
+        raise ValueError("a file of winners and losers does not say who moved first, so advantage must be 0")
+    settings = Settings(advantage, DRAWELO if drawelo is None else drawelo, prior, method, max_iterations)
+    if drawelo is not None or has_colours:
+        return search(results, settings)
+    with suppress(NoFiniteMaximum):
+        return search(results, replace(settings, drawelo="fit"))
+    # A few games may not settle it. Equal players then draw as often as these players did.
+    draw_rate = min(results.draws / results.games, _MOST_DRAWN)
+    return search(results, replace(settings, drawelo=2 * math.atanh(draw_rate) * ELO_PER_UNIT))
 
 
 def search(results: Results[Name], settings: Settings, start: Estimate | None = None) -> Fit[Name]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayeselo.anchors import HeldPlayers
 from bayeselo.arrays import Floats
 from bayeselo.errors import NoFiniteMaximum
 from bayeselo.estimate import Estimate
@@ -43,6 +44,19 @@ def maximise(likelihood: Likelihood, start: Estimate, settings: Settings) -> Est
         if step.is_last and fraction == 1:
             return Estimate(strengths, model, iteration, converged=True)
     return Estimate(strengths, model, limit)
+
+
+def maximise_around(held: HeldPlayers, likelihood: Likelihood, start: Estimate) -> Estimate:
+    """The maximum with the anchors and the constants left as they are in `start`."""
+    strengths, model = start.strengths, start.model
+    for iteration in range(1, _MOST_STEPS + 1):
+        slopes = likelihood.slopes(strengths, model)
+        moves = held.solve(slopes.curvature, slopes.gradient[:, None])[:, 0]
+        step = _Step(moves, 0.0, 0.0, bool(np.ptp(moves) < _LAST_STEP))
+        strengths = strengths + _safe_fraction(likelihood, model, step) * moves
+        if step.is_last:
+            return Estimate(strengths, model, start.iterations + iteration, start.converged)
+    return Estimate(strengths, model, start.iterations + _MOST_STEPS)
 
 
 def _safe_fraction(likelihood: Likelihood, model: Model, step: _Step) -> float:

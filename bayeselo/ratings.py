@@ -1,7 +1,7 @@
 """The table of ratings, and the questions it can answer."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic
@@ -13,7 +13,7 @@ from bayeselo.fitting import Fit, Games, fit
 from bayeselo.intervals import margins
 from bayeselo.model import Prediction
 from bayeselo.results import Name
-from bayeselo.settings import ADVANTAGE, CONFIDENCE, DRAWELO, PRIOR, Constant, Intervals, Method, Presentation
+from bayeselo.settings import CONFIDENCE, PRIOR, Constant, Intervals, Method, Presentation
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Ratings(Generic[Name]):
 
     @property
     def groups(self) -> int:
-        return len(self.fit.results.pairs.group_sizes)
+        return int(self.fit.groups.max(initial=-1)) + 1
 
     def updated(self, games: Games[Name]) -> "Ratings[Name]":
         """The ratings with these games added, under the same settings."""
@@ -107,9 +107,9 @@ class Ratings(Generic[Name]):
         chosen = np.array([numbers[name] for name in (self._by_name if names is None else names)], np.int64)
         if not len(chosen):
             return np.empty((0, 0))
-        covariance = self.fit.hessian.solve(self.fit.hessian.units(chosen), 1e-8)[chosen]
+        covariance = self.fit.covariance(chosen)
         spread = covariance.diagonal() + covariance.diagonal()[:, None] - covariance - covariance.T
-        strengths, groups = self.fit.estimate.strengths[chosen], self.fit.results.pairs.groups[chosen]
+        strengths, groups = self.fit.estimate.strengths[chosen], self.fit.groups[chosen]
         deficits = (strengths - strengths[:, None]) / np.sqrt(2 * np.maximum(spread, np.finfo(float).tiny))
         return np.where(groups == groups[:, None], np.vectorize(math.erfc)(deficits) / 2, np.nan)
 
@@ -125,12 +125,12 @@ class Ratings(Generic[Name]):
 def rate(
     games: Games[Name],
     *,
-    advantage: Constant = ADVANTAGE,
-    drawelo: Constant = DRAWELO,
+    advantage: Constant | None = None,
+    drawelo: Constant | None = None,
     prior: float = PRIOR,
     offset: float = 0.0,
-    anchors: Iterable[Name] | None = None,
-    intervals: Intervals = "exact",
+    anchors: Iterable[Name] | Mapping[Name, float] | None = None,
+    intervals: Intervals | None = None,
     confidence: float = CONFIDENCE,
     method: Method = "newton",
     max_iterations: int | None = None,
@@ -138,24 +138,31 @@ def rate(
     """Rate `(white, black, result)` or `(white, black, result, count)` tuples, or `Results`.
 
     A result is "1-0", "0-1" or "1/2-1/2", or White's score. `advantage` and `drawelo` are in Elo, or "fit".
+    They default to chess's, unless `read` found other sides than White and Black: then to 0 and "fit".
     `prior` is the number of virtual draws. Each connected group has mean `offset`, or its `anchors` have,
-    if it holds any; an anchor who has not played yet is passed over.
+    if it holds any. `anchors` may instead map each to a rating of its own, and `intervals` then defaults to
+    "covariance" and not to "exact". An anchor who has not played yet is passed over.
 
     Raises `NoFiniteMaximum` if the games cannot settle a value that is to be fitted, and `ValueError` for
     a malformed game or setting.
     """
     if isinstance(anchors, str):
         raise ValueError(f"anchors is a list of players, such as [{anchors!r}]")
-    presentation = Presentation(offset, intervals, confidence)
+    given = anchors if isinstance(anchors, Mapping) else {}
+    # Only the covariance knows how loosely a player may be tied to the anchors.
+    presentation = Presentation(offset, intervals or ("covariance" if given else "exact"), confidence)
     fitted = fit(
         games, advantage=advantage, drawelo=drawelo, prior=prior, method=method, max_iterations=max_iterations
     )
-    return Ratings.of(fitted, presentation, () if anchors is None else anchors)
+    return Ratings.of(fitted.holding(given), presentation, () if anchors is None or given else anchors)
 
 
 def _rows(fit: Fit[Name], presentation: Presentation, anchors: frozenset[Name]) -> tuple[Player[Name], ...]:
     results, pairs = fit.results, fit.results.pairs
     elo = _anchored(fit, anchors) + presentation.offset
+    if fit.held:
+        elo[fit.held.linked] = fit.estimate.strengths[fit.held.linked] * fit.estimate.model.elo_per_strength
+        elo[fit.held.anchors] = [fit.given[results.names[anchor]] for anchor in fit.held.anchors]
     plus, minus = margins(fit, presentation.intervals, presentation.confidence)
     by_first = results.counts[:3] + results.counts[3:]
     record = [
@@ -163,7 +170,7 @@ def _rows(fit: Fit[Name], presentation: Presentation, anchors: frozenset[Name]) 
     ]
     games = results.games_by_pair
     opponents = pairs.sum_by_player(games * elo[pairs.second], games * elo[pairs.first])
-    columns = (elo, plus, minus, *record, opponents / results.games_by_player, pairs.groups)
+    columns = (elo, plus, minus, *record, opponents / results.games_by_player, fit.groups)
     rows = [Player(*row) for row in zip(results.names, *(column.tolist() for column in columns), strict=True)]
     return tuple(rows[number] for number in np.argsort(-elo, kind="stable"))
 

@@ -1,7 +1,8 @@
 """Games reduced to one record for each pair of players. Nothing later depends on the number of games."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -28,6 +29,16 @@ MOST_GAMES_IN_A_ROW = 10**12
 _BATCH = 250_000
 
 
+class Seating(IntEnum):
+    """What the order of a game's two players means. Each says less than the one before."""
+
+    COLOURS = 0
+    """White, then Black."""
+    SIDES = 1
+    """Two other sides, such as home and away."""
+    WINNER_FIRST = 2
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Results(Generic[Name]):
     """Counted games. `a + b` merges two sets.
@@ -41,6 +52,7 @@ class Results(Generic[Name]):
     counts: Floats
     unfinished: int = 0
     self_play: int = 0
+    seating: Seating = Seating.COLOURS
 
     def __post_init__(self) -> None:
         self.counts.flags.writeable = False
@@ -86,7 +98,7 @@ class Results(Generic[Name]):
         renumbered = np.array([numbers[name] for name in other.names], np.int64)
         pairs, counts = _merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
         left_out = self.unfinished + other.unfinished, self.self_play + other.self_play
-        return Results(names, pairs, counts, *left_out)
+        return Results(names, pairs, counts, *left_out, max(self.seating, other.seating))
 
     def __repr__(self) -> str:
         return f"<Results of {self.games} games between {len(self.names)} players>"
@@ -118,7 +130,7 @@ class Results(Generic[Name]):
         gone[[self.numbers[name] for name in names]] = True
         kept = ~(gone[self.pairs.first] | gone[self.pairs.second])
         names, pairs = _who_played(self.names, self.pairs.first[kept], self.pairs.second[kept])
-        return Results(names, pairs, self.counts.compress(kept, axis=1), self.unfinished, self.self_play)
+        return replace(self, names=names, pairs=pairs, counts=self.counts.compress(kept, axis=1))
 
     def _renumbered(self, numbers: Ints, players: int) -> tuple[Pairs, Floats]:
         one, other = numbers[self.pairs.first], numbers[self.pairs.second]

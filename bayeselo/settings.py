@@ -15,6 +15,7 @@ CONFIDENCE = 0.95
 
 # At this drawelo, equal players draw all but two games in 100,000.
 LARGEST_CONSTANT = 2000.0
+LARGEST_RATING = 1e5
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,19 @@
 """The `bayeselo` rule set: one BayesElo fit over all ranked games, published with a margin for doubt."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
 from arena.model import Account, Entrant, Kind
+from arena.ratings.bayes_anchors import (
+    ANCHOR_PATTERN,
+    check_anchors,
+    find_anchors,
+    given_ratings,
+    have_ratings,
+)
 from arena.ratings.mechanics import amount
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting
@@ -41,13 +48,16 @@ class BayesElo(Struct, frozen=True):
     mean_rating: Annotated[float, Meta(ge=-1e5, le=1e5, description="a number from -100000 to 100000")] = 1500
     """The mean Elo of the anchors or, with none, of everyone."""
     anchors: Annotated[
-        tuple[Annotated[str, Meta(pattern=r"^[^:]+(:[0-9]{1,9})?$")], ...],
-        Meta(description='a list of bots, each "name" or "name:version"'),
+        tuple[Annotated[str, Meta(pattern=ANCHOR_PATTERN)], ...],
+        Meta(description='a list of bots, each "name" or "name:version", perhaps with a rating: "name=1500"'),
     ] = ()
     """The bots that fix the scale."""
 
     fitted: ClassVar[bool] = True
     rates_versions: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_anchors(self.anchors)
 
     @property
     def reporting(self) -> Reporting:
@@ -59,6 +69,9 @@ class BayesElo(Struct, frozen=True):
     def describe(self) -> tuple[Rule, ...]:
         held = f"the anchors ({', '.join(self.anchors)})" if self.anchors else "all entrants"
         scale = f"The mean Elo of {held} is {self.mean_rating:,g}."
+        scale += " A bot stands in that mean by one version, so a new one does not move it."
+        if have_ratings(self.anchors):
+            scale = f"Each anchor is held at its own Elo ({', '.join(self.anchors)})."
         return (
             Rule("Elo", "After each result, BayesElo is fitted to all ranked games. Their order is ignored."),
             Rule(
@@ -70,9 +83,7 @@ class BayesElo(Struct, frozen=True):
             Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
             Rule("First move", self._describe_constant("Its advantage", self.advantage)),
             Rule("Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo)),
-            Rule(
-                "Scale", f"{scale} A bot stands in that mean by one version, so a new one does not move it."
-            ),
+            Rule("Scale", scale),
         )
 
     def _describe_constant(self, subject: str, value: float | str) -> str:
@@ -100,6 +111,7 @@ class BayesBook:
         self._pool = Pool()
         self._estimates: dict[Entrant, Estimate] | None = None
         self._anchors: tuple[Entrant, ...] = ()
+        self._given: dict[Entrant, float] = {}
 
     def add_counts(self, counts: Iterable[Counted]) -> None:
         self._pool.add(counts)
@@ -161,12 +173,13 @@ class BayesBook:
             rules, pool = self._rules, self._pool
             pool.refit(self._wanted, self._fallback, rules.fit_from_games)
             lineages = pool.lineages
-            anchors = _find_anchors(rules.anchors, lineages)
+            self._given = given_ratings(rules.anchors, lineages) if have_ratings(rules.anchors) else {}
+            anchors = {} if self._given else find_anchors(rules.anchors, lineages)
             self._anchors = tuple(sorted(anchors))
             # A group with no anchor rests on first versions, which a new version does not change.
             anchored = set(anchors.values())
             held = [*anchors, *(versions[0] for group, versions in lineages if group not in anchored)]
-            estimates = pool.rate(rules.mean_rating, rules.confidence, rules.bound_weight, held)
+            estimates = pool.rate(rules.mean_rating, rules.confidence, rules.bound_weight, held, self._given)
             self._estimates = dict(sorted(estimates.items(), key=lambda item: (-item[1].rating, item[0])))
         return self._estimates
 
@@ -179,6 +192,9 @@ class BayesBook:
         if self._anchors:
             names = ", ".join(f"{bot.account.name} v{bot.version}" for bot in self._anchors)
             notes.append(f"The mean Elo of {names} is held at {self._rules.mean_rating:,g}.")
+        for anchor, elo in self._given.items():
+            version = f" v{anchor.version}" if anchor.version else ""
+            notes.append(f"The Elo of {anchor.account.name}{version} is held at {elo:,g}.")
         if not comparable:
             notes.append("No chain of games links the groups, so ratings compare only within a group.")
         return tuple(notes)
@@ -200,17 +216,3 @@ def _counted(result: Result) -> Counted:
 def _row(entrant: Entrant, estimate: Estimate, rank: int | None) -> Row:
     rating, elo, bound, games, group = astuple(estimate)
     return Row(entrant, entrant.account.name, rating, games, rank, elo=elo, bound=bound, group=group)
-
-
-def _find_anchors(
-    names: Iterable[str], lineages: Collection[tuple[int, list[Entrant]]]
-) -> dict[Entrant, int]:
-    """Finds each anchor and its group. A bare name is the bot's first version there: the next may differ."""
-    found: dict[Entrant, int] = {}
-    for anchor in names:
-        name, _, version = anchor.casefold().partition(":")
-        for group, versions in lineages:
-            if versions[0].kind is Kind.BOT and versions[0].account.name.casefold() == name:
-                meant = [bot for bot in versions if bot.version == int(version)] if version else versions[:1]
-                found |= dict.fromkeys(meant, group)
-    return found

@@ -1,7 +1,7 @@
 """A league's games as totals for each pair, and the BayesElo fit that follows them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -92,15 +92,22 @@ class Pool:
         self._is_warm = bool(self._entrants)
 
     def rate(
-        self, mean: float, confidence: float, bound_weight: float, held: Iterable[Entrant]
+        self,
+        mean: float,
+        confidence: float,
+        bound_weight: float,
+        held: Iterable[Entrant],
+        given: Mapping[Entrant, float],
     ) -> dict[Entrant, Estimate]:
-        """Rates the fit so that, in each group, the entrants of `held` have that mean."""
+        """Rates the fit around the `given` ratings. In a group with none, those of `held` have that mean."""
         numbers = [self._numbers[entrant] for entrant in held]
-        self._ratings = bayeselo.Ratings.of(self._fit, Presentation(mean, "covariance", confidence), numbers)
+        fit = self._fit.holding({self._numbers[entrant]: elo for entrant, elo in given.items()})
+        self._ratings = bayeselo.Ratings.of(fit, Presentation(mean, "covariance", confidence), numbers)
         rows = [self._ratings[number] for number in self._results.names]
         bounds = np.array([row.plus for row in rows])
         if long := long_ones(self._lineages):
-            bounds = bounds_without(long, self._fit, bounds, confidence)
+            from_mean = bounds_without(long, self._fit, bounds, confidence)
+            bounds = np.where(fit.held.linked, bounds, from_mean) if fit.held else from_mean
         columns = self._entrants, rows, bounds.tolist(), self._results.games_by_player.tolist()
         return {
             entrant: Estimate(row.elo - bound_weight * bound, row.elo, bound, int(games), row.group)

@@ -4,6 +4,8 @@ import math
 import unicodedata
 from collections.abc import Iterator
 
+import numpy as np
+
 from bayeselo.command.terminal import counted
 from bayeselo.fitting import Fit
 
@@ -19,7 +21,7 @@ def cautions(fit: Fit[str], way_to_fit_drawelo: str) -> Iterator[str]:
     if not fit.converged:
         steps = counted(fit.estimate.iterations, "iteration")
         yield f"the fit did not converge in {steps}, so these ratings are not final"
-    sizes = fit.results.pairs.group_sizes
+    sizes = np.bincount(fit.groups)
     if len(sizes) > 1:
         yield (
             f"the players form {len(sizes):,} groups that never met (the largest has {sizes[0]:,}); "

@@ -48,18 +48,32 @@ def _parser() -> _Parser:
 
     add = parser.add_argument_group("model").add_argument
     for flag, default, meaning in [
-        ("--advantage", ADVANTAGE, "what moving first is worth, in Elo"),
-        ("--drawelo", DRAWELO, "how likely draws are; 0 for a game without them"),
+        ("--advantage", f"{ADVANTAGE} for White, else 0", "what moving first is worth, in Elo"),
+        (
+            "--drawelo",
+            f"{DRAWELO} for White and Black, else fit",
+            "how likely draws are; 0 for a game without them",
+        ),
     ]:
-        add(flag, type=_constant, default=default, metavar="X|fit", help=f"{meaning} (default {default})")
+        add(flag, type=_constant, metavar="X|fit", help=f"{meaning} (default {default})")
     add("--prior", type=float, default=PRIOR, metavar="X", help="virtual draws (default %(default)g)")
     add("--method", choices=get_args(Method), default="newton", help="both agree; newton is faster")
     add("--max-iterations", type=int, metavar="N", help="give up after this many steps")
 
     add = parser.add_argument_group("output").add_argument
     add("--offset", type=float, default=0.0, metavar="X", help="the mean rating, or the anchors' (default 0)")
-    add("--anchor", action="append", default=[], metavar="NAME", help="hold at the offset; may be repeated")
-    add("--intervals", choices=get_args(Intervals), default="exact", help="default: exact")
+    add(
+        "--anchor",
+        action="append",
+        default=[],
+        metavar="NAME[=ELO]",
+        help="hold at this rating, or at the offset; may be repeated",
+    )
+    add(
+        "--intervals",
+        choices=get_args(Intervals),
+        help="default: exact, or covariance with --anchor NAME=ELO",
+    )
     add("--confidence", type=float, default=CONFIDENCE, metavar="X", help="default: %(default)g")
     add("--format", choices=["table", "json", "csv"], default="table", help="default: table")
     add("--min-games", type=int, default=1, metavar="N", help="list only players with this many games")

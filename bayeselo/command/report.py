@@ -4,37 +4,47 @@ import sys
 from argparse import Namespace
 
 from bayeselo.command import plot
+from bayeselo.command.anchor_options import anchors_named
 from bayeselo.command.cautions import cautions
 from bayeselo.command.formats import WRITERS, Report
 from bayeselo.command.loading import load
 from bayeselo.command.tables import LARGEST_MATRIX
 from bayeselo.command.terminal import counted, tell
-from bayeselo.fitting import search
-from bayeselo.ratings import Ratings
-from bayeselo.readers.text import tidied
-from bayeselo.results import Results
+from bayeselo.ratings import rate
 from bayeselo.settings import Presentation, Settings
+
+_PASSED_ON = (
+    "advantage",
+    "drawelo",
+    "prior",
+    "offset",
+    "intervals",
+    "confidence",
+    "method",
+    "max_iterations",
+)
 
 
 def run(options: Namespace) -> int:
-    settings = Settings(
-        options.advantage, options.drawelo, options.prior, options.method, options.max_iterations
+    # A bad setting is refused before a long read.
+    Settings(
+        options.advantage or 0, options.drawelo or 0, options.prior, options.method, options.max_iterations
     )
-    presentation = Presentation(options.offset, options.intervals, options.confidence)
+    Presentation(options.offset, confidence=options.confidence)
     if options.plot is not None:
         plot.check(options.plot)
 
     results = load(options.files, options.encoding, options.not_a_bye)
     if not results.names and not results.unfinished:
         raise ValueError("found no games to rate")
-    anchors = [_player(tidied(name), results) for name in options.anchor]
+    anchors = anchors_named(options.anchor, results)
     eligible = int((results.games_by_player >= options.min_games).sum())
     if results.names and not eligible:
         raise ValueError(f"nobody has played {counted(options.min_games, 'game')}: lower --min-games")
     if options.los and min(eligible, options.top or eligible) > LARGEST_MATRIX:
         raise ValueError(f"--los shows at most {LARGEST_MATRIX:,} players: add --top or --min-games")
 
-    ratings = Ratings.of(search(results, settings), presentation, anchors)
+    ratings = rate(results, anchors=anchors, **{name: getattr(options, name) for name in _PASSED_ON})
     by_group = sorted(ratings, key=lambda player: player.group)
     listed = [player for player in by_group if player.games >= options.min_games][: options.top]
     superiority = ratings.superiority_matrix(player.name for player in listed) if options.los else None
@@ -46,12 +56,3 @@ def run(options: Namespace) -> int:
     for caution in report.cautions:
         tell(caution)
     return 0 if ratings.converged else 1
-
-
-def _player(name: str, results: Results[str]) -> str:
-    if name not in results.numbers:
-        from difflib import get_close_matches
-
-        hint = "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, results.names, 1))
-        raise ValueError(f"the anchor {name!r} has no finished game{hint}")
-    return name

@@ -14,13 +14,16 @@ from bayeselo.results import UNFINISHED
 
 BLOCK_SIZE = 1 << 20
 LONGEST_LINE = 1 << 24
+# A comment that quotes a game and runs on for longer than this was never closed.
+_LONGEST_QUOTATION = 1 << 20
 
 # Many programs do not escape quotes. Such a value ends at the first quote that a bracket follows.
 _VALUE = rb'[ \t]*+%b((?<=")(?>(?:[^"\\\n]++|\\.)*)|[^\n]{0,1024}?)%b[ \t]*\]' % (text.QUOTE, text.QUOTE)
 _TAG = rb"\[[ \t]*+(\w++)" + _VALUE
-_COMMENT = rb"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
+_COMMENT = rb"\{[^{}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
 _MOVES = rb"(?:[^\[{;%]++|" + _COMMENT + rb"|%|(?!" + _TAG + rb")\[)+"
-_TOKENS = re.compile(_TAG + rb"\s*+|(?P<moves>" + _MOVES + rb")|(?P<unclosed>\{[^}]*+)")
+_TOKENS = re.compile(_TAG + rb"\s*+|(?P<moves>" + _MOVES + rb")|(?P<odd_comment>\{)")
+_GAME_TAG = re.compile(rb"\[[ \t]*+(?i:event|white|black|result)[ \t]*+" + text.QUOTE)
 _COMMENTS = re.compile(_COMMENT)
 _REST_OF_TAG = re.compile(_VALUE)
 _ESCAPE = re.compile(rb'\\(["\\])')
@@ -80,12 +83,13 @@ class _Parser:
         self._seems_unplayed = False
         """Whether the Termination tag says so, and no move has yet shown otherwise."""
         self._last_moves = b""
+        self._open_comment = b""
+        """The comment in which the last block ended."""
         self._comment_line = 0
-        self._comment_hides_games = False
 
     @property
     def between_games(self) -> bool:
-        return not self._comment_line and self._tags.keys() <= {b"event", b"round"}
+        return not self._open_comment and self._tags.keys() <= {b"event", b"round"}
 
     def player_on_line(self, rest_of_line: bytes) -> int:
         tag = _REST_OF_TAG.match(rest_of_line)
@@ -102,16 +106,19 @@ class _Parser:
             white, black, outcomes = white[~anonymous], black[~anonymous], outcomes[~anonymous]
         self._collector.tally.add(white, black, outcomes)
 
-    def parse(self, block: bytes, line: int) -> None:
-        start = self._leave_comment(block) if self._comment_line else 0
-        counted = 0
-        for token in _TOKENS.finditer(block, start):
+    def parse(self, block: bytes, line: int, *, is_last: bool = False) -> None:
+        if self._open_comment:
+            block, line, self._open_comment = self._open_comment + block, self._comment_line, b""
+        position = counted = closing = 0
+        while token := _TOKENS.search(block, position):
             line += block.count(b"\n", counted, token.start())
-            counted = token.start()
+            counted, position = token.span()
             if token.lastgroup == "moves":
-                self._read_moves(token[0], line)
-            elif token.lastgroup == "unclosed":
-                self._comment_line, self._comment_hides_games = line, _NEXT_GAME in token[0]
+                self._read_moves(token[0])
+            elif token.lastgroup == "odd_comment":
+                if 0 <= closing < position:
+                    closing = block.find(b"}", position)
+                position = self._pass_comment(block, token.start(), closing, line, is_last)
             elif (name := token[1].lower()) in _ONCE_A_GAME:
                 if self._last_moves or name in self._tags:
                     self._end_game()
@@ -125,11 +132,10 @@ class _Parser:
         self._hand_over()
 
     def finish(self) -> None:
+        if self._open_comment:
+            self.parse(b"", self._comment_line, is_last=True)
         self._end_game()
         self._hand_over()
-        # A file that is still being written may well stop inside a comment, and that loses nothing.
-        if self._comment_line and self._comment_hides_games:
-            self._warn_unclosed(self._comment_line)
         if count := self._anonymous_games:
             games = "1 game is" if count == 1 else f"{count:,} games are"
             self._warn(f'{games} left out: White or Black is "?", an unknown player')
@@ -141,11 +147,7 @@ class _Parser:
         name = _ESCAPE.sub(rb"\1", written)
         return pgn_scan.UNKNOWN_PLAYER if text.decoded(name).strip() == "?" else self._collector.number(name)
 
-    def _read_moves(self, moves: bytes, line: int) -> None:
-        if (hidden := moves.find(_NEXT_GAME)) >= 0 and 0 <= moves.find(b"{", hidden) < moves.find(
-            b"}", hidden
-        ):
-            self._warn_unclosed(line + moves.count(b"\n", 0, max(0, moves.rfind(b"{", 0, hidden))))
+    def _read_moves(self, moves: bytes) -> None:
         if self._seems_unplayed and _A_MOVE.search(_COMMENTS.sub(b" ", moves)):
             self._seems_unplayed = False
         if self._seems_unplayed or not self._tags.keys() >= _NEEDED:
@@ -153,18 +155,26 @@ class _Parser:
         else:
             self._end_game()
 
-    def _leave_comment(self, block: bytes) -> int:
-        """Where the comment that an earlier block opened ends."""
-        inside, closed, _ = block.partition(b"}")
-        self._comment_hides_games |= _NEXT_GAME in b"\n" + inside
-        if closed:
-            if self._comment_hides_games and b"{" in inside:
-                self._warn_unclosed(self._comment_line)
-            self._comment_line = 0
-        return len(inside + closed)
+    def _pass_comment(self, block: bytes, opening: int, closing: int, line: int, is_last: bool) -> int:
+        """Where to read on after a comment that holds a brace, or has no end in this block (`closing` is -1).
 
-    def _warn_unclosed(self, line: int) -> None:
-        self._warn(f"line {line}: a comment is not closed with }}, so the games it runs over are left out")
+        A comment may quote a game. It was cut short if that game opens a comment, or nothing closes it.
+        """
+        end = len(block) if closing < 0 else closing
+        is_long = end - opening > _LONGEST_QUOTATION
+        game = _GAME_TAG.search(block, opening, end)
+        if game and (block.find(b"{", game.end(), end) >= 0 or (closing < 0 and (is_last or is_long))):
+            self._warn(
+                f"line {line}: a comment is not closed, so its game is cut short: "
+                "that game counts only if its tags give the result"
+            )
+            self._end_game()
+            return game.start()
+        # A file that is still being written may well stop inside a comment, and that loses nothing.
+        if closing < 0 and not is_last:
+            self._open_comment = b"{" if is_long else block[opening:].removesuffix(pgn_scan.PADDING)
+            self._comment_line = line + (block.count(b"\n", opening) if is_long else 0)
+        return end + 1
 
     def _end_game(self) -> None:
         tags, moves, is_unplayed = self._tags, self._last_moves, self._seems_unplayed

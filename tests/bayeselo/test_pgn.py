@@ -93,7 +93,6 @@ def test_unfinished_games_are_skipped_and_counted(read):
         (pgn([("a", "b", "2-1")]), "line 30: a game is left out: '2-1' is not a result"),
         (pgn([("a", "", "1-0")]), "line 30: a game is left out: it does not name Black"),
         ('[Black "b"]\n[Result "1-0"]\n\n1-0\n\n', "line 29: a game is left out: it does not name White"),
-        ("{ crash\n" + pgn([("a", "b", "1-0")]) + "{ ok }\n", "line 29: a comment is not closed"),
     ],
 )
 def test_a_damaged_game_is_reported_with_its_line(damaged, problem, block_size, read, monkeypatch):
@@ -114,9 +113,23 @@ def test_games_of_unknown_players_are_left_out_and_counted(line_end, read):
     assert ['3 games are left out: White or Black is "?"' in text for text in problems] == [True]
 
 
-def test_a_comment_that_swallows_the_rest_is_reported(saved):
-    with pytest.warns(UserWarning, match="line 29: a comment is not closed"):
-        bayeselo.read(saved(CLEAN + "{ oops\n" + CLEAN))
+@pytest.mark.parametrize("block_size", [reader.BLOCK_SIZE, 150, 7])
+@pytest.mark.parametrize("rest", ["clean", "clock comments", "tags only", "tags reversed"])
+@pytest.mark.parametrize("cut", ["{+0.3/1", "{ crash\n", "{ one {two} {three\n\n"])
+def test_a_cut_in_a_comment_loses_no_other_game(cut, rest, block_size, read, monkeypatch):
+    monkeypatch.setattr(reader, "BLOCK_SIZE", block_size)
+    problems, damaged = [], f'[White "a"]\n[Black "b"]\n[Result "1-0"]\n1. e4 {cut}'
+    found = listing(read(CLEAN + damaged + FORMS[rest], warn=problems.append))
+    assert found == Counter([*GAMES * 2, ("a", "b", "1-0")])
+    assert ["line 32: a comment is not closed" in text for text in problems] == [True]
+
+
+def test_a_cut_is_found_without_holding_the_rest_of_the_file(read, monkeypatch):
+    monkeypatch.setattr(reader, "BLOCK_SIZE", 150)
+    monkeypatch.setattr(reader, "_LONGEST_QUOTATION", 300)
+    problems = []
+    assert read("{" + "long\n" * 200 + CLEAN * 5 + "}", warn=problems.append).games == 5 * len(GAMES)
+    assert len(problems) == 1
 
 
 def test_limits_and_damage(read):

@@ -80,6 +80,34 @@ def test_anchors_hold_their_mean():
     assert rated(counts, anchors=("b:2",))[newer].elo == pytest.approx(1500)
 
 
+@pytest.mark.parametrize("versions", [1, 9])
+def test_anchors_with_ratings_of_their_own(versions):
+    others = [count for number in range(versions) for count in match(A, D._replace(version=number + 1), 1, 1)]
+    counts = match(A, B, 6, 4) + match(B, C, 6, 4) + others
+    book = book_of(counts, anchors=("A=2300", "c:1 = 2000", "absent=5"))
+    held = book.standings(0).estimates
+    assert [(held[bot].rating, held[bot].bound) for bot in (A, C)] == [(2300, 0), (2000, 0)]
+    # Forty games and some virtual draws at odds of 150 Elo, with both opponents known.
+    chance = 1 / (1 + 10 ** (150 / 400))
+    assert held[B].elo == pytest.approx(2150, abs=4)
+    assert held[B].bound == pytest.approx(1.96 * 173.7 / math.sqrt(45 * chance * (1 - chance)), rel=0.03)
+    assert "The Elo of a v1 is held at 2,300." in book.standings(0).tables[0].notes
+
+
+def test_an_anchor_with_a_rating_is_one_version_or_a_human():
+    newer, human = A._replace(version=2), Entrant(D.account, Kind.HUMAN)
+    held = rated(
+        match(A, B, 3, 3) + match(newer, C, 3, 3) + match(human, B, 3, 3), anchors=("a=900", "d=900")
+    )
+    assert [round(held[each].elo) for each in (A, B, human, newer)] == [900, 900, 900, 1500]
+
+
+@pytest.mark.parametrize(("other", "cause"), [("b", "all have a rating"), ("A=2", "two ratings")])
+def test_anchors_that_contradict_each_other(other, cause):
+    with pytest.raises(ValueError, match=cause):
+        book_of([], anchors=("a=1", other))
+
+
 def test_groups_that_never_met_are_told_apart():
     book = book_of(match(A, B, 4, 1) + match(C, D, 3, 3))
     ratings = book.standings(0).estimates
