@@ -33,7 +33,7 @@ class EngineBot:
             self._first.start()
 
     async def load(self) -> str:
-        from arena.games import game_class
+        from arena.games import game_class  # Not before the engine has been started.
 
         trial = asyncio.get_running_loop().run_in_executor(None, self._first.try_out)
         game_class(GAME)  # The rules are imported while the engine starts.

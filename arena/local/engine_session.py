@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from arena.local.alarm import Alarm
+from arena.local.deadline import MovableDeadline
 from arena.model import Json
 from arena_client.driver import BotFailure, IllegalAction
 from arena_client.errors import ClientError
@@ -42,8 +42,8 @@ class EngineSession:
         self._search: SearchOutput | None = None
         self._has_ended = self._is_stopped = self._is_gone = self._is_sound = False
         self._attention = asyncio.Event()
-        self._overdue = Alarm(lambda: engine.child.give_up(self._limit[1]))
-        self._stopper = Alarm(self._stop_search)
+        self._overdue = MovableDeadline(lambda: engine.child.give_up(self._limit[1]))
+        self._stopper = MovableDeadline(self._stop_search)
 
     def send(self, message: Json) -> None:
         match message["type"]:

@@ -14,8 +14,8 @@ from arena.games import Record
 from arena.games.record import Evaluation
 from arena.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
-from arena.local.alarm import Alarm
 from arena.local.contestant import Contestant
+from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.referee import Event, Referee, Verb, messages
@@ -57,7 +57,7 @@ class LocalGame:
         """By the place of the action in the referee's log."""
         self._sessions = [contestants[side].join(partial(self._receive, side)) for side in SIDES]
         self._present = set(SIDES)
-        self._deadline = Alarm(partial(self._advance, self._referee.check))
+        self._deadline = MovableDeadline(partial(self._advance, self._referee.check))
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 
     def record(self) -> Record | None:

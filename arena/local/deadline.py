@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 
 
-class Alarm:
-    """Calls back when `time.monotonic` reaches the deadline. Only bringing it forward takes a new timer."""
+class MovableDeadline:
+    """Calls back when `time.monotonic` reaches it. Only bringing it forward takes a new timer."""
 
     def __init__(self, callback: Callable[[], None]) -> None:
         self._callback = callback
