@@ -100,9 +100,10 @@ class Batch:
 
     def end_game(self, scheduled: ScheduledGame, ending: Ending, at: float) -> None:
         key = {"in_league": scheduled.league, "of_game": scheduled.number}
-        self._rows[_END_GAME].append({**key, "ended_at": at, "reason": str(ending.reason)})
+        ended = {**key, "ended_at": at, "reason": str(ending.reason)}
+        self._rows[_END_GAME].append(ended)
         self._rows[_SCORE_SEAT].extend(
-            {**key, "at_position": int(side), "score": ending.score(side)} for side in SIDES
+            {**ended, "at_position": int(side), "score": ending.score(side)} for side in SIDES
         )
 
     def pack_log(self, scheduled: ScheduledGame, events: Sequence[Event]) -> None:

@@ -41,6 +41,7 @@ def add_results(connection: Connection, league: League, results: Sequence[Result
     seats = [
         seat_row(league.name, result.number, position, seat.entrant)
         | {"score": seat.score, "faction": seat.faction or None}
+        | {"ended_at": result.played_at, "reason": result.details.finish}
         for result in results
         for position, seat in enumerate(result.seats)
     ]
@@ -52,6 +53,9 @@ def amend_result(connection: Connection, league: str, old: Result, new: Result) 
     """Store a result's new state and outcome. Its time and players stay."""
     changes = {"state": new.state} | (_outcome(new) if new.details != old.details else {})
     connection.execute(GAMES.update().filter_by(league=league, number=new.number).values(changes))
+    if "reason" in changes:
+        seats = SEATS.update().filter_by(league=league, match_number=new.number)
+        connection.execute(seats.values(reason=changes["reason"]))
     for position, seat in enumerate(new.seats if new.seats != old.seats else ()):
         place = SEATS.update().filter_by(league=league, match_number=new.number, position=position)
         connection.execute(place.values(score=seat.score, faction=seat.faction or None))

@@ -1,7 +1,7 @@
 """Listing games that have a result, without a scan. These block, so call them in a thread."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,14 +43,13 @@ def list_games(engine: Engine, league: str, wanted: GameFilter, limit: int) -> l
         for query in _searches(league, wanted):
             order = SEATS.c.match_number.desc() if is_descending else SEATS.c.match_number
             numbers.update(connection.scalars(query.order_by(order).limit(limit)))
-        games = _read(connection, league, sorted(numbers, reverse=is_descending)[:limit])
-    return games[::-1] if is_descending else games
+        return read_in_order(connection, league, sorted(numbers, reverse=is_descending)[:limit])
 
 
 def read_games(engine: Engine, league: str, numbers: Collection[int]) -> list[Finished]:
     """Those of the games that have a result, the highest number first."""
     with engine.connect() as connection:
-        return _read(connection, league, numbers)[::-1]
+        return read_in_order(connection, league, sorted(set(numbers), reverse=True))
 
 
 def running_numbers(engine: Engine, league: str) -> list[int]:
@@ -74,7 +73,8 @@ def _searches(league: str, wanted: GameFilter) -> list[Select[Any]]:
     return [query.where(SEATS.c.kind == kind) for kind in Kind if wanted.kind in (None, kind)]
 
 
-def _read(connection: Connection, league: str, numbers: Collection[int]) -> list[Finished]:
+def read_in_order(connection: Connection, league: str, numbers: Sequence[int]) -> list[Finished]:
+    """Those of the games that have a result, in the order given."""
     query = SCORED_SEATS.add_columns(
         *GAMES.c["origin", "reason"], SEATS.c.code, SEATS.c.position.label("code_at")
     )
@@ -84,9 +84,9 @@ def _read(connection: Connection, league: str, numbers: Collection[int]) -> list
     for row in rows:
         if row.code:
             code[row.number][row.code_at] = row.code
-    games = []
+    games = {}
     for result in results_in(rows):
         ending = endings[result.number]
         reason = ending.reason if result.source is Source.REFEREED else result.details.finish
-        games.append(Finished(result, Origin(ending.origin), reason, code[result.number]))
-    return games
+        games[result.number] = Finished(result, Origin(ending.origin), reason, code[result.number])
+    return [games[number] for number in numbers if number in games]

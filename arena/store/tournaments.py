@@ -129,7 +129,7 @@ def _read_parts(connection: Connection, league: str, record: TournamentRecord) -
         TOURNAMENT_GAMES.join(GAMES).join(SEATS)
     )
     games = games.where(SEATS.c.position == 0, GAMES.c.state == State.CONFIRMED)
-    for number, *key, ended_at, score in connection.execute(games.order_by(TOURNAMENT_GAMES.c.match_number)):
+    for number, *key, ended_at, score in connection.execute(games.order_by(*GAMES.c["ended_at", "number"])):
         if score is not None:
             stored.played.append(PlayedGame(number, GameKey(*key), Outcome.of_score(score)))
         elif ended_at is None:

@@ -77,7 +77,8 @@ class _Past:
         )
         for side, account in zip(SIDES, pair, strict=True):
             who = {"account_id": account, "kind": str(Kind.BOT), "version": 1}
-            self._add(SeatRow, match_number=number, position=int(side), score=ending.score(side), **who)
+            ended = {"score": ending.score(side), "ended_at": at, "reason": str(ending.reason)}
+            self._add(SeatRow, match_number=number, position=int(side), **ended, **who)
             self._sample(who, at)
 
     def write(self, connection: Connection) -> None:

@@ -66,7 +66,8 @@ async def report(arena, scores, *, at=None, faction="", state=State.CONFIRMED, *
         for position, seat in enumerate(seats):
             who = {"account_id": seat.entrant.account.id, "kind": "human", "version": 0, "faction": faction}
             place = {"league": "rbc", "match_number": result.number, "position": position}
-            connection.execute(core(SeatRow).insert().values(score=seat.score, **place, **who))
+            ended = {"score": seat.score, "ended_at": at, "reason": result.details.finish}
+            connection.execute(core(SeatRow).insert().values(**ended, **place, **who))
     service.counter.enter(result)
 
 

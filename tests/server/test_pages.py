@@ -87,7 +87,7 @@ async def test_each_version_is_listed_with_its_likelihood_and_newcomers_with_the
     earlier = await text_of(arena, f"{L}/bots/ada?version=1")
     assert ("All 0 0 2" in earlier, "#2" in earlier, "#3" in earlier) == (True, True, False)
     assert "Not listed yet ada v2 2 of 3 games" in await text_of(arena, "/")
-    assert "as version 7" in await text_of(arena, f"{L}/bots/ada?version=7", 404)
+    assert "no version 7" in await text_of(arena, f"{L}/bots/ada?version=7", 404)
 
 
 @pytest.mark.league(rush_games=1, games_to_list=1)

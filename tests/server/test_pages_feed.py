@@ -36,7 +36,7 @@ async def test_each_view_is_rendered_once_for_all_and_sent_only_when_it_changes(
     watchers = [Watcher(arena.anyone) for _ in range(3)]
     for watcher, query in zip(watchers, ("", "", "?q=AD&kind=bot"), strict=True):
         await watcher.open(f"{arena.url}/leagues/rbc/live{query}")
-        await watcher.until("ranked games 0")
+        await watcher.until("ranked games of all versions 0")
     count = len(rendered)
     service_of(arena).has_changed.set()
 

@@ -6,6 +6,7 @@ from sqlalchemy import event
 from arena.model import Kind
 from arena.store.database import open_database
 from arena.store.games import GameFilter, list_games, read_games
+from arena.store.latest_games import GameSearch, PlayerOutcome, latest_games
 from arena.store.results import read_past
 from benchmarks.server import big_league
 
@@ -48,6 +49,22 @@ def growth(tmp_path_factory):
 )
 def test_listing_games_scans_nothing(growth, wanted):
     assert growth(lambda engine: list_games(engine, "rbc", wanted, 10)) < 2
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        GameSearch(),
+        GameSearch(before=FEW - 1),
+        GameSearch("bot1"),
+        GameSearch("bot1", before=FEW - 1),
+        GameSearch("bot1", Kind.HUMAN),
+        GameSearch("bot1", Kind.BOT, 2),
+        GameSearch("bot1", Kind.BOT, 1, PlayerOutcome.BEATEN, FEW - 1),
+    ],
+)
+def test_listing_games_by_their_end_scans_nothing(growth, wanted):
+    assert growth(lambda engine: latest_games(engine, "rbc", wanted, 5)) < 2
 
 
 def test_reading_games_by_number_scans_nothing(growth):

@@ -17,6 +17,7 @@ from arena.service.play.live_games import LiveGames
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
 from arena.store.games import Finished, GameFilter, list_games, read_games
+from arena.store.latest_games import GameSearch, latest_between, latest_games
 
 _LATEST = 8
 _UNRANKED = {
@@ -53,23 +54,37 @@ class GameListing:
         self._awaited: set[int] = set()
 
     async def finished(self, wanted: GameFilter, limit: int) -> list[Finished]:
+        """By number, which is how programs page through them."""
         return await self._context.read(list_games, wanted, limit)
 
     async def find(self, number: int) -> Finished | None:
         return next(iter(await self._context.read(read_games, [number])), None)
 
-    async def games(self, wanted: GameFilter, limit: int) -> list[ListedGame]:
-        return await self._judge(await self.finished(wanted, limit))
+    async def last(self, wanted: GameSearch) -> Finished | None:
+        return next(iter(await self._context.read(latest_games, wanted, 1)), None)
+
+    async def games(self, wanted: GameSearch, limit: int) -> list[ListedGame]:
+        """The last to end comes first."""
+        return await self._judge(await self._context.read(latest_games, wanted, limit))
+
+    async def between(self, one: Entrant, other: Entrant, before: int | None, limit: int) -> list[ListedGame]:
+        """A pair's ranked games, in the same order."""
+        numbers = self._counter.totals.of(one).against(other).numbers[:]
+        return await self._judge(
+            await self._context.read(latest_between, (one, other), numbers, before, limit)
+        )
 
     async def numbered(self, numbers: list[int]) -> list[ListedGame]:
-        return await self._judge(await self._context.read(read_games, numbers))
+        """In the order given."""
+        games = await self._context.read(read_games, numbers)
+        return await self._judge(sorted(games, key=lambda game: numbers.index(game.result.number)))
 
     async def latest(self) -> list[ListedGame]:
         async with self._reading:
             # Time alone can change which results count, and that shows only in the standings.
             revision, standings = self._counter.revision, self._publisher.standings
             if self._latest[0] != revision or self._latest[1] is not standings:
-                self._latest = revision, standings, await self.games(GameFilter(), _LATEST)
+                self._latest = revision, standings, await self.games(GameSearch(), _LATEST)
             return self._latest[2]
 
     def taken_up(self) -> list[LiveGame]:

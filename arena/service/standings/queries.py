@@ -79,9 +79,13 @@ class StandingsQueries:
     def entrant(self, account: Account, kind: Kind, version: int | None) -> Entrant:
         """That version of a player, or the current one if there is no `version` or the rules ignore it."""
         version = version if kind is Kind.BOT and self._context.league.rule_set.rates_versions else None
-        if found := [each for each in self.versions(account, kind) if version in (None, each.version)]:
-            return found[-1]
-        raise Refusal("not_found", f"{account.name} has played no ranked game as version {version}.")
+        current = self.versions(account, kind)[-1]
+        if version in (None, current.version):
+            return current
+        # An earlier one may have played only challenges or tournaments, and so have no totals.
+        if version and version < current.version:
+            return current._replace(version=version)
+        raise Refusal("not_found", f"{account.name} has no version {version}.")
 
     async def version_notes(self, account: Account) -> dict[int, str]:
         """What the author has called the versions of that account's bot, by their numbers."""
@@ -103,12 +107,13 @@ class StandingsQueries:
 
         return await self._counter.book.ask(ask) if pairs else []
 
-    async def samples(self, entrant: Entrant) -> list[RatingSample]:
-        """A fitted rating's past, up to the present."""
+    async def samples(self, entrant: Entrant, until: float | None = None) -> list[RatingSample]:
+        """A fitted rating's past. It ends with today's estimate, which is placed at `until` or now."""
         if (estimate := self._publisher.standings.estimates.get(entrant)) is None:
             return []
-        today = RatingSample(self._context.timekeeper.now(), estimate.rating, estimate.elo, estimate.bound)
-        return [*await self._context.read(read_samples, entrant), today]
+        end = self._context.timekeeper.now() if until is None else until
+        past = [each for each in await self._context.read(read_samples, entrant) if each.at <= end]
+        return [*past, RatingSample(end, estimate.rating, estimate.elo, estimate.bound)]
 
     async def curves(self, entrant: Entrant, thin: Callable[[Curve], Curve]) -> list[Curve]:
         """A ladder rating's past. It takes all the entrant's results, so it is kept until the next change."""

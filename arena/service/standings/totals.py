@@ -67,10 +67,6 @@ class HeadToHead(Tally):
         self.numbers = numbers
         """Of all the pair's results, in any state, ascending. The opponent's view shares it."""
 
-    def numbers_before(self, number: int | None, limit: int) -> list[int]:
-        end = len(self.numbers) if number is None else bisect_left(self.numbers, number)
-        return self.numbers[max(0, end - limit) : end].tolist()
-
 
 @dataclass(slots=True)
 class Career:

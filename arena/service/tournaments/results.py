@@ -1,7 +1,7 @@
 """Works out what follows from a tournament's games. It is slow, so call it in a thread."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from arena.model import Entrant
@@ -11,7 +11,8 @@ from arena.tournaments import Seed, Snapshot, Standing
 from arena.tournaments.terms import by_seed
 
 
-def work_out(record: TournamentRecord, snapshot: Snapshot, games: Iterable[PlayedGame]) -> TournamentResults:
+def work_out(record: TournamentRecord, snapshot: Snapshot, games: Sequence[PlayedGame]) -> TournamentResults:
+    """The games come in the order in which they ended."""
     played: defaultdict[tuple[Seed, Seed], list[PlayedGame]] = defaultdict(list)
     for game in sorted(games):
         played[by_seed(game.key.first, game.key.second)].append(game)
@@ -23,6 +24,7 @@ def work_out(record: TournamentRecord, snapshot: Snapshot, games: Iterable[Playe
         scores={each.number: snapshot.scores(each) for each in listed},
         bracket=snapshot.bracket(),
         played=dict(played),
+        latest_first=[game.number for game in reversed(games)],
         games=snapshot.games_played,
         games_left=snapshot.games_left(),
     )

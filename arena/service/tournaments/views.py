@@ -133,6 +133,8 @@ class TournamentResults:
     bracket: Bracket | None
     played: Mapping[tuple[Seed, Seed], Sequence[PlayedGame]]
     """Each pair's games, by the smaller seed and the greater."""
+    latest_first: list[int]
+    """The numbers of the games, by when they ended."""
     games: int
     games_left: tuple[int, int]
 

@@ -8,10 +8,17 @@ from sqlmodel import Field
 from arena.store.schema.base import SchemaRow
 
 _WITHOUT_ROWID = {"sqlite_with_rowid": False}
+_ENDING = ("ended_at", "match_number", "score", "reason")
 
 
 def of_a_game() -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"])
+
+
+def _of_ended(name: str, *columns: str) -> Index:
+    """Running games stay out of it, and so do the queries that do not go by ending time."""
+    has_ended = text("ended_at IS NOT NULL")
+    return Index(name, *columns, sqlite_where=has_ended, postgresql_where=has_ended)
 
 
 class GameRow(SchemaRow, table=True):
@@ -23,6 +30,7 @@ class GameRow(SchemaRow, table=True):
             sqlite_where=text("ended_at IS NULL"),
             postgresql_where=text("ended_at IS NULL"),
         ),
+        _of_ended("ix_matches_ended", "league", "ended_at", "number"),
     )
 
     league: str = Field(primary_key=True, foreign_key="leagues.name")
@@ -44,6 +52,8 @@ class SeatRow(SchemaRow, table=True):
         # Without the score in them, SQLite would rather walk the whole league by its primary key.
         Index("ix_seats_account", "league", "account_id", "kind", "match_number", "score"),
         Index("ix_seats_version", "league", "account_id", "kind", "version", "match_number", "score"),
+        _of_ended("ix_seats_account_ended", "league", "account_id", "kind", *_ENDING),
+        _of_ended("ix_seats_version_ended", "league", "account_id", "kind", "version", *_ENDING),
         of_a_game(),
         _WITHOUT_ROWID,
     )
@@ -59,6 +69,9 @@ class SeatRow(SchemaRow, table=True):
     faction: str | None = None
     code: str | None = None
     """The SHA-256 of the submission that played, if the seat was hosted."""
+    ended_at: float | None = Field(default=None, sa_type=Double)
+    """This and `reason` repeat the game's, so that one index can order and filter a player's games."""
+    reason: str | None = None
 
 
 class LogRow(SchemaRow, table=True):

@@ -77,7 +77,7 @@ class GameList(Struct):
 
 @routes.get(LEAGUE_API + "/games", needs_past=False)
 async def list_games(league: League, listing: GameListing, query: GamesQuery) -> GameList:
-    """Games with a result, newest first."""
+    """Games with a result, the highest number first."""
     wanted = GameFilter(query.player, query.kind, query.version, query.before)
     found = await listing.finished(wanted, query.limit)
     return GameList([FinishedGame.of(each, league.game) for each in found])

@@ -17,6 +17,7 @@ from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, TYPED
 from arena.web.http.form_markup import refilled, with_keys
 from arena.web.http.requests import CALLER
+from arena.web.http.table_labels import labelled
 from arena.web.http.viewer_counts import PENDING
 
 HEADERS = {
@@ -40,6 +41,7 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters["segment"] = lambda text: quote(text, safe="")
+templates.filters["labelled"] = labelled
 templates.filters["utc"] = to_the_minute
 
 

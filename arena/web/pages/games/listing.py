@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arena.league import League
-from arena.service.games import GameFilter
+from arena.service.games import GameSearch, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.web.api.downloads import has_one_file
 from arena.web.http.rendering import Page
@@ -16,6 +16,7 @@ routes = Routes()
 
 class _Query(Struct):
     player: str = ""
+    outcome: PlayerOutcome | None = None
     before: Number | None = None
     running: Number = 1
 
@@ -23,10 +24,12 @@ class _Query(Struct):
 @routes.get(LEAGUE + "/games")
 async def games(league: League, listing: GameListing, query: _Query) -> Page:
     player = query.player.strip()
-    found = await listing.games(GameFilter(player or None, before=query.before), GAMES_PER_PAGE + 1)
+    outcome = query.outcome if player else None
+    wanted = GameSearch(player or None, outcome=outcome, before=query.before)
+    found = await listing.games(wanted, GAMES_PER_PAGE + 1)
     running = [
         game
-        for game in (listing.taken_up() if query.before is None else ())
+        for game in (listing.taken_up() if query.before is None and not outcome else ())
         if not player
         or player.casefold() in (each.account.name.casefold() for each in game.scheduled.entrants)
     ]
@@ -34,6 +37,7 @@ async def games(league: League, listing: GameListing, query: _Query) -> Page:
     return Page(
         "games/listing.html",
         player=player,
+        outcome=outcome,
         games=GamesPage(found, query.before),
         running=listing.describe(running_page.items),
         running_page=running_page,

@@ -1,18 +1,21 @@
 """The page of an account's bot or human in a league."""
 
+import math
 from itertools import pairwise
+from typing import Literal
 
 from msgspec import Struct
 
 from arena.league import League
 from arena.model import SIDES, Account, Entrant, Kind
 from arena.ratings import Curve
-from arena.service.games import GameFilter
+from arena.service.games import GameSearch, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.status import PlayerStatuses
 from arena.service.standings.queries import RatingSample, StandingsQueries
+from arena.service.standings.totals import Career, HeadToHead
 from arena.service.teams.membership import Teams
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.api.downloads import has_one_file
@@ -27,11 +30,15 @@ routes = Routes()
 ENTRANT_PATH = LEAGUE + "/{kind:bot|human}s/{name:[^/]+}"
 _OPPONENTS_PER_PAGE = 20
 
+_Order = Literal["games", "best", "worst"]
+
 
 class _Query(Struct):
     version: Number | None = None
     before: Number | None = None
+    outcome: PlayerOutcome | None = None
     opponents: Number = 1
+    sort: _Order = "games"
 
 
 @routes.get(ENTRANT_PATH)
@@ -57,21 +64,28 @@ async def entrant_page(
     is_versioned = kind is Kind.BOT and league.rule_set.rates_versions
     # The current version's page lists the games of earlier ones too, and challenges from before the first.
     version = query.version if is_versioned else None
-    games = await listing.games(GameFilter(account.name, kind, version, query.before), GAMES_PER_PAGE + 1)
-    plots = await (_fitted_plots if league.rule_set.fitted else _ladder_plots)(queries, entrant)
+    wanted = GameSearch(account.name, kind, version, query.outcome, query.before)
+    games = await listing.games(wanted, GAMES_PER_PAGE + 1)
+    is_current = entrant == versions[-1]
+    versions = sorted({*versions, entrant})
+    if league.rule_set.fitted:
+        plots = await _fitted_plots(queries, listing, entrant, is_retired=not is_current)
+    else:
+        plots = await _ladder_plots(queries, entrant)
     records = await queries.version_records(versions) if is_versioned and versions[-1].version else []
     standings, career, player = await queries.standings(), queries.career(entrant), players.behind(entrant)
-    opponents = sorted(career.opponents.items(), key=lambda item: -len(item[1].numbers))
     running = [
         game
         for game in listing.taken_up()
         if any(each[:2] == entrant[:2] for each in game.scheduled.entrants)
     ]
-    is_current, is_owner = entrant == versions[-1], caller in (members or [account])
+    is_owner = caller in (members or [account])
     return Page(
         "standings/entrant.html",
         entrant=entrant,
         version=version,
+        outcome=query.outcome,
+        sort=query.sort,
         affiliation=affiliation,
         members=members,
         is_current=is_current,
@@ -84,7 +98,7 @@ async def entrant_page(
         plots=plots,
         career=career,
         sides=[(league.game.side_names[side], career.tally.as_side(side)) for side in SIDES],
-        opponents=page_of(opponents, query.opponents, _OPPONENTS_PER_PAGE),
+        opponents=page_of(_opponents(career, query.sort), query.opponents, _OPPONENTS_PER_PAGE),
         versions=records[::-1],
         code=submissions.code_of(player.entrant if is_current else entrant),
         notes=notes,
@@ -98,8 +112,23 @@ async def entrant_page(
     )
 
 
-async def _fitted_plots(queries: StandingsQueries, entrant: Entrant) -> list[plot.Plot]:
-    samples = await queries.samples(entrant)
+def _opponents(career: Career, order: _Order) -> list[tuple[Entrant, HeadToHead]]:
+    """Equal scores go by the number of games. An opponent with no game that counts comes last."""
+    sign = {"games": 0, "best": -1, "worst": 1}[order]
+
+    def place(opponent: tuple[Entrant, HeadToHead]) -> tuple[float, int]:
+        score = opponent[1].overall
+        return sign * score.share if score.games else math.inf, -score.games
+
+    return sorted(career.opponents.items(), key=place)
+
+
+async def _fitted_plots(
+    queries: StandingsQueries, listing: GameListing, entrant: Entrant, *, is_retired: bool
+) -> list[plot.Plot]:
+    own = GameSearch(entrant.account.name, entrant.kind, entrant.version)
+    last = await listing.last(own) if is_retired else None
+    samples = await queries.samples(entrant, last.result.played_at if last else None)
     return [plot.draw("", samples)] if samples else []
 
 

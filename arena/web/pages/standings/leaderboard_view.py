@@ -79,13 +79,22 @@ async def view_of(parts: LeaderboardParts, period: str = "") -> "LeaderboardView
     return LeaderboardView(parts, await queries.standings(period), latest)
 
 
+def _unrated_versions(parts: LeaderboardParts) -> list[Row]:
+    """A row for each bot whose current version has no result, and so no row in the standings."""
+    return [
+        Row(player.entrant, player.account.name, None, 0)
+        for player in (parts.players if parts.league.rule_set.rates_versions else ())
+        if player.version and player.entrant[:2] not in parts.publisher.rows
+    ]
+
+
 class LeaderboardView:
     """Holds what all spectators share of one moment. With no `latest` results, it is a past period's end."""
 
     def __init__(
         self, parts: LeaderboardParts, standings: Standings, latest: list[ListedGame] | None
     ) -> None:
-        league, publisher, _, listing, players, _, notices = parts
+        league, publisher, queries, listing, players, _, notices = parts
         games, activity = [], ""
         if latest is not None:
             games = listing.taken_up()
@@ -94,6 +103,8 @@ class LeaderboardView:
                 "standings/activity.html", league=league, running=shown, total=len(games), latest=latest
             )
         self._standings = standings
+        self._unrated = _unrated_versions(parts) if latest is not None else []
+        self._new_versions = [row for row in self._unrated if queries.has_played(*row.entrant[:2])]
         self._fragment = partial(
             fragment,
             "standings/leaderboard-view.html",
@@ -112,7 +123,9 @@ class LeaderboardView:
     def render(self, view: LeaderboardQuery) -> str:
         table = table_named(self._standings, view.table)
         rows = page_of(view.select(table.rows), view.page, _ROWS_PER_PAGE)
-        unlisted = page_of(view.select(table.unlisted), 1, _UNLISTED_SHOWN)
+        # A bot that has never had a result is shown only to those who search.
+        unrated = self._unrated if view.q.strip() else self._new_versions
+        unlisted = page_of(view.select([*table.unlisted, *unrated]), 1, _UNLISTED_SHOWN)
         return self._fragment(
             view=view,
             table=table,

@@ -39,13 +39,13 @@ async def versus(league: League, queries: StandingsQueries, listing: GameListing
         raise Refusal("invalid", "Name two different players.")
     head_to_head = queries.career(one).against(other)
     [superiority] = await queries.superiorities([(one, other)])
-    numbers = head_to_head.numbers_before(query.before, GAMES_PER_PAGE + 1)
+    games = await listing.between(one, other, query.before, GAMES_PER_PAGE + 1)
     return Page(
         "standings/versus.html",
         tab="crosstable",
         query=query,
         pair=(one, other),
-        games=GamesPage(await listing.numbered(numbers), query.before),
+        games=GamesPage(games, query.before),
         superiority=superiority,
         score=head_to_head.overall,
         sides=[(league.game.side_names[side], head_to_head.as_side(side)) for side in SIDES],

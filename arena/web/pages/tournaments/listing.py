@@ -59,13 +59,14 @@ async def games_page(
     status, results = view.status, view.results
     one = _entrant_named(status, query.a)
     other = _entrant_named(status, query.b) if query.b else None
-    numbers, forfeits, forfeit_wins = [], 0, 0
+    numbers, forfeits, forfeit_wins = set[int](), 0, 0
     for opponent in [other] if other else status.entrants:
         if results:
-            numbers += [game.number for game in results.games_between(one.seed, opponent.seed)]
+            numbers.update(game.number for game in results.games_between(one.seed, opponent.seed))
             cell = results.crosstable.cell(one.seed, opponent.seed)
             forfeits, forfeit_wins = forfeits + cell.forfeits, forfeit_wins + cell.forfeit_wins
-    page = page_of(sorted(numbers, reverse=True), query.page, GAMES_PER_PAGE)
+    latest = [number for number in results.latest_first if number in numbers] if results else []
+    page = page_of(latest, query.page, GAMES_PER_PAGE)
     games = await listing.numbered(list(page.items))
     names = {one.name, other.name} if other else {one.name}
     running = [
