@@ -146,3 +146,23 @@ async def test_bots_with_several_cores_share_them_only_on_a_small_runner(arena, 
     orders = [job.order for job in await runner.game()]
     assert [(len(each["cores"]), each["is_shared"]) for each in orders] == [(2, used == 2)] * 2
     assert len({core for each in orders for core in each["cores"]}) == used
+
+
+@pytest.mark.league(bots="both", faults_to_pause=999, clock="none")
+async def test_a_remote_bot_that_was_slow_gets_no_lone_slot_while_others_wait_for_two(arena):
+    _, runner = await hosting(arena, "a", cores=1)
+    remote = await arena.socket("remote", ranked=True, max_games=8)
+    number = (await remote.next("offer"))["game"]
+    [job] = await until(lambda: runner.running)
+    await job.load()
+    await arena.wait(50)
+    await enrol(arena, "b")
+    await hand_in(arena, "b", accepted=True)
+    other = await ScriptedRunner(arena, runner.socket.caller.auth).connect(cores=1)
+    await arena.wait(1)
+    await remote.send("resign", game=number)
+    await job.next("end")
+    await job.say("done")
+    await until(lambda: len(runner.jobs) == 2)
+    assert [each.jobs[-1].bot for each in (runner, other)] in (["a", "b"], ["b", "a"])
+    assert len(await remote.unread("offer")) == 0

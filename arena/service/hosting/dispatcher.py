@@ -10,6 +10,7 @@ from arena.model import MAX_SLOTS, SIDES, Account, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
+from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.hosted_ladder import DueGame, HostedLadder
 from arena.service.hosting.runner import Core, Place
@@ -162,7 +163,8 @@ class SlotDispatcher:
 
     def _overtaking(self, due: DueGame) -> DueGame | None:
         if due.bots > 1 and self._overtaken < _MOST_OVERTAKING and self._find(1):
-            return self.ladder.next((1,))
+            lone = self.ladder.next((1,))
+            return lone if lone and lone.used <= due.used + TWICE else None
         if due.bots == 1 and self.pool.find(2):
             # The free cores have parked bots, and so are only for games between hosted bots.
             return self.ladder.next((2,))

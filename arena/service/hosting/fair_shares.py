@@ -9,6 +9,8 @@ from arena.model import Account
 
 _HALF_LIFE_SECONDS = 3600
 _LEAST_SECONDS = 0.01
+TWICE = 1
+"""The difference in `used` between an account and one that has had twice as much."""
 
 
 class FairShares:

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
-from arena.model import SIDES, Account, Origin
+from arena.model import SIDES, Account, Origin, Side
 from arena.service.context import LeagueContext
 from arena.service.hosting.fair_shares import FairShares
 from arena.service.hosting.runner import Place
@@ -29,6 +29,15 @@ class _Seated:
     began_at: float
     changed_at: float
     stranded_at: float | None = None
+    awaited: Sequence[Side] = SIDES
+    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    """How long the game has waited for each side, to get ready or to act."""
+
+    def note_change(self, now: float) -> None:
+        for side in self.awaited:
+            self.seconds[side] += now - self.changed_at
+        referee, self.changed_at = self.game.referee, now
+        self.awaited = [side for side in SIDES if not referee.ready[side]] or [referee.clock.side]
 
     @property
     def payers(self) -> list[Account]:
@@ -55,7 +64,7 @@ class HostedGames:
         self._pool = pool
         self._parts = SeatParts(pool, submissions, defaultdict(list))
         self._games: dict[int, _Seated] = {}
-        self._shares = FairShares(self._now)
+        self.shares = FairShares(self._now)
         self.held: Counter[Account] = Counter()
         """The slots of each account's running games."""
 
@@ -63,7 +72,7 @@ class HostedGames:
         return len(self._games)
 
     def place_in_queue(self, account: Account) -> tuple[int, float]:
-        return self.held[account], self._shares.used(account)
+        return self.held[account], self.shares.used(account)
 
     def unplaced(self) -> Iterator[HostedSeat]:
         for seated in self._games.values():
@@ -83,20 +92,13 @@ class HostedGames:
             seat.run(place)
 
     def remove(self, game: LiveGame) -> None:
-        """Charge each side for all of the game's time but what the other spent thinking."""
         if (seated := self._games.pop(game.number, None)) is None:
             return
-        payers, seconds = seated.payers, self._now() - seated.began_at
-        self.held.subtract(dict.fromkeys(payers, len(seated.seats)))
-        waited = dict.fromkeys(payers, 0.0)
-        for event in game.referee.log if len(payers) > 1 else ():
-            if event.side is not None:
-                waited[game.entrant(event.side.other).account] += event.seconds
-        if len(payers) > 1 and game.referee.started:
-            # The last, unfinished action is in no log.
-            waited[game.entrant(game.referee.clock.side.other).account] += self._now() - seated.changed_at
-        for account in payers:
-            self._shares.charge(account, (seconds - waited[account]) * len(seated.seats))
+        payers, slots = seated.payers, len(seated.seats)
+        self.held.subtract(dict.fromkeys(payers, slots))
+        spent = seated.seconds if len(payers) > 1 else [self._now() - seated.began_at]
+        for account, seconds in zip(payers, spent, strict=True):
+            self.shares.charge(account, seconds * slots)
 
     def restore(self) -> bool:
         """Put waiting seats back on runners. Returns whether any is left that new work must not overtake."""
@@ -156,8 +158,8 @@ class HostedGames:
             job.cancel()
 
     def _note_change(self, number: int) -> None:
-        if (seated := self._games.get(number)) and not seated.game.referee.ending:
-            seated.changed_at = self._now()
+        if seated := self._games.get(number):
+            seated.note_change(self._now())
 
     def _is_trying_suspect(self) -> bool:
         return any(

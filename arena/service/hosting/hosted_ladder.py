@@ -1,9 +1,10 @@
 """Chooses the next ranked game or challenge that has a hosted side."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
+from arena.accounts.fields import is_the_servers
 from arena.matchmaking import Pairing
 from arena.model import Account, Side
 from arena.service.context import LeagueContext
@@ -18,6 +19,8 @@ class DueGame(NamedTuple):
     """A ranked game to make, or a challenge to take up."""
     bots: int
     """Its hosted sides."""
+    used: float
+    """The most of the runners' time that any of those who want it has had, as `FairShares` gives it."""
 
 
 class HostedLadder:
@@ -64,10 +67,14 @@ class HostedLadder:
             for others in self._opponents(player, players, bots):
                 if pairing := self._scheduler.best_pairing(player, others):
                     opponent = next(each for each in others if each.entrant in pairing)
-                    return DueGame(pairing, bool(player.hosted) + bool(opponent.hosted))
+                    used = max(map(self._used, (player, opponent)))
+                    return DueGame(pairing, bool(player.hosted) + bool(opponent.hosted), used)
             if len(bots) > 1:
                 self._idle_until[player] = self._scheduler.next_rematch(player, players)
-        return DueGame(challenge, 1) if challenge else None
+        if challenge is None:
+            return None
+        held, used = self._place(self.challenges[challenge])
+        return DueGame(challenge, 1, math.inf if held else used)
 
     def _in_order(self) -> list[Player]:
         return sorted(self._scheduler.available(), key=lambda each: self._place(each.account))
@@ -75,11 +82,19 @@ class HostedLadder:
     def _place(self, account: Account) -> tuple[int, float]:
         return self._games.place_in_queue(account)
 
-    @staticmethod
-    def _opponents(player: Player, players: list[Player], bots: Collection[int]) -> Iterator[list[Player]]:
+    def _used(self, player: Player) -> float:
+        return math.inf if self._holds_from_outside(player) else self._games.shares.used(player.account)
+
+    def _holds_from_outside(self, player: Player) -> bool:
+        """Nobody knows yet how long a person or a remote bot will keep the slot that it has."""
+        account = player.account
+        return not player.hosted and self._games.held[account] > 0 and not is_the_servers(account.name)
+
+    def _opponents(self, player: Player, players: list[Player], bots: Collection[int]) -> list[list[Player]]:
         """The front half of the queue and then the back, so that a good opponent gains no slots."""
         own = bool(player.hosted)
         others = [each for each in players if each is not player and own + bool(each.hosted) in bots]
+        last = [each for each in others if self._holds_from_outside(each)]
+        others = [each for each in others if each not in last]
         half = (len(others) + 1) // 2
-        yield others[:half]
-        yield others[half:]
+        return [others[:half], others[half:], last]

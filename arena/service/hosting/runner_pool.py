@@ -132,6 +132,11 @@ class RunnerPool:
         for runner in self.runners:
             if runner.told != needs:
                 runner.told = needs
+                if (cores := runner.greeting.cores) < needs.cores:
+                    runner.trouble = f"A bot takes {needs.cores} cores, and this runner has {cores}."
+                    log.warning(
+                        "a runner is too small", league=self._context.league.name, cause=runner.trouble
+                    )
                 runner.link.send(needs)
 
     # Room
