@@ -83,7 +83,7 @@ def _place_of(connection: Connection, league: str, number: int | None) -> _Place
 
 
 def _walk(connection: Connection, query: Select[Any], bound: _Place | None, limit: int) -> list[_Place]:
-    ended_at, number = query.selected_columns.values()
+    ended_at, number = query.selected_columns[0], query.selected_columns[1]
     query = query.where(ended_at.is_not(None))
     if bound is not None:
         query = query.where(tuple_(ended_at, number) < bound)
