@@ -5,6 +5,10 @@ RUN python -m venv /opt/arena \
     && /opt/arena/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src
 
 FROM python:3.13-slim
+# The sandbox, and what hosted bots can build and run with.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends bubblewrap g++ gcc make nodejs stockfish \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /var/lib/arena arena \
     && install --directory --owner arena --group arena --mode 755 /var/lib/arena
 COPY --from=build /opt/arena /opt/arena

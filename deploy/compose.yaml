@@ -19,7 +19,8 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
-    command: [serve, --host, 0.0.0.0, --proxy, 172.29.84.0/24]
+    # This container cannot start a sandbox, so hosted bots are left to the runner.
+    command: [serve, --host, 0.0.0.0, --proxy, 172.29.84.0/24, --runner-slots, "0"]
     restart: unless-stopped
     init: true
     cap_drop: [ALL]
@@ -33,10 +34,38 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
       - ./leagues.toml:/etc/arena/leagues.toml:ro
-    networks: [storage, web]
+    networks: [runners, storage, web]
     depends_on:
       database:
         condition: service_healthy
+
+  # For hosted bots. See docs/runners.md. Run only one, as two would give their bots the same cores.
+  runner:
+    profiles: [hosted]
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    command: [runner, --server, "http://arena:8000"]
+    restart: unless-stopped
+    init: true
+    # On SIGTERM it finishes its games.
+    stop_grace_period: 1h
+    read_only: true
+    cap_drop: [ALL]
+    security_opt:
+      - no-new-privileges:true
+      # The defaults of these three forbid the sandbox's namespaces and mounts.
+      - seccomp=unconfined
+      - apparmor=unconfined
+      - systempaths=unconfined
+    environment:
+      ARENA_RUNNER_TOKEN: ${ARENA_RUNNER_TOKEN:-}
+    volumes:
+      - builds:/tmp
+    networks: [runners]
+    healthcheck:
+      disable: true
+    depends_on: [arena]
 
   proxy:
     image: caddy:2
@@ -51,6 +80,8 @@ services:
     networks: [web]
 
 networks:
+  runners:
+    internal: true
   storage:
     internal: true
   web:
@@ -60,5 +91,6 @@ networks:
         - subnet: 172.29.84.0/24
 
 volumes:
+  builds:
   certificates:
   database:

@@ -27,12 +27,13 @@ class ArenaServer:
 
     program = (command("arena"),)
 
-    def __init__(self, data_dir, config=None, database=None):
+    def __init__(self, data_dir, config=None, database=None, options=()):
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.log = self.data_dir / "server.log"
         self.config = config
         self.database = database
+        self.options = options
         self.port = 0
         self.process = None
 
@@ -48,7 +49,7 @@ class ArenaServer:
         self.stop()
 
     def start(self):
-        arguments = [*self.program, "serve", "--data", self.data_dir, "--port", str(self.port)]
+        arguments = [*self.program, "serve", "--data", self.data_dir, "--port", str(self.port), *self.options]
         if self.database:
             arguments += ["--database", self.database]
         if self.config is not None:
