@@ -2,7 +2,9 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+
+import psutil
 
 from arena import runner_messages as messages
 from arena.hosting import Hosting
@@ -23,24 +25,18 @@ START = {
     "steps": [],
 }
 BOT = """
-import ctypes, signal, struct, threading, time
+import ctypes, threading
 from arena_client import Bot
 
 def spin():
     while True:
         pass
 
-def defy():
-    libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
-    libc.timer_create(1, struct.pack("qii48x", 0, signal.SIGCONT, 0), ctypes.byref(timer))
-    while True:
-        libc.timer_settime(timer, 0, struct.pack("4q", 0, 0, 0, 5 * 10**7), None)
-
 class Tester(Bot):
     def act(self, observation, actions):
         if observation:
-            threading.Thread(target=globals()[observation], daemon=True).start()
-            time.sleep(0.1)
+            ctypes.CDLL(None).prctl(15, observation.encode())  # PR_SET_NAME
+            threading.Thread(target=spin, daemon=True).start()
         return actions[0]
 """
 CODE = {
@@ -87,6 +83,11 @@ class Seat:
         return await self.next(messages.Done)
 
 
+def name_of(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.name()
+
+
 async def share_a_core(machine):
     group = CoreGroup(2)
     spinner, cheat = Seat(machine, "bot", group), Seat(machine, "bot", group)
@@ -99,6 +100,12 @@ async def share_a_core(machine):
     await cheat.act("defy")
     spinner.job.park()
     cheat.job.park()
+    [defiant] = (each for each in psutil.Process().children(recursive=True) if name_of(each) == "defy")
+    with suppress(psutil.NoSuchProcess):
+        # As if it had found a way to wake itself.
+        for _ in range(1500):
+            defiant.resume()
+            await asyncio.sleep(0.02)
     assert "kept running while it was stopped" in (await cheat.next(messages.Done)).limit
     spinner.ask()
     spinner.job.wake()

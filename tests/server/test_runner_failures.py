@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena.model import Side
+from arena.cli.local_runner import check_sandbox
+from arena.model import SetupError, Side
 from arena.service.hosting.runner_tokens import AboutRunnerToken
 from arena.store.seat_reports import read_report
 from tests.server.clients import Caller
@@ -209,3 +210,9 @@ async def test_the_page_shows_a_token_once_and_a_name_is_taken_once(arena):
     assert [(page.status_code, "arena_runner_" in page.text) for page in pages] == [(200, True), (409, False)]
     assert "&lt;lab&gt;" in pages[1].text
     assert "lab&gt;" not in (await browser.submit("/admin/runners/revoke", {"name": "<lab>"})).text
+
+
+async def test_a_server_whose_sandbox_cannot_start_says_how_to_mend_it(arena, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SetupError, match=r"apt install bubblewrap.*--runner-slots 0"):
+        await check_sandbox(arena.node)
