@@ -83,7 +83,7 @@ def _place_of(connection: Connection, league: str, number: int | None) -> _Place
 
 
 def _walk(connection: Connection, query: Select[Any], bound: _Place | None, limit: int) -> list[_Place]:
-    ended_at, number = query.selected_columns[0], query.selected_columns[1]
+    ended_at, number = query.selected_columns
     query = query.where(ended_at.is_not(None))
     if bound is not None:
         query = query.where(tuple_(ended_at, number) < bound)
@@ -91,7 +91,7 @@ def _walk(connection: Connection, query: Select[Any], bound: _Place | None, limi
 
 
 def _places(connection: Connection, query: Select[Any]) -> list[_Place]:
-    return [(ended_at, number) for ended_at, number in connection.execute(query)]
+    return list(map(tuple, connection.execute(query)))
 
 
 def _read_latest(connection: Connection, league: str, places: list[_Place], limit: int) -> list[Finished]:
