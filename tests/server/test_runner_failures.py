@@ -100,7 +100,7 @@ async def test_a_game_outlasts_the_server_and_a_crash_then_loses_it_once(arena):
     await black.say("crashed")
     assert (await white.next("end"))["reason"] == "crash"
     assert (await arena.table_after(1))["games"] == 1
-    report = read_report(arena.engine, "rbc", 1, Side.SECOND, 0)
+    report = await until(lambda: read_report(arena.engine, "rbc", 1, Side.SECOND, 0))
     assert (report.output, report.limit, report.peak_memory_bytes) == ("Growing", "Too much memory.", 7)
 
 
