@@ -1,7 +1,5 @@
 """`arena match`. It imports the rest only when it runs."""
 
-import os
-import random
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from arena.cli.match_options import adjudication_options, bot_specs, read_adjudication, side_options
-from arena.cli.options import set_option
-from arena.model import MAX_SLOTS, Json, SetupError
+from arena.cli.match_options import bot_specs, side_options
+from arena.cli.play_options import play_options, read_play_options
+from arena.model import SetupError
 
 if TYPE_CHECKING:
     from arena.local.sprt import Sprt
@@ -19,11 +17,6 @@ if TYPE_CHECKING:
 _GAMES = 100
 _SPRT_GAMES = 20_000
 _BOUNDS = ("elo0", "elo1", "alpha", "beta")
-
-
-def _usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_SLOTS)
 
 
 @click.command(context_settings={"show_default": True})
@@ -35,28 +28,8 @@ def _usable_cores() -> int:
     metavar="N",
     help=f"How many to play; with --sprt, the most.  [default: {_GAMES}; with --sprt, {_SPRT_GAMES}]",
 )
-@click.option("--game", metavar="NAME", help="Needed only if neither bot says what it plays.")
-@click.option(
-    "--clock",
-    metavar="CLOCK",
-    help="Such as 10+0.1, 1:00+1, 0+5, 40/60 or none.  "
-    "[default: 10+0.1; in a game with hidden information, 60+1; with a search limit, none]",
-)
-@click.option("--book", metavar="FILE", help="Openings, each played from both sides.")
-@click.option(
-    "--book-order", type=click.Choice(["sequential", "random"]), default="sequential", help="Of the openings."
-)
-@set_option(help="Any league setting, such as chess960=true.")
+@play_options
 @side_options
-@adjudication_options
-@click.option(
-    "--parallel",
-    type=click.IntRange(1, MAX_SLOTS),
-    default=_usable_cores,
-    show_default="one for each core",
-    metavar="N",
-    help="Games to play at once.",
-)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -83,12 +56,6 @@ def match(
     a: str,
     b: str,
     games: int | None,
-    game: str | None,
-    clock: str | None,
-    book: str | None,
-    book_order: str,
-    settings: Json,
-    parallel: int,
     out: Path,
     sprt: bool,
     elo_model: str,
@@ -100,8 +67,6 @@ def match(
     """
     from arena.local.bots import starting_bots
 
-    named = {"game": game, "clock": clock, "book": book}
-    settings |= {key: value for key, value in named.items() if value is not None}
     sprt |= any(
         context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in (*_BOUNDS, "elo_model")
     )
@@ -111,13 +76,10 @@ def match(
         from arena.local.command import Options, run_match
 
         options = Options(
-            settings,
+            read_play_options(others, sum(spec.is_engine for spec in specs)),
             games or (_SPRT_GAMES if sprt else _GAMES),
-            parallel,
             _sprt([others[name] for name in _BOUNDS], elo_model) if sprt else None,
             out,
-            read_adjudication(others, specs),
-            random.Random() if book_order == "random" else None,
         )
         if not run_match(bots, options):
             sys.exit(130)

@@ -46,6 +46,7 @@ def side_options(command: _Command) -> _Command:
 
 def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
     from arena.local.contestant import BotSpec
+    from arena.local.seeds import Chance
 
     specs = []
     for label, source in zip(_LABELS, sources, strict=True):
@@ -61,7 +62,7 @@ def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
             parse_clock("none" if clock is None else clock)
         except ValueError as error:
             raise SetupError(f"--clock-{side}: {error}") from None
-        variables = dict(each.split("=", 1) for each in env)
+        variables = Chance.of(options["seed"]).variables | dict(each.split("=", 1) for each in env)
         specs.append(BotSpec(ord(label), label, source, name, folder, variables, clock))
     if len({spec.name for spec in specs}) < len(specs):
         raise SetupError("The two bots need different names, or their games could not be told apart.")
@@ -86,14 +87,13 @@ def adjudication_options(command: _Command) -> _Command:
     return command
 
 
-def read_adjudication(options: Json, specs: Sequence["BotSpec"]) -> "Adjudication":
+def read_adjudication(options: Json, engines: int) -> "Adjudication":
     from arena.local.adjudication import Adjudication, DrawRule, ResignRule
 
     draw, resign = (
         _rule("--draw", options["draw"], DrawRule),
         _rule("--resign", options["resign"], ResignRule),
     )
-    engines = sum(spec.is_engine for spec in specs)
     for option, rule, needed in (
         ("--draw", draw, 2),
         ("--resign", resign, 1 + bool(resign and resign.twosided)),

@@ -1,12 +1,12 @@
 """Starts each bot in the way that suits it."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from arena.local.contestant import ENGINE, BotSpec, Contestant
 from arena.local.engine_bot import EngineBot
-from arena.local.engine_guard import guarding_engines
+from arena.local.engine_guard import EngineGuard, guarding_engines
 from arena.local.process_bot import ProcessBot
 from arena.model import SetupError
 from arena_client.errors import ClientError
@@ -18,18 +18,27 @@ from arena_client.terminal import printable
 def starting_bots(specs: Sequence[BotSpec]) -> Iterator[list[Contestant]]:
     """The bots, which start loading at once. Their processes end when the block is left or Arena dies."""
     with ExitStack() as stack:
-        has_engines = sys.platform != "win32" and any(spec.is_engine for spec in specs)
-        guard = stack.enter_context(guarding_engines()) if has_engines else None
-        bots: list[Contestant] = []
+        guard, bots = start_guard(specs, stack), []
         for spec in specs:
             with naming_failure(spec):
-                # Windows cannot wait for a pipe in the event loop, and pondering needs the client's driver.
-                if guard and spec.is_engine and not _command(spec).ponders:
-                    bots.append(EngineBot(spec, guard))
-                else:
-                    bots.append(bot := ProcessBot(spec))
-                    stack.enter_context(bot.launcher)
+                bots.append(start_bot(spec, guard, stack))
         yield bots
+
+
+def start_guard(specs: Iterable[BotSpec], stack: ExitStack) -> EngineGuard | None:
+    has_engines = sys.platform != "win32" and any(spec.is_engine for spec in specs)
+    return stack.enter_context(guarding_engines()) if has_engines else None
+
+
+def start_bot(spec: BotSpec, guard: EngineGuard | None, stack: ExitStack) -> Contestant:
+    """Raises `ClientError`. Closing the stack blocks until the bot's launcher is gone."""
+    # Windows cannot wait for a pipe in the event loop, and pondering needs the client's driver.
+    if guard and spec.is_engine and not spec.is_hand_in and not _command(spec).ponders:
+        return EngineBot(spec, guard, stack)
+    bot = ProcessBot(spec)
+    stack.callback(bot.spool.close)
+    stack.enter_context(bot.launcher)
+    return bot
 
 
 @contextmanager
@@ -42,7 +51,7 @@ def naming_failure(spec: BotSpec) -> Iterator[None]:
 
 def has_search_limit(spec: BotSpec) -> bool:
     """Whether a bot, which must have loaded, limits its own search."""
-    return spec.is_engine and _command(spec).has_search_limit
+    return spec.is_engine and not spec.is_hand_in and _command(spec).has_search_limit
 
 
 def _command(spec: BotSpec) -> EngineCommand:

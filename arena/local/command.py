@@ -1,26 +1,27 @@
 """Puts the parts of `arena match` together."""
 
 import asyncio
-import random
-import signal
-import sys
+import os
+import zlib
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.league import League
-from arena.local.adjudication import Adjudication
-from arena.local.bots import has_search_limit, naming_failure
-from arena.local.contestant import Contestant
+from arena.local.bots import naming_failure
+from arena.local.contestant import BotSpec, Contestant
 from arena.local.display import Display
+from arena.local.event_loop import ignore_stop_signals, run_until_stopped
 from arena.local.openings import Openings
-from arena.local.replays import MatchFolder
+from arena.local.play_options import RESUME_ADVICE, PlayOptions
+from arena.local.recorder import GameRecorder
+from arena.local.replays import GamesFolder, folder_to_resume, new_folder
+from arena.local.seeds import Chance
 from arena.local.series import Series
 from arena.local.summary import hypotheses, summary_lines
 from arena.local.tally import MatchTally
-from arena.local.terms import league_and_openings
 from arena.model import Json
 from arena.settings import fields
 from arena_client.terminal import printable, say
@@ -29,65 +30,69 @@ from bayeselo.command.terminal import counted
 if TYPE_CHECKING:
     from arena.local.sprt import Sprt
 
-if sys.platform == "win32":
-    from asyncio import new_event_loop
-else:
-    from uvloop import new_event_loop  # Much of a quick match is waking up to pass a move on.
-
+_KIND = "match"
 _SUMMARY_FILE = "summary.txt"
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _QUIET_LOAD_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
 class Options:
-    settings: Json
-    """The game's settings, as in a league."""
+    play: PlayOptions
     games: int
-    parallel: int
     sprt: "Sprt | None"
     out: Path
-    adjudication: Adjudication
-    shuffler: random.Random | None
-    """What draws the book's openings, unless they are played in order."""
 
 
 def run_match(bots: Sequence[Contestant], options: Options) -> bool:
     """Prints the result, however the match ends. Returns False if it was interrupted."""
-    try:
-        with asyncio.Runner(loop_factory=new_event_loop) as runner:
-            runner.run(_run(bots, options))
-    except asyncio.CancelledError:
-        return False
-    return True
+    return run_until_stopped(partial(_run, bots, options), options.play.parallel)
 
 
 async def _run(bots: Sequence[Contestant], options: Options) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    assert task is not None
-    for number in _STOP_SIGNALS:
-        # loop.add_signal_handler is not available on Windows.
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    # Every engine may be getting ready at once, and none may wait for a thread that a hung one holds.
-    loop.set_default_executor(ThreadPoolExecutor(len(bots) * (options.parallel + 1)))
-    display = Display()
+    loop, play, specs = asyncio.get_running_loop(), options.play, [bot.spec for bot in bots]
+    display = Display(is_quiet=play.is_quiet)
     try:
+        fixed = _fixed(specs, options)
+        path, header = folder_to_resume(options.out, _KIND, fixed) if play.resumes else (None, None)
+        chance = header.chance if header else Chance.of(play.seed)
         plays = {}
         for bot in bots:
             notice = loop.call_later(_QUIET_LOAD_SECONDS, display.note, f"Still loading {bot.spec.source}")
             with naming_failure(bot.spec):
-                plays[bot.spec.label] = await bot.load()
+                plays[bot.spec.label] = await bot.load(display.loading_transcript(bot.spec.label))
             notice.cancel()
-        # A default clock would cut short the search that the user asked for.
-        defaults = {"clock": "none"} if any(has_search_limit(bot.spec) for bot in bots) else {}
-        league, openings = league_and_openings(
-            defaults | options.settings, plays, options.shuffler, display.note
+        league, openings = play.league_and_openings(specs, plays, chance, display)
+        sources, files = (
+            {spec.name: printable(spec.source) for spec in specs},
+            (f for bot in bots for f in bot.files()),
         )
-        await _play(bots, league, openings, options, display)
+        header = header or play.header(fixed, chance, league, sources, files)
+        path = path or new_folder(options.out, _KIND)
+        with closing(GamesFolder(path, header, league.game, resumes=play.resumes)) as folder:
+            await _play(
+                bots, GameRecorder(league, play.adjudication, chance, folder, display), openings, options
+            )
     finally:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)  # What is left is a bounded clean-up.
+        ignore_stop_signals()
         await asyncio.gather(*(bot.close() for bot in bots))
+
+
+def _fixed(specs: Sequence[BotSpec], options: Options) -> Json:
+    fixed: Json = {"--games": options.games, "the test": options.sprt and hypotheses(options.sprt)}
+    for spec in specs:
+        side = spec.label.lower()
+        fixed |= {
+            f"bot {spec.label}": printable(spec.source),
+            f"--name-{side}": spec.given_name,
+            f"--folder-{side}": spec.folder and printable(str(spec.folder)),
+            f"--clock-{side}": spec.clock,
+            # The values may be secrets.
+            f"--env-{side}": {
+                printable(key): f"#{zlib.crc32(os.fsencode(value)):08x}"
+                for key, value in spec.variables.items()
+            },
+        }
+    return options.play.fixed() | fixed | {"the current folder": printable(str(Path.cwd()))}
 
 
 def _introduction(bot: Contestant) -> str:
@@ -98,11 +103,11 @@ def _introduction(bot: Contestant) -> str:
 
 
 async def _play(
-    bots: Sequence[Contestant], league: League, openings: Openings, options: Options, display: Display
+    bots: Sequence[Contestant], recorder: GameRecorder, openings: Openings, options: Options
 ) -> None:
-    replays, tally = MatchFolder(options.out), MatchTally(options.sprt)
-    series = Series(league, bots, openings, options.adjudication, options.games, tally, replays, display)
-    parallel = min(options.parallel, options.games)
+    league, replays, tally = recorder.league, recorder.folder, MatchTally(options.sprt)
+    series = Series(recorder, bots, openings, options.games, tally)
+    parallel = min(options.play.parallel, options.games)
     length = f"{'up to ' if options.sprt else ''}{counted(options.games, 'game')}"
     clocks = " against ".join(dict.fromkeys(bot.spec.clock or league.timing.clock for bot in bots))
     heading = [
@@ -113,16 +118,20 @@ async def _play(
         heading.append(hypotheses(options.sprt))
     for line in heading:
         say(line)
+    if options.play.resumes:
+        say(f"Resuming {replays.folder} after {counted(len(replays.earlier_games), 'game')}")
     lines = ["", "Stopped early."]
+    advice = [RESUME_ADVICE]
     try:
         await series.play(parallel)
+        advice = []
         lines[1:] = ["Stopped undecided: the games only repeat."] if series.ran_dry else []
     finally:
-        display.clear()
+        recorder.display.clear()
         lines += summary_lines(tally, takes_book="book" in fields(type(league.game)))
         saved = [f"Replays are in {replays.folder}"]
-        if series.joined_suffix and (joined := replays.joined_file(series.joined_suffix)).exists():
+        if (joined := replays.joined_file) and joined.exists():
             saved.append(f"All the games are in {joined}")
-        for line in lines + saved:
+        for line in lines + saved + advice:
             say(line)
-        replays.log(_SUMMARY_FILE, map(printable, heading + lines))
+        replays.save(_SUMMARY_FILE, "".join(f"{printable(line)}\n" for line in heading + lines))

@@ -1,12 +1,16 @@
 """What a local game asks of whoever plays one side of it."""
 
+import os
 import re
-from collections.abc import Callable, Mapping
+import shutil
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NoReturn, Protocol
 
+from arena.local.output import Transcript
 from arena.model import Account, Entrant, Json, Kind
+from arena_client.processes.preparation import Preparation
 
 ENGINE = "uci:"
 
@@ -25,11 +29,13 @@ class BotSpec:
     variables: Mapping[str, str] = field(default_factory=dict)
     clock: str | None = None
     """Its own clock, in place of the league's."""
+    is_hand_in: bool = False
+    """Whether `source` is as seen from `folder`, and not from the current one."""
 
     @property
     def name(self) -> str:
         """What its opponents and its games' files call it."""
-        return self.given_name or f"{self.label}-{_short_name(self.source)}"
+        return self.given_name or f"{self.label}-{short_name(self.source)}"
 
     @property
     def entrant(self) -> Entrant:
@@ -38,6 +44,14 @@ class BotSpec:
     @property
     def is_engine(self) -> bool:
         return self.source.startswith(ENGINE)
+
+
+@dataclass(frozen=True)
+class Seat:
+    """What one side is given for one game."""
+
+    preparation: Preparation
+    transcript: Transcript
 
 
 class GameSession(Protocol):
@@ -64,10 +78,13 @@ class Contestant(Protocol):
     folder: Path | None
     """Where it runs, if that is not the current folder."""
 
-    async def load(self) -> str | None:
+    async def load(self, transcript: Transcript) -> str | None:
         """Returns the game that it plays, or None if it plays any. Raises `ClientError`."""
 
-    def join(self, on_message: Callable[[Json], None]) -> GameSession: ...
+    def files(self) -> list[Path]:
+        """Those that it is known to be made of, once it has loaded."""
+
+    def join(self, on_message: Callable[[Json], None], seat: Seat) -> GameSession: ...
 
     async def watch(self) -> NoReturn:
         """Raises `SetupError` when it can play no more games."""
@@ -75,7 +92,13 @@ class Contestant(Protocol):
     async def close(self) -> None: ...
 
 
-def _short_name(source: str) -> str:
+def files_named(words: Sequence[str], folder: Path | None) -> list[Path]:
+    """A command's program, and the files that its other words name."""
+    paths = [shutil.which(words[0]) or words[0], *words[1:]]
+    return [path for word in paths if os.path.isfile(path := Path(folder or "", word))]  # noqa: PTH113
+
+
+def short_name(source: str) -> str:
     """A name as plain as an account's, since bots put their opponent's name in the names of files."""
     words = re.findall(r"[A-Za-z0-9_]+", PurePath(source).name.removesuffix(".py"))
     return "-".join(words)[-30:] or "bot"

@@ -2,47 +2,56 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from typing import NoReturn
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, NoReturn
 
-from arena.local.contestant import ENGINE, BotSpec
+from arena.local.contestant import ENGINE, BotSpec, Seat, files_named
 from arena.local.engine_guard import EngineGuard
-from arena.local.engine_session import EngineSession
+from arena.local.engine_output import SpooledEngine, SpooledSession
+from arena.local.output import Transcript
 from arena.model import Json
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.driver import BotFailure
 from arena_client.programs.child import Child, no_clock_seconds
 from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
-from arena_client.programs.uci_engine import GAME, Engine
+from arena_client.programs.uci_engine import GAME
 
 
 class EngineBot:
     """As many copies of one engine as it has games at once. Each is kept for further games."""
 
-    def __init__(self, spec: BotSpec, guard: EngineGuard) -> None:
+    def __init__(self, spec: BotSpec, guard: EngineGuard, cleanup: ExitStack) -> None:
         self.spec = spec
         self._guard = guard
+        cleanup.callback(self._close_spools)
+        self._engines: list[SpooledEngine] = []
         options = [f"{FOLDER}={spec.folder}"] if spec.folder else []
         self._command = parse_engine_command(spec.source.removeprefix(ENGINE), options)
         self.folder = self._command.folder
         no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
-        self._engines: list[Engine] = []
-        self._idle: list[Engine] = []
+        self._idle: list[SpooledEngine] = []
         self._first = self._take()
         with suppress(BotFailure):  # `load` reports it.
             self._first.start()
 
-    async def load(self) -> str:
+    async def load(self, transcript: Transcript) -> str:
         from arena.games import game_class  # Not before the engine has been started.
 
         trial = asyncio.get_running_loop().run_in_executor(None, self._first.try_out)
         game_class(GAME)  # The rules are imported while the engine starts.
-        await trial
+        with self._first.spool.feeding(transcript):
+            await trial
         self._idle.append(self._first)
         return GAME
 
-    def join(self, on_message: Callable[[Json], None]) -> EngineSession:
-        return EngineSession(self._take(), on_message, self._give_back)
+    def files(self) -> list[Path]:
+        return files_named(self._command.words, self.folder)
+
+    def join(self, on_message: Callable[[Json], None], seat: Seat) -> SpooledSession:
+        engine = self._take()
+        return SpooledSession(engine, on_message, partial(self._give_back, engine), seat.transcript)
 
     async def watch(self) -> NoReturn:
         while True:
@@ -55,22 +64,27 @@ class EngineBot:
         # An engine may have something to save, as one that is built to record a profile has.
         await asyncio.gather(*(asyncio.to_thread(engine.quit) for engine in self._idle))
 
-    def _take(self) -> Engine:
+    def _close_spools(self) -> None:
+        for engine in self._engines:
+            engine.spool.close()
+
+    def _take(self) -> SpooledEngine:
         if self._idle:
             return self._idle.pop()
-        self._engines.append(Engine(self._command, self._start))
+        self._engines.append(SpooledEngine(self._command, self._start))
         return self._engines[-1]
 
-    def _give_back(self, engine: Engine, is_sound: bool) -> None:
+    def _give_back(self, engine: SpooledEngine, is_sound: bool) -> None:
         if is_sound:
             self._idle.append(engine)
         else:
             self._engines.remove(engine)
+            engine.spool.close()
 
-    def _start(self, command: EngineCommand) -> Child:
+    def _start(self, command: EngineCommand, errors: IO[bytes]) -> Child:
         # The engine has no use for the credentials, and might log its environment.
         variables = {TOKEN_VARIABLE: None, PASSWORD_VARIABLE: None, **self.spec.variables}
-        child = Child(command.words, folder=command.folder, variables=variables)
+        child = Child(command.words, errors, folder=command.folder, variables=variables)
         self._guard.add(child.pid)
         child.on_close = lambda: self._guard.remove(child.pid)
         return child

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from random import Random
 
 import msgspec
 
@@ -14,7 +15,7 @@ from arena.games import Record
 from arena.games.record import Evaluation
 from arena.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
-from arena.local.contestant import Contestant
+from arena.local.contestant import Contestant, Seat
 from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
@@ -42,20 +43,23 @@ class LocalGame:
         contestants: Sequence[Contestant],
         opening: Opening,
         adjudication: Adjudication,
+        seats: Sequence[Seat],
+        dice: Random,
     ) -> None:
         """`contestants` holds the one of each side, in order."""
         self._specs = [contestant.spec for contestant in contestants]
         entrants = tuple(spec.entrant for spec in self._specs)
         self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
         self.opening = opening
+        self.seats = seats
         self.failures: list[Failure] = []
         self._clocks = tuple(spec.clock or league.timing.clock for spec in self._specs)
-        self._referee = Referee(league.game, league.timing, odds=[*map(parse_clock, self._clocks)])
+        self._referee = Referee(league.game, league.timing, dice, odds=[*map(parse_clock, self._clocks)])
         self._game_name = league.game_name
         self._adjudicator = Adjudicator(adjudication)
         self._evaluations: dict[int, Evaluation] = {}
         """By the place of the action in the referee's log."""
-        self._sessions = [contestants[side].join(partial(self._receive, side)) for side in SIDES]
+        self._sessions = [contestants[side].join(partial(self._receive, side), seats[side]) for side in SIDES]
         self._present = set(SIDES)
         self._deadline = MovableDeadline(partial(self._advance, self._referee.check))
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
@@ -83,6 +87,10 @@ class LocalGame:
             finally:
                 self._deadline.cancel()
                 self._present.clear()
+
+    def lose(self, side: Side, what: str) -> None:
+        """Ends a side's part for a failure that its session cannot know of."""
+        self._receive(side, {"type": "crashed", "what": what, "details": []})
 
     def _receive(self, side: Side, message: Json) -> None:
         # Handled at once, and not through a queue, as each pass of the loop would show in a quick match.

@@ -1,13 +1,16 @@
 """A bot in the processes that `arena-bot connect` uses."""
 
 import shlex
+import sysconfig
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
-from arena.local.contestant import BotSpec
+from arena.local.contestant import ENGINE, BotSpec, Seat, files_named
+from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
 from arena_client.bots.checkout import working_folder
 from arena_client.bots.loading import bot_path
@@ -16,6 +19,7 @@ from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import GameProcess, Pool
 from arena_client.programs.command_line import parse_command, words_for_folder
 from arena_client.programs.uci_command import FOLDER
+from arena_client.terminal import UNENCODABLE
 
 _PROGRAM = "exec:"
 
@@ -25,19 +29,35 @@ class ProcessBot:
         self.spec = spec
         path = bot_path(spec.source)
         self.folder = spec.folder or (path and working_folder(path))
-        if spec.is_engine:
-            options = [f"{FOLDER}={self.folder}"] if self.folder else []
-            self.launcher = LauncherHandle(spec.source, options, variables=spec.variables)
-        else:
-            source = _source_for(self.folder, spec.source, path) if self.folder else spec.source
-            self.launcher = LauncherHandle(source, folder=self.folder, variables=spec.variables)
+        source, options, folder = spec.source, [], self.folder
+        if folder and spec.is_engine and not spec.is_hand_in:
+            options, folder = [f"{FOLDER}={folder}"], None
+        elif folder and not spec.is_hand_in:
+            source = _source_for(folder, source, path)
+        self.spool = Spool()
+        """What it prints outside any game."""
+        variables = {**spec.variables, "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}"}
+        self.launcher = LauncherHandle(source, options, folder, variables, self.spool.writer)
         self._pool = Pool(self.launcher)
+        self._kept_spools: dict[str, Spool] = {}
+        self._feeding = ExitStack()
 
-    async def load(self) -> str | None:
-        return await self._pool.open()
+    async def load(self, transcript: Transcript) -> str | None:
+        self._feeding.enter_context(self.spool.feeding(transcript))
+        try:
+            return await self._pool.open()
+        finally:
+            self.spool.empty_into(transcript)
 
-    def join(self, on_message: Callable[[Json], None]) -> "ProcessSession":
-        return ProcessSession(self._pool, on_message)
+    def files(self) -> list[Path]:
+        kind, _, command = self.spec.source.partition(":")
+        if f"{kind}:" in (_PROGRAM, ENGINE):
+            return files_named(parse_command(command), None)
+        libraries = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
+        return [Path(file) for file in self._pool.imported_files if not file.startswith(libraries)]
+
+    def join(self, on_message: Callable[[Json], None], seat: Seat) -> "ProcessSession":
+        return ProcessSession(self._pool, self._kept_spools, on_message, seat)
 
     async def watch(self) -> NoReturn:
         try:
@@ -47,18 +67,44 @@ class ProcessBot:
 
     async def close(self) -> None:
         await self._pool.close()
+        self._feeding.close()
+        for spool in self._kept_spools.values():
+            spool.close()
 
 
 class ProcessSession:
-    def __init__(self, pool: Pool, on_message: Callable[[Json], None]) -> None:
+    def __init__(
+        self, pool: Pool, kept_spools: dict[str, Spool], on_message: Callable[[Json], None], seat: Seat
+    ) -> None:
+        """A process that is kept for another game keeps its spool too, which its engine writes to."""
+        self._pool = pool
+        self._kept_spools = kept_spools
         self._process = GameProcess(pool, on_message)
         self._on_message = on_message
+        self._seat = seat
+        self._held: list[Json] | None = []
 
     def send(self, message: Json) -> None:
-        self._process.send(msgspec.json.encode(message).decode())
+        if self._held is None:
+            self._process.send(msgspec.json.encode(message).decode())
+        else:
+            self._held.append(message)
 
     async def run(self) -> None:
-        if how := await self._process.run():
+        spool = self._kept_spools.pop(self._pool.next_idle or "", None) or Spool()
+        preparation = msgspec.structs.replace(self._seat.preparation, output=spool.path)
+        held, self._held = self._held or [], None
+        for message in (msgspec.to_builtins(preparation), *held):
+            self.send(message)
+        try:
+            with spool.feeding(self._seat.transcript):
+                how = await self._process.run()
+        finally:
+            if ticket := self._process.kept_as:
+                self._kept_spools[ticket] = spool
+            else:
+                spool.close()
+        if how:
             self._on_message({"type": "crashed", "what": f"died: its process {how}", "details": []})
 
     def stop(self) -> None:

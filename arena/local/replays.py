@@ -1,42 +1,132 @@
-"""A match's folder."""
+"""The folder of a match or a tournament."""
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena.model import SetupError
+from arena.games import Game, Record, WithJoinedFiles
+from arena.games.record import write_file
+from arena.local.journal import Entry, Header, Journal, has_journal, read_journal
+from arena.local.saved_game import SavedGame
+from arena.model import SIDES, Json, SetupError, Side
+
+_MOST_DIFFERENCES = 5
 
 
-class MatchFolder:
-    """A new folder under `parent`, numbered after those of earlier matches."""
+def new_folder(parent: Path, kind: str) -> Path:
+    """A folder such as `match-003` under `parent`, numbered after the earlier ones."""
+    with _writing_in(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        numbers = itertools.count(1 + max(_numbered(parent, kind), default=0))
+        while True:
+            with suppress(FileExistsError):  # Another command has just taken it.
+                (folder := parent / f"{kind}-{next(numbers):03}").mkdir()
+                return folder
 
-    def __init__(self, parent: Path) -> None:
-        with _writing_in(parent):
-            parent.mkdir(parents=True, exist_ok=True)
-            earlier = (re.fullmatch(r"match-([0-9]+)(\.\w+)?", path.name) for path in parent.iterdir())
-            for number in itertools.count(1 + max((int(found[1]) for found in earlier if found), default=0)):
-                self.folder = parent / f"match-{number:03}"
-                with suppress(FileExistsError):  # Another match has just taken it.
-                    self.folder.mkdir()
-                    break
+
+def played_folders(parent: Path, kind: str) -> list[Path]:
+    """`parent` if games were played in it, and otherwise those under it in which they were, latest first."""
+    if has_journal(parent):
+        return [parent]
+    numbers = sorted(_numbered(parent, kind), reverse=True) if parent.is_dir() else []
+    return [folder for number in numbers if has_journal(folder := parent / f"{kind}-{number:03}")]
+
+
+def folder_to_resume(parent: Path, kind: str, options: Json) -> tuple[Path, Header]:
+    """The latest that was played with these options and with the bots as they are now."""
+    refusal = ""
+    for folder in played_folders(parent, kind):
+        header, _, _ = read_journal(folder)
+        if not (differences := list(itertools.islice(header.differences(options), _MOST_DIFFERENCES))):
+            return folder, header
+        refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}."
+    raise SetupError(refusal or f"There is no {kind} to resume in {parent}.")
+
+
+def output_file(folder: Path, number: int, side: Side) -> Path:
+    return folder / "output" / f"{number}-{side.name.lower()}.log"
+
+
+class GamesFolder:
+    """Saves each game so that, however the process ends, it is there once or is played again."""
+
+    def __init__(self, folder: Path, header: Header, game: Game, *, resumes: bool, replays: str = "") -> None:
+        """`replays` names the folder, inside this one, for the games' files."""
+        self.folder = folder
+        self._game = game
+        self._replays = folder / replays
+        self.joined_file: Path | None = None
+        """The one file of all the games. It is beside theirs, so that `FOLDER/*.pgn` has each game once."""
+        if isinstance(game, WithJoinedFiles) and game.files_join:
+            named = self._replays if self._replays.name not in ("", "..") else self._replays.resolve()
+            self.joined_file = named.with_name(named.name + game.file_suffix)
+        with _writing_in(folder):
+            self._replays.mkdir(parents=True, exist_ok=True)
+            self._journal = Journal(folder, resumes=resumes)
+            if not resumes:
+                self._journal.add(header)
+            _, self.earlier_games, self.earlier_notes = read_journal(folder) if resumes else (header, [], [])
+            if resumes:
+                self._tidy()
+
+    def save_game(self, saved: SavedGame, record: Record, outputs: Sequence[str]) -> None:
+        with _writing_in(self.folder):
+            for side in SIDES:
+                if outputs[side]:
+                    (file := output_file(self.folder, saved.number, side)).parent.mkdir(exist_ok=True)
+                    file.write_text(outputs[side], encoding="utf-8")
+            if saved.ending.is_result:
+                name, text = write_file(self._game, record)
+                (self._replays / name).write_text(text, encoding="utf-8")
+                self._join(text)
+            self._journal.add(saved)
+
+    def note(self, entry: Entry) -> None:
+        with _writing_in(self.folder):
+            self._journal.add(entry)
 
     def save(self, name: str, text: str) -> None:
         with _writing_in(self.folder):
-            (self.folder / name).write_text(text, encoding="utf-8")
-
-    def add_to_joined_file(self, suffix: str, text: str) -> None:
-        with _writing_in(self.folder.parent), self.joined_file(suffix).open("a", encoding="utf-8") as file:
-            file.write(text)
-
-    def joined_file(self, suffix: str) -> Path:
-        """The one file of all the games. It is beside the folder, so that `FOLDER/*` has each game once."""
-        return self.folder.with_suffix(suffix)
+            (self.folder / name).write_text(text, encoding="utf-8", newline="")
 
     def log(self, name: str, lines: Iterable[str]) -> None:
         with _writing_in(self.folder), (self.folder / name).open("a", encoding="utf-8") as file:
             file.writelines(f"{line}\n" for line in lines)
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def _join(self, text: str) -> None:
+        if self.joined_file:
+            with self.joined_file.open("a", encoding="utf-8") as file:
+                file.write(text)
+
+    def _tidy(self) -> None:
+        """Makes the files agree with the journal, which a kill may have left a game behind them."""
+        counted = {saved.number for saved in self.earlier_games}
+        replays = {}
+        for file in [*self._replays.glob("game-*"), *self.folder.glob("output/*")]:
+            if found := re.fullmatch(r"game-([0-9]+)\.\w+|([0-9]+)-(?:first|second)\.log", file.name):
+                if int(found[1] or found[2]) not in counted:
+                    file.unlink()
+                elif found[1] and file.suffix == getattr(self._game, "file_suffix", ".json"):
+                    replays[int(found[1])] = file
+        if self.joined_file:
+            self.joined_file.unlink(missing_ok=True)
+        for saved in self.earlier_games:
+            if saved.ending.is_result:
+                if saved.number not in replays:
+                    name, text = write_file(self._game, saved.record)
+                    replays[saved.number] = self._replays / name
+                    replays[saved.number].write_text(text, encoding="utf-8")
+                self._join(replays[saved.number].read_text("utf-8", "replace"))
+
+
+def _numbered(parent: Path, kind: str) -> set[int]:
+    names = (re.fullmatch(rf"{kind}-([0-9]+)(\.\w+)?", path.name) for path in parent.iterdir())
+    return {int(found[1]) for found in names if found}
 
 
 @contextmanager

@@ -4,12 +4,13 @@ from arena.cli.match_options import bot_specs, read_adjudication
 from arena.local.adjudication import Adjudication, DrawRule, ResignRule
 from arena.model import SetupError
 
-UNSET = {f"{key}_{side}": None for key in ("name", "folder", "clock") for side in "ab"}
+UNSET = {"seed": None} | {f"{key}_{side}": None for key in ("name", "folder", "clock") for side in "ab"}
 UNSET |= {"env_a": (), "env_b": (), "draw": None, "resign": None, "max_moves": None}
 
 
 def read(sources=("uci:a", "uci:b"), **options):
-    return read_adjudication(UNSET | options, bot_specs(sources, UNSET | options))
+    specs = bot_specs(sources, UNSET | options)
+    return read_adjudication(UNSET | options, sum(spec.is_engine for spec in specs))
 
 
 def test_rules_are_written_as_for_fastchess():

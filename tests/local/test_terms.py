@@ -1,6 +1,6 @@
 import pytest
 
-from arena.local.replays import MatchFolder
+from arena.local.replays import new_folder
 from arena.local.terms import league_for
 from arena.model import SetupError
 
@@ -35,9 +35,9 @@ def test_terms_that_cannot_work_are_refused(settings, plays, start):
 
 
 def test_a_match_never_shares_an_earlier_ones_folder(tmp_path):
-    first, second = MatchFolder(tmp_path), MatchFolder(tmp_path)
-    first.folder.rmdir()
-    assert (second.folder.name, MatchFolder(tmp_path).folder.name) == ("match-002", "match-003")
-    second.save("file", "")
+    first, second = new_folder(tmp_path, "match"), new_folder(tmp_path, "match")
+    first.rmdir()
+    assert (second.name, new_folder(tmp_path, "match").name) == ("match-002", "match-003")
+    (second / "file").touch()
     with pytest.raises(SetupError, match="Cannot save replays"):
-        MatchFolder(second.folder / "file")
+        new_folder(second / "file", "match")

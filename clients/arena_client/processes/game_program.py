@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 
+import msgspec
+
 from arena_client.bots.failures import traceback_lines
 from arena_client.bots.loading import load_bot
 from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
@@ -12,6 +14,7 @@ from arena_client.errors import ClientError
 from arena_client.processes import leftovers
 from arena_client.processes.inbox import Inbox
 from arena_client.processes.link import Assignment, Link
+from arena_client.processes.preparation import END, Preparation, mark_output
 
 
 def run(assignment: Assignment, load: Callable[[], LoadedBot]) -> None:
@@ -36,11 +39,14 @@ def play(link: Link, load: Callable[[], LoadedBot]) -> None:
 
 def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     try:
-        bot, inbox = load(), Inbox(link)
-        _play(bot, inbox, link)
+        inbox = Inbox(link)
+        if preparation := _preparation(inbox):
+            preparation.before_loading()
+        bot = load()
+        _play(bot, inbox, link, preparation)
         while bot.keeps_process:
             link.send({"type": "finished", "stays": True})
-            _play(bot, inbox, link)
+            _play(bot, inbox, link, _preparation(inbox))
     except IllegalAction as error:
         return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
     except BotFailure as error:
@@ -52,13 +58,21 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     return {"type": "finished"}
 
 
-def _play(bot: LoadedBot, inbox: Inbox, link: Link) -> None:
+def _preparation(inbox: Inbox) -> Preparation | None:
+    return msgspec.convert(message, Preparation) if (message := inbox.take_if("prepare")) else None
+
+
+def _play(bot: LoadedBot, inbox: Inbox, link: Link, preparation: Preparation | None) -> None:
+    if preparation:
+        preparation.before_playing()
     driver = bot.new_driver()
     meanwhile = None
     while True:
         message, meanwhile = inbox.receive(meanwhile), None
         match message["type"]:
             case "turn":
+                if preparation:
+                    mark_output(message["number"] + 1)
                 driver.observe(message["observation"])
                 action = driver.choose(
                     message["actions"], message["seconds_left"], message.get("opponent_seconds_left")
@@ -78,6 +92,8 @@ def _play(bot: LoadedBot, inbox: Inbox, link: Link) -> None:
                     driver.learn(step["action"], step["result"])
                 link.send({"type": "ready"})
             case "end":
+                if preparation:
+                    mark_output(END)
                 driver.end(message)
                 return
 

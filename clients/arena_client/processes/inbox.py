@@ -17,6 +17,11 @@ class Inbox:
         self._link = link
         self._unread: deque[Json] = deque()
 
+    def take_if(self, kind: str) -> Json | None:
+        """Waits for the next message, and leaves it unread unless it is of that type."""
+        self._unread.appendleft(message := self.receive())
+        return self._unread.popleft() if message["type"] == kind else None
+
     def receive(self, meanwhile: Callable[[], object] | None = None) -> Json:
         """The next message. Until it comes, `meanwhile` is called again and again."""
         rest = _REST_SECONDS  # First too, as the bot's own next turn may be on its way.

@@ -1,6 +1,7 @@
 """The launcher's program: import the bot once, then start and end game processes for the client."""
 
 import gc
+import inspect
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import game_program, leftovers
 from arena_client.processes.link import Assignment, Link
+from arena_client.processes.preparation import SEED_VARIABLE, seed_for_loading
 
 _POLL_SECONDS = 0.2
 
@@ -112,6 +114,12 @@ def _kill(game: psutil.Process) -> int | None:
     return status
 
 
+def _files_of(modules: set[str]) -> list[str]:
+    # Not `getattr`, which would make a lazy module load.
+    files = (inspect.getattr_static(sys.modules[name], "__file__", None) for name in modules)
+    return sorted(file for file in files if isinstance(file, str))
+
+
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise SystemExit
@@ -125,6 +133,9 @@ def main() -> None:
     leftovers.signal_when_parent_dies(signal.SIGTERM)
     try:
         link = Link.connect(assignment)
+        if (seed := os.environ.get(SEED_VARIABLE, "")).isdecimal():
+            seed_for_loading(int(seed) % 2**32)
+        known = set(sys.modules)
         try:
             bot = load_bot(assignment.bot, assignment.engine_options)
         except ClientError as error:
@@ -133,7 +144,7 @@ def main() -> None:
         finally:
             # From here on only the link's closing ends the launcher, so nothing can interrupt its clean-up.
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        link.send({"type": "loaded", "game": bot.game})
+        link.send({"type": "loaded", "game": bot.game, "files": _files_of(set(sys.modules) - known)})
         gc.freeze()  # Collections in a fork would otherwise copy every page of the bot's data.
         Launcher(assignment, link, bot).serve()
     except (ConnectionError, SystemExit):

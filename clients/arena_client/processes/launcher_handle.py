@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.processes.link import LOOPBACK, Assignment, new_ticket
@@ -25,6 +25,7 @@ class LauncherHandle:
         engine_options: Sequence[str] = (),
         folder: Path | None = None,
         variables: Mapping[str, str] | None = None,
+        output: IO[bytes] | None = None,
     ) -> None:
         """Start the launcher in `folder`, with `variables` added to its environment."""
         self.bot = bot
@@ -36,7 +37,7 @@ class LauncherHandle:
         environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
         environment.update(variables or {})
         assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
-        self.process = assignment.spawn("arena_client.processes.launcher", environment, folder)
+        self.process = assignment.spawn("arena_client.processes.launcher", environment, folder, output)
 
     def __enter__(self) -> "Self":
         return self

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
@@ -33,12 +34,18 @@ class Assignment:
     """A secret, good for one connection, that tells the client which process is calling."""
 
     def spawn(
-        self, module: str, environment: Mapping[str, str] | None = None, folder: Path | None = None
+        self,
+        module: str,
+        environment: Mapping[str, str] | None = None,
+        folder: Path | None = None,
+        output: IO[bytes] | None = None,
     ) -> subprocess.Popen[bytes]:
         """Starts one of this package's programs in a new interpreter, with this assignment."""
         process = subprocess.Popen(
             module_command(module),
             stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
             env=environment,
             cwd=folder,
             # Out of reach of the terminal's Ctrl-C, on POSIX and on Windows.

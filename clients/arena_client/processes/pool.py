@@ -24,6 +24,8 @@ class Pool:
         self._expected = {handle.ticket: self._launcher}
         self._exits: dict[str, asyncio.Future[str]] = {}
         self._idle: dict[str, Peer] = {}
+        self.imported_files: list[str] = []
+        """Those of the modules that loading the bot brought in."""
 
     async def open(self) -> str | None:
         """Waits until the bot is imported, and returns the name of its game, if it has just one."""
@@ -41,6 +43,7 @@ class Pool:
             raise ClientError(f"Cannot load {self._handle.bot}: Python died while importing it.")
         if self._load_report["type"] == "failed":
             raise ClientError(self._load_report["message"])
+        self.imported_files = self._load_report["files"]
         game: str | None = self._load_report["game"]
         return game
 
@@ -68,6 +71,11 @@ class Pool:
         """Keeps a process that has finished its game for another."""
         if ticket in self._exits:
             self._idle[ticket] = peer
+
+    @property
+    def next_idle(self) -> str | None:
+        """The ticket that `take_idle` would give."""
+        return next(reversed(self._idle), None)
 
     def take_idle(self) -> tuple[str, Peer] | None:
         return self._idle.popitem() if self._idle else None
@@ -102,6 +110,11 @@ class GameProcess:
         self._unsent: list[str] = []
         self._kept: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.stopped = False
+
+    @property
+    def kept_as(self) -> str | None:
+        """Its ticket, if it is kept for another game."""
+        return self._ticket if self._kept.done() else None
 
     def send(self, json_text: str) -> None:
         if self._peer is None:

@@ -18,6 +18,7 @@ class PlayerDriver:
         self._sensing = True
         self._moves: list[chess.Move] = []
         self._requested: chess.Move | None = None
+        self._chosen: str | None = None
 
     def start(self, message: Json) -> None:
         color = message["side"] == "white"
@@ -41,12 +42,15 @@ class PlayerDriver:
         if self._sensing:
             return notation.sense_action(self._player.choose_sense(list(chess.SQUARES), self._moves, seconds))
         self._requested = self._player.choose_move(self._moves, seconds)
-        return notation.move_action(self._requested, actions)
+        self._chosen = notation.move_action(self._requested, actions)
+        return self._chosen
 
     def learn(self, action: str, result: Json) -> None:
         if self._sensing:
             self._player.handle_sense_result(list(notation.parse_window(result["seen"]).items()))
             return
+        if action != self._chosen:  # A finished game is being fed to it.
+            self._requested = None
         # A promotion that named no piece is echoed that way, though it was sent as a queen's.
         requested = notation.parse_move(action if self._requested is None else self._requested.uci())
         captured = notation.parse_square(result["captured"])

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,16 +58,19 @@ class Sandbox:
         *,
         hidden: Iterable[Path] = (),
         cgroup: Path | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
         """Builds are kept in a temporary folder, made inside `folder` if one is given.
 
         `hidden` names files and folders that bots must not see even if they lie in the environment.
         `cgroup` is a delegated cgroup, if not the one that this process is in.
+        `variables` are added to every bot's environment.
         """
         self.environment = environment or Environment.default()
         self._parent = folder
         self._hidden = list(hidden)
         self._cgroup = cgroup
+        self._variables = dict(variables or {})
 
     async def __aenter__(self) -> "Sandbox":
         bubblewrap.find_bubblewrap()
@@ -80,7 +83,7 @@ class Sandbox:
         self._builds.chmod(0o711)
         hidden = [*self._hidden, self._parent or self._folder]
         command = bubblewrap.template_command(self.environment, self._builds, hidden)
-        variables = bubblewrap.variables(self.environment)
+        variables = bubblewrap.variables(self.environment) | self._variables
         self._template = TemplateHandle(command, variables)
         # reconchess is slow to import, and makes every fork dearer. This one starts only if a bot needs it.
         self._reconchess_template = TemplateHandle([*command, "arena_client.rbc.player_driver"], variables)

@@ -1,0 +1,134 @@
+"""The record from which a match or a tournament is resumed, viewed and debugged.
+
+Its first line is a `Header`. A game counts once its line is there, which is written after its other files.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from arena.league import Terms
+from arena.local.saved_game import SavedGame
+from arena.local.seeds import Chance
+from arena.model import Json, SetupError
+
+JOURNAL = "journal.jsonl"
+_LARGEST_HASHED = 4 << 20
+
+
+class Header(Struct, frozen=True, tag="header"):
+    options: Json
+    """All that must be the same to resume, by the words with which the user would name it."""
+    files: dict[str, str]
+    """The `fingerprint` of each file of the bots and the book, by its path."""
+    chance: Chance
+    game_name: str
+    stored_terms: Json
+    sources: dict[str, str]
+    """What each bot is, by its name."""
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.from_json(self.game_name, self.stored_terms)
+
+    def differences(self, options: Json) -> Iterator[str]:
+        """Why it cannot be resumed with these options and today's files."""
+        options = msgspec.json.decode(msgspec.json.encode(options))
+        for name in self.options | options:
+            before, now = self.options.get(name), options.get(name)
+            if before != now:
+                yield f"{name} was {_in_words(before)}, and is now {_in_words(now)}"
+        for path, before in self.files.items():
+            if fingerprint(Path(path)) != before:
+                yield f"{path} has changed"
+
+
+class Note(Struct, frozen=True, tag="note"):
+    """Something other than a game that a tournament must remember."""
+
+    kind: str
+    value: msgspec.Raw
+
+
+Entry = Header | SavedGame | Note
+
+
+def read_journal(folder: Path) -> tuple[Header, list[SavedGame], list[Note]]:
+    path, decode = folder / JOURNAL, msgspec.json.Decoder(Entry).decode
+    try:
+        # What follows the last line end was cut short.
+        entries = [decode(line) for line in path.read_bytes().split(b"\n")[:-1]]
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise SetupError(f"{path} is damaged: {error}") from None
+    if not entries or not isinstance(header := entries[0], Header):
+        raise SetupError(f"{path} is damaged: it lacks its first line.")
+    games = [entry for entry in entries if isinstance(entry, SavedGame)]
+    return header, games, [entry for entry in entries if isinstance(entry, Note)]
+
+
+def has_journal(folder: Path) -> bool:
+    return (folder / JOURNAL).is_file() and (folder / JOURNAL).stat().st_size > 0
+
+
+class Journal:
+    """Adds to a folder's journal, which no other process can do until this one is closed or has died."""
+
+    def __init__(self, folder: Path, *, resumes: bool) -> None:
+        self._file = (folder / JOURNAL).open("a+b")
+        try:
+            _lock(self._file.fileno())
+        except (BlockingIOError, PermissionError):
+            self._file.close()
+            raise SetupError(f"Another command is still playing the games in {folder}.") from None
+        self._file.seek(0)
+        if (written := self._file.read()) and not resumes:
+            self._file.close()
+            raise SetupError(f"Another command has just played in {folder}.")
+        self._file.truncate(written.rfind(b"\n") + 1)
+
+    def add(self, entry: Entry) -> None:
+        self._file.write(msgspec.json.encode(entry) + b"\n")
+        self._file.flush()
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def fingerprint(path: Path) -> str:
+    """Changes when the file does. Hashing an engine or a large book would take longer than a quick match."""
+    try:
+        if (status := path.stat()).st_size > _LARGEST_HASHED or not path.is_file():
+            return f"{status.st_size} bytes, written at {status.st_mtime_ns}"
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return "missing"
+
+
+def fingerprints(paths: Iterable[Path]) -> dict[str, str]:
+    return {str(path.absolute()): fingerprint(path) for path in paths if str(path.absolute()).isprintable()}
+
+
+def _lock(descriptor: int) -> None:
+    # filelock takes longer to import than a quick match can spare.
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, 1 << 30, os.SEEK_SET)  # Past the end, as a locked byte cannot be read.
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={_in_words(each)}" for key, each in value.items()) or "not given"
+    return "not given" if value is None else str(value)

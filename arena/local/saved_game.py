@@ -1,0 +1,44 @@
+"""A finished game, with all that is needed to play it through again."""
+
+from msgspec import Struct
+
+from arena.games import Played, Record
+from arena.model import SIDES, Account, Ending, Entrant, Kind, Origin, ScheduledGame
+from arena.referee import Event, Verb
+from arena.time_control import TimeControl, parse_clock
+from arena_client.processes.preparation import Preparation
+
+
+class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
+    number: int
+    names: tuple[str, ...]
+    """By side, as are `clocks` and `preparations`."""
+    clocks: tuple[str, ...]
+    actions: list[Played]
+    ending: Ending
+    started_at: float = 0.0
+    opening_length: int = 0
+    preparations: tuple[Preparation, ...] = ()
+    key: tuple[int, ...] = ()
+    """Its `GameKey`, in a tournament."""
+
+    @property
+    def scheduled(self) -> ScheduledGame:
+        entrants = tuple(Entrant(Account(side, self.names[side]), Kind.BOT) for side in SIDES)
+        return ScheduledGame("game", self.number, Origin.CHALLENGE, self.started_at, entrants)
+
+    @property
+    def controls(self) -> list[TimeControl | None]:
+        return [*map(parse_clock, self.clocks)]
+
+    @property
+    def record(self) -> Record:
+        odds = self.clocks if len(set(self.controls)) > 1 else ()
+        return Record(self.scheduled, self.clocks[0], self.actions, self.ending, odds=odds)
+
+    @property
+    def log(self) -> list[Event]:
+        """For a referee to replay."""
+        events = [Event(Verb.DEAL if played.side is None else Verb.ACT, *played) for played in self.actions]
+        dealt = next((place for place, event in enumerate(events) if event.side is not None), len(events))
+        return [*events[:dealt], *(Event(Verb.READY, side) for side in SIDES), *events[dealt:]]
