@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -13,7 +13,6 @@ from arena.model import SetupError
 from arena_client.terminal import say, warn
 
 if TYPE_CHECKING:
-    from arena.results_file import DateOrder
     from arena.service.admin.importing import ImportSummary
 
 _MOST_EXAMPLES = 10
@@ -39,9 +38,7 @@ def import_results(
     dry_run: bool,
     replace: bool | None,
     redated: bool,
-    order: "DateOrder | None",
-    encoding: str,
-    sheet: str | None,
+    reading: dict[str, Any],
     data: Path,
     database: str | None,
     config: Path | None,
@@ -50,15 +47,16 @@ def import_results(
     """Load a results file (CSV or xlsx) into a league: all of it or nothing, and no row twice."""
     import msgspec
 
-    from arena.results_file import BadFile, read_results
-    from arena.service.admin.importing import MOST_ROWS, ImportSummary
+    from arena.results_file import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, BadFile, read_results
 
     try:
-        found = read_results(file, date_order=order, encoding=encoding, sheet=sheet)
+        found = read_results(
+            file, **reading, needs_dates=False, most_rows=MOST_IMPORTED_ROWS, too_many=TOO_MANY_TO_IMPORT
+        )
     except BadFile as error:
         _refuse(file, error.problems)
-    if len(found.rows) > MOST_ROWS:
-        raise SetupError(f"An import takes at most {MOST_ROWS:,} rows. Split the file by date.")
+    # Imported late, so that a refusal does not wait for the server's modules.
+    from arena.service.admin.importing import ImportSummary
 
     def send(replace: bool | None, redated: bool) -> ImportSummary:
         body = {**request, "dry_run": dry_run, "replace": replace, "redated": redated, "rows": found.rows}

@@ -64,20 +64,40 @@ set_option = partial(
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options on how to read a results file. The command gets `order`, `encoding` and `sheet`."""
+    """Adds the options on how to read a results file. The command gets them as `reading`."""
 
     @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
     @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
     @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of a CSV file.")
     @click.option("--sheet", metavar="NAME", help="Of a workbook with results on several.")
+    @click.option(
+        "--column",
+        multiple=True,
+        metavar="FIELD=HEADING",
+        help="Which column is played_at, player1, player2, result, winner, loser, score1 and so on.",
+    )
     @wraps(command)
-    def run(day_first: bool, month_first: bool, **others: object) -> None:
+    def run(
+        day_first: bool,
+        month_first: bool,
+        encoding: str,
+        sheet: str | None,
+        column: tuple[str, ...],
+        **others: object,
+    ) -> None:
         from arena.results_file import DateOrder
+        from bayeselo.readers.vocabulary import chosen_columns
 
         if day_first and month_first:
             raise click.UsageError("Say --day-first or --month-first, not both.")
         order = DateOrder.DAY_FIRST if day_first else DateOrder.MONTH_FIRST if month_first else None
-        command(order=order, **others)
+        try:
+            columns = chosen_columns(column)
+        except ValueError as error:
+            raise click.UsageError(f"{error}.") from error
+        command(
+            reading={"date_order": order, "encoding": encoding, "sheet": sheet, "columns": columns}, **others
+        )
 
     return run
 

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -48,9 +48,7 @@ def standings(
     settings: Json,
     config: Path | None,
     league: str | None,
-    order: "DateOrder | None",
-    encoding: str,
-    sheet: str | None,
+    reading: dict[str, Any],
 ) -> None:
     """Rate a results file (CSV or xlsx), with no server."""
     from arena.cli.standings_text import as_text, not_counted, why_empty
@@ -59,14 +57,16 @@ def standings(
 
     rule_set = _rule_set(rules, settings, config, league)
     try:
-        found = read_results(file, date_order=order, encoding=encoding, sheet=sheet)
+        found = read_results(
+            file, **reading, needs_dates=not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
+        )
     except BadFile as error:
         for problem in error.problems:
             warn(f"arena: {file}: {problem}.")
         raise SystemExit(1) from error
     found = found.with_factions(rule_set.reporting.factions)
     results = found.results()
-    moment = _moment(as_of, order, results)
+    moment = _moment(as_of, reading["date_order"], results)
     book = rule_set.open_book()
     for result in results:
         if result.played_at <= moment:
@@ -78,7 +78,11 @@ def standings(
         click.echo(as_csv(shown).encode(), nl=False)
     else:
         click.echo("\n".join(as_text(shown, moment)))
-    for note in (*found.notes, *not_counted(book, results, moment), *why_empty(shown, results)):
+    for note in (
+        *found.notes,
+        *not_counted(book, zip(found.rows, results, strict=True), moment),
+        *why_empty(shown, results),
+    ):
         warn(f"arena: {note}")
 
 

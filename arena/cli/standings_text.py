@@ -1,23 +1,24 @@
 """What `arena standings` prints for a person: the tables, and why results or players are missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from arena.cli.terminal import table_lines
 from arena.model import Kind
 from arena.ratings import Book, Result, Row, Standings, Table
+from arena.results_file import FileRow
 from arena.times import as_iso
 
 _MOST_LINES_NAMED = 5
 _FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")
 
 
-def not_counted(book: Book, results: Sequence[Result], moment: float) -> Iterator[str]:
+def not_counted(book: Book, results: Iterable[tuple[FileRow, Result]], moment: float) -> Iterator[str]:
     lines_by_reason = defaultdict(list)
     too_late = f"It was played after {as_iso(moment)}."
-    for result in results:
+    for row, result in results:
         if reason := too_late if result.played_at > moment else book.verdict(result, moment).reason:
-            lines_by_reason[reason].append(result.number)
+            lines_by_reason[reason].append(row.line)
     for reason, lines in lines_by_reason.items():
         named, more = ", ".join(map(str, lines[:_MOST_LINES_NAMED])), len(lines) - _MOST_LINES_NAMED
         where = f"line{'s' * (len(lines) > 1)} {named}" + (f" and {more:,} more" if more > 0 else "")

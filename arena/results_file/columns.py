@@ -1,34 +1,35 @@
-"""The columns of a results file."""
+"""The columns of a results file, which are found by the vocabulary that `bayeselo` has too."""
+
+from collections.abc import Mapping
+from functools import partial
 
 from arena.spreadsheets.problems import Problem, bad_file
 from arena.spreadsheets.sheet import IncompleteHeader, Layout, Line
-
-_NEEDED = ("played_at", "player1", "player2")
-COLUMNS = (
-    *(*_NEEDED, "result", "winner", "faction1", "faction2", "category", "tournament"),
-    *("game", "genre", "official", "practice", "bot1", "bot2", "replay", "ending"),
-)
-_HEADINGS = {column.replace("_", ""): column for column in COLUMNS}
+from bayeselo.errors import UnreadableInput
+from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
+from bayeselo.readers.vocabulary import FIELDS
 
 
-def _columns(line: Line) -> dict[str, int] | None:
-    names = [_HEADINGS.get(heading) for heading in line.headings]
-    missing = [name for name in _NEEDED if name not in names]
-    missing += [] if "result" in names or "winner" in names else ["result (or winner)"]
-    if len(missing) > 2:
-        return None
-    if missing:
-        raise IncompleteHeader(Problem(f"the header has no column {' and no '.join(missing)}", line.number))
-    columns: dict[str, int] = {}
-    for index, name in enumerate(names):
-        if name and columns.setdefault(name, index) != index:
-            raise bad_file(f"two columns are headed {name}", line.number)
-    return columns
+def columns_of(line: Line, chosen: Mapping[str, str]) -> Columns | None:
+    try:
+        return find_columns(line.cells, chosen, FIELDS)
+    except NearlyAHeader as error:
+        raise IncompleteHeader(Problem(str(error), line.number)) from error
+    except UnreadableInput as error:
+        raise bad_file(str(error), line.number) from error
 
 
-LAYOUT = Layout(
-    _columns,
-    holds="results",
-    needs="played_at, player1, player2, and result or winner",
-    other_encodings="--encoding cp1252 or --encoding utf-16",
-)
+def results_layout(chosen: Mapping[str, str], most_rows: int, too_many: str) -> Layout:
+    return Layout(
+        partial(_positions, chosen),
+        holds="results",
+        needs=NEEDS,
+        other_encodings="--encoding cp1252 or --encoding utf-16",
+        most_rows=most_rows,
+        too_many=too_many,
+    )
+
+
+def _positions(chosen: Mapping[str, str], line: Line) -> dict[str, int] | None:
+    columns = columns_of(line, chosen)
+    return columns.positions if columns else None

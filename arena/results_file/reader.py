@@ -1,25 +1,34 @@
 """A whole results file: every row, or every problem."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.model import Account, Kind
+from arena.ratings.reporting import spelling
 from arena.ratings.results import Result, Tournament
-from arena.results_file.columns import COLUMNS, LAYOUT
-from arena.results_file.likeness import listed_faction, lookalikes
-from arena.results_file.rows import FileRow, RowReader, bye_in
+from arena.results_file.columns import columns_of, results_layout
+from arena.results_file.rows import UNDATED, FileRow, RowReader
 from arena.results_file.times import AmbiguousDate, DateOrder, order_shown_by
 from arena.spreadsheets.problems import BadCell, BadFile, Problem, bad_file
 from arena.spreadsheets.reader import MOST_BYTES, read_sheet
-from arena.spreadsheets.sheet import Line, Sheet
+from arena.spreadsheets.sheet import MOST_LINES, Line, Sheet
+from bayeselo.errors import UnreadableInput
+from bayeselo.likeness import letters, lookalikes
+from bayeselo.readers.counts import count_in
+from bayeselo.readers.header import Columns
 from bayeselo.readers.text import quoted
+from bayeselo.readers.vocabulary import FIELDS
 
-_EMPTY_ROW = dict.fromkeys(COLUMNS, "")
+_EMPTY_ROW = dict.fromkeys(FIELDS, "")
 _MOST_EXAMPLES = 5
+_MOST_PROBLEMS = 100
+_FIRST_LINES = 1000
 _WORKBOOK_DATE = re.compile(r"\d{4}-(\d\d)-(\d\d) \d\d:\d\d:\d\d")
 
 
@@ -43,7 +52,7 @@ class ResultsFile(Struct, frozen=True):
         if not listed:
             return self
         written = dict.fromkeys(seat.faction for row in self.rows for seat in row.seats if seat.faction)
-        meant = {name: listed_faction(name, listed) for name in written}
+        meant = {name: _listed_faction(name, listed) for name in written}
         respelt = {name: faction for name, faction in meant.items() if faction and faction != name}
         unknown = [quoted(name) for name, faction in meant.items() if faction is None]
         notes = self.notes
@@ -54,65 +63,129 @@ class ResultsFile(Struct, frozen=True):
         return ResultsFile(tuple(_respelt(row, respelt) for row in self.rows), notes)
 
     def results(self) -> list[Result]:
-        """The results for use with no server: accounts are made up, and a result's number is its line."""
+        """The results for use with no server: accounts are made up, and a result's number is its place."""
         accounts = {name: Account(number, name) for number, name in enumerate(self.names(), 1)}
-        return [row.result(row.line, accounts.__getitem__) for row in self.rows]
+        return [row.result(number, accounts.__getitem__) for number, row in enumerate(self.rows)]
 
 
-def read_results(
-    path: Path, *, date_order: DateOrder | None = None, encoding: str = "utf-8", sheet: str | None = None
-) -> ResultsFile:
-    """Reads the results file at a path. Raises BadFile."""
+class _Options(Struct, frozen=True, kw_only=True):
+    date_order: DateOrder | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    columns: Mapping[str, str] = {}
+    """Headings by field, as `--column` gives them."""
+    needs_dates: bool = True
+    most_rows: int = MOST_LINES
+    too_many: str = f"the file has more than {MOST_LINES:,} results"
+
+
+def read_results(path: Path, **options: Any) -> ResultsFile:
+    """Reads the results file at a path, with the fields of `_Options`. Raises BadFile."""
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise bad_file(f"it cannot be read: {error.strerror}") from error
-    return parse_results(data, date_order=date_order, encoding=encoding, sheet=sheet)
+    return parse_results(data, **options)
 
 
-def parse_results(
-    data: bytes, *, date_order: DateOrder | None = None, encoding: str = "utf-8", sheet: str | None = None
-) -> ResultsFile:
-    """Reads the bytes of a results file. Raises BadFile."""
-    return _read(read_sheet(data, LAYOUT, encoding, sheet), date_order)
-
-
-def _read(sheet: Sheet, date_order: DateOrder | None) -> ResultsFile:
-    lines = list(sheet.lines)
-    when = sheet.columns["played_at"]
-    dates = {line.number: line.cells[when] for line in lines if when < len(line.cells)}
+def parse_results(data: bytes, **options: Any) -> ResultsFile:
+    """Reads the bytes of a results file, with the fields of `_Options`. Raises BadFile."""
+    given = _Options(**options)
+    layout = results_layout(given.columns, given.most_rows, given.too_many)
+    sheet = read_sheet(data, layout, given.encoding, given.sheet)
+    columns = columns_of(sheet.header, given.columns)
+    assert columns is not None
+    if given.needs_dates and "played_at" not in sheet.columns:
+        cause = "these rules need dates, and the header has none: name them with --column played_at=HEADING"
+        raise bad_file(cause, sheet.header.number)
+    rest = iter(sheet.lines)
+    lines = list(islice(rest, _FIRST_LINES))
+    if len(lines) == _FIRST_LINES:
+        # A long file that is wrong throughout is refused before all of it is taken in.
+        _Reading(sheet, columns, given, given.date_order).take(lines)
+        lines += rest
+    when = sheet.columns.get("played_at")
+    dates = {line.number: line.cells[when] for line in lines if when is not None and when < len(line.cells)}
     shown = order_shown_by(dates.values())
     if shown and sheet.separator is None:
         _refuse_swapped_dates(dates)
-    reader = RowReader(date_order or shown, sheet.epoch)
-    rows, problems, ambiguous, byes = [], [], [], []
-    for line in lines:
-        try:
-            cells = _cells(sheet, line)
-            if bye := bye_in(cells):
-                byes.append(f"{quoted(bye)} on line {line.number}")
-            else:
-                rows.append(reader.read(line.number, cells))
-        except AmbiguousDate as error:
-            ambiguous.append(Problem(str(error), line.number))
-        except BadCell as error:
-            problems.append(Problem(str(error), line.number))
-    if ambiguous:
-        # One flag settles them all.
-        first, others = ambiguous[0], len(ambiguous) - 1
-        problems.append(first._replace(cause=first.cause + (f" ({others:,} more like it)" if others else "")))
-    if problems:
-        raise BadFile(*sorted(problems, key=lambda problem: problem.line or 0))
-    notes = _notes(sheet, reader, rows)
-    if byes:
-        notes.append(
-            f"Byes that were left out: {_some(byes)}. "
-            "If that is a player, write 'played' in an ending column beside each of their games."
-        )
-    if shown and not date_order:
+    reading = _Reading(sheet, columns, given, given.date_order or shown)
+    reading.take(lines)
+    rows, notes = reading.finish()
+    if shown and not given.date_order:
         notes.append(f"Dates were read {shown}, as some of them allow no other order.")
-    return ResultsFile(tuple(_with_genre(row, reader.genres) for row in rows), tuple(notes))
+    return ResultsFile(rows, tuple(notes))
+
+
+class _Reading:
+    """The rows, problems and omissions of one pass through a sheet."""
+
+    def __init__(self, sheet: Sheet, columns: Columns, options: _Options, order: DateOrder | None) -> None:
+        self._sheet, self._columns, self._options = sheet, columns, options
+        self._reader = RowReader(columns, order, sheet.epoch, needs_dates=options.needs_dates)
+        self._rows: list[FileRow] = []
+        self._problems: list[Problem] = []
+        self._ambiguous: list[Problem] = []
+        self._byes: list[str] = []
+        self._unplayed: list[str] = []
+
+    def take(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            try:
+                self._take_one(line.number, _cells(self._sheet, line))
+            except AmbiguousDate as error:
+                self._ambiguous.append(Problem(str(error), line.number))
+            except (BadCell, UnreadableInput) as error:
+                self._problems.append(Problem(str(error), line.number))
+                if len(self._problems) == _MOST_PROBLEMS:
+                    raise BadFile(
+                        *self._problems, Problem("the lines after these were not checked")
+                    ) from None
+
+    def finish(self) -> tuple[tuple[FileRow, ...], list[str]]:
+        reader, problems = self._reader, self._problems
+        if self._ambiguous:
+            # One flag settles them all.
+            first, others = self._ambiguous[0], len(self._ambiguous) - 1
+            problems.append(
+                first._replace(cause=first.cause + (f" ({others:,} more like it)" if others else ""))
+            )
+        try:
+            reader.outcomes.finish()
+        except UnreadableInput as error:
+            problems.append(Problem(str(error)))
+        if problems:
+            raise BadFile(*sorted(problems, key=lambda problem: problem.line or 0))
+        return tuple(_with_genre(row, reader.genres) for row in self._rows), self._notes()
+
+    def _take_one(self, line: int, cells: Mapping[str, str]) -> None:
+        if bye := self._reader.bye_in(cells):
+            self._byes.append(f"{quoted(bye)} on line {line}")
+            return
+        count = count_in(cells["count"]) if "count" in self._sheet.columns else 1
+        if len(self._rows) + count > self._options.most_rows:
+            raise bad_file(self._options.too_many)
+        if count and (row := self._reader.read(line, cells)):
+            self._rows += [row, *(self._reader.repeated(row) for _ in range(count - 1))]
+        elif count:
+            self._unplayed.append(str(line))
+
+    def _notes(self) -> list[str]:
+        notes = [f"Read {reading}."] if (reading := self._columns.reading()) else []
+        if self._reader.outcomes.has_scores:
+            notes.append("A score such as 3-1 is one game, won by the side with more.")
+        if undated := sum(row.played_at == UNDATED for row in self._rows):
+            notes.append(f"Results with no date, which are dated 1970-01-01: {undated:,}.")
+        notes += _findings(self._sheet, self._reader, self._rows)
+        if self._unplayed:
+            notes.append(f"Lines with no score, which were left out: {_some(self._unplayed)}.")
+        if self._byes:
+            notes.append(
+                f"Byes that were left out: {_some(self._byes)}. "
+                "If that is a player, write 'played' in an ending column beside each of their games."
+            )
+        return notes
 
 
 def _refuse_swapped_dates(dates: dict[int, str]) -> None:
@@ -141,6 +214,14 @@ def _with_genre(row: FileRow, genres: dict[str, str]) -> FileRow:
     return replace(row, details=replace(row.details, genre=genres[row.details.game]))
 
 
+def _listed_faction(name: str, listed: Collection[str]) -> str | None:
+    """The listed faction that a name means, however it is spelt."""
+    if found := spelling(name, listed):
+        return found
+    alike = [faction for faction in listed if letters(faction) == letters(name) != ""]
+    return alike[0] if len(alike) == 1 else None
+
+
 def _respelt(row: FileRow, factions: dict[str, str]) -> FileRow:
     if not any(seat.faction in factions for seat in row.seats):
         return row
@@ -148,7 +229,7 @@ def _respelt(row: FileRow, factions: dict[str, str]) -> FileRow:
     return replace(row, seats=tuple(seats))
 
 
-def _notes(sheet: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:
+def _findings(sheet: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:
     kinds = {(seat.name, seat.kind) for row in rows for seat in row.seats}
     both = sorted(name for name, kind in kinds if kind is Kind.BOT and (name, Kind.HUMAN) in kinds)
     findings = {

@@ -2,27 +2,36 @@
 
 import hashlib
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.model import Account, Entrant, Kind
 from arena.ratings.reporting import folded
 from arena.ratings.results import Details, Finish, Result, Seat, Source, State
 from arena.results_file.times import DateOrder, parse_time
 from arena.spreadsheets.problems import BadCell
+from arena.times import as_datetime
+from bayeselo.errors import UnreadableInput
 from bayeselo.readers.byes import is_bye
-from bayeselo.readers.text import outcome, quoted
-from bayeselo.results import BLACK_WINS, DRAW, WHITE_WINS
+from bayeselo.readers.header import Columns
+from bayeselo.readers.outcomes import Outcomes
+from bayeselo.readers.text import is_yes, quoted
+from bayeselo.readers.vocabulary import NOTHING, key
+from bayeselo.results import BLACK_WINS, DRAW, WHITE_WINS, Seating
 
+UNDATED = 0.001
+"""The time of a result that has no date. It is not 0, which is the date 1970-01-01."""
+_DAY = 86400
 _LONGEST_NAME = 80
 _LONGEST_REPLAY = 2000
-_SCORES: dict[int | None, float] = {WHITE_WINS: 1, DRAW: 0.5, BLACK_WINS: 0}
-_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔"}
-_NO = {"", "no", "n", "false", "f", "0", "0.0", "-"}
+_SCORES: dict[int, float] = {WHITE_WINS: 1, DRAW: 0.5, BLACK_WINS: 0}
 _ENDINGS = {
     "": (Finish.PLAYED, State.CONFIRMED),
     "played": (Finish.PLAYED, State.CONFIRMED),
@@ -31,9 +40,6 @@ _ENDINGS = {
     "nocontest": (Finish.NO_CONTEST, State.CONFIRMED),
     "disputed": (Finish.PLAYED, State.DISPUTED),
 }
-_LIKE_A_DATE = re.compile(
-    r"\d+[-/.:]\d+[-/.:]\d+.*|\d+[-/. ]+[^\W\d]{3,4}\b.*|[^\W\d]{3,4}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
-)
 _FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|ERROR!)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -67,25 +73,35 @@ class FileRow(Struct, frozen=True, gc=False):
 class RowReader:
     """Reads a file's rows in order. Of names that differ only in letter case, the first spelling stands."""
 
-    def __init__(self, order: DateOrder | None, epoch: datetime) -> None:
+    def __init__(
+        self, columns: Columns, order: DateOrder | None, epoch: datetime, *, needs_dates: bool
+    ) -> None:
+        self.outcomes = Outcomes(columns)
         self.respelt: dict[str, str] = {}
         """Players' names that were taken for another spelling."""
         self.genres: dict[str, str] = {}
-        self._order, self._epoch = order, epoch
+        self._columns, self._order, self._epoch = columns, order, epoch
+        self._needed = ("played_at",) * needs_dates + ("player1", "player2")
         self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._occurrences: Counter[str] = Counter()
 
-    def read(self, line: int, cells: Mapping[str, str]) -> FileRow:
-        """Reads one row from `cells`, which has every column. Raises BadCell."""
-        for column in ("played_at", "player1", "player2"):
+    def read(self, line: int, cells: Mapping[str, str]) -> FileRow | None:
+        """Reads one row from `cells`, which has every field. Raises BadCell or UnreadableInput.
+
+        Returns None for a fixture whose scores are still to come.
+        """
+        for column in self._needed:
             if not cells[column]:
                 raise BadCell(f"{column} is empty")
         names = self._player(cells, "player1"), self._player(cells, "player2")
         if names[0] == names[1]:
             raise BadCell(f"{quoted(names[0])} is both players")
         finish, state = _ending(cells["ending"])
-        score = _score(cells, names)
-        if score is None and state is State.CONFIRMED and finish in (Finish.PLAYED, Finish.ABANDON):
+        needs_result = state is State.CONFIRMED and finish in (Finish.PLAYED, Finish.ABANDON)
+        score = _SCORES.get(self.outcomes.read(names, cells, may_be_open=not needs_result))
+        if score is None and needs_result:
+            if "score" in self.outcomes.fields or "score1" in self.outcomes.fields:
+                return None
             raise BadCell("the game has no result or winner")
         if score == 0.5 and finish is Finish.ABANDON:
             raise BadCell("an abandon cannot be a draw: the player who left loses")
@@ -99,11 +115,51 @@ class RowReader:
             )
             for side, name, points in zip("12", names, (score, 1 - score), strict=True)
         )
+        if self._columns.seating is Seating.WINNER_FIRST:
+            # Left as they are, the first seat would always win, and be taken for a great advantage.
+            seats = _in_no_telling_order(seats)
         details, replay = self._details(cells, finish), _text(cells, "replay", _LONGEST_REPLAY)
-        played_at = parse_time(cells["played_at"], self._order, self._epoch)
+        played_at = self._time(cells)
         content = _digest(played_at, seats, details, state, replay)
         self._occurrences[content] += 1
         return FileRow(line, played_at, seats, details, state, replay, content, self._occurrences[content])
+
+    def repeated(self, row: FileRow) -> FileRow:
+        """Another game like this one."""
+        self._occurrences[row.content] += 1
+        return replace(row, occurrence=self._occurrences[row.content])
+
+    def bye_in(self, cells: Mapping[str, str]) -> str | None:
+        """The placeholder, if the row records a bye or a forfeit and not a game. Raises BadCell."""
+        names = cells["player1"], cells["player2"]
+        byes = [name for name in names if is_bye(name)]
+        if not byes or folded(cells["ending"]) == "played":
+            return None
+        winner = cells["winner"]
+        with suppress(UnreadableInput):
+            winner = {WHITE_WINS: names[0], BLACK_WINS: names[1]}.get(
+                self.outcomes.read(names, cells), winner
+            )
+        if len(byes) == 1 and folded(byes[0]) == folded(winner):
+            raise BadCell(
+                f"{quoted(byes[0])} looks like a bye, but wins: delete the row or, if that is a player, "
+                "write 'played' in an ending column beside each of their games"
+            )
+        return byes[0]
+
+    def _time(self, cells: Mapping[str, str]) -> float:
+        day, clock = cells["played_at"], cells["time"]
+        if not day:
+            return UNDATED
+        start = parse_time(day, self._order, self._epoch)
+        if key(clock) in NOTHING or start % _DAY:
+            return start
+        try:
+            return parse_time(f"{as_datetime(start):%Y-%m-%d} {clock}")
+        except BadCell:
+            raise BadCell(
+                f"{quoted(clock)} is not a time of day: write 18:30, or ignore it with --column time="
+            ) from None
 
     def _details(self, cells: Mapping[str, str], finish: Finish) -> Details:
         game, genre = self._name(cells, "game"), self._name(cells, "genre")
@@ -133,21 +189,6 @@ class RowReader:
         return name and self._spellings[column.rstrip("12")].setdefault(folded(name), name)
 
 
-def bye_in(cells: Mapping[str, str]) -> str | None:
-    """The placeholder, if the row records a bye or a forfeit and not a game. Raises BadCell."""
-    names = cells["player1"], cells["player2"]
-    byes = [name for name in names if is_bye(name)]
-    if not byes or folded(cells["ending"]) == "played":
-        return None
-    winner = {WHITE_WINS: names[0], BLACK_WINS: names[1], None: ""}.get(outcome(cells["result"]), "")
-    if len(byes) == 1 and folded(byes[0]) in (folded(winner), folded(cells["winner"])):
-        raise BadCell(
-            f"{quoted(byes[0])} looks like a bye, but wins: delete the row or, if that is a player, "
-            "write 'played' in an ending column beside each of their games"
-        )
-    return byes[0]
-
-
 def _text(cells: Mapping[str, str], column: str, longest: int) -> str:
     if not (text := cells[column]):
         return text
@@ -161,42 +202,23 @@ def _text(cells: Mapping[str, str], column: str, longest: int) -> str:
 
 
 def _yes(cells: Mapping[str, str], column: str) -> bool:
-    answer = cells[column].casefold()
-    if answer not in _YES and answer not in _NO:
-        raise BadCell(f"{column} is {quoted(cells[column])}: write yes or no")
-    return answer in _YES
+    return is_yes(column, cells[column])
 
 
 def _ending(text: str) -> tuple[Finish, State]:
     if found := _ENDINGS.get(re.sub(r"[-_ ]", "", text.casefold())):
         return found
-    raise BadCell(f"{quoted(text)} is not an ending: write played, abandon, void, no-contest or disputed")
+    raise BadCell(
+        f"{quoted(text)} is not an ending: write played, abandon, void, no-contest or disputed, "
+        "or ignore the column with --column ending="
+    )
 
 
-def _score(cells: Mapping[str, str], names: tuple[str, str]) -> float | None:
-    result, winner = cells["result"], cells["winner"]
-    score = _SCORES.get(outcome(result)) if result else None
-    is_date = score is None and _LIKE_A_DATE.fullmatch(result)
-    if is_date and not winner:
-        raise BadCell(
-            f"the result {quoted(result)} looks like one that a spreadsheet turned into a date: "
-            "format the column as text and type it again, or add a winner column"
-        )
-    if score is None and result and not is_date:
-        raise BadCell(f"{quoted(result)} is not the result of one game: write 1-0, 0-1 or 1/2-1/2")
-    if not winner:
-        return score
-    if folded(winner) == "draw" and "draw" in map(folded, names):
-        if score is None:
-            raise BadCell(f"the winner {quoted(winner)} may be the player or a draw: add a result column")
-        if score == 0.5:
-            return score
-    by_name = {"draw": 0.5, folded(names[0]): 1, folded(names[1]): 0}.get(folded(winner))
-    if by_name is None:
-        raise BadCell(f"the winner {quoted(winner)} is neither of the players, nor 'draw'")
-    if score not in (None, by_name):
-        raise BadCell(f"the result {quoted(result)} and the winner {quoted(winner)} disagree")
-    return by_name
+def _in_no_telling_order(seats: tuple[FileSeat, ...]) -> tuple[FileSeat, ...]:
+    """A pair's seats in an order that depends on neither the winner nor the alphabet."""
+    by_name = sorted(seats, key=lambda seat: folded(seat.name))
+    is_turned = zlib.crc32("".join(folded(seat.name) for seat in by_name).encode()) % 2
+    return tuple(reversed(by_name) if is_turned else by_name)
 
 
 def _digest(

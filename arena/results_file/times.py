@@ -17,12 +17,13 @@ from arena.spreadsheets.problems import BadCell
 from arena.spreadsheets.sheet import SPREADSHEET_EPOCH
 from bayeselo.readers.text import quoted
 
-_YEARS = range(1970, 3000)
+_YEARS = range(1400, 3000)
 _LONGEST = 80
 _ENGLISH = parserinfo()
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _UNIX_TIME = re.compile(r"[1-9]\d{9}(\.\d+)?")
+_UNIX_MILLISECONDS = re.compile(r"1\d{12}")
 # Such as 2025030418, which as Unix seconds would be in 2034.
 _DATE_AND_HOUR = re.compile(r"20[0-2]\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])")
 
@@ -91,6 +92,8 @@ def _parse(text: str, order: DateOrder | None, epoch: datetime) -> datetime:
         return epoch.replace(tzinfo=UTC) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     if _UNIX_TIME.fullmatch(text) and not _DATE_AND_HOUR.fullmatch(text):
         return datetime.fromtimestamp(float(text), UTC)
+    if _UNIX_MILLISECONDS.fullmatch(text):
+        return datetime.fromtimestamp(int(text) / 1000, UTC)
     if not (parts := _parts(text)):
         raise ValueError(text)
     # In "March 14, 15, 2025" the last number is the year, and not 20:25.

@@ -12,10 +12,11 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 def read_sheet(data: bytes, layout: Layout, encoding: str | None, sheet_name: str | None = None) -> Sheet:
     """Finds the layout's header in CSV or a workbook. The encoding may be unknown. Raises BadFile."""
-    if len(data) > MOST_BYTES:
-        raise bad_file(f"the file is larger than {MOST_BYTES >> 20} MB")
+    most_bytes = layout.most_bytes or MOST_BYTES
+    if len(data) > most_bytes:
+        raise bad_file(f"the file is larger than {most_bytes >> 20} MB")
     if data.startswith(_OLD_EXCEL):
         raise bad_file("this is an xls workbook, or one with a password: save it as plain xlsx, or as CSV")
     if data.startswith(_ZIP):
-        return read_workbook(data, layout, sheet_name, MOST_BYTES)
+        return read_workbook(data, layout, sheet_name, most_bytes)
     return read_csv(data, layout, encoding)

@@ -1,15 +1,16 @@
 """A sheet's header and the lines under it, whatever kind of file they came from."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from arena.spreadsheets.problems import BadFile, bad_file
 from bayeselo.readers.text import tidied
+from bayeselo.readers.vocabulary import key
 
 MOST_LINES = 1 << 20
 MOST_TITLE_LINES = 50
+MOST_CELLS_IN_A_LINE = 4096
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 """Day 0, except in a workbook that counts from 1904."""
 
@@ -25,7 +26,7 @@ class Line(NamedTuple):
     @property
     def headings(self) -> list[str]:
         """The cells without letter case, spaces or punctuation."""
-        return [re.sub(r"[\W_]", "", cell.casefold()) for cell in self.cells]
+        return [cell and key(cell) for cell in self.cells]
 
 
 class Layout(NamedTuple):
@@ -38,6 +39,11 @@ class Layout(NamedTuple):
     other_encodings: str
     has_ids: bool = False
     """Whether a workbook's whole numbers are read as they are shown, since 007 is stored as 7."""
+    most_rows: int = MOST_LINES
+    too_many: str = f"the file has more than {MOST_LINES:,} lines"
+    """The cause for a file of more than `most_rows` filled lines, which is refused before they are read."""
+    most_bytes: int | None = None
+    """A lower limit than that on every file."""
 
     def find_header(self, candidates: Iterable[Line]) -> "Sheet | None":
         """An empty sheet with the first header. Raises IncompleteHeader if there is only a near miss."""
@@ -74,8 +80,7 @@ class Sheet(NamedTuple):
     def filled(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Passes over empty lines and repeats of the header."""
         for line in lines:
-            if line.number > MOST_LINES:
-                raise bad_file(f"the file has more than {MOST_LINES:,} lines")
+            check_line_number(line.number)
             if any(line.cells) and line.cells != self.header.cells:
                 yield line
 
@@ -87,8 +92,14 @@ class Sheet(NamedTuple):
         return self.separator is not None and any(line.cells[len(self.header.cells) :])
 
 
+def check_line_number(number: int) -> None:
+    if number > MOST_LINES:
+        raise bad_file(f"the file has more than {MOST_LINES:,} lines")
+
+
 def tidy_line(number: int, cells: Iterable[str]) -> Line:
     tidy = (
-        " ".join(cell.split()) if cell.isascii() else tidied(cell.replace("\u200b", "")) for cell in cells
+        cell and (" ".join(cell.split()) if cell.isascii() else tidied(cell.replace("\u200b", "")))
+        for cell in cells
     )
     return Line(number, list(tidy))

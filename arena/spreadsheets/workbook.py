@@ -3,32 +3,53 @@
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from arena.ratings.reporting import spelling
 from arena.spreadsheets.problems import BadFile, bad_file
 from arena.spreadsheets.sheet import MOST_TITLE_LINES, IncompleteHeader, Layout, Line, Sheet, tidy_line
+from arena.spreadsheets.workbook_limits import check_workbook
 from bayeselo.readers.text import quoted
 
 _MOST_COLUMNS = 200
+_LINES_AT_ONCE = 1000
 _MOST_EXACT = 10**15
 """Excel keeps 15 digits of a number."""
 _FORMAT_PART = re.compile(r"""0|"[^"]*"|\\.|[- ]""")
 
 
 def read_workbook(data: bytes, layout: Layout, sheet_name: str | None, most_bytes: int) -> Sheet:
+    with _reading():
+        # With a sheet named, the others may be of any length.
+        check_workbook(data, layout, most_bytes, counts_rows=sheet_name is None)
+        sheets, epoch = _worksheets(data, layout)
+        sheet = _choose_sheet(sheets, layout, sheet_name)
+    return sheet._replace(lines=_in_batches(iter(sheet.lines), layout), epoch=epoch)
+
+
+def _in_batches(lines: Iterator[Line], layout: Layout) -> Iterator[Line]:
+    """Parses lines only as they are wanted, so that a file can be refused at its first ones."""
+    count = 0
+    while True:
+        with _reading():
+            batch = list(islice(lines, _LINES_AT_ONCE))
+        if not batch:
+            return
+        if (count := count + len(batch)) > layout.most_rows:
+            raise bad_file(layout.too_many)
+        yield from batch
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > most_bytes:
-                raise bad_file(f"the workbook unpacks to more than {most_bytes >> 20} MB: save it as CSV")
         # The warnings are about styles and extensions that openpyxl would drop on saving.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            sheets, epoch = _worksheets(data, layout)
-            return _choose_sheet(sheets, layout, sheet_name)._replace(epoch=epoch)
+            yield
     except BadFile:
         raise
     except Exception as error:
@@ -42,7 +63,7 @@ def _worksheets(data: bytes, layout: Layout) -> tuple[dict[str, Iterator[Line]],
 
     found: dict[str, Iterator[Line]] = {}
     text: Callable[[Any], str] = _shown_text if layout.has_ids else _cell_text
-    workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     for sheet in workbook.worksheets:
         # Some programs state the wrong size, which would cut rows off.
         sheet.reset_dimensions()
@@ -59,20 +80,23 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str |
             raise bad_file(f"there is no sheet {quoted(name)}, only {', '.join(map(quoted, sheets))}")
         sheets = {title: sheets[title]}
     found: dict[str, Sheet] = {}
+    filled = []
     fault = layout.no_header()
     for title, lines in sheets.items():
         try:
             if sheet := layout.find_header(islice(lines, MOST_TITLE_LINES)):
-                found[title] = sheet._replace(lines=list(sheet.filled(lines)))
+                rest = sheet.filled(lines)
+                first = list(islice(rest, 1))
+                found[title] = sheet._replace(lines=chain(first, rest))
+                filled += [title] * len(first)
         except IncompleteHeader as near_miss:
             fault = near_miss
     if not found:
         raise fault
-    filled = [title for title, sheet in found.items() if sheet.lines] or [next(iter(found))]
     if len(filled) > 1:
         titles = ", ".join(map(quoted, filled))
         raise bad_file(f"several sheets hold {layout.holds} ({titles}): name one as the sheet (--sheet)")
-    return found[filled[0]]
+    return found[next(iter(filled or found))]
 
 
 def _cell_text(value: object) -> str:

@@ -1,20 +1,16 @@
 """What a reader of the table should know before trusting it."""
 
 import math
-import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 
 from bayeselo.command.terminal import counted
 from bayeselo.fitting import Fit
+from bayeselo.likeness import lookalikes
 
 _STANDARD_DEVIATIONS = 3
 _DRAW_RATE_GAP = 0.1
-# Curly quotes and dashes for straight ones, and characters with no width for nothing.
-_TYPOGRAPHY = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---", "\xad\u200b\u200e\u200f"
-)
 
 
 def cautions(fit: Fit[str], way_to_fit_drawelo: str) -> Iterator[str]:
@@ -45,19 +41,9 @@ def _draw_misfit(fit: Fit[str], remedy: str) -> Iterator[str]:
 
 
 def _near_namesakes(names: tuple[str, ...]) -> Iterator[str]:
-    first_spelling: dict[str, str] = {}
-    pairs = [
-        (other, name) for name in names if (other := first_spelling.setdefault(_look(name), name)) != name
-    ]
-    if pairs:
-        (other, name), more = pairs[0], len(pairs) - 1
+    if groups := lookalikes(names):
+        (one, other, *_), more = groups[0], sum(len(group) - 1 for group in groups) - 1
         yield (
             "names that differ only in letter case, width or punctuation are rated as two players: "
-            f"{other!r} and {name!r}" + (f", and {more:,} more like them" if more else "")
+            f"{one!r} and {other!r}" + (f", and {more:,} more like them" if more else "")
         )
-
-
-def _look(name: str) -> str:
-    if not name.isascii():
-        name = unicodedata.normalize("NFKC", name).translate(_TYPOGRAPHY)
-    return name.casefold().rstrip(".,;")

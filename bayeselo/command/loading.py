@@ -1,15 +1,17 @@
 """Reads files for the command, and says what was left out."""
 
+from argparse import Namespace
 from collections.abc import Sequence
 
 from bayeselo.command.terminal import counted, progress_line, tell
 from bayeselo.readers.files import read
+from bayeselo.readers.vocabulary import chosen_columns
 from bayeselo.results import Results
 
 _MOST_PROBLEMS_SHOWN = 10
 
 
-def load(paths: Sequence[str], encoding: str | None, not_byes: Sequence[str]) -> Results[str]:
+def load(paths: Sequence[str], options: Namespace) -> Results[str]:
     shown: list[str] = []
     hidden = 0
 
@@ -21,10 +23,19 @@ def load(paths: Sequence[str], encoding: str | None, not_byes: Sequence[str]) ->
         else:
             hidden += 1
 
+    readings: list[str] = []
     with progress_line() as progress:
-        results = read(*paths, encoding=encoding, warn=note, progress=progress, not_byes=not_byes)
-    for problem in shown:
-        tell(problem)
+        results = read(
+            *paths,
+            encoding=options.encoding,
+            warn=note,
+            progress=progress,
+            not_byes=options.not_a_bye,
+            columns=chosen_columns(options.column),
+            explain=readings.append,
+        )
+    for message in (*readings, *shown):
+        tell(message)
     if hidden:
         tell(f"and {hidden:,} more like these")
     if results.unfinished:

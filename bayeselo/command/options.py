@@ -18,7 +18,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     chosen = parser.parse_intermixed_args(arguments)
     if chosen.script:
-        allowed = {"encoding": chosen.encoding, "not_a_bye": chosen.not_a_bye}
+        allowed = {"encoding": chosen.encoding, "not_a_bye": chosen.not_a_bye, "column": chosen.column}
         defaults = vars(parser.parse_args(["--script"])) | allowed
         if vars(chosen) != defaults:
             parser.error("--script takes files and settings from the script on standard input")
@@ -40,9 +40,16 @@ def _parser() -> _Parser:
         "files",
         nargs="*",
         metavar="FILE",
-        help="PGN, or CSV with white,black,result[,count]; gzip; - for stdin",
+        help="PGN, or CSV with two sides and a result, winner or scores; gzip; - for stdin",
     )
     add("--encoding", type=_encoding, metavar="NAME", help="for files in neither UTF-8 nor Latin-1")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="FIELD=HEADING",
+        help="which CSV column is player1, player2, result, winner, loser, score, score1, score2 or count",
+    )
     add("--not-a-bye", action="append", default=[], metavar="NAME", help="a real player with a name like BYE")
     add("--script", action="store_true", help="run the original program's commands from standard input")
 

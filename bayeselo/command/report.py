@@ -11,6 +11,7 @@ from bayeselo.command.loading import load
 from bayeselo.command.tables import LARGEST_MATRIX
 from bayeselo.command.terminal import counted, tell
 from bayeselo.ratings import rate
+from bayeselo.results import Seating
 from bayeselo.settings import Presentation, Settings
 
 _PASSED_ON = (
@@ -34,7 +35,7 @@ def run(options: Namespace) -> int:
     if options.plot is not None:
         plot.check(options.plot)
 
-    results = load(options.files, options.encoding, options.not_a_bye)
+    results = load(options.files, options)
     if not results.names and not results.unfinished:
         raise ValueError("found no games to rate")
     anchors = anchors_named(options.anchor, results)
@@ -53,6 +54,11 @@ def run(options: Namespace) -> int:
         plot.draw(listed, options.confidence, options.plot)
     WRITERS[options.format](report, sys.stdout)
     sys.stdout.flush()
+    if results.seating is not Seating.COLOURS and None in (options.advantage, options.drawelo):
+        tell(
+            f"the sides are not White and Black, so advantage is {ratings.advantage:.4g} and drawelo is "
+            f"{ratings.drawelo:.4g}: see --advantage and --drawelo"
+        )
     for caution in report.cautions:
         tell(caution)
     return 0 if ratings.converged else 1

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from bayeselo import fitting
 from bayeselo.command import tables
 from bayeselo.command.cautions import cautions
 from bayeselo.command.loading import load
@@ -16,7 +17,7 @@ from bayeselo.errors import UnreadableInput
 from bayeselo.fitting import Fit, search
 from bayeselo.ratings import Player, Ratings
 from bayeselo.readers.text import decoded, quoted, tidied
-from bayeselo.results import Results
+from bayeselo.results import Results, Seating
 from bayeselo.settings import Intervals, Presentation, Settings
 
 _LINE = re.compile(r"(?P<command>[^\s>]*)(?P<arguments>[^>]*)(?:(?P<redirect>>>?)(?P<file>.*))?", re.DOTALL)
@@ -28,7 +29,7 @@ _Command = Callable[[str], Iterable[str] | None]
 
 def run(options: Namespace) -> int:
     """Runs a script. An unknown command is named and passed over, as in the original; other faults end it."""
-    session = _Session(options.encoding, options.not_a_bye)
+    session = _Session(options)
     status = 0
     for number, raw in enumerate(chain.from_iterable(map(bytes.splitlines, sys.stdin.buffer)), 1):
         parts = _LINE.fullmatch(decoded(raw).lstrip("\ufeff").partition(";")[0].strip())
@@ -55,15 +56,16 @@ def run(options: Namespace) -> int:
 
 
 class _Session:
-    def __init__(self, encoding: str | None, not_byes: list[str]) -> None:
+    def __init__(self, options: Namespace) -> None:
         self.ended = False
-        self._encoding, self._not_byes = encoding, not_byes
+        self._options = options
         self._reset("")
         self._start_rating(False)
         self.commands: dict[str, _Command] = {
             "readpgn": self._readpgn,
             "addplayer": lambda name: self._numbered_players.append(tidied(name)),
             "addresult": self._addresult,
+            "players": lambda _: tables.players_table(self._numbered_players, self._all_results()),
             "reset": self._reset,
             "elo": self._elo,
             "advantage": lambda text: self._setting("advantage", text),
@@ -77,6 +79,7 @@ class _Session:
             "offset": self._set_offset,
             "scale": self._set_scale,
             "ratings": self._list_ratings,
+            "details": lambda _: tables.details_table(self._shown_players(), self._fitted().results),
             "los": self._los,
             "echo": lambda text: [printable(text)],
             "x": self._leave,
@@ -97,7 +100,7 @@ class _Session:
     def _readpgn(self, path: str) -> None:
         if not path:
             raise ValueError("name a file")
-        loaded = load([path], self._encoding, self._not_byes)
+        loaded = load([path], self._options)
         self._results += loaded
         self._numbered_players = list(dict.fromkeys([*self._numbered_players, *loaded.names]))
 
@@ -113,6 +116,12 @@ class _Session:
         if text:
             raise ValueError("ratings cannot be set by hand")
         self._start_rating(True)
+        if self._results.names and self._results.seating is not Seating.COLOURS:
+            usual = fitting.fit(self._results)
+            self._settings = Settings(usual.advantage, usual.drawelo)
+
+    def _all_results(self) -> Results[str]:
+        return self._results + Results.from_games(self._added_games) if self._added_games else self._results
 
     def _leave(self, _: str) -> None:
         self.ended, self._inside_elo = not self._inside_elo, False
@@ -129,9 +138,7 @@ class _Session:
 
     def _mm(self, text: str) -> None:
         fits_advantage, fits_drawelo = _whole_numbers(text, 0, 0)
-        results = (
-            self._results + Results.from_games(self._added_games) if self._added_games else self._results
-        )
+        results = self._all_results()
         if not results.names:
             raise ValueError("there are no games to rate")
         settings = replace(
@@ -165,7 +172,20 @@ class _Session:
         return [f"{self._scale:g}"]
 
     def _list_ratings(self, text: str) -> Iterable[str]:
-        (min_games,) = _whole_numbers(text, 1)
+        least, path, ranks = [*text.split(maxsplit=2), "", "", ""][:3]
+        (min_games,), (ranks_among_all,) = _whole_numbers(least, 1), _whole_numbers(ranks, 0)
+        names = (
+            {tidied(decoded(line)) for line in Path(path).read_bytes().splitlines()} - {""} if path else ()
+        )
+        listed = {
+            rank: player
+            for rank, player in enumerate(self._shown_players(), 1)
+            if player.games >= min_games and (not names or player.name in names)
+        }
+        name_width = tables.widest(self._fitted().results.names)
+        return tables.ratings_table(list(listed.values()), name_width, listed if ranks_among_all else ())
+
+    def _shown_players(self) -> list[Player[str]]:
         fit = self._fitted()
         stretch = self._scale / fit.estimate.model.scale
 
@@ -178,10 +198,7 @@ class _Session:
                 mean_opponent=player.mean_opponent * stretch + self._offset,
             )
 
-        listed = [
-            shown(player) for player in Ratings.of(fit, self._presentation) if player.games >= min_games
-        ]
-        return tables.ratings_table(listed, tables.widest(fit.results.names))
+        return [shown(player) for player in Ratings.of(fit, self._presentation)]
 
     def _los(self, text: str) -> Iterable[str]:
         ratings = Ratings.of(self._fitted(), Presentation(intervals="variance"))

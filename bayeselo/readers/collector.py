@@ -1,11 +1,12 @@
 """Where readers put the games they find."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.text import decoded, quoted, tidied
-from bayeselo.results import Results, Tally
+from bayeselo.results import Results, Seating, Tally
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -25,6 +26,7 @@ class Memo(dict[Key, Value]):
 class Collector:
     def __init__(self) -> None:
         self.tally = Tally()
+        self.seating = Seating.COLOURS
         self._numbers: dict[str, int] = {}
         self._spellings: dict[str, str] = {}
 
@@ -44,4 +46,4 @@ class Collector:
         return self._numbers.setdefault(name, len(self._numbers))
 
     def results(self) -> Results[str]:
-        return self.tally.results(tuple(self._numbers))
+        return replace(self.tally.results(tuple(self._numbers)), seating=self.seating)

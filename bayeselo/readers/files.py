@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext
 from io import BufferedIOBase
 from pathlib import Path
@@ -25,6 +25,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 _HEAD_SIZE = 1 << 16
 _SIGNATURE_SIZE = 1024
 _GZIP_MAGIC = b"\x1f\x8b"
+_SCRIPT = rb"(?im)^[ \t]*(?:readpgn[ \t]+\S|addplayer[ \t]+\S|elo\s*\n\s*mm\b)"
 _PGN_TAG = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*\[[ \t]*\w+[ \t]*" + QUOTE)
 
 
@@ -34,12 +35,15 @@ def read(
     warn: Callable[[str], None] = warnings.warn,
     progress: Progress | None = None,
     not_byes: Collection[str] = (),
+    columns: Mapping[str, str] | None = None,
+    explain: Callable[[str], None] = lambda _: None,
 ) -> Results[str]:
     """The games in PGN or CSV files, which may be gzipped. "-" is standard input.
 
     With no `encoding`, names may be UTF-8 or Latin-1. `warn` hears of whatever is left out that may
     have been meant to count. Raises `UnreadableInput` for a file that cannot be understood, and `OSError`
     as `open` does. Games against a placeholder such as "BYE" are left out, unless it is in `not_byes`.
+    `columns` gives a CSV file's headings by field, and `explain` hears how an unusual layout was read.
     """
     collector = Collector()
     for path in (os.fspath(path) for path in paths):
@@ -47,7 +51,15 @@ def read(
         rows_before = collector.tally.rows
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
             try:
-                _read_one(name, _Source(_reporting(file, name, progress)), encoding, collector, warn)
+                _read_one(
+                    name,
+                    _Source(_reporting(file, name, progress)),
+                    encoding,
+                    collector,
+                    columns or {},
+                    warn,
+                    explain,
+                )
             except (UnreadableInput, UnicodeError) as error:
                 raise UnreadableInput(f"{name}: {error}") from error
         # Alone, such a file gives empty results. Among others it would go unnoticed.
@@ -70,7 +82,13 @@ def _without_byes(results: Results[str], not_byes: set[str], warn: Callable[[str
 
 
 def _read_one(
-    name: str, source: "_Source", encoding: str | None, collector: Collector, warn: Callable[[str], None]
+    name: str,
+    source: "_Source",
+    encoding: str | None,
+    collector: Collector,
+    columns: Mapping[str, str],
+    warn: Callable[[str], None],
+    explain: Callable[[str], None],
 ) -> None:
     if source.head.startswith(_GZIP_MAGIC):
         source = _Source(_unzipping(source))
@@ -84,10 +102,20 @@ def _read_one(
         )
     if _PGN_TAG.search(source.head) or name.lower().endswith((".pgn", ".pgn.gz")):
         read_pgn(source, collector, lambda problem: warn(f"{name}: {problem}"))
+    elif re.search(_SCRIPT, source.head[:_SIGNATURE_SIZE]):
+        raise UnreadableInput(
+            "this looks like a script for the original program: run it as bayeselo --script < SCRIPT"
+        )
     else:
         from bayeselo.readers.table import read_csv
 
-        read_csv(source, collector, lambda problem: warn(f"{name}: {problem}"))
+        read_csv(
+            source,
+            collector,
+            columns,
+            lambda problem: warn(f"{name}: {problem}"),
+            lambda reading: explain(f"{name}: {reading}"),
+        )
 
 
 class _Source(BufferedIOBase):

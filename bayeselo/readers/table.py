@@ -2,16 +2,21 @@
 
 import codecs
 import csv
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BufferedIOBase, TextIOWrapper
 from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
 
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers import text
+from bayeselo.readers.byes import is_bye
 from bayeselo.readers.collector import Collector, Memo
-from bayeselo.results import MOST_GAMES_IN_A_ROW, UNFINISHED
+from bayeselo.readers.counts import count_in
+from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
+from bayeselo.readers.outcomes import Outcomes
+from bayeselo.readers.vocabulary import COLOURS, GAME_FIELDS, PERHAPS_COUNTS, UNRATED_ENDINGS, YES, key
+from bayeselo.results import UNFINISHED, Seating
 
 # The csv module takes no bytes. This carries them through it, so that each distinct cell is decoded once.
 _BYTES = "latin-1"
@@ -20,63 +25,107 @@ _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
 _LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
-_NEEDED = ("white", "black", "result")
-# R and pandas give such names to counts, but they may as well number the rows.
-_PERHAPS_COUNTS = frozenset(["n", "counts", "freq", "frequency", "size", "times", "weight"])
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
-_GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:([ ,.'\u2019])\d{3})(?:\2\d{3}){0,3})(?:(?!\2)[.,]0+)?")
-_ONE_OR_A_THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]000")
-_DATE = re.compile(
-    r"\d+[-/.]\d+[-/.]\d+.*|\d+[-/. ]+[^\W\d]{3,4}\b.*|[^\W\d]{3,4}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
+_MOST_ROWS_REMEMBERED = 100_000
+_MOST_HEADINGS = 4096
+_NO_HEADER = Columns(
+    {"player1": 0, "player2": 1, "result": 2},
+    ("white", "black", "result"),
+    Seating.COLOURS,
+    COLOURS[0],
+    is_standard=True,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Layout:
+class _Layout(NamedTuple):
     separator: str
-    title_lines: int
-    width: int
-    white: int = 0
-    black: int = 1
-    result: int = 2
-    count: int | None = None
-    perhaps_count: str | None = None
+    lines_above: int
+    columns: Columns
 
 
-def read_csv(stream: BufferedIOBase, collector: Collector, warn: Callable[[str], None]) -> None:
+def read_csv(
+    stream: BufferedIOBase,
+    collector: Collector,
+    chosen: Mapping[str, str],
+    warn: Callable[[str], None],
+    explain: Callable[[str], None],
+) -> None:
     """Collect every row. Raises `UnreadableInput`, with the line, at the first bad one."""
     lines = _lines(stream)
     top = list(islice(lines, _MOST_TITLE_LINES))
     if not "".join(top).strip():
         return
-    layout = _layout(top)
-    if layout.count is None and layout.perhaps_count:
-        warn(f"the column {layout.perhaps_count!r} is ignored: if it counts games, rename it count")
-    rows = csv.reader(
-        chain(top[layout.title_lines :], lines), delimiter=layout.separator, skipinitialspace=True
+    layout = _layout(top, chosen)
+    columns = layout.columns
+    if reading := columns.reading():
+        explain(f"read {reading}")
+    unread = [
+        key(cell) for place, cell in enumerate(columns.header) if place not in columns.positions.values()
+    ]
+    if "count" not in {*columns.positions, *columns.chosen}:
+        for heading in islice(filter(PERHAPS_COUNTS.__contains__, unread), 1):
+            warn(f"the column {heading!r} is ignored: if it counts games, say --column count={heading}")
+    collector.seating = max(collector.seating, columns.seating)
+    outcomes = Outcomes(columns)
+    _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector)
+    outcomes.finish()
+    if outcomes.has_scores:
+        explain("a score such as 3-1 is one game, won by the side with more")
+
+
+def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collector: Collector) -> None:
+    separator, lines_above, columns = layout
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    places, width = columns.positions, len(columns.header)
+    first, second, count = places["player1"], places["player2"], places.get("count")
+    fields = [field for field in places if field != "count"]
+    deciding = itemgetter(*(places[field] for field in fields))
+    # In most files the result's cell is enough, and looking up more would slow them.
+    is_plain = set(fields) == {"player1", "player2", "result"}
+    result = places["result"] if is_plain else first
+    plain = Memo[str, int | None](lambda cell: outcomes.plain(_tidy(cell)) if is_plain else None)
+    decided = Memo[Sequence[str], int | None](
+        lambda cells: _outcome(dict(zip(fields, map(_tidy, cells), strict=True)), columns, outcomes)
     )
     players = Memo[str, int | None](lambda cell: collector.number(cell.encode(_BYTES)))
-    outcomes = Memo[str, int | None](lambda cell: text.outcome(_decoded(cell)))
-    counts = Memo[str, int](lambda cell: _count(_decoded(cell)))
+    counts = Memo[str, int](lambda cell: count_in(_decoded(cell)))
     cells: list[float] = []
-    line = layout.title_lines + 1
+    line = lines_above + 1
     try:
         for row in rows:
-            row += [""] * (layout.width - len(row))
-            white, black = players[row[layout.white]], players[row[layout.black]]
-            outcome = outcomes[row[layout.result]]
-            ran_on = layout.title_lines + rows.line_num > line
-            if white is None or black is None or outcome is None or len(row) > layout.width or ran_on:
-                _refuse_if_bad([_decoded(cell) for cell in row], layout)
-            if white is not None and black is not None and outcome is not None:
-                cells += (white, black, outcome, 1 if layout.count is None else counts[row[layout.count]])
+            row += [""] * (width - len(row))
+            white, black = players[row[first]], players[row[second]]
+            last_line = lines_above + rows.line_num
+            if (white is None or black is None or len(row) > width or last_line > line) and any(row):
+                _refuse_if_misshapen([_decoded(cell) for cell in row], layout)
+            if white is not None and black is not None:
+                if (outcome := plain[row[result]]) is None:
+                    outcome = decided[deciding(row)]
+                if outcome is not None:
+                    cells += (white, black, outcome, 1 if count is None else counts[row[count]])
             if len(cells) >= _CELLS_IN_A_BATCH:
                 collector.tally.add_rows(cells)
                 cells = []
-            line = layout.title_lines + rows.line_num + 1
+                if len(decided) > _MOST_ROWS_REMEMBERED:
+                    decided.clear()
+            line = last_line + 1
     except (UnreadableInput, csv.Error) as error:
         raise UnreadableInput(f"line {line}: {error}") from error
     collector.tally.add_rows(cells)
+
+
+def _outcome(cells: dict[str, str], columns: Columns, outcomes: Outcomes) -> int | None:
+    """None for a row that repeats the header."""
+    if all(key(cell) == key(columns.header[columns.positions[field]]) for field, cell in cells.items()):
+        return None
+    if key(cells.get("ending", "")) in UNRATED_ENDINGS or cells.get("practice", "").casefold() in YES:
+        return UNFINISHED
+    names = cells["player1"], cells["player2"]
+    try:
+        return outcomes.read(names, cells)
+    except UnreadableInput:
+        if any(map(is_bye, names)):
+            return outcomes.read(names, cells, may_be_open=True)
+        raise
 
 
 def _lines(stream: BufferedIOBase) -> Iterator[str]:
@@ -91,67 +140,45 @@ def _decoded(cell: str) -> str:
     return text.decoded(cell.encode(_BYTES))
 
 
-def _layout(top: list[str]) -> _Layout:
-    for number, line in enumerate(top):
+def _tidy(cell: str) -> str:
+    return text.tidied(_decoded(cell))
+
+
+def _layout(top: list[str], chosen: Mapping[str, str]) -> _Layout:
+    fault = f"this is neither PGN nor CSV with a header that names {NEEDS}"
+    near_misses = []
+    for number, line in enumerate(top, 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            row = [_decoded(cell) for cell in cells]
-            headings = [_heading(cell) for cell in row]
-            if set(headings).issuperset(_NEEDED):
-                if twice := [name for name in (*_NEEDED, "count") if headings.count(name) > 1]:
-                    raise UnreadableInput(f"line {number + 1}: two columns are headed {twice[0]}")
-                white, black, result = map(headings.index, _NEEDED)
-                count = headings.index("count") if "count" in headings else None
-                perhaps_count = next(filter(_PERHAPS_COUNTS.__contains__, headings), None)
-                return _Layout(separator, number, len(row), white, black, result, count, perhaps_count)
+            row = [cell and _tidy(cell) for cell in cells[:_MOST_HEADINGS]]
+            try:
+                if columns := find_columns(row, chosen, GAME_FIELDS):
+                    return _Layout(separator, number, columns)
+            except NearlyAHeader as error:
+                near_misses.append(f"line {number}: {error}")
+            except UnreadableInput as error:
+                raise UnreadableInput(f"line {number}: {error}") from error
             is_game = len(row) == 3 and len(row[2]) > 2 and text.outcome(row[2]) not in (None, UNFINISHED)
-            if is_game and not "".join(top[:number]).strip():
-                return _Layout(separator, number, len(row))
-    raise UnreadableInput(
-        "this is neither PGN nor CSV with the header white,black,result (and perhaps count)"
-    )
+            if is_game and not "".join(top[: number - 1]).strip():
+                return _Layout(separator, number - 1, _NO_HEADER)
+    raise UnreadableInput(near_misses[0] if near_misses else fault)
 
 
-def _heading(cell: str) -> str:
-    heading = text.tidied(cell).lower()
-    return "count" if heading == "games" else heading
-
-
-def _refuse_if_bad(row: list[str], layout: _Layout) -> None:
-    """Raise `UnreadableInput` for a row that is no game, unless it is empty or repeats the header."""
-    white, black, result = cells = [row[column] for column in (layout.white, layout.black, layout.result)]
-    if tuple(map(_heading, cells)) == _NEEDED or not any(map(text.tidied, row)):
+def _refuse_if_misshapen(row: list[str], layout: _Layout) -> None:
+    """Raise `UnreadableInput` for a row that is neither empty nor two players with the header's cells."""
+    separator, _, columns = layout
+    if not any(map(text.tidied, row)):
         return
-    if "\n" in white + black + result and layout.separator in "".join(cells).partition("\n")[2]:
+    if separator in "".join(row[place] for place in sorted(columns.positions.values())).partition("\n")[2]:
         raise UnreadableInput("a quotation mark is not closed")
-    if any(map(text.tidied, row[layout.width :])):
+    if any(map(text.tidied, row[len(columns.header) :])):
         raise UnreadableInput(
-            f"{len(row)} cells, not {layout.width}: put quotes round a name with {layout.separator!r} in it"
+            f"{len(row)} cells, not {len(columns.header)}: put quotes round a name with {separator!r} in it"
         )
     if sum(bool(text.tidied(cell)) for cell in row) == 1:
         raise UnreadableInput(
             f"{text.quoted(''.join(row))} is not a game: a row needs two players and a result"
         )
-    if not text.tidied(white) or not text.tidied(black):
-        raise UnreadableInput(f"the {'black' if text.tidied(white) else 'white'} player's name is missing")
-    if text.outcome(result) is None:
-        if _DATE.fullmatch(result.strip()):
-            raise UnreadableInput(
-                f"the result {text.quoted(result)} looks like one that a spreadsheet turned into a date: "
-                "format the column as text, or write White's score (1, 0.5 or 0)"
-            )
-        raise UnreadableInput(f"{text.quoted(result)} is not a result: write 1-0, 0-1, 1/2-1/2 or *")
-
-
-def _count(cell: str) -> int:
-    cell = text.tidied(cell)
-    if _ONE_OR_A_THOUSAND.fullmatch(cell):
-        raise UnreadableInput(f"the count {cell!r} may or may not be in thousands: write digits alone")
-    grouped = _GROUPED_NUMBER.fullmatch(cell)
-    plain = grouped[1].replace(grouped[2], "") if grouped else cell
-    count = float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else -1.0
-    if not (0 <= count <= MOST_GAMES_IN_A_ROW and count.is_integer()):
-        raise UnreadableInput(
-            f"the count {text.quoted(cell)} is not a whole number from 0 to {MOST_GAMES_IN_A_ROW:,}"
-        )
-    return int(count)
+    for field in ("player1", "player2"):
+        if not text.tidied(row[columns.positions[field]]):
+            raise UnreadableInput(f"the name under {columns.heading(field)} is missing")

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from bayeselo.errors import UnreadableInput
+from bayeselo.readers.vocabulary import NO, YES
 from bayeselo.results import BLACK_WINS, DRAW, OUTCOMES, UNFINISHED, WHITE_WINS
 
 QUOTE = rb'(?:"|\xe2\x80[\x9c-\x9e]|[\x84\x93\x94])'
@@ -10,7 +12,7 @@ QUOTE = rb'(?:"|\xe2\x80[\x9c-\x9e]|[\x84\x93\x94])'
 
 _LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
-_HALF = re.compile(r"(?<![\d.])1[/\u2044]2(?![\d.])")
+_HALF = re.compile(r"(?<![\d.])1 ?[/\u2044] ?2(?![\d.])")
 _SCORES = re.compile(r"([0-9]*\.?[0-9]+(?:e[-+][0-9]{2})?)(?:-([0-9]*\.?[0-9]+))?")
 # Spreadsheets keep a result from turning into a date as '1-0 or ="1-0".
 _PADDING = re.compile(r"""^=(?=")|["'\s]""")
@@ -43,13 +45,33 @@ def outcome(result: str) -> int | None:
     """The outcome that a result stands for, or None if it is no known way to write one."""
     if len(result) > _LONGEST_RESULT:
         return None
-    spelling = _DASHES.sub("-", _PADDING.sub("", unicodedata.normalize("NFKC", tidied(result)).lower()))
+    spelling = plain_result(result)
     if spelling in _SPELLINGS:
         return _SPELLINGS[spelling]
-    scores = _SCORES.fullmatch(_HALF.sub("0.5", spelling).replace(",", "."))
+    scores = _SCORES.fullmatch(spelling)
     if scores is None or (scores[2] and float(scores[1]) + float(scores[2]) != 1):
         return None
     return OUTCOMES.get(float(scores[1]))
+
+
+def plain_result(result: str) -> str:
+    """A result or a score in one spelling: lower case, with a hyphen, decimal points and no spaces."""
+    return _DASHES.sub("-", _PADDING.sub("", with_halves(tidied(result)).lower())).replace(",", ".")
+
+
+def with_halves(score: str) -> str:
+    """The text with plain digits, and with 2½ as 2.5."""
+    plain = unicodedata.normalize("NFKC", re.sub(r"(?<=\d) ?½", ".5", score) if "½" in score else score)
+    return _HALF.sub("0.5", plain)
+
+
+def is_yes(field: str, cell: str) -> bool:
+    answer = cell.casefold()
+    if answer not in YES and answer not in NO:
+        raise UnreadableInput(
+            f"{field} is {quoted(cell)}: write yes or no, or ignore it with --column {field}="
+        )
+    return answer in YES
 
 
 def quoted(text: str) -> str:

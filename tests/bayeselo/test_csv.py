@@ -1,4 +1,6 @@
 import gzip
+import json
+import math
 import warnings
 
 import pytest
@@ -59,7 +61,7 @@ def test_games_not_yet_played_are_counted_apart(read):
             (f"a,b,{date},1", "into a date")
             for date in ("Jan-00", "01/01/2000", "2026-01-02", "2-Jan", "36526")
         ),
-        ("a,,1-0,1", "black player's name is missing"),
+        ("a,,1-0,1", "the name under 'black' is missing"),
         ("Total", "'Total' is not a game"),
         ("Smith, J,b,1-0,1", "5 cells, not 4"),
         ('"a,b,1-0,1', "quotation mark is not closed"),
@@ -75,7 +77,7 @@ def test_a_bad_row_is_reported_with_its_line(row, cause, read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("home,away,score\na,b,1-0\n", "header white,black,result"),
+        ("us,them,how\nx,y,1-0\n", "header that names two sides"),
         ("white,black,result,Result\na,b,1-0,0-1\n", "two columns are headed result"),
         (b"PK\x03\x04\x14\x00", "save a workbook as CSV"),
         ("x" * 2_000_000, "longer than 1 MB"),
@@ -99,3 +101,28 @@ def test_one_file_without_games_among_several_is_named(content, saved):
     problems, other = [], saved(content, "other.pgn")
     assert listing(bayeselo.read(saved(CLEAN), other, warn=problems.append)) == GAMES
     assert problems == [f"{other}: found no games in it"]
+
+
+def test_other_sides_do_not_get_the_constants_of_chess(command, saved):
+    ran = command(saved("model_a,model_b,winner\nm1,m2,model_a\nm2,m1,tie\n"), "--format", "json")
+    found = json.loads(ran.out)
+    assert [found["players"][0][field] for field in ("name", "wins", "draws")] == ["m1", 1, 1]
+    # Two games cannot settle a fit. At this drawelo, equal players draw half of their games.
+    assert (found["advantage"], found["drawelo"]) == (0, pytest.approx(400 * math.log10(3), abs=1e-3))
+    assert "read 'model_a' as player1, 'model_b' as player2, 'winner' as winner" in ran.err
+    results = bayeselo.read(saved(CLEAN.replace("white,black", "home,away") + "Bo,Müller,1-0,1\n"))
+    assert bayeselo.fit(results).elo == bayeselo.fit(results, advantage=0, drawelo="fit").elo
+    assert bayeselo.fit(results, advantage=20).advantage == 20
+    chess = bayeselo.read(saved("x,y,result\na,b,1-0"), columns={"white": "x", "black": "y"})
+    assert (bayeselo.fit(chess).advantage, bayeselo.fit(chess).drawelo) == (32.8, 97.3)
+    assert "who moved first" in command(saved("winner,loser\na,b\n"), "--advantage", "fit").err
+
+
+def test_names_that_look_alike_are_pointed_out(command, saved):
+    ran = command(saved("white,black,result\nAda,SF 1.1,1-0\nA. da,SF 11,1-0\n\uff21da,SF 11,0-1\n"))
+    assert "'Ada' and 'A. da', and 1 more like them" in ran.err
+
+
+def test_a_ladders_void_and_practice_games_are_not_rated(read):
+    results = read("player1,player2,result,ending,practice\na,b,1,abandon,no\na,b,1,Void,\na,b,1,,yes\n")
+    assert (results.games, results.unfinished) == (1, 2)

@@ -67,6 +67,6 @@ def test_bad_options(run, arguments, message):
 
 
 def test_bad_rows_give_a_line_each_and_no_table(run):
-    outcome = run("--rules", "nelfe", rows=["03/04/2020,a,b,1-0", "2020-03-04,a,b,won"])
+    outcome = run("--rules", "nelfe", rows=["03/04/2020,a,b,1-0", "2020-03-04,a,b,maybe"])
     assert (outcome.exit_code, outcome.stdout, len(outcome.stderr.splitlines())) == (1, "", 2)
     assert run("--rules", "nelfe", "--day-first", rows=["03/04/2020,a,b,1-0"]).exit_code == 0

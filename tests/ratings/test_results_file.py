@@ -219,7 +219,7 @@ def test_every_bad_row_is_listed_with_its_line():
         "soon,a,b,1-0": "not a date",
         "2025-03-04,,b,1-0": "player1 is empty",
         "2025-03-04,a,A,1-0": "both players",
-        "2025-03-04,a,b,2-1": "not the result of one game",
+        "2025-03-04,a,b,2-1-": "not a result",
         "2025-03-04,a,b,01-Jan": "turned into a date",
         "2025-03-04,a,b,": "no result",
         "2025-03-04,a,b,1-0,b": "disagree",
@@ -242,8 +242,8 @@ def test_every_bad_row_is_listed_with_its_line():
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b"a,b,c\n1,2,3", "no header"),
-        (b"date,player1,player2,result", "no column played_at"),
+        (b"x,y,z\n1,2,3", "no header"),
+        (b"player1,player2,result", "--column played_at="),
         (f"{HEADER},Result", "two columns"),
         (CLEAN.encode("cp1252"), "--encoding"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
@@ -270,6 +270,31 @@ def test_limits(monkeypatch):
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * (2 << 20))
     assert "unpacks to more than 1 MB" in problems(packed.getvalue())[0]
+
+
+def test_refusals_come_before_the_rows_are_read(monkeypatch):
+    monkeypatch.delattr("arena.results_file.reader.RowReader")
+    row, limit = "2025-03-04,a,b,1-0", {"most_rows": 50, "too_many": "too many"}
+    assert problems(HEADER + f"\n{row}" * 51, **limit) == ["too many"]
+    assert problems(f"{HEADER}\n" + "," * (3 << 20)) == ["line 2: the line is longer than 1 MB"]
+    assert "more than 4,096 cells" in problems(f"{HEADER}\n" + "x," * 5000)[0]
+    long = workbook(Games=[HEADER.split(","), *[row.split(",")] * 300])
+    monkeypatch.delattr("openpyxl.load_workbook")
+    assert problems(long, **limit) == ["too many"]
+    for method, cause in [(zipfile.ZIP_DEFLATED, "100 times its size"), (zipfile.ZIP_STORED, "overlong row")]:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", method) as archive:
+            archive.writestr("sheet.xml", "<row>" + "<c/>" * 500_000 + "</row>")
+        assert cause in problems(packed.getvalue())[0]
+
+
+def test_empty_rows_do_not_count_against_the_limit():
+    assert len(read(CLEAN + ",,,\n\n, ,\n" * 50, most_rows=2).rows) == 2
+
+
+def test_a_file_that_is_wrong_throughout_is_given_up():
+    found = problems(HEADER + "\nsoon,a,b,1-0" * 1500 + '\n"unclosed\n1,2,3,4')
+    assert (len(found), found[-1]) == (101, "the lines after these were not checked")
 
 
 def test_a_row_is_known_by_its_content_and_occurrence():

@@ -2,12 +2,14 @@
 
 import threading
 
+import msgspec
 import pytest
 import requests
 import trio
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
+from arena.results_file import parse_results
 from arena.service.admin import importing
 from arena.service.games import downloads
 from arena.store import league_controls as controls
@@ -211,3 +213,16 @@ async def test_replace_says_so_when_it_finds_nothing_to_replace(arena):
     await boss.act("import", rows=sheet(FIRST, SECOND))
     summary = await boss.act("import", rows=sheet(THIRD, "2026-01-04,a,b,1-0"), replace=True)
     assert ("nothing to replace" in summary["notes"][0], await counted(arena)) == (True, [1, 2, 3, 4])
+
+
+async def test_a_ladder_takes_old_and_counted_rows_but_none_without_a_date(arena):
+    [boss] = await enrol(arena, "boss")
+
+    async def load(text):
+        rows = msgspec.to_builtins(parse_results(text.encode(), needs_dates=False).rows)
+        return await boss.post(f"{LEAGUE}/import", {"rows": rows, "reason": "History."})
+
+    assert "need a date" in str((await load("winner,loser\na,b"))["problems"])
+    old = "date,home,away,score,count\n1872-11-30,a,b,3-1,2\n1970-01-01,a,b,1-0,1"
+    assert [(await load(old))["added"] for _ in range(2)] == [3, 0]
+    assert len(await counted(arena)) == 3

@@ -14,7 +14,7 @@ from arena.accounts.fields import HOUSE_PREFIX
 from arena.model import Account, Refusal
 from arena.ratings import Result, State, Tournament
 from arena.ratings.reporting import folded, spelling
-from arena.results_file import FileRow, Problem, ResultsFile
+from arena.results_file import MOST_IMPORTED_ROWS, UNDATED, FileRow, Problem, ResultsFile
 from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import ResultsRequest
 from arena.service.admin.import_overlap import Overlap, identity_of, overlap_of
@@ -26,8 +26,6 @@ from arena.store.audit_log import AuditEntry
 from arena.store.corrections import add_results, add_rulings, void_results
 from arena.store.results import results_numbered
 from arena.times import as_datetime
-
-MOST_ROWS = 250_000
 
 # PostgreSQL ends a transaction that is silent for long, so rows are made ready a few at a time.
 _ROWS_AT_ONCE = 2000
@@ -44,6 +42,7 @@ _REPEATING = (
     "it repeats, on other dates, the players and scores of an earlier import's {}. "
     "Say --redated to void those, if these are the same games, or --keep if they are rematches"
 )
+_NEEDS_DATE = "this league's rules need a date in every row: add it, or say --column played_at=HEADING"
 _NOTHING_REPLACED = "There is nothing to replace: every earlier result still counts, beside any new rows."
 
 
@@ -90,11 +89,16 @@ class Importer(ResultsAdmin):
     async def load(self, admin: Account, request: Import) -> ImportSummary:
         writer = self._writer
         writer.league.check_not_archived()
-        if len(request.rows) > MOST_ROWS:
-            raise Refusal("too_large", f"An import takes at most {MOST_ROWS:,} rows. Split the file by date.")
+        if len(request.rows) > MOST_IMPORTED_ROWS:
+            raise Refusal(
+                "too_large", f"An import takes at most {MOST_IMPORTED_ROWS:,} rows. Split the file by date."
+            )
         if request.redated and request.replace is False:
             raise Refusal("invalid", "Say --redated or --keep, not both.")
         request = replace(request, replace=True) if request.redated else request
+        undated = next((row for row in request.rows if row.played_at == UNDATED), None)
+        if undated and not writer.league.rule_set.fitted:
+            return ImportSummary([Problem(_NEEDS_DATE, undated.line)])
         async with self._importing:
             if problems := await trio.to_thread.run_sync(_faults, request.rows):
                 return ImportSummary(problems)
@@ -194,9 +198,9 @@ class Importer(ResultsAdmin):
         for result in results:
             book.add(result)
         found = defaultdict(list)
-        for result in results:
-            if result.number in lines and (reason := book.verdict(result, _LAST_TIME).reason):
-                found[reason].append(result.number)
+        for row, result in zip(file.rows, results, strict=False):
+            if row.line in lines and (reason := book.verdict(result, _LAST_TIME).reason):
+                found[reason].append(row.line)
         return dict(found)
 
     def _tournaments(self, rows: Iterable[FileRow]) -> list[Tournament]:
@@ -252,7 +256,7 @@ def _results(count: int) -> str:
 
 
 def _faults(rows: Sequence[FileRow]) -> list[Problem]:
-    if len({row.line for row in rows}) < len(rows):
+    if len({(row.line, row.occurrence) for row in rows}) < len(rows):
         raise Refusal("invalid", "Each row must have a line number of its own.")
     return [Problem(cause, row.line) for row in rows if (cause := _fault(row))]
 

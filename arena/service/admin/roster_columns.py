@@ -4,6 +4,8 @@ from arena.spreadsheets.problems import bad_file
 from arena.spreadsheets.sheet import Layout, Line
 from bayeselo.readers.text import quoted
 
+MOST_STUDENTS = 5000
+
 # The best first: Canvas, for one, has an ID of its own beside the registrar's SIS User ID.
 _HEADINGS = {
     "id": "rosterid studentid studentidnumber studentnumber studentno sisuserid idnumber orgdefinedid"
@@ -68,4 +70,8 @@ LAYOUT = Layout(
     " with one of name or username",
     other_encodings="cp1250 or shift-jis",
     has_ids=True,
+    # A registrar may give a student a row for each section, and a gradebook has a column for each mark.
+    most_rows=4 * MOST_STUDENTS,
+    too_many=f"a roster may have at most {MOST_STUDENTS:,} students",
+    most_bytes=32 << 20,
 )

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from arena.accounts import fields
 from arena.model import Refusal
-from arena.service.admin.roster_columns import LAYOUT
+from arena.service.admin.roster_columns import LAYOUT, MOST_STUDENTS
 from arena.spreadsheets.problems import BadFile, Problem, bad_file
 from arena.spreadsheets.reader import read_sheet
 from arena.spreadsheets.sheet import Sheet
 from bayeselo.readers.text import quoted
 
 MOST_MIB = 2
-MOST_STUDENTS = 5000
 
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|['#](.*)""")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -88,7 +87,7 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
         except Refusal as refusal:
             problems.append(Problem(str(refusal), line.number))
         if len(entries) + len(problems) > MOST_STUDENTS:
-            raise bad_file(f"a roster may have at most {MOST_STUDENTS:,} students")
+            raise bad_file(LAYOUT.too_many)
     if not (entries or problems):
         problems.append(Problem("there are no students under the header"))
     entries = _one_for_all_sections(entries)

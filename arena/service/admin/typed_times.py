@@ -28,6 +28,9 @@ def parse_past(text: str, now: float) -> float:
 
 def _parse(text: str, now: float) -> float:
     try:
-        return now if text.strip().casefold() == "now" else parse_time(text.strip())
+        at = now if text.strip().casefold() == "now" else parse_time(text.strip())
     except ValueError as error:
         raise Refusal("invalid", f"That time is unclear: {error}.") from error
+    if at < 0:
+        raise Refusal("invalid", "That time is before 1970.")
+    return at

@@ -1,0 +1,268 @@
+"""Which column of a results file holds what."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from bayeselo.errors import UnreadableInput
+from bayeselo.readers import vocabulary as words
+from bayeselo.readers.text import quoted
+from bayeselo.readers.vocabulary import key
+from bayeselo.results import Seating
+
+NEEDS = (
+    "two sides (such as white and black, or player1 and player2) with a result, a winner or scores, "
+    "or else a winner and a loser. Name other headings as --column player1=HEADING, and so on"
+)
+DECIDING = ("result", "winner", "loser", "score", "score1", "score2", "won1", "won2", "tie")
+_PAIRED = (("score1", "score2"), ("won1", "won2"))
+_Pair = tuple[str, str]
+
+
+class NearlyAHeader(UnreadableInput):
+    """A line that lacks some column. It matters only if no later line is a whole header."""
+
+
+class Columns(NamedTuple):
+    positions: dict[str, int]
+    """By field. In a file of winners and losers, these two are player1 and player2."""
+    header: Sequence[str]
+    seating: Seating
+    marks: _Pair
+    """What tells the sides' headings apart, such as "home" and "away"."""
+    chosen: Collection[str] = ()
+    """The fields that the user placed."""
+    is_standard: bool = False
+    """Whether the header is white,black,result or played_at,player1,player2 with result or winner."""
+
+    def heading(self, field: str) -> str:
+        return quoted(self.header[self.positions[field]])
+
+    def option(self, field: str, column_of: str) -> str:
+        """The option that reads one field's column as another field."""
+        text = f"{field}={self.heading(column_of)[1:-1]}"
+        return f"--column {text}" if text.replace("=", "_").isidentifier() else f'--column "{text}"'
+
+    def reading(self) -> str | None:
+        """How the columns were understood, unless each is headed by the name of its field."""
+        names = {Seating.COLOURS: ("white", "black"), Seating.WINNER_FIRST: ("winner", "loser")}
+        sides = dict(zip(("player1", "player2"), names.get(self.seating, ()), strict=False))
+        fields = sorted(self.positions, key=self.positions.__getitem__)
+        if self.is_standard and not self.chosen and "score1" not in fields:
+            return None
+        return ", ".join(f"{self.heading(field)} as {sides.get(field, field)}" for field in fields)
+
+
+def find_columns(header: Sequence[str], chosen: Mapping[str, str], wanted: Collection[str]) -> Columns | None:
+    """The wanted fields' columns, or None if the line is nothing like a header.
+
+    `chosen` has headings by field: "#3" is the third column, and "" is none. Raises `NearlyAHeader`, or
+    `UnreadableInput` if the header could be read in two ways.
+    """
+    return _Search(header, chosen).columns(wanted)
+
+
+@cache
+def _sides() -> dict[str, list[tuple[str, _Pair]]]:
+    """For each heading of a first side, those that the second may have, with their marks."""
+    sides: dict[str, list[tuple[str, _Pair]]] = {}
+    for marks in words.MARKS:
+        for one, other in dict(zip(*map(words.side_headings, marks), strict=True)).items():
+            # Columns headed 1 and 2 are more often rounds or odds.
+            if not one.isdigit():
+                sides.setdefault(one, []).append((other, marks))
+    return sides
+
+
+class _Search:
+    def __init__(self, header: Sequence[str], chosen: Mapping[str, str]) -> None:
+        self._header, self._keys = header, [cell and key(cell[:100]) for cell in header]
+        self._found: dict[str, int] = {}
+        self._chosen: dict[str, str] = {}
+        self._chose_colours = "white" in map(key, chosen)
+        fields = {key(field): field for field in words.FIELDS} | words.OTHER_FIELD_NAMES
+        for field, heading in chosen.items():
+            if key(field) not in fields:
+                raise UnreadableInput(
+                    f"--column has no field {quoted(field)}, only {', '.join(words.FIELDS)}"
+                )
+            self._chosen[fields[key(field)]] = heading
+        for pair in _PAIRED:
+            if "" in map(self._chosen.get, pair):
+                self._chosen |= dict.fromkeys(pair, "")
+
+    def columns(self, wanted: Collection[str]) -> Columns | None:
+        if not self._place_chosen():
+            return None
+        keys, found = set(self._keys), self._found
+        is_chess = keys >= {"white", "black", "result"}
+        is_ladder = keys >= {"playedat", "player1", "player2"} and not keys.isdisjoint(["result", "winner"])
+        marks = self._place_sides(is_chess, is_ladder)
+        is_chess, is_ladder = is_chess and marks == words.COLOURS[0], is_ladder and marks == words.NUMBERS[0]
+        # Beside a standard header, other columns are the user's own, whatever they are called.
+        is_standard = is_chess or is_ladder
+        for field in ("winner", "loser"):
+            if field == "winner" or not is_standard:
+                self._place(field, by_other_names=not is_standard)
+        if marks is None:
+            if not found.keys() >= {"winner", "loser"}:
+                return self._refuse_if_near()
+            found["player1"], found["player2"] = found.pop("winner"), found.pop("loser")
+        self._place("result", by_other_names=not is_standard)
+        if not is_chess:
+            self._place_scores(marks)
+        if not is_standard:
+            self._place("score")
+            if marks is None or "won1" in found:
+                self._place("tie")
+        if marks is not None and found.keys().isdisjoint(set(DECIDING) - {"tie"}):
+            raise NearlyAHeader(
+                "the header has no column result, winner or score: name one, as in --column result=HEADING"
+            )
+        if is_chess:
+            self._take("count", ["count", "games"])
+        for field in wanted:
+            if field not in DECIDING and not (is_ladder and field in ("count", "time")):
+                self._place(field, by_other_names=not is_ladder)
+        has_colours = marks in words.COLOURS or self._chose_colours
+        seating = Seating.WINNER_FIRST if marks is None else Seating.COLOURS if has_colours else Seating.SIDES
+        positions = {field: place for field, place in found.items() if field in wanted}
+        return Columns(positions, self._header, seating, marks or ("", ""), set(self._chosen), is_standard)
+
+    def _place_chosen(self) -> bool:
+        missing = []
+        for field, heading in self._chosen.items():
+            if heading[:1] == "#" and heading[1:].isdecimal() and 0 < int(heading[1:6]) <= len(self._keys):
+                places = [int(heading[1:6]) - 1]
+            elif heading:
+                places = [place for place, cell in enumerate(self._header) if cell == heading]
+                places = places or [
+                    place for place, cell in enumerate(self._keys) if cell == key(heading) != ""
+                ]
+            else:
+                continue
+            if not places:
+                missing.append(heading)
+            elif places[0] in self._found.values():
+                raise UnreadableInput(f"--column gives {quoted(heading)} two fields")
+            else:
+                self._found[field] = self._only(field, places)
+        if missing and (self._found or any(self._side_pairs()) or "winner" in self._keys):
+            raise NearlyAHeader(f"the header has no column {quoted(missing[0])}, which --column names")
+        return not missing
+
+    def _place_sides(self, is_chess: bool, is_ladder: bool) -> _Pair | None:
+        pairs = list(self._side_pairs())
+        if placed := [field for field in ("player1", "player2") if field in self._found]:
+            for *headings, marks in pairs:
+                sides = dict(zip(("player1", "player2"), headings, strict=True))
+                if all(self._keys[self._found[field]] == sides[field] for field in placed):
+                    self._take_pair(("player1", "player2"), [(headings[0], headings[1])])
+                    return marks
+            self._place("player1")
+            self._place("player2")
+            if not self._found.keys() >= {"player1", "player2"}:
+                raise NearlyAHeader("name both sides: --column player1=HEADING --column player2=HEADING")
+            return ("", "")
+        if self._chosen.keys() >= {"winner", "loser"} or not pairs:
+            return None
+        standard = [("white", "black")] * is_chess + [("player1", "player2")] * is_ladder
+        pairs = (
+            [pair for pair in pairs if pair[:2] in standard]
+            # Beside the players, "team 1" is their club, and "white id" says nothing new.
+            or [pair for pair in pairs if "player" in pair[0] or pair[2] in words.COLOURS]
+            or [pair for pair in pairs if not pair[0].endswith("id")]
+            or pairs
+        )
+        one, other, marks = pairs[0]
+        if len(pairs) > 1:
+            raise UnreadableInput(
+                f"both {self._shown(one)} and {self._shown(pairs[1][0])} could be the first side: "
+                "choose with --column player1=HEADING"
+            )
+        if not is_ladder and marks == words.NUMBERS[0] and one.replace("1", "3") in self._keys:
+            raise UnreadableInput(
+                f"the column {self._shown(one.replace('1', '3'))} suggests games of more than two players: "
+                "if only two count, name them with --column player1=HEADING --column player2=HEADING"
+            )
+        self._take_pair(("player1", "player2"), [(one, other)])
+        return marks
+
+    def _side_pairs(self) -> Iterator[tuple[str, str, _Pair]]:
+        present = dict.fromkeys(self._keys)
+        for heading in present:
+            for suffix in ("", "name", "id"):
+                stem = heading.removesuffix(suffix)
+                partners = _sides().get(stem, []) if stem + suffix == heading else []
+                if found := [
+                    (other + suffix, marks) for other, marks in partners if other + suffix in present
+                ]:
+                    yield heading, *found[0]
+                    break
+
+    def _place_scores(self, marks: _Pair | None) -> None:
+        first, second = self._found["player1"], self._found["player2"]
+        sides = [(self._keys[first], self._keys[second]), *([marks] if marks and marks[0] else [])]
+        if marks in words.NUMBERS:
+            sides.append((f"p{marks[0]}", f"p{marks[1]}"))
+        if marks is not None and first < second:
+            sides.append(("1", "2"))
+
+        def headed(nouns: Iterable[str]) -> list[_Pair]:
+            forms = [form for noun in nouns for form in (noun + "{}", "{}" + noun)]
+            return [(form.format(one), form.format(other)) for form in forms for one, other in sides]
+
+        others = words.WINNERS_SCORES if marks is None else words.VENUE_SCORES * (marks in words.VENUES)
+        self._take_pair(("score1", "score2"), [*headed(words.SCORE_NOUNS), *others])
+        twice = [place for place, heading in enumerate(self._keys) if heading == "score"]
+        if len(twice) == 2 and first < second and "score1" not in self._found | self._chosen:
+            self._found["score1"], self._found["score2"] = twice
+        if marks is not None and self._found.keys().isdisjoint(DECIDING) and "score" not in self._keys:
+            self._take_pair(("score1", "score2"), headed(words.POINT_NOUNS))
+            self._take_pair(("won1", "won2"), headed(["winner", "won", "win"]))
+        for one, other in _PAIRED:
+            if (one in self._found) != (other in self._found):
+                raise UnreadableInput(f"name both {one} and {other} with --column")
+
+    def _place(self, field: str, *, by_other_names: bool = True) -> None:
+        for headings in (key(field), *words.HEADINGS.get(field, ()) * by_other_names):
+            self._take(field, headings.split())
+
+    def _take(self, field: str, headings: Collection[str]) -> None:
+        if field not in self._found and field not in self._chosen:
+            taken = set(self._found.values())
+            places = [
+                place for place, cell in enumerate(self._keys) if cell in headings and place not in taken
+            ]
+            if places:
+                self._found[field] = self._only(field, places)
+
+    def _take_pair(self, fields: _Pair, choices: Iterable[_Pair]) -> None:
+        present = [pair for pair in choices if pair[0] in self._keys and pair[1] in self._keys]
+        for side, field in enumerate(fields):
+            self._take(field, [pair[side] for pair in present])
+
+    def _only(self, field: str, places: list[int]) -> int:
+        if len(places) == 1:
+            return places[0]
+        one, other = (self._keys[place] for place in places[:2])
+        if one == other:
+            raise UnreadableInput(
+                f"two columns are headed {one}: choose one by its number, "
+                f"as in --column '{field}=#{places[0] + 1}'"
+            )
+        raise UnreadableInput(
+            f"both {self._shown(one)} and {self._shown(other)} could be {field}: "
+            f"choose with --column {field}=HEADING"
+        )
+
+    def _refuse_if_near(self) -> Columns | None:
+        if sum(map(bool, self._keys)) > 1 and (self._found or {"result", "score"} & set(self._keys)):
+            raise NearlyAHeader(
+                "the header does not name two sides: say --column player1=HEADING --column player2=HEADING, "
+                "or --column winner=HEADING --column loser=HEADING"
+            )
+        return None
+
+    def _shown(self, heading: str) -> str:
+        return quoted(self._header[self._keys.index(heading)])
