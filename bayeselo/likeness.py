@@ -5,8 +5,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+# Punctuation, spaces, and characters with no width.
+_GAPS = ("P", "Z", "Cf")
 _GAPS_IN_ASCII = bytes(
-    ord(" ") if unicodedata.category(chr(code))[0] in "PZC" else code for code in range(256)
+    ord(" ") if unicodedata.category(chr(code)).startswith(_GAPS) else code for code in range(256)
 )
 # Between digits a gap matters: version 1.1 is not version 11.
 _IDLE_GAP = re.compile(r" (?:(?<!\d ) *| *+(?!\d))")
@@ -18,7 +20,7 @@ def letters(name: str) -> str:
         plain = name.lower().encode().translate(_GAPS_IN_ASCII).decode()
     else:
         folded = unicodedata.normalize("NFKC", name).casefold()
-        plain = "".join(" " if unicodedata.category(each)[0] in "PZC" else each for each in folded)
+        plain = "".join(" " if unicodedata.category(each).startswith(_GAPS) else each for each in folded)
     return _IDLE_GAP.sub("", plain) if " " in plain else plain
 
 

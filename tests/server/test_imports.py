@@ -220,7 +220,7 @@ async def test_a_ladder_takes_old_and_counted_rows_but_none_without_a_date(arena
 
     async def load(text):
         rows = msgspec.to_builtins(parse_results(text.encode(), needs_dates=False).rows)
-        return await boss.post(f"{LEAGUE}/import", {"rows": rows, "reason": "History."})
+        return await boss.post(f"{API}/import", {"rows": rows, "reason": "History."})
 
     assert "need a date" in str((await load("winner,loser\na,b"))["problems"])
     old = "date,home,away,score,count\n1872-11-30,a,b,3-1,2\n1970-01-01,a,b,1-0,1"
