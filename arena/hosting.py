@@ -55,6 +55,8 @@ class Hosting(Struct, frozen=True):
     """The number of files in a submission."""
     submissions_per_day: PositiveCount = 20
     """The submissions that an account may make in 24 hours."""
+    deadline_games: PositiveCount = 100
+    """A hosted bot that has fewer games than this at the league's deadline is given the rest afterwards."""
 
     @property
     def limits(self) -> dict[str, int]:

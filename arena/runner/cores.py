@@ -18,7 +18,6 @@ def choose_slots(wanted: int | None, claims: ExitStack) -> dict[int, int]:
     """The slots of each core, by its number. Other runners keep off these cores until `claims` is closed."""
     usable = usable_cores()
     count = min(len(usable), _quota() or len(usable))
-    # Two bots must fit, or hosted bots could not play each other.
     slots = max(2, count) if wanted is None else min(wanted, 2 * count)
     if wanted and wanted > slots:
         log.warning("a core has at most two slots, so there are fewer than were asked for", slots=slots)

@@ -101,6 +101,7 @@ class LeagueService:
         self.controls = LeagueControls(
             *play, writer.replacements, self.notices, tournaments.controls.check_may_pause_league
         )
+        self.submissions.deadline = lambda: self.controls.settings.deadline
         self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
@@ -192,6 +193,7 @@ class LeagueService:
             self.loaded.set()
             nursery.start_soon(self._keep_to_latest_rules)
             nursery.start_soon(self._seat_reports.keep_swept)
+            nursery.start_soon(self.dispatcher.deadline_games.keep_planned, self.controls)
             nursery.start_soon(self.tournaments.notices.keep_told)
             await self._keep_rated()
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -75,6 +76,21 @@ def games_left(engine: Engine, league: str, deadline: float) -> dict[int, list[E
             if not msgspec.convert(row.details or {}, Details).practice:
                 left[row.number].append(Entrant(Account(row.id, row.name), Kind(row.kind), row.version))
     return dict(left)
+
+
+def hosted_games_after(engine: Engine, league: str, deadline: float) -> list[tuple[int, list[Entrant], bool]]:
+    """Each later ranked game between hosted bots that counts or may: its number, players, and if it runs."""
+    is_running = GAMES.c.ended_at.is_(None)
+    stands = is_running | (SEATS.c.score.is_not(None) & (GAMES.c.state == State.CONFIRMED))
+    query = select(GAMES.c.number, is_running, *ACCOUNTS.c["id", "name"], SEATS.c.version)
+    query = query.select_from(GAMES.join(SEATS).join(ACCOUNTS)).order_by(GAMES.c.number, SEATS.c.position)
+    later = (GAMES.c.league == league) & IS_RATED & (GAMES.c.scheduled_at > deadline)
+    rows = fetch(engine, query.where(later, stands, SEATS.c.code.is_not(None)))
+    games = (
+        (number, [Entrant(Account(row.id, row.name), Kind.BOT, row.version) for row in seats], bool(runs))
+        for (number, runs), seats in groupby(rows, lambda row: row[:2])
+    )
+    return [game for game in games if len(game[1]) == 2]
 
 
 def counts_until(engine: Engine, league: str, deadline: float, left: Collection[int]) -> list[PairCount]:

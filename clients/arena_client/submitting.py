@@ -40,7 +40,7 @@ async def submit(server: str, wanted: str | None, path: Path, note: str, proof: 
             archive = Path(folder, "submission.zip")
             summary = pack(path, archive, limits)
             _list_files(summary, league)
-            if cost := await cost_of_new_version(api, league, proof):
+            if cost := await cost_of_new_version(api, league, proof, is_hosted=True):
                 warn(*cost)
             size = summary.packed_bytes
             with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:

@@ -145,9 +145,10 @@ async def test_a_side_that_has_a_core_gives_it_up_if_the_other_can_get_none(aren
     await other.next("cancel")
 
     await other.say("done")
-    await arena.wait(1)
-    await heard(arena, 601)
-    await arena.wait(1)
+    assert [job.order["is_shared"] for job in await other.runner.game()] == [True, True]
+    await other.runner.die()
+    for seconds in (1, 601, 1):
+        await arena.wait(seconds)
     assert (await until(lambda: game(arena).referee.ending)).reason == "server_error"
 
 

@@ -58,6 +58,12 @@ async def test_a_slow_bot_waits_until_the_others_have_had_as_long(arena):
     assert (len(played), played[slow.bot]) == (3, 0)
 
 
+async def test_a_leagues_only_slot_takes_both_sides_of_a_game(arena):
+    _, runner = await hosting(arena, *"abc", policy=plays, cores=1)
+    await arena.table_after(3)
+    assert [(job.order["cores"], job.order["is_shared"]) for job in runner.jobs] == [([0], True)] * 6
+
+
 async def test_checks_go_first_until_they_have_kept_games_waiting(arena):
     boss, runner = await hosting(arena, "a", "b", "c")
     jobs = await runner.game()

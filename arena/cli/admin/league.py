@@ -93,7 +93,7 @@ def export(api: "Api", league: str, tournament: str | None) -> None:
         warn(f"These are not final: {left} of the submissions from before the deadline may yet be accepted.")
     if first and (left := int(first["games_left"])):
         games = "1 game is" if left == 1 else f"{left:,} games are"
-        warn(f"Not final: {games} left from before the deadline. Export again when none is.")
+        warn(f"Not final: {games} left that will count. Export again when none is.")
 
 
 @command(in_league=True, only_reads=True)

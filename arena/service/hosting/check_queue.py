@@ -49,7 +49,14 @@ class CheckQueue:
             and not (check.deaths.is_suspect and is_trying_suspect)
             and check.deaths.rests_until <= self._context.timekeeper.steady()
         )
-        return min(ready, key=lambda check: self._shares.used(check.submission.account), default=None)
+        return min(ready, key=self._place, default=None)
+
+    def _place(self, check: SubmissionCheck) -> tuple[bool, float]:
+        """What a tournament is waiting for goes before what came too late for it."""
+        submission = check.submission
+        return self._submissions.locks.is_too_late(submission.received_at), self._shares.used(
+            submission.account
+        )
 
     def _stopped(self, account: Account, seconds: float) -> None:
         self._run_seconds += seconds

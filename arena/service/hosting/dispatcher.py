@@ -10,6 +10,7 @@ from arena.model import MAX_SLOTS, SIDES, Account, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
+from arena.service.hosting.deadline_games import DeadlineGames
 from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.hosted_ladder import DueGame, HostedLadder
@@ -37,6 +38,7 @@ class SlotDispatcher:
         self.games = HostedGames(context, self.pool, submissions)
         self.checks = CheckQueue(context, self.pool, submissions)
         self.ladder = HostedLadder(context, scheduler, self.games)
+        self.deadline_games = DeadlineGames(context, players, scheduler, submissions)
         self.is_waiting = False
         """Whether any work is waiting for a slot."""
         self._context = context
@@ -135,7 +137,7 @@ class SlotDispatcher:
                 self._start_checks()
             due = self._next_game()
         is_short = self.pool.find(2) is None if is_claimed else due is not None
-        if not (is_short and self.pool.could_hold(2 if is_claimed else 1)):
+        if not (is_short and self.pool.slots):
             self._start_checks()
         is_wanted = is_short or due is not None
         is_urgent = self._is_blocked or self.checks.next() is not None
@@ -156,10 +158,9 @@ class SlotDispatcher:
             check.run(places[0])
 
     def _next_game(self) -> DueGame | None:
-        if not (self._hosted or self.ladder.challenges):
-            return None
-        is_narrow = self.pool.could_hold(1) and not self.pool.could_hold(2)
-        return self.ladder.next((1,) if is_narrow else (1, 2))
+        if self.deadline_games.next:
+            return DueGame(self.deadline_games.next, bots=2, used=0)
+        return self.ladder.next((1, 2)) if self._hosted or self.ladder.challenges else None
 
     def _overtaking(self, due: DueGame) -> DueGame | None:
         if due.bots > 1 and self._overtaken < _MOST_OVERTAKING and self._find(1):
@@ -184,7 +185,9 @@ class SlotDispatcher:
         return self.pool.find(bots, [*kept, *parked])
 
     def _start(self, due: DueGame) -> None:
-        if isinstance(due.game, Pairing):
+        if due.game is self.deadline_games.next:
+            self.deadline_games.start_next()
+        elif isinstance(due.game, Pairing):
             self._scheduler.start_ranked(due.game)
         else:
             del self.ladder.challenges[due.game]

@@ -120,7 +120,7 @@ class HostedGames:
             for seat in seated.seats:
                 if seat.job and not seat.is_awaited:
                     seat.job.cancel()
-            is_blocked |= self._pool.could_hold(len(seats))
+            is_blocked |= self._pool.slots > 0
         return is_blocked
 
     def look(self, *, others_wait: bool) -> None:
@@ -128,7 +128,7 @@ class HostedGames:
         now = self._now()
         for seated in list(self._games.values()):
             game, seats = seated.game, seated.wanting()
-            if not seats or (self._pool.could_hold(len(seats)) and not self._pool.is_failing):
+            if not seats or (self._pool.slots and not self._pool.is_failing):
                 seated.stranded_at = None
             elif seated.stranded_at is None:
                 seated.stranded_at = now

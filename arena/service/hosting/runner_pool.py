@@ -152,10 +152,6 @@ class RunnerPool:
         greetings = (runner.greeting for runner in self.runners if not runner.is_draining)
         return sum(each.slots for each in greetings if each.cores >= cores)
 
-    def could_hold(self, bots: int) -> bool:
-        """Whether a game with that many hosted sides would fit if the runners had nothing else to do."""
-        return self.slots >= bots
-
     def find(self, bots: int, avoid: Collection[Core] = ()) -> list[Place] | None:
         """A place for each hosted side of one game. Two sides share cores that have the slots for both."""
         size, now = self._context.league.hosting.cores, self._timekeeper.steady()
@@ -168,7 +164,8 @@ class RunnerPool:
                 by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
         for first, *_ in by_runner if bots > 1 else ():
             is_small = size > 1 and first.runner.greeting.cores < 2 * size
-            if is_small or min(map(_slots, first.cores)) > 1:
+            # A league's only slot takes both sides, or its bots could never meet.
+            if is_small or self.slots == 1 or min(map(_slots, first.cores)) > 1:
                 return [first._replace(is_shared=True)] * 2
         # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
         by_runner.sort(key=lambda places: (len(places) < bots, len(places)))

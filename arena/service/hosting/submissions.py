@@ -1,5 +1,6 @@
 """Takes each submission from its receipt, through its check, to a version of its bot."""
 
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,12 @@ from arena.store.submissions import SubmissionState as SubmissionState
 from arena.store.submissions import add_submission, read_output, save_outcome
 
 log = structlog.get_logger()
+
+_CHECKS_AWAITED = 3
+_SKIPPED = (
+    f"It was not checked, because {_CHECKS_AWAITED} newer submissions were also waiting for their checks"
+    " at a deadline or a tournament's start."
+)
 
 
 class BotEnvironment(Struct, frozen=True):
@@ -46,7 +53,8 @@ class Submissions:
     """An account's submissions become versions in the order of their receipt, whenever their checks end."""
 
     locks: CodeLocks
-    """Set before any check ends."""
+    deadline: Callable[[], float | None]
+    """Both are set before any check ends."""
 
     def __init__(self, context: LeagueContext, players: Players, stored: Iterable[Submission]) -> None:
         self.environment: BotEnvironment | None = None
@@ -85,6 +93,16 @@ class Submissions:
         """Whether anything that came by then has yet to pass or fail."""
         times = [*self._receiving, *(each.received_at for each in self.waiting())]
         return self._context.league.bots.takes_submissions and any(at <= moment for at in times)
+
+    def skip_older_checks(self, moment: float) -> None:
+        """Check only each account's last few that came by then, or one could hold up a final for hours."""
+        deadline, newer = self.deadline(), Counter[tuple[Account, bool]]()
+        for each in reversed(self.waiting()):
+            if each.received_at <= moment:
+                # What came after the deadline has no bearing on what came before.
+                newer[key := (each.account, deadline is not None and each.received_at <= deadline)] += 1
+                if newer[key] > _CHECKS_AWAITED:
+                    self.record_check(each, passed=False, output=_SKIPPED)
 
     @contextmanager
     def receiving(self, account: Account) -> Iterator[float]:

@@ -13,10 +13,12 @@ from sqlalchemy import Engine
 
 from arena.accounts import fields
 from arena.league import League
+from arena.matchmaking.deadline_quota import DeadlineQuota
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
 from arena.ratings.prizes import Ties, outranked, prize_places, with_prize_intervals
 from arena.service.members.census import Census, census_at_deadline
+from arena.service.standings.after_deadline import after_deadline, games_by_entrant
 from arena.store.accounts import suspended_ids
 from arena.store.facts import read_facts
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
@@ -57,17 +59,24 @@ class FrozenRow(NamedTuple):
     """A team's at the deadline. One who is not on the roster has only an account."""
 
 
+class OwedGames(NamedTuple):
+    quota: DeadlineQuota
+    playing: list[Entrant]
+    """The hosted versions of the deadline, less those that are barred."""
+
+
 class FrozenStandings(NamedTuple):
     deadline: float
     tables: list[tuple[Table, list[FrozenRow]]]
     absent: list[Student]
     """Those with no line in any table, of their own or of a team's."""
     games_left: int
-    """Those that were in time but have no result yet, or none that is agreed. Each may change the places."""
+    """Those that were in time but have no agreed result yet, and those that hosted bots are still owed."""
     suspended: frozenset[int]
     """The ids of the accounts that are suspended today."""
     submissions: Sequence[Submission] = ()
     """Those that had been received by the deadline."""
+    owed: OwedGames | None = None
 
     @property
     def checks_left(self) -> int:
@@ -89,15 +98,24 @@ def freeze(
     counts = counts_without(stored, without)
     results = [result for result in results if result.number not in without]
     facts, versions = read_facts(engine, league.name), versions_at(engine, league.name, deadline)
+    with engine.connect() as connection:
+        census, suspended = census_at_deadline(connection, league, deadline), suspended_ids(connection)
+        ties = read_ties(connection, deadline)
+    current = (each.account for each in in_time if each.version and each.version == versions[each.account])
+    hosted, owed = [Entrant(account, Kind.BOT, versions[account]) for account in current], None
+    if hosted and league.rule_set.rates_versions:
+        games = games_by_entrant(counts, results, left)
+        later = after_deadline(engine, league, deadline, hosted, games, ties, without)
+        results, left = [*results, *later.results], left | later.running
+        if league.bots.takes_submissions and not league.is_archived:
+            playing = [bot for bot in hosted if not _bar(league, bot.account, census, suspended)]
+            owed = OwedGames(later.quota, playing)
     standings = book_of(league, facts, counts, _dated_by(deadline, results)).standings(deadline, versions)
     if standings.periods and (last := standings.periods[-1]).ended_at == deadline:
         # A deadline at the very end of a season or year is for that one, not for the empty one after it.
         standings = book_of(league, facts, counts, _dated_by(last.as_of, results)).standings(
             last.as_of, versions
         )
-    with engine.connect() as connection:
-        census, suspended = census_at_deadline(connection, league, deadline), suspended_ids(connection)
-        ties = read_ties(connection, deadline)
     students = census.students_of(league)
     rush_games = league.schedule.rush_games
     by_account = {student.account: student for student in students}
@@ -120,7 +138,8 @@ def freeze(
     placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
     placed |= {person for account in placed for person in census.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
-    return FrozenStandings(deadline, tables, absent, len(left), suspended, in_time)
+    to_come = len(left) + (owed.quota.least_left(owed.playing) if owed else 0)
+    return FrozenStandings(deadline, tables, absent, to_come, suspended, in_time, owed)
 
 
 def _bar(league: League, account: Account, census: Census, suspended: frozenset[int]) -> str:

@@ -251,6 +251,8 @@ class TournamentDirector:
         """Start the tournaments that are due, and plan the rounds that are awaited."""
         async with self.turn:
             self._note_those_due()
+            for since in list(self._due_since.values()):
+                self._submissions.skip_older_checks(since)
             for tournament in list(self):
                 while work := self._work_for(tournament):
                     await work()
@@ -274,6 +276,8 @@ class TournamentDirector:
                 self._due_since[tournament] = before.get(
                     tournament, planned if tournament in self._overdue else now
                 )
+        if self._due_since.keys() - before.keys():
+            self._has_work.set()
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
         record, history = tournament.record, tournament.history

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from arena.accounts.fields import is_the_servers
 from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
+from arena.ratings import Row
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
@@ -77,7 +78,8 @@ class TournamentEntry:
         """The entrants by seed, with their versions, and the terms. Refuses if they cannot work."""
         chosen, _ = await self._sift(record, qualifier, is_draw=True)
         plan, field = record.plan, {each.account.id: each for each in chosen}
-        merits: dict[int, float | None] = {key: self._rating(entrant) for key, entrant in field.items()}
+        earlier = self._earlier_versions()
+        merits = {key: self._rating(entrant, earlier) for key, entrant in field.items()}
         if qualifier:
             places = {entrant.account.id: rank for rank, entrant in await _finishers(qualifier)}
             merits = {key: -places[key] for key in field}
@@ -116,17 +118,32 @@ class TournamentEntry:
 
     def _ladder(self) -> list[tuple[int, Entrant]]:
         """Those who are short of games come after all who are listed."""
-        table = self._publisher.standings.tables[0]
+        table, earlier = self._publisher.standings.tables[0], self._earlier_versions()
         unlisted = [row for row in table.unlisted if row.games and row.rating is not None]
-        rows = [*table.rows, *sorted(unlisted, key=lambda row: -(row.rating or 0))]
+        unlisted = [row for row in unlisted if row.entrant[:2] not in earlier]
+        rows = sorted([*table.rows, *earlier.values()], key=_best_first) if earlier else [*table.rows]
+        rows += sorted(unlisted, key=_best_first)
         ranks: dict[object, int] = {}
         return [
             (ranks.setdefault((row.rank is None, row.rating), place), row.entrant)
             for place, row in enumerate(rows)
         ]
 
-    def _rating(self, entrant: Entrant) -> float | None:
-        row = self._publisher.rows.get(entrant[:2])
+    def _earlier_versions(self) -> dict[tuple[Account, Kind], Row]:
+        """A hosted bot whose new version is not listed yet has the place of its last one that was."""
+        standings = self._publisher.standings
+        listed = {row.entrant[:2] for row in standings.tables[0].rows}
+        return {
+            bot[:2]: Row(bot, bot.account.name, estimate.rating, estimate.games, rank=0)
+            for bot, estimate in sorted(standings.estimates.items(), key=lambda item: item[0].version)
+            if estimate.games >= standings.tables[0].games_to_list
+            and bot.kind is Kind.BOT
+            and bot[:2] not in listed
+            and self._submissions.current(bot.account)
+        }
+
+    def _rating(self, entrant: Entrant, earlier: dict[tuple[Account, Kind], Row]) -> float | None:
+        row = earlier.get(entrant[:2]) or self._publisher.rows.get(entrant[:2])
         return row.rating if row and row.games else None
 
     def _locked(self, entrant: Entrant) -> Entrant:
@@ -141,6 +158,10 @@ def workable_terms(plan: TournamentPlan, entrants: int, lot: int = 0) -> Tournam
         terms = replace(terms, rounds=min(terms.rounds, max(1, entrants - 1)))
     game_count(terms)
     return terms
+
+
+def _best_first(row: Row) -> float:
+    return -(row.rating or 0)
 
 
 def _can_win(entrant: Entrant) -> bool:

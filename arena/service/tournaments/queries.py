@@ -31,6 +31,7 @@ from arena.tournaments import TournamentTerms, game_count
 
 _PACE_KEPT_SECONDS = 5
 _AWAITS_CHECKS = "It starts as soon as the submissions that came in time have been checked."
+_NO_RUNNER = " No runner is connected to check them."
 
 
 class TournamentQueries:
@@ -63,6 +64,7 @@ class TournamentQueries:
         is_live = tournament.is_upcoming or tournament.is_running
         left_out = ("Left out at the draw:", *record.left_out) if record.left_out else ()
         wait = _AWAITS_CHECKS if self._director.awaits_checks(tournament) else ""
+        wait += _NO_RUNNER if wait and not self._submissions.runner_slots() else ""
         return TournamentSummary(
             name=record.name,
             system=plan.system,
