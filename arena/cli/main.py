@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shutil
 import sys
 
 import click
@@ -12,11 +11,13 @@ from arena.cli.data import backup, restore, verify
 from arena.cli.demo import demo
 from arena.cli.importing import import_results
 from arena.cli.match import match
+from arena.cli.review import debug, view
 from arena.cli.runner import runner
 from arena.cli.serve import serve
 from arena.cli.standings import standings
+from arena.cli.terminal import relayed_terminal
+from arena.cli.tournament import tournament
 from arena.model import SetupError
-from arena_client.output import relayed_output
 from arena_client.terminal import spell_out_unencodable
 
 
@@ -27,17 +28,29 @@ def arena(context: click.Context) -> None:
     """A ladder for game-playing bots and people."""
     spell_out_unencodable()
     if context.invoked_subcommand == "match":
-        if sys.stdout and sys.stdout.isatty():  # Its width cannot be read through the relay.
-            os.environ["COLUMNS"] = str(shutil.get_terminal_size().columns)
-        context.with_resource(relayed_output())
-    else:
+        context.with_resource(relayed_terminal())
+    elif context.invoked_subcommand not in ("tournament", "debug"):
         # A refit on every core would hold up play. A match's bots would inherit this, so it is spared.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and games make many small objects and few cycles, which the default scans again and again.
     gc.set_threshold(20_000, 20, 20)
 
 
-for command in (match, standings, admin, serve, runner, backup, restore, verify, demo, import_results):
+for command in (
+    match,
+    tournament,
+    view,
+    debug,
+    standings,
+    admin,
+    serve,
+    runner,
+    backup,
+    restore,
+    verify,
+    demo,
+    import_results,
+):
     arena.add_command(command)
 
 

@@ -1,9 +1,21 @@
-"""Tables for the terminal, whose cells may hold anything that a user typed."""
+"""The terminal, and tables for it, whose cells may hold anything that a user typed."""
 
+import os
+import shutil
+import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 
+from arena_client.output import relayed_output
 from arena_client.terminal import say
 from bayeselo.command.terminal import printable, width
+
+
+def relayed_terminal() -> AbstractContextManager[None]:
+    """Keeps a slow or closed terminal from holding up games."""
+    if sys.stdout and sys.stdout.isatty():  # Its size cannot be read through the relay.
+        os.environ["COLUMNS"], os.environ["LINES"] = map(str, shutil.get_terminal_size())
+    return relayed_output()
 
 
 def table_lines(

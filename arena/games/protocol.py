@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from arena.model import Ending, Json, Side
 
 if TYPE_CHECKING:
-    from arena.games.record import Played, Record
+    from arena.games.record import Played, ReadGame, Record
 
 GAME_OVER = "game_over"
 """The reason for an ending of which there is no more to say."""
@@ -159,6 +159,15 @@ class WithJoinedFiles(WithFileFormat, Protocol):
 
     @property
     def files_join(self) -> bool: ...
+
+
+@runtime_checkable
+class WithFileReader(Protocol):
+    """A game whose own format `arena debug` and `arena view` can read."""
+
+    @staticmethod
+    def read_file(text: str) -> "ReadGame | None":
+        """None if the text is in another format. Raises ValueError if it is damaged."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import msgspec
 
 from arena.games.protocol import Dealt, Game, State, WithFileFormat
 from arena.model import SIDES, Ending, Json, ScheduledGame, Side
+from arena.time_control import parse_clock
 from arena.times import as_datetime
 
 
@@ -50,6 +51,32 @@ class Record:
     """By the place of the action in `actions`."""
 
 
+@dataclass(frozen=True)
+class ReadGame:
+    """What a game's file says. Nothing in it has been checked against the rules."""
+
+    names: tuple[str, ...]
+    actions: Sequence[Played]
+    ending: Ending
+    clocks: tuple[str | None, ...] = (None, None)
+    """By side, where the file has them."""
+    settings: Json = field(default_factory=dict)
+
+
+class _LoggedAction(msgspec.Struct):
+    side: str | None
+    action: str
+    seconds: float
+
+
+class _Log(msgspec.Struct):
+    clock: str | dict[str, str]
+    players: dict[str, str]
+    winner: str | None
+    reason: str
+    actions: list[_LoggedAction]
+
+
 class GameFile(NamedTuple):
     name: str
     text: str
@@ -82,3 +109,19 @@ def write_file(game: Game, record: Record) -> GameFile:
     if record.is_void:
         log |= {"winner": None, "reason": "void", "state": "voided"}
     return GameFile(stem + ".json", msgspec.json.encode(log).decode())
+
+
+def read_log(text: str) -> ReadGame:
+    """Reads what `write_file` writes for a game with no format of its own. Raises ValueError."""
+    log = msgspec.json.decode(text, type=_Log)
+    clocks = (log.clock,) * 2 if isinstance(log.clock, str) else tuple(log.clock.values())
+    sides: dict[str | None, Side | None] = {None: None, **dict(zip(log.players, SIDES, strict=False))}
+    if not (
+        len(log.players) == len(clocks) == 2
+        and sides.keys() >= {log.winner, *(each.side for each in log.actions)}
+    ):
+        raise ValueError("its sides are not those of its two players")
+    for clock in clocks:
+        parse_clock(clock)
+    actions = [Played(sides[each.side], each.action, each.seconds) for each in log.actions]
+    return ReadGame(tuple(log.players.values()), actions, Ending(log.reason, sides[log.winner]), clocks)

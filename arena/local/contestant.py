@@ -71,10 +71,20 @@ class GameSession(Protocol):
         """Ends it, by force unless it has answered `finished`."""
 
 
-class Contestant(Protocol):
-    """A bot that can play any number of games at once."""
+class GamePlayer(Protocol):
+    """A bot that is ready for a game."""
 
     spec: BotSpec
+
+    def join(self, on_message: Callable[[Json], None], seat: Seat) -> GameSession: ...
+
+    async def watch(self) -> NoReturn:
+        """Raises `SetupError` when it can play no more games."""
+
+
+class Contestant(GamePlayer, Protocol):
+    """A bot that can play any number of games at once."""
+
     folder: Path | None
     """Where it runs, if that is not the current folder."""
 
@@ -83,11 +93,6 @@ class Contestant(Protocol):
 
     def files(self) -> list[Path]:
         """Those that it is known to be made of, once it has loaded."""
-
-    def join(self, on_message: Callable[[Json], None], seat: Seat) -> GameSession: ...
-
-    async def watch(self) -> NoReturn:
-        """Raises `SetupError` when it can play no more games."""
 
     async def close(self) -> None: ...
 

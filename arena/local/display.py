@@ -10,10 +10,17 @@ import click
 
 from arena.local.output import Transcript
 from arena_client.terminal import warn
+from bayeselo.command.terminal import width
 
 _TERMINAL_SECONDS = 0.1
 _LOG_SECONDS = 5.0
 _LOADING_ROOM = 1 << 16
+
+
+def _clipped(line: str, room: int) -> str:
+    while width(line := line[:room]) > room:
+        line = line[:-1]
+    return line
 
 
 class Display:
@@ -21,24 +28,34 @@ class Display:
 
     def __init__(self, *, is_quiet: bool = False) -> None:
         self._is_quiet = is_quiet
-        self._is_terminal = sys.stderr.isatty()
+        self.is_terminal = sys.stderr.isatty()
         self._drawn = 0
+        self._table: list[str] = []
         self._due = 0.0
 
     def progress(self, describe: Callable[[], str]) -> None:
         if time.monotonic() < self._due:
             return
-        self._due = time.monotonic() + (_TERMINAL_SECONDS if self._is_terminal else _LOG_SECONDS)
-        if self._is_terminal:
+        self._due = time.monotonic() + (_TERMINAL_SECONDS if self.is_terminal else _LOG_SECONDS)
+        if self.is_terminal:
             line = describe()[: shutil.get_terminal_size().columns - 1]
             click.echo(f"\r{line:<{self._drawn}}", nl=False, err=True)
             self._drawn = len(line)
         else:
             warn(describe())
 
-    def note(self, *lines: str) -> None:
+    def table(self, lines: list[str]) -> None:
+        """Draws as much as fits over the last table, on a terminal. Notes then go above it."""
+        columns, rows = shutil.get_terminal_size()
         self.clear()
-        warn(*lines)
+        self._table = [_clipped(line, columns - 1) for line in lines[: max(1, rows - 2)]]
+        warn(*self._table)
+
+    def note(self, *lines: str) -> None:
+        table = self._table
+        self.clear()
+        warn(*lines, *table)
+        self._table = table
 
     def output(self, label: str, lines: list[str]) -> None:
         """Shows what a bot has printed."""
@@ -50,6 +67,9 @@ class Display:
         return Transcript(_LOADING_ROOM, partial(self.output, label))
 
     def clear(self) -> None:
+        if self._table:
+            click.echo(f"\r\x1b[{len(self._table)}A\x1b[J", nl=False, err=True)
+            self._table = []
         if self._drawn:
             click.echo(f"\r{'':<{self._drawn + len('^C')}}\r", nl=False, err=True)
             self._drawn = 0

@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 
@@ -15,7 +15,7 @@ from arena.games import Record
 from arena.games.record import Evaluation
 from arena.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
-from arena.local.contestant import Contestant, Seat
+from arena.local.contestant import GamePlayer, Seat
 from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
@@ -33,6 +33,7 @@ class Failure:
     who: str
     what: str
     details: tuple[str, ...] = ()
+    side: Side | None = field(default=None, compare=False)
 
 
 class LocalGame:
@@ -40,7 +41,7 @@ class LocalGame:
         self,
         league: League,
         number: int,
-        contestants: Sequence[Contestant],
+        contestants: Sequence[GamePlayer],
         opening: Opening,
         adjudication: Adjudication,
         seats: Sequence[Seat],
@@ -159,7 +160,7 @@ class LocalGame:
             self._sessions[side].send(messages.turn_message(self.scheduled, referee, side, now))
 
     def _fail(self, side: Side, what: str, details: Sequence[str] = ()) -> None:
-        self.failures.append(Failure(self._specs[side].label, what, tuple(details)))
+        self.failures.append(Failure(self._specs[side].label, what, tuple(details), side))
         self._referee.resign(side, time.monotonic(), crashed=True)
         self._dismiss(side)
 

@@ -5,7 +5,9 @@ Its first line is a `Header`. A game counts once its line is there, which is wri
 
 import hashlib
 import os
+import stat
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -31,6 +33,7 @@ class Header(Struct, frozen=True, tag="header"):
     stored_terms: Json
     sources: dict[str, str]
     """What each bot is, by its name."""
+    started_at: float = msgspec.field(default_factory=time.time)
 
     @property
     def terms(self) -> Terms:
@@ -51,7 +54,6 @@ class Header(Struct, frozen=True, tag="header"):
 class Note(Struct, frozen=True, tag="note"):
     """Something other than a game that a tournament must remember."""
 
-    kind: str
     value: msgspec.Raw
 
 
@@ -104,7 +106,9 @@ class Journal:
 def fingerprint(path: Path) -> str:
     """Changes when the file does. Hashing an engine or a large book would take longer than a quick match."""
     try:
-        if (status := path.stat()).st_size > _LARGEST_HASHED or not path.is_file():
+        if not stat.S_ISREG((status := path.stat()).st_mode):
+            return "no file"
+        if status.st_size > _LARGEST_HASHED:
             return f"{status.st_size} bytes, written at {status.st_mtime_ns}"
         return hashlib.sha256(path.read_bytes()).hexdigest()
     except OSError:

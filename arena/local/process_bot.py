@@ -1,5 +1,6 @@
 """A bot in the processes that `arena-bot connect` uses."""
 
+import asyncio
 import shlex
 import sysconfig
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from arena_client.programs.uci_command import FOLDER
 from arena_client.terminal import UNENCODABLE
 
 _PROGRAM = "exec:"
+_ABANDON_SECONDS = 0.1
 
 
 class ProcessBot:
@@ -54,7 +56,10 @@ class ProcessBot:
         if f"{kind}:" in (_PROGRAM, ENGINE):
             return files_named(parse_command(command), None)
         libraries = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
-        return [Path(file) for file in self._pool.imported_files if not file.startswith(libraries)]
+        # A bot that is named as a module may be installed among the libraries.
+        own = tuple(str(Path(library, self.spec.source.partition(".")[0] or "-")) for library in libraries)
+        files = self._pool.imported_files
+        return [Path(file) for file in files if file.startswith(own) or not file.startswith(libraries)]
 
     def join(self, on_message: Callable[[Json], None], seat: Seat) -> "ProcessSession":
         return ProcessSession(self._pool, self._kept_spools, on_message, seat)
@@ -63,6 +68,8 @@ class ProcessBot:
         try:
             await self._pool.watch()
         except ClientError:
+            # After the caller has heard, since a match does not hold this against the bot.
+            asyncio.get_running_loop().call_later(_ABANDON_SECONDS, self._pool.abandon_games)
             raise SetupError(f"The process that starts {self.spec.label}'s games was killed.") from None
 
     async def close(self) -> None:

@@ -7,11 +7,11 @@ from functools import partial
 from arena.games import Record
 from arena.league import League
 from arena.local.adjudication import Adjudication
-from arena.local.contestant import Contestant, Seat
+from arena.local.contestant import GamePlayer, Seat
 from arena.local.display import Display
 from arena.local.game import Failure, LocalGame
 from arena.local.openings import Opening
-from arena.local.output import Transcript
+from arena.local.output import UNSHOWN, Transcript
 from arena.local.replays import GamesFolder
 from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
@@ -33,7 +33,7 @@ class GameRecorder:
     _shown: dict[str, set[Failure]] = field(default_factory=dict)
 
     def new_game(
-        self, number: int, bots: Sequence[Contestant], opening: Opening, key: tuple[int, ...] = ()
+        self, number: int, bots: Sequence[GamePlayer], opening: Opening, key: tuple[int, ...] = ()
     ) -> LocalGame:
         """A tournament gives its `key`, since its games' numbers depend on which ended first."""
         room, name = self.league.hosting.output_kb * 1024, key or (number,)
@@ -62,13 +62,21 @@ class GameRecorder:
         )
         for failure in game.failures:
             self.report(f"Game {scheduled.number}: ", failure)
+            if failure.side is not None:
+                transcript = game.seats[failure.side].transcript
+                transcript.end_line()
+                transcript.add("".join(f"{UNSHOWN}{line}\n" for line in _account_of(failure)))
         self.folder.save_game(saved, record, [seat.transcript.text() for seat in game.seats])
         return saved
 
     def report(self, prefix: str, failure: Failure) -> None:
-        lines = [f"{prefix}{failure.who} {failure.what}{':' if failure.details else '.'}", *failure.details]
+        lines = _account_of(failure, prefix)
         shown = self._shown.setdefault(failure.who, set())
         if failure not in shown and len(shown) < _MOST_FAILURES_SHOWN:
             shown.add(failure)
             self.display.note(*lines)
         self.folder.log(_FAILURES_FILE, map(printable, lines))
+
+
+def _account_of(failure: Failure, prefix: str = "") -> list[str]:
+    return [f"{prefix}{failure.who} {failure.what}{':' if failure.details else '.'}", *failure.details]

@@ -14,7 +14,7 @@ import structlog
 from arena import runner_messages as messages
 from arena.model import Json
 from arena.runner.machine import Machine
-from arena.runner.sandboxes import limits_of
+from arena.sandbox_limits import limits_of
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from arena.hosting import Hosting
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
-from arena_client.sandbox.limits import Limits
-from arena_client.submissions.rules import MB, ArchiveLimits
 
 
 class Sandboxes:
@@ -31,19 +28,3 @@ class Sandboxes:
                     sandbox = Sandbox(self._folder, found, hidden=self._hidden)
                     self._open[environment] = await self._cleanup.enter_async_context(sandbox)
         return self._open[environment]
-
-
-def limits_of(hosting: Hosting) -> Limits:
-    return Limits(
-        memory_bytes=hosting.memory_mb * MB,
-        scratch_bytes=hosting.scratch_mb * MB,
-        processes=hosting.processes,
-        output_bytes=hosting.output_kb * 1024,
-        build_seconds=hosting.build_seconds,
-        # The server held the submission to the league's limits, which may have been lowered since.
-        archive=ArchiveLimits(
-            max(hosting.packed_mb * MB, ArchiveLimits.packed_bytes),
-            max(hosting.unpacked_mb * MB, ArchiveLimits.unpacked_bytes),
-            max(hosting.files, ArchiveLimits.files),
-        ),
-    )

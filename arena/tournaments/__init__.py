@@ -5,7 +5,7 @@ from arena.tournaments.crosstable import Cell, Crosstable
 from arena.tournaments.knockout import Bracket, BracketPairing
 from arena.tournaments.rounds import GameKey, Group, Outcome, Pairing, Round
 from arena.tournaments.snapshot import PairingScore, Snapshot, Standing
-from arena.tournaments.systems import SYSTEMS, game_count
+from arena.tournaments.systems import SYSTEMS, game_count, swiss_rounds
 from arena.tournaments.terms import GameCount, Seed, TournamentTerms, draw_seeds
 from arena.tournaments.tournament import Tournament
 
@@ -30,4 +30,5 @@ __all__ = [
     "TournamentTerms",
     "draw_seeds",
     "game_count",
+    "swiss_rounds",
 ]

@@ -50,3 +50,8 @@ def system_for(terms: TournamentTerms) -> System:
 def game_count(terms: TournamentTerms) -> GameCount:
     """How many games are played if nobody forfeits. Raises a `Refusal` if the terms cannot work."""
     return system_for(terms).games_left(History(terms))
+
+
+def swiss_rounds(terms: TournamentTerms) -> int | None:
+    is_swiss = terms.system == "swiss"
+    return game_count(terms).least // (terms.games * (terms.entrants // 2)) if is_swiss else None

@@ -5,12 +5,17 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import threading
+from functools import partial
 
 import chess.pgn
 import pytest
+import requests
 from reconchess import GameHistory
 
+from arena.local.review.debugging import debug_game
+from arena.model import SetupError
 from arena_client import download
 from arena_client.logins import Login, LoginFile
 from tests.client.commands import arena_bot, assert_refused, run
@@ -117,6 +122,20 @@ def test_downloads_load_and_are_not_fetched_twice(
     assert said == f"Downloaded 1 game to {folder}. It had 3 already.\n"
     assert pgn.read_text() == "annotated"
     assert_refused(run("download", server.url, name, pgn), "Cannot write")
+
+
+def test_a_servers_game_is_fed_to_a_bot_by_its_address(server, name, seat, new_rival, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    lose(seat("rbc"), new_rival("rbc"))
+    games = f"{server.url}/leagues/rbc/games"
+    [game] = requests.get(games.replace("/leagues", "/api/v1/leagues"), {"player": name}, timeout=30).json()[
+        "games"
+    ]
+    debug = partial(debug_game, "arena_client.house.random", settings={}, side_name=None, break_at=None)
+    assert debug(f"{games}/{game['number']}#step=1", post_mortem=False)
+    assert f"takes the place of {name}, which played white" in capsys.readouterr().out
+    with pytest.raises(SetupError, match="No finished game"):
+        debug(f"{games}/999999", post_mortem=False)
 
 
 def test_a_download_trusts_no_name_and_keeps_no_part_of_a_file(tmp_path, cleanup):

@@ -1,6 +1,5 @@
 """Commands for the submissions of hosted bots."""
 
-import shutil
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,12 +37,17 @@ def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
 
     It takes the downloads of Canvas, Moodle and Blackboard. It exits with 1 if any could not be used.
     """
+    from arena.service.hosting.hand_in_folder import zip_hand_ins
+
     path, unread = league_path(league, f"admin/hand-ins?{urlencode(options, errors='replace')}"), []
     try:
         with TemporaryDirectory() as temporary:
             upload = Path(temporary, "hand-ins.zip") if folder.is_dir() else folder
             if folder.is_dir():
-                unread = _zip_folder(folder, upload)
+                unread = [
+                    {"hand_in": name, "username": None, "outcome": "refused", "problem": problem}
+                    for name, problem in zip_hand_ins(folder, upload).items()
+                ]
             with upload.open("rb") as file:
                 summary = api.call("POST", path, file)
     except OSError as error:
@@ -87,28 +91,3 @@ def _submitter_row(each: Json) -> list[object]:
         playing = f"version {each['version']}, {each['code'][:12]}"
     last = each["last_state"] and f"{each['last_state']}, {written(each['last_received_at'])}"
     return [each["username"], each["roster_id"], each["name"], playing, last]
-
-
-def _zip_folder(folder: Path, upload: Path) -> list[Json]:
-    """Returns a line for each hand-in that is left out. No link is followed: a student may have made it."""
-    from arena.service.hosting.hand_in_folder import ALL_HAND_INS
-    from arena_client.submissions.rules import BadSubmission, not_a_file, plain_path
-    from arena_client.submissions.sources import is_clutter, list_file, list_folder
-
-    unread = []
-    with zipfile.ZipFile(upload, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for entry in sorted(each for each in folder.iterdir() if not is_clutter(each.name)):
-            try:
-                if entry.is_symlink():
-                    raise not_a_file(entry.name, is_link=True)
-                listing = list_folder(entry, ALL_HAND_INS) if entry.is_dir() else list_file(entry)
-                prefix = plain_path(entry.name) + "/" if entry.is_dir() else ""
-            except BadSubmission as error:
-                unread.append(
-                    {"hand_in": entry.name, "username": None, "outcome": "refused", "problem": str(error)}
-                )
-                continue
-            for member in listing.members:
-                with member.open() as original, archive.open(prefix + member.path, "w") as copy:
-                    shutil.copyfileobj(original, copy)
-    return unread

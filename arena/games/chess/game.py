@@ -15,7 +15,7 @@ from arena.games.chess.pgn import write_pgn
 from arena.games.chess.state import ChessState, is_fen
 from arena.games.chessboard import board_files
 from arena.games.protocol import BoardFiles, Frame, State
-from arena.games.record import Played, Record
+from arena.games.record import Played, ReadGame, Record
 from arena.model import Json, Side
 from arena.setting_types import FileName, Switch
 
@@ -61,6 +61,12 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True,
 
     def write_file(self, record: Record) -> str:
         return write_pgn(record, chess960=self.chess960)
+
+    @staticmethod
+    def read_file(text: str) -> ReadGame | None:
+        from arena.games.chess.pgn_reader import read_pgn  # chess.pgn is slow to import.
+
+        return read_pgn(text)
 
     def first_frame(self, state: State) -> Frame:
         assert isinstance(state, ChessState)

@@ -10,7 +10,7 @@ from arena.model import Ending, Json, Reason, Side
 PASS = "pass"
 
 # The client crashes on any other reason than its own five.
-_WIN_REASONS = {
+WIN_REASONS = {
     "king_capture": "KING_CAPTURE",
     "move_limit": "MOVE_LIMIT",
     "turn_limit": "TURN_LIMIT",
@@ -41,7 +41,7 @@ def move(action: str | None) -> Json | None:
 
 
 def win_reason(ending: Ending) -> Json | None:
-    return typed("WinReason", _WIN_REASONS.get(ending.reason))
+    return typed("WinReason", WIN_REASONS.get(ending.reason))
 
 
 def sense_result(result: Json) -> list[tuple[int | None, Json | None]]:

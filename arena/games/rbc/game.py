@@ -10,9 +10,10 @@ from arena.games.chessboard import board_files
 from arena.games.protocol import BoardFiles, Frame, State
 from arena.games.rbc.encoding import game_history
 from arena.games.rbc.frames import frame_after
+from arena.games.rbc.history_reader import read_history
 from arena.games.rbc.introduction import INTRODUCTION
 from arena.games.rbc.state import RbcState
-from arena.games.record import Played, Record
+from arena.games.record import Played, ReadGame, Record
 from arena.model import Json
 
 _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
@@ -44,6 +45,10 @@ class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
     def write_file(self, record: Record) -> str:
         """The game as JSON that reconchess's `GameHistory.from_file` reads."""
         return msgspec.json.encode(game_history(record)).decode()
+
+    @staticmethod
+    def read_file(text: str) -> ReadGame | None:
+        return read_history(text)
 
     def first_frame(self, state: State) -> Frame:
         assert isinstance(state, RbcState)

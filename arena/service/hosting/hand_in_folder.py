@@ -1,5 +1,7 @@
 """Sorts a folder of hand-ins into one source of code for each. All of it blocks on the disk."""
 
+import shutil
+import zipfile
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -7,8 +9,8 @@ from typing import NamedTuple
 from arena.service.hosting.hand_in_names import HandInName, NameIndex, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
-from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, plain_path
-from arena_client.submissions.sources import is_clutter
+from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not_a_file, plain_path
+from arena_client.submissions.sources import is_clutter, list_file, list_folder
 
 ALL_HAND_INS = ArchiveLimits(2000 * MB, 4000 * MB, 100_000)
 
@@ -17,6 +19,29 @@ class HandIn(NamedTuple):
     name: HandInName
     source: Path
     problem: str = ""
+
+
+def zip_hand_ins(folder: Path, upload: Path, leave_out: Path | None = None) -> dict[str, str]:
+    """Returns why each hand-in that is left out is. No link is followed: a student may have made it."""
+    unread = {}
+    with zipfile.ZipFile(upload, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for entry in _entries(folder):
+            if leave_out and leave_out.resolve().is_relative_to(folder.resolve() / entry.name):
+                continue
+            try:
+                if entry.is_symlink():
+                    raise not_a_file(entry.name, is_link=True)
+                listing = list_folder(entry, ALL_HAND_INS) if entry.is_dir() else list_file(entry)
+                prefix = plain_path(entry.name) + "/" if entry.is_dir() else ""
+                if not listing.members:
+                    raise BadSubmission("It has no files.")
+            except BadSubmission as error:
+                unread[entry.name] = str(error)
+                continue
+            for member in listing.members:
+                with member.open() as original, archive.open(prefix + member.path, "w") as copy:
+                    shutil.copyfileobj(original, copy)
+    return unread
 
 
 def sort_hand_ins(upload: Path, workplace: Path, index: NameIndex) -> list[HandIn]:

@@ -27,7 +27,7 @@ from arena.service.tournaments.views import (
 )
 from arena.store.tournaments import TournamentPlan, mean_game_seconds
 from arena.times import as_datetime
-from arena.tournaments import TournamentTerms, game_count
+from arena.tournaments import TournamentTerms, game_count, swiss_rounds
 
 _PACE_KEPT_SECONDS = 5
 _AWAITS_CHECKS = "It starts as soon as the submissions that came in time have been checked."
@@ -127,7 +127,7 @@ class TournamentQueries:
             clock=timing.clock,
             book=next(filter(None, plan.files.values()), None),
             games_per_pairing=plan.games,
-            rounds=_rounds(terms) if terms else plan.rounds,
+            rounds=swiss_rounds(terms) if terms else plan.rounds,
             budget=plan.budget,
             places=plan.places,
             absence_seconds=plan.absence_seconds,
@@ -208,8 +208,3 @@ def _order(tournament: LiveTournament) -> tuple[int, float]:
     if record.ended_at is not None:
         return 2, -record.ended_at
     return record.state is TournamentState.UPCOMING, record.starts_at
-
-
-def _rounds(terms: TournamentTerms) -> int | None:
-    is_swiss = terms.system == "swiss"
-    return game_count(terms).least // (terms.games * (terms.entrants // 2)) if is_swiss else None

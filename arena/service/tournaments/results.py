@@ -18,7 +18,7 @@ def work_out(record: TournamentRecord, snapshot: Snapshot, games: Sequence[Playe
         played[by_seed(game.key.first, game.key.second)].append(game)
     listed = snapshot.rounds if record.plan.system == "swiss" else ()
     return TournamentResults(
-        standings=[_named(each, record.entrants[each.seed]) for each in snapshot.standings()],
+        standings=[named_standing(each, record.entrants[each.seed]) for each in snapshot.standings()],
         crosstable=snapshot.crosstable,
         rounds=snapshot.rounds,
         scores={each.number: snapshot.scores(each) for each in listed},
@@ -30,7 +30,7 @@ def work_out(record: TournamentRecord, snapshot: Snapshot, games: Sequence[Playe
     )
 
 
-def _named(standing: Standing, entrant: Entrant) -> TournamentStanding:
+def named_standing(standing: Standing, entrant: Entrant) -> TournamentStanding:
     figures = asdict(standing)
     figures |= figures.pop("certainty") or {}
     return TournamentStanding(

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 _CLEAN_UP_SECONDS = 5.0
 
 
+def bot_environment() -> dict[str, str]:
+    # The bot has no use for the credentials, and might log its environment.
+    return {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
+
+
 class LauncherHandle:
     def __init__(
         self,
@@ -33,9 +38,7 @@ class LauncherHandle:
         # Its connections inherit this. Otherwise each turn waits 40 ms behind a result, on the bot's clock.
         self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.ticket = new_ticket()
-        # The bot has no use for the credentials, and might log its environment.
-        environment = {k: v for k, v in os.environ.items() if k not in (TOKEN_VARIABLE, PASSWORD_VARIABLE)}
-        environment.update(variables or {})
+        environment = bot_environment() | dict(variables or {})
         assignment = Assignment(bot, list(engine_options), self.listener.getsockname()[1], self.ticket)
         self.process = assignment.spawn("arena_client.processes.launcher", environment, folder, output)
 

@@ -98,6 +98,11 @@ class Pool:
         self._load_over.set()
         self._launcher_gone.set()
 
+    def abandon_games(self) -> None:
+        """Stops waiting for the game processes, whose ends a launcher that was killed cannot report."""
+        while self._exits:
+            self._exits.popitem()[1].set_result("lost the process that started it")
+
 
 class GameProcess:
     """One game's process. It takes messages from the moment it is made, but runs only during `run`."""

@@ -1,10 +1,13 @@
 """Builds the frames of a game from its log. That blocks, so do it in a thread."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import msgspec
 
 from arena.games import GAME_OVER, Frame, Game, Played, State, WithBoard
 from arena.model import SIDES, Ending, Json, Reason
 from arena.referee import Event, Referee, Timing, Verb
+from arena.time_control import TimeControl
 
 _DRAW_REMARKS = {Verb.OFFER_DRAW: "{} offers a draw.", Verb.DECLINE_DRAW: "{} declines the draw."}
 _LOSSES: dict[str, str] = {
@@ -33,9 +36,9 @@ class _AsText:
 class FrameBuilder:
     """Replays the log on a referee of its own, so it shares nothing with the game being played."""
 
-    def __init__(self, game: Game, timing: Timing) -> None:
+    def __init__(self, game: Game, timing: Timing, odds: Sequence[TimeControl | None] = ()) -> None:
         self.frames: list[Json] = []
-        self._referee = Referee(game, timing)
+        self._referee = Referee(game, timing, odds=odds)
         self._names = [name.capitalize() for name in game.side_names]
         self._remarks: list[str] = []
         """What has been said since the latest frame, with which the next caption begins."""
@@ -97,3 +100,12 @@ class FrameBuilder:
     def _clocks(self) -> list[float] | None:
         clock = self._referee.clock
         return [round(clock.seconds_left(side, 0), 3) for side in SIDES] if clock.control else None
+
+
+def encode_frames(
+    game: Game, timing: Timing, log: Iterable[Event], ending: Ending, odds: Sequence[TimeControl | None] = ()
+) -> bytes:
+    """A finished game, as replay.js fetches it."""
+    builder = FrameBuilder(game, timing, odds)
+    builder.extend(log)
+    return msgspec.json.encode({"frames": builder.frames, "closing": builder.closing_step(ending)})

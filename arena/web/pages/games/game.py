@@ -2,14 +2,12 @@
 
 import asyncio
 
-import msgspec
 from aiohttp import web
 
 from arena.league import League
 from arena.model import Account, Refusal
 from arena.ratings import Source
 from arena.ratings.verdicts import set_aside
-from arena.referee import Referee
 from arena.service.games.listing import GameListing
 from arena.service.hosting.seat_reports import SeatReports
 from arena.service.play.live_game import LiveGame
@@ -20,7 +18,7 @@ from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.http.sockets import open_socket
 from arena.web.pages.games.broadcast import watching
-from arena.web.pages.games.frames import FrameBuilder
+from arena.web.pages.games.frames import encode_frames
 from arena.web.pages.games.snapshot import GameSnapshot, first_snapshot
 from arena.web.pages.static import board_links
 
@@ -70,7 +68,8 @@ async def frames(request: web.Request, games: LiveGames, listing: GameListing, n
     game, snapshot = await _public_game(request, games, listing, number)
     if snapshot.ending is None:
         raise Refusal("not_found", "This game has no replay until it is over.")
-    body = await asyncio.to_thread(_encode_frames, game.referee)
+    referee = game.referee
+    body = await asyncio.to_thread(encode_frames, referee.game, referee.timing, referee.log, snapshot.ending)
     return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
 
@@ -93,10 +92,3 @@ async def _public_game(
     if game is None or not (snapshot := await first_snapshot(listing, game)).is_public:
         raise Refusal("not_found", "This league has no game with that number.")
     return game, snapshot
-
-
-def _encode_frames(finished: Referee) -> bytes:
-    builder = FrameBuilder(finished.game, finished.timing)
-    builder.extend(finished.log)
-    assert finished.ending is not None
-    return msgspec.json.encode({"frames": builder.frames, "closing": builder.closing_step(finished.ending)})

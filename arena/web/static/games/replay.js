@@ -26,6 +26,7 @@ function show() {
   const frame = steps[step];
   viewer.show({ frames, step: Math.min(step, frames.length - 1), view, near });
   moves.mark(step);
+  page.dataset.step = step;
   say(byId("caption"), frame.caption || "The start. Step with the arrow keys.");
   for (const [side, seat] of seats.entries()) {
     seat.className = `seat ${side === near ? "near" : "far"}`;

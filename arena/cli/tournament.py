@@ -1,0 +1,87 @@
+"""`arena tournament`. It imports the rest only when it runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli.play_options import play_options, read_play_options
+from arena.cli.terminal import relayed_terminal, table_lines
+from arena_client.terminal import say
+
+if TYPE_CHECKING:
+    from arena.service.tournaments.views import TournamentStatus
+
+_FIGURES = ("Points", "Games", "Won", "Drawn", "Lost", "Forfeits", "Elo")
+
+
+def _places(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
+    if text is None or text == "all":
+        return text
+    if not text.isdecimal():
+        raise click.BadParameter("It takes a whole number, or all.")
+    return int(text)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option(
+    "--system",
+    default="round-robin",
+    metavar="S",
+    help="round-robin, swiss, knockout, gauntlet or adaptive. A gauntlet is run by the first BOT.",
+)
+@click.option("--games", default=2, metavar="N", help="In each pairing. It must be even.")
+@click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
+@click.option("--budget", type=int, metavar="N", help="All the games of an adaptive tournament.")
+@click.option("--places", callback=_places, metavar="N|all", help="Those that an adaptive one makes sure of.")
+@play_options
+@click.option("--sandbox", is_flag=True, help="Confine the bots, with a hosted league's limits. Linux only.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The tournament's folder. One that it holds is resumed.  [default: a new one in arena-tournaments]",
+)
+@click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", help="Of the standings."
+)
+def tournament(bots: tuple[str, ...], sandbox: bool, out: Path | None, form: str, **others: Any) -> None:
+    """Rank bots by a tournament on this machine.
+
+    A BOT is a Python file or module, uci:COMMAND, exec:COMMAND, a submission's folder or zip, or a folder of
+    hand-ins. Ctrl-C prints the standings so far.
+    """
+    from arena.local.tournament.command import TournamentOptions, TournamentRun
+    from arena.local.tournament.report import standings_csv, status_json
+
+    names = ("system", "games", "rounds", "budget", "places")
+    terms = {name: others[name] for name in names if others[name] is not None}
+    engines = 0 if sandbox else sum(2 if os.path.isdir(bot) else bot.startswith("uci:") for bot in bots)  # noqa: PTH112
+    run = TournamentRun(
+        TournamentOptions(bots, terms, read_play_options(others, engines), out, sandbox, _table)
+    )
+    with relayed_terminal():
+        is_whole = run.run()
+    if run.status and form == "table":
+        for line in _table(run.status):
+            say(line)
+    elif run.status:
+        click.echo((status_json if form == "json" else standings_csv)(run.status).encode(), nl=False)
+    if not is_whole:
+        sys.exit(130)
+
+
+def _table(status: "TournamentStatus") -> list[str]:
+    rows = (
+        [
+            *(each.rank, each.name, f"{each.points:.1f}", each.games, each.wins, each.draws, each.losses),
+            *(each.forfeits, None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"),
+        ]
+        for each in status.standings
+    )
+    left = f", and {status.games_left:,} to go" if status.games_left else ""
+    lines = table_lines(["Rank", "Bot", *_FIGURES], rows, flush_right=["Rank", *_FIGURES])
+    return [f"Games played: {status.games:,}{left}", *lines]

@@ -1,0 +1,1 @@
+"""Looking into finished games: `arena view` and `arena debug`."""

@@ -1,0 +1,1 @@
+"""`arena tournament`: the server's tournament systems, played on one machine."""

@@ -1,0 +1,151 @@
+"""Turns the BOT arguments into a tournament's entries. Nothing here runs a bot's code."""
+
+import json
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.local.contestant import short_name
+from arena.model import SetupError
+from arena.service.hosting.hand_in_folder import sort_hand_ins, zip_hand_ins
+from arena.service.hosting.hand_in_names import NameIndex
+from arena_client.bots.checkout import is_package
+from arena_client.submissions.archive import pack
+from arena_client.submissions.manifest import MANIFEST_NAME
+from arena_client.submissions.rules import ArchiveLimits, BadSubmission
+
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class TournamentEntry:
+    name: str
+    source: str
+    """As the user gave it, or the folder of hand-ins that it came from."""
+    archive: Path | None = None
+    """Its code, if it is run as a submission is."""
+    sha256: str | None = None
+    problem: str = ""
+    """Why it cannot be run at all."""
+
+
+class EntryReader:
+    def __init__(self, workplace: Path, limits: ArchiveLimits, out: Path, *, packs_all: bool) -> None:
+        """`packs_all` makes a submission of every bot, as the sandbox needs."""
+        self._workplace = workplace
+        self._limits = limits
+        self._out = out
+        self._packs_all = packs_all
+
+    def read(self, sources: Sequence[str]) -> list[TournamentEntry]:
+        """In the order given, each with a name of its own. Blocks on the disk."""
+        entries = []
+        for source, name in zip(sources, _names(sources), strict=True):
+            path = Path(source)
+            if not _is_path(path):
+                entries.append(self._command(name, source))
+            elif _holds_hand_ins(path, is_alone=len(sources) == 1):
+                entries += self._hand_ins(path)
+            elif self._packs_all or _is_zip(path) or (path.is_dir() and not _is_plain_package(path)):
+                entries.append(self._packed(name, source, path))
+            else:
+                entries.append(TournamentEntry(name, source))
+        return _with_distinct_names(entries)
+
+    def _command(self, name: str, source: str) -> TournamentEntry:
+        if not self._packs_all:
+            return TournamentEntry(name, source)
+        folder = self._new_folder()
+        (folder / MANIFEST_NAME).write_text(
+            f"run = {json.dumps(source, ensure_ascii=False)}", "utf-8", "replace"
+        )
+        return self._packed(name, source, folder)
+
+    def _hand_ins(self, path: Path) -> list[TournamentEntry]:
+        folder = self._new_folder()
+        try:
+            # Sorting moves the files, so it is given a copy.
+            upload = folder / "hand-ins.zip" if path.is_dir() else path
+            unread = zip_hand_ins(path, upload, leave_out=self._out) if path.is_dir() else {}
+            hand_ins = sort_hand_ins(upload, folder, NameIndex(()))
+        except BadSubmission as error:
+            raise SetupError(f"Cannot read the hand-ins in {path}: {error}") from None
+        except OSError as error:
+            raise SetupError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+        entries = [
+            TournamentEntry(each.name.who, str(path), problem=each.problem)
+            if each.problem
+            else self._packed(each.name.who, str(path), each.source)
+            for each in hand_ins
+        ]
+        return entries + [TournamentEntry(name, str(path), problem=why) for name, why in unread.items()]
+
+    def _packed(self, name: str, source: str, path: Path) -> TournamentEntry:
+        archive = self._new_folder() / "submission.zip"
+        try:
+            return TournamentEntry(name, source, archive, pack(path, archive, self._limits).sha256)
+        except BadSubmission as error:
+            return TournamentEntry(name, source, problem=str(error))
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._workplace))
+
+
+def _is_path(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # A command may be longer than any file's name.
+        return False
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def _is_plain_package(folder: Path) -> bool:
+    return is_package(folder) and not (folder / MANIFEST_NAME).exists()
+
+
+def _holds_hand_ins(path: Path, *, is_alone: bool) -> bool:
+    if not path.is_dir():
+        return is_alone and _is_zip(path)
+    if (path / MANIFEST_NAME).exists() or is_package(path):
+        return False
+    has_others = any(any(path.glob(pattern)) for pattern in ("*.zip", f"*/{MANIFEST_NAME}"))
+    return is_alone or has_others or len(list(path.glob("*.py"))) != 1
+
+
+def _names(sources: Sequence[str]) -> list[str]:
+    """Two files of one name are told apart by their folders."""
+    names = [_name(source) for source in sources]
+    counts = Counter(names)
+    return [
+        f"{Path(source).absolute().parent.name}-{name}"
+        if counts[name] > sources.count(source) and _is_path(Path(source))
+        else name
+        for source, name in zip(sources, names, strict=True)
+    ]
+
+
+def _name(source: str) -> str:
+    if source.startswith(("uci:", "exec:")):
+        words = [Path(word).name.removesuffix(".py") for word in source.partition(":")[2].split()]
+        return short_name(" ".join(words))
+    if (path := Path(source)).suffix.lower() in (".py", ".zip"):
+        return path.stem
+    return path.resolve().name if _is_path(path) else path.name.rpartition(".")[2]
+
+
+def _with_distinct_names(entries: Sequence[TournamentEntry]) -> list[TournamentEntry]:
+    named: dict[str, TournamentEntry] = {}
+    for entry in entries:
+        # Bots put their opponent's name in the names of files.
+        name = plain = re.sub(r"[^\w .+-]+", "_", entry.name)[:_LONGEST_NAME].strip(" .") or "bot"
+        copy = 1
+        while name.casefold() in named:
+            name = f"{plain}-{(copy := copy + 1)}"
+        named[name.casefold()] = replace(entry, name=name)
+    return list(named.values())

@@ -1,0 +1,121 @@
+"""Runs a tournament's bots with the user's rights, keeping only a few of them loaded at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+from arena.league import League
+from arena.local.bots import start_bot
+from arena.local.contestant import BotSpec, Contestant, GamePlayer
+from arena.local.display import Display
+from arena.local.engine_guard import EngineGuard
+from arena.local.tournament.building import build_here
+from arena.local.tournament.entries import TournamentEntry
+from arena.local.tournament.supply import LoadedEntry, LoadFailure
+from arena.tournaments import Seed
+from arena_client.errors import ClientError
+
+_SPARE_BOTS = 8
+"""How many stay loaded beyond those that the running games can need."""
+
+
+@dataclass(eq=False)
+class _LoadedBot:
+    loading: "asyncio.Task[tuple[Contestant, str | None]]" = field(init=False)
+    cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
+    games: int = 0
+
+
+class LoadedBots:
+    def __init__(
+        self,
+        entries: Sequence[TournamentEntry],
+        specs: Sequence[BotSpec],
+        limits: League,
+        guard: EngineGuard | None,
+        display: Display,
+        parallel: int,
+    ) -> None:
+        """`entries` and `specs` are by seed. `limits` gives the time to build and to load."""
+        self.parallel = parallel
+        self._entries = entries
+        self._specs = list(specs)
+        self._limits = limits
+        self._guard = guard
+        self._display = display
+        self._current: dict[Seed, _LoadedBot] = {}
+        """The one that has waited longest for a game comes first."""
+        self._alive: list[_LoadedBot] = []
+
+    @property
+    def loaded(self) -> Collection[Seed]:
+        return self._current.keys()
+
+    async def check(self, seed: Seed) -> LoadedEntry:
+        async with self._using([seed]) as [(bot, game)]:
+            return LoadedEntry(game, () if bot.spec.is_hand_in else bot.files())
+
+    @asynccontextmanager
+    async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
+        async with self._using(seeds) as loaded:
+            yield [bot for bot, _ in loaded]
+
+    def discard(self, seed: Seed) -> None:
+        self._current.pop(seed, None)
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self._unload, list(self._alive)))
+
+    @asynccontextmanager
+    async def _using(self, seeds: Sequence[Seed]) -> AsyncIterator[list[tuple[Contestant, str | None]]]:
+        used = [self._take(seed) for seed in seeds]
+        try:
+            await self._unload_spares()
+            await asyncio.wait([each.loading for each in used])
+            yield [each.loading.result() for each in used]
+        finally:
+            for each in used:
+                each.games -= 1
+
+    def _take(self, seed: Seed) -> _LoadedBot:
+        if (bot := self._current.pop(seed, None)) is None:
+            self._alive.append(bot := _LoadedBot())
+            bot.loading = asyncio.create_task(self._load(seed, bot.cleanup))
+        self._current[seed] = bot
+        bot.games += 1
+        return bot
+
+    async def _unload_spares(self) -> None:
+        idle = [seed for seed, bot in self._current.items() if not bot.games]
+        for seed in idle[: max(0, len(self._current) - 2 * self.parallel - _SPARE_BOTS)]:
+            del self._current[seed]
+        spares = [bot for bot in self._alive if not bot.games and bot not in self._current.values()]
+        self._alive = [bot for bot in self._alive if bot not in spares]
+        await asyncio.gather(*map(self._unload, spares))
+
+    async def _unload(self, bot: _LoadedBot) -> None:
+        bot.loading.cancel()
+        await asyncio.gather(bot.loading, return_exceptions=True)
+        await bot.cleanup.aclose()
+
+    async def _load(self, seed: Seed, cleanup: AsyncExitStack) -> tuple[Contestant, str | None]:
+        spec, seconds = self._specs[seed], self._limits.timing.ready_seconds
+        transcript, stack = self._display.loading_transcript(spec.label), ExitStack()
+        cleanup.push_async_callback(asyncio.to_thread, stack.close)
+        try:
+            if (archive := self._entries[seed].archive) and not spec.is_hand_in:
+                folder = archive.with_name("code")
+                source = await build_here(archive, folder, self._limits.hosting, transcript)
+                spec = self._specs[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
+            bot = start_bot(spec, self._guard, stack)
+            cleanup.push_async_callback(bot.close)
+            async with asyncio.timeout(seconds):
+                return bot, await bot.load(transcript)
+        except ClientError as error:
+            why = str(error).replace(f"{spec.folder}/", "") if spec.is_hand_in else str(error)
+        except TimeoutError:
+            why = f"It was still loading after {seconds:g} s."
+        self.discard(seed)
+        await cleanup.aclose()
+        raise LoadFailure(seed, why)

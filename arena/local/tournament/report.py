@@ -1,0 +1,109 @@
+"""A local tournament's results, in the API's form and as CSV."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.local.tournament.entries import TournamentEntry
+from arena.model import Account, Entrant, Json, Kind
+from arena.ratings.export import write_csv
+from arena.service.tournaments.results import named_standing
+from arena.service.tournaments.views import TournamentEntrant, TournamentState, TournamentStatus
+from arena.times import as_datetime
+from arena.tournaments import Crosstable, Seed, Snapshot, TournamentTerms, swiss_rounds
+
+_COLUMNS = (
+    *("rank", "name", "points", "games", "wins", "draws", "losses", "forfeits", "withdrawn"),
+    *("elo", "margin", "strongest", "best_place", "worst_place"),
+)
+
+
+@dataclass(frozen=True)
+class StatusWriter:
+    name: str
+    terms: TournamentTerms
+    entries: Sequence[TournamentEntry]
+    failures: Mapping[Seed, str]
+    clock: str
+    book: str | None
+    started_at: float
+
+    def status(self, snapshot: Snapshot, *, is_over: bool, running: int | None) -> TournamentStatus:
+        """`running` is None once play has stopped. It is slow, and safe in a thread."""
+        terms, names = self.terms, [entry.name for entry in self.entries]
+        left = (0, 0) if is_over else snapshot.games_left()
+        return TournamentStatus(
+            name=self.name,
+            system=terms.system,
+            state=TournamentState.FINISHED if is_over else TournamentState.RUNNING,
+            is_paused=running is None and not is_over,
+            note=" ".join(forfeit_notices(names, self.failures)),
+            starts_at=as_datetime(self.started_at),
+            finish_by=None,
+            ended_at=as_datetime(time.time()) if is_over else None,
+            entry="named",
+            top=None,
+            qualifier=None,
+            is_open=False,
+            humans=False,
+            entrant_count=terms.entrants,
+            games=snapshot.games_played,
+            clock=self.clock,
+            book=self.book,
+            games_per_pairing=terms.games,
+            rounds=swiss_rounds(terms),
+            budget=terms.budget,
+            places=terms.places,
+            absence_seconds=0,
+            round=len(snapshot.rounds),
+            running_games=running or 0,
+            games_left=left[0],
+            most_games_left=left[1],
+            seconds_left=None,
+            entrants=[
+                TournamentEntrant(
+                    seed, entry.name, Kind.BOT, 0, False, seed in self.failures, None, entry.sha256
+                )
+                for seed, entry in enumerate(self.entries)
+            ],
+            standings=[
+                named_standing(each, Entrant(Account(each.seed, names[each.seed]), Kind.BOT))
+                for each in snapshot.standings()
+            ],
+        )
+
+
+def forfeit_notices(names: Sequence[str], failures: Mapping[Seed, str]) -> list[str]:
+    return sorted(f"{names[seed]} forfeits. {why.rstrip('.')}." for seed, why in failures.items())
+
+
+def status_json(status: TournamentStatus) -> str:
+    return msgspec.json.format(msgspec.json.encode(status)).decode() + "\n"
+
+
+def standings_csv(status: TournamentStatus) -> str:
+    rows: list[Json] = [
+        msgspec.structs.asdict(each)
+        | {f"tiebreak_{name}": value for name, value in each.tiebreaks.items()}
+        | {"withdrawn": "yes" if each.withdrawn else "no"}
+        for each in status.standings
+    ]
+    return write_csv([*_COLUMNS, *(f"tiebreak_{name}" for name in status.standings[0].tiebreaks)], rows)
+
+
+def crosstable_csv(status: TournamentStatus, crosstable: Crosstable) -> str:
+    """The points of each row's bot against each column's, and nothing where the two have not met."""
+    met = crosstable.games + crosstable.forfeits + crosstable.forfeits.T
+    corner = "(bot)"  # No bot can have this name.
+    rows = (
+        {corner: row.name}
+        | {
+            column.name: float(crosstable.points[row.seed, column.seed])
+            for column in status.standings
+            if met[row.seed, column.seed]
+        }
+        for row in status.standings
+    )
+    return write_csv([corner, *(each.name for each in status.standings)], rows)

@@ -1,0 +1,81 @@
+"""A match's seed, its bots' output, and resuming it."""
+
+import signal
+
+import pytest
+
+from arena.local.output import Spool, Transcript, read_transcript
+from arena.local.seeds import Chance
+from tests.local.commands import SHORT, arena, bot, journal_games, started
+from tests.processes import wait_until
+
+BOOK = "".join(f"1. {file}3 {file}6 *\n\n" for file in "abcdefgh")
+RANDOM = """\
+import numpy
+played = len([*pathlib.Path().glob("stopped/*/game-*")])
+while os.path.exists("hold") and played >= int(open("hold").read()):
+    pathlib.Path("held").touch(); time.sleep(1)
+print("\\x1b[2Jturn", self.turns, flush=True); print("careful", file=sys.stderr)
+return [random.choice(list(set(actions))), numpy.random.choice(actions).item()][self.turns % 2]"""
+
+
+def test_a_seeded_match_that_is_stopped_twice_ends_as_one_that_was_not(tmp_path):
+    (tmp_path / "a.py").write_text("import helper\n" + bot(RANDOM))
+    (tmp_path / "helper.py").write_text("")
+    (tmp_path / "book.pgn").write_text(BOOK)
+    match = ["match", "a.py", "arena_client.house.any_game", *SHORT, "--games", "6", "--seed", "7"]
+    match += ["--book", "book.pgn", "--book-order", "random"]
+    _, errors = arena(tmp_path, *match, "--out", "whole")
+    assert "[A, game 2] \\x1b[2Jturn 3\n" in errors
+    assert "\x1b" not in errors
+    saved = (tmp_path / "whole/match-001/output/2-second.log").read_text()
+    assert read_transcript(saved) == {str(n): [f"\\x1b[2Jturn {n}", "careful"] for n in (1, 2, 3)}
+
+    match += ["--out", "stopped", "--parallel", "1"]
+    for games, stop, more in [(1, signal.SIGINT, []), (3, signal.SIGKILL, ["--resume"])]:
+        (tmp_path / "hold").write_text(str(games))
+        with started(tmp_path, *match, *more) as process:
+            wait_until((tmp_path / "held").exists)
+            process.send_signal(stop)
+            process.communicate(timeout=60)
+        (tmp_path / "held").unlink()
+    (tmp_path / "hold").unlink()
+    # As if the kill had come between a game's files and the end of its line.
+    folder = tmp_path / "stopped/match-001"
+    (folder / "journal.jsonl").write_bytes((folder / "journal.jsonl").read_bytes()[:-20])
+
+    (tmp_path / "helper.py").write_text("changed = True")
+    _, errors = arena(tmp_path, *match, "--resume", "--clock", "5", status=1)
+    assert "the setting clock was 600, and is now 5" in errors
+    assert "helper.py has changed" in errors
+    (tmp_path / "helper.py").write_text("")
+    out, _ = arena(tmp_path, *match, "--resume")
+    assert "after 2 games" in out
+    assert "of 6 games" in out
+    whole, resumed = (
+        sorted((game["number"], [action for _, action, _ in game["actions"]]) for game in journal_games(each))
+        for each in (tmp_path / "whole/match-001", folder)
+    )
+    assert resumed == whole
+    assert len({tuple(actions) for _, actions in whole}) == 6
+    assert [actions[0] for _, actions in whole[::2]] != ["a2a3", "b2b3", "c2c3"]
+    assert folder.with_suffix(".pgn").read_text().count("[Event") == 6
+
+
+def test_only_a_given_seed_repeats():
+    lots = [Chance.of(seed).number("lot") for seed in (1, 1, 2, None, None)]
+    assert lots[0] == lots[1]
+    assert len(set(lots)) == 4
+
+
+@pytest.mark.parametrize("flood", [b"line\n" * 300_000, b"x" * 1_500_000], ids=["lines", "no line end"])
+def test_a_flood_of_output_keeps_its_start_and_its_end(flood):
+    shown, spool = [], Spool()
+    transcript = Transcript(1000, shown.extend)
+    spool.writer.write(b"first\xff\x1e1\n" + flood + b"\x1e2\nlast")
+    spool.empty_into(transcript)
+    spool.close()
+    lines = read_transcript(text := transcript.text())
+    assert (lines["start"], lines["2"][-1]) == (["first\ufffd"], "last")
+    assert "left out" in text
+    assert max(len(text), len("".join(shown))) < 40_000
