@@ -4,6 +4,7 @@ A handler may call any synchronous trio function. Only waiting has to cross this
 """
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -12,6 +13,11 @@ import trio
 from aiohttp import web
 
 from arena.service.node.node import Node
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop  # It sends an action's result and the next turn in one system call.
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -30,11 +36,13 @@ def run(main: Callable[[], Awaitable[_Result]], **trio_options: Any) -> _Result:
             run_sync_soon_threadsafe=loop.call_soon_threadsafe,
             run_sync_soon_not_threadsafe=loop.call_soon,
             done_callback=done.set_result,
+            host_uses_signal_set_wakeup_fd=True,
             **trio_options,
         )
         return await done
 
-    return asyncio.run(host()).unwrap()
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        return runner.run(host()).unwrap()
 
 
 async def in_asyncio(coroutine: Coroutine[Any, Any, _Result]) -> _Result:
