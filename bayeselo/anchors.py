@@ -41,6 +41,10 @@ class HeldPlayers:
         _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 
+    def extends(self, earlier: "HeldPlayers") -> bool:
+        """Whether everyone in the earlier pool has the same row of `hessian` in this one."""
+        return np.array_equal(self._nodes[: len(earlier._nodes)], earlier._nodes)
+
     def placed(self, strengths: Floats, given: Floats) -> Floats:
         """The strengths with each anchor at its given one, and its group moved along."""
         groups, count = self._pairs.groups, len(self._pairs.group_sizes)
@@ -50,23 +54,24 @@ class HeldPlayers:
         placed[self.anchors] = given
         return placed
 
-    def solve(self, curvature: Floats, targets: Floats) -> Floats:
-        """Solve the free players' part of the negative Hessian for each column. Everyone else gets 0."""
+    def solve(self, hessian: Laplacian, targets: Floats, tolerance: float = 1e-8) -> Floats:
+        """Solve the free players' part of `hessian` for each column. Everyone else gets 0."""
         forces = np.zeros((self._merged.players, targets.shape[1]))
         forces[_FIRST_FREE:] = targets[self._free]
         forces[_ANCHORS] = -forces.sum(axis=0)
-        solutions = self._hessian(curvature).solve(forces, 1e-8)
+        solutions = hessian.solve(forces, tolerance)
         from_anchors: Floats = solutions[self._nodes] - solutions[_ANCHORS]
         return from_anchors
 
     def variances(self, curvature: Floats) -> Floats:
         """The variance of each free player's distance from the anchors. Everyone else gets 0."""
-        hessian = self._hessian(curvature)
+        hessian = self.hessian(curvature)
         with_anchors = hessian.solve(hessian.units(np.array([_ANCHORS])), 1e-8)[:, 0]
         variances = covariance.variances(hessian) - 2 * with_anchors + with_anchors[_ANCHORS]
         # A large group's variances are estimates, whose error must not take one below the least it can be.
         return np.where(self._free, np.maximum(variances, 1 / hessian.diagonal)[self._nodes], 0)
 
-    def _hessian(self, curvature: Floats) -> Laplacian:
+    def hessian(self, curvature: Floats) -> Laplacian:
+        """The negative Hessian with the anchors as one player, which is what `solve` takes."""
         weights = np.append(np.maximum(curvature[self._moving], _LEAST_CURVATURE), 1.0)
         return Laplacian(self._merged, sum_by(self._merged_pair, weights, len(self._merged)))

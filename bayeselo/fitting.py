@@ -86,14 +86,40 @@ class Fit(Generic[Name]):
         slopes = self.likelihood.slopes(self.estimate.strengths, self.estimate.model)
         return Laplacian(self.results.pairs, slopes.curvature)
 
-    def covariance(self, players: Ints) -> Floats:
+    @cached_property
+    def _held_hessian(self) -> Laplacian:
+        assert self.held is not None
+        return self.held.hessian(self.hessian.weights)
+
+    def expect_many_questions(self, earlier: "Fit[Name] | None") -> None:
+        """Makes `covariance` quick. Only for a pool that is either well mixed or long and thin.
+
+        `earlier` is the fit before the latest games were added.
+        """
+        self.hessian.factorise_unless_quick(earlier.hessian if earlier else None)
+        if self.held:
+            is_alike = earlier and earlier.held and self.held.extends(earlier.held)
+            self._held_hessian.factorise_unless_quick(earlier._held_hessian if earlier and is_alike else None)
+
+    def covariance(self, players: Ints, tolerance: float = 1e-8) -> Floats:
         """The covariance of these players' strengths. Only the entries within a group have a meaning."""
-        covariance = self.hessian.solve(self.hessian.units(players), 1e-8)[players]
-        if self.held is None:
-            return covariance
-        units = np.equal.outer(np.arange(len(self.results.names)), players).astype(float)
-        from_anchors = self.held.solve(self.hessian.weights, units)[players]
-        return np.where(self.held.linked[players], from_anchors, covariance)
+        covariance = np.zeros((len(players), len(players)))
+        linked = self.held.linked[players] if self.held else np.zeros(len(players), bool)
+        if not linked.all():
+            units = self.hessian.units(players[~linked])
+            covariance[:, ~linked] = self.hessian.solve(units, tolerance)[players]
+        if self.held and linked.any():
+            units = np.equal.outer(np.arange(len(self.results.names)), players[linked]).astype(float)
+            covariance[:, linked] = self.held.solve(self._held_hessian, units, tolerance)[players]
+        return covariance
+
+    def superiorities(self, players: Ints) -> Floats:
+        """The probability that each row's player is stronger than each column's. NaN across groups."""
+        covariance = self.covariance(players)
+        spread = covariance.diagonal() + covariance.diagonal()[:, None] - covariance - covariance.T
+        strengths, groups = self.estimate.strengths[players], self.groups[players]
+        deficits = (strengths - strengths[:, None]) / np.sqrt(2 * np.maximum(spread, np.finfo(float).tiny))
+        return np.where(groups == groups[:, None], np.vectorize(math.erfc)(deficits) / 2, np.nan)
 
     def holding(self, given: Mapping[Name, float]) -> "Fit[Name]":
         """The fit with these players at these ratings. The constants stay as the games alone gave them."""
@@ -140,7 +166,13 @@ def fit(
     return search(results, replace(settings, drawelo=2 * math.atanh(draw_rate) * ELO_PER_UNIT))
 
 
-def search(results: Results[Name], settings: Settings, start: Estimate | None = None) -> Fit[Name]:
+def search(
+    results: Results[Name],
+    settings: Settings,
+    start: Estimate | None = None,
+    similar: Laplacian | None = None,
+) -> Fit[Name]:
+    """`similar` is the Hessian before the latest games. If it has been factorised, it shortens the search."""
     likelihood = Likelihood.of(results, settings.prior)
     if not results.names:
         return Fit(results, settings, likelihood, Estimate(np.empty(0), _first_model(settings), 0, True))
@@ -150,8 +182,9 @@ def search(results: Results[Name], settings: Settings, start: Estimate | None = 
     else:
         newcomers = np.zeros(len(results.names) - len(start.strengths))
         start = Estimate(results.pairs.centred(np.append(start.strengths, newcomers)), start.model)
-    maximise = newton.maximise if settings.method == "newton" else mm.maximise
-    return Fit(results, settings, likelihood, maximise(likelihood, start, settings))
+    if settings.method == "newton":
+        return Fit(results, settings, likelihood, newton.maximise(likelihood, start, settings, similar))
+    return Fit(results, settings, likelihood, mm.maximise(likelihood, start, settings))
 
 
 def _counted(games: Games[Name]) -> Results[Name]:

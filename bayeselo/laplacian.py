@@ -15,25 +15,29 @@ from bayeselo.pairs import Pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
-    from scipy.sparse.linalg import SuperLU
+
+    from bayeselo.factors import Factors
 
 _Operator = Callable[[Floats], Floats]
 
 LARGEST_DENSE = 300
 _MOST_CONJUGATE_GRADIENT_STEPS = 300
+_QUICK_STEPS = 30
 
 
 class Laplacian:
-    def __init__(self, pairs: Pairs, weights: Floats) -> None:
+    def __init__(self, pairs: Pairs, weights: Floats, similar: "Laplacian | None" = None) -> None:
+        """`similar` is the same pool before its latest games and players. Its factors speed up `solve`."""
         self.pairs = pairs
         self.weights = weights
         self.diagonal = pairs.sum_by_player(weights, weights)
         self._needs_factors = False
+        self._similar_factors = _factors_of(similar)
 
     def reweighted(self, weights: Floats) -> "Laplacian":
         """The same graph with other weights, and with what was learnt about how to solve it."""
         other = Laplacian(self.pairs, weights)
-        other._needs_factors = self._needs_factors
+        other._needs_factors, other._similar_factors = self._needs_factors, self._similar_factors
         return other
 
     def solve(self, targets: Floats, tolerance: float, rough_inverse: _Operator | None = None) -> Floats:
@@ -44,7 +48,7 @@ class Laplacian:
         if self.pairs.players <= LARGEST_DENSE:
             return self.centred(np.asarray(np.linalg.solve(self.lifted(), targets)))
         targets = self.centred(targets)
-        rough_inverse = rough_inverse or (lambda columns: columns / self.diagonal[:, None])
+        rough_inverse = rough_inverse or self._rough_inverse
         solutions = (
             None if self._needs_factors else self._conjugate_gradients(targets, tolerance, rough_inverse)
         )
@@ -58,6 +62,13 @@ class Laplacian:
         """Whether solving goes by factors, which makes further solves cheap."""
         self.solve(self.units(np.zeros(1, np.int64)), 1e-8)
         return self._needs_factors
+
+    def factorise_unless_quick(self, similar: "Laplacian | None") -> None:
+        """Solves by factors from now on, unless the pool is so well mixed that they would be dense."""
+        probe = self.units(np.zeros(1, np.int64))
+        if self._conjugate_gradients(probe, 1e-8, self._rough_inverse, _QUICK_STEPS) is None:
+            self._needs_factors = True
+            self._similar_factors = _factors_of(similar)
 
     def refined(self, target: Floats, solution: Floats, imbalance: float) -> Floats:
         """The solution, improved until its residuals add up to about `imbalance`.
@@ -106,8 +117,18 @@ class Laplacian:
         np.add(matrix, self.lift, out=matrix, where=pairs.groups[:, None] == pairs.groups)
         return matrix
 
+    def _rough_inverse(self, columns: Floats) -> Floats:
+        rough: Floats = columns / self.diagonal[:, None]
+        if factors := self._similar_factors:
+            rough[: factors.size] = factors.solve(columns[: factors.size])
+        return rough
+
     def _conjugate_gradients(
-        self, targets: Floats, tolerance: float, rough_inverse: _Operator
+        self,
+        targets: Floats,
+        tolerance: float,
+        rough_inverse: _Operator,
+        most_steps: int = _MOST_CONJUGATE_GRADIENT_STEPS,
     ) -> Floats | None:
         """Solve all columns at once, which SciPy's routine cannot do. Returns None if it stalls."""
         solutions, residuals = np.zeros_like(targets), targets.copy()
@@ -115,7 +136,7 @@ class Laplacian:
         errors = _column_products(residuals, directions)
         goals = errors * tolerance**2
         tiny = np.finfo(float).tiny
-        for _ in range(_MOST_CONJUGATE_GRADIENT_STEPS):
+        for _ in range(most_steps):
             if (errors <= goals).all():
                 return solutions
             images = self.times(directions)
@@ -140,15 +161,20 @@ class Laplacian:
         return self._upper.T
 
     @cached_property
-    def _factors(self) -> "SuperLU[np.float64]":
+    def _factors(self) -> "Factors":
         from scipy.sparse import diags_array
-        from scipy.sparse.linalg import splu
+
+        from bayeselo.factors import Factors
 
         # Tying one player of each group to zero picks one of the solutions.
         tied = np.zeros(self.pairs.players)
         tied[np.unique(self.pairs.groups, return_index=True)[1]] = 1
         matrix = (self.sparse() + diags_array(tied * self.diagonal)).tocsc()
-        return splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        return Factors(matrix, self._similar_factors)
+
+
+def _factors_of(laplacian: Laplacian | None) -> "Factors | None":
+    return laplacian._factors if laplacian and laplacian._needs_factors else None
 
 
 def _column_products(one: Floats, other: Floats) -> Floats:

@@ -31,9 +31,11 @@ class _Step:
     is_last: bool
 
 
-def maximise(likelihood: Likelihood, start: Estimate, settings: Settings) -> Estimate:
+def maximise(
+    likelihood: Likelihood, start: Estimate, settings: Settings, similar: Laplacian | None = None
+) -> Estimate:
     strengths, model = start.strengths, start.model
-    stepper = _Stepper(likelihood, settings)
+    stepper = _Stepper(likelihood, settings, similar)
     limit = settings.max_iterations or _MOST_STEPS
     for iteration in range(1, limit + 1):
         step = stepper.step(strengths, model)
@@ -51,7 +53,7 @@ def maximise_around(held: HeldPlayers, likelihood: Likelihood, start: Estimate) 
     strengths, model = start.strengths, start.model
     for iteration in range(1, _MOST_STEPS + 1):
         slopes = likelihood.slopes(strengths, model)
-        moves = held.solve(slopes.curvature, slopes.gradient[:, None])[:, 0]
+        moves = held.solve(held.hessian(slopes.curvature), slopes.gradient[:, None])[:, 0]
         step = _Step(moves, 0.0, 0.0, bool(np.ptp(moves) < _LAST_STEP))
         strengths = strengths + _safe_fraction(likelihood, model, step) * moves
         if step.is_last:
@@ -74,7 +76,8 @@ def _safe_fraction(likelihood: Likelihood, model: Model, step: _Step) -> float:
 
 
 class _Stepper:
-    def __init__(self, likelihood: Likelihood, settings: Settings) -> None:
+    def __init__(self, likelihood: Likelihood, settings: Settings, similar: Laplacian | None) -> None:
+        self._similar = similar
         self._likelihood = likelihood
         self._fitted = np.array([settings.fits_advantage, settings.fits_drawelo])
         self._last_hessian: Laplacian | None = None
@@ -121,6 +124,8 @@ class _Stepper:
     def _hessian(self, curvature: Floats) -> Laplacian:
         last = self._last_hessian
         self._last_hessian = (
-            last.reweighted(curvature) if last else Laplacian(self._likelihood.pairs, curvature)
+            last.reweighted(curvature)
+            if last
+            else Laplacian(self._likelihood.pairs, curvature, self._similar)
         )
         return self._last_hessian

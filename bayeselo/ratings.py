@@ -1,7 +1,6 @@
 """The table of ratings, and the questions it can answer."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic
@@ -107,11 +106,7 @@ class Ratings(Generic[Name]):
         chosen = np.array([numbers[name] for name in (self._by_name if names is None else names)], np.int64)
         if not len(chosen):
             return np.empty((0, 0))
-        covariance = self.fit.covariance(chosen)
-        spread = covariance.diagonal() + covariance.diagonal()[:, None] - covariance - covariance.T
-        strengths, groups = self.fit.estimate.strengths[chosen], self.fit.groups[chosen]
-        deficits = (strengths - strengths[:, None]) / np.sqrt(2 * np.maximum(spread, np.finfo(float).tiny))
-        return np.where(groups == groups[:, None], np.vectorize(math.erfc)(deficits) / 2, np.nan)
+        return self.fit.superiorities(chosen)
 
     def _require_link(self, one: Name, other: Name) -> None:
         if self[one].group != self[other].group:
@@ -159,10 +154,7 @@ def rate(
 
 def _rows(fit: Fit[Name], presentation: Presentation, anchors: frozenset[Name]) -> tuple[Player[Name], ...]:
     results, pairs = fit.results, fit.results.pairs
-    elo = _anchored(fit, anchors) + presentation.offset
-    if fit.held:
-        elo[fit.held.linked] = fit.estimate.strengths[fit.held.linked] * fit.estimate.model.elo_per_strength
-        elo[fit.held.anchors] = [fit.given[results.names[anchor]] for anchor in fit.held.anchors]
+    elo = shown_elo(fit, presentation.offset, anchors)
     plus, minus = margins(fit, presentation.intervals, presentation.confidence)
     by_first = results.counts[:3] + results.counts[3:]
     record = [
@@ -175,9 +167,14 @@ def _rows(fit: Fit[Name], presentation: Presentation, anchors: frozenset[Name]) 
     return tuple(rows[number] for number in np.argsort(-elo, kind="stable"))
 
 
-def _anchored(fit: Fit[Name], anchors: frozenset[Name]) -> Floats:
+def shown_elo(fit: Fit[Name], offset: float, anchors: Container[Name]) -> Floats:
+    """Each player's rating. In a group with no given rating, the anchors or else all have mean `offset`."""
     elo = fit.estimate.strengths * fit.estimate.model.elo_per_strength
     groups, count = fit.results.pairs.groups, len(fit.results.pairs.group_sizes)
-    held = np.array([name in anchors for name in fit.results.names])
+    held = np.array([name in anchors for name in fit.results.names], bool)
     means = sum_by(groups[held], elo[held], count) / np.maximum(np.bincount(groups[held], minlength=count), 1)
-    return elo - means[groups]
+    shown: Floats = elo - means[groups] + offset
+    if fit.held:
+        shown[fit.held.linked] = elo[fit.held.linked]
+        shown[fit.held.anchors] = [fit.given[fit.results.names[anchor]] for anchor in fit.held.anchors]
+    return shown

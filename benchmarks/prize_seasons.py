@@ -61,7 +61,7 @@ class Season:
 
     def leads(self) -> bool:
         standings = self._book.standings(0)
-        rows = with_prize_intervals(standings.tables[0], standings.estimates, SCHEDULE.rush_games)
+        rows = with_prize_intervals(standings.tables[0], standings.groups, SCHEDULE.rush_games)
         places = prize_places(rows, SCHEDULE.rush_games)
         return any(row.entrant == self._bot and place == 1 for row, place in places.items())
 

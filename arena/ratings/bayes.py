@@ -1,7 +1,7 @@
 """The `bayeselo` rule set: one BayesElo fit over all ranked games, published with a margin for doubt."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
@@ -21,6 +21,9 @@ from arena.ratings.results import Constants, Counted, Facts, Result
 from arena.ratings.standings import Estimate, Row, Standings, Table
 from arena.ratings.verdicts import NOT_TWO_PLAYERS, PRACTICE, Curve, Verdict, set_aside
 from arena.setting_types import Count, PositiveCount
+
+if TYPE_CHECKING:
+    from arena.ratings.bayes_pool import Pool
 
 # Nobody knows who moved first in a reported game, nor whether its game has draws.
 _UNKNOWN_GAME = Constants(advantage=0, drawelo=0.01)
@@ -109,13 +112,13 @@ class BayesBook:
             start.drawelo if rules.drawelo == "fit" else rules.drawelo,
         )
         self._pool = Pool()
-        self._estimates: dict[Entrant, Estimate] | None = None
+        self._is_rated = False
         self._anchors: tuple[Entrant, ...] = ()
         self._given: dict[Entrant, float] = {}
 
     def add_counts(self, counts: Iterable[Counted]) -> None:
         self._pool.add(counts)
-        self._estimates = None
+        self._is_rated = False
 
     def add(self, result: Result) -> None:
         if _judge(result).counted:
@@ -124,7 +127,7 @@ class BayesBook:
     def replace(self, old: Result, new: Result) -> None:
         if _judge(old).counted:
             self._pool.remove(_counted(old))
-            self._estimates = None
+            self._is_rated = False
         self.add(new)
 
     def set_facts(self, facts: Facts) -> None:
@@ -137,20 +140,25 @@ class BayesBook:
         return ()
 
     def superiority(self, entrant: Entrant, other: Entrant) -> float | None:
-        estimates = self._estimated()
-        if entrant in estimates and other in estimates and estimates[entrant].group == estimates[other].group:
+        groups = self._rated().groups
+        if entrant in groups and groups[entrant] == groups.get(other):
             return self._pool.superiority(entrant, other)
         return None
 
+    def estimates(self, entrants: Iterable[Entrant]) -> dict[Entrant, Estimate]:
+        pool = self._rated()
+        found = pool.estimates([each for each in entrants if each in pool.groups], self._rules.bound_weight)
+        return dict(sorted(found.items(), key=lambda item: (-item[1].rating, item[0])))
+
     def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
-        estimates, pool = self._estimated(), self._pool
-        current = {bot.account: bot.version for bot in sorted(estimates) if bot.kind is Kind.BOT}
-        current.update(versions or {})
+        pool = self._rated()
+        latest = sorted(lineage[-1] for _, lineage in pool.lineages)
+        current = {bot.account: bot.version for bot in latest if bot.kind is Kind.BOT} | dict(versions or {})
+        bots = [Entrant(account, Kind.BOT, version) for account, version in current.items()]
+        estimates = self.estimates([*bots, *(each for each in latest if each.kind is not Kind.BOT)])
         rows: list[Row] = []
         unlisted: list[Row] = []
         for entrant, estimate in estimates.items():
-            if entrant.kind is Kind.BOT and entrant.version != current[entrant.account]:
-                continue
             if estimate.games >= self._rules.games_to_list:
                 rows.append(_row(entrant, estimate, len(rows) + 1))
             else:
@@ -166,10 +174,10 @@ class BayesBook:
             notes=self._notes(comparable),
             figures={"comparable": comparable, **pool.constants._asdict(), "fitted": pool.fitted},
         )
-        return Standings((table,), estimates=estimates)
+        return Standings((table,), estimates=estimates, groups=pool.groups)
 
-    def _estimated(self) -> dict[Entrant, Estimate]:
-        if self._estimates is None:
+    def _rated(self) -> "Pool":
+        if not self._is_rated:
             rules, pool = self._rules, self._pool
             pool.refit(self._wanted, self._fallback, rules.fit_from_games)
             lineages = pool.lineages
@@ -179,9 +187,9 @@ class BayesBook:
             # A group with no anchor rests on first versions, which a new version does not change.
             anchored = set(anchors.values())
             held = [*anchors, *(versions[0] for group, versions in lineages if group not in anchored)]
-            estimates = pool.rate(rules.mean_rating, rules.confidence, rules.bound_weight, held, self._given)
-            self._estimates = dict(sorted(estimates.items(), key=lambda item: (-item[1].rating, item[0])))
-        return self._estimates
+            pool.rate(rules.mean_rating, rules.confidence, held, self._given)
+            self._is_rated = True
+        return self._pool
 
     def _notes(self, comparable: bool) -> tuple[str, ...]:
         advantage, drawelo = self._pool.constants

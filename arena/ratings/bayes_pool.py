@@ -1,19 +1,22 @@
 """A league's games as totals for each pair, and the BayesElo fit that follows them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 import bayeselo
 from arena.model import Entrant
-from arena.ratings.bayes_versions import bounds_without, lineages, long_ones, with_virtual_games
+from arena.ratings.bayes_bounds import Bounds
+from arena.ratings.bayes_versions import lineages, long_ones, with_virtual_games
 from arena.ratings.results import Constants, Counted
 from arena.ratings.standings import Estimate
+from bayeselo.arrays import Floats, Ints
 from bayeselo.finite import require_maximum
 from bayeselo.fitting import search
-from bayeselo.settings import Constant, Presentation, Settings
+from bayeselo.ratings import shown_elo
+from bayeselo.settings import Constant, Settings
 
 _Wanted = tuple[Constant, Constant]
 _Games = Counter[tuple[int, int, float]]
@@ -25,6 +28,8 @@ class Pool:
     def __init__(self) -> None:
         self.fitted = False
         """Whether the constants in force were fitted."""
+        self.groups: dict[Entrant, int] = {}
+        """The group of everyone who was last rated."""
         self._numbers: dict[Entrant, int] = {}
         self._results: bayeselo.Results[int] = bayeselo.Results.from_games([])
         self._added: _Games = Counter()
@@ -35,7 +40,12 @@ class Pool:
         self._fit = bayeselo.fit(self._results)
         self._is_warm = False
         """Whether the next fit may start from the last."""
-        self._ratings: bayeselo.Ratings[int]
+        self._rated = self._fit
+        """The last fit, with any anchors at their given ratings."""
+        self._earlier: bayeselo.Fit[int] | None = None
+        """The one that was rated before, unless a game has been removed since."""
+        self._elo: Floats
+        self._bounds: Bounds
 
     @property
     def games(self) -> int:
@@ -62,7 +72,7 @@ class Pool:
     def refit(self, wanted: _Wanted, fallback: Constants, fit_from_games: int) -> None:
         """Fits again, with the `wanted` advantage and drawelo if there are games enough for a finite fit."""
         is_warm = self._is_warm and not self._removed
-        self._is_warm = False
+        self._is_warm, self._earlier = False, self._rated if is_warm else None
         self._results += _as_results(self._added)
         if self._removed:
             self._results = _without(self._results, self._removed)
@@ -79,9 +89,9 @@ class Pool:
             if not long:
                 return search(self._results, settings, start)
             require_maximum(self._results, settings)
-            return search(
-                with_virtual_games(self._results, long), Settings(advantage, drawelo, prior=0), start
-            )
+            with_prior = with_virtual_games(self._results, long)
+            similar = self._earlier.hessian if self._earlier else None
+            return search(with_prior, Settings(advantage, drawelo, prior=0), start, similar)
 
         found = None
         if self.games >= max(1, fit_from_games) and "fit" in wanted:
@@ -92,30 +102,28 @@ class Pool:
         self._is_warm = bool(self._entrants)
 
     def rate(
-        self,
-        mean: float,
-        confidence: float,
-        bound_weight: float,
-        held: Iterable[Entrant],
-        given: Mapping[Entrant, float],
-    ) -> dict[Entrant, Estimate]:
+        self, mean: float, confidence: float, held: Iterable[Entrant], given: Mapping[Entrant, float]
+    ) -> None:
         """Rates the fit around the `given` ratings. In a group with none, those of `held` have that mean."""
-        numbers = [self._numbers[entrant] for entrant in held]
-        fit = self._fit.holding({self._numbers[entrant]: elo for entrant, elo in given.items()})
-        self._ratings = bayeselo.Ratings.of(fit, Presentation(mean, "covariance", confidence), numbers)
-        rows = [self._ratings[number] for number in self._results.names]
-        bounds = np.array([row.plus for row in rows])
-        if long := long_ones(self._lineages):
-            from_mean = bounds_without(long, self._fit, bounds, confidence)
-            bounds = np.where(fit.held.linked, bounds, from_mean) if fit.held else from_mean
-        columns = self._entrants, rows, bounds.tolist(), self._results.games_by_player.tolist()
+        self._rated = self._fit.holding({self._numbers[entrant]: elo for entrant, elo in given.items()})
+        self._elo = shown_elo(self._rated, mean, {self._numbers[entrant] for entrant in held})
+        self._bounds = Bounds(self._rated, self._lineages, confidence, self._earlier)
+        self.groups = dict(zip(self._entrants, self._rated.groups.tolist(), strict=True))
+
+    def estimates(self, entrants: Sequence[Entrant], bound_weight: float) -> dict[Entrant, Estimate]:
+        places = self._places(entrants)
+        columns = self._elo[places], self._bounds.of(places), self._results.games_by_player[places]
         return {
-            entrant: Estimate(row.elo - bound_weight * bound, row.elo, bound, int(games), row.group)
-            for entrant, row, bound, games in zip(*columns, strict=True)
+            entrant: Estimate(elo - bound_weight * bound, elo, bound, int(games), self.groups[entrant])
+            for entrant, elo, bound, games in zip(entrants, *(each.tolist() for each in columns), strict=True)
         }
 
     def superiority(self, entrant: Entrant, other: Entrant) -> float:
-        return self._ratings.superiority(self._numbers[entrant], self._numbers[other])
+        return float(self._rated.superiorities(self._places([entrant, other]))[0, 1])
+
+    def _places(self, entrants: Iterable[Entrant]) -> Ints:
+        """Their positions in the last fit."""
+        return np.array([self._results.numbers[self._numbers[entrant]] for entrant in entrants], np.int64)
 
     def _number(self, entrant: Entrant) -> int:
         return self._numbers.setdefault(entrant, len(self._numbers))

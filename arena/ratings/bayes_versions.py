@@ -8,8 +8,6 @@ Players here are positions in `Results.names`.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from statistics import NormalDist
 
 import numpy as np
 
@@ -47,22 +45,19 @@ def with_virtual_games(results: Results[int], long: Sequence[list[int]]) -> Resu
     return _with_draws(results, shares) + _links(results, runs, shares)
 
 
-def bounds_without(long: Sequence[list[int]], fit: Fit[int], bounds: Floats, confidence: float) -> Floats:
-    """Bounds on the distance from a group's mean, changed to leave all but these bots' first out of it."""
+def variance_shifts(long: Sequence[list[int]], fit: Fit[int]) -> tuple[Floats, Floats]:
+    """What each variance gains when these bots' later versions leave the mean, and the least it can be.
+
+    A large group's variances are estimates, whose error could take one below that least.
+    """
     groups, sizes = fit.results.pairs.groups, fit.results.pairs.group_sizes
     weights = np.ones(len(groups))
     weights[[player for players in long for player in players[1:]]] = 0
     weights /= sum_by(groups, weights, len(sizes))[groups]
     shift = weights - 1 / sizes[groups]
     covariances = fit.hessian.solve(shift[:, None], 1e-8)[:, 0]
-    unit = NormalDist().inv_cdf((1 + confidence) / 2) * fit.estimate.model.elo_per_strength
-    variances = (
-        (bounds / unit) ** 2 - 2 * covariances + sum_by(groups, shift * covariances, len(sizes))[groups]
-    )
-    # A large group's bounds are estimates, whose error must not take a variance below the least it can be.
-    least = (1 - weights) ** 2 / fit.hessian.diagonal
-    moved: Floats = unit * np.sqrt(np.maximum(variances, least))
-    return moved
+    gains = sum_by(groups, shift * covariances, len(sizes))[groups] - 2 * covariances
+    return gains, (1 - weights) ** 2 / fit.hessian.diagonal
 
 
 def _with_draws(results: Results[int], shares: Floats) -> Results[int]:
@@ -78,7 +73,8 @@ def _with_draws(results: Results[int], shares: Floats) -> Results[int]:
 
 def _links(results: Results[int], runs: Sequence[list[int]], shares: Floats) -> Results[int]:
     """The games that link versions, in the league's own mix of results so as not to sway the constants."""
-    first, second = np.array(sorted(sorted(link) for run in runs for link in pairwise(run))).T
+    links = np.sort(np.hstack([[run[:-1], run[1:]] for run in runs]), axis=0)
+    first, second = links[:, np.lexsort(links[::-1])]
     totals = results.counts.sum(axis=1)
     mix = (totals + totals[::-1]) / (2 * totals.sum())
     counts = np.outer(mix, _LINK_GAMES * (1 - shares[first]))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from arena.model import Account, Entrant
 from arena.ratings.reporting import Reporting
 from arena.ratings.results import Constants, Counted, Facts, Result
-from arena.ratings.standings import Standings
+from arena.ratings.standings import Estimate, Standings
 from arena.ratings.verdicts import Curve, Verdict
 
 
@@ -49,6 +49,9 @@ class FittedBook(Book, Protocol):
 
     def add_counts(self, counts: Iterable[Counted]) -> None:
         """Adds games by their totals, as if one by one. Any of them can be replaced later."""
+
+    def estimates(self, entrants: Iterable[Entrant]) -> dict[Entrant, Estimate]:
+        """The estimates of those that have played, whether current or not, best first."""
 
     def superiority(self, entrant: Entrant, other: Entrant) -> float | None:
         """The likelihood that `entrant` is the stronger. None if no chain of games links the two."""

@@ -106,7 +106,9 @@ class Standings(Struct, frozen=True):
     barred: Mapping[Entrant, float] = {}
     """Who may start no match, and until when. Ask through `barred_until`."""
     estimates: Mapping[Entrant, Estimate] = {}
-    """From a fitted book: everyone who has played, best first, earlier versions included."""
+    """From a fitted book: those in its tables, best first. Ask the book about an earlier version."""
+    groups: Mapping[Entrant, int] = {}
+    """From a fitted book: the group of everyone who has played, earlier versions included."""
 
     def barred_until(self, entrant: Entrant) -> float | None:
         return self.barred.get(unversioned(entrant))

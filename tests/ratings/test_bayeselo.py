@@ -28,7 +28,11 @@ def book_of(counts, constants=RBC, **settings):
 
 
 def rated(counts, **settings):
-    return book_of(counts, **settings).standings(0).estimates
+    return everyone(book_of(counts, **settings))
+
+
+def everyone(book):
+    return book.estimates(book.standings(0).groups)
 
 
 def figures(book):
@@ -85,7 +89,7 @@ def test_anchors_with_ratings_of_their_own(versions):
     others = [count for number in range(versions) for count in match(A, D._replace(version=number + 1), 1, 1)]
     counts = match(A, B, 6, 4) + match(B, C, 6, 4) + others
     book = book_of(counts, anchors=("A=2300", "c:1 = 2000", "absent=5"))
-    held = book.standings(0).estimates
+    held = everyone(book)
     assert [(held[bot].rating, held[bot].bound) for bot in (A, C)] == [(2300, 0), (2000, 0)]
     # Forty games and some virtual draws at odds of 150 Elo, with both opponents known.
     chance = 1 / (1 + 10 ** (150 / 400))
@@ -128,7 +132,7 @@ def test_only_current_versions_with_ten_games_are_listed():
     assert ([row.entrant for row in table.rows], [row.entrant for row in table.unlisted]) == ([A], [newer])
     later = book.standings(0, {B.account: 3})
     assert later.tables[0].unlisted == ()
-    assert set(later.estimates) == {A, B, newer}
+    assert (set(later.estimates), set(later.groups)) == ({A}, {A, B, newer})
     (row,) = as_json(later)["tables"][0]["rows"]
     assert set(row) == {"rank", "name", "kind", "version", "rating", "elo", "bound", "games", "group"}
 

@@ -22,7 +22,7 @@ def test_the_interval_is_widened_for_the_chances_that_a_bot_had(earlier, games, 
     ]
     standings = book_of(trials + match(A._replace(version=30), B, games // 4, games // 4)).standings(0)
     table = standings.tables[0]
-    rows = zip(with_prize_intervals(table, standings.estimates, 440), table.rows, strict=True)
+    rows = zip(with_prize_intervals(table, standings.groups, 440), table.rows, strict=True)
     factors = {row.name: row.bound / plain.bound for row, plain in rows}
     assert factors == pytest.approx({"a": factor, "b": 1}, abs=0.001)
 
@@ -61,5 +61,5 @@ def test_only_the_best_of_those_who_share_a_person_is_placed_and_each_is_a_chanc
     ties = {a: {a, b}, b: {a, b, c}, c: {b, c}}
     beaten = outranked(table.rows, 40, ties)
     assert {row.entrant: better.entrant for row, better in beaten.items()} == {B: A, human: A}
-    rows = zip(with_prize_intervals(table, standings.estimates, 40, ties), table.rows, strict=True)
+    rows = zip(with_prize_intervals(table, standings.groups, 40, ties), table.rows, strict=True)
     assert {row.entrant for row, plain in rows if row.bound > plain.bound} == {A, B, C}

@@ -7,7 +7,7 @@ import pytest
 
 import bayeselo
 from arena.ratings import Counted
-from tests.ratings.test_bayeselo import A, B, C, D, book_of, match, rated
+from tests.ratings.test_bayeselo import A, B, C, D, book_of, everyone, match, rated
 
 STRENGTHS = {A: 0, B: 400, C: 550, D: 700}
 UNCHANGED = (B, C, D)
@@ -95,7 +95,7 @@ def test_the_ratings_depend_on_the_results_alone():
     at_once, book = rated(counts), book_of([])
     for count in random.Random(1).sample(counts, len(counts)):
         book.add_counts([Counted(*count)])
-        one_by_one = book.standings(0).estimates
+        one_by_one = everyone(book)
     for bot, estimate in at_once.items():
         assert one_by_one[bot].rating == pytest.approx(estimate.rating, abs=0.01)
     assert at_once[A._replace(version=9)].games == 3

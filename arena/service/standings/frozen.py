@@ -120,7 +120,7 @@ def freeze(
     rush_games = league.schedule.rush_games
     by_account = {student.account: student for student in students}
     rows = [
-        [*with_prize_intervals(table, standings.estimates, rush_games, ties), *table.unlisted]
+        [*with_prize_intervals(table, standings.groups, rush_games, ties), *table.unlisted]
         for table in standings.tables
     ]
     waiting = [entrant for players in left.values() for entrant in players]

@@ -1,7 +1,7 @@
 """Answers the pages' questions about entrants and their ratings."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -93,11 +93,23 @@ class StandingsQueries:
 
     async def version_records(self, versions: list[Entrant]) -> list[VersionRecord]:
         likelihoods = await self.superiorities([(later, earlier) for earlier, later in pairwise(versions)])
-        estimates = self._publisher.standings.estimates
+        estimates = await self._estimates(versions)
         return [
             VersionRecord(each, self.career(each).tally.games, estimates.get(each), likelihood)
             for each, likelihood in zip(versions, [None, *likelihoods], strict=True)
         ]
+
+    async def _estimates(self, entrants: list[Entrant]) -> Mapping[Entrant, Estimate]:
+        """A current version's is the published one. An earlier version's is worked out now."""
+        standings = self._publisher.standings
+        earlier = [each for each in entrants if each in standings.groups and each not in standings.estimates]
+
+        def ask(book: Book) -> dict[Entrant, Estimate]:
+            return book.estimates(earlier) if isinstance(book, FittedBook) else {}
+
+        return (
+            {**await self._counter.book.ask(ask), **standings.estimates} if earlier else standings.estimates
+        )
 
     async def superiorities(self, pairs: list[tuple[Entrant, Entrant]]) -> list[float | None]:
         """For each pair, the likelihood that the first is the stronger, if the rules can say."""
@@ -109,7 +121,7 @@ class StandingsQueries:
 
     async def samples(self, entrant: Entrant, until: float | None = None) -> list[RatingSample]:
         """A fitted rating's past. It ends with today's estimate, which is placed at `until` or now."""
-        if (estimate := self._publisher.standings.estimates.get(entrant)) is None:
+        if (estimate := (await self._estimates([entrant])).get(entrant)) is None:
             return []
         end = self._context.timekeeper.now() if until is None else until
         past = [each for each in await self._context.read(read_samples, entrant) if each.at <= end]

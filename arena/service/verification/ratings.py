@@ -78,7 +78,7 @@ def _as_entered(results: list[Result]) -> Iterator[list[Result]]:
 
 def _differences(rebuilt: Standings, other: Json, source: str) -> Iterator[str]:
     ours, theirs = _entries(dict(as_json(rebuilt))), _entries(other)
-    sizes = Counter(estimate.group for estimate in rebuilt.estimates.values())
+    sizes = Counter(rebuilt.groups.values())
     for name, entry in ours.items():
         # Groups are numbered as they are met, so they are not compared.
         if sizes[entry.pop("group", None)] > LARGEST_EXACT and name in theirs:
