@@ -9,6 +9,7 @@ _FIRST = (
     "tests/server/test_fuzz_",
     "tests/core/test_scheduler_simulation.py",
     "tests/server/test_roles.py",
+    "tests/server/test_small_screens.py",
     "tests/site/",
     "tests/end_to_end/",
     "tests/client/",

@@ -18,6 +18,7 @@ PAGES = (
     "/leagues/rbc/results/{last}",
     "/leagues/rbc/bots/bot7",
     "/leagues/rbc/bots/bot7?version=1&before={middle}",
+    "/leagues/rbc/bots/bot7?outcome=crash&sort=worst",
     "/leagues/rbc/humans/bot7",
     "/leagues/rbc/bots/bot7/badge.svg",
     "/leagues/rbc/crosstable",

@@ -106,7 +106,7 @@ def look_as_the_author(url, retired_at):
 
         page.locator("#versions").get_by_role("link", name="v1").click()
         expect(page.locator("#record h2")).to_have_text("Record of v1")
-        expect(page.locator(".chart text").last).to_have_text(f"{retired_at} UTC")
+        expect(page.locator(".chart .times span").last).to_have_text(f"{retired_at} UTC")
         for order, names in (("Best score", ["cy", "bo"]), ("Worst score", ["bo", "cy"])):
             page.get_by_role("link", name=order).click()
             expect(page.get_by_role("link", name=order)).to_have_attribute("aria-current", "true")

@@ -7,7 +7,9 @@ BROWSER_COOKIE = "arena_browser"
 
 
 def is_https(request: web.Request) -> bool:
-    return request.headers.get("Origin", "").startswith("https:")
+    """A link is followed with no Origin. A client that forges the proxy's header affects only itself."""
+    headers = request.headers
+    return headers.get("Origin", "").startswith("https:") or headers.get("X-Forwarded-Proto") == "https"
 
 
 def set_cookie(

@@ -13,7 +13,7 @@ from arena.service.reports.pending import Pending
 from arena.service.tournaments.queries import TournamentQueries
 from arena.times import to_the_minute
 from arena.web.http.bridge import NODE
-from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
+from arena.web.http.cookies import BROWSER_COOKIE, is_https, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, TYPED
 from arena.web.http.form_markup import refilled, with_keys
 from arena.web.http.requests import CALLER
@@ -72,7 +72,7 @@ class Page:
             "viewer": viewer,
             "is_admin": token is not None and token.is_admin,
             "here": request.rel_url.raw_path_qs,
-            "origin": f"{request.scheme}://{request.host}",
+            "origin": f"{'https' if is_https(request) else request.scheme}://{request.host}",
             "site": site_of(request),
             "problem": None,
             "confirmation": unquote(request.cookies.get(CONFIRMATION_COOKIE, ""))

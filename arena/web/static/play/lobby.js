@@ -56,7 +56,7 @@ showLastGame(JSON.parse(lastGame));
 
 let listed = null;
 
-// Resolves to whether the player is still signed in, as far as can be told.
+// Resolves to the server's refusal if it no longer takes the player's sign-in, and otherwise to null.
 export async function listOpponents() {
   const response = await fetch(`${api}/opponents`).catch(() => null);
   const text = response?.ok && (await response.text().catch(() => null));
@@ -66,7 +66,7 @@ export async function listOpponents() {
     byId("nobody").hidden = opponents.length > 0;
     byId("opponents").replaceChildren(...opponents.map(opponentButton));
   }
-  return response?.status !== 401;
+  return response?.status === 401 ? response.json().catch(() => ({})) : null;
 }
 
 function opponentButton({ name, kind }) {

@@ -30,7 +30,7 @@ const isPlaying = () => current !== null && !current.ending;
 
 function show() {
   const screen = finalScreen ?? (current ? "game" : since === null ? null : "lobby");
-  for (const id of ["elsewhere", "signed-out", "game", "lobby"]) byId(id).hidden = id !== screen;
+  for (const id of ["elsewhere", "signed-out", "suspended", "game", "lobby"]) byId(id).hidden = id !== screen;
   const isCalled = Boolean(offer?.tournament) && !finalScreen;
   byId("offer").hidden = !offer?.challenger || Boolean(finalScreen);
   byId("call").hidden = !isCalled;
@@ -181,7 +181,8 @@ const handlers = {
 };
 
 async function refreshLobby() {
-  if (!(await listOpponents())) stopPlaying("signed-out");
+  const refusal = await listOpponents();
+  if (refusal) stopPlaying(refusal.message?.includes("suspended") ? "suspended" : "signed-out");
 }
 
 const socket = new ReconnectingSocket(`${api}/play`, {

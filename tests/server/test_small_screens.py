@@ -1,0 +1,190 @@
+"""Every page at a phone's width, on a site whose names are as long as may be and differ only at the end."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import trio
+from playwright.sync_api import expect
+from yarl import URL
+
+from arena.web.server import ROUTES
+from tests.browser import chromium, new_page
+from tests.latency import slow_link
+from tests.server.admin_kit import make_admin
+from tests.server.clients import lose
+from tests.server.members_kit import serving
+from tests.server.stored_results import rated
+from tests.server.submission_kit import check
+from tests.server.team_kit import form_team
+from tests.server.tournament_kit import LATER, Bots, schedule, until
+
+PHONE = {"viewport": {"width": 360, "height": 700}}
+CUT_OFF = (Path(__file__).parents[1] / "cut_off.js").read_text()
+STEM = "Reconnaissance_MonteCarlo_WorkingGroup_"
+NAMES = [STEM + letter for letter in "abcd"]
+BOSS, TEAM, COMING = (STEM + letter for letter in "xyz")
+SYSTEMS = ("round-robin", "swiss", "knockout", "gauntlet")
+LEAGUES = {
+    "rbc": {"rush_games": 2, "games_to_list": 1},
+    "club": {"members": "code", "bots": "both"},
+    "heroes": {"rules": "heroes"},
+    "op": {"rules": "opleague"},
+}
+API = "/api/v1/"
+# Addresses that give no page, or the same as another.
+NOT_PAGES = re.compile(
+    r"^/(api|static|healthz|metrics)|\.(csv|svg)$|/(frames|code|organise|board/.*|replays/.*)$|./$"
+)
+# One of each of these is enough, whatever its league or tournament.
+ALIKE = re.compile(r"/(games|crosstable|rules|play|versus|settings|admin/tournaments.*)$")
+
+
+async def play(arena, boss, players):
+    one, other = [await arena.socket(each, ranked=True) for each in players[:2]]
+    for _ in range(2):
+        await lose(one, other)
+    await one.close()
+    one = await arena.socket(players[0], ranked=True, new_version=True, note=STEM)
+    for _ in range(2):
+        await lose(other, one)
+    for socket in (one, other):
+        await socket.close()
+    async with Bots(arena) as bots:
+        await bots.connect(*players, max_games=4)
+        for system in SYSTEMS:
+            await schedule(boss, *NAMES, name=STEM[:24] + system, system=system)
+            await until(arena, STEM[:24] + system, state="finished")
+    await schedule(boss, *NAMES, name=COMING, start=LATER)
+
+
+async def report(players):
+    for league, fields in (("op", {}), ("heroes", {"category": "map"})):
+        api = f"{API}leagues/{league}"
+        for rival, answer in zip(players[1:], ("confirm", "contest", None), strict=True):
+            body = {"players": [NAMES[0], rival.name], "games": [{"winners": [NAMES[0]]}], **fields}
+            match = await players[0].post(f"{api}/reports", body, 201)
+            if answer:
+                await rival.post(f"{api}/matches/{match['match']}/{answer}", {"note": STEM})
+
+
+async def fill(arena):
+    """Returns the addresses that no link leads to."""
+    boss, players = await make_admin(arena, BOSS), [await arena.register(name) for name in NAMES]
+    await play(arena, boss, players)
+    await report(players)
+    await form_team(TEAM, *players[2:])
+    await boss.post(f"{API}leagues/club/admin/members/add", {"usernames": NAMES})
+    await players[0].post(f"{API}leagues/club/submissions?filename={STEM}.py&note={STEM}", b"# a bot", 201)
+    await check(arena, NAMES[0], output=STEM * 3, league="club")
+    await boss.post(API + "admin/runner-tokens", {"name": STEM}, 201)
+    students = [f"2027000{name[-1]},{name},{name}@students.example.edu" for name in NAMES]
+    roster = await boss.post(API + "admin/roster", "\n".join(["id,name,email", *students]).encode())
+    assert roster["added"], roster
+    link = await boss.post(API + "admin/reset-password", {"username": NAMES[3], "reason": STEM})
+    for league in LEAGUES:
+        await boss.post(f"{API}leagues/{league}/admin/freeze", {"at": "now"})
+    await arena.socket(players[1])
+    await rated(arena)
+    return [
+        link["path"],
+        f"/teams/{TEAM}",
+        f"/leagues/heroes/humans/{NAMES[0]}",
+        f"/leagues/rbc/admin/void-player?username={NAMES[0]}",
+        "/leagues/op/admin/void?results=1",
+        "/leagues/op/admin?result=2",
+    ]
+
+
+@cache
+def page_route(path):
+    """The declared path of the page at that address, if it is one."""
+    for route in ROUTES:
+        pattern = re.sub(r"{\w+(?::([^}]*))?}", lambda found: f"({found[1] or '[^/]+'})", route.path)
+        if is_page(route) and re.fullmatch(pattern, path) and not NOT_PAGES.search(path):
+            return route.path
+    return None
+
+
+def is_page(route):
+    return route.method == "GET" and not route.streams and not NOT_PAGES.search(route.path)
+
+
+def shape_of(address):
+    url = URL(address)
+    where = [part for part in url.parts if part in LEAGUES or part.endswith(SYSTEMS) or part == COMING]
+    if ALIKE.search(url.path):
+        where = []
+    return page_route(url.path), *where, url.query.get("show"), "version" in url.query, "result" in url.query
+
+
+class Walk:
+    def __init__(self, page):
+        self.page, self.seen, self.faults = page, set(), {}
+
+    def look(self):
+        if faults := self.page.evaluate(CUT_OFF):
+            self.faults[self.page.url] = faults
+
+    def follow(self, *addresses):
+        waiting = list(addresses)
+        while waiting:
+            address = waiting.pop(0)
+            if (shape := shape_of(address))[0] and shape not in self.seen:
+                self.seen.add(shape)
+                assert self.page.goto(address).status < 500, address
+                self.look()
+                waiting += self.page.evaluate(
+                    "[...document.querySelectorAll('a[href^=\"/\"]')].map(link => link.getAttribute('href'))"
+                )
+
+    def sign_in(self, name):
+        self.page.context.clear_cookies()
+        self.page.request.post("/sign-in", form={"username": name, "password": "password"}, max_redirects=0)
+
+
+def look_at_a_game(walk):
+    page = walk.page
+    page.context.add_init_script("localStorage.setItem('arena introduced rbc', 'true')")
+    page.goto("/leagues/rbc/play")
+    opponent = page.locator("#opponents").get_by_role("button", name=NAMES[1])
+    expect(opponent).to_be_visible()
+    walk.look()
+    opponent.click()
+    expect(page.locator("#game")).to_be_visible()
+    walk.look()
+
+
+def walk_the_site(url, unlinked):
+    with chromium() as browser, new_page(browser, base_url=url, **PHONE) as page:
+        walk = Walk(page)
+        for address in ("/sign-in", "/sign-up"):
+            walk.seen.add(shape_of(address))
+            page.goto(address)
+            walk.look()
+        walk.sign_in(BOSS)
+        look_at_a_game(walk)
+        walk.follow("/leagues/rbc", *unlinked, "/")
+        walk.sign_in(NAMES[0])
+        walk.seen -= {shape_of("/leagues/club/submissions"), shape_of("/leagues/op/awaiting")}
+        walk.follow("/leagues/club/submissions", "/leagues/op/awaiting")
+        with slow_link(url) as link:
+            page.goto(link.url + "/account")
+            page.get_by_label("Label").fill(STEM)
+            page.get_by_role("button", name="Make a token").click()
+            expect(page.locator("#new-token")).to_be_visible()
+            page.wait_for_load_state()
+            walk.look()
+        for address in ("/crosstable", f"/tournaments/{STEM[:24]}round-robin?show=crosstable"):
+            page.goto(f"/leagues/rbc{address}")
+            assert set(page.locator(".cross thead span").all_inner_texts()) >= set(NAMES[:2])
+            walk.look()
+    return walk
+
+
+async def test_nothing_is_cut_off_on_any_page(database, nursery):
+    async with serving(database, nursery, **LEAGUES) as arena:
+        walk = await trio.to_thread.run_sync(walk_the_site, arena.url, await fill(arena))
+    assert walk.faults == {}
+    missed = {route.path for route in ROUTES if is_page(route)} - {shape[0] for shape in walk.seen}
+    assert missed == set(), "Add a way to these pages."
