@@ -2,8 +2,10 @@
 
 import asyncio
 import ctypes
+import errno
 import importlib.util
 import json
+import struct
 import sys
 import venv
 from contextlib import closing
@@ -191,6 +193,40 @@ def test_the_filters_numbers_are_libseccomps_on_both_kinds_of_machine(bench):
         assert numbers == tuple(number if number >= 0 else None for number in theirs), name
 
 
+def verdict_of(program, machine, number, *arguments):
+    """What the kernel would do with this call: "allow", "kill", or the error that it returns."""
+    call = struct.pack("<IIQ6Q", number, machine, 0, *arguments, *[0] * (6 - len(arguments)))
+    steps, held = struct.iter_unpack("<HBBI", program), 0
+    for code, if_true, if_false, value in steps:
+        if code == 0x06:
+            return {0x7FFF0000: "allow", 0x80000000: "kill"}.get(value, value & 0xFFFF)
+        if code in (0x20, 0x54):
+            held = struct.unpack_from("<I", call, value)[0] if code == 0x20 else held & value
+            continue
+        is_true = {0x15: held == value, 0x35: held >= value, 0x45: held & value}[code]
+        for _ in range(if_true if is_true else if_false):
+            next(steps)
+    raise AssertionError("The filter has no verdict.")
+
+
+def test_the_filter_for_x86_64_judges_its_calls_on_any_machine(bench):
+    from arena_client.sandbox.inside import seccomp
+
+    program, x86_64, i386 = seccomp.filter_for("x86_64"), 0xC000003E, 0x40000003
+    for wanted, *call in (
+        *(("allow", number) for number in (0, 2, 23, 57, 58, 158)),  # read, open, select, forks, arch_prctl
+        ("allow", 56, 0x3D0F00),  # clone, for a thread
+        (errno.EPERM, 56, 0x10000011),  # clone, into a user namespace
+        ("allow", 9, 0, 4096, 3, 0x22),  # mmap, private
+        (errno.EPERM, 9, 0, 4096, 3, 0x21),  # mmap, shared and anonymous
+        (errno.EPERM, 62, 0, 1 << 32 | 18),  # kill with SIGCONT, whose high bits the kernel ignores
+        (errno.ENOSYS, 154),  # modify_ldt
+        (errno.ENOSYS, 0x40000000 | 521),  # ptrace, as x32 numbers it
+    ):
+        assert verdict_of(program, x86_64, *call) == wanted, call
+    assert verdict_of(program, i386, 26) == "kill"
+
+
 def test_a_delegated_cgroup_is_given_the_limit_and_believed(tmp_path):
     """With a plain folder in the kernel's place."""
     needs.program("bwrap")
@@ -262,3 +298,4 @@ def test_the_check_shows_why_a_bot_did_not_load(tmp_path):
     with pytest.raises(ClientError, match="did not load"):
         check_here(tmp_path / "bot.py", say=said.append)
     assert "No module named 'absent'" in said[-1]
+    assert "Traceback (most recent call last):" in said

@@ -3,6 +3,7 @@
 import pytest
 
 from arena.model import Account
+from arena.service.hosting.hand_in_folder import sort_hand_ins
 from arena.service.hosting.hand_in_names import NameIndex, read_name
 from arena.store.roster import Student
 from tests.server.members_kit import load_roster
@@ -47,6 +48,22 @@ CLASS = [
 def test_a_name_is_matched_to_all_whom_it_may_mean(name, ids, file):
     found = read_name(name.rstrip("/"), is_folder=name.endswith("/"))
     assert ({each.roster_id for each in NameIndex(CLASS).find(found)}, found.file) == (set(ids.split()), file)
+
+
+@pytest.mark.parametrize("own_name", ["x_pepe_attempt_{time}_b.py", "pepe_9_assignsubmission_file_b.py"])
+@pytest.mark.parametrize(
+    "prefix", ["{who}_7_8_", "{who}_7_assignsubmission_file_", "Project_2_3_{who}_attempt_{time}_"]
+)
+def test_a_student_cannot_name_a_file_so_that_it_passes_for_a_rivals(tmp_path, prefix, own_name):
+    (folder := tmp_path / "all").mkdir()
+    for who, name in (("countess", own_name), ("pepe", "bot.py")):
+        (folder / (prefix + name).format(who=who, time="2027-03-01-10-00-00")).write_text("#")
+    index = NameIndex(CLASS)
+    owners = [index.find(each.name) for each in sort_hand_ins(folder, tmp_path, index)]
+    assert owners == [
+        {CLASS[0]},
+        {CLASS[1]},
+    ]
 
 
 @pytest.mark.league(bots="hosted")

@@ -1,6 +1,9 @@
 """What a hosted game leaves behind: the hash that played it, and a report for each bot's owners."""
 
+import json
+
 import pytest
+from reconchess import GameHistoryDecoder
 from sqlalchemy import select
 
 from arena.store.database import fetch
@@ -88,3 +91,6 @@ async def test_no_runner_forfeits_nobody_and_a_game_played_again_has_the_locked_
     await until(arena, state="finished", games=2)
     games = (await boss.get(API + "/results.json?tournament=cup"))["games"]
     assert [{seat["code"] for seat in game["seats"]} for game in games] == [locked, locked]
+    file = (await boss.raw("GET", API + "/games/2/file")).text
+    assert {json.loads(file)[key] for key in ("white_code", "black_code")} == locked
+    assert json.loads(file, cls=GameHistoryDecoder).get_white_player_name() in ("ada", "bo")

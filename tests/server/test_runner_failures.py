@@ -132,10 +132,10 @@ async def test_a_bot_that_keeps_killing_runners_is_tried_alone_and_loses(arena):
 
 async def test_a_side_that_has_a_core_gives_it_up_if_the_other_can_get_none(arena):
     boss, *_ = await enrol(arena, "boss", "ada", "bo")
-    for name in ("ada", "bo"):
-        await hand_in(arena, name, accepted=True)
     token = await token_of(boss)
     runners = [await ScriptedRunner(arena, token).connect(cores=1) for _ in range(2)]
+    for name in ("ada", "bo"):
+        await hand_in(arena, name, accepted=True)
     await until(lambda: all(runner.jobs for runner in runners))
     for runner in runners:
         await runner.jobs[0].load()

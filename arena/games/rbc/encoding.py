@@ -67,10 +67,12 @@ def game_history(record: Record) -> Json:
         for key, entry in entries:
             turns[key]["true" if side is Side.FIRST else "false"].append(entry)
     outcome = {"winner_color": color(ending.winner), "win_reason": win_reason(ending)}
+    codes = zip(("white_code", "black_code"), record.match.code, strict=True)
     return {
         "type": "GameHistory",
         "white_name": record.match.entrants[Side.FIRST].account.name,
         "black_name": record.match.entrants[Side.SECOND].account.name,
+        **{key: code for key, code in codes if code},
         **({**dict.fromkeys(outcome), "state": "voided"} if record.is_void else outcome),
         **turns,
     }

@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.service.hosting.hand_in_names import HandInName, NameIndex, read_name
+from arena.service.hosting.hand_in_names import HandInName, NameIndex, likeliest_sites, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not_a_file, plain_path
@@ -49,8 +49,10 @@ def sort_hand_ins(upload: Path, workplace: Path, index: NameIndex) -> list[HandI
     if upload.is_file():
         unpack_verbatim(upload, upload := workplace / "unpacked", ALL_HAND_INS)
     groups: defaultdict[str, list[tuple[HandInName, Path]]] = defaultdict(list)
-    for entry in _entries(_unwrapped(upload, index)):
-        if name := read_name(entry.name, is_folder=entry.is_dir()):
+    entries = _entries(_unwrapped(upload, index))
+    sites = likeliest_sites([entry.name for entry in entries])
+    for entry in entries:
+        if name := read_name(entry.name, is_folder=entry.is_dir(), sites=sites):
             groups[name.group].append((name, entry))
     return [_gather(parts, workplace / f"hand-in-{number}") for number, parts in enumerate(groups.values())]
 

@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from arena.store.roster import Student
 
 _CANVAS = re.compile(r"(?P<who>.+?)_(?:late_)?(?P<id>\d+)_\d+_(?P<file>.+)", re.IGNORECASE)
-_MOODLE = re.compile(r"(?P<who>.+)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
-_BLACKBOARD = re.compile(r".+?_(?P<who>.+)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<file>.+)|\.txt)")
+_MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
+_BLACKBOARD = re.compile(r".+?_(?P<who>.+?)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<file>.+)|\.txt)")
+_SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
 _RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$|$)")
 _ENDING = re.compile(r"\.(py|zip)$", re.IGNORECASE)
 _SHORTEST_PART = 3
@@ -25,18 +26,25 @@ class HandInName(NamedTuple):
     canvas_id: str = ""
 
 
-def read_name(name: str, *, is_folder: bool) -> HandInName | None:
+def likeliest_sites(names: Collection[str]) -> list[re.Pattern[str]]:
+    """Most names decide, as a student can give a file the name that another site would give a rival's."""
+    return sorted(_SITES, key=lambda site: -sum(bool(site.fullmatch(name)) for name in names))
+
+
+def read_name(name: str, *, is_folder: bool, sites: Sequence[re.Pattern[str]] = _SITES) -> HandInName | None:
     """None for what a course's site adds to the students' files."""
-    if found := _MOODLE.fullmatch(name):
+    matches = (site.fullmatch(name) for site in sites if not (is_folder and site is _CANVAS))
+    found = next(filter(None, matches), None)
+    if found and found.re is _MOODLE:
         group = f"{found['who']}_{found['id']}"
         return HandInName(group, found["who"], found["file"]) if found["kind"] == "file" else None
-    if found := _BLACKBOARD.fullmatch(name):
+    if found and found.re is _BLACKBOARD:
         return (
             HandInName(name[: found.start("file") - 1], found["who"], found["file"])
             if found["file"]
             else None
         )
-    if not is_folder and (found := _CANVAS.fullmatch(name)):
+    if found:
         file = _RESUBMITTED.sub("", found["file"])
         return HandInName(f"{found['who']}_{found['id']}", found["who"], file, found["id"])
     # A file that is named after its author, such as ada.byron.py, may not be one that Python can import.

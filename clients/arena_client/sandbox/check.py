@@ -81,5 +81,6 @@ async def _play(sandbox: Sandbox, build: Build, core: int, game: str | None, fol
 
 
 def _show(say: Say, *texts: str) -> None:
-    for text in filter(None, texts):
-        say(text.rstrip())
+    for text in texts:
+        for line in text.rstrip().splitlines():
+            say(line.expandtabs())

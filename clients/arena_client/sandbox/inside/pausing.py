@@ -48,8 +48,9 @@ def _signal_all(number: int) -> None:
 def _cpu_seconds() -> float:
     """Of the bot's processes, with those that have exited and been waited for."""
     ticks = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError, IndexError):
-            times = stat.read_bytes().rpartition(b")")[2].split()[11:15]
-            ticks += sum(map(int, times[2:] if stat.parent.name == "1" else times))
+    # A glob would look into each folder, and can raise if that process has just gone.
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+        with suppress(OSError):
+            times = Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()[11:15]
+            ticks += sum(map(int, times[2:] if pid == "1" else times))
     return ticks / _TICKS_A_SECOND

@@ -26,6 +26,7 @@ NUMBERS = {
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
     "mmap": (9, 222),
+    "modify_ldt": (154, None),
     "mq_open": (240, 180),
     "msgget": (68, 186),
     "perf_event_open": (298, 241),
@@ -67,7 +68,7 @@ _ABSENT = (
     *("clone3", "timer_create"),
     # No bot needs them, and each opens much of the kernel.
     *("bpf", "perf_event_open", "userfaultfd", "syslog", "setns", "unshare"),
-    *("ptrace", "process_vm_readv", "process_vm_writev"),
+    *("ptrace", "process_vm_readv", "process_vm_writev", "modify_ldt"),
 )
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
