@@ -29,6 +29,11 @@ book = "book.epd"
 [leagues.late]
 game = "chess"
 book = "late.epd"
+[leagues.fischer]
+game = "chess"
+chess960 = true
+book = "fischer.epd"
+clock = "2/600"
 [leagues.four]
 game = "openspiel:connect_four"
 [leagues.poker]
@@ -52,6 +57,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("play")
     (folder / "book.epd").write_text("7k/P5pp/8/8/8/8/1P6/4K2R w K -\n")
     (folder / "late.epd").write_text("r3k3/8/8/8/8/8/8/4K2R b Kq - 0 23\n")
+    (folder / "fischer.epd").write_text("rk4r1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w GAga -\n")
     with pytest.MonkeyPatch.context() as patch:
         paths = []
         patch.setattr(patch, "syspath_prepend", lambda path: paths.append(str(path)))
@@ -414,8 +420,47 @@ def test_a_double_tap_counts_once_and_a_phone_on_its_side_holds_the_whole_game(a
     white.double_tap(page.get_by_role("button", name="Skip sensing"))
     white.click("e2", "e4")
     white.sees("e4", "P")
+    black.sense(None)
+    # The second half of a double click on a move must not sense, however soon the reply comes.
+    black.page.evaluate("performance.now = () => 0; 0")
+    black.click("e7", "e5")
+    white.sense(None)
+    white.press("Pass")
+    expect(black.hint).to_contain_text("Sense")
+    black.click("e5", "a2")
+    black.sees("a1", "R")
     white.double_tap(page.locator("#resign"))
     expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_quick_play_on_the_board_is_never_taken_for_a_double_tap(arrive):
+    white, black = arrive("fischer"), arrive("fischer", **PHONE)
+    challenge(white, black, "white")
+
+    def press(human, *squares, down=0.5):
+        """Unlike a locator's, these presses do not wait for whatever is in their way."""
+        expect(human.hint).to_have_text("Your move")
+        for square in squares:
+            box = human.square(square).bounding_box()
+            point = box["x"] + box["width"] / 2, box["y"] + box["height"] * down
+            human.page.touchscreen.tap(*point) if human is black else human.page.mouse.click(*point)
+
+    for human in (white, black):
+        # Time stands still in the page, so that every press is a quick one however busy the machine is.
+        human.page.evaluate("performance.now = () => 0; Element.prototype.remove = () => {}; 0")
+    press(white, "e2", "e2", "e4")
+    press(black, "d7", down=0.1)
+    press(black, "d6", down=0.9)
+    black.sees("d6", "p")
+    white.sees("d6", "p")
+    press(white, "e4", "e5")
+    black.sees("e5", "P")
+    press(black, "b8", "a8")
+    expect(white.news).to_have_text("Last move: castling on the queenside.")
+    for human in (white, black):
+        human.sees("c8", "k")
+        human.sees("d8", "r")
+    expect(white.page.locator(".near .clock")).to_have_text(re.compile("^(19:..|20:00)$"))
 
 
 def test_chess_has_check_castling_onto_the_rook_numbered_moves_draws_and_a_rematch(arrive, slow):

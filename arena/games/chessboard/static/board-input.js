@@ -4,6 +4,7 @@ import { kindOf, pieceButton, pieceFor } from "./pieces.js";
 import { around, castlingRook, endsOf, offset } from "./squares.js";
 
 const DRAG_PIXELS = 4;
+const DOUBLE_MS = 500;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 export class BoardInput {
@@ -17,11 +18,13 @@ export class BoardInput {
   #tapped = null;
   #press = null;
   #chooser = null;
+  #latest = {};
 
   constructor(board, side) {
     this.#board = board;
     this.#setTabStop(side === 0 ? "e2" : "e7");
     const { element } = board;
+    element.toggleAttribute("data-counts-taps", true);
     element.onpointerdown = (event) => this.#down(event);
     element.onpointermove = (event) => this.#drag(event);
     element.onpointerup = (event) => this.#up(event);
@@ -58,7 +61,6 @@ export class BoardInput {
       aimed: hasWindow && aim ? around(aim) : [],
       tapped: [this.#tapped],
     };
-    this.#board.element.toggleAttribute("data-taps-twice", Boolean(this.#tapped));
     this.#board.element.classList.toggle("picking", Boolean(pick));
     this.#board.draw({ ...this.#scene, marks });
   }
@@ -86,7 +88,15 @@ export class BoardInput {
     if (this.#task.hasWindow) this.#draw();
   }
 
+  #noteTap(square) {
+    this.#latest = { square, at: performance.now() };
+  }
+
+  // The second half of a double tap neither picks a square nor puts a piece down. It may lift one, as quick play does.
   #choose(square, { isDrag = false } = {}) {
+    const isDouble = square === this.#latest.square && performance.now() - this.#latest.at < DOUBLE_MS;
+    if (isDouble && (this.#task.pick || square === this.#selected)) return;
+    if (this.#task.pick || this.#task.moves) this.#noteTap(square);
     if (this.#task.pick) return this.#task.pick(square);
     const moves = this.#movesTo(square);
     const promotions = moves.filter((move) => move[4]);
@@ -105,6 +115,7 @@ export class BoardInput {
     if (!this.#movesFrom(square).length || this.#movesTo(square).length) return;
     Object.assign(this.#press, { piece: this.#board.cells.get(square).firstChild, isLift: square !== this.#selected });
     this.#board.element.setPointerCapture(event.pointerId);
+    if (this.#press.isLift) this.#noteTap(square);
     this.#selected = square;
     this.#draw();
   }
@@ -172,6 +183,8 @@ export class BoardInput {
     }, { capture: true });
     chooser.append(...buttons);
     this.#board.element.append((this.#chooser = chooser));
+    // A double tap must not choose the piece too, so the page guards the spot as it does for a button.
+    this.#board.element.toggleAttribute("data-counts-taps", false);
     buttons[0].focus();
   }
 
@@ -179,5 +192,6 @@ export class BoardInput {
     if (this.#chooser?.contains(document.activeElement)) this.#board.element.querySelector("[tabindex='0']").focus();
     this.#chooser?.remove();
     this.#chooser = null;
+    this.#board.element.toggleAttribute("data-counts-taps", true);
   }
 }

@@ -3,7 +3,7 @@
 import { Board } from "./board.js";
 import { BoardInput } from "./board-input.js";
 import { checkedKings } from "./check.js";
-import { endsOf, fromDiagram, fromFen, makeMove, startPosition } from "./squares.js";
+import { castlingRook, endsOf, fromDiagram, fromFen, makeMove, startPosition } from "./squares.js";
 
 export class Viewer {
   #board;
@@ -20,6 +20,13 @@ export class Viewer {
     if (step - 1 === this.#step) this.#board.slide(move);
     this.#step = step;
   }
+}
+
+// `fen` is the position before the move, if it is known.
+function describeMove(move, fen) {
+  const [from, to] = endsOf(move);
+  const rook = fen && castlingRook(fromFen(fen), move);
+  return rook ? `castling on the ${rook > from ? "kingside" : "queenside"}` : `${from} to ${to}`;
 }
 
 export class Seat {
@@ -50,7 +57,7 @@ export class Seat {
     if (move !== this.#move && !(sent && this.#input.hasDragged)) this.#board.slide(move);
     this.#move = move;
     const isInCheck = Boolean(task.moves) && check.length > 0;
-    const news = [theirs && `Last move: ${endsOf(theirs).join(" to ")}.`, isInCheck && "You are in check."];
+    const news = [theirs && `Last move: ${describeMove(theirs, latest?.result.fen)}.`, isInCheck && "You are in check."];
     return { hint: "Your move", news: news.filter(Boolean).join(" "), isWarning: isInCheck };
   }
 }

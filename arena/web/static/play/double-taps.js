@@ -4,8 +4,8 @@ import { element } from "../dom.js";
 
 const DOUBLE_MS = 500;
 const [FINGER_PIXELS, MOUSE_PIXELS] = [40, 16];
-// `data-taps-twice` marks what has asked for a second tap.
-const EXEMPT = "input, select, label, [data-taps-twice], .tap-cover";
+// `data-counts-taps` marks a board that tells a double tap from quick play by itself.
+const EXEMPT = "input, select, label, [data-counts-taps], .tap-cover";
 
 // The spot is covered for a moment. An open dialog is above everything else, so each gets a cover of its own.
 function cover({ clientX, clientY }, size) {
