@@ -12,7 +12,7 @@ from aiohttp import web
 from arena.store.database import locate
 from arena.store.teams import read_memberships
 from arena.web.http import first_answers
-from arena.web.http.first_answers import KEEP_SECONDS, FirstAnswer, FirstAnswers
+from arena.web.http.first_answers import BRIEF_SECONDS, KEEP_SECONDS, FirstAnswer, FirstAnswers
 from arena.web.http.form_markup import refilled
 from tests.server.admin_kit import ADMIN, acts, make_admin
 from tests.server.clients import Browser
@@ -98,6 +98,26 @@ async def test_a_refusal_is_not_kept_and_a_form_can_be_sent_again_after_another(
         assert 'id="confirmation"' in (await boss.submit(f"/admin/accounts/{action}", form)).text
     assert [act for act, _ in await acts(api)] == ["suspended", "reinstated", "suspended"]
     assert 'id="confirmation"' not in (await boss.visit("/admin/accounts")).text
+
+
+async def test_a_form_that_is_sent_again_on_purpose_is_never_silently_ignored(arena):
+    api = await make_admin(arena)
+    boss = await arena.browser("boss")
+    await arena.register("ada")
+    form = await shown(boss, "/admin/accounts", username="ada", reason="Why")
+    for seconds, is_told in ((0, False), (1, False), (10, True)):
+        await arena.wait(seconds)
+        page = await boss.submit("/admin/accounts/suspend", form)
+        assert ("nothing was done again" in page.text) == is_told
+
+    # A download leaves its form on the screen, with the same key.
+    await api.post(ADMIN + "roster", b"id,name\n1,One\n")
+    form = await shown(boss, "/admin/roster", renew="true")
+    first, second = [(await boss.submit("/admin/roster/links", form)).text for _ in range(2)]
+    await arena.wait(BRIEF_SECONDS)
+    third = await boss.submit("/admin/roster/links", form)
+    assert third.ok
+    assert first == second != third.text
 
 
 async def test_a_repeat_at_another_node_gets_the_first_answer(postgres, nursery):

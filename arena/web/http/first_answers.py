@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from aiohttp import web
 
 KEEP_SECONDS = 3600
-REDIRECT_SECONDS = 120
+BRIEF_SECONDS = 120
+"""For a redirect or a download, whose form may still be on screen for someone who wants it done again."""
 MOST_BYTES = 32 << 20
 MOST_FOR_A_BROWSER = 8
 _OVERHEAD_BYTES = 4096
@@ -31,7 +32,7 @@ class FirstAnswer:
 
     @property
     def expires_at(self) -> float:
-        return self.at + (REDIRECT_SECONDS if "Location" in self.response.headers else KEEP_SECONDS)
+        return self.at + (KEEP_SECONDS if self.is_page else BRIEF_SECONDS)
 
     @property
     def size(self) -> int:

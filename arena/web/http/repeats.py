@@ -16,11 +16,13 @@ from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
 from arena.web.http.first_answers import FirstAnswer, FirstAnswers
 from arena.web.http.form_fields import ON_READ, Files
 from arena.web.http.passwords import NEW_PROOF
+from arena.web.http.rendering import confirm
 from arena.web.http.sessions import COOKIE
 
 _SENT_COOKIE = "arena_sent"
 _MOST_LISTED = 16
 _LISTED_DIGITS = 12
+_DOUBLE_CLICK_SECONDS = 3
 _FINGERPRINT = web.RequestKey("fingerprint", str)
 
 _Handle = Callable[[], Awaitable[web.StreamResponse]]
@@ -62,9 +64,7 @@ class RepeatGuard:
         try:
             response = await handle()
         except _Repeat as repeat:
-            if repeat.first.proof:
-                request[NEW_PROOF] = repeat.first.proof
-            return _noted_as_sent(request, repeat.first)
+            return self._answer_again(request, repeat.first)
         if _FINGERPRINT not in request or response.status >= 400 or not isinstance(response, web.Response):
             return response
         before = request.cookies.get(COOKIE, "")
@@ -72,6 +72,19 @@ class RepeatGuard:
         first = FirstAnswer(request[_FINGERPRINT], response, sessions, request.get(NEW_PROOF), self._now())
         self._answers.keep(browser, first)
         return _noted_as_sent(request, first)
+
+    def _answer_again(self, request: web.Request, first: FirstAnswer) -> web.Response:
+        if first.proof:
+            request[NEW_PROOF] = first.proof
+        response = _noted_as_sent(request, first)
+        # Whoever went back to send it again must not think that it was done twice.
+        if "Location" in response.headers and self._now() > first.at + _DOUBLE_CLICK_SECONDS:
+            confirm(
+                response,
+                "You had just sent that form, so nothing was done again. "
+                "To do it a second time, open the form afresh.",
+            )
+        return response
 
     def _check(self, request: web.Request, browser: str, fields: Mapping[str, str], files: Files) -> None:
         contents = {field: (name, hashlib.sha256(data).digest()) for field, (name, data) in files.items()}
@@ -101,7 +114,7 @@ def _noted_as_sent(request: web.Request, first: FirstAnswer) -> web.Response:
     """A copy of the answer to send. A page is added to the browser's list."""
     kept = first.response
     response = web.Response(status=kept.status, headers=kept.headers, body=kept.body)
-    response.cookies.update(kept.cookies)
+    response.cookies.update({name: cookie.copy() for name, cookie in kept.cookies.items()})
     if first.is_page:
         listed = [*dict.fromkeys([*_listed(request), first.fingerprint[:_LISTED_DIGITS]])]
         set_cookie(request, response, _SENT_COOKIE, ".".join(listed[-_MOST_LISTED:]))
