@@ -83,6 +83,8 @@ async def test_an_admin_sees_a_dispute_what_it_is_about_and_what_a_void_would_ta
             {"match": 2} if player is bob else {}
         )
         await player.post(f"{API}/reports", body, 201)
+        # Nobody is asked to confirm a faction that they are not shown.
+        assert "ann won (ann as Zerg)" in await text(bob.browser, "/awaiting")
     assert "1 disputed result awaits" in await text(boss, "/games")
     assert "1 disputed result awaits" in (await boss.visit("/")).text
     assert "1 disputed" in (await boss.visit("/admin")).text
@@ -147,3 +149,4 @@ def test_the_rules_page_gives_every_setting_of_the_game_the_clock_and_the_schedu
         if key != "clock":
             assert "37" in rules_of(clock="none", **{key: 37}), key
     assert "those whom an admin has listed" in rules_of(members="list")
+    assert "Yes. Whether to play Chess960." in rules_of(game="chess", chess960=True)

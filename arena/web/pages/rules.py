@@ -59,6 +59,7 @@ def _describe_game(league: League) -> tuple[Rule, ...]:
 
 
 def _with_value(meaning: str, value: str) -> str:
+    value = {"true": "Yes", "false": "No"}.get(value, value)
     return meaning.replace("this many", value) if "this many" in meaning else f"{value}. {meaning}"
 
 
