@@ -1,1 +1,1 @@
-"""The fault run: bots play while the server, the network and the database fail."""
+"""The fault run: bots play while the server, the runners, the network and the database fail."""

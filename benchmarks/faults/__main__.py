@@ -1,48 +1,74 @@
 """Run it from the project's folder: python -m benchmarks.faults"""
 
+import math
 import os
 import shutil
 import sys
 import tempfile
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from contextlib import redirect_stdout
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import click
 
-from benchmarks.faults.run import Plan, run
+from arena.model import SIDES
+from benchmarks.faults.audit import most_charged
+from benchmarks.faults.run import Evidence, Plan, run
 
 
 @click.command()
 @click.option("--seed", default=1)
-@click.option("--bots", default=50, help="Besides one arena-bot and one rc-connect.")
-@click.option("--kills", default=100)
+@click.option("--bots", default=50, help="Remote ones, besides one arena-bot and one rc-connect.")
+@click.option("--kills", default=100, help="Of servers. The other faults are in proportion.")
 @click.option("--sqlite", is_flag=True, help="One node on SQLite, in place of two on PostgreSQL.")
 def main(seed: int, bots: int, kills: int, sqlite: bool) -> None:
     """Bots play through kills, cut connections and outages. Exits with 1 if anything was lost."""
     tenth = kills // 10
     faults = ["kill"] * (kills - tenth) + ["kill all"] * tenth
+    faults += ["kill runner"] * (kills // 5 or 1) + ["hang runner"] * (tenth or 1)
     if not sqlite:
         faults += ["freeze"] * (tenth // 2 or 1) + ["outage"] * tenth + ["long outage"]
     folder = Path(tempfile.mkdtemp(prefix="arena-faults-"))
     print(f"Seed {seed}: {dict(Counter(faults))}. Logs are in {folder}, and stay if it fails.", flush=True)
+    began = time.monotonic()
+
+    def say(progress: str) -> None:
+        print(f"{time.monotonic() - began:4.0f} s  {progress}", file=sys.stderr)
+
     # reconchess prints every lost connection.
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
-        evidence = run(Plan(faults, seed, bots, sqlite), folder)
+        evidence = run(Plan(faults, seed, bots, tournaments=kills // 20 or 1, on_sqlite=sqlite), folder, say)
 
     events = [event for game in evidence.games for event in game.events if event.action]
     endings = Counter(str(game.ending and game.ending.reason) for game in evidence.games)
     print(f"{len(evidence.games)} games, {len(events)} actions, {evidence.cuts} connections cut")
+    sides = Counter(sum(map(bool, game.scheduled.code)) for game in evidence.games)
+    print(f"{sides[1]} games had one hosted side and {sides[2]} had two")
+    print(f"{evidence.tournament_games.total()} games were due in tournaments")
+    print(f"{evidence.bots_struck} bots were on a runner as it was killed or hung")
     print(f"endings: {dict(endings)}")
-    print(f"the most time charged for one action: {max(event.seconds for event in events):.1f} s")
+    for kind, seconds in _charges(evidence).items():
+        print(f"the most time charged to {kind} for one action: {max(seconds):.1f} s")
     for cause, seconds in evidence.takeovers.items():
         print(f"takeover after a {cause}: median {median(seconds):.1f} s, at most {max(seconds):.1f} s")
     problems = evidence.problems
+    say("done")
     print(*problems, f"{len(problems)} problems", sep="\n")
     if problems:
         sys.exit(1)
     shutil.rmtree(folder)
+
+
+def _charges(evidence: Evidence) -> dict[str, list[float]]:
+    diaries, charges = {diary.name: diary for diary in evidence.diaries}, defaultdict(list)
+    for game, side in product(evidence.games, SIDES):
+        diary = diaries[game.scheduled.entrants[side].account.name]
+        remote = "a remote bot with cuts" if math.isinf(diary.most_seconds) else "a remote bot with no cuts"
+        charges["a hosted bot" if diary.code else remote].append(most_charged(game, side))
+    return charges
 
 
 main()

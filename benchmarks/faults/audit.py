@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import Engine
 
-from arena.model import SIDES, Reason, Side
+from arena.model import SIDES, Origin, Reason, Side
 from arena.store.leagues import StoredGame, open_league, read_game
 from benchmarks.faults.diary import Acknowledged, Diary, Outcome
 
@@ -16,7 +16,7 @@ def stored_games(engine: Engine) -> list[StoredGame]:
 
 
 def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mapping[str, int]) -> Iterator[str]:
-    """Every difference, once all games are over. `counted` has each bot's games on the leaderboard."""
+    """Every difference, once all games are over. `counted` has each bot's games in all the standings."""
     by_name = {diary.name: diary for diary in diaries}
     seated, results = set(), Counter()
     for game in games:
@@ -34,7 +34,11 @@ def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mappin
             seated.add((diary.name, number))
             results[diary.name] += bool(game.ending and game.ending.is_result)
             steps = [Acknowledged(step.number, step.action, step.result) for step in referee.steps[side]]
-            for problem in (*_compare_actions(diary, number, steps), *_compare_outcomes(diary, game, side)):
+            for problem in (
+                *_compare_actions(diary, number, steps),
+                *_compare_outcomes(diary, game, side),
+                *_check_seat(diary, game, side),
+            ):
                 yield f"game {number}, {diary.name}: {problem}"
     for diary in diaries:
         yield from (f"{diary.name}: {error}" for error in diary.errors)
@@ -42,7 +46,29 @@ def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mappin
             if (diary.name, number) not in seated:
                 yield f"game {number}, {diary.name}: it played, but no such game is stored"
         if (listed := counted.get(diary.name, 0)) != results[diary.name]:
-            yield f"{diary.name}: the leaderboard counts {listed} games, but {results[diary.name]} are stored"
+            yield f"{diary.name}: the standings count {listed} games, but {results[diary.name]} are stored"
+
+
+def audit_tournaments(games: Sequence[StoredGame], due: Counter[tuple[str, ...]]) -> Iterator[str]:
+    """`due` has the number of tournament games, by White's and Black's names."""
+    played = Counter(
+        tuple(entrant.account.name for entrant in game.scheduled.entrants)
+        for game in games
+        if game.scheduled.origin is Origin.TOURNAMENT and game.ending and game.ending.is_result
+    )
+    for white, black in (played - due) + (due - played):
+        yield f"{white} had White against {black} {played[white, black]} times, not {due[white, black]}"
+
+
+def most_charged(game: StoredGame, side: Side) -> float:
+    return max((event.seconds for event in game.events if event.side is side), default=0)
+
+
+def _check_seat(diary: Diary, game: StoredGame, side: Side) -> Iterator[str]:
+    if (code := game.scheduled.code[side]) != diary.code:
+        yield f"its seat has the hash {code}, not {diary.code}"
+    if (seconds := most_charged(game, side)) > diary.most_seconds:
+        yield f"it was charged {seconds:.1f} s for one action"
 
 
 def _compare_actions(diary: Diary, game: int, stored: list[Acknowledged]) -> Iterator[str]:
@@ -59,7 +85,7 @@ def _compare_actions(diary: Diary, game: int, stored: list[Acknowledged]) -> Ite
 def _compare_outcomes(diary: Diary, game: StoredGame, side: Side) -> Iterator[str]:
     told = diary.outcomes.get(game.scheduled.number, [])
     stored = game.ending and Outcome(game.ending.score(side), game.ending.reason)
-    if len(told) > 1 or (stored and stored.score is not None and not told):
+    if len(told) > 1 or (diary.has_outcomes and stored and stored.score is not None and not told):
         yield f"it was told the result {len(told)} times"
     for outcome in told:
         if outcome not in (None, stored):

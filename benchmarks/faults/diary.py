@@ -1,5 +1,6 @@
 """What one client was told."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,3 +29,9 @@ class Diary:
     errors: list[str] = field(default_factory=list)
     has_actions: bool = True
     """The real commands do not print theirs."""
+    has_outcomes: bool = True
+    """A hosted bot's process may be killed before it is told."""
+    code: str | None = None
+    """The hash of its submission, if it is hosted."""
+    most_seconds: float = math.inf
+    """An action that is charged more than this was charged for a fault."""

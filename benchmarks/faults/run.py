@@ -5,6 +5,7 @@ import random
 import secrets
 import signal
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,29 +15,39 @@ import requests
 from reconchess.scripts.rc_connect import RBCServer
 
 from arena.store.leagues import StoredGame
-from benchmarks.faults.audit import audit, stored_games
-from benchmarks.faults.commands import ArenaBot, RcConnect
+from benchmarks.faults.audit import audit, audit_tournaments, stored_games
+from benchmarks.faults.commands import ArenaBot, RcConnect, Seat
 from benchmarks.faults.diary import Diary
+from benchmarks.faults.hosted_bot import HostedBot
 from benchmarks.faults.network import Network
+from benchmarks.faults.round_robins import RoundRobins
+from benchmarks.faults.runners import Runners
 from benchmarks.faults.servers import Servers
 from benchmarks.faults.socket_bot import SocketBot
 from benchmarks.faults.stock_bot import StockBot
+from tests.hosted import admin, runner_token
 from tests.processes import ArenaServer
 
 
 @dataclass(frozen=True)
 class Plan:
     faults: Sequence[str]
-    """Each is `kill`, `kill all`, `freeze`, `outage` or `long outage`. They are shuffled."""
+    """Each is one that `_strike` names. They are shuffled."""
     seed: int = 1
     bots: int = 50
+    hosted_bots: int = 8
+    runners: int = 2
+    tournaments: int = 5
+    """Each is a round robin of two hosted bots and two remote ones."""
     on_sqlite: bool = False
     clock: str = "30+3"
     turn_limit: int = 20
     long_outage_seconds: float = 45
     """More than the clock of a young game holds."""
     think: float = 0.15
-    calm_seconds: float = 3
+    slack_seconds: float = 1.5
+    """What an action may be charged beyond the bot's thinking. Noticing a hung runner takes twice that."""
+    calm_seconds: float = 2
     """The most between two faults."""
     poll_seconds: float = 5
     """As in `rc-connect`."""
@@ -47,79 +58,120 @@ class Evidence:
     diaries: list[Diary]
     games: list[StoredGame]
     counted: dict[str, int]
+    tournament_games: Counter[tuple[str, ...]]
     complaints: list[str]
     takeovers: dict[str, list[float]]
     cuts: int
+    bots_struck: int
 
     @property
     def problems(self) -> list[str]:
-        return [*self.complaints, *audit(self.diaries, self.games, self.counted)]
+        return [
+            *self.complaints,
+            *audit(self.diaries, self.games, self.counted),
+            *audit_tournaments(self.games, self.tournament_games),
+        ]
 
 
-def run(plan: Plan, folder: Path) -> Evidence:
-    config = f'[leagues.rbc]\nclock = "{plan.clock}"\nturn_limit = {plan.turn_limit}\ngames_to_list = 1'
+def run(plan: Plan, folder: Path, say: Callable[[str], None] = lambda _: None) -> Evidence:
+    """`say` is told of the progress."""
+    config = f'[leagues.rbc]\nbots = "both"\nclock = "{plan.clock}"\nturn_limit = {plan.turn_limit}'
     with ExitStack() as stack:
-        return asyncio.run(_run(plan, folder, Servers(stack, folder, config, on_sqlite=plan.on_sqlite)))
+        servers = Servers(stack, folder, f"{config}\ngames_to_list = 1", on_sqlite=plan.on_sqlite)
+        return asyncio.run(_run(plan, folder, servers, say))
 
 
-async def _run(plan: Plan, folder: Path, servers: Servers) -> Evidence:
-    node, password = servers.nodes[0], secrets.token_hex()
-    network = Network([each.port for each in servers.nodes], random.Random(plan.seed))
-    url = await network.open()
+async def _run(plan: Plan, folder: Path, servers: Servers, say: Callable[[str], None]) -> Evidence:
+    node, password, ports = servers.nodes[0], secrets.token_hex(), [each.port for each in servers.nodes]
+    network, sound_network = (Network(ports, random.Random(plan.seed)) for _ in range(2))
+    url, sound_url = await network.open(), await sound_network.open()
     names = [f"bot{number}" for number in range(plan.bots)]
-    for name in ("arena-bot", "rc-connect", *names):
+    hosted_names = [f"hosted{number}" for number in range(plan.hosted_bots)]
+    for name in ("arena-bot", "rc-connect", *names, *hosted_names):
         node.register(name, password)
     dice = {name: random.Random(f"{plan.seed} {name}") for name in names}
     sockets = [SocketBot(name, token(node, name, password), dice[name], plan.think) for name in names[::2]]
     stocks = [StockBot(url, (name, password), dice[name], plan.think) for name in names[1::2]]
+    hosted = [HostedBot(node, name, password, plan.think) for name in hosted_names]
+    # A cut connection is on a remote bot's clock. Any time that these lose is the server's doing.
+    never_cut = sockets[::4]
     with ExitStack() as stack:
         stack.callback(network.close)
-        arena_bot, rc_connect = ArenaBot(url, folder, password), RcConnect(url, folder, password)
+        stack.callback(sound_network.close)
+        urls = [url, *[sound_url] * (plan.runners - 1)]
+        runners = Runners(stack, folder, urls, runner_token(node), random.Random(plan.seed))
+        # The remote bots' slots then come to an odd number, so one is always free for a hosted opponent.
+        arena_bot = ArenaBot(url, folder, password, Seat(slots=2))
+        rc_connect = RcConnect(url, folder, password)
         for bot in (arena_bot, rc_connect, *stocks):
             stack.callback(bot.stop)
+        if not await until(lambda: all(bot.is_accepted for bot in hosted)):
+            raise TimeoutError(f"The submissions were not accepted: see {folder}")
         for bot in stocks:
             await asyncio.to_thread(bot.start, plan.poll_seconds)
         # Both give up if their very first call fails.
         if not await until(lambda: arena_bot.is_connected and rc_connect.is_connected):
             raise TimeoutError(f"The real clients did not connect: see {folder}")
         for bot in sockets:
-            stack.callback(asyncio.create_task(bot.run(url)).cancel)
+            stack.callback(asyncio.create_task(bot.run(sound_url if bot in never_cut else url)).cancel)
 
-        await _strike(plan, servers, network)
+        cups, draw = RoundRobins(node), random.Random(plan.seed)
+        cup_starts = {len(plan.faults) * number // plan.tournaments for number in range(plan.tournaments)}
+        for number, fault in enumerate(draw.sample(plan.faults, len(plan.faults))):
+            if number in cup_starts:
+                remote = [draw.choice(names[::2]), draw.choice(names[1::2])]
+                await asyncio.to_thread(cups.schedule, [*draw.sample(hosted_names, 2), *remote])
+            await _strike(fault, plan, draw, servers, runners, network)
+            ended = await asyncio.to_thread(servers.count_games, "ended_at IS NOT NULL")
+            say(f"fault {number + 1} of {len(plan.faults)}: {fault}; {ended} games have ended")
 
+        say("the last games are finishing")
         for bot in sockets:
             await bot.retire()
         for name in ("rc-connect", *names[1::2]):
             await asyncio.to_thread(RBCServer(node.url, (name, password)).set_ranked, False)
         arena_bot.process.send_signal(signal.SIGINT)
+        complaints = [] if await until(cups.are_finished) else ["a tournament did not finish"]
+        await asyncio.to_thread(admin, node, "pause", "--league", "rbc", "--reason", "The run is over")
         bots = [*sockets, *stocks, arena_bot, rc_connect]
         await until(lambda: not (servers.count_games("ended_at IS NULL") or any(b.is_playing for b in bots)))
+        complaints += await asyncio.to_thread(runners.stop)
         results = servers.count_games("reason NOT IN ('aborted', 'server_error')")
-        await until(lambda: sum(_counted(node).values()) == 2 * results, seconds=10)
+        await until(lambda: (_counted(node) + cups.counted()).total() == 2 * results, seconds=10)
+
+        say("auditing")
+        games = stored_games(servers.engine)
+        hosted_diaries = [bot.diary(servers.engine, games) for bot in hosted]
+        for diary in (*hosted_diaries, *(bot.diary for bot in never_cut)):
+            diary.most_seconds = 2 * plan.think + plan.slack_seconds
         return Evidence(
-            [bot.diary for bot in bots],
-            stored_games(servers.engine),
-            _counted(node),
-            servers.complaints(),
+            [*(bot.diary for bot in bots), *hosted_diaries],
+            games,
+            _counted(node) + cups.counted(),
+            cups.due,
+            [*complaints, *servers.complaints(), *servers.verify()],
             servers.takeovers,
             network.cuts,
+            runners.bots_struck,
         )
 
 
-async def _strike(plan: Plan, servers: Servers, network: Network) -> None:
-    dice = random.Random(plan.seed)
+async def _strike(
+    fault: str, plan: Plan, dice: random.Random, servers: Servers, runners: Runners, network: Network
+) -> None:
     harm = {
         "kill": servers.kill_owner,
         "kill all": servers.kill_all,
         "freeze": servers.freeze_owner,
         "outage": lambda: servers.restart_database(dice.uniform(0, plan.calm_seconds)),
         "long outage": lambda: servers.restart_database(plan.long_outage_seconds),
+        "kill runner": runners.kill,
+        "hang runner": runners.hang,
     }
-    for fault in dice.sample(plan.faults, len(plan.faults)):
-        await asyncio.sleep(dice.uniform(0, plan.calm_seconds / 2))
-        await network.cut(dice.uniform(0.1, 0.4))
-        await asyncio.sleep(dice.uniform(0, plan.calm_seconds / 2))
-        await asyncio.to_thread(harm[fault])
+    await asyncio.sleep(dice.uniform(0, plan.calm_seconds / 2))
+    await network.cut(dice.uniform(0.1, 0.4))
+    await asyncio.sleep(dice.uniform(0, plan.calm_seconds / 2))
+    await asyncio.to_thread(harm[fault])
 
 
 async def until(condition: Callable[[], bool], seconds: float = 180) -> bool:
@@ -133,5 +185,5 @@ def token(node: ArenaServer, name: str, password: str) -> str:
     return requests.post(f"{node.url}/api/v1/tokens", auth=(name, password), timeout=30).json()["token"]
 
 
-def _counted(node: ArenaServer) -> dict[str, int]:
-    return {row["name"]: row["games"] for row in node.standings()}
+def _counted(node: ArenaServer) -> Counter[str]:
+    return Counter({row["name"]: row["games"] for row in node.standings()})

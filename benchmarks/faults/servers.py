@@ -1,6 +1,7 @@
 """The nodes and their database, and the harm that can be done to them. These block."""
 
 import signal
+import subprocess
 import time
 from collections import defaultdict
 from contextlib import ExitStack, suppress
@@ -10,8 +11,9 @@ import requests
 from sqlalchemy import text
 
 from arena.store.database import locate, open_beside_server
+from tests.hosted import NO_RUNNER
 from tests.postgres import Postgres
-from tests.processes import ArenaServer, wait_until
+from tests.processes import ArenaServer, command, wait_until
 
 
 class Servers:
@@ -23,7 +25,7 @@ class Servers:
         self.postgres = None if on_sqlite else stack.enter_context(Postgres())
         self.database = self.postgres.new_database() if self.postgres else f"sqlite:///{folder}/arena.sqlite3"
         self.nodes = [
-            stack.enter_context(ArenaServer(folder / f"node{number}", config, self.database))
+            stack.enter_context(ArenaServer(folder / f"node{number}", config, self.database, NO_RUNNER))
             for number in range(1 if on_sqlite else 2)
         ]
         self.engine = stack.enter_context(open_beside_server(locate(folder, self.database)))
@@ -69,6 +71,12 @@ class Servers:
             for node in self.nodes
             if node.process.poll() is not None or "Traceback" in node.log.read_text()
         ]
+
+    def verify(self) -> list[str]:
+        """What `arena verify` printed, if it failed."""
+        verify = [command("arena"), "verify", "--data", self.nodes[0].data_dir, "--database", self.database]
+        done = subprocess.run(verify, capture_output=True, text=True, check=False)
+        return (done.stdout + done.stderr).splitlines() if done.returncode else []
 
     def _owner(self) -> ArenaServer | None:
         with self.engine.connect() as connection:

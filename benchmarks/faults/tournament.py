@@ -7,27 +7,22 @@ import asyncio
 import random
 import secrets
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from itertools import permutations
 from pathlib import Path
 
 import click
-import requests
 
-from arena.model import Json
-from arena.store.leagues import StoredGame
-from benchmarks.faults.audit import audit, stored_games
+from benchmarks.faults.audit import audit, audit_tournaments, stored_games
 from benchmarks.faults.commands import ArenaBot, RcConnect, Seat
+from benchmarks.faults.round_robins import RoundRobins
 from benchmarks.faults.run import token, until
 from benchmarks.faults.servers import Servers
 from benchmarks.faults.socket_bot import SocketBot
-from tests.processes import command
 
 CONFIG = "[leagues.rbc]\nturn_limit = 1"
 SLOTS, POLLING_SLOTS = 8, 32
@@ -75,10 +70,8 @@ async def _run(servers: Servers, folder: Path, kinds: Sequence[str], games: int,
             bots.append(bot)
         if not await until(lambda: all(each.is_connected for each in commands)):
             return ["a command did not connect"]
-        schedule = ["admin", "tournament", "final", "--league", "rbc", "--system", "round-robin"]
-        schedule += ["--start", "now", "--games", str(games), "--entrants", ",".join(names)]
-        if failure := await asyncio.to_thread(_arena, servers, *schedule, "--reason", "A benchmark"):
-            return failure
+        final = RoundRobins(node)
+        await asyncio.to_thread(final.schedule, names, games)
 
         began, total = time.monotonic(), len(names) * (len(names) - 1) // 2 * games
         for mark in sorted(random.Random(1).sample(range(1, total), kills)):
@@ -90,20 +83,19 @@ async def _run(servers: Servers, folder: Path, kinds: Sequence[str], games: int,
                 f"{time.monotonic() - began:.0f} s: killed at game {mark}, with {running} running", flush=True
             )
         await asyncio.to_thread(_wait_for_results, servers, total)
-        if not await until(lambda: _published(node.url).get("state") == "finished", seconds=30):
+        if not await until(final.are_finished, seconds=30):
             return ["the tournament did not finish"]
         print(f"finished after {time.monotonic() - began:.0f} s", flush=True)
         await asyncio.sleep(6)  # The last results reach the clients, and any game too many would begin.
 
-        stored, published = await asyncio.to_thread(stored_games, servers.engine), _published(node.url)
+        stored, [published] = await asyncio.to_thread(stored_games, servers.engine), final.published()
         print(f"endings: {dict(Counter(game.ending and game.ending.reason for game in stored))}")
-        counted = {row["name"]: row["games"] for row in published["standings"]}
         return [
             *servers.complaints(),
-            *_uneven_pairs(stored, names, games),
+            *audit_tournaments(stored, final.due),
             *([] if published["games"] == total else [f"the API counts {published['games']} games"]),
-            *audit([bot.diary for bot in bots], stored, counted),
-            *await asyncio.to_thread(_arena, servers, "verify"),
+            *audit([bot.diary for bot in bots], stored, final.counted()),
+            *await asyncio.to_thread(servers.verify),
         ]
 
 
@@ -117,29 +109,6 @@ def _wait_for_results(servers: Servers, wanted: int) -> bool:
             return False
         time.sleep(0.2)
     return True
-
-
-def _uneven_pairs(stored: Sequence[StoredGame], names: Sequence[str], games: int) -> Iterator[str]:
-    played = Counter(
-        tuple(entrant.account.name for entrant in game.scheduled.entrants)
-        for game in stored
-        if game.ending and game.ending.is_result
-    )
-    print(f"{played.total()} games; each bot had White against each other {set(played.values())} times")
-    for white, black in permutations(names, 2):
-        if played[white, black] != games // 2:
-            yield f"{white} had White against {black} {played[white, black]} times"
-
-
-def _published(url: str) -> Json:
-    return requests.get(f"{url}/api/v1/leagues/rbc/tournaments/final", timeout=60).json()
-
-
-def _arena(servers: Servers, *words: str) -> list[str]:
-    """What the command printed, if it failed."""
-    where = ["--data", servers.nodes[0].data_dir, "--database", servers.database]
-    done = subprocess.run([command("arena"), *words, *where], capture_output=True, text=True, check=False)
-    return (done.stdout + done.stderr).splitlines() if done.returncode else []
 
 
 if __name__ == "__main__":
