@@ -55,7 +55,11 @@ def listening(command: Sequence[str | Path]) -> Iterator[tuple[str, psutil.Proce
 
 @contextmanager
 def arena_server(
-    config: str, bots: int = 0, command: Sequence[str] = ARENA, fill: Callable[[Engine], None] | None = None
+    config: str,
+    bots: int = 0,
+    command: Sequence[str] = ARENA,
+    fill: Callable[[Engine], None] | None = None,
+    options: Sequence[str] = (),
 ) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -68,5 +72,5 @@ def arena_server(
                 fill(engine)
         (folder / "leagues.toml").write_text(config)
         serve = [*command, "serve", "--data", folder, "--config", folder / "leagues.toml", "--port", "0"]
-        with listening(serve) as (url, process):
+        with listening([*serve, *options]) as (url, process):
             yield Server(url, process, folder / FILE_NAME, tokens)

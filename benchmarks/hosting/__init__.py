@@ -1,0 +1,1 @@
+"""What hosting a bot costs, and what the bot gets."""
