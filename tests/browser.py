@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests import needs
 
 _AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
+CUT_OFF = Path(__file__).with_name("cut_off.js").read_text()
+"""A script's function, which lists what a reader of the page cannot see whole."""
 
 
 @contextmanager

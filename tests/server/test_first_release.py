@@ -109,6 +109,11 @@ async def test_it_answers_as_the_first_release_did(arena):
             found += differences(lasting_part(path, old), lasting_part(path, new), path)
     assert not found, "\n".join(found)
 
+    games = (await arena.anyone.get("/api/v1/leagues/rbc/games"))["games"]
+    player = games[0]["seats"][0]["name"]
+    page = await arena.anyone.raw("GET", f"/leagues/rbc/games?player={player}")
+    assert f">#{games[0]['number']}</a>" in page.text
+
 
 async def test_people_carry_on_where_they_were(arena):
     for name, password in RECORD["passwords"].items():

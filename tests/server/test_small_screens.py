@@ -2,14 +2,13 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 import trio
 from playwright.sync_api import expect
 from yarl import URL
 
 from arena.web.server import ROUTES
-from tests.browser import chromium, new_page
+from tests.browser import CUT_OFF, chromium, new_page
 from tests.latency import slow_link
 from tests.server.admin_kit import make_admin
 from tests.server.clients import lose
@@ -20,7 +19,6 @@ from tests.server.team_kit import form_team
 from tests.server.tournament_kit import LATER, Bots, schedule, until
 
 PHONE = {"viewport": {"width": 360, "height": 700}}
-CUT_OFF = (Path(__file__).parents[1] / "cut_off.js").read_text()
 STEM = "Reconnaissance_MonteCarlo_WorkingGroup_"
 NAMES = [STEM + letter for letter in "abcd"]
 BOSS, TEAM, COMING = (STEM + letter for letter in "xyz")
@@ -37,7 +35,7 @@ NOT_PAGES = re.compile(
     r"^/(api|static|healthz|metrics)|\.(csv|svg)$|/(frames|code|organise|board/.*|replays/.*)$|./$"
 )
 # One of each of these is enough, whatever its league or tournament.
-ALIKE = re.compile(r"/(games|crosstable|rules|play|versus|settings|admin/tournaments.*)$")
+ALIKE = re.compile(r"/(games|crosstable|rules|play|versus|settings|members|tournaments|admin/tournaments.*)$")
 
 
 async def play(arena, boss, players):

@@ -1,5 +1,6 @@
 """The main pages and a whole game in Firefox."""
 
+from tests.browser import CUT_OFF
 from tests.firefox import firefox
 from tests.processes import ArenaServer
 
@@ -60,6 +61,7 @@ def test_a_newcomer_plays_a_game_replays_it_and_looks_around(tmp_path):
         for path, text in PAGES.items():
             browser.open(server.url + path)
             browser.find("main", text)
+            assert browser.evaluate(f"({CUT_OFF})()") == [], path
         browser.type("[name=label]", "laptop")
         browser.click("button", "Make a token")
         browser.find("#new-token")
