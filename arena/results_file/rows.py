@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from arena.model import Account, Entrant, Kind
 from arena.ratings.reporting import folded
 from arena.ratings.results import Details, Finish, Result, Seat, Source, State
-from arena.results_file.times import DateOrder, parse_time
+from arena.results_file.times import AmbiguousDate, DateOrder, parse_time
 from arena.spreadsheets.problems import BadCell
 from arena.times import as_datetime
 from bayeselo.errors import UnreadableInput
@@ -151,7 +151,12 @@ class RowReader:
         day, clock = cells["played_at"], cells["time"]
         if not day:
             return UNDATED
-        start = parse_time(day, self._order, self._epoch)
+        try:
+            start = parse_time(day, self._order, self._epoch)
+        except BadCell as error:
+            if self._columns.is_standard or isinstance(error, AmbiguousDate):
+                raise
+            raise BadCell(f"{error}, or name another column (or none) with --column played_at=") from error
         if key(clock) in NOTHING or start % _DAY:
             return start
         try:

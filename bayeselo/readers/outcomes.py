@@ -20,7 +20,7 @@ _DATE = (
     r"\d+[-/.:]\d+[-/.:]\d+.*|\d+[-/. ]+[^\W\d]{3,4}\b.*|[^\W\d]{3,4}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
     r"|\d\d?[-/.](19|20)\d\d|(19|20)\d\d[-/.]\d\d?|0\d[-/.]\d+\.?|\d+[-/.]0\d\.?"
 )
-_NUMBER = r"-?(?:\d{1,9}(?:[.,]\d+)?|[.,]\d+)"
+_NUMBER = r"-?(?:\d{1,9}(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?"
 _TWO_SCORES = r"(\d{1,4}(?:\.\d)?)-(\d{1,4}(?:\.\d)?)"
 
 
@@ -43,7 +43,7 @@ class Outcomes:
         columns = self._columns
         if self.fields != ["result"] or columns.seating is Seating.WINNER_FIRST:
             return None
-        if not columns.is_standard and (any(map(str.isalpha, result)) or self._is_reversed("result")):
+        if not columns.is_standard and (any(map(str.isalpha, result)) or self._is_reversed(True)):
             return None
         is_goalless = columns.seating is not Seating.COLOURS and _scores(result) == (0, 0)
         return None if is_goalless else text.outcome(result)
@@ -121,7 +121,8 @@ class Outcomes:
             return set()
         if outcome is None and word in words.WINS | words.LOSSES and not self._by_name(cell, names):
             outcome = _FIRST if word in words.WINS else _SECOND
-        if outcome in (_FIRST, _SECOND) and self._is_reversed(field):
+        is_from_white = field == "result" and word not in (words.WINS | words.LOSSES) - {"w"}
+        if outcome in (_FIRST, _SECOND) and self._is_reversed(is_from_white):
             raise UnreadableInput(
                 f"{quoted(cell)} may be from either side, as {columns.heading('player2')} comes before "
                 f"{columns.heading('player1')}: name the side that it gives first with "
@@ -143,7 +144,8 @@ class Outcomes:
         by_name = self._by_name(cell, names)
         is_result = field in ("result", "score")
         by_side = {side for side in (_FIRST, _SECOND) if word in self._side_words[side]}
-        by_side = set() if is_result and word.isdigit() else by_side
+        # As a result, 1 is a score. And -1 is no side's number.
+        by_side = set() if word.isdigit() and (is_result or word != cell) else by_side
         is_draw = word in words.DRAWS or (
             word in words.SHORT_DRAWS if is_result else text.outcome(cell) == DRAW
         )
@@ -175,10 +177,10 @@ class Outcomes:
                 f"{quoted(cell)} is not a result: write 1-0, 0-1 or 1/2-1/2, or name the right column with "
                 "--column result=HEADING or --column winner=HEADING"
             )
-        raise UnreadableInput(
-            f"the {field} {quoted(cell)} is neither of the players, nor a side, nor 'draw': correct it, "
-            f"or say {columns.option('result', field)} if the column holds the first side's score"
-        )
+        remedy = f"write {quoted(names[0])}, {quoted(names[1])} or 'draw'"
+        if text.outcome(cell) is not None or word in words.WINS | words.LOSSES:
+            remedy += f", or say {columns.option('result', field)} if this is the first side's result"
+        raise UnreadableInput(f"the {field} {quoted(cell)} is neither of the players: {remedy}")
 
     def _by_name(self, cell: str, names: _Names) -> set[int]:
         seats = list(zip((_FIRST, _SECOND), names, strict=True)) if cell else []
@@ -213,12 +215,10 @@ class Outcomes:
         shared = found[_FIRST] & found[_SECOND]
         return {side: ways - shared for side, ways in found.items()}
 
-    def _is_reversed(self, field: str) -> bool:
+    def _is_reversed(self, is_from_white: bool) -> bool:
         """Whether a score could as well follow the order of the columns as that of the sides."""
         columns = self._columns
-        has_convention = columns.marks in words.NUMBERS or (
-            columns.marks in words.COLOURS and field == "result"
-        )
+        has_convention = columns.marks in words.NUMBERS or (columns.marks in words.COLOURS and is_from_white)
         is_in_order = columns.positions["player1"] < columns.positions["player2"]
         return not (is_in_order or has_convention or "player1" in columns.chosen)
 

@@ -13,9 +13,10 @@ QUOTE = rb'(?:"|\xe2\x80[\x9c-\x9e]|[\x84\x93\x94])'
 _LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
 _HALF = re.compile(r"(?<![\d.])1 ?[/\u2044] ?2(?![\d.])")
+_AND_A_HALF = re.compile(r"(?<=\d)(?: ?½| 1/2(?!\d))")
 _SCORES = re.compile(r"([0-9]*\.?[0-9]+(?:e[-+][0-9]{2})?)(?:-([0-9]*\.?[0-9]+))?")
-# Spreadsheets keep a result from turning into a date as '1-0 or ="1-0".
-_PADDING = re.compile(r"""^=(?=")|["'\s]""")
+# Spreadsheets keep a result from turning into a date as '1-0 or ="1-0". "0 1" is not the number 01.
+_PADDING = re.compile(r"""^=(?=")|["']|(?<!\d)\s|\s(?!\d)""")
 _SPELLINGS = {
     "white": WHITE_WINS,
     "black": BLACK_WINS,
@@ -61,8 +62,7 @@ def plain_result(result: str) -> str:
 
 def with_halves(score: str) -> str:
     """The text with plain digits, and with 2½ as 2.5."""
-    plain = unicodedata.normalize("NFKC", re.sub(r"(?<=\d) ?½", ".5", score) if "½" in score else score)
-    return _HALF.sub("0.5", plain)
+    return _HALF.sub("0.5", unicodedata.normalize("NFKC", _AND_A_HALF.sub(".5", score)))
 
 
 def is_yes(field: str, cell: str) -> bool:

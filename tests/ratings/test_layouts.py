@@ -52,10 +52,10 @@ def games(request, tmp_path):
         "home_team,away_team,home_score,away_score / Ada,Bo,10,9 / Ada,Bo,0,1 / Ada,Bo,0,0 / Ada,Bo,NA,NA",
         "Away,Away goals,Home,Home goals / Bo,1,Ada,3 / Bo,2,Ada,0 / Bo,2,Ada,2",
         "HomeTeam,AwayTeam,FTHG,FTAG,FTR / Ada,Bo,2,1,H / Ada,Bo,1,2,A / Ada,Bo,1,1,D",
-        "Team A,Score,Team B,Score / Ada,21,Bo,19 / Ada,-3,Bo,-2 / Ada,2½,Bo,2.5",
+        "Team A,Score,Team B,Score / Ada,2.1E+01,Bo,19 / Ada,-3,Bo,-2 / Ada,2½,Bo,2.5",
         "player1,player2,result / Ada,Bo,0-0 / Ada,Bo,3-1 / Ada,Bo,0-1",
         "home,away,score / Ada,Bo,1 : 0 / Ada,Bo,1–2 / Ada,Bo,0-0",
-        "white,black,score / Ada,Bo,33-31 / Ada,Bo,1½-2½ / Ada,Bo,32-32",
+        "white,black,score / Ada,Bo,2-1 1/2 / Ada,Bo,1½-2½ / Ada,Bo,32-32",
         "player,opponent,outcome / Ada,Bo,W / Ada,Bo,loss / Ada,Bo,D",
         "player1,player2,score,winner / Ada,Bo,01-Mar,Ada / Ada,Bo,1-3,Bo / Ada,Bo,2-2,",
         "winner_id,winner_name,loser_id,loser_name,score,draw"
@@ -102,6 +102,9 @@ def test_what_could_mean_two_things_is_refused_until_it_is_settled(text, cause, 
             (f"home,away,score / Ada,Bo,{date}", [], "into a date")
             for date in ("01-Mar", "Mar-01", "3/1/2025", "45717", "03:01:00", "3-2001", "01-03")
         ),
+        ("p1,p2,winner / Ada,Bo,-1", [], "neither of the players"),
+        ("white,black,result / Ada,Bo,0 1", [], "not a result"),
+        ("black,white,result / Ada,Bo,win", [], "from either side"),
         ("p1,p2,winner / Ada,Bo,", [], "no result or winner"),
         ("p1,p2,winner / Ada,Bo,white", [], "neither of the players"),
         ("p1,p2,result / Ada,Bo,white", [], "not a result"),
