@@ -72,6 +72,10 @@ CASES: dict[str, tuple[Callable[[], bytes], Iterable[str]]] = {
     "99 MB of commas under a header": (partial(text, HEADER + "\n", ",", 99_000_000), READERS),
     "99 MB of short lines of commas": (partial(text, HEADER + "\n", ",,\n", 33_000_000), ARENA),
     "99 MB of long lines of commas": (partial(text, "", "," * 99_999 + "\n", 990), READERS),
+    "99 MB of empty rows, then a bad one": (
+        lambda: text(HEADER + "\n", "," * 98 + "\n", 1_000_000) + b"x",
+        ("standings", "import"),
+    ),
     "99 MB of bad rows": (partial(text, HEADER + "\n", "x," * 49 + "\n", 1_000_000), READERS),
     "a million rows": (partial(text, HEADER + "\n", "2025-03-04,Ada,Bo,1-0,7,Al\n", 10**6), ARENA[1:]),
     "workbook: one endless row": (lambda: workbook(["<row>", "<c/>" * 20_000_000, "</row>"]), ARENA),
@@ -83,6 +87,7 @@ CASES: dict[str, tuple[Callable[[], bytes], Iterable[str]]] = {
         lambda: workbook(strings=repeat("<si><t>a</t></si>", 5 * 10**6)),
         ARENA,
     ),
+    "workbook: a far row": (partial(workbook, ['<row r="999999999"><c><v>1</v></c></row>']), ARENA),
     "workbook: 300,000 rows": (lambda: workbook(games(300_000)), ARENA[1:]),
 }
 

@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain, islice
@@ -11,7 +11,15 @@ from typing import Any
 
 from arena.ratings.reporting import spelling
 from arena.spreadsheets.problems import BadFile, bad_file
-from arena.spreadsheets.sheet import MOST_TITLE_LINES, IncompleteHeader, Layout, Line, Sheet, tidy_line
+from arena.spreadsheets.sheet import (
+    MOST_TITLE_LINES,
+    IncompleteHeader,
+    Layout,
+    Line,
+    Sheet,
+    check_line_number,
+    tidy_line,
+)
 from arena.spreadsheets.workbook_limits import check_workbook
 from bayeselo.readers.text import quoted
 
@@ -67,11 +75,17 @@ def _worksheets(data: bytes, layout: Layout) -> tuple[dict[str, Iterator[Line]],
     for sheet in workbook.worksheets:
         # Some programs state the wrong size, which would cut rows off.
         sheet.reset_dimensions()
-        found[sheet.title] = (
-            tidy_line(number, map(text, row[:_MOST_COLUMNS]))
-            for number, row in enumerate(sheet.iter_rows(values_only=not layout.has_ids), 1)
-        )
+        found[sheet.title] = _lines(sheet.iter_rows(values_only=not layout.has_ids), text)
     return found, workbook.epoch
+
+
+def _lines(rows: Iterable[Sequence[Any]], text: Callable[[Any], str]) -> Iterator[Line]:
+    for number, row in enumerate(rows, 1):
+        # One far cell makes openpyxl give an empty row for each that is missing.
+        if row or number <= MOST_TITLE_LINES:
+            yield tidy_line(number, map(text, row[:_MOST_COLUMNS]))
+        else:
+            check_line_number(number)
 
 
 def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str | None) -> Sheet:

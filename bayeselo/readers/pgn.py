@@ -20,9 +20,11 @@ _LONGEST_QUOTATION = 1 << 20
 # Many programs do not escape quotes. Such a value ends at the first quote that a bracket follows.
 _VALUE = rb'[ \t]*+%b((?<=")(?>(?:[^"\\\n]++|\\.)*)|[^\n]{0,1024}?)%b[ \t]*\]' % (text.QUOTE, text.QUOTE)
 _TAG = rb"\[[ \t]*+(\w++)" + _VALUE
-_COMMENT = rb"\{[^{}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
+_COMMENT = rb"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
 _MOVES = rb"(?:[^\[{;%]++|" + _COMMENT + rb"|%|(?!" + _TAG + rb")\[)+"
 _TOKENS = re.compile(_TAG + rb"\s*+|(?P<moves>" + _MOVES + rb")|(?P<odd_comment>\{)")
+# This stops at a comment that holds a brace. It is slower, so it is kept for blocks that may have been cut.
+_WARY_TOKENS = _TOKENS.pattern.replace(rb"[^}]", rb"[^{}]")
 _GAME_TAG = re.compile(rb"\[[ \t]*+(?i:event|white|black|result)[ \t]*+" + text.QUOTE)
 _COMMENTS = re.compile(_COMMENT)
 _REST_OF_TAG = re.compile(_VALUE)
@@ -109,13 +111,17 @@ class _Parser:
     def parse(self, block: bytes, line: int, *, is_last: bool = False) -> None:
         if self._open_comment:
             block, line, self._open_comment = self._open_comment + block, self._comment_line, b""
-        position = counted = closing = 0
-        while token := _TOKENS.search(block, position):
+        tokens, position, counted, closing = _TOKENS, 0, 0, 0
+        while token := tokens.search(block, position):
             line += block.count(b"\n", counted, token.start())
             counted, position = token.span()
-            if token.lastgroup == "moves":
-                self._read_moves(token[0])
-            elif token.lastgroup == "odd_comment":
+            if (kind := token.lastgroup) == "moves":
+                if tokens is _TOKENS and b"[" in token[0] and _GAME_TAG.search(token[0]):
+                    tokens, position = re.compile(_WARY_TOKENS), counted
+                else:
+                    self._read_moves(token[0])
+            elif kind == "odd_comment":
+                tokens = re.compile(_WARY_TOKENS)
                 if 0 <= closing < position:
                     closing = block.find(b"}", position)
                 position = self._pass_comment(block, token.start(), closing, line, is_last)
