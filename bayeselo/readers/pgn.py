@@ -113,22 +113,23 @@ class _Parser:
             block, line, self._open_comment = self._open_comment + block, self._comment_line, b""
         tokens, position, counted, closing = _TOKENS, 0, 0, 0
         while token := tokens.search(block, position):
-            line += block.count(b"\n", counted, token.start())
-            counted, position = token.span()
+            start, position = token.span()
             if (kind := token.lastgroup) == "moves":
                 if tokens is _TOKENS and b"[" in token[0] and _GAME_TAG.search(token[0]):
-                    tokens, position = re.compile(_WARY_TOKENS), counted
+                    tokens, position = re.compile(_WARY_TOKENS), start
                 else:
                     self._read_moves(token[0])
             elif kind == "odd_comment":
                 tokens = re.compile(_WARY_TOKENS)
                 if 0 <= closing < position:
                     closing = block.find(b"}", position)
-                position = self._pass_comment(block, token.start(), closing, line, is_last)
+                line, counted = line + block.count(b"\n", counted, start), start
+                position = self._pass_comment(block, start, closing, line, is_last)
             elif (name := token[1].lower()) in _ONCE_A_GAME:
                 if self._last_moves or name in self._tags:
                     self._end_game()
                 if _NEEDED.isdisjoint(self._tags):
+                    line, counted = line + block.count(b"\n", counted, start), start
                     self._game_line = line
                 self._tags[name] = token[2]
                 if name == b"termination":
