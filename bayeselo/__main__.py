@@ -2,6 +2,6 @@
 
 import sys
 
-from bayeselo.cli import main
+from bayeselo.cli import start
 
-sys.exit(main())
+sys.exit(start())

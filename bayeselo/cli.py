@@ -1,6 +1,7 @@
 """The entry point of the `bayeselo` command."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,14 @@ from collections.abc import Sequence
 from bayeselo.command import options, terminal
 
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+
+
+def start() -> int:
+    """Runs the command as a whole process, which makes many objects and next to no cycles."""
+    gc.disable()
+    status = main()
+    gc.freeze()  # Spares the exit a scan of every imported module.
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

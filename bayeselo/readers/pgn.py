@@ -9,6 +9,7 @@ import numpy as np
 from bayeselo.arrays import Ints
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers import pgn_scan, text
+from bayeselo.readers.bulk_memo import BulkMemo
 from bayeselo.readers.collector import Collector, Memo
 from bayeselo.results import UNFINISHED
 
@@ -41,7 +42,7 @@ _NEEDED = frozenset([b"white", b"black", b"result"])
 def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str], None]) -> None:
     """Collect every game. One that cannot be used is left out and reported to `warn`, with its line."""
     parser = _Parser(collector, warn)
-    players = Memo(parser.player_on_line)
+    players = BulkMemo(parser.player_on_line)
     line = 1
     for block in _blocks(stream):
         games = pgn_scan.scan(block, players) if parser.between_games else None

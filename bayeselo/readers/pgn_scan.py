@@ -4,13 +4,13 @@ That is White, Black and Result on three lines in a row. NumPy finds them withou
 On anything that could mean something else the scan gives up, and the parser takes the block.
 """
 
-from collections.abc import Mapping
 from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayeselo.arrays import Ints
+from bayeselo.readers.bulk_memo import BulkMemo
 from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
 
 NOT_A_NAME = -1
@@ -23,9 +23,11 @@ _RESULTS = {b'"1-0"]': WHITE_WINS, b'"0-1"]': BLACK_WINS, b'"1/2-1/2"]': DRAW, b
 UNPLAYED = (b"bye", b"forfeit", b"unplayed", b"walkover", b"no show", b"no-show", b"default")
 """Values of the Termination tag for a point that was given without a game, if there are no moves."""
 _LOWER_CASE = np.uint64(0x20202020202020)
+_INITIALS = np.array([byte <= ord(" ") or byte in b"WBRTwbrt" for byte in range(256)])
+"""Whether a tag that matters can begin with each byte."""
 
 
-def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] | None:
+def scan(block: bytes, players: BulkMemo) -> tuple[Ints, Ints, Ints] | None:
     """White, Black and the outcome of each game, or None.
 
     The block starts a line, outside any comment, and ends with `PADDING`.
@@ -35,6 +37,7 @@ def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] 
     words = np.ndarray((len(block) - 7,), "<u8", block, strides=(1,))
 
     brackets = np.flatnonzero(text == ord("["))
+    brackets = brackets[_INITIALS.take(text.take(brackets + 1))]
     names = words[brackets + 1]
     tags = brackets[_may_matter(names)]
     if len(tags) % 3:
@@ -50,14 +53,15 @@ def scan(block: bytes, players: Mapping[bytes, int]) -> tuple[Ints, Ints, Ints] 
     if _may_be_unplayed(words, brackets[_begin(names | _LOWER_CASE, b"termina")]):
         return None
 
-    outcomes = np.full(len(result), -1)
+    outcomes, values = np.full(len(result), -1), result + len(b"[Result ")
+    head, tail = words[values], words[values + 8]
     for spelling, outcome in _RESULTS.items():
-        outcomes[_start_with(words, result + len(b"[Result "), spelling)] = outcome
+        outcomes += (outcome + 1) * (_begin(head, spelling[:8]) & _begin(tail, spelling[8:]))
     starts = tags.reshape(-1, 3)[:, :2].ravel() + len(b"[White")
     lengths = tags.reshape(-1, 3)[:, 1:].ravel() - starts
     if (outcomes < 0).any() or lengths.max(initial=0) > _LONGEST_LINE:
         return None
-    seats = np.fromiter(map(players.__getitem__, _slices(block, starts, lengths)), np.int64, len(starts))
+    seats = players.look_up(block, starts, lengths)
     return None if (seats == NOT_A_NAME).any() else (seats[::2], seats[1::2], outcomes)
 
 
@@ -73,6 +77,8 @@ def _may_matter(names: NDArray[np.uint64]) -> NDArray[np.bool_]:
 
 
 def _may_be_unplayed(words: NDArray[np.uint64], terminations: Ints) -> bool:
+    if not len(terminations):
+        return False
     opening = b'[Termination "'
     values = words[terminations + len(opening)] | _LOWER_CASE
     return not _start_with(words, terminations, opening).all() or any(
@@ -98,13 +104,3 @@ def _may_be_commented(block: bytes, games: Ints) -> bool:
     edges = [0, *games.tolist(), len(block)]
     opened, closed = (map(block.rfind, repeat(brace), edges, edges[1:]) for brace in (b"{", b"}"))
     return any(map(int.__gt__, opened, closed))
-
-
-def _slices(block: bytes, starts: Ints, lengths: Ints) -> list[bytes]:
-    """`block[start : start + length]` for each, several times faster than slicing."""
-    width = int(lengths.max(initial=1))
-    rows = np.ndarray((len(block) - width,), f"S{width}", block, strides=(1,))[starts]
-    cells = rows.view(np.uint8).reshape(-1, width)
-    cells *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
-    slices: list[bytes] = rows.tolist()
-    return slices
