@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from bayeselo.arrays import Ints
 from bayeselo.readers.collector import Memo
 
-_SLOT_BITS = 17
-_MOST_WORDS = 8
+_SLOT_BITS = 15
+_MOST_WORDS = 6
 _MULTIPLIERS = np.array(
     [pow(0x9E3779B97F4A7C15, 1 + word, 1 << 64) for word in range(_MOST_WORDS)], np.uint64
 )
