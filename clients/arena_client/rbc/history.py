@@ -1,6 +1,8 @@
 """Builds reconchess's `GameHistory` from a finished game's actions."""
 
-from reconchess import GameHistory, LocalGame, WinReason
+import chess
+from reconchess import GameHistory, WinReason
+from reconchess.utilities import add_pawn_queen_promotion, capture_square_of_move, revise_move
 
 from arena_client.driver import Json
 from arena_client.rbc import notation
@@ -19,16 +21,28 @@ _WIN_REASONS = {
 
 
 def game_history(end: Json, white_name: str, black_name: str) -> GameHistory:
-    game = LocalGame(seconds_per_player=None, reversible_moves_limit=None, full_turn_limit=None)
-    game.store_players(white_name, black_name)
-    game.start()
+    """The history that `LocalGame` would keep, without its checks, which cost more than quick play."""
+    history, board = GameHistory(), chess.Board()
+    history.store_players(white_name, black_name)
+    fen = board.fen()
     for index, (_side, action) in enumerate(end["actions"]):
+        mover = board.turn
         if index % 2 == 0:
-            game.sense(notation.parse_square(action))
-        else:
-            game.move(notation.parse_move(action))
-            game.end_turn()
-    game.end()
-    history = game.get_game_history()
+            centre = notation.parse_square(action)
+            history.store_sense(mover, centre, [(each, board.piece_at(each)) for each in _window(centre)])
+            continue
+        requested = notation.parse_move(action)
+        taken = None if requested is None else revise_move(board, add_pawn_queen_promotion(board, requested))
+        history.store_move(mover, requested, taken, capture_square_of_move(board, taken))
+        history.store_fen_before_move(mover, fen)
+        board.push(taken or chess.Move.null())
+        fen = board.fen(en_passant="fen")
+        history.store_fen_after_move(mover, fen)
     history.store_results(_WINNERS.get(end["winner"]), _WIN_REASONS.get(end["reason"]))
     return history
+
+
+def _window(centre: chess.Square | None) -> list[chess.Square]:
+    """The squares that a sense shows, from the top rank down."""
+    shown = 0 if centre is None else chess.BB_KING_ATTACKS[centre] | chess.BB_SQUARES[centre]
+    return sorted(chess.scan_forward(shown), key=chess.square_mirror)
