@@ -93,16 +93,16 @@ class LeagueService:
         self.outsiders = Outsiders(context, self.players, self.games, self.scheduler)
         self.clocks = ClockSaver(context, stored.clocks, self.games)
         self.writer = writer = ResultWriter(context, self.games, self.counter)
-        self.notices = NoticeBoard(context.timekeeper, self.has_changed)
+        self.notices = NoticeBoard(context, self.has_changed)
+        self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         play = context, self.players, self.games, self.scheduler
         self.tournaments = tournaments = TournamentParts(
-            *play, self.publisher, self.notices, self.submissions, self.has_changed
+            *play, self.publisher, self._queries, self.notices, self.submissions, self.has_changed
         )
         self.controls = LeagueControls(
             *play, writer.replacements, self.notices, tournaments.controls.check_may_pause_league
         )
         self.submissions.deadline = lambda: self.controls.settings.deadline
-        self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)
@@ -154,6 +154,7 @@ class LeagueService:
     def _use(self, league: League) -> None:
         self.context.league = self.parts[League] = league
         self.presence.dismiss_refused()
+        self.notices.refresh()
         self._reconsider()
         self.counter.has_news.set()
         self.has_changed.set()

@@ -53,6 +53,7 @@ async def test_a_last_minute_version_is_rated_by_its_own_code_whatever_is_submit
         return (await exported())[0][-1] == "0"
 
     assert (await exported())[-1] == ("a", "2", "", "0", "4")
+    assert "hosted bots were short of" in (await arena.anyone.raw("GET", "/leagues/rbc/frozen")).text
     await arena.restart()
     runner = await ScriptedRunner(arena, token, plays).connect()
     await eventually(is_final)

@@ -1,4 +1,4 @@
-"""Gives the runners' slots to work, in this order: interrupted games, checks, tournaments, and the rest."""
+"""Gives out the runners' slots: to interrupted games, checks, tournaments, owed games, and then the rest."""
 
 import math
 from collections.abc import Collection

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.league import League
+from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
 from arena.service.play.players import Player
-from arena.service.timekeeper import Alarm, Flag, Timekeeper
+from arena.service.timekeeper import Alarm, Flag
 from arena.store.league_controls import Settings
 from arena.times import to_the_minute
 
@@ -32,16 +34,16 @@ class Notices(Struct, frozen=True, tag="notices"):
 class NoticeBoard:
     """Keeps a league's notices up to date, and tells its listeners of each change."""
 
-    def __init__(self, timekeeper: Timekeeper, has_changed: Flag) -> None:
+    def __init__(self, context: LeagueContext, has_changed: Flag) -> None:
         self.current: Notices | None = None
         """None until the league has read its controls, so that a restart seems to withdraw nothing."""
         self.listeners: dict[Callable[[Notices], None], Player] = {}
         """Each is called with its player's notices whenever those may have changed."""
         self.tournament_line: Callable[[Player], str | None] = lambda _player: None
-        self._now = timekeeper.now
+        self._context = context
         self._has_changed = has_changed
         self._settings: Settings | None = None
-        self._alarm = Alarm(timekeeper, self.refresh)
+        self._alarm = Alarm(context.timekeeper, self.refresh)
 
     def of(self, player: Player) -> Notices | None:
         return self.current and replace(self.current, tournament=self.tournament_line(player))
@@ -56,11 +58,13 @@ class NoticeBoard:
         self.refresh()
 
     def refresh(self) -> None:
-        """Call it whenever the system's clock has been set."""
+        """Call it whenever the system's clock has been set, or the league's settings have changed."""
         if self._settings is None:
             return
         is_paused, deadline, announcement = self._settings
-        reminder, changes_at = _deadline_notice(deadline, self._now())
+        reminder, changes_at = _deadline_notice(
+            self._context.league, deadline, self._context.timekeeper.now()
+        )
         self._alarm.set_for_date(changes_at)
         notices = Notices(announcement, PAUSE if is_paused else None, reminder)
         if notices != self.current:
@@ -69,13 +73,15 @@ class NoticeBoard:
             self.tell_listeners()
 
 
-def _deadline_notice(deadline: float | None, now: float) -> tuple[str | None, float]:
+def _deadline_notice(league: League, deadline: float | None, now: float) -> tuple[str | None, float]:
     """What to say of the deadline now, and the date at which that changes."""
     if deadline is None:
         return None, math.inf
     subject, date = "The deadline for the frozen standings", f"{to_the_minute(deadline)} UTC"
     if deadline <= now:
-        return f"{subject} was {date}. Later games do not count toward them.", math.inf
+        is_owed = league.bots.takes_submissions and league.rule_set.rates_versions
+        exception = ", except those that hosted bots were short of" if is_owed else ""
+        return f"{subject} was {date}. Later games do not count toward them{exception}.", math.inf
     changes_at = deadline
     for seconds, span in _REMINDERS.items():
         if deadline - seconds <= now:

@@ -93,13 +93,13 @@ class StandingsQueries:
 
     async def version_records(self, versions: list[Entrant]) -> list[VersionRecord]:
         likelihoods = await self.superiorities([(later, earlier) for earlier, later in pairwise(versions)])
-        estimates = await self._estimates(versions)
+        estimates = await self.estimates(versions)
         return [
             VersionRecord(each, self.career(each).tally.games, estimates.get(each), likelihood)
             for each, likelihood in zip(versions, [None, *likelihoods], strict=True)
         ]
 
-    async def _estimates(self, entrants: list[Entrant]) -> Mapping[Entrant, Estimate]:
+    async def estimates(self, entrants: list[Entrant]) -> Mapping[Entrant, Estimate]:
         """A current version's is the published one. An earlier version's is worked out now."""
         standings = self._publisher.standings
         earlier = [each for each in entrants if each in standings.groups and each not in standings.estimates]
@@ -121,7 +121,7 @@ class StandingsQueries:
 
     async def samples(self, entrant: Entrant, until: float | None = None) -> list[RatingSample]:
         """A fitted rating's past. It ends with today's estimate, which is placed at `until` or now."""
-        if (estimate := (await self._estimates([entrant])).get(entrant)) is None:
+        if (estimate := (await self.estimates([entrant])).get(entrant)) is None:
             return []
         end = self._context.timekeeper.now() if until is None else until
         past = [each for each in await self._context.read(read_samples, entrant) if each.at <= end]

@@ -12,6 +12,7 @@ from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
+from arena.service.standings.queries import StandingsQueries
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.store.tournaments import TournamentPlan, TournamentRecord
 from arena.tournaments import TournamentTerms, draw_seeds, game_count
@@ -19,11 +20,17 @@ from arena.tournaments import TournamentTerms, draw_seeds, game_count
 
 class TournamentEntry:
     def __init__(
-        self, players: Players, scheduler: Scheduler, publisher: StandingsPublisher, submissions: Submissions
+        self,
+        players: Players,
+        scheduler: Scheduler,
+        publisher: StandingsPublisher,
+        ratings: StandingsQueries,
+        submissions: Submissions,
     ) -> None:
         self._players = players
         self._scheduler = scheduler
         self._publisher = publisher
+        self._ratings = ratings
         self._submissions = submissions
 
     def check(self, plan: TournamentPlan, entrant: Entrant, others: Iterable[Entrant]) -> None:
@@ -52,7 +59,7 @@ class TournamentEntry:
         if plan.top is None:
             ranked = list(enumerate(record.entrants))
         else:
-            ranked = await _finishers(qualifier) if qualifier else self._ladder()
+            ranked = await _finishers(qualifier) if qualifier else await self._ladder()
             ranked = [(rank, entrant) for rank, entrant in ranked if qualifier or _can_win(entrant)]
         chosen: list[Entrant] = []
         accounts: set[Account] = set()
@@ -78,7 +85,7 @@ class TournamentEntry:
         """The entrants by seed, with their versions, and the terms. Refuses if they cannot work."""
         chosen, _ = await self._sift(record, qualifier, is_draw=True)
         plan, field = record.plan, {each.account.id: each for each in chosen}
-        earlier = self._earlier_versions()
+        earlier = await self._earlier_versions()
         merits = {key: self._rating(entrant, earlier) for key, entrant in field.items()}
         if qualifier:
             places = {entrant.account.id: rank for rank, entrant in await _finishers(qualifier)}
@@ -116,9 +123,9 @@ class TournamentEntry:
             return f"{account.name} has no working submission."
         return ""
 
-    def _ladder(self) -> list[tuple[int, Entrant]]:
+    async def _ladder(self) -> list[tuple[int, Entrant]]:
         """Those who are short of games come after all who are listed."""
-        table, earlier = self._publisher.standings.tables[0], self._earlier_versions()
+        table, earlier = self._publisher.standings.tables[0], await self._earlier_versions()
         unlisted = [row for row in table.unlisted if row.games and row.rating is not None]
         unlisted = [row for row in unlisted if row.entrant[:2] not in earlier]
         rows = sorted([*table.rows, *earlier.values()], key=_best_first) if earlier else [*table.rows]
@@ -129,18 +136,20 @@ class TournamentEntry:
             for place, row in enumerate(rows)
         ]
 
-    def _earlier_versions(self) -> dict[tuple[Account, Kind], Row]:
+    async def _earlier_versions(self) -> dict[tuple[Account, Kind], Row]:
         """A hosted bot whose new version is not listed yet has the place of its last one that was."""
         standings = self._publisher.standings
         listed = {row.entrant[:2] for row in standings.tables[0].rows}
+        unlisted = (bot for bot in standings.groups if bot.kind is Kind.BOT and bot[:2] not in listed)
+        estimates = await self._ratings.estimates(hosted := sorted(filter(self._is_hosted, unlisted)))
         return {
             bot[:2]: Row(bot, bot.account.name, estimate.rating, estimate.games, rank=0)
-            for bot, estimate in sorted(standings.estimates.items(), key=lambda item: item[0].version)
-            if estimate.games >= standings.tables[0].games_to_list
-            and bot.kind is Kind.BOT
-            and bot[:2] not in listed
-            and self._submissions.current(bot.account)
+            for bot in hosted
+            if (estimate := estimates.get(bot)) and estimate.games >= standings.tables[0].games_to_list
         }
+
+    def _is_hosted(self, bot: Entrant) -> bool:
+        return self._submissions.current(bot.account) is not None
 
     def _rating(self, entrant: Entrant, earlier: dict[tuple[Account, Kind], Row]) -> float | None:
         row = earlier.get(entrant[:2]) or self._publisher.rows.get(entrant[:2])

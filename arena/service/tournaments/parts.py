@@ -7,6 +7,7 @@ from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
+from arena.service.standings.queries import StandingsQueries
 from arena.service.timekeeper import Flag
 from arena.service.tournaments.admin import TournamentControls
 from arena.service.tournaments.director import TournamentDirector
@@ -26,11 +27,12 @@ class TournamentParts:
         games: LiveGames,
         scheduler: Scheduler,
         publisher: StandingsPublisher,
+        ratings: StandingsQueries,
         board: NoticeBoard,
         submissions: Submissions,
         has_changed: Flag,
     ) -> None:
-        entry = TournamentEntry(players, scheduler, publisher, submissions)
+        entry = TournamentEntry(players, scheduler, publisher, ratings, submissions)
         self.director = director = TournamentDirector(
             context, players, games, scheduler, entry, submissions, has_changed
         )
