@@ -87,7 +87,12 @@ async def test_a_last_minute_submission_keeps_its_place_in_a_final_and_many_cann
     for _ in range(3):
         await hand_in(arena, "a")
     await check(arena, "a", 5)
-    await arena.wait(5)
+
+    async def has_left_the_ladder():
+        await arena.wait(1)
+        return [row["name"] for row in (await arena.table())["rows"]] == ["b", "c"]
+
+    await eventually(has_left_the_ladder)
     for number in (6, 7):
         await check(arena, "a", number, passed=False)
     entrants = (await until(arena, state="running"))["entrants"]
