@@ -47,7 +47,7 @@ class BotSpec:
 
 
 @dataclass(frozen=True)
-class Seat:
+class LocalSeat:
     """What one side is given for one game."""
 
     preparation: Preparation
@@ -76,7 +76,7 @@ class GamePlayer(Protocol):
 
     spec: BotSpec
 
-    def join(self, on_message: Callable[[Json], None], seat: Seat) -> GameSession: ...
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> GameSession: ...
 
     async def watch(self) -> NoReturn:
         """Raises `SetupError` when it can play no more games."""

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NoReturn
 
-from arena.local.contestant import ENGINE, BotSpec, Seat, files_named
+from arena.local.contestant import ENGINE, BotSpec, LocalSeat, files_named
 from arena.local.engine_guard import EngineGuard
 from arena.local.engine_output import SpooledEngine, SpooledSession
 from arena.local.output import Transcript
@@ -49,7 +49,7 @@ class EngineBot:
     def files(self) -> list[Path]:
         return files_named(self._command.words, self.folder)
 
-    def join(self, on_message: Callable[[Json], None], seat: Seat) -> SpooledSession:
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> SpooledSession:
         engine = self._take()
         return SpooledSession(engine, on_message, partial(self._give_back, engine), seat.transcript)
 

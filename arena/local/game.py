@@ -15,7 +15,7 @@ from arena.games import Record
 from arena.games.record import Evaluation
 from arena.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
-from arena.local.contestant import GamePlayer, Seat
+from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
@@ -44,7 +44,7 @@ class LocalGame:
         contestants: Sequence[GamePlayer],
         opening: Opening,
         adjudication: Adjudication,
-        seats: Sequence[Seat],
+        seats: Sequence[LocalSeat],
         dice: Random,
     ) -> None:
         """`contestants` holds the one of each side, in order."""

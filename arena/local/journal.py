@@ -1,6 +1,6 @@
 """The record from which a match or a tournament is resumed, viewed and debugged.
 
-Its first line is a `Header`. A game counts once its line is there, which is written after its other files.
+Its first line is its header. A game counts once its line is there, which is written after its other files.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ JOURNAL = "journal.jsonl"
 _LARGEST_HASHED = 4 << 20
 
 
-class Header(Struct, frozen=True, tag="header"):
+class JournalHeader(Struct, frozen=True, tag="header"):
     options: Json
     """All that must be the same to resume, by the words with which the user would name it."""
     files: dict[str, str]
@@ -57,10 +57,10 @@ class Note(Struct, frozen=True, tag="note"):
     value: msgspec.Raw
 
 
-Entry = Header | SavedGame | Note
+Entry = JournalHeader | SavedGame | Note
 
 
-def read_journal(folder: Path) -> tuple[Header, list[SavedGame], list[Note]]:
+def read_journal(folder: Path) -> tuple[JournalHeader, list[SavedGame], list[Note]]:
     path, decode = folder / JOURNAL, msgspec.json.Decoder(Entry).decode
     try:
         # What follows the last line end was cut short.
@@ -69,7 +69,7 @@ def read_journal(folder: Path) -> tuple[Header, list[SavedGame], list[Note]]:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise SetupError(f"{path} is damaged: {error}") from None
-    if not entries or not isinstance(header := entries[0], Header):
+    if not entries or not isinstance(header := entries[0], JournalHeader):
         raise SetupError(f"{path} is damaged: it lacks its first line.")
     games = [entry for entry in entries if isinstance(entry, SavedGame)]
     return header, games, [entry for entry in entries if isinstance(entry, Note)]
@@ -79,7 +79,7 @@ def has_journal(folder: Path) -> bool:
     return (folder / JOURNAL).is_file() and (folder / JOURNAL).stat().st_size > 0
 
 
-class Journal:
+class LocalJournal:
     """Adds to a folder's journal, which no other process can do until this one is closed or has died."""
 
     def __init__(self, folder: Path, *, resumes: bool) -> None:

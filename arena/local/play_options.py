@@ -11,7 +11,7 @@ from arena.local.adjudication import Adjudication
 from arena.local.bots import has_search_limit
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
-from arena.local.journal import Header, fingerprints
+from arena.local.journal import JournalHeader, fingerprints
 from arena.local.openings import Openings
 from arena.local.seeds import Chance
 from arena.local.terms import league_and_openings
@@ -51,7 +51,7 @@ class PlayOptions:
 
     def header(
         self, fixed: Json, chance: Chance, league: League, sources: dict[str, str], files: Iterable[Path]
-    ) -> Header:
+    ) -> JournalHeader:
         book = [Path(str(self.settings["book"]))] if self.settings.get("book") else []
         marks = fingerprints([*files, *book])
-        return Header(fixed, marks, chance, league.game_name, league.terms.as_json(), sources)
+        return JournalHeader(fixed, marks, chance, league.game_name, league.terms.as_json(), sources)

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.local.contestant import ENGINE, BotSpec, Seat, files_named
+from arena.local.contestant import ENGINE, BotSpec, LocalSeat, files_named
 from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
 from arena_client.bots.checkout import working_folder
@@ -61,7 +61,7 @@ class ProcessBot:
         files = self._pool.imported_files
         return [Path(file) for file in files if file.startswith(own) or not file.startswith(libraries)]
 
-    def join(self, on_message: Callable[[Json], None], seat: Seat) -> "ProcessSession":
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "ProcessSession":
         return ProcessSession(self._pool, self._kept_spools, on_message, seat)
 
     async def watch(self) -> NoReturn:
@@ -81,7 +81,7 @@ class ProcessBot:
 
 class ProcessSession:
     def __init__(
-        self, pool: Pool, kept_spools: dict[str, Spool], on_message: Callable[[Json], None], seat: Seat
+        self, pool: Pool, kept_spools: dict[str, Spool], on_message: Callable[[Json], None], seat: LocalSeat
     ) -> None:
         """A process that is kept for another game keeps its spool too, which its engine writes to."""
         self._pool = pool

@@ -7,7 +7,7 @@ from functools import partial
 from arena.games import Record
 from arena.league import League
 from arena.local.adjudication import Adjudication
-from arena.local.contestant import GamePlayer, Seat
+from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.game import Failure, LocalGame
 from arena.local.openings import Opening
@@ -38,7 +38,7 @@ class GameRecorder:
         """A tournament gives its `key`, since its games' numbers depend on which ended first."""
         room, name = self.league.hosting.output_kb * 1024, key or (number,)
         seats = [
-            Seat(
+            LocalSeat(
                 self.chance.preparation(*name, int(side)),
                 Transcript(room, partial(self.display.output, f"{bots[side].spec.label}, game {number}")),
             )

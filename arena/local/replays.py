@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.games import Game, Record, WithJoinedFiles
 from arena.games.record import write_file
-from arena.local.journal import Entry, Header, Journal, has_journal, read_journal
+from arena.local.journal import Entry, JournalHeader, LocalJournal, has_journal, read_journal
 from arena.local.saved_game import SavedGame
 from arena.model import SIDES, Json, SetupError, Side
 
@@ -34,7 +34,7 @@ def played_folders(parent: Path, kind: str) -> list[Path]:
     return [folder for number in numbers if has_journal(folder := parent / f"{kind}-{number:03}")]
 
 
-def folder_to_resume(parent: Path, kind: str, options: Json) -> tuple[Path, Header]:
+def folder_to_resume(parent: Path, kind: str, options: Json) -> tuple[Path, JournalHeader]:
     """The latest that was played with these options and with the bots as they are now."""
     refusal = ""
     for folder in played_folders(parent, kind):
@@ -52,7 +52,9 @@ def output_file(folder: Path, number: int, side: Side) -> Path:
 class GamesFolder:
     """Saves each game so that, however the process ends, it is there once or is played again."""
 
-    def __init__(self, folder: Path, header: Header, game: Game, *, resumes: bool, replays: str = "") -> None:
+    def __init__(
+        self, folder: Path, header: JournalHeader, game: Game, *, resumes: bool, replays: str = ""
+    ) -> None:
         """`replays` names the folder, inside this one, for the games' files."""
         self.folder = folder
         self._game = game
@@ -64,7 +66,7 @@ class GamesFolder:
             self.joined_file = named.with_name(named.name + game.file_suffix)
         with _writing_in(folder):
             self._replays.mkdir(parents=True, exist_ok=True)
-            self._journal = Journal(folder, resumes=resumes)
+            self._journal = LocalJournal(folder, resumes=resumes)
             if not resumes:
                 self._journal.add(header)
             _, self.earlier_games, self.earlier_notes = read_journal(folder) if resumes else (header, [], [])

@@ -26,7 +26,9 @@ from tests.processes import wait_until
 
 @pytest.fixture
 def play(tmp_path, monkeypatch):
-    """Plays a tournament in this process, which spares the imports."""
+    """Plays a tournament in this process, which spares the imports. Not for engines, whose guard
+    ends all of a process's children.
+    """
     monkeypatch.chdir(tmp_path)
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
 
@@ -115,6 +117,24 @@ def test_each_system_finds_the_best_bot_and_passes_over_a_broken_one(tmp_path, p
         assert all("best" in game["names"] for game in games)
     assert play(*sources, system=system, **terms).standings == status.standings
     assert journal_games(tmp_path / "out") == games
+
+
+def test_engines_keep_their_clock_when_resumed_without_one_that_is_missing(tmp_path):
+    engines = [f"uci:{needs.program('stockfish')} go.nodes={nodes}" for nodes in (1, 2)]
+    command = [
+        "tournament",
+        *engines,
+        "uci:./missing",
+        "--max-moves",
+        "2",
+        "--out",
+        "out",
+        "--format",
+        "json",
+    ]
+    first, resumed = (json.loads(arena(tmp_path, *command)[0]) for _ in range(2))
+    assert (first["clock"], first["games"]) == (resumed["clock"], resumed["games"]) == ("none", 2)
+    assert "missing forfeits" in resumed["note"]
 
 
 def test_few_bots_are_loaded_at_once_and_one_that_kills_its_launcher_loses(tmp_path, play, monkeypatch):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from arena.local.display import Display
-from arena.local.tournament.entries import TournamentEntry
+from arena.local.tournament.entries import EnteredBot
 from arena.local.tournament.supply import BotSupply, LoadedEntry, LoadFailure
 from arena.tournaments import Seed
 
@@ -31,9 +31,7 @@ class EntryChecks:
                 del self.loaded[seed]
 
 
-async def check_entries(
-    entries: Sequence[TournamentEntry], supply: BotSupply, display: Display
-) -> EntryChecks:
+async def check_entries(entries: Sequence[EnteredBot], supply: BotSupply, display: Display) -> EntryChecks:
     checks = EntryChecks(failures={seed: each.problem for seed, each in enumerate(entries) if each.problem})
     unchecked = (seed for seed, entry in enumerate(entries) if not entry.problem)
 

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.games import DEFAULT_GAME
@@ -14,7 +14,7 @@ from arena.local.bots import start_guard
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
-from arena.local.journal import Header, has_journal, read_journal
+from arena.local.journal import JournalHeader, has_journal, read_journal
 from arena.local.openings import Openings
 from arena.local.play_options import RESUME_ADVICE, PlayOptions
 from arena.local.recorder import GameRecorder
@@ -22,7 +22,7 @@ from arena.local.replays import GamesFolder, folder_to_resume, new_folder
 from arena.local.seeds import Chance
 from arena.local.terms import league_for
 from arena.local.tournament.checking import EntryChecks, check_entries
-from arena.local.tournament.entries import EntryReader, TournamentEntry
+from arena.local.tournament.entries import EnteredBot, EntryReader
 from arena.local.tournament.loaded_bots import LoadedBots
 from arena.local.tournament.progress import TournamentProgress
 from arena.local.tournament.report import (
@@ -71,7 +71,7 @@ class TournamentOptions:
 class TournamentRun:
     """One run of the command."""
 
-    _entries: list[TournamentEntry]
+    _entries: list[EnteredBot]
     """By seed, as is `_specs`."""
     _specs: list[BotSpec]
     _terms: TournamentTerms
@@ -100,7 +100,7 @@ class TournamentRun:
             self._draw(entries, chance)
             return run_until_stopped(lambda: self._run(fixed, chance, path, header), self._play.parallel)
 
-    def _fixed(self, entries: Sequence[TournamentEntry]) -> Json:
+    def _fixed(self, entries: Sequence[EnteredBot]) -> Json:
         options = self._options
         bots = {
             f"the bot {each.name}": f"the code {each.sha256[:16]}" if each.sha256 else printable(each.source)
@@ -115,7 +115,7 @@ class TournamentRun:
             | bots
         )
 
-    def _earlier(self, fixed: Json) -> tuple[Path | None, Header | None]:
+    def _earlier(self, fixed: Json) -> tuple[Path | None, JournalHeader | None]:
         out = self._options.out
         if self._play.resumes or (out and has_journal(out)):
             try:
@@ -129,7 +129,7 @@ class TournamentRun:
                 raise SetupError(f"{taken} exists, and is no tournament's. Name another --out.")
         return out, None
 
-    def _draw(self, entries: Sequence[TournamentEntry], chance: Chance) -> None:
+    def _draw(self, entries: Sequence[EnteredBot], chance: Chance) -> None:
         lot, by_name = chance.number("lot"), {entry.name: entry for entry in entries}
         self._terms = TournamentTerms(entrants=len(entries), lot=lot, **self._options.system_terms)
         try:
@@ -143,7 +143,9 @@ class TournamentRun:
             for seed, entry in enumerate(self._entries)
         ]
 
-    async def _run(self, fixed: Json, chance: Chance, path: Path | None, header: Header | None) -> None:
+    async def _run(
+        self, fixed: Json, chance: Chance, path: Path | None, header: JournalHeader | None
+    ) -> None:
         async with AsyncExitStack() as stack:
             stack.callback(self._display.clear)
             supply = await self._supply(chance, stack)
@@ -186,7 +188,7 @@ class TournamentRun:
             raise SetupError(str(error)) from None
 
     def _league(
-        self, checks: EntryChecks | None, chance: Chance, header: Header | None
+        self, checks: EntryChecks | None, chance: Chance, header: JournalHeader | None
     ) -> tuple[League, Openings]:
         plays: dict[str, str | None] = {}
         if header:
@@ -194,20 +196,20 @@ class TournamentRun:
         elif checks and checks.loaded and "game" not in self._play.settings:
             plays = {self._entries[seed].name: game for seed, game in checks.games_named().items()}
         self._need_a_bot(checks)
-        failed = checks.failures if checks else {}
-        specs = [spec for spec in self._specs if spec.number not in failed]
+        specs = [self._specs[seed] for seed in checks.loaded] if checks else []
         league, openings = self._play.league_and_openings(specs, plays, chance, self._display)
         if checks:
             checks.exclude_other_games(league.game_name)
             self._need_a_bot(checks)
-        return league, openings
+        # The default clock depends on the bots that loaded at the start.
+        return replace(league, timing=header.terms.timing) if header else league, openings
 
     def _need_a_bot(self, checks: EntryChecks | None) -> None:
         if checks and not checks.loaded:
             self._display.note(*forfeit_notices([entry.name for entry in self._entries], checks.failures))
             raise SetupError("None of the bots can play.")
 
-    async def _play_out(self, player: RoundPlayer, header: Header) -> None:
+    async def _play_out(self, player: RoundPlayer, header: JournalHeader) -> None:
         league, folder, display = player.recorder.league, player.recorder.folder, self._display
         tournament, failures = player.progress.tournament, player.progress.failures
         book = Path(str(book)).name if (book := self._play.settings.get("book")) else None

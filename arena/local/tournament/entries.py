@@ -21,7 +21,7 @@ _LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
-class TournamentEntry:
+class EnteredBot:
     name: str
     source: str
     """As the user gave it, or the folder of hand-ins that it came from."""
@@ -40,7 +40,7 @@ class EntryReader:
         self._out = out
         self._packs_all = packs_all
 
-    def read(self, sources: Sequence[str]) -> list[TournamentEntry]:
+    def read(self, sources: Sequence[str]) -> list[EnteredBot]:
         """In the order given, each with a name of its own. Blocks on the disk."""
         entries = []
         for source, name in zip(sources, _names(sources), strict=True):
@@ -52,19 +52,19 @@ class EntryReader:
             elif self._packs_all or _is_zip(path) or (path.is_dir() and not _is_plain_package(path)):
                 entries.append(self._packed(name, source, path))
             else:
-                entries.append(TournamentEntry(name, source))
+                entries.append(EnteredBot(name, source))
         return _with_distinct_names(entries)
 
-    def _command(self, name: str, source: str) -> TournamentEntry:
+    def _command(self, name: str, source: str) -> EnteredBot:
         if not self._packs_all:
-            return TournamentEntry(name, source)
+            return EnteredBot(name, source)
         folder = self._new_folder()
         (folder / MANIFEST_NAME).write_text(
             f"run = {json.dumps(source, ensure_ascii=False)}", "utf-8", "replace"
         )
         return self._packed(name, source, folder)
 
-    def _hand_ins(self, path: Path) -> list[TournamentEntry]:
+    def _hand_ins(self, path: Path) -> list[EnteredBot]:
         folder = self._new_folder()
         try:
             # Sorting moves the files, so it is given a copy.
@@ -76,19 +76,19 @@ class EntryReader:
         except OSError as error:
             raise SetupError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
         entries = [
-            TournamentEntry(each.name.who, str(path), problem=each.problem)
+            EnteredBot(each.name.who, str(path), problem=each.problem)
             if each.problem
             else self._packed(each.name.who, str(path), each.source)
             for each in hand_ins
         ]
-        return entries + [TournamentEntry(name, str(path), problem=why) for name, why in unread.items()]
+        return entries + [EnteredBot(name, str(path), problem=why) for name, why in unread.items()]
 
-    def _packed(self, name: str, source: str, path: Path) -> TournamentEntry:
+    def _packed(self, name: str, source: str, path: Path) -> EnteredBot:
         archive = self._new_folder() / "submission.zip"
         try:
-            return TournamentEntry(name, source, archive, pack(path, archive, self._limits).sha256)
+            return EnteredBot(name, source, archive, pack(path, archive, self._limits).sha256)
         except BadSubmission as error:
-            return TournamentEntry(name, source, problem=str(error))
+            return EnteredBot(name, source, problem=str(error))
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._workplace))
@@ -139,8 +139,8 @@ def _name(source: str) -> str:
     return path.resolve().name if _is_path(path) else path.name.rpartition(".")[2]
 
 
-def _with_distinct_names(entries: Sequence[TournamentEntry]) -> list[TournamentEntry]:
-    named: dict[str, TournamentEntry] = {}
+def _with_distinct_names(entries: Sequence[EnteredBot]) -> list[EnteredBot]:
+    named: dict[str, EnteredBot] = {}
     for entry in entries:
         # Bots put their opponent's name in the names of files.
         name = plain = re.sub(r"[^\w .+-]+", "_", entry.name)[:_LONGEST_NAME].strip(" .") or "bot"

@@ -11,7 +11,7 @@ from arena.local.contestant import BotSpec, Contestant, GamePlayer
 from arena.local.display import Display
 from arena.local.engine_guard import EngineGuard
 from arena.local.tournament.building import build_here
-from arena.local.tournament.entries import TournamentEntry
+from arena.local.tournament.entries import EnteredBot
 from arena.local.tournament.supply import LoadedEntry, LoadFailure
 from arena.tournaments import Seed
 from arena_client.errors import ClientError
@@ -30,7 +30,7 @@ class _LoadedBot:
 class LoadedBots:
     def __init__(
         self,
-        entries: Sequence[TournamentEntry],
+        entries: Sequence[EnteredBot],
         specs: Sequence[BotSpec],
         limits: League,
         guard: EngineGuard | None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from arena.local.tournament.entries import TournamentEntry
+from arena.local.tournament.entries import EnteredBot
 from arena.model import Account, Entrant, Json, Kind
 from arena.ratings.export import write_csv
 from arena.service.tournaments.results import named_standing
@@ -24,7 +24,7 @@ _COLUMNS = (
 class StatusWriter:
     name: str
     terms: TournamentTerms
-    entries: Sequence[TournamentEntry]
+    entries: Sequence[EnteredBot]
     failures: Mapping[Seed, str]
     clock: str
     book: str | None

@@ -10,9 +10,9 @@ from typing import NoReturn
 import msgspec
 
 from arena.league import League
-from arena.local.contestant import BotSpec, GamePlayer, Seat
+from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
-from arena.local.tournament.entries import TournamentEntry
+from arena.local.tournament.entries import EnteredBot
 from arena.local.tournament.supply import LoadedEntry, LoadFailure
 from arena.model import Json, SetupError
 from arena.sandbox_limits import limits_of
@@ -29,7 +29,7 @@ class SandboxedBots:
 
     def __init__(
         self,
-        entries: Sequence[TournamentEntry],
+        entries: Sequence[EnteredBot],
         specs: Sequence[BotSpec],
         limits: League,
         sandbox: Sandbox,
@@ -120,7 +120,7 @@ class _SandboxedBot:
     build: Build
     shared: _SharedCores
 
-    def join(self, on_message: Callable[[Json], None], seat: Seat) -> "_SandboxedSession":
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "_SandboxedSession":
         return _SandboxedSession(self.build, self.shared, on_message, seat)
 
     async def watch(self) -> NoReturn:
@@ -130,7 +130,7 @@ class _SandboxedBot:
 
 class _SandboxedSession:
     def __init__(
-        self, build: Build, shared: _SharedCores, on_message: Callable[[Json], None], seat: Seat
+        self, build: Build, shared: _SharedCores, on_message: Callable[[Json], None], seat: LocalSeat
     ) -> None:
         first, *others = shared.cores
         self._game = SandboxedGame(shared.sandbox, build, first, on_message, shared.limits, others)
