@@ -77,7 +77,15 @@ def tournament(bots: tuple[str, ...], sandbox: bool, out: Path | None, form: str
 def _table(status: "TournamentStatus") -> list[str]:
     rows = (
         [
-            *(each.rank, each.name, f"{each.points:.1f}", each.games, each.wins, each.draws, each.losses),
+            *(
+                each.rank,
+                each.name + " (withdrawn)" * each.withdrawn,
+                f"{each.points:.1f}",
+                each.games,
+                each.wins,
+                each.draws,
+                each.losses,
+            ),
             *(each.forfeits, None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"),
         ]
         for each in status.standings
