@@ -146,12 +146,12 @@ async def test_a_season_ends_once(arena):
 
 
 @heroes
-async def test_the_admin_page_takes_each_form_at_its_old_address_too(arena):
+async def test_the_admin_page_is_found_at_its_old_address_and_takes_each_form(arena):
     ann, bob = await enrol(arena, "ann", "bob")
     await bob.answer("contest", await ann.report(bob, ann))
     boss, path = await arena.browser("boss"), f"{SITE}/organise"
     assert (await boss.visit(path)).status_code == 403
-    assert (await boss.submit(f"{path}/settle", {"result": "1", "reason": "r"})).status_code == 403
+    assert (await boss.submit(f"{SITE}/admin/settle", {"result": "1", "reason": "r"})).status_code == 403
     with arena.engine.begin() as connection:
         connection.execute(update(AccountRow).filter_by(name="boss").values(is_admin=True))
     assert "Result 1: ann v bob" in (await boss.visit(path)).text
@@ -162,11 +162,11 @@ async def test_the_admin_page_takes_each_form_at_its_old_address_too(arena):
     assert (refused.status_code, 'value="1-99999999"' in refused.text) == (400, True)
     for act, form in {
         "settle": {"result": "1", "choice": "winner:bob"},
-        "../admin/void": {"results": " 1 - 1, "},
+        "void": {"results": " 1 - 1, "},
         "tournament": {"name": "<i>Cup", "official": "true", "category": "map", "rules": ""},
         "winners": {"name": "<i>Cup", "winners": "ann\r\nbob\r\n", "at": ""},
     }.items():
-        log = await boss.submit(f"{path}/{act}", {**form, "reason": "<i>why"})
+        log = await boss.submit(f"{SITE}/admin/{act}", {**form, "reason": "<i>why"})
         assert log.url.endswith("/log"), log.text
     assert "<i>" not in log.text
     assert [subject for _, subject in await logged(arena)] == [

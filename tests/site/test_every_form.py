@@ -46,8 +46,7 @@ PREPARE = """() => {
 def form_addresses():
     """A pattern for each address that takes a form. One route may have several, as in {action:add|remove}."""
     for route in ROUTES:
-        # `organise` is an earlier name of `admin`.
-        if route.takes_form and "/organise/" not in route.path:
+        if route.takes_form:
             parts = [
                 found[1].split("|") if (found := re.fullmatch(r"{\w+:([\w|-]+)}", part)) else [part]
                 for part in re.findall(r"{.*?}|[^{]+", route.path)

@@ -104,7 +104,7 @@ def find_match(
         if not match.said(account, StatementVerb.CONTEST):
             raise Refusal(
                 "conflict",
-                f"{_first(match)[0].name} has reported match {match.id} with another result. "
+                f"{_first(match)[0].name} has reported match {match.id} differently. "
                 "Confirm or contest that first.",
             )
     return None

@@ -71,7 +71,6 @@ def old_address(league: League, query: ChosenResult) -> web.Response:
     return see_other(f"/leagues/{league.name}/admin" + (f"?result={query.result}" if query.result else ""))
 
 
-@routes.post(f"{LEAGUE}/organise/{{action:{'|'.join(_ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin)
 @routes.post(
     f"{LEAGUE}/admin/{{action:{'|'.join(_CONTROLS | _ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin
 )
