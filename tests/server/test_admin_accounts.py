@@ -20,6 +20,7 @@ async def test_every_control_is_for_admins_only(arena):
     assert len(guarded) > 25
     for route in guarded:
         path = re.sub(r"{action:([\w-]+)[^}]*}", r"\1", re.sub(r"{(league|name)[^}]*}", "rbc", route.path))
+        path = re.sub(r"{(number|id|username)}", "1", path)
         if "/api/" in path:
             assert (await arena.anyone.raw(route.method, path)).status_code == 401, path
             assert (await ada.raw(route.method, path)).status_code == 403, path
