@@ -199,7 +199,7 @@ async def test_the_page_takes_what_the_command_does_and_keeps_it_when_refused(ar
     assert "£ucja Example&#39; is misspelt" in (await upload(polish)).text
     mended = (await upload(polish, encoding="cp1250")).text
     assert "Łucja Example" in mended
-    assert "<td>Lab 4</td>" in mended
+    assert ">Lab 4</td>" in mended
     terms = workbook(7, sheets=("Spring", "Autumn"))
     refused = await upload(terms, sheet="Winter", reason="New term")
     assert refused.status_code == 400

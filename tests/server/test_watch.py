@@ -234,8 +234,8 @@ async def test_a_spectators_clock_stands_while_the_server_waits_for_a_player(are
 @pytest.mark.league(turn_limit=70, games_to_list=1)
 async def test_the_rules_give_the_limits_and_a_persons_page_challenges_the_person(arena):
     rules = (await get(arena, "/leagues/rbc/rules")).text
-    assert "100. Drawn after this many plies" in rules
-    assert "70. Drawn once Black" in rules
+    assert "Drawn after 100 plies" in rules
+    assert "Drawn once Black has had 70 turns" in rules
     ada = await arena.socket("ada", kind="human", ranked=True)
     await lose(ada, await arena.socket("bo", ranked=True))
     await arena.table_after(1)
