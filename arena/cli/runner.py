@@ -35,10 +35,10 @@ def runner(server: str, slots: int | None, supervised: bool, hidden: tuple[Path,
     if sys.platform != "linux":
         raise SetupError("A runner needs Linux, for its sandbox.")
 
-    import asyncio
+    import uvloop  # Most of a runner's own time goes on passing messages on.
 
     from arena.cli import logs
     from arena.runner.main import run_runner
 
     logs.configure_logging(logging.INFO)
-    asyncio.run(run_runner(server.rstrip("/"), token, slots, hidden, is_supervised=supervised))
+    uvloop.run(run_runner(server.rstrip("/"), token, slots, hidden, is_supervised=supervised))
