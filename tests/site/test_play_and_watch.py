@@ -148,13 +148,15 @@ def slow(server):
         yield link.url
 
 
-def challenge(sender, receiver, side, answer="Accept"):
+def challenge(sender, receiver, side):
     sender.page.get_by_label("Opponent", exact=True).fill(receiver.name)
     sender.page.get_by_label("Your side").select_option(side)
     sender.press("Challenge")
     expect(receiver.page.locator("#offer")).to_contain_text(f"{sender.name} (human) challenges you")
-    receiver.press(answer)
-    expect(sender.page.locator("#game")).to_be_visible()
+    receiver.press("Accept")
+    # The game has no public page until the server has heard that.
+    for human in (sender, receiver):
+        expect(human.page.locator("#game")).to_be_visible()
     return sender.page.locator("#replay").get_attribute("href")
 
 
