@@ -13,7 +13,7 @@ import psutil
 from benchmarks.hosting.rig import family, hosting, wait_for_games
 from benchmarks.server.rig import Server, arena_server
 
-_ROUNDS, _GAMES, _WARM_UP_GAMES = 3, 80, 5
+_ROUNDS, _GAMES, _WARM_UP_GAMES = 3, 30, 3
 _SETTINGS = "rush_games = 100000"
 # The seed makes every game the same one, of 240 actions. The mean of random games is 241.
 _BOT = """
