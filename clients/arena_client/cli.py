@@ -182,7 +182,12 @@ def connect(bot: str, engine_options: tuple[str, ...], **choices: Any) -> None:
 @_saved_username
 @_team
 @_league_to_host
-@click.option("--note", default="", metavar="TEXT", help="What changed, for your list of submissions.")
+@click.option(
+    "--note",
+    default="",
+    metavar="TEXT",
+    help="What changed. Only the bot's owners and the league's admins can read this.",
+)
 @click.option("--check", is_flag=True, help="Only try it on this machine, as the server would. Send nothing.")
 def submit(
     path: Path,
