@@ -32,6 +32,10 @@ class Conduct:
     def after_clean_game(self) -> "Conduct":
         return replace(self, faults=0)
 
+    def after_new_code(self) -> "Conduct":
+        """The code has passed a check, which a client that merely connects again has not."""
+        return Conduct(lifted_at=self.lifted_at)
+
     def after_connecting(self, settings: ScheduleSettings, now: float) -> "Conduct":
         may_lift = self.lifted_at is None or now >= self.lifted_at + settings.pause_lift_seconds
         return Conduct(lifted_at=now) if self.is_paused(now) and may_lift else self

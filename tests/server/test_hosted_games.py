@@ -10,7 +10,7 @@ from arena.store.database import fetch
 from arena.store.schema.tables import SEAT_REPORTS
 from tests.server.members_kit import browser_of
 from tests.server.reporters import enrol
-from tests.server.runner_kit import ScriptedRunner, plays
+from tests.server.runner_kit import ScriptedRunner, hand_in, plays
 from tests.server.submission_kit import API, host, submit
 from tests.server.team_kit import form_team
 from tests.server.tournament_kit import schedule, until
@@ -94,3 +94,24 @@ async def test_no_runner_forfeits_nobody_and_a_game_played_again_has_the_locked_
     file = (await boss.raw("GET", API + "/games/2/file")).text
     assert {json.loads(file)[key] for key in ("white_code", "black_code")} == locked
     assert json.loads(file, cls=GameHistoryDecoder).get_white_player_name() in ("ada", "bo")
+
+
+@pytest.mark.league(bots="hosted", rush_games=1, faults_to_pause=1)
+async def test_each_accepted_submission_lifts_the_pause_and_old_code_earns_it_none(arena):
+    boss, ada, bo = await enrol(arena, "boss", "ada", "bo")
+    await host(ada, "# ada")
+    await host(bo, "# bo")
+    runner = await runner_for(boss)
+    player = next(each for each in arena.node.owned["rbc"].players if each.account.name == "ada")
+    for number in (1, 2, 3):
+        jobs = {job.bot: job for job in await runner.game()}
+        if number == 3:
+            await hand_in(arena, "ada", accepted=True)
+        await jobs["ada"].say("done", failure="The bot crashed.")
+        await jobs["bo"].next("end")
+        await jobs["bo"].say("done")
+        await arena.wait(1)
+        assert player.conduct.is_paused(arena.date()) == (number < 3)
+        if number < 3:
+            await hand_in(arena, "ada", accepted=True)
+            await arena.wait(1)

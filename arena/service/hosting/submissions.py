@@ -228,9 +228,7 @@ class Submissions:
             if submission.state is SubmissionState.CHECKING or self._is_held(submission):
                 break
             player.version += 1
-            player.conduct = player.conduct.after_connecting(
-                self._context.league.schedule, self._context.timekeeper.now()
-            )
+            player.conduct = player.conduct.after_new_code()
             self._save(submission._replace(state=SubmissionState.ACCEPTED, version=player.version))
             # Dated by its receipt, so that a slow check cannot make it late for a deadline.
             self._players.save(player, version_at=submission.received_at)

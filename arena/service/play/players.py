@@ -251,6 +251,8 @@ class Players:
         assert referee.ending is not None
         for side in SIDES:
             player = self.behind(game.entrant(side))
+            if game.scheduled.code[side] and game.entrant(side).version != player.version:
+                continue  # It says nothing of the code that plays now.
             if player.kind is Kind.BOT and side in referee.at_fault:
                 player.conduct = player.conduct.after_fault(schedule, self._context.timekeeper.now())
             # A game that the opponent broke off before this bot had to act says nothing of its health.
