@@ -81,11 +81,34 @@ class LeagueService:
         self.counter = ResultCounter(context, pairs)
         self.publisher = StandingsPublisher(context)
         self.players = Players(context, stored.bots, on_new_version=self.counter.has_news.set)
-        self.games = LiveGames(context, stored.last_number, on_end=self._game_ended)
-        self.submissions = Submissions(context, self.players, stored.submissions)
-        self.games.code_of = self.submissions.code_of
-        self.scheduler = Scheduler(context, self.players, self.games, pairs, self.has_changed)
-        self.dispatcher = SlotDispatcher(context, self.players, self.scheduler, self.submissions)
+        # Each lambda names a part that is made further down, and is not called until all have been.
+        self.submissions = Submissions(
+            context,
+            self.players,
+            stored.submissions,
+            locks=lambda: self.tournaments.director,
+            deadline=lambda: self.controls.settings.deadline,
+            runner_slots=lambda: sum(runner.greeting.slots for runner in self.dispatcher.pool.runners),
+        )
+        self.games = LiveGames(
+            context,
+            stored.last_number,
+            on_end=self._game_ended,
+            on_stall=lambda since: self.tournaments.director.stall(since),
+            code_of=self.submissions.code_of,
+        )
+        self.scheduler = Scheduler(
+            context,
+            self.players,
+            self.games,
+            pairs,
+            self.has_changed,
+            first_claim=lambda: self.tournaments.director,
+            hosted=lambda: self.dispatcher,
+        )
+        self.dispatcher: SlotDispatcher = SlotDispatcher(
+            context, self.players, self.scheduler, self.submissions
+        )
         remote = RemoteBotPolicy(context, self.submissions)
         self.presence = Presence(context, self.players, self.scheduler, remote, self.has_changed)
         self.submissions.listen(lambda _account: self.presence.dismiss_refused())
@@ -93,16 +116,20 @@ class LeagueService:
         self.outsiders = Outsiders(context, self.players, self.games, self.scheduler)
         self.clocks = ClockSaver(context, stored.clocks, self.games)
         self.writer = writer = ResultWriter(context, self.games, self.counter)
-        self.notices = NoticeBoard(context, self.has_changed)
+        self.notices = NoticeBoard(
+            context,
+            self.has_changed,
+            tournament_line=lambda player: self.tournaments.notices.line_for(player),
+        )
         self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         play = context, self.players, self.games, self.scheduler
-        self.tournaments = tournaments = TournamentParts(
+        tournaments = TournamentParts(
             *play, self.publisher, self._queries, self.notices, self.submissions, self.has_changed
         )
-        self.controls = LeagueControls(
+        self.tournaments: TournamentParts = tournaments
+        self.controls: LeagueControls = LeagueControls(
             *play, writer.replacements, self.notices, tournaments.controls.check_may_pause_league
         )
-        self.submissions.deadline = lambda: self.controls.settings.deadline
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)

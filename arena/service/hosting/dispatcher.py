@@ -52,9 +52,7 @@ class SlotDispatcher:
         self._alarm = Alarm(context.timekeeper, scheduler.consider)
         self._news: set[Account] = set()
         self._news_alarm = Alarm(context.timekeeper, self._follow_news)
-        scheduler.hosted = self
         submissions.listen(self._note_news)
-        submissions.runner_slots = lambda: sum(runner.greeting.slots for runner in self.pool.runners)
         self.refresh(list(players))
 
     async def keep_watch(self) -> None:

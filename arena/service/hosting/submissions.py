@@ -52,15 +52,21 @@ class CodeLocks(Protocol):
 class Submissions:
     """An account's submissions become versions in the order of their receipt, whenever their checks end."""
 
-    locks: CodeLocks
-    deadline: Callable[[], float | None]
-    """Both are set before any check ends."""
-
-    def __init__(self, context: LeagueContext, players: Players, stored: Iterable[Submission]) -> None:
+    def __init__(
+        self,
+        context: LeagueContext,
+        players: Players,
+        stored: Iterable[Submission],
+        locks: Callable[[], CodeLocks],
+        deadline: Callable[[], float | None],
+        runner_slots: Callable[[], int],
+    ) -> None:
+        self._locks = locks
+        self._deadline = deadline
         self.environment: BotEnvironment | None = None
         """Set when a runner reports it."""
         self._receiving: list[float] = []
-        self.runner_slots: Callable[[], int] = lambda: 0
+        self.runner_slots = runner_slots
         """How many bots the connected runners can run at once."""
         self._context = context
         self._players = players
@@ -70,6 +76,10 @@ class Submissions:
         self._versions: dict[tuple[Account, int | None], Submission] = {}
         for submission in stored:
             self._keep(submission)
+
+    @property
+    def locks(self) -> CodeLocks:
+        return self._locks()
 
     def listen(self, listener: Callable[[Account], None]) -> None:
         """It is called at once when the account has a new submission, an outcome or another version."""
@@ -96,7 +106,7 @@ class Submissions:
 
     def skip_older_checks(self, moment: float) -> None:
         """Check only each account's last few that came by then, or one could hold up a final for hours."""
-        deadline, newer = self.deadline(), Counter[tuple[Account, bool]]()
+        deadline, newer = self._deadline(), Counter[tuple[Account, bool]]()
         for each in reversed(self.waiting()):
             if each.received_at <= moment:
                 # What came after the deadline has no bearing on what came before.

@@ -17,14 +17,21 @@ _KEPT_AFTER_ENDING = 200
 
 
 class LiveGames:
-    def __init__(self, context: LeagueContext, last_number: int, on_end: Callable[[LiveGame], None]) -> None:
+    def __init__(
+        self,
+        context: LeagueContext,
+        last_number: int,
+        on_end: Callable[[LiveGame], None],
+        on_stall: Callable[[float], None],
+        code_of: Callable[[Entrant], str | None],
+    ) -> None:
         self.running: dict[int, LiveGame] = {}
         self._ended: dict[int, LiveGame] = {}
         self._context = context
         self.last_number = last_number
         self._on_end = on_end
-        self.on_stall: Callable[[float], None] = lambda _since: None
-        self.code_of: Callable[[Entrant], str | None] = lambda _entrant: None
+        self._on_stall = on_stall
+        self.code_of = code_of
 
     def next_number(self) -> int:
         """Take the next number. Refereed and reported games are numbered together."""
@@ -63,7 +70,7 @@ class LiveGames:
 
     def stall(self, since: float | None = None) -> None:
         """Stop every game's time until the next commit: while nothing can be stored, nobody can connect."""
-        self.on_stall(self._context.timekeeper.steady() if since is None else since)
+        self._on_stall(self._context.timekeeper.steady() if since is None else since)
         for game in self.running.values():
             game.stall(game.now() if since is None else since)
 

@@ -34,19 +34,21 @@ class Notices(Struct, frozen=True, tag="notices"):
 class NoticeBoard:
     """Keeps a league's notices up to date, and tells its listeners of each change."""
 
-    def __init__(self, context: LeagueContext, has_changed: Flag) -> None:
+    def __init__(
+        self, context: LeagueContext, has_changed: Flag, tournament_line: Callable[[Player], str | None]
+    ) -> None:
         self.current: Notices | None = None
         """None until the league has read its controls, so that a restart seems to withdraw nothing."""
         self.listeners: dict[Callable[[Notices], None], Player] = {}
         """Each is called with its player's notices whenever those may have changed."""
-        self.tournament_line: Callable[[Player], str | None] = lambda _player: None
+        self._tournament_line = tournament_line
         self._context = context
         self._has_changed = has_changed
         self._settings: Settings | None = None
         self._alarm = Alarm(context.timekeeper, self.refresh)
 
     def of(self, player: Player) -> Notices | None:
-        return self.current and replace(self.current, tournament=self.tournament_line(player))
+        return self.current and replace(self.current, tournament=self._tournament_line(player))
 
     def tell_listeners(self) -> None:
         for tell, player in list(self.listeners.items()):

@@ -1,7 +1,7 @@
 """Fills slots with ranked games and challenges, and frees them again."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 import trio
@@ -43,10 +43,6 @@ class Scheduler:
     After each call no allowed pairing is left unmade, so the next need only look at who changed.
     """
 
-    first_claim: FirstClaim
-    hosted: HostedPlay
-    """Both are set before any player is considered."""
-
     def __init__(
         self,
         context: LeagueContext,
@@ -54,7 +50,12 @@ class Scheduler:
         games: LiveGames,
         pairs: PairHistory,
         has_changed: Flag,
+        first_claim: Callable[[], FirstClaim],
+        hosted: Callable[[], HostedPlay],
     ) -> None:
+        """The last two start their games through the scheduler, so they are made after it."""
+        self._first_claim = first_claim
+        self._hosted = hosted
         self.is_paused = False
         self._strengths = NO_STRENGTHS
         self._is_pairing = False
@@ -75,6 +76,14 @@ class Scheduler:
         self._due: dict[Player, float] = {}
         """The date on which each player's pause ends, or its next rematch falls due."""
         self._alarm = Alarm(context.timekeeper, self._consider_those_due)
+
+    @property
+    def first_claim(self) -> FirstClaim:
+        return self._first_claim()
+
+    @property
+    def hosted(self) -> HostedPlay:
+        return self._hosted()
 
     @property
     def ties(self) -> Ties:

@@ -47,7 +47,3 @@ class TournamentParts:
             TournamentExports(context, director, queries),
         )
         """What the web layer may ask for."""
-        scheduler.first_claim = director
-        submissions.locks = director
-        games.on_stall = director.stall
-        board.tournament_line = self.notices.line_for
