@@ -1,4 +1,4 @@
-"""A tournament at one moment, and all the slow work on it. It is safe to hand to a thread."""
+"""A tournament at one moment, and all the slow work on it. It is safe to hand to a thread, or to pickle."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +9,7 @@ from arena.tournaments.history import History
 from arena.tournaments.knockout import Bracket, Knockout
 from arena.tournaments.protocol import System
 from arena.tournaments.rounds import GameKey, Outcome, Pairing, Round
+from arena.tournaments.systems import system_for
 from arena.tournaments.terms import GameCount, Seed
 
 
@@ -44,6 +45,10 @@ class Snapshot:
     def __init__(self, system: System, history: History) -> None:
         self._system = system
         self._history = history
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # The system is left behind, as the running tournament may be changing it.
+        return _of_history, (self._history,)
 
     @property
     def rounds(self) -> tuple[Round, ...]:
@@ -111,3 +116,7 @@ class Snapshot:
     @cached_property
     def _settled(self) -> dict[GameKey, Outcome]:
         return self._history.settled()
+
+
+def _of_history(history: History) -> Snapshot:
+    return Snapshot(system_for(history.terms), history)

@@ -23,14 +23,14 @@ CONFIG = "[leagues.rbc]\n[leagues.final]"
 TIMED = """
 import sys, time
 from pathlib import Path
-from arena.tournaments import Snapshot
-plan, notes = Snapshot.next_round, Path(sys.argv[sys.argv.index("--data") + 1], "plans")
-def timed(self):
-    began, planned = time.monotonic(), plan(self)
+from arena.service.tournaments.live_tournament import LiveTournament
+plan, notes = LiveTournament.plan_round, Path(sys.argv[sys.argv.index("--data") + 1], "plans")
+async def timed(self):
+    began = time.monotonic()
+    await plan(self)
     with notes.open("a") as file:
         print(began, time.monotonic(), file=file)
-    return planned
-Snapshot.next_round = timed
+LiveTournament.plan_round = timed
 import arena.__main__
 """
 
@@ -137,7 +137,8 @@ async def measure(server: Server, names: list[str], options: list[str]) -> None:
         seconds = [end - start for start, end in spans if any(start < b and a < end for a, b in windows)]
         p99 = quantiles(seconds, n=100, method="inclusive")[-1] * 1e3
         baseline = baseline or p99
-        print(f"p99 {p99:.1f} ms {label}, of {len(seconds):,} actions: {p99 / baseline:.2f}×")
+        print(f"p99 {p99:.1f} ms {label}, of {len(seconds):,} actions: {p99 / baseline:.2f}×", end="")
+        print(f" (the worst took {max(seconds) * 1e3:.0f} ms)")
 
 
 @click.command()

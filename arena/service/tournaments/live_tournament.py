@@ -17,6 +17,7 @@ from arena.model import Account, Entrant, Kind
 from arena.service.context import LeagueContext
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.results import work_out
+from arena.service.tournaments.slow_work import away_from_play
 from arena.service.tournaments.views import TournamentResults
 from arena.store import tournaments as store
 from arena.store.tournaments import PlayedGame, StoredTournament, TournamentRecord, TournamentState
@@ -92,7 +93,7 @@ class LiveTournament:
         """Plan the next round, unless something happens meanwhile."""
         assert self.history
         revision = self._revision
-        planned = await trio.to_thread.run_sync(self.history.snapshot().next_round, abandon_on_cancel=True)
+        planned = await away_from_play(self.history.snapshot().next_round, len(self.record.entrants))
         if revision == self._revision and self.is_running:
             self._changing().add_round(planned)
             self._write(partial(store.add_round, planned=planned))
@@ -133,7 +134,9 @@ class LiveTournament:
             while not self._results or self._results[0] != self._revision:
                 revision, began = self._revision, time.perf_counter()
                 snapshot = self.history.snapshot(is_finished=self.record.state is TournamentState.FINISHED)
-                work = partial(work_out, self.record, snapshot, list(self.played.values()))
+                record, games = self.record, list(self.played.values())
+                standings = await away_from_play(snapshot.standings, len(record.entrants))
+                work = partial(work_out, record, snapshot, standings, games)
                 self._results = revision, await trio.to_thread.run_sync(work, abandon_on_cancel=True)
                 if (seconds := time.perf_counter() - began) > _QUICK_SECONDS:
                     self._rest_until = trio.current_time() + _REST_PER_SECOND_OF_WORK * seconds

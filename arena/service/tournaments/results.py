@@ -11,14 +11,16 @@ from arena.tournaments import Seed, Snapshot, Standing
 from arena.tournaments.terms import by_seed
 
 
-def work_out(record: TournamentRecord, snapshot: Snapshot, games: Sequence[PlayedGame]) -> TournamentResults:
+def work_out(
+    record: TournamentRecord, snapshot: Snapshot, standings: Sequence[Standing], games: Sequence[PlayedGame]
+) -> TournamentResults:
     """The games come in the order in which they ended."""
     played: defaultdict[tuple[Seed, Seed], list[PlayedGame]] = defaultdict(list)
     for game in sorted(games):
         played[by_seed(game.key.first, game.key.second)].append(game)
     listed = snapshot.rounds if record.plan.system == "swiss" else ()
     return TournamentResults(
-        standings=[named_standing(each, record.entrants[each.seed]) for each in snapshot.standings()],
+        standings=[named_standing(each, record.entrants[each.seed]) for each in standings],
         crosstable=snapshot.crosstable,
         rounds=snapshot.rounds,
         scores={each.number: snapshot.scores(each) for each in listed},

@@ -1,0 +1,28 @@
+"""Runs a tournament's slow work where it holds up no game."""
+
+import pickle
+from collections.abc import Callable
+from typing import TypeVar
+
+import trio
+
+from arena_client.processes.starting import OWN_PROCESS_GROUP, module_command
+
+_Answer = TypeVar("_Answer")
+
+# With fewer, the work is over in a few hundredths of a second, and a process takes ten times that to start.
+_ENTRANTS_FOR_A_PROCESS = 300
+
+
+async def away_from_play(question: Callable[[], _Answer], entrants: int) -> _Answer:
+    """Calls a snapshot's method. A thread shares the GIL with play, so a large field gets a process."""
+    if entrants < _ENTRANTS_FOR_A_PROCESS:
+        return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
+    worker = await trio.run_process(
+        module_command("arena.tournaments.worker"),
+        stdin=await trio.to_thread.run_sync(pickle.dumps, question, abandon_on_cancel=True),
+        capture_stdout=True,
+        **OWN_PROCESS_GROUP,
+    )
+    answer: _Answer = pickle.loads(worker.stdout)
+    return answer

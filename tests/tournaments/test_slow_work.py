@@ -1,0 +1,31 @@
+"""A large tournament's plans and standings are the same from another process."""
+
+import pickle
+
+import pytest
+
+from arena.service.tournaments.slow_work import away_from_play
+from arena.tournaments import SYSTEMS, Outcome, Tournament, TournamentTerms
+
+
+def after_some_games(system):
+    tournament = Tournament(TournamentTerms(system, 6, budget=60 if system == "adaptive" else None))
+    tournament.add_round(tournament.snapshot().next_round())
+    for _ in range(2):
+        for key in tournament.start_games(dict.fromkeys(range(6), 2)):
+            tournament.record(key, Outcome.of_score(key.first < key.second))
+    return tournament.snapshot()
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_pickled_snapshot_gives_the_same_answers(system):
+    snapshot = after_some_games(system)
+    copy = pickle.loads(pickle.dumps(snapshot))
+    assert (copy.standings(), copy.next_round()) == (snapshot.standings(), snapshot.next_round())
+
+
+async def test_a_large_field_is_planned_in_another_process(monkeypatch):
+    snapshot = after_some_games("swiss")
+    expected = snapshot.next_round()
+    monkeypatch.delattr("arena.tournaments.swiss.pair_round")
+    assert await away_from_play(snapshot.next_round, entrants=1000) == expected
