@@ -16,7 +16,7 @@ from yarl import URL
 
 SPECTATORS, BOTS, GAMES, RESULTS = 2000, 1000, 20_000, 18
 FEED = "/leagues/rbc/live"
-GAMES_SHOWN = re.compile(rb"ranked games</dt><dd>([0-9,]+)")
+GAMES_SHOWN = re.compile(rb"ranked games[^<]*</dt><dd>([0-9,]+)")
 EMPTY_MASK_PING = b"\x89\xfd" + bytes(4 + 125)
 
 
