@@ -14,7 +14,7 @@ _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errn
 
 def start() -> int:
     """Runs the command as a whole process, which makes many objects and next to no cycles."""
-    gc.disable()
+    gc.set_threshold(200_000)
     status = main()
     gc.freeze()  # Spares the exit a scan of every imported module.
     return status
