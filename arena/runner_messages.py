@@ -57,6 +57,20 @@ class Installed(RunnerMessage, frozen=True):
 
     python: str
     packages: dict[str, str]
+    software: frozenset[str]
+    """Every program and module that a bot can use, such as `program node` and `module numpy`."""
+
+
+class Unusable(RunnerMessage, frozen=True):
+    """No bot can run in the league's environment here, until `Installed` is said."""
+
+    cause: str
+
+
+class Uses(AboutJob, frozen=True):
+    """The runner's software that the files of a submission name. It is said at the start of a check."""
+
+    software: list[str]
 
 
 class Started(AboutJob, frozen=True):
@@ -147,9 +161,9 @@ class Cancel(AboutJob, frozen=True):
     """End the job now, and say `Done`."""
 
 
-JobNews = Started | Loaded | Chose | Crashed | Printed | Done | Failed
+JobNews = Uses | Started | Loaded | Chose | Crashed | Printed | Done | Failed
 FROM_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
-    Greeting | Heartbeat | Lend | Recall | Drain | Installed | JobNews
+    Greeting | Heartbeat | Lend | Recall | Drain | Installed | Unusable | JobNews
 )
 TO_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
     Needs | GiveBack | Run | Tell | Park | Wake | Cancel

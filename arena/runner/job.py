@@ -13,6 +13,7 @@ import structlog
 
 from arena import runner_messages as messages
 from arena.model import Json
+from arena.runner import software
 from arena.runner.machine import Machine
 from arena.sandbox_limits import limits_of
 from arena_client.sandbox.game import SandboxedGame
@@ -173,6 +174,9 @@ class BotJob:
             build = await held.enter_async_context(machine.builds.using(key, self._build))
             if order.shows_build and build.output:
                 self._build_output = build.output.rstrip() + "\n"
+            if order.shows_build:
+                needs = await asyncio.to_thread(software.needed, build, sandbox.environment)
+                self._send(messages.Uses(order.job, needs))
             self._send(messages.Started(order.job))
             first, *others = order.cores
             self._process = process = SandboxedGame(

@@ -10,6 +10,7 @@ import msgspec
 import structlog
 
 from arena import runner_messages as messages
+from arena.runner import software
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS
@@ -17,6 +18,7 @@ from arena_client.sandbox.outcomes import SandboxUnavailable
 
 log = structlog.get_logger()
 
+_DESCRIBE_SECONDS = 60
 _Socket = aiohttp.ClientWebSocketResponse[Literal[False]]
 _encode = msgspec.json.Encoder().encode
 
@@ -103,12 +105,21 @@ class LeagueSocket:
         task.add_done_callback(self._tasks.remove)
 
     async def _describe(self, environment: str) -> None:
-        try:
-            found = (await self._machine.sandboxes.of(environment)).environment
-        except SandboxUnavailable as error:
-            log.error("a league's bots cannot run here", league=self._league, cause=str(error))
-        else:
-            self.send(messages.Installed(found.python_version, await asyncio.to_thread(found.packages)))
+        """Again and again, as an admin may install what is missing while the runner is up."""
+        told: messages.Installed | messages.Unusable | None = None
+        while environment == self.needs.environment:
+            try:
+                found = (await self._machine.sandboxes.of(environment)).environment
+            except SandboxUnavailable as error:
+                if told != messages.Unusable(str(error)):
+                    log.error("a league's bots cannot run here", league=self._league, cause=str(error))
+                    self.send(told := messages.Unusable(str(error)))
+            else:
+                offered = await asyncio.to_thread(software.offered, found)
+                if not (isinstance(told, messages.Installed) and told.software == offered):
+                    packages = await asyncio.to_thread(found.packages)
+                    self.send(told := messages.Installed(found.python_version, packages, offered))
+            await asyncio.sleep(_DESCRIBE_SECONDS)
 
     async def _beat(self) -> None:
         while True:

@@ -136,7 +136,7 @@ class LeagueService:
         submitters = SubmissionOverview(
             context, self.submissions, access, self.controls, tournaments.director
         )
-        self.runners = RunnerOverview(self.dispatcher, submitters)
+        self.runners = RunnerOverview(self.dispatcher, submitters, self.submissions.hosted)
         parts = (
             *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),

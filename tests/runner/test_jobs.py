@@ -42,6 +42,11 @@ class Tester(Bot):
 CODE = {
     "bot": {"bot.py": BOT},
     "sleeper": {"bot.py": "import time\ntime.sleep(99)"},
+    "user": {
+        "arena-bot.toml": 'run = "exec:sh go.sh"',
+        "go.sh": "/bin/sleep 0; no-such-program",
+        "a.py": "import msgspec.json as j, absent\nfrom click import echo\nsubprocess.run(['cat'])",
+    },
     "unbuildable": {"arena-bot.toml": 'build = "false"\nrun = "exec:./bot"'},
 }
 
@@ -118,6 +123,10 @@ async def fail_in_other_ways(machine):
     assert "was not ready" in (await Seat(machine, "sleeper", seconds=0.2).next(messages.Done)).failure
     assert (await Seat(machine, "sleeper").end()).failure == ""
     assert "The build" in (await Seat(machine, "unbuildable", is_check=True).next(messages.Done)).failure
+    user = Seat(machine, "user", is_check=True)
+    used = ["module click", "module msgspec", "program cat", "program sh", "program sleep"]
+    assert (await user.next(messages.Uses)).software == used
+    await user.next(messages.Done)
     assert (await Seat(machine, "unbuildable").next(messages.Failed)).is_about_build
 
 

@@ -97,6 +97,9 @@ class ScriptedRunner:
         await until(lambda: self.heard)
         return self
 
+    async def has(self, *software, python="3.12.0", **packages):
+        await self.socket.send("installed", python=python, packages=packages, software=software)
+
     async def game(self):
         """The two jobs of the next game, the first mover's first."""
         await until(lambda: len(self.running) >= 2 and all(job.last("start") for job in self.running[-2:]))

@@ -104,7 +104,8 @@ async def test_a_game_outlasts_the_server_and_a_crash_then_loses_it_once(arena):
     assert (report.output, report.limit, report.peak_memory_bytes) == ("Growing", "Too much memory.", 7)
 
 
-async def test_a_bot_that_cannot_catch_up_after_a_failure_plays_the_game_again(arena):
+@pytest.mark.both_databases
+async def test_a_bot_that_once_cannot_catch_up_is_not_asked_again_unless_it_kills_runners(arena):
     token, runner, _, _ = await begun(arena)
     await runner.die()
     runner = await ScriptedRunner(arena, token).connect()
@@ -113,6 +114,60 @@ async def test_a_bot_that_cannot_catch_up_after_a_failure_plays_the_game_again(a
     assert (await black.next("end"))["score"] is None
     await black.say("done")
     assert [job.last("start")["game"] for job in await runner.game()] == [2, 2]
+
+    for number in range(2, 13):
+        first, second = await runner.game()
+        await heard(arena, 10)
+        for job in (first, second):
+            await job.load()
+        for job in [first] if first.bot == white.bot else [first, first, second]:
+            await job.act()
+        await (arena.restart(downtime=10) if number == 2 else runner.die())
+        runner = await ScriptedRunner(arena, token).connect()
+        jobs = {job.bot: job for job in await runner.game()}
+        assert jobs[white.bot].last("start")["game"] == min(number + 1, 12)
+    await jobs[white.bot].say("done", failure="The bot crashed.")
+    assert (await jobs[black.bot].next("end"))["score"] == 1
+    assert (await arena.table_after(1))["games"] == 1
+
+
+@pytest.mark.both_databases
+async def test_a_bot_goes_only_to_runners_that_have_what_it_used_in_its_check(arena):
+    boss, *_ = await enrol(arena, "boss", "ada", "bo", "cy")
+    token = await token_of(boss)
+
+    async def uses_node(job, message):
+        if message["type"] == "run":
+            await job.say("uses", software=["program node"])
+        await plays(job, message)
+
+    await hand_in(arena, "ada")
+    await ScriptedRunner(arena, token, uses_node).connect()
+    await until(arena.node.owned["rbc"].submissions.hosted)
+    await arena.restart()
+    broken = await ScriptedRunner(arena, token).connect()
+    await broken.socket.send("unusable", cause="No environment.")
+    bare = await ScriptedRunner(arena, token, plays).connect(cores=4)
+    await bare.has("program sh", numpy="1.0")
+    for name in ("bo", "cy"):
+        await hand_in(arena, name, accepted=True)
+    await arena.table_after(1)
+    full = await ScriptedRunner(arena, token, plays).connect(cores=1)
+    await full.has("program sh", "program node", python="3.13.0", numpy="2.0", torch="2.0")
+    await arena.table_after(3)
+    assert ({job.bot for job in bare.jobs}, broken.jobs) == ({"bo", "cy"}, [])
+    assert [job.bot for job in full.jobs] == ["ada", "ada"]
+
+    states = (await boss.get(API + "/admin/runners"))["runners"]
+    assert states[0]["trouble"] == "No environment."
+    assert states[1]["differences"] == [
+        "It lacks the program node, so it is not given ada.",
+        "Other runners have Python 3.13.0 (here 3.12.0), numpy 2.0 (here 1.0), torch 2.0 (missing here).",
+    ]
+    assert (
+        "lacks the program node"
+        in (await browser_of(arena, boss.headers).visit("/leagues/rbc/admin/runners")).text
+    )
 
 
 async def test_a_bot_that_keeps_killing_runners_is_tried_alone_and_loses(arena):

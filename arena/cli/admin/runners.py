@@ -43,7 +43,7 @@ def runners(api: "Api", league: str) -> None:
     for runner in found["runners"]:
         state = ", stopping" if runner["is_draining"] else ""
         say(f"{runner['name']}: {runner['busy_slots']} of {runner['slots']} slots in use here{state}")
-        for line in filter(None, [*runner["jobs"], runner["trouble"]]):
+        for line in filter(None, [*runner["jobs"], runner["trouble"], *runner["differences"]]):
             say(f"  {line}")
     if not found["runners"]:
         say("No runner is connected.")

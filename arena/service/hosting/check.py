@@ -46,9 +46,10 @@ class SubmissionCheck:
         self._on_stop = on_stop
         self._began_at = 0.0
         self._output: list[str] = []
+        self.needs: set[str] = set()
 
     def run(self, place: Place) -> None:
-        self.is_running, self._output = True, []
+        self.is_running, self._output, self.needs = True, [], set()
         self._began_at = self.context.timekeeper.steady()
         CheckJob(self, Side.FIRST, place)
 
@@ -74,7 +75,7 @@ class SubmissionCheck:
     def _finish(self, verdict: str, *, passed: bool) -> None:
         self._stop()
         output = "\n\n".join(filter(None, [*self._output, verdict]))
-        self._submissions.record_check(self.submission, passed=passed, output=output)
+        self._submissions.record_check(self.submission, passed=passed, output=output, needs=self.needs)
 
     def _stop(self) -> None:
         self.is_running = False
@@ -124,6 +125,7 @@ class CheckJob(Job):
         failure = self._failure
         if self._has_crashed:
             failure = "\n".join(filter(None, [report.limit, report.traceback])) or "The bot stopped."
+        self._check.needs.update(self.uses)
         self._check.side_done(self._side, self.place, report.output, failure)
 
     def lost(self, heard_at: float) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import trio
 
 from arena.matchmaking import Pairing
-from arena.model import MAX_SLOTS, SIDES, Account, Kind, Origin
+from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
@@ -34,10 +34,10 @@ class SlotDispatcher:
     def __init__(
         self, context: LeagueContext, players: Players, scheduler: Scheduler, submissions: Submissions
     ) -> None:
-        self.pool = RunnerPool(context, submissions, on_room=scheduler.consider)
+        self.pool = RunnerPool(context, submissions, scheduler.consider, on_software=self._follow_software)
         self.games = HostedGames(context, self.pool, submissions)
         self.checks = CheckQueue(context, self.pool, submissions)
-        self.ladder = HostedLadder(context, scheduler, self.games)
+        self.ladder = HostedLadder(context, scheduler, self.games, self._can_run)
         self.deadline_games = DeadlineGames(context, players, scheduler, submissions)
         self.is_waiting = False
         """Whether any work is waiting for a slot."""
@@ -71,6 +71,9 @@ class SlotDispatcher:
         if (has_room and (self.is_waiting or self.checks.next())) or any(self.games.unplaced()):
             self._scheduler.consider()
 
+    def _follow_software(self) -> None:
+        self.ladder.look_again_at(list(self._players))
+
     def _note_news(self, account: Account) -> None:
         # The scheduler is not called at once, as the news may come from within it.
         player = self._players.player(account, Kind.BOT)
@@ -100,8 +103,8 @@ class SlotDispatcher:
             self._start_checks()
 
     def has_room(self, players: Collection[Player]) -> bool:
-        bots = sum(bool(player.hosted) for player in players)
-        return not bots or (not self._is_blocked and self._find(bots) is not None)
+        needs = [self._needs(player.entrant) for player in players if player.hosted]
+        return not needs or (not self._is_blocked and self._find_for(needs) is not None)
 
     def add(self, game: LiveGame) -> None:
         scheduled = game.scheduled
@@ -156,8 +159,8 @@ class SlotDispatcher:
             check.run(places[0])
 
     def _next_game(self) -> DueGame | None:
-        if self.deadline_games.next:
-            return DueGame(self.deadline_games.next, bots=2, used=0)
+        if (owed := self.deadline_games.next) and all(map(self._can_run, owed)):
+            return DueGame(owed, bots=2, used=0)
         return self.ladder.next((1, 2)) if self._hosted or self.ladder.challenges else None
 
     def _overtaking(self, due: DueGame) -> DueGame | None:
@@ -178,9 +181,19 @@ class SlotDispatcher:
         return self._find(due.bots, kept) is not None
 
     def _find(self, bots: int, kept: Collection[Core] = ()) -> list[Place] | None:
+        return self._find_for([frozenset()] * bots, kept)
+
+    def _find_for(self, needs: list[frozenset[str]], kept: Collection[Core] = ()) -> list[Place] | None:
         """A core can park only one bot, so it takes no second game against a person or a remote bot."""
-        parked = [core for core in self.pool.cores() if core.parked] if bots == 1 else []
-        return self.pool.find(bots, [*kept, *parked])
+        parked = [core for core in self.pool.cores() if core.parked] if len(needs) == 1 else []
+        return self.pool.find_for(needs, [*kept, *parked])
+
+    def _needs(self, entrant: Entrant) -> frozenset[str]:
+        submission = self._submissions.behind(entrant)
+        return submission.needs if submission else frozenset()
+
+    def _can_run(self, entrant: Entrant) -> bool:
+        return not (needs := self._needs(entrant)) or self.pool.can_run(needs)
 
     def _start(self, due: DueGame) -> None:
         if due.game is self.deadline_games.next:
@@ -192,6 +205,10 @@ class SlotDispatcher:
             self._seat(due.game)
 
     def _seat(self, game: LiveGame) -> None:
-        self.games.add(game, self._find(sum(map(bool, game.scheduled.code))) or ())
+        needs = [self._needs(game.entrant(side)) for side in SIDES if game.scheduled.code[side]]
+        places = self._find_for(needs)
+        self.games.add(game, places or ())
+        # It waits for a runner that has its software, and no more games are made until it has one.
+        self._is_blocked |= not places and all(map(self.pool.can_run, needs))
         self.checks.game_began()
         self._has_work.set()

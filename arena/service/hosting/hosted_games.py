@@ -1,6 +1,6 @@
 """Keeps the running games' hosted sides on runners, through failures and slow opponents."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,6 +9,7 @@ from arena.model import SIDES, Account, Origin, Side
 from arena.service.context import LeagueContext
 from arena.service.hosting.fair_shares import FairShares
 from arena.service.hosting.runner import Place
+from arena.service.hosting.runner_deaths import VoidingDeaths
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.seat import HostedSeat, SeatParts
 from arena.service.hosting.submissions import Submissions
@@ -62,7 +63,7 @@ class HostedGames:
     def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
         self._now = context.timekeeper.steady
         self._pool = pool
-        self._parts = SeatParts(pool, submissions, defaultdict(list))
+        self._parts = SeatParts(pool, submissions, VoidingDeaths(self._now))
         self._games: dict[int, _Seated] = {}
         self.shares = FairShares(self._now)
         self.held: Counter[Account] = Counter()
@@ -104,15 +105,16 @@ class HostedGames:
         """Put waiting seats back on runners. Returns whether any is left that new work must not overtake."""
         is_blocked = False
         for seated in list(self._games.values()):
+            for seat in seated.seats:
+                seat.abandon_if_unresumable()
             self._follow_parked(seated)
             if not (seats := seated.wanting()) or self._now() < seats[0].deaths.rests_until:
                 continue
             if seats[0].deaths.is_suspect and self._is_trying_suspect():
                 continue
             avoid = [core for seat in seats for core in seat.failed_on]
-            if not is_blocked and (
-                places := self._pool.find(len(seats), avoid) or self._pool.find(len(seats))
-            ):
+            needs = [seat.submission.needs for seat in seats]
+            if not is_blocked and (places := self._pool.find_for(needs, avoid) or self._pool.find_for(needs)):
                 for seat, place in zip(seats, places, strict=True):
                     seat.run(place)
                 continue
@@ -120,7 +122,7 @@ class HostedGames:
             for seat in seated.seats:
                 if seat.job and not seat.is_awaited:
                     seat.job.cancel()
-            is_blocked |= self._pool.slots > 0
+            is_blocked |= self._pool.slots > 0 and all(map(self._pool.can_run, needs))
         return is_blocked
 
     def look(self, *, others_wait: bool) -> None:
@@ -128,7 +130,8 @@ class HostedGames:
         now = self._now()
         for seated in list(self._games.values()):
             game, seats = seated.game, seated.wanting()
-            if not seats or (self._pool.slots and not self._pool.is_failing):
+            is_runnable = all(self._pool.can_run(seat.submission.needs) for seat in seats)
+            if not seats or (is_runnable and self._pool.slots and not self._pool.is_failing):
                 seated.stranded_at = None
             elif seated.stranded_at is None:
                 seated.stranded_at = now
@@ -154,7 +157,9 @@ class HostedGames:
         if seat.is_awaited:
             if not any(core.jobs for core in cores):
                 job.wake()
-        elif any(core.is_recalled for core in cores) and not runner.is_draining:
+        elif (
+            any(core.is_recalled for core in cores) and not runner.is_draining and seat.submission.can_resume
+        ):
             job.cancel()
 
     def _note_change(self, number: int) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from arena.model import Side
-from arena.runner_messages import Greeting, Needs, RunnerMessage
+from arena.runner_messages import Greeting, Installed, Needs, RunnerMessage
 from arena.service.hosting.submissions import SeatReport
 from arena.service.play.live_game import LiveGame
 
@@ -46,6 +46,12 @@ class ConnectedRunner:
     """After a failure of its own it gets no jobs for a while."""
     trouble: str = ""
     told: Needs | None = None
+    installed: Installed | None = None
+    why_unusable: str = ""
+
+    @property
+    def software(self) -> frozenset[str]:
+        return self.installed.software if self.installed else frozenset()
 
 
 class Place(NamedTuple):
@@ -67,6 +73,7 @@ class Job(ABC):
 
     def __init__(self) -> None:
         self.printed: list[str] = []
+        self.uses: list[str] = []
 
     @property
     @abstractmethod

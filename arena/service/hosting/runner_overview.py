@@ -1,5 +1,6 @@
 """What admins and the metrics are told of a league's runners and its queue."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec import Struct
 from arena.service.hosting.dispatcher import SlotDispatcher
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.runner import ConnectedRunner
+from arena.service.hosting.runner_differences import differences
+from arena.service.hosting.submissions import Submission
 from arena.times import Time, as_datetime
 
 
@@ -23,6 +26,8 @@ class RunnerState(Struct):
     is_draining: bool
     trouble: str
     """Why its last job failed, if that was not the bot's doing."""
+    differences: list[str]
+    """Where its Python or its packages are not those of the other runners, and which bots it cannot run."""
 
 
 class QueuedCheck(Struct):
@@ -62,13 +67,21 @@ class RunnerCounts(NamedTuple):
 
 
 class RunnerOverview:
-    def __init__(self, dispatcher: SlotDispatcher, submissions: SubmissionOverview) -> None:
+    def __init__(
+        self,
+        dispatcher: SlotDispatcher,
+        submissions: SubmissionOverview,
+        hosted: Callable[[], list[Submission]],
+    ) -> None:
+        self._hosted = hosted
         self._dispatcher = dispatcher
         self._submissions = submissions
 
     async def survey(self) -> RunnersSurvey:
         without = await self.without_submission()
-        return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), without)
+        runners, hosted = self._dispatcher.pool.runners, self._hosted()
+        states = [_state(runner, list(differences(runner, runners, hosted))) for runner in runners]
+        return RunnersSurvey(states, self._queue(), without)
 
     def counts(self) -> RunnerCounts:
         runners, queue = list(map(_state, self._dispatcher.pool.runners)), self._queue()
@@ -103,7 +116,7 @@ class RunnerOverview:
         return [each.username or each.name or each.roster_id for each in found if not each.is_working]
 
 
-def _state(runner: ConnectedRunner) -> RunnerState:
+def _state(runner: ConnectedRunner, differs: Sequence[str] = ()) -> RunnerState:
     cores = runner.cores.values()
     return RunnerState(
         runner.greeting.name,
@@ -114,5 +127,6 @@ def _state(runner: ConnectedRunner) -> RunnerState:
         sum(core.slots for core in cores if core.jobs),
         [job.description for job in runner.jobs.values()],
         runner.is_draining,
-        runner.trouble,
+        runner.why_unusable or runner.trouble,
+        list(differs),
     )

@@ -1,7 +1,7 @@
 """The runners that are connected to a league: hears them, notices their failure, and finds room on them."""
 
-from collections.abc import Callable, Collection, Iterator
-from itertools import count
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, count, permutations
 
 import structlog
 
@@ -22,12 +22,19 @@ _MOST_PIECES = 1024
 
 
 class RunnerPool:
-    def __init__(self, context: LeagueContext, submissions: Submissions, on_room: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        context: LeagueContext,
+        submissions: Submissions,
+        on_room: Callable[[], None],
+        on_software: Callable[[], None],
+    ) -> None:
         self.runners: list[ConnectedRunner] = []
         self._context = context
         self._timekeeper = context.timekeeper
         self._submissions = submissions
         self._on_room = on_room
+        self._on_software = on_software
         self._numbers = count(1)
 
     # What runners say
@@ -77,7 +84,10 @@ class RunnerPool:
                 return
             case messages.Installed():
                 self._submissions.environment = BotEnvironment(message.python, message.packages)
-                return
+                runner.installed, runner.why_unusable = message, ""
+                self._on_software()
+            case messages.Unusable():
+                runner.installed, runner.why_unusable = None, message.cause[:500]
             case messages.Lend():
                 for number, slots in message.cores.items():
                     runner.cores.setdefault(number, Core(number, slots))
@@ -96,6 +106,8 @@ class RunnerPool:
         match message:
             case messages.Chose():
                 job.chose(message.number, message.action)
+            case messages.Uses():
+                job.uses = message.software
             case messages.Started():
                 job.has_started = True
             case messages.Loaded():
@@ -143,14 +155,42 @@ class RunnerPool:
 
     @property
     def is_failing(self) -> bool:
-        return all(runner.trouble for runner in self.runners)
+        return all(runner.trouble or runner.why_unusable for runner in self.runners)
 
     @property
     def slots(self) -> int:
         """Those of all its runners, whichever league has them now."""
+        return sum(runner.greeting.slots for runner in self._working())
+
+    def can_run(self, needs: frozenset[str]) -> bool:
+        """Whether any runner has all that software, be it busy or not."""
+        return any(needs <= runner.software for runner in self._working())
+
+    def find_for(self, needs: Sequence[frozenset[str]], avoid: Collection[Core] = ()) -> list[Place] | None:
+        """A place for each hosted side, on a runner that has the software that it needs."""
+        lacking = [self._lacking(each) for each in needs]
+        if places := self.find(len(needs), [*avoid, *chain(*lacking)]):
+            return places
+        # The two sides may need different runners.
+        for first, second in permutations(range(2)) if len(needs) > 1 and any(lacking) else ():
+            if (one := self.find(1, [*avoid, *lacking[first]])) and (
+                other := self.find(1, [*avoid, *lacking[second], *one[0].cores])
+            ):
+                return one + other if first == 0 else other + one
+        # As with a league's only slot, both take turns in the only one that will do for either.
+        fit = [each for each in self._working() if any(need <= each.software for need in needs)]
+        is_only_slot = len(needs) > 1 and sum(each.greeting.slots for each in fit) == 1
+        if is_only_slot and (one := self.find(1, [*avoid, *chain(*lacking)])):
+            return [one[0]._replace(is_shared=True)] * 2
+        return None
+
+    def _lacking(self, needs: frozenset[str]) -> list[Core]:
+        return [core for each in self.runners if not needs <= each.software for core in each.cores.values()]
+
+    def _working(self) -> Iterator[ConnectedRunner]:
         cores = self._context.league.hosting.cores
-        greetings = (runner.greeting for runner in self.runners if not runner.is_draining)
-        return sum(each.slots for each in greetings if each.cores >= cores)
+        able = (runner for runner in self.runners if not (runner.is_draining or runner.why_unusable))
+        return (runner for runner in able if runner.greeting.cores >= cores)
 
     def find(self, bots: int, avoid: Collection[Core] = ()) -> list[Place] | None:
         """A place for each hosted side of one game. Two sides share cores that have the slots for both."""
@@ -159,7 +199,7 @@ class RunnerPool:
         for runner in self.runners:
             free = [core for core in runner.cores.values() if not (core.jobs or core.is_recalled)]
             free = sorted((core for core in free if core not in avoid), key=_slots, reverse=bots > 1)
-            if runner.rests_until <= now and len(free) >= size:
+            if runner.rests_until <= now and not runner.why_unusable and len(free) >= size:
                 starts = range(0, len(free) - size + 1, size)
                 by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
         for first, *_ in by_runner if bots > 1 else ():

@@ -1,7 +1,6 @@
 """A hosted side of a game, which outlasts the runners that play it."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -9,24 +8,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena import runner_messages as messages
-from arena.model import Account, Refusal, Side
+from arena.model import Refusal, Side
 from arena.service.hosting.runner import Core, Job, Place
-from arena.service.hosting.runner_deaths import MOST_DEATHS, RunnerDeaths
+from arena.service.hosting.runner_deaths import MOST_DEATHS, RunnerDeaths, VoidingDeaths
 from arena.service.hosting.runner_pool import RunnerPool
-from arena.service.hosting.submissions import SeatReport, Submissions
+from arena.service.hosting.submissions import SeatReport, Submission, Submissions
 from arena.service.play.live_game import LiveGame
 
-_REPLAYS_FORGIVEN = 3
-"""For each account in a day."""
-_DAY_SECONDS = 86400
 _KEPT_KILLING = f"Its runner failed {MOST_DEATHS} times in a row while it was loading or choosing one action."
 
 
 class SeatParts(NamedTuple):
     pool: RunnerPool
     submissions: Submissions
-    failed_replays: defaultdict[Account, list[float]]
-    """When each bot crashed while it caught up with a game."""
+    voiding_deaths: VoidingDeaths
 
 
 class HostedSeat:
@@ -42,6 +37,9 @@ class HostedSeat:
         """The cores of the last runner that gave it up."""
         self.has_lost = False
         self.was_parked = False
+        self.was_resumed = False
+        self.must_resume = False
+        """Its runners die too often on its turn, so it gets no game played again."""
         game.take(side)
         # The runner times the loading, so that fetching and building are not counted.
         game.expect(side, math.inf)
@@ -56,6 +54,19 @@ class HostedSeat:
     @property
     def is_unplaced(self) -> bool:
         return self.job is None and not (self.has_lost or self.game.referee.ending)
+
+    @property
+    def submission(self) -> Submission:
+        submission = self.parts.submissions.behind(self.game.entrant(self.side))
+        assert submission is not None
+        return submission
+
+    def abandon_if_unresumable(self) -> None:
+        """Won or lost, and even if it has caught up here, so that it cannot pick the games to play again."""
+        is_interrupted = self.was_resumed or (self.job is None and len(self.game.referee.steps[self.side]))
+        if is_interrupted and not (self.submission.can_resume or self.must_resume or self.has_lost):
+            self.has_lost = True
+            self.game.when_stored(self.game.abandon)
 
     def run(self, place: Place) -> None:
         self.job = SeatJob(self, place)
@@ -79,6 +90,7 @@ class SeatJob(Job):
         self._doubted_at: float | None = None
         game, side = seat.game, seat.side
         self._is_replay = len(game.referee.steps[side]) > 0
+        seat.was_resumed |= self._is_replay
         self._offence = ""
         # Catching up may take as long as playing did.
         used = sum(event.seconds for event in game.referee.log if event.side is side)
@@ -118,15 +130,12 @@ class SeatJob(Job):
         seat, game = self._seat, self._game
         if seat.has_lost or self.is_cancelled or game.referee.ending:
             return
-        if self._is_replay and not self.is_loaded:
-            # Only a runner's failure made it replay. But a bot could crash just where it is losing.
-            times = seat.parts.failed_replays[game.entrant(self._side).account]
-            times[:] = [*(at for at in times if at > game.now() - _DAY_SECONDS), game.now()]
-            if len(times) <= _REPLAYS_FORGIVEN:
-                seat.has_lost = True
-                game.when_stored(game.abandon)
-                return
-        seat.lose()
+        if self._is_replay and not (self.is_loaded or seat.must_resume):
+            # An honest bot may rely on what it noted while choosing, which the steps do not bring back.
+            seat.parts.submissions.note_cannot_resume(seat.submission)
+            seat.abandon_if_unresumable()
+        else:
+            seat.lose()
 
     def done(self, report: SeatReport) -> None:
         self.crashed()
@@ -150,6 +159,8 @@ class SeatJob(Job):
             and (has_turn or not self.is_loaded)
         ):
             seat.deaths.add(game.now())
+            if not seat.submission.can_resume:
+                seat.must_resume |= seat.parts.voiding_deaths.add(seat.submission.account)
         if seat.deaths.is_culprit and seat.is_unplaced:
             seat.store(SeatReport(limit=_KEPT_KILLING, traceback=self.failure))
             seat.lose()

@@ -1,6 +1,6 @@
 """The SQL tables of hosted bots: their code, their submissions, and how each fared in a game."""
 
-from sqlalchemy import BigInteger, Double, Index
+from sqlalchemy import JSON, BigInteger, Double, Index
 from sqlmodel import Field
 
 from arena.store.schema.base import SchemaRow
@@ -41,6 +41,8 @@ class SubmissionRow(SchemaRow, table=True):
     version: int | None = None
     output: bytes
     """The check's, as UTF-8. PostgreSQL's text cannot hold all that a program may print."""
+    needs: list[str] = Field(sa_type=JSON)
+    can_resume: bool
 
 
 class SeatReportRow(SchemaRow, table=True):
