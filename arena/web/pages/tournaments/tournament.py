@@ -21,7 +21,7 @@ from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import Page, see_other
 from arena.web.http.routes import LEAGUE, Access, Routes
 from arena.web.pages.feed import serve_feed
-from arena.web.pages.tournaments.scene import SceneParts, TournamentQuery, TournamentScene
+from arena.web.pages.tournaments.page_view import TournamentPageParts, TournamentPageView, TournamentQuery
 
 routes = Routes()
 
@@ -43,7 +43,7 @@ async def tournament_page(
     league: League,
     name: str,
     query: TournamentQuery,
-    parts: SceneParts,
+    parts: TournamentPageParts,
     teams: Teams,
     node: Node,
 ) -> Page:
@@ -54,7 +54,7 @@ async def tournament_page(
         "tournaments/tournament.html",
         status=view.status,
         view=query,
-        html=Markup(TournamentScene(parts, view).render(query)),
+        html=Markup(TournamentPageView(parts, view).render(query)),
         own=[(account, entrants.get(account.name)) for account in own],
         has_one_file=has_one_file(league.game),
         now=node.timekeeper.now(),
@@ -63,7 +63,7 @@ async def tournament_page(
 
 @routes.get(TOURNAMENT_PATH + "/live", streams=True)
 async def live(
-    request: web.Request, name: str, query: TournamentQuery, parts: SceneParts
+    request: web.Request, name: str, query: TournamentQuery, parts: TournamentPageParts
 ) -> web.WebSocketResponse:
     view = await wait_for(request, parts.tournaments.view, name)
     return await serve_feed(request, _Tournament(parts.publisher, view.status.name, parts), query)
@@ -91,7 +91,7 @@ async def change_entry(
 class _Tournament:
     publisher: StandingsPublisher
     name: str
-    parts: SceneParts = field(compare=False)
+    parts: TournamentPageParts = field(compare=False)
 
     @property
     def changes_unannounced(self) -> bool:
@@ -102,4 +102,4 @@ class _Tournament:
         )
 
     async def look(self) -> Callable[[TournamentQuery], str]:
-        return TournamentScene(self.parts, await self.parts.tournaments.view(self.name)).render
+        return TournamentPageView(self.parts, await self.parts.tournaments.view(self.name)).render

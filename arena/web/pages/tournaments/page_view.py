@@ -36,17 +36,17 @@ class TournamentQuery(Struct, frozen=True):
     part: Number | None = None
 
 
-class SceneParts(NamedTuple):
+class TournamentPageParts(NamedTuple):
     tournaments: TournamentQueries
     publisher: StandingsPublisher
     listing: GameListing
     notices: NoticeBoard
 
 
-class TournamentScene:
+class TournamentPageView:
     """Holds what all spectators share of one moment. Every list is cut into pages."""
 
-    def __init__(self, parts: SceneParts, view: TournamentView) -> None:
+    def __init__(self, parts: TournamentPageParts, view: TournamentView) -> None:
         self.status, self.results = view.status, view.results
         self._parts = parts
         # A game that is only on offer is left out, and so are its players' marks.
@@ -114,10 +114,10 @@ class TournamentScene:
             if self._rounds and display == "crosstable":
                 values["meetings"] = self._meetings({row.seed for row in rows.items})
         return fragment(
-            "tournaments/scene.html",
+            "tournaments/page_view.html",
             league=self._parts.publisher.league,
             notices=self._parts.notices.current,
-            scene=self,
+            page_view=self,
             view=view,
             display=display,
             sought=sought,
