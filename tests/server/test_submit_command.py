@@ -74,3 +74,10 @@ def test_hand_ins_are_taken_with_no_server_running_and_no_link_is_followed(tmp_p
     listed = admin("submissions", "--league", "course").output
     assert ("checking" in listed, "bob" in listed) == (True, False)
     assert "0 bots" in admin("final-code", tmp_path / "code.zip", "--league", "course").output
+
+
+def test_each_command_says_who_can_read_its_note():
+    for command, readers in (("connect", "Everyone"), ("submit", "owners and the league's admins")):
+        assert f"{readers} can read this." in " ".join(
+            CliRunner().invoke(main, [command, "--help"]).output.split()
+        )
