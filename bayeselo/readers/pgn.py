@@ -44,10 +44,10 @@ def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str],
     parser = _Parser(collector, warn)
     players = BulkMemo(parser.player_on_line)
     line = 1
-    for block in _blocks(stream):
-        games = pgn_scan.scan(block, players) if parser.between_games else None
+    for block, ends_a_game in _blocks(stream):
+        games = pgn_scan.scan(block, players) if parser.between_games and ends_a_game else None
         if games is None:
-            parser.parse(block, line)
+            parser.parse(block, line, ends_a_game=ends_a_game)
         else:
             parser.skip_block()
             parser.add_scanned(*games)
@@ -55,21 +55,21 @@ def read_pgn(stream: BufferedIOBase, collector: Collector, warn: Callable[[str],
     parser.finish()
 
 
-def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
-    """The file in blocks of whole lines, padded for the scan, and cut between games where that is easy."""
+def _blocks(stream: BufferedIOBase) -> Iterator[tuple[bytes, bool]]:
+    """The file in blocks of whole lines, padded for the scan, with whether each was cut between games."""
     rest = b""
     while more := stream.read(BLOCK_SIZE):
         if b"\n" not in more:
             more = more[:-1].replace(b"\r", b"\n") + more[-1:]
-        cut = more.rfind(b"\n[Event ") + 1 or more.rfind(_NEXT_GAME) + 1 or more.rfind(b"\n") + 1
-        if cut:
-            yield b"".join([rest, memoryview(more)[:cut], pgn_scan.PADDING])
+        next_game = more.rfind(b"\n[Event ") + 1 or more.rfind(_NEXT_GAME) + 1
+        if cut := next_game or more.rfind(b"\n") + 1:
+            yield b"".join([rest, memoryview(more)[:cut], pgn_scan.PADDING]), bool(next_game)
             rest = more[cut:]
         else:
             rest += more
         if len(rest) > LONGEST_LINE:
             raise UnreadableInput(f"a line is longer than {LONGEST_LINE >> 20} MB")
-    yield rest + pgn_scan.PADDING
+    yield rest + pgn_scan.PADDING, True
 
 
 class _Parser:
@@ -109,7 +109,7 @@ class _Parser:
             white, black, outcomes = white[~anonymous], black[~anonymous], outcomes[~anonymous]
         self._collector.tally.add(white, black, outcomes)
 
-    def parse(self, block: bytes, line: int, *, is_last: bool = False) -> None:
+    def parse(self, block: bytes, line: int, *, ends_a_game: bool = False, is_last: bool = False) -> None:
         if self._open_comment:
             block, line, self._open_comment = self._open_comment + block, self._comment_line, b""
         tokens, position, counted, closing = _TOKENS, 0, 0, 0
@@ -135,7 +135,7 @@ class _Parser:
                 self._tags[name] = token[2]
                 if name == b"termination":
                     self._seems_unplayed = token[2].strip().lower() in pgn_scan.UNPLAYED
-        if self._tags.keys() >= _NEEDED and not self._seems_unplayed:
+        if ends_a_game and self._tags.keys() >= _NEEDED and not (self._seems_unplayed or self._open_comment):
             self._end_game()
         self._hand_over()
 
@@ -159,24 +159,25 @@ class _Parser:
         if self._seems_unplayed and _A_MOVE.search(_COMMENTS.sub(b" ", moves)):
             self._seems_unplayed = False
         if self._seems_unplayed or not self._tags.keys() >= _NEEDED:
-            self._last_moves = _COMMENTS.sub(b" ", moves).rstrip()[-16:] or self._last_moves
-        else:
-            self._end_game()
+            moves = _COMMENTS.sub(b" ", moves)
+        self._last_moves = moves.rstrip()[-16:] or self._last_moves
 
     def _pass_comment(self, block: bytes, opening: int, closing: int, line: int, is_last: bool) -> int:
         """Where to read on after a comment that holds a brace, or has no end in this block (`closing` is -1).
 
         A comment may quote a game. It was cut short if that game opens a comment, or nothing closes it.
+        Its own game is then left out, as the program that stopped there may write it again.
         """
         end = len(block) if closing < 0 else closing
         is_long = end - opening > _LONGEST_QUOTATION
         game = _GAME_TAG.search(block, opening, end)
         if game and (block.find(b"{", game.end(), end) >= 0 or (closing < 0 and (is_last or is_long))):
-            self._warn(
-                f"line {line}: a comment is not closed, so its game is cut short: "
-                "that game counts only if its tags give the result"
-            )
-            self._end_game()
+            if _LAST_RESULT.search(self._last_moves):
+                self._warn(f"line {line}: a comment after the end of a game is not closed")
+                self._end_game()
+            else:
+                self._warn(f"line {line}: a comment is not closed, so its game was cut short and is left out")
+                self.skip_block()
             return game.start()
         # A file that is still being written may well stop inside a comment, and that loses nothing.
         if closing < 0 and not is_last:

@@ -120,8 +120,12 @@ def test_a_cut_in_a_comment_loses_no_other_game(cut, rest, block_size, read, mon
     monkeypatch.setattr(reader, "BLOCK_SIZE", block_size)
     problems, damaged = [], f'[White "a"]\n[Black "b"]\n[Result "1-0"]\n1. e4 {cut}'
     found = listing(read(CLEAN + damaged + FORMS[rest], warn=problems.append))
-    assert found == Counter([*GAMES * 2, ("a", "b", "1-0")])
+    assert found == Counter(GAMES * 2)
     assert ["line 32: a comment is not closed" in text for text in problems] == [True]
+
+
+def test_a_game_that_ended_before_the_cut_counts(read):
+    assert read(CLEAN + "{ engine log" + CLEAN, warn=lambda _: None).games == 2 * len(GAMES)
 
 
 def test_a_cut_is_found_without_holding_the_rest_of_the_file(read, monkeypatch):
