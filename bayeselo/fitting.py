@@ -161,9 +161,12 @@ def fit(
         return search(results, settings)
     with suppress(NoFiniteMaximum):
         return search(results, replace(settings, drawelo="fit"))
-    # A few games may not settle it. Equal players then draw as often as these players did.
-    draw_rate = min(results.draws / results.games, _MOST_DRAWN)
-    return search(results, replace(settings, drawelo=2 * math.atanh(draw_rate) * ELO_PER_UNIT))
+    return search(results, replace(settings, drawelo=drawelo_by_share(results)))
+
+
+def drawelo_by_share(results: Results[Name]) -> float:
+    """For games too few to fit it: the drawelo at which equal players draw as often as these players did."""
+    return 2 * math.atanh(min(results.draws / max(1, results.games), _MOST_DRAWN)) * ELO_PER_UNIT
 
 
 def search(

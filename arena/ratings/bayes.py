@@ -25,9 +25,6 @@ from arena.setting_types import Count, PositiveCount
 if TYPE_CHECKING:
     from arena.ratings.bayes_pool import Pool
 
-# Nobody knows who moved first in a reported game, nor whether its game has draws.
-_UNKNOWN_GAME = Constants(advantage=0, drawelo=0.01)
-
 
 class BayesElo(Struct, frozen=True):
     games_to_list: PositiveCount = 10
@@ -47,7 +44,7 @@ class BayesElo(Struct, frozen=True):
     ] = "fit"
     """How likely draws are. The larger it is, the more are expected."""
     fit_from_games: Count = 200
-    """Those two are fitted once the league has this many games."""
+    """Those two are fitted once a league of refereed games has this many."""
     mean_rating: Annotated[float, Meta(ge=-1e5, le=1e5, description="a number from -100000 to 100000")] = 1500
     """The mean Elo of the anchors or, with none, of everyone."""
     anchors: Annotated[
@@ -84,14 +81,19 @@ class BayesElo(Struct, frozen=True):
             ),
             Rule("Listed", f"After {amount(self.games_to_list, 'game')}."),
             Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
-            Rule("First move", self._describe_constant("Its advantage", self.advantage)),
-            Rule("Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo)),
+            Rule("First move", self._describe_constant("Its advantage", self.advantage, "0")),
+            Rule(
+                "Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo, "fitted at once")
+            ),
             Rule("Scale", scale),
         )
 
-    def _describe_constant(self, subject: str, value: float | str) -> str:
+    def _describe_constant(self, subject: str, value: float | str, if_reported: str) -> str:
         if value == "fit":
-            return f"{subject} is fitted to the league's games, once there are {self.fit_from_games:,}."
+            return (
+                f"{subject} is fitted to the league's games, once there are {self.fit_from_games:,}. "
+                f"Where players report their own games, it is {if_reported}."
+            )
         return f"{subject} is fixed at {value:g} Elo points."
 
 
@@ -106,10 +108,12 @@ class BayesBook:
             0 if constants is None and rules.advantage == "fit" else rules.advantage,
             rules.drawelo,
         )
-        start = constants or _UNKNOWN_GAME
-        self._fallback = Constants(
-            start.advantage if rules.advantage == "fit" else rules.advantage,
-            start.drawelo if rules.drawelo == "fit" else rules.drawelo,
+        # Nor are there starting values, so drawelo follows the games from the first.
+        advantage, drawelo = constants or (0.0, None)
+        self._fit_from_games = rules.fit_from_games if constants else 0
+        self._fallback = (
+            advantage if rules.advantage == "fit" else rules.advantage,
+            drawelo if rules.drawelo == "fit" else rules.drawelo,
         )
         self._pool = Pool()
         self._is_rated = False
@@ -179,7 +183,7 @@ class BayesBook:
     def _rated(self) -> "Pool":
         if not self._is_rated:
             rules, pool = self._rules, self._pool
-            pool.refit(self._wanted, self._fallback, rules.fit_from_games)
+            pool.refit(self._wanted, self._fallback, self._fit_from_games)
             lineages = pool.lineages
             self._given = given_ratings(rules.anchors, lineages) if have_ratings(rules.anchors) else {}
             anchors = {} if self._given else find_anchors(rules.anchors, lineages)

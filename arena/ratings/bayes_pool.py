@@ -14,10 +14,11 @@ from arena.ratings.results import Constants, Counted
 from arena.ratings.standings import Estimate
 from bayeselo.arrays import Floats, Ints
 from bayeselo.finite import require_maximum
-from bayeselo.fitting import search
+from bayeselo.fitting import drawelo_by_share, search
 from bayeselo.ratings import shown_elo
 from bayeselo.settings import Constant, Settings
 
+_LEAST_DRAWELO = 0.01
 _Wanted = tuple[Constant, Constant]
 _Games = Counter[tuple[int, int, float]]
 
@@ -69,8 +70,11 @@ class Pool:
         first, second, score, games = counted
         self._removed[self._number(first), self._number(second), score] += games
 
-    def refit(self, wanted: _Wanted, fallback: Constants, fit_from_games: int) -> None:
-        """Fits again, with the `wanted` advantage and drawelo if there are games enough for a finite fit."""
+    def refit(self, wanted: _Wanted, fallback: tuple[float, float | None], fit_from_games: int) -> None:
+        """Fits again, with the `wanted` advantage and drawelo if there are games enough for a finite fit.
+
+        A `fallback` with no drawelo takes it from the share of draws.
+        """
         is_warm = self._is_warm and not self._removed
         self._is_warm, self._earlier = False, self._rated if is_warm else None
         self._results += _as_results(self._added)
@@ -97,7 +101,8 @@ class Pool:
         if self.games >= max(1, fit_from_games) and "fit" in wanted:
             with suppress(bayeselo.NoFiniteMaximum):
                 found = fit(*wanted)
-        self._fit = found if found is not None and found.converged else fit(*fallback)
+        advantage, drawelo = fallback[0], fallback[1] or max(_LEAST_DRAWELO, drawelo_by_share(self._results))
+        self._fit = found if found is not None and found.converged else fit(advantage, drawelo)
         self.fitted = self._fit is found
         self._is_warm = bool(self._entrants)
 

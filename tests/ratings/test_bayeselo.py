@@ -1,11 +1,14 @@
+import dataclasses
 import math
 import random
 
 import pytest
 from msgspec.structs import replace
 
+import bayeselo
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted, FittedBook, Result, Seat, State, as_json, rule_set_class
+from bayeselo.results import Seating
 
 A, B, C, D = (Entrant(Account(number, name), Kind.BOT, 1) for number, name in enumerate("abcd"))
 RBC = Constants(0, 0.01)
@@ -69,6 +72,16 @@ def test_with_no_referee_the_first_seat_has_no_advantage():
     winner_first = [(A, B, 1, 150), (B, A, 1, 50), (A, B, 0.5, 20), (A, B, 0, 1)]
     found = figures(book_of(winner_first, constants=None))
     assert (found["advantage"], found["fitted"]) == (0, True)
+
+
+@pytest.mark.parametrize("wins_draws_losses", [(5, 4, 2), (3, 1, 0), (6, 0, 2)])
+def test_with_no_referee_a_few_games_get_the_drawelo_that_bayeselo_gives_them(wins_draws_losses):
+    counts = [(A, B, *each) for each in zip((1, 0.5, 0), wins_draws_losses, strict=True) if each[1]]
+    results = dataclasses.replace(bayeselo.Results.from_games(counts), seating=Seating.SIDES)
+    found = figures(book_of(counts, constants=None))
+    assert (found["advantage"], found["drawelo"]) == pytest.approx(
+        (0, bayeselo.fit(results).drawelo), abs=0.02
+    )
 
 
 def test_constants_with_no_finite_best_value_keep_their_starting_values():
