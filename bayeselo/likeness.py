@@ -1,9 +1,9 @@
-"""Names that differ only in letter case, character width, spacing or punctuation."""
+"""Names that look alike."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Punctuation, spaces, and characters with no width.
 _GAPS = ("P", "Z", "Cf")
@@ -22,6 +22,18 @@ def letters(name: str) -> str:
         folded = unicodedata.normalize("NFKC", name).casefold()
         plain = "".join(" " if unicodedata.category(each).startswith(_GAPS) else each for each in folded)
     return _IDLE_GAP.sub("", plain) if " " in plain else plain
+
+
+def likeliest(misspelt: str, names: Sequence[str]) -> str | None:
+    """The name that is most like the text, if it is near and no other is as near."""
+    from difflib import SequenceMatcher
+
+    written, nearness = letters(misspelt[:100]), {}
+    for name in names:
+        is_part = written in map(letters, name.split())
+        nearness[name] = 0.9 if is_part else SequenceMatcher(None, written, letters(name[:100])).ratio()
+    best = [name for name in names if nearness[name] == max(0.5, *nearness.values())]
+    return best[0] if len(best) == 1 else None
 
 
 def lookalikes(names: Iterable[str]) -> list[list[str]]:

@@ -60,6 +60,7 @@ def import_results(
 
     def send(replace: bool | None, redated: bool) -> ImportSummary:
         body = {**request, "dry_run": dry_run, "replace": replace, "redated": redated, "rows": found.rows}
+        body["says_who_moved_first"] = found.says_who_moved_first
         with operator(data, database, config) as api:
             reply = api.post(league_path(league, "import"), body)
         return msgspec.convert(reply, ImportSummary)

@@ -8,6 +8,7 @@ from arena.spreadsheets.sheet import IncompleteHeader, Layout, Line
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
 from bayeselo.readers.vocabulary import FIELDS
+from bayeselo.results import Seating
 
 
 def columns_of(line: Line, chosen: Mapping[str, str]) -> Columns | None:
@@ -27,7 +28,13 @@ def results_layout(chosen: Mapping[str, str], most_rows: int, too_many: str) -> 
         other_encodings="--encoding cp1252 or --encoding utf-16",
         most_rows=most_rows,
         too_many=too_many,
+        is_standard=partial(_is_standard, chosen),
     )
+
+
+def _is_standard(chosen: Mapping[str, str], line: Line) -> bool:
+    columns = columns_of(line, chosen)
+    return bool(columns and columns.is_standard and columns.seating is Seating.SIDES)
 
 
 def _positions(chosen: Mapping[str, str], line: Line) -> dict[str, int] | None:

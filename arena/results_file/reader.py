@@ -36,6 +36,7 @@ class ResultsFile(Struct, frozen=True):
     rows: tuple[FileRow, ...]
     notes: tuple[str, ...]
     """What was assumed or passed over, to tell the admin."""
+    says_who_moved_first: bool = True
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(seat.name for row in self.rows for seat in row.seats))
@@ -60,7 +61,7 @@ class ResultsFile(Struct, frozen=True):
             notes += (
                 f"Factions that count apart, as they are none of {', '.join(listed)}: {_some(unknown)}.",
             )
-        return ResultsFile(tuple(_respelt(row, respelt) for row in self.rows), notes)
+        return replace(self, rows=tuple(_respelt(row, respelt) for row in self.rows), notes=notes)
 
     def results(self) -> list[Result]:
         """The results for use with no server: accounts are made up, and a result's number is its place."""
@@ -115,7 +116,7 @@ def parse_results(data: bytes, **options: Any) -> ResultsFile:
     rows, notes = reading.finish()
     if shown and not given.date_order:
         notes.append(f"Dates were read {shown}, as some of them allow no other order.")
-    return ResultsFile(rows, tuple(notes))
+    return ResultsFile(rows, tuple(notes), columns.says_who_moved_first)
 
 
 class _Reading:
@@ -234,6 +235,7 @@ def _findings(sheet: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]
     both = sorted(name for name, kind in kinds if kind is Kind.BOT and (name, Kind.HUMAN) in kinds)
     findings = {
         "Columns that were ignored": list(map(quoted, sheet.ignored)),
+        "Sheets that were ignored, but may hold results (--sheet)": list(map(quoted, sheet.other_sheets)),
         "Taken as one player": [
             f"{quoted(one)} and {quoted(other)}" for other, one in reader.respelt.items()
         ],

@@ -23,7 +23,7 @@ from bayeselo.readers.byes import is_bye
 from bayeselo.readers.header import Columns
 from bayeselo.readers.outcomes import Outcomes
 from bayeselo.readers.text import is_yes, quoted
-from bayeselo.readers.vocabulary import NOTHING, key
+from bayeselo.readers.vocabulary import NOTHING, VENUES, key
 from bayeselo.results import BLACK_WINS, DRAW, WHITE_WINS, Seating
 
 UNDATED = 0.001
@@ -100,7 +100,7 @@ class RowReader:
         needs_result = state is State.CONFIRMED and finish in (Finish.PLAYED, Finish.ABANDON)
         score = _SCORES.get(self.outcomes.read(names, cells, may_be_open=not needs_result))
         if score is None and needs_result:
-            if "score" in self.outcomes.fields or "score1" in self.outcomes.fields:
+            if {"score", "score1"} & set(self.outcomes.fields) or self._columns.marks in VENUES:
                 return None
             raise BadCell("the game has no result or winner")
         if score == 0.5 and finish is Finish.ABANDON:

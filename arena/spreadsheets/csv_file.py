@@ -44,13 +44,13 @@ def _split(row: str, separator: str) -> list[str]:
 def _records(sheet: Sheet, text: CsvText, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row under the header, but for those of separators alone."""
     rows: list[str] = []
-    number = sheet.header.number
+    number, padding = sheet.header.number, separator + ' "'
 
     def feed() -> Iterator[str]:
         nonlocal number
         for row in islice(text.lines(), sheet.header.number, None):
             # Spreadsheets write such rows by the million, and splitting them would take most of the time.
-            if not rows and row.count(separator) + 1 == len(row) and row[-1] == "\n":
+            if not rows and row[0] in padding and _is_empty(row, separator):
                 number += 1
                 continue
             rows.append(row)
@@ -69,6 +69,11 @@ def _records(sheet: Sheet, text: CsvText, separator: str) -> Iterator[tuple[int,
             rows.clear()
     except csv.Error as error:
         raise bad_file("a cell is too long, or a quotation mark is not closed", number + 1) from error
+
+
+def _is_empty(row: str, separator: str) -> bool:
+    rest = row.encode().translate(None, f"{separator} \n".encode())
+    return not rest or (not rest.strip(b'"') and len(rest) == 2 * row.count('""'))
 
 
 def _swallows_a_row(sheet: Sheet, separator: str, cells: list[str], rows: list[str]) -> bool:

@@ -44,6 +44,8 @@ class Layout(NamedTuple):
     """The cause for a file of more than `most_rows` filled lines, which is refused before they are read."""
     most_bytes: int | None = None
     """A lower limit than that on every file."""
+    is_standard: Callable[[Line], bool] = lambda _: False
+    """Whether a header is Arena's own. In a workbook, such a sheet is preferred to the others."""
 
     def find_header(self, candidates: Iterable[Line]) -> "Sheet | None":
         """An empty sheet with the first header. Raises IncompleteHeader if there is only a near miss."""
@@ -71,6 +73,8 @@ class Sheet(NamedTuple):
     """None in a workbook."""
     epoch: datetime = SPREADSHEET_EPOCH
     encoding: str = "utf-8"
+    other_sheets: tuple[str, ...] = ()
+    """The titles of a workbook's sheets that might have been read instead."""
 
     @property
     def ignored(self) -> list[str]:

@@ -96,6 +96,7 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str |
     found: dict[str, Sheet] = {}
     filled = []
     fault = layout.no_header()
+    unclear: dict[str, BadFile] = {}
     for title, lines in sheets.items():
         try:
             if sheet := layout.find_header(islice(lines, MOST_TITLE_LINES)):
@@ -105,6 +106,14 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str |
                 filled += [title] * len(first)
         except IncompleteHeader as near_miss:
             fault = near_miss
+        except BadFile as error:
+            unclear[title] = error
+    standard = [title for title in filled if layout.is_standard(found[title].header)]
+    if len(standard) == 1:
+        others = tuple(title for title in (*filled, *unclear) if title not in standard)
+        return found[standard[0]]._replace(other_sheets=others)
+    if unclear:
+        raise next(iter(unclear.values()))
     if not found:
         raise fault
     if len(filled) > 1:

@@ -30,7 +30,10 @@ def check_workbook(data: bytes, layout: Layout, most_bytes: int, *, counts_rows:
             raise bad_file(f"the workbook unpacks to more than {most_bytes >> 20} MB: save it as CSV")
         members = [member for member in members if not _NEVER_READ.search(member.filename)]
         packed = min(len(data), sum(member.compress_size for member in members))
-        if sum(member.file_size for member in members) > max(_SMALL, _MOST_PACKING * packed):
+        # Each part by itself too, or a picture beside it would hide how tightly it is packed.
+        sizes = [(member.file_size, min(packed, member.compress_size)) for member in members]
+        sizes.append((sum(member.file_size for member in members), packed))
+        if any(whole > max(_SMALL, _MOST_PACKING * part) for whole, part in sizes):
             raise bad_file(
                 f"the workbook unpacks to more than {_MOST_PACKING} times its size: save it as CSV"
             )
@@ -49,7 +52,7 @@ def _check_part(file: IO[bytes], layout: Layout, counts_rows: bool) -> None:
         tags = _tags(items[-1]) if items[1:] else tags
         filled += sum(map(bool, map(_VALUE_END.search, items)))
         if counts_rows and filled > layout.most_rows + _SLACK:
-            raise bad_file(layout.too_many)
+            raise bad_file(f"{layout.too_many}, or name another sheet with --sheet")
 
 
 def _tags(xml: bytes) -> int:

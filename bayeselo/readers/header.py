@@ -43,12 +43,18 @@ class Columns(NamedTuple):
         text = f"{field}={self.heading(column_of)[1:-1]}"
         return f"--column {text}" if text.replace("=", "_").isidentifier() else f'--column "{text}"'
 
+    @property
+    def says_who_moved_first(self) -> bool:
+        """Whether the sides are White and Black, Arena's own, or the user's choice."""
+        is_settled = self.is_standard or self.seating is Seating.COLOURS or "player1" in self.chosen
+        return is_settled and self.seating is not Seating.WINNER_FIRST
+
     def reading(self) -> str | None:
         """How the columns were understood, unless each is headed by the name of its field."""
         names = {Seating.COLOURS: ("white", "black"), Seating.WINNER_FIRST: ("winner", "loser")}
         sides = dict(zip(("player1", "player2"), names.get(self.seating, ()), strict=False))
         fields = sorted(self.positions, key=self.positions.__getitem__)
-        if self.is_standard and not self.chosen and "score1" not in fields:
+        if self.is_standard and not self.chosen:
             return None
         return ", ".join(f"{self.heading(field)} as {sides.get(field, field)}" for field in fields)
 
@@ -109,11 +115,12 @@ class _Search:
                 return self._refuse_if_near()
             found["player1"], found["player2"] = found.pop("winner"), found.pop("loser")
         self._place("result", by_other_names=not is_standard)
-        if not is_chess:
+        if not is_standard or not found.keys().isdisjoint(_PAIRED[0] + _PAIRED[1]):
             self._place_scores(marks)
         if not is_standard:
             self._place("score")
-            if marks is None or "won1" in found:
+            # Scores show a draw themselves, and beside them "Draw" is more often the odds.
+            if marks is None or found.keys().isdisjoint(["score", "score1"]):
                 self._place("tie")
         if marks is not None and found.keys().isdisjoint(set(DECIDING) - {"tie"}):
             raise NearlyAHeader(
@@ -207,6 +214,9 @@ class _Search:
             sides.append((f"p{marks[0]}", f"p{marks[1]}"))
         if marks is not None and first < second:
             sides.append(("1", "2"))
+        if "score3" in self._keys:
+            # The numbers are those of sets or rounds.
+            sides = [pair for pair in sides if pair != ("1", "2")]
 
         def headed(nouns: Iterable[str]) -> list[_Pair]:
             forms = [form for noun in nouns for form in (noun + "{}", "{}" + noun)]

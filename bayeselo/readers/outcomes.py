@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from bayeselo.errors import UnreadableInput
+from bayeselo.likeness import likeliest
 from bayeselo.readers import text
 from bayeselo.readers import vocabulary as words
 from bayeselo.readers.header import DECIDING, Columns
@@ -44,6 +45,8 @@ class Outcomes:
         if self.fields != ["result"] or columns.seating is Seating.WINNER_FIRST:
             return None
         if not columns.is_standard and (any(map(str.isalpha, result)) or self._is_reversed(True)):
+            return None
+        if self._colour_column:
             return None
         is_goalless = columns.seating is not Seating.COLOURS and _scores(result) == (0, 0)
         return None if is_goalless else text.outcome(result)
@@ -95,7 +98,7 @@ class Outcomes:
             if field in ("result", "score"):
                 yield field, self._result(field, cells[field], names)
             elif field == "winner":
-                yield field, self._named(field, cells[field], names)
+                yield field, self._winner(cells, names)
             elif field == "loser":
                 yield field, {_SECOND - each for each in self._named(field, cells[field], names)}
             elif field == "score1":
@@ -104,6 +107,18 @@ class Outcomes:
                 yield field, self._marked(cells)
             elif field == "tie" and "won1" not in self.fields:
                 yield field, {DRAW} if self._is_yes(field, cells) else set()
+
+    def _winner(self, cells: Mapping[str, str], names: _Names) -> set[int]:
+        columns, cell = self._columns, cells["winner"]
+        # Beside white,black,result the column is the user's own, and only a player's name in it has weight.
+        is_aside = columns.is_standard and columns.seating is Seating.COLOURS and not columns.chosen
+        if is_aside and text.outcome(cells["result"]) not in (None, UNFINISHED):
+            return (
+                self._by_name(cell, names)
+                if key(cell).strip("012") and key(cell) not in words.DRAWS
+                else set()
+            )
+        return self._named("winner", cell, names)
 
     def _result(self, field: str, cell: str, names: _Names) -> set[int]:
         columns, word = self._columns, key(cell)
@@ -127,6 +142,12 @@ class Outcomes:
                 f"{quoted(cell)} may be from either side, as {columns.heading('player2')} comes before "
                 f"{columns.heading('player1')}: name the side that it gives first with "
                 "--column player1=HEADING --column player2=HEADING"
+            )
+        if outcome in (_FIRST, _SECOND) and scores and sum(scores) == 1 and self._colour_column:
+            raise UnreadableInput(
+                f"beside the column {quoted(self._colour_column)}, {quoted(cell)} may begin with White's "
+                f"score or that of {columns.heading('player1')}: head the players White and Black, or say "
+                f"{columns.option('player1', 'player1')} if it is the latter"
             )
         if outcome is not None:
             return {outcome} - {UNFINISHED}
@@ -152,7 +173,7 @@ class Outcomes:
         if field in columns.chosen and is_result and (by_side or is_draw):
             by_name = set()
         if is_draw and by_name:
-            if field not in columns.chosen or word == "draw":
+            if not (field in columns.chosen or columns.is_standard) or word == "draw":
                 return by_name | {DRAW}
             self._words_as_names.add(word)
         elif is_draw:
@@ -178,6 +199,8 @@ class Outcomes:
                 "--column result=HEADING or --column winner=HEADING"
             )
         remedy = f"write {quoted(names[0])}, {quoted(names[1])} or 'draw'"
+        if likely := likeliest(cell, names):
+            remedy = f"if {quoted(likely)} is meant, spell the two alike"
         if text.outcome(cell) is not None or word in words.WINS | words.LOSSES:
             remedy += f", or say {columns.option('result', field)} if this is the first side's result"
         raise UnreadableInput(f"the {field} {quoted(cell)} is neither of the players: {remedy}")
@@ -215,10 +238,18 @@ class Outcomes:
         shared = found[_FIRST] & found[_SECOND]
         return {side: ways - shared for side, ways in found.items()}
 
+    @cached_property
+    def _colour_column(self) -> str | None:
+        """The heading of a column that says which of two other sides was White, if nothing else decides."""
+        columns = self._columns
+        if columns.says_who_moved_first or len(self.fields) > 1:
+            return None
+        return next((heading for heading in columns.header if key(heading) in words.WHO_WAS_WHITE), None)
+
     def _is_reversed(self, is_from_white: bool) -> bool:
         """Whether a score could as well follow the order of the columns as that of the sides."""
         columns = self._columns
-        has_convention = columns.marks in words.NUMBERS or (columns.marks in words.COLOURS and is_from_white)
+        has_convention = is_from_white if columns.marks in words.COLOURS else columns.is_standard
         is_in_order = columns.positions["player1"] < columns.positions["player2"]
         return not (is_in_order or has_convention or "player1" in columns.chosen)
 
@@ -252,7 +283,8 @@ class Outcomes:
         """Scores may be from either side here, or in sets, so they can only cast doubt on the win."""
         results = {field: cells[field] for field in ("result", "score") if field in self.fields}
         if self._is_yes("tie", cells) or any(
-            key(cell) in words.DRAWS or text.outcome(cell) == DRAW for cell in results.values()
+            key(cell) in words.DRAWS | words.SHORT_DRAWS or text.outcome(cell) == DRAW
+            for cell in results.values()
         ):
             return DRAW
         if key(names[0]) in words.DRAWS and "winner" not in self._columns.chosen:

@@ -26,6 +26,7 @@ _MOST_TITLE_LINES = 50
 _LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
 _MOST_ROWS_REMEMBERED = 100_000
+_MOST_PROBLEMS = 20
 _MOST_HEADINGS = 4096
 _NO_HEADER = Columns(
     {"player1": 0, "player2": 1, "result": 2},
@@ -49,7 +50,7 @@ def read_csv(
     warn: Callable[[str], None],
     explain: Callable[[str], None],
 ) -> None:
-    """Collect every row. Raises `UnreadableInput`, with the line, at the first bad one."""
+    """Collect every row. Raises `UnreadableInput` with the lines of the bad ones."""
     lines = _lines(stream)
     top = list(islice(lines, _MOST_TITLE_LINES))
     if not "".join(top).strip():
@@ -89,6 +90,7 @@ def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collecto
     players = Memo[str, int | None](lambda cell: collector.number(cell.encode(_BYTES)))
     counts = Memo[str, int](lambda cell: count_in(_decoded(cell)))
     cells: list[float] = []
+    problems: list[str] = []
     line = lines_above + 1
     try:
         for row in rows:
@@ -99,7 +101,12 @@ def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collecto
                 _refuse_if_misshapen([_decoded(cell) for cell in row], layout)
             if white is not None and black is not None:
                 if (outcome := plain[row[result]]) is None:
-                    outcome = decided[deciding(row)]
+                    try:
+                        outcome = decided[deciding(row)]
+                    except UnreadableInput as error:
+                        if len(problems) == _MOST_PROBLEMS - 1:
+                            raise
+                        problems.append(f"line {line}: {error}")
                 if outcome is not None:
                     cells += (white, black, outcome, 1 if count is None else counts[row[count]])
             if len(cells) >= _CELLS_IN_A_BATCH:
@@ -109,7 +116,10 @@ def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collecto
                     decided.clear()
             line = last_line + 1
     except (UnreadableInput, csv.Error) as error:
-        raise UnreadableInput(f"line {line}: {error}") from error
+        problems.append(f"line {line}: {error}")
+        problems += ["the lines after these were not checked"] * (len(problems) > 1)
+    if problems:
+        raise UnreadableInput("\n  ".join(problems))
     collector.tally.add_rows(cells)
 
 

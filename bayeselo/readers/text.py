@@ -14,7 +14,7 @@ _LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
 _HALF = re.compile(r"(?<![\d.])1 ?[/\u2044] ?2(?![\d.])")
 _AND_A_HALF = re.compile(r"(?<=\d)(?: ?½| 1/2(?!\d))")
-_SCORES = re.compile(r"([0-9]*\.?[0-9]+(?:e[-+][0-9]{2})?)(?:-([0-9]*\.?[0-9]+))?")
+_SCORES = re.compile(r"(?!01$)([0-9]*\.?[0-9]+(?:e[-+][0-9]{2})?)(?:-([0-9]*\.?[0-9]+))?")
 # Spreadsheets keep a result from turning into a date as '1-0 or ="1-0". "0 1" is not the number 01.
 _PADDING = re.compile(r"""^=(?=")|["']|(?<!\d)\s|\s(?!\d)""")
 _SPELLINGS = {

@@ -31,7 +31,7 @@ HEADINGS = {
         "loserid lteamid",
     ),
     "score": ("finalscore scores scoreline ft fulltime",),
-    "tie": ("draw drawn tied isdraw istie winnertie",),
+    "tie": ("draw drawn tied isdraw istie wasdraw wasitadraw wasitatie stalemate remis winnertie",),
     "played_at": (
         "date datetime dateplayed playedon matchdate gamedate utcdate datum fecha",
         "played timestamp tstamp when eventdate tourneydate startdate startedat starttime dateandtime",
@@ -40,6 +40,10 @@ HEADINGS = {
     ),
     "time": ("utctime timeplayed starttime kickoff kickofftime",),
 }
+WHO_WAS_WHITE = frozenset(
+    [whose + colour for whose in ("", "player", "player1", "my") for colour in ("colour", "color")]
+) | {"white", "black", "whiteplayer", "playedas", "side", "pieces", "farbe"}
+"""Beside such a column, 1-0 may mean that White won, whichever player that was."""
 PERHAPS_COUNTS = frozenset(["n", "counts", "freq", "frequency", "size", "times", "weight", "games", "votes"])
 """R and pandas give such names to counts, but they may as well number the rows."""
 
@@ -63,9 +67,13 @@ POINT_NOUNS = ("points", "pts")
 VENUE_SCORES = (("fthg", "ftag"), ("hg", "ag"))
 WINNERS_SCORES = (("winnerscore", "loserscore"), ("wscore", "lscore"), ("winningscore", "losingscore"))
 
-DRAWS = frozenset(
-    ["draw", "drawn", "tie", "tied", "remis", "unentschieden", "empate", "tiebothbad", "bothbad", "tievote"]
-)
+DRAWS = frozenset(["draw", "drawn", "tie", "tied", "remis", "unentschieden", "empate", "stalemate"]) | {
+    "tiebothbad",
+    "tievote",
+    "bothbad",
+    "bothbadvote",
+    "bothgood",
+}
 """In a cell that names the winner."""
 SHORT_DRAWS = frozenset(["d", "t", "x"])
 WINS = frozenset(["w", "win", "won", "victory"])

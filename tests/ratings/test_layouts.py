@@ -1,5 +1,6 @@
 """Other people's headings and layouts. Both readers get every file, and must agree."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -61,6 +62,12 @@ def games(request, tmp_path):
         "winner_id,winner_name,loser_id,loser_name,score,draw"
         " / 1,Ada,2,Bo,6-4 6-3, / 2,Bo,1,Ada,1-3,no / 1,Ada,2,Bo,1-1,x",
         "team1,player1,team2,player2,result / X,Ada,Y,Bo,Ada / X,Ada,Y,Bo,0 / X,Ada,Y,Bo,draw",
+        "winner,loser,result / Ada,Bo,W / Bo,Ada, / Ada,Bo,D",
+        "Winner,Loser,Was it a draw? / Ada,Bo,No / Bo,Ada,No / Ada,Bo,Yes",
+        "p1,p2,winner,draw / Ada,Bo,Ada,no / Ada,Bo,Bo, / Ada,Bo,,yes",
+        "Home Team,Away Team,Result / Ada,Bo,1 - 0 / Ada,Bo,2 - 3 / Ada,Bo,0 - 0 / Ada,Bo,",
+        "player,opponent,colour,result / Ada,Bo,black,W / Ada,Bo,black,0 / Ada,Bo,white,1/2-1/2",
+        "white,black,result,winner / Ada,Bo,1-0,yes / Ada,Bo,01-Jan,Bo / Ada,Bo,1/2-1/2,0",
         'a,b,winner,text / Ada,Bo,a,"1\n2, 3, 4, 5, 6" / Ada,Bo,b, / a,b,winner,text / Ada,Bo,tie,',
     ],
 )
@@ -75,6 +82,11 @@ def test_a_win_a_loss_and_a_draw(text, games):
         ("home,away,who / Ada,Bo,Bo", "--column result=", ["winner=who"], BO_WINS),
         ("home,away,left,right,result / X,Y,Ada,Bo,1", "--column player1=", ["player1=left"], ADA_WINS),
         ("away,home,score / Ada,Bo,3-1", "--column player1=", ["player1=away", "player2=home"], ADA_WINS),
+        ("player b,player a,score / Ada,Bo,3-1", "either side", ["player1=#1", "player2=#2"], ADA_WINS),
+        ("player,opponent,colour,result / Ada,Bo,black,1-0", "White's score", ["player1=player"], ADA_WINS),
+        ("p1,p2,white,result / Ada,Bo,Bo,0-1", "--column player1=p1", ["player1=p1"], BO_WINS),
+        ("p1,p2,result,draw / Ada,Bo,0,1", "disagree", ["tie="], BO_WINS),
+        ("white,black,result,winner / Ada,Bo,1-0,Bo", "disagree", ["winner="], ADA_WINS),
         ("p1,p2,p3,p4,result / Ada,Bo,,,1", "more than two", ["player1=p1"], ADA_WINS),
         ("white,black,result / Ada,Bo,3-1", "--column score=result", ["score=result"], ADA_WINS),
         ("p1,p2,result / Ada,Bo,0-0", "--column score=result", ["score=result"], DRAWN),
@@ -104,6 +116,8 @@ def test_what_could_mean_two_things_is_refused_until_it_is_settled(text, cause, 
         ),
         ("p1,p2,winner / Ada,Bo,-1", [], "neither of the players"),
         ("white,black,result / Ada,Bo,0 1", [], "not a result"),
+        ("white,black,result / Ada,Bo,01", [], "not a result"),
+        ("p1,p2,score 1,score 2,score 3 / Ada,Bo,21,19,17", [], "no column result"),
         ("black,white,result / Ada,Bo,win", [], "from either side"),
         ("p1,p2,winner / Ada,Bo,", [], "no result or winner"),
         ("p1,p2,winner / Ada,Bo,white", [], "neither of the players"),
@@ -141,6 +155,18 @@ def test_columns_beside_a_standard_header_are_left_alone(games):
     assert games("played_at,player1,player2,winner,count,time,score / 2025-03-04,Ada,Bo,Bo,7,5+3,2-0") == {
         BO_WINS: 1
     }
+    assert games("played_at,player1,player2,winner,score1,score2 / 2025-03-04,Tie,Bo,Tie,70,72") == {
+        ("Tie", "beat", "Bo"): 1
+    }
+
+
+def test_each_misspelt_winner_is_named_with_the_likely_player(games):
+    pair = "Ada Lovelace,Bo Li"
+    with pytest.raises((BadFile, bayeselo.UnreadableInput)) as refusal:
+        games(f"p1,p2,winner / {pair},Ada Lovelce / {pair},Bo Li / {pair},bo / {pair},Zed")
+    problems = getattr(refusal.value, "problems", str(refusal.value).splitlines())
+    found = [re.search(r"line (\d): .*players: (\w+ '.*?')", str(each)).groups() for each in problems]
+    assert found == [("2", "if 'Ada Lovelace'"), ("4", "if 'Bo Li'"), ("5", "write 'Ada Lovelace'")]
 
 
 def test_dates():

@@ -1,4 +1,5 @@
 import io
+import os
 import zipfile
 from datetime import datetime
 
@@ -38,6 +39,17 @@ def workbook(epoch=WINDOWS_EPOCH, **rows_by_sheet):
             sheet.append(row)
     book.save(data)
     return data.getvalue()
+
+
+def test_a_sheet_with_the_standard_header_is_preferred():
+    found = read(
+        workbook(
+            Cup=[["home", "away", "score"], ["c", "d", "3-1"]],
+            Doubles=[["p1", "p2", "p3", "p4"]],
+            Games=[HEADER.split(","), ["2025-03-04", "a", "b", 1]],
+        )
+    )
+    assert (found.names(), found.notes[0].endswith("'Cup', 'Doubles'.")) == (["a", "b"], True)
 
 
 def test_every_column():
@@ -280,11 +292,12 @@ def test_refusals_come_before_the_rows_are_read(monkeypatch):
     assert "more than 4,096 cells" in problems(f"{HEADER}\n" + "x," * 5000)[0]
     long = workbook(Games=[HEADER.split(","), *[row.split(",")] * 300])
     monkeypatch.delattr("openpyxl.load_workbook")
-    assert problems(long, **limit) == ["too many"]
+    assert problems(long, **limit) == ["too many, or name another sheet with --sheet"]
     for method, cause in [(zipfile.ZIP_DEFLATED, "100 times its size"), (zipfile.ZIP_STORED, "overlong row")]:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", method) as archive:
             archive.writestr("sheet.xml", "<row>" + "<c/>" * 500_000 + "</row>")
+            archive.writestr("thumbnail.jpeg", os.urandom(50_000))
         assert cause in problems(packed.getvalue())[0]
 
 

@@ -215,6 +215,7 @@ async def test_replace_says_so_when_it_finds_nothing_to_replace(arena):
     assert ("nothing to replace" in summary["notes"][0], await counted(arena)) == (True, [1, 2, 3, 4])
 
 
+@pytest.mark.both_databases
 async def test_a_ladder_takes_old_and_counted_rows_but_none_without_a_date(arena):
     [boss] = await enrol(arena, "boss")
 
@@ -226,3 +227,18 @@ async def test_a_ladder_takes_old_and_counted_rows_but_none_without_a_date(arena
     old = "date,home,away,score,count\n1872-11-30,a,b,3-1,2\n1970-01-01,a,b,1-0,1"
     assert [(await load(old))["added"] for _ in range(2)] == [3, 0]
     assert len(await counted(arena)) == 3
+
+
+@pytest.mark.league(game="chess")
+async def test_whites_advantage_goes_only_to_a_side_that_is_known_to_have_moved_first(arena):
+    [boss] = await enrol(arena, "boss")
+    for header, columns, added in [
+        ("home,away,score", {}, 0),
+        ("winner,loser,score", {}, 0),
+        ("home,away,score", {"player1": "home"}, 1),
+        ("white,black,score", {}, 1),
+    ]:
+        found = parse_results(f"{header}\na,b,1-0".encode(), needs_dates=False, columns=columns)
+        body = {"rows": msgspec.to_builtins(found.rows), "says_who_moved_first": found.says_who_moved_first}
+        summary = await boss.post(f"{API}/import", {**body, "reason": "History.", "dry_run": True})
+        assert (summary["added"], "first move" in str(summary["problems"])) == (added, not added)

@@ -43,6 +43,10 @@ _REPEATING = (
     "Say --redated to void those, if these are the same games, or --keep if they are rematches"
 )
 _NEEDS_DATE = "this league's rules need a date in every row: add it, or say --column played_at=HEADING"
+_NEEDS_FIRST_MOVER = (
+    "this league's ratings allow for the first move, and the header does not say who had it. Name that side "
+    'with --column player1=HEADING, or import the file into a league that has game = "none"'
+)
 _NOTHING_REPLACED = "There is nothing to replace: every earlier result still counts, beside any new rows."
 
 
@@ -55,6 +59,8 @@ class Import(ResultsRequest, frozen=True):
     """Whether to void the results of an earlier import that this file lacks. Needed if there are any."""
     redated: bool = False
     """Whether to void an earlier import whose players and scores this file repeats. Implies `replace`."""
+    says_who_moved_first: bool = True
+    """Whether each row's first seat moved first."""
 
 
 class ImportSummary(Struct):
@@ -99,6 +105,8 @@ class Importer(ResultsAdmin):
         undated = next((row for row in request.rows if row.played_at == UNDATED), None)
         if undated and not writer.league.rule_set.fitted:
             return ImportSummary([Problem(_NEEDS_DATE, undated.line)])
+        if writer.league.is_refereed and writer.league.rule_set.fitted and not request.says_who_moved_first:
+            return ImportSummary([Problem(_NEEDS_FIRST_MOVER)])
         async with self._importing:
             if problems := await trio.to_thread.run_sync(_faults, request.rows):
                 return ImportSummary(problems)
