@@ -1,6 +1,7 @@
 """A large tournament's plans and standings are the same from another process."""
 
 import pickle
+import sys
 
 import pytest
 
@@ -29,3 +30,10 @@ async def test_a_large_field_is_planned_in_another_process(monkeypatch):
     expected = snapshot.next_round()
     monkeypatch.delattr("arena.tournaments.swiss.pair_round")
     assert await away_from_play(snapshot.next_round, entrants=1000) == expected
+
+
+@pytest.mark.parametrize("command", [["no-such-program"], [sys.executable, "-Sc", "raise SystemExit(9)"]])
+async def test_a_worker_that_fails_loses_nothing(command, monkeypatch):
+    snapshot = after_some_games("swiss")
+    monkeypatch.setattr("arena.service.tournaments.slow_work.module_command", lambda _: command)
+    assert await away_from_play(snapshot.standings, entrants=1000) == snapshot.standings()

@@ -2,11 +2,15 @@
 
 import pickle
 from collections.abc import Callable
+from subprocess import CalledProcessError
 from typing import TypeVar
 
+import structlog
 import trio
 
 from arena_client.processes.starting import OWN_PROCESS_GROUP, module_command
+
+log = structlog.get_logger()
 
 _Answer = TypeVar("_Answer")
 
@@ -16,8 +20,16 @@ _ENTRANTS_FOR_A_PROCESS = 300
 
 async def away_from_play(question: Callable[[], _Answer], entrants: int) -> _Answer:
     """Calls a snapshot's method. A thread shares the GIL with play, so a large field gets a process."""
-    if entrants < _ENTRANTS_FOR_A_PROCESS:
-        return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
+    if entrants >= _ENTRANTS_FOR_A_PROCESS:
+        try:
+            return await _in_a_process(question)
+        except (OSError, CalledProcessError) as error:
+            # A machine that is short of memory refuses or kills it, which must not stop the league.
+            log.warning("a tournament's worker failed; using a thread", error=str(error))
+    return await trio.to_thread.run_sync(question, abandon_on_cancel=True)
+
+
+async def _in_a_process(question: Callable[[], _Answer]) -> _Answer:
     worker = await trio.run_process(
         module_command("arena.tournaments.worker"),
         stdin=await trio.to_thread.run_sync(pickle.dumps, question, abandon_on_cancel=True),
