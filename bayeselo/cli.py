@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from bayeselo.command import options, terminal
+from bayeselo.errors import UnreadableInput
 
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
@@ -43,7 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             # Python flushes once more on exit, and would complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
-        terminal.tell(terminal.explained(error))
+        for fault in error.args if isinstance(error, UnreadableInput) else [terminal.explained(error)]:
+            terminal.tell(fault)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -6,4 +6,7 @@ class NoFiniteMaximum(ValueError):
 
 
 class UnreadableInput(ValueError):
-    """A file or script cannot be understood. The message says where and why."""
+    """A file or script cannot be understood. Each argument says where and why, for one fault."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))

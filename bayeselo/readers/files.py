@@ -60,7 +60,9 @@ def read(
                     warn,
                     explain,
                 )
-            except (UnreadableInput, UnicodeError) as error:
+            except UnreadableInput as error:
+                raise UnreadableInput(*(f"{name}: {fault}" for fault in error.args)) from error
+            except UnicodeError as error:
                 raise UnreadableInput(f"{name}: {error}") from error
         # Alone, such a file gives empty results. Among others it would go unnoticed.
         if len(paths) > 1 and collector.tally.rows == rows_before:

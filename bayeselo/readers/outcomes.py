@@ -109,16 +109,13 @@ class Outcomes:
                 yield field, {DRAW} if self._is_yes(field, cells) else set()
 
     def _winner(self, cells: Mapping[str, str], names: _Names) -> set[int]:
-        columns, cell = self._columns, cells["winner"]
-        # Beside white,black,result the column is the user's own, and only a player's name in it has weight.
+        """Beside white,black,result it stands in for a lost result, and otherwise may only cast doubt."""
+        columns, cell, result = self._columns, cells["winner"], cells.get("result")
         is_aside = columns.is_standard and columns.seating is Seating.COLOURS and not columns.chosen
-        if is_aside and text.outcome(cells["result"]) not in (None, UNFINISHED):
-            return (
-                self._by_name(cell, names)
-                if key(cell).strip("012") and key(cell) not in words.DRAWS
-                else set()
-            )
-        return self._named("winner", cell, names)
+        if not (is_aside and result) or (outcome := text.outcome(result)) is None:
+            return self._named("winner", cell, names)
+        is_a_name = not key(cell).isdigit() and key(cell) not in words.DRAWS
+        return self._by_name(cell, names) if is_a_name and outcome != UNFINISHED else set()
 
     def _result(self, field: str, cell: str, names: _Names) -> set[int]:
         columns, word = self._columns, key(cell)

@@ -26,7 +26,7 @@ _MOST_TITLE_LINES = 50
 _LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
 _MOST_ROWS_REMEMBERED = 100_000
-_MOST_PROBLEMS = 20
+_MOST_PROBLEMS = 100
 _MOST_HEADINGS = 4096
 _NO_HEADER = Columns(
     {"player1": 0, "player2": 1, "result": 2},
@@ -50,7 +50,7 @@ def read_csv(
     warn: Callable[[str], None],
     explain: Callable[[str], None],
 ) -> None:
-    """Collect every row. Raises `UnreadableInput` with the lines of the bad ones."""
+    """Collect every row. Raises `UnreadableInput`, with the line of each bad one."""
     lines = _lines(stream)
     top = list(islice(lines, _MOST_TITLE_LINES))
     if not "".join(top).strip():
@@ -67,13 +67,15 @@ def read_csv(
             warn(f"the column {heading!r} is ignored: if it counts games, say --column count={heading}")
     collector.seating = max(collector.seating, columns.seating)
     outcomes = Outcomes(columns)
-    _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector)
+    if problems := _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector):
+        raise UnreadableInput(*problems)
     outcomes.finish()
     if outcomes.has_scores:
         explain("a score such as 3-1 is one game, won by the side with more")
 
 
-def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collector: Collector) -> None:
+def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collector: Collector) -> list[str]:
+    """Returns what is wrong with the bad rows."""
     separator, lines_above, columns = layout
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     places, width = columns.positions, len(columns.header)
@@ -116,11 +118,10 @@ def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collecto
                     decided.clear()
             line = last_line + 1
     except (UnreadableInput, csv.Error) as error:
-        problems.append(f"line {line}: {error}")
-        problems += ["the lines after these were not checked"] * (len(problems) > 1)
-    if problems:
-        raise UnreadableInput("\n  ".join(problems))
+        rest = " (the lines after this were not checked)" if problems else ""
+        return [*problems, f"line {line}: {error}{rest}"]
     collector.tally.add_rows(cells)
+    return problems
 
 
 def _outcome(cells: dict[str, str], columns: Columns, outcomes: Outcomes) -> int | None:

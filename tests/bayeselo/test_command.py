@@ -172,3 +172,12 @@ def test_a_small_file_imports_neither_scipy_nor_arena(tmp_path):
 def test_names_that_look_alike_are_not_split_in_silence(other, command):
     done = command(stdin=f"white,black,result\nO'Neil,Bo,1-0\n{other},Bo,0-1\n".encode())
     assert f'rated as two players: "O\'Neil" and {other!r}' in done.err
+
+
+def test_each_bad_row_gets_a_line(command, saved):
+    run = command(str(saved("p1,p2,winner\nAda,Bo,Adda\nAda,Bo,Boo\n")))
+    assert ["is meant" in line for line in run.err.splitlines()] == [True, True]
+
+
+def test_a_winner_column_does_not_rate_a_forfeit(saved):
+    assert bayeselo.read(saved("white,black,result,winner\nAda,Bo,+/-,Ada\n")).unfinished == 1

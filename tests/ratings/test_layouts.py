@@ -160,13 +160,18 @@ def test_columns_beside_a_standard_header_are_left_alone(games):
     }
 
 
-def test_each_misspelt_winner_is_named_with_the_likely_player(games):
-    pair = "Ada Lovelace,Bo Li"
-    with pytest.raises((BadFile, bayeselo.UnreadableInput)) as refusal:
-        games(f"p1,p2,winner / {pair},Ada Lovelce / {pair},Bo Li / {pair},bo / {pair},Zed")
-    problems = getattr(refusal.value, "problems", str(refusal.value).splitlines())
-    found = [re.search(r"line (\d): .*players: (\w+ '.*?')", str(each)).groups() for each in problems]
-    assert found == [("2", "if 'Ada Lovelace'"), ("4", "if 'Bo Li'"), ("5", "write 'Ada Lovelace'")]
+def test_each_misspelt_winner_is_named_with_the_likely_player(tmp_path):
+    text = "p1,p2,winner\n" + "".join(
+        f"Ada Lovelace,Bo Li,{who}\n" for who in ("Ada Lovelce", "Bo Li", "bo", "Zed")
+    )
+    (tmp_path / "games").write_text(text)
+    with pytest.raises(BadFile) as by_arena:
+        rows(text)
+    with pytest.raises(bayeselo.UnreadableInput) as by_bayeselo:
+        bayeselo.read(tmp_path / "games")
+    for problems in (by_arena.value.problems, by_bayeselo.value.args):
+        found = [re.search(r"line (\d): .*players: (\w+ '.*?')", str(each)).groups() for each in problems]
+        assert found == [("2", "if 'Ada Lovelace'"), ("4", "if 'Bo Li'"), ("5", "write 'Ada Lovelace'")]
 
 
 def test_dates():
