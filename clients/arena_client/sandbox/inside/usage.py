@@ -9,6 +9,7 @@ from arena_client.sandbox import layout
 from arena_client.sandbox.limits import LimitName, Limits
 
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
+_STOPPED = re.compile(rb"^State:\s+T", re.MULTILINE)
 _RESIDENT = re.compile(rb"^(?:RssAnon|VmSwap):\s+(\d+)", re.MULTILINE)
 _PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|SwapPss):\s+(\d+)", re.MULTILINE)
 _PAGE_TABLES = re.compile(rb"^VmPTE:\s+(\d+)", re.MULTILINE)
@@ -22,6 +23,7 @@ class Meter:
         self._limits = limits
         self.memory_bytes = 0
         self.peak_memory_bytes = 0
+        self._last_shares: tuple[dict[str, bytes], int] = {}, 0
 
     def limit_passed(self) -> LimitName | None:
         scratch = os.statvfs(layout.SCRATCH)
@@ -33,7 +35,7 @@ class Meter:
         self.memory_bytes = besides + 1024 * sum(_total(_RESIDENT, status) for status in statuses.values())
         if len(statuses) > 1 and self.memory_bytes > min(self._limits.memory_bytes, self.peak_memory_bytes):
             # That counted a page once for each fork that shares it. This is exact, and slower.
-            self.memory_bytes = besides + 1024 * sum(_share(folder) for folder in statuses)
+            self.memory_bytes = besides + 1024 * self._shares(statuses)
         self.peak_memory_bytes = max(self.peak_memory_bytes, self.memory_bytes)
 
         files = scratch.f_files - scratch.f_ffree
@@ -42,6 +44,12 @@ class Meter:
         if sum(_total(_THREADS, status) for status in statuses.values()) > self._limits.processes:
             return "processes"
         return "memory" if self.memory_bytes > self._limits.memory_bytes else None
+
+    def _shares(self, statuses: dict[str, bytes]) -> int:
+        """A stopped bot is measured once, as its opponent has the core. A status counts context switches."""
+        if statuses != self._last_shares[0] or not all(map(_STOPPED.search, statuses.values())):
+            self._last_shares = statuses, sum(_share(folder) for folder in statuses)
+        return self._last_shares[1]
 
 
 def _status(pid: str) -> tuple[str, bytes]:
