@@ -50,12 +50,17 @@ def test_get_player_chooses_among_several(tmp_path, header, base):
     assert_loads("mine.py", "B")
 
 
+def test_a_player_is_preferred_to_the_one_that_it_imports_and_extends(tmp_path):
+    (tmp_path / "mine.py").write_text(PLAYER_IMPORT + bot("Tuned", "RandomBot"))
+    assert_loads("mine.py", "Tuned")
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
         ("x = 1", "mine.py holds no bot"),
         (IMPORT + bot("A") + bot("B"), r"several bots \(A, B\).*get_player"),
-        (PLAYER_IMPORT + bot("A", "RandomBot"), r"several bots \(A, RandomBot\).*get_player"),
+        (PLAYER_IMPORT + bot("A", "RandomBot") + bot("B", "A"), r"several bots \(A, B\).*get_player"),
         (IMPORT + "class A(RbcBot): pass", r"A in mine does not define move\(\)"),
         (IMPORT + bot("A") + "def get_player(): return 3", "must return a subclass"),
         ("\n\ndef (", r"SyntaxError: .*mine.py, line 3\)"),

@@ -31,9 +31,10 @@ def find_bot(module: ModuleType) -> LoadedBot | None:
     if reconchess is not None and (classes := _subclasses(module, reconchess.Player)):
         from arena_client.rbc.player_driver import PlayerDriver
 
-        if len(classes) > 1 and not hasattr(module, "get_player"):
-            raise _ambiguous(module, classes)
-        _, player_class = reconchess.load_player(module.__name__)
+        if hasattr(module, "get_player") or len(classes) == 1:
+            _, player_class = reconchess.load_player(module.__name__)
+        else:
+            player_class = _choose(module, classes, (reconchess.Player,))
         return LoadedBot("rbc", lambda: PlayerDriver(player_class()))
     return None
 
