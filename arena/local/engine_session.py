@@ -40,7 +40,7 @@ class EngineSession:
         self._give_back = give_back
         self._start: Json = {"clock": None}
         self._search: SearchOutput | None = None
-        self._has_ended = self._is_stopped = self._is_gone = self._is_sound = False
+        self._has_ended = self._is_stopped = self._is_gone = self._is_sound = self._has_sent_stop = False
         self._attention = asyncio.Event()
         self._overdue = MovableDeadline(lambda: engine.child.give_up(self._limit[1]))
         self._stopper = MovableDeadline(self._stop_search)
@@ -107,8 +107,9 @@ class EngineSession:
     def _begin_search(self, turn: Json) -> None:
         self._game.observe(turn["observation"])
         request = self._game.request(turn["seconds_left"], turn.get("opponent_seconds_left"))
-        self._engine.child.send_now(*request.commands)
-        self._turn, self._request, self._search = turn, request, SearchOutput()
+        search, self._has_sent_stop = SearchOutput(follows_stop=self._has_sent_stop), False
+        self._engine.child.send_now(*search.preamble, *request.commands)
+        self._turn, self._request, self._search = turn, request, search
         self._asked_at = time.monotonic()
         if turn["seconds_left"] is not None or not turn["number"]:  # With no clock it stays the same.
             self._limit = answer_limit(turn["seconds_left"], request.asked_seconds)
@@ -119,6 +120,7 @@ class EngineSession:
             self._attention.set()
 
     def _stop_search(self) -> None:
+        self._has_sent_stop = True
         self._engine.child.send_now("stop")
         self._stopper.set(time.monotonic() + STOP_AGAIN_SECONDS)
 

@@ -40,6 +40,25 @@ for line in sys.stdin:
         diary.write(line)
     engine.stdin.write(line)
 """
+# Is slow to stop, and then answers both times that it was told to.
+ANSWERS_EVERY_STOP = """
+import sys
+stops = 0
+for line in sys.stdin:
+    words = line.split()
+    stops += words == ["stop"]
+    if words == ["uci"]:
+        print("option name Ponder type check default false", "uciok", sep=chr(10), flush=True)
+    elif words == ["isready"]:
+        print("readyok", flush=True)
+    elif words[0] == "position":
+        file = "h" if "h7h6" in words else "abc"[len(words[3:]) // 2]
+        best, stops = f"bestmove {file}2{file}3 ponder h7h6", 0
+    elif words[0] == "go" and not {"ponder", "depth"} & set(words):
+        print(best, flush=True)
+    elif words == ["stop"] and stops == 2:
+        print(best, best, sep=chr(10), flush=True)
+"""
 
 
 def test_a_bot_thinks_between_its_move_and_its_next_turn(connect, puppet, rival, name, tmp_path):
@@ -122,16 +141,39 @@ def test_stockfish_ponders_if_it_is_told_to(tmp_path, ponders):
     answer()
     if ponders:
         answer(expected_reply(1))
-        reply = expected_reply(2)
-        answer(next(move.uci() for move in board.legal_moves if move.uci() != reply))
     driver.end({})
     # The next game finds no search running, and no best move unread.
     driver, board = bot.new_driver(), chess.Board()
     driver.start(START | {"clock": None, "side": "black"})
     answer("e2e4")
+    driver.end({})
+    expected = ["go wtime", "go depth"]
+    if ponders:
+        # A miss comes last. Whether Stockfish then names a reply depends on how far its stopped search got.
+        driver, board = bot.new_driver(), chess.Board()
+        driver.start(START)
+        answer()
+        reply = expected_reply(3)
+        answer(next(move.uci() for move in board.legal_moves if move.uci() != reply))
+        driver.end({})
+        expected[1:1] = ["go ponder", "ponderhit", "go ponder", "stop"]
+        expected += ["go wtime", "go ponder", "stop", "go wtime"]
     driver._engine.quit()
     commands = [" ".join(line.split()[:2]) for line in heard("go", "ponderhit", "stop")]
     without_repeats = [each for each, last in zip(commands, [None, *commands], strict=False) if each != last]
-    pondered = ["go ponder", "ponderhit", "go ponder", "stop", "go wtime", "go ponder", "stop"]
-    assert without_repeats == ["go wtime", *(pondered if ponders else []), "go depth"]
-    assert len(heard("uci")) - len(heard("ucinewgame")) == 2  # To try it out, and for both games.
+    assert without_repeats in (expected, [*expected, "go ponder", "stop"])
+    assert len(heard("uci")) - len(heard("ucinewgame")) == 2  # To try it out, and for all the games.
+
+
+@pytest.mark.parametrize("option", ["Ponder=true", "go.depth=1"])
+def test_a_second_answer_to_stop_is_not_taken_for_the_next_move(tmp_path, option):
+    (script := tmp_path / "engine.py").write_text(ANSWERS_EVERY_STOP)
+    bot = load_bot(f"uci:{shlex.join([sys.executable, '-S', str(script)])}", [option])
+    driver = bot.new_driver()
+    driver.start(START | {"clock": {"seconds": 300, "increment": 0}})
+    for reply, move in [([], "a2a3"), (["b7b6"], "b2b3"), (["c7c6"], "c2c3")]:
+        driver.observe({"moves": reply})
+        assert driver.choose(["a2a3", "b2b3", "c2c3"], 3, 3) == move
+        driver.learn(move, {})
+    driver.end({})
+    driver._engine.quit()

@@ -61,6 +61,7 @@ class UciDriver:
         self._output = SearchOutput()
         self._opponent_seconds_left: float | None = None
         self._pondering: Pondering | None = None
+        self._has_sent_stop = False
 
     def start(self, message: Json) -> None:
         self._engine.begin_game(chess960=is_chess960(message))
@@ -90,7 +91,7 @@ class UciDriver:
             and self._ponders
             and (request := self._game.request_after(reply, self._opponent_seconds_left))
         ):
-            self._pondering = Pondering(self._engine, request.commands)
+            self._pondering = Pondering(self._engine, request.commands, self._new_output())
 
     def end(self, message: Json) -> None:
         with suppress(BotFailure):  # The next game replaces it.
@@ -117,15 +118,19 @@ class UciDriver:
     def _search(self, request: SearchRequest, seconds_left: float | None) -> SearchOutput:
         wait = partial(self._engine.child.on_the_clock, seconds_left, request.asked_seconds)
         whole_search, each_line = (nullcontext, wait) if request.is_patient else (wait, nullcontext)
-        output = SearchOutput()
+        output = self._new_output()
         with whole_search():
             with each_line():
-                self._engine.child.send(*request.commands)
+                self._engine.child.send(*output.preamble, *request.commands)
             with self._stopping_after(request.stop_after):
                 while output.move is None:
                     with each_line():
                         output.read(self._engine.receive())
         return output
+
+    def _new_output(self) -> SearchOutput:
+        follows_stop, self._has_sent_stop = self._has_sent_stop, False
+        return SearchOutput(follows_stop=follows_stop)
 
     @contextmanager
     def _stopping_after(self, seconds: float | None) -> Iterator[None]:
@@ -137,6 +142,7 @@ class UciDriver:
         def stop() -> None:
             wait = min(seconds, threading.TIMEOUT_MAX)
             while not is_over.wait(wait):
+                self._has_sent_stop = True
                 self._engine.child.send("stop")
                 wait = STOP_AGAIN_SECONDS
 

@@ -14,14 +14,20 @@ _LESSER_LINE = re.compile(r"\smultipv\s+(?!1\b)")
 
 
 class SearchOutput:
-    def __init__(self) -> None:
+    def __init__(self, *, follows_stop: bool = False) -> None:
+        """An engine may answer each `stop` with a best move, which must not pass for this search's."""
+        self.preamble = ("isready",) if follows_stop else ()
+        """To send before the search's commands. Nothing counts until it is answered."""
+        self._has_begun = not follows_stop
         self.move: str | None = None
         """The best move, once the search is over."""
         self.expected_reply: str | None = None
         self._scored: deque[str] = deque(maxlen=_KEPT_LINES)
 
     def read(self, line: str) -> None:
-        if line.startswith("info"):
+        if not self._has_begun:
+            self._has_begun = line == "readyok"
+        elif line.startswith("info"):
             if "score" in line:
                 self._scored.append(line)
         elif (words := line.split())[:1] == ["bestmove"]:

@@ -18,13 +18,13 @@ def is_switched_on(setup: Setup) -> bool:
 class Pondering:
     """Starts the search. A thread reads its output, as an engine that has filled its pipe stands still."""
 
-    def __init__(self, engine: Engine, commands: Sequence[str]) -> None:
+    def __init__(self, engine: Engine, commands: Sequence[str], output: SearchOutput) -> None:
         self.position, go = commands
         self._engine = engine
-        self._output = SearchOutput()
+        self._output = output
         self._failure: BotFailure | None = None
         with engine.child.limit(_SEND_SECONDS, "stopped reading its input"):
-            engine.child.send(self.position, go.replace("go", "go ponder", 1))
+            engine.child.send(*output.preamble, self.position, go.replace("go", "go ponder", 1))
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
