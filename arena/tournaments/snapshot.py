@@ -115,7 +115,13 @@ class Snapshot:
 
     @cached_property
     def _settled(self) -> dict[GameKey, Outcome]:
-        return self._history.settled()
+        settled = self._history.settled()
+        # A knockout's pairings are in no plan.
+        for each in self.bracket() or ():
+            if each.walkover and each.pairing and each.loser is not None:
+                for key in each.pairing.game_keys():
+                    settled.setdefault(key, key.forfeit_by(each.loser))
+        return settled
 
 
 def _of_history(history: History) -> Snapshot:

@@ -136,6 +136,13 @@ def test_when_a_replay_has_another_winner_that_one_goes_on():
     assert ranks(standings) == {3: 1, 1: 2, 2: 3, 0: 4}
 
 
+def test_a_walkover_counts_as_forfeits():
+    driver = Driver("knockout", 2)
+    driver.withdraw(0)
+    rows = [(row.seed, row.points, row.games, row.forfeits) for row in driver.finish(better_seed_wins)]
+    assert rows == [(1, 2, 0, 0), (0, 0, 0, 2)]
+
+
 def test_a_later_withdrawal_does_not_undo_a_walkover():
     driver = Driver("knockout", 4)
     driver.withdraw(0)
