@@ -1,6 +1,7 @@
 """One game: a referee between two contestants."""
 
 import asyncio
+import signal
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -21,11 +22,14 @@ from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.referee import Event, Referee, Verb, messages
 from arena.time_control import parse_clock
+from arena_client.processes.leftovers import describe_exit
 
 _FAREWELL_SECONDS = 15.0
 """How long a process may outlast its game, as under `arena-bot connect`."""
 _LATE_FAREWELL_SECONDS = 0.5
 """The same for one that ran out of time, and has probably hung."""
+_SHUTDOWN_SECONDS = 2.0
+"""A shutdown or a batch system sends SIGTERM to every process, and may reach a bot's before this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +66,14 @@ class LocalGame:
         """By the place of the action in the referee's log."""
         self._sessions = [contestants[side].join(partial(self._receive, side), seats[side]) for side in SIDES]
         self._present = set(SIDES)
+        self._may_be_shutting_down = False
         self._deadline = MovableDeadline(partial(self._advance, self._referee.check))
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 
     def record(self) -> Record | None:
-        """The game's record, or None until it has ended."""
+        """The game's record, or None unless it has ended. What stops a match ends no game."""
         referee = self._referee
-        if referee.ending is None:
+        if referee.ending is None or self._may_be_shutting_down:
             return None
         events = (place for place, event in enumerate(referee.log) if event.action is not None)
         evaluations = {n: self._evaluations[at] for n, at in enumerate(events) if at in self._evaluations}
@@ -88,6 +93,9 @@ class LocalGame:
             finally:
                 self._deadline.cancel()
                 self._present.clear()
+        if self._may_be_shutting_down:
+            await asyncio.sleep(_SHUTDOWN_SECONDS)
+            self._may_be_shutting_down = False
 
     def lose(self, side: Side, what: str) -> None:
         """Ends a side's part for a failure that its session cannot know of."""
@@ -161,6 +169,8 @@ class LocalGame:
 
     def _fail(self, side: Side, what: str, details: Sequence[str] = ()) -> None:
         self.failures.append(Failure(self._specs[side].label, what, tuple(details), side))
+        if self._referee.ending is None and describe_exit(-signal.SIGTERM) in what:
+            self._may_be_shutting_down = True
         self._referee.resign(side, time.monotonic(), crashed=True)
         self._dismiss(side)
 

@@ -1,7 +1,9 @@
 """A match's seed, its bots' output, and resuming it."""
 
 import signal
+import time
 
+import psutil
 import pytest
 
 from arena.local.output import Spool, Transcript, read_transcript
@@ -60,6 +62,19 @@ def test_a_seeded_match_that_is_stopped_twice_ends_as_one_that_was_not(tmp_path)
     assert len({tuple(actions) for _, actions in whole}) == 6
     assert [actions[0] for _, actions in whole[::2]] != ["a2a3", "b2b3", "c2c3"]
     assert folder.with_suffix(".pgn").read_text().count("[Event") == 6
+
+
+def test_a_shutdown_that_reaches_a_bot_first_is_no_loss(tmp_path):
+    (tmp_path / "a.py").write_text(bot("os.mkdir(f'pid-{os.getpid()}'); time.sleep(600)"))
+    with started(tmp_path, "match", "a.py", "a.py", *SHORT, "--games", "1") as process:
+        wait_until(lambda: any(tmp_path.glob("pid-*")))
+        player = psutil.Process(int(next(tmp_path.glob("pid-*")).name.removeprefix("pid-")))
+        player.terminate()
+        player.wait(60)
+        time.sleep(0.2)  # For the match to hear of it.
+        process.terminate()
+        process.communicate(timeout=60)
+    assert (process.returncode, journal_games(tmp_path / "arena-matches/match-001")) == (130, [])
 
 
 def test_only_a_given_seed_repeats():
