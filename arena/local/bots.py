@@ -8,6 +8,7 @@ from arena.local.contestant import ENGINE, BotSpec, Contestant
 from arena.local.engine_bot import EngineBot
 from arena.local.engine_guard import EngineGuard, guarding_engines
 from arena.local.process_bot import ProcessBot
+from arena.local.temporary_files import temporary_files
 from arena.model import SetupError
 from arena_client.errors import ClientError
 from arena_client.programs.uci_command import EngineCommand, parse_engine_command
@@ -17,7 +18,7 @@ from arena_client.terminal import printable
 @contextmanager
 def starting_bots(specs: Sequence[BotSpec]) -> Iterator[list[Contestant]]:
     """The bots, which start loading at once. Their processes end when the block is left or Arena dies."""
-    with ExitStack() as stack:
+    with temporary_files(), ExitStack() as stack:
         guard, bots = start_guard(specs, stack), []
         for spec in specs:
             with naming_failure(spec):

@@ -32,9 +32,11 @@ def play(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
 
-    def play(*sources, system="round-robin", out="out", parallel=2, sandbox=False, settings=(), **terms):
+    def play(
+        *sources, system="round-robin", out="out", parallel=2, sandbox=False, settings=(), seed=None, **terms
+    ):
         settings = {"clock": "600", **dict(settings)}
-        shared = PlayOptions(settings, False, Adjudication(max_moves=3), None, parallel, False, False)
+        shared = PlayOptions(settings, False, Adjudication(max_moves=3), seed, parallel, False, False)
         run = TournamentRun(
             TournamentOptions(sources, {"system": system, **terms}, shared, tmp_path / out, sandbox, list)
         )
@@ -119,6 +121,12 @@ def test_each_system_finds_the_best_bot_and_passes_over_a_broken_one(tmp_path, p
     assert journal_games(tmp_path / "out") == games
 
 
+def test_a_seeded_knockout_has_the_same_games_however_many_run_at_once(tmp_path, play):
+    write(tmp_path, {"best.py": bot(is_careful=True), "crasher.py": bot("1 / 0")})
+    status = play("best.py", "crasher.py", system="knockout", games=4, parallel=4, seed=1)
+    assert status.games == 3
+
+
 def test_engines_keep_their_clock_when_resumed_without_one_that_is_missing(tmp_path):
     engines = [f"uci:{needs.program('stockfish')} go.nodes={nodes}" for nodes in (1, 2)]
     command = [
@@ -146,7 +154,8 @@ def test_few_bots_are_loaded_at_once_and_one_that_kills_its_launcher_loses(tmp_p
     status = play("a.py", "b.py", "c.py", "d.py", "killer.py", system="gauntlet", parallel=1)
     assert (status.games, status.standings[-1].name, status.standings[-1].losses) == (8, "killer", 2)
     lines = [line for log in tmp_path.glob("out/output/*") for line in log.read_text().splitlines()]
-    assert max(int(line.split()[-1]) for line in lines if "| loaded" in line) == others + 2
+    removers = 1  # The process that removes the temporary files.
+    assert max(int(line.split()[-1]) for line in lines if "| loaded" in line) == others + removers + 2
     assert len(psutil.Process().children()) == others
 
 
@@ -168,7 +177,9 @@ def test_a_killed_tournament_resumes_under_a_live_table_unless_something_has_cha
     write(tmp_path, {"hold": "", "a.py": bot(waits + "; time.sleep(1)"), "b.py": bot(), "c.py": bot()})
     command = ["tournament", "a.py", "b.py", "c.py", *SHORT, "--out", "out", "--games", "4"]
     screen, terminal = pty.openpty()
-    with started(tmp_path, *command, "--parallel", "1", stderr=terminal) as process:
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    with started(tmp_path, *command, "--parallel", "1", stderr=terminal, env=environment) as process:
         os.close(terminal)
         shown = b""
         with suppress(OSError):
@@ -177,8 +188,9 @@ def test_a_killed_tournament_resumes_under_a_live_table_unless_something_has_cha
         assert b"Rank  Bot" in shown
         with pytest.raises(SetupError, match="still playing"):
             play("a.py", "b.py", "c.py", games=4)
+        assert any(temporary.iterdir())
         process.kill()
-        wait_until(lambda: process.poll() is not None)
+        wait_until(lambda: process.poll() is not None and not any(temporary.iterdir()))
     os.close(screen)
     (tmp_path / "hold").unlink()
     earlier = journal_games(tmp_path / "out")

@@ -1,7 +1,6 @@
 """Puts the parts of `arena tournament` together."""
 
 import asyncio
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, closing
@@ -20,6 +19,7 @@ from arena.local.play_options import RESUME_ADVICE, PlayOptions
 from arena.local.recorder import GameRecorder
 from arena.local.replays import GamesFolder, folder_to_resume, new_folder
 from arena.local.seeds import Chance
+from arena.local.temporary_files import temporary_files
 from arena.local.terms import league_for
 from arena.local.tournament.checking import EntryChecks, check_entries
 from arena.local.tournament.entries import EnteredBot, EntryReader
@@ -89,9 +89,8 @@ class TournamentRun:
 
     def run(self) -> bool:
         """Returns False if it was interrupted."""
-        with tempfile.TemporaryDirectory(prefix="arena-tournament-", ignore_cleanup_errors=True) as name:
+        with temporary_files() as workplace:
             options, archive_limits = self._options, limits_of(self._limits.hosting).archive
-            workplace = Path(name).resolve()
             reader = EntryReader(workplace, archive_limits, self._parent, packs_all=options.sandbox)
             entries = reader.read(options.sources)
             fixed = self._fixed(entries)

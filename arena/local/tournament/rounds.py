@@ -21,8 +21,12 @@ class RoundPlayer:
     supply: BotSupply
     recorder: GameRecorder
     openings: Openings
-    running: int = 0
+    _playing: list[GameKey] = field(default_factory=list)
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def running(self) -> int:
+        return len(self._playing)
 
     async def play(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -35,11 +39,11 @@ class RoundPlayer:
             if tournament.needs_round:
                 self.progress.plan_round()
             elif key := self._next_game():
-                self.running += 1
+                self._playing.append(key)
                 try:
                     await self._play(key)
                 finally:
-                    self.running -= 1
+                    self._playing.remove(key)
             else:
                 await self._changed.wait()
                 continue
@@ -48,8 +52,12 @@ class RoundPlayer:
 
     def _next_game(self) -> GameKey | None:
         """One between bots that are loaded, if there is any, since loading may take longer than a game."""
+        tournament, busy = self.progress.tournament, set[Seed]()
+        if tournament.terms.system == "knockout" and self.recorder.chance.is_given:
+            # A pairing stops once it is decided, so with games side by side its length depends on timing.
+            busy = {seed for key in self._playing for seed in (key.first, key.second)}
         for seeds in (self.supply.loaded, range(len(self.names))):
-            if keys := self.progress.tournament.start_games(dict.fromkeys(seeds, 2), 1):
+            if keys := tournament.start_games({seed: 2 for seed in seeds if seed not in busy}, 1):
                 return keys[0]
         return None
 
