@@ -231,3 +231,11 @@ def test_every_entry_has_a_plain_name_of_its_own(tmp_path, monkeypatch):
         *("new-bot", "old-bot", "old", "Old-2", "random", "random-2", "fish-Hash-1"),
     ]
     assert [entry.name for entry in entries if entry.problem] == ["_2J_x.py"]
+
+
+def test_no_hand_in_takes_a_name_that_another_has_too(tmp_path):
+    files = ["ada..py", "ada.py", "smith_17_901_bot.py", "smith_4_902_bot.py", "jones_5_903_bot.py"]
+    write(tmp_path / "class", dict.fromkeys(files, ""))
+    reader = EntryReader(tmp_path, DEFAULT_LIMITS, tmp_path / "out", packs_all=False)
+    names = [entry.name for entry in reader.read([str(tmp_path / "class")])]
+    assert names == ["ada..py", "ada.py", "jones", "smith_17", "smith_4"]

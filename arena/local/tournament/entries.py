@@ -11,7 +11,7 @@ from pathlib import Path
 from arena.local.contestant import short_name
 from arena.model import SetupError
 from arena.service.hosting.hand_in_folder import sort_hand_ins, zip_hand_ins
-from arena.service.hosting.hand_in_names import NameIndex
+from arena.service.hosting.hand_in_names import HandInName, NameIndex
 from arena_client.bots.checkout import is_package
 from arena_client.submissions.archive import pack
 from arena_client.submissions.manifest import MANIFEST_NAME
@@ -76,10 +76,10 @@ class EntryReader:
         except OSError as error:
             raise SetupError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
         entries = [
-            EnteredBot(each.name.who, str(path), problem=each.problem)
+            EnteredBot(name, str(path), problem=each.problem)
             if each.problem
-            else self._packed(each.name.who, str(path), each.source)
-            for each in hand_ins
+            else self._packed(name, str(path), each.source)
+            for name, each in zip(_hand_in_names([each.name for each in hand_ins]), hand_ins, strict=True)
         ]
         return entries + [EnteredBot(name, str(path), problem=why) for name, why in unread.items()]
 
@@ -139,11 +139,24 @@ def _name(source: str) -> str:
     return path.resolve().name if _is_path(path) else path.name.rpartition(".")[2]
 
 
+def _hand_in_names(names: Sequence[HandInName]) -> list[str]:
+    """Namesakes keep what follows the name in their files, as a number would not say which is whose."""
+    counts = Counter(_plain(name.who).casefold() for name in names)
+    return [
+        name.group[name.group.find(name.who) :] if counts[_plain(name.who).casefold()] > 1 else name.who
+        for name in names
+    ]
+
+
+def _plain(name: str) -> str:
+    # Bots put their opponent's name in the names of files.
+    return re.sub(r"[^\w .+-]+", "_", name)[:_LONGEST_NAME].strip(" .") or "bot"
+
+
 def _with_distinct_names(entries: Sequence[EnteredBot]) -> list[EnteredBot]:
     named: dict[str, EnteredBot] = {}
     for entry in entries:
-        # Bots put their opponent's name in the names of files.
-        name = plain = re.sub(r"[^\w .+-]+", "_", entry.name)[:_LONGEST_NAME].strip(" .") or "bot"
+        name = plain = _plain(entry.name)
         copy = 1
         while name.casefold() in named:
             name = f"{plain}-{(copy := copy + 1)}"
