@@ -117,6 +117,9 @@ def test_each_system_finds_the_best_bot_and_passes_over_a_broken_one(tmp_path, p
     assert len(games) == status.games > 0
     if system == "gauntlet":
         assert all("best" in game["names"] for game in games)
+    if system == "swiss":
+        assert "broken" in status.note
+        assert last.forfeits == 0  # They would be free points for one opponent.
     assert play(*sources, system=system, **terms).standings == status.standings
     assert journal_games(tmp_path / "out") == games
 

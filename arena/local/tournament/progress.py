@@ -43,6 +43,10 @@ class TournamentProgress:
 
     def plan_round(self, failures: Mapping[Seed, str] | None = None) -> None:
         """Bots that failed are withdrawn only once they are in the first plan, so that they forfeit it."""
+        if self.tournament.terms.system == "swiss":
+            # There, the forfeits would be free points for whoever was drawn against them.
+            for seed in sorted(failures or ()):
+                self.tournament.withdraw(seed)
         plan = _Plan(self.tournament.snapshot().next_round(), dict(failures or {}))
         self._note(plan)
         self.tournament.add_round(plan.round)
