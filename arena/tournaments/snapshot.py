@@ -119,8 +119,13 @@ class Snapshot:
         # A knockout's pairings are in no plan.
         for each in self.bracket() or ():
             if each.walkover and each.pairing and each.loser is not None:
+                neither_came = each.winner in self._history.withdrawn and not any(
+                    each.winner in (key.first, key.second) for key in self._history.outcomes
+                )
                 for key in each.pairing.game_keys():
-                    settled.setdefault(key, key.forfeit_by(each.loser))
+                    settled.setdefault(
+                        key, Outcome.BOTH_FORFEIT if neither_came else key.forfeit_by(each.loser)
+                    )
         return settled
 
 

@@ -141,6 +141,8 @@ def test_a_walkover_counts_as_forfeits():
     driver.withdraw(0)
     rows = [(row.seed, row.points, row.games, row.forfeits) for row in driver.finish(better_seed_wins)]
     assert rows == [(1, 2, 0, 0), (0, 0, 0, 2)]
+    driver.withdraw(1)
+    assert [(row.points, row.forfeits) for row in driver.standings()] == [(0, 2)] * 2
 
 
 def test_a_later_withdrawal_does_not_undo_a_walkover():
