@@ -22,6 +22,7 @@ from bayeselo.errors import UnreadableInput
 from bayeselo.likeness import letters, lookalikes
 from bayeselo.readers.counts import count_in
 from bayeselo.readers.header import Columns
+from bayeselo.readers.outcomes import LISTED_TWICE
 from bayeselo.readers.text import quoted
 from bayeselo.readers.vocabulary import FIELDS
 
@@ -176,6 +177,8 @@ class _Reading:
         notes = [f"Read {reading}."] if (reading := self._columns.reading()) else []
         if self._reader.outcomes.has_scores:
             notes.append("A score such as 3-1 is one game, won by the side with more.")
+        if self._reader.outcomes.lists_games_twice:
+            notes.append(f"{LISTED_TWICE.capitalize()}.")
         if undated := sum(row.played_at == UNDATED for row in self._rows):
             notes.append(f"Results with no date, which are dated 1970-01-01: {undated:,}.")
         notes += _findings(self._sheet, self._reader, self._rows)

@@ -23,6 +23,7 @@ _DATE = (
 )
 _NUMBER = r"-?(?:\d{1,9}(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?"
 _TWO_SCORES = r"(\d{1,4}(?:\.\d)?)-(\d{1,4}(?:\.\d)?)"
+LISTED_TWICE = "each game seems to be listed from both sides, and so counts twice: keep one row for a game"
 
 
 class Outcomes:
@@ -38,6 +39,14 @@ class Outcomes:
         """For each column, whether it first gave a name or a side, with that cell."""
         self._words_as_names: set[str] = set()
         self._words_as_draws: set[str] = set()
+        self._is_of_opponents = columns.marks[1] == "opponent"
+        self._against_opponents: set[tuple[str, str, int]] = set()
+
+    @property
+    def lists_games_twice(self) -> bool:
+        """Whether each row of a player and an opponent has a counterpart from the opponent's side."""
+        games = self._against_opponents
+        return bool(games) and all((other, one, _SECOND - outcome) in games for one, other, outcome in games)
 
     def plain(self, result: str) -> int | None:
         """The outcome, if this cell of the result column settles it whoever played."""
@@ -46,7 +55,7 @@ class Outcomes:
             return None
         if not columns.is_standard and (any(map(str.isalpha, result)) or self._is_reversed(True)):
             return None
-        if self._colour_column:
+        if self._colour_column or self._is_of_opponents:
             return None
         is_goalless = columns.seating is not Seating.COLOURS and _scores(result) == (0, 0)
         return None if is_goalless else text.outcome(result)
@@ -69,7 +78,10 @@ class Outcomes:
             return UNFINISHED
         left = set.intersection(*said.values())
         if len(left) == 1:
-            return left.pop()
+            outcome = left.pop()
+            if self._is_of_opponents:
+                self._against_opponents.add((*names, outcome))
+            return outcome
         described = [self._described(field, cells) for field in said]
         if left:
             field = next(iter(said))

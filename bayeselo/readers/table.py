@@ -14,7 +14,7 @@ from bayeselo.readers.byes import is_bye
 from bayeselo.readers.collector import Collector, Memo
 from bayeselo.readers.counts import count_in
 from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
-from bayeselo.readers.outcomes import Outcomes
+from bayeselo.readers.outcomes import LISTED_TWICE, Outcomes
 from bayeselo.readers.vocabulary import COLOURS, GAME_FIELDS, PERHAPS_COUNTS, UNRATED_ENDINGS, YES, key
 from bayeselo.results import UNFINISHED, Seating
 
@@ -70,6 +70,8 @@ def read_csv(
     if problems := _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector):
         raise UnreadableInput(*problems)
     outcomes.finish()
+    if outcomes.lists_games_twice:
+        warn(LISTED_TWICE)
     if outcomes.has_scores:
         explain("a score such as 3-1 is one game, won by the side with more")
 

@@ -174,6 +174,14 @@ def test_each_misspelt_winner_is_named_with_the_likely_player(tmp_path):
         assert found == [("2", "if 'Ada Lovelace'"), ("4", "if 'Bo Li'"), ("5", "write 'Ada Lovelace'")]
 
 
+@pytest.mark.parametrize(("last", "is_twice"), [("Bo,Ada,0", True), ("Bo,Ada,1", False)])
+def test_games_that_are_listed_from_both_sides_are_noticed(last, is_twice, tmp_path):
+    text, warned = f"player,opponent,result\nAda,Bo,1\n{last}\n", []
+    (tmp_path / "games").write_text(text)
+    bayeselo.read(tmp_path / "games", warn=warned.append)
+    assert ["counts twice" in str(notes) for notes in (warned, rows(text).notes)] == [is_twice] * 2
+
+
 def test_dates():
     (row,) = rows("Match date,Kick-off,home,away,score\n30/11/1872,14:00,Ada,Bo,0-0").rows
     assert row.played_at == utc("1872-11-30T14:00")
