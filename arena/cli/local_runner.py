@@ -1,9 +1,6 @@
 """Keeps a runner on the server's own machine, from the moment that any league is hosted."""
 
-import os
 import socket
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,13 +10,13 @@ from sqlalchemy.exc import OperationalError
 
 from arena.model import Refusal, SetupError
 from arena.service.node.node import Node
+from arena.service.node.supervised import supervised_client
 from arena.web.http.bridge import in_asyncio
 
 log = structlog.get_logger()
 
 _LOOK_SECONDS = 0.25
 _SHORTEST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.5, 30
-_EXIT_SECONDS = 5
 
 
 async def check_sandbox(node: Node) -> None:
@@ -42,7 +39,7 @@ async def check_sandbox(node: Node) -> None:
 
 
 async def keep_local_runner(node: Node, url: str, slots: int | None, hidden: Sequence[Path]) -> None:
-    command = [sys.executable, "-P", "-m", "arena", "runner", "--server", url, "--supervised"]
+    command = ["runner", "--server", url]
     command += ["--slots", str(slots)] if slots else []
     command += [f"--hide={path.absolute()}" for path in hidden]
     rest = _SHORTEST_REST_SECONDS
@@ -52,32 +49,14 @@ async def keep_local_runner(node: Node, url: str, slots: int | None, hidden: Seq
         began = trio.current_time()
         try:
             token = await node.runner_tokens.issue_local(f"the server at {url} on {socket.gethostname()}")
-            cause = f"it exited with status {await _run(command, token)}"
+            async with supervised_client("arena", command, {"ARENA_RUNNER_TOKEN": token}) as process:
+                cause = f"it exited with status {await process.wait()}"
         except (OperationalError, OSError, Refusal) as error:
             cause = str(error).partition("\n")[0]
         has_worked = trio.current_time() - began > _LONGEST_REST_SECONDS
         rest = _SHORTEST_REST_SECONDS if has_worked else min(2 * rest, _LONGEST_REST_SECONDS)
         log.error("this machine's runner stopped, and will be restarted", cause=cause, seconds=rest)
         await trio.sleep(rest)
-
-
-async def _run(command: list[str], token: str) -> int:
-    # It exits when its standard input closes, so it cannot outlive even a killed server.
-    # The server is on this machine, and a proxy must not see the token.
-    process = await trio.lowlevel.open_process(
-        command,
-        stdin=subprocess.PIPE,
-        env={**os.environ, "ARENA_RUNNER_TOKEN": token, "no_proxy": "*"},
-        start_new_session=True,
-    )
-    try:
-        return await process.wait()
-    finally:
-        with trio.move_on_after(_EXIT_SECONDS, shield=True):
-            assert process.stdin is not None
-            await process.stdin.aclose()
-            await process.wait()
-        process.kill()
 
 
 def _environments(node: Node) -> dict[str, str]:

@@ -38,7 +38,7 @@ def play_options(command: _Command) -> _Command:
             default="sequential",
             help="Of the openings.",
         ),
-        set_option(help="Any league setting, such as chess960=true."),
+        set_option(help="Any setting of a league or its game."),
         adjudication_options,
         click.option(
             "--parallel",

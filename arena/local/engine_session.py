@@ -17,7 +17,6 @@ from arena_client.programs.uci_game import (
     SearchRequest,
     UciGame,
     checked_move,
-    is_chess960,
 )
 from arena_client.programs.uci_output import SearchOutput
 
@@ -61,7 +60,7 @@ class EngineSession:
 
     async def run(self) -> None:
         try:
-            await asyncio.to_thread(self._engine.begin_game, chess960=is_chess960(self._start))
+            await asyncio.to_thread(self._engine.begin_game, self._start)
             self._game = UciGame(self._start, self._engine.setup.limits)
             await self._play()
             if not self._is_stopped:

@@ -121,4 +121,4 @@ def test_a_league_is_made_changed_and_archived_on_the_page(server, admin, page):
     assert clocks(server)["cup"] == "30+1"
     page.goto(f"{server.url}/leagues/cup/admin/settings")
     page.get_by_role("button", name="Archive the league").click()
-    expect(page.get_by_role("status")).to_contain_text("cup is archived")
+    expect(page.get_by_role("status").last).to_contain_text("cup is archived")

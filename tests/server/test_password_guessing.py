@@ -1,6 +1,7 @@
 """The limit on password guesses, and who gets past a flood. Every client here has the same address."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
 import argon2
@@ -79,7 +80,8 @@ async def test_past_the_limit_the_right_password_is_treated_like_a_wrong_one(are
             await caller.raw("GET", path) for path in (TOKENS, "/api/version", "/api/v1/leagues/rbc/play")
         ]
         replies.append(await Browser(arena).submit("/sign-in", form))
-        return [(each.status_code, each.text, each.cookies.keys()) for each in replies]
+        random_key = re.compile(r'name="form-key" value="[^"]*"')
+        return [(each.status_code, random_key.sub("", each.text), each.cookies.keys()) for each in replies]
 
     wrong = await answers("wrong")
     assert {status for status, _, _ in wrong} == {503}

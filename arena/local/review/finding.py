@@ -105,9 +105,7 @@ def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> 
         {"clock": Timing().clock} | known | ({"game": game_name} if game_name else {}) | read.settings | given
     )
     if "game" not in settings:
-        raise UnnamedGame(
-            f"{place} does not name its game. Add --game, such as --game openspiel:connect_four."
-        )
+        raise UnnamedGame(f"{place} does not name its game. Add --game NAME.")
     league = league_for(settings, {})
     clocks = tuple(
         league.timing.clock if "clock" in given else clock or league.timing.clock for clock in read.clocks

@@ -1,8 +1,6 @@
 """Keeps each league's house bots running, as `arena-bot` processes like anyone's."""
 
-import os
 import subprocess
-import sys
 from contextlib import suppress
 
 import structlog
@@ -12,12 +10,12 @@ from sqlalchemy.exc import OperationalError
 from arena.league import League
 from arena.service.league import LeagueService
 from arena.service.node.node import Node
+from arena.service.node.supervised import supervised_client
 
 log = structlog.get_logger()
 
 _LOOK_SECONDS = 0.5
 _RESTART_SECONDS = 5
-_EXIT_SECONDS = 3
 
 
 async def run_house_bots(node: Node, url: str) -> None:
@@ -51,23 +49,13 @@ async def _run_while_wanted(node: Node, service: LeagueService, bot: str, url: s
     """Run one process. If the settings no longer call for it, it finishes its games first."""
     league = service.league
     username, token = await _sign_in(node, league, bot)
-    command = [sys.executable, "-P", "-m", "arena_client", "connect", league.game.house_bots[bot]]
+    command = ["connect", league.game.house_bots[bot]]
     command += ["--server", url, "--username", username, "--league", league.name]
-    command += ["--ranked", "--max-games", str(league.house_bot_games), "--supervised"]
+    command += ["--ranked", "--max-games", str(league.house_bot_games)]
     bot_log = log.bind(league=league.name, account=username)
-    # It exits when its standard input closes, so it cannot outlive even a killed server.
-    # Its own session keeps a terminal's Ctrl-C from making it resign.
-    process = await trio.lowlevel.open_process(
-        command,
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        # The server is on this machine, and a proxy must not see the token.
-        env={**os.environ, "ARENA_TOKEN": token, "no_proxy": "*"},
-        start_new_session=True,
-    )
     is_dismissed = False
 
-    async def watch(scope: trio.CancelScope) -> None:
+    async def watch(process: trio.Process, scope: trio.CancelScope) -> None:
         nonlocal is_dismissed
         while node.owned.get(league.name) is service:
             is_current = _is_wanted(service, bot) and service.league.house_bot_games == league.house_bot_games
@@ -78,20 +66,14 @@ async def _run_while_wanted(node: Node, service: LeagueService, bot: str, url: s
         is_dismissed = True
         scope.cancel()
 
-    try:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(watch, nursery.cancel_scope)
-            assert process.stderr is not None
-            async for output in process.stderr:
-                bot_log.warning("a house bot complains", output=output.decode(errors="replace"))
-            await process.wait()
-            nursery.cancel_scope.cancel()
-    finally:
-        with trio.move_on_after(_EXIT_SECONDS, shield=True):
-            assert process.stdin is not None
-            await process.stdin.aclose()
-            await process.wait()
-        process.kill()
+    client = supervised_client("arena_client", command, {"ARENA_TOKEN": token}, stderr=subprocess.PIPE)
+    async with client as process, trio.open_nursery() as nursery:
+        nursery.start_soon(watch, process, nursery.cancel_scope)
+        assert process.stderr is not None
+        async for output in process.stderr:
+            bot_log.warning("a house bot complains", output=output.decode(errors="replace"))
+        await process.wait()
+        nursery.cancel_scope.cancel()
     if not is_dismissed:
         bot_log.warning("a house bot stopped, and will be restarted", status=process.returncode)
         await trio.sleep(_RESTART_SECONDS)

@@ -17,7 +17,6 @@ from arena_client.programs.uci_game import (
     SearchRequest,
     UciGame,
     checked_move,
-    is_chess960,
 )
 from arena_client.programs.uci_output import SearchOutput
 from arena_client.programs.uci_pondering import Pondering, is_switched_on
@@ -64,7 +63,7 @@ class UciDriver:
         self._has_sent_stop = False
 
     def start(self, message: Json) -> None:
-        self._engine.begin_game(chess960=is_chess960(message))
+        self._engine.begin_game(message)
         self._game = UciGame(message, self._engine.setup.limits)
         self._ponders = is_switched_on(self._engine.setup)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena_client.driver import BotFailure
+from arena_client.driver import BotFailure, Json
 from arena_client.errors import ClientError
 from arena_client.programs import child
 from arena_client.programs.child import Child
@@ -63,8 +63,9 @@ class Engine:
             name = Path(self._command.words[0]).name
             raise ClientError(f"{name} {verdict}: it {failure}.{said and f' It said: {said}'}") from None
 
-    def begin_game(self, *, chess960: bool = False) -> None:
+    def begin_game(self, start: Json) -> None:
         """Get ready for a game. An engine that has died or hung since its last one is replaced."""
+        chess960 = bool(start.get("settings", {}).get("chess960"))
         if self._is_set_up:
             with suppress(BotFailure):
                 self._choose_variant(chess960)

@@ -23,10 +23,6 @@ class SearchRequest(NamedTuple):
     """With no clock, a search to the user's limit takes as long as it takes. Only silence is a failure."""
 
 
-def is_chess960(start: Json) -> bool:
-    return bool(start.get("settings", {}).get("chess960"))
-
-
 def checked_move(move: str, actions: Sequence[str]) -> str:
     if move not in actions:
         raise IllegalAction(f"its best move was '{move[:20]}', which is not legal")

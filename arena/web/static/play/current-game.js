@@ -25,6 +25,8 @@ export class CurrentGame {
   #hasBegun = false;
   #sent = null;
   #draw = null;
+  // Whether the player has pressed for an offer that cannot be made yet.
+  #askedWhyNot = false;
   #isAway = false;
   #past;
 
@@ -85,6 +87,7 @@ export class CurrentGame {
     } else if (type === "error" && "number" in message) {
       this.#sent = null;
     } else if (type === "draw") {
+      this.#askedWhyNot &&= message.why_not === this.#draw.why_not;
       this.#draw = message;
     } else if (type === "pause") {
       this.#pauseClocks();
@@ -102,8 +105,9 @@ export class CurrentGame {
   }
 
   negotiateDraw(verb) {
-    const whyNot = this.#isAway ? "You are not connected. Try again in a moment." : verb === "offer" && this.#draw.why_not;
-    if (whyNot) say(byId("draw-news"), whyNot);
+    if (this.#isAway) return say(byId("draw-news"), "You are not connected. Try again in a moment.");
+    this.#askedWhyNot = verb === "offer" && Boolean(this.#draw.why_not);
+    if (this.#askedWhyNot) this.#show();
     else this.#socket.send("draw", { game: this.start.game, verb });
   }
 
@@ -148,7 +152,7 @@ export class CurrentGame {
     byId("news").classList.toggle("urgent", Boolean(isWarning));
     byId("game").classList.toggle("my-turn", Boolean(turn));
     byId("board").inert = false;
-    const isOffered = showDraw(this.#draw, this.start.side, name);
+    const isOffered = showDraw(this.#draw, this.start.side, name, this.#askedWhyNot);
     document.title = isOffered ? `Draw offered · ${TITLE}` : turn ? `Your turn · ${TITLE}` : TITLE;
   }
 
