@@ -176,6 +176,25 @@ def fill_memory_in_several_processes():
     linger()
 
 
+def fill_memory_in_a_spinning_crowd():
+    def fill():
+        time.sleep(0.3)
+        _held = b"x" * 6 * MB
+        until = time.monotonic() + 20
+        while time.monotonic() < until:
+            pass
+
+    fork(20, fill)
+    linger()
+
+
+def wait_in_a_crowd_to_be_measured():
+    """Prints whether the supervisor has stopped it."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])
+    fork(10)
+    print(signal.sigtimedwait([signal.SIGCONT], 10) is not None)
+
+
 def fill_memory_unseen():
     """From a process that will not be inspected, whose name is misleading, and whose first thread is gone."""
 

@@ -62,6 +62,11 @@ def test_each_excess_ends_with_its_limit_named(found, step):
     assert 120 < int(reports["start_processes"]["output"].split()[-1]) <= 128
 
 
+def test_a_bot_with_many_processes_is_measured_in_its_own_time_and_plays_on(found):
+    report = found["game"]["wait_in_a_crowd_to_be_measured"]
+    assert (report["output"], report["failure"], report["heard"]) == ("True\n", None, PLAYED)
+
+
 def test_memory_is_counted_once_and_reported(found):
     report = found["game"]["share_memory_between_forks"]
     assert report["failure"] is None

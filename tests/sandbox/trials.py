@@ -49,6 +49,7 @@ EXCESSES = {
     "start_processes": "processes",
     "start_threads": "processes",
     "fill_memory_in_several_processes": "memory",
+    "fill_memory_in_a_spinning_crowd": "memory",
     "fill_memory_unseen": "memory",
     "fill_sockets": "memory",
     "fill_scratch": "scratch",
@@ -67,6 +68,7 @@ ON_THE_LINK = {
 IN_GAMES = [
     *ON_THE_LINK,
     "share_memory_between_forks",
+    "wait_in_a_crowd_to_be_measured",
     "ask_for_a_terabyte",
     "pretend_that_the_sandbox_failed",
 ]

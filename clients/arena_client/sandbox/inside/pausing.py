@@ -2,7 +2,8 @@
 
 import os
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
@@ -17,6 +18,17 @@ class Pause:
     def __init__(self) -> None:
         self._used_before: float | None = None
         self._taken = 0.0
+
+    @property
+    def is_on(self) -> bool:
+        return self._used_before is not None
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """Stop a bot that is not paused, in its own time."""
+        _signal_all(signal.SIGSTOP)
+        yield
+        _signal_all(signal.SIGCONT)
 
     def begin(self) -> None:
         if self._used_before is None:

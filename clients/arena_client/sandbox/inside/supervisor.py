@@ -16,6 +16,7 @@ from typing import NoReturn
 import msgspec
 
 from arena_client.sandbox.inside import bot_program, build_program, confinement
+from arena_client.sandbox.inside.crowd import Crowd
 from arena_client.sandbox.inside.kept_output import KeptOutput
 from arena_client.sandbox.inside.pausing import Pause
 from arena_client.sandbox.inside.usage import Meter
@@ -103,6 +104,7 @@ class _Watch:
         self._kept = KeptOutput(order.limits.output_bytes)
         self._meter = Meter(order.limits)
         self._pause = Pause()
+        self._crowd = Crowd([order.core, *order.more_cores], self._pause)
         self._growth = _FASTEST_GROWTH * (1 + len(order.more_cores))
 
     def until_the_end(self, control: socket.socket) -> FinalAccount:
@@ -142,7 +144,7 @@ class _Watch:
                 (self._pause.begin if commands.endswith(PAUSE) else self._pause.end)()
             if ready or time.monotonic() >= next_look:
                 before = time.process_time()
-                limit = self._meter.limit_passed() or ("turn" if self._pause.is_defied() else None)
+                limit = self._limit_passed() if self._crowd.needs_measuring() or ready else None
                 if self._deadline is not None and time.monotonic() > self._deadline:
                     limit = limit or "time"
                 if limit or ready:
@@ -150,6 +152,10 @@ class _Watch:
                 self._reap(os.WNOHANG)
                 rest = min((time.process_time() - before) / _MOST_OF_A_CORE, _LONGEST_WAIT)
                 next_look = time.monotonic() + max(self._safe_seconds(), rest)
+
+    def _limit_passed(self) -> LimitName | None:
+        with self._crowd.at_its_own_cost():
+            return self._meter.limit_passed() or ("turn" if self._pause.is_defied() else None)
 
     def _safe_seconds(self) -> float:
         """How long the bot needs to reach its memory limit."""
