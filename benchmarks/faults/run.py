@@ -16,7 +16,7 @@ from reconchess.scripts.rc_connect import RBCServer
 
 from arena.store.leagues import StoredGame
 from benchmarks.faults.audit import audit, audit_tournaments, stored_games
-from benchmarks.faults.commands import ArenaBot, RcConnect, Seat
+from benchmarks.faults.commands import ArenaBot, RcConnect
 from benchmarks.faults.diary import Diary
 from benchmarks.faults.hosted_bot import HostedBot
 from benchmarks.faults.network import Network
@@ -100,8 +100,7 @@ async def _run(plan: Plan, folder: Path, servers: Servers, say: Callable[[str], 
         stack.callback(sound_network.close)
         urls = [url, *[sound_url] * (plan.runners - 1)]
         runners = Runners(stack, folder, urls, runner_token(node), random.Random(plan.seed))
-        # The remote bots' slots then come to an odd number, so one is always free for a hosted opponent.
-        arena_bot = ArenaBot(url, folder, password, Seat(slots=2))
+        arena_bot = ArenaBot(url, folder, password)
         rc_connect = RcConnect(url, folder, password)
         for bot in (arena_bot, rc_connect, *stocks):
             stack.callback(bot.stop)

@@ -14,6 +14,7 @@ from arena.service.hosting.deadline_games import DeadlineGames
 from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.hosted_ladder import DueGame, HostedLadder
+from arena.service.hosting.kept_slot import KeptSlot
 from arena.service.hosting.runner import Core, Place
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submissions
@@ -48,6 +49,7 @@ class SlotDispatcher:
         self._hosted: set[Player] = set()
         self._is_blocked = False
         self._overtaken = 0
+        self._kept = KeptSlot(context.timekeeper, scheduler.consider)
         self._has_work = Flag()
         self._alarm = Alarm(context.timekeeper, scheduler.consider)
         self._news: set[Account] = set()
@@ -119,10 +121,11 @@ class SlotDispatcher:
         self.ladder.challenges.pop(game, None)
         self.games.remove(game)
 
-    def start_games(self, *, is_open: bool) -> None:
+    def start_games(self, *, is_open: bool) -> Player | None:
         if not (self.pool.runners or self._hosted or self.is_waiting):
             self._note_waiting(is_waiting=bool(self.checks.waiting()))
-            return
+            self._kept.release()
+            return None
         # A tournament's next game may be only a moment away, so room is kept for it.
         is_claimed = any(map(self._scheduler.first_claim.slots_kept, self._hosted))
         due = self._next_game() if is_open else None
@@ -133,7 +136,10 @@ class SlotDispatcher:
                 due, self._overtaken = lone, self._overtaken + 1
             else:
                 break
-            self._start(due)
+            if not self._kept.player and (better := self.ladder.better_without_runner(due)):
+                self._scheduler.start_ranked(better)
+            else:
+                self._start(due)
             if not self.checks.gives_way:
                 self._start_checks()
             due = self._next_game()
@@ -144,6 +150,16 @@ class SlotDispatcher:
         is_urgent = self._is_blocked or self.checks.next() is not None
         self._note_waiting(is_waiting=is_wanted or is_urgent or self.games.has_awaited_parked())
         self._alarm.set_for_date(self.ladder.changes_at if is_open else math.inf)
+        is_next = self.pool.slots and not (is_claimed or self._is_blocked)
+        self._kept.keep_for(self._worth_keeping(due) if due and is_next else None)
+        return self._kept.player
+
+    def _worth_keeping(self, due: DueGame) -> Player | None:
+        """The game's remote bot, unless a person is waiting to play it."""
+        if not (due.remote and due.remote.kind is Kind.BOT):
+            return None
+        people = [each for each in self._scheduler.available() if each.kind is Kind.HUMAN]
+        return None if self._scheduler.best_pairing(due.remote, people) else due.remote
 
     def _note_waiting(self, *, is_waiting: bool) -> None:
         self.is_waiting = is_waiting
@@ -196,6 +212,7 @@ class SlotDispatcher:
         return not (needs := self._needs(entrant)) or self.pool.can_run(needs)
 
     def _start(self, due: DueGame) -> None:
+        self._kept.release()
         if due.game is self.deadline_games.next:
             self.deadline_games.start_next()
         elif isinstance(due.game, Pairing):

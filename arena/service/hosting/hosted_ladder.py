@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from arena.accounts.fields import is_the_servers
 from arena.matchmaking import Pairing
-from arena.model import Account, Entrant, Side
+from arena.model import SIDES, Account, Entrant, Side
 from arena.service.context import LeagueContext
+from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.play.live_game import LiveGame
 from arena.service.play.players import Player
@@ -21,6 +22,8 @@ class DueGame(NamedTuple):
     """Its hosted sides."""
     used: float
     """The most of the runners' time that any of those who want it has had, as `FairShares` gives it."""
+    remote: Player | None = None
+    """The side of a ranked game that is not hosted."""
 
 
 class HostedLadder:
@@ -75,13 +78,23 @@ class HostedLadder:
                 if pairing := self._scheduler.best_pairing(player, others):
                     opponent = next(each for each in others if each.entrant in pairing)
                     used = max(map(self._used, (player, opponent)))
-                    return DueGame(pairing, bool(player.hosted) + bool(opponent.hosted), used)
+                    remote = next((each for each in (player, opponent) if not each.hosted), None)
+                    return DueGame(pairing, 1 if remote else 2, used, remote)
             if len(bots) > 1:
                 self._idle_until[player] = self._scheduler.next_rematch(player, players)
         if challenge is None:
             return None
         held, used = self._place(self.challenges[challenge])
         return DueGame(challenge, 1, math.inf if held else used)
+
+    def better_without_runner(self, due: DueGame) -> Pairing | None:
+        """A game that would tell more about its remote side, against another that is free and not hosted."""
+        if not (due.remote and isinstance(due.game, Pairing)):
+            return None
+        others = [each for each in self._scheduler.available() if each is not due.remote]
+        hosted = [each for each in others if each.entrant in due.game]
+        best = self._scheduler.best_pairing(due.remote, hosted + [each for each in others if not each.hosted])
+        return best if best and set(best) != set(due.game) else None
 
     def _in_order(self) -> list[Player]:
         return sorted(self._scheduler.available(), key=lambda each: self._place(each.account))
@@ -104,4 +117,14 @@ class HostedLadder:
         last = [each for each in others if self._holds_from_outside(each)]
         others = [each for each in others if each not in last]
         half = (len(others) + 1) // 2
+        # In a small pool the front half may be only the last opponent, and the two would never part.
+        if others[half:] and self._is_close_behind(others[half], [player, *others[:half]]):
+            half += 1
         return [others[:half], others[half:], last]
+
+    def _is_close_behind(self, player: Player, front: list[Player]) -> bool:
+        """Whether it has at most two slots more than they have, and has had at most twice the time."""
+        held, used = self._place(player.account)
+        places = [self._place(each.account) for each in front]
+        most_held, most_used = max(each[0] for each in places), max(each[1] for each in places)
+        return held <= most_held + len(SIDES) and used <= most_used + TWICE

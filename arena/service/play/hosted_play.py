@@ -17,8 +17,8 @@ class HostedPlay(Protocol):
     def has_room(self, players: Collection[Player]) -> bool:
         """Whether each hosted side of a game between these players can have a slot now."""
 
-    def start_games(self, *, is_open: bool) -> None:
-        """Fill the slots that tournaments have left."""
+    def start_games(self, *, is_open: bool) -> Player | None:
+        """Fill the slots that tournaments have left. Returns who should keep a slot free for the next."""
 
     def add(self, game: LiveGame) -> None:
         """Play the hosted sides of a game. They are in no player's `slots`, out of any client's reach."""

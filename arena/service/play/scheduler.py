@@ -71,6 +71,8 @@ class Scheduler:
         self._seekers: dict[Player, Seeker] = {}
         self._hosted_seekers: dict[Player, Seeker] = {}
         """They are paired only when `hosted` has a slot for them."""
+        self._kept: Player | None = None
+        """One of its slots waits for a hosted opponent."""
         self._present: dict[Player, Entrant] = {}
         """Those who can be given ranked games, now or when a slot is free."""
         self._due: dict[Player, float] = {}
@@ -135,13 +137,15 @@ class Scheduler:
             if not player.was_last_challenged:
                 self._offer_challenge(player)
             self._list(player, now)
-        self.hosted.start_games(is_open=is_open)
+        was_kept, self._kept = self._kept, self.hosted.start_games(is_open=is_open)
+        if was_kept and was_kept is not self._kept:
+            players = (*players, was_kept)
         changed = dict.fromkeys(player.entrant for player in players)
         seekers, present = self._seekers.values(), self._present.values()
         if not all(player in self._present for player in was_present):
             changed |= dict.fromkeys(released(seekers, self._pairs, schedule, now, present))
         while changed:
-            pairings = pair(seekers, self._pairs, schedule, now, changed, self._strengths, present)
+            pairings = pair(self._unkept(), self._pairs, schedule, now, changed, self._strengths, present)
             for pairing in pairings:
                 self.start_ranked(pairing)
             paired = dict.fromkeys(
@@ -257,6 +261,14 @@ class Scheduler:
     def release(self, player: Player, number: int) -> None:
         if player.slots.pop(number, None):
             self.consider(player)
+
+    def _unkept(self) -> Collection[Seeker]:
+        """The queue without the slot that waits for a hosted opponent."""
+        if self._kept not in self._seekers:
+            return self._seekers.values()
+        kept = self._seekers[self._kept]
+        rest = [kept._replace(free_slots=kept.free_slots - 1)] if kept.free_slots > 1 else []
+        return [each for each in self._seekers.values() if each is not kept] + rest
 
     def _starts_games(self) -> bool:
         return self._is_open and not self._context.league.why_closed(self._timekeeper.now())
