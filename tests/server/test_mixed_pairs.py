@@ -73,3 +73,13 @@ async def test_remote_bots_play_on_while_a_hosted_game_drags(arena):
         assert list(pool.games.values()) == ["ab"]
         await arena.wait(45)
         assert list(pool.games.values()) == ["ab", "xy"]
+
+
+async def test_a_person_gets_the_slot_that_was_waiting_for_a_runner(arena):
+    pool = await Pool().gather(arena, cores=2)
+    await arena.wait(20)
+    await pool.end(next(game for game, names in pool.games.items() if names == "xy"))
+    await pool.remote["y"].close()
+    await arena.socket("person", kind="human", ranked=True)
+    await arena.wait(1)
+    assert list(pool.games.values()) == ["ab", "personx"]
