@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from arena_client.sandbox.inside.pausing import Pause
+from arena_client.sandbox.inside.pausing import Pause, bot_processes
 
 _FEW_PROCESSES = 8
 _LONGEST_UNMEASURED_SECONDS = 5  # The kernel may gather a sleeping process's pages into larger ones.
@@ -42,8 +42,7 @@ class Crowd:
 def _cpu_times() -> dict[int, int]:
     """In nanoseconds, for each of the bot's processes with all its threads."""
     times = {}
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):  # noqa: PTH208
-        if pid != 1:
-            with suppress(OSError):
-                times[pid] = time.clock_gettime_ns(~pid << 3 | 2)  # As `clock_getcpuclockid` numbers it.
+    for pid in bot_processes():
+        with suppress(OSError):
+            times[pid] = time.clock_gettime_ns(~pid << 3 | 2)  # As `clock_getcpuclockid` numbers it.
     return times

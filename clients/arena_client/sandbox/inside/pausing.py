@@ -28,6 +28,10 @@ class Pause:
         """Stop a bot that is not paused, in its own time."""
         _signal_all(signal.SIGSTOP)
         yield
+        # The kernel runs the last to wake first, so waking in one order each time would starve the first.
+        for pid in sorted(bot_processes(), key=lambda _: os.urandom(2)):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
         _signal_all(signal.SIGCONT)
 
     def begin(self) -> None:
@@ -52,6 +56,11 @@ class Pause:
         )
 
 
+def bot_processes() -> list[int]:
+    # A glob would look into each folder, and can raise if that process has just gone.
+    return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]  # noqa: PTH208
+
+
 def _signal_all(number: int) -> None:
     with suppress(ProcessLookupError):
         os.kill(-1, number)
@@ -60,9 +69,8 @@ def _signal_all(number: int) -> None:
 def _cpu_seconds() -> float:
     """Of the bot's processes, with those that have exited and been waited for."""
     ticks = 0
-    # A glob would look into each folder, and can raise if that process has just gone.
-    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+    for pid in (1, *bot_processes()):
         with suppress(OSError):
-            times = Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()[11:15]
-            ticks += sum(map(int, times[2:] if pid == "1" else times))
+            times = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[11:15]
+            ticks += sum(map(int, times[2:] if pid == 1 else times))
     return ticks / _TICKS_A_SECOND

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_client.sandbox import layout
+from arena_client.sandbox.inside.pausing import bot_processes
 from arena_client.sandbox.limits import LimitName, Limits
 
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
@@ -28,7 +29,7 @@ class Meter:
     def limit_passed(self) -> LimitName | None:
         scratch = os.statvfs(layout.SCRATCH)
         scratch_bytes = (scratch.f_blocks - scratch.f_bfree) * scratch.f_frsize
-        statuses = dict(_status(name) for name in os.listdir("/proc") if name.isdigit() and name != "1")  # noqa: PTH208
+        statuses = dict(_status(str(pid)) for pid in bot_processes())
         sockets = max(0, _total(_SOCKETS, _read("/proc/net/sockstat")) - _FREE_SOCKETS)
         tables = 1024 * sum(_total(_PAGE_TABLES, status) for status in statuses.values())
         besides = scratch_bytes + tables + sockets * _SOCKET_BYTES
