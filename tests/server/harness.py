@@ -123,8 +123,8 @@ class Arena:
 
     async def bare_socket(self, caller, league="rbc"):
         socket = PlaySocket(await self.register(caller) if isinstance(caller, str) else caller)
-        self._sockets.append(socket)
         await socket.open(f"{self.url}/api/v1/leagues/{league}/play")
+        self._sockets.append(socket)
         return socket
 
     async def table(self):

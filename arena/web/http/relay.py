@@ -127,15 +127,20 @@ async def _forward(request: web.Request, client: aiohttp.ClientSession, owner: P
     )
     headers = _passed_on(request.headers)
     headers[RELAY_HEADER] = relay_credentials(request, owner)
+    refused_with = None
     if request.headers.get("Upgrade", "").lower() == "websocket":
-        # If the owner refuses the handshake, a plain request fetches its reason.
-        with suppress(aiohttp.WSServerHandshakeError):
+        try:
             async with client.ws_connect(url, headers=headers, max_msg_size=0, decode_text=False) as upstream:
                 return await _join(request, upstream)
+        except aiohttp.WSServerHandshakeError as refusal:
+            refused_with = refusal.status  # A plain request fetches the reason.
     body = request.content if request.body_exists else None
     async with client.request(
         request.method, url, headers=headers, data=body, allow_redirects=False
     ) as answer:
+        if refused_with not in (None, answer.status):
+            # The reason has passed, and the owner now objects only that this request is no handshake.
+            raise Refusal("unavailable", "The server was not ready. Try again.")
         response = web.StreamResponse(status=answer.status, headers=_passed_on(answer.headers))
         try:
             await response.prepare(request)
