@@ -155,7 +155,11 @@ class PlaySocket:
     async def open(self, url):
         async def connect():
             self._session = aiohttp.ClientSession()
-            self.ws = await self._session.ws_connect(url, headers=self.caller.headers)
+            try:
+                self.ws = await self._session.ws_connect(url, headers=self.caller.headers)
+            except aiohttp.ClientError:
+                await self._session.close()
+                raise
 
         await in_asyncio(connect())
 
