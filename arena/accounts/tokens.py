@@ -112,8 +112,8 @@ def check_room(tokens: list[Token]) -> None:
         raise Refusal("invalid", f"This account has {MAX_TOKENS} tokens already. Revoke one first.")
 
 
-def new_secret() -> str:
-    return "arena_" + secrets.token_urlsafe(32)
+def new_secret(prefix: str = "arena_") -> str:
+    return prefix + secrets.token_urlsafe(32)
 
 
 def looks_like_secret(text: str) -> bool:

@@ -1,6 +1,5 @@
 """Makes, verifies and revokes runners' tokens. Only their digests are stored."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import fields
-from arena.accounts.tokens import digest
+from arena.accounts.tokens import digest, new_secret
 from arena.model import Account, Refusal
 from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, AuditLog
@@ -42,7 +41,7 @@ class RunnerTokens:
         return [token for token in tokens.values() if not token.is_local]
 
     async def make(self, admin: Account, request: AboutRunnerToken) -> NewRunnerToken:
-        name, secret = request.name.strip(), _new_secret()
+        name, secret = request.name.strip(), new_secret(_PREFIX)
         fields.check_text("name", name)
         if not name:
             raise Refusal("invalid", "Give the token a name, such as that of the machines that will use it.")
@@ -70,7 +69,7 @@ class RunnerTokens:
 
     async def issue_local(self, name: str) -> str:
         """A token for this server's own runner, which replaces any that an earlier one had."""
-        secret = _new_secret()
+        secret = new_secret(_PREFIX)
 
         def work(connection: Connection) -> None:
             delete_runner_tokens(
@@ -108,7 +107,3 @@ class RunnerTokens:
             yield
         finally:
             del self._watchers[on_revoked]
-
-
-def _new_secret() -> str:
-    return _PREFIX + secrets.token_urlsafe(32)
