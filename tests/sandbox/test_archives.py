@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from arena_client.submissions.archive import check_archive, pack, unpack
+from arena_client.submissions.archive import pack, unpack
 from arena_client.submissions.manifest import Manifest
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
 
@@ -54,7 +54,7 @@ def test_the_same_content_has_the_same_hash_however_it_comes(tmp_path):
 
     for source in (other, from_a_mac, from_windows, tmp_path / "one.zip"):
         assert pack(source, tmp_path / "again.zip").sha256 == plain.sha256
-    assert check_archive(tmp_path / "one.zip") == plain
+    assert pack(tmp_path / "one.zip", tmp_path / "again.zip") == plain
     assert plain.files == {name: len(text) for name, text in BOT.items()}
     (other / "bot.py").write_text("pass \n")
     assert pack(other, tmp_path / "again.zip").sha256 != plain.sha256
@@ -113,7 +113,6 @@ def test_a_bad_archive_is_refused_by_every_reader(tmp_path, files, complaint):
         files = {str(tmp_path / "escaped"): ""}
     archive = zip_of(tmp_path / "a.zip", {"bot.py": "pass"} | files)
     for read in (
-        lambda: check_archive(archive, SMALL),
         lambda: unpack(archive, tmp_path / "out", SMALL),
         lambda: pack(archive, tmp_path / "b.zip", SMALL),
     ):
@@ -132,11 +131,11 @@ def test_sizes_that_are_claimed_are_not_trusted(tmp_path):
 
 def test_a_zip_that_would_be_costly_to_read_is_refused_unread(tmp_path):
     with pytest.raises(BadSubmission, match="unusual way"):
-        check_archive(zip_of(tmp_path / "a.zip", BOT, zipfile.ZIP_BZIP2))
+        pack(zip_of(tmp_path / "a.zip", BOT, zipfile.ZIP_BZIP2), tmp_path / "b.zip")
     index = (b"PK\1\2" + bytes(42)) * 200_000
     (tmp_path / "a.zip").write_bytes(index + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 1, 1, len(index), 0, 0))
     with pytest.raises(BadSubmission, match="lists too many files"):
-        check_archive(tmp_path / "a.zip")
+        pack(tmp_path / "a.zip", tmp_path / "b.zip")
 
 
 def test_damage_anywhere_in_a_zip_is_a_clear_error_or_harmless(tmp_path):
@@ -146,7 +145,7 @@ def test_damage_anywhere_in_a_zip_is_a_clear_error_or_harmless(tmp_path):
         damaged = tmp_path / f"{place}.zip"
         damaged.write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
         with suppress(BadSubmission):
-            assert check_archive(damaged).manifest.run == "bot.py"
+            assert pack(damaged, tmp_path / "b.zip").manifest.run == "bot.py"
 
 
 def test_a_folder_with_a_link_or_a_pipe_is_refused(tmp_path):

@@ -46,17 +46,6 @@ def pack(source: Path, archive: Path, limits: ArchiveLimits = DEFAULT_LIMITS) ->
     return ArchiveSummary(_sha256(archive), archive.stat().st_size, manifest, files, listing.left_out)
 
 
-def check_archive(archive: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> ArchiveSummary:
-    """Read the whole of a zip from anyone, as `unpack` would, and write nothing."""
-    limits.check_packed(archive.stat().st_size)
-    with list_zip(archive) as found:
-        listing = found.unwrapped()
-        manifest = _check(listing, limits)
-        reader = _Reader(limits)
-        files = {member.path: sum(map(len, reader.chunks(member))) for member in listing.members}
-    return ArchiveSummary(_sha256(archive), archive.stat().st_size, manifest, files, listing.left_out)
-
-
 def unpack(archive: Path, folder: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> Manifest:
     """Unpack a zip from anyone into an empty or new folder. After a failure, the caller removes it."""
     limits.check_packed(archive.stat().st_size)
