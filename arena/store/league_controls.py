@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, func, select
 
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Details, Result, Source, State
+from arena.store.cut_offs import plan_cut_off
 from arena.store.database import fetch
 from arena.store.matches import StatementVerb
 from arena.store.results import PairCount, read_past, results_numbered
@@ -42,6 +43,8 @@ def read_settings(engine: Engine, league: str) -> Settings:
 def save_settings(connection: Connection, league: str, settings: Settings) -> None:
     connection.execute(CONTROLS.delete().filter_by(league=league))
     connection.execute(CONTROLS.insert(), {"league": league, **settings._asdict()})
+    if settings.deadline is not None:
+        plan_cut_off(connection, league, settings.deadline)
 
 
 def add_version(connection: Connection, league: str, bot: Entrant, at: float) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from arena.league import League, SettingsSource
 from arena.model import Json, Refusal
 from arena.store.coordination import notify
+from arena.store.cut_offs import take_due_snapshots
 from arena.store.schema.tables import LEAGUE_FILES, LEAGUES
 
 LEAGUE_SETTINGS = "leagues"
@@ -36,9 +37,10 @@ def read_files(connection: Connection, league: str) -> dict[str, bytes]:
 
 
 def write_settings(
-    connection: Connection, league: League, files: Mapping[str, bytes], old: StoredSettings | None
+    connection: Connection, league: League, files: Mapping[str, bytes], old: StoredSettings | None, now: float
 ) -> StoredSettings:
     """Store a league in place of `old`, and tell every node. Refuses if `old` is no longer what is stored."""
+    take_due_snapshots(connection, now)
     config, revision = msgspec.json.decode(msgspec.json.encode(league.config)), old.revision + 1 if old else 0
     new = StoredSettings(league.name, league.game_name, config, league.source, league.config_file, revision)
     if old is None:

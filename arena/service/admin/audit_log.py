@@ -12,6 +12,7 @@ from arena.model import Account, Refusal
 from arena.service.reports.claims import plain_text
 from arena.store.audit_log import AuditEntry as AuditEntry
 from arena.store.audit_log import read_entries, record
+from arena.store.cut_offs import take_due_snapshots
 from arena.times import as_datetime
 
 _Answer = TypeVar("_Answer")
@@ -64,7 +65,14 @@ class AuditLog:
         return await trio.to_thread.run_sync(read_entries, self._engine, league, before, limit)
 
     async def transact(self, work: Callable[[Connection], _Answer]) -> _Answer:
-        return await transact(self._engine, work)
+        """Run a server-wide transaction. It cannot change a cut-off that has passed."""
+        now = self._now()
+
+        def after_snapshots(connection: Connection) -> _Answer:
+            take_due_snapshots(connection, now)
+            return work(connection)
+
+        return await transact(self._engine, after_snapshots)
 
     def now(self) -> float:
         """The time, for a caller within a transaction's thread."""

@@ -195,10 +195,11 @@ class LeagueSettingsAdmin:
         old: StoredSettings | None,
         words: tuple[str, str],
     ) -> LeagueSettings:
-        entry = audit_entry(league.name, self._now(), admin, request, *words)
+        now = self._now()
+        entry = audit_entry(league.name, now, admin, request, *words)
 
         def work(connection: Connection) -> int:
-            revision = write_settings(connection, league, files, old).revision
+            revision = write_settings(connection, league, files, old, now).revision
             record(connection, entry)
             return revision
 

@@ -133,7 +133,7 @@ class LeagueCatalog:
                 built[league.name] = old.revision, league
                 continue
             _check_new_sections(connection, league, old)
-            built[league.name] = write_settings(connection, league, {}, old).revision, league
+            built[league.name] = write_settings(connection, league, {}, old, now).revision, league
             changes = describe_changes(old.config if old else {}, league.config, file_keys(league.config))
             if changes if old else is_reload:
                 action, subject = ("changed", "the settings") if old else ("made", "the league")

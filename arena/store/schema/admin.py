@@ -1,6 +1,6 @@
 """The SQL tables of what admins control, and of the audit log."""
 
-from sqlalchemy import Double, Index
+from sqlalchemy import JSON, Double, Index
 from sqlmodel import Field
 
 from arena.store.schema.base import SchemaRow
@@ -53,6 +53,19 @@ class ControlRow(SchemaRow, table=True):
     is_paused: bool
     deadline: float | None = Field(sa_type=Double)
     announcement: str | None
+
+
+class CutOffRow(SchemaRow, table=True):
+    """A moment of which a league keeps a snapshot: a deadline, or the start of a tournament."""
+
+    __tablename__ = "cut_offs"
+
+    league: str = Field(primary_key=True, foreign_key="leagues.name")
+    at: float = Field(primary_key=True, sa_type=Double)
+    snapshot: str | None
+    """JSON. None until something that it holds could have changed."""
+    late_games: list[int] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    """The games after it that an earlier release counted. Only a migration writes them."""
 
 
 class VersionRow(SchemaRow, table=True):

@@ -32,3 +32,4 @@ class TeamInvitationRow(SchemaRow, table=True):
     team_id: int = Field(primary_key=True, foreign_key="teams.account_id")
     account_id: int = Field(primary_key=True, foreign_key="accounts.id")
     sender_id: int
+    sent_at: float = Field(sa_type=Double, sa_column_kwargs={"server_default": "0"})

@@ -1,0 +1,39 @@
+"""A league as it was at a cut-off: a deadline, or the start of a tournament."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Engine
+
+from arena.config import file_keys, parse_leagues
+from arena.league import League
+from arena.model import Account
+from arena.service.members.census import Census
+from arena.store.cut_offs import read_snapshot
+
+
+class CutOff(NamedTuple):
+    at: float
+    league: League
+    """Its settings at that moment, without files such as a book."""
+    members: Census
+    """A team has only those of its people who were in the league, so that the others cost them nothing."""
+    ties: Mapping[Account, frozenset[Account]]
+    """The accounts that shared a person with each account."""
+
+    def is_in(self, account: Account) -> bool:
+        return self.members.is_member(self.league, account)
+
+
+def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
+    """A cut-off that has passed. Blocks on the database."""
+    with engine.connect() as connection:
+        snapshot = read_snapshot(connection, today.name, at)
+    config = snapshot.config | {"game": today.game_name}
+    files = file_keys(config)
+    [league] = parse_leagues({"leagues": {today.name: {key: config[key] for key in config.keys() - files}}})
+    students = {student.account: student for student in snapshot.roster}
+    people = Census(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
+    teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}
+    return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties))

@@ -1,0 +1,66 @@
+"""A league's people and settings as they were at a cut-off. These block, so call them in a thread.
+
+A cut-off is planned ahead. Its snapshot is taken by the first transaction after it that could change what
+the snapshot holds, so no server need be running at the moment itself.
+"""
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, select
+
+from arena.model import Account, Json
+from arena.store.members import read_lists
+from arena.store.roster import Student, read_students
+from arena.store.schema.tables import CUT_OFFS, LEAGUES
+from arena.store.teams import members_by_team, read_ties
+
+
+class Snapshot(Struct, frozen=True):
+    config: Json
+    roster: list[Student]
+    listed: list[Account]
+    teams: list[tuple[Account, list[Account]]]
+    ties: list[tuple[Account, frozenset[Account]]]
+
+
+def plan_cut_off(connection: Connection, league: str, at: float) -> None:
+    """Have a snapshot kept of that moment. One that is already past gets today's roster and settings."""
+    if not connection.execute(select(CUT_OFFS.c.at).filter_by(league=league, at=at)).first():
+        connection.execute(CUT_OFFS.insert(), {"league": league, "at": at})
+
+
+def take_due_snapshots(connection: Connection, now: float) -> None:
+    """Call this first in any transaction that changes the roster, a team, a league's list or its settings."""
+    is_due = CUT_OFFS.c.snapshot.is_(None) & (CUT_OFFS.c.at <= now)
+    # In one order, lest two nodes wait for each other's rows.
+    due = select(*CUT_OFFS.c["league", "at"]).where(is_due).order_by("league", "at")
+    for league, at in connection.execute(due).all():
+        snapshot = msgspec.json.encode(_take(connection, league, at)).decode()
+        update = CUT_OFFS.update().filter_by(league=league, at=at).where(is_due)
+        connection.execute(update.values(snapshot=snapshot))
+
+
+def read_snapshot(connection: Connection, league: str, at: float) -> Snapshot:
+    """The snapshot of a cut-off that has passed. If none is stored yet, nothing has changed since."""
+    query = select(CUT_OFFS.c.snapshot).filter_by(league=league, at=at)
+    if (stored := connection.scalar(query)) is None:
+        unchanged = _take(connection, league, at)
+        # A change that was made during that reading has stored the snapshot.
+        if (stored := connection.scalar(query)) is None:
+            return unchanged
+    return msgspec.json.decode(stored, type=Snapshot)
+
+
+def read_late_games(connection: Connection, league: str, at: float) -> list[int]:
+    """The numbers of the games after a deadline that an earlier release counted in its standings."""
+    return connection.scalar(select(CUT_OFFS.c.late_games).filter_by(league=league, at=at)) or []
+
+
+def _take(connection: Connection, league: str, at: float) -> Snapshot:
+    return Snapshot(
+        connection.scalars(select(LEAGUES.c.config).filter_by(name=league)).one(),
+        read_students(connection),
+        sorted(read_lists(connection)[league]),
+        list(members_by_team(connection, at).items()),
+        list(read_ties(connection, at).items()),
+    )
