@@ -68,19 +68,7 @@ class Adaptive:
         return ()
 
     def merits(self, history: History, crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
-        """Elo, less what an entrant's forfeits cost it. One that has only forfeited is listed last."""
-        # Rounded, so that like records tie whatever the order of the arithmetic.
-        scores = (_elo_after_forfeits(crosstable, estimates).round(2) + 0.0).tolist()
-        rated = estimates.rated.tolist()
-        return [
-            Merit(
-                (rated[seed], scores[seed]),
-                points,
-                {"elo_after_forfeits": scores[seed]},
-                listed_last=bool(not rated[seed] and crosstable.forfeits[seed].any()),
-            )
-            for seed, points in enumerate(crosstable.points.sum(axis=1).tolist())
-        ]
+        return merits_by_elo(crosstable, estimates)
 
     def _unplanned(self, history: History) -> int:
         return self._budget - sum(planned.games for planned in history.rounds)
@@ -125,6 +113,22 @@ class Adaptive:
         if stage <= _LEVEL_STAGES or _is_intransitive(contenders, crosstable, estimates):
             return among_contenders(contenders.tolist(), met, share)
         return among_contests(found, ranked, met, share)
+
+
+def merits_by_elo(crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
+    """Elo, less what an entrant's forfeits cost it. One that has only forfeited is listed last."""
+    # Rounded, so that like records tie whatever the order of the arithmetic.
+    scores = (_elo_after_forfeits(crosstable, estimates).round(2) + 0.0).tolist()
+    rated = estimates.rated.tolist()
+    return [
+        Merit(
+            (rated[seed], scores[seed]),
+            points,
+            {"elo_after_forfeits": scores[seed]},
+            listed_last=bool(not rated[seed] and crosstable.forfeits[seed].any()),
+        )
+        for seed, points in enumerate(crosstable.points.sum(axis=1).tolist())
+    ]
 
 
 def _is_intransitive(seeds: Ints, crosstable: Crosstable, estimates: Estimates) -> bool:

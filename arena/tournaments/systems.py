@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from arena.tournaments.adaptive import Adaptive
+from arena.tournaments.equal import Equal
 from arena.tournaments.gauntlet import Gauntlet
 from arena.tournaments.history import History
 from arena.tournaments.knockout import Knockout
@@ -17,6 +18,7 @@ SYSTEMS: dict[str, Callable[[TournamentTerms], System]] = {
     "swiss": Swiss,
     "knockout": Knockout,
     "adaptive": Adaptive,
+    "equal": Equal,
 }
 
 _OWNERS = {"rounds": "swiss", "budget": "adaptive", "places": "adaptive"}

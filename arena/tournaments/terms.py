@@ -22,13 +22,15 @@ class TournamentTerms(Struct, frozen=True, forbid_unknown_fields=True):
     entrants: int
     """How many there are. In a gauntlet, seed 0 is the one that plays all the others."""
     games: int = 2
-    """In each pairing."""
+    """In each pairing, or in the equal system for each entrant."""
     rounds: int | None = None
     budget: int | None = None
     places: int | Literal["all"] = 3
     """The first places, which the adaptive system is to make sure of."""
     lot: int = 0
     """A random number, from which everything that is left to chance follows."""
+    apart: tuple[tuple[Seed, Seed], ...] = ()
+    """The pairs that the equal system does not let meet, each with its smaller seed first."""
 
 
 class GameCount(NamedTuple):

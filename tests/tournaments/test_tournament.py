@@ -14,7 +14,7 @@ from tests.tournaments.driver import Driver, better_seed_wins, by_chance
 @pytest.mark.parametrize(
     ("terms", "advice"),
     [
-        (TournamentTerms("ladder", 4), "round-robin, gauntlet, swiss, knockout, adaptive"),
+        (TournamentTerms("ladder", 4), "round-robin, gauntlet, swiss, knockout, adaptive, equal"),
         (TournamentTerms("swiss", 1), "from 2 to 2000 entrants"),
         (TournamentTerms("gauntlet", 4, games=5), "Try 4 or 6"),
         (TournamentTerms("knockout", 4, games=0), "Try 2"),

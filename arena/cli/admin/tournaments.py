@@ -24,9 +24,11 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME")
 
 @command(in_league=True)
 @click.argument("name")
-@click.option("--system", metavar="SYSTEM", help="round-robin, swiss, knockout, gauntlet or adaptive.")
+@click.option("--system", metavar="SYSTEM", help="round-robin, swiss, knockout, gauntlet, adaptive or equal.")
 @click.option("--start", metavar="TIME", help='"now", "2025-03-31 18:00" (UTC) or "2025-03-31 18:00 -04:00".')
-@click.option("--games", type=int, metavar="N", help="In each pairing, an even number.  [default: 2]")
+@click.option(
+    "--games", type=int, metavar="N", help="In each pairing, or with equal for each entrant.  [default: 2]"
+)
 @click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
 @click.option("--budget", type=int, metavar="N", help="The games in all, of an adaptive tournament.")
 @click.option("--entrants", metavar="A,B,...", help="With neither this nor --top, players sign up.")

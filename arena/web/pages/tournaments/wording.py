@@ -35,6 +35,11 @@ SYSTEM_WORDS = {
         "Everyone gets enough games for a fair place, and the rest go where the result is most in doubt.",
         "Places go by Elo, less what an entrant's forfeits cost it.",
     ),
+    "equal": SystemWords(
+        "Equal games",
+        "Everyone plays as many games, against all the others or against opponents drawn by lot.",
+        "Places go by Elo, less what an entrant's forfeits cost it.",
+    ),
 }
 
 TIEBREAK_TITLES = {"direct_encounter": "Direct", "buchholz": "Buchholz", "sonneborn_berger": "S-B"}
