@@ -221,7 +221,6 @@ class LeagueService:
             self.loaded.set()
             nursery.start_soon(self._keep_to_latest_rules)
             nursery.start_soon(self._seat_reports.keep_swept)
-            nursery.start_soon(self.dispatcher.deadline_games.keep_planned, self.controls)
             nursery.start_soon(self.tournaments.notices.keep_told)
             await self._keep_rated()
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -67,10 +66,13 @@ def has_played(engine: Engine, league: str, account: Account) -> bool:
     return bool(fetch(engine, seats.where(SEATS.c.account_id.in_(own_ids(account.id))).limit(1)))
 
 
-def games_left(engine: Engine, league: str, deadline: float) -> dict[int, list[Entrant]]:
-    """The players of each ranked game that was in time, and is still running or is yet to be decided."""
+def games_left(
+    engine: Engine, league: str, deadline: float, late: Collection[int]
+) -> dict[int, list[Entrant]]:
+    """The players of each ranked game that was in time or is among `late`, and is running or undecided."""
     is_open = GAMES.c.ended_at.is_(None) | GAMES.c.state.in_([State.AWAITING, State.DISPUTED])
-    numbers = select(GAMES.c.number).where(_in_time(league, deadline), is_open).correlate(None)
+    counts = _in_time(league, deadline) | ((GAMES.c.league == league) & GAMES.c.number.in_(late))
+    numbers = select(GAMES.c.number).where(counts, is_open).correlate(None)
     query = select(*GAMES.c["number", "details"], *ACCOUNTS.c["id", "name"], *SEATS.c["kind", "version"])
     query = query.select_from(GAMES.join(SEATS).join(ACCOUNTS))
     left = defaultdict(list)
@@ -79,21 +81,6 @@ def games_left(engine: Engine, league: str, deadline: float) -> dict[int, list[E
             if not msgspec.convert(row.details or {}, Details).practice:
                 left[row.number].append(Entrant(Account(row.id, row.name), Kind(row.kind), row.version))
     return dict(left)
-
-
-def hosted_games_after(engine: Engine, league: str, deadline: float) -> list[tuple[int, list[Entrant], bool]]:
-    """Each later ranked game between hosted bots that counts or may: its number, players, and if it runs."""
-    is_running = GAMES.c.ended_at.is_(None)
-    stands = is_running | (SEATS.c.score.is_not(None) & (GAMES.c.state == State.CONFIRMED))
-    query = select(GAMES.c.number, is_running, *ACCOUNTS.c["id", "name"], SEATS.c.version)
-    query = query.select_from(GAMES.join(SEATS).join(ACCOUNTS)).order_by(GAMES.c.number, SEATS.c.position)
-    later = (GAMES.c.league == league) & IS_RATED & (GAMES.c.scheduled_at > deadline)
-    rows = fetch(engine, query.where(later, stands, SEATS.c.code.is_not(None)))
-    games = (
-        (number, [Entrant(Account(row.id, row.name), Kind.BOT, row.version) for row in seats], bool(runs))
-        for (number, runs), seats in groupby(rows, lambda row: row[:2])
-    )
-    return [game for game in games if len(game[1]) == 2]
 
 
 def counts_until(engine: Engine, league: str, deadline: float, left: Collection[int]) -> list[PairCount]:

@@ -1,4 +1,4 @@
-"""Gives out the runners' slots: to interrupted games, checks, tournaments, owed games, and then the rest."""
+"""Gives out the runners' slots: to interrupted games, checks, tournaments, and then the rest."""
 
 import math
 from collections.abc import Collection
@@ -10,7 +10,6 @@ from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
-from arena.service.hosting.deadline_games import DeadlineGames
 from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.hosted_ladder import DueGame, HostedLadder
@@ -39,7 +38,6 @@ class SlotDispatcher:
         self.games = HostedGames(context, self.pool, submissions)
         self.checks = CheckQueue(context, self.pool, submissions)
         self.ladder = HostedLadder(context, scheduler, self.games, self._can_run)
-        self.deadline_games = DeadlineGames(context, players, scheduler, submissions)
         self.is_waiting = False
         """Whether any work is waiting for a slot."""
         self._context = context
@@ -175,8 +173,6 @@ class SlotDispatcher:
             check.run(places[0])
 
     def _next_game(self) -> DueGame | None:
-        if (owed := self.deadline_games.next) and all(map(self._can_run, owed)):
-            return DueGame(owed, bots=2, used=0)
         return self.ladder.next((1, 2)) if self._hosted or self.ladder.challenges else None
 
     def _overtaking(self, due: DueGame) -> DueGame | None:
@@ -213,9 +209,7 @@ class SlotDispatcher:
 
     def _start(self, due: DueGame) -> None:
         self._kept.release()
-        if due.game is self.deadline_games.next:
-            self.deadline_games.start_next()
-        elif isinstance(due.game, Pairing):
+        if isinstance(due.game, Pairing):
             self._scheduler.start_ranked(due.game)
         else:
             del self.ladder.challenges[due.game]

@@ -6,18 +6,19 @@ from collections.abc import AsyncIterator
 from typing import NamedTuple
 from urllib.parse import quote
 
+import trio
 from msgspec import Struct
 
 from arena.accounts.fields import is_the_servers
 from arena.model import Account, Refusal
 from arena.ratings.export import write_csv
-from arena.service.admin.audit_log import transact
 from arena.service.admin.exports import about_student
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.context import LeagueContext
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
-from arena.service.members.census import Census, census_at_deadline, take_census
+from arena.service.members.census import Census
+from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.tournaments.director import TournamentDirector
 from arena.times import Time, as_datetime, as_iso, to_the_second
 
@@ -86,9 +87,10 @@ class SubmissionOverview:
         self._director = director
 
     async def submitters(self) -> Submitters:
-        """The league's students, and everyone else who has submitted."""
-        census = await transact(self._context.engine, take_census)
-        students = census.students_of(self._context.league)
+        """The league's students, as of any deadline that has passed, and all others who submitted."""
+        cut_off = await self._cut_off(self._controls.settings.deadline if self._controls.is_frozen else None)
+        census = cut_off.members
+        students = census.students_of(cut_off.league)
         others = set(self._submissions.accounts) - {student.account for student in students}
         working_team = {
             person: team.name
@@ -124,7 +126,7 @@ class SubmissionOverview:
     async def final_code(self, admin: Account, tournament: str | None) -> FinalCode:
         """What a tournament locked. Otherwise each account's last accepted code, by the deadline if any."""
         await self._access.check_impartial(admin, "download everyone's code")
-        league, deadline = self._context.league, self._controls.settings.deadline
+        deadline = self._controls.settings.deadline
         if tournament is not None:
             record = self._director.named(tournament).record
             if record.started_at is None:
@@ -144,9 +146,13 @@ class SubmissionOverview:
                 for history in map(self._submissions.history, self._submissions.accounts)
                 if (passed := [each for each in history if each.has_passed and each.received_at <= moment])
             ]
-        census = await transact(self._context.engine, lambda each: census_at_deadline(each, league, moment))
+        cut_off = await self._cut_off(moment)
         await self._access.log_download(admin, which)
-        return FinalCode(sorted(chosen, key=lambda each: each.account.name.casefold()), census)
+        return FinalCode(sorted(chosen, key=lambda each: each.account.name.casefold()), cut_off.members)
+
+    async def _cut_off(self, at: float | None) -> CutOff:
+        engine, league = self._context.engine, self._context.league
+        return await trio.to_thread.run_sync(read_cut_off, engine, league, math.inf if at is None else at)
 
     async def as_zip(self, final: FinalCode) -> AsyncIterator[bytes]:
         """A zip of each one's zip, and a table of whose they are."""

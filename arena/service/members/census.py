@@ -1,7 +1,7 @@
 """The one rule for who is a member of a league."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
@@ -72,19 +72,6 @@ def take_census(connection: Connection) -> Census:
         read_lists(connection),
         read_admins(connection),
     )
-
-
-def census_at_deadline(connection: Connection, league: League, deadline: float) -> Census:
-    """Today's census, with the teams as they were at the deadline.
-
-    Whoever is not in the league today is left out of their team, or their teammates would lose their grades.
-    """
-    today = take_census(connection)
-    teams = {
-        team: [each for each in people if today.is_member(league, each)]
-        for team, people in members_by_team(connection, deadline).items()
-    }
-    return replace(today, teams=teams)
 
 
 def _is_enrolled(league: League, student: Student) -> bool:

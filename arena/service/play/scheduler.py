@@ -297,13 +297,9 @@ class Scheduler:
             (self._hosted_seekers, self._seekers) if player.hosted else (self._seekers, self._hosted_seekers)
         )
 
-    def start_on_ladder(self, pairing: Pairing) -> None:
-        """Start a ranked game, and leave the queue as it is."""
-        self.start(pairing, Origin.LADDER, self._context.league.terms, self._pairs.next_opening(*pairing))
-
     def start_ranked(self, pairing: Pairing) -> None:
         now = self._timekeeper.now()
-        self.start_on_ladder(pairing)
+        self.start(pairing, Origin.LADDER, self._context.league.terms, self._pairs.next_opening(*pairing))
         for player in map(self._players.behind, pairing):
             if player.kind is Kind.HUMAN and player.client:
                 player.client.ranked = False

@@ -1,6 +1,6 @@
 """The standings as of a deadline, and who in them may win a prize.
 
-Nothing is saved at the deadline. They are worked out from the results, so the server need not have been up.
+They are worked out from the deadline's snapshot and the results, so that a void or a suspension tells.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -13,19 +13,17 @@ from sqlalchemy import Engine
 
 from arena.accounts import fields
 from arena.league import League
-from arena.matchmaking.deadline_quota import DeadlineQuota
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
 from arena.ratings.prizes import Ties, outranked, prize_places, with_prize_intervals
-from arena.service.members.census import Census, census_at_deadline
-from arena.service.standings.after_deadline import after_deadline, games_by_entrant
+from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.store.accounts import suspended_ids
+from arena.store.cut_offs import read_late_games
 from arena.store.facts import read_facts
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
-from arena.store.results import counts_without
+from arena.store.results import counts_without, results_numbered
 from arena.store.roster import Student
 from arena.store.submissions import Submission, read_submissions
-from arena.store.teams import read_ties
 
 NOT_A_MEMBER = "not a member"
 SUSPENDED = "suspended"
@@ -59,24 +57,17 @@ class FrozenRow(NamedTuple):
     """A team's at the deadline. One who is not on the roster has only an account."""
 
 
-class OwedGames(NamedTuple):
-    quota: DeadlineQuota
-    playing: list[Entrant]
-    """The hosted versions of the deadline, less those that are barred."""
-
-
 class FrozenStandings(NamedTuple):
     deadline: float
     tables: list[tuple[Table, list[FrozenRow]]]
     absent: list[Student]
     """Those with no line in any table, of their own or of a team's."""
     games_left: int
-    """Those that were in time but have no agreed result yet, and those that hosted bots are still owed."""
+    """Those that were in time but have no agreed result yet."""
     suspended: frozenset[int]
     """The ids of the accounts that are suspended today."""
     submissions: Sequence[Submission] = ()
     """Those that had been received by the deadline."""
-    owed: OwedGames | None = None
 
     @property
     def checks_left(self) -> int:
@@ -85,38 +76,30 @@ class FrozenStandings(NamedTuple):
 
 
 def freeze(
-    engine: Engine, league: League, deadline: float, without: Set[int] = frozenset()
+    engine: Engine, today: League, deadline: float, without: Set[int] = frozenset()
 ) -> FrozenStandings:
     """The standings as of the deadline, less any results numbered in `without`. Blocks on the database."""
+    cut_off = read_cut_off(engine, today, deadline)
+    league, ties = cut_off.league, cut_off.ties
     # Read first, so that a game which ends meanwhile is either counted or said to be left.
     with engine.connect() as connection:
         in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
-    left = games_left(engine, league.name, deadline)
+        suspended, late = suspended_ids(connection), read_late_games(connection, league.name, deadline)
+    left = games_left(engine, league.name, deadline, late)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
+    results += results_numbered(engine, league.name, [number for number in late if number not in left])
     left = {number: players for number, players in left.items() if number not in without}
     counts = counts_without(stored, without)
     results = [result for result in results if result.number not in without]
     facts, versions = read_facts(engine, league.name), versions_at(engine, league.name, deadline)
-    with engine.connect() as connection:
-        census, suspended = census_at_deadline(connection, league, deadline), suspended_ids(connection)
-        ties = read_ties(connection, deadline)
-    current = (each.account for each in in_time if each.version and each.version == versions[each.account])
-    hosted, owed = [Entrant(account, Kind.BOT, versions[account]) for account in current], None
-    if hosted and league.rule_set.rates_versions:
-        games = games_by_entrant(counts, results, left)
-        later = after_deadline(engine, league, deadline, hosted, games, ties, without)
-        results, left = [*results, *later.results], left | later.running
-        if league.bots.takes_submissions and not league.is_archived:
-            playing = [bot for bot in hosted if not _bar(league, bot.account, census, suspended)]
-            owed = OwedGames(later.quota, playing)
     standings = book_of(league, facts, counts, _dated_by(deadline, results)).standings(deadline, versions)
     if standings.periods and (last := standings.periods[-1]).ended_at == deadline:
         # A deadline at the very end of a season or year is for that one, not for the empty one after it.
         standings = book_of(league, facts, counts, _dated_by(last.as_of, results)).standings(
             last.as_of, versions
         )
-    students = census.students_of(league)
+    students = cut_off.members.students_of(league)
     rush_games = league.schedule.rush_games
     by_account = {student.account: student for student in students}
     rows = [
@@ -126,27 +109,26 @@ def freeze(
     waiting = [entrant for players in left.values() for entrant in players]
     rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
     accounts = {row.entrant.account for its_rows in rows for row in its_rows}
-    barred = {account: _bar(league, account, census, suspended) for account in accounts}
+    barred = {account: _bar(cut_off, account, suspended) for account in accounts}
     members = {
         team: [by_account.get(each) or Student("", "", "", each, has_joined=True) for each in people]
-        for team, people in census.teams.items()
+        for team, people in cut_off.members.teams.items()
     }
     tables = [
         (table, list(_lines(table, its_rows, rush_games, versions, barred, by_account, members, ties)))
         for table, its_rows in zip(standings.tables, rows, strict=True)
     ]
     placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
-    placed |= {person for account in placed for person in census.teams.get(account, ())}
+    placed |= {person for account in placed for person in cut_off.members.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
-    to_come = len(left) + (owed.quota.least_left(owed.playing) if owed else 0)
-    return FrozenStandings(deadline, tables, absent, to_come, suspended, in_time, owed)
+    return FrozenStandings(deadline, tables, absent, len(left), suspended, in_time)
 
 
-def _bar(league: League, account: Account, census: Census, suspended: frozenset[int]) -> str:
+def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
     """Why an account can win nothing, whatever its results."""
-    if not census.is_member(league, account):
+    if not cut_off.is_in(account):
         return NOT_A_MEMBER
-    if not (people := census.teams.get(account, [account])):
+    if not (people := cut_off.members.teams.get(account, [account])):
         return "no members"
     return SUSPENDED if account.id in suspended or all(each.id in suspended for each in people) else ""
 

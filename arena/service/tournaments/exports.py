@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import islice
 
+import trio
 from msgspec.structs import asdict
 
 from arena.model import Account, Entrant, Json, Refusal
 from arena.ratings.export import write_csv
-from arena.service.admin.audit_log import transact
 from arena.service.admin.exports import about_student, about_team
 from arena.service.context import LeagueContext
-from arena.service.members.census import census_at_deadline
+from arena.service.members.cut_off import read_cut_off
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentStanding
@@ -39,17 +39,16 @@ class TournamentExports:
         status, record = (await self._queries.view(name)).status, self._director.named(name).record
         if (started_at := record.started_at) is None or not status.standings:
             raise Refusal("conflict", f"{record.name} has not started, so it has no standings.")
-        league = self._context.league
-        census = await transact(
-            self._context.engine, lambda each: census_at_deadline(each, league, started_at)
+        cut_off = await trio.to_thread.run_sync(
+            read_cut_off, self._context.engine, self._context.league, started_at
         )
-        students = census.students_of(league)
+        students = cut_off.members.students_of(cut_off.league)
         by_account = {student.account: student for student in students}
         rows, placed = [], set[Account | None]()
         for standing in status.standings:
             account = record.entrants[standing.seed].account
             people = [about_student(by_account.get(account))]
-            if (members := census.teams.get(account)) is not None:
+            if (members := cut_off.members.teams.get(account)) is not None:
                 known = [
                     by_account.get(each) or Student("", "", "", each, has_joined=True) for each in members
                 ]

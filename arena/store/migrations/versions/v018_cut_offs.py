@@ -1,10 +1,36 @@
 """Cut-offs and their snapshots, and when each invitation to a team was sent."""
 
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "018"
 down_revision = "017"
+
+_RULES_WITHOUT_VERSIONS = ("heroes", "nelfe", "opleague")
+_DEADLINES = """
+    SELECT league, deadline, config FROM controls JOIN leagues ON name = league WHERE deadline IS NOT NULL
+"""
+_HOSTED_BOTS = """
+    SELECT account_id, submissions.version FROM submissions JOIN bots USING (league, account_id)
+    WHERE league = :league AND received_at <= :at AND submissions.version = COALESCE(
+        (SELECT MIN(later.version) - 1 FROM versions AS later
+         WHERE later.league = :league AND later.account_id = bots.account_id AND later.at > :at),
+        bots.version)
+"""
+_SEATS = """
+    SELECT number, account_id, version FROM matches
+    JOIN seats ON seats.league = matches.league AND match_number = number
+    WHERE matches.league = :league AND origin = 'ladder' AND kind = 'bot'
+    AND (matches.ended_at IS NULL OR (score IS NOT NULL AND state = 'confirmed'))
+"""
+_TEAM_MEMBERS = """
+    SELECT team_id, team_members.account_id FROM team_members JOIN teams ON teams.account_id = team_id
+    WHERE joined_at <= :at AND (roster_key IS NULL OR left_at IS NULL OR left_at > :at)
+"""
 
 
 def upgrade() -> None:
@@ -17,9 +43,45 @@ def upgrade() -> None:
     )
     op.add_column("team_invitations", sa.Column("sent_at", sa.Double, nullable=False, server_default="0"))
     connection = op.get_bind()
-    deadlines = sa.text("SELECT league, deadline FROM controls WHERE deadline IS NOT NULL")
-    moments = {(league, at) for league, at in connection.execute(deadlines)}
+    deadlines = sa.text(_DEADLINES).columns(config=sa.JSON)
+    late = {
+        (league, at): _late_games(connection, {"league": league, "at": at}, config)
+        for league, at, config in connection.execute(deadlines).all()
+    }
+    moments = set(late)
     tournaments = sa.text("SELECT league, record FROM scheduled_tournaments").columns(record=sa.JSON)
     for league, record in connection.execute(tournaments):
         moments |= {(league, record[key]) for key in ("starts_at", "started_at") if record.get(key)}
-    op.bulk_insert(cut_offs, [{"league": league, "at": at} for league, at in sorted(moments)])
+    op.bulk_insert(
+        cut_offs,
+        [{"league": league, "at": at, "late_games": late.get((league, at), [])} for league, at in moments],
+    )
+
+
+def _late_games(connection: sa.Connection, deadline: dict[str, object], config: dict[str, Any]) -> list[int]:
+    """The hosted games after a deadline that revision 017's server counted, for bots that were short."""
+
+    def rows(query: str) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in connection.execute(sa.text(query), deadline)]
+
+    bots = rows(_HOSTED_BOTS)
+    if not bots or config.get("rules", "").lower() in _RULES_WITHOUT_VERSIONS:
+        return []
+    full_schedule = config.get("rush_games", 40) * (len(bots) - 1)
+    wanted = max(
+        config.get("games_to_list", 10), min(config.get("hosting.deadline_games", 100), full_schedule)
+    )
+    games = Counter(row[1:] for row in rows(f"{_SEATS} AND scheduled_at <= :at"))
+    people = defaultdict(set)
+    for team, person in rows(_TEAM_MEMBERS):
+        people[team].add(person)
+    counted = []
+    later = rows(f"{_SEATS} AND scheduled_at > :at AND code IS NOT NULL ORDER BY number")
+    for number, seats in groupby(later, lambda row: row[0]):
+        pair = [seat[1:] for seat in seats if seat[1:] in bots]
+        if len(pair) == 2 and min(games[bot] for bot in pair) < wanted:
+            first, second = (people[account] | {account} for account, _ in pair)
+            if first.isdisjoint(second):
+                games.update(pair)
+                counted.append(number)
+    return counted
