@@ -127,9 +127,7 @@ class LeagueService:
             *play, self.publisher, self._queries, self.notices, self.submissions, self.has_changed
         )
         self.tournaments: TournamentParts = tournaments
-        self.controls: LeagueControls = LeagueControls(
-            *play, writer.replacements, self.notices, tournaments.controls.check_may_pause_league
-        )
+        self.controls: LeagueControls = LeagueControls(*play, writer.replacements, self.notices)
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)
@@ -143,7 +141,7 @@ class LeagueService:
             Challenges(context, self.players, self.scheduler),
             self.notices,
             *(self.dispatcher.pool, self.runners),
-            *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake, access)),
+            *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake)),
             submitters,
             GameListing(context, self.games, self.counter, self.publisher),
             Downloads(context, self.games, writer),

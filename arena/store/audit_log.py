@@ -7,10 +7,16 @@ from msgspec import UNSET, Meta, Struct, UnsetType, convert, field, to_builtins
 from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, select
 
+from arena.model import Account
 from arena.store.database import fetch
 from arena.store.members import read_code
-from arena.store.schema.tables import AUDIT_ENTRIES
+from arena.store.schema.tables import ACCOUNTS, AUDIT_ENTRIES
 from arena.times import Time, as_datetime
+
+# Rules look these actions up, so their words must stay as they are.
+APPOINTED = "appointed the league's admin"
+DOWNLOADED = "downloaded"
+MADE_RUNNER_TOKEN = "made a runner token"
 
 
 class AuditEntry(Struct, frozen=True):
@@ -36,6 +42,15 @@ def record(connection: Connection, entry: AuditEntry) -> None:
             reason=quoted.sub("[the code]", entry.reason),
         )
     connection.execute(AUDIT_ENTRIES.insert(), {**to_builtins(entry), "at": entry.at.timestamp()})
+
+
+def last_done_by(connection: Connection, league: str | None, action: str, subject: str) -> Account | None:
+    """The admin of the latest such entry."""
+    query = select(*ACCOUNTS.c["id", "name"]).select_from(AUDIT_ENTRIES)
+    query = query.filter_by(league=league, act=action, subject=subject)
+    query = query.join(ACCOUNTS, ACCOUNTS.c.name == AUDIT_ENTRIES.c.organiser)
+    row = connection.execute(query.order_by(AUDIT_ENTRIES.c.id.desc()).limit(1)).first()
+    return Account(*row) if row else None
 
 
 def read_entries(engine: Engine, league: str | None, before: int | None, limit: int) -> list[AuditEntry]:

@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, Engine, func, select
 
 from arena.league import League
-from arena.model import Account, Json, Origin
+from arena.model import Json, Origin
 from arena.ratings import Result, State
 from arena.store.audit_log import AuditEntry
 from arena.store.batch import seat_row
@@ -80,14 +80,6 @@ def add_rulings(connection: Connection, results: Sequence[Result], entry: AuditE
     }
     if rows := [{**common, "match_number": result.number, "state": result.state} for result in results]:
         connection.execute(RULINGS.insert(), rows)
-
-
-def tournaments_played(engine: Engine, league: str, account: Account) -> set[str]:
-    """The tournaments in which the account has a result that counts, or yet may."""
-    query = select(GAMES.c.details["tournament"].as_string()).select_from(GAMES.join(SEATS))
-    query = query.where(SEATS.c.league == league, SEATS.c.account_id == account.id)
-    query = query.where(GAMES.c.state.not_in([State.VOIDED, State.WITHDRAWN]))
-    return {name for (name,) in fetch(engine, query.distinct()) if name}
 
 
 def rulings_on(engine: Engine, league: str, number: int) -> list[Ruling]:

@@ -18,14 +18,12 @@ from arena.store.schema.tables import (
     BOTS,
     CONTROLS,
     GAMES,
-    HAS_STAKES,
     IS_RATED,
     MATCH_RESULTS,
     SEATS,
     STATEMENTS,
     VERSIONS,
 )
-from arena.store.teams import own_ids
 
 
 class Settings(NamedTuple):
@@ -58,12 +56,6 @@ def versions_at(engine: Engine, league: str, moment: float) -> dict[Account, int
     query = select(*ACCOUNTS.c["id", "name"], func.coalesce(earlier.scalar_subquery(), BOTS.c.version))
     rows = fetch(engine, query.select_from(BOTS.join(ACCOUNTS)).where(BOTS.c.league == league))
     return {Account(row.id, row.name): row[-1] for row in rows}
-
-
-def has_played(engine: Engine, league: str, account: Account) -> bool:
-    """Whether the account, or one of its teams, has a game that counts in the league, finished or not."""
-    seats = select(SEATS.c.position).join(GAMES).where(GAMES.c.league == league, HAS_STAKES)
-    return bool(fetch(engine, seats.where(SEATS.c.account_id.in_(own_ids(account.id))).limit(1)))
 
 
 def games_left(

@@ -1,6 +1,5 @@
 """Each account's submissions in a league. These block, so call them in a thread."""
 
-from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -54,14 +53,6 @@ def read_submissions(connection: Connection, league: str) -> list[Submission]:
         )
         for row in rows
     ]
-
-
-def league_submitted_to(connection: Connection, accounts: Collection[Account]) -> str | None:
-    """One of the leagues in which any of the accounts has a submission."""
-    ids = [account.id for account in accounts]
-    query = select(SUBMISSIONS.c.league).where(SUBMISSIONS.c.account_id.in_(ids))
-    league: str | None = connection.scalar(query.limit(1))
-    return league
 
 
 def add_submission(connection: Connection, league: str, submission: Submission) -> None:

@@ -22,7 +22,6 @@ from arena.store.schema.tables import (
     TOURNAMENT_GAMES,
     TOURNAMENT_ROUNDS,
 )
-from arena.store.teams import own_ids
 from arena.tournaments import GameKey, Outcome, Round, Seed, TournamentTerms
 
 _RECENT_GAMES = 200
@@ -135,38 +134,6 @@ def _read_parts(connection: Connection, league: str, record: TournamentRecord) -
         elif ended_at is None:
             stored.unfinished[number] = GameKey(*key)
     return stored
-
-
-def rivals_in_play(connection: Connection, account_id: int) -> dict[str, set[int]]:
-    """By league, the ids of all entrants of the running tournaments that the account or its teams are in."""
-    own, rivals = set(connection.scalars(own_ids(account_id))), dict[str, set[int]]()
-    is_running = SCHEDULED_TOURNAMENTS.c.record["state"].as_string() == str(TournamentState.RUNNING)
-    for row in connection.execute(select(SCHEDULED_TOURNAMENTS).where(is_running)):
-        ids = {entrant.account.id for entrant in msgspec.convert(row.record, TournamentRecord).entrants}
-        if ids & own:
-            rivals.setdefault(row.league, set()).update(ids)
-    return rivals
-
-
-def rivals_to_come(connection: Connection, account_id: int) -> dict[str, set[int]]:
-    """By league, the ids of all who may enter the upcoming tournaments that the account or its teams may."""
-    own, rivals = set(connection.scalars(own_ids(account_id))), dict[str, set[int]]()
-    records = {
-        (row.league, row.name.casefold()): msgspec.convert(row.record, TournamentRecord)
-        for row in connection.execute(select(SCHEDULED_TOURNAMENTS))
-    }
-    for (league, _), record in records.items():
-        if record.state is not TournamentState.UPCOMING:
-            continue
-        if record.plan.top is None or record.plan.qualifier:
-            source = records.get((league, record.plan.qualifier.casefold()), record)
-            ids = {entrant.account.id for entrant in source.entrants}
-        else:
-            # Anyone on the ladder moves up when another is taken off it.
-            ids = set(connection.scalars(select(SEATS.c.account_id).filter_by(league=league).distinct()))
-        if ids & own:
-            rivals.setdefault(league, set()).update(ids)
-    return rivals
 
 
 def mean_game_seconds(engine: Engine, league: str) -> float | None:

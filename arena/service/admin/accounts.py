@@ -1,19 +1,20 @@
 """Listing accounts, suspending them, and making them admins."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import fields
+from arena.league import League
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
+from arena.service.members.authority import leagues_of
+from arena.service.stake import check_no_stake
 from arena.store.accounts import Login, find_login, read_logins, set_admin, set_suspension
 from arena.store.audit_log import record
-from arena.store.league_controls import has_played
-from arena.store.members import read_admins
 from arena.store.roster import read_students
+from arena.store.stakes import read_stakes
 
 
 class AboutAccount(AdminRequest, frozen=True):
@@ -49,9 +50,6 @@ def within_reach(connection: Connection, admin: Account, name: str) -> Login:
     login = login_named(connection, name)
     if login.is_admin and admin.name != fields.OPERATOR:
         raise Refusal("forbidden", f"{login.account.name} is an admin, so this takes the command line.")
-    for league, admins in read_admins(connection).items():
-        if login.account in admins and has_played(connection.engine, league, admin):
-            raise self_dealing.refusal(f"You have played in {league}", "act on the account of its admin")
     return login
 
 
@@ -67,7 +65,13 @@ def appoint(connection: Connection, now: float, request: AboutAccount, *, is_adm
 
 
 class AccountAdmin:
-    def __init__(self, audit: AuditLog, recheck: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        audit: AuditLog,
+        leagues: Callable[[], Mapping[str, League]],
+        recheck: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._leagues = leagues
         self._audit = audit
         self._recheck = recheck
 
@@ -78,11 +82,14 @@ class AccountAdmin:
         def work(connection: Connection) -> Suspension:
             login, now = within_reach(connection, admin, request.username), self._audit.now()
             if login.is_suspended != is_suspended:
-                if is_suspended:
-                    self_dealing.refuse_opponent(connection, now, admin.id, login.account, "suspend them")
+                check_no_stake(
+                    connection, admin, leagues_of(connection, self._leagues().values(), [login.account])
+                )
                 set_suspension(connection, login.account, now if is_suspended else None)
                 action = "suspended" if is_suspended else "reinstated"
                 self._audit.note(connection, admin, request, action, login.account.name)
+                played = read_stakes(connection, [login.account])
+                self._audit.note_in(connection, played, admin, action, login.account.name)
             return Suspension(login.account.name, is_suspended)
 
         suspension = await self._audit.transact(work)

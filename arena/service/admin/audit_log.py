@@ -1,6 +1,6 @@
 """What all admin operations share: a request with a reason, and an entry in the audit log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import ClassVar, TypeVar
 
 import trio
@@ -10,6 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from arena.model import Account, Refusal
 from arena.service.reports.claims import plain_text
+from arena.service.stake import check_no_stake
 from arena.store.audit_log import AuditEntry as AuditEntry
 from arena.store.audit_log import read_entries, record
 from arena.store.cut_offs import take_due_snapshots
@@ -82,3 +83,14 @@ class AuditLog:
         self, connection: Connection, admin: Account, request: AdminRequest, action: str, subject: str
     ) -> None:
         record(connection, audit_entry(None, self.now(), admin, request, action, subject))
+
+    def note_in(
+        self, connection: Connection, leagues: Collection[str], admin: Account, action: str, subject: str
+    ) -> None:
+        """Put a server-wide act in the public log of each league that it touches, without its private reason.
+
+        Refuses an admin who has a stake in one of them.
+        """
+        check_no_stake(connection, admin, leagues)
+        for league in sorted(leagues):
+            record(connection, audit_entry(league, self.now(), admin, AdminRequest(), action, subject))

@@ -15,7 +15,6 @@ from arena.model import Account, Refusal
 from arena.ratings import Result, State, Tournament
 from arena.ratings.reporting import folded, spelling
 from arena.results_file import MOST_IMPORTED_ROWS, UNDATED, FileRow, Problem, ResultsFile
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import ResultsRequest
 from arena.service.admin.import_overlap import Overlap, identity_of, overlap_of
 from arena.service.admin.results_admin import ResultsAdmin
@@ -170,10 +169,7 @@ class Importer(ResultsAdmin):
         new, names = overlap.new, _names(overlap.new)
         replaced = results_numbered(engine, league, overlap.missing if request.replace else [])
         with engine.connect() as connection:
-            own = self_dealing.read_own_accounts(connection, admin)
-            _refuse_own_rows(own, new)
             check_import(connection, admin, self._writer.league, names)
-        self_dealing.refuse_own_results(own, replaced, "replace")
         if not request.dry_run and (problems := _questions(engine, league, request, overlap)):
             return ImportSummary(problems, missing=overlap.missing, repeated=overlap.repeated), overlap, []
         with engine.connect() as connection:
@@ -227,13 +223,6 @@ class Importer(ResultsAdmin):
     def _unregistered(self, tournaments: Iterable[Tournament]) -> list[Tournament]:
         registered = {folded(event.name) for event in self._writer.facts.tournaments}
         return [event for event in tournaments if folded(event.name) not in registered]
-
-
-def _refuse_own_rows(own: Iterable[Account], rows: Iterable[FileRow]) -> None:
-    names = {account.name.casefold() for account in own}
-    for row in rows:
-        if any(seat.name.casefold() in names for seat in row.seats):
-            raise self_dealing.refusal(f"You played in the game on line {row.line}", "import it")
 
 
 def _questions(engine: Engine, league: str, request: Import, overlap: Overlap) -> list[Problem]:

@@ -1,6 +1,5 @@
 """A league's own controls: its pause, deadline and announcement, and keeping the suspended out."""
 
-import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -9,7 +8,6 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.model import SIDES, Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.admin.typed_times import parse_deadline
 from arena.service.context import LeagueContext
@@ -21,11 +19,10 @@ from arena.service.reports.claims import plain_text
 from arena.service.standings.frozen import FrozenStandings, freeze
 from arena.store.accounts import suspended_ids
 from arena.store.audit_log import record
-from arena.store.league_controls import Settings, has_played, read_settings, save_settings
+from arena.store.league_controls import Settings, read_settings, save_settings
 from arena.times import Time, as_datetime, to_the_second
 
 SPECTATORS_LAG_SECONDS = 30
-_NOTICE_SECONDS = 24 * 3600
 
 
 class Deadline(AdminRequest, frozen=True):
@@ -56,7 +53,6 @@ class LeagueControls:
         scheduler: Scheduler,
         replacements: Callable[[], Awaitable[int]],
         notices: NoticeBoard,
-        check_may_pause: Callable[[Account], Awaitable[None]],
     ) -> None:
         self.settings = Settings()
         self._context = context
@@ -66,7 +62,6 @@ class LeagueControls:
         self._scheduler = scheduler
         self._replacements = replacements
         self._notices = notices
-        self._check_may_pause = check_may_pause
         self._writing, self._barring, self._freezing = trio.Lock(), trio.Lock(), trio.Lock()
         self._frozen: tuple[float, FrozenStandings, int] | None = None
         """When they were worked out, and after how many bulk voids."""
@@ -103,15 +98,12 @@ class LeagueControls:
                 f"The server starts no games in {self._context.league.name}, so it has none to pause.",
             )
         async with self._writing:
-            if is_paused and not self.settings.is_paused:
-                await self._check_may_pause(admin)
             new, action = self.settings._replace(is_paused=is_paused), "paused" if is_paused else "resumed"
             return await self._save(new, admin, request, action, "the league")
 
     async def freeze(self, admin: Account, request: Deadline) -> LeagueState:
         deadline = parse_deadline(request.at, self._now())
         async with self._writing:
-            await self._refuse_hindsight(admin, deadline)
             subject = f"the standings as of {to_the_second(deadline)}"
             return await self._save(
                 self.settings._replace(deadline=deadline), admin, request, "froze", subject
@@ -119,7 +111,6 @@ class LeagueControls:
 
     async def unfreeze(self, admin: Account, request: AdminRequest) -> LeagueState:
         async with self._writing:
-            await self._refuse_hindsight(admin, None)
             new = self.settings._replace(deadline=None)
             return await self._save(new, admin, request, "unfroze", "the standings")
 
@@ -161,17 +152,6 @@ class LeagueControls:
                     break
             self._frozen = self._now(), frozen, before
             return frozen
-
-    async def _refuse_hindsight(self, admin: Account, deadline: float | None) -> None:
-        """Keep an admin who plays from picking the moment at which they led."""
-        soonest = min(each for each in (deadline, self.settings.deadline, math.inf) if each is not None)
-        if deadline == self.settings.deadline or soonest >= self._now() + _NOTICE_SECONDS:
-            return
-        if await self._context.read(has_played, admin):
-            raise self_dealing.refusal(
-                f"You have played in {self._context.league.name}",
-                "set or change a deadline that is past or less than a day away",
-            )
 
     async def _save(
         self, new: Settings, admin: Account, request: AdminRequest, action: str, subject: str

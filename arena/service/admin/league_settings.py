@@ -15,7 +15,7 @@ from arena.hosting import Hosting
 from arena.league import League, SettingsSource
 from arena.model import Account, Json, Refusal, SetupError
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
-from arena.service.members.authority import is_server_admin, refuse_entrant, refuse_player
+from arena.service.members.authority import is_server_admin
 from arena.service.members.sections import check_sections
 from arena.service.node.league_catalog import LeagueCatalog
 from arena.service.node.settings_log import describe_changes
@@ -215,22 +215,13 @@ def where_to_change(league: League) -> str:
     )
 
 
-def _rating_terms(league: League) -> tuple[object, ...]:
-    """All the settings that decide what the games already played are worth, for a rating or a prize."""
-    return league.rule_set, league.constants, league.schedule.rush_games
-
-
 def _check_authority(connection: Connection, admin: Account, old: League, new: League) -> None:
-    if (new.is_archived, new.opens_at, new.game) != (old.is_archived, old.opens_at, old.game):
-        refuse_entrant(connection, admin, old.name, "close it or change its game's settings")
-    if _rating_terms(new) != _rating_terms(old):
-        refuse_player(connection, admin, old.name, "change how it is rated")
+    """Refuse a league's admin what only a server admin may change."""
     if (new.bots, new.hosting) != (old.bots, old.hosting):
         _check_hosting(connection, admin, old, new)
     before, after = old.membership, new.membership
     if (before.members, before.sections) == (after.members, after.sections):
         return
-    refuse_player(connection, admin, old.name, "change whom it is open to")
     # A league's admins see its students' names and ids, so they must not take in more of the roster.
     had_all = not (before.has_list or before.sections)
     is_narrower = (
@@ -249,7 +240,6 @@ def _check_hosting(connection: Connection, admin: Account, old: League, new: Lea
             raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
         if raised := new.hosting.exceeds(old.hosting):
             raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
-    refuse_player(connection, admin, old.name, "change where its bots run or what they get")
 
 
 def check_names_no_path(game: str) -> None:

@@ -1,24 +1,33 @@
 """One-time links, by which someone comes by an account without an admin knowing its password."""
 
 import secrets
-from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Collection, Mapping
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import Accounts, fields
 from arena.accounts.tokens import digest
+from arena.league import League
 from arena.model import Account, Refusal, Suspended
-from arena.service.admin import self_dealing
 from arena.service.admin.accounts import AboutAccount, login_named, within_reach
 from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.roster import check_not_a_roster_id, check_student_username
-from arena.service.members.authority import is_server_admin
-from arena.service.teams.roster_teams import follow_roster, sparing_rival_teams
-from arena.store.accounts import add_account, find_login, refuse_team, revoke_tokens, set_password_hash
+from arena.service.admin.roster_stakes import Enrolment, classes_of, read_enrolments, stakes_of_students
+from arena.service.members.authority import leagues_of
+from arena.service.stake import check_no_stake, stakes_of
+from arena.service.teams.roster_teams import follow_roster
+from arena.store.accounts import (
+    add_account,
+    find_login,
+    read_logins,
+    refuse_team,
+    revoke_tokens,
+    set_password_hash,
+)
 from arena.store.password_links import Target, add_link, live_links, spend_link
 from arena.store.roster import Student, read_students, save_student
+from arena.store.stakes import read_stakes
 from arena.times import Time, as_datetime
 
 PATH = "/welcome/"
@@ -27,6 +36,7 @@ STUDENT_SECONDS = 14 * 24 * 3600
 
 _RANDOM_DIGITS = 40
 _DEAD = "This link has been used, replaced or left too long. Ask an admin for a new one."
+_MAKER_PLAYS = "The admin who made this link now has a stake in your league. Ask another admin for a new one."
 
 
 class StudentLinks(AdminRequest, frozen=True):
@@ -44,7 +54,14 @@ class Link(Struct):
 
 
 class PasswordLinks:
-    def __init__(self, audit: AuditLog, accounts: Accounts, recheck: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        audit: AuditLog,
+        accounts: Accounts,
+        leagues: Callable[[], Mapping[str, League]],
+        recheck: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._leagues = leagues
         self._audit = audit
         self._accounts = accounts
         self._recheck = recheck
@@ -67,7 +84,10 @@ class PasswordLinks:
         def work(connection: Connection) -> Link:
             account = within_reach(connection, admin, request.username).account
             refuse_team(connection, account, "have a password")
+            check_no_stake(connection, admin, self._touched(connection, {Target(account)}))
             self._audit.note(connection, admin, request, "made a password link", account.name)
+            played = read_stakes(connection, [account])
+            self._audit.note_in(connection, played, admin, "made a password link for", account.name)
             return self._issue(connection, admin, Target(account), RESET_SECONDS)
 
         return await self._audit.transact(work)
@@ -84,6 +104,8 @@ class PasswordLinks:
                 chosen = [
                     each for each in students.values() if not (each.has_joined or each.target in served)
                 ]
+            targets = {student.target for student in chosen}
+            check_no_stake(connection, admin, self._touched(connection, targets))
             links = []
             for student in chosen:
                 if student.account:
@@ -94,6 +116,10 @@ class PasswordLinks:
             if links:
                 subject = chosen[0].roster_id if len(chosen) == 1 else f"{len(chosen):,} students"
                 self._audit.note(connection, admin, request, "made student links", subject)
+                played = stakes_of_students(connection, _enrolments(connection, targets))
+                self._audit.note_in(
+                    connection, played, admin, "made student links for", "some of the league's players"
+                )
             return links
 
         return await self._audit.transact(work)
@@ -135,17 +161,13 @@ class PasswordLinks:
                 raise Refusal("conflict", f"{account.name} is already another student's account.")
             check_student_username(connection, account.name)
             [student] = read_students(connection, roster_id=roster_id)
-            # An admin can make the link of any student in a rival's team.
-            is_admin = is_server_admin(connection, account)
-            with sparing_rival_teams(connection, account) if is_admin else nullcontext():
-                save_student(connection, student._replace(account=account))
-                follow_roster(connection, self._audit.now(), check_student_username)
+            save_student(connection, student._replace(account=account))
+            follow_roster(connection, self._audit.now(), check_student_username)
 
         await self._audit.transact(work)
         await self._recheck()
 
     def _issue(self, connection: Connection, admin: Account, target: Target, seconds: float) -> Link:
-        self._refuse_opponent(connection, admin.id, target)
         # Letters and digits only, so that no mail program takes its end for punctuation. It ends in its
         # maker's id, which the stored digest keeps anyone from changing.
         secret = f"{secrets.token_hex(_RANDOM_DIGITS // 2)}{admin.id}"
@@ -158,21 +180,31 @@ class PasswordLinks:
         for target in live_links(connection, self._audit.now(), digest=digest(secret)):
             if target.account and login_named(connection, target.account.name).is_suspended:
                 raise Suspended
-            # Or an admin could make the link first, and keep it until there is a match to answer.
-            if maker := secret[_RANDOM_DIGITS:]:
-                self._refuse_opponent(connection, int(maker), target)
+            # Or an admin could make the link first, and keep it until they have a stake.
+            for maker in read_logins(connection, id=int(secret[_RANDOM_DIGITS:] or 0)):
+                if stakes_of(connection, maker.account).keys() & self._touched(connection, {target}):
+                    raise Refusal("forbidden", _MAKER_PLAYS)
             return target
         raise Refusal("not_found", _DEAD)
 
-    def _refuse_opponent(self, connection: Connection, admin_id: int, target: Target) -> None:
-        if account := target.account:
-            self_dealing.refuse_opponent(connection, self._audit.now(), admin_id, account, "make the link")
+    def _touched(self, connection: Connection, targets: Collection[Target]) -> set[str]:
+        """The leagues in which whoever held these links could act for a player."""
+        leagues, enrolments = self._leagues().values(), _enrolments(connection, targets)
+        touched = leagues_of(connection, leagues, [target.account for target in targets if target.account])
+        for name, students in classes_of(connection, leagues).items():
+            if any(student in students for student, _ in enrolments):
+                touched.add(name)
+        return touched | stakes_of_students(connection, enrolments)
 
     def _spend(self, connection: Connection, secret: str) -> Target:
         target = self._target(connection, secret)
         if not spend_link(connection, digest(secret)):
             raise Refusal("not_found", _DEAD)
         return target
+
+
+def _enrolments(connection: Connection, targets: Collection[Target]) -> list[Enrolment]:
+    return [(student, team) for student, team in read_enrolments(connection) if student.target in targets]
 
 
 def _add_account(connection: Connection, name: str, password_hash: str | None) -> Account:

@@ -12,7 +12,6 @@ from msgspec import Meta, Struct
 
 from arena.model import Account, Kind, Refusal
 from arena.ratings import Result, State
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest, audit_entry
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.play.live_games import LiveGames
@@ -70,12 +69,12 @@ class PlayerVoiding:
     _players: Players
     _controls: LeagueControls
 
-    async def preview(self, admin: Account, username: str) -> VoidPreview:
+    async def preview(self, username: str) -> VoidPreview:
         writer, league = self._writer, self._writer.league
         async with writer.turn:
             account = await writer.account(username)
             ended, running = await self._games_of(account)
-        results = await self._results(admin, account, ended)
+        results = await self._results(account, ended)
         numbers, now = set(ended), writer.now()
         versions = {player.account: player.version for player in self._players if player.kind is Kind.BOT}
         before = await writer.counter.book.ask(lambda book: book.standings(now, versions))
@@ -116,7 +115,7 @@ class PlayerVoiding:
             games = "the only game" if len(numbers) == 1 else f"all {len(numbers):,} games"
             subject = f"{games} that {account.name} had finished, up to number {last}"
             entry = audit_entry(league, writer.now(), admin, request, "voided", subject)
-            results = await self._results(admin, account, numbers)
+            results = await self._results(account, numbers)
             store = partial(
                 void_in_bulk, league=league, account=account, last=last, spared=skipped | running, entry=entry
             )
@@ -131,13 +130,10 @@ class PlayerVoiding:
         running |= games.keys() & self._games.running.keys()
         return sorted(games.keys() - running), running
 
-    async def _results(self, admin: Account, account: Account, numbers: list[int]) -> list[Result]:
+    async def _results(self, account: Account, numbers: list[int]) -> list[Result]:
         if not numbers:
             raise Refusal("not_found", f"{account.name} has no result in {self._writer.league.name} to void.")
-        results = await self._writer.read(results_numbered, numbers)
-        own = await self_dealing.own_accounts(self._writer.engine, admin)
-        await trio.to_thread.run_sync(self_dealing.refuse_own_results, own, results, "void")
-        return results
+        return await self._writer.read(results_numbered, numbers)
 
 
 def _code(league: str, account: Account, numbers: Sequence[int], running: Collection[int]) -> str:

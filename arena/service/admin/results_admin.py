@@ -5,7 +5,6 @@ from functools import partial
 
 from arena.model import Account
 from arena.ratings import Result
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest, audit_entry
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
 from arena.store.corrections import add_rulings
@@ -14,9 +13,6 @@ from arena.store.corrections import add_rulings
 class ResultsAdmin:
     def __init__(self, writer: ResultWriter) -> None:
         self._writer = writer
-
-    async def _own(self, admin: Account) -> frozenset[Account]:
-        return await self_dealing.own_accounts(self._writer.engine, admin)
 
     def _entry(self, admin: Account, request: ResultsRequest, action: str, subject: str) -> AuditEntry:
         return audit_entry(self._writer.league.name, self._writer.now(), admin, request, action, subject)

@@ -13,8 +13,8 @@ from arena.results_file import Problem
 from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.roster_file import RosterFile, RosterLine, read_roster
 from arena.service.admin.roster_matching import RosterMatching, loosely
-from arena.service.members.authority import sparing_rivals
-from arena.service.teams.roster_teams import follow_roster, name_in_several_teams, sparing_rival_teams
+from arena.service.admin.roster_stakes import changing_roster
+from arena.service.teams.roster_teams import follow_roster, name_in_several_teams
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
 from arena.store.teams import forget_membership, read_memberships
@@ -89,7 +89,7 @@ class Roster:
         def work(connection: Connection) -> None:
             drop_student(connection, _student_with(connection, roster_id))
             self._audit.note(connection, admin, request, "removed a student", roster_id)
-            follow_roster(connection, self._audit.now(), check_student_username, admin)
+            follow_roster(connection, self._audit.now(), check_student_username)
 
         await self._change(admin, work)
 
@@ -101,9 +101,8 @@ class Roster:
             if not (student.account and student.has_joined):
                 return None
             stays = read_memberships(connection, account_id=student.account.id, left_at=None)
-            with sparing_rival_teams(connection, admin):
-                save_student(connection, student._replace(account=None))
-                follow_roster(connection, self._audit.now(), check_student_username, admin)
+            save_student(connection, student._replace(account=None))
+            follow_roster(connection, self._audit.now(), check_student_username)
             # Or the account would stay tied to the student's team, and only one of them could win a prize.
             for stay in stays:
                 if stay.is_from_roster:
@@ -118,10 +117,7 @@ class Roster:
         self, admin: Account, work: Callable[[Connection], _Answer], *, dry_run: bool = False
     ) -> _Answer:
         def guarded(connection: Connection) -> _Answer:
-            with (
-                sparing_rivals(connection, admin, self._leagues().values()),
-                sparing_rival_teams(connection, admin),
-            ):
+            with changing_roster(connection, self._audit, admin, self._leagues().values()):
                 answer = work(connection)
             if dry_run:
                 connection.rollback()
@@ -181,7 +177,7 @@ class Roster:
         if summary.added or summary.updated:
             subject = f"{summary.added:,} added, {summary.updated:,} updated"
             self._audit.note(connection, admin, terms, "imported a roster", subject)
-        for team in follow_roster(connection, self._audit.now(), check_student_username, admin):
+        for team in follow_roster(connection, self._audit.now(), check_student_username):
             summary.notes.append(
                 f"This leaves nobody in the team {team.name}, which has games. If that is a mistake,"
                 " import its students with their old group and section."

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest
 from arena.service.admin.results_admin import ResultsAdmin
 from arena.service.admin.typed_times import parse_past
@@ -27,10 +26,6 @@ class SeasonAdmin(ResultsAdmin):
             # It cannot be undone, so a second click must not end a second season.
             if any(abs(at - end) < _SHORTEST_SEASON_SECONDS for end in facts.season_ends):
                 raise Refusal("conflict", "A season already ended within an hour of that time.")
-            standings = await writer.counter.book.ask(lambda book: book.standings(at))
-            leaders = (row.entrant for table in standings.tables for row in table.rows if row.rank == 1)
-            if self_dealing.is_among(await self._own(admin), leaders):
-                raise self_dealing.refusal("You would finish the season first", "end it")
             subject = f"as of {to_the_minute(at)} UTC"
             entry = self._entry(admin, request, "ended a season", subject)
             facts = replace(facts, season_ends=tuple(sorted([*facts.season_ends, at])))

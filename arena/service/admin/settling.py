@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from arena.model import Account, Refusal
 from arena.ratings import Finish, Result, State
 from arena.ratings.reporting import folded
-from arena.service.admin import self_dealing
-from arena.service.admin.audit_log import AuditEntry, ResultsRequest
+from arena.service.admin.audit_log import AuditEntry, ResultsRequest, transact
 from arena.service.admin.results_admin import ResultsAdmin, listed
 from arena.service.reports import abandons, claims
 from arena.service.reports.claims import Number, ReportedGame
+from arena.service.stake import check_not_own
 from arena.service.standings.result_writer import ResultChanges
 from arena.store.matches import Claim, Match, MatchStatus, Part, Participant, StatementVerb, of_results
 
@@ -36,7 +36,9 @@ class ResultSettling(ResultsAdmin):
                 raise Refusal(
                     "conflict", f"Result {result.number} is {result.state}, so there is nothing to settle."
                 )
-            self_dealing.refuse_own_results(await self._own(admin), [result], "settle")
+            await transact(
+                writer.engine, lambda connection: check_not_own(connection, admin, writer.league.name, result)
+            )
             match = next(iter(await writer.read(of_results, [result.number])), None)
             olds = await writer.results(match.numbers) if match else [result]
             claim = self._decided(request, result, match)

@@ -8,13 +8,11 @@ from msgspec.structs import replace
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Details, Facts, Tournament
 from arena.ratings.reporting import MOST_PLAYERS, folded
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest
 from arena.service.admin.results_admin import ResultsAdmin
 from arena.service.admin.typed_times import parse_past
 from arena.service.reports.claims import NamedPlayer, plain_text
 from arena.service.standings.result_writer import ResultChanges
-from arena.store.corrections import tournaments_played
 
 _LONGEST_NAME = 80
 _LONGEST_RULES = 2000
@@ -54,7 +52,6 @@ class TournamentAdmin(ResultsAdmin):
             new = replace(old or Tournament(name), official=request.official, category=category, rules=rules)
             if new == old:
                 raise Refusal("conflict", f"{new.name} is already registered on those terms.")
-            await self._check_no_stake(admin, old or Tournament(name), new)
             terms = ", ".join(filter(None, ["official" if new.official else "unofficial", category]))
             action = "amended a tournament" if old else "registered a tournament"
             return await self._save(new, admin, request, action, f"{new.name} ({terms})")
@@ -69,12 +66,9 @@ class TournamentAdmin(ResultsAdmin):
         ]
         if not winners:
             raise Refusal("invalid", "Name at least one winner.")
-        if self_dealing.is_among(await self._own(admin), winners):
-            raise self_dealing.refusal("You are among these winners", "name them")
         async with writer.turn:
             if (old := self._named(request.name)) is None:
                 raise Refusal("not_found", f"No tournament is registered as {request.name[:80]!r}.")
-            await self._check_no_stake(admin, old, old)
             keeps_date = old.won_at and not request.at.strip()
             won_at = old.won_at if keeps_date else parse_past(request.at, writer.now())
             new = replace(old, winners=tuple(dict.fromkeys(winners)), won_at=won_at)
@@ -82,16 +76,6 @@ class TournamentAdmin(ResultsAdmin):
                 raise Refusal("conflict", f"{old.name} already has those winners.")
             subject = f"{old.name}: {', '.join(winner.account.name for winner in new.winners)}"
             return await self._save(new, admin, request, "named winners", subject)
-
-    async def _check_no_stake(self, admin: Account, old: Tournament, new: Tournament) -> None:
-        if self_dealing.is_among(await self._own(admin), old.winners):
-            raise self_dealing.refusal(f"You won {old.name}", "change it")
-        # These decide which tables its games count in.
-        if (old.official, old.category) != (new.official, new.category):
-            own = await self._own(admin)
-            played = [name for each in own for name in await self._writer.read(tournaments_played, each)]
-            if folded(old.name) in map(folded, played):
-                raise self_dealing.refusal(f"You played in {old.name}", "change how it counts")
 
     def _need_tournaments(self) -> None:
         if not self._writer.reporting.tournaments:

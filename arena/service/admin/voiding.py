@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from arena.model import Account, Origin, Refusal
 from arena.ratings import Result, State
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AuditEntry, ResultsRequest
 from arena.service.admin.results_admin import ResultsAdmin, listed
 from arena.service.reports.claims import Number
@@ -66,9 +65,7 @@ class ResultVoiding(ResultsAdmin):
             olds = [old for old in found if not old.state.is_annulled]
             if not olds:
                 raise Refusal("conflict", "That is already void or withdrawn.")
-            own = await self._own(admin)
-            self_dealing.refuse_own_results(own, olds, "void")
-            self._tournaments.check_voidable(own, [old.number for old in olds if old.number in replayed])
+            self._tournaments.check_voidable([old.number for old in olds if old.number in replayed])
             subject = listed(olds)
             for reopened in self._tournaments.reopened_by(list(replayed)):
                 subject += f"; any replay in {reopened.record.name} is paused until an admin resumes it"

@@ -16,7 +16,6 @@ from arena.accounts.fields import is_the_servers
 from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.context import LeagueContext
-from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_in_folder import HandIn, sort_hand_ins
 from arena.service.hosting.hand_in_names import NameIndex
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
@@ -58,15 +57,13 @@ class HandInSummary(Struct):
 
 
 class HandIns:
-    def __init__(self, context: LeagueContext, intake: SubmissionIntake, access: CodeAccess) -> None:
+    def __init__(self, context: LeagueContext, intake: SubmissionIntake) -> None:
         self._context = context
         self._intake = intake
-        self._access = access
 
     async def upload_folder(self, admin: Account) -> AbstractAsyncContextManager[Path]:
         """Refuses before anything is uploaded, if it is going to."""
         self._intake.check_takes_code()
-        await self._access.check_impartial(admin, "hand in others' code")
         return self._intake.upload_folder(admin)
 
     async def submit(

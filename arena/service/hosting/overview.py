@@ -125,7 +125,6 @@ class SubmissionOverview:
 
     async def final_code(self, admin: Account, tournament: str | None) -> FinalCode:
         """What a tournament locked. Otherwise each account's last accepted code, by the deadline if any."""
-        await self._access.check_impartial(admin, "download everyone's code")
         deadline = self._controls.settings.deadline
         if tournament is not None:
             record = self._director.named(tournament).record

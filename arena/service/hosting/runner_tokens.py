@@ -1,6 +1,6 @@
 """Makes, verifies and revokes runners' tokens. Only their digests are stored."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from arena.accounts import fields
 from arena.accounts.tokens import digest, new_secret
+from arena.league import League
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, AuditLog
+from arena.store.audit_log import MADE_RUNNER_TOKEN
 from arena.store.database import is_shared
 from arena.store.runner_tokens import RunnerToken as RunnerToken
 from arena.store.runner_tokens import add_runner_token, delete_runner_tokens, read_runner_tokens
-from arena.store.submissions import league_submitted_to
 
 _PREFIX = "arena_runner_"
 
@@ -30,7 +30,8 @@ class NewRunnerToken(Struct, frozen=True):
 
 
 class RunnerTokens:
-    def __init__(self, audit: AuditLog) -> None:
+    def __init__(self, audit: AuditLog, leagues: Callable[[], Mapping[str, League]]) -> None:
+        self._leagues = leagues
         self._audit = audit
         self._verified: dict[str, RunnerToken] = {}
         self._watchers: dict[Callable[[], None], RunnerToken] = {}
@@ -47,13 +48,10 @@ class RunnerTokens:
             raise Refusal("invalid", "Give the token a name, such as that of the machines that will use it.")
 
         def work(connection: Connection) -> None:
-            # A runner is given everyone's code, and makes their moves.
-            if league := league_submitted_to(connection, self_dealing.read_own_accounts(connection, admin)):
-                raise self_dealing.refusal(f"You have submitted a bot to {league}", "make a runner token")
             if any(token.name == name for token in read_runner_tokens(connection).values()):
                 raise Refusal("conflict", f"There is a runner token called {name} already. Revoke it first.")
             add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=False)
-            self._audit.note(connection, admin, request, "made a runner token", name)
+            self._note(connection, admin, request, MADE_RUNNER_TOKEN, name)
 
         await self._audit.transact(work)
         return NewRunnerToken(name, secret)
@@ -62,10 +60,18 @@ class RunnerTokens:
         def work(connection: Connection) -> None:
             if not delete_runner_tokens(connection, name=request.name.replace("\0", "?"), is_local=False):
                 raise Refusal("not_found", f"There is no runner token called {request.name[:60]!r}.")
-            self._audit.note(connection, admin, request, "revoked a runner token", request.name)
+            self._note(connection, admin, request, "revoked a runner token", request.name)
 
         await self._audit.transact(work)
         await self.recheck()
+
+    def _note(
+        self, connection: Connection, admin: Account, request: AdminRequest, action: str, name: str
+    ) -> None:
+        """A runner gets everyone's code and makes their moves, so this touches every hosted league."""
+        hosted = [league.name for league in self._leagues().values() if league.bots.takes_submissions]
+        self._audit.note(connection, admin, request, action, name)
+        self._audit.note_in(connection, hosted, admin, action, "for the server")
 
     async def issue_local(self, name: str) -> str:
         """A token for this server's own runner, which replaces any that an earlier one had."""

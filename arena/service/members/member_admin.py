@@ -11,10 +11,10 @@ from arena.league import League
 from arena.model import Account, Refusal
 from arena.service.admin.accounts import AboutAccount, login_named
 from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
-from arena.service.members.authority import is_server_admin, refuse_player
+from arena.service.members.authority import is_server_admin
 from arena.service.members.census import Census, take_census
 from arena.store import members as store
-from arena.store.audit_log import record
+from arena.store.audit_log import APPOINTED, record
 
 # No two of these look alike on a slide. Twelve of them make 59 bits.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -71,8 +71,6 @@ class MemberAdmin:
                     f"{league.name} is open to {league.membership.audience}, whatever its list says. "
                     "Change the roster, or the league's members setting.",
                 )
-            if gone:
-                refuse_player(connection, admin, league.name, "remove a member")
             for person in gone:
                 store.save_listing(connection, league.name, person, is_removed=True)
             self._note(connection, admin, league, request, "unlisted", gone)
@@ -101,10 +99,8 @@ class MemberAdmin:
             census = take_census(connection)
             [person] = _people(connection, census, [request.username])
             if census.is_admin(league.name, person) != is_admin:
-                # Else a second account of theirs could decide what they may not.
-                refuse_player(connection, admin, league.name, "choose its admins")
                 store.set_league_admin(connection, league.name, person, is_admin=is_admin)
-                action = "appointed the league's admin" if is_admin else "dismissed the league's admin"
+                action = APPOINTED if is_admin else "dismissed the league's admin"
                 self._note(connection, admin, league, request, action, [person])
 
         return await self._change(league, work)

@@ -72,7 +72,7 @@ class Node:
         audit = AuditLog(engine, timekeeper.now)
         pacer = DownloadPacer(lambda: any(service.games.running for service in self.owned.values()))
         self.team_access = TeamAccess(engine, self.tokens)
-        self.runner_tokens = RunnerTokens(audit)
+        self.runner_tokens = RunnerTokens(audit, lambda: self.leagues)
         policy = RegistrationPolicy(audit, self.accounts)
         parts = (
             *(
@@ -85,9 +85,9 @@ class Node:
             ),
             *(policy, self.team_access, Teams(audit, policy, lambda: self.leagues, self._recheck)),
             LeagueSettingsAdmin(engine, self.catalog, timekeeper),
-            PasswordLinks(audit, self.accounts, self._recheck),
-            AccountAdmin(audit, self._recheck),
-            TeamAdmin(audit, self._recheck),
+            PasswordLinks(audit, self.accounts, lambda: self.leagues, self._recheck),
+            AccountAdmin(audit, lambda: self.leagues, self._recheck),
+            TeamAdmin(audit, lambda: self.leagues, self._recheck),
             self.runner_tokens,
             MemberAdmin(audit, self._recheck),
             PendingCounts(engine, timekeeper.now),

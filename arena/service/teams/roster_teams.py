@@ -3,14 +3,12 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from itertools import count
 
 from sqlalchemy import Connection
 
 from arena.accounts import fields
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.teams.roster_groups import Group, Matching, match_groups
 from arena.store import teams as store
 from arena.store.accounts import find_login, refuse_team
@@ -22,9 +20,7 @@ _LONGEST_STEM = 36
 NameCheck = Callable[[Connection, str], None]
 
 
-def follow_roster(
-    connection: Connection, now: float, check_public_name: NameCheck, admin: Account | None = None
-) -> list[Account]:
+def follow_roster(connection: Connection, now: float, check_public_name: NameCheck) -> list[Account]:
     """Make a team for each group, and have in it just those of its students who have claimed an account.
 
     Returns the teams with games that this leaves with nobody.
@@ -47,10 +43,6 @@ def follow_roster(
         if student.team and student.account and student.has_joined:
             wanted.add((teams[Group.of(student)], student.account))
     held = set(_members(connection))
-    if admin:
-        # Or they could put an account of theirs in their opponent's team, and resign for it.
-        for team in {team for team, _ in held ^ wanted}:
-            self_dealing.refuse_opponent(connection, now, admin.id, team, "change who is in it")
     for team, person in sorted(held - wanted):
         store.drop_member(connection, team, person, now)
     for team, person in sorted(wanted - held):
@@ -70,24 +62,11 @@ def name_in_several_teams(connection: Connection) -> str | None:
     return None
 
 
-@contextmanager
-def sparing_rival_teams(connection: Connection, admin: Account) -> Iterator[None]:
-    """Refuse a change to who is in a team that has played where the admin has."""
-    store.lock_teams(connection)
-    before = _places(connection)
-    yield
-    # Asked afterwards, so that a team which the admin has just got into counts as theirs.
-    changed = {team for team, _ in before ^ _places(connection)}
-    self_dealing.refuse_rival_teams(connection, admin, changed, "change who is in it")
-
-
-def _places(connection: Connection) -> set[tuple[Account, Account | str]]:
-    """Each team's students. One with no account counts too, since an admin can claim that place."""
+def teams_of_students(connection: Connection) -> dict[Student, Account | None]:
+    """Each student's team, whether or not they have claimed an account."""
     students = read_students(connection)
     teams = _match(connection, students).teams
-    return {
-        (team, each.account or each.roster_id) for each in students if (team := teams.get(Group.of(each)))
-    }
+    return {student: teams.get(Group.of(student)) for student in students}
 
 
 def _match(connection: Connection, students: Sequence[Student]) -> Matching:

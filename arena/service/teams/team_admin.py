@@ -1,14 +1,17 @@
 """An admin's removal of someone from a team, which its members cannot do to one another."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 from sqlalchemy import Connection
 
+from arena.league import League
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.accounts import AboutAccount, login_named
 from arena.service.admin.audit_log import AuditLog
+from arena.service.members.authority import leagues_of
+from arena.service.stake import check_no_stake
 from arena.service.teams.membership import team_named
+from arena.store.stakes import read_stakes
 from arena.store.teams import drop_member, lock_teams, read_memberships
 
 
@@ -17,7 +20,13 @@ class AboutTeamMember(AboutAccount, frozen=True):
 
 
 class TeamAdmin:
-    def __init__(self, audit: AuditLog, recheck: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        audit: AuditLog,
+        leagues: Callable[[], Mapping[str, League]],
+        recheck: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._leagues = leagues
         self._audit = audit
         self._recheck = recheck
 
@@ -32,12 +41,13 @@ class TeamAdmin:
                 raise Refusal("not_found", f"{person.name} has never been a member of {team.name}.")
             if stays[-1].left_at is not None:
                 return
-            if team in self_dealing.read_own_accounts(connection, admin):
-                raise self_dealing.refusal(f"You have been in {team.name}", "remove a member")
-            self_dealing.refuse_opponent(connection, now, admin.id, team, "remove a member")
-            self_dealing.refuse_rival_teams(connection, admin, [team], "remove a member")
+            check_no_stake(connection, admin, leagues_of(connection, self._leagues().values(), [team]))
             drop_member(connection, team, person, now)
             self._audit.note(connection, admin, request, "removed from a team", f"{person.name}, {team.name}")
+            played = read_stakes(connection, [team])
+            self._audit.note_in(
+                connection, played, admin, "removed", f"{person.name} from the team {team.name}"
+            )
 
         await self._audit.transact(work)
         await self._recheck()

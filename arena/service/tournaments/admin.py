@@ -3,7 +3,6 @@
 from functools import partial
 
 from arena.model import Account, Refusal
-from arena.service.admin import self_dealing
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.admin.typed_times import parse_moment
 from arena.service.context import LeagueContext
@@ -63,8 +62,6 @@ class TournamentControls:
             entrant = tournament.entrant_of(account)
             seed = entrant and tournament.seeds[entrant[:2]]
             if account.id not in record.barred and seed not in record.withdrawn:
-                if account not in await self_dealing.own_accounts(self._context.engine, admin):
-                    await self._check_no_stake(admin, tournament, "withdraw a rival", before_start_too=True)
                 if record.state is TournamentState.CANCELLED:
                     _check_not_over(tournament)
                 if seed is None and not tournament.is_upcoming:
@@ -84,7 +81,6 @@ class TournamentControls:
         tournament = self._director.named(name)
         async with self._director.turn:
             if tournament.record.is_paused != is_paused:
-                await self._check_no_stake(admin, tournament, "pause or resume it")
                 _check_not_over(tournament)
                 self._log(admin, request, "paused" if is_paused else "resumed", _subject(tournament))
                 tournament.change(is_paused=is_paused)
@@ -94,7 +90,6 @@ class TournamentControls:
         tournament = self._director.named(name)
         async with self._director.turn:
             if tournament.record.state is not TournamentState.CANCELLED:
-                await self._check_no_stake(admin, tournament, "cancel it")
                 _check_not_over(tournament)
                 self._log(admin, request, "cancelled", _subject(tournament))
                 tournament.end(TournamentState.CANCELLED, "An admin called it off.")
@@ -109,7 +104,6 @@ class TournamentControls:
         async with self._director.turn:
             record = tournament.record
             if at != record.finish_by and not (at == now and tournament.is_time_up):
-                await self._check_no_stake(admin, tournament, "change when it finishes")
                 _check_not_over(tournament)
                 if at is not None and at < now:
                     raise Refusal("invalid", 'That time is in the past. Give a later one, or "now".')
@@ -119,11 +113,6 @@ class TournamentControls:
                 self._log(admin, request, "set", f"{_subject(tournament)} to finish {when}")
                 tournament.change(finish_by=at)
         return await self._done(tournament)
-
-    async def check_may_pause_league(self, admin: Account) -> None:
-        """Or an admin who led could stop play until the time ran out."""
-        for tournament in list(self._director.plays):
-            await self._check_no_stake(admin, tournament, "pause the league while it runs")
 
     def _repeated(self, new: LiveTournament, request: NewTournament) -> LiveTournament | None:
         """The tournament that this same request has already made."""
@@ -146,20 +135,6 @@ class TournamentControls:
         if login is None or login.account.id not in tournament.record.barred:
             raise _no_entrant(tournament, username)
         return login.account
-
-    async def _check_no_stake(
-        self, admin: Account, tournament: LiveTournament, action: str, *, before_start_too: bool = False
-    ) -> None:
-        """Until a game can have been played, an admin who has entered may still put a mistake right."""
-        own = await self_dealing.own_accounts(self._context.engine, admin)
-        record, qualifier = tournament.record, self._director.qualifier_of(tournament.record)
-        entrants = list(record.entrants)
-        if tournament.is_upcoming:
-            entrants = await self._entry.field(record, qualifier) if before_start_too else []
-            if qualifier and (before_start_too or not qualifier.is_upcoming):
-                entrants += qualifier.record.entrants
-        if self_dealing.is_among(own, entrants):
-            raise self_dealing.refusal(f"You have a stake in {record.name}", action)
 
     def _log(self, admin: Account, request: AdminRequest, action: str, subject: str) -> None:
         """Call it just before the change, with no wait between, so that the two share a transaction."""

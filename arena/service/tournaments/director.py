@@ -11,7 +11,6 @@ import trio
 from msgspec.structs import replace
 
 from arena.model import Account, Kind, Refusal, SetupError
-from arena.service.admin import self_dealing
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.node.league_builder import LeagueBuilder
@@ -137,14 +136,12 @@ class TournamentDirector:
                 if play := self.plays.get(tournament):
                     play.game_ended(game, key)
 
-    def check_voidable(self, own: frozenset[Account], numbers: Sequence[int]) -> None:
-        """Refuse unless an admin with those accounts may void these games of tournaments."""
+    def check_voidable(self, numbers: Sequence[int]) -> None:
+        """Refuse to void a game whose tournament has not yet counted it."""
         for number in numbers:
             # Its ending may be on disk a moment before its tournament hears of it.
-            if (tournament := self.holding(number)) is None:
+            if self.holding(number) is None:
                 raise Refusal("conflict", f"Game {number} is only just ending. Try again.")
-            if self_dealing.is_among(own, tournament.record.entrants):
-                raise self_dealing.refusal(f"You have a stake in {tournament.record.name}", "void its games")
 
     def reopened_by(self, numbers: Sequence[int]) -> list[LiveTournament]:
         """The finished tournaments in which these games would be played again if they were voided."""

@@ -9,7 +9,7 @@ from arena.service.admin.accounts import AboutAccount
 from arena.service.admin.audit_log import AdminRequest
 from arena.service.members.member_admin import AboutMembers, MemberAdmin, MemberList
 from arena.web.http.joining import Joining, join
-from arena.web.http.routes import API, LEAGUE_API, Access, Routes
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("members")
 
@@ -24,13 +24,13 @@ async def join_league(request: web.Request, caller: Account, body: Joining, memb
     return Joined((await join(request, caller, body, members)).name)
 
 
-@routes.get(LEAGUE_API + "/admin/members", Access.ADMIN)
+@routes.get(LEAGUE_API + "/admin/members", Access.ADMIN, Stake.ALLOWED)
 async def get_members(league: League, members: MemberAdmin) -> MemberList:
     """A league's members, its code and its admins."""
     return await members.describe(league)
 
 
-@routes.post(LEAGUE_API + "/admin/members/add", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/members/add", Access.ADMIN, Stake.ALLOWED)
 async def add_members(
     caller: Account, league: League, body: AboutMembers, members: MemberAdmin
 ) -> MemberList:
@@ -38,7 +38,7 @@ async def add_members(
     return await members.add(caller, league, body)
 
 
-@routes.post(LEAGUE_API + "/admin/members/remove", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/members/remove", Access.ADMIN, Stake.BARS)
 async def remove_members(
     caller: Account, league: League, body: AboutMembers, members: MemberAdmin
 ) -> MemberList:
@@ -46,7 +46,7 @@ async def remove_members(
     return await members.remove(caller, league, body)
 
 
-@routes.post(LEAGUE_API + "/admin/members/new-code", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/members/new-code", Access.ADMIN, Stake.ALLOWED)
 async def replace_league_code(
     caller: Account, league: League, body: AdminRequest, members: MemberAdmin
 ) -> MemberList:
@@ -54,7 +54,7 @@ async def replace_league_code(
     return await members.replace_code(caller, league, body)
 
 
-@routes.post(LEAGUE_API + "/admin/members/appoint", Access.SERVER_ADMIN)
+@routes.post(LEAGUE_API + "/admin/members/appoint", Access.SERVER_ADMIN, Stake.BARS)
 async def appoint_league_admin(
     caller: Account, league: League, body: AboutAccount, members: MemberAdmin
 ) -> MemberList:
@@ -62,7 +62,7 @@ async def appoint_league_admin(
     return await members.appoint(caller, league, body, is_admin=True)
 
 
-@routes.post(LEAGUE_API + "/admin/members/dismiss", Access.SERVER_ADMIN)
+@routes.post(LEAGUE_API + "/admin/members/dismiss", Access.SERVER_ADMIN, Stake.BARS)
 async def dismiss_league_admin(
     caller: Account, league: League, body: AboutAccount, members: MemberAdmin
 ) -> MemberList:

@@ -14,7 +14,17 @@ from msgspec import Meta, Struct
 from arena.model import Json
 from arena.web import api
 from arena.web.http.requests import MAX_DEPTH, MAX_MESSAGE_BYTES
-from arena.web.http.routes import API, Access, MediaType, Route, Routes, UnreadBody, WithStatus, declared_in
+from arena.web.http.routes import (
+    API,
+    Access,
+    MediaType,
+    Route,
+    Routes,
+    Stake,
+    UnreadBody,
+    WithStatus,
+    declared_in,
+)
 from arena.web.http.sessions import COOKIE
 
 routes = Routes("server")
@@ -153,7 +163,9 @@ def _describe(operation: _Operation, schemas: _Schemas) -> Json:
         "responses": responses | {"default": {"$ref": "#/components/responses/Refused"}},
     }
     if route.access in (Access.ADMIN, Access.SERVER_ADMIN):
-        described["description"] = "Only for an admin."
+        described["description"] = (
+            "Only for an admin" + " with no stake in the league" * (route.stake is Stake.BARS) + "."
+        )
     if body := operation.body:
         described["requestBody"] = {"required": schemas.is_required(body), **schemas.content(body)}
     return described

@@ -8,7 +8,7 @@ from arena.service.teams.membership import Teams, TeamView
 from arena.service.teams.team_admin import AboutTeamMember, TeamAdmin
 from arena.times import as_datetime
 from arena.web.api.accounts import IssuedToken, ListedToken, NewToken, Revoked
-from arena.web.http.routes import API, Access, Routes
+from arena.web.http.routes import API, Access, Routes, Stake
 
 routes = Routes("teams")
 
@@ -124,7 +124,7 @@ async def revoke_team_token(caller: Account, team: str, id: int, access: TeamAcc
     return Revoked()
 
 
-@routes.post(API + "/admin/remove-from-team", Access.SERVER_ADMIN)
+@routes.post(API + "/admin/remove-from-team", Access.SERVER_ADMIN, Stake.DEPENDS)
 async def remove_from_team(
     caller: Account, body: AboutTeamMember, admin: TeamAdmin, teams: Teams
 ) -> TeamReply:

@@ -15,7 +15,7 @@ from arena.service.tournaments.sign_ups import TournamentSignUps
 from arena.service.tournaments.views import TournamentPreview, TournamentStatus, TournamentSummary
 from arena.web.api.admin.league_settings import WITH_FILES
 from arena.web.http.attachments import private_csv
-from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes
+from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, Stake
 
 routes = Routes("tournaments")
 
@@ -43,7 +43,7 @@ async def leave_tournament(caller: Account, tournament: str, entry: TournamentSi
     return await entry.leave(caller, tournament)
 
 
-@routes.post(LEAGUE_API + "/admin/preview-tournament", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/preview-tournament", Access.ADMIN, Stake.ALLOWED)
 async def preview_tournament(
     body: Annotated[NewTournament, WITH_FILES], controls: TournamentControls
 ) -> TournamentPreview:
@@ -51,7 +51,7 @@ async def preview_tournament(
     return await controls.preview(body)
 
 
-@routes.post(LEAGUE_API + "/admin/tournaments", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/tournaments", Access.ADMIN, Stake.ALLOWED)
 async def schedule_tournament(
     caller: Account, body: Annotated[NewTournament, WITH_FILES], controls: TournamentControls
 ) -> TournamentSummary:
@@ -59,7 +59,7 @@ async def schedule_tournament(
     return await controls.schedule(caller, body)
 
 
-@routes.post(TOURNAMENT_API + "/withdraw", Access.ADMIN)
+@routes.post(TOURNAMENT_API + "/withdraw", Access.ADMIN, Stake.BARS)
 async def withdraw_entrant(
     caller: Account, tournament: str, body: Withdrawal, controls: TournamentControls
 ) -> TournamentSummary:
@@ -67,7 +67,7 @@ async def withdraw_entrant(
     return await controls.withdraw(caller, tournament, body)
 
 
-@routes.post(TOURNAMENT_API + "/pause", Access.ADMIN)
+@routes.post(TOURNAMENT_API + "/pause", Access.ADMIN, Stake.BARS)
 async def pause_tournament(
     caller: Account, tournament: str, body: AdminRequest, controls: TournamentControls
 ) -> TournamentSummary:
@@ -75,7 +75,7 @@ async def pause_tournament(
     return await controls.set_paused(caller, tournament, body, is_paused=True)
 
 
-@routes.post(TOURNAMENT_API + "/resume", Access.ADMIN)
+@routes.post(TOURNAMENT_API + "/resume", Access.ADMIN, Stake.BARS)
 async def resume_tournament(
     caller: Account, tournament: str, body: AdminRequest, controls: TournamentControls
 ) -> TournamentSummary:
@@ -83,7 +83,7 @@ async def resume_tournament(
     return await controls.set_paused(caller, tournament, body, is_paused=False)
 
 
-@routes.post(TOURNAMENT_API + "/cancel", Access.ADMIN)
+@routes.post(TOURNAMENT_API + "/cancel", Access.ADMIN, Stake.BARS)
 async def cancel_tournament(
     caller: Account, tournament: str, body: AdminRequest, controls: TournamentControls
 ) -> TournamentSummary:
@@ -91,7 +91,7 @@ async def cancel_tournament(
     return await controls.cancel(caller, tournament, body)
 
 
-@routes.post(TOURNAMENT_API + "/finish-by", Access.ADMIN)
+@routes.post(TOURNAMENT_API + "/finish-by", Access.ADMIN, Stake.BARS)
 async def finish_tournament_by(
     caller: Account, tournament: str, body: FinishTime, controls: TournamentControls
 ) -> TournamentSummary:
@@ -99,8 +99,8 @@ async def finish_tournament_by(
     return await controls.finish_by(caller, tournament, body)
 
 
-@routes.get(LEAGUE + _ONE + "/standings.csv", Access.ADMIN)
-@routes.get(TOURNAMENT_API + "/standings.csv", Access.ADMIN)
+@routes.get(LEAGUE + _ONE + "/standings.csv", Access.ADMIN, Stake.ALLOWED)
+@routes.get(TOURNAMENT_API + "/standings.csv", Access.ADMIN, Stake.ALLOWED)
 async def export_tournament(
     request: web.Request, league: League, tournament: str, exports: TournamentExports
 ) -> Csv:

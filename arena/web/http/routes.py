@@ -29,6 +29,7 @@ from aiohttp import StreamReader, web
 
 from arena.league import League
 from arena.model import Account, Json, Refusal
+from arena.service.stake import check_impartial
 from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
@@ -55,6 +56,16 @@ class Access(Enum):
     SERVER_ADMIN = auto()
     RUNNER = auto()
     """A runner's token, which belongs to no account and is good for no other route."""
+
+
+class Stake(Enum):
+    """What an admin's stake in a league means for an admin route, each of which must declare it."""
+
+    BARS = auto()
+    """An admin with a stake in the path's league is refused."""
+    DEPENDS = auto()
+    """The service finds whom the request touches, and applies `service/stake.py` to their leagues."""
+    ALLOWED = auto()
 
 
 class MediaType(NamedTuple):
@@ -91,6 +102,7 @@ class Route:
     path: str
     function: Callable[..., Any]
     access: Access = Access.ANYONE
+    stake: Stake | None = None
     statuses: Mapping[int, str] = field(default_factory=lambda: {200: "Done"})
     """What each status means. The first is the usual one."""
     needs_past: bool = True
@@ -152,6 +164,9 @@ class Route:
     ) -> web.StreamResponse:
         in_place = self.streams or self.in_asyncio or not inspect.iscoroutinefunction(self.function)
         try:
+            if caller and self.stake is Stake.BARS:
+                engine, league = request.app[NODE].engine, request.match_info["league"]
+                await wait_for(request, check_impartial, engine, caller, league)
             if self.takes_form and request.content_type == URL_ENCODED:
                 # A form with only a button has a key too, though its function reads nothing.
                 await requests.read_form(request, requests.Form)
@@ -199,10 +214,15 @@ class Routes(list[Route]):
         self.get, self.post, self.delete = (partial(self._add, verb) for verb in ("GET", "POST", "DELETE"))
 
     def _add(
-        self, method: str, path: str, access: Access = Access.ANYONE, **options: Any
+        self,
+        method: str,
+        path: str,
+        access: Access = Access.ANYONE,
+        stake: Stake | None = None,
+        **options: Any,
     ) -> Callable[[_Function], _Function]:
         def add(function: _Function) -> _Function:
-            self.append(Route(method, path, function, access, **options))
+            self.append(Route(method, path, function, access, stake, **options))
             return function
 
         return add

@@ -10,7 +10,7 @@ from arena.service.members.member_admin import AboutMembers, MemberAdmin
 from arena.web.http.joining import Joining, join
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
 
@@ -37,12 +37,13 @@ async def join_by_form(
     return see_other(f"/leagues/{league.name}", f"You have joined {league.name}.")
 
 
-@routes.get(_MEMBERS, Access.ADMIN)
+@routes.get(_MEMBERS, Access.ADMIN, Stake.ALLOWED)
 async def members_page(league: League, members: MemberAdmin) -> Page:
     return PrivatePage("members/members.html", found=await members.describe(league))
 
 
-@routes.post(_MEMBERS + "/{action:add|remove|new-code}", Access.ADMIN, form_page=members_page)
+@routes.post(_MEMBERS + "/{action:remove}", Access.ADMIN, Stake.BARS, form_page=members_page)
+@routes.post(_MEMBERS + "/{action:add|new-code}", Access.ADMIN, Stake.ALLOWED, form_page=members_page)
 async def change_members(
     caller: Account, league: League, action: str, form: Form, members: MemberAdmin
 ) -> web.Response:
@@ -55,7 +56,7 @@ async def change_members(
     return see_other(_MEMBERS.format(league=league.name), _DONE[action])
 
 
-@routes.post(_MEMBERS + "/{action:appoint|dismiss}", Access.SERVER_ADMIN, form_page=members_page)
+@routes.post(_MEMBERS + "/{action:appoint|dismiss}", Access.SERVER_ADMIN, Stake.BARS, form_page=members_page)
 async def change_admins(
     caller: Account, league: League, action: str, form: AboutAccount, members: MemberAdmin
 ) -> web.Response:

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from arena.league import League
 from arena.service.admin.audit_log import AuditEntry, AuditLog
-from arena.web.http.routes import API, LEAGUE_API, Access, Routes
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
 
@@ -32,7 +32,7 @@ async def get_league_log(league: League, query: LogQuery, audit: AuditLog) -> Au
     return AuditEntries(await audit.entries(league.name, query.before, query.limit))
 
 
-@routes.get(API + "/admin/log", Access.ADMIN)
+@routes.get(API + "/admin/log", Access.ADMIN, Stake.ALLOWED)
 async def get_server_log(query: ServerLogQuery, audit: AuditLog) -> AuditEntries:
     """What admins did to registration, accounts and the roster, the latest first."""
     return AuditEntries(await audit.entries(None, query.before, query.limit))

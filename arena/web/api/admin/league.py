@@ -18,7 +18,7 @@ from arena.service.admin.overview import LeagueOverview, Overview
 from arena.service.standings.frozen import Placing
 from arena.times import Time, as_datetime
 from arena.web.http.attachments import private_csv
-from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes
+from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, Stake
 
 routes = Routes("admin")
 
@@ -36,50 +36,50 @@ class FrozenReply(Struct):
     tables: list[FrozenTable]
 
 
-@routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN)
+@routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN, Stake.ALLOWED)
 async def get_overview(overview: LeagueOverview, controls: LeagueControls) -> Overview:
     """Who is offline, crashing or short of games."""
     return await overview.survey(controls.state)
 
 
-@routes.post(LEAGUE_API + "/admin/pause", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/pause", Access.ADMIN, Stake.BARS)
 async def pause(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Pause a league."""
     return await controls.set_paused(caller, body, is_paused=True)
 
 
-@routes.post(LEAGUE_API + "/admin/resume", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/resume", Access.ADMIN, Stake.BARS)
 async def resume(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Resume a league."""
     return await controls.set_paused(caller, body, is_paused=False)
 
 
-@routes.post(LEAGUE_API + "/admin/freeze", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/freeze", Access.ADMIN, Stake.BARS)
 async def freeze(caller: Account, body: Deadline, controls: LeagueControls) -> LeagueState:
     """Set the deadline."""
     return await controls.freeze(caller, body)
 
 
-@routes.post(LEAGUE_API + "/admin/unfreeze", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/unfreeze", Access.ADMIN, Stake.BARS)
 async def unfreeze(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Remove the deadline."""
     return await controls.unfreeze(caller, body)
 
 
-@routes.post(LEAGUE_API + "/admin/announce", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/announce", Access.ADMIN, Stake.ALLOWED)
 async def announce(caller: Account, body: Announcement, controls: LeagueControls) -> LeagueState:
     """Set the announcement that players are shown."""
     return await controls.announce(caller, body)
 
 
-@routes.post(LEAGUE_API + "/admin/clear-announcement", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/clear-announcement", Access.ADMIN, Stake.ALLOWED)
 async def clear_announcement(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Remove the announcement."""
     return await controls.clear_announcement(caller, body)
 
 
-@routes.get(LEAGUE + "/admin/frozen.csv", Access.ADMIN)
-@routes.get(LEAGUE_API + "/admin/frozen.csv", Access.ADMIN)
+@routes.get(LEAGUE + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
+@routes.get(LEAGUE_API + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
 async def export_frozen(request: web.Request, league: League, controls: LeagueControls) -> Csv:
     """The frozen standings, with roster ids."""
     text = standings_csv(await controls.frozen())

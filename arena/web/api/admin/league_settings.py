@@ -12,7 +12,7 @@ from arena.service.admin.league_settings import (
     NewLeague,
     SettingsChange,
 )
-from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Upload
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake, Upload
 
 routes = Routes("admin")
 
@@ -20,7 +20,7 @@ routes = Routes("admin")
 WITH_FILES = Upload("a request with its files", MOST_FILE_MIB * 3 // 2)
 
 
-@routes.post(API + "/admin/leagues", Access.SERVER_ADMIN)
+@routes.post(API + "/admin/leagues", Access.SERVER_ADMIN, Stake.ALLOWED)
 async def make_league(
     caller: Account, body: Annotated[NewLeague, WITH_FILES], leagues: LeagueSettingsAdmin
 ) -> LeagueSettings:
@@ -28,13 +28,13 @@ async def make_league(
     return await leagues.make(caller, body)
 
 
-@routes.get(LEAGUE_API + "/admin/settings", Access.ADMIN, needs_past=False)
+@routes.get(LEAGUE_API + "/admin/settings", Access.ADMIN, Stake.ALLOWED, needs_past=False)
 def get_settings(league: League) -> LeagueSettings:
     """A league's settings."""
     return LeagueSettings.of(league)
 
 
-@routes.post(LEAGUE_API + "/admin/settings", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/settings", Access.ADMIN, Stake.BARS)
 async def change_settings(
     caller: Account,
     league: League,
@@ -45,7 +45,7 @@ async def change_settings(
     return await leagues.change(caller, league.name, body)
 
 
-@routes.post(LEAGUE_API + "/admin/archive", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/archive", Access.ADMIN, Stake.BARS)
 async def archive(
     caller: Account, league: League, body: AdminRequest, leagues: LeagueSettingsAdmin
 ) -> LeagueSettings:
@@ -53,7 +53,7 @@ async def archive(
     return await leagues.set_archived(caller, league.name, body, is_archived=True)
 
 
-@routes.post(LEAGUE_API + "/admin/reopen", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/reopen", Access.ADMIN, Stake.BARS)
 async def reopen(
     caller: Account, league: League, body: AdminRequest, leagues: LeagueSettingsAdmin
 ) -> LeagueSettings:

@@ -8,30 +8,30 @@ from arena.service.admin.importing import Import, Importer, ImportSummary
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.voiding import ResultVoiding, Voiding
-from arena.web.http.routes import LEAGUE_API, Access, Routes, Upload
+from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake, Upload
 
 routes = Routes("admin")
 
 
-@routes.post(LEAGUE_API + "/settle", Access.ADMIN)
+@routes.post(LEAGUE_API + "/settle", Access.ADMIN, Stake.DEPENDS)
 async def settle_result(caller: Account, body: Settlement, settling: ResultSettling) -> AuditEntry:
     """Settle a disputed or unanswered match."""
     return await settling.settle(caller, body)
 
 
-@routes.post(LEAGUE_API + "/void", Access.ADMIN)
+@routes.post(LEAGUE_API + "/void", Access.ADMIN, Stake.BARS)
 async def void_results(caller: Account, body: Voiding, voiding: ResultVoiding) -> AuditEntry:
     """Void results: all of them or none."""
     return await voiding.void(caller, body)
 
 
-@routes.post(LEAGUE_API + "/end-season", Access.ADMIN)
+@routes.post(LEAGUE_API + "/end-season", Access.ADMIN, Stake.BARS)
 async def end_season(caller: Account, body: SeasonEnd, seasons: SeasonAdmin) -> AuditEntry:
     """End the season."""
     return await seasons.end(caller, body)
 
 
-@routes.post(LEAGUE_API + "/import", Access.ADMIN)
+@routes.post(LEAGUE_API + "/import", Access.ADMIN, Stake.BARS)
 async def import_results(
     caller: Account, body: Annotated[Import, Upload("an import", most_mib=128)], importer: Importer
 ) -> ImportSummary:

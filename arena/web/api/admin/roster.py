@@ -8,7 +8,7 @@ from arena.model import Account
 from arena.service.admin.password_links import Link, PasswordLinks, StudentLinks
 from arena.service.admin.roster import AboutStudent, Roster, RosterOptions, RosterSummary
 from arena.service.admin.roster_file import MOST_MIB
-from arena.web.http.routes import API, Access, Routes, Upload
+from arena.web.http.routes import API, Access, Routes, Stake, Upload
 
 routes = Routes("admin")
 
@@ -37,7 +37,7 @@ class Links(Struct):
     links: list[Link]
 
 
-@routes.get(API + "/admin/roster", Access.ADMIN)
+@routes.get(API + "/admin/roster", Access.ADMIN, Stake.ALLOWED)
 async def get_roster(roster: Roster) -> Students:
     """The class roster."""
     students = [
@@ -47,7 +47,7 @@ async def get_roster(roster: Roster) -> Students:
     return Students(students)
 
 
-@routes.post(API + "/admin/roster", Access.ADMIN)
+@routes.post(API + "/admin/roster", Access.ADMIN, Stake.DEPENDS)
 async def import_roster(
     caller: Account,
     query: RosterOptions,
@@ -58,20 +58,20 @@ async def import_roster(
     return await roster.load(caller, body, query)
 
 
-@routes.post(API + "/admin/roster/links", Access.ADMIN)
+@routes.post(API + "/admin/roster/links", Access.ADMIN, Stake.DEPENDS)
 async def make_student_links(caller: Account, body: StudentLinks, links: PasswordLinks) -> Links:
     """Make links for students to join by."""
     return Links(await links.student_links(caller, body))
 
 
-@routes.post(API + "/admin/roster/remove", Access.ADMIN)
+@routes.post(API + "/admin/roster/remove", Access.ADMIN, Stake.DEPENDS)
 async def remove_student(caller: Account, body: AboutStudent, roster: Roster) -> dict[str, Any]:
     """Take a student off the roster."""
     await roster.remove(caller, body)
     return {}
 
 
-@routes.post(API + "/admin/roster/unclaim", Access.ADMIN)
+@routes.post(API + "/admin/roster/unclaim", Access.ADMIN, Stake.DEPENDS)
 async def unclaim_student(caller: Account, body: AboutStudent, roster: Roster) -> Unclaimed:
     """Take a student's place back from the account that claimed it."""
     account = await roster.unclaim(caller, body)

@@ -5,7 +5,7 @@ from msgspec import Struct
 from arena.model import Account
 from arena.service.hosting.runner_overview import RunnerOverview, RunnersSurvey
 from arena.service.hosting.runner_tokens import AboutRunnerToken, NewRunnerToken, RunnerToken, RunnerTokens
-from arena.web.http.routes import API, LEAGUE_API, Access, Routes
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
 
@@ -14,19 +14,19 @@ class RunnerTokenList(Struct):
     tokens: list[RunnerToken]
 
 
-@routes.get(API + "/admin/runner-tokens", Access.ADMIN)
+@routes.get(API + "/admin/runner-tokens", Access.ADMIN, Stake.ALLOWED)
 async def list_runner_tokens(tokens: RunnerTokens) -> RunnerTokenList:
     """The runners' tokens."""
     return RunnerTokenList(await tokens.listed())
 
 
-@routes.post(API + "/admin/runner-tokens", Access.ADMIN, statuses={201: "Made"})
+@routes.post(API + "/admin/runner-tokens", Access.ADMIN, Stake.DEPENDS, statuses={201: "Made"})
 async def make_runner_token(caller: Account, body: AboutRunnerToken, tokens: RunnerTokens) -> NewRunnerToken:
     """Make a token for runners."""
     return await tokens.make(caller, body)
 
 
-@routes.post(API + "/admin/runner-tokens/revoke", Access.ADMIN)
+@routes.post(API + "/admin/runner-tokens/revoke", Access.ADMIN, Stake.DEPENDS)
 async def revoke_runner_token(
     caller: Account, body: AboutRunnerToken, tokens: RunnerTokens
 ) -> RunnerTokenList:
@@ -35,7 +35,7 @@ async def revoke_runner_token(
     return RunnerTokenList(await tokens.listed())
 
 
-@routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN)
+@routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
 async def get_runners(overview: RunnerOverview) -> RunnersSurvey:
     """A league's runners, and what waits for them."""
     return await overview.survey()

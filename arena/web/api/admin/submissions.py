@@ -12,7 +12,7 @@ from arena.web.api.submissions import Zip
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio, wait_for
 from arena.web.http.disk_uploads import save_body
-from arena.web.http.routes import LEAGUE_API, Access, Routes
+from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
 
@@ -21,13 +21,13 @@ class FinalCodeQuery(Struct):
     tournament: str | None = None
 
 
-@routes.get(LEAGUE_API + "/admin/submissions", Access.ADMIN)
+@routes.get(LEAGUE_API + "/admin/submissions", Access.ADMIN, Stake.ALLOWED)
 async def list_submitters(overview: SubmissionOverview) -> Submitters:
     """Who has a working submission, and who has none."""
     return await overview.submitters()
 
 
-@routes.post(LEAGUE_API + "/admin/hand-ins", Access.ADMIN)
+@routes.post(LEAGUE_API + "/admin/hand-ins", Access.ADMIN, Stake.BARS)
 async def submit_hand_ins(
     request: web.Request, caller: Account, query: HandInOptions, body: StreamReader, hand_ins: HandIns
 ) -> HandInSummary:
@@ -37,7 +37,7 @@ async def submit_hand_ins(
         return await hand_ins.submit(caller, upload, folder, query)
 
 
-@routes.get(LEAGUE_API + "/admin/code.zip", Access.ADMIN, streams=True)
+@routes.get(LEAGUE_API + "/admin/code.zip", Access.ADMIN, Stake.BARS, streams=True)
 async def download_final_code(
     request: web.Request, caller: Account, league: League, query: FinalCodeQuery, overview: SubmissionOverview
 ) -> Zip:

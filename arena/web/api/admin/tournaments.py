@@ -8,7 +8,7 @@ from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Wi
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentSummary
 from arena.times import Time, as_datetime
-from arena.web.http.routes import LEAGUE_API, Access, Routes
+from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
 
@@ -44,7 +44,7 @@ def list_tournaments(tournaments: TournamentAdmin, scheduled: TournamentQueries)
     return Tournaments(replies, scheduled.summaries())
 
 
-@routes.post(LEAGUE_API + "/tournaments", Access.ADMIN)
+@routes.post(LEAGUE_API + "/tournaments", Access.ADMIN, Stake.BARS)
 async def register_tournament(
     caller: Account, body: TournamentTerms, tournaments: TournamentAdmin
 ) -> AuditEntry:
@@ -52,7 +52,7 @@ async def register_tournament(
     return await tournaments.register(caller, body)
 
 
-@routes.post(LEAGUE_API + "/winners", Access.ADMIN)
+@routes.post(LEAGUE_API + "/winners", Access.ADMIN, Stake.BARS)
 async def name_winners(caller: Account, body: Winners, tournaments: TournamentAdmin) -> AuditEntry:
     """Name a tournament's winners."""
     return await tournaments.name_winners(caller, body)

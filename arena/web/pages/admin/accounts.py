@@ -9,12 +9,12 @@ from arena.service.admin.registration import NewPolicy, RegistrationPolicy
 from arena.service.node.node import Node
 from arena.service.reports.pending import PendingCounts
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.routes import Access, Routes
+from arena.web.http.routes import Access, Routes, Stake
 
 routes = Routes()
 
 
-@routes.get("/admin", Access.ADMIN)
+@routes.get("/admin", Access.ADMIN, Stake.ALLOWED)
 async def home(caller: Account, node: Node, registration: RegistrationPolicy, pending: PendingCounts) -> Page:
     disputes = {
         name: (await pending.of(name, caller, is_admin=True)).disputes
@@ -29,19 +29,22 @@ async def home(caller: Account, node: Node, registration: RegistrationPolicy, pe
     )
 
 
-@routes.post("/admin/registration", Access.ADMIN, form_page=home)
+@routes.post("/admin/registration", Access.ADMIN, Stake.ALLOWED, form_page=home)
 async def set_policy(caller: Account, form: NewPolicy, registration: RegistrationPolicy) -> web.Response:
     await registration.set_policy(caller, form)
     return see_other("/admin", "The invite code is replaced." if form.new_code else "Registration is saved.")
 
 
-@routes.get("/admin/accounts", Access.ADMIN)
+@routes.get("/admin/accounts", Access.ADMIN, Stake.ALLOWED)
 async def list_accounts(accounts: AccountAdmin) -> Page:
     return PrivatePage("admin/accounts.html", people=await accounts.everyone())
 
 
 @routes.post(
-    "/admin/accounts/{action:add|reset-password|suspend|reinstate}", Access.ADMIN, form_page=list_accounts
+    "/admin/accounts/{action:add|reset-password|suspend|reinstate}",
+    Access.ADMIN,
+    Stake.DEPENDS,
+    form_page=list_accounts,
 )
 async def change_account(
     caller: Account, action: str, form: AboutAccount, accounts: AccountAdmin, links: PasswordLinks

@@ -6,7 +6,7 @@ from arena.service.admin.audit_log import AuditLog
 from arena.service.admin.tournaments import TournamentAdmin
 from arena.web.api.admin.audit_log import LogQuery, ServerLogQuery
 from arena.web.http.rendering import Page, PrivatePage
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
 
@@ -17,7 +17,7 @@ async def league_log(league: League, query: LogQuery, audit: AuditLog, tournamen
     return Page("admin/league_log.html", tournaments=tournaments.registered, **values)
 
 
-@routes.get("/admin/log", Access.ADMIN)
+@routes.get("/admin/log", Access.ADMIN, Stake.ALLOWED)
 async def server_log(query: ServerLogQuery, audit: AuditLog) -> Page:
     return PrivatePage("admin/server_log.html", **await _entries(audit, None, query))
 

@@ -19,10 +19,11 @@ from arena.service.tournaments.queries import TournamentQueries
 from arena.times import to_the_second
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
 
+_ACTION = LEAGUE + "/admin/{action:%s}"
 # Each action, and what confirms it.
 _CONTROLS = {
     "pause": "The league is paused.",
@@ -44,7 +45,7 @@ class ChosenResult(Struct):
     result: Number | None = None
 
 
-@routes.get(LEAGUE + "/admin", Access.ADMIN)
+@routes.get(LEAGUE + "/admin", Access.ADMIN, Stake.ALLOWED)
 async def league_admin(
     query: ChosenResult,
     controls: LeagueControls,
@@ -66,14 +67,19 @@ async def league_admin(
     )
 
 
-@routes.get(LEAGUE + "/organise", Access.ADMIN)
+@routes.get(LEAGUE + "/organise", Access.ADMIN, Stake.ALLOWED)
 def old_address(league: League, query: ChosenResult) -> web.Response:
     return see_other(f"/leagues/{league.name}/admin" + (f"?result={query.result}" if query.result else ""))
 
 
 @routes.post(
-    f"{LEAGUE}/admin/{{action:{'|'.join(_CONTROLS | _ON_RESULTS)}}}", Access.ADMIN, form_page=league_admin
+    _ACTION % "pause|resume|freeze|unfreeze|end-season|tournament|winners",
+    Access.ADMIN,
+    Stake.BARS,
+    form_page=league_admin,
 )
+@routes.post(_ACTION % "settle", Access.ADMIN, Stake.DEPENDS, form_page=league_admin)
+@routes.post(_ACTION % "announce|clear-announcement", Access.ADMIN, Stake.ALLOWED, form_page=league_admin)
 async def submit(
     caller: Account,
     league: League,

@@ -24,7 +24,7 @@ from arena.setting_fields import as_text
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.http.uploads import read_form_with_files
 
 routes = Routes()
@@ -39,7 +39,7 @@ class Basis(Struct):
     copy_of: str = ""
 
 
-@routes.get("/admin/leagues/new", Access.SERVER_ADMIN)
+@routes.get("/admin/leagues/new", Access.SERVER_ADMIN, Stake.ALLOWED)
 def new_league(query: Basis, node: Node) -> Page:
     if query.copy_of and query.copy_of not in node.leagues:
         raise Refusal("not_found", f"There is no league {query.copy_of[:40]!r} to copy.")
@@ -53,7 +53,7 @@ def new_league(query: Basis, node: Node) -> Page:
     )
 
 
-@routes.post("/admin/leagues/new", Access.SERVER_ADMIN, form_page=new_league)
+@routes.post("/admin/leagues/new", Access.SERVER_ADMIN, Stake.ALLOWED, form_page=new_league)
 async def make_league(
     request: web.Request, caller: Account, query: Basis, leagues: LeagueSettingsAdmin
 ) -> web.Response | Json:
@@ -72,7 +72,7 @@ async def make_league(
     return see_other(f"/leagues/{name}/admin", f"The league {name} is made.")
 
 
-@routes.get(LEAGUE + "/admin/settings", Access.ADMIN, needs_past=False)
+@routes.get(LEAGUE + "/admin/settings", Access.ADMIN, Stake.ALLOWED, needs_past=False)
 def league_settings(league: League) -> Page:
     return PrivatePage(
         "admin/league_settings.html",
@@ -81,7 +81,7 @@ def league_settings(league: League) -> Page:
     )
 
 
-@routes.post(LEAGUE + "/admin/settings", Access.ADMIN, form_page=league_settings)
+@routes.post(LEAGUE + "/admin/settings", Access.ADMIN, Stake.BARS, form_page=league_settings)
 async def change_settings(
     request: web.Request, caller: Account, league: League, leagues: LeagueSettingsAdmin
 ) -> web.Response | Json:
@@ -93,7 +93,7 @@ async def change_settings(
     return see_other(f"/leagues/{league.name}/log", "The settings are saved.")
 
 
-@routes.post(LEAGUE + "/admin/{action:archive|reopen}", Access.ADMIN, form_page=league_settings)
+@routes.post(LEAGUE + "/admin/{action:archive|reopen}", Access.ADMIN, Stake.BARS, form_page=league_settings)
 async def set_archived(
     caller: Account, league: League, action: str, form: AdminRequest, leagues: LeagueSettingsAdmin
 ) -> web.Response:

@@ -12,18 +12,18 @@ from arena.web.http.attachments import private_csv
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other, site_of
 from arena.web.http.requests import convert
-from arena.web.http.routes import Access, Routes
+from arena.web.http.routes import Access, Routes, Stake
 from arena.web.http.uploads import read_file_form
 
 routes = Routes()
 
 
-@routes.get("/admin/roster", Access.ADMIN)
+@routes.get("/admin/roster", Access.ADMIN, Stake.ALLOWED)
 async def show_roster(roster: Roster) -> Page:
     return PrivatePage("admin/roster.html", students=await roster.students())
 
 
-@routes.post("/admin/roster", Access.ADMIN, form_page=show_roster)
+@routes.post("/admin/roster", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def import_roster(request: web.Request, caller: Account, query: RosterOptions, roster: Roster) -> Json:
     typed, data = await in_asyncio(read_file_form(request, "a roster", MOST_MIB))
     summary = await roster.load(caller, data, convert(asdict(query) | typed, RosterOptions))
@@ -35,7 +35,7 @@ async def import_roster(request: web.Request, caller: Account, query: RosterOpti
     }
 
 
-@routes.post("/admin/roster/links", Access.ADMIN, form_page=show_roster)
+@routes.post("/admin/roster/links", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def download_links(
     request: web.Request, caller: Account, form: StudentLinks, links: PasswordLinks
 ) -> web.Response:
@@ -44,19 +44,19 @@ async def download_links(
     return private_csv(links_csv(made, site_of(request)), "student-links.csv", for_excel=True)
 
 
-@routes.post("/admin/roster/link", Access.ADMIN, form_page=show_roster)
+@routes.post("/admin/roster/link", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def make_link(caller: Account, form: AboutStudent, links: PasswordLinks) -> Json:
     [link] = await links.student_links(caller, StudentLinks((form.roster_id.strip(),), reason=form.reason))
     return {"link": link}
 
 
-@routes.post("/admin/roster/remove", Access.ADMIN, form_page=show_roster)
+@routes.post("/admin/roster/remove", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def remove_student(caller: Account, form: AboutStudent, roster: Roster) -> web.Response:
     await roster.remove(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
     return see_other("/admin/roster", f"{form.roster_id} is off the roster.")
 
 
-@routes.post("/admin/roster/unclaim", Access.ADMIN, form_page=show_roster)
+@routes.post("/admin/roster/unclaim", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def unclaim_student(caller: Account, form: AboutStudent, roster: Roster) -> web.Response:
     account = await roster.unclaim(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
     done = f"{account.name} no longer has" if account else "Nobody has claimed"

@@ -7,18 +7,18 @@ from arena.service.hosting.runner_overview import RunnerOverview
 from arena.service.hosting.runner_tokens import AboutRunnerToken, RunnerTokens
 from arena.service.node.node import Node
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
 
 
-@routes.get("/admin/runners", Access.ADMIN)
+@routes.get("/admin/runners", Access.ADMIN, Stake.ALLOWED)
 async def runner_tokens(node: Node, tokens: RunnerTokens) -> Page:
     hosted = [league for league in node.leagues.values() if league.bots.takes_submissions]
     return PrivatePage("admin/runner_tokens.html", tokens=await tokens.listed(), hosted=hosted)
 
 
-@routes.post("/admin/runners/{action:make|revoke}", Access.ADMIN, form_page=runner_tokens)
+@routes.post("/admin/runners/{action:make|revoke}", Access.ADMIN, Stake.DEPENDS, form_page=runner_tokens)
 async def change_runner_token(
     caller: Account, action: str, form: AboutRunnerToken, tokens: RunnerTokens
 ) -> web.Response | Json:
@@ -28,6 +28,6 @@ async def change_runner_token(
     return see_other("/admin/runners", "The token is revoked.")
 
 
-@routes.get(LEAGUE + "/admin/runners", Access.ADMIN)
+@routes.get(LEAGUE + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
 async def league_runners(overview: RunnerOverview) -> Page:
     return PrivatePage("admin/runners.html", survey=await overview.survey())

@@ -17,7 +17,7 @@ from arena.web.http.bridge import in_asyncio, wait_for
 from arena.web.http.disk_uploads import save_form
 from arena.web.http.rendering import Page, PrivatePage
 from arena.web.http.requests import convert
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.pages.submissions import show_submission
 
 routes = Routes()
@@ -25,7 +25,7 @@ routes = Routes()
 _SUBMISSIONS = LEAGUE + "/admin/submissions"
 
 
-@routes.get(_SUBMISSIONS, Access.ADMIN)
+@routes.get(_SUBMISSIONS, Access.ADMIN, Stake.ALLOWED)
 async def submitters_page(overview: SubmissionOverview, tournaments: TournamentQueries) -> Page:
     return PrivatePage(
         "hosting/submitters.html",
@@ -35,18 +35,16 @@ async def submitters_page(overview: SubmissionOverview, tournaments: TournamentQ
     )
 
 
-@routes.post(_SUBMISSIONS, Access.ADMIN, form_page=submitters_page)
+@routes.post(_SUBMISSIONS, Access.ADMIN, Stake.BARS, form_page=submitters_page)
 async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns) -> Json:
     async with await hand_ins.upload_folder(caller) as folder:
         texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
         return {"summary": await hand_ins.submit(caller, upload, folder, convert(texts, HandInOptions))}
 
 
-@routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN)
-async def history_page(
-    caller: Account, league: League, username: str, access: CodeAccess, submissions: Submissions
-) -> Page:
-    owner = await access.owner_for_admin(caller, username)
+@routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN, Stake.BARS)
+async def history_page(league: League, username: str, access: CodeAccess, submissions: Submissions) -> Page:
+    owner = await access.owner_named(username)
     return PrivatePage(
         "hosting/others_submissions.html",
         owner=owner,
@@ -57,15 +55,15 @@ async def history_page(
     )
 
 
-@routes.get(_SUBMISSIONS + "/{username}/{number}", Access.ADMIN)
+@routes.get(_SUBMISSIONS + "/{username}/{number}", Access.ADMIN, Stake.BARS)
 async def submission_page(
-    caller: Account, league: League, username: str, number: int, access: CodeAccess, submissions: Submissions
+    league: League, username: str, number: int, access: CodeAccess, submissions: Submissions
 ) -> Page:
-    owner = await access.owner_for_admin(caller, username)
+    owner = await access.owner_named(username)
     return await show_submission(submissions, owner, number, _base(league, owner), "", is_own=False)
 
 
-@routes.get(_SUBMISSIONS + "/{username}/{number}/code", Access.ADMIN, streams=True)
+@routes.get(_SUBMISSIONS + "/{username}/{number}/code", Access.ADMIN, Stake.BARS, streams=True)
 async def download(
     request: web.Request,
     caller: Account,
@@ -74,7 +72,7 @@ async def download(
     access: CodeAccess,
     submissions: Submissions,
 ) -> web.StreamResponse:
-    owner = await wait_for(request, access.owner_for_admin, caller, username)
+    owner = await wait_for(request, access.owner_named, username)
     submission = submissions.find(owner, number)
     await wait_for(request, access.log_download, caller, f"submission {number} of {owner.name}")
     name = f"{quote(owner.name, safe='')}-{number}.zip"

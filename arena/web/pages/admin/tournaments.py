@@ -15,7 +15,7 @@ from arena.web.api.downloads import has_one_file
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.http.uploads import read_form_with_files
 from arena.web.pages.tournaments.tournament import path_of
 
@@ -36,7 +36,7 @@ _DONE = {
 }
 
 
-@routes.get(_NEW, Access.ADMIN)
+@routes.get(_NEW, Access.ADMIN, Stake.ALLOWED)
 def new_tournament(league: League, tournaments: TournamentQueries) -> Page:
     league.check_refereed()
     fields = fields_for(LeagueSettings.of(league).settings)
@@ -47,7 +47,7 @@ def new_tournament(league: League, tournaments: TournamentQueries) -> Page:
     )
 
 
-@routes.post(_NEW, Access.ADMIN, form_page=new_tournament)
+@routes.post(_NEW, Access.ADMIN, Stake.ALLOWED, form_page=new_tournament)
 async def schedule(
     request: web.Request, caller: Account, league: League, controls: TournamentControls
 ) -> web.Response | Json:
@@ -71,7 +71,7 @@ async def schedule(
         return shown | {"problem": refusal}
 
 
-@routes.get(_ONE, Access.ADMIN)
+@routes.get(_ONE, Access.ADMIN, Stake.ALLOWED)
 async def manage(league: League, name: str, tournaments: TournamentQueries) -> Page:
     return PrivatePage(
         "admin/tournament.html",
@@ -80,7 +80,9 @@ async def manage(league: League, name: str, tournaments: TournamentQueries) -> P
     )
 
 
-@routes.post(_ONE + "/{action:pause|resume|withdraw|finish-by|cancel}", Access.ADMIN, form_page=manage)
+@routes.post(
+    _ONE + "/{action:pause|resume|withdraw|finish-by|cancel}", Access.ADMIN, Stake.BARS, form_page=manage
+)
 async def control(
     caller: Account, league: League, name: str, action: str, form: Form, controls: TournamentControls
 ) -> web.Response:

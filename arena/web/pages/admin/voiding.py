@@ -8,7 +8,7 @@ from arena.model import Account, Refusal
 from arena.service.admin.voiding import ResultVoiding, Voiding, numbers_in
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
-from arena.web.http.routes import LEAGUE, Access, Routes
+from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
 
@@ -20,7 +20,7 @@ class ResultsToVoid(Struct):
     results: str = ""
 
 
-@routes.get(_PATH, Access.ADMIN)
+@routes.get(_PATH, Access.ADMIN, Stake.ALLOWED)
 async def preview(query: ResultsToVoid, form: Form, voiding: ResultVoiding) -> Page:
     text = form.get("results", query.results)
     try:
@@ -29,7 +29,7 @@ async def preview(query: ResultsToVoid, form: Form, voiding: ResultVoiding) -> P
         return PrivatePage(_TEMPLATE, results=text, preview=None, problem=refusal)
 
 
-@routes.post(_PATH, Access.ADMIN, form_page=preview)
+@routes.post(_PATH, Access.ADMIN, Stake.BARS, form_page=preview)
 async def submit(caller: Account, league: League, form: Form, voiding: ResultVoiding) -> web.Response:
     numbers = numbers_in(form.get("results", ""))
     entry = await voiding.void(caller, convert({**form, "results": numbers}, Voiding))
