@@ -100,8 +100,9 @@ def end_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
         "actions": [(names[actor], action) for actor, action, _ in referee.actions if actor is not None],
     }
     if is_human(scheduled, side):
+        was_away = referee.abort_cause == "lapsed" and side in referee.at_fault and referee.taken[side]
         # The clocks have stopped, so the time is of no account.
-        end |= {"cause": referee.abort_cause, **_clocks(referee, side, 0.0)}
+        end |= {"cause": "away" if was_away else referee.abort_cause, **_clocks(referee, side, 0.0)}
     return end
 
 

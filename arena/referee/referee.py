@@ -41,6 +41,10 @@ class Referee:
         self.log: list[Event] = []
         self.taken = [False, False]
         self.ready = [False, False]
+        self.people: set[Side] = set()
+        """The sides played at a page. They cannot lose before the start, and are ready only at the start."""
+        self._watching: set[Side] = set()
+        """The people who are waiting for the start. It is not logged, so a restart forgets them."""
         self.steps = (Steps(), Steps())
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
@@ -66,7 +70,7 @@ class Referee:
             return math.inf
         if self.started:
             return self.clock.flag_falls_at
-        if all(self.taken) and not any(self.ready):
+        if all(self.taken) and not (any(self.ready) or self._watching):
             # A side that is not ready itself cannot win by the other's absence.
             return max(self._due)
         return min(self._due)
@@ -106,7 +110,7 @@ class Referee:
 
     def expect(self, side: Side, seconds: float, now: float) -> None:
         """Give the side that long for its next step before the start: to take the game up, or be ready."""
-        if not self.ready[side]:
+        if not (self.ready[side] or side in self._watching):
             self._due[side] = seconds + (now if self._stopped_at is None else self._stopped_at)
 
     def stop_clock(self, now: float) -> None:
@@ -135,7 +139,7 @@ class Referee:
             )
             return
         late = tuple(side for side in SIDES if self._due[side] <= now)
-        if len(late) == 1 and self.taken[late[0]]:
+        if len(late) == 1 and self.taken[late[0]] and late[0] not in self.people:
             self._end(Ending(Reason.NO_SHOW, late[0].other), now, late)
         else:
             self.abort_cause = "lapsed"
@@ -151,10 +155,22 @@ class Referee:
             return
         if not self.taken[side]:
             raise Refusal("not_taken", "Take the game up before saying that you are ready.")
-        self.replay(Event(Verb.READY, side))
-        self.check(now)
-        if self.started:
+        if side in self.people:
+            self._watching.add(side)
+            self._due[side] = math.inf
+        else:
+            self.replay(Event(Verb.READY, side))
+        if all(self.ready[each] or each in self._watching for each in SIDES):
+            while self._watching:
+                self.replay(Event(Verb.READY, self._watching.pop()))
             self._roll_dice()
+        self.check(now)
+
+    def look_away(self, side: Side, now: float) -> None:
+        """Keep the game from starting until this person is ready again."""
+        if side in self._watching:
+            self._watching.remove(side)
+            self.expect(side, self.timing.take_seconds, now)
 
     def act(self, side: Side, action: str, now: float, *, hold: bool = False) -> None:
         """An action that ends the turn presses the clock too, unless `hold` leaves that to `press`."""
@@ -197,8 +213,8 @@ class Referee:
     def resign(self, side: Side, now: float, *, crashed: bool = False) -> None:
         if self._is_over(now):
             return
-        if not self.taken[side]:
-            self.abort_cause = "declined"
+        if not self.taken[side] or (side in self.people and not self.started):
+            self.abort_cause = "withdrawn" if self.taken[side] else "declined"
             self._end(Ending(Reason.ABORTED), now, (side,))
         elif crashed:
             self._end(Ending(Reason.CRASH, side.other), now, (side,))
@@ -230,6 +246,8 @@ class Referee:
             self._dealt.deal(action)
         elif verb is Verb.TAKE or verb is Verb.ACCEPT:
             self.taken[side] = True
+            if verb is Verb.ACCEPT:
+                self.people.discard(side)
         elif verb is Verb.READY:
             self.ready[side] = True
             self._due[side] = math.inf

@@ -195,12 +195,16 @@ class PlaySocket:
         except ConnectionError as closed:
             return closed.args[0].data
 
-    async def join(self):
-        """Takes up the next offer, and returns its `start`."""
+    async def take_up(self):
+        """Takes up the next offer, and returns its number."""
         game = (await self.next("offer"))["game"]
         await self.send("take", game=game)
         await self.send("ready", game=game)
-        return await self.next("start", game=game)
+        return game
+
+    async def join(self):
+        """Takes up the next offer, and returns its `start`."""
+        return await self.next("start", game=await self.take_up())
 
     async def act(self, game, action):
         number = (await self.next("turn", game=game))["number"]
@@ -225,10 +229,15 @@ async def socket_game(arena):
     return *(sockets if starts[0]["side"] == "white" else sockets[::-1]), starts[0]["game"]
 
 
+async def join_together(*sockets):
+    """Returns each one's `start`, which a person gets only when all are ready."""
+    games = [await socket.take_up() for socket in sockets]
+    return [await socket.next("start", game=game) for socket, game in zip(sockets, games, strict=True)]
+
+
 async def lose(loser, winner):
     """Plays the next game that both are offered, which `loser` resigns."""
-    game = (await loser.join())["game"]
-    await winner.join()
+    game = (await join_together(loser, winner))[0]["game"]
     await loser.send("resign", game=game)
     await loser.next("end", game=game)
     return await winner.next("end", game=game)

@@ -50,7 +50,7 @@ async def sit_down(arena, *, ranked=False, second="human"):
         for name, kind in [("ada", "human"), ("bo", second)]
     ]
     if ranked:
-        await sockets[0].join()
+        await sockets[0].take_up()
     else:
         await sockets[0].send("challenge", opponent="bo", side="white")
         await sockets[0].send("ready", game=(await sockets[0].next("start"))["game"])
@@ -110,7 +110,6 @@ async def test_a_ranked_game_must_be_played_first_and_offers_that_cross_agree(ar
     await players.play(18)
     assert await players.say(0, "offer") == "You can offer a draw after 1 more move."
     await players.sockets[0].send("withdraw", game=players.game)
-    await players.sockets[0].next("error", code="challenge_refused")
     await players.play(1)
     assert [await players.say(side, "offer") for side in (0, 1)] == [None, None]
     assert (await players.sockets[0].next("end"))["reason"] == "agreement"

@@ -52,7 +52,7 @@ async def test_a_player_who_could_not_be_told_of_its_turn_is_made_to_reconnect(a
 async def test_a_game_that_cannot_say_where_it_stands_is_nobodys_loss(arena, monkeypatch, render):
     monkeypatch.setattr(ChessState, "render", render)
     human, bot = await arena.socket("ada", kind="human", ranked=True), await arena.socket("bo", ranked=True)
-    await human.join()
+    await human.take_up()
     await bot.join()
     end = await bot.next("end")
     assert (end["reason"], end["score"]) == ("server_error", None)

@@ -95,7 +95,7 @@ async def test_a_human_and_a_bot_on_one_account_play_at_once_and_are_rated_apart
     human = await arena.socket(bot.caller, kind="human", ranked=True)
     assert (await human.next("status"))["waiting"] == "nobody_else"
     rival = await arena.socket("bo", ranked=True, max_games=2)
-    games = [(await socket.join())["game"] for socket in (human, bot)]
+    games = [await socket.take_up() for socket in (human, bot)]
     for _ in games:
         await rival.join()
     await bot.send("resign", game=games[1])
@@ -113,7 +113,7 @@ async def test_a_human_gets_the_next_free_slot_and_is_served_again_if_let_down(a
     ada, bo = await two_bots(arena)
     await arena.socket("cy", ranked=True)
     human = await arena.socket("dee", kind="human", ranked=True, max_games=4)
-    first = (await human.join())["game"]
+    first = await human.take_up()
     await lose(ada, bo)
     assert await human.unread("offer") == []
     await arena.wait(61)

@@ -551,3 +551,53 @@ def test_a_lapsed_challenge_and_a_loss_on_time_while_away_are_both_told(arrive, 
     later.locator("#moves .closing a").click()
     expect(later.locator("#caption")).to_have_text("Player0 runs out of time. Player1 wins.")
     expect(later.locator("#seat-0 .clock")).to_have_text("0:00.0")
+
+
+def set_hidden(human, hidden):
+    """A headless browser hides no tab by itself."""
+    human.page.evaluate(
+        "value => { Object.defineProperty(document, 'hidden', { value, configurable: true });"
+        "document.dispatchEvent(new Event('visibilitychange')); }",
+        hidden,
+    )
+
+
+@pytest.mark.parametrize("how", ["leaderboard", "closed", "hidden"])
+def test_a_challenger_who_has_left_the_page_does_not_lose(arrive, how):
+    ada, bo = arrive("hasty"), arrive("hasty")
+    ada.page.get_by_label("Opponent", exact=True).fill(bo.name)
+    ada.page.get_by_label("Your side").select_option("player0")
+    ada.press("Challenge")
+    expect(ada.hint).to_contain_text("to join")
+    if how == "leaderboard":
+        ada.page.goto("/leagues/hasty", wait_until="commit")
+    elif how == "closed":
+        ada.page.close()
+    else:
+        set_hidden(ada, True)
+    bo.press("Accept")
+    expect(bo.hint).to_have_text("No result")
+    if how == "hidden":
+        expect(ada.news).to_contain_text("you were away")
+
+
+def test_a_ranked_game_waits_for_a_hidden_page_and_the_wait_can_be_cancelled(arrive):
+    ada, bo = arrive("poker"), arrive("poker")
+    bo.press("Play ranked")
+    set_hidden(bo, True)
+    ada.press("Play ranked")
+    expect(bo.page).to_have_title(re.compile("^Your game is ready"))
+    expect(ada.page.locator("#waiting")).to_have_text("An opponent is getting ready.")
+    assert_usable(ada.page)
+    ada.press("Cancel")
+    expect(bo.page.locator("#missed")).to_contain_text("you were away")
+    assert not any('"start"' in text for text in ada.heard + bo.heard)
+
+    for human in (bo, ada):
+        human.press("Play ranked")
+    expect(ada.page.locator("#waiting")).to_have_text("An opponent is getting ready.")
+    ada.page.reload()
+    expect(ada.page.locator("#waiting")).to_have_text("An opponent is getting ready.")
+    set_hidden(bo, False)
+    ada.resign()
+    expect(bo.hint).to_have_text("You won")

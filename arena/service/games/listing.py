@@ -110,7 +110,7 @@ class GameListing:
 
     def _see(self, game: LiveGame) -> None:
         self._awaited.remove(game.number)
-        if all(game.referee.taken):
+        if game.is_shown_to_all:
             self._turns[game.number] = turn_number(game.referee)
 
     async def _judge(self, games: list[Finished]) -> list[ListedGame]:

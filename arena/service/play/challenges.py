@@ -54,11 +54,14 @@ class Challenges:
         self._scheduler.consider(sender, opponent)
         return game
 
-    def withdraw(self, game: LiveGame) -> None:
-        """Call a challenge off. Once it has begun this does nothing, so that it cannot lose the game."""
-        if game.scheduled.origin is not Origin.CHALLENGE:
+    def withdraw(self, game: LiveGame, side: Side) -> None:
+        """Call off a challenge, or any game of a person's. Once it has begun this does nothing."""
+        if game.scheduled.origin is Origin.CHALLENGE:
+            game.call_off()
+        elif side not in game.referee.people:
             raise Refusal("challenge_refused", "Only a challenge can be withdrawn.")
-        game.call_off()
+        elif not game.referee.started:
+            game.resign(side)
 
     def _same_game(
         self, person: Player, client: Client, opponent: Player, side: Side | None

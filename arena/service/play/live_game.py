@@ -11,7 +11,7 @@ import trio
 
 from arena.games import Record
 from arena.metrics import action_seconds
-from arena.model import SIDES, Account, Entrant, Json, Origin, Refusal, ScheduledGame, Side
+from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Event, Referee, RulesError, Verb
 from arena.service.context import LeagueContext
 from arena.service.timekeeper import Alarm
@@ -37,6 +37,7 @@ class LiveGame:
         self.scheduled = scheduled
         self.number = scheduled.number
         self.referee = referee
+        referee.people = {side for side in SIDES if self.entrant(side).kind is Kind.HUMAN}
         self.watchers: list[Callable[[], None]] = []
         """Called after each change, once it is stored."""
         self.is_paused = False
@@ -72,6 +73,17 @@ class LiveGame:
 
     def entrant(self, side: Side) -> Entrant:
         return self.scheduled.entrants[side]
+
+    def is_shown_to(self, side: Side) -> bool:
+        """Whether the side may know its opponent and its side: with stakes, only when it cannot back out."""
+        referee = self.referee
+        if side in referee.people and self.scheduled.origin.has_stakes and not referee.started:
+            return referee.taken[side] and referee.ending is not None and referee.ending.is_result
+        return referee.taken[side]
+
+    @property
+    def is_shown_to_all(self) -> bool:
+        return all(map(self.is_shown_to, SIDES))
 
     def now(self) -> float:
         """By the steady clock, which is the referee's."""
@@ -163,6 +175,13 @@ class LiveGame:
 
     def declare_ready(self, side: Side) -> None:
         self._judge(lambda now: self.referee.declare_ready(side, now))
+        if not self.referee.started:
+            self._alarm.set(self.referee.deadline)
+
+    def look_away(self, side: Side) -> None:
+        if side in self.referee.people and not self.referee.started:
+            self.referee.look_away(side, self.now())
+            self._alarm.set(self.referee.deadline)
 
     def act(self, side: Side, action: str, *, hold: bool = False) -> None:
         self._judge(lambda now: self.referee.act(side, action, now, hold=hold))

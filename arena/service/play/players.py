@@ -246,14 +246,14 @@ class Players:
         self._context.journal.batch().add_work(partial(save_version_note, league=league, bot=bot, note=note))
 
     def judge_conduct(self, game: LiveGame) -> None:
-        """Add a game that has ended to its bots' runs of faults, or end those runs."""
+        """Add a game that has ended to its players' runs of faults, or end those runs."""
         referee, schedule = game.referee, self._context.league.schedule
         assert referee.ending is not None
         for side in SIDES:
             player = self.behind(game.entrant(side))
             if game.scheduled.code[side] and game.entrant(side).version != player.version:
                 continue  # It says nothing of the code that plays now.
-            if player.kind is Kind.BOT and side in referee.at_fault:
+            if side in referee.at_fault:
                 player.conduct = player.conduct.after_fault(schedule, self._context.timekeeper.now())
             # A game that the opponent broke off before this bot had to act says nothing of its health.
             elif referee.steps[side] or referee.ending.winner is side.other:

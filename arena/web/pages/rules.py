@@ -106,7 +106,7 @@ def _describe_schedule(league: League) -> tuple[Rule, ...]:
         ),
         Rule(
             "Pauses",
-            f"A bot with {schedule.faults_to_pause:,} crashes, no-shows, untaken games or losses on time "
+            f"A player with {schedule.faults_to_pause:,} crashes, no-shows, untaken games or losses on time "
             "without a move in a row is "
             f"paused for {_duration(schedule.pause_seconds)}. Starting it again lifts one pause every "
             f"{_period(schedule.pause_lift_seconds)}.",

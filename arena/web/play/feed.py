@@ -69,7 +69,7 @@ class GameFeed:
     def _tell(self) -> None:
         game, side, referee = self.game, self.side, self.game.referee
         scheduled, steps = game.scheduled, referee.steps[side]
-        if referee.taken[side]:
+        if game.is_shown_to(side):
             if self._told_steps is None:
                 game.attend(side)
                 self._send(messages.start_message(scheduled, referee, side))

@@ -48,6 +48,10 @@ class Ready(AboutGame):
     pass
 
 
+class Away(AboutGame):
+    pass
+
+
 class Act(AboutGame):
     number: Number
     action: str
@@ -66,5 +70,5 @@ class Draw(AboutGame):
 
 
 FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
-    Hello | Mode | Challenge | Take | Ready | Act | Resign | Withdraw | Draw
+    Hello | Mode | Challenge | Take | Ready | Away | Act | Resign | Withdraw | Draw
 )

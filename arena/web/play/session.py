@@ -24,6 +24,7 @@ from arena.web.play.feed import GameFeed
 from arena.web.play.messages import (
     AboutGame,
     Act,
+    Away,
     Challenge,
     Draw,
     Hello,
@@ -120,8 +121,8 @@ class PlaySession:
         self._log.info("connected", version=player.version, ranked=self.client.ranked)
 
     def close(self) -> None:
-        for feed in self._feeds.values():
-            feed.close()
+        for number in list(self._feeds):
+            self._forget(number)
         self._log.info("disconnected")
         del self._statuses.listeners[self._tell_status]
         del self._notices.listeners[self._tell_notices]
@@ -170,12 +171,17 @@ class PlaySession:
                     self._act(game, side, message)
                 case Take():
                     game.take(side)
+                    if not game.is_shown_to(side):
+                        # It gets no `start` to answer until the game has begun.
+                        game.declare_ready(side)
+                case Away():
+                    game.look_away(side)
                 case Ready():
                     game.declare_ready(side)
                 case Resign():
                     game.resign(side, crashed=message.crashed)
                 case Withdraw():
-                    self._challenges.withdraw(game)
+                    self._challenges.withdraw(game, side)
                 case Draw():
                     game.negotiate_draw(side, Verb(f"{message.verb}_draw"))
         except Refusal as refusal:
@@ -228,7 +234,9 @@ class PlaySession:
         return SIDES[names.index(name)]
 
     def _forget(self, number: int) -> None:
-        self._feeds.pop(number).close()
+        feed = self._feeds.pop(number)
+        feed.close()
+        feed.game.when_stored(partial(feed.game.look_away, feed.side))
 
     def _tell_status(self, status: PlayerStatus) -> None:
         if status != self._status:

@@ -67,7 +67,7 @@ async def _as_player(request: web.Request) -> tuple[LiveGame, Side]:
 
 def _may_know_players(game: LiveGame, side: Side | None) -> bool:
     ending = game.referee.ending
-    return (ending is not None and ending.is_result) or (side is not None and game.referee.taken[side])
+    return (ending is not None and ending.is_result) or (side is not None and game.is_shown_to(side))
 
 
 def _call(method: str, name: str, body: type | None = None) -> Callable[[Callable[..., Json]], None]:

@@ -42,7 +42,7 @@ async def snapshot_of(game: LiveGame) -> GameSnapshot:
 def _snapshot(game: LiveGame) -> GameSnapshot:
     referee, clock = game.referee, game.referee.clock
     return GameSnapshot(
-        is_public=referee.ending.is_result if referee.ending else all(referee.taken),
+        is_public=referee.ending.is_result if referee.ending else game.is_shown_to_all,
         ending=referee.ending,
         turn=turn_number(referee),
         events=len(referee.log),

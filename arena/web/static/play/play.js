@@ -7,7 +7,7 @@ import { CurrentGame } from "./current-game.js";
 import { countDoubleTapsOnce } from "./double-taps.js";
 import { api, ask, describeStanding, listOpponents, onceIntroduced, showLastGame } from "./lobby.js";
 import { storedValue } from "./stored-value.js";
-import { describeMissedChallenge } from "./wording.js";
+import { describeEnding, describeMissedChallenge } from "./wording.js";
 
 const OPPONENTS_EVERY_MS = 4000;
 const TITLE = document.title;
@@ -23,6 +23,8 @@ let since = null;
 let status = null;
 let statusBefore = null;
 let offer = null;
+// Whether the player wants the ranked or tournament game on offer, which is not shown until it begins.
+let wantsOffer = false;
 let current = null;
 let finalScreen = null;
 
@@ -34,7 +36,10 @@ function show() {
   const isCalled = Boolean(offer?.tournament) && !finalScreen;
   byId("offer").hidden = !offer?.challenger || Boolean(finalScreen);
   byId("call").hidden = !isCalled;
-  const call = isCalled ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
+  byId("answer-call").hidden = wantsOffer;
+  const advice = "Your clock does not run until you start it, but you count as absent if you leave it waiting.";
+  say(byId("call-news"), wantsOffer ? "It begins when your opponent is ready. Stay on this page." : advice);
+  const call = isCalled || wantsOffer ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
   if (!isPlaying()) document.title = call ? `${call} · ${TITLE}` : TITLE;
   byId("again").hidden = !current?.start.ranked;
   byId("rematch").hidden = Boolean(current?.start.tournament);
@@ -46,7 +51,8 @@ function show() {
   byId("seek").hidden = isSeeking;
   byId("cancel").hidden = !isSeeking;
   const why = status && status.waiting !== "not_ranked" ? status.message : "";
-  say(byId("waiting"), isSeeking ? `Looking for an opponent. ${why}` : "");
+  const progress = offer?.ranked ? "An opponent is getting ready." : `Looking for an opponent. ${why}`;
+  say(byId("waiting"), isSeeking ? progress : "");
   say(byId("standing"), describeStanding(status));
   byId("during").hidden = !isPlaying();
   byId("after").hidden = isPlaying();
@@ -75,6 +81,24 @@ function setSeeking(ranked) {
   socket.send("mode", { ranked, max_games: 1 });
 }
 
+function stopSeeking() {
+  if (isSeeking) setSeeking(false);
+  if (!offer?.ranked) return;
+  socket.send("withdraw", { game: offer.game });
+  dropOffer();
+}
+
+function dropOffer() {
+  offer = null;
+  wantsOffer = false;
+}
+
+// The server begins a game only while the page is in view.
+function sayWhetherWatching() {
+  if (wantsOffer) socket.send(document.hidden ? "away" : "take", { game: offer.game });
+  if (isPlaying()) socket.send(document.hidden ? "away" : "ready", { game: current.start.game });
+}
+
 function leaveGame() {
   current?.close();
   current = null;
@@ -82,7 +106,7 @@ function leaveGame() {
 
 function forget(game) {
   claimed.delete(game);
-  if (offer?.game === game) offer = null;
+  if (offer?.game === game) dropOffer();
   if (current?.start.game === game) leaveGame();
 }
 
@@ -105,7 +129,7 @@ const handlers = {
     hasAnotherGame = false;
     // Harmless if the game is there, and otherwise the only way to learn that it is not.
     if (isPlaying()) socket.send("take", { game: current.start.game });
-    offer = null;
+    dropOffer();
   },
   status(latest) {
     status = latest;
@@ -123,9 +147,10 @@ const handlers = {
     showLine("missed", "");
     // A tournament's game comes unasked, so no clock starts until the player has answered.
     if (offered.tournament && isSeeking) setSeeking(false);
-    if (!offered.ranked) return void (offer = offered);
-    setSeeking(false);
-    socket.send("take", { game: offered.game });
+    offer = offered;
+    wantsOffer = offered.ranked;
+    if (offered.ranked && !isSeeking) stopSeeking();
+    sayWhetherWatching();
   },
   start(start) {
     claimed.add(start.game);
@@ -141,12 +166,12 @@ const handlers = {
       showLine("missed", "");
       current = new CurrentGame(start, socket);
       statusBefore = status;
-      if (offer?.game === start.game) offer = null;
+      if (offer?.game === start.game) dropOffer();
       if (isSeeking) setSeeking(false);
       show();
       byId("game").scrollIntoView({ block: "nearest" });
     }
-    socket.send("ready", { game: start.game });
+    sayWhetherWatching();
   },
   turn: toCurrentGame,
   wait: toCurrentGame,
@@ -158,17 +183,16 @@ const handlers = {
     claimed.delete(end.game);
     if (offer?.game === end.game) {
       if (offer.challenger) showLine("missed", describeMissedChallenge(end, offer.challenger.name));
-      offer = null;
+      if (offer.ranked) {
+        setSeeking(!document.hidden && end.score === null);
+        if (!isSeeking) showLine("missed", end.score === null ? describeEnding({ ...end, cause: "away" }) : "Your opponent forfeited.");
+      }
+      dropOffer();
     }
     if (!isPlaying() || end.game !== current.start.game) return;
-    if (current.start.ranked && end.reason === "aborted") {
-      leaveGame();
-      setSeeking(true);
-    } else {
-      current.receive(end);
-      if (end.score !== null) showLastGame({ ...end, opponent: current.start.opponent.name });
-      if (current.start.ranked && end.score === null) setSeeking(false);
-    }
+    current.receive(end);
+    if (end.score !== null) showLastGame({ ...end, opponent: current.start.opponent.name });
+    if (current.start.ranked && end.score === null) setSeeking(false);
     if (hasAnotherGame) socket.reconnect();
   },
   moved: ({ game }) => forget(game),
@@ -208,7 +232,7 @@ function seek() {
 
 function challenge(opponent, side, kind) {
   showProblem(socket.isOpen ? "" : "You are not connected. Try again in a moment.");
-  if (isSeeking) setSeeking(false);
+  stopSeeking();
   socket.send("challenge", { opponent, side: side || null, kind });
   show();
 }
@@ -220,7 +244,7 @@ function answer(verb) {
 
 byId("seek").onclick = () => onceIntroduced(seek);
 byId("cancel").onclick = () => {
-  setSeeking(false);
+  stopSeeking();
   show();
   byId("seek").focus();
 };
@@ -231,7 +255,12 @@ byId("challenge").onsubmit = (event) => {
 };
 byId("challenge").elements.opponent.oninput = ({ target }) => (target.form.elements.kind.value = "");
 byId("accept").onclick = () => onceIntroduced(() => answer("take"));
-byId("answer-call").onclick = () => onceIntroduced(() => offer && answer("take"));
+byId("answer-call").onclick = () =>
+  onceIntroduced(() => {
+    wantsOffer = Boolean(offer?.tournament);
+    sayWhetherWatching();
+    show();
+  });
 byId("decline").onclick = () => answer("resign");
 byId("resign").onclick = async () => {
   const { game } = current.start;
@@ -260,6 +289,7 @@ byId("play-here").onclick = () => location.reload();
 // A phone that is turned would otherwise be left with half of the board.
 matchMedia("(orientation: landscape)").onchange = () => byId("game").scrollIntoView({ block: "nearest" });
 
+document.addEventListener("visibilitychange", sayWhetherWatching);
 countDoubleTapsOnce();
 refreshLobby();
 setInterval(() => !document.hidden && !byId("lobby").hidden && socket.isOpen && refreshLobby(), OPPONENTS_EVERY_MS);

@@ -10,6 +10,7 @@ export function describeEnding(ending, opponent) {
   const causes = {
     declined: `${opponent} declined the challenge.`,
     lapsed: `The challenge lapsed: ${opponent} did not answer in time.`,
+    away: "The game was called off, because you were away from this page.",
     withdrawn: "The challenge was withdrawn.",
   };
   return causes[ending.cause] ?? "The game was called off.";
