@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeAlias
@@ -12,7 +11,6 @@ import numpy as np
 from bayeselo import mm, newton
 from bayeselo.anchors import HeldPlayers
 from bayeselo.arrays import Floats, Ints
-from bayeselo.errors import NoFiniteMaximum
 from bayeselo.estimate import Estimate
 from bayeselo.finite import require_maximum
 from bayeselo.laplacian import Laplacian
@@ -22,9 +20,11 @@ from bayeselo.results import Game, Name, Results, Seating
 from bayeselo.settings import (
     ADVANTAGE,
     DRAWELO,
+    LARGEST_CONSTANT,
     LARGEST_RATING,
     PRIOR,
     Constant,
+    Drawelo,
     Method,
     Settings,
     check_range,
@@ -32,7 +32,7 @@ from bayeselo.settings import (
 
 Games: TypeAlias = Iterable[Game[Name]] | Results[Name]
 
-_MOST_DRAWN = 0.9
+_MOST_DRAWELO_STEPS = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,7 +144,7 @@ def fit(
     games: Games[Name],
     *,
     advantage: Constant | None = None,
-    drawelo: Constant | None = None,
+    drawelo: Drawelo | None = None,
     prior: float = PRIOR,
     method: Method = "newton",
     max_iterations: int | None = None,
@@ -156,17 +156,14 @@ def fit(
         advantage = ADVANTAGE if has_colours else 0.0
     elif advantage != 0 and results.seating is Seating.WINNER_FIRST:
         raise ValueError("a file of winners and losers does not say who moved first, so advantage must be 0")
-    settings = Settings(advantage, DRAWELO if drawelo is None else drawelo, prior, method, max_iterations)
-    if drawelo is not None or has_colours:
-        return search(results, settings)
-    with suppress(NoFiniteMaximum):
-        return search(results, replace(settings, drawelo="fit"))
-    return search(results, replace(settings, drawelo=drawelo_by_share(results)))
+    if drawelo is None:
+        drawelo = DRAWELO if has_colours else "auto"
+    return search(results, Settings(advantage, drawelo, prior, method, max_iterations))
 
 
 def drawelo_by_share(results: Results[Name]) -> float:
     """For games too few to fit it: the drawelo at which equal players draw as often as these players did."""
-    return 2 * math.atanh(min(results.draws / max(1, results.games), _MOST_DRAWN)) * ELO_PER_UNIT
+    return 2 * math.atanh(min(results.draws / max(1, results.games), 0.9)) * ELO_PER_UNIT
 
 
 def search(
@@ -176,6 +173,8 @@ def search(
     similar: Laplacian | None = None,
 ) -> Fit[Name]:
     """`similar` is the Hessian before the latest games. If it has been factorised, it shortens the search."""
+    if settings.drawelo == "auto":
+        return replace(_matching_draws(results, settings, start), settings=settings)
     likelihood = Likelihood.of(results, settings.prior)
     if not results.names:
         return Fit(results, settings, likelihood, Estimate(np.empty(0), _first_model(settings), 0, True))
@@ -190,11 +189,39 @@ def search(
     return Fit(results, settings, likelihood, mm.maximise(likelihood, start, settings))
 
 
+def _matching_draws(results: Results[Name], settings: Settings, start: Estimate | None) -> Fit[Name]:
+    """The fit that expects as many draws as there were, by the secant method on the log-odds of a draw."""
+
+    def at(draw: float, start: Estimate | None) -> Fit[Name]:
+        draw = min(draw, LARGEST_CONSTANT / ELO_PER_UNIT)
+        start = start and replace(start, model=replace(start.model, draw=draw))
+        return search(results, replace(settings, drawelo=min(draw * ELO_PER_UNIT, LARGEST_CONSTANT)), start)
+
+    def log_odds(draws: float) -> float:
+        # No finite drawelo expects every game to be drawn.
+        draws = min(draws, results.games - 0.25)
+        return math.log(draws / (results.games - draws))
+
+    if not results.draws:
+        return at(0, start)
+    wanted = between_equals = log_odds(results.draws)
+    step = last_miss = 0.0
+    for _ in range(_MOST_DRAWELO_STEPS):
+        found = at(math.log1p(2 * math.exp(between_equals)), start)
+        miss = wanted - log_odds(found.expected_draws)
+        if abs(miss) < 1e-7 or (miss > 0 and found.drawelo > LARGEST_CONSTANT - 1) or not found.converged:
+            break
+        slope = min(max((last_miss - miss) / step, 0.2), 2) if step else 1
+        start, step, last_miss = found.estimate, miss / slope, miss
+        between_equals += step
+    return found
+
+
 def _counted(games: Games[Name]) -> Results[Name]:
     return games if isinstance(games, Results) else Results.from_games(games)
 
 
-def _in_force(setting: Constant, fitted: float) -> float:
+def _in_force(setting: Drawelo, fitted: float) -> float:
     return fitted * ELO_PER_UNIT if isinstance(setting, str) else float(setting)
 
 

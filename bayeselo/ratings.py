@@ -12,7 +12,7 @@ from bayeselo.fitting import Fit, Games, fit
 from bayeselo.intervals import margins
 from bayeselo.model import Prediction
 from bayeselo.results import Name
-from bayeselo.settings import CONFIDENCE, PRIOR, Constant, Intervals, Method, Presentation
+from bayeselo.settings import CONFIDENCE, PRIOR, Constant, Drawelo, Intervals, Method, Presentation
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def rate(
     games: Games[Name],
     *,
     advantage: Constant | None = None,
-    drawelo: Constant | None = None,
+    drawelo: Drawelo | None = None,
     prior: float = PRIOR,
     offset: float = 0.0,
     anchors: Iterable[Name] | Mapping[Name, float] | None = None,
@@ -133,7 +133,8 @@ def rate(
     """Rate `(white, black, result)` or `(white, black, result, count)` tuples, or `Results`.
 
     A result is "1-0", "0-1" or "1/2-1/2", or White's score. `advantage` and `drawelo` are in Elo, or "fit".
-    They default to chess's, unless `read` found other sides than White and Black: then to 0 and "fit".
+    They default to chess's, unless `read` found other sides than White and Black: then to 0 and "auto",
+    which is the drawelo that expects as many draws as there were.
     `prior` is the number of virtual draws. Each connected group has mean `offset`, or its `anchors` have,
     if it holds any. `anchors` may instead map each to a rating of its own, and `intervals` then defaults to
     "covariance" and not to "exact". An anchor who has not played yet is passed over.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 Constant: TypeAlias = float | Literal["fit"]
+Drawelo: TypeAlias = Constant | Literal["auto"]
+"""With "auto", the model expects as many draws as there were. "fit" counts the prior's virtual draws too."""
 Method: TypeAlias = Literal["newton", "mm"]
 Intervals: TypeAlias = Literal["exact", "covariance", "variance"]
 
@@ -21,7 +23,7 @@ LARGEST_RATING = 1e5
 @dataclass(frozen=True, slots=True)
 class Settings:
     advantage: Constant = ADVANTAGE
-    drawelo: Constant = DRAWELO
+    drawelo: Drawelo = DRAWELO
     prior: float = PRIOR
     method: Method = "newton"
     max_iterations: int | None = None
@@ -29,7 +31,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.fits_advantage:
             check_range("advantage", self.advantage, -LARGEST_CONSTANT, LARGEST_CONSTANT)
-        if not self.fits_drawelo:
+        if self.drawelo not in ("fit", "auto"):
             check_range("drawelo", self.drawelo, 0, LARGEST_CONSTANT)
         if self.prior != 0:
             check_range("a prior other than 0", self.prior, 1e-6, 1e6)

@@ -23,7 +23,7 @@ def cautions(fit: Fit[str], way_to_fit_drawelo: str) -> Iterator[str]:
             f"the players form {len(sizes):,} groups that never met (the largest has {sizes[0]:,}); "
             "each is rated apart, and ratings compare only within a group"
         )
-    if fit.results.names and not fit.settings.fits_drawelo:
+    if fit.results.names and not isinstance(fit.settings.drawelo, str):
         yield from _draw_misfit(fit, way_to_fit_drawelo)
     yield from _near_namesakes(fit.results.names)
 

@@ -3,10 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import NoReturn, get_args
 
 from bayeselo.command.terminal import printable
-from bayeselo.settings import ADVANTAGE, CONFIDENCE, DRAWELO, PRIOR, Constant, Intervals, Method
+from bayeselo.settings import ADVANTAGE, CONFIDENCE, DRAWELO, PRIOR, Intervals, Method
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,15 +55,18 @@ def _parser() -> _Parser:
     add("--script", action="store_true", help="run the original program's commands from standard input")
 
     add = parser.add_argument_group("model").add_argument
-    for flag, default, meaning in [
-        ("--advantage", f"{ADVANTAGE} for White, else 0", "what moving first is worth, in Elo"),
-        (
-            "--drawelo",
-            f"{DRAWELO} for White and Black, else fit",
-            "how likely draws are; 0 for a game without them",
-        ),
-    ]:
-        add(flag, type=_constant, metavar="X|fit", help=f"{meaning} (default {default})")
+    add(
+        "--advantage",
+        type=partial(_number_or, ["fit"]),
+        metavar="X|fit",
+        help=f"what moving first is worth, in Elo (default {ADVANTAGE} for White, else 0)",
+    )
+    add(
+        "--drawelo",
+        type=partial(_number_or, ["fit", "auto"]),
+        metavar="X|auto|fit",
+        help=f"how likely draws are; auto goes by the games (default {DRAWELO} in chess, else auto)",
+    )
     add("--prior", type=float, default=PRIOR, metavar="X", help="virtual draws (default %(default)g)")
     add("--method", choices=get_args(Method), default="newton", help="both agree; newton is faster")
     add("--max-iterations", type=int, metavar="N", help="give up after this many steps")
@@ -90,11 +94,13 @@ def _parser() -> _Parser:
     return parser
 
 
-def _constant(text: str) -> Constant:
+def _number_or(words: list[str], text: str) -> float | str:
     try:
-        return "fit" if text.lower() == "fit" else float(text)
+        return text.lower() if text.lower() in words else float(text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"give a number or 'fit', not {text!r}") from None
+        raise argparse.ArgumentTypeError(
+            f"give a number or {' or '.join(map(repr, words))}, not {text!r}"
+        ) from None
 
 
 def _positive(text: str) -> int:

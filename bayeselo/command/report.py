@@ -49,7 +49,7 @@ def run(options: Namespace) -> int:
     by_group = sorted(ratings, key=lambda player: player.group)
     listed = [player for player in by_group if player.games >= options.min_games][: options.top]
     superiority = ratings.superiority_matrix(player.name for player in listed) if options.los else None
-    report = Report(ratings, listed, superiority, list(cautions(ratings.fit, "--drawelo fit")))
+    report = Report(ratings, listed, superiority, list(cautions(ratings.fit, "--drawelo auto")))
     if options.plot is not None:
         plot.draw(listed, options.confidence, options.plot)
     WRITERS[options.format](report, sys.stdout)
