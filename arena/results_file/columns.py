@@ -1,7 +1,6 @@
 """The columns of a results file, which are found by the vocabulary that `bayeselo` has too."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from arena.spreadsheets.problems import Problem, bad_file
 from arena.spreadsheets.sheet import IncompleteHeader, Layout, Line
@@ -21,22 +20,17 @@ def columns_of(line: Line, chosen: Mapping[str, str]) -> Columns | None:
 
 
 def results_layout(chosen: Mapping[str, str], most_rows: int, too_many: str) -> Layout:
+    def is_standard(line: Line) -> bool:
+        columns = columns_of(line, chosen)
+        return bool(columns and columns.is_standard and columns.seating is Seating.SIDES)
+
     return Layout(
-        partial(_positions, chosen),
+        lambda line: found.positions if (found := columns_of(line, chosen)) else None,
         holds="results",
         needs=NEEDS,
         other_encodings="--encoding cp1252 or --encoding utf-16",
         most_rows=most_rows,
         too_many=too_many,
-        is_standard=partial(_is_standard, chosen),
+        is_standard=is_standard,
+        is_first_row=lambda line: bool((found := columns_of(line, chosen)) and found.is_numbered),
     )
-
-
-def _is_standard(chosen: Mapping[str, str], line: Line) -> bool:
-    columns = columns_of(line, chosen)
-    return bool(columns and columns.is_standard and columns.seating is Seating.SIDES)
-
-
-def _positions(chosen: Mapping[str, str], line: Line) -> dict[str, int] | None:
-    columns = columns_of(line, chosen)
-    return columns.positions if columns else None

@@ -22,12 +22,13 @@ from bayeselo.errors import UnreadableInput
 from bayeselo.likeness import letters, lookalikes
 from bayeselo.readers.counts import count_in
 from bayeselo.readers.header import Columns
-from bayeselo.readers.outcomes import LISTED_TWICE
-from bayeselo.readers.text import quoted
+from bayeselo.readers.mirrored import mirroring, refuse_if_listed_twice
+from bayeselo.readers.text import MOST_EXAMPLES, quoted, some
+from bayeselo.readers.unplayed import Unplayed, described
 from bayeselo.readers.vocabulary import FIELDS
+from bayeselo.results import Results
 
 _EMPTY_ROW = dict.fromkeys(FIELDS, "")
-_MOST_EXAMPLES = 5
 _MOST_PROBLEMS = 100
 _FIRST_LINES = 1000
 _WORKBOOK_DATE = re.compile(r"\d{4}-(\d\d)-(\d\d) \d\d:\d\d:\d\d")
@@ -60,7 +61,7 @@ class ResultsFile(Struct, frozen=True):
         notes = self.notes
         if unknown:
             notes += (
-                f"Factions that count apart, as they are none of {', '.join(listed)}: {_some(unknown)}.",
+                f"Factions that count apart, as they are none of {', '.join(listed)}: {some(unknown)}.",
             )
         return replace(self, rows=tuple(_respelt(row, respelt) for row in self.rows), notes=notes)
 
@@ -108,7 +109,7 @@ def parse_results(data: bytes, **options: Any) -> ResultsFile:
         _Reading(sheet, columns, given, given.date_order).take(lines)
         lines += rest
     when = sheet.columns.get("played_at")
-    dates = {line.number: line.cells[when] for line in lines if when is not None and when < len(line.cells)}
+    dates = {line.number: line.cell(when) for line in lines if when is not None}
     shown = order_shown_by(dates.values())
     if shown and sheet.separator is None:
         _refuse_swapped_dates(dates)
@@ -130,12 +131,14 @@ class _Reading:
         self._problems: list[Problem] = []
         self._ambiguous: list[Problem] = []
         self._byes: list[str] = []
-        self._unplayed: list[str] = []
+        self._fixtures: list[str] = []
+        self._unplayed = Unplayed(columns)
+        self._not_played: list[str] = []
 
     def take(self, lines: Iterable[Line]) -> None:
         for line in lines:
             try:
-                self._take_one(line.number, _cells(self._sheet, line))
+                self._take_one(line)
             except AmbiguousDate as error:
                 self._ambiguous.append(Problem(str(error), line.number))
             except (BadCell, UnreadableInput) as error:
@@ -155,15 +158,25 @@ class _Reading:
             )
         try:
             reader.outcomes.finish()
+            if needed := mirroring(self._columns):
+                games = (row.seats for row in self._rows)
+                refuse_if_listed_twice(
+                    Results.from_games((one.name, other.name, one.score) for one, other in games), needed
+                )
         except UnreadableInput as error:
             problems.append(Problem(str(error)))
         if problems:
             raise BadFile(*sorted(problems, key=lambda problem: problem.line or 0))
         return tuple(_with_genre(row, reader.genres) for row in self._rows), self._notes()
 
-    def _take_one(self, line: int, cells: Mapping[str, str]) -> None:
+    def _take_one(self, whole: Line) -> None:
+        line, cells = whole.number, _cells(self._sheet, whole)
         if bye := self._reader.bye_in(cells):
             self._byes.append(f"{quoted(bye)} on line {line}")
+            return
+        names = cells["player1"], cells["player2"]
+        if sign := self._unplayed.sign([whole.cell(place) for place in self._unplayed.places], names):
+            self._not_played.append(f"{described(sign, names)} on line {line}")
             return
         count = count_in(cells["count"]) if "count" in self._sheet.columns else 1
         if len(self._rows) + count > self._options.most_rows:
@@ -171,22 +184,22 @@ class _Reading:
         if count and (row := self._reader.read(line, cells)):
             self._rows += [row, *(self._reader.repeated(row) for _ in range(count - 1))]
         elif count:
-            self._unplayed.append(str(line))
+            self._fixtures.append(str(line))
 
     def _notes(self) -> list[str]:
         notes = [f"Read {reading}."] if (reading := self._columns.reading()) else []
         if self._reader.outcomes.has_scores:
             notes.append("A score such as 3-1 is one game, won by the side with more.")
-        if self._reader.outcomes.lists_games_twice:
-            notes.append(f"{LISTED_TWICE.capitalize()}.")
         if undated := sum(row.played_at == UNDATED for row in self._rows):
             notes.append(f"Results with no date, which are dated 1970-01-01: {undated:,}.")
         notes += _findings(self._sheet, self._reader, self._rows)
-        if self._unplayed:
-            notes.append(f"Lines with no score, which were left out: {_some(self._unplayed)}.")
+        if self._fixtures:
+            notes.append(f"Lines with no score, which were left out: {some(self._fixtures)}.")
+        if self._not_played:
+            notes.append(f"Games that were not played, and were left out: {some(self._not_played)}.")
         if self._byes:
             notes.append(
-                f"Byes that were left out: {_some(self._byes)}. "
+                f"Byes that were left out: {some(self._byes)}. "
                 "If that is a player, write 'played' in an ending column beside each of their games."
             )
         return notes
@@ -243,14 +256,9 @@ def _findings(sheet: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]
             f"{quoted(one)} and {quoted(other)}" for other, one in reader.respelt.items()
         ],
         "Names that look alike, but are rated as different players": [
-            " and ".join(map(quoted, group[:_MOST_EXAMPLES]))
+            " and ".join(map(quoted, group[:MOST_EXAMPLES]))
             for group in lookalikes(seat.name for row in rows for seat in row.seats)
         ],
         "Marked as a bot in only some rows, so rated as two players": list(map(quoted, both)),
     }
-    return [f"{what}: {_some(examples)}." for what, examples in findings.items() if examples]
-
-
-def _some(examples: list[str]) -> str:
-    more = len(examples) - _MOST_EXAMPLES
-    return ", ".join(examples[:_MOST_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
+    return [f"{what}: {some(examples)}." for what, examples in findings.items() if examples]

@@ -21,7 +21,7 @@ from arena.times import as_datetime
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.byes import is_bye
 from bayeselo.readers.header import Columns
-from bayeselo.readers.outcomes import Outcomes
+from bayeselo.readers.outcomes import Outcomes, ending
 from bayeselo.readers.text import is_yes, quoted
 from bayeselo.readers.vocabulary import NOTHING, VENUES, key
 from bayeselo.results import BLACK_WINS, DRAW, WHITE_WINS, Seating
@@ -33,7 +33,6 @@ _LONGEST_NAME = 80
 _LONGEST_REPLAY = 2000
 _SCORES: dict[int, float] = {WHITE_WINS: 1, DRAW: 0.5, BLACK_WINS: 0}
 _ENDINGS = {
-    "": (Finish.PLAYED, State.CONFIRMED),
     "played": (Finish.PLAYED, State.CONFIRMED),
     "abandon": (Finish.ABANDON, State.CONFIRMED),
     "void": (Finish.VOID, State.CONFIRMED),
@@ -96,7 +95,7 @@ class RowReader:
         names = self._player(cells, "player1"), self._player(cells, "player2")
         if names[0] == names[1]:
             raise BadCell(f"{quoted(names[0])} is both players")
-        finish, state = _ending(cells["ending"])
+        finish, state = _ENDINGS[ending(cells["ending"])]
         needs_result = state is State.CONFIRMED and finish in (Finish.PLAYED, Finish.ABANDON)
         score = _SCORES.get(self.outcomes.read(names, cells, may_be_open=not needs_result))
         if score is None and needs_result:
@@ -208,15 +207,6 @@ def _text(cells: Mapping[str, str], column: str, longest: int) -> str:
 
 def _yes(cells: Mapping[str, str], column: str) -> bool:
     return is_yes(column, cells[column])
-
-
-def _ending(text: str) -> tuple[Finish, State]:
-    if found := _ENDINGS.get(re.sub(r"[-_ ]", "", text.casefold())):
-        return found
-    raise BadCell(
-        f"{quoted(text)} is not an ending: write played, abandon, void, no-contest or disputed, "
-        "or ignore the column with --column ending="
-    )
 
 
 def _in_no_telling_order(seats: tuple[FileSeat, ...]) -> tuple[FileSeat, ...]:

@@ -23,6 +23,9 @@ class Line(NamedTuple):
     number: int
     cells: list[str]
 
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
     @property
     def headings(self) -> list[str]:
         """The cells without letter case, spaces or punctuation."""
@@ -47,13 +50,16 @@ class Layout(NamedTuple):
     is_standard: Callable[[Line], bool] = lambda _: False
     """Whether a header is Arena's own. In a workbook, such a sheet is preferred to the others."""
 
+    is_first_row: Callable[[Line], bool] = lambda _: False
+    """Whether a line in which `columns` were found is no header, but the first row of a file without one."""
+
     def find_header(self, candidates: Iterable[Line]) -> "Sheet | None":
         """An empty sheet with the first header. Raises IncompleteHeader if there is only a near miss."""
         near_miss = None
         for line in candidates:
             try:
                 if columns := self.columns(line):
-                    return Sheet(line, columns)
+                    return Sheet(line, columns, has_header=not self.is_first_row(line))
             except IncompleteHeader as error:
                 near_miss = near_miss or error
         if near_miss:
@@ -75,21 +81,25 @@ class Sheet(NamedTuple):
     encoding: str = "utf-8"
     other_sheets: tuple[str, ...] = ()
     """The titles of a workbook's sheets that might have been read instead."""
+    has_header: bool = True
+    """If not, `header` is the first of the lines."""
 
     @property
     def ignored(self) -> list[str]:
-        used = self.columns.values()
+        used = self.columns.values() if self.has_header else range(len(self.header.cells))
         return [cell for index, cell in enumerate(self.header.cells) if cell and index not in used]
 
     def filled(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Passes over empty lines and repeats of the header."""
+        if not self.has_header:
+            yield self.header
         for line in lines:
             check_line_number(line.number)
-            if any(line.cells) and line.cells != self.header.cells:
+            if any(line.cells) and not (self.has_header and line.cells == self.header.cells):
                 yield line
 
     def fields(self, line: Line) -> dict[str, str]:
-        return {name: "".join(line.cells[index : index + 1]) for name, index in self.columns.items()}
+        return {name: line.cell(index) for name, index in self.columns.items()}
 
     def overflows(self, line: Line) -> bool:
         """Whether the line has more cells than the header, as an unquoted separator would give it."""

@@ -27,6 +27,8 @@ class Collector:
     def __init__(self) -> None:
         self.tally = Tally()
         self.seating = Seating.COLOURS
+        self.mirroring = 0
+        """The strictest `Mirroring` of any file, since each player's games may be in a file of their own."""
         self._numbers: dict[str, int] = {}
         self._spellings: dict[str, str] = {}
 

@@ -67,7 +67,12 @@ def read(
         # Alone, such a file gives empty results. Among others it would go unnoticed.
         if len(paths) > 1 and collector.tally.rows == rows_before:
             warn(f"{name}: found no games in it")
-    return _without_byes(collector.results(), {tidied(name) for name in not_byes}, warn)
+    results = _without_byes(collector.results(), {tidied(name) for name in not_byes}, warn)
+    if collector.mirroring:
+        from bayeselo.readers.mirrored import Mirroring, refuse_if_listed_twice
+
+        refuse_if_listed_twice(results, Mirroring(collector.mirroring))
+    return results
 
 
 def _without_byes(results: Results[str], not_byes: set[str], warn: Callable[[str], None]) -> Results[str]:

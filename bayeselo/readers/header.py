@@ -1,10 +1,12 @@
 """Which column of a results file holds what."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from bayeselo.errors import UnreadableInput
+from bayeselo.readers import text, unplayed
 from bayeselo.readers import vocabulary as words
 from bayeselo.readers.text import quoted
 from bayeselo.readers.vocabulary import key
@@ -15,7 +17,7 @@ NEEDS = (
     "or else a winner and a loser. Name other headings as --column player1=HEADING, and so on"
 )
 DECIDING = ("result", "winner", "loser", "score", "score1", "score2", "won1", "won2", "tie")
-_PAIRED = (("score1", "score2"), ("won1", "won2"))
+_SCORES, _WON = ("score1", "score2"), ("won1", "won2")
 _Pair = tuple[str, str]
 
 
@@ -34,14 +36,15 @@ class Columns(NamedTuple):
     """The fields that the user placed."""
     is_standard: bool = False
     """Whether the header is white,black,result or played_at,player1,player2 with result or winner."""
+    is_numbered: bool = False
+    """Whether the file has no header, so that the line is its first game and the headings are #1, #2..."""
 
     def heading(self, field: str) -> str:
         return quoted(self.header[self.positions[field]])
 
     def option(self, field: str, column_of: str) -> str:
         """The option that reads one field's column as another field."""
-        text = f"{field}={self.heading(column_of)[1:-1]}"
-        return f"--column {text}" if text.replace("=", "_").isidentifier() else f'--column "{text}"'
+        return _option(field, self.header, self.positions[column_of])
 
     @property
     def says_who_moved_first(self) -> bool:
@@ -66,6 +69,14 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str], wanted: Colle
     `UnreadableInput` if the header could be read in two ways.
     """
     return _Search(header, chosen).columns(wanted)
+
+
+def _option(field: str, header: Sequence[str], place: int) -> str:
+    """The option that reads a column as a field, as it would be typed in any shell."""
+    heading = header[place]
+    is_usable = header.count(heading) == 1 and re.fullmatch(r"[\w .?()/-]{1,40}", heading)
+    value = f"{field}={heading if is_usable else f'#{place + 1}'}"
+    return f"--column {value}" if value.replace("=", "_").isidentifier() else f'--column "{value}"'
 
 
 @cache
@@ -93,13 +104,16 @@ class _Search:
                     f"--column has no field {quoted(field)}, only {', '.join(words.FIELDS)}"
                 )
             self._chosen[fields[key(field)]] = heading
-        for pair in _PAIRED:
+        for pair in (_SCORES, _WON):
             if "" in map(self._chosen.get, pair):
                 self._chosen |= dict.fromkeys(pair, "")
 
     def columns(self, wanted: Collection[str]) -> Columns | None:
         if not self._place_chosen():
             return None
+        if is_numbered := self._is_first_game():
+            self._header = [f"#{number}" for number in range(1, len(self._header) + 1)]
+            self._keys = [""] * len(self._header)
         keys, found = set(self._keys), self._found
         is_chess = keys >= {"white", "black", "result"}
         is_ladder = keys >= {"playedat", "player1", "player2"} and not keys.isdisjoint(["result", "winner"])
@@ -115,28 +129,82 @@ class _Search:
                 return self._refuse_if_near()
             found["player1"], found["player2"] = found.pop("winner"), found.pop("loser")
         self._place("result", by_other_names=not is_standard)
-        if not is_standard or not found.keys().isdisjoint(_PAIRED[0] + _PAIRED[1]):
+        if not is_standard or not found.keys().isdisjoint(_SCORES + _WON):
             self._place_scores(marks)
         if not is_standard:
             self._place("score")
             # Scores show a draw themselves, and beside them "Draw" is more often the odds.
             if marks is None or found.keys().isdisjoint(["score", "score1"]):
                 self._place("tie")
-        if marks is not None and found.keys().isdisjoint(set(DECIDING) - {"tie"}):
-            raise NearlyAHeader(
-                "the header has no column result, winner or score: name one, as in --column result=HEADING"
-            )
         if is_chess:
             self._take("count", ["count", "games"])
         for field in wanted:
-            if field not in DECIDING and not (is_ladder and field in ("count", "time")):
+            if field not in (*DECIDING, "unplayed") and not (is_ladder and field in ("count", "time")):
                 self._place(field, by_other_names=not is_ladder)
+        self._refuse_what_is_not_understood(marks, is_standard)
         has_colours = marks in words.COLOURS or self._chose_colours
         seating = Seating.WINNER_FIRST if marks is None else Seating.COLOURS if has_colours else Seating.SIDES
         positions = {field: place for field, place in found.items() if field in wanted}
-        return Columns(positions, self._header, seating, marks or ("", ""), set(self._chosen), is_standard)
+        chosen = set(self._chosen)
+        return Columns(positions, self._header, seating, marks or ("", ""), chosen, is_standard, is_numbered)
+
+    def _is_first_game(self) -> bool:
+        """Whether the user numbered the columns, and what the line has in them is no heading."""
+        found = self._found
+        has_sides = found.keys() >= {"player1", "player2"} or found.keys() >= {"winner", "loser"}
+        if not has_sides or any(heading[:1] not in ("", "#") for heading in self._chosen.values()):
+            return False
+        sides = ("player1", "player2") if "player1" in found else ("winner", "loser")
+        names = {self._keys[found[side]] for side in sides}
+        deciding = [self._header[found[field]] for field in DECIDING if field in found and field not in sides]
+        if not deciding:
+            known = " ".join(["winner", *words.HEADINGS["winner"]]).split()
+            return "winner" in sides and names.isdisjoint(known)
+        values = names | words.WINS | words.LOSSES | words.SHORT_DRAWS | words.YES | words.NO | words.NOTHING
+        return any(
+            not cell[:1].isalpha() or key(cell) in values | words.DRAWS or unplayed.is_mentioned(cell)
+            for cell in deciding
+        ) or all(text.outcome(cell) is not None for cell in deciding)
+
+    def _refuse_what_is_not_understood(self, marks: _Pair | None, is_standard: bool) -> None:
+        """Refuses an unread column whose heading suggests a field that nothing else fills."""
+        found = self._found
+        is_decided = marks is None or not found.keys().isdisjoint(set(DECIDING) - {"tie"})
+        has_winner = is_standard or not found.keys().isdisjoint(["winner", *_WON])
+        has_draws = is_standard or not found.keys().isdisjoint(["result", "score", "score1", "winner"])
+        filled = {*found, *self._chosen}
+        filled |= {"winner", "result"} if has_winner else {"winner"} if marks is None else set()
+        filled |= {"tie"} if has_draws else set()
+        for place, heading in enumerate(self._header):
+            if place in found.values():
+                continue
+            hinted = [
+                field for field, hints in words.HINTS.items() if hints & set(words.words_in(heading[:100]))
+            ]
+            hinted += ["count"] * (self._keys[place] in words.PERHAPS_COUNTS)
+            if field := next((field for field in hinted if field not in filled), None):
+                advice = f"read it with {_option(field, self._header, place)}"
+                if field == "winner":
+                    advice += (
+                        f" if it names the winner, with {_option('won1', self._header, place)} "
+                        "if 1 means that the first side won, "
+                        f"or with {_option('won2', self._header, place)} if it means the second"
+                    )
+                raise (UnreadableInput if is_decided else NearlyAHeader)(
+                    f"the column {quoted(heading)} could change the results, and is not understood: "
+                    f"{advice}, or ignore it with --column {field}="
+                )
+        if not is_decided:
+            advice = "name one, as in --column result=HEADING"
+            if points := self._headed(words.POINT_NOUNS, marks):
+                places = [self._keys.index(heading) for heading in points[0]]
+                options = " ".join(map(_option, _SCORES, [self._header] * 2, places))
+                advice += f", or say {options} if those are the game's score and not a ladder's points"
+            raise NearlyAHeader(f"the header has no column result, winner or score: {advice}")
 
     def _place_chosen(self) -> bool:
+        if self._chosen and sum(map(bool, self._header)) < 2:
+            return False
         missing = []
         for field, heading in self._chosen.items():
             if heading[:1] == "#" and heading[1:].isdecimal() and 0 < int(heading[1:6]) <= len(self._keys):
@@ -207,7 +275,8 @@ class _Search:
                     yield heading, *found[0]
                     break
 
-    def _place_scores(self, marks: _Pair | None) -> None:
+    def _headed(self, nouns: Iterable[str], marks: _Pair | None) -> list[_Pair]:
+        """The pairs of headings that give each side one of the nouns, as "home goals" and "away goals"."""
         first, second = self._found["player1"], self._found["player2"]
         sides = [(self._keys[first], self._keys[second]), *([marks] if marks and marks[0] else [])]
         if marks in words.NUMBERS:
@@ -217,22 +286,21 @@ class _Search:
         if "score3" in self._keys:
             # The numbers are those of sets or rounds.
             sides = [pair for pair in sides if pair != ("1", "2")]
+        forms = [form for noun in nouns for form in (noun + "{}", "{}" + noun)]
+        pairs = [(form.format(one), form.format(other)) for form in forms for one, other in sides]
+        return [pair for pair in pairs if pair[0] in self._keys and pair[1] in self._keys]
 
-        def headed(nouns: Iterable[str]) -> list[_Pair]:
-            forms = [form for noun in nouns for form in (noun + "{}", "{}" + noun)]
-            return [(form.format(one), form.format(other)) for form in forms for one, other in sides]
-
+    def _place_scores(self, marks: _Pair | None) -> None:
+        first, second = self._found["player1"], self._found["player2"]
         others = words.WINNERS_SCORES if marks is None else words.VENUE_SCORES * (marks in words.VENUES)
-        self._take_pair(("score1", "score2"), [*headed(words.SCORE_NOUNS), *others])
+        self._take_pair(_SCORES, [*self._headed(words.SCORE_NOUNS, marks), *others])
         twice = [place for place, heading in enumerate(self._keys) if heading == "score"]
         if len(twice) == 2 and first < second and "score1" not in self._found | self._chosen:
             self._found["score1"], self._found["score2"] = twice
-        if marks is not None and self._found.keys().isdisjoint(DECIDING) and "score" not in self._keys:
-            self._take_pair(("score1", "score2"), headed(words.POINT_NOUNS))
-            self._take_pair(("won1", "won2"), headed(["winner", "won", "win"]))
-        for one, other in _PAIRED:
-            if (one in self._found) != (other in self._found):
-                raise UnreadableInput(f"name both {one} and {other} with --column")
+        if marks is not None and self._found.keys().isdisjoint(["result", "winner", "loser"]):
+            self._take_pair(_WON, self._headed(["winner", "won", "win"], marks))
+        if ("score1" in self._found) != ("score2" in self._found):
+            raise UnreadableInput("name both score1 and score2 with --column")
 
     def _place(self, field: str, *, by_other_names: bool = True) -> None:
         for headings in (key(field), *words.HEADINGS.get(field, ()) * by_other_names):

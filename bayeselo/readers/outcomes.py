@@ -23,7 +23,6 @@ _DATE = (
 )
 _NUMBER = r"-?(?:\d{1,9}(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?"
 _TWO_SCORES = r"(\d{1,4}(?:\.\d)?)-(\d{1,4}(?:\.\d)?)"
-LISTED_TWICE = "each game seems to be listed from both sides, and so counts twice: keep one row for a game"
 
 
 class Outcomes:
@@ -34,19 +33,15 @@ class Outcomes:
         self.has_scores = False
         """Whether some row had a score such as 3-1."""
         self._columns = columns
+        self._won = [field for field in ("won1", "won2") if field in self.fields]
         self._has_goalless = False
         self._ways: dict[str, dict[str, str]] = {field: {} for field in self.fields}
         """For each column, whether it first gave a name or a side, with that cell."""
         self._words_as_names: set[str] = set()
         self._words_as_draws: set[str] = set()
-        self._is_of_opponents = columns.marks[1] == "opponent"
-        self._against_opponents: set[tuple[str, str, int]] = set()
-
-    @property
-    def lists_games_twice(self) -> bool:
-        """Whether each row of a player and an opponent has a counterpart from the opponent's side."""
-        games = self._against_opponents
-        return bool(games) and all((other, one, _SECOND - outcome) in games for one, other, outcome in games)
+        self._side_numbers: set[str] = set()
+        self._first_names: _Names | None = None
+        self._first_names_recur = False
 
     def plain(self, result: str) -> int | None:
         """The outcome, if this cell of the result column settles it whoever played."""
@@ -55,7 +50,7 @@ class Outcomes:
             return None
         if not columns.is_standard and (any(map(str.isalpha, result)) or self._is_reversed(True)):
             return None
-        if self._colour_column or self._is_of_opponents:
+        if self._colour_column:
             return None
         is_goalless = columns.seating is not Seating.COLOURS and _scores(result) == (0, 0)
         return None if is_goalless else text.outcome(result)
@@ -63,6 +58,8 @@ class Outcomes:
     def read(self, names: _Names, cells: Mapping[str, str], *, may_be_open: bool = False) -> int:
         """The outcome from the first side, or `UNFINISHED`. Names and cells are tidy."""
         if self._columns.seating is Seating.WINNER_FIRST:
+            self._first_names_recur |= not set(names).isdisjoint(self._first_names or ())
+            self._first_names = self._first_names or names
             return self._of_winner_and_loser(names, cells)
         said = {field: allowed for field, allowed in self._evidence(names, cells) if allowed}
         if not said:
@@ -73,15 +70,18 @@ class Outcomes:
                         "turned into a date: format the column as text and type it again, "
                         "or add a winner column"
                     )
+            if self._has_negative_score(cells):
+                options = " ".join(self._columns.option(field, field) for field in ("score1", "score2"))
+                raise UnreadableInput(
+                    f"{self._described('score1', cells)} may stand for no score: name the column that "
+                    f"says who won with --column winner=HEADING, or say {options} if the higher number wins"
+                )
             if not may_be_open and set(self.fields) <= {"winner", "loser"}:
                 raise UnreadableInput("the game has no result or winner: write a name, or draw")
             return UNFINISHED
         left = set.intersection(*said.values())
         if len(left) == 1:
-            outcome = left.pop()
-            if self._is_of_opponents:
-                self._against_opponents.add((*names, outcome))
-            return outcome
+            return left.pop()
         described = [self._described(field, cells) for field in said]
         if left:
             field = next(iter(said))
@@ -100,6 +100,13 @@ class Outcomes:
                 "0-0 may be a draw or a game that was not played: write 1/2-1/2 or delete the row, "
                 f"or say {self._columns.option('score', 'result')} if the column holds scores"
             )
+        if self._side_numbers == {"1"} and self.fields == ["winner"] and not self._columns.is_standard:
+            raise UnreadableInput(f"the winner is never 2, so 1 may be either side: {self._ones_and_zeros()}")
+        if self._columns.is_numbered and self._first_names and not (self.fields or self._first_names_recur):
+            raise UnreadableInput(
+                f"{' and '.join(map(quoted, self._first_names))} may be headings or players: "
+                "begin the file with a line of the headings winner and loser, in place of any others"
+            )
         if both := self._words_as_names & self._words_as_draws:
             raise UnreadableInput(
                 f"the winner {quoted(min(both))} is both a player and a draw: write draws as 'draw'"
@@ -115,9 +122,9 @@ class Outcomes:
                 yield field, {_SECOND - each for each in self._named(field, cells[field], names)}
             elif field == "score1":
                 yield field, self._two_scores(cells)
-            elif field == "won1":
+            elif field in self._won[:1]:
                 yield field, self._marked(cells)
-            elif field == "tie" and "won1" not in self.fields:
+            elif field == "tie" and not self._won:
                 yield field, {DRAW} if self._is_yes(field, cells) else set()
 
     def _winner(self, cells: Mapping[str, str], names: _Names) -> set[int]:
@@ -198,21 +205,31 @@ class Outcomes:
                 f"the {field} {quoted(cell)} is the name of one player and the side of the other: say "
                 f"{columns.option('winner', field)} for names, or {columns.option('result', field)} for sides"
             )
+        if by_side and word.isdigit():
+            self._side_numbers.add(word)
         if by_name != by_side:
             self._note_way(field, "name" if by_name else "side", cell)
         if by_name or by_side or (word in words.NOTHING and (not cell or cell.isascii())):
             return by_name or by_side
         if is_result:
-            raise UnreadableInput(
-                f"{quoted(cell)} is not a result: write 1-0, 0-1 or 1/2-1/2, or name the right column with "
-                "--column result=HEADING or --column winner=HEADING"
-            )
+            remedy = "name the right column with --column result=HEADING or --column winner=HEADING"
+            if len(self.fields) > 1:
+                remedy = f"ignore the column with --column {field}="
+            raise UnreadableInput(f"{quoted(cell)} is not a result: write 1-0, 0-1 or 1/2-1/2, or {remedy}")
+        if field == "winner" and cell in ("0", "1", "0.0", "1.0"):
+            raise UnreadableInput(f"the winner {quoted(cell)} may be either side: {self._ones_and_zeros()}")
         remedy = f"write {quoted(names[0])}, {quoted(names[1])} or 'draw'"
         if likely := likeliest(cell, names):
             remedy = f"if {quoted(likely)} is meant, spell the two alike"
         if text.outcome(cell) is not None or word in words.WINS | words.LOSSES:
             remedy += f", or say {columns.option('result', field)} if this is the first side's result"
         raise UnreadableInput(f"the {field} {quoted(cell)} is neither of the players: {remedy}")
+
+    def _ones_and_zeros(self) -> str:
+        return (
+            f"say {self._columns.option('won1', 'winner')} if 1 means that the first side won, "
+            f"or {self._columns.option('won2', 'winner')} if it means the second"
+        )
 
     def _by_name(self, cell: str, names: _Names) -> set[int]:
         seats = list(zip((_FIRST, _SECOND), names, strict=True)) if cell else []
@@ -264,7 +281,7 @@ class Outcomes:
 
     def _two_scores(self, cells: Mapping[str, str]) -> set[int]:
         fields = ("score1", "score2")
-        if all(key(cells[field]) in words.NOTHING for field in fields):
+        if all(key(cells[field]) in words.NOTHING for field in fields) or self._has_negative_score(cells):
             return set()
         scores = [text.with_halves(cells[field]) for field in fields]
         for field, score in zip(fields, scores, strict=True):
@@ -275,10 +292,18 @@ class Outcomes:
                 )
         return {_higher(*(float(score.replace(",", ".")) for score in scores))}
 
+    def _has_negative_score(self, cells: Mapping[str, str]) -> bool:
+        """Programs write -1 or -2 where they have no score, so it is one only if the user names it."""
+        is_found = "score1" in self.fields and "score1" not in self._columns.chosen
+        return is_found and any(re.match(r"-[.,]?\d", cells[field]) for field in ("score1", "score2"))
+
     def _marked(self, cells: Mapping[str, str]) -> set[int]:
         columns = {_FIRST: "won1", _SECOND: "won2", DRAW: "tie"}
         marked = {outcome for outcome, field in columns.items() if self._is_yes(field, cells)}
-        if len(marked) != 1:
+        if not marked and len(self._won) == 1 and cells[self._won[0]] not in ("", "-"):
+            return {_SECOND if self._won == ["won1"] else _FIRST}
+        # Beside scores, such columns are empty for a draw, or for a game that is still to come.
+        if len(marked) > 1 or not (marked or {"score", "score1"} & set(self.fields)):
             headings = ", ".join(
                 self._columns.heading(field) for field in columns.values() if field in self.fields
             )
@@ -318,6 +343,17 @@ class Outcomes:
         if field == "score1":
             return f"the scores {quoted(cells['score1'])} to {quoted(cells['score2'])}"
         return f"the {field} {quoted(cells[field])}"
+
+
+def ending(cell: str) -> str:
+    """How a game ended, as `key` leaves it. Raises `UnreadableInput`."""
+    word = key(cell) or "played"
+    if word not in words.RATED_ENDINGS | words.UNRATED_ENDINGS:
+        raise UnreadableInput(
+            f"{quoted(cell)} is not an ending: write played, abandon, void, no-contest or disputed, "
+            "or ignore the column with --column ending="
+        )
+    return word
 
 
 def _scores(cell: str) -> tuple[float, float] | None:

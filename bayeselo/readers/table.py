@@ -3,6 +3,7 @@
 import codecs
 import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from io import BufferedIOBase, TextIOWrapper
 from itertools import chain, islice
 from operator import itemgetter
@@ -14,8 +15,10 @@ from bayeselo.readers.byes import is_bye
 from bayeselo.readers.collector import Collector, Memo
 from bayeselo.readers.counts import count_in
 from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
-from bayeselo.readers.outcomes import LISTED_TWICE, Outcomes
-from bayeselo.readers.vocabulary import COLOURS, GAME_FIELDS, PERHAPS_COUNTS, UNRATED_ENDINGS, YES, key
+from bayeselo.readers.mirrored import mirroring
+from bayeselo.readers.outcomes import Outcomes, ending
+from bayeselo.readers.unplayed import Unplayed, described
+from bayeselo.readers.vocabulary import COLOURS, GAME_FIELDS, UNRATED_ENDINGS, key
 from bayeselo.results import UNFINISHED, Seating
 
 # The csv module takes no bytes. This carries them through it, so that each distinct cell is decoded once.
@@ -59,42 +62,60 @@ def read_csv(
     columns = layout.columns
     if reading := columns.reading():
         explain(f"read {reading}")
-    unread = [
-        key(cell) for place, cell in enumerate(columns.header) if place not in columns.positions.values()
-    ]
-    if "count" not in {*columns.positions, *columns.chosen}:
-        for heading in islice(filter(PERHAPS_COUNTS.__contains__, unread), 1):
-            warn(f"the column {heading!r} is ignored: if it counts games, say --column count={heading}")
+    collector.mirroring = max(collector.mirroring, mirroring(columns))
     collector.seating = max(collector.seating, columns.seating)
     outcomes = Outcomes(columns)
-    if problems := _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector):
+    if problems := _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector, warn):
         raise UnreadableInput(*problems)
     outcomes.finish()
-    if outcomes.lists_games_twice:
-        warn(LISTED_TWICE)
     if outcomes.has_scores:
         explain("a score such as 3-1 is one game, won by the side with more")
 
 
-def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collector: Collector) -> list[str]:
+def _collect(
+    lines: Iterator[str],
+    layout: _Layout,
+    outcomes: Outcomes,
+    collector: Collector,
+    warn: Callable[[str], None],
+) -> list[str]:
     """Returns what is wrong with the bad rows."""
     separator, lines_above, columns = layout
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     places, width = columns.positions, len(columns.header)
     first, second, count = places["player1"], places["player2"], places.get("count")
     fields = [field for field in places if field != "count"]
-    deciding = itemgetter(*(places[field] for field in fields))
-    # In most files the result's cell is enough, and looking up more would slow them.
+    unplayed = Unplayed(columns)
+    deciding = itemgetter(*(places[field] for field in fields), *unplayed.places)
+    # In most files the result's cell and any remarks are enough, and looking up more would slow them.
     is_plain = set(fields) == {"player1", "player2", "result"}
-    result = places["result"] if is_plain else first
-    plain = Memo[str, int | None](lambda cell: outcomes.plain(_tidy(cell)) if is_plain else None)
-    decided = Memo[Sequence[str], int | None](
-        lambda cells: _outcome(dict(zip(fields, map(_tidy, cells), strict=True)), columns, outcomes)
-    )
+    telling = itemgetter(*unplayed.places if is_plain else [first])
+
+    def without_names(cells: str | tuple[str, ...]) -> int | None:
+        tidy = [_tidy(cell) for cell in ([cells] if isinstance(cells, str) else cells)]
+        with suppress(UnreadableInput):
+            if is_plain and not unplayed.sign(tidy, ("", "")):
+                return outcomes.plain(tidy[unplayed.places.index(places["result"])])
+        return None
+
+    def with_names(cells: Sequence[str]) -> int | str | None:
+        """The outcome, the words for a game that was not played, or None for a repeat of the header."""
+        tidy = [_tidy(cell) for cell in cells]
+        row = dict(zip(fields, tidy, strict=False))
+        if all(key(cell) == key(columns.header[places[field]]) for field, cell in row.items()):
+            return None
+        names = row["player1"], row["player2"]
+        if sign := unplayed.sign(tidy[len(fields) :], names):
+            return described(sign, names)
+        return _outcome(names, row, outcomes)
+
+    plain, decided = Memo(without_names), Memo(with_names)
     players = Memo[str, int | None](lambda cell: collector.number(cell.encode(_BYTES)))
     counts = Memo[str, int](lambda cell: count_in(_decoded(cell)))
     cells: list[float] = []
     problems: list[str] = []
+    not_played: list[str] = []
+    outcome: int | str | None
     line = lines_above + 1
     try:
         for row in rows:
@@ -104,35 +125,39 @@ def _collect(lines: Iterator[str], layout: _Layout, outcomes: Outcomes, collecto
             if (white is None or black is None or len(row) > width or last_line > line) and any(row):
                 _refuse_if_misshapen([_decoded(cell) for cell in row], layout)
             if white is not None and black is not None:
-                if (outcome := plain[row[result]]) is None:
+                if (outcome := plain[telling(row)]) is None:
                     try:
                         outcome = decided[deciding(row)]
                     except UnreadableInput as error:
                         if len(problems) == _MOST_PROBLEMS - 1:
                             raise
                         problems.append(f"line {line}: {error}")
+                    if isinstance(outcome, str):
+                        not_played.append(f"{outcome} on line {line}")
+                        outcome = UNFINISHED
                 if outcome is not None:
                     cells += (white, black, outcome, 1 if count is None else counts[row[count]])
             if len(cells) >= _CELLS_IN_A_BATCH:
                 collector.tally.add_rows(cells)
                 cells = []
-                if len(decided) > _MOST_ROWS_REMEMBERED:
+                if len(decided) + len(plain) > _MOST_ROWS_REMEMBERED:
                     decided.clear()
+                    plain.clear()
             line = last_line + 1
     except (UnreadableInput, csv.Error) as error:
         rest = " (the lines after this were not checked)" if problems else ""
         return [*problems, f"line {line}: {error}{rest}"]
     collector.tally.add_rows(cells)
+    if not_played:
+        warn(f"games that were not played are left out: {text.some(not_played)}")
     return problems
 
 
-def _outcome(cells: dict[str, str], columns: Columns, outcomes: Outcomes) -> int | None:
-    """None for a row that repeats the header."""
-    if all(key(cell) == key(columns.header[columns.positions[field]]) for field, cell in cells.items()):
-        return None
-    if key(cells.get("ending", "")) in UNRATED_ENDINGS or cells.get("practice", "").casefold() in YES:
+def _outcome(names: tuple[str, str], cells: dict[str, str], outcomes: Outcomes) -> int:
+    if ending(cells.get("ending", "")) in UNRATED_ENDINGS or text.is_yes(
+        "practice", cells.get("practice", "")
+    ):
         return UNFINISHED
-    names = cells["player1"], cells["player2"]
     try:
         return outcomes.read(names, cells)
     except UnreadableInput:
@@ -166,7 +191,7 @@ def _layout(top: list[str], chosen: Mapping[str, str]) -> _Layout:
             row = [cell and _tidy(cell) for cell in cells[:_MOST_HEADINGS]]
             try:
                 if columns := find_columns(row, chosen, GAME_FIELDS):
-                    return _Layout(separator, number, columns)
+                    return _Layout(separator, number - columns.is_numbered, columns)
             except NearlyAHeader as error:
                 near_misses.append(f"line {number}: {error}")
             except UnreadableInput as error:

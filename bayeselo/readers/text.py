@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.vocabulary import NO, YES
@@ -10,6 +11,7 @@ from bayeselo.results import BLACK_WINS, DRAW, OUTCOMES, UNFINISHED, WHITE_WINS
 QUOTE = rb'(?:"|\xe2\x80[\x9c-\x9e]|[\x84\x93\x94])'
 """A pattern for one that is straight, or curly as a word processor leaves it, in either encoding."""
 
+MOST_EXAMPLES = 5
 _LONGEST_RESULT = 100
 _DASHES = re.compile("[:\u2010-\u2015\u2212]")
 _HALF = re.compile(r"(?<![\d.])1 ?[/\u2044] ?2(?![\d.])")
@@ -72,6 +74,12 @@ def is_yes(field: str, cell: str) -> bool:
             f"{field} is {quoted(cell)}: write yes or no, or ignore it with --column {field}="
         )
     return answer in YES
+
+
+def some(examples: Sequence[str]) -> str:
+    """The first few examples, and how many more there are."""
+    more = len(examples) - MOST_EXAMPLES
+    return ", ".join(examples[:MOST_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def quoted(text: str) -> str:

@@ -3,6 +3,7 @@
 All are written as `key` leaves them.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from bayeselo.errors import UnreadableInput
 
 GAME_FIELDS = (
     *("player1", "player2", "result", "winner", "loser", "score", "score1", "score2"),
-    *("won1", "won2", "tie", "count", "practice", "ending"),
+    *("won1", "won2", "tie", "count", "practice", "ending", "unplayed"),
 )
 """The fields that say who played, and what counts."""
 FIELDS = (
@@ -44,7 +45,15 @@ WHO_WAS_WHITE = frozenset(
     [whose + colour for whose in ("", "player", "player1", "my") for colour in ("colour", "color")]
 ) | {"white", "black", "whiteplayer", "playedas", "side", "pieces", "farbe"}
 """Beside such a column, 1-0 may mean that White won, whichever player that was."""
-PERHAPS_COUNTS = frozenset(["n", "counts", "freq", "frequency", "size", "times", "weight", "games", "votes"])
+HINTS = {
+    "winner": {"winner", "winners", "winning", "won", "win", "victor", "loser", "losing", "lost", "shootout"},
+    "result": {"result", "outcome", "verdict"},
+    "tie": {"draw", "drawn", "tie", "tied"},
+}
+"""Words that suggest a field, in a heading that is not otherwise known."""
+PERHAPS_COUNTS = frozenset(
+    ["count", "n", "counts", "freq", "frequency", "size", "times", "weight", "games", "votes"]
+)
 """R and pandas give such names to counts, but they may as well number the rows."""
 
 # A side's heading is one of a pair of marks, alone or with a noun: "Home", "Home team", "model_a".
@@ -63,7 +72,7 @@ NOUNS = (
 )
 SCORE_NOUNS = ("score", "goals", "tore")
 POINT_NOUNS = ("points", "pts")
-"""These may be a ladder's points, so they decide a game only if nothing else does."""
+"""These may be a game's score or a ladder's points."""
 VENUE_SCORES = (("fthg", "ftag"), ("hg", "ag"))
 WINNERS_SCORES = (("winnerscore", "loserscore"), ("wscore", "lscore"), ("winningscore", "losingscore"))
 
@@ -81,12 +90,18 @@ LOSSES = frozenset(["l", "loss", "lose", "lost", "defeat"])
 NOTHING = frozenset(["", "na", "nan", "null", "none"])
 YES = frozenset(["yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔"])
 NO = frozenset(["", "no", "n", "false", "f", "0", "0.0", "-"])
+RATED_ENDINGS = frozenset(["played", "abandon"])
 UNRATED_ENDINGS = frozenset(["void", "nocontest", "disputed"])
 
 
 def key(text: str) -> str:
     """The text without letter case, character width, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def words_in(text: str) -> list[str]:
+    """The words of a heading or a remark, in lower case: "P1SetWinner" has "p", "set" and "winner"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
 
 
 def side_headings(mark: str) -> list[str]:

@@ -77,8 +77,8 @@ def test_superiority_in_each_format(command):
 @pytest.mark.parametrize(
     ("games", "note"),
     [
-        (league(6, 200, drawelo=0), "use --drawelo fit"),
-        (league(6, 200, drawelo=300), "use --drawelo fit"),
+        (league(6, 200, drawelo=0), "use --drawelo auto"),
+        (league(6, 200, drawelo=300), "use --drawelo auto"),
         ([*GAMES, ("x", "y", "1-0")], "2 groups that never met"),
         ([*GAMES, ("x", "y", "*")], "skipped 1 unfinished game"),
         ([*GAMES, ("p0", "p0", "1-0")], "same name on both sides"),
@@ -93,7 +93,7 @@ def test_notes(games, note, command):
 
 def test_no_note_when_the_model_fits(command):
     assert command("games.pgn").err == ""
-    for drawelo in ("0.01", "fit"):
+    for drawelo in ("0.01", "fit", "auto"):
         assert command("--drawelo", drawelo, stdin=pgn(league(6, 200, drawelo=0)).encode()).err == ""
 
 
@@ -180,4 +180,5 @@ def test_each_bad_row_gets_a_line(command, saved):
 
 
 def test_a_winner_column_does_not_rate_a_forfeit(saved):
-    assert bayeselo.read(saved("white,black,result,winner\nAda,Bo,+/-,Ada\n")).unfinished == 1
+    with pytest.warns(UserWarning, match="not played"):
+        assert bayeselo.read(saved("white,black,result,winner\nAda,Bo,+/-,Ada\n")).unfinished == 1

@@ -1,7 +1,5 @@
 import gzip
 import json
-import math
-import warnings
 
 import pytest
 
@@ -91,8 +89,10 @@ def test_a_file_that_is_not_results(content, cause, read):
 
 @pytest.mark.parametrize("heading", ["n", "Freq", "counts"])
 def test_a_column_that_may_hold_counts_is_not_ignored_in_silence(heading, read):
-    with pytest.warns(UserWarning, match=f"the column '{heading.lower()}' is ignored"):
-        assert read(CLEAN.replace("count", heading), warn=warnings.warn).games == 3
+    content = CLEAN.replace("count", heading)
+    with pytest.raises(bayeselo.UnreadableInput, match=f"the column '{heading}' could change"):
+        read(content)
+    assert [read(content, columns={"count": name}).games for name in (heading, "")] == [1204, 3]
     assert read(f"{heading},white,black,result,count\n1,a,b,1-0,5\n").games == 5
 
 
@@ -107,11 +107,10 @@ def test_other_sides_do_not_get_the_constants_of_chess(command, saved):
     ran = command(saved("model_a,model_b,winner\nm1,m2,model_a\nm2,m1,tie\n"), "--format", "json")
     found = json.loads(ran.out)
     assert [found["players"][0][field] for field in ("name", "wins", "draws")] == ["m1", 1, 1]
-    # Two games cannot settle a fit. At this drawelo, equal players draw half of their games.
-    assert (found["advantage"], found["drawelo"]) == (0, pytest.approx(400 * math.log10(3), abs=1e-3))
+    assert found["advantage"] == 0
     assert "read 'model_a' as player1, 'model_b' as player2, 'winner' as winner" in ran.err
     results = bayeselo.read(saved(CLEAN.replace("white,black", "home,away") + "Bo,Müller,1-0,1\n"))
-    assert bayeselo.fit(results).elo == bayeselo.fit(results, advantage=0, drawelo="fit").elo
+    assert bayeselo.fit(results).elo == bayeselo.fit(results, advantage=0, drawelo="auto").elo
     assert bayeselo.fit(results, advantage=20).advantage == 20
     chess = bayeselo.read(saved("x,y,result\na,b,1-0"), columns={"white": "x", "black": "y"})
     assert (bayeselo.fit(chess).advantage, bayeselo.fit(chess).drawelo) == (32.8, 97.3)

@@ -1,6 +1,7 @@
 """Other people's headings and layouts. Both readers get every file, and must agree."""
 
 import re
+import shlex
 from collections import Counter
 
 import pytest
@@ -53,7 +54,7 @@ def games(request, tmp_path):
         "home_team,away_team,home_score,away_score / Ada,Bo,10,9 / Ada,Bo,0,1 / Ada,Bo,0,0 / Ada,Bo,NA,NA",
         "Away,Away goals,Home,Home goals / Bo,1,Ada,3 / Bo,2,Ada,0 / Bo,2,Ada,2",
         "HomeTeam,AwayTeam,FTHG,FTAG,FTR / Ada,Bo,2,1,H / Ada,Bo,1,2,A / Ada,Bo,1,1,D",
-        "Team A,Score,Team B,Score / Ada,2.1E+01,Bo,19 / Ada,-3,Bo,-2 / Ada,2½,Bo,2.5",
+        "Team A,Score,Team B,Score / Ada,2.1E+01,Bo,19 / Ada,2,Bo,3 / Ada,2½,Bo,2.5",
         "player1,player2,result / Ada,Bo,0-0 / Ada,Bo,3-1 / Ada,Bo,0-1",
         "home,away,score / Ada,Bo,1 : 0 / Ada,Bo,1–2 / Ada,Bo,0-0",
         "white,black,score / Ada,Bo,2-1 1/2 / Ada,Bo,1½-2½ / Ada,Bo,32-32",
@@ -90,7 +91,7 @@ def test_a_win_a_loss_and_a_draw(text, games):
         ("p1,p2,p3,p4,result / Ada,Bo,,,1", "more than two", ["player1=p1"], ADA_WINS),
         ("white,black,result / Ada,Bo,3-1", "--column score=result", ["score=result"], ADA_WINS),
         ("p1,p2,result / Ada,Bo,0-0", "--column score=result", ["score=result"], DRAWN),
-        ("p1,p2,winner / Ada,Bo,0", "--column result=winner", ["result=winner"], BO_WINS),
+        ("p1,p2,winner / Ada,Bo,0", "--column won1=winner", ["won1=winner"], BO_WINS),
         ("p1,p2,result,result / Ada,Bo,1,0", "--column 'result=#3'", ["result=#4"], BO_WINS),
         ("p1,p2,score1,score2,winner / Ada,Bo,3,1,Bo", "disagree.*--column winner=", ["winner="], ADA_WINS),
         ("p1,p2,score1,score2,winner / Ada,Bo,1,1,Bo", "disagree.*--column score1=", ["score1="], BO_WINS),
@@ -152,9 +153,9 @@ def test_columns_beside_a_standard_header_are_left_alone(games):
     assert games("white,black,result,score,loser,white score,black score / Ada,Bo,1-0,+3,x,0,5") == {
         ADA_WINS: 1
     }
-    assert games("played_at,player1,player2,winner,count,time,score / 2025-03-04,Ada,Bo,Bo,7,5+3,2-0") == {
-        BO_WINS: 1
-    }
+    assert games(
+        "played_at,player1,player2,winner,count,time,score / 2025-03-04,Ada,Bo,Bo,7,5+3,2-0", "count="
+    ) == {BO_WINS: 1}
     assert games("played_at,player1,player2,winner,score1,score2 / 2025-03-04,Tie,Bo,Tie,70,72") == {
         ("Tie", "beat", "Bo"): 1
     }
@@ -174,12 +175,120 @@ def test_each_misspelt_winner_is_named_with_the_likely_player(tmp_path):
         assert found == [("2", "if 'Ada Lovelace'"), ("4", "if 'Bo Li'"), ("5", "write 'Ada Lovelace'")]
 
 
-@pytest.mark.parametrize(("last", "is_twice"), [("Bo,Ada,0", True), ("Bo,Ada,1", False)])
-def test_games_that_are_listed_from_both_sides_are_noticed(last, is_twice, tmp_path):
-    text, warned = f"player,opponent,result\nAda,Bo,1\n{last}\n", []
+def advice(games, text, *options):
+    """The arguments of the `--column` options that the refusal offers, as a shell would pass them on."""
+    with pytest.raises((BadFile, bayeselo.UnreadableInput)) as refusal:
+        games(text, *options)
+    offered = re.findall(r"""--column ("[^"]*"|'[^']*'|[^\s,]*)""", str(refusal.value).splitlines()[0])
+    return [shlex.split(option)[0] for option in offered]
+
+
+SET_WINNER = (
+    "P1,P2,set winner,P1Score,P2Score / Ada,Bo,0,2,0 / Ada,Bo,0,-2,-2 / Bo,Ada,1,-2,-2 / Ada,Bo,1,-2,-2"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "followed", "expected"),
+    [
+        (SET_WINNER, ["won2=set winner"], {ADA_WINS: 3, BO_WINS: 1}),
+        ("p1,p2,winner / Ada,Bo,0 / Ada,Bo,1 / Bo,Ada,1", ["won2=winner"], {ADA_WINS: 2, BO_WINS: 1}),
+        ("p1,p2,winner / Ada,Bo,1", ["won2=winner"], {BO_WINS: 1}),
+        ("p1,p2,p1Won / Ada,Bo,true / Ada,Bo,false", ["won1=p1Won"], {ADA_WINS: 1, BO_WINS: 1}),
+        ("home,away,score,Shootout winner / Ada,Bo,1-1,Bo", ["winner="], {DRAWN: 1}),
+        ("p1,p2,winner of $1 / Ada,Bo,Bo", ["winner=#3"], {BO_WINS: 1}),
+        (
+            "team1,team2,result,winner / Ada,Bo,normal,Ada / Ada,Bo,normal,Bo",
+            ["result="],
+            {ADA_WINS: 1, BO_WINS: 1},
+        ),
+        ("winner,loser,Final outcome / Ada,Bo,draw", ["result=Final outcome"], {DRAWN: 1}),
+        ("winner,loser,Ended in a draw / Ada,Bo,yes", ["tie=Ended in a draw"], {DRAWN: 1}),
+        ("p1,p2,score1,score2 / Ada,Bo,-2,-3", ["score1=score1", "score2=score2"], {ADA_WINS: 1}),
+        (
+            "Player 1,Player 2,Player 1 Points,Player 2 Points / Ada,Bo,15,21",
+            ["score1=Player 1 Points", "score2=Player 2 Points"],
+            {BO_WINS: 1},
+        ),
+        ("played_at,player1,player2,winner,count / 2025-03-04,Ada,Bo,Bo,7", ["count=count"], {BO_WINS: 7}),
+        ("white,black,result,forfeit / Ada,Bo,1-0,maybe", ["unplayed="], {ADA_WINS: 1}),
+        ("white,black,result,note / Ada,Bo,1-0,nearly a walkover", ["unplayed="], {ADA_WINS: 1}),
+        ("white,black,result,ending / Ada,Bo,1-0,mate", ["ending="], {ADA_WINS: 1}),
+        ("player,opponent,result / Ada,Bo,W / Bo,Ada,L", ["count="], {ADA_WINS: 2}),
+    ],
+)
+def test_a_column_that_is_not_understood_is_refused_with_advice_that_works(text, followed, expected, games):
+    assert set(followed) <= set(advice(games, text))
+    assert games(text, *followed) == expected
+
+
+@pytest.mark.parametrize("option", ["winner=", "winner=set winner", "won1=set winner"])
+def test_the_wrong_advice_on_a_winner_column_rates_nothing(option, games):
+    assert advice(games, SET_WINNER, option)
+
+
+def test_a_ladders_points_do_not_decide_a_game(games):
+    assert games("Player 1,Player 2,Player 1 Points,Player 2 Points,Winner / Ada,Bo,980,1204,Ada") == {
+        ADA_WINS: 1
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Team,Opponent,Result / North United,South,W / South,North Utd,L / South,East,W / East,South,L",
+        "p1,p2,result / Ada,Bo,1 / Ada,Cy,0 / Bo,Ada,0 / Bo,Cy,.5 / Cy,Ada,1 / Cy,Bo,.5",
+    ],
+)
+def test_games_that_are_listed_from_both_sides_are_refused(text, games):
+    with pytest.raises((BadFile, bayeselo.UnreadableInput), match="listed from both sides"):
+        games(text)
+
+
+@pytest.mark.parametrize("sides", ["white,black", "home,away"])
+def test_a_return_game_is_a_game_of_its_own(sides, games):
+    assert games(f"{sides},result" + " / Ada,Bo,1-0 / Bo,Ada,0-1" * 4) == {ADA_WINS: 8}
+
+
+@pytest.mark.parametrize("top", ["", "Our club,,, / ", "When,Us,Them,How / "])
+@pytest.mark.parametrize("results", [("1", "0", ".5"), ("W", "L", "D"), ("Ada", "Bo", "draw")])
+def test_no_game_is_taken_for_the_header(top, results, games):
+    text = top + " / ".join(f"2025-03-01,Ada,Bo,{result}" for result in (results[0], *results))
+    assert games(text, "white=#2", "black=#3", "result=#4") == {ADA_WINS: 2, BO_WINS: 1, DRAWN: 1}
+
+
+def test_winners_and_losers_with_no_header(games):
+    options = "winner=#1", "loser=#2"
+    for top in ("", "Winner,Loser / "):
+        assert games(top + "Ada,Bo / Bo,Ada", *options) == {ADA_WINS: 1, BO_WINS: 1}
+    with pytest.raises((BadFile, bayeselo.UnreadableInput), match="may be headings or players"):
+        games("Gagnant,Perdant / Ada,Bo / Bo,Ada", *options)
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("winner_name,loser_name,score / Ada,Bo,6-3 2-1 RET / Cy,Ada,W/O", "W/O"),
+        ("winner,loser,score / Ada,Bo,6-3 2-1 DEF / Cy,Ada,Def.", "Def."),
+        ("Winner,Loser,Comment / Ada,Bo,Retired / Cy,Ada,Walkover", "Walkover"),
+        ("white,black,result / Ada,Bo,1-0 / Cy,Ada,+/-", "+/-"),
+        ("white,black,result / Ada,Bo,1-0 / Cy,Ada,1-0 ff", "1-0 ff"),
+        ("white,black,result,termination / Ada,Bo,1-0,Time forfeit / Cy,Ada,1-0,forfeit", "forfeit"),
+        ("home,away,hg,ag,Forfeit? / Ada,Bo,1,0,no / Cy,Ada,3,0,yes", "Forfeit?"),
+        ("p1,p2,winner,ending / Ada,Bo,Ada, / Cy,Ada,Cy,no-show", "no-show"),
+    ],
+)
+def test_a_walkover_is_named_and_not_rated(text, sign, tmp_path):
+    text, warned = text.replace(" / ", "\n"), []
     (tmp_path / "games").write_text(text)
-    bayeselo.read(tmp_path / "games", warn=warned.append)
-    assert ["counts twice" in str(notes) for notes in (warned, rows(text).notes)] == [is_twice] * 2
+    results, found = bayeselo.read(tmp_path / "games", warn=warned.append), rows(text)
+    assert (results.games, len(found.rows), {*results.names, *found.names()}) == (1, 1, {"Ada", "Bo"})
+    for notes in (warned, found.notes):
+        assert f"{sign!r} between 'Cy' and 'Ada' on line 3" in " ".join(notes)
+
+
+def test_ignoring_the_scores_does_not_rate_a_walkover(games):
+    assert games("winner,loser,score / Ada,Bo,2-2 / Bo,Ada,w/o", "score=") == {ADA_WINS: 1}
 
 
 def test_dates():
