@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
 from arena.games.conformance import check_sides
+from arena.games.determinism import check_determinism
 from arena.hosting import BotSettings, Hosting
 from arena.league import League, SettingsSource
 from arena.matchmaking import ScheduleSettings
@@ -64,13 +65,16 @@ def read_leagues(path: Path) -> list[League]:
         raise SetupError(f"{path}: {error}") from error
 
 
-def parse_leagues(document: Json, folder: Path = Path()) -> list[League]:
-    """`folder` is where the paths in the settings start from."""
+def parse_leagues(document: Json, folder: Path = Path(), *, for_play: bool = True) -> list[League]:
+    """The leagues that a config defines. `folder` is where the paths in the settings start from.
+
+    A game that draws its own random numbers is refused only `for_play`, so that its past can be inspected.
+    """
     refuse_unknown_keys("", document, ["leagues"])
     leagues = document.get("leagues")
     if not isinstance(leagues, dict) or not leagues:
         raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")
-    return [_parse_league(name, table, folder) for name, table in leagues.items()]
+    return [_parse_league(name, table, folder, for_play=for_play) for name, table in leagues.items()]
 
 
 def setting_groups(table: Json) -> dict[str, type]:
@@ -126,7 +130,7 @@ def _opening_time(where: str, text: str) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _parse_league(name: str, table: object, folder: Path) -> League:
+def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> League:
     where = f"leagues.{name}"
     if not _LEAGUE_NAME.fullmatch(name):
         raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
@@ -143,6 +147,11 @@ def _parse_league(name: str, table: object, folder: Path) -> League:
         table["opens_at"] = opens_at.isoformat()
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
+    try:
+        if for_play:
+            check_determinism(game_name, game)
+    except ValueError as error:
+        raise SetupError(f"{where}: {error}") from error
 
     bots = convert(where, table, BotSettings).bots
     if bots.takes_submissions and game_type is unrefereed.Unrefereed:

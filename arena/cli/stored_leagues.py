@@ -16,6 +16,7 @@ def stored_league(name: str, config: Json) -> League:
         files = file_settings(game_class(game)) if game in game_names() else frozenset()
     except Exception as error:
         raise SetupError(f"The game {game} cannot be loaded: {error}") from error
-    [league] = parse_leagues({"leagues": {name: {key: config[key] for key in config if key not in files}}})
+    settings = {key: config[key] for key in config if key not in files}
+    [league] = parse_leagues({"leagues": {name: settings}}, for_play=False)
     # This is what gets stored again.
     return replace(league, config=config)

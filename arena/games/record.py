@@ -49,6 +49,10 @@ class Record:
     """Each side's clock, if they differ."""
     evaluations: Mapping[int, Evaluation] = field(default_factory=dict)
     """By the place of the action in `actions`."""
+    digest: int | None = None
+    """The referee's checksum of what was played."""
+    warning: str = ""
+    """Why it cannot be replayed. Its file is then its bare log, which needs no rules."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class ReadGame:
     clocks: tuple[str | None, ...] = (None, None)
     """By side, where the file has them."""
     settings: Json = field(default_factory=dict)
+    digest: int | None = None
 
 
 class _LoggedAction(msgspec.Struct):
@@ -75,6 +80,7 @@ class _Log(msgspec.Struct):
     winner: str | None
     reason: str
     actions: list[_LoggedAction]
+    digest: int | None = None
 
 
 class GameFile(NamedTuple):
@@ -86,13 +92,13 @@ def write_file(game: Game, record: Record) -> GameFile:
     """A game's file, in the game's own format if it has one, and otherwise its log in JSON."""
     scheduled, ending = record.match, record.ending
     stem = f"{scheduled.league}-{scheduled.number}{'-void' if record.is_void else ''}"
-    if isinstance(game, WithFileFormat):
+    if isinstance(game, WithFileFormat) and not record.warning:
         text = game.write_file(record)
         # A format that ignores `is_void` would pass the game off as one that stands.
         if not record.is_void or text != game.write_file(replace(record, is_void=False)):
             return GameFile(stem + game.file_suffix, text)
     names = game.side_names
-    log = {
+    log: Json = {
         "game": game.title,
         "scheduled_at": as_datetime(scheduled.scheduled_at),
         "clock": dict(zip(names, record.odds, strict=True)) if record.odds else record.clock,
@@ -104,6 +110,10 @@ def write_file(game: Game, record: Record) -> GameFile:
             for side, action, seconds in record.actions
         ],
     }
+    if record.digest is not None:
+        log["digest"] = record.digest
+    if record.warning:
+        log = {"warning": record.warning} | log
     if any(scheduled.code):
         log["code"] = {names[side]: scheduled.code[side] for side in SIDES}
     if record.is_void:
@@ -124,4 +134,6 @@ def read_log(text: str) -> ReadGame:
     for clock in clocks:
         parse_clock(clock)
     actions = [Played(sides[each.side], each.action, each.seconds) for each in log.actions]
-    return ReadGame(tuple(log.players.values()), actions, Ending(log.reason, sides[log.winner]), clocks)
+    return ReadGame(
+        tuple(log.players.values()), actions, Ending(log.reason, sides[log.winner]), clocks, digest=log.digest
+    )

@@ -79,7 +79,15 @@ class LocalGame:
         evaluations = {n: self._evaluations[at] for n, at in enumerate(events) if at in self._evaluations}
         odds = self._clocks if len(set(referee.clock.controls)) > 1 else ()
         clock, actions = self._clocks[0], referee.actions
-        return Record(self.scheduled, clock, actions, referee.ending, odds=odds, evaluations=evaluations)
+        return Record(
+            self.scheduled,
+            clock,
+            actions,
+            referee.ending,
+            odds=odds,
+            evaluations=evaluations,
+            digest=referee.digest,
+        )
 
     async def play(self) -> None:
         """Plays the game, and returns once both contestants have left it."""

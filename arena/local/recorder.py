@@ -59,6 +59,7 @@ class GameRecorder:
             len(game.opening),
             tuple(seat.preparation for seat in game.seats),
             key,
+            record.digest,
         )
         for failure in game.failures:
             self.report(f"Game {scheduled.number}: ", failure)

@@ -5,6 +5,7 @@ from msgspec import Struct
 from arena.games import Played, Record
 from arena.model import SIDES, Account, Ending, Entrant, Kind, Origin, ScheduledGame
 from arena.referee import Event, Verb
+from arena.referee.log import with_digest
 from arena.time_control import TimeControl, parse_clock
 from arena_client.processes.preparation import Preparation
 
@@ -21,6 +22,7 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
     preparations: tuple[Preparation, ...] = ()
     key: tuple[int, ...] = ()
     """Its `GameKey`, in a tournament."""
+    digest: int | None = None
 
     @property
     def scheduled(self) -> ScheduledGame:
@@ -34,11 +36,14 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
     @property
     def record(self) -> Record:
         odds = self.clocks if len(set(self.controls)) > 1 else ()
-        return Record(self.scheduled, self.clocks[0], self.actions, self.ending, odds=odds)
+        return Record(
+            self.scheduled, self.clocks[0], self.actions, self.ending, odds=odds, digest=self.digest
+        )
 
     @property
     def log(self) -> list[Event]:
-        """For a referee to replay."""
+        """The events from which a referee restores the game."""
         events = [Event(Verb.DEAL if played.side is None else Verb.ACT, *played) for played in self.actions]
         dealt = next((place for place, event in enumerate(events) if event.side is not None), len(events))
-        return [*events[:dealt], *(Event(Verb.READY, side) for side in SIDES), *events[dealt:]]
+        readies = [Event(Verb.READY, side) for side in SIDES]
+        return with_digest([*events[:dealt], *readies, *events[dealt:]], self.digest)

@@ -1,4 +1,4 @@
-"""What is played, from the command line's settings and the bots."""
+"""Makes the league in which local games are played, from the command line's settings and the bots."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -25,11 +25,13 @@ def league_and_openings(
     settings: Json, plays: Mapping[str, str | None], shuffler: Random | None, pass_over: Callable[[str], None]
 ) -> tuple[League, Openings]:
     """As `league_for`, with the book kept out of the league where it can be, which would read all of it."""
-    league = league_for({key: value for key, value in settings.items() if key != "book"}, plays)
+    league = league_for(
+        {key: value for key, value in settings.items() if key != "book"}, plays, for_play=True
+    )
     if book := settings.get("book"):
         if isinstance(league.game, WithLargeBooks):
             return league, book_openings(league.game, str(book), shuffler, pass_over)
-        league = league_for(settings, plays)
+        league = league_for(settings, plays, for_play=True)
     if shuffler:
         raise SetupError(
             "This game's book is played only in order." if book else "--book-order needs --book."
@@ -37,7 +39,7 @@ def league_and_openings(
     return league, own_openings(league.game)
 
 
-def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
+def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: bool = False) -> League:
     """The league to play in. `plays` gives each bot's game by its letter, or None if it plays any."""
     known = {letter: game for letter, game in plays.items() if game is not None}
     if len(set(known.values())) > 1:
@@ -51,7 +53,7 @@ def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
             )
     if "game" in settings and not _is_installed(name := str(settings["game"])):
         raise SetupError(f"Bots cannot play {name[:60]}. {_advice('Give --game', name)}")
-    league = _league({"game": next(iter(known.values()), None), **settings})
+    league = _league({"game": next(iter(known.values()), None), **settings}, for_play=for_play)
     for letter, game in known.items():
         if game != league.game_name:
             raise SetupError(f"{letter} plays {game}, not {league.game_name}.")
@@ -61,9 +63,9 @@ def league_for(settings: Json, plays: Mapping[str, str | None]) -> League:
     return replace(league, timing=msgspec.structs.replace(league.timing, clock=clock))
 
 
-def _league(settings: Json) -> League:
+def _league(settings: Json, *, for_play: bool = False) -> League:
     try:
-        [league] = parse_leagues({"leagues": {_NAME: settings}})
+        [league] = parse_leagues({"leagues": {_NAME: settings}}, for_play=for_play)
     except SetupError as error:
         raise SetupError(str(error).removeprefix(f"leagues.{_NAME}").lstrip(".: ")) from None
     return league

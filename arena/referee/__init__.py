@@ -1,8 +1,18 @@
 """One running game: turn order, clocks and its ending. Pure: it is handed the time."""
 
 from arena.referee.log import DRAW_VERBS, Event, Step, Verb
-from arena.referee.referee import Referee, RulesError
+from arena.referee.referee import Referee, ReplayError, RulesError
 from arena.referee.timing import Timing
 from arena.time_control import TimeControl
 
-__all__ = ["DRAW_VERBS", "Event", "Referee", "RulesError", "Step", "TimeControl", "Timing", "Verb"]
+__all__ = [
+    "DRAW_VERBS",
+    "Event",
+    "Referee",
+    "ReplayError",
+    "RulesError",
+    "Step",
+    "TimeControl",
+    "Timing",
+    "Verb",
+]

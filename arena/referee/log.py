@@ -1,12 +1,13 @@
 """What a game is made of."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 import msgspec
 
+from arena.games import Played
 from arena.model import Json, Side
 
 _PACK = 16
@@ -39,6 +40,17 @@ class Event(NamedTuple):
     action: str | None = None
     seconds: float = 0.0
     """The time charged to the side. `DRAW_VERBS` charge none, and note what the action now due has taken."""
+    digest: int | None = None
+    """The referee's `digest` after the event, where it was kept. A replay must arrive at the same."""
+
+
+def actions_in(log: Iterable[Event]) -> list[Played]:
+    return [Played(event.side, event.action, event.seconds) for event in log if event.action is not None]
+
+
+def with_digest(log: list[Event], digest: int | None) -> list[Event]:
+    """The log, with the whole game's digest on its last event."""
+    return [*log[:-1], log[-1]._replace(digest=digest)] if log else []
 
 
 class Step(NamedTuple):

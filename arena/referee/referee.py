@@ -1,14 +1,17 @@
 import math
 import random
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from typing import Literal
+
+import msgspec
 
 from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
 from arena.model import SIDES, Ending, Reason, Refusal, ScheduledGame, Side
 from arena.referee.clock import GameClock
 from arena.referee.draws import DrawOffers
-from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb
+from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb, actions_in
 from arena.referee.timing import Timing
 from arena.time_control import TimeControl
 
@@ -18,6 +21,17 @@ _UNPREDICTABLE = random.SystemRandom()
 
 class RulesError(Exception):
     """The game's own code failed to say where the game stands, so nobody can play on."""
+
+
+class ReplayError(Refusal):
+    """A log does not replay to the game that was played."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "conflict",
+            "The rules no longer give the game that was played, so it cannot be replayed. "
+            "The game's plug-in has changed since, or draws its own random numbers.",
+        )
 
 
 class Referee:
@@ -39,6 +53,8 @@ class Referee:
         self.state = game.new_state()
         self.clock = GameClock(timing, odds)
         self.log: list[Event] = []
+        self.digest = 0
+        """A checksum of all that the rules have shown so far. It is stored, so what goes into it is fixed."""
         self.taken = [False, False]
         self.ready = [False, False]
         self.people: set[Side] = set()
@@ -53,6 +69,7 @@ class Referee:
         self.draws = DrawOffers(game)
         self._dice = dice
         self._dealt = self.state if isinstance(self.state, Dealt) else None
+        self._has_board = hasattr(game, "board_files")
         self._turn: list[Step] = []
         self._is_held = False
         self._due = [math.inf, math.inf]
@@ -77,7 +94,7 @@ class Referee:
 
     @property
     def actions(self) -> list[Played]:
-        return [Played(side, action, seconds) for _, side, action, seconds in self.log if action is not None]
+        return actions_in(self.log)
 
     def has_turn(self, side: Side) -> bool:
         """True from the opponent's press of the clock until this side's own."""
@@ -239,11 +256,12 @@ class Referee:
 
     def replay(self, event: Event) -> None:
         """Apply an event that has already been judged."""
-        verb, side, action, seconds = event
+        verb, side, action, seconds, digest = event
         if side is None:
             assert self._dealt is not None
             assert action is not None
             self._dealt.deal(action)
+            self._add_to_digest(action)
         elif verb is Verb.TAKE or verb is Verb.ACCEPT:
             self.taken[side] = True
             if verb is Verb.ACCEPT:
@@ -258,16 +276,25 @@ class Referee:
                 self._play(side, action)
             self.clock.stop(seconds)
             self._is_held = verb is Verb.ACT_AND_HOLD
-        self.log.append(event)
+        if digest is not None and digest != self.digest:
+            raise ReplayError
+        self.log.append(Event(verb, side, action, seconds, self.digest))
         if self.started and verb not in DRAW_VERBS:
             self._pass_turn()
+
+    def restore(self, events: Iterable[Event]) -> None:
+        """Replay stored events. Raises ReplayError unless they give the game that was played."""
+        try:
+            for event in events:
+                self.replay(event)
+        except Exception as error:
+            raise ReplayError from error
 
     def review(self, events: Iterable[Event], ending: Ending) -> None:
         """Restore a finished game."""
         # The log of a game that failed may be what made it fail.
-        with suppress(Exception) if ending.reason == Reason.SERVER_ERROR else nullcontext():
-            for event in events:
-                self.replay(event)
+        with suppress(ReplayError) if ending.reason == Reason.SERVER_ERROR else nullcontext():
+            self.restore(events)
         self._end(ending, 0.0)
 
     def _play(self, side: Side, action: str) -> None:
@@ -276,6 +303,14 @@ class Referee:
         self._prompt = None
         self.steps[side].append(step)
         self._turn.append(step)
+        self._add_to_digest(side, observation, action, step.result)
+
+    def _add_to_digest(self, *shown: object) -> None:
+        ending = self.state.ending
+        # Without a board, the text is what a replay shows. With one, it costs more than the action itself.
+        text = self.render() if ending or not self._has_board else None
+        outcome = ending and (ending.reason, ending.winner)
+        self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
 
     def _replay_draw(self, verb: Verb, side: Side, elapsed: float) -> None:
         self.clock.restore(elapsed)

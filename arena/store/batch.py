@@ -45,7 +45,7 @@ _SCORE_SEAT = SEATS.update().where(
 _ADD_SAMPLE = SAMPLES.insert()
 _BEFORE_EVENTS = (_ADD_GAME, _ADD_SEAT)
 _AFTER_EVENTS = (_DROP_EVENTS, _ADD_LOG, _END_GAME, _SCORE_SEAT, _ADD_SAMPLE)
-_EVENT_COLUMNS = ("league", "match_number", "number", "verb", "position", "action", "seconds")
+_EVENT_COLUMNS = ("league", "match_number", "number", "verb", "position", "action", "seconds", "digest")
 _EVENTS_AT_ONCE = 64
 
 
@@ -94,9 +94,18 @@ class Batch:
         )
 
     def add_event(self, scheduled: ScheduledGame, number: int, event: Event) -> None:
-        verb, side, action, seconds = event
+        verb, side, action, seconds, digest = event
         position = None if side is None else int(side)
-        self._events += scheduled.league, scheduled.number, number, str(verb), position, action, seconds
+        self._events += (
+            scheduled.league,
+            scheduled.number,
+            number,
+            str(verb),
+            position,
+            action,
+            seconds,
+            digest,
+        )
 
     def end_game(self, scheduled: ScheduledGame, ending: Ending, at: float) -> None:
         key = {"in_league": scheduled.league, "of_game": scheduled.number}

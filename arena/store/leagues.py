@@ -33,6 +33,11 @@ class StoredGame:
     events: list[Event]
     ending: Ending | None
 
+    @property
+    def has_digest(self) -> bool:
+        """False for a game that an earlier release stored."""
+        return bool(self.events) and self.events[-1].digest is not None
+
     def new_referee(self) -> Referee:
         return Referee(*Terms.from_json(self.game, self.terms))
 
@@ -127,4 +132,7 @@ def _read_events(session: Session, row: GameRow) -> list[Event]:
     lines = session.execute(
         select(EVENTS).filter_by(league=row.league, match_number=row.number).order_by(EVENTS.c.number)
     )
-    return [Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds) for line in lines]
+    return [
+        Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds, line.digest)
+        for line in lines
+    ]

@@ -10,28 +10,40 @@ import msgspec
 
 from arena.model import SIDES
 from arena.referee import Event, Verb
+from arena.referee.log import with_digest
 
-_FORMAT = b"\x01"
-_columns = msgspec.msgpack.Decoder(tuple[list[Verb], list[int | None], list[str | None], list[int]])
+_FORMAT = b"\x02"
+_FORMAT_WITHOUT_DIGEST = b"\x01"
+
+
+class _PackedLog(msgspec.Struct, array_like=True):
+    verbs: list[Verb]
+    sides: list[int | None]
+    actions: list[str | None]
+    milliseconds: list[int]
+    digest: int | None = None
 
 
 def pack(events: Sequence[Event]) -> bytes:
-    """Pack a game's log. Times are kept to the millisecond."""
-    columns = (
+    """Pack a game's log. Times are kept to the millisecond, and only the last event keeps its digest."""
+    log = _PackedLog(
         [event.verb for event in events],
         [event.side for event in events],
         [event.action for event in events],
         [round(event.seconds * 1000) for event in events],
+        events[-1].digest if events else None,
     )
-    return _FORMAT + zlib.compress(msgspec.msgpack.encode(columns))
+    return _FORMAT + zlib.compress(msgspec.msgpack.encode(log))
 
 
 def unpack(packed: bytes) -> list[Event]:
-    if packed[:1] != _FORMAT:
+    if packed[:1] not in (_FORMAT, _FORMAT_WITHOUT_DIGEST):
         raise ValueError("the log is in an unknown format")
-    return [
+    log = msgspec.msgpack.decode(zlib.decompress(packed[1:]), type=_PackedLog)
+    events = [
         Event(verb, None if side is None else SIDES[side], action, milliseconds / 1000)
         for verb, side, action, milliseconds in zip(
-            *_columns.decode(zlib.decompress(packed[1:])), strict=True
+            log.verbs, log.sides, log.actions, log.milliseconds, strict=True
         )
     ]
+    return with_digest(events, log.digest)

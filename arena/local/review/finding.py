@@ -16,7 +16,7 @@ from arena.local.journal import has_journal, read_journal
 from arena.local.saved_game import SavedGame
 from arena.local.terms import league_for
 from arena.model import Json, SetupError
-from arena.referee import Referee, Timing
+from arena.referee import Referee, ReplayError, Timing
 from arena_client.errors import ClientError
 
 _ADDRESS = re.compile(
@@ -37,6 +37,10 @@ class FoundGames:
     """Where they were played, if that was on this machine."""
     sources: dict[str, str] = field(default_factory=dict)
     """What each local bot was, by its name."""
+
+    def check(self, saved: SavedGame) -> None:
+        """Raises ReplayError unless today's rules give the game that was played."""
+        Referee(*self.league.terms).review(saved.log, saved.ending)
 
 
 def games_in(folder: Path) -> FoundGames:
@@ -67,8 +71,12 @@ def _local_game(path: Path) -> FoundGames | None:
         beside = path.absolute().parent
         for folder in filter(has_journal, [beside, *([beside.parent] if beside.name == "games" else [])]):
             found = games_in(folder)
-            if games := [game for game in found.games if game.number == int(named[1])]:
-                return replace(found, games=games)
+            for saved in (game for game in found.games if game.number == int(named[1])):
+                try:
+                    found.check(saved)
+                except ReplayError as error:
+                    raise SetupError(f"{path}: {error}") from None
+                return replace(found, games=[saved])
     return None
 
 
@@ -110,7 +118,7 @@ def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> 
     clocks = tuple(
         league.timing.clock if "clock" in given else clock or league.timing.clock for clock in read.clocks
     )
-    saved = SavedGame(number, read.names, clocks, list(read.actions), read.ending)
+    saved = SavedGame(number, read.names, clocks, list(read.actions), read.ending, digest=read.digest)
     referee = Referee(league.game, league.timing)
     try:
         for event in saved.log:
@@ -118,6 +126,10 @@ def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> 
                 raise ValueError(f"{event.action} is out of turn")
             referee.replay(event)
     except Exception as error:
+        if read.digest is not None:
+            raise SetupError(
+                f"{place}: {ReplayError()} If it had settings of its own, give them with --set."
+            ) from None
         why = str(error)[:200].rstrip(".") or type(error).__name__
         raise SetupError(f"{place} is not a game of {league.game.title}: {why}.") from None
     return FoundGames(league, [msgspec.structs.replace(saved, ending=referee.ending or saved.ending)])

@@ -14,6 +14,7 @@ from arena.local.replays import output_file
 from arena.local.review.finding import FoundGames
 from arena.local.saved_game import SavedGame
 from arena.model import SIDES, SetupError, Side
+from arena.referee import ReplayError
 from arena.web.http.attachments import attachment
 from arena.web.http.rendering import HEADERS, fragment
 from arena.web.pages.games.frames import encode_frames
@@ -42,7 +43,7 @@ class LocalViewer:
         self._found = read()
 
     def application(self) -> web.Application:
-        app = web.Application(middlewares=[_only_from_here])
+        app = web.Application(middlewares=[_only_from_here, _refusing_other_games])
         app.router.add_get("/", self._list)
         app.router.add_get(_GAME, self._page)
         app.router.add_get(_GAME + "/frames", self._frames)
@@ -59,6 +60,7 @@ class LocalViewer:
 
     async def _page(self, request: web.Request) -> web.Response:
         saved = self._game(request)
+        await asyncio.to_thread(self._found.check, saved)
         return self._render(
             "local/game.html",
             board=board_links(self._found.league),
@@ -76,7 +78,9 @@ class LocalViewer:
         return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
     async def _file(self, request: web.Request) -> web.Response:
-        name, text = write_file(self._found.league.game, self._game(request).record)
+        saved = self._game(request)
+        await asyncio.to_thread(self._found.check, saved)
+        name, text = write_file(self._found.league.game, saved.record)
         return web.Response(text=text, headers=attachment(name))
 
     async def _static(self, request: web.Request) -> web.StreamResponse:
@@ -122,6 +126,14 @@ async def _only_from_here(request: web.Request, handler: _Handler) -> web.Stream
     if request.host.partition(":")[0] not in (LOOPBACK, "localhost"):
         raise web.HTTPForbidden(text=f"Open this page at {LOOPBACK}.")
     return await handler(request)
+
+
+@web.middleware
+async def _refusing_other_games(request: web.Request, handler: _Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except ReplayError as error:
+        raise web.HTTPConflict(text=str(error)) from None
 
 
 def serve(viewer: LocalViewer, port: int, on_ready: Callable[[str], None]) -> None:

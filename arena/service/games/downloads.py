@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import trio
 
-from arena.games import Played, Record
+from arena.games import Record
 from arena.games.record import GameFile, write_file
 from arena.model import Refusal
 from arena.ratings import Source, State
+from arena.referee import ReplayError
+from arena.referee.log import actions_in
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_writer import ResultWriter
@@ -88,12 +91,16 @@ class Downloads:
         assert stored is not None
         assert stored.ending is not None
         referee, is_void = stored.new_referee(), game.result.state is State.VOIDED
-        actions = [
-            Played(side, action, seconds) for _, side, action, seconds in stored.events if action is not None
-        ]
-        return write_file(
-            referee.game, Record(stored.scheduled, referee.timing.clock, actions, stored.ending, is_void)
+        record = Record(
+            stored.scheduled, referee.timing.clock, actions_in(stored.events), stored.ending, is_void
         )
+        if stored.has_digest:
+            record = replace(record, digest=stored.events[-1].digest)
+            try:
+                referee.restore(stored.events)
+            except ReplayError as error:
+                record = replace(record, warning=str(error))
+        return write_file(referee.game, record)
 
     def _may_be_of(self, number: int, player: str | None) -> bool:
         game = self._games.running.get(number)

@@ -11,9 +11,11 @@ from sqlalchemy.exc import DBAPIError
 from arena.games import IllegalAction
 from arena.model import SIDES, Ending, Reason, ScheduledGame
 from arena.ratings import Source
-from arena.referee import DRAW_VERBS, Event, Referee, Verb
+from arena.referee import DRAW_VERBS, Event, Referee, ReplayError, Verb
 from arena.store.inspection import GameSummary, skipped_numbers, summaries
 from arena.store.leagues import StoredGame, read_game
+
+_OTHER_RULES = "the rules no longer give the game that was played"
 
 
 class Checked(NamedTuple):
@@ -66,13 +68,16 @@ def _problem(engine: Engine, league: str, summary: GameSummary) -> str | None:
 
 def _replay(game: StoredGame) -> str | None:
     referee = game.new_referee()
+    cause = f", so it is damaged or {_OTHER_RULES}" if game.has_digest else ""
     for index, event in enumerate(game.events):
         if not _is_in_turn(game.scheduled, referee, event):
-            return f"event {index} of its log is out of turn"
+            return f"event {index} of its log is out of turn{cause}"
         try:
             referee.replay(event)
         except IllegalAction:
-            return f"event {index} of its log is an illegal action"
+            return f"event {index} of its log is an illegal action{cause}"
+        except ReplayError:
+            return _OTHER_RULES
     if game.ending in _possible_endings(referee):
         return None
     stored = f"it is stored as {_described(game.ending)}"
@@ -82,7 +87,7 @@ def _replay(game: StoredGame) -> str | None:
 
 
 def _is_in_turn(scheduled: ScheduledGame, referee: Referee, event: Event) -> bool:
-    verb, side, action, seconds = event
+    verb, side, action, seconds, _ = event
     if referee.ending or not seconds >= 0:
         return False
     if side is None:

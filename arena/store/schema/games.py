@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Double, ForeignKeyConstraint, Index, text
+from sqlalchemy import JSON, BigInteger, Double, ForeignKeyConstraint, Index, text
 from sqlmodel import Field
 
 from arena.store.schema.base import SchemaRow
@@ -98,6 +98,7 @@ class EventRow(SchemaRow, table=True):
     position: int | None
     action: str | None
     seconds: float = Field(sa_type=Double)
+    digest: int | None = Field(default=None, sa_type=BigInteger)
 
 
 class ClockRow(SchemaRow, table=True):

@@ -124,7 +124,9 @@ async def download_pgn(request: web.Request, parts: DownloadParts, query: Downlo
         raise Refusal("not_found", "This league's games have another format. Download games.tar.gz.")
 
     def write(games: list[Finished]) -> bytes:
-        return "".join(downloads.read_file(game).text for game in _with_files(games)).encode()
+        files = map(downloads.read_file, _with_files(games))
+        # A game that does not replay comes as one line of JSON, which readers of PGN skip after a %.
+        return "".join(text if name.endswith(_JOINABLE) else f"% {text}\n\n" for name, text in files).encode()
 
     form = _Format(f"games{_JOINABLE}", "text/plain; charset=utf-8", _FILES_PER_STEP, write)
     return await _send(request, parts, query, form)

@@ -1,5 +1,6 @@
 """One client's conversation on the play socket."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from aiohttp import WSCloseCode
 
 from arena.league import League
 from arena.model import SIDES, Account, Json, Refusal, Side
-from arena.referee import Verb
+from arena.referee import ReplayError, Verb
 from arena.referee.messages import result_message
 from arena.service.play.challenges import Challenges
 from arena.service.play.live_game import LiveGame
@@ -87,7 +88,10 @@ class PlaySession:
 
     async def prepare(self, hello: Hello) -> list[LiveGame]:
         """Store what the greeting changes, and find the games that it claims."""
-        claimed = [await self._games.find(number) for number in sorted(hello.games)]
+        claimed = []
+        for number in sorted(hello.games):
+            with suppress(ReplayError):  # The client is told that there is no such game.
+                claimed.append(await self._games.find(number))
         if hello.new_version:
             await self._presence.until_locks_known()
         self._presence.announce(self._player, self.client, new_version=hello.new_version, note=hello.note)

@@ -52,8 +52,8 @@ class FrameBuilder:
     def extend(self, events: Iterable[Event]) -> None:
         referee = self._referee
         for event in events:
-            referee.replay(event)
-            verb, side, action, seconds = event
+            referee.restore([event])
+            verb, side, action, seconds, _ = event
             if action is not None:
                 result = {} if side is None else referee.steps[side][-1].result
                 played = Played(side, action, seconds)

@@ -124,7 +124,9 @@ if (isLive) {
     await navigator.clipboard.writeText(location.origin + location.pathname + fragment());
     say(byId("caption"), "The link is copied.");
   };
-  const reply = await fetch(`${location.pathname}/frames`).then((response) => response.json()).catch(() => null);
+  const response = await fetch(`${location.pathname}/frames`).catch(() => null);
+  const reply = await response?.json().catch(() => null);
   if (reply) receive(0, reply.frames, reply.closing);
+  else if (response?.status === 409) say(byId("caption"), "The rules no longer give the game that was played, so it cannot be replayed.");
   else say(byId("caption"), "The moves could not be loaded. Reload the page to try again.");
 }
