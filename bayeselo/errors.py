@@ -10,3 +10,11 @@ class UnreadableInput(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.args))
+
+
+class BadLine(UnreadableInput):
+    """A line of a text file that cannot be split into cells."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(f"line {line}: {cause}")
+        self.cause, self.line = cause, line

@@ -21,6 +21,7 @@ from arena.spreadsheets.sheet import MOST_LINES, Line, Sheet
 from bayeselo.errors import UnreadableInput
 from bayeselo.likeness import letters, lookalikes
 from bayeselo.readers.counts import count_in
+from bayeselo.readers.csv_rows import too_many_cells
 from bayeselo.readers.header import Columns
 from bayeselo.readers.mirrored import mirroring, refuse_if_listed_twice
 from bayeselo.readers.text import MOST_EXAMPLES, quoted, some
@@ -219,8 +220,7 @@ def _refuse_swapped_dates(dates: dict[int, str]) -> None:
 
 def _cells(sheet: Sheet, line: Line) -> dict[str, str]:
     if sheet.overflows(line):
-        advice = f"put quotes round text with {sheet.separator!r} in it"
-        raise BadCell(f"{len(line.cells)} cells, but the header has {len(sheet.header.cells)}: {advice}")
+        raise BadCell(too_many_cells(len(line.cells), len(sheet.header.cells), sheet.separator))
     return _EMPTY_ROW | sheet.fields(line)
 
 

@@ -5,12 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from arena.spreadsheets.problems import BadFile, bad_file
+from bayeselo.readers.csv_rows import MOST_TITLE_LINES
 from bayeselo.readers.text import tidied
 from bayeselo.readers.vocabulary import key
 
 MOST_LINES = 1 << 20
-MOST_TITLE_LINES = 50
-MOST_CELLS_IN_A_LINE = 4096
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 """Day 0, except in a workbook that counts from 1904."""
 
@@ -112,8 +111,4 @@ def check_line_number(number: int) -> None:
 
 
 def tidy_line(number: int, cells: Iterable[str]) -> Line:
-    tidy = (
-        cell and (" ".join(cell.split()) if cell.isascii() else tidied(cell.replace("\u200b", "")))
-        for cell in cells
-    )
-    return Line(number, list(tidy))
+    return Line(number, [cell and tidied(cell) for cell in cells])

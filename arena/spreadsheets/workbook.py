@@ -12,7 +12,6 @@ from typing import Any
 from arena.ratings.reporting import spelling
 from arena.spreadsheets.problems import BadFile, bad_file
 from arena.spreadsheets.sheet import (
-    MOST_TITLE_LINES,
     IncompleteHeader,
     Layout,
     Line,
@@ -21,6 +20,7 @@ from arena.spreadsheets.sheet import (
     tidy_line,
 )
 from arena.spreadsheets.workbook_limits import check_workbook
+from bayeselo.readers.csv_rows import MOST_TITLE_LINES
 from bayeselo.readers.text import quoted
 
 _MOST_COLUMNS = 200

@@ -1,7 +1,6 @@
 """Games from CSV, as programs write it and as spreadsheets save it."""
 
 import codecs
-import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import BufferedIOBase, TextIOWrapper
@@ -9,11 +8,19 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from bayeselo.errors import UnreadableInput
+from bayeselo.errors import BadLine, UnreadableInput
 from bayeselo.readers import text
 from bayeselo.readers.byes import is_bye
 from bayeselo.readers.collector import Collector, Memo
 from bayeselo.readers.counts import count_in
+from bayeselo.readers.csv_rows import (
+    MOST_TITLE_LINES,
+    Shape,
+    lines_of,
+    possible_headers,
+    rows_of,
+    too_many_cells,
+)
 from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
 from bayeselo.readers.mirrored import mirroring
 from bayeselo.readers.outcomes import Outcomes, ending
@@ -24,13 +31,9 @@ from bayeselo.results import UNFINISHED, Seating
 # The csv module takes no bytes. This carries them through it, so that each distinct cell is decoded once.
 _BYTES = "latin-1"
 _BYTE_ORDER_MARK = codecs.BOM_UTF8.decode(_BYTES)
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 50
-_LONGEST_LINE = 1 << 20
 _CELLS_IN_A_BATCH = 200_000
 _MOST_ROWS_REMEMBERED = 100_000
 _MOST_PROBLEMS = 100
-_MOST_HEADINGS = 4096
 _NO_HEADER = Columns(
     {"player1": 0, "player2": 1, "result": 2},
     ("white", "black", "result"),
@@ -54,8 +57,8 @@ def read_csv(
     explain: Callable[[str], None],
 ) -> None:
     """Collect every row. Raises `UnreadableInput`, with the line of each bad one."""
-    lines = _lines(stream)
-    top = list(islice(lines, _MOST_TITLE_LINES))
+    lines = lines_of(TextIOWrapper(stream, _BYTES), _BYTE_ORDER_MARK)  # type: ignore[type-var]
+    top = list(islice(lines, MOST_TITLE_LINES))
     if not "".join(top).strip():
         return
     layout = _layout(top, chosen)
@@ -65,7 +68,7 @@ def read_csv(
     collector.mirroring = max(collector.mirroring, mirroring(columns))
     collector.seating = max(collector.seating, columns.seating)
     outcomes = Outcomes(columns)
-    if problems := _collect(chain(top[layout.lines_above :], lines), layout, outcomes, collector, warn):
+    if problems := _collect(chain(top, lines), layout, outcomes, collector, warn):
         raise UnreadableInput(*problems)
     outcomes.finish()
     if outcomes.has_scores:
@@ -81,7 +84,6 @@ def _collect(
 ) -> list[str]:
     """Returns what is wrong with the bad rows."""
     separator, lines_above, columns = layout
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     places, width = columns.positions, len(columns.header)
     first, second, count = places["player1"], places["player2"], places.get("count")
     fields = [field for field in places if field != "count"]
@@ -102,7 +104,10 @@ def _collect(
         """The outcome, the words for a game that was not played, or None for a repeat of the header."""
         tidy = [_tidy(cell) for cell in cells]
         row = dict(zip(fields, tidy, strict=False))
-        if all(key(cell) == key(columns.header[places[field]]) for field, cell in row.items()):
+        if (
+            all(key(cell) == key(columns.header[places[field]]) for field, cell in row.items())
+            and not columns.is_numbered
+        ):
             return None
         names = row["player1"], row["player2"]
         if sign := unplayed.sign(tidy[len(fields) :], names):
@@ -118,11 +123,11 @@ def _collect(
     outcome: int | str | None
     line = lines_above + 1
     try:
-        for row in rows:
-            row += [""] * (width - len(row))
+        for line, row in rows_of(lines, Shape(separator, width, places.values()), lines_above):
+            if len(row) < width:
+                row += [""] * (width - len(row))
             white, black = players[row[first]], players[row[second]]
-            last_line = lines_above + rows.line_num
-            if (white is None or black is None or len(row) > width or last_line > line) and any(row):
+            if white is None or black is None or len(row) > width:
                 _refuse_if_misshapen([_decoded(cell) for cell in row], layout)
             if white is not None and black is not None:
                 if (outcome := plain[telling(row)]) is None:
@@ -143,8 +148,9 @@ def _collect(
                 if len(decided) + len(plain) > _MOST_ROWS_REMEMBERED:
                     decided.clear()
                     plain.clear()
-            line = last_line + 1
-    except (UnreadableInput, csv.Error) as error:
+    except BadLine as error:
+        return [*problems, str(error)]
+    except UnreadableInput as error:
         rest = " (the lines after this were not checked)" if problems else ""
         return [*problems, f"line {line}: {error}{rest}"]
     collector.tally.add_rows(cells)
@@ -154,9 +160,8 @@ def _collect(
 
 
 def _outcome(names: tuple[str, str], cells: dict[str, str], outcomes: Outcomes) -> int:
-    if ending(cells.get("ending", "")) in UNRATED_ENDINGS or text.is_yes(
-        "practice", cells.get("practice", "")
-    ):
+    is_practice = text.is_yes("practice", cells.get("practice", ""))
+    if ending(cells.get("ending", "")) in UNRATED_ENDINGS or is_practice:
         return UNFINISHED
     try:
         return outcomes.read(names, cells)
@@ -164,14 +169,6 @@ def _outcome(names: tuple[str, str], cells: dict[str, str], outcomes: Outcomes) 
         if any(map(is_bye, names)):
             return outcomes.read(names, cells, may_be_open=True)
         raise
-
-
-def _lines(stream: BufferedIOBase) -> Iterator[str]:
-    file = TextIOWrapper(stream, _BYTES)  # type: ignore[type-var]
-    while line := file.readline(_LONGEST_LINE):
-        if len(line) == _LONGEST_LINE:
-            raise UnreadableInput(f"a line is longer than {_LONGEST_LINE >> 20} MB")
-        yield line.removeprefix(_BYTE_ORDER_MARK)
 
 
 def _decoded(cell: str) -> str:
@@ -185,20 +182,18 @@ def _tidy(cell: str) -> str:
 def _layout(top: list[str], chosen: Mapping[str, str]) -> _Layout:
     fault = f"this is neither PGN nor CSV with a header that names {NEEDS}"
     near_misses = []
-    for number, line in enumerate(top, 1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            row = [cell and _tidy(cell) for cell in cells[:_MOST_HEADINGS]]
-            try:
-                if columns := find_columns(row, chosen, GAME_FIELDS):
-                    return _Layout(separator, number - columns.is_numbered, columns)
-            except NearlyAHeader as error:
-                near_misses.append(f"line {number}: {error}")
-            except UnreadableInput as error:
-                raise UnreadableInput(f"line {number}: {error}") from error
-            is_game = len(row) == 3 and len(row[2]) > 2 and text.outcome(row[2]) not in (None, UNFINISHED)
-            if is_game and not "".join(top[: number - 1]).strip():
-                return _Layout(separator, number - 1, _NO_HEADER)
+    for number, separator, cells in possible_headers(top):
+        row = [cell and _tidy(cell) for cell in cells]
+        try:
+            if columns := find_columns(row, chosen, GAME_FIELDS):
+                return _Layout(separator, number - columns.is_numbered, columns)
+        except NearlyAHeader as error:
+            near_misses.append(f"line {number}: {error}")
+        except UnreadableInput as error:
+            raise BadLine(str(error), number) from error
+        is_game = len(row) == 3 and len(row[2]) > 2 and text.outcome(row[2]) not in (None, UNFINISHED)
+        if is_game and not "".join(top[: number - 1]).strip():
+            return _Layout(separator, number - 1, _NO_HEADER)
     raise UnreadableInput(near_misses[0] if near_misses else fault)
 
 
@@ -207,12 +202,8 @@ def _refuse_if_misshapen(row: list[str], layout: _Layout) -> None:
     separator, _, columns = layout
     if not any(map(text.tidied, row)):
         return
-    if separator in "".join(row[place] for place in sorted(columns.positions.values())).partition("\n")[2]:
-        raise UnreadableInput("a quotation mark is not closed")
     if any(map(text.tidied, row[len(columns.header) :])):
-        raise UnreadableInput(
-            f"{len(row)} cells, not {len(columns.header)}: put quotes round a name with {separator!r} in it"
-        )
+        raise UnreadableInput(too_many_cells(len(row), len(columns.header), separator))
     if sum(bool(text.tidied(cell)) for cell in row) == 1:
         raise UnreadableInput(
             f"{text.quoted(''.join(row))} is not a game: a row needs two players and a result"

@@ -41,7 +41,9 @@ def decoded(raw: bytes) -> str:
 
 def tidied(text: str) -> str:
     """One spelling for text that looks the same."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
+    return " ".join(text.split())
 
 
 def outcome(result: str) -> int | None:

@@ -168,7 +168,7 @@ def test_a_small_file_imports_neither_scipy_nor_arena(tmp_path):
     assert imported & {"numpy", "scipy", "matplotlib", "arena"} == {"numpy"}
 
 
-@pytest.mark.parametrize("other", ["O\u2019Neil", "O'Neil.", "\uff2f'Neil", "O'\u200bNeil"])
+@pytest.mark.parametrize("other", ["O\u2019Neil", "O'Neil.", "\uff2f'Neil"])
 def test_names_that_look_alike_are_not_split_in_silence(other, command):
     done = command(stdin=f"white,black,result\nO'Neil,Bo,1-0\n{other},Bo,0-1\n".encode())
     assert f'rated as two players: "O\'Neil" and {other!r}' in done.err

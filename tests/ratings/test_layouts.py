@@ -261,6 +261,7 @@ def test_winners_and_losers_with_no_header(games):
     options = "winner=#1", "loser=#2"
     for top in ("", "Winner,Loser / "):
         assert games(top + "Ada,Bo / Bo,Ada", *options) == {ADA_WINS: 1, BO_WINS: 1}
+    assert games("1,2 / 2,3", *options) == {("1", "beat", "2"): 1, ("2", "beat", "3"): 1}
     with pytest.raises((BadFile, bayeselo.UnreadableInput), match="may be headings or players"):
         games("Gagnant,Perdant / Ada,Bo / Bo,Ada", *options)
 
@@ -311,6 +312,14 @@ def test_winners_do_not_all_get_the_first_seat():
     assert 70 < sum(row.seats[0].score for row in found) < 130
 
 
-def test_ditto_marks_do_not_swallow_a_row():
-    with pytest.raises(BadFile, match="quotation mark"):
-        rows('p1,p2,winner,note\nAda,Bo,Ada,"\nCy,Bo,Cy,"\n')
+@pytest.mark.parametrize(
+    "text",
+    ['p1,p2,winner,note / Ada,Bo,Ada," / Cy,Bo,Cy," / ', 'p1,p2,result,note / Ada,Bo,1,"oops / Cy,Bo,0, / '],
+)
+def test_a_quotation_mark_in_a_note_does_not_swallow_a_row(text, games):
+    with pytest.raises((BadFile, bayeselo.UnreadableInput), match="line 2: a quotation mark"):
+        games(text)
+
+
+def test_an_invisible_space_makes_no_new_player(games):
+    assert games("p1,p2,result / Ada,Bo,1 / Ada\u200b,Bo,1") == {ADA_WINS: 2}
