@@ -1,6 +1,7 @@
 """The audit log: what admins did, and why. These block, so call them in a thread."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, convert, field, to_builtins
@@ -51,6 +52,11 @@ def last_done_by(connection: Connection, league: str | None, action: str, subjec
     query = query.join(ACCOUNTS, ACCOUNTS.c.name == AUDIT_ENTRIES.c.organiser)
     row = connection.execute(query.order_by(AUDIT_ENTRIES.c.id.desc()).limit(1)).first()
     return Account(*row) if row else None
+
+
+def has_done(connection: Connection, league: str, admin: Account, actions: Collection[str]) -> bool:
+    query = select(AUDIT_ENTRIES.c.id).filter_by(league=league, organiser=admin.name)
+    return connection.scalar(query.where(AUDIT_ENTRIES.c.act.in_(actions)).limit(1)) is not None
 
 
 def read_entries(engine: Engine, league: str | None, before: int | None, limit: int) -> list[AuditEntry]:

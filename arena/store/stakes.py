@@ -1,4 +1,4 @@
-"""The leagues in which accounts have a stake. This blocks, so call it in a thread."""
+"""The leagues in which accounts have a stake. These block, so call them in a thread."""
 
 from collections.abc import Iterable
 
@@ -22,13 +22,16 @@ from arena.store.schema.tables import (
 from arena.store.tournaments import TournamentRecord, TournamentState
 
 
-def read_stakes(connection: Connection, accounts: Iterable[Account]) -> set[str]:
-    """The leagues where any of them has played, submitted or entered a tournament, alone or in a team.
-
-    A team that someone has left counts, or an admin would leave it in order to act.
-    """
+def read_own_ids(connection: Connection, accounts: Iterable[Account]) -> set[int]:
+    """The accounts and their teams. One that they have left counts, or an admin would leave it to act."""
     ids = {account.id for account in accounts}
-    ids |= set(connection.scalars(select(TEAM_MEMBERS.c.team_id).where(TEAM_MEMBERS.c.account_id.in_(ids))))
+    teams = select(TEAM_MEMBERS.c.team_id).where(TEAM_MEMBERS.c.account_id.in_(ids))
+    return ids | set(connection.scalars(teams))
+
+
+def read_stakes(connection: Connection, accounts: Iterable[Account]) -> set[str]:
+    """The leagues where any of them has played, submitted or entered a tournament, alone or in a team."""
+    ids = read_own_ids(connection, accounts)
     league = LEAGUES.c.name
     stands = GAMES.c.state.not_in([state for state in State if state.is_annulled])
     played = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(HAS_STAKES, stands)

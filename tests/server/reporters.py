@@ -1,5 +1,6 @@
 """Players and organisers of a league with reported results."""
 
+from arena.accounts.fields import OPERATOR
 from arena.store.accounts import AccountStore
 from tests.server.clients import Caller
 from tests.server.harness import eventually
@@ -48,6 +49,12 @@ async def enrol(arena, *names):
         _, token = await arena.node.tokens.issue(account, "test")
         found.append(Reporter(arena, name, token))
     return found
+
+
+async def command_line(arena):
+    """A caller with the account of the server's command line."""
+    account = AccountStore(arena.engine).add(OPERATOR, None, is_admin=True)
+    return Reporter(arena, OPERATOR, (await arena.node.tokens.issue(account, ""))[1])
 
 
 async def result(arena, number):

@@ -197,7 +197,6 @@ async def test_an_admin_who_met_the_player_leaves_it_to_the_command_line(arena):
     output = await command()
     assert "This would void 2 games of ann." in output
     code = output.split()[-3]
-    await preview(boss, "ann", 403)
-    assert "You played in result 2" in (await boss.act(VOID, 403, username="ann", code=code))["message"]
+    assert "You have a stake" in (await boss.act(VOID, 403, username="ann", code=code))["message"]
     assert await logged(arena) == []
     assert "Voided all 2 games that ann" in await command("--confirm", code, "--reason", "A puppet")

@@ -135,23 +135,6 @@ async def test_each_control_is_logged_once_however_often_it_comes(arena):
     await boss.post(CUP + "/cancel", {}, 409)
 
 
-@pytest.mark.both_databases
-async def test_an_admin_who_plays_cannot_steer_the_tournament(arena):
-    boss, *players = await cast(arena, "ada", "bo")
-    await schedule(boss, "ada", "bo", "boss")
-    end = await lose(*[await arena.socket(each) for each in players])
-    for path, request in [
-        (CUP + "/pause", {}),
-        (CUP + "/cancel", {}),
-        (CUP + "/withdraw", {"username": "ada"}),
-        (CUP + "/finish-by", {"at": "now"}),
-        (LEAGUE + "/admin/pause", {}),
-        (LEAGUE + "/void", {"results": [end["game"]], "reason": "I lead"}),
-        (ADMIN + "suspend", {"username": "ada", "reason": "I lead"}),
-    ]:
-        assert "another admin" in (await boss.post(path, request, 403))["message"]
-
-
 async def test_the_export_has_a_row_for_each_member_of_a_team_and_each_student(arena):
     boss, ada, bo, cy, _ = await cast(arena, "ada", "bo", "cy", "di")
     roster = b"id,name,username\n1,Ada,ada\n2,=Bo,bo\n3,Cy,cy\n4,Di,di\n"

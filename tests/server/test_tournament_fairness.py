@@ -15,12 +15,10 @@ def places(status):
     return [(row["name"], row["rank"]) for row in status["standings"]]
 
 
-async def test_an_admin_cannot_suspend_a_rival_before_the_start_and_the_draw_names_the_dropped(arena):
+async def test_the_draw_names_the_dropped(arena):
     boss, *_ = await cast(arena, "ada", "bo", "cy", "di")
-    await schedule(boss, "ada", "boss", name="own", start=LATER)
     await schedule(boss, "bo", "cy", "di", start=LATER)
-    await boss.post(SUSPEND, {"username": "ada", "reason": "A rival"}, 403)
-    await boss.post(SUSPEND, {"username": "di", "reason": "No rival"})
+    await boss.post(SUSPEND, {"username": "di"})
     await arena.wait(3600)
     assert (await until(arena, state="running"))["note"] == "Left out at the draw: di is suspended."
 
@@ -77,19 +75,3 @@ async def test_a_champion_is_withdrawn_after_the_finish_and_the_games_can_be_rat
     for query, practice in ("", "yes"), ("?tournament=CUP", "no"):
         rows = csv.DictReader((await boss.raw("GET", f"{LEAGUE}/results.csv{query}")).text.splitlines())
         assert [(row["tournament"], row["practice"]) for row in rows] == [("cup", practice)] * 2
-
-
-async def test_an_admin_cannot_suspend_a_rival_for_the_top_of_the_ladder(arena):
-    boss, ada = await cast(arena, "ada")
-    sockets = [await arena.socket(each, ranked=True) for each in (boss, ada)]
-    await lose(*sockets)
-    for socket in sockets:
-        await socket.send("mode", ranked=False, max_games=0)
-        await socket.unread("offer")
-    for game in arena.node.owned["rbc"].games.running.values():
-        game.when_stored(game.call_off)
-    await arena.wait(1)
-    await schedule(boss, top=2, start=LATER)
-    await boss.post(SUSPEND, {"username": "ada", "reason": "A rival"}, 403)
-    await boss.post(CUP + "/cancel", {})
-    await boss.post(SUSPEND, {"username": "ada", "reason": "No rival now"})

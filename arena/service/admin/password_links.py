@@ -163,6 +163,8 @@ class PasswordLinks:
             [student] = read_students(connection, roster_id=roster_id)
             save_student(connection, student._replace(account=account))
             follow_roster(connection, self._audit.now(), check_student_username)
+            # Its maker may just have put themselves in a team that has played.
+            self._check_maker(connection, secret, Target(account))
 
         await self._audit.transact(work)
         await self._recheck()
@@ -180,12 +182,15 @@ class PasswordLinks:
         for target in live_links(connection, self._audit.now(), digest=digest(secret)):
             if target.account and login_named(connection, target.account.name).is_suspended:
                 raise Suspended
-            # Or an admin could make the link first, and keep it until they have a stake.
-            for maker in read_logins(connection, id=int(secret[_RANDOM_DIGITS:] or 0)):
-                if stakes_of(connection, maker.account).keys() & self._touched(connection, {target}):
-                    raise Refusal("forbidden", _MAKER_PLAYS)
+            self._check_maker(connection, secret, target)
             return target
         raise Refusal("not_found", _DEAD)
+
+    def _check_maker(self, connection: Connection, secret: str, target: Target) -> None:
+        """Refuse a link whose maker has come to have a stake in a league that it touches."""
+        for maker in read_logins(connection, id=int(secret[_RANDOM_DIGITS:] or 0)):
+            if stakes_of(connection, maker.account).keys() & self._touched(connection, {target}):
+                raise Refusal("forbidden", _MAKER_PLAYS)
 
     def _touched(self, connection: Connection, targets: Collection[Target]) -> set[str]:
         """The leagues in which whoever held these links could act for a player."""

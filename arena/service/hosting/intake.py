@@ -11,9 +11,11 @@ import trio
 
 from arena.hosting import Hosting
 from arena.model import Account, Refusal, VersionLocked
+from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.reports.claims import plain_text
+from arena.service.stake import check_has_not_had_code
 from arena.store.archives import add_archive
 from arena.times import to_the_second
 from arena_client.submissions.archive import pack
@@ -123,6 +125,8 @@ class SubmissionIntake:
     async def _add(
         self, account: Account, sender: Account, sha256: str, at: float, note: str, *, has_quota: bool
     ) -> Receipt:
+        league = self._context.league.name
+        await transact(self._context.engine, lambda each: check_has_not_had_code(each, account, league))
         last = next(reversed(self._submissions.history(account)), None)
         if last and last.sha256 == sha256 and (last.is_open or last == self._submissions.current(account)):
             receipt = Receipt(last, is_new=False)

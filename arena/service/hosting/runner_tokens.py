@@ -11,7 +11,8 @@ from arena.accounts.tokens import digest, new_secret
 from arena.league import League
 from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, AuditLog
-from arena.store.audit_log import MADE_RUNNER_TOKEN
+from arena.service.stake import stakes_of
+from arena.store.audit_log import MADE_RUNNER_TOKEN, last_done_by
 from arena.store.database import is_shared
 from arena.store.runner_tokens import RunnerToken as RunnerToken
 from arena.store.runner_tokens import add_runner_token, delete_runner_tokens, read_runner_tokens
@@ -95,6 +96,21 @@ class RunnerTokens:
         if key not in verified:
             raise Refusal("unauthorized", "This needs a runner token. This one is unknown, or was revoked.")
         return verified[key]
+
+    async def check_serves(self, token: RunnerToken, league: str) -> None:
+        """Refuse a token for a league in which the admin who made it has since come to have a stake."""
+
+        def work(connection: Connection) -> None:
+            maker = last_done_by(connection, None, MADE_RUNNER_TOKEN, token.name)
+            if maker and league in stakes_of(connection, maker):
+                raise Refusal(
+                    "forbidden",
+                    f"{maker.name} made this runner token, and now has a stake in {league}."
+                    " Have another admin, or `arena admin` on the server's own machine, make a new one.",
+                )
+
+        if not token.is_local:
+            await self._audit.transact(work)
 
     async def recheck(self) -> None:
         """Cut off the runners whose tokens have been revoked."""

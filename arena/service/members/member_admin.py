@@ -14,7 +14,7 @@ from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
 from arena.service.members.authority import is_server_admin
 from arena.service.members.census import Census, take_census
 from arena.store import members as store
-from arena.store.audit_log import APPOINTED, record
+from arena.store.audit_log import APPOINTED, last_done_by, record
 
 # No two of these look alike on a slide. Twelve of them make 59 bits.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -98,8 +98,13 @@ class MemberAdmin:
         def work(connection: Connection) -> None:
             census = take_census(connection)
             [person] = _people(connection, census, [request.username])
-            if census.is_admin(league.name, person) != is_admin:
+            is_change = census.is_admin(league.name, person) != is_admin
+            if is_change:
                 store.set_league_admin(connection, league.name, person, is_admin=is_admin)
+            # Appointing someone again frees them of the stake of whoever appointed them first.
+            if is_change or (
+                is_admin and last_done_by(connection, league.name, APPOINTED, person.name) != admin
+            ):
                 action = APPOINTED if is_admin else "dismissed the league's admin"
                 self._note(connection, admin, league, request, action, [person])
 

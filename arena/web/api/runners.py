@@ -16,7 +16,7 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.hosting.submissions import Submissions
 from arena.service.node.node import Node
-from arena.web.http.bridge import wait_for
+from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import authenticate_runner
 from arena.web.http.routes import API, LEAGUE_API, Access, MediaType, Routes
 from arena.web.http.sockets import Socket, open_socket
@@ -25,6 +25,7 @@ from arena.web.play.runner_link import SocketLink
 routes = Routes("runners")
 
 _GREETING_SECONDS = 10
+_RECHECK_SECONDS = 10
 
 
 class HostedLeagues(Struct):
@@ -55,19 +56,25 @@ async def open_runner_socket(
     async with open_socket(request) as socket:
         with tokens.watching(token, socket.abort), suppress(msgspec.DecodeError, Refusal, TimeoutError):
             await authenticate_runner(request)
-            await _converse(socket, pool, token.name)
+            await _converse(request, socket, pool, token.name)
         socket.close(WSCloseCode.POLICY_VIOLATION)
     return socket.response
 
 
-async def _converse(socket: Socket, pool: RunnerPool, token_name: str) -> None:
+async def _converse(request: web.Request, socket: Socket, pool: RunnerPool, token_name: str) -> None:
     async with asyncio.timeout(_GREETING_SECONDS):
         greeting = FROM_RUNNER.decode(await socket.receive() or b"")
     if not isinstance(greeting, Greeting) or greeting.protocol != PROTOCOL:
         return
     runner = pool.connect(SocketLink(socket), greeting, token_name)
+    now = request.app[NODE].timekeeper.now
+    checked_at = now()
     try:
         while (data := await socket.receive()) is not None:
+            # Nothing announces that the token's maker has begun to play.
+            if abs(now() - checked_at) > _RECHECK_SECONDS:
+                await authenticate_runner(request)
+                checked_at = now()
             pool.hear(runner, FROM_RUNNER.decode(data))
     finally:
         pool.disconnect(runner)

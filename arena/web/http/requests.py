@@ -107,7 +107,10 @@ async def authenticate_admin(request: web.Request, league: str | None = None) ->
 async def authenticate_runner(request: web.Request) -> RunnerToken:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     tokens = request.app[NODE].runner_tokens
-    return await wait_for(request, tokens.verify, secret if scheme.lower() == "bearer" else "")
+    token = await wait_for(request, tokens.verify, secret if scheme.lower() == "bearer" else "")
+    if league := request.match_info.get("league"):
+        await wait_for(request, tokens.check_serves, token, league)
+    return token
 
 
 async def parts_of(request: web.Request, league: str, *, needs_past: bool) -> Mapping[type, object]:
