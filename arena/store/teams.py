@@ -14,9 +14,10 @@ from arena.store.database import is_shared
 from arena.store.schema.tables import (
     ACCOUNTS,
     GAMES,
-    IS_RATED,
+    HAS_STAKES,
     LEAGUES,
     SEATS,
+    SUBMISSIONS,
     TEAM_INVITATIONS,
     TEAM_MEMBERS,
     TEAMS,
@@ -48,6 +49,7 @@ class TeamMembership(NamedTuple):
 class TeamInvitation(NamedTuple):
     team: Account
     person: Account
+    sent_at: float
 
 
 def lock_teams(connection: Connection) -> None:
@@ -115,11 +117,19 @@ def own_ids(account_id: int) -> Select[int]:
     return select(_TEAM.c.id).where((_TEAM.c.id == account_id) | _TEAM.c.id.in_(teams))
 
 
-def leagues_played(connection: Connection, account: Account) -> set[str]:
-    """The leagues in which the account, or a team that it has been in, has a rated game, finished or not."""
-    seats = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(IS_RATED)
-    seats = seats.where(SEATS.c.league == LEAGUES.c.name, SEATS.c.account_id.in_(own_ids(account.id)))
-    return set(connection.scalars(select(LEAGUES.c.name).where(seats.exists())))
+def leagues_played(connection: Connection, account: Account, by: float = math.inf) -> set[str]:
+    """Where the account, or a team that it has been in, had submitted code or begun a game that counts."""
+    own, league = own_ids(account.id), LEAGUES.c.name
+    seats = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(HAS_STAKES)
+    seats = seats.where(SEATS.c.league == league, SEATS.c.account_id.in_(own), GAMES.c.scheduled_at <= by)
+    code = select(SUBMISSIONS.c.number).where(SUBMISSIONS.c.league == league)
+    code = code.where(SUBMISSIONS.c.account_id.in_(own), SUBMISSIONS.c.received_at <= by)
+    return set(connection.scalars(select(league).where(seats.exists() | code.exists())))
+
+
+def has_submitted_since(connection: Connection, account: Account, moment: float) -> bool:
+    later = select(SUBMISSIONS.c.number).filter_by(account_id=account.id)
+    return connection.execute(later.where(SUBMISSIONS.c.received_at > moment)).first() is not None
 
 
 def set_roster_key(connection: Connection, team: Account, roster_key: str) -> None:
@@ -156,17 +166,21 @@ def forget_membership(connection: Connection, stay: TeamMembership) -> None:
 
 def read_invitations(connection: Connection, **where: object) -> list[TeamInvitation]:
     query = (
-        select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"])
+        select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"], TEAM_INVITATIONS.c.sent_at)
         .select_from(TEAM_INVITATIONS)
         .filter_by(**where)
         .join(_TEAM, _TEAM.c.id == TEAM_INVITATIONS.c.team_id)
         .join(_PERSON, _PERSON.c.id == TEAM_INVITATIONS.c.account_id)
     )
-    return sorted(TeamInvitation(Account(*row[:2]), Account(*row[2:])) for row in connection.execute(query))
+    rows = connection.execute(query)
+    return sorted(TeamInvitation(Account(*row[:2]), Account(*row[2:4]), row.sent_at) for row in rows)
 
 
-def add_invitation(connection: Connection, team: Account, person: Account, sender: Account) -> None:
-    row = {"team_id": team.id, "account_id": person.id, "sender_id": sender.id}
+def add_invitation(
+    connection: Connection, team: Account, person: Account, sender: Account, at: float
+) -> None:
+    drop_invitation(connection, team, person)
+    row = {"team_id": team.id, "account_id": person.id, "sender_id": sender.id, "sent_at": at}
     connection.execute(TEAM_INVITATIONS.insert(), row)
 
 

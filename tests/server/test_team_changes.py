@@ -37,13 +37,13 @@ async def grades(boss, *columns):
 
 
 @pytest.mark.league(members="list", **QUICK)
-async def test_a_member_who_is_put_out_or_suspended_loses_only_their_own_place(arena):
+async def test_a_member_who_is_put_out_in_time_or_suspended_loses_only_their_own_place(arena):
     boss, ann, bob, cy, di = await enrol(arena, "boss", "ann", "bob", "cy", "di")
     await add(boss, "ann", "bob", "cy", "di")
     await beat(arena, await form_team("owls", ann, bob, cy), di)
+    await remove(boss, "bob")
     await boss.post(LEAGUE + "freeze", {"at": "now"})
     await trio.sleep(1)
-    await remove(boss, "bob")
     await boss.post(ADMIN + "suspend", {"username": "cy"})
     assert await grades(boss, "username", "member", "prize_rank", "eligible", "why_not") == [
         ("owls", "ann", "1", "yes", ""),
@@ -51,7 +51,7 @@ async def test_a_member_who_is_put_out_or_suspended_loses_only_their_own_place(a
         ("di", "", "2", "yes", ""),
     ]
     await remove(boss, "ann", "cy")
-    assert await grades(boss, "username") == [("di",)]
+    assert await grades(boss, "username") == [("owls",), ("owls",), ("di",)]
 
 
 @pytest.mark.league(**QUICK)

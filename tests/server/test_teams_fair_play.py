@@ -160,5 +160,7 @@ async def test_a_team_keeps_its_grade_when_a_member_leaves_the_class_after_the_d
     columns = "username", "prize_rank", "games", "roster_id", "member"
     assert [tuple(map(row.get, columns)) for row in await exported(boss)] == [
         ("owls", "1", "1", "1", "ann"),
+        ("owls", "1", "1", "2", "bob"),
+        ("owls", "1", "1", "3", "cy"),
         ("di", "2", "1", "4", ""),
     ]

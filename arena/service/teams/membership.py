@@ -1,5 +1,6 @@
 """Forming a team, inviting people to it, joining it and leaving it."""
 
+import math
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
@@ -14,13 +15,14 @@ from arena.service.admin.roster import check_not_a_roster_id
 from arena.service.members.census import take_census
 from arena.store import teams as store
 from arena.store.accounts import find_login, is_team
-from arena.store.teams import Team
+from arena.store.teams import Team, TeamInvitation
 
 MOST_MEMBERS = 10
 MOST_TEAMS = 3
 """For one person, beside the roster's. Each is one more entrant that could throw games to a friend."""
 LEFT_TEAM_DAYS = 90
 """A team still counts toward `MOST_TEAMS` for so long after leaving it, since its games still count."""
+INVITATION_DAYS = 7
 
 
 class TeamView(NamedTuple):
@@ -65,14 +67,16 @@ class Teams:
         self._recheck = recheck
 
     async def named(self, name: str) -> TeamView:
-        return await self._audit.transact(lambda connection: _view(connection, team_named(connection, name)))
+        return await self._audit.transact(
+            lambda connection: self._view(connection, team_named(connection, name))
+        )
 
     async def members(self, account: Account) -> list[Account] | None:
         """None if the account is not a team."""
 
         def work(connection: Connection) -> list[Account] | None:
             team = store.find_team(connection, account.name)
-            return _view(connection, team).members if team else None
+            return self._view(connection, team).members if team else None
 
         return await self._audit.transact(work)
 
@@ -83,7 +87,7 @@ class Teams:
                     each.team
                     for each in store.read_memberships(connection, account_id=person.id, left_at=None)
                 ],
-                [each.team for each in store.read_invitations(connection, account_id=person.id)],
+                [each.team for each in self._invitations(connection, account_id=person.id)],
             )
 
         return await self._audit.transact(work)
@@ -96,7 +100,8 @@ class Teams:
         def work(connection: Connection) -> Team:
             if fields.is_the_servers(founder.name) or is_team(connection, founder):
                 raise Refusal("forbidden", "Only a person can form a team. Sign in as yourself.")
-            if (team := store.find_team(connection, name)) and founder in _view(connection, team).members:
+            team = store.find_team(connection, name)
+            if team and founder in self._view(connection, team).members:
                 return team
             if find_login(connection, name):
                 raise fields.name_taken(name)
@@ -110,16 +115,16 @@ class Teams:
     async def invite(self, member: Account, name: str, username: str) -> TeamView:
         def work(connection: Connection) -> Team:
             team = _own_to_change(team_of(connection, member, name))
-            login, view = find_login(connection, username.strip()), _view(connection, team)
+            login, view = find_login(connection, username.strip()), self._view(connection, team)
             if login is None:
                 raise Refusal("not_found", f"No account is called {username[:40]!r}.")
             person = login.account
             if fields.is_the_servers(person.name) or is_team(connection, person):
                 raise Refusal("invalid", f"{person.name} is not a person, and so cannot join a team.")
-            if person not in (places := view.members + view.invited):
-                if len(places) >= MOST_MEMBERS:
+            if person not in view.members:
+                if len({*view.members, *view.invited, person}) > MOST_MEMBERS:
                     raise Refusal("conflict", f"A team has at most {MOST_MEMBERS} members and invitations.")
-                store.add_invitation(connection, team.account, person, member)
+                store.add_invitation(connection, team.account, person, member, self._audit.now())
             return team
 
         return await self._change(work, moves_anyone=False)
@@ -139,10 +144,15 @@ class Teams:
 
     async def join(self, person: Account, name: str) -> TeamView:
         def work(connection: Connection) -> Team:
-            view = _view(connection, team := team_named(connection, name))
+            view = self._view(connection, team := team_named(connection, name))
             if person in view.invited:
                 self._check_keeps_leagues(connection, team.account, person)
                 self._add(connection, team, person)
+            elif store.read_invitations(connection, team_id=team.account.id, account_id=person.id):
+                raise Refusal(
+                    "forbidden",
+                    f"Your invitation to {team.account.name} has lapsed. Ask a member for a new one.",
+                )
             elif person not in view.members:
                 raise Refusal("forbidden", f"You have no invitation to {team.account.name}.")
             return team
@@ -152,13 +162,23 @@ class Teams:
     async def leave(self, person: Account, name: str) -> TeamView:
         def work(connection: Connection) -> Team:
             team = team_named(connection, name)
-            if person in _view(connection, team).members:
+            if person in self._view(connection, team).members:
                 store.drop_member(connection, _own_to_change(team).account, person, self._audit.now())
             elif not store.read_memberships(connection, team_id=team.account.id, account_id=person.id):
                 raise Refusal("forbidden", f"You have never been a member of {team.account.name}.")
             return team
 
         return await self._change(work)
+
+    def _view(self, connection: Connection, team: Team) -> TeamView:
+        key = team.account.id
+        members = [each.person for each in store.read_memberships(connection, team_id=key, left_at=None)]
+        invited = [each.person for each in self._invitations(connection, team_id=key)]
+        return TeamView(team.account, team.roster_key is not None, members, invited)
+
+    def _invitations(self, connection: Connection, **where: object) -> list[TeamInvitation]:
+        now, sent = self._audit.now(), store.read_invitations(connection, **where)
+        return [each for each in sent if not _has_lapsed(connection, each, now)]
 
     def _check_keeps_leagues(self, connection: Connection, team: Account, person: Account) -> None:
         """Or one member could end the others' games by inviting an outsider."""
@@ -197,7 +217,7 @@ class Teams:
     async def _change(self, work: Callable[[Connection], Team], *, moves_anyone: bool = True) -> TeamView:
         def locked(connection: Connection) -> TeamView:
             store.lock_teams(connection)
-            return _view(connection, work(connection))
+            return self._view(connection, work(connection))
 
         view = await self._audit.transact(locked)
         if moves_anyone:
@@ -211,8 +231,15 @@ def _own_to_change(team: Team) -> Team:
     return team
 
 
-def _view(connection: Connection, team: Team) -> TeamView:
-    key = team.account.id
-    members = [each.person for each in store.read_memberships(connection, team_id=key, left_at=None)]
-    invited = [each.person for each in store.read_invitations(connection, team_id=key)]
-    return TeamView(team.account, team.roster_key is not None, members, invited)
+def _has_lapsed(connection: Connection, invitation: TeamInvitation, now: float) -> bool:
+    """Whether the team would be giving more than it offered: newer code, or a tie to a rival."""
+    team, person, sent_at = invitation
+
+    def shared_leagues(by: float) -> set[str]:
+        return store.leagues_played(connection, team, by) & store.leagues_played(connection, person, by)
+
+    return (
+        now > sent_at + INVITATION_DAYS * 24 * 3600
+        or store.has_submitted_since(connection, team, sent_at)
+        or shared_leagues(math.inf) != shared_leagues(sent_at)
+    )

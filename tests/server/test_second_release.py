@@ -1,0 +1,49 @@
+"""A deadline that passed under the second release keeps its results. See second_release/README.md."""
+
+import csv
+import io
+import json
+import lzma
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from arena.cli.data import backup, restore
+from arena.store.database import locate
+from tests.server.admin_kit import ADMIN, LEAGUE, exported
+from tests.server.clients import Caller
+from tests.server.harness import Arena
+from tests.server.test_first_release import run
+
+FILES = Path(__file__).with_name("second_release")
+RECORD = json.loads((FILES / "record.json").read_text())
+
+pytestmark = pytest.mark.both_databases
+
+
+@pytest.fixture
+async def arena(database, tmp_path, nursery):
+    with closing(sqlite3.connect(tmp_path / "arena.sqlite3")) as connection:
+        connection.executescript(lzma.decompress((FILES / "database.sql.xz").read_bytes()).decode())
+    if database.startswith("postgres"):
+        run(backup, tmp_path / "old.backup", "--data", tmp_path)
+        run(restore, tmp_path / "old.backup", "--database", database)
+    arena = Arena(locate(None, database), nursery, RECORD["leagues"])
+    arena.date_error = RECORD["date"] + 60 - arena.date()
+    await arena.start()
+    yield arena
+    await arena.stop()
+
+
+async def test_the_export_is_the_same_with_the_games_that_were_counted_after_the_deadline(arena):
+    boss, before = Caller(arena, RECORD["token"]), list(csv.DictReader(io.StringIO(RECORD["frozen.csv"])))
+    await boss.post(ADMIN + "roster", b"id,name,section\n5,Ed,B")
+    assert [{column: row[column] for column in before[0]} for row in await exported(boss)] == before
+
+
+async def test_a_void_takes_out_a_game_that_was_counted_after_the_deadline(arena):
+    boss = Caller(arena, RECORD["token"])
+    await boss.post(LEAGUE + "void", {"game": 16, "reason": "A fault."})
+    assert [row["games"] for row in await exported(boss) if row["username"] == "a"] == ["3"]
