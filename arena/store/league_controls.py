@@ -85,7 +85,8 @@ def counts_until(engine: Engine, league: str, deadline: float, left: Collection[
         late = connection.scalars(
             select(number).where(refereed, number <= last, scheduled_at > deadline)
         ).all()
-    return read_past(engine, league, last, [*late, *left], in_full=False).counts
+    # In one order on any database, lest rounding settle a tie differently at each request.
+    return sorted(read_past(engine, league, last, [*late, *left], in_full=False).counts)
 
 
 def results_until(

@@ -12,9 +12,10 @@ import pytest
 
 from arena.cli.data import backup, restore
 from arena.store.database import locate
-from tests.server.admin_kit import ADMIN, LEAGUE, exported
+from tests.server.admin_kit import ADMIN, exported
 from tests.server.clients import Caller
 from tests.server.harness import Arena
+from tests.server.reporters import API
 from tests.server.test_first_release import run
 
 FILES = Path(__file__).with_name("second_release")
@@ -45,5 +46,5 @@ async def test_the_export_is_the_same_with_the_games_that_were_counted_after_the
 
 async def test_a_void_takes_out_a_game_that_was_counted_after_the_deadline(arena):
     boss = Caller(arena, RECORD["token"])
-    await boss.post(LEAGUE + "void", {"game": 16, "reason": "A fault."})
+    await boss.post(API + "/void", {"results": [16], "reason": "A fault."})
     assert [row["games"] for row in await exported(boss) if row["username"] == "a"] == ["3"]
