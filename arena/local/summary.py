@@ -27,7 +27,7 @@ def progress_line(tally: MatchTally, games: int) -> str:
     line = f"{scores.total()}/{games}  +{scores[1]} ={scores[0.5]} -{scores[0]}"
     if tally.pairs:
         found = estimate(tally.pairs)
-        line += f"  Elo {round(found.elo):+} ({_interval(found)})"
+        line += f"  Elo {round(found.elo):+}" + ("" if tally.sprt else f" ({_interval(found)})")
     return f"{line}  {_ratio(tally, tally.sprt)}" if tally.sprt else line
 
 
@@ -55,6 +55,9 @@ def _estimates(tally: MatchTally) -> list[tuple[str, str]]:
     paired = 2 * (pairs.total() + tally.sample.repeats)
     if unpaired := tally.scores.total() - tally.scores[None] - paired:
         spread += f"; the Elo leaves out {counted(unpaired, 'unpaired game')}"
+    if tally.sprt:
+        # The results chose when to stop, after which a 95% interval holds the truth only 90% of the time.
+        return [("Pairs", spread), ("Elo", f"{round(found.elo):+} for A (logistic Elo)")]
     return [
         ("Pairs", spread),
         ("Elo", f"{round(found.elo):+} for A, {CONFIDENCE:.0%} interval {_interval(found)} (logistic Elo)"),

@@ -94,7 +94,7 @@ raise KeyError("no plan")"""
     assert "A won 12, drew 0 and lost 0 of 12 games" in out
     assert "B lost by:   crash 11, time 1" in out
     assert "H1 accepted, A is the stronger" in out
-    assert "or more (logistic Elo)" in out
+    assert "for A (logistic Elo)" in out
     assert "Game 2: B died: its process exited with status 7" in errors
     assert "Game 3: B chose an illegal action" in errors
     assert errors.count('bad.py", line') == errors.count("KeyError: 'no plan'") == 1

@@ -1,5 +1,6 @@
 import math
 import random
+import re
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from arena.games import Played
 from arena.local.beta import beta_cdf, beta_quantile
 from arena.local.elo import elo_of, estimate
 from arena.local.sprt import Sprt, misfit
-from arena.local.summary import summary_lines
+from arena.local.summary import progress_line, summary_lines
 from arena.local.tally import LocalResult, MatchTally, SprtVerdict, side_of_a
 from arena.local.variety import Course
 from arena.model import Ending, Side
@@ -181,3 +182,12 @@ def test_the_beta_distribution_agrees_with_scipy(a, b):
 def test_normalised_elo_gives_the_ratios_that_fastchess_does(counts, elo0, elo1, ratio):
     sprt = Sprt(elo0, elo1, 0.05, 0.05, is_normalised=True)
     assert sprt.log_likelihood_ratio(pairs(*counts)) == pytest.approx(ratio, rel=0.003)
+
+
+def test_a_match_that_its_results_may_stop_prints_no_interval():
+    games = [outcome(number, 1 if number % 5 else 0) for number in range(1, 201)]
+    for played in (games[:10], games):
+        fixed, tested = tally_of(played), tally_of(played, SPRT)
+        assert "95% interval" in "\n".join(summary_lines(fixed))
+        assert not re.search("interval|LOS", "\n".join(summary_lines(tested)))
+        assert re.search(r"Elo \+\d+  LLR", progress_line(tested, 200))
