@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 import bayeselo
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.terms import Seed
+from arena.tournaments.true_strengths import draw_strengths
 from bayeselo.arrays import Floats, Ints
 from bayeselo.model import ELO_PER_UNIT
 
@@ -39,7 +40,7 @@ class Estimates:
 
     def __init__(self, crosstable: Crosstable) -> None:
         self._entrants = len(crosstable.points)
-        self._fit = _fit(crosstable)
+        self._crosstable, self._fit = crosstable, _fit(crosstable)
         self._seeds = np.array(self._fit.results.names, np.int64)
         self.rated: NDArray[np.bool] = np.count_nonzero(crosstable.games, axis=1) > 0
         self.elo = self._by_seed(self._fit.estimate.strengths * self._fit.estimate.model.elo_per_strength)
@@ -58,22 +59,16 @@ class Estimates:
     def certainties(self) -> dict[Seed, Certainty]:
         if not len(self._seeds):
             return {}
-        places = self._sampled_places()
+        estimate, draws = self._fit.estimate, min(10_000, max(2000, 240_000 // len(self._seeds)))
+        strengths = draw_strengths(self._crosstable, self._seeds, estimate.model, draws)
+        places = np.argsort(np.argsort(-strengths, axis=1), axis=1)
+        errors = abs(strengths - estimate.strengths) * estimate.model.elo_per_strength
+        margins = np.maximum(np.quantile(errors, 0.95, axis=0), _Z_95 * self.deviations[self._seeds])
         strongest = (places == 0).mean(axis=0)
         best, worst = np.quantile(places, [0.025, 0.975], axis=0, method="inverted_cdf") + 1
-        columns = self.elo[self._seeds], _Z_95 * self.deviations[self._seeds], strongest, best, worst
+        columns = self.elo[self._seeds], margins, strongest, best, worst
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return {seed: Certainty(*row) for seed, row in zip(self._seeds.tolist(), rows, strict=True)}
-
-    def _sampled_places(self) -> Ints:
-        """The rated entrants' places, from 0, in each of many draws of their true strengths."""
-        draws = min(10_000, max(2000, 240_000 // len(self._seeds)))
-        # A fixed seed, so that the same games always show the same figures.
-        noise = np.random.default_rng(0).standard_normal((draws // 2, self._factor.shape[1])) @ self._factor.T
-        order = np.argsort(np.concatenate([noise, -noise]) - self.elo[self._seeds], axis=1)
-        places = np.empty_like(order)
-        np.put_along_axis(places, order, np.arange(len(self._seeds)), axis=1)
-        return places
 
     @cached_property
     def _factor(self) -> Floats:
@@ -108,7 +103,7 @@ def _fit(crosstable: Crosstable) -> bayeselo.Fit[Seed]:
     results = bayeselo.Results.from_arrays(*map(np.concatenate, zip(*columns, strict=True)))
     if results.games >= _FIT_CONSTANTS_FROM_GAMES:
         with suppress(bayeselo.NoFiniteMaximum):
-            fitted = bayeselo.fit(results, advantage="fit", drawelo="fit")
+            fitted = bayeselo.fit(results, advantage="fit", drawelo="auto")
             if fitted.converged:
                 return fitted
     # Equal players draw tanh(drawelo / 2) of their games, in natural units.

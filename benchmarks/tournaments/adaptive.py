@@ -1,4 +1,4 @@
-"""How often a tournament of 60 bots (normal, SD 300 Elo) finds the true order, and how well it knows that."""
+"""How often a tournament of bots of normal strengths finds the true order, and how well it knows that."""
 
 import argparse
 import math
@@ -10,9 +10,10 @@ import numpy as np
 from arena.tournaments import Outcome, Round, Snapshot, Standing, TournamentTerms
 from arena.tournaments.history import History
 from arena.tournaments.systems import system_for
+from bayeselo.model import ELO_PER_UNIT, Model
 
-BOTS, SPREAD = 60, 300
 CYCLE_EDGE = 200
+DRAWELO = 200
 BANDS = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.001)
 OUTCOMES = (Outcome.FIRST_WINS, Outcome.DRAW, Outcome.SECOND_WINS)
 
@@ -25,7 +26,7 @@ def chances(elo: np.ndarray, case: str) -> tuple[np.ndarray, np.ndarray]:
         top = np.argsort(-elo)[2::-1]
         lead[top, np.roll(top, -1)] += CYCLE_EDGE
         lead[np.roll(top, -1), top] -= CYCLE_EDGE
-    advantage, drawelo = (33, 200) if case == "draws" else (0, 0)
+    advantage, drawelo = (33, DRAWELO) if case == "draws" else (0, 0)
     return 1 / (1 + 10 ** ((drawelo - lead - advantage) / 400)), 1 / (
         1 + 10 ** ((drawelo + lead + advantage) / 400)
     )
@@ -64,6 +65,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--case", choices=["plain", "draws", "cycle"], default="plain")
+    parser.add_argument("--bots", type=int, default=60)
+    parser.add_argument("--spread", type=float, default=300, help="the standard deviation of their Elo")
     parser.add_argument("--budget", type=int, default=7080)
     parser.add_argument("--all-places", action="store_true")
     parser.add_argument("--round-robin", type=int, metavar="GAMES", help="play this instead, at GAMES a pair")
@@ -72,14 +75,19 @@ def main() -> None:
     stated, leaders, margins = [], [], []
     for run in range(options.runs):
         rng = np.random.default_rng([options.seed, run])
-        elo = rng.normal(0, SPREAD, BOTS)
+        elo = rng.normal(0, options.spread, options.bots)
         terms = TournamentTerms(
-            "adaptive", BOTS, budget=options.budget, places="all" if options.all_places else 3, lot=run
+            "adaptive",
+            options.bots,
+            budget=options.budget,
+            places="all" if options.all_places else 3,
+            lot=run,
         )
         if options.round_robin:
-            terms = TournamentTerms("round-robin", BOTS, games=options.round_robin)
+            terms = TournamentTerms("round-robin", options.bots, games=options.round_robin)
         snapshot = play(terms, elo, options.case, rng)
         table: list[Standing] = snapshot.standings()
+        shown = (elo - elo.mean()) * Model(0, DRAWELO / ELO_PER_UNIT if options.case == "draws" else 0).scale
         truth = np.argsort(-elo).tolist()
         hits["strongest"] += table[0].seed == truth[0]
         hits["three"] += [row.seed for row in table[:3]] == truth[:3]
@@ -92,6 +100,7 @@ def main() -> None:
             hits["places"] += (
                 row.certainty.best_place <= truth.index(row.seed) + 1 <= row.certainty.worst_place
             )
+        hits["elos"] += sum(abs(row.certainty.elo - shown[row.seed]) <= row.certainty.margin for row in table)
         leaders.append(table[0].certainty.strongest)
         margins.append(np.quantile([row.certainty.margin for row in table], [0.5, 1]))
     runs = options.runs
@@ -99,7 +108,8 @@ def main() -> None:
     print(f"  the strongest {share(hits['strongest'], runs)} (stated {np.mean(leaders):.1%})")
     print(f"  the first three in order {share(hits['three'], runs)}")
     print(f"  the first three met equally often {hits['level'] / runs:.1%}")
-    print(f"  true place within the range {hits['places'] / runs / BOTS:.1%}")
+    print(f"  true place within the range {hits['places'] / runs / options.bots:.1%}")
+    print(f"  true Elo within the interval {hits['elos'] / runs / options.bots:.1%}")
     print("  median and widest interval ±{:.0f} and ±{:.0f}".format(*np.mean(margins, axis=0)))
     print_calibration(stated)
 

@@ -210,8 +210,9 @@ def test_a_small_budget_still_gives_everyone_games_and_finds_a_clear_winner():
 
 def test_for_grades_the_intervals_are_evened_out():
     def widest(**options) -> float:
-        standings = Driver(entrants=8, **options).finish(by_elo([450, 150, 50, 0, 0, -50, -150, -450]))
-        return max(row.certainty.margin for row in standings)
+        elo = [450, 150, 50, 0, 0, -50, -150, -450]
+        tables = (Driver(entrants=8, **options).finish(by_elo(elo, seed)) for seed in range(8))
+        return sum(max(row.certainty.margin for row in table) for table in tables)
 
     assert widest(system="adaptive", budget=560, places="all") < 0.95 * widest(system="round-robin", games=20)
 

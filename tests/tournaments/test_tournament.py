@@ -126,9 +126,9 @@ def test_certainty_agrees_with_bayeselo():
     driver = Driver("round-robin", 2, games=300)
     leader, other = driver.finish(by_chance(3))
     games = [(key.first, key.second, outcome.value) for key, outcome in driver.outcomes.items()]
-    ratings = bayeselo.rate(games, advantage="fit", drawelo="fit", intervals="covariance")
+    ratings = bayeselo.rate(games, advantage="fit", drawelo="auto", intervals="covariance")
     assert leader.certainty.elo == pytest.approx(ratings[leader.seed].elo, abs=0.01)
-    assert leader.certainty.margin == pytest.approx(ratings[leader.seed].plus, abs=0.01)
+    assert leader.certainty.margin == pytest.approx(ratings[leader.seed].plus, rel=0.1)
     assert leader.certainty.strongest == pytest.approx(
         ratings.superiority(leader.seed, other.seed), abs=0.015
     )
