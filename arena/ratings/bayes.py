@@ -1,6 +1,6 @@
 """The `bayeselo` rule set: one BayesElo fit over all ranked games, published with a margin for doubt."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
@@ -153,6 +153,10 @@ class BayesBook:
         pool = self._rated()
         found = pool.estimates([each for each in entrants if each in pool.groups], self._rules.bound_weight)
         return dict(sorted(found.items(), key=lambda item: (-item[1].rating, item[0])))
+
+    def bounds_among(self, entrants: Sequence[Entrant]) -> list[float]:
+        """The bounds of two or more entrants of one group, for comparing them with each other."""
+        return self._rated().bounds_among(entrants, self._rules.confidence)
 
     def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
         pool = self._rated()

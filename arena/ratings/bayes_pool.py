@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from statistics import NormalDist
 
 import numpy as np
 
@@ -122,6 +123,19 @@ class Pool:
             entrant: Estimate(elo - bound_weight * bound, elo, bound, int(games), self.groups[entrant])
             for entrant, elo, bound, games in zip(entrants, *(each.tolist() for each in columns), strict=True)
         }
+
+    def bounds_among(self, entrants: Sequence[Entrant], confidence: float) -> list[float]:
+        """Each one's bound, measured from a mean of theirs in which each weighs as much as its games.
+
+        In the plain mean, the doubt about one that has few games would be part of every other's bound.
+        """
+        places = self._places(entrants)
+        covariance, games = self._rated.covariance(places), self._results.games_by_player[places]
+        weights = games / games.sum()
+        variances = covariance.diagonal() - 2 * covariance @ weights + weights @ covariance @ weights
+        unit = NormalDist().inv_cdf((1 + confidence) / 2) * self._rated.estimate.model.elo_per_strength
+        bounds: list[float] = (unit * np.sqrt(variances.clip(0))).tolist()
+        return bounds
 
     def superiority(self, entrant: Entrant, other: Entrant) -> float:
         return float(self._rated.superiorities(self._places([entrant, other]))[0, 1])
