@@ -16,6 +16,7 @@ from bayeselo.results import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS, Seating
 _FIRST, _SECOND = WHITE_WINS, BLACK_WINS
 _Names = tuple[str, str]
 _LONGEST_SCORE = 100
+_LEAVE_THE_WIN = words.WINS | words.NOTHING | {"ret", "retired", "unk", "unknown"}
 # What spreadsheets make of 1-0, 3-1, 3:1 and 21:19. Patterns, since most files never need them compiled.
 _DATE = (
     r"\d+[-/.:]\d+[-/.:]\d+.*|\d+[-/. ]+[^\W\d]{3,4}\b.*|[^\W\d]{3,4}[-/. ]+\d+|\d{5}|0?1[-/.](20)?00"
@@ -327,6 +328,16 @@ class Outcomes:
                 "mark the draw in a column headed tie, "
                 f"or say {self._columns.option('winner', 'player1')} if it is a player"
             )
+        for field, cell in results.items():
+            if (
+                key(cell).isalpha()
+                and key(cell) not in _LEAVE_THE_WIN
+                and self._by_name(cell, names) != {_FIRST}
+            ):
+                raise UnreadableInput(
+                    f"the {field} {quoted(cell)} is not understood: correct or delete the row, "
+                    f"or go by the winner alone with --column {field}="
+                )
         doubts: list[str] = [
             field for field, cell in results.items() if (both := _scores(cell)) and both[0] == both[1]
         ]

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from io import BufferedIOBase, TextIOWrapper
 from itertools import chain, islice
 from operator import itemgetter
@@ -175,6 +176,7 @@ def _decoded(cell: str) -> str:
     return text.decoded(cell.encode(_BYTES))
 
 
+@lru_cache(maxsize=4096)
 def _tidy(cell: str) -> str:
     return text.tidied(_decoded(cell))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bayeselo.errors import UnreadableInput
@@ -28,6 +29,7 @@ def _has_word(text: str) -> bool:
     return bool(re.search(rf"\b{_WORD}\b", " ".join(words.words_in(text))))
 
 
+@lru_cache(maxsize=4096)
 def is_mentioned(cell: str) -> bool:
     """Whether a cell has any word or sign for a game that was not played."""
     said = " ".join(words.words_in(cell))

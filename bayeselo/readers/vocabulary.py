@@ -6,6 +6,7 @@ All are written as `key` leaves them.
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from bayeselo.errors import UnreadableInput
 
@@ -94,6 +95,7 @@ RATED_ENDINGS = frozenset(["played", "abandon"])
 UNRATED_ENDINGS = frozenset(["void", "nocontest", "disputed"])
 
 
+@lru_cache(maxsize=4096)
 def key(text: str) -> str:
     """The text without letter case, character width, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
