@@ -157,8 +157,9 @@ class Outcomes:
         if outcome in (_FIRST, _SECOND) and self._is_reversed(is_from_white):
             raise UnreadableInput(
                 f"{quoted(cell)} may be from either side, as {columns.heading('player2')} comes before "
-                f"{columns.heading('player1')}: name the side that it gives first with "
-                "--column player1=HEADING --column player2=HEADING"
+                f"{columns.heading('player1')}: name the side that it gives first, with "
+                f"{columns.option('player1', 'player1')} {columns.option('player2', 'player2')} "
+                f"or {columns.option('player1', 'player2')} {columns.option('player2', 'player1')}"
             )
         if outcome in (_FIRST, _SECOND) and scores and sum(scores) == 1 and self._colour_column:
             raise UnreadableInput(

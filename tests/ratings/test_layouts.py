@@ -203,6 +203,7 @@ SET_WINNER = (
             {ADA_WINS: 1, BO_WINS: 1},
         ),
         ("winner,loser,result / Ada,Bo,abandoned", ["result="], {ADA_WINS: 1}),
+        ("Result,Opponent,Team / W,Bo,Ada", ["player1=Team", "player2=Opponent"], {ADA_WINS: 1}),
         ("winner,loser,Final outcome / Ada,Bo,draw", ["result=Final outcome"], {DRAWN: 1}),
         ("winner,loser,Ended in a draw / Ada,Bo,yes", ["tie=Ended in a draw"], {DRAWN: 1}),
         ("p1,p2,score1,score2 / Ada,Bo,-2,-3", ["score1=score1", "score2=score2"], {ADA_WINS: 1}),
