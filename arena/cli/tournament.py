@@ -38,7 +38,11 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
 @click.option("--budget", type=int, metavar="N", help="All the games of an adaptive tournament.")
 @click.option("--places", callback=_places, metavar="N|all", help="Those that an adaptive one makes sure of.")
 @play_options
-@click.option("--sandbox", is_flag=True, help="Confine the bots, with a hosted league's limits. Linux only.")
+@click.option(
+    "--sandbox/--no-sandbox",
+    default=None,
+    help="Confine the bots, with a hosted league's limits. Linux only.  [default: for a folder of hand-ins]",
+)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -48,15 +52,20 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
 @click.option(
     "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", help="Of the standings."
 )
-def tournament(bots: tuple[str, ...], sandbox: bool, out: Path | None, form: str, **others: Any) -> None:
+def tournament(
+    bots: tuple[str, ...], sandbox: bool | None, out: Path | None, form: str, **others: Any
+) -> None:
     """Rank bots by a tournament on this machine.
 
     A BOT is a Python file or module, uci:COMMAND, exec:COMMAND, a submission's folder or zip, or a folder of
     hand-ins. Ctrl-C prints the standings so far.
     """
     from arena.local.tournament.command import TournamentOptions, TournamentRun
+    from arena.local.tournament.entries import has_hand_ins
     from arena.local.tournament.report import standings_csv, status_json
 
+    if sandbox is None:
+        sandbox = has_hand_ins(bots)
     names = ("system", "games", "rounds", "budget", "places")
     terms = {name: others[name] for name in names if others[name] is not None}
     engines = 0 if sandbox else sum(2 if os.path.isdir(bot) else bot.startswith("uci:") for bot in bots)  # noqa: PTH112

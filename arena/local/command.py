@@ -62,11 +62,8 @@ async def _run(bots: Sequence[Contestant], options: Options) -> None:
                 plays[bot.spec.label] = await bot.load(display.loading_transcript(bot.spec.label))
             notice.cancel()
         league, openings = play.league_and_openings(specs, plays, chance, display)
-        sources, files = (
-            {spec.name: printable(spec.source) for spec in specs},
-            (f for bot in bots for f in bot.files()),
-        )
-        header = header or play.header(fixed, chance, league, sources, files)
+        sources = {spec.name: printable(spec.source) for spec in specs}
+        header = header or play.header(fixed, chance, league, sources)
         path = path or new_folder(options.out, _KIND)
         with closing(GamesFolder(path, header, league.game, resumes=play.resumes)) as folder:
             await _play(

@@ -1,13 +1,12 @@
 """What a local game asks of whoever plays one side of it."""
 
-import os
 import re
-import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NoReturn, Protocol
 
+from arena.local.bot_files import UsedFiles
 from arena.local.output import Transcript
 from arena.model import Account, Entrant, Json, Kind
 from arena_client.processes.preparation import Preparation
@@ -81,6 +80,9 @@ class GamePlayer(Protocol):
     async def watch(self) -> NoReturn:
         """Raises `SetupError` when it can play no more games."""
 
+    def new_files(self) -> UsedFiles:
+        """The files that it has been found to use since this was last called."""
+
 
 class Contestant(GamePlayer, Protocol):
     """A bot that can play any number of games at once."""
@@ -91,16 +93,7 @@ class Contestant(GamePlayer, Protocol):
     async def load(self, transcript: Transcript) -> str | None:
         """Returns the game that it plays, or None if it plays any. Raises `ClientError`."""
 
-    def files(self) -> list[Path]:
-        """Those that it is known to be made of, once it has loaded."""
-
     async def close(self) -> None: ...
-
-
-def files_named(words: Sequence[str], folder: Path | None) -> list[Path]:
-    """A command's program, and the files that its other words name."""
-    paths = [shutil.which(words[0]) or words[0], *words[1:]]
-    return [path for word in paths if os.path.isfile(path := Path(folder or "", word))]  # noqa: PTH113
 
 
 def short_name(source: str) -> str:

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
 from typing import IO, NoReturn
 
-from arena.local.contestant import ENGINE, BotSpec, LocalSeat, files_named
+from arena.local.bot_files import UsedFiles, files_named
+from arena.local.contestant import ENGINE, BotSpec, LocalSeat
 from arena.local.engine_guard import EngineGuard
 from arena.local.engine_output import SpooledEngine, SpooledSession
 from arena.local.output import Transcript
@@ -30,6 +30,7 @@ class EngineBot:
         options = [f"{FOLDER}={spec.folder}"] if spec.folder else []
         self._command = parse_engine_command(spec.source.removeprefix(ENGINE), options)
         self.folder = self._command.folder
+        self._files = files_named([*self._command.words, *self._command.settings], self.folder)
         no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
         self._idle: list[SpooledEngine] = []
         self._first = self._take()
@@ -46,8 +47,9 @@ class EngineBot:
         self._idle.append(self._first)
         return GAME
 
-    def files(self) -> list[Path]:
-        return files_named(self._command.words, self.folder)
+    def new_files(self) -> UsedFiles:
+        files, self._files = self._files, {}
+        return files
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> SpooledSession:
         engine = self._take()

@@ -21,13 +21,15 @@ from arena.model import Json, SetupError
 
 JOURNAL = "journal.jsonl"
 _LARGEST_HASHED = 4 << 20
+WRITTEN = "written"
+"""Stands for the fingerprint of a file that a bot writes, which is never compared."""
 
 
 class JournalHeader(Struct, frozen=True, tag="header"):
     options: Json
     """All that must be the same to resume, by the words with which the user would name it."""
     files: dict[str, str]
-    """The `fingerprint` of each file of the bots and the book, by its path."""
+    """The `fingerprint` of the book and of each file that the bots use, by its path."""
     chance: Chance
     game_name: str
     stored_terms: Json
@@ -47,7 +49,7 @@ class JournalHeader(Struct, frozen=True, tag="header"):
             if before != now:
                 yield f"{name} was {_in_words(before)}, and is now {_in_words(now)}"
         for path, before in self.files.items():
-            if fingerprint(Path(path)) != before:
+            if before != WRITTEN and not _is_arenas(Path(path)) and fingerprint(Path(path)) != before:
                 yield f"{path} has changed"
 
 
@@ -57,7 +59,13 @@ class Note(Struct, frozen=True, tag="note"):
     value: msgspec.Raw
 
 
-Entry = JournalHeader | SavedGame | Note
+class FilesNote(Struct, frozen=True, tag="files"):
+    """More of the header's `files`, which have come to light in play."""
+
+    files: dict[str, str]
+
+
+Entry = JournalHeader | SavedGame | Note | FilesNote
 
 
 def read_journal(folder: Path) -> tuple[JournalHeader, list[SavedGame], list[Note]]:
@@ -71,6 +79,9 @@ def read_journal(folder: Path) -> tuple[JournalHeader, list[SavedGame], list[Not
         raise SetupError(f"{path} is damaged: {error}") from None
     if not entries or not isinstance(header := entries[0], JournalHeader):
         raise SetupError(f"{path} is damaged: it lacks its first line.")
+    for entry in entries:
+        if isinstance(entry, FilesNote):
+            header.files.update(entry.files)
     games = [entry for entry in entries if isinstance(entry, SavedGame)]
     return header, games, [entry for entry in entries if isinstance(entry, Note)]
 
@@ -117,6 +128,11 @@ def fingerprint(path: Path) -> str:
 
 def fingerprints(paths: Iterable[Path]) -> dict[str, str]:
     return {str(path.absolute()): fingerprint(path) for path in paths if str(path.absolute()).isprintable()}
+
+
+def _is_arenas(path: Path) -> bool:
+    """Whether it is the client's own code, which an upgrade changes. A house bot counts as a bot."""
+    return "arena_client" in path.parts and "house" not in path.parts
 
 
 def _lock(descriptor: int) -> None:

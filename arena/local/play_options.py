@@ -50,7 +50,7 @@ class PlayOptions:
         return league_and_openings(defaults | self.settings, plays, shuffler, display.note)
 
     def header(
-        self, fixed: Json, chance: Chance, league: League, sources: dict[str, str], files: Iterable[Path]
+        self, fixed: Json, chance: Chance, league: League, sources: dict[str, str], files: Iterable[Path] = ()
     ) -> JournalHeader:
         book = [Path(str(self.settings["book"]))] if self.settings.get("book") else []
         marks = fingerprints([*files, *book])

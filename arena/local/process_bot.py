@@ -2,7 +2,6 @@
 
 import asyncio
 import shlex
-import sysconfig
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,13 +9,15 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.local.contestant import ENGINE, BotSpec, LocalSeat, files_named
+from arena.local.bot_files import OpenedFiles, UsedFiles, files_named, files_of_program
+from arena.local.contestant import ENGINE, BotSpec, LocalSeat
 from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
 from arena_client.bots.checkout import working_folder
 from arena_client.bots.loading import bot_path
 from arena_client.errors import ClientError
 from arena_client.processes.launcher_handle import LauncherHandle
+from arena_client.processes.opened_files import LIST_VARIABLE
 from arena_client.processes.pool import GameProcess, Pool
 from arena_client.programs.command_line import parse_command, words_for_folder
 from arena_client.programs.uci_command import FOLDER
@@ -38,7 +39,14 @@ class ProcessBot:
             source = _source_for(folder, source, path)
         self.spool = Spool()
         """What it prints outside any game."""
-        variables = {**spec.variables, "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}"}
+        self._opened = OpenedFiles(spec.source)
+        self._command = spec.source.partition(":")[2] if spec.source.startswith((_PROGRAM, ENGINE)) else ""
+        """The command whose files are yet to be reported."""
+        variables = {
+            **spec.variables,
+            "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}",
+            LIST_VARIABLE: self._opened.path,
+        }
         self.launcher = LauncherHandle(source, options, folder, variables, self.spool.writer)
         self._pool = Pool(self.launcher)
         self._kept_spools: dict[str, Spool] = {}
@@ -51,15 +59,14 @@ class ProcessBot:
         finally:
             self.spool.empty_into(transcript)
 
-    def files(self) -> list[Path]:
-        kind, _, command = self.spec.source.partition(":")
-        if f"{kind}:" in (_PROGRAM, ENGINE):
-            return files_named(parse_command(command), None)
-        libraries = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
-        # A bot that is named as a module may be installed among the libraries.
-        own = tuple(str(Path(library, self.spec.source.partition(".")[0] or "-")) for library in libraries)
-        files = self._pool.imported_files
-        return [Path(file) for file in files if file.startswith(own) or not file.startswith(libraries)]
+    def new_files(self) -> UsedFiles:
+        if self.spec.is_hand_in:
+            return {}  # Its whole archive is compared.
+        files = self._opened.take_new()
+        if self._command:
+            words, self._command = parse_command(self._command), ""
+            files |= files_named(words, None) if self.spec.is_engine else files_of_program(words)
+        return files
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "ProcessSession":
         return ProcessSession(self._pool, self._kept_spools, on_message, seat)

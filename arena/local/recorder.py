@@ -1,6 +1,6 @@
 """Sets up each game of a match or a tournament, and saves and shows what comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -46,6 +46,10 @@ class GameRecorder:
         ]
         dice = self.chance.generator("dice", *name)
         return LocalGame(self.league, number, bots, opening, self.adjudication, seats, dice)
+
+    def note_files(self, bots: Iterable[GamePlayer]) -> None:
+        for bot in bots:
+            self.folder.note_files(bot.new_files())
 
     def save(self, game: LocalGame, record: Record, key: tuple[int, ...] = ()) -> SavedGame:
         scheduled = record.match

@@ -2,17 +2,37 @@
 
 import itertools
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.games import Game, Record, WithJoinedFiles
 from arena.games.record import write_file
-from arena.local.journal import Entry, JournalHeader, LocalJournal, has_journal, read_journal
+from arena.local.bot_files import UsedFiles
+from arena.local.journal import (
+    WRITTEN,
+    Entry,
+    FilesNote,
+    JournalHeader,
+    LocalJournal,
+    fingerprint,
+    has_journal,
+    read_journal,
+)
 from arena.local.saved_game import SavedGame
 from arena.model import SIDES, Json, SetupError, Side
+from arena.referee import Referee, ReplayError
+from arena_client.processes.opened_files import FileUse
 
 _MOST_DIFFERENCES = 5
+_LOOK_SECONDS = 10
+_GAMES_REPLAYED = 20
+"""How many of the latest games are replayed before resuming, to see that the rules are the same."""
+_SAVED = re.compile(
+    r"journal\.jsonl|failures\.txt|summary\.txt|standings\.(csv|json)|crosstable\.csv"
+    r"|(games/)?game-[0-9]+\.\w+|output/[0-9]+-(first|second)\.log"
+)
 
 
 def new_folder(parent: Path, kind: str) -> Path:
@@ -38,11 +58,21 @@ def folder_to_resume(parent: Path, kind: str, options: Json) -> tuple[Path, Jour
     """The latest that was played with these options and with the bots as they are now."""
     refusal = ""
     for folder in played_folders(parent, kind):
-        header, _, _ = read_journal(folder)
-        if not (differences := list(itertools.islice(header.differences(options), _MOST_DIFFERENCES))):
+        header, games, _ = read_journal(folder)
+        differences = list(itertools.islice(header.differences(options), _MOST_DIFFERENCES))
+        if not (differences := differences or _changed_rules(header, games)):
             return folder, header
         refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}."
     raise SetupError(refusal or f"There is no {kind} to resume in {parent}.")
+
+
+def _changed_rules(header: JournalHeader, games: Sequence[SavedGame]) -> list[str]:
+    for saved in (saved for saved in games[-_GAMES_REPLAYED:] if saved.digest is not None):
+        try:
+            Referee(*header.terms).review(saved.log, saved.ending)
+        except ReplayError:
+            return [f"the rules no longer give the game that was played as game {saved.number}"]
+    return []
 
 
 def output_file(folder: Path, number: int, side: Side) -> Path:
@@ -58,6 +88,9 @@ class GamesFolder:
         """`replays` names the folder, inside this one, for the games' files."""
         self.folder = folder
         self._game = game
+        self._files = dict(header.files)
+        self._maybe_written: set[str] = set()
+        self._next_look = 0.0
         self._replays = folder / replays
         self.joined_file: Path | None = None
         """The one file of all the games. It is beside theirs, so that `FOLDER/*.pgn` has each game once."""
@@ -83,7 +116,36 @@ class GamesFolder:
                 name, text = write_file(self._game, record)
                 (self._replays / name).write_text(text, encoding="utf-8")
                 self._join(text)
+            # A kill leaves no time for it at the end, and after every game it would slow a quick match.
+            if time.monotonic() >= self._next_look:
+                self.note_written_files()
+                self._next_look = time.monotonic() + _LOOK_SECONDS
             self._journal.add(saved)
+
+    def note_files(self, used: UsedFiles) -> None:
+        """Adds to the files that resuming compares, and takes off those that a bot writes."""
+        news = {}
+        for path, use in used.items():
+            if not (name := str(path.absolute())).isprintable() or self._is_saved_here(path):
+                continue
+            if use is FileUse.WRITTEN and self._files.get(name) != WRITTEN:
+                news[name] = WRITTEN
+            elif name not in self._files:
+                news[name] = fingerprint(path)
+            if use is FileUse.UNKNOWN:
+                self._maybe_written.add(name)
+        if news:
+            self._files |= news
+            self.note(FilesNote(news))
+
+    def note_written_files(self) -> None:
+        """Takes a file whose use is unknown for the bot's own if it has changed during play."""
+        changed = (
+            name
+            for name in self._maybe_written
+            if self._files[name] not in (WRITTEN, fingerprint(Path(name)))
+        )
+        self.note_files({Path(name): FileUse.WRITTEN for name in changed})
 
     def note(self, entry: Entry) -> None:
         with _writing_in(self.folder):
@@ -98,7 +160,14 @@ class GamesFolder:
             file.writelines(f"{line}\n" for line in lines)
 
     def close(self) -> None:
-        self._journal.close()
+        with closing(self._journal):
+            self.note_written_files()
+
+    def _is_saved_here(self, path: Path) -> bool:
+        path, folder = path.resolve(), self.folder.resolve()
+        if path.is_relative_to(folder) and _SAVED.fullmatch(path.relative_to(folder).as_posix()):
+            return True
+        return self.joined_file is not None and path == self.joined_file.resolve()
 
     def _join(self, text: str) -> None:
         if self.joined_file:

@@ -42,6 +42,7 @@ class Series:
 
     async def play(self, parallel: int) -> None:
         """Plays until the last game, the test's verdict, or nothing new is left to play."""
+        self.recorder.note_files(self.bots)
         async with asyncio.TaskGroup() as tasks:
             self._workers = [tasks.create_task(self._work()) for _ in range(parallel)]
             watchers = [tasks.create_task(bot.watch()) for bot in self.bots]
@@ -73,6 +74,7 @@ class Series:
         return all(self.openings(pair) in tally.sample.openings for pair in range(self.games // 2))
 
     def _count(self, game: LocalGame) -> None:
+        self.recorder.note_files(game.contestants)
         if (record := game.record()) is None:
             return
         self._tally(self.recorder.save(game, record))

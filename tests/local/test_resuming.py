@@ -1,13 +1,16 @@
 """A match's seed, its bots' output, and resuming it."""
 
 import signal
+import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
 from arena.local.output import Spool, Transcript, read_transcript
 from arena.local.seeds import Chance
+from tests.games.counting import CHANGEABLE, install_counting
 from tests.local.commands import SHORT, arena, bot, journal_games, started
 from tests.processes import wait_until
 
@@ -15,7 +18,7 @@ BOOK = "".join(f"1. {file}3 {file}6 *\n\n" for file in "abcdefgh")
 RANDOM = """\
 import numpy
 played = len([*pathlib.Path().glob("stopped/*/game-*")])
-while os.path.exists("hold") and played >= int(open("hold").read()):
+while os.path.exists("hold") and played >= os.path.getsize("hold"):
     pathlib.Path("held").touch(); time.sleep(1)
 print("\\x1b[2Jturn", self.turns, flush=True); print("careful", file=sys.stderr)
 return [random.choice(list(set(actions))), numpy.random.choice(actions).item()][self.turns % 2]"""
@@ -35,7 +38,7 @@ def test_a_seeded_match_that_is_stopped_twice_ends_as_one_that_was_not(tmp_path)
 
     match += ["--out", "stopped", "--parallel", "1"]
     for games, stop, more in [(1, signal.SIGINT, []), (3, signal.SIGKILL, ["--resume"])]:
-        (tmp_path / "hold").write_text(str(games))
+        (tmp_path / "hold").write_text("x" * games)
         with started(tmp_path, *match, *more) as process:
             wait_until((tmp_path / "held").exists)
             process.send_signal(stop)
@@ -62,6 +65,75 @@ def test_a_seeded_match_that_is_stopped_twice_ends_as_one_that_was_not(tmp_path)
     assert len({tuple(actions) for _, actions in whole}) == 6
     assert [actions[0] for _, actions in whole[::2]] != ["a2a3", "b2b3", "c2c3"]
     assert folder.with_suffix(".pgn").read_text().count("[Event") == 6
+
+
+USES_FILES = """\
+import late, sqlite3
+open("weights.bin").read()
+print("thinking", file=open("bot.log", "a")); open("bot.log").read()
+open("draft", "w").write(str(time.time())); os.replace("draft", "learned"); open("learned").read()
+sqlite3.connect("log.db", isolation_level=None).execute(f"create table t{time.time_ns()} (a)")
+[path.read_bytes() for path in pathlib.Path("out").rglob("*") if path.is_file()]"""
+
+
+@pytest.mark.parametrize("kind", ["match", "tournament"])
+def test_resuming_notices_data_and_late_imports_but_not_what_a_bot_writes(tmp_path, kind):
+    inputs = {"late.py": "", "weights.bin": "1"}
+    for name, text in {"a.py": bot(USES_FILES), "b.py": bot(), **inputs}.items():
+        (tmp_path / name).write_text(text)
+    command = [kind, "a.py", "b.py", *SHORT, "--games", "2", "--parallel", "1", "--out", "out"]
+    arena(tmp_path, *command)
+    for name in ("late.py", "weights.bin", "bot.log", "learned", "unrelated.txt"):
+        (tmp_path / name).write_text("changed = True")
+    _, errors = arena(tmp_path, *command, "--resume", status=1)
+    assert errors.count("has changed") == 2
+    for name, text in inputs.items():
+        assert f"{name} has changed" in errors
+        (tmp_path / name).write_text(text)
+    assert "after 2 games" in "".join(arena(tmp_path, *command, "--resume"))
+
+
+def test_resuming_compares_the_files_beside_a_program_apart_from_its_log(tmp_path):
+    for name, text in {
+        "bot.py": "open('bot.log', 'a').write('x')",
+        "weights.bin": "1",
+        "bot.log": "",
+    }.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "b.py").write_text(bot())
+    command = ["match", f"exec:{sys.executable} bot.py", "b.py", *SHORT, "--games", "2", "--out", "."]
+    arena(tmp_path, *command)
+    assert (tmp_path / "bot.log").read_text()
+    assert "after 2 games" in arena(tmp_path, *command, "--resume")[0]
+    (tmp_path / "weights.bin").write_text("2")
+    assert "weights.bin has changed." in arena(tmp_path, *command, "--resume", status=1)[1]
+
+
+@pytest.mark.parametrize("kind", ["match", "tournament"])
+def test_a_journal_from_an_earlier_release_is_resumed(tmp_path, kind):
+    """Each was written by commit 8ba40a6, and cut short after two games."""
+    released = Path(__file__).with_name("released")
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).write_bytes((released / "bot.txt").read_bytes())
+    (out := tmp_path / "out").mkdir()
+    (out / "journal.jsonl").write_text(
+        (released / f"{kind}.jsonl").read_text().replace("FOLDER", str(tmp_path))
+    )
+    earlier = journal_games(out)
+    arena(tmp_path, kind, "a.py", "b.py", *SHORT, "--games", "4", "--out", "out", "--resume")
+    games = journal_games(out)
+    assert (games[:2], sorted(game["number"] for game in games)) == (earlier, [1, 2, 3, 4])
+
+
+def test_games_under_other_rules_are_neither_resumed_nor_viewed(tmp_path, monkeypatch):
+    game = ["--game", install_counting(tmp_path, monkeypatch, CHANGEABLE)]
+    command = ["match", *["arena_client.house.any_game"] * 2, *game, "--games", "1"]
+    arena(tmp_path, *command)
+    file = tmp_path / "arena-matches/match-001/game-1.json"
+    (tmp_path / "copy.json").write_bytes(file.read_bytes())
+    monkeypatch.setenv("NEW_RULES", "1")
+    for refused in ([*command, "--resume"], ["view", str(file)], ["view", "copy.json", *game]):
+        assert "rules no longer give the game that was played" in arena(tmp_path, *refused, status=1)[1]
 
 
 def test_a_shutdown_that_reaches_a_bot_first_is_no_loss(tmp_path):

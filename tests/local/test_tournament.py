@@ -70,7 +70,17 @@ def test_hand_ins_are_ranked_and_those_that_cannot_play_are_named(tmp_path):
     with zipfile.ZipFile(tmp_path / "class/zipped.zip", "w") as archive:
         archive.writestr("inner/player.py", bot())
     before = sorted((tmp_path / "class").rglob("*"))
-    options = ["--set", "ready_seconds=5", "--out", "out", "--format", "json", "--parallel", "3"]
+    options = [
+        "--set",
+        "ready_seconds=5",
+        "--out",
+        "out",
+        "--format",
+        "json",
+        "--parallel",
+        "3",
+        "--no-sandbox",
+    ]
     out, errors = arena(tmp_path, "tournament", "class", *SHORT, *options)
     status = msgspec.json.decode(out, type=TournamentStatus)
     assert (status.state, status.games) == ("finished", 6)
@@ -172,6 +182,22 @@ def test_the_sandbox_hides_other_files_and_applies_the_limits(tmp_path, play):
     assert [(row.name, row.wins) for row in status.standings] == [("nosy", 2), ("greedy", 0), ("broken", 0)]
     assert "greedy passed its limit of 200 MB" in (tmp_path / "out/failures.txt").read_text()
     assert "1| sees False\n" in [log.read_text() for log in tmp_path.glob("out/output/*")]
+
+
+def test_hand_ins_are_sandboxed_unless_the_user_says_not_to(tmp_path, monkeypatch):
+    needs.program("bwrap")
+    marks = f"import contextlib\nwith contextlib.suppress(OSError): open({str(tmp_path / 'mark')!r}, 'w')"
+    write(tmp_path / "class", {"nosy.py": bot(marks), "other.py": bot()})
+    command = ["tournament", "class", *SHORT]
+    assert "Games played: 2" in arena(tmp_path, *command)[0]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    _, errors = arena(tmp_path, *command, status=1)
+    assert "needs bubblewrap" in errors
+    assert "give --no-sandbox" in errors
+    assert not (tmp_path / "mark").exists()
+    arena(tmp_path, *command, "--no-sandbox", "--out", "open")
+    assert (tmp_path / "mark").exists()
+    assert "carry on without the sandbox" in arena(tmp_path, *command, "--out", "open", status=1)[1]
 
 
 def test_a_killed_tournament_resumes_under_a_live_table_unless_something_has_changed(tmp_path, play):

@@ -33,7 +33,7 @@ from arena.local.tournament.report import (
     status_json,
 )
 from arena.local.tournament.rounds import RoundPlayer
-from arena.local.tournament.sandboxed_bots import SandboxedBots
+from arena.local.tournament.sandboxed_bots import WITHOUT_SANDBOX, SandboxedBots
 from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.sandbox_limits import limits_of
@@ -120,9 +120,10 @@ class TournamentRun:
             try:
                 return folder_to_resume(self._parent, KIND, fixed)
             except SetupError as error:
-                raise SetupError(
-                    f"{error} To start afresh, leave out --resume and name a new --out."
-                ) from None
+                advice = "To start afresh, leave out --resume and name a new --out."
+                if "--sandbox was not given" in str(error):
+                    advice = f"To carry on without the sandbox, give --no-sandbox. {advice}"
+                raise SetupError(f"{error} {advice}") from None
         for name in _WRITTEN if out else ():
             if (taken := self._parent / name).exists() and not (taken.is_dir() and not any(taken.iterdir())):
                 raise SetupError(f"{taken} exists, and is no tournament's. Name another --out.")
@@ -153,8 +154,7 @@ class TournamentRun:
             if not (path and header and read_journal(path)[2]):
                 checks = await check_entries(self._entries, supply, self._display)
             league, openings = self._league(checks, chance, header)
-            files = [file for entry in (checks.loaded.values() if checks else ()) for file in entry.files]
-            files += [file for each in self._entries if not each.archive and (file := bot_path(each.source))]
+            files = [file for each in self._entries if not each.archive and (file := bot_path(each.source))]
             sources = {entry.name: printable(entry.source) for entry in self._entries}
             resumes, header = bool(header), header or self._play.header(fixed, chance, league, sources, files)
             path = path or new_folder(self._parent, KIND)
@@ -162,6 +162,8 @@ class TournamentRun:
                 progress = TournamentProgress(self._terms, folder)
                 names = [entry.name for entry in self._entries]
                 if checks:
+                    for entry in checks.loaded.values():
+                        folder.note_files(entry.files)
                     progress.plan_round(checks.failures)
                     if checks.failures:
                         folder.log("failures.txt", map(printable, forfeit_notices(names, checks.failures)))
@@ -184,7 +186,7 @@ class TournamentRun:
             sandbox = Sandbox(None, environment, hidden=set(hidden), variables=chance.variables)
             return SandboxedBots(*bots, await stack.enter_async_context(sandbox), self._display, parallel)
         except SandboxUnavailable as error:
-            raise SetupError(str(error)) from None
+            raise SetupError(f"{error} {WITHOUT_SANDBOX}") from None
 
     def _league(
         self, checks: EntryChecks | None, chance: Chance, header: JournalHeader | None

@@ -94,6 +94,12 @@ class EntryReader:
         return Path(tempfile.mkdtemp(dir=self._workplace))
 
 
+def has_hand_ins(sources: Sequence[str]) -> bool:
+    """Whether any of the BOT arguments is a folder or a zip of hand-ins."""
+    paths = filter(_is_path, map(Path, sources))
+    return any(_holds_hand_ins(path, is_alone=len(sources) == 1) for path in paths)
+
+
 def _is_path(path: Path) -> bool:
     try:
         return path.exists()

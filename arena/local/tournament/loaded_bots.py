@@ -54,7 +54,7 @@ class LoadedBots:
 
     async def check(self, seed: Seed) -> LoadedEntry:
         async with self._using([seed]) as [(bot, game)]:
-            return LoadedEntry(game, () if bot.spec.is_hand_in else bot.files())
+            return LoadedEntry(game, bot.new_files())
 
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:

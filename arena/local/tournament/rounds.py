@@ -89,6 +89,7 @@ class RoundPlayer:
             game.lose(side, "died: the process that starts its games was killed")
 
     def _count(self, game: LocalGame, key: GameKey) -> None:
+        self.recorder.note_files(game.contestants)
         if (record := game.record()) is not None:
             self.progress.count(self.recorder.save(game, record, key))
             if record.ending.reason == Reason.SERVER_ERROR:

@@ -10,6 +10,7 @@ from typing import NoReturn
 import msgspec
 
 from arena.league import League
+from arena.local.bot_files import UsedFiles
 from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.tournament.entries import EnteredBot
@@ -22,6 +23,8 @@ from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.rules import BadSubmission
+
+WITHOUT_SANDBOX = "To run the bots with your own rights, and with access to your files, give --no-sandbox."
 
 
 class SandboxedBots:
@@ -63,7 +66,7 @@ class SandboxedBots:
         if report.failure:
             last_line = "" if report.limit else report.output.strip().rpartition("\n")[2][:500]
             raise LoadFailure(seed, last_line or f"It {report.failure}.")
-        return LoadedEntry(game)
+        return LoadedEntry(game, {})
 
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
@@ -82,7 +85,7 @@ class SandboxedBots:
         try:
             yield cores
         except SandboxUnavailable as error:
-            raise SetupError(str(error)) from None
+            raise SetupError(f"{error} {WITHOUT_SANDBOX}") from None
         finally:
             self._free_cores.append(cores)
 
@@ -122,6 +125,9 @@ class _SandboxedBot:
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "_SandboxedSession":
         return _SandboxedSession(self.build, self.shared, on_message, seat)
+
+    def new_files(self) -> UsedFiles:
+        return {}  # Its whole archive is compared.
 
     async def watch(self) -> NoReturn:
         while True:

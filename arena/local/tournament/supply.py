@@ -2,17 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from arena.local.bot_files import UsedFiles
 from arena.local.contestant import GamePlayer
 from arena.tournaments import Seed
 
 
 class LoadedEntry(NamedTuple):
     game: str | None
-    files: Sequence[Path] = ()
-    """Those that it is made of, unless it is a submission."""
+    files: UsedFiles
 
 
 class LoadFailure(Exception):

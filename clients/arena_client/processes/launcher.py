@@ -1,7 +1,6 @@
 """The launcher's program: import the bot once, then start and end game processes for the client."""
 
 import gc
-import inspect
 import os
 import signal
 import sys
@@ -17,6 +16,7 @@ from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import game_program, leftovers
 from arena_client.processes.link import Assignment, Link
+from arena_client.processes.opened_files import list_opened_files
 from arena_client.processes.preparation import SEED_VARIABLE, seed_for_loading
 
 _POLL_SECONDS = 0.2
@@ -114,12 +114,6 @@ def _kill(game: psutil.Process) -> int | None:
     return status
 
 
-def _files_of(modules: set[str]) -> list[str]:
-    # Not `getattr`, which would make a lazy module load.
-    files = (inspect.getattr_static(sys.modules[name], "__file__", None) for name in modules)
-    return sorted(file for file in files if isinstance(file, str))
-
-
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise SystemExit
@@ -135,7 +129,7 @@ def main() -> None:
         link = Link.connect(assignment)
         if (seed := os.environ.get(SEED_VARIABLE, "")).isdecimal():
             seed_for_loading(int(seed) % 2**32)
-        known = set(sys.modules)
+        list_opened_files()
         try:
             bot = load_bot(assignment.bot, assignment.engine_options)
         except ClientError as error:
@@ -144,7 +138,7 @@ def main() -> None:
         finally:
             # From here on only the link's closing ends the launcher, so nothing can interrupt its clean-up.
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        link.send({"type": "loaded", "game": bot.game, "files": _files_of(set(sys.modules) - known)})
+        link.send({"type": "loaded", "game": bot.game})
         gc.freeze()  # Collections in a fork would otherwise copy every page of the bot's data.
         Launcher(assignment, link, bot).serve()
     except (ConnectionError, SystemExit):

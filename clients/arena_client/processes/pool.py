@@ -24,8 +24,6 @@ class Pool:
         self._expected = {handle.ticket: self._launcher}
         self._exits: dict[str, asyncio.Future[str]] = {}
         self._idle: dict[str, Peer] = {}
-        self.imported_files: list[str] = []
-        """Those of the modules that loading the bot brought in."""
 
     async def open(self) -> str | None:
         """Waits until the bot is imported, and returns the name of its game, if it has just one."""
@@ -43,7 +41,6 @@ class Pool:
             raise ClientError(f"Cannot load {self._handle.bot}: Python died while importing it.")
         if self._load_report["type"] == "failed":
             raise ClientError(self._load_report["message"])
-        self.imported_files = self._load_report["files"]
         game: str | None = self._load_report["game"]
         return game
 

@@ -11,6 +11,8 @@ from importlib import import_module
 
 import msgspec
 
+from arena_client.processes.opened_files import list_opened_files
+
 SEED_VARIABLE = "ARENA_SEED"
 MARK = "\x1e"
 """Starts a line of output that says what the lines after it belong to: an action's number, or `END`."""
@@ -33,6 +35,7 @@ class Preparation(msgspec.Struct, frozen=True, tag="prepare"):
             os.close(descriptor)
         if self.load_seed is not None:
             seed_for_loading(self.load_seed)
+        list_opened_files()
 
     def before_playing(self) -> None:
         _seed(self.seed)
