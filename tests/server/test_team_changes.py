@@ -87,11 +87,12 @@ async def test_an_admin_who_plays_changes_no_team_that_has_played(arena):
     await load(boss, "1,ann,A,owls", "2,,A,owls")
     await beat(arena, AsTeam(ann, "owls"), boss)
     for line in ("3,boss,A,owls", "3,,A,owls", "1,ann,A,bats"):
-        assert "owls has played" in (await load(boss, line, expect=403))["message"]
+        assert "a stake in rbc" in (await load(boss, line, expect=403))["message"]
     await load(idle, "3,idle,A,owls", expect=403)
-    [link] = (await boss.post(ADMIN + "roster/links"))["links"]
-    account = AccountStore(arena.engine).find("boss").account
-    with pytest.raises(Refusal, match="owls has played"):
+    await boss.post(ADMIN + "roster/links", None, 403)
+    [link] = (await idle.post(ADMIN + "roster/links"))["links"]
+    account = AccountStore(arena.engine).find("idle").account
+    with pytest.raises(Refusal, match="now has a stake"):
         await arena.node.parts[PasswordLinks].attach(link["path"].rpartition("/")[2], account)
     await load(boss, "1,ann,A,owls", "4,,A,larks")
     assert await members_of(arena, "owls") == ["ann"]
