@@ -12,7 +12,7 @@ from tests.server.submission_kit import API, check, unzipped, zipped
 from tests.server.team_kit import form_team
 
 CLASS = [
-    Student("1001", "Ada Lovelace", "ada.l@uni.example", Account(1, "countess")),
+    Student("1001", "Ada Lovelace", "ada.l@uni.example", Account(1, "countess"), section="A; Group 3"),
     Student("1002", "García López, José María", "jmg@uni.example", Account(2, "pepe")),
     Student("1003", "Wei Li", "wli3@uni.example", Account(3, "wei")),
     Student("1004", "Wei Li", "wli4@uni.example", Account(4, "li4")),
@@ -33,21 +33,31 @@ CLASS = [
         ("Jose\u0301 Mari\u0301a Garci\u0301a Lo\u0301pez_1001_assignsubmission_file_/", "1002", ""),
         ("Group 3-Ada Lovelace_55_assignsubmission_file/", "1001", ""),
         ("Ada Lovelace_55_assignsubmission_file_bot.py", "1001", "bot.py"),
-        ("Project 2_pepe_attempt_2027-03-01-10-00-00_bot.py", "1002", "bot.py"),
-        ("Lovelace, Ada (final).zip", "1001", "Lovelace, Ada (final).zip"),
+        ("Project 2_jmg_attempt_2027-03-01-10-00-00_bot.py", "1002", "bot.py"),
+        ("Project 2_pepe_attempt_2027-03-01-10-00-00_bot.py", "1002?", "bot.py"),
+        ("nobody_1002_8_bot.py", "1002?", "bot.py"),
+        ("bot 1002 AM.py", "1002?", "bot.py"),
+        ("10-02/", "1002?", ""),
+        ("1002/", "1002", ""),
+        ("wei/", "1003 1004", ""),
+        ("@wei/", "1003", ""),
+        ("Lovelace, Ada (final).zip", "1001?", "Lovelace, Ada (final).zip"),
         ("ada.lovelace.py", "1001", "bot.py"),
-        ("hw3-countess/", "1001", ""),
+        ("hw3-countess/", "1001?", ""),
         ("ADA.L@uni.example/", "1001", ""),
         ("mj/", "1005", ""),
         ("Wei Li/", "1003 1004", ""),
-        ("Wei Li 1004/", "1004", ""),
-        ("countess and pepe/", "1001 1002", ""),
-        ("weighty/", "", ""),
+        ("Wei Li 1004/", "1003 1004?", ""),
+        ("countess and pepe/", "1001 1002?", ""),
+        ("weighty/", "?", ""),
     ],
 )
 def test_a_name_is_matched_to_all_whom_it_may_mean(name, ids, file):
     found = read_name(name.rstrip("/"), is_folder=name.endswith("/"))
-    assert ({each.roster_id for each in NameIndex(CLASS).find(found)}, found.file) == (set(ids.split()), file)
+    people, is_whole, _ = NameIndex(CLASS).find(found)
+    # A question mark stands for a name that only suggests them.
+    assert " ".join(sorted(each.roster_id for each in people)) + "?" * (not is_whole) == ids
+    assert found.file == file
 
 
 @pytest.mark.parametrize("own_name", ["x_pepe_attempt_{time}_b.py", "pepe_9_assignsubmission_file_b.py"])
@@ -59,7 +69,7 @@ def test_a_student_cannot_name_a_file_so_that_it_passes_for_a_rivals(tmp_path, p
     for who, name in (("countess", own_name), ("pepe", "bot.py")):
         (folder / (prefix + name).format(who=who, time="2027-03-01-10-00-00")).write_text("#")
     index = NameIndex(CLASS)
-    owners = [index.find(each.name) for each in sort_hand_ins(folder, tmp_path, index)]
+    owners = [index.find(each.name).people for each in sort_hand_ins(folder, tmp_path, index)]
     assert owners == [
         {CLASS[0]},
         {CLASS[1]},
@@ -112,3 +122,39 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
     assert unzipped(final["bo.zip"]) == {"bo.py": b"# bo"}
     for_team = await boss.post(API + "/admin/hand-ins?for_teams=true", zipped({"owls/bot.py": "# 2"}))
     assert for_team["hand_ins"][0]["username"] == "owls"
+
+
+@pytest.mark.league(bots="hosted")
+@pytest.mark.parametrize(
+    ("team", "file", "owner"),
+    [
+        ("hw3-ada", "hw3-ada/bot.py", None),
+        ("hw3-lovelace", "hw3-lovelace/bot.py", None),
+        ("Ada Lovelace", "Ada Lovelace/bot.py", None),
+        ("lovelaceaugusta", "lovelaceaugusta_1_2_bot.py", None),
+        ("lovelaceada", "lovelaceada_1_2_bot.py", "ada"),
+        ("al7", "HW_al7_attempt_2027-03-01-10-00-00_bot.py", None),
+        ("owls", "Screenshot 1002 AM.py", None),
+        ("10-02", "1002/bot.py", "ada"),
+        ("hw3-ada", "@hw3-ada/bot.py", "hw3-ada"),
+        ("owls", "hw3-lovelace.py", None),
+        ("owls", "rooks_1_2_bot.py", "Rooks"),
+    ],
+)
+async def test_no_name_that_a_student_chooses_captures_a_hand_in(arena, team, file, owner):
+    boss, rival = await enrol(arena, "boss", "rival")
+    await arena.register("ada")
+    roster = b"id,name,username,team\n1002,Ada Lovelace,ada,Rooks\n1003,Bo Diddley,bo,hw3 lovelace"
+    await boss.post("/api/v1/admin/roster?link_existing=true", roster)
+    await form_team(team, rival)
+    summary = await boss.post(API + "/admin/hand-ins", zipped({file: "#", "bo.py": "#"}))
+    lines = {(each["username"], each["outcome"]) for each in summary["hand_ins"]}
+    assert lines == {("bo", "submitted"), (owner, "submitted" if owner else "ambiguous")}
+
+
+@pytest.mark.league(bots="hosted")
+async def test_a_team_named_after_the_folder_is_not_handed_all_of_it(arena):
+    boss, rival, _ = await enrol(arena, "boss", "rival", "ada")
+    await form_team("hw3", rival)
+    refusal = await boss.post(API + "/admin/hand-ins", zipped({"hw3/ada.py": "#"}), 400)
+    assert "one hand-in or a folder of them" in refusal["message"]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.service.hosting.hand_in_names import HandInName, NameIndex, likeliest_sites, read_name
+from arena.service.hosting.hand_in_names import HandInName, NameIndex, Owners, likeliest_sites, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not_a_file, plain_path
@@ -64,10 +64,25 @@ def _entries(folder: Path) -> list[Path]:
 def _unwrapped(folder: Path, index: NameIndex) -> Path:
     """Inside any folder that holds everything and is nobody's."""
     while len(entries := _entries(folder)) == 1 and entries[0].is_dir():
-        if (name := read_name(entries[0].name, is_folder=True)) is None or index.find(name):
+        name = read_name(entries[0].name, is_folder=True)
+        if name is None or name.is_from_site or (owners := index.find(name)).is_id:
+            break
+        others = (_owners(entry, index).people - owners.people for entry in _entries(entries[0]))
+        # Or a team could name itself after the folder, and be handed the whole class's code.
+        if owners.people and any(others):
+            raise BadSubmission(
+                f"{entries[0].name!r} may be one hand-in or a folder of them. "
+                "Rename it after its student's id, or send only what it holds."
+            )
+        if owners.people:
             break
         folder = entries[0]
     return folder
+
+
+def _owners(entry: Path, index: NameIndex) -> Owners:
+    name = read_name(entry.name, is_folder=entry.is_dir())
+    return index.find(name) if name else Owners(set())
 
 
 def _gather(parts: list[tuple[HandInName, Path]], folder: Path) -> HandIn:

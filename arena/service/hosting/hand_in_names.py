@@ -14,7 +14,6 @@ _BLACKBOARD = re.compile(r".+?_(?P<who>.+?)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<fil
 _SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
 _RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$|$)")
 _ENDING = re.compile(r"\.(py|zip)$", re.IGNORECASE)
-_SHORTEST_PART = 3
 
 
 class HandInName(NamedTuple):
@@ -24,6 +23,8 @@ class HandInName(NamedTuple):
     file: str
     """The name that its author gave the file. Empty for a folder."""
     canvas_id: str = ""
+    is_from_site: bool = False
+    """Whether a course's site wrote it, which knows nothing of Arena's usernames."""
 
 
 def likeliest_sites(names: Collection[str]) -> list[re.Pattern[str]]:
@@ -37,69 +38,95 @@ def read_name(name: str, *, is_folder: bool, sites: Sequence[re.Pattern[str]] = 
     found = next(filter(None, matches), None)
     if found and found.re is _MOODLE:
         group = f"{found['who']}_{found['id']}"
-        return HandInName(group, found["who"], found["file"]) if found["kind"] == "file" else None
+        return (
+            HandInName(group, found["who"], found["file"], is_from_site=True)
+            if found["kind"] == "file"
+            else None
+        )
     if found and found.re is _BLACKBOARD:
         return (
-            HandInName(name[: found.start("file") - 1], found["who"], found["file"])
+            HandInName(name[: found.start("file") - 1], found["who"], found["file"], is_from_site=True)
             if found["file"]
             else None
         )
     if found:
         file = _RESUBMITTED.sub("", found["file"])
-        return HandInName(f"{found['who']}_{found['id']}", found["who"], file, found["id"])
+        return HandInName(f"{found['who']}_{found['id']}", found["who"], file, found["id"], is_from_site=True)
     # A file that is named after its author, such as ada.byron.py, may not be one that Python can import.
     file = "bot.py" if name.lower().endswith(".py") else name
     return HandInName(name, _ENDING.sub("", name), "" if is_folder else file)
 
 
+class Owners(NamedTuple):
+    people: set[Student]
+    """All whom a name may mean."""
+    is_whole: bool = False
+    """Whether the whole name is one of theirs. Nothing else is a match."""
+    is_id: bool = False
+
+
 class NameIndex:
-    """Every way of writing each candidate's name. A team is a `Student` with only an account."""
+    """Each candidate's ids and names. A team is a `Student` with only an account."""
 
     def __init__(self, candidates: Iterable[Student]) -> None:
-        self._known: defaultdict[str, set[Student]] = defaultdict(set)
-        for candidate in candidates:
-            for spelling in filter(None, _spellings(candidate)):
-                self._known[spelling].add(candidate)
+        self._ids = defaultdict[str, set[Student]](set)
+        self._listed = defaultdict[str, set[Student]](set)
+        """By the names on the roster, which no student chooses."""
+        self._logins = defaultdict[str, set[Student]](set)
+        self._groups = defaultdict[str, set[Student]](set)
+        self._usernames = defaultdict[str, set[Student]](set)
+        self._parts = defaultdict[str, set[Student]](set)
+        for each in candidates:
+            username, login = each.account.name if each.account else "", each.email.partition("@")[0]
+            ids, names = (each.roster_id, each.email, username and f"@{username}"), _spellings(each)
+            parts = [*names, *_words(each.name), *("".join(_words(text)) for text in (*ids, login))]
+            for index, keys in (
+                (self._ids, ids),
+                (self._listed, names),
+                (self._logins, [login]),
+                (self._groups, ["".join(_words(each.team))]),
+                (self._usernames, [username]),
+                (self._parts, parts),
+            ):
+                for key in filter(None, keys):
+                    index[_folded(key)].add(each)
 
-    def find(self, name: HandInName) -> set[Student]:
-        """All whom the name may mean."""
-        found = self._within(_words(name.who))
-        if name.canvas_id:
-            numbered = {
-                each for each in self._known.get(name.canvas_id, ()) if each.roster_id == name.canvas_id
-            }
-            return (found & numbered) or (found | numbered)
-        return found
-
-    def _within(self, words: list[str]) -> set[Student]:
-        """Those named by a run of the words that is not part of a longer such run."""
-        runs = {
-            (start, end): self._known[text]
-            for start in range(len(words))
-            for end in range(start + 1, len(words) + 1)
-            if (text := "".join(words[start:end])) in self._known
-            and (len(text) >= _SHORTEST_PART or end - start == len(words))
-        }
-        longest = [
-            named
-            for run, named in runs.items()
-            if not any(other != run and other[0] <= run[0] and run[1] <= other[1] for other in runs)
-        ]
-        # Of two namesakes, an id beside the name picks one.
-        return (set.intersection(*longest) or set.union(*longest)) if longest else set()
+    def find(self, name: HandInName) -> Owners:
+        text, words = _folded(name.who), _words(name.who)
+        if text in self._ids:
+            return Owners(self._ids[text], is_whole=True, is_id=True)
+        listed = self._logins.get(text, set()) | self._listed.get("".join(words), set())
+        numbered = self._ids.get(name.canvas_id, set())
+        chosen = self._usernames.get(text, set())
+        # Canvas names a group's hand-in after the group, whose team may have that name too.
+        group = self._groups.get("".join(words), set()) if name.canvas_id else set()
+        if listed or group:
+            listed |= group
+            chosen = set() if name.is_from_site and not group else chosen
+            return Owners((listed & numbered) or (listed | numbered | chosen), is_whole=True)
+        # Anyone can take the name of another's hand-in as a username, so all who fit a part count too.
+        runs = ("".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
+        people = chosen.union(numbered, *(self._parts.get(run, ()) for run in runs))
+        return Owners(people, is_whole=bool(chosen) and not (name.is_from_site and self._listed))
 
 
 def _spellings(person: Student) -> set[str]:
-    texts = [person.roster_id, person.email, person.email.partition("@")[0]]
-    spellings = {"".join(_words(text)) for text in (*texts, person.account.name if person.account else "")}
+    """The whole name, without spaces, as each site writes them."""
     surname, comma, given = person.name.partition(",")
     name = f"{given} {surname}" if comma else person.name
     # Some sites leave accented letters out.
-    for words in (_words(name), _words(name.encode("ascii", "ignore").decode())):
-        spellings |= {"".join(words[cut:] + words[:cut]) for cut in range(len(words))}
-        if len(words) > 2:
-            spellings |= {words[0] + words[-1], words[-1] + words[0]}
-    return spellings
+    spellings = {
+        "".join(words[cut:] + words[:cut])
+        for words in (_words(name), _words(name.encode("ascii", "ignore").decode()))
+        for cut in range(len(words))
+    }
+    # Moodle may put a group before the student's name.
+    groups = ["".join(_words(group)) for group in (person.team, *person.section.split(";"))]
+    return spellings | {group + each for group in groups for each in spellings}
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _words(text: str) -> list[str]:

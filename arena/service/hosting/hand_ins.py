@@ -17,7 +17,7 @@ from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.context import LeagueContext
 from arena.service.hosting.hand_in_folder import HandIn, sort_hand_ins
-from arena.service.hosting.hand_in_names import NameIndex
+from arena.service.hosting.hand_in_names import NameIndex, Owners
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
 from arena.service.members.census import Census, take_census
 from arena.store.accounts import read_logins
@@ -115,23 +115,26 @@ class HandIns:
         return census, students + others
 
     def _owner(
-        self, hand_in: HandIn, named: set[Student], census: Census, *, for_teams: bool
+        self, hand_in: HandIn, owners: Owners, census: Census, *, for_teams: bool
     ) -> Account | HandInLine:
         line = partial(HandInLine, hand_in.name.group)
-        if not named:
+        if not (named := owners.people):
             return line(HandInOutcome.UNMATCHED, problem="Its name is nobody's in this league.")
         accounts = {each.account for each in named}
         teams = [
             team
             for team, people in census.teams.items()
-            if (for_teams or team in accounts)
+            if owners.is_whole
+            and (for_teams or team in accounts)
             and accounts <= {team, *people}
             and census.is_member(self._context.league, team)
         ]
         if len(teams) == 1:
             return teams[0]
-        if len(choices := [team.name for team in teams] or [_called(each) for each in named]) > 1:
-            return line(HandInOutcome.AMBIGUOUS, problem=f"It may be for {' or '.join(sorted(choices))}.")
+        choices = sorted([team.name for team in teams] or [_called(each) for each in named])
+        if len(choices) > 1 or not owners.is_whole:
+            advice = "Rename it after an id, or @ and a username."
+            return line(HandInOutcome.AMBIGUOUS, problem=f"It may be for {' or '.join(choices)}. {advice}")
         return accounts.pop() or line(HandInOutcome.REFUSED, problem=f"{choices[0]} has no account yet.")
 
     async def _submit_one(
