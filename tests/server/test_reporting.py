@@ -304,3 +304,21 @@ async def test_a_rematch_that_was_taken_up_is_not_mistaken_for_a_resend(arena):
     await ann.report(bob, ann, game="Pong", expect=409)
     assert (await ann.report(bob, ann, match=2))["status"] == "confirmed"
     assert (await ann.report(bob, ann, game="Pong", expect=200))["match"] == 2
+
+
+@nelfe
+@pytest.mark.parametrize("key", ["", "rematch"])
+@pytest.mark.parametrize("objection", ["contest", "report"])
+@pytest.mark.parametrize("winner", [0, 1])
+async def test_a_rematch_leaves_the_pairs_dispute_as_it_is(arena, key, objection, winner):
+    ann, bob = players = await enrol(arena, "ann", "bob")
+    first = await ann.report(bob, ann, game="Pong")
+    if objection == "contest":
+        await bob.answer("contest", first)
+    else:
+        await bob.report(ann, None, game="Pong")
+    await arena.wait(300)
+    rematch = await bob.report(ann, players[winner], game="Pong", key=key)
+    assert (rematch["match"], rematch["status"]) == (2, "awaiting")
+    assert (await ann.report(bob, players[winner], game="Pong", key="again"))["status"] == "confirmed"
+    assert (await result(arena, 1))["state"] == "disputed"

@@ -76,17 +76,10 @@ def find_match(
             if mine and now - mine.at < patience and agree(mine.claim or _first(match)[1], claim):
                 _check_no_rematch_is_missed(fitting, account, match, mine, now)
                 return match
-    unanswered = [
-        each
-        for each in reversed(reported)
-        if not each.said(account, StatementVerb.REPORT, StatementVerb.CONFIRM)
-    ]
+    # Whoever has answered a match changes their word only by naming it, or a rematch could settle a dispute.
+    unanswered = [each for each in reversed(reported) if not each.said(account, *_ANSWERS)]
     agreeing = [
-        match
-        for match in unanswered
-        if agree(_first(match)[1], claim)
-        and not match.said(account, StatementVerb.CONTEST)
-        and _takes_late_report(match, now)
+        match for match in unanswered if agree(_first(match)[1], claim) and _takes_late_report(match, now)
     ]
     opened = [match for match in fitting if is_open(match, now)]
     # An old report that was never answered must not swallow the result of the match just played.
@@ -101,12 +94,11 @@ def find_match(
             continue
         if how is Confirmation.BOTH_REPORT:
             return match
-        if not match.said(account, StatementVerb.CONTEST):
-            raise Refusal(
-                "conflict",
-                f"{_first(match)[0].name} has reported match {match.id} differently. "
-                "Confirm or contest that first.",
-            )
+        raise Refusal(
+            "conflict",
+            f"{_first(match)[0].name} has reported match {match.id} differently. "
+            "Confirm or contest that first.",
+        )
     return None
 
 
