@@ -1,7 +1,11 @@
 """The forms that make a league and change its settings."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 from aiohttp import web
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.games import DEFAULT_GAME, game_names, unrefereed
 from arena.league import League, SettingsSource
@@ -22,6 +26,7 @@ from arena.service.admin.league_settings import (
 from arena.service.node.node import Node
 from arena.setting_fields import as_text
 from arena.web.http.bridge import in_asyncio
+from arena.web.http.form_fields import TYPED
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
@@ -40,17 +45,16 @@ class Basis(Struct):
 
 
 @routes.get("/admin/leagues/new", Access.SERVER_ADMIN, Stake.ALLOWED)
-def new_league(query: Basis, node: Node) -> Page:
+def new_league(request: web.Request, query: Basis, node: Node) -> Page:
     if query.copy_of and query.copy_of not in node.leagues:
         raise Refusal("not_found", f"There is no league {query.copy_of[:40]!r} to copy.")
     config = LeagueSettings.of(node.leagues[query.copy_of]).settings if query.copy_of else {}
     config.pop("archived", None)
-    return PrivatePage(
-        "admin/new_league.html",
-        basis=query,
-        games=[*game_names(), unrefereed.NAME],
-        **_form_values(config | _game_and_rules(query)),
-    )
+    basis, values = _chosen(query, request.get(TYPED, {})), _form_values(config | _game_and_rules(query))
+    # A game that cannot be loaded is the form's own refusal.
+    with suppress(Refusal):
+        values = _form_values(config | _game_and_rules(basis))
+    return PrivatePage("admin/new_league.html", basis=basis, games=[*game_names(), unrefereed.NAME], **values)
 
 
 @routes.post("/admin/leagues/new", Access.SERVER_ADMIN, Stake.ALLOWED, form_page=new_league)
@@ -58,9 +62,13 @@ async def make_league(
     request: web.Request, caller: Account, query: Basis, leagues: LeagueSettingsAdmin
 ) -> web.Response | Json:
     form, change = await _read(request)
-    settings = _game_and_rules(query) | change.settings
     name = form.get("name", "").strip()
+    shown: Json = {"typed": form, "lost_files": list(change.files)}
     try:
+        settings = _game_and_rules(_chosen(query, form)) | change.settings
+        if "show" in form:
+            fields_for(settings)
+            return shown
         await leagues.make(
             caller,
             NewLeague(
@@ -68,7 +76,7 @@ async def make_league(
             ),
         )
     except Refusal as refusal:
-        return {"problem": refusal, "typed": form, "lost_files": list(change.files)}
+        return shown | {"problem": refusal}
     return see_other(f"/leagues/{name}/admin", f"The league {name} is made.")
 
 
@@ -100,6 +108,10 @@ async def set_archived(
     await leagues.set_archived(caller, league.name, form, is_archived=action == "archive")
     done = "The league is archived." if action == "archive" else "The league is open again."
     return see_other(f"/leagues/{league.name}/admin/settings", done)
+
+
+def _chosen(query: Basis, form: Mapping[str, str]) -> Basis:
+    return replace(query, **{key: form[key] for key in ("game", "variant", "rules") if key in form})
 
 
 def _game_and_rules(basis: Basis) -> Json:
