@@ -15,7 +15,7 @@ class Membership(Struct, frozen=True):
     ] = "all"
     """Who may play: everyone, the roster's students, those who enter its code, or those whom you list."""
     sections: Annotated[tuple[_Section, ...], Meta(description="a list of the roster's sections")] = ()
-    """With the roster, only the students of these sections, with commas between them."""
+    """With the roster, only the students of these sections, such as Lab A or ["Lab A", "Lab B"]."""
     hidden: Switch = False
     """Whether only its members and admins can see that the league exists."""
 

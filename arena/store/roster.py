@@ -11,8 +11,9 @@ from arena.store.coordination import notify
 from arena.store.password_links import Target, drop_links
 from arena.store.schema.tables import ACCOUNTS, LINKS, STUDENTS
 
-# Canvas writes "A and B" or "A, B, and C", and Moodle "A, B".
-_BETWEEN_SECTIONS = r",? and |[,;] ?"
+# Canvas writes "A and B" or "A, B, and C". Any other comma is part of a name, as in "CS 101, Section 1".
+_BETWEEN_SECTIONS = r" and | ?; ?"
+_BETWEEN_PIECES = r",? and | ?[,;] ?"
 _TEXTS = ("name", "email", "section", "team")
 
 
@@ -30,9 +31,10 @@ class Student(NamedTuple):
 
     def is_in(self, section: str) -> bool:
         """Whether this is one of the student's sections. Its own name may hold a comma or an "and"."""
-        name = re.escape(" ".join(section.split()))
-        pattern = f"(^|{_BETWEEN_SECTIONS}){name}($|{_BETWEEN_SECTIONS})"
-        return bool(name and re.search(pattern, self.section, re.IGNORECASE))
+        # Moodle's list of groups does not show which commas are part of a name.
+        name = "[,;] ?".join(map(re.escape, re.split(", ?", " ".join(section.split()))))
+        between = _BETWEEN_PIECES if ", and " in self.section else _BETWEEN_SECTIONS
+        return bool(name and re.search(f"(^|{between}){name}($|{between})", self.section, re.IGNORECASE))
 
     @property
     def target(self) -> Target:
@@ -40,8 +42,8 @@ class Student(NamedTuple):
 
 
 def split_sections(text: str) -> set[str]:
-    """The sections in a cell. One whose own name holds a comma or an "and" comes in pieces."""
-    return set(filter(None, re.split(_BETWEEN_SECTIONS, text)))
+    """The pieces of a cell, for telling whether it has grown. They need not be whole sections."""
+    return set(filter(None, re.split(_BETWEEN_PIECES, text)))
 
 
 def read_students(connection: Connection, **where: object) -> list[Student]:

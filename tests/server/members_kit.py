@@ -48,6 +48,6 @@ async def remove(boss, *names, expect=200):
 async def load_roster(boss, *lines):
     """Each line is id, name, username and section."""
     summary = await boss.post(
-        "/api/v1/admin/roster", "\n".join(["id,name,username,section", *lines]).encode()
+        "/api/v1/admin/roster?confirm=yes", "\n".join(["id,name,username,section", *lines]).encode()
     )
     assert not summary["problems"]

@@ -203,10 +203,10 @@ async def test_what_a_leagues_own_admin_may_do(arena, boss):
     await change(ada.caller, bound_weight=5, expect=403)
     await change(ada.caller, rush_games=400, expect=403)
     await change(ada.caller, members="list", expect=403)
-    await change(helper, members="roster", sections="A, B")
+    await change(helper, members="roster", sections=["A", "B"])
     assert await bo.close_code() == 4004
     await change(helper, sections="A")
-    await change(helper, sections="A, C", expect=403)
+    await change(helper, sections=["A", "C"], expect=403)
     await change(helper, sections=[], expect=403)
 
 

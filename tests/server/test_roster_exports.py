@@ -57,7 +57,7 @@ def workbook(roster_id, number_format="General", sheets=("Class",)):
 EXPORTS = {
     "canvas": (CANVAS.encode(), "007", "", "S1 and S2", None),
     "canvas groups": (CANVAS_GROUPS.encode(), "007", ZOE, "S1", "Rooks"),
-    "moodle participants": (MOODLE_PARTICIPANTS.encode(), ZOE, ZOE, "A, G1", None),
+    "moodle participants": (MOODLE_PARTICIPANTS.encode(), ZOE, ZOE, "A; G1", None),
     "moodle grades": (MOODLE_GRADES.encode(), ZOE, ZOE, None, None),
     "blackboard": (BLACKBOARD.encode("utf-16"), "007", "", None, None),
     "blackboard without ids": (BLACKBOARD.replace("007", "").encode(), "ze1", "", None, None),
@@ -73,7 +73,7 @@ EXPORTS = {
         "id,name,section\n7,Zoë Example,B\n7,Zoë Example,A".encode(),
         "7",
         "",
-        "A, B",
+        "A; B",
         None,
     ),
     "no team yet": ("id,name,group\n7,Zoë Example,TBD".encode(), "7", "", None, ""),
@@ -135,7 +135,7 @@ async def test_students_known_by_email_take_their_ids_and_keep_their_accounts_an
     await Browser(arena).submit(zoe, {"username": "zoe", "password": "password"})
     assert (await load(boss, moodle))["added"] == 0
     assert await listed(boss, "roster_id", "username", "section") == [
-        ("007", "zoe", "A, G1"),
+        ("007", "zoe", "A; G1"),
         ("008", "bo", "B"),
     ]
 

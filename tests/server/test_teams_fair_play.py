@@ -156,7 +156,7 @@ async def test_a_team_keeps_its_grade_when_a_member_leaves_the_class_after_the_d
     await boss.post(LEAGUE + "freeze", {"at": "now"})
     await trio.sleep(1)
     await boss.post(ADMIN + "roster/remove", {"roster_id": "2"})
-    await boss.post(ADMIN + "roster", b"id,name,section,team\n3,Cy,B,owls")
+    await boss.post(ADMIN + "roster?confirm=yes", b"id,name,section,team\n3,Cy,B,owls")
     columns = "username", "prize_rank", "games", "roster_id", "member"
     assert [tuple(map(row.get, columns)) for row in await exported(boss)] == [
         ("owls", "1", "1", "1", "ann"),

@@ -1,5 +1,6 @@
 """Commands for the class roster."""
 
+import sys
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlencode
 
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--link-existing", is_flag=True, help="Accounts with the file's usernames are those students'.")
+@click.option("--yes", is_flag=True, help="Do not ask before putting anyone out of a league.")
 @click.option("--encoding", default="", metavar="NAME", help="If it is not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--sheet", default="", metavar="NAME", help="If several sheets of a workbook hold students.")
-def import_roster(api: "Api", file: BinaryIO, **options: object) -> None:
+def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> None:
     """Load a class roster from CSV or xlsx: all of it or nothing."""
     import msgspec
 
@@ -30,12 +32,21 @@ def import_roster(api: "Api", file: BinaryIO, **options: object) -> None:
 
     if len(content := file.read((MOST_MIB << 20) + 1)) > MOST_MIB << 20:
         raise SetupError(f"A roster may have at most {MOST_MIB} MiB.")
-    path = f"{SERVER}roster?{urlencode(options, errors='replace')}"
-    summary = msgspec.convert(api.post(path, data=content), RosterSummary)
-    for problem in summary.problems:
-        warn(f"arena: {file.name}: {problem.rstrip('.')}.")
+
+    def send(confirm: str) -> RosterSummary:
+        path = f"{SERVER}roster?{urlencode(options | {'confirm': confirm}, errors='replace')}"
+        summary = msgspec.convert(api.post(path, data=content), RosterSummary)
+        for problem in summary.problems:
+            warn(f"arena: {file.name}: {problem.rstrip('.')}.")
+        return summary
+
+    summary = send("yes" if yes else "")
+    if summary.confirmation and sys.stdin.isatty() and click.confirm("Import it, and put them out?"):
+        summary = send(summary.confirmation)
     if summary.problems:
-        raise SetupError("Nothing was imported.")
+        raise SetupError(
+            "Nothing was imported." + " To put them out, say --yes." * bool(summary.confirmation)
+        )
     for sentence in summary.sentences():
         say(sentence)
     if summary.added and not summary.dry_run:

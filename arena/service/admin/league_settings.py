@@ -16,7 +16,7 @@ from arena.league import League, SettingsSource
 from arena.model import Account, Json, Refusal, SetupError
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.members.authority import is_server_admin
-from arena.service.members.sections import check_sections
+from arena.service.members.sections import check_sections, typed_sections
 from arena.service.node.league_catalog import LeagueCatalog
 from arena.service.node.settings_log import describe_changes
 from arena.service.timekeeper import Timekeeper
@@ -174,6 +174,11 @@ class LeagueSettingsAdmin:
     async def _build(
         self, name: str, base: _Draft, request: SettingsChange
     ) -> tuple[League, Mapping[str, bytes]]:
+        text = request.settings.get("sections")
+        if isinstance(text, str) and "," in text and not text.lstrip().startswith("["):
+            sections = await transact(self._engine, lambda each: typed_sections(each, text))
+            request = replace(request, settings={**request.settings, "sections": sections})
+
         def build() -> tuple[League, Mapping[str, bytes]]:
             draft = _with_changes(base, request)
             try:

@@ -1,6 +1,7 @@
 """The stored roster, which is brought up to a file as a whole, and the usernames that it rules out."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from hashlib import sha256
 from typing import TypeVar
 
 import trio
@@ -14,6 +15,7 @@ from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.roster_file import RosterFile, RosterLine, read_roster
 from arena.service.admin.roster_matching import RosterMatching, loosely
 from arena.service.admin.roster_stakes import changing_roster
+from arena.service.members.census import Census, take_census
 from arena.service.teams.roster_teams import follow_roster, name_in_several_teams
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
@@ -36,6 +38,8 @@ class RosterOptions(AdminRequest, frozen=True):
     encoding: str = ""
     """Needed only for one other than UTF-8, UTF-16 and Windows-1252."""
     sheet: str = ""
+    confirm: str = ""
+    """A summary's `confirmation`, to put its players out of their leagues, or `yes` for anyone."""
 
 
 class RosterSummary(Struct):
@@ -51,12 +55,20 @@ class RosterSummary(Struct):
     """The ids of students who stay on the roster, though the file lacks them."""
     notes: list[str] = []
     """What was assumed about the file, and each team with games that it leaves empty."""
+    put_out: dict[str, list[str]] = {}
+    """By league, the students and teams who are members before the import and not after it."""
+    confirmation: str = ""
+    """Given if the import waits for a yes."""
+
+    def departures(self, verb: str) -> list[str]:
+        return [f"This {verb} out of {league}: {'; '.join(names)}." for league, names in self.put_out.items()]
 
     def sentences(self) -> Iterator[str]:
         counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."
         yield f"A dry run, which would leave: {counts}" if self.dry_run else f"Students: {counts}"
         yield f"Read {', '.join(f'{heading!r} as the {field}' for field, heading in self.columns.items())}."
         yield from self.notes
+        yield from self.departures("would put" if self.dry_run else "put")
         if self.absent:
             more = ", …" * (len(self.absent) > _MOST_NAMED)
             yield f"Not in the file, and still on the roster: {', '.join(self.absent[:_MOST_NAMED])}{more}."
@@ -79,7 +91,9 @@ class Roster:
     async def load(self, admin: Account, data: bytes, terms: RosterOptions) -> RosterSummary:
         file = await trio.to_thread.run_sync(read_roster, data, terms.encoding or None, terms.sheet or None)
         return await self._change(
-            admin, lambda connection: self._load(connection, admin, file, terms), dry_run=terms.dry_run
+            admin,
+            lambda connection: self._load(connection, admin, file, terms),
+            is_kept=lambda summary: not (summary.dry_run or summary.problems),
         )
 
     async def remove(self, admin: Account, request: AboutStudent) -> None:
@@ -114,12 +128,15 @@ class Roster:
         return await self._change(admin, work)
 
     async def _change(
-        self, admin: Account, work: Callable[[Connection], _Answer], *, dry_run: bool = False
+        self,
+        admin: Account,
+        work: Callable[[Connection], _Answer],
+        is_kept: Callable[[_Answer], bool] = lambda _: True,
     ) -> _Answer:
         def guarded(connection: Connection) -> _Answer:
             with changing_roster(connection, self._audit, admin, self._leagues().values()):
                 answer = work(connection)
-            if dry_run:
+            if not is_kept(answer):
                 connection.rollback()
             return answer
 
@@ -149,6 +166,7 @@ class Roster:
             absent=[student.roster_id for student in matching.absent],
             notes=[*file.notes],
         )
+        before, new_ids = take_census(connection), {}
         for entry in entries:
             old = found.get(entry.line) or Student(entry.roster_id, "", "")
             new = old._replace(
@@ -168,6 +186,7 @@ class Roster:
                 continue
             if new.roster_id != old.roster_id:
                 change_roster_id(connection, old, new.roster_id)
+                new_ids[old.roster_id] = new.roster_id
             if gains_account:
                 login = logins.get(entry.username.casefold())
                 new = new._replace(
@@ -184,7 +203,27 @@ class Roster:
             )
         if name := name_in_several_teams(connection):
             summary.notes.append(f"{quoted(name)} is in several sections, and is a separate team in each.")
+        after = take_census(connection)
+        for name, league in sorted(self._leagues().items()):
+            if names := _put_out(league, before, after, new_ids):
+                summary.put_out[name] = names
+        confirmation = sha256(repr(summary.put_out).encode()).hexdigest()[:16]
+        if summary.put_out and not terms.dry_run and terms.confirm not in ("yes", confirmation):
+            asked = summary.departures("would put")
+            return RosterSummary(asked, file.columns, put_out=summary.put_out, confirmation=confirmation)
         return summary
+
+
+def _put_out(league: League, before: Census, after: Census, new_ids: Mapping[str, str]) -> list[str]:
+    """The students and teams that a league has in one census and not in the next."""
+    staying = {each.roster_id for each in after.students_of(league)}
+    students = [
+        f"{each.name} ({each.roster_id})" if each.name else each.roster_id
+        for each in before.students_of(league)
+        if league.membership.sections and new_ids.get(each.roster_id, each.roster_id) not in staying
+    ]
+    teams = (team for team in before.teams if before.is_member(league, team) > after.is_member(league, team))
+    return students + sorted(f"the team {team.name}" for team in teams)
 
 
 def _student_with(connection: Connection, roster_id: str) -> Student:

@@ -20,6 +20,7 @@ _SPOILT = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+)|\d{4}-\d\d-\d\d 
 _TOTAL = re.compile(r"total\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"[^\s\d]*\d\S*")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_HAS_COMMA = re.compile(r"(?!.*, and ).*,.*")
 # Taken for a team's name, one of these would give all who have no team one account.
 _NOTHING = re.compile(r"[-–—?.]*|#?n/?a|none|null|tb[ad]|unassigned|no (team|group|section)s?", re.IGNORECASE)
 # Canvas and Blackboard put these among the students.
@@ -68,6 +69,7 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
     entries: list[RosterLine] = []
     problems: list[Problem] = []
     is_canvas = _CANVAS_HEADINGS.issubset(header.cells)
+    has_moodle_groups = "section" in sheet.columns and header.headings[sheet.columns["section"]] == "groups"
     for line in sheet.lines:
         cells, row = sheet.fields(line), dict(zip(header.cells, line.cells, strict=False))
         if _name(cells).casefold() == _POINTS_ROW and not cells.get("id"):
@@ -78,6 +80,8 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
             continue
         if _is_test_student(cells, row, is_canvas):
             continue
+        if has_moodle_groups and "section" in cells:
+            cells["section"] = cells["section"].replace(", ", "; ")
         try:
             if sheet.overflows(line):
                 advice = f"put quotes round text with {sheet.separator!r}"
@@ -165,7 +169,7 @@ def _one_for_all_sections(entries: list[RosterLine]) -> list[RosterLine]:
     for same in rows.values():
         sections = {entry.section for entry in same if entry.section}
         is_one = len(sections) == len(same)
-        merged += [same[0]._replace(section=", ".join(sorted(sections)))] if is_one else same
+        merged += [same[0]._replace(section="; ".join(sorted(sections)))] if is_one else same
     return sorted(merged)
 
 
@@ -187,6 +191,8 @@ def _notes(sheet: Sheet, entries: list[RosterLine], is_guess: bool) -> Iterator[
         yield "Logins are private, so students choose usernames. To use them, head the column Arena Username."
     if headings.get("section") == "groups" and "team" not in headings:
         yield "To make teams of the groups, head that column Team."
+    if sample := next((each.section for each in entries if _HAS_COMMA.fullmatch(each.section or "")), None):
+        yield f"A comma does not part sections, as in {quoted(sample)}. Put a semicolon between several."
     # No file says which of the older encodings it is in.
     if is_guess and not sheet.encoding.startswith("utf"):
         texts = (text for entry in entries for text in (entry.name, entry.section, entry.team) if text)

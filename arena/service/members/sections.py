@@ -1,4 +1,4 @@
-"""Checks a league's sections against the roster. This blocks on the database."""
+"""Reads and checks a league's sections against the roster. These block on the database."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,18 @@ from arena.model import Refusal
 from arena.store.roster import read_students
 
 _MOST_NAMED = 20
+
+
+def typed_sections(connection: Connection, text: str) -> list[str]:
+    """The sections in a text with commas, each of which may part two sections or be in the name of one."""
+    students, parts = read_students(connection), [part.strip() for part in text.split(",") if part.strip()]
+    if not students:
+        raise Refusal(
+            "invalid",
+            f'With no roster, {text[:80]!r} may be one section or several. Write ["A, B"] or ["A", "B"].',
+        )
+    are_whole = {part.casefold() for part in parts} <= {student.section.casefold() for student in students}
+    return [text.strip()] if not are_whole and any(student.is_in(text) for student in students) else parts
 
 
 def check_sections(connection: Connection, sections: Iterable[str]) -> None:

@@ -31,7 +31,7 @@ async def import_roster(request: web.Request, caller: Account, query: RosterOpti
     return {
         "summary": summary,
         "problem": problem,
-        "import_form": typed if summary.dry_run else {},
+        "import_form": typed if summary.dry_run or summary.confirmation else {},
     }
 
 

@@ -1,0 +1,68 @@
+"""The admins' forms do what was chosen on them, and ask before they put anyone out, in Chromium."""
+
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import assert_usable
+from tests.processes import ArenaServer, command
+
+CONFIG = '[leagues.lab]\nmembers = "roster"\nsections = ["CS 101, Section 1"]\n'
+ROSTER = 'id,name,section\n1,Ada,"CS 101, Section {}"\n2,Bo,"CS 101, Section 1"\n'
+
+
+def admin(server, *arguments, expect=0):
+    words = [command("arena"), "admin", *map(str, arguments), "--data", str(server.data_dir)]
+    done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    assert done.returncode == expect, done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture
+def server(tmp_path, page):
+    with ArenaServer(tmp_path, CONFIG) as server:
+        page.request.post(f"{server.url}/sign-up", form={"username": "boss", "password": "password"})
+        admin(server, "make-admin", "boss")
+        page.goto(server.url)
+        expect(page.get_by_role("link", name="Admin")).to_be_visible()
+        yield server
+
+
+def test_a_new_league_has_the_game_and_rules_that_were_chosen(page, server):
+    for name, game, rules in [("a", "chess", "bayeselo"), ("b", "none", "heroes")]:
+        page.goto(f"{server.url}/admin/leagues/new")
+        page.locator("[name=game]").select_option(game)
+        page.locator("[name=rules]").select_option(rules)
+        page.locator("[name=name]").fill(name)
+        if name == "a":
+            page.get_by_role("button", name="Make the league").click()
+        else:
+            page.get_by_role("button", name="Show their settings").click()
+            expect(page.locator("[name='set.turn_limit']")).to_have_count(0)
+            assert_usable(page)
+            page.locator("[name=name]").press("Enter")
+        expect(page.get_by_text(f"The league {name} is made.")).to_be_visible()
+        league = page.request.get(f"{server.url}/api/v1/leagues/{name}").json()
+        assert (league["game"], league["rules"]) == (game, rules)
+
+
+def test_the_page_and_the_command_wait_for_a_yes(page, server, tmp_path):
+    def upload(section):
+        file = {"name": "a.csv", "mimeType": "text/csv", "buffer": ROSTER.format(section).encode()}
+        page.locator("[name=file]").set_input_files(file)
+        page.get_by_role("button", name="Import", exact=True).click()
+
+    page.goto(f"{server.url}/admin/roster")
+    upload(1)
+    upload(2)
+    expect(page.get_by_text("This would put out of lab: Ada (1).")).to_be_visible()
+    expect(page.get_by_role("cell", name="Section 2")).to_have_count(0)
+    assert_usable(page)
+    page.get_by_label("Yes, put them out").check()
+    upload(2)
+    expect(page.get_by_role("cell", name="Section 2")).to_have_count(1)
+
+    (file := tmp_path / "b.csv").write_text("id,name,section\n2,Bo,Other\n")
+    assert "--yes" in admin(server, "import-roster", file, expect=1)
+    assert "This put out of lab: Bo (2)." in admin(server, "import-roster", file, "--yes")
