@@ -14,7 +14,7 @@ from arena.cli.admin.connection import operator_token
 from arena.cli.stored_leagues import stored_league
 from arena.league import League
 from arena.model import Json, SetupError
-from arena.service.verification import check_games, check_ratings, check_tournaments
+from arena.service.verification import check_cut_offs, check_games, check_ratings, check_tournaments
 from arena.store.coordination import live_nodes
 from arena.store.database import (
     DatabaseInUse,
@@ -32,7 +32,7 @@ _ANSWER_SECONDS = 120
 
 
 def verify_database(location: Location) -> int:
-    """Checks the stored games, ratings and tournaments, and returns the number of differences."""
+    """Checks the stored games, ratings, cut-offs and tournaments, and returns the number of differences."""
     differences = 0
     with open_beside_server(location) as engine, explaining(f"Cannot read {describe(location)}"):
         for name, config in served_configs(engine).items():
@@ -48,6 +48,7 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
         games += 1
         if problem:
             yield f"game {number}: {problem}"
+    yield from check_cut_offs(engine, name)
     node = next((node for node in _serving(location, engine) if name in node.leagues), None)
     yield from _guarded("its ratings could not be compared", _ratings(engine, name, config, node, games))
     yield from _guarded("its tournaments could not be checked", _tournaments(engine, name, config, node))

@@ -5,6 +5,8 @@ import io
 
 import pytest
 
+from arena.service.verification import check_cut_offs
+from arena.store.schema.tables import CUT_OFFS
 from arena.times import to_the_second
 from tests.server.admin_kit import ADMIN, LEAGUE, exported
 from tests.server.clients import Browser, lose
@@ -150,6 +152,22 @@ async def test_joining_and_leaving_a_team_after_the_deadline_costs_it_nothing(ar
     await eve.post(TEAMS + "/owls/leave")
     await remove(boss, "ann")
     assert await grades(boss, "username", "member", "prize_rank") == [("eve", "", "1"), ("owls", "ann", "2")]
+
+
+@pytest.mark.league(**QUICK)
+async def test_verifying_finds_a_snapshot_that_is_damaged_or_lost(arena):
+    [boss] = await enrol(arena, "boss")
+    await set_deadline(boss, -60)
+    await load(boss, "1,Ann,,A")
+    assert not list(check_cut_offs(arena.engine, "rbc"))
+    for damage, words in (
+        (CUT_OFFS.update().values(snapshot="{}"), "cannot be read"),
+        (CUT_OFFS.delete(), "no cut-off"),
+    ):
+        with arena.engine.begin() as connection:
+            connection.execute(damage)
+        [problem] = check_cut_offs(arena.engine, "rbc")
+        assert words in problem
 
 
 async def invited(arena):
