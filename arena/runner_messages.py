@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from arena.hosting import Hosting
 
-PROTOCOL = 1
+PROTOCOL = 2
 HEARTBEAT_SECONDS = 0.5
 
 
@@ -57,8 +57,8 @@ class Installed(RunnerMessage, frozen=True):
 
     python: str
     packages: dict[str, str]
-    software: frozenset[str]
-    """Every program and module that a bot can use, such as `program node` and `module numpy`."""
+    programs: frozenset[str]
+    """The names of those on a bot's `PATH`."""
 
 
 class Unusable(RunnerMessage, frozen=True):
@@ -67,23 +67,17 @@ class Unusable(RunnerMessage, frozen=True):
     cause: str
 
 
-class Uses(AboutJob, frozen=True):
-    """The runner's software that the files of a submission name. It is said at the start of a check."""
-
-    software: list[str]
-
-
-class Started(AboutJob, frozen=True):
-    """The code has been fetched, and from now on the bot's own code may be running."""
-
-
 class Loaded(AboutJob, frozen=True):
-    """The bot has caught up with the game, or woken, so its clock may run."""
+    """The bot is ready to play."""
 
 
-class Chose(AboutJob, frozen=True):
+class Thought(AboutJob, frozen=True):
+    """The time that the bot has used on an action. Its clock moves by these reports alone."""
+
     number: Annotated[int, Meta(ge=0)]
-    action: str
+    seconds: Annotated[float, Meta(ge=0)]
+    action: str | None = None
+    """None while it is still choosing."""
 
 
 class Crashed(AboutJob, frozen=True):
@@ -109,8 +103,6 @@ class Failed(AboutJob, frozen=True):
     """The runner could not do the job, through no fault of the bot's."""
 
     cause: str
-    is_about_build: bool = False
-    """Code that passed its check did not build here, which says nothing of the runner's other jobs."""
 
 
 # From the league
@@ -124,6 +116,8 @@ class Needs(RunnerMessage, frozen=True):
     cores: int
     """How many cores one bot takes."""
     environment: str
+    refusal: str = ""
+    """How this runner's environment differs from the league's, which is why it gets no jobs."""
 
 
 class GiveBack(RunnerMessage, frozen=True):
@@ -141,7 +135,7 @@ class Run(AboutJob, frozen=True):
     is_shared: bool
     """Whether the other side of its game has the same cores. That job is the one just before or after."""
     shows_build: bool
-    """Whether it begins a check. Only then is the build's output, or its failure, the bot's."""
+    """Whether it begins a check. Only then is the output of a build that worked shown."""
 
 
 class Tell(AboutJob, frozen=True):
@@ -161,7 +155,7 @@ class Cancel(AboutJob, frozen=True):
     """End the job now, and say `Done`."""
 
 
-JobNews = Uses | Started | Loaded | Chose | Crashed | Printed | Done | Failed
+JobNews = Loaded | Thought | Crashed | Printed | Done | Failed
 FROM_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
     Greeting | Heartbeat | Lend | Recall | Drain | Installed | Unusable | JobNews
 )

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import ExitStack, contextmanager
 
 import requests
 
@@ -53,3 +54,17 @@ class ArenaRunner:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+@contextmanager
+def busy(cores, each):
+    """Keeps that many other programs spinning on each of the cores."""
+    with ExitStack() as stack:
+        for core in list(cores) * each:
+            # A session of its own gives it a share equal to a bot's, where the kernel groups by session.
+            spinner = stack.enter_context(
+                subprocess.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True)
+            )
+            stack.callback(spinner.kill)
+            os.sched_setaffinity(spinner.pid, [core])
+        yield

@@ -3,6 +3,7 @@ import random
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
+from itertools import takewhile
 from typing import Literal
 
 import msgspec
@@ -17,6 +18,9 @@ from arena.time_control import TimeControl
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
+
+Opening = int | Sequence[str]
+"""The number of one of the game's openings, or an opening's actions."""
 
 
 class RulesError(Exception):
@@ -120,9 +124,17 @@ class Referee:
         except Exception as error:
             raise RulesError from error
 
-    def set_up(self, opening: int) -> None:
+    @property
+    def opening(self) -> tuple[str, ...]:
+        """The actions that the game was set up with."""
+        dealt = takewhile(lambda event: event.verb is Verb.DEAL, self.log)
+        return tuple(event.action for event in dealt if event.action is not None)
+
+    def set_up(self, opening: Opening) -> None:
         """The first command of a new game."""
-        for action in self.game.opening(opening) if isinstance(self.game, WithOpenings) else ():
+        if isinstance(opening, int):
+            opening = self.game.opening(opening) if isinstance(self.game, WithOpenings) else ()
+        for action in opening:
             self.replay(Event(Verb.DEAL, None, action))
 
     def expect(self, side: Side, seconds: float, now: float) -> None:
@@ -161,6 +173,14 @@ class Referee:
         else:
             self.abort_cause = "lapsed"
             self._end(Ending(Reason.ABORTED), now, late)
+
+    def charge(self, side: Side, seconds: float, now: float) -> None:
+        """Set the time used on the action now due, for a side that is timed elsewhere. Its flag may fall."""
+        if self.has_turn(side):
+            self.clock.restore(seconds)
+            self.clock.run(now)
+            self.check(now)
+            self.clock.pause(now)
 
     def take(self, side: Side, now: float, *, polls: bool = False) -> None:
         if not (self._is_over(now) or self.taken[side]):

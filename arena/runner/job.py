@@ -13,8 +13,8 @@ import structlog
 
 from arena import runner_messages as messages
 from arena.model import Json
-from arena.runner import software
 from arena.runner.machine import Machine
+from arena.runner.stopwatch import Stopwatch
 from arena.sandbox_limits import limits_of
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build
@@ -32,6 +32,7 @@ _SIGNAL_EFFECT_SECONDS = 2
 
 class _Told(msgspec.Struct):
     type: str
+    number: int = 0
 
 
 _TOLD = msgspec.json.Decoder(_Told)
@@ -70,21 +71,23 @@ class BotJob:
         self._limits = limits_of(order.hosting)
         self._process: SandboxedGame | None = None
         self._start: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
-        self._is_ready = asyncio.Event()
+        self._stopwatch: Stopwatch | None = None
+        self._timing: asyncio.Task[None] | None = None
+        self._action: str | None = None
         self._held: list[bytes] | None = []
-        """What it has been told while its clock cannot run. Told sooner, it could think for nothing."""
+        """What it has been told while it is loading or parked, and so cannot be timed."""
         self._preparing: asyncio.Task[object] | None = None
         self._is_stopped = self._is_over = self._is_slow = False
         self._build_output = ""
         group.jobs.append(self)
 
     def tell(self, message: bytes) -> None:
-        kind = _TOLD.decode(message).type
-        if kind == "start":
+        told = _TOLD.decode(message)
+        if told.type == "start":
             self._start.set_result(json.loads(message))
         elif self._held is None:
-            self._pass_on(kind, message)
-        elif kind == "end":
+            self._pass_on(told, message)
+        elif told.type == "end":
             self.stop()
         else:
             self._held.append(message)
@@ -115,7 +118,7 @@ class BotJob:
         except Exception as error:
             cause = str(error) or type(error).__name__
             log.warning("a job failed here", league=self._league, bot=self.order.username, cause=cause)
-            self._send(messages.Failed(number, cause, isinstance(error, BuildFailed)))
+            self._send(messages.Failed(number, cause))
             return
         finally:
             self._group.note_loaded(self)
@@ -133,8 +136,6 @@ class BotJob:
         try:
             who, report = "bot", await self._play()
         except BuildFailed as error:
-            if not self.order.shows_build:
-                raise  # It built in its check, so this machine may lack a compiler.
             who, report = "build", error.report
         except BadSubmission as error:
             return "", messages.Done(self.order.job, str(error))
@@ -161,7 +162,10 @@ class BotJob:
             playing = preparing.result()
             loaded = asyncio.create_task(self._announce_when_loaded(playing))
             held.callback(loaded.cancel)
-            return await playing
+            report = await playing
+            if self._timing is not None:
+                await self._timing  # Its last action goes before its report.
+            return report
 
     async def _prepare(self, held: AsyncExitStack) -> "asyncio.Task[SandboxReport]":
         """Build the bot and let it load, with the cores to itself. Returns the task that runs it."""
@@ -174,21 +178,17 @@ class BotJob:
             build = await held.enter_async_context(machine.builds.using(key, self._build))
             if order.shows_build and build.output:
                 self._build_output = build.output.rstrip() + "\n"
-            if order.shows_build:
-                needs = await asyncio.to_thread(software.needed, build, sandbox.environment)
-                self._send(messages.Uses(order.job, needs))
-            self._send(messages.Started(order.job))
             first, *others = order.cores
             self._process = process = SandboxedGame(
                 sandbox, build, first, self._from_bot, self._limits, more_cores=others
             )
             process.send(json.dumps(start))
             playing = asyncio.create_task(process.run())
+            held.callback(self._stop_stopwatch)
             held.push_async_callback(_end, process, playing)
-            playing.add_done_callback(lambda _: self._is_ready.set())
-            try:
-                await asyncio.wait_for(self._is_ready.wait(), order.ready_seconds)
-            except TimeoutError:
+            self._stopwatch = loading = Stopwatch(process)
+            playing.add_done_callback(lambda _: self._stop_stopwatch())
+            if await loading.run_for(order.ready_seconds) >= order.ready_seconds:
                 self._is_slow = True
                 process.stop()
             if self._group.size > 1:
@@ -200,43 +200,55 @@ class BotJob:
         sandbox = await machine.sandboxes.of(order.hosting.environment)
         with tempfile.NamedTemporaryFile(dir=machine.folder) as archive:
             await machine.api.fetch_code(self._league, order.code, archive)
-            self._send(messages.Started(order.job))
             return await sandbox.build(Path(archive.name), order.cores[0], self._limits)
 
     async def _announce_when_loaded(self, playing: "asyncio.Task[SandboxReport]") -> None:
         self._group.note_loaded(self)
         await self._group.all_loaded.wait()
         if self._process and not (self._process.stopped or playing.done()):
+            self._send(messages.Loaded(self.order.job))
             self._go_on()
 
     def _go_on(self) -> None:
-        self._send(messages.Loaded(self.order.job))
         held, self._held = self._held or [], None
         for message in held:
             self.tell(message)
 
-    def _pass_on(self, kind: str, message: bytes) -> None:
+    def _pass_on(self, told: _Told, message: bytes) -> None:
         assert self._process is not None
-        if kind == "end":
+        if told.type == "end":
             self._is_over = True
             self._process.resume()
             asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._process.stop)
-        elif kind == "turn" and self._group.size > 1:
+        elif told.type == "turn" and not self._process.stopped:
             for other in self._group.jobs:
                 if other is not self:
                     other._pause()
             self._process.resume()
+            self._stopwatch, self._action = Stopwatch(self._process), None
+            self._timing = asyncio.create_task(self._report_time(told.number, self._stopwatch))
         self._process.send(message.decode())
+
+    async def _report_time(self, number: int, stopwatch: Stopwatch) -> None:
+        """Report the time used on an action as it grows, and at last with the action."""
+        seconds, is_final = 0.0, False
+        while not is_final:
+            seconds = await stopwatch.run_for(seconds + messages.HEARTBEAT_SECONDS)
+            is_final = stopwatch.is_stopped
+            if self._action is not None or not is_final:
+                self._send(messages.Thought(self.order.job, number, seconds, self._action))
 
     def _pause(self) -> None:
         if self._process is not None:
             self._process.pause()
 
     def _from_bot(self, message: Json) -> None:
-        if message["type"] == "ready":
-            self._is_ready.set()
-        else:
-            self._send(messages.Chose(self.order.job, message["number"], message["action"]))
+        self._action = message.get("action")
+        self._stop_stopwatch()
+
+    def _stop_stopwatch(self) -> None:
+        if self._stopwatch is not None:
+            self._stopwatch.stop()
 
 
 async def _end(process: SandboxedGame, playing: "asyncio.Task[SandboxReport]") -> None:

@@ -1,8 +1,10 @@
 """One socket to one league, and the jobs that came on it. They end when it does."""
 
 import asyncio
+import os
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 import aiohttp
@@ -10,10 +12,11 @@ import msgspec
 import structlog
 
 from arena import runner_messages as messages
-from arena.runner import software
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS
+from arena_client.sandbox.bubblewrap import variables
+from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.outcomes import SandboxUnavailable
 
 log = structlog.get_logger()
@@ -84,6 +87,8 @@ class LeagueSocket:
                     log.info("serving a league", league=self._league)
                 if not self.was_answered or message.environment != self.needs.environment:
                     self._keep(asyncio.create_task(self._describe(message.environment)))
+                if message.refusal and not (self.was_answered and message.refusal == self.needs.refusal):
+                    log.error("refused: the environment differs", league=self._league, cause=message.refusal)
                 self.needs, self.was_answered = message, True
                 self._machine.lender.follow(self)
 
@@ -105,7 +110,7 @@ class LeagueSocket:
         task.add_done_callback(self._tasks.remove)
 
     async def _describe(self, environment: str) -> None:
-        """Again and again, as an admin may install what is missing while the runner is up."""
+        """Keep the league told of what is installed, which an admin may change while the runner is up."""
         told: messages.Installed | messages.Unusable | None = None
         while environment == self.needs.environment:
             try:
@@ -115,10 +120,8 @@ class LeagueSocket:
                     log.error("a league's bots cannot run here", league=self._league, cause=str(error))
                     self.send(told := messages.Unusable(str(error)))
             else:
-                offered = await asyncio.to_thread(software.offered, found)
-                if not (isinstance(told, messages.Installed) and told.software == offered):
-                    packages = await asyncio.to_thread(found.packages)
-                    self.send(told := messages.Installed(found.python_version, packages, offered))
+                if (installed := await asyncio.to_thread(_installed, found)) != told:
+                    self.send(told := installed)
             await asyncio.sleep(_DESCRIBE_SECONDS)
 
     async def _beat(self) -> None:
@@ -130,3 +133,14 @@ class LeagueSocket:
         with suppress(*CONNECTION_ERRORS):  # The reader sees the same failure.
             while True:
                 await socket.send_frame(_encode(await self._outbox.get()), aiohttp.WSMsgType.BINARY)
+
+
+def _installed(environment: Environment) -> messages.Installed:
+    """Blocks on the disk."""
+    folders = (Path(each) for each in variables(environment)["PATH"].split(":") if os.access(each, os.R_OK))
+    names = (path.name for folder in folders for path in folder.iterdir() if _is_program(path))
+    return messages.Installed(environment.python_version, environment.packages(), frozenset(names))
+
+
+def _is_program(path: Path) -> bool:
+    return path.name.isprintable() and os.access(path, os.X_OK) and path.is_file()

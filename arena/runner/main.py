@@ -46,7 +46,7 @@ async def run_runner(
         if machine.lender.is_draining:
             stop_now()
         else:
-            log.info("finishing the running games. Another signal hands them to other runners now")
+            log.info("finishing the running games. Another signal ends them now, to be played again")
             leagues.drain()
 
     def on_signals(handler: Callable[[], None]) -> None:

@@ -134,11 +134,12 @@ class LeagueService:
         submitters = SubmissionOverview(
             context, self.submissions, access, self.controls, tournaments.director
         )
-        self.runners = RunnerOverview(self.dispatcher, submitters, self.submissions.hosted)
+        self.runners = RunnerOverview(self.dispatcher, submitters)
+        self._challenges = Challenges(context, self.players, self.scheduler)
         parts = (
             *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
-            Challenges(context, self.players, self.scheduler),
+            self._challenges,
             self.notices,
             *(self.dispatcher.pool, self.runners),
             *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake)),
@@ -239,6 +240,8 @@ class LeagueService:
             self.players.judge_conduct(game)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.tournaments.director.game_ended(game)
+        if game.scheduled.origin is Origin.CHALLENGE and game.was_interrupted:
+            self._challenges.offer_again(game)
         self.scheduler.vacate(game)
 
     async def _keep_rated(self) -> None:

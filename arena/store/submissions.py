@@ -29,10 +29,6 @@ class Submission(NamedTuple):
     note: str
     state: SubmissionState = SubmissionState.CHECKING
     version: int | None = None
-    needs: frozenset[str] = frozenset()
-    """The programs and modules that it names, of those that the runner of its check had."""
-    can_resume: bool = True
-    """False once it has failed to catch up with an interrupted game."""
 
     @property
     def is_open(self) -> bool:
@@ -48,28 +44,18 @@ def read_submissions(connection: Connection, league: str) -> list[Submission]:
     query = select(*ACCOUNTS.c["id", "name"], *SUBMISSIONS.c[Submission._fields[1:]]).join(SUBMISSIONS)
     rows = connection.execute(query.where(SUBMISSIONS.c.league == league).order_by(SUBMISSIONS.c.number))
     return [
-        Submission(Account(*row[:2]), *row[2:])._replace(
-            state=SubmissionState(row.state), needs=frozenset(row.needs)
-        )
-        for row in rows
+        Submission(Account(*row[:2]), *row[2:])._replace(state=SubmissionState(row.state)) for row in rows
     ]
 
 
 def add_submission(connection: Connection, league: str, submission: Submission) -> None:
-    values = (
-        submission._asdict() | _key(league, submission) | {"output": b"", "needs": sorted(submission.needs)}
-    )
+    values = submission._asdict() | _key(league, submission) | {"output": b""}
     del values["account"]
     connection.execute(SUBMISSIONS.insert(), values)
 
 
 def save_outcome(connection: Connection, league: str, submission: Submission, output: str | None) -> None:
-    values: Json = {
-        "state": str(submission.state),
-        "version": submission.version,
-        "needs": sorted(submission.needs),
-        "can_resume": submission.can_resume,
-    }
+    values: Json = {"state": str(submission.state), "version": submission.version}
     if output is not None:
         values["output"] = output.encode(errors="replace")
     connection.execute(SUBMISSIONS.update().filter_by(**_key(league, submission)).values(values))

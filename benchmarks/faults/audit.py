@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import Engine
 
-from arena.model import SIDES, Origin, Reason, Side
+from arena.model import SIDES, Ending, Origin, Reason, Side
 from arena.store.leagues import StoredGame, open_league, read_game
 from benchmarks.faults.diary import Acknowledged, Diary, Outcome
 
@@ -23,7 +23,7 @@ def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mappin
         number = game.scheduled.number
         if game.ending is None:
             yield f"game {number} never ended"
-        elif game.ending.reason in tuple(Reason):
+        elif game.ending.reason in tuple(Reason) and not _was_interrupted(game):
             # These bots answer at once and never resign, so only the rules should end a game.
             yield f"game {number} ended by {game.ending.reason}"
         referee = game.new_referee()
@@ -62,6 +62,11 @@ def audit_tournaments(games: Sequence[StoredGame], due: Counter[tuple[str, ...]]
 
 def most_charged(game: StoredGame, side: Side) -> float:
     return max((event.seconds for event in game.events if event.side is side), default=0)
+
+
+def _was_interrupted(game: StoredGame) -> bool:
+    """Whether it ended as a game does whose hosted bot lost its process."""
+    return any(game.scheduled.code) and game.ending == Ending(Reason.SERVER_ERROR)
 
 
 def _check_seat(diary: Diary, game: StoredGame, side: Side) -> Iterator[str]:

@@ -42,7 +42,7 @@ class HostedBot:
         return requests.get(self._url, auth=self._login, timeout=30).json()["playing"] is not None
 
     def diary(self, engine: Engine, games: Sequence[StoredGame]) -> Diary:
-        """From each game's last process, which was told the earlier steps too. A kill can lose its output."""
+        """What the bot printed in each game. A kill can lose its output."""
         diary = Diary(self._name, has_actions=False, has_outcomes=False, code=self._code)
         for game, side in ((game.scheduled, side) for game in games for side in SIDES):
             is_own = game.entrants[side].account.name == self._name

@@ -46,7 +46,7 @@ class Plan:
     """More than the clock of a young game holds."""
     think: float = 0.15
     slack_seconds: float = 1.5
-    """What an action may be charged beyond the bot's thinking. Noticing a hung runner takes twice that."""
+    """What an action may be charged beyond the bot's thinking. A runner hangs for over three times that."""
     calm_seconds: float = 2
     """The most between two faults."""
     poll_seconds: float = 5

@@ -13,7 +13,7 @@ from tests.hosted import ArenaRunner
 
 _SLOTS = 4
 _HANG_SECONDS = 5
-"""Longer than a server waits, so that it wakes with games that have gone on elsewhere."""
+"""Less than a server waits, so its games go on, and their clocks must not show it."""
 _SANDBOX_DEPTH = 4
 """Below a runner are bubblewrap, the template, a supervisor and the bot."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from contextlib import AsyncExitStack, suppress
 
 import psutil
@@ -14,6 +15,7 @@ from arena.runner.machine import Machine
 from arena.runner.sandboxes import Sandboxes
 from arena_client.sandbox.host import usable_cores
 from tests import needs
+from tests.hosted import busy
 from tests.server.submission_kit import zipped
 
 START = {
@@ -39,14 +41,54 @@ class Tester(Bot):
             threading.Thread(target=spin, daemon=True).start()
         return actions[0]
 """
+WORKER = """
+import hashlib, os, signal, threading, time
+from arena_client import Bot
+
+def work(seconds):
+    until, block = time.thread_time() + seconds, bytes(1 << 16)
+    while time.thread_time() < until:
+        hashlib.sha256(block)  # It lets go of the interpreter's lock.
+
+def alone():
+    work(0.5)
+
+def politely():
+    os.nice(19)
+    work(0.5)
+
+def sleep():
+    time.sleep(0.5)
+
+def crowd_itself_then_sleep():
+    threads = [threading.Thread(target=work, args=[0.025]) for _ in range(10)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    time.sleep(0.25)
+
+def hide_work_in_children():
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Nobody is then told of a child's time.
+    for _ in range(50):
+        if os.fork() == 0:
+            work(0.008)
+            os._exit(0)
+        work(0.002)
+    time.sleep(0.01)
+
+def hang():
+    time.sleep(99)
+
+class Worker(Bot):
+    def act(self, observation, actions):
+        globals()[observation]()
+        return actions[0]
+"""
 CODE = {
     "bot": {"bot.py": BOT},
     "sleeper": {"bot.py": "import time\ntime.sleep(99)"},
-    "user": {
-        "arena-bot.toml": 'run = "exec:sh go.sh"',
-        "go.sh": "/bin/sleep 0; no-such-program",
-        "a.py": "import msgspec.json as j, absent\nfrom click import echo\nsubprocess.run(['cat'])",
-    },
+    "worker": {"bot.py": WORKER},
     "unbuildable": {"arena-bot.toml": 'build = "false"\nrun = "exec:./bot"'},
 }
 
@@ -81,7 +123,13 @@ class Seat:
 
     async def act(self, observation=""):
         self.ask(observation)
-        await self.next(messages.Chose)
+        return await self.chosen()
+
+    async def chosen(self):
+        """The seconds that the bot is charged for its action."""
+        while (thought := await self.next(messages.Thought)).action is None:
+            pass
+        return thought.seconds
 
     async def end(self):
         self.tell({"type": "end", "score": 1, "reason": "test"})
@@ -97,8 +145,8 @@ async def share_a_core(machine):
     group = CoreGroup(2)
     spinner, cheat = Seat(machine, "bot", group), Seat(machine, "bot", group)
     spinner.ask("spin")
-    assert isinstance(await spinner.next(messages.Loaded, messages.Chose), messages.Loaded)
-    await spinner.next(messages.Chose)
+    assert isinstance(await spinner.next(messages.Loaded, messages.Thought), messages.Loaded)
+    await spinner.chosen()
     await cheat.act()
     await asyncio.sleep(1.5)
     await spinner.act()
@@ -114,7 +162,7 @@ async def share_a_core(machine):
     assert "kept running while it was stopped" in (await cheat.next(messages.Done)).limit
     spinner.ask()
     spinner.job.wake()
-    await spinner.next(messages.Chose)
+    await spinner.chosen()
     done = await spinner.end()
     assert (done.failure, done.cpu_seconds < 1) == ("", True)
 
@@ -123,19 +171,46 @@ async def fail_in_other_ways(machine):
     assert "was not ready" in (await Seat(machine, "sleeper", seconds=0.2).next(messages.Done)).failure
     assert (await Seat(machine, "sleeper").end()).failure == ""
     assert "The build" in (await Seat(machine, "unbuildable", is_check=True).next(messages.Done)).failure
-    user = Seat(machine, "user", is_check=True)
-    used = ["module click", "module msgspec", "program cat", "program sh", "program sleep"]
-    assert (await user.next(messages.Uses)).software == used
-    await user.next(messages.Done)
-    assert (await Seat(machine, "unbuildable").next(messages.Failed)).is_about_build
+    assert "The build" in (await Seat(machine, "unbuildable").next(messages.Done)).failure
 
 
-def test_bots_take_turns_on_a_core_and_each_failure_is_put_down_to_its_cause(tmp_path):
+def on_a_machine(folder, *trials):
     needs.program("bwrap")
 
     async def main():
         async with AsyncExitStack() as cleanup:
-            machine = Machine("test", tmp_path, Code(), Sandboxes(tmp_path, [], cleanup), BuildCache(), None)
-            await asyncio.gather(share_a_core(machine), fail_in_other_ways(machine))
+            machine = Machine("test", folder, Code(), Sandboxes(folder, [], cleanup), BuildCache(), None)
+            await asyncio.gather(*(trial(machine) for trial in trials))
 
     asyncio.run(main())
+
+
+def test_bots_take_turns_on_a_core_and_each_failure_is_put_down_to_its_cause(tmp_path):
+    on_a_machine(tmp_path, share_a_core, fail_in_other_ways)
+
+
+def test_waiting_for_a_core_is_off_the_clock_and_nothing_else_is(tmp_path):
+    async def trial(machine):
+        worker = Seat(machine, "worker")
+        await worker.next(messages.Loaded)
+        with busy(usable_cores()[-1:], 3):
+            for way in ("alone", "politely"):
+                began = time.monotonic()
+                assert 0.45 < await worker.act(way) < 0.8
+                assert 1 < time.monotonic() - began < 30
+            assert await worker.act("sleep") > 0.45
+
+        worker.ask("sleep")
+        await asyncio.sleep(0.1)
+        time.sleep(2)
+        assert await worker.chosen() < 0.8
+
+        for way in ("crowd_itself_then_sleep", "hide_work_in_children"):
+            assert await worker.act(way) > 0.45, way
+
+        worker.ask("hang")
+        assert (await worker.next(messages.Thought)).seconds >= 0.5
+        worker.job.stop()
+        await worker.next(messages.Done)
+
+    on_a_machine(tmp_path, trial)

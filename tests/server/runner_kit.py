@@ -61,12 +61,11 @@ class ScriptedJob:
         await self.runner.socket.send(kind, job=self.order["job"], **fields)
 
     async def load(self):
-        await self.say("started")
         await self.say("loaded")
 
-    async def act(self):
+    async def act(self, seconds=0):
         turn = await self.next("turn")
-        await self.say("chose", number=turn["number"], action=turn["actions"][0])
+        await self.say("thought", number=turn["number"], seconds=seconds, action=turn["actions"][0])
         await self.next("result")
         return turn
 
@@ -87,18 +86,19 @@ class ScriptedRunner:
     def running(self):
         return [job for job in self.jobs if not job.is_done]
 
-    async def connect(self, cores=2, slots=1, league="rbc"):
+    async def connect(self, cores=2, slots=1, league="rbc", name="lab", **installed):
         self.arena._sockets.append(self.socket)
         await self.socket.open(f"{self.arena.url}/api/v1/leagues/{league}/runner")
-        await self.socket.send("greeting", protocol=PROTOCOL, name="lab", slots=cores * slots, cores=cores)
+        await self.socket.send("greeting", protocol=PROTOCOL, name=name, slots=cores * slots, cores=cores)
+        await self.has(**installed)
         await self.socket.send("lend", cores=dict.fromkeys(range(cores), slots))
         self.arena._nursery.start_soon(self._listen)
         self.arena._nursery.start_soon(self._beat)
         await until(lambda: self.heard)
         return self
 
-    async def has(self, *software, python="3.12.0", **packages):
-        await self.socket.send("installed", python=python, packages=packages, software=software)
+    async def has(self, programs=(), python="3.12.0", **packages):
+        await self.socket.send("installed", python=python, packages=packages, programs=programs)
 
     async def game(self):
         """The two jobs of the next game, the first mover's first."""
@@ -142,7 +142,7 @@ async def plays(job, message):
     elif message["type"] == "start":
         await job.load()
     elif message["type"] == "turn":
-        await job.say("chose", number=message["number"], action=message["actions"][0])
+        await job.say("thought", number=message["number"], seconds=0, action=message["actions"][0])
     elif message["type"] in ("end", "cancel"):
         await job.say("printed", text="Hello")
         await job.say("done", cpu_seconds=0.5)

@@ -110,7 +110,6 @@ async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(ar
     assert (await boss.get(API + "/admin/runners"))["queue"]["interrupted"] == [{"bot": "a", "game": number}]
     await finish(*jobs)
     await kept.next("wake")
-    await kept.say("loaded")
     await kept.act()
     assert live.referee.ending is None
 

@@ -6,12 +6,11 @@ from collections.abc import Callable
 import msgspec
 import structlog
 
-from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Reason, Refusal, ScheduledGame, Side
+from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Referee, messages
 from arena.runner_messages import Cancel, Tell
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, Place
-from arena.service.hosting.runner_deaths import MOST_DEATHS, RunnerDeaths
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import SeatReport, Submission, Submissions
 
@@ -26,7 +25,7 @@ _OPPONENT = Entrant(Account(0, "random"), Kind.BOT)
 
 
 class SubmissionCheck:
-    """It is begun afresh if its runner fails."""
+    """One submission's check, which is begun afresh if its runner fails."""
 
     def __init__(
         self,
@@ -41,15 +40,13 @@ class SubmissionCheck:
         self.pool = pool
         self.submission = submission
         self.is_running = False
-        self.deaths = RunnerDeaths()
         self._submissions = submissions
         self._on_stop = on_stop
         self._began_at = 0.0
         self._output: list[str] = []
-        self.needs: set[str] = set()
 
     def run(self, place: Place) -> None:
-        self.is_running, self._output, self.needs = True, [], set()
+        self.is_running, self._output = True, []
         self._began_at = self.context.timekeeper.steady()
         CheckJob(self, Side.FIRST, place)
 
@@ -63,21 +60,13 @@ class SubmissionCheck:
         else:
             self._finish("", passed=True)
 
-    def interrupted(self, *, had_started: bool) -> None:
-        if had_started:
-            self.deaths.add(self.context.timekeeper.steady())
-        if not self.deaths.is_culprit:
-            self._stop()
-            return
-        why = f"The runner died in each of {MOST_DEATHS} tries at this check. Tell an admin, or submit again."
-        self._finish(why, passed=False)
-
     def _finish(self, verdict: str, *, passed: bool) -> None:
-        self._stop()
+        self.stop()
         output = "\n\n".join(filter(None, [*self._output, verdict]))
-        self._submissions.record_check(self.submission, passed=passed, output=output, needs=self.needs)
+        self._submissions.record_check(self.submission, passed=passed, output=output)
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
+        """Give up the cores. Without an outcome, the submission waits for its check again."""
         self.is_running = False
         self._on_stop(self.submission.account, self.context.timekeeper.steady() - self._began_at)
 
@@ -89,7 +78,6 @@ class CheckJob(Job):
         self._check, self._side, self._now = check, side, check.context.timekeeper.steady
         self._failure = ""
         self._has_crashed = self._is_over = False
-        self._asked_at: float | None = None
         self._thought = 0.0
         bot = Entrant(submission.account, Kind.BOT)
         entrants = (bot, _OPPONENT) if side is Side.FIRST else (_OPPONENT, bot)
@@ -109,36 +97,30 @@ class CheckJob(Job):
     def loaded(self) -> None:
         self._judge(self._begin)
 
-    def chose(self, number: int, action: str) -> None:
-        if self._asked_at is not None and number == len(self._referee.steps[self._side]):
-            self._thought += self._now() - self._asked_at
-            self._asked_at = None
+    def thought(self, number: int, seconds: float, action: str | None) -> None:
+        if self._is_over or number != len(self._referee.steps[self._side]):
+            return
+        self._referee.charge(self._side, seconds, self._now())
+        if self._referee.ending or seconds >= _LONGEST_ACTION_SECONDS:
+            self._cancel(f"The bot ran out of time: it had not acted after {seconds:.1f} s.")
+        elif action is not None:
+            self._thought += seconds
             self._judge(lambda: self._act(action))
 
     def crashed(self) -> None:
         # As in any game, what a bot does after the end costs it nothing.
         self._has_crashed |= not self._is_over
-        self._is_over, self._asked_at = True, None
+        self._is_over = True
 
     def done(self, report: SeatReport) -> None:
         self.crashed()
         failure = self._failure
         if self._has_crashed:
             failure = "\n".join(filter(None, [report.limit, report.traceback])) or "The bot stopped."
-        self._check.needs.update(self.uses)
         self._check.side_done(self._side, self.place, report.output, failure)
 
-    def lost(self, heard_at: float) -> None:
-        self._check.interrupted(had_started=self.has_started)
-
-    def is_out_of_time(self) -> bool:
-        if self._asked_at is None:
-            return False
-        return self._now() >= min(self._referee.deadline, self._asked_at + _LONGEST_ACTION_SECONDS)
-
-    def confirm_out_of_time(self) -> None:
-        assert self._asked_at is not None
-        self._cancel(f"The bot ran out of time: it had not acted after {self._now() - self._asked_at:.1f} s.")
+    def lost(self) -> None:
+        self._check.stop()
 
     def _set_up(self) -> None:
         self._referee = referee = Referee(*self._check.context.league.terms)
@@ -176,13 +158,8 @@ class CheckJob(Job):
         )
         if referee.may_act(side) and not has_shown_enough:
             self._tell(messages.turn_message(self._scheduled, referee, side, now))
-            self._asked_at = self._now()
-            referee.run_clock(self._asked_at)
             return
         referee.resign(side.other, now)
-        assert referee.ending is not None
-        if referee.ending.reason == Reason.TIME and referee.clock.side is side:
-            self._failure = "The bot ran out of time."
         self._is_over = True
         self._tell(messages.end_message(self._scheduled, referee, side))
 
@@ -197,7 +174,7 @@ class CheckJob(Job):
             self._cancel("")
 
     def _cancel(self, failure: str) -> None:
-        self._failure, self._is_over, self._asked_at = failure, True, None
+        self._failure, self._is_over = failure, True
         self.send(Cancel(self.number))
 
     def _tell(self, message: Json) -> None:

@@ -39,16 +39,8 @@ class CheckQueue:
         """An account has one check at a time, and whoever's checks have taken least goes first."""
         if not (waiting := self.waiting()):
             return None
-        running = [check for check in self._checks.values() if check.is_running]
-        busy = {check.submission.account for check in running}
-        is_trying_suspect = any(check.deaths.is_suspect for check in running)
-        ready = (
-            check
-            for check in waiting
-            if check.submission.account not in busy
-            and not (check.deaths.is_suspect and is_trying_suspect)
-            and check.deaths.rests_until <= self._context.timekeeper.steady()
-        )
+        busy = {check.submission.account for check in self._checks.values() if check.is_running}
+        ready = (check for check in waiting if check.submission.account not in busy)
         return min(ready, key=self._place, default=None)
 
     def _place(self, check: SubmissionCheck) -> tuple[bool, float]:

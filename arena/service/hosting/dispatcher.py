@@ -1,4 +1,4 @@
-"""Gives out the runners' slots: to interrupted games, checks, tournaments, and then the rest."""
+"""Gives out the runners' slots: to parked bots, checks, tournaments, and then the rest."""
 
 import math
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from collections.abc import Collection
 import trio
 
 from arena.matchmaking import Pairing
-from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin
+from arena.model import MAX_SLOTS, SIDES, Account, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
@@ -34,10 +34,10 @@ class SlotDispatcher:
     def __init__(
         self, context: LeagueContext, players: Players, scheduler: Scheduler, submissions: Submissions
     ) -> None:
-        self.pool = RunnerPool(context, submissions, scheduler.consider, on_software=self._follow_software)
+        self.pool = RunnerPool(context, submissions, scheduler.consider)
         self.games = HostedGames(context, self.pool, submissions)
         self.checks = CheckQueue(context, self.pool, submissions)
-        self.ladder = HostedLadder(context, scheduler, self.games, self._can_run)
+        self.ladder = HostedLadder(context, scheduler, self.games)
         self.is_waiting = False
         """Whether any work is waiting for a slot."""
         self._context = context
@@ -45,7 +45,6 @@ class SlotDispatcher:
         self._scheduler = scheduler
         self._submissions = submissions
         self._hosted: set[Player] = set()
-        self._is_blocked = False
         self._overtaken = 0
         self._kept = KeptSlot(context.timekeeper, scheduler.consider)
         self._has_work = Flag()
@@ -65,14 +64,11 @@ class SlotDispatcher:
 
     def _look(self) -> None:
         self.pool.look_for_silence()
-        is_recalled = any(core.is_recalled for core in self.pool.cores())
-        self.games.look(others_wait=self.is_waiting or is_recalled)
+        if self.is_waiting:
+            self.games.park_those_kept_waiting()
         has_room = any(not core.jobs for core in self.pool.cores())
-        if (has_room and (self.is_waiting or self.checks.next())) or any(self.games.unplaced()):
+        if (has_room and (self.is_waiting or self.checks.next())) or any(self.games.waiting_to_wake()):
             self._scheduler.consider()
-
-    def _follow_software(self) -> None:
-        self.ladder.look_again_at(list(self._players))
 
     def _note_news(self, account: Account) -> None:
         # The scheduler is not called at once, as the news may come from within it.
@@ -96,15 +92,13 @@ class SlotDispatcher:
         self.ladder.look_again_at(players)
 
     def start_urgent(self) -> None:
-        if not self.pool.runners:
-            return
-        self._is_blocked = self.games.restore()
+        self.games.wake_parked()
         if not self.checks.gives_way:
             self._start_checks()
 
     def has_room(self, players: Collection[Player]) -> bool:
-        needs = [self._needs(player.entrant) for player in players if player.hosted]
-        return not needs or (not self._is_blocked and self._find_for(needs) is not None)
+        bots = sum(bool(player.hosted) for player in players)
+        return not bots or self._find(bots) is not None
 
     def add(self, game: LiveGame) -> None:
         scheduled = game.scheduled
@@ -127,7 +121,7 @@ class SlotDispatcher:
         # A tournament's next game may be only a moment away, so room is kept for it.
         is_claimed = any(map(self._scheduler.first_claim.slots_kept, self._hosted))
         due = self._next_game() if is_open else None
-        while due and not self._is_blocked:
+        while due:
             if self._fits(due, is_claimed=is_claimed):
                 self._overtaken = 0
             elif (lone := self._overtaking(due)) and self._fits(lone, is_claimed=is_claimed):
@@ -145,10 +139,10 @@ class SlotDispatcher:
         if not (is_short and self.pool.slots):
             self._start_checks()
         is_wanted = is_short or due is not None
-        is_urgent = self._is_blocked or self.checks.next() is not None
-        self._note_waiting(is_waiting=is_wanted or is_urgent or self.games.has_awaited_parked())
+        is_urgent = self.checks.next() is not None or any(self.games.waiting_to_wake())
+        self._note_waiting(is_waiting=is_wanted or is_urgent)
         self._alarm.set_for_date(self.ladder.changes_at if is_open else math.inf)
-        is_next = self.pool.slots and not (is_claimed or self._is_blocked)
+        is_next = self.pool.slots and not is_claimed
         self._kept.keep_for(self._worth_keeping(due) if due and is_next else None)
         return self._kept.player
 
@@ -167,7 +161,7 @@ class SlotDispatcher:
 
     def _start_checks(self) -> None:
         # Until the tournaments are read, nobody knows whose version is locked.
-        while self._scheduler.first_claim.loaded.is_set() and not self._is_blocked:
+        while self._scheduler.first_claim.loaded.is_set():
             if not ((places := self.pool.find(1)) and (check := self.checks.next())):
                 return
             check.run(places[0])
@@ -193,19 +187,9 @@ class SlotDispatcher:
         return self._find(due.bots, kept) is not None
 
     def _find(self, bots: int, kept: Collection[Core] = ()) -> list[Place] | None:
-        return self._find_for([frozenset()] * bots, kept)
-
-    def _find_for(self, needs: list[frozenset[str]], kept: Collection[Core] = ()) -> list[Place] | None:
         """A core can park only one bot, so it takes no second game against a person or a remote bot."""
-        parked = [core for core in self.pool.cores() if core.parked] if len(needs) == 1 else []
-        return self.pool.find_for(needs, [*kept, *parked])
-
-    def _needs(self, entrant: Entrant) -> frozenset[str]:
-        submission = self._submissions.behind(entrant)
-        return submission.needs if submission else frozenset()
-
-    def _can_run(self, entrant: Entrant) -> bool:
-        return not (needs := self._needs(entrant)) or self.pool.can_run(needs)
+        parked = [core for core in self.pool.cores() if core.parked] if bots == 1 else []
+        return self.pool.find(bots, [*kept, *parked])
 
     def _start(self, due: DueGame) -> None:
         self._kept.release()
@@ -216,10 +200,10 @@ class SlotDispatcher:
             self._seat(due.game)
 
     def _seat(self, game: LiveGame) -> None:
-        needs = [self._needs(game.entrant(side)) for side in SIDES if game.scheduled.code[side]]
-        places = self._find_for(needs)
-        self.games.add(game, places or ())
-        # It waits for a runner that has its software, and no more games are made until it has one.
-        self._is_blocked |= not places and all(map(self.pool.can_run, needs))
+        """Give a game its places. Only one from before a restart finds none, and its bots are gone."""
+        if (places := self._find(sum(map(bool, game.scheduled.code)))) is None:
+            game.when_stored(game.interrupt)
+            return
+        self.games.add(game, places)
         self.checks.game_began()
         self._has_work.set()

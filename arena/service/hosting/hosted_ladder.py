@@ -1,12 +1,12 @@
 """Chooses the next ranked game or challenge that has a hosted side."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
 from arena.accounts.fields import is_the_servers
 from arena.matchmaking import Pairing
-from arena.model import SIDES, Account, Entrant, Side
+from arena.model import SIDES, Account, Side
 from arena.service.context import LeagueContext
 from arena.service.hosting.fair_shares import TWICE
 from arena.service.hosting.hosted_games import HostedGames
@@ -29,14 +29,7 @@ class DueGame(NamedTuple):
 class HostedLadder:
     """Whoever holds fewest slots goes first, and then whoever has had least of the runners' time."""
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        scheduler: Scheduler,
-        games: HostedGames,
-        can_run: Callable[[Entrant], bool],
-    ) -> None:
-        self._can_run = can_run
+    def __init__(self, context: LeagueContext, scheduler: Scheduler, games: HostedGames) -> None:
         self.challenges: dict[LiveGame, Account] = {}
         """Each that waits for a slot, with its sender."""
         self._context = context
@@ -66,7 +59,7 @@ class HostedLadder:
     def next(self, bots: Collection[int]) -> DueGame | None:
         """The first in the queue of the games that have one of these numbers of hosted sides."""
         now = self._context.timekeeper.now()
-        players = [each for each in self._in_order() if not each.hosted or self._can_run(each.entrant)]
+        players = self._in_order()
         challenges = (each for each in self.challenges if 1 in bots and not each.referee.ending)
         challenge = min(challenges, key=lambda each: self._place(self.challenges[each]), default=None)
         for player in players:

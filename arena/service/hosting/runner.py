@@ -36,22 +36,23 @@ class ConnectedRunner:
     greeting: Greeting
     token_name: str
     connected_at: float
-    heard_at: float
-    """By the steady clock."""
+    rests_until: float
+    """After a failure on its machine it gets no jobs until then, by the steady clock."""
     cores: dict[int, Core] = field(default_factory=dict)
     jobs: dict[int, "Job"] = field(default_factory=dict)
     silent_looks: int = 0
     is_draining: bool = False
-    rests_until: float = 0.0
-    """After a failure of its own it gets no jobs for a while."""
     trouble: str = ""
     told: Needs | None = None
     installed: Installed | None = None
     why_unusable: str = ""
+    differences: list[str] = field(default_factory=list)
+    """How its environment differs from the league's. It gets no jobs while it does."""
 
     @property
-    def software(self) -> frozenset[str]:
-        return self.installed.software if self.installed else frozenset()
+    def machine(self) -> str:
+        """Its name without the process id, which a restart changes."""
+        return self.greeting.name.partition(":")[0]
 
 
 class Place(NamedTuple):
@@ -67,13 +68,9 @@ class Job(ABC):
 
     number: int
     place: Place
-    has_started = False
-    failure = ""
-    """What its runner said, if it gave the job up."""
 
     def __init__(self) -> None:
         self.printed: list[str] = []
-        self.uses: list[str] = []
 
     @property
     @abstractmethod
@@ -83,7 +80,8 @@ class Job(ABC):
     def loaded(self) -> None: ...
 
     @abstractmethod
-    def chose(self, number: int, action: str) -> None: ...
+    def thought(self, number: int, seconds: float, action: str | None) -> None:
+        """The bot has used that long on an action, and has chosen it unless it is None."""
 
     @abstractmethod
     def crashed(self) -> None: ...
@@ -92,16 +90,8 @@ class Job(ABC):
     def done(self, report: SeatReport) -> None: ...
 
     @abstractmethod
-    def lost(self, heard_at: float) -> None:
-        """Its runner has failed, at some time after that."""
-
-    @abstractmethod
-    def is_out_of_time(self) -> bool:
-        """Whether the bot will lose on time, unless its runner turns out to have failed."""
-
-    @abstractmethod
-    def confirm_out_of_time(self) -> None:
-        """The runner has been well all along."""
+    def lost(self) -> None:
+        """Its process is gone, through no fault of the bot's."""
 
     def send(self, message: RunnerMessage) -> None:
         self.place.runner.link.send(message)

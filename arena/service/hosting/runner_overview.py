@@ -1,6 +1,5 @@
 """What admins and the metrics are told of a league's runners and its queue."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -8,9 +7,9 @@ from msgspec import Struct
 from arena.service.hosting.dispatcher import SlotDispatcher
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.runner import ConnectedRunner
-from arena.service.hosting.runner_differences import differences
-from arena.service.hosting.submissions import Submission
 from arena.times import Time, as_datetime
+
+_REFUSED = "It gets no jobs, because its environment differs from that of the league's other runners."
 
 
 class RunnerState(Struct):
@@ -27,7 +26,7 @@ class RunnerState(Struct):
     trouble: str
     """Why its last job failed, if that was not the bot's doing."""
     differences: list[str]
-    """Where its Python or its packages are not those of the other runners, and which bots it cannot run."""
+    """How its environment differs from the league's. It gets no jobs while it does."""
 
 
 class QueuedCheck(Struct):
@@ -43,7 +42,7 @@ class QueuedSeat(Struct):
 
 class RunnerQueue(Struct):
     interrupted: list[QueuedSeat]
-    """Sides of running games that wait for a slot, with their clocks stopped."""
+    """Parked bots whose turn has come, which wait for their cores with their clocks stopped."""
     checks: list[QueuedCheck]
     challenges: list[QueuedSeat]
     bots: list[str]
@@ -67,21 +66,13 @@ class RunnerCounts(NamedTuple):
 
 
 class RunnerOverview:
-    def __init__(
-        self,
-        dispatcher: SlotDispatcher,
-        submissions: SubmissionOverview,
-        hosted: Callable[[], list[Submission]],
-    ) -> None:
-        self._hosted = hosted
+    def __init__(self, dispatcher: SlotDispatcher, submissions: SubmissionOverview) -> None:
         self._dispatcher = dispatcher
         self._submissions = submissions
 
     async def survey(self) -> RunnersSurvey:
         without = await self.without_submission()
-        runners, hosted = self._dispatcher.pool.runners, self._hosted()
-        states = [_state(runner, list(differences(runner, runners, hosted))) for runner in runners]
-        return RunnersSurvey(states, self._queue(), without)
+        return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), without)
 
     def counts(self) -> RunnerCounts:
         runners, queue = list(map(_state, self._dispatcher.pool.runners)), self._queue()
@@ -96,7 +87,7 @@ class RunnerOverview:
 
     def _queue(self) -> RunnerQueue:
         dispatcher = self._dispatcher
-        seats = (seat for seat in dispatcher.games.unplaced() if seat.job is None or seat.is_awaited)
+        seats = dispatcher.games.waiting_to_wake()
         checks = (check.submission for check in dispatcher.checks.waiting())
         return RunnerQueue(
             [QueuedSeat(seat.game.entrant(seat.side).account.name, seat.game.number) for seat in seats],
@@ -116,7 +107,7 @@ class RunnerOverview:
         return [each.username or each.name or each.roster_id for each in found if not each.is_working]
 
 
-def _state(runner: ConnectedRunner, differs: Sequence[str] = ()) -> RunnerState:
+def _state(runner: ConnectedRunner) -> RunnerState:
     cores = runner.cores.values()
     return RunnerState(
         runner.greeting.name,
@@ -127,6 +118,6 @@ def _state(runner: ConnectedRunner, differs: Sequence[str] = ()) -> RunnerState:
         sum(core.slots for core in cores if core.jobs),
         [job.description for job in runner.jobs.values()],
         runner.is_draining,
-        runner.why_unusable or runner.trouble,
-        list(differs),
+        _REFUSED if runner.differences else runner.why_unusable or runner.trouble,
+        runner.differences,
     )

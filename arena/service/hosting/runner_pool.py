@@ -1,7 +1,7 @@
 """The runners that are connected to a league: hears them, notices their failure, and finds room on them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import chain, count, permutations
+from collections.abc import Callable, Collection, Iterator
+from itertools import count
 
 import structlog
 
@@ -10,38 +10,37 @@ from arena.metrics import RUNNER_FAILURES
 from arena.model import Account
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import ConnectedRunner, Core, Job, Place, RunnerLink
+from arena.service.hosting.runner_differences import differences
 from arena.service.hosting.submissions import BotEnvironment, SeatReport, Submissions
 
 log = structlog.get_logger()
 
 # Silence is counted in looks and not in seconds, so that a server that stood still blames no runner.
-_MOST_SILENT_LOOKS = 6
-_HICCUP_SECONDS = 3 * messages.HEARTBEAT_SECONDS
+# The limit is long, so that a bot which slows its runner down cannot end a game that it is losing.
+_MOST_SILENT_LOOKS = 60
+_SILENT_LOOKS_WITHOUT_JOBS = 6
 _REST_SECONDS = 10
+"""A machine that keeps failing spoils games no more often than this."""
 _MOST_PIECES = 1024
 
 
 class RunnerPool:
-    def __init__(
-        self,
-        context: LeagueContext,
-        submissions: Submissions,
-        on_room: Callable[[], None],
-        on_software: Callable[[], None],
-    ) -> None:
+    def __init__(self, context: LeagueContext, submissions: Submissions, on_room: Callable[[], None]) -> None:
         self.runners: list[ConnectedRunner] = []
         self._context = context
         self._timekeeper = context.timekeeper
         self._submissions = submissions
         self._on_room = on_room
-        self._on_software = on_software
+        self._environment: messages.Installed | None = None
+        self._rests_until: dict[str, float] = {}
         self._numbers = count(1)
 
     # What runners say
 
     def connect(self, link: RunnerLink, greeting: messages.Greeting, token_name: str) -> ConnectedRunner:
-        now, steady = self._timekeeper.now(), self._timekeeper.steady()
-        self.runners.append(runner := ConnectedRunner(link, greeting, token_name, now, steady))
+        runner = ConnectedRunner(link, greeting, token_name, self._timekeeper.now(), rests_until=0)
+        runner.rests_until = self._rests_until.get(runner.machine, 0)
+        self.runners.append(runner)
         log.info("runner connected", league=self._context.league.name, runner=greeting.name)
         self._on_room()
         return runner
@@ -57,37 +56,28 @@ class RunnerPool:
         if jobs:
             self._note_failure(runner, cause)
         for job in jobs:
-            job.lost(runner.heard_at)
+            job.lost()
         self._on_room()
 
     def hear(self, runner: ConnectedRunner, message: messages.RunnerMessage) -> None:
         if runner not in self.runners or self._timekeeper.is_stopped:
             return
-        now = self._timekeeper.steady()
-        had_hiccup = now - runner.heard_at > _HICCUP_SECONDS
-        if had_hiccup and any(job.is_out_of_time() for job in runner.jobs.values()):
-            self.disconnect(runner, "it was silent while a bot's time ran out")
-            return
-        runner.heard_at, runner.silent_looks = now, 0
+        runner.silent_looks = 0
         if not isinstance(message, messages.AboutJob):
             self._hear_of_runner(runner, message)
         elif job := runner.jobs.get(message.job):
-            if job.is_out_of_time():
-                job.confirm_out_of_time()
             self._hear_of_job(job, message)
 
     def _hear_of_runner(self, runner: ConnectedRunner, message: messages.RunnerMessage) -> None:
         match message:
             case messages.Heartbeat():
-                for job in [job for job in runner.jobs.values() if job.is_out_of_time()]:
-                    job.confirm_out_of_time()
                 return
             case messages.Installed():
-                self._submissions.environment = BotEnvironment(message.python, message.packages)
                 runner.installed, runner.why_unusable = message, ""
-                self._on_software()
+                self._compare_environments(runner, message)
             case messages.Unusable():
-                runner.installed, runner.why_unusable = None, message.cause[:500]
+                runner.installed, runner.differences = None, []
+                runner.why_unusable = message.cause[:500]
             case messages.Lend():
                 for number, slots in message.cores.items():
                     runner.cores.setdefault(number, Core(number, slots))
@@ -101,15 +91,24 @@ class RunnerPool:
         self._give_back(runner)
         self._on_room()
 
+    def _compare_environments(self, reporter: ConnectedRunner, installed: messages.Installed) -> None:
+        """Refuse each runner that lacks the league's environment, which changes only if no other has it."""
+        others = [runner.installed for runner in self.runners if runner is not reporter]
+        if self._environment is None or self._environment not in others:
+            self._environment = installed
+            self._submissions.environment = BotEnvironment(installed.python, installed.packages)
+        for runner in self.runners:
+            found = differences(runner.installed, self._environment) if runner.installed else []
+            if found and found != runner.differences:
+                names = {"league": self._context.league.name, "runner": runner.greeting.name}
+                log.error("a runner is refused, as its environment differs", **names, cause=" ".join(found))
+            runner.differences = found
+
     def _hear_of_job(self, job: Job, message: messages.AboutJob) -> None:
         runner = job.place.runner
         match message:
-            case messages.Chose():
-                job.chose(message.number, message.action)
-            case messages.Uses():
-                job.uses = message.software
-            case messages.Started():
-                job.has_started = True
+            case messages.Thought():
+                job.thought(message.number, message.seconds, message.action)
             case messages.Loaded():
                 runner.trouble = ""
                 job.loaded()
@@ -123,10 +122,8 @@ class RunnerPool:
             case messages.Failed():
                 self._vacate(job)
                 self._note_failure(runner, message.cause)
-                job.failure = message.cause[:500]
-                if not message.is_about_build:
-                    runner.trouble, runner.rests_until = job.failure, runner.heard_at + _REST_SECONDS
-                job.lost(runner.heard_at)
+                runner.trouble = message.cause[:500]
+                job.lost()
         if job.number not in runner.jobs:
             self._give_back(runner)
             self._on_room()
@@ -140,8 +137,9 @@ class RunnerPool:
 
     def tell_needs(self, *, is_waiting: bool) -> None:
         hosting = self._context.league.hosting
-        needs = messages.Needs(is_waiting, hosting.cores, hosting.environment)
         for runner in self.runners:
+            refusal = " ".join(runner.differences)
+            needs = messages.Needs(is_waiting and not refusal, hosting.cores, hosting.environment, refusal)
             if runner.told != needs:
                 runner.told = needs
                 if (cores := runner.greeting.cores) < needs.cores:
@@ -154,52 +152,24 @@ class RunnerPool:
     # Room
 
     @property
-    def is_failing(self) -> bool:
-        return all(runner.trouble or runner.why_unusable for runner in self.runners)
-
-    @property
     def slots(self) -> int:
         """Those of all its runners, whichever league has them now."""
         return sum(runner.greeting.slots for runner in self._working())
 
-    def can_run(self, needs: frozenset[str]) -> bool:
-        """Whether any runner has all that software, be it busy or not."""
-        return any(needs <= runner.software for runner in self._working())
-
-    def find_for(self, needs: Sequence[frozenset[str]], avoid: Collection[Core] = ()) -> list[Place] | None:
-        """A place for each hosted side, on a runner that has the software that it needs."""
-        lacking = [self._lacking(each) for each in needs]
-        if places := self.find(len(needs), [*avoid, *chain(*lacking)]):
-            return places
-        # The two sides may need different runners.
-        for first, second in permutations(range(2)) if len(needs) > 1 and any(lacking) else ():
-            if (one := self.find(1, [*avoid, *lacking[first]])) and (
-                other := self.find(1, [*avoid, *lacking[second], *one[0].cores])
-            ):
-                return one + other if first == 0 else other + one
-        # As with a league's only slot, both take turns in the only one that will do for either.
-        fit = [each for each in self._working() if any(need <= each.software for need in needs)]
-        is_only_slot = len(needs) > 1 and sum(each.greeting.slots for each in fit) == 1
-        if is_only_slot and (one := self.find(1, [*avoid, *chain(*lacking)])):
-            return [one[0]._replace(is_shared=True)] * 2
-        return None
-
-    def _lacking(self, needs: frozenset[str]) -> list[Core]:
-        return [core for each in self.runners if not needs <= each.software for core in each.cores.values()]
-
     def _working(self) -> Iterator[ConnectedRunner]:
         cores = self._context.league.hosting.cores
-        able = (runner for runner in self.runners if not (runner.is_draining or runner.why_unusable))
-        return (runner for runner in able if runner.greeting.cores >= cores)
+        able = (runner for runner in self.runners if runner.installed and not runner.differences)
+        return (runner for runner in able if runner.greeting.cores >= cores and not runner.is_draining)
 
     def find(self, bots: int, avoid: Collection[Core] = ()) -> list[Place] | None:
         """A place for each hosted side of one game. Two sides share cores that have the slots for both."""
         size, now = self._context.league.hosting.cores, self._timekeeper.steady()
         by_runner = []
-        for runner in self.runners:
+        for runner in self._working():
             free = [core for core in runner.cores.values() if not (core.jobs or core.is_recalled)]
             free = sorted((core for core in free if core not in avoid), key=_slots, reverse=bots > 1)
-            if runner.rests_until <= now and not runner.why_unusable and len(free) >= size:
+            is_well = runner.rests_until <= now and runner.silent_looks <= _SILENT_LOOKS_WITHOUT_JOBS
+            if is_well and len(free) >= size:
                 starts = range(0, len(free) - size + 1, size)
                 by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
         for first, *_ in by_runner if bots > 1 else ():
@@ -255,6 +225,7 @@ class RunnerPool:
 
     def _note_failure(self, runner: ConnectedRunner, cause: str) -> None:
         league = self._context.league.name
+        runner.rests_until = self._rests_until[runner.machine] = self._timekeeper.steady() + _REST_SECONDS
         RUNNER_FAILURES.labels(league).inc()
         log.warning("a runner failed", league=league, runner=runner.greeting.name, cause=cause)
 

@@ -2,6 +2,7 @@
 
 import random
 
+from arena.league import Terms
 from arena.matchmaking import Pairing
 from arena.model import MAX_SLOTS, SIDES, Kind, Origin, Refusal, Side, Suspended
 from arena.service.context import LeagueContext
@@ -53,6 +54,13 @@ class Challenges:
         )
         self._scheduler.consider(sender, opponent)
         return game
+
+    def offer_again(self, game: LiveGame) -> None:
+        """Offer a challenge that was interrupted to its sender, with the same sides and opening."""
+        if self._scheduler.is_paused or self._context.league.why_closed(self._context.timekeeper.now()):
+            return
+        pairing, terms = Pairing(*game.scheduled.entrants), Terms(game.referee.game, game.referee.timing)
+        self._scheduler.start(pairing, Origin.CHALLENGE, terms, game.referee.opening)
 
     def withdraw(self, game: LiveGame, side: Side) -> None:
         """Call off a challenge, or any game of a person's. Once it has begun this does nothing."""

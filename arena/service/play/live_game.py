@@ -12,7 +12,7 @@ import trio
 from arena.games import Record
 from arena.metrics import action_seconds
 from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
-from arena.referee import Event, Referee, RulesError, Verb
+from arena.referee import Event, Opening, Referee, RulesError, Verb
 from arena.service.context import LeagueContext
 from arena.service.timekeeper import Alarm
 from arena.store.batch import Batch
@@ -46,6 +46,8 @@ class LiveGame:
         """Called when that changes. A pause may begin while the game is not stored."""
         self.ended_at = 0.0
         """Known only of a game that ended in this run of the server."""
+        self.was_interrupted = False
+        """Whether it ended because a hosted bot lost its process, and so is to be played again."""
         self._events_written = len(referee.log)
         self._journal = context.journal
         self._timekeeper = context.timekeeper
@@ -59,8 +61,6 @@ class LiveGame:
         self._absent: set[Side] = set()
         """Not heard from since a restart."""
         self._held: set[Side] = set()
-        self.before_flag: dict[Side, Callable[[], None]] = {}
-        """Called when the side's flag is about to fall, which it can put off with `hold`."""
 
     @property
     def stored(self) -> bool:
@@ -119,7 +119,7 @@ class LiveGame:
         assert self.referee.ending is not None
         return Record(self.scheduled, self.referee.timing.clock, self.referee.actions, self.referee.ending)
 
-    def open(self, game_name: str, terms: Json, opening: int) -> None:
+    def open(self, game_name: str, terms: Json, opening: Opening) -> None:
         self._write().add_game(self.scheduled, game_name, terms)
         self._judge(lambda _: self.referee.set_up(opening))
 
@@ -155,20 +155,18 @@ class LiveGame:
             self._write()
         self._set_paused(is_paused=True)
 
-    def hold(self, side: Side, give_back: float = 0) -> None:
-        """Keep the side's clock still until `release`, and return that much of the time on its action."""
+    def hold(self, side: Side) -> None:
+        """Show the game as paused whenever this hosted side has the turn, until `release`."""
         self._held.add(side)
-        if self.referee.has_turn(side):
-            clock = self.referee.clock
-            self.referee.stop_clock(self.now())
-            clock.restore(max(0, clock.elapsed(self.now()) - give_back))
-            self._set_paused(is_paused=True)
 
     def release(self, side: Side) -> None:
         self._held.discard(side)
-        self.attend(side)
-        if self.stored and self._grace_until is None:
+        if self.stored:
             self._run_clock()
+
+    def charge(self, side: Side, seconds: float) -> None:
+        """Set the time that a hosted side has used on the action now due, as its runner measured it."""
+        self._judge(lambda now: self.referee.charge(side, seconds, now))
 
     def take(self, side: Side, *, polls: bool = False) -> None:
         self._judge(lambda now: self.referee.take(side, now, polls=polls))
@@ -207,6 +205,12 @@ class LiveGame:
         """End it without a result, since the server has shut both its players out."""
         self._judge(self.referee.fail if self.referee.started else self.referee.withdraw)
 
+    def interrupt(self) -> None:
+        """End it without a result, since a hosted bot has lost its process through no fault of its own."""
+        self._judge(self.referee.check)  # A remote opponent whose flag has fallen has lost already.
+        self.was_interrupted |= self.referee.ending is None
+        self._judge(self.referee.fail)
+
     def fail(self) -> None:
         """Call while handling an exception: this game ends without a result, and no other is touched."""
         log.exception("a game failed", league=self.scheduled.league, game=self.scheduled.number)
@@ -214,11 +218,8 @@ class LiveGame:
         self._write_ending()
 
     def _judge(self, command: Callable[[float], None]) -> None:
-        now, clock = self.now(), self.referee.clock
-        if self.before_flag and now >= clock.flag_falls_at and clock.side in self.before_flag:
-            self.before_flag[clock.side]()
         try:
-            command(now)
+            command(self.now())
         except Refusal:
             raise
         except Exception:
@@ -279,12 +280,14 @@ class LiveGame:
             )
 
     def _run_clock(self) -> None:
-        if self._held and any(map(self.referee.has_turn, self._held)):
-            self._set_paused(is_paused=True)
-        elif not self._timekeeper.is_stopped:
-            self.referee.run_clock(self.now())
-            self._alarm.set_by(self.referee.deadline)
-            self._set_paused(is_paused=False)
+        if self._timekeeper.is_stopped:
+            return
+        referee, side = self.referee, self.referee.clock.side
+        # A hosted side's clock moves only by `charge`, so its flag cannot fall before its runner has spoken.
+        if not (self.scheduled.code[side] and referee.has_turn(side)):
+            referee.run_clock(self.now())
+            self._alarm.set_by(referee.deadline)
+        self._set_paused(is_paused=side in self._held and referee.has_turn(side))
 
     def _set_paused(self, *, is_paused: bool) -> None:
         if is_paused != self.is_paused:

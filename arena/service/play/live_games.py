@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from arena.league import Terms
 from arena.matchmaking import Pairing
 from arena.model import Entrant, Origin, ScheduledGame
-from arena.referee import Referee
+from arena.referee import Opening, Referee
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.store.leagues import StoredGame, read_game
@@ -38,7 +38,7 @@ class LiveGames:
         self.last_number += 1
         return self.last_number
 
-    def open(self, pairing: Pairing, origin: Origin, terms: Terms, opening: int) -> LiveGame:
+    def open(self, pairing: Pairing, origin: Origin, terms: Terms, opening: Opening) -> LiveGame:
         league, now = self._context.league, self._context.timekeeper.now()
         code = tuple(map(self.code_of, pairing))
         scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(pairing), code)

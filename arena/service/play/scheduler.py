@@ -25,7 +25,7 @@ from arena.matchmaking import (
 from arena.metrics import WAIT_SECONDS
 from arena.model import SIDES, Account, Entrant, Kind, Origin, Side
 from arena.ratings import Standings
-from arena.referee import Verb
+from arena.referee import Opening, Verb
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.play.first_claim import FirstClaim
@@ -183,7 +183,7 @@ class Scheduler:
         pairing: Pairing,
         origin: Origin,
         terms: Terms,
-        opening: int,
+        opening: Opening,
         challenger: tuple[Side, Client] | None = None,
     ) -> LiveGame:
         """Start a game, and offer it to both sides. Call `consider` for them afterwards.

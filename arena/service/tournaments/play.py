@@ -106,7 +106,7 @@ class TournamentPlay:
         now = self._context.timekeeper.steady()
         self.attendance.count(now)
         for side, seed in zip(SIDES, _sides(key), strict=True):
-            if ending.is_result or (at_fault and side not in at_fault):
+            if ending.is_result or game.was_interrupted or (at_fault and side not in at_fault):
                 self.attendance.lapses.pop(seed, None)
             else:
                 self.attendance.note_lapse(seed, now, is_own_fault=side in at_fault)

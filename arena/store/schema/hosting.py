@@ -43,6 +43,7 @@ class SubmissionRow(SchemaRow, table=True):
     """The check's, as UTF-8. PostgreSQL's text cannot hold all that a program may print."""
     needs: list[str] = Field(sa_type=JSON)
     can_resume: bool
+    """Neither this nor `needs` is used. Both have defaults in the database."""
 
 
 class SeatReportRow(SchemaRow, table=True):

@@ -32,7 +32,7 @@ _RUNNER_GAUGES = {
     "arena_runner_slots": "Slots that runners have lent to the league",
     "arena_runner_slots_busy": "Those of them that are in use",
     "arena_runner_queue_checks": "Submissions that wait for a slot to be checked on",
-    "arena_runner_queue_games": "Challenges and interrupted games that wait for a slot",
+    "arena_runner_queue_games": "Challenges and paused games that wait for a slot",
     "arena_runner_queue_bots": "Hosted bots that have a game due and no slot",
 }
 

@@ -11,7 +11,7 @@ from arena_client.driver import Json
 from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import PAUSE, RESUME, Order
+from arena_client.sandbox.orders import PAUSE, RESTART_CORE_TIME, RESUME, CoreTime, Order
 from arena_client.sandbox.outcomes import SandboxReport
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, storable
 
@@ -101,6 +101,15 @@ class SandboxedGame:
         if self._supervisor is not None and self._is_paused:
             self._is_paused = False
             self._supervisor.command(RESUME)
+
+    def restart_core_time(self) -> None:
+        """Count `core_time` from now. It is first counted from the bot's start."""
+        if self._supervisor is not None:
+            self._supervisor.command(RESTART_CORE_TIME)
+
+    async def core_time(self) -> CoreTime:
+        """How long the bot has run, and has waited for a core. Ask several times a second."""
+        return await self._supervisor.core_time() if self._supervisor else CoreTime()
 
     def stop(self) -> None:
         """End the bot's processes, which is no failure of its own. `run` still returns its report."""

@@ -1,6 +1,6 @@
 """What the caller and a supervisor tell each other, over a socket that the bot never holds."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -10,7 +10,7 @@ STARTED = b"started\n"
 """The supervisor's first line. Anything else says why the sandbox could not be made."""
 
 
-PAUSE, RESUME = b"p", b"r"
+PAUSE, RESUME, RESTART_CORE_TIME, READ_CORE_TIME = b"p", b"r", b"0", b"?"
 """What the caller may send after the order. It asks for the end by closing its side."""
 
 
@@ -22,6 +22,14 @@ class Order(msgspec.Struct):
     core: int
     limits: Limits
     more_cores: tuple[int, ...] = ()
+
+
+class CoreTime(NamedTuple):
+    """The answer to `READ_CORE_TIME`, in seconds. It is sent as a JSON array on a line of its own."""
+
+    ran: float = 0.0
+    waited: float = 0.0
+    """How long the bot was ready to run while other programs had its cores."""
 
 
 class FinalAccount(msgspec.Struct):

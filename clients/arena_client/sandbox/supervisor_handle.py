@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ import msgspec
 from arena_client.sandbox.bubblewrap import explain_failure
 from arena_client.sandbox.cgroups import BotCgroup
 from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import STARTED, FinalAccount, Order
+from arena_client.sandbox.orders import READ_CORE_TIME, STARTED, CoreTime, FinalAccount, Order
 from arena_client.sandbox.outcomes import SandboxReport, SandboxUnavailable
 from arena_client.sandbox.template_handle import TemplateHandle
 
@@ -25,10 +26,21 @@ class SupervisorHandle:
         """Whatever comes from here is the bot's word."""
         self._control = control
         self._cgroup = cgroup
+        self._is_listening = False
+        self._questions: deque[asyncio.Future[None]] = deque()
+        self._core_time = CoreTime()
 
     def command(self, command: bytes) -> None:
         with suppress(OSError):
             self._control.send(command)
+
+    async def core_time(self) -> CoreTime:
+        """Ask the supervisor. Before it has started, and after it has ended, this is its last answer."""
+        if self._is_listening:
+            self._questions.append(answer := asyncio.get_running_loop().create_future())
+            self.command(READ_CORE_TIME)
+            await asyncio.shield(answer)
+        return self._core_time
 
     def stop(self) -> None:
         with suppress(OSError):
@@ -43,6 +55,9 @@ class SupervisorHandle:
             await tasks[0]
             return ending
         finally:
+            self._is_listening = False
+            while self._questions:
+                self._questions.popleft().set_result(None)
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -56,6 +71,11 @@ class SupervisorHandle:
         with suppress(ConnectionError):
             while data := await asyncio.get_running_loop().sock_recv(self._control, 1 << 16):
                 said += data
+                self._is_listening = said.startswith(STARTED)
+                while said.startswith(STARTED + b"[") and (end := said.find(b"\n", len(STARTED))) > 0:
+                    self._core_time = msgspec.json.decode(said[len(STARTED) : end], type=CoreTime)
+                    self._questions.popleft().set_result(None)
+                    del said[len(STARTED) : end + 1]
         if said and not said.startswith(STARTED):
             raise explain_failure(said.decode(errors="replace"))
         try:

@@ -40,8 +40,11 @@ NUMBERS = {
     "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240),
     "sched_setaffinity": (203, 122),
+    "sched_setattr": (314, 274),
+    "sched_setscheduler": (144, 119),
     "semget": (64, 190),
     "setns": (308, 268),
+    "setpriority": (141, 140),
     "setsockopt": (54, 208),
     "shmget": (29, 194),
     "socket": (41, 198),
@@ -118,6 +121,8 @@ def _rules() -> dict[str, list[bytes]]:
         **{name: [_answer(errno.ENOSYS)] for name in _ABSENT},
         # Some engines exit if this fails.
         "sched_setaffinity": [_answer(0)],
+        # At a low priority, a bot on a busy machine could wait for a core, off its clock, for hours.
+        **{name: [_answer(0)] for name in ("setpriority", "sched_setscheduler", "sched_setattr")},
         "clone": [
             *(_argument(0), _step(_IF_ANY_BIT, NEW_NAMESPACES, 0, 1), refuse),
             *(_step(_AND, _EXIT_SIGNAL_BITS), *_one_of([signal.SIGCONT], refuse, _ALLOW)),

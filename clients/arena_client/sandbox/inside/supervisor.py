@@ -16,13 +16,22 @@ from typing import NoReturn
 import msgspec
 
 from arena_client.sandbox.inside import bot_program, build_program, confinement
+from arena_client.sandbox.inside.core_wait import CoreWait
 from arena_client.sandbox.inside.crowd import Crowd
 from arena_client.sandbox.inside.kept_output import KeptOutput
 from arena_client.sandbox.inside.pausing import Pause
 from arena_client.sandbox.inside.usage import Meter
 from arena_client.sandbox.layout import LINK_DESCRIPTOR
 from arena_client.sandbox.limits import LimitName
-from arena_client.sandbox.orders import PAUSE, STARTED, FinalAccount, Order
+from arena_client.sandbox.orders import (
+    PAUSE,
+    READ_CORE_TIME,
+    RESTART_CORE_TIME,
+    RESUME,
+    STARTED,
+    FinalAccount,
+    Order,
+)
 
 _ORDERS = msgspec.json.Decoder(Order)
 _FASTEST_GROWTH = 8 << 30  # Bytes a second that one core can fill.
@@ -105,7 +114,9 @@ class _Watch:
         self._meter = Meter(order.limits)
         self._pause = Pause()
         self._crowd = Crowd([order.core, *order.more_cores], self._pause)
-        self._growth = _FASTEST_GROWTH * (1 + len(order.more_cores))
+        self._cores = 1 + len(order.more_cores)
+        self._core_wait = CoreWait(self._cores)
+        self._growth = _FASTEST_GROWTH * self._cores
 
     def until_the_end(self, control: socket.socket) -> FinalAccount:
         limit, was_stopped = self._watch(control.fileno())
@@ -141,7 +152,8 @@ class _Watch:
                 ready = select.select(ends, [], [], _OUTPUT_PAUSE)[0]
             if control in ready and (commands := _read_commands(control)):
                 ready = [each for each in ready if each == self._bot_exit]
-                (self._pause.begin if commands.endswith(PAUSE) else self._pause.end)()
+                for command in commands:
+                    self._obey(bytes([command]), control)
             if ready or time.monotonic() >= next_look:
                 before = time.process_time()
                 limit = self._limit_passed() if self._crowd.needs_measuring() or ready else None
@@ -153,8 +165,20 @@ class _Watch:
                 rest = min((time.process_time() - before) / _MOST_OF_A_CORE, _LONGEST_WAIT)
                 next_look = time.monotonic() + max(self._safe_seconds(), rest)
 
+    def _obey(self, command: bytes, control: int) -> None:
+        if command == PAUSE:
+            self._pause.begin()
+        elif command == RESUME:
+            self._pause.end()
+        elif command == RESTART_CORE_TIME:
+            self._core_wait = CoreWait(self._cores)
+        elif command == READ_CORE_TIME:
+            with suppress(ConnectionError):
+                os.write(control, msgspec.json.encode(self._core_wait.read()) + b"\n")
+
     def _limit_passed(self) -> LimitName | None:
         with self._crowd.at_its_own_cost():
+            self._core_wait.read()  # Its intervals stay short, even while the caller stands still.
             return self._meter.limit_passed() or ("turn" if self._pause.is_defied() else None)
 
     def _safe_seconds(self) -> float:

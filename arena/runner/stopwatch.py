@@ -1,0 +1,63 @@
+"""Times a bot's loading or one of its actions, leaving out the time for which the machine held it up."""
+
+import asyncio
+
+from arena_client.sandbox.game import SandboxedGame
+
+_TICK_SECONDS = 0.1
+_SHORTEST_MEASURED_SECONDS = 0.002
+_UNCOUNTED_WAIT_SECONDS = 1
+"""The kernel counts a wait only when it is over, so this much is left out until the bot has answered."""
+
+
+class Stopwatch:
+    """Runs from the moment that it is made until `stop`."""
+
+    def __init__(self, process: SandboxedGame) -> None:
+        self._process = process
+        self._loop = asyncio.get_running_loop()
+        self._began_at = self._loop.time()
+        self._stopped_at: asyncio.Future[float] = self._loop.create_future()
+        self._stalled = 0.0
+        self._due_at = self._began_at + _TICK_SECONDS
+        self._timer = self._loop.call_at(self._due_at, self._tick)
+        process.restart_core_time()
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped_at.done()
+
+    def stop(self) -> None:
+        if not self.is_stopped:
+            self._timer.cancel()
+            self._stopped_at.set_result(self._note_stall())
+
+    async def run_for(self, seconds: float) -> float:
+        """Wait until it has been stopped, or shows at least that much. Returns what it shows."""
+        while True:
+            if not self.is_stopped:
+                await asyncio.wait([self._stopped_at], timeout=_TICK_SECONDS)
+            is_final = self.is_stopped
+            shown = await self._read()
+            if is_final or (shown >= seconds and not self.is_stopped):
+                return shown
+
+    async def _read(self) -> float:
+        end = self._stopped_at.result() if self.is_stopped else self._loop.time() - _UNCOUNTED_WAIT_SECONDS
+        elapsed = end - self._began_at
+        if self.is_stopped and elapsed < _SHORTEST_MEASURED_SECONDS:
+            return elapsed
+        ran, waited = await self._process.core_time()
+        # The time for which a bot ran is always its own, so it gains nothing by holding the runner up.
+        return max(0.0, min(ran, elapsed), elapsed - waited - self._stalled)
+
+    def _tick(self) -> None:
+        self._due_at = self._note_stall() + _TICK_SECONDS
+        self._timer = self._loop.call_at(self._due_at, self._tick)
+
+    def _note_stall(self) -> float:
+        """While the runner stood still, the bot's answer may have lain unread. Returns the time."""
+        now = self._loop.time()
+        if now - self._due_at > _TICK_SECONDS:
+            self._stalled += now - self._due_at
+        return now

@@ -1,0 +1,81 @@
+"""Measures how long other programs keep a bot waiting for its cores.
+
+The kernel counts, for each thread, the time that it ran and the time that it was ready but had no core.
+Take the thread that was running or ready for longest. Whatever part of that time all the bot's threads
+together did not use went to something else. A sleeping thread is not ready, and threads that crowd each
+other out use the time themselves, so neither adds to the wait.
+"""
+
+import os
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from arena_client.sandbox.inside.pausing import bot_processes
+from arena_client.sandbox.orders import CoreTime
+
+
+class _Thread(NamedTuple):
+    ran: float = 0.0
+    waited: float = 0.0
+
+
+class _Snapshot(NamedTuple):
+    at: float
+    threads: dict[int, _Thread]
+    last_id: int
+    """Of the newest process or thread in the sandbox, whether or not it still exists."""
+
+
+class CoreWait:
+    """Counts from the moment that it is made."""
+
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
+        self._last = _snapshot()
+        self._active: defaultdict[int, float] = defaultdict(float)
+        self._seconds = self._ran = self._ran_unseen = self._waited_by_interval = 0.0
+
+    def read(self) -> CoreTime:
+        """Add the interval since the last reading, and return the totals."""
+        before, now = self._last, _snapshot()
+        self._last, seconds = now, now.at - before.at
+        if not _none_ended(before, now):
+            # A thread that has ended took its counts with it, and may have had the cores all the time.
+            self._ran_unseen += seconds
+            return self._total()
+        runs, longest = [0.0], 0.0
+        for number, thread in now.threads.items():
+            earlier = before.threads.get(number, _Thread())
+            runs.append(thread.ran - earlier.ran)
+            active = runs[-1] + thread.waited - earlier.waited
+            self._active[number] += active
+            longest = max(longest, active)
+        ran = max(*runs, sum(runs) / self._cores)
+        self._seconds += seconds
+        self._ran += ran
+        self._waited_by_interval += max(0.0, min(longest, seconds) - ran)
+        return self._total()
+
+    def _total(self) -> CoreTime:
+        # Both are lower bounds. The first follows work that passes from thread to thread, and the second
+        # a wait that spans intervals, which the kernel counts only when it is over.
+        waited = min(max(self._active.values(), default=0.0), self._seconds) - self._ran
+        return CoreTime(self._ran + self._ran_unseen, max(self._waited_by_interval, waited))
+
+
+def _none_ended(before: _Snapshot, now: _Snapshot) -> bool:
+    started = range(before.last_id + 1, now.last_id + 1)
+    return now.last_id >= before.last_id and now.threads.keys() == {*before.threads, *started}
+
+
+def _snapshot() -> _Snapshot:
+    threads = {}
+    for pid in bot_processes():
+        with suppress(OSError, ValueError):
+            for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                ran, waited, _ = Path(f"/proc/{pid}/task/{name}/schedstat").read_bytes().split()
+                threads[int(name)] = _Thread(int(ran) / 1e9, int(waited) / 1e9)
+    return _Snapshot(time.monotonic(), threads, int(Path("/proc/loadavg").read_bytes().split()[-1]))
