@@ -73,9 +73,9 @@ def match(
     specs = bot_specs([a, b], others)
     # The bots load while this process imports the rest.
     with starting_bots(specs) as bots:
-        from arena.local.command import Options, run_match
+        from arena.local.command import MatchOptions, run_match
 
-        options = Options(
+        options = MatchOptions(
             read_play_options(others, sum(spec.is_engine for spec in specs)),
             games or (_SPRT_GAMES if sprt else _GAMES),
             _sprt([others[name] for name in _BOUNDS], elo_model) if sprt else None,

@@ -14,12 +14,11 @@ from arena.local.bots import naming_failure
 from arena.local.contestant import BotSpec, Contestant
 from arena.local.display import Display
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
-from arena.local.openings import Openings
+from arena.local.game_loop import GameLoop
+from arena.local.match_schedule import MatchSchedule
 from arena.local.play_options import RESUME_ADVICE, PlayOptions
-from arena.local.recorder import GameRecorder
 from arena.local.replays import GamesFolder, folder_to_resume, new_folder
 from arena.local.seeds import Chance
-from arena.local.series import Series
 from arena.local.summary import hypotheses, summary_lines
 from arena.local.tally import MatchTally
 from arena.model import Json
@@ -36,19 +35,19 @@ _QUIET_LOAD_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
-class Options:
+class MatchOptions:
     play: PlayOptions
     games: int
     sprt: "Sprt | None"
     out: Path
 
 
-def run_match(bots: Sequence[Contestant], options: Options) -> bool:
+def run_match(bots: Sequence[Contestant], options: MatchOptions) -> bool:
     """Prints the result, however the match ends. Returns False if it was interrupted."""
     return run_until_stopped(partial(_run, bots, options), options.play.parallel)
 
 
-async def _run(bots: Sequence[Contestant], options: Options) -> None:
+async def _run(bots: Sequence[Contestant], options: MatchOptions) -> None:
     loop, play, specs = asyncio.get_running_loop(), options.play, [bot.spec for bot in bots]
     display = Display(is_quiet=play.is_quiet)
     try:
@@ -66,15 +65,13 @@ async def _run(bots: Sequence[Contestant], options: Options) -> None:
         header = header or play.header(fixed, chance, league, sources)
         path = path or new_folder(options.out, _KIND)
         with closing(GamesFolder(path, header, league.game, resumes=play.resumes)) as folder:
-            await _play(
-                bots, GameRecorder(league, play.adjudication, chance, folder, display), openings, options
-            )
+            await _play(bots, GameLoop(league, openings, play.adjudication, chance, folder, display), options)
     finally:
         ignore_stop_signals()
         await asyncio.gather(*(bot.close() for bot in bots))
 
 
-def _fixed(specs: Sequence[BotSpec], options: Options) -> Json:
+def _fixed(specs: Sequence[BotSpec], options: MatchOptions) -> Json:
     fixed: Json = {"--games": options.games, "the test": options.sprt and hypotheses(options.sprt)}
     for spec in specs:
         side = spec.label.lower()
@@ -99,11 +96,9 @@ def _introduction(bot: Contestant) -> str:
     return f"{spec.label}: {name}{spec.source}{folder}"
 
 
-async def _play(
-    bots: Sequence[Contestant], recorder: GameRecorder, openings: Openings, options: Options
-) -> None:
-    league, replays, tally = recorder.league, recorder.folder, MatchTally(options.sprt)
-    series = Series(recorder, bots, openings, options.games, tally)
+async def _play(bots: Sequence[Contestant], loop: GameLoop, options: MatchOptions) -> None:
+    league, replays, tally = loop.league, loop.folder, MatchTally(options.sprt)
+    schedule = MatchSchedule(loop, bots, options.games, tally)
     parallel = min(options.play.parallel, options.games)
     length = f"{'up to ' if options.sprt else ''}{counted(options.games, 'game')}"
     clocks = " against ".join(dict.fromkeys(bot.spec.clock or league.timing.clock for bot in bots))
@@ -120,11 +115,11 @@ async def _play(
     lines = ["", "Stopped early."]
     advice = [RESUME_ADVICE]
     try:
-        await series.play(parallel)
+        await schedule.play(parallel)
         advice = []
-        lines[1:] = ["Stopped undecided: the games only repeat."] if series.ran_dry else []
+        lines[1:] = ["Stopped undecided: the games only repeat."] if schedule.ran_dry else []
     finally:
-        recorder.display.clear()
+        loop.display.clear()
         lines += summary_lines(tally, takes_book="book" in fields(type(league.game)))
         saved = [f"Replays are in {replays.folder}"]
         if (joined := replays.joined_file) and joined.exists():

@@ -1,4 +1,4 @@
-"""What a local game asks of whoever plays one side of it."""
+"""The protocols through which a local game speaks to the bot on each side."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -55,7 +55,6 @@ class LocalGame:
         self._specs = [contestant.spec for contestant in contestants]
         entrants = tuple(spec.entrant for spec in self._specs)
         self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
-        self.contestants = contestants
         self.opening = opening
         self.seats = seats
         self.failures: list[Failure] = []

@@ -1,4 +1,4 @@
-"""What a match and a tournament are both told."""
+"""The options that a match and a tournament share."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -13,10 +13,10 @@ from arena.local.bots import start_guard
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
+from arena.local.game_loop import GameLoop
 from arena.local.journal import JournalHeader, has_journal, read_journal
 from arena.local.openings import Openings
 from arena.local.play_options import RESUME_ADVICE, PlayOptions
-from arena.local.recorder import GameRecorder
 from arena.local.replays import GamesFolder, folder_to_resume, new_folder
 from arena.local.seeds import Chance
 from arena.local.temporary_files import temporary_files
@@ -32,8 +32,8 @@ from arena.local.tournament.report import (
     standings_csv,
     status_json,
 )
-from arena.local.tournament.rounds import RoundPlayer
 from arena.local.tournament.sandboxed_bots import WITHOUT_SANDBOX, SandboxedBots
+from arena.local.tournament.schedule import TournamentSchedule
 from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.sandbox_limits import limits_of
@@ -69,7 +69,7 @@ class TournamentOptions:
 
 
 class TournamentRun:
-    """One run of the command."""
+    """One run of `arena tournament`, from reading the entries to saving the standings."""
 
     _entries: list[EnteredBot]
     """By seed, as is `_specs`."""
@@ -167,8 +167,8 @@ class TournamentRun:
                     progress.plan_round(checks.failures)
                     if checks.failures:
                         folder.log("failures.txt", map(printable, forfeit_notices(names, checks.failures)))
-                recorder = GameRecorder(league, self._play.adjudication, chance, folder, self._display)
-                await self._play_out(RoundPlayer(progress, names, supply, recorder, openings), header)
+                loop = GameLoop(league, openings, self._play.adjudication, chance, folder, self._display)
+                await self._play_out(TournamentSchedule(progress, names, supply, loop), header)
 
     async def _supply(self, chance: Chance, stack: AsyncExitStack) -> BotSupply:
         bots, parallel = (self._entries, self._specs, self._limits), self._play.parallel
@@ -210,9 +210,9 @@ class TournamentRun:
             self._display.note(*forfeit_notices([entry.name for entry in self._entries], checks.failures))
             raise SetupError("None of the bots can play.")
 
-    async def _play_out(self, player: RoundPlayer, header: JournalHeader) -> None:
-        league, folder, display = player.recorder.league, player.recorder.folder, self._display
-        tournament, failures = player.progress.tournament, player.progress.failures
+    async def _play_out(self, schedule: TournamentSchedule, header: JournalHeader) -> None:
+        league, folder, display = schedule.loop.league, schedule.loop.folder, self._display
+        tournament, failures = schedule.progress.tournament, schedule.progress.failures
         book = Path(str(book)).name if (book := self._play.settings.get("book")) else None
         name = printable(folder.folder.resolve().name)
         writer = StatusWriter(
@@ -220,14 +220,14 @@ class TournamentRun:
         )
         display.note(
             f"{league.game.title}, {self._terms.system} of {len(self._entries)} bots, "
-            f"clock {league.timing.clock}, {player.supply.parallel} at a time",
-            *forfeit_notices(player.names, failures),
+            f"clock {league.timing.clock}, {schedule.supply.parallel} at a time",
+            *forfeit_notices(schedule.names, failures),
         )
         if earlier := len(folder.earlier_games):
             display.note(f"Resuming {folder.folder} after {counted(earlier, 'game')}")
-        showing = asyncio.create_task(self._keep_showing(player, writer))
+        showing = asyncio.create_task(self._keep_showing(schedule, writer))
         try:
-            await player.play()
+            await schedule.loop.run(schedule, schedule.supply.parallel)
         finally:
             showing.cancel()
             display.clear()
@@ -240,14 +240,14 @@ class TournamentRun:
             if not tournament.is_over:
                 display.note(f"Stopped early. {RESUME_ADVICE}")
 
-    async def _keep_showing(self, player: RoundPlayer, writer: StatusWriter) -> None:
-        tournament = player.progress.tournament
+    async def _keep_showing(self, schedule: TournamentSchedule, writer: StatusWriter) -> None:
+        tournament = schedule.progress.tournament
         while True:
             began = time.monotonic()
             if self._display.is_terminal:
                 snapshot = tournament.snapshot()
                 status = await asyncio.to_thread(
-                    writer.status, snapshot, is_over=False, running=player.running
+                    writer.status, snapshot, is_over=False, running=schedule.running
                 )
                 self._display.table(self._options.table(status))
             else:

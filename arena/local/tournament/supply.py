@@ -1,4 +1,4 @@
-"""What a tournament asks of whatever runs its bots."""
+"""The protocol through which a tournament checks its bots, and borrows them for a game."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager

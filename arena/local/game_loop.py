@@ -1,0 +1,149 @@
+"""Plays the games of a match or a tournament, several at a time, and saves and shows what comes of them."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol
+
+from arena.games import Record
+from arena.league import League
+from arena.local.adjudication import Adjudication
+from arena.local.contestant import GamePlayer, LocalSeat
+from arena.local.display import Display
+from arena.local.game import Failure, LocalGame
+from arena.local.openings import Openings
+from arena.local.output import UNSHOWN, Transcript
+from arena.local.replays import GamesFolder
+from arena.local.saved_game import SavedGame
+from arena.local.seeds import Chance
+from arena.model import SIDES, SetupError, Side
+from arena_client.terminal import printable
+
+_FAILURES_FILE = "failures.txt"
+_MOST_FAILURES_SHOWN = 5
+"""The most failures that are shown for each bot."""
+
+
+DueGame = Coroutine[None, None, None]
+
+
+class GameSchedule(Protocol):
+    """Says which games a match or a tournament plays."""
+
+    @property
+    def is_over(self) -> bool: ...
+
+    def next_game(self) -> DueGame | None:
+        """What plays the next game, or None if no game is due until another has ended."""
+
+
+@dataclass
+class GameLoop:
+    league: League
+    openings: Openings
+    adjudication: Adjudication
+    chance: Chance
+    folder: GamesFolder
+    display: Display
+    _shown: dict[str, set[Failure]] = field(default_factory=dict)
+
+    async def run(self, schedule: GameSchedule, parallel: int) -> None:
+        """Plays until the schedule is over, and then stops the games that are still running."""
+        running: set[asyncio.Task[None]] = set()
+        async with asyncio.TaskGroup() as tasks:
+            while not schedule.is_over:
+                if len(running) < parallel and (game := schedule.next_game()):
+                    running.add(tasks.create_task(game))
+                elif running:
+                    _, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                else:
+                    break
+            for task in running:
+                task.cancel()
+
+    async def play(
+        self,
+        number: int,
+        bots: Sequence[GamePlayer],
+        opening: int,
+        count: Callable[[SavedGame], None],
+        key: tuple[int, ...] = (),
+        discard: Callable[[Side], None] | None = None,
+    ) -> None:
+        """Plays one game, and passes it to `count` once it is saved.
+
+        A tournament gives its `key`, since its games' numbers depend on which ended first. With `discard`, a
+        bot that can play no more games loses this one.
+        """
+        game = self._new_game(number, bots, opening, key)
+        watchers = [asyncio.create_task(_watch(game, side, bots[side], discard)) for side in SIDES if discard]
+        try:
+            await game.play()
+        finally:  # It may be cancelled between its end and its processes'.
+            for watcher in watchers:
+                watcher.cancel()
+            self.note_files(bots)
+            if record := game.record():
+                count(self._save(game, record, key))
+
+    def _new_game(
+        self, number: int, bots: Sequence[GamePlayer], opening: int, key: tuple[int, ...]
+    ) -> LocalGame:
+        room, name = self.league.hosting.output_kb * 1024, key or (number,)
+        seats = [
+            LocalSeat(
+                self.chance.preparation(*name, int(side)),
+                Transcript(room, partial(self.display.output, f"{bots[side].spec.label}, game {number}")),
+            )
+            for side in SIDES
+        ]
+        dice = self.chance.generator("dice", *name)
+        return LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
+
+    def note_files(self, bots: Iterable[GamePlayer]) -> None:
+        for bot in bots:
+            self.folder.note_files(bot.new_files())
+
+    def _save(self, game: LocalGame, record: Record, key: tuple[int, ...]) -> SavedGame:
+        scheduled = record.match
+        saved = SavedGame(
+            scheduled.number,
+            tuple(entrant.account.name for entrant in scheduled.entrants),
+            record.odds or (record.clock, record.clock),
+            list(record.actions),
+            record.ending,
+            scheduled.scheduled_at,
+            len(game.opening),
+            tuple(seat.preparation for seat in game.seats),
+            key,
+            record.digest,
+        )
+        for failure in game.failures:
+            self.report(f"Game {scheduled.number}: ", failure)
+            if failure.side is not None:
+                transcript = game.seats[failure.side].transcript
+                transcript.end_line()
+                transcript.add("".join(f"{UNSHOWN}{line}\n" for line in _account_of(failure)))
+        self.folder.save_game(saved, record, [seat.transcript.text() for seat in game.seats])
+        return saved
+
+    def report(self, prefix: str, failure: Failure) -> None:
+        lines = _account_of(failure, prefix)
+        shown = self._shown.setdefault(failure.who, set())
+        if failure not in shown and len(shown) < _MOST_FAILURES_SHOWN:
+            shown.add(failure)
+            self.display.note(*lines)
+        self.folder.log(_FAILURES_FILE, map(printable, lines))
+
+
+async def _watch(game: LocalGame, side: Side, bot: GamePlayer, discard: Callable[[Side], None]) -> None:
+    try:
+        await bot.watch()
+    except SetupError:
+        discard(side)
+        game.lose(side, "died: the process that starts its games was killed")
+
+
+def _account_of(failure: Failure, prefix: str = "") -> list[str]:
+    return [f"{prefix}{failure.who} {failure.what}{':' if failure.details else '.'}", *failure.details]
