@@ -2,9 +2,9 @@
 
 import pytest
 
+from arena.hand_ins.folder import sort_hand_ins
+from arena.hand_ins.names import NameIndex, read_name
 from arena.model import Account
-from arena.service.hosting.hand_in_folder import sort_hand_ins
-from arena.service.hosting.hand_in_names import NameIndex, read_name
 from arena.store.roster import Student
 from tests.server.members_kit import load_roster
 from tests.server.reporters import enrol

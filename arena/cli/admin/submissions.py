@@ -37,7 +37,7 @@ def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
 
     It takes the downloads of Canvas, Moodle and Blackboard. It exits with 1 if any could not be used.
     """
-    from arena.service.hosting.hand_in_folder import zip_hand_ins
+    from arena.hand_ins.folder import zip_hand_ins
 
     path, unread = league_path(league, f"admin/hand-ins?{urlencode(options, errors='replace')}"), []
     try:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena.hand_ins.folder import sort_hand_ins, zip_hand_ins
+from arena.hand_ins.names import HandInName, NameIndex
 from arena.local.contestant import short_name
 from arena.model import SetupError
-from arena.service.hosting.hand_in_folder import sort_hand_ins, zip_hand_ins
-from arena.service.hosting.hand_in_names import HandInName, NameIndex
 from arena_client.bots.checkout import is_package
 from arena_client.submissions.archive import pack
 from arena_client.submissions.manifest import MANIFEST_NAME

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from arena.accounts.fields import is_the_servers
+from arena.hand_ins.folder import HandIn, sort_hand_ins
+from arena.hand_ins.names import NameIndex, Owners
 from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.context import LeagueContext
-from arena.service.hosting.hand_in_folder import HandIn, sort_hand_ins
-from arena.service.hosting.hand_in_names import NameIndex, Owners
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
 from arena.service.members.census import Census, take_census
 from arena.store.accounts import read_logins

@@ -3,9 +3,9 @@
 from aiohttp import StreamReader, web
 from msgspec import Struct
 
+from arena.hand_ins.folder import ALL_HAND_INS
 from arena.league import League
 from arena.model import Account
-from arena.service.hosting.hand_in_folder import ALL_HAND_INS
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
 from arena.service.hosting.overview import SubmissionOverview, Submitters
 from arena.web.api.submissions import Zip

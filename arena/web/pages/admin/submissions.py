@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from arena.hand_ins.folder import ALL_HAND_INS
 from arena.league import League
 from arena.model import Account, Json
 from arena.service.hosting.code_access import CodeAccess
-from arena.service.hosting.hand_in_folder import ALL_HAND_INS
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.submissions import Submissions

@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.service.hosting.hand_in_names import HandInName, NameIndex, Owners, likeliest_sites, read_name
+from arena.hand_ins.names import HandInName, NameIndex, Owners, likeliest_sites, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not_a_file, plain_path
