@@ -161,11 +161,6 @@ def fit(
     return search(results, Settings(advantage, drawelo, prior, method, max_iterations))
 
 
-def drawelo_by_share(results: Results[Name]) -> float:
-    """For games too few to fit it: the drawelo at which equal players draw as often as these players did."""
-    return 2 * math.atanh(min(results.draws / max(1, results.games), 0.9)) * ELO_PER_UNIT
-
-
 def search(
     results: Results[Name],
     settings: Settings,

@@ -24,6 +24,7 @@ from arena.setting_types import Count, PositiveCount
 
 if TYPE_CHECKING:
     from arena.ratings.bayes_pool import Pool
+    from bayeselo.settings import Constant, Drawelo
 
 
 class BayesElo(Struct, frozen=True):
@@ -83,7 +84,10 @@ class BayesElo(Struct, frozen=True):
             Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
             Rule("First move", self._describe_constant("Its advantage", self.advantage, "0")),
             Rule(
-                "Draws", self._describe_constant("Their likelihood, drawelo,", self.drawelo, "fitted at once")
+                "Draws",
+                self._describe_constant(
+                    "Their likelihood, drawelo,", self.drawelo, "set by the draws so far"
+                ),
             ),
             Rule("Scale", scale),
         )
@@ -104,12 +108,12 @@ class BayesBook:
 
         self._rules = rules
         # With no referee, the first seat is as a rule just whoever reported, and mostly the winner.
-        self._wanted = (
+        self._wanted: tuple[Constant, Drawelo] = (
             0 if constants is None and rules.advantage == "fit" else rules.advantage,
-            rules.drawelo,
+            # Nor are there starting values, so drawelo follows the share of draws from the first game.
+            "auto" if constants is None and rules.drawelo == "fit" else rules.drawelo,
         )
-        # Nor are there starting values, so drawelo follows the games from the first.
-        advantage, drawelo = constants or (0.0, None)
+        advantage, drawelo = constants or (0.0, 0.0)
         self._fit_from_games = rules.fit_from_games if constants else 0
         self._fallback = (
             advantage if rules.advantage == "fit" else rules.advantage,

@@ -15,12 +15,11 @@ from arena.ratings.results import Constants, Counted
 from arena.ratings.standings import Estimate
 from bayeselo.arrays import Floats, Ints
 from bayeselo.finite import require_maximum
-from bayeselo.fitting import drawelo_by_share, search
+from bayeselo.fitting import search
 from bayeselo.ratings import shown_elo
-from bayeselo.settings import Constant, Settings
+from bayeselo.settings import Constant, Drawelo, Settings
 
-_LEAST_DRAWELO = 0.01
-_Wanted = tuple[Constant, Constant]
+_Wanted = tuple[Constant, Drawelo]
 _Games = Counter[tuple[int, int, float]]
 
 
@@ -71,11 +70,8 @@ class Pool:
         first, second, score, games = counted
         self._removed[self._number(first), self._number(second), score] += games
 
-    def refit(self, wanted: _Wanted, fallback: tuple[float, float | None], fit_from_games: int) -> None:
-        """Fits again, with the `wanted` advantage and drawelo if there are games enough for a finite fit.
-
-        A `fallback` with no drawelo takes it from the share of draws.
-        """
+    def refit(self, wanted: _Wanted, fallback: tuple[float, float], fit_from_games: int) -> None:
+        """Fits again, with the `wanted` advantage and drawelo if there are games enough for a finite fit."""
         is_warm = self._is_warm and not self._removed
         self._is_warm, self._earlier = False, self._rated if is_warm else None
         self._results += _as_results(self._added)
@@ -87,7 +83,7 @@ class Pool:
         self._lineages = lineages(self._entrants, self._results)
         long = long_ones(self._lineages)
 
-        def fit(advantage: Constant, drawelo: Constant) -> bayeselo.Fit[int]:
+        def fit(advantage: Constant, drawelo: Drawelo) -> bayeselo.Fit[int]:
             last, settings = self._fit, Settings(advantage, drawelo)
             is_alike = (last.settings.advantage, last.settings.drawelo) == (advantage, drawelo)
             start = last.estimate if is_warm and is_alike else None
@@ -99,11 +95,10 @@ class Pool:
             return search(with_prior, Settings(advantage, drawelo, prior=0), start, similar)
 
         found = None
-        if self.games >= max(1, fit_from_games) and "fit" in wanted:
+        if self.games >= max(1, fit_from_games) and {"fit", "auto"} & set(wanted):
             with suppress(bayeselo.NoFiniteMaximum):
                 found = fit(*wanted)
-        advantage, drawelo = fallback[0], fallback[1] or max(_LEAST_DRAWELO, drawelo_by_share(self._results))
-        self._fit = found if found is not None and found.converged else fit(advantage, drawelo)
+        self._fit = found if found is not None and found.converged else fit(*fallback)
         self.fitted = self._fit is found
         self._is_warm = bool(self._entrants)
 

@@ -84,6 +84,10 @@ def test_with_no_referee_a_few_games_get_the_drawelo_that_bayeselo_gives_them(wi
     )
 
 
+def test_with_no_referee_and_no_draws_drawelo_is_0():
+    assert figures(book_of([(A, B, 1, 2), (B, C, 1, 1), (C, B, 1, 1)], constants=None))["drawelo"] == 0
+
+
 def test_constants_with_no_finite_best_value_keep_their_starting_values():
     found = figures(book_of([(A, B, 0.5, 150), (B, A, 0.5, 150)]))
     assert (found["fitted"], found["drawelo"]) == (False, 0.01)
