@@ -228,7 +228,7 @@ def _check_authority(connection: Connection, admin: Account, old: League, new: L
     if (before.members, before.sections) == (after.members, after.sections):
         return
     # A league's admins see its students' names and ids, so they must not take in more of the roster.
-    had_all = not (before.has_list or before.sections)
+    had_all = before.members == "roster" and not before.sections
     is_narrower = (
         after.has_list or had_all or (after.sections and set(after.sections) <= set(before.sections))
     )
