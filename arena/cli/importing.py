@@ -92,6 +92,8 @@ def _refuse(file: Path, problems: Iterable[object]) -> NoReturn:
 
 
 def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: bool | None) -> Iterator[str]:
+    from bayeselo.readers.text import some
+
     added = f"{summary.added:,} result{'s' * (summary.added != 1)}"
     known = f" It already has {summary.known:,} of the file's rows." if summary.known else ""
     yield f"{'A dry run: this would add' if dry_run else 'Added'} {added} to {league}.{known}"
@@ -113,8 +115,6 @@ def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: boo
     }
     for reason, lines in summary.uncounted_lines.items():
         findings[f"Lines that do not count ({reason})"] = lines
-    for what, examples in findings.items():
-        if examples:
-            more = len(examples) - _MOST_EXAMPLES
-            rest = f" and {more:,} more" if more > 0 else ""
-            yield f"{what}: {', '.join(map(str, examples[:_MOST_EXAMPLES]))}{rest}."
+    yield from (
+        f"{what}: {some(examples, _MOST_EXAMPLES)}." for what, examples in findings.items() if examples
+    )

@@ -8,8 +8,8 @@ from arena.model import Kind
 from arena.ratings import Book, Result, Row, Standings, Table
 from arena.results_file import FileRow
 from arena.times import as_iso
+from bayeselo.readers.text import some
 
-_MOST_LINES_NAMED = 5
 _FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")
 
 
@@ -20,9 +20,7 @@ def not_counted(book: Book, results: Iterable[tuple[FileRow, Result]], moment: f
         if reason := too_late if result.played_at > moment else book.verdict(result, moment).reason:
             lines_by_reason[reason].append(row.line)
     for reason, lines in lines_by_reason.items():
-        named, more = ", ".join(map(str, lines[:_MOST_LINES_NAMED])), len(lines) - _MOST_LINES_NAMED
-        where = f"line{'s' * (len(lines) > 1)} {named}" + (f" and {more:,} more" if more > 0 else "")
-        yield f"Not counted, {where}: {reason}"
+        yield f"Not counted, line{'s' * (len(lines) > 1)} {some(lines)}: {reason}"
 
 
 def why_empty(shown: Standings, results: Sequence[Result]) -> Iterator[str]:

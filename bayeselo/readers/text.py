@@ -78,10 +78,10 @@ def is_yes(field: str, cell: str) -> bool:
     return answer in YES
 
 
-def some(examples: Sequence[str]) -> str:
+def some(examples: Sequence[object], most: int = MOST_EXAMPLES) -> str:
     """The first few examples, and how many more there are."""
-    more = len(examples) - MOST_EXAMPLES
-    return ", ".join(examples[:MOST_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(examples) - most
+    return ", ".join(map(str, examples[:most])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def quoted(text: str) -> str:
