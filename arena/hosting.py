@@ -56,7 +56,7 @@ class Hosting(Struct, frozen=True):
     submissions_per_day: PositiveCount = 20
     """The submissions that an account may make in 24 hours."""
     deadline_games: PositiveCount = 100
-    """A hosted bot that has fewer games than this at the league's deadline is given the rest afterwards."""
+    """About how many games each bot plays in the tournament after a deadline, and in a final's qualifier."""
 
     @property
     def limits(self) -> dict[str, int]:

@@ -86,8 +86,7 @@ class LeagueService:
             context,
             self.players,
             stored.submissions,
-            locks=lambda: self.tournaments.director,
-            deadline=lambda: self.controls.settings.deadline,
+            tournaments=lambda: self.tournaments.director,
             runner_slots=lambda: sum(runner.greeting.slots for runner in self.dispatcher.pool.runners),
         )
         self.games = LiveGames(
@@ -123,11 +122,11 @@ class LeagueService:
         )
         self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
         play = context, self.players, self.games, self.scheduler
-        tournaments = TournamentParts(
-            *play, self.publisher, self._queries, self.notices, self.submissions, self.has_changed
-        )
+        tournaments = TournamentParts(*play, self.publisher, self.notices, self.submissions, self.has_changed)
         self.tournaments: TournamentParts = tournaments
-        self.controls: LeagueControls = LeagueControls(*play, writer.replacements, self.notices)
+        self.controls: LeagueControls = LeagueControls(
+            *play, writer.replacements, self.notices, tournaments.deadline
+        )
         self._sampler = RatingSampler(context)
         intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)
@@ -188,6 +187,8 @@ class LeagueService:
     def _reconsider(self) -> None:
         opens_at, now = self.league.opens_at, self.context.timekeeper.now()
         self._opening.set_for_date(opens_at if opens_at and now < opens_at else math.inf)
+        self.submissions.accept_passed()
+        self.tournaments.deadline.follow_settings()
         self.scheduler.reconsider()
 
     async def _keep_to_latest_rules(self) -> None:

@@ -13,7 +13,7 @@ from arena.store.schema.tables import ACCOUNTS, SUBMISSIONS
 class SubmissionState(StrEnum):
     CHECKING = "checking"
     PASSED = "passed"
-    """It passed its check, and waits for an earlier one's, or for a tournament's lock to end."""
+    """It passed its check, and waits for an earlier one's, or for the league to take submissions again."""
     ACCEPTED = "accepted"
     REJECTED = "rejected"
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine, func, select
 from arena.model import Entrant, Json
 from arena.ratings import Source, State
 from arena.referee import Timing
+from arena.store.cut_offs import plan_cut_off
 from arena.store.database import fetch
 from arena.store.schema.tables import (
     GAMES,
@@ -46,6 +47,8 @@ class TournamentPlan(Struct, frozen=True, kw_only=True):
     top: int | None = None
     qualifier: str = ""
     """The tournament whose `top` enter. Without one, the ladder's do."""
+    everyone: bool = False
+    """Whether every bot of the league enters, as after a deadline."""
     humans: bool = False
     absence_seconds: float = 600
     timing: Json = {}
@@ -55,7 +58,7 @@ class TournamentPlan(Struct, frozen=True, kw_only=True):
 
     @property
     def takes_sign_ups(self) -> bool:
-        return not self.named and self.top is None
+        return not (self.named or self.everyone) and self.top is None
 
     def terms(self, entrants: int, lot: int = 0) -> TournamentTerms:
         return TournamentTerms(self.system, entrants, self.games, self.rounds, self.budget, self.places, lot)
@@ -65,11 +68,15 @@ class TournamentRecord(Struct, frozen=True, kw_only=True):
     name: str
     plan: TournamentPlan
     starts_at: float
+    cut_off_at: float | None = None
+    """None until the start if it follows a qualifier, and in what an earlier release stored."""
+    for_deadline: bool = False
+    """Whether it decides the frozen standings of a deadline at its start."""
     finish_by: float | None = None
     state: TournamentState = TournamentState.UPCOMING
     is_paused: bool = False
     entrants: tuple[Entrant, ...] = ()
-    """From the start they are in order of seed, with their locked versions."""
+    """From the start they are in order of seed, with their versions of the cut-off."""
     barred: tuple[int, ...] = ()
     """The ids of the accounts that an admin took out before the start."""
     left_out: tuple[str, ...] = ()
@@ -82,6 +89,11 @@ class TournamentRecord(Struct, frozen=True, kw_only=True):
     withdrawn: tuple[Seed, ...] = ()
     note: str = ""
     """Why it was cancelled or ended early, as a sentence."""
+
+    @property
+    def cut_off(self) -> float:
+        """The moment that fixes its entrants, their code and the settings: the start of its chain."""
+        return self.cut_off_at or self.started_at or self.starts_at
 
 
 class PlayedGame(NamedTuple):
@@ -153,6 +165,7 @@ def add_tournament(
 ) -> None:
     row = {"league": league, "name": record.name, "record": msgspec.to_builtins(record)}
     connection.execute(SCHEDULED_TOURNAMENTS.insert(), row)
+    plan_cut_off(connection, league, record.cut_off)
     for setting, content in files.items():
         file = {"league": league, "tournament": record.name, "setting": setting, "content": content}
         connection.execute(TOURNAMENT_FILES.insert(), file)

@@ -15,10 +15,9 @@ from arena_client.credentials import Credentials
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
 from arena_client.play.leagues import leagues_meant
-from arena_client.play.new_version import cost_of_new_version
 from arena_client.submissions.archive import ArchiveSummary, pack
 from arena_client.submissions.rules import MB, ArchiveLimits
-from arena_client.terminal import say, warn
+from arena_client.terminal import say
 
 _MOST_LISTED = 40
 _PIECE_BYTES = 1 << 16
@@ -40,8 +39,6 @@ async def submit(server: str, wanted: str | None, path: Path, note: str, proof: 
             archive = Path(folder, "submission.zip")
             summary = pack(path, archive, limits)
             _list_files(summary, league)
-            if cost := await cost_of_new_version(api, league, proof, is_hosted=True):
-                warn(*cost)
             size = summary.packed_bytes
             with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:
                 receipt = await api.submit(league, _pieces(archive, bar.update), size, note)

@@ -309,6 +309,7 @@ async def _published(api, league, ann, boss):
     await api("getResult", league=league, number=1)
     await api("getOverview", boss, league=league)
     await api("getFrozen", league=league, expect=[404])
+    await api("previewDeadline", boss, {"at": "now"}, league=league)
     await api("freeze", boss, {"at": "now"}, league=league)
     await api.arena.wait(SPECTATORS_LAG_SECONDS + 1)
     await api("exportFrozen", boss, league=league)

@@ -182,7 +182,7 @@ async def test_the_last_submission_before_a_deadline_counts_though_its_check_end
 
 
 @hosted
-async def test_a_tournament_waits_for_the_checks_that_were_in_time_and_then_locks_the_code(arena):
+async def test_a_tournament_waits_for_the_checks_that_were_in_time_and_plays_that_code(arena):
     boss, ada, bo, cy = await enrol(arena, "boss", "ada", "bo", "cy")
     await host(ada)
     of_bo = await host(bo, "# bo")
@@ -203,11 +203,8 @@ async def test_a_tournament_waits_for_the_checks_that_were_in_time_and_then_lock
     assert locked == {"ada": in_time["code"], "bo": of_bo}
     assert "cy has no working submission" in status["note"]
     assert f"hosted {of_bo[:7]}" in (await arena.anyone.raw("GET", "/leagues/rbc/tournaments/cup")).text
-    assert "locked" in (await submit(bo, "# later", 400))["message"]
-    assert await history(bo) == [("accepted", 1), ("passed", None)]
-    await boss.post(API + "/tournaments/cup/cancel", {"reason": "Enough"})
-    await arena.wait(0)
-    assert await history(bo) == [("accepted", 1), ("accepted", 2)]
+    await host(bo, "# later")
+    assert await history(bo) == [("accepted", 1), ("accepted", 2), ("accepted", 3)]
     final = unzipped((await boss.raw("GET", API + "/admin/code.zip?tournament=cup")).content)
     assert unzipped(final["bo.zip"]) == {"bot.py": b"# bo"}
 

@@ -201,7 +201,6 @@ async def test_a_voided_or_failed_game_is_played_again(arena):
     await arena.wait(6)
     ends = [await lose(bo, ada) for _ in range(2)]
     await until(arena, state="finished")
-    ada = await arena.socket(players[0], new_version=True)
     void = {"results": [ends[0]["game"]], "reason": "A fault"}
     assert "paused until an admin resumes it" in (await boss.post(LEAGUE + "/void", void))["subject"]
     await boss.post(LEAGUE + "/void", void, 409)

@@ -40,14 +40,24 @@ def _set_paused(api: "Api", league: str, tournament: str | None, verb: str, reas
 
 @command(in_league=True)
 @click.argument("time", nargs=-1, required=True)
-def freeze(api: "Api", time: tuple[str, ...], league: str, reason: str) -> None:
+@click.option("--games", type=int, metavar="N", help="For each bot.  [default: hosting.deadline_games]")
+@click.option("--clock", metavar="CLOCK", help="Such as 60+1, if not the league's.")
+@click.option("--finish-by", metavar="TIME", help="No game starts after this time.")
+@click.option("--dry-run", is_flag=True, help="Only say how many games it is, and about how long.")
+def freeze(api: "Api", time: tuple[str, ...], league: str, dry_run: bool, **options: object) -> None:
     """Freeze the standings at a deadline, past or future.
 
-    TIME is "now", "2025-03-31 23:59" (UTC) or "2025-03-31 23:59 -04:00".
+    TIME is "now", "2025-03-31 23:59" (UTC) or "2025-03-31 23:59 -04:00". Where bots are hosted, a tournament
+    of equal games follows the deadline and decides the places. The options are for that tournament.
     """
-    _show_state(
-        league, api.post(league_path(league, "admin/freeze"), {"at": " ".join(time), "reason": reason})
-    )
+    request = {key: value for key, value in options.items() if value is not None} | {"at": " ".join(time)}
+    preview = api.post(league_path(league, "admin/preview-deadline"), request)
+    if preview["tournament"] or dry_run:
+        say(preview["message"])
+    if dry_run:
+        say("Nothing was changed.")
+    else:
+        _show_state(league, api.post(league_path(league, "admin/freeze"), request))
 
 
 # Without quotes, an offset such as -04:00 looks like an option.
@@ -124,5 +134,7 @@ def _show_state(league: str, state: Json) -> None:
         say(f"Its standings {verb} {written(state['deadline'])}.")
     else:
         say("Its standings have no deadline.")
+    if state["tournament"]:
+        show_tournament(state["tournament"])
     if state["announcement"]:
         say(f"Its announcement is: {state['announcement']}")

@@ -32,7 +32,12 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME")
 @click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
 @click.option("--budget", type=int, metavar="N", help="The games in all, of an adaptive tournament.")
 @click.option("--entrants", metavar="A,B,...", help="With neither this nor --top, players sign up.")
-@click.option("--top", type=int, metavar="N", help="The best N of the ladder, or of the qualifier, enter.")
+@click.option(
+    "--top",
+    type=int,
+    metavar="N",
+    help="The best N of the ladder or the qualifier enter. Where bots are hosted, a qualifier is made.",
+)
 @click.option("--qualifier", metavar="TOURNAMENT", help="An earlier tournament, which this one follows.")
 @click.option("--finish-by", metavar="TIME", help="No game starts after this time.")
 @set_option(help="clock, book, absence_seconds, humans or places. A book is uploaded.")

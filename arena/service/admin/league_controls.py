@@ -16,18 +16,18 @@ from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.reports.claims import plain_text
+from arena.service.standings.deadline_places import placed_by
 from arena.service.standings.frozen import FrozenStandings, freeze
+from arena.service.tournaments.deadline import Deadline as Deadline
+from arena.service.tournaments.deadline import DeadlineTournament
+from arena.service.tournaments.views import TournamentPreview, TournamentSummary
 from arena.store.accounts import suspended_ids
 from arena.store.audit_log import record
 from arena.store.league_controls import Settings, read_settings, save_settings
 from arena.times import Time, as_datetime, to_the_second
 
 SPECTATORS_LAG_SECONDS = 30
-
-
-class Deadline(AdminRequest, frozen=True):
-    at: str
-    """A time, or "now"."""
+_REPEAT_SECONDS = 60
 
 
 class Announcement(AdminRequest, frozen=True):
@@ -40,6 +40,15 @@ class LeagueState(Struct):
     deadline: Time | None
     is_frozen: bool
     announcement: str | None
+    tournament: TournamentSummary | None
+    """The one that follows the deadline, where bots are hosted."""
+
+
+class DeadlinePreview(Struct):
+    deadline: Time
+    tournament: TournamentPreview | None
+    message: str
+    """What setting the deadline would do, in words."""
 
 
 class LeagueControls:
@@ -53,6 +62,7 @@ class LeagueControls:
         scheduler: Scheduler,
         replacements: Callable[[], Awaitable[int]],
         notices: NoticeBoard,
+        tournament: DeadlineTournament,
     ) -> None:
         self.settings = Settings()
         self._context = context
@@ -62,6 +72,7 @@ class LeagueControls:
         self._scheduler = scheduler
         self._replacements = replacements
         self._notices = notices
+        self._tournament = tournament
         self._writing, self._barring, self._freezing = trio.Lock(), trio.Lock(), trio.Lock()
         self._frozen: tuple[float, FrozenStandings, int] | None = None
         """When they were worked out, and after how many bulk voids."""
@@ -73,12 +84,15 @@ class LeagueControls:
     @property
     def state(self) -> LeagueState:
         is_paused, deadline, announcement = self.settings
-        running = len(self._games.running)
-        return LeagueState(is_paused, running, as_datetime(deadline), self.is_frozen, announcement)
+        running, tournament = len(self._games.running), self._tournament.summary
+        return LeagueState(
+            is_paused, running, as_datetime(deadline), self.is_frozen, announcement, tournament
+        )
 
     async def load(self) -> None:
         await self.bar_the_suspended()
         self._adopt(await self._context.read(read_settings))
+        self._tournament.deadline = self.settings.deadline
 
     async def bar_the_suspended(self) -> None:
         """Make the suspended resign the games that they have taken up, and call their others off."""
@@ -101,18 +115,49 @@ class LeagueControls:
             new, action = self.settings._replace(is_paused=is_paused), "paused" if is_paused else "resumed"
             return await self._save(new, admin, request, action, "the league")
 
-    async def freeze(self, admin: Account, request: Deadline) -> LeagueState:
-        deadline = parse_deadline(request.at, self._now())
-        async with self._writing:
-            subject = f"the standings as of {to_the_second(deadline)}"
-            return await self._save(
-                self.settings._replace(deadline=deadline), admin, request, "froze", subject
+    async def preview_deadline(self, request: Deadline) -> DeadlinePreview:
+        deadline = self._deadline_of(request)
+        record = self._tournament.plan(deadline, request)
+        preview = await self._tournament.preview(record) if record else None
+        message = "The ladder's games up to the deadline decide the frozen standings."
+        if record and preview:
+            message = (
+                f"The tournament “{record.name}” decides the frozen standings. In it every bot plays about"
+                f" {record.plan.games:,} games, with its code of the deadline. {preview.message}"
             )
+        return DeadlinePreview(as_datetime(deadline), preview, message)
+
+    async def tournament_size(self) -> str | None:
+        """How many games the deadline's tournament is and how long it takes, in words, until it starts."""
+        record = self._tournament.upcoming
+        return (await self._tournament.preview(record)).message if record else None
+
+    async def freeze(self, admin: Account, request: Deadline) -> LeagueState:
+        """Set the deadline, and schedule or move its tournament."""
+        async with self._writing, self._tournament.turn:
+            deadline = self._deadline_of(request)
+            subject = f"the standings as of {to_the_second(deadline)}"
+            if record := self._tournament.plan(deadline, request):
+                await self._tournament.preview(record)
+                subject += (
+                    f", to be decided by the tournament {record.name} ({record.plan.games:,} games each)"
+                )
+            is_news = self._tournament.follow(deadline, record)
+            new = self.settings._replace(deadline=deadline)
+            return await self._save(new, admin, request, "froze", subject, is_news=is_news)
 
     async def unfreeze(self, admin: Account, request: AdminRequest) -> LeagueState:
-        async with self._writing:
+        async with self._writing, self._tournament.turn:
+            self._tournament.follow(None, None)
             new = self.settings._replace(deadline=None)
             return await self._save(new, admin, request, "unfroze", "the standings")
+
+    def _deadline_of(self, request: Deadline) -> float:
+        """The moment that is meant. A second "now" is a repeat, unless time has passed or code has come."""
+        old, now = self.settings.deadline, self._now()
+        deadline = parse_deadline(request.at, now)
+        is_soon = old is not None and deadline == now and 0 <= now - old < _REPEAT_SECONDS
+        return old if old and is_soon and self._tournament.has_latest_code(old) else deadline
 
     async def announce(self, admin: Account, request: Announcement) -> LeagueState:
         if not (text := plain_text("announcement", request.text)):
@@ -143,6 +188,7 @@ class LeagueControls:
                 return self._frozen[1]
             # A game that was scheduled just in time may still be on its way to the disk.
             await self._context.journal.flushed()
+            status = await self._tournament.status(deadline)
             while True:
                 before = await self._replacements()
                 frozen = await trio.to_thread.run_sync(
@@ -150,14 +196,24 @@ class LeagueControls:
                 )
                 if await self._replacements() == before:
                     break
+            if status:
+                frozen = placed_by(frozen, status)
             self._frozen = self._now(), frozen, before
             return frozen
 
     async def _save(
-        self, new: Settings, admin: Account, request: AdminRequest, action: str, subject: str
+        self,
+        new: Settings,
+        admin: Account,
+        request: AdminRequest,
+        action: str,
+        subject: str,
+        *,
+        is_news: bool = False,
     ) -> LeagueState:
+        """`is_news` has it logged though the settings stay the same."""
         entry = audit_entry(self._context.league.name, self._now(), admin, request, action, subject)
-        if new == self.settings:
+        if new == self.settings and not is_news:
             return self.state
 
         def work(connection: Connection) -> None:

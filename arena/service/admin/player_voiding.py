@@ -91,7 +91,7 @@ class PlayerVoiding:
                 _opponents(account, results),
                 what_if.changes(before, after),
                 what_if.frozen_changes(frozen, freeze(writer.engine, league, frozen.deadline, numbers))
-                if frozen
+                if frozen and not frozen.tournament
                 else None,
             )
 

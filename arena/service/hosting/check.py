@@ -42,21 +42,31 @@ class SubmissionCheck:
         self.is_running = False
         self._submissions = submissions
         self._on_stop = on_stop
+        self._job: CheckJob | None = None
+        """None once it has been told to give up its cores."""
         self._began_at = 0.0
         self._output: list[str] = []
 
     def run(self, place: Place) -> None:
         self.is_running, self._output = True, []
         self._began_at = self.context.timekeeper.steady()
-        CheckJob(self, Side.FIRST, place)
+        self._job = CheckJob(self, Side.FIRST, place)
+
+    def postpone(self) -> None:
+        """Give up its cores, to be begun afresh later."""
+        if job := self._job:
+            self._job = None
+            job.send(Cancel(job.number))
 
     def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
         name = self.context.league.game.side_names[side]
         self._output.append(output.rstrip())
-        if failure:
+        if self._job is None:
+            self.stop()
+        elif failure:
             self._finish(f"The check failed in a game as {name}.\n{failure}", passed=False)
         elif side is Side.FIRST:
-            CheckJob(self, Side.SECOND, place)
+            self._job = CheckJob(self, Side.SECOND, place)
         else:
             self._finish("", passed=True)
 

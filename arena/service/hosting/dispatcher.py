@@ -6,7 +6,7 @@ from collections.abc import Collection
 import trio
 
 from arena.matchmaking import Pairing
-from arena.model import MAX_SLOTS, SIDES, Account, Kind, Origin
+from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin
 from arena.runner_messages import HEARTBEAT_SECONDS
 from arena.service.context import LeagueContext
 from arena.service.hosting.check_queue import CheckQueue
@@ -92,12 +92,13 @@ class SlotDispatcher:
         self.ladder.look_again_at(players)
 
     def start_urgent(self) -> None:
+        self.checks.make_room()
         self.games.wake_parked()
         if not self.checks.gives_way:
             self._start_checks()
 
-    def has_room(self, players: Collection[Player]) -> bool:
-        bots = sum(bool(player.hosted) for player in players)
+    def has_room(self, entrants: Collection[Entrant]) -> bool:
+        bots = sum(bool(self._submissions.behind(each)) for each in entrants)
         return not bots or self._find(bots) is not None
 
     def add(self, game: LiveGame) -> None:
@@ -160,10 +161,7 @@ class SlotDispatcher:
             self._has_work.set()
 
     def _start_checks(self) -> None:
-        # Until the tournaments are read, nobody knows whose version is locked.
-        while self._scheduler.first_claim.loaded.is_set():
-            if not ((places := self.pool.find(1)) and (check := self.checks.next())):
-                return
+        while (places := self.pool.find(1)) and (check := self.checks.next()):
             check.run(places[0])
 
     def _next_game(self) -> DueGame | None:

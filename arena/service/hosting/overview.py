@@ -124,19 +124,19 @@ class SubmissionOverview:
         return Submitters(lines)
 
     async def final_code(self, admin: Account, tournament: str | None) -> FinalCode:
-        """What a tournament locked. Otherwise each account's last accepted code, by the deadline if any."""
+        """What plays in a tournament. Otherwise each account's last accepted code, by the deadline if any."""
         deadline = self._controls.settings.deadline
         if tournament is not None:
             record = self._director.named(tournament).record
             if record.started_at is None:
-                raise Refusal("conflict", f"{record.name} has not started, so no code is locked.")
-            moment, which = record.started_at, f"the code that is locked in {record.name}"
+                raise Refusal("conflict", f"{record.name} has not started, so its code is not settled.")
+            moment, which = record.cut_off, f"the code that plays in {record.name}"
             chosen = list(filter(None, map(self._submissions.behind, record.entrants)))
         else:
             moment, which = math.inf, "everyone's code"
             if deadline is not None and self._controls.is_frozen:
                 moment, which = deadline, f"everyone's code as of {to_the_second(deadline)}"
-                if self._submissions.is_checking(deadline):
+                if self._submissions.unchecked(deadline):
                     raise Refusal(
                         "conflict", "Submissions that came before the deadline are still unchecked."
                     )

@@ -11,10 +11,11 @@ import structlog
 import trio
 from msgspec import Struct
 
+from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal, Side
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
-from arena.service.play.players import Players
+from arena.service.play.players import Player, Players
 from arena.store.archives import archive_size, read_piece
 from arena.store.seat_reports import SeatReport as SeatReport
 from arena.store.seat_reports import save_report
@@ -27,7 +28,7 @@ log = structlog.get_logger()
 _CHECKS_AWAITED = 3
 _SKIPPED = (
     f"It was not checked, because {_CHECKS_AWAITED} newer submissions were also waiting for their checks"
-    " at a deadline or a tournament's start."
+    " at a tournament's cut-off."
 )
 
 
@@ -39,14 +40,17 @@ class BotEnvironment(Struct, frozen=True):
     """Each package's version, by its name."""
 
 
-class CodeLocks(Protocol):
-    """What submissions ask of the league's tournaments."""
+class TournamentNeeds(Protocol):
+    """What submissions and their checks ask of the league's tournaments."""
 
-    def why_code_locked(self, account: Account) -> str | None:
-        """Why the account's bot must keep its code for now."""
+    def why_locked(self, player: Player) -> str | None:
+        """Why a remote bot must keep its version for now."""
 
-    def is_too_late(self, received_at: float) -> bool:
-        """Whether a tournament that has yet to lock its entrants must not get what came then."""
+    def cut_off_awaiting(self, submission: Submission) -> float | None:
+        """The earliest cut-off of the tournaments that wait for its check."""
+
+    def need_runners(self) -> bool:
+        """Whether any waits for checks, or has hosted games to play."""
 
 
 class Submissions:
@@ -57,15 +61,13 @@ class Submissions:
         context: LeagueContext,
         players: Players,
         stored: Iterable[Submission],
-        locks: Callable[[], CodeLocks],
-        deadline: Callable[[], float | None],
+        tournaments: Callable[[], TournamentNeeds],
         runner_slots: Callable[[], int],
     ) -> None:
-        self._locks = locks
-        self._deadline = deadline
+        self._tournaments = tournaments
         self.environment: BotEnvironment | None = None
         """Set when a runner reports it."""
-        self._receiving: list[float] = []
+        self._receiving: list[tuple[Account, float]] = []
         self.runner_slots = runner_slots
         """How many bots the connected runners can run at once."""
         self._context = context
@@ -78,8 +80,8 @@ class Submissions:
             self._keep(submission)
 
     @property
-    def locks(self) -> CodeLocks:
-        return self._locks()
+    def tournaments(self) -> TournamentNeeds:
+        return self._tournaments()
 
     def listen(self, listener: Callable[[Account], None]) -> None:
         """It is called at once when the account has a new submission, an outcome or another version."""
@@ -99,29 +101,29 @@ class Submissions:
     def is_used(self) -> bool:
         return bool(self._histories) or self._context.league.bots.takes_submissions
 
-    def is_checking(self, moment: float) -> bool:
-        """Whether anything that came by then has yet to pass or fail."""
-        times = [*self._receiving, *(each.received_at for each in self.waiting())]
-        return self._context.league.bots.takes_submissions and any(at <= moment for at in times)
+    def unchecked(self, moment: float) -> set[Account]:
+        """The accounts with a submission that came by then, and has yet to pass or fail."""
+        receipts = [*self._receiving, *((each.account, each.received_at) for each in self.waiting())]
+        is_on = self._context.league.bots.takes_submissions
+        return {account for account, at in receipts if is_on and at <= moment}
 
-    def skip_older_checks(self, moment: float) -> None:
-        """Check only each account's last few that came by then, or one could hold up a final for hours."""
-        deadline, newer = self._deadline(), Counter[tuple[Account, bool]]()
+    def skip_older_checks(self) -> None:
+        """Check only an entrant's last few before a cut-off, or it could hold a tournament up for hours."""
+        newer = Counter[tuple[Account, float]]()
         for each in reversed(self.waiting()):
-            if each.received_at <= moment:
-                # What came after the deadline has no bearing on what came before.
-                newer[key := (each.account, deadline is not None and each.received_at <= deadline)] += 1
-                if newer[key] > _CHECKS_AWAITED:
+            if (cut_off := self.tournaments.cut_off_awaiting(each)) is not None:
+                newer[each.account, cut_off] += 1
+                if newer[each.account, cut_off] > _CHECKS_AWAITED:
                     self.record_check(each, passed=False, output=_SKIPPED)
 
     @contextmanager
     def receiving(self, account: Account) -> Iterator[float]:
         """Gives the time of receipt for a submission that is still to be stored and added."""
-        self._receiving.append(at := self._context.timekeeper.now())
+        self._receiving.append((account, at := self._context.timekeeper.now()))
         try:
             yield at
         finally:
-            self._receiving.remove(at)
+            self._receiving.remove((account, at))
             self.tell_listeners(account)
 
     def find(self, account: Account, number: int) -> Submission:
@@ -130,7 +132,10 @@ class Submissions:
         return history[number - 1]
 
     def why_locked(self, account: Account) -> str | None:
-        return self.locks.why_code_locked(account)
+        """Why a submission may not replace the account's remote bot now."""
+        if self._context.league.bots is not BotPlace.BOTH:
+            return None
+        return self.tournaments.why_locked(self._players.player(account, Kind.BOT))
 
     def waits_for(self, submission: Submission) -> str | None:
         """Why it is neither accepted nor rejected yet."""
@@ -141,9 +146,8 @@ class Submissions:
         if submission.state is SubmissionState.CHECKING and not self.runner_slots():
             return "It waits for its check, because no runner is connected just now."
         if submission.state is SubmissionState.CHECKING:
-            return "It is being checked."
-        if self._is_held(submission):
-            return "It passed, and becomes a version once no tournament locks this bot's code."
+            is_behind = self.tournaments.need_runners() and not self.tournaments.cut_off_awaiting(submission)
+            return "It is checked once a tournament leaves room." if is_behind else "It is being checked."
         return "It passed, and becomes a version once the submission before it has been checked."
 
     async def output(self, submission: Submission) -> str:
@@ -167,6 +171,11 @@ class Submissions:
     def behind(self, entrant: Entrant) -> Submission | None:
         """The submission that became that version."""
         return self._versions.get((entrant.account, entrant.version)) if entrant.kind is Kind.BOT else None
+
+    def was_submitted(self, entrant: Entrant, moment: float) -> bool:
+        """Whether that version is a submission that had come by then."""
+        submission = self.behind(entrant)
+        return submission is not None and submission.received_at <= moment
 
     def code_of(self, entrant: Entrant) -> str | None:
         submission = self.behind(entrant)
@@ -193,13 +202,9 @@ class Submissions:
         self._promote(account)
         self.tell_listeners(account)
 
-    def releasable(self) -> list[Account]:
-        """Those whose next submission has passed, and is no longer held by a tournament."""
-        firsts = {each.account: each for each in reversed(self._open.values())}.values()
-        return [each.account for each in firsts if each.has_passed and not self._is_held(each)]
-
-    def release_held(self) -> None:
-        for account in self.releasable():
+    def accept_passed(self) -> None:
+        """Make versions of those that passed while the league took no submissions."""
+        for account in {each.account for each in self._open.values() if each.has_passed}:
             self._promote(account)
             self.tell_listeners(account)
 
@@ -227,15 +232,13 @@ class Submissions:
             lambda each: save_report(each, league, number, side, now, report)
         )
 
-    def _is_held(self, submission: Submission) -> bool:
-        if not self._context.league.bots.takes_submissions:
-            return True
-        return self.locks.is_too_late(submission.received_at) or bool(self.why_locked(submission.account))
-
     def _promote(self, account: Account) -> None:
         player = self._players.player(account, Kind.BOT)
         for submission in [each for each in self.history(account) if each.is_open]:
-            if submission.state is SubmissionState.CHECKING or self._is_held(submission):
+            if (
+                submission.state is SubmissionState.CHECKING
+                or not self._context.league.bots.takes_submissions
+            ):
                 break
             player.version += 1
             player.conduct = player.conduct.after_new_code()

@@ -4,7 +4,7 @@ from functools import partial
 
 import trio
 
-from arena.model import SIDES
+from arena.model import SIDES, Origin
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.members.census import Census, take_census
@@ -24,7 +24,7 @@ class Outsiders:
         self._barring = trio.Lock()
 
     async def bar(self) -> None:
-        """Give them no more games, and make them resign those that they have taken up."""
+        """Give them no more games, and make them resign theirs. A tournament goes by its cut-off instead."""
         async with self._barring:
             league = self._context.league
             census = (
@@ -34,6 +34,8 @@ class Outsiders:
             if changed := self._players.admit_only(is_member):
                 self._scheduler.consider(*changed)
             for game in list(self._games.running.values()):
+                if game.scheduled.origin is Origin.TOURNAMENT:
+                    continue
                 outside = [side for side in SIDES if not is_member(game.entrant(side).account)]
                 if len(outside) == len(SIDES):
                     # Neither has earned the other's loss.

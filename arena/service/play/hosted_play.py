@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
+from arena.model import Entrant
 from arena.service.play.live_game import LiveGame
 from arena.service.play.players import Player
 
@@ -14,8 +15,8 @@ class HostedPlay(Protocol):
     def start_urgent(self) -> None:
         """Give slots to what comes before any new game."""
 
-    def has_room(self, players: Collection[Player]) -> bool:
-        """Whether each hosted side of a game between these players can have a slot now."""
+    def has_room(self, entrants: Collection[Entrant]) -> bool:
+        """Whether each hosted side of a game between these entrants can have a slot now."""
 
     def start_games(self, *, is_open: bool) -> Player | None:
         """Fill the slots that tournaments have left. Returns who should keep a slot free for the next."""

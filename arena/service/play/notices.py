@@ -81,9 +81,8 @@ def _deadline_notice(league: League, deadline: float | None, now: float) -> tupl
         return None, math.inf
     subject, date = "The deadline for the frozen standings", f"{to_the_minute(deadline)} UTC"
     if deadline <= now:
-        is_owed = league.bots.takes_submissions and league.rule_set.rates_versions
-        exception = ", except those that hosted bots were short of" if is_owed else ""
-        return f"{subject} was {date}. Later games do not count toward them{exception}.", math.inf
+        late = "submissions" if league.bots.takes_submissions else "games"
+        return f"{subject} was {date}. Later {late} do not count toward them.", math.inf
     changes_at = deadline
     for seconds, span in _REMINDERS.items():
         if deadline - seconds <= now:

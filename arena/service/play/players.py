@@ -165,6 +165,10 @@ class Player:
             else min(1, self.free_slots)
         )
 
+    def can_connect_as(self, entrant: Entrant) -> bool:
+        """Whether a client of this player is that entrant. A bot's first version may be yet to come."""
+        return self.kind is Kind.HUMAN or (not self.hosted and max(1, self.version) == entrant.version)
+
     def hold(self, slot: Slot, client: Client | None) -> None:
         """Give the slot to that client, taking it from any other."""
         previous, slot.client = slot.client, client

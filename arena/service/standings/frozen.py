@@ -17,6 +17,7 @@ from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
 from arena.ratings.prizes import Ties, outranked, prize_places, with_prize_intervals
 from arena.service.members.cut_off import CutOff, read_cut_off
+from arena.service.tournaments.views import TournamentStatus
 from arena.store.accounts import suspended_ids
 from arena.store.cut_offs import read_late_games
 from arena.store.facts import read_facts
@@ -27,6 +28,10 @@ from arena.store.submissions import Submission, read_submissions
 
 NOT_A_MEMBER = "not a member"
 SUSPENDED = "suspended"
+NO_MEMBERS = "no members"
+HOUSE_BOT = "house bot"
+BARS = (NOT_A_MEMBER, SUSPENDED, NO_MEMBERS, HOUSE_BOT)
+"""The reasons for having no prize place that hold whatever the results."""
 
 
 class Placing(Struct):
@@ -66,8 +71,11 @@ class FrozenStandings(NamedTuple):
     """Those that were in time but have no agreed result yet."""
     suspended: frozenset[int]
     """The ids of the accounts that are suspended today."""
+    cut_off: CutOff
     submissions: Sequence[Submission] = ()
     """Those that had been received by the deadline."""
+    tournament: TournamentStatus | None = None
+    """The one that gives the ratings and places, where bots are hosted."""
 
     @property
     def checks_left(self) -> int:
@@ -121,7 +129,7 @@ def freeze(
     placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
     placed |= {person for account in placed for person in cut_off.members.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
-    return FrozenStandings(deadline, tables, absent, len(left), suspended, in_time)
+    return FrozenStandings(deadline, tables, absent, len(left), suspended, cut_off, in_time)
 
 
 def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
@@ -129,7 +137,7 @@ def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
     if not cut_off.is_in(account):
         return NOT_A_MEMBER
     if not (people := cut_off.members.teams.get(account, [account])):
-        return "no members"
+        return NO_MEMBERS
     return SUSPENDED if account.id in suspended or all(each.id in suspended for each in people) else ""
 
 
@@ -200,7 +208,7 @@ def _lines(
 
 def _objection(table: Table, row: Row, barred: Mapping[Account, str]) -> str:
     if fields.is_the_servers(row.entrant.account.name):
-        return "house bot"
+        return HOUSE_BOT
     if why := barred.get(row.entrant.account):
         return why
     return f"{row.games} of {table.games_to_list} games" if row.rank is None else ""

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.admin.typed_times import parse_moment
@@ -15,7 +17,6 @@ from arena.service.tournaments.scheduling import TournamentScheduling
 from arena.service.tournaments.views import TournamentPreview, TournamentState, TournamentSummary
 from arena.store.accounts import find_login
 from arena.store.audit_log import record as record_entry
-from arena.store.tournaments import add_tournament
 from arena.times import to_the_second
 
 
@@ -42,12 +43,10 @@ class TournamentControls:
         async with self._director.turn:
             new = await self._scheduling.read(request)
             if (tournament := self._repeated(new, request)) is None:
-                tournament, record, league = new, new.record, self._context.league.name
+                tournament, record = new, new.record
                 await self._scheduling.preview(record)
                 subject = f"the tournament {record.name} ({record.plan.system})"
                 self._log(admin, request, "scheduled", f"{subject} for {to_the_second(record.starts_at)}")
-                store = partial(add_tournament, league=league, record=record, files=new.files)
-                self._context.journal.batch().add_work(store)
                 self._director.add(tournament)
         return await self._done(tournament)
 
@@ -91,9 +90,11 @@ class TournamentControls:
         async with self._director.turn:
             if tournament.record.state is not TournamentState.CANCELLED:
                 _check_not_over(tournament)
+                if tournament.record.for_deadline:
+                    why = f"{tournament.record.name} decides the frozen standings."
+                    raise Refusal("conflict", f"{why} To call it off, move or remove the deadline.")
                 self._log(admin, request, "cancelled", _subject(tournament))
-                tournament.end(TournamentState.CANCELLED, "An admin called it off.")
-                self._director.call_off(tournament)
+                self._director.cancel(tournament, "An admin called it off.")
         return await self._done(tournament)
 
     async def finish_by(self, admin: Account, name: str, request: FinishTime) -> TournamentSummary:
@@ -119,6 +120,9 @@ class TournamentControls:
         if (old := self._director.find(new.record.name)) is None:
             return None
         before, after = old.record, new.record
+        qualifier = self._director.qualifier_of(before)
+        if qualifier and qualifier.record.plan.everyone and self._director.needs_qualifier(after):
+            after = replace(after, plan=replace(after.plan, qualifier=before.plan.qualifier))
         if request.start.strip().casefold() == "now":
             is_same_start = before.starts_at <= after.starts_at
         else:

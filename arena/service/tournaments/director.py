@@ -5,25 +5,33 @@ import secrets
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain, count
 
 import structlog
 import trio
 from msgspec.structs import replace
 
-from arena.model import Account, Kind, Refusal, SetupError
+from arena.model import Kind, Refusal, SetupError
 from arena.service.context import LeagueContext
-from arena.service.hosting.submissions import Submissions
+from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.node.league_builder import LeagueBuilder
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.timekeeper import Alarm, Flag
-from arena.service.tournaments.entry import TournamentEntry
+from arena.service.tournaments.entry import TournamentEntry, draw
+from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.play import TournamentPlay, outcome_of
 from arena.service.tournaments.settings import own_game
-from arena.store.tournaments import StoredTournament, TournamentRecord, TournamentState, read_tournaments
+from arena.store.tournaments import (
+    StoredTournament,
+    TournamentRecord,
+    TournamentState,
+    add_tournament,
+    read_tournaments,
+)
 from arena.tournaments import Seed
 
 log = structlog.get_logger()
@@ -33,7 +41,7 @@ _STALL_SECONDS = 1.5
 
 
 class TournamentDirector:
-    """To the scheduler it is the `FirstClaim` on slots, and to submissions their `CodeLocks`."""
+    """To the scheduler it is the `FirstClaim` on slots, and to submissions their `TournamentNeeds`."""
 
     def __init__(
         self,
@@ -58,9 +66,6 @@ class TournamentDirector:
         self._scheduler = scheduler
         self._entry = entry
         self._submissions = submissions
-        self._due_since: dict[LiveTournament, float] = {}
-        """When each fell due that waits to start. The submissions that had come by then count."""
-        self._is_running = False
         self.has_changed = has_changed
         self._tournaments: dict[str, LiveTournament] = {}
         self._cleanup = ExitStack()
@@ -97,7 +102,7 @@ class TournamentDirector:
             return
         stored = await self._context.read(read_tournaments)
         for tournament in await trio.to_thread.run_sync(list, map(self._restore, stored)):
-            self.add(tournament)
+            self._keep(tournament)
         self.loaded.set()
         while self._ended_early:
             self.game_ended(self._ended_early.pop())
@@ -112,6 +117,36 @@ class TournamentDirector:
         return LiveTournament(self._context, StoredTournament(record, files=files), game, self.has_changed)
 
     def add(self, tournament: LiveTournament) -> None:
+        """Store a new tournament."""
+        league, record = self._context.league.name, tournament.record
+        self._context.journal.batch().add_work(
+            partial(add_tournament, league=league, record=record, files=tournament.files)
+        )
+        self._keep(tournament)
+
+    def free_name(self, name: str) -> str:
+        """That name, with a number after it if it is taken."""
+        names = chain([name], (f"{name} {number}" for number in count(2)))
+        return next(each for each in names if not self.find(each))
+
+    def cancel(self, tournament: LiveTournament, why: str) -> None:
+        """Call a tournament off, with any qualifier that was made for it alone."""
+        name = tournament.record.name
+        log.warning("tournament cancelled", league=self._context.league.name, tournament=name, cause=why)
+        tournament.end(TournamentState.CANCELLED, why)
+        self.call_off(tournament)
+        self._follow_state(tournament)
+        qualifier = self.qualifier_of(tournament.record)
+        if qualifier and qualifier.record.plan.everyone and not qualifier.record.for_deadline:
+            is_wanted = any(each.is_upcoming and self.qualifier_of(each.record) is qualifier for each in self)
+            if not (is_wanted or qualifier.record.ended_at):
+                self.cancel(qualifier, f"{name}, which was to follow it, was cancelled.")
+
+    def of_deadline(self, deadline: float | None) -> LiveTournament | None:
+        found = (each for each in self if each.record.for_deadline and each.record.starts_at == deadline)
+        return next(found, None)
+
+    def _keep(self, tournament: LiveTournament) -> None:
         self._tournaments[tournament.record.name.casefold()] = tournament
         self._follow_state(tournament)
 
@@ -168,37 +203,44 @@ class TournamentDirector:
             play.attendance.excuse(since, until)
 
     def why_locked(self, player: Player) -> str | None:
-        """A bot with no version yet may start its first, which is the one that it is entered with."""
-        if player.version and (tournament := self._locking(player.account, player.kind)):
-            is_hosted = self._submissions.behind(player.entrant)
-            return (
-                f"Version {player.version} of {player.account.name} is locked until its last game in the"
-                f" tournament {tournament.record.name}."
-            ) + ("" if is_hosted else " Connect it again, and not as a new version.")
+        """Why a remote bot must keep its version: from a cut-off until its last game of that chain."""
+        if player.kind is Kind.BOT and player.version and not player.hosted:
+            for tournament in self:
+                if self._may_yet_play(player, tournament):
+                    return (
+                        f"Version {player.version} of {player.account.name} is locked until its last game in"
+                        f" the tournament {tournament.record.name}."
+                        " Connect it again, and not as a new version."
+                    )
         return None
 
-    def why_code_locked(self, account: Account) -> str | None:
-        if tournament := self._locking(account, Kind.BOT):
-            return (
-                f"The bot of {account.name} is locked until its last game in the tournament"
-                f" {tournament.record.name}. Submit again after that."
-            )
-        return None
+    def _may_yet_play(self, bot: Player, tournament: LiveTournament) -> bool:
+        source = tournament
+        while source.is_upcoming and (qualifier := self.qualifier_of(source.record)):
+            source = qualifier
+        if source.is_upcoming:
+            return source.is_past_cut_off and source.may_enter(bot.account)
+        seed = source.seeds.get(bot.entrant[:2])
+        if seed is None or not source.history or source.record.entrants[seed] != bot.entrant:
+            return False
+        if source is tournament:
+            return source.is_running and source.history.may_yet_play(seed)
+        return seed not in source.record.withdrawn
 
     def awaits_checks(self, tournament: LiveTournament) -> bool:
-        """Whether it is due, and submissions that came in time have yet to be checked."""
-        since = self._due_since.get(tournament)
-        return since is not None and self._submissions.is_checking(since)
+        """Whether its cut-off has passed, and what its entrants submitted in time has yet to be checked."""
+        if not _is_drawing(tournament):
+            return False
+        return any(map(tournament.may_enter, self._submissions.unchecked(tournament.record.cut_off)))
 
-    def is_too_late(self, received_at: float) -> bool:
-        return not self._is_running or any(since < received_at for since in self._due_since.values())
+    def cut_off_awaiting(self, submission: Submission) -> float | None:
+        waiting = (each for each in self if _is_drawing(each) and each.may_enter(submission.account))
+        cut_offs = (each.record.cut_off for each in waiting)
+        return min((at for at in cut_offs if submission.received_at <= at), default=None)
 
-    def _locking(self, account: Account, kind: Kind) -> LiveTournament | None:
-        for tournament in self.plays:
-            seed = tournament.seeds.get((account, kind))
-            if seed is not None and tournament.history and tournament.history.may_yet_play(seed):
-                return tournament
-        return None
+    def need_runners(self) -> bool:
+        playing = (play.hosted and not each.record.is_paused for each, play in self.plays.items())
+        return (self._is_open and any(playing)) or any(map(self.awaits_checks, self))
 
     # The scheduler's questions
 
@@ -215,8 +257,7 @@ class TournamentDirector:
                     other.look_at(moved)
                 changed += moved
                 self._finish_if_over(tournament)
-        self._note_those_due()
-        if any(map(self._work_for, self)) or self._submissions.releasable():
+        if any(self._work_for(each) or self.awaits_checks(each) for each in self):
             self._has_work.set()
         self._alarm.set(self._next_change())
         return changed
@@ -230,8 +271,6 @@ class TournamentDirector:
             play.attendance.excuse(0, self._reconnect_until)
         loaded_at = self._context.timekeeper.now()
         self._overdue = {each for each in self if each.is_upcoming and each.record.starts_at <= loaded_at}
-        self._is_running = True
-        self._submissions.listen(self._follow_checks)
         with self._cleanup:
             self._scheduler.consider()
             task_status.started()
@@ -247,34 +286,11 @@ class TournamentDirector:
     async def catch_up(self) -> None:
         """Start the tournaments that are due, and plan the rounds that are awaited."""
         async with self.turn:
-            self._note_those_due()
-            for since in list(self._due_since.values()):
-                self._submissions.skip_older_checks(since)
+            self._submissions.skip_older_checks()
             for tournament in list(self):
                 while work := self._work_for(tournament):
                     await work()
                     self.changed(tournament)
-            self._submissions.release_held()
-
-    def _follow_checks(self, _account: Account) -> None:
-        if self._due_since:
-            self._has_work.set()
-
-    def _note_those_due(self) -> None:
-        now, before, self._due_since = self._context.timekeeper.now(), self._due_since, {}
-        is_closed = self._scheduler.is_paused or self._context.league.why_closed(now)
-        for tournament in self if self._is_running and not is_closed else ():
-            record = tournament.record
-            if not tournament.is_upcoming or record.is_paused or now < record.starts_at:
-                continue
-            qualifier = self.qualifier_of(record)
-            if qualifier is None or qualifier.record.state is TournamentState.FINISHED:
-                planned = max(record.starts_at, (qualifier and qualifier.record.ended_at) or 0)
-                self._due_since[tournament] = before.get(
-                    tournament, planned if tournament in self._overdue else now
-                )
-        if self._due_since.keys() - before.keys():
-            self._has_work.set()
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
         record, history = tournament.record, tournament.history
@@ -288,34 +304,50 @@ class TournamentDirector:
             return partial(self._give_up, tournament, f"Its qualifier {record.plan.qualifier} was cancelled.")
         if tournament.is_time_up:
             return partial(self._give_up, tournament, "Its time to finish by came before it could start.")
-        is_due = tournament in self._due_since and not self.awaits_checks(tournament)
-        return partial(self._start, tournament) if is_due and self._is_open else None
+        if self.needs_qualifier(record):
+            return partial(self._add_qualifier, tournament)
+        cut_off = (qualifier or tournament).record.cut_off
+        is_due = state is TournamentState.FINISHED and self._context.timekeeper.now() >= max(
+            record.starts_at, cut_off
+        )
+        is_ready = is_due and self._is_open and not self.awaits_checks(tournament)
+        return partial(self._start, tournament) if is_ready else None
+
+    def needs_qualifier(self, record: TournamentRecord) -> bool:
+        """Where bots are hosted, the top ones are found by equal games, and never on the ladder."""
+        is_for_top = record.plan.top is not None and not record.plan.qualifier
+        return is_for_top and self._context.league.bots.takes_submissions
+
+    async def _add_qualifier(self, final: LiveTournament) -> None:
+        record = final.record
+        qualifier = self.of_deadline(record.starts_at)
+        if qualifier is None or qualifier.record.state is TournamentState.CANCELLED:
+            new = qualifier_for(self._context.league, record, self.free_name(f"{record.name[:45]} qualifier"))
+            stored = StoredTournament(new, files=final.files)
+            self.add(qualifier := LiveTournament(self._context, stored, final.own_game, self.has_changed))
+            self._has_work.set()
+        final.change(plan=replace(record.plan, qualifier=qualifier.record.name))
 
     async def _start(self, tournament: LiveTournament) -> None:
-        record, lot = tournament.record, secrets.randbits(30)
-        if left_out := await self._entry.left_out(record, self.qualifier_of(record)):
-            tournament.change(left_out=left_out)
+        record, qualifier = tournament.record, self.qualifier_of(tournament.record)
+        if (cut_off := await self._entry.cut_off(record, qualifier)) is None:
+            return  # The system's clock has been set back.
+        field = await self._entry.final_field(record, qualifier, cut_off)
+        tournament.change(left_out=tuple(field.left_out))
         try:
-            entrants, terms = await self._entry.draw(record, self.qualifier_of(record), lot)
+            drawn = draw(record.plan, field, cut_off, secrets.randbits(30))
         except Refusal as refusal:
-            await self._give_up(tournament, f"It could not start. {refusal}")
+            self.cancel(tournament, f"It could not start. {refusal}")
             return
-        tournament.change(
-            state=TournamentState.RUNNING,
-            entrants=entrants,
-            terms=terms,
-            timing=replace(self._context.league.timing, **record.plan.timing),
-            started_at=self._context.timekeeper.now(),
-        )
+        now = self._context.timekeeper.now()
+        tournament.change(state=TournamentState.RUNNING, started_at=now, **drawn._asdict())
         self._follow_state(tournament)
         if tournament in self._overdue:
             self.plays[tournament].attendance.excuse(0, self._reconnect_until)
         log.info("tournament started", league=self._context.league.name, tournament=record.name)
 
     async def _give_up(self, tournament: LiveTournament, why: str) -> None:
-        name = tournament.record.name
-        log.warning("tournament cancelled", league=self._context.league.name, tournament=name, cause=why)
-        tournament.end(TournamentState.CANCELLED, why)
+        self.cancel(tournament, why)
 
     def _finish_if_over(self, tournament: LiveTournament) -> None:
         assert tournament.history
@@ -332,7 +364,7 @@ class TournamentDirector:
         if not tournament.is_running:
             self.plays.pop(tournament, None)
         elif tournament not in self.plays:
-            parts = self._players, self._games, self._scheduler
+            parts = self._players, self._games, self._scheduler, self._submissions
             self.plays[tournament] = TournamentPlay(self._context, tournament, *parts)
         self.has_news.set()
 
@@ -351,3 +383,8 @@ class TournamentDirector:
             log.error("a tournament's files cannot be used", league=league.name, cause=str(error))
             game = None
         return LiveTournament(self._context, stored, game, self.has_changed)
+
+
+def _is_drawing(tournament: LiveTournament) -> bool:
+    """Whether it begins a chain, and has yet to draw its entrants though its cut-off has passed."""
+    return tournament.is_upcoming and tournament.is_past_cut_off and not tournament.record.plan.qualifier

@@ -1,36 +1,57 @@
 """Who may enter a tournament, and in which order they are seeded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
+import trio
 from msgspec.structs import replace
 
 from arena.accounts.fields import is_the_servers
 from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Row
+from arena.referee import Timing
+from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
+from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
-from arena.service.standings.queries import StandingsQueries
 from arena.service.tournaments.live_tournament import LiveTournament
+from arena.store.league_controls import versions_at
 from arena.store.tournaments import TournamentPlan, TournamentRecord
 from arena.tournaments import TournamentTerms, draw_seeds, game_count
+
+
+class Field(NamedTuple):
+    entrants: dict[Entrant, float | None]
+    """Each with the merit by which it is seeded, if it has one."""
+    left_out: list[str]
+    """For each that has a place but cannot take it, a sentence that names it."""
+
+
+class Draw(NamedTuple):
+    """The fields of a `TournamentRecord` that its start fixes."""
+
+    entrants: tuple[Entrant, ...]
+    terms: TournamentTerms
+    timing: Timing
+    cut_off_at: float
 
 
 class TournamentEntry:
     def __init__(
         self,
+        context: LeagueContext,
         players: Players,
         scheduler: Scheduler,
         publisher: StandingsPublisher,
-        ratings: StandingsQueries,
         submissions: Submissions,
     ) -> None:
+        self._context = context
         self._players = players
         self._scheduler = scheduler
         self._publisher = publisher
-        self._ratings = ratings
         self._submissions = submissions
 
     def check(self, plan: TournamentPlan, entrant: Entrant, others: Iterable[Entrant]) -> None:
@@ -46,118 +67,138 @@ class TournamentEntry:
 
     async def field(self, record: TournamentRecord, qualifier: LiveTournament | None) -> list[Entrant]:
         """Who would enter if it started now. Those level with the last of a `top` enter too."""
-        return (await self._sift(record, qualifier))[0]
+        cut_off = await self.cut_off(record, qualifier)
+        return list((await self._sift(record, qualifier, cut_off)).entrants)
 
-    async def left_out(self, record: TournamentRecord, qualifier: LiveTournament | None) -> tuple[str, ...]:
-        """For each that has a place in the field but cannot take it, a sentence that names it."""
-        return tuple((await self._sift(record, qualifier, is_draw=True))[1])
+    async def cut_off(self, record: TournamentRecord, qualifier: LiveTournament | None) -> CutOff | None:
+        """The league as it was at the tournament's cut-off, if that has passed."""
+        context, at = self._context, (qualifier.record if qualifier else record).cut_off
+        if context.timekeeper.now() < at:
+            return None
+        return await trio.to_thread.run_sync(read_cut_off, context.engine, context.league, at)
+
+    async def final_field(
+        self, record: TournamentRecord, qualifier: LiveTournament | None, cut_off: CutOff
+    ) -> Field:
+        """Who enters, with the versions of the cut-off. Call it once their checks have ended."""
+        await self._context.journal.flushed()
+        return await self._sift(record, qualifier, cut_off, await self._context.read(versions_at, cut_off.at))
 
     async def _sift(
-        self, record: TournamentRecord, qualifier: LiveTournament | None, *, is_draw: bool = False
-    ) -> tuple[list[Entrant], list[str]]:
-        plan = record.plan
-        if plan.top is None:
-            ranked = list(enumerate(record.entrants))
-        else:
-            ranked = await _finishers(qualifier) if qualifier else await self._ladder()
-            ranked = [(rank, entrant) for rank, entrant in ranked if qualifier or _can_win(entrant)]
-        chosen: list[Entrant] = []
+        self,
+        record: TournamentRecord,
+        qualifier: LiveTournament | None,
+        cut_off: CutOff | None,
+        versions: Mapping[Account, int] | None = None,
+    ) -> Field:
+        plan, field = record.plan, Field({}, [])
         accounts: set[Account] = set()
-        reasons, last_rank = [], None
-        for rank, entrant in ranked:
-            if plan.top is not None and len(chosen) >= plan.top and rank != last_rank:
+        last_rank = None
+        for rank, entrant in await self._candidates(record, qualifier, cut_off, versions):
+            if plan.top is not None and len(field.entrants) >= plan.top and rank != last_rank:
                 break
             if entrant.account.id in record.barred or (entrant.kind is Kind.HUMAN and not plan.humans):
                 continue
-            if why := self._why_not(plan, entrant, accounts) or (
-                self._why_no_code(entrant) if is_draw else ""
-            ):
-                reasons.append(why)
+            # Where everyone enters, those who share a person are kept apart instead.
+            why = self._why_not(plan, entrant, set() if plan.everyone else accounts, cut_off)
+            if cut_off and versions is not None and entrant.kind is Kind.BOT:
+                # A bot that has never connected is entered with its first version.
+                version = entrant.version if qualifier else versions.get(entrant.account, 0)
+                entrant = entrant._replace(version=max(1, version))
+                why = why or self._why_no_code(entrant, cut_off)
+            if why:
+                field.left_out.append(why)
             else:
-                chosen.append(entrant)
+                field.entrants[entrant] = -rank if qualifier else self._ladder_rating(entrant)
                 accounts.add(entrant.account)
                 last_rank = rank
-        return chosen, reasons
+        return field
 
-    async def draw(
-        self, record: TournamentRecord, qualifier: LiveTournament | None, lot: int
-    ) -> tuple[tuple[Entrant, ...], TournamentTerms]:
-        """The entrants by seed, with their versions, and the terms. Refuses if they cannot work."""
-        chosen, _ = await self._sift(record, qualifier, is_draw=True)
-        plan, field = record.plan, {each.account.id: each for each in chosen}
-        earlier = await self._earlier_versions()
-        merits = {key: self._rating(entrant, earlier) for key, entrant in field.items()}
+    async def _candidates(
+        self,
+        record: TournamentRecord,
+        qualifier: LiveTournament | None,
+        cut_off: CutOff | None,
+        versions: Mapping[Account, int] | None,
+    ) -> list[tuple[int, Entrant]]:
+        """Each with its rank, best first."""
         if qualifier:
-            places = {entrant.account.id: rank for rank, entrant in await _finishers(qualifier)}
-            merits = {key: -places[key] for key in field}
-        order = draw_seeds(merits, lot)
-        if plan.system == "gauntlet" and plan.named:
-            if (runner := plan.named[0].account).id not in field:
-                raise Refusal("invalid", f"{runner.name} cannot run the gauntlet.")
-            order.sort(key=lambda key: key != runner.id)
-        return tuple(self._locked(field[key]) for key in order), workable_terms(plan, len(order), lot)
+            return await _finishers(qualifier)
+        if record.plan.everyone:
+            if versions is None:
+                accounts = {*self._players.bot_accounts, *self._submissions.accounts}
+            else:
+                accounts = {account for account, version in versions.items() if version}
+            bots = (Entrant(each, Kind.BOT) for each in sorted(accounts) if self._is_in(each, cut_off))
+            return list(enumerate(filter(_can_win, bots)))
+        if record.plan.top is None:
+            return list(enumerate(record.entrants))
+        return [(rank, entrant) for rank, entrant in self._ladder() if _can_win(entrant)]
 
-    def _why_not(self, plan: TournamentPlan, entrant: Entrant, others: set[Account]) -> str:
-        player, account = self._players.behind(entrant), entrant.account
-        if not player.is_member:
-            return f"{account.name} is not a member of {self._publisher.league.name}."
-        if player.is_suspended:
+    def _is_in(self, account: Account, cut_off: CutOff | None) -> bool:
+        return cut_off.is_in(account) if cut_off else self._players.player(account, Kind.BOT).is_member
+
+    def _why_not(
+        self, plan: TournamentPlan, entrant: Entrant, others: set[Account], cut_off: CutOff | None = None
+    ) -> str:
+        account = entrant.account
+        ties = cut_off.ties if cut_off else self._scheduler.ties
+        if not self._is_in(account, cut_off):
+            return f"{account.name} is not a member of {self._context.league.name}."
+        if account.id in self._players.suspended:
             return f"{account.name} is suspended."
         if entrant.kind is Kind.HUMAN and not plan.humans:
             return "This tournament is for bots only."
         if account in others:
             return f"{account.name} can enter only once."
-        if tied := self._scheduler.ties[account] & others:
+        if tied := others.intersection(ties.get(account, ())):
             return f"{account.name} shares a person with {min(tied).name}, and only one of them can enter."
         return ""
 
-    def _why_no_code(self, entrant: Entrant) -> str:
-        """Where bots cannot connect, one with no code at the start could never play."""
-        account, is_needed = entrant.account, self._publisher.league.bots is BotPlace.HOSTED
-        if (
-            is_needed
-            and entrant.kind is Kind.BOT
-            and _can_win(entrant)
-            and not self._submissions.current(account)
-        ):
-            return f"{account.name} has no working submission."
+    def _why_no_code(self, bot: Entrant, cut_off: CutOff) -> str:
+        """Why the bot could never play with that version."""
+        if self._submissions.was_submitted(bot, cut_off.at):
+            return ""
+        if cut_off.league.bots is BotPlace.HOSTED and _can_win(bot):
+            return f"{bot.account.name} has no working submission."
+        if not self._players.behind(bot).can_connect_as(bot):
+            return f"{bot.account.name} has changed its version since the cut-off."
         return ""
 
-    async def _ladder(self) -> list[tuple[int, Entrant]]:
+    def _ladder(self) -> list[tuple[int, Entrant]]:
         """Those who are short of games come after all who are listed."""
-        table, earlier = self._publisher.standings.tables[0], await self._earlier_versions()
+        table = self._publisher.standings.tables[0]
         unlisted = [row for row in table.unlisted if row.games and row.rating is not None]
-        unlisted = [row for row in unlisted if row.entrant[:2] not in earlier]
-        rows = sorted([*table.rows, *earlier.values()], key=_best_first) if earlier else [*table.rows]
-        rows += sorted(unlisted, key=_best_first)
         ranks: dict[object, int] = {}
         return [
             (ranks.setdefault((row.rank is None, row.rating), place), row.entrant)
-            for place, row in enumerate(rows)
+            for place, row in enumerate([*table.rows, *sorted(unlisted, key=_best_first)])
         ]
 
-    async def _earlier_versions(self) -> dict[tuple[Account, Kind], Row]:
-        """A hosted bot whose new version is not listed yet has the place of its last one that was."""
-        standings = self._publisher.standings
-        listed = {row.entrant[:2] for row in standings.tables[0].rows}
-        unlisted = (bot for bot in standings.groups if bot.kind is Kind.BOT and bot[:2] not in listed)
-        estimates = await self._ratings.estimates(hosted := sorted(filter(self._is_hosted, unlisted)))
-        return {
-            bot[:2]: Row(bot, bot.account.name, estimate.rating, estimate.games, rank=0)
-            for bot in hosted
-            if (estimate := estimates.get(bot)) and estimate.games >= standings.tables[0].games_to_list
-        }
+    def _ladder_rating(self, entrant: Entrant) -> float | None:
+        """None where bots are hosted, since there it depends on when and how often they were submitted."""
+        row = self._publisher.rows.get(entrant[:2])
+        return row.rating if row and row.games and not self._context.league.bots.takes_submissions else None
 
-    def _is_hosted(self, bot: Entrant) -> bool:
-        return self._submissions.current(bot.account) is not None
 
-    def _rating(self, entrant: Entrant, earlier: dict[tuple[Account, Kind], Row]) -> float | None:
-        row = earlier.get(entrant[:2]) or self._publisher.rows.get(entrant[:2])
-        return row.rating if row and row.games else None
-
-    def _locked(self, entrant: Entrant) -> Entrant:
-        is_bot = entrant.kind is Kind.BOT
-        return entrant._replace(version=max(1, self._players.behind(entrant).version) if is_bot else 0)
+def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Draw:
+    """Seeds the field, and fixes the terms. Refuses if they cannot work."""
+    by_id = {each.account.id: each for each in field.entrants}
+    order = draw_seeds({each.account.id: merit for each, merit in field.entrants.items()}, lot)
+    if plan.system == "gauntlet" and plan.named:
+        if (runner := plan.named[0].account).id not in by_id:
+            raise Refusal("invalid", f"{runner.name} cannot run the gauntlet.")
+        order.sort(key=lambda key: key != runner.id)
+    entrants = tuple(by_id[key] for key in order)
+    seeds = {each.account: seed for seed, each in enumerate(entrants)}
+    apart = tuple(
+        (seed, seeds[other])
+        for account, seed in seeds.items()
+        for other in sorted(cut_off.ties.get(account, ()))
+        if seeds.get(other, seed) > seed
+    )
+    terms = replace(workable_terms(plan, len(entrants), lot), apart=apart)
+    return Draw(entrants, terms, replace(cut_off.league.timing, **plan.timing), cut_off.at)
 
 
 def workable_terms(plan: TournamentPlan, entrants: int, lot: int = 0) -> TournamentTerms:

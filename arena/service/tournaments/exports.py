@@ -35,12 +35,12 @@ class TournamentExports:
         self._queries = queries
 
     async def standings_csv(self, name: str) -> str:
-        """A team has a row for each of its members at the start. Students who did not enter come last."""
+        """A team has a row for each of its members at the cut-off. Students who did not enter come last."""
         status, record = (await self._queries.view(name)).status, self._director.named(name).record
-        if (started_at := record.started_at) is None or not status.standings:
+        if record.started_at is None or not status.standings:
             raise Refusal("conflict", f"{record.name} has not started, so it has no standings.")
         cut_off = await trio.to_thread.run_sync(
-            read_cut_off, self._context.engine, self._context.league, started_at
+            read_cut_off, self._context.engine, self._context.league, record.cut_off
         )
         students = cut_off.members.students_of(cut_off.league)
         by_account = {student.account: student for student in students}

@@ -66,6 +66,10 @@ class LiveTournament:
         return self.record.finish_by is not None and self.record.finish_by <= self._context.timekeeper.now()
 
     @property
+    def is_past_cut_off(self) -> bool:
+        return self.record.cut_off <= self._context.timekeeper.now()
+
+    @property
     def final_results(self) -> TournamentResults | None:
         """Those of a finished tournament, once `results` has worked them out."""
         if self.record.state is TournamentState.FINISHED and self._results:
@@ -75,6 +79,11 @@ class LiveTournament:
     def entrant_of(self, account: Account) -> Entrant | None:
         seeds = (self.seeds.get((account, kind)) for kind in Kind)
         return next((self.record.entrants[seed] for seed in seeds if seed is not None), None)
+
+    def may_enter(self, account: Account) -> bool:
+        """Whether the draw of a tournament with no qualifier may take the account's bot."""
+        plan, is_entered = self.record.plan, (account, Kind.BOT) in self.seeds
+        return account.id not in self.record.barred and (is_entered or plan.everyone or plan.top is not None)
 
     def change(self, **fields: object) -> None:
         self.record = record = replace(self.record, **fields)

@@ -79,6 +79,8 @@ class TournamentNotices:
         if plan.takes_sign_ups:
             is_entered = tournament.entrant_of(player.account)
             return None if is_entered else f"{subject} begins at {begins}. You have not signed up."
+        if plan.everyone:
+            return f"{subject} begins at {begins}, for every bot as it is then."
         if (qualifier := self._director.qualifier_of(record)) is None:
             return f"{subject} begins at {begins}, for the top {plan.top} of the ladder."
         if (player.account, player.kind) not in qualifier.seeds:

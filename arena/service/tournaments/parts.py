@@ -7,9 +7,9 @@ from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
-from arena.service.standings.queries import StandingsQueries
 from arena.service.timekeeper import Flag
 from arena.service.tournaments.admin import TournamentControls
+from arena.service.tournaments.deadline import DeadlineTournament
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.entry import TournamentEntry
 from arena.service.tournaments.exports import TournamentExports
@@ -27,12 +27,11 @@ class TournamentParts:
         games: LiveGames,
         scheduler: Scheduler,
         publisher: StandingsPublisher,
-        ratings: StandingsQueries,
         board: NoticeBoard,
         submissions: Submissions,
         has_changed: Flag,
     ) -> None:
-        entry = TournamentEntry(players, scheduler, publisher, ratings, submissions)
+        entry = TournamentEntry(context, players, scheduler, publisher, submissions)
         self.director = director = TournamentDirector(
             context, players, games, scheduler, entry, submissions, has_changed
         )
@@ -40,6 +39,7 @@ class TournamentParts:
         queries = TournamentQueries(context, director, entry, players, scheduler, publisher, submissions)
         scheduling = TournamentScheduling(context, director, entry, players, queries)
         self.controls = TournamentControls(context, director, entry, scheduling, queries)
+        self.deadline = DeadlineTournament(context, director, scheduling, queries, submissions)
         self.public = (
             queries,
             self.controls,

@@ -8,6 +8,7 @@ from arena.league import Terms
 from arena.matchmaking import Pairing
 from arena.model import MAX_SLOTS, SIDES, Origin, Side
 from arena.service.context import LeagueContext
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
@@ -32,6 +33,7 @@ class TournamentPlay:
         players: Players,
         games: LiveGames,
         scheduler: Scheduler,
+        submissions: Submissions,
     ) -> None:
         assert tournament.history
         self.attendance = Attendance(tournament.record.plan.absence_seconds, tournament.history.round_of)
@@ -39,6 +41,13 @@ class TournamentPlay:
         """When `advance` next has something to do, by the steady clock."""
         self.is_forfeiting = False
         """Whether its time is up, and more forfeits may be owed before it finishes."""
+        record = tournament.record
+        self.hosted = {
+            seed
+            for seed, entrant in enumerate(record.entrants)
+            if submissions.was_submitted(entrant, record.cut_off)
+        }
+        """Those that play with the code of the cut-off, whatever their accounts have done since."""
         self._context = context
         self._tournament = tournament
         self._history = tournament.history
@@ -60,14 +69,18 @@ class TournamentPlay:
 
     def slots_kept(self, player: Player) -> int:
         """Without one kept free, two entrants might never be free at the same moment."""
-        return self._kept_slots if self._seed_of(player) in self._waiting else 0
+        seed = self._seed_of(player)
+        is_kept = seed in self._waiting and (seed in self.hosted) == bool(player.hosted)
+        return self._kept_slots if is_kept else 0
 
     def look_at(self, players: Collection[Player]) -> bool:
         """Note a change to these players. Returns whether any is an entrant."""
         seeds = [seed for seed in map(self._seed_of, players) if seed is not None]
         for seed in seeds:
             player = self._entrants[seed]
-            if player.takes_games and not self._keeps_itself_busy(player):
+            if seed in self.hosted and not player.is_suspended:
+                self._free[seed] = MAX_SLOTS
+            elif self._is_connected(seed):
                 self._free[seed] = player.free_ranked_slots
             else:
                 self._free.pop(seed, None)
@@ -114,6 +127,12 @@ class TournamentPlay:
     def _seed_of(self, player: Player) -> Seed | None:
         return self._tournament.seeds.get((player.account, player.kind))
 
+    def _is_connected(self, seed: Seed) -> bool:
+        """Whether a client is there to play as the entrant. One of another version is not."""
+        player = self._entrants[seed]
+        is_same = player.can_connect_as(self._tournament.record.entrants[seed])
+        return is_same and player.takes_games and not self._keeps_itself_busy(player)
+
     def _keeps_itself_busy(self, player: Player) -> bool:
         """That is absence, or an entrant could hold a round up for ever with challenges of its own."""
         games = [slot.game.scheduled for slot in player.slots.values() if slot.is_sent]
@@ -136,10 +155,10 @@ class TournamentPlay:
 
     def _choose(self, free: dict[Seed, int], limit: int) -> Iterator[GameKey]:
         """Hosted bots share the runners' slots, so each game must be started before the next is taken."""
-        hosted = [seed for seed in free if self._entrants[seed].hosted]
+        hosted = [seed for seed in free if seed in self.hosted]
         while hosted and limit and (keys := self._history.start_games(free, 1)):
             seeds = _sides(keys[0])
-            if not self._scheduler.hosted.has_room([self._entrants[seed] for seed in seeds]):
+            if not self._scheduler.hosted.has_room(self._pairing(keys[0])):
                 self._history.release(keys[0])
                 break
             yield keys[0]
@@ -147,6 +166,9 @@ class TournamentPlay:
             for seed in seeds:
                 free[seed] -= 1
         yield from self._history.start_games(free | dict.fromkeys(hosted, 0), limit)
+
+    def _pairing(self, key: GameKey) -> Pairing:
+        return Pairing(*(self._tournament.record.entrants[seed] for seed in _sides(key)))
 
     def _start(self, key: GameKey) -> LiveGame:
         record, players = self._tournament.record, [self._entrants[seed] for seed in _sides(key)]
@@ -156,16 +178,7 @@ class TournamentPlay:
             player.version = max(player.version, record.entrants[seed].version)
             self._players.save(player)
         terms = Terms(self._tournament.own_game or self._context.league.game, record.timing)
-        # A voided game may be played again long after the lock has ended, and still by the locked code.
-        pairing = Pairing(
-            *(
-                locked if player.hosted and self._games.code_of(locked) else player.entrant
-                for locked, player in zip(
-                    (record.entrants[seed] for seed in _sides(key)), players, strict=True
-                )
-            )
-        )
-        game = self._scheduler.start(pairing, Origin.TOURNAMENT, terms, self._history.opening(key))
+        game = self._scheduler.start(self._pairing(key), Origin.TOURNAMENT, terms, self._history.opening(key))
         self.look_at(players)
         if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & _sides(key)]:
             for lapse in lapses:
@@ -183,7 +196,10 @@ class TournamentPlay:
             self._scheduler.consider(*(self._entrants[seed] for seed in seeds))
 
     def _forfeit_late(self) -> bool:
-        """Or a leader could stay away until its games were dropped. Returns whether any was forfeited."""
+        """Forfeits the games of those who are absent at the finish, so that staying away gains nothing.
+
+        Returns whether any was forfeited.
+        """
         if not self._late:
             return False
         everyone = range(len(self._entrants))

@@ -19,6 +19,7 @@ from arena.service.tournaments.entry import TournamentEntry, workable_terms
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.views import (
     EntrantTournament,
+    Entry,
     TournamentEntrant,
     TournamentState,
     TournamentStatus,
@@ -74,10 +75,10 @@ class TournamentQueries:
             starts_at=as_datetime(record.started_at or record.starts_at),
             finish_by=as_datetime(record.finish_by),
             ended_at=as_datetime(record.ended_at),
-            entry="sign-up" if plan.takes_sign_ups else "named" if plan.named else "top",
+            entry=_entry(plan),
             top=plan.top,
             qualifier=plan.qualifier or None,
-            is_open=plan.takes_sign_ups and tournament.is_upcoming,
+            is_open=plan.takes_sign_ups and tournament.is_upcoming and not tournament.is_past_cut_off,
             humans=plan.humans,
             entrant_count=len(record.entrants) or plan.top or 0,
             games=len(tournament.played),
@@ -194,13 +195,19 @@ class TournamentQueries:
                     entrant.account.name,
                     entrant.kind,
                     entered.version,
-                    player.is_online,
+                    player.is_online or bool(play and seed in play.hosted),
                     seed in tournament.record.withdrawn,
                     None if forfeits_at is None else max(0, forfeits_at - now),
                     self._submissions.code_of(entered),
                 )
             )
         return shown
+
+
+def _entry(plan: TournamentPlan) -> Entry:
+    if plan.takes_sign_ups:
+        return "sign-up"
+    return "everyone" if plan.everyone else "named" if plan.named else "top"
 
 
 def _order(tournament: LiveTournament) -> tuple[int, float]:

@@ -10,9 +10,11 @@ from arena.model import Account, Entrant, Kind, Refusal
 from arena.service.admin.audit_log import transact
 from arena.service.admin.typed_times import parse_moment
 from arena.service.context import LeagueContext
+from arena.service.members.census import take_census
 from arena.service.play.players import Players
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.entry import TournamentEntry
+from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.estimate import in_words
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.queries import TournamentQueries
@@ -73,10 +75,12 @@ class TournamentScheduling:
             qualifier=request.qualifier and self._director.named(request.qualifier).record.name,
             **settings,
         )
+        starts_at = parse_moment("The start", request.start, now)
         record = TournamentRecord(
             name=name,
             plan=plan,
-            starts_at=parse_moment("The start", request.start, now),
+            starts_at=starts_at,
+            cut_off_at=None if plan.qualifier else max(starts_at, now),
             finish_by=parse_moment("The finish", request.finish_by, now) if request.finish_by else None,
             entrants=named,
         )
@@ -91,9 +95,13 @@ class TournamentScheduling:
             self._check_times(record)
         self._entry.check_all(plan)
         field = await self._entry.field(record, qualifier)
+        if is_hosted_top := self._director.needs_qualifier(record):
+            field = []
         if plan.takes_sign_ups:
             count = self._likely_sign_ups(plan)
-        elif plan.top is None or self._is_chosen_now(record, qualifier):
+        elif plan.everyone:
+            count = await self._likely_bots(record, len(field))
+        elif plan.top is None or (self._is_chosen_now(record, qualifier) and not is_hosted_top):
             count = len(field)
         else:
             count = plan.top
@@ -113,10 +121,14 @@ class TournamentScheduling:
             message += f", which take {in_words(seconds)} at the pace of the league's latest games."
         else:
             message += f", which take {in_words(seconds)} if every clock is used up."
+        if is_hosted_top:
+            first = await self.preview(self._qualifier_for(record), is_new=False)
+            message += f" First, every bot plays a qualifier of equal games. {first.message}"
+            seconds = seconds and seconds + (first.seconds or 0)
         if seconds and record.finish_by and record.starts_at + seconds > record.finish_by:
             message += " That is past its time to finish by, when the games that are left are dropped."
         names = [each.account.name for each in field]
-        known = None if plan.takes_sign_ups else count
+        known = None if plan.takes_sign_ups or plan.everyone else count
         return TournamentPreview(known, count, names, least, most, seconds, message)
 
     def _check_times(self, record: TournamentRecord) -> None:
@@ -146,6 +158,18 @@ class TournamentScheduling:
                 "invalid",
                 f"{source} has {count} that could be among the top {top}. Name the entrants instead.",
             )
+
+    def _qualifier_for(self, final: TournamentRecord) -> TournamentRecord:
+        if (existing := self._director.of_deadline(final.starts_at)) and not existing.record.ended_at:
+            return existing.record
+        return qualifier_for(self._context.league, final, "qualifier")
+
+    async def _likely_bots(self, record: TournamentRecord, so_far: int) -> int:
+        """Until the cut-off, every student may yet submit a bot, alone or in a team."""
+        if self._context.timekeeper.now() < record.cut_off:
+            students = (await transact(self._context.engine, take_census)).students_of(self._context.league)
+            so_far = max(so_far, len({each.team or each for each in students}))
+        return max(2, min(so_far, MAX_ENTRANTS))
 
     def _likely_sign_ups(self, plan: TournamentPlan) -> int:
         """As many as have ever connected a bot, if the terms allow so many and need no more."""

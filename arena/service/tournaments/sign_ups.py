@@ -66,7 +66,5 @@ def _check_open(tournament: LiveTournament) -> None:
     record = tournament.record
     if not record.plan.takes_sign_ups:
         raise Refusal("conflict", f"The entrants of {record.name} are chosen by an admin. Ask one.")
-    if not tournament.is_upcoming:
-        raise Refusal(
-            "conflict", f"{record.name} is {record.state}, so its entrants are fixed. Ask an admin."
-        )
+    if tournament.is_past_cut_off or not tournament.is_upcoming:
+        raise Refusal("conflict", f"Sign-up for {record.name} has closed. Ask an admin.")

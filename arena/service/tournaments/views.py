@@ -12,7 +12,7 @@ from arena.store.tournaments import TournamentState as TournamentState
 from arena.times import Time
 from arena.tournaments import Bracket, Crosstable, PairingScore, Round, Seed
 
-Entry = Literal["named", "top", "sign-up"]
+Entry = Literal["named", "top", "sign-up", "everyone"]
 
 
 class TournamentSummary(Struct, kw_only=True):
@@ -49,7 +49,7 @@ class TournamentEntrant(Struct):
     forfeits_in: float | None
     """The seconds that it has left to come back, if only its games remain."""
     code: str | None = None
-    """If it is hosted, the SHA-256 of its code, which is locked from the start."""
+    """If it is hosted, the SHA-256 of its code, which is that of the cut-off."""
 
 
 class TournamentStanding(Struct, kw_only=True):
@@ -83,6 +83,7 @@ class TournamentStatus(TournamentSummary, kw_only=True):
     book: str | None
     """The name of its own."""
     games_per_pairing: int
+    """In the equal system, about how many each entrant has."""
     rounds: int | None
     budget: int | None
     places: int | Literal["all"]

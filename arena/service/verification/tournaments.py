@@ -79,8 +79,9 @@ def _is_cut_short(record: TournamentRecord, games: Sequence[TournamentGame]) -> 
 
 
 def _wrong_seats(record: TournamentRecord, games: Sequence[TournamentGame]) -> Iterator[str]:
-    # A void can call back a bot that had played its last game, and has rightly moved on.
-    first_void = min((game.number for game in games if game.is_voided), default=math.inf)
+    # An earlier release, which stored no cut-off, replayed a voided game with a bot's newer version.
+    voided = (game.number for game in games if game.is_voided and record.cut_off_at is None)
+    first_void = min(voided, default=math.inf)
     for game in games:
         assert game.key is not None
         due = [record.entrants[seed] for seed in (game.key.first, game.key.second)]

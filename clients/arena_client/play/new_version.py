@@ -16,9 +16,7 @@ _HOUR, _DAY = 3600, 24 * 3600
 NEAR_SECONDS = 7 * _DAY
 
 
-async def cost_of_new_version(
-    api: Api, league: str, proof: Credentials, *, is_hosted: bool = False
-) -> list[str]:
+async def cost_of_new_version(api: Api, league: str, proof: Credentials) -> list[str]:
     """What a new version would cost, in words. Empty unless it would lose a rating near a deadline."""
     terms = await api.league(league)
     with api.expecting_arena():
@@ -31,11 +29,6 @@ async def cost_of_new_version(
         lines = [f"The deadline of the league {league} is in {_duration(seconds)}, at {deadline}."]
         if version := status["version"]:
             lines.append(f"Version {version} would leave the standings for good. {wording.rating(status)}")
-    if is_hosted:
-        return [
-            *lines,
-            "A new version is rated afresh. If it is short of games then, it plays them afterwards.",
-        ]
     return [
         *lines,
         "A new version starts with no games, and must play enough by then to be listed.",

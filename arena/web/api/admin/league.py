@@ -11,6 +11,7 @@ from arena.service.admin.league_controls import (
     SPECTATORS_LAG_SECONDS,
     Announcement,
     Deadline,
+    DeadlinePreview,
     LeagueControls,
     LeagueState,
 )
@@ -34,6 +35,8 @@ class FrozenReply(Struct):
     games_left: int
     checks_left: int
     tables: list[FrozenTable]
+    tournament: str | None
+    """The name of the one that gives the ratings and places, where bots are hosted."""
 
 
 @routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN, Stake.ALLOWED)
@@ -56,8 +59,14 @@ async def resume(caller: Account, body: AdminRequest, controls: LeagueControls) 
 
 @routes.post(LEAGUE_API + "/admin/freeze", Access.ADMIN, Stake.BARS)
 async def freeze(caller: Account, body: Deadline, controls: LeagueControls) -> LeagueState:
-    """Set the deadline."""
+    """Set the deadline. Where bots are hosted, that schedules a tournament."""
     return await controls.freeze(caller, body)
+
+
+@routes.post(LEAGUE_API + "/admin/preview-deadline", Access.ADMIN, Stake.ALLOWED)
+async def preview_deadline(body: Deadline, controls: LeagueControls) -> DeadlinePreview:
+    """Say how large a deadline's tournament would be, and change nothing."""
+    return await controls.preview_deadline(body)
 
 
 @routes.post(LEAGUE_API + "/admin/unfreeze", Access.ADMIN, Stake.BARS)
@@ -93,4 +102,5 @@ async def get_frozen(controls: LeagueControls) -> FrozenReply:
     tables = [
         FrozenTable(table.name, table.games, [row.placing for row in rows]) for table, rows in frozen.tables
     ]
-    return FrozenReply(as_datetime(frozen.deadline), frozen.games_left, frozen.checks_left, tables)
+    name = frozen.tournament.name if frozen.tournament else None
+    return FrozenReply(as_datetime(frozen.deadline), frozen.games_left, frozen.checks_left, tables, name)

@@ -57,6 +57,7 @@ async def league_admin(
     return PrivatePage(
         "admin/league.html",
         deadline=_deadline(controls),
+        deadline_size=await controls.tournament_size(),
         overview=await overview.survey(controls.state),
         record=query.result and await queries.result(query.result),
         disputed=await queries.cases(State.DISPUTED),
@@ -94,7 +95,7 @@ async def submit(
         case "pause" | "resume":
             await controls.set_paused(caller, convert(form, AdminRequest), is_paused=action == "pause")
         case "freeze":
-            await controls.freeze(caller, convert(form, Deadline))
+            await controls.freeze(caller, _deadline_in(form))
         case "unfreeze":
             await controls.unfreeze(caller, AdminRequest(reason=form.get("reason", "")))
         case "announce":
@@ -115,6 +116,11 @@ async def submit(
     )
 
 
+@routes.post(_ACTION % "preview-deadline", Access.ADMIN, Stake.ALLOWED, form_page=league_admin)
+async def preview_deadline(form: Form, controls: LeagueControls) -> Json:
+    return {"deadline_preview": await controls.preview_deadline(_deadline_in(form)), "asked": form}
+
+
 @routes.get(LEAGUE + "/frozen")
 async def frozen_standings(controls: LeagueControls) -> Page:
     frozen = await controls.frozen(SPECTATORS_LAG_SECONDS) if controls.is_frozen else None
@@ -123,6 +129,10 @@ async def frozen_standings(controls: LeagueControls) -> Page:
 
 def _deadline(controls: LeagueControls) -> str | None:
     return None if (deadline := controls.settings.deadline) is None else to_the_second(deadline)
+
+
+def _deadline_in(form: Form) -> Deadline:
+    return convert({key: text for key, text in form.items() if key != "games" or text.strip()}, Deadline)
 
 
 def _winners(form: Form) -> list[str]:

@@ -1,0 +1,132 @@
+"""A tournament, or a chain of them, has one cut-off. Nothing done after it changes who plays."""
+
+import csv
+
+import pytest
+
+from arena.service.verification.tournaments import check_tournaments
+from tests.server import runner_kit
+from tests.server.admin_kit import ADMIN
+from tests.server.runner_kit import hand_in, plays
+from tests.server.submission_kit import check, submit
+from tests.server.team_kit import TEAMS, form_team
+from tests.server.test_hosted_deadlines import class_of, runner_of
+from tests.server.tournament_kit import CUP, LATER, LEAGUE, Bots, cast, schedule, shown, table, until
+
+hosted = pytest.mark.league(bots="hosted", rush_games=2, rematch_seconds=10**7, faults_to_pause=999)
+FINAL = LEAGUE + "/tournaments/final"
+
+
+async def heats_and_final(boss, *entrants):
+    await schedule(boss, *entrants)
+    await schedule(boss, name="final", top=2, qualifier="cup", start=LATER)
+
+
+async def builds_for_ever(job, message):
+    if not job.is_check or message["type"] == "cancel":
+        await plays(job, message)
+
+
+async def refusal_of_new_version(arena, caller):
+    socket = await arena.bare_socket(caller)
+    await socket.send("hello", protocol=1, new_version=True)
+    return (await socket.next("error"))["message"]
+
+
+@hosted
+async def test_a_final_is_played_with_the_code_and_the_clock_of_the_heats_cut_off(arena):
+    boss = await class_of(arena, *"abc")
+    await heats_and_final(boss, *"abc")
+    await runner_of(boss)
+    heats = await until(arena, state="finished")
+    late = await hand_in(arena, "a", accepted=True)
+    arena.leagues["rbc"] = arena.leagues["rbc"] | {"clock": "5+0"}
+    await arena.restart(3600)
+    await runner_of(boss)
+    final = await until(arena, "final", state="finished")
+    code = next(each["code"] for each in heats["entrants"] if each["name"] == "a")
+    games = (await boss.raw("GET", LEAGUE + "/results.csv?tournament=final")).text
+    assert (games.count(code), games.count(late), final["clock"]) == (2, 0, heats["clock"])
+    assert check_tournaments(arena.engine, "rbc", None) == (2, [])
+
+
+@pytest.mark.league(bots="hosted", members="roster", sections=["A", "B"], faults_to_pause=999)
+async def test_neither_a_team_nor_a_roster_changes_a_final_after_the_cut_off(arena):
+    boss, ada, bo, _ = await cast(arena, "ada", "bo", "cy")
+    roster = "id,name,username,section\n1,Ada,ada,A\n2,Bo,bo,A\n3,Cy,cy,B\n"
+    await boss.post(ADMIN + "roster?link_existing=true", roster.encode())
+    await form_team("bees", bo)
+    for name in "ada", "bees", "cy":
+        await hand_in(arena, name, accepted=True)
+    await heats_and_final(boss, "ada", "bees", "cy")
+    await arena.wait(1)
+    await bo.post(TEAMS + "/bees/invitations", {"username": "ada"})
+    await ada.post(TEAMS + "/bees/join")
+    await boss.post(ADMIN + "roster", roster.replace("bo,A", "bo,B").encode())
+    arena.leagues["rbc"] = arena.leagues["rbc"] | {"sections": ["B"]}
+    await arena.restart(3600)
+    await runner_of(boss)
+    assert table(await until(arena, "final", state="finished")) == [("ada", 2, 2, 0), ("bees", 0, 2, 0)]
+    rows = csv.DictReader((await boss.raw("GET", FINAL + "/standings.csv")).text.splitlines())
+    assert [(row["member"], row["section"]) for row in rows if row["username"] == "bees"] == [("bo", "A")]
+
+
+@hosted
+async def test_no_slow_build_of_an_outsider_or_from_after_the_cut_off_holds_a_tournament_up(arena):
+    boss, *_ = await cast(arena, *"abc")
+    await boss.post(LEAGUE + "/admin/pause", {})
+    for name in "ab":
+        await hand_in(arena, name, accepted=True)
+    runner = await runner_of(boss, builds_for_ever)
+    await hand_in(arena, "c")
+    await schedule(boss, "a", "b", games=4)
+    await arena.wait(1)
+    await hand_in(arena, "a")
+    await runner_kit.until(lambda: len(runner.running) == 2)
+    await boss.post(LEAGUE + "/admin/resume", {})
+    assert (await until(arena, state="finished"))["games"] == 4
+    await runner_kit.until(lambda: [job.is_check for job in runner.running] == [True, True])
+    assert len(arena.node.owned["rbc"].submissions.waiting()) == 2
+
+
+@hosted
+async def test_only_an_entrants_last_three_submissions_are_waited_for(arena):
+    boss = await class_of(arena, *"ab")
+    codes = [await hand_in(arena, "a") for _ in range(6)]
+    await schedule(boss, "a", "b")
+    assert "No runner is connected" in (await shown(arena))["note"]
+    await arena.wait(1)
+    for _ in range(3):
+        await hand_in(arena, "a")
+    await check(arena, "a", 5)
+    for number in (6, 7):
+        await check(arena, "a", number, passed=False)
+    entrants = (await until(arena, state="running"))["entrants"]
+    assert next(each["code"] for each in entrants if each["name"] == "a") == codes[3]
+
+
+@pytest.mark.league(bots="both")
+async def test_a_remote_bot_is_locked_between_the_heats_and_the_final(arena):
+    boss, ada, bo = await cast(arena, "ada", "bo")
+    await heats_and_final(boss, "ada", "bo")
+    async with Bots(arena) as bots:
+        await bots.connect(ada, bo)
+        await until(arena, state="finished")
+    assert "tournament final" in await refusal_of_new_version(arena, ada)
+    assert "tournament final" in (await submit(ada, "# hosted now", 400))["message"]
+    await boss.post(FINAL + "/cancel", {})
+    await submit(ada, "# hosted now")
+
+
+async def test_a_bot_that_has_changed_its_version_forfeits_a_voided_game(arena):
+    boss, ada, bo = await cast(arena, "ada", "bo")
+    await schedule(boss, "ada", "bo")
+    async with Bots(arena) as bots:
+        await bots.connect(ada, bo)
+        await until(arena, state="finished")
+        await bots.connect(bo, new_version=True)
+        await boss.post(LEAGUE + "/void", {"results": [1], "reason": "A fault"})
+        await boss.post(CUP + "/resume", {})
+        await arena.wait(601)
+        assert table(await until(arena, state="finished")) == [("ada", 2, 1, 0), ("bo", 0, 1, 1)]
+    assert check_tournaments(arena.engine, "rbc", None) == (1, [])
