@@ -3,6 +3,7 @@
 import pytest
 
 from tests.server.clients import StockGame
+from tests.server.tournament_kit import cast, schedule, until
 
 
 def referee(arena, game):
@@ -112,3 +113,18 @@ async def test_a_person_who_keeps_leaving_bots_waiting_is_paused(arena):
     ada = await arena.socket(ada.caller, kind="human", ranked=True)
     assert (await ada.next("status"))["waiting"] == "paused"
     assert await ada.unread("offer") == []
+
+
+async def test_backing_out_of_a_tournaments_games_is_absence_and_holds_nobody_up(arena):
+    boss, *players = await cast(arena, "ada", "bo")
+    ada, bo = await arena.socket(players[0], kind="human"), await arena.socket(players[1])
+    await schedule(boss, "ada", "bo", settings={"humans": "true", "absence_seconds": "20"})
+    for _ in range(15):
+        if await ada.unread("offer"):
+            game = await ada.take_up()
+            await ada.send("withdraw", game=game)
+            assert (await bo.next("end", game=game))["score"] is None
+        await arena.wait(2)
+    assert (await until(arena, state="finished"))["standings"][0]["name"] == "bo"
+    assert len(await ada.unread("end")) > 1
+    assert await ada.unread("start") == []

@@ -35,13 +35,11 @@ def test_a_new_league_has_the_game_and_rules_that_were_chosen(page, server):
         page.locator("[name=game]").select_option(game)
         page.locator("[name=rules]").select_option(rules)
         page.locator("[name=name]").fill(name)
-        if name == "a":
-            page.get_by_role("button", name="Make the league").click()
-        else:
+        if name == "b":
             page.get_by_role("button", name="Show their settings").click()
-            expect(page.locator("[name='set.turn_limit']")).to_have_count(0)
+            expect(page.locator("[name='set.factions']")).to_be_visible()
             assert_usable(page)
-            page.locator("[name=name]").press("Enter")
+        page.get_by_role("button", name="Make the league").click()
         expect(page.get_by_text(f"The league {name} is made.")).to_be_visible()
         league = page.request.get(f"{server.url}/api/v1/leagues/{name}").json()
         assert (league["game"], league["rules"]) == (game, rules)
