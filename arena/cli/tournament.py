@@ -12,7 +12,7 @@ from arena.cli.terminal import relayed_terminal, table_lines
 from arena_client.terminal import say
 
 if TYPE_CHECKING:
-    from arena.service.tournaments.views import TournamentStatus
+    from arena.tournaments.status import TournamentStatus
 
 _FIGURES = ("Points", "Games", "Won", "Drawn", "Lost", "Forfeits", "Elo")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -24,15 +23,9 @@ from arena.store.schema.tables import (
     TOURNAMENT_ROUNDS,
 )
 from arena.tournaments import GameKey, Outcome, Round, Seed, TournamentTerms
+from arena.tournaments.status import TournamentState as TournamentState
 
 _RECENT_GAMES = 200
-
-
-class TournamentState(StrEnum):
-    UPCOMING = "upcoming"
-    RUNNING = "running"
-    FINISHED = "finished"
-    CANCELLED = "cancelled"
 
 
 class TournamentPlan(Struct, frozen=True, kw_only=True):

@@ -17,7 +17,7 @@ from arena.local.tournament import loaded_bots
 from arena.local.tournament.command import TournamentOptions, TournamentRun
 from arena.local.tournament.entries import EntryReader
 from arena.model import SetupError
-from arena.service.tournaments.views import TournamentStatus
+from arena.tournaments.status import TournamentStatus
 from arena_client.submissions.rules import DEFAULT_LIMITS
 from tests import needs
 from tests.local.commands import SHORT, arena, bot, journal_games, started

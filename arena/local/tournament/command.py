@@ -37,8 +37,8 @@ from arena.local.tournament.schedule import TournamentSchedule
 from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.sandbox_limits import limits_of
-from arena.service.tournaments.views import TournamentStatus
 from arena.tournaments import TournamentTerms, draw_seeds, game_count
+from arena.tournaments.status import TournamentStatus
 from arena_client.bots.loading import bot_path
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox

@@ -9,10 +9,9 @@ import msgspec
 from arena.local.tournament.entries import EnteredBot
 from arena.model import Account, Entrant, Json, Kind
 from arena.ratings.export import write_csv
-from arena.service.tournaments.results import named_standing
-from arena.service.tournaments.views import TournamentEntrant, TournamentState, TournamentStatus
 from arena.times import as_datetime
 from arena.tournaments import Crosstable, Seed, Snapshot, TournamentTerms, swiss_rounds
+from arena.tournaments.status import TournamentEntrant, TournamentState, TournamentStatus, named_standing
 
 _COLUMNS = (
     *("rank", "name", "points", "games", "wins", "draws", "losses", "forfeits", "withdrawn"),

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from arena.model import Entrant
-from arena.service.tournaments.views import TournamentResults, TournamentStanding
+from arena.service.tournaments.views import TournamentResults
 from arena.store.tournaments import PlayedGame, TournamentRecord
 from arena.tournaments import Seed, Snapshot, Standing
+from arena.tournaments.status import named_standing
 from arena.tournaments.terms import by_seed
 
 
@@ -29,12 +28,4 @@ def work_out(
         latest_first=[game.number for game in reversed(games)],
         games=snapshot.games_played,
         games_left=snapshot.games_left(),
-    )
-
-
-def named_standing(standing: Standing, entrant: Entrant) -> TournamentStanding:
-    figures = asdict(standing)
-    figures |= figures.pop("certainty") or {}
-    return TournamentStanding(
-        name=entrant.account.name, kind=entrant.kind, version=entrant.version, **figures
     )

@@ -1,0 +1,116 @@
+"""A tournament's public status, as the server's API and `arena tournament` both give it."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from arena.model import Entrant, Kind
+from arena.times import Time
+from arena.tournaments.snapshot import Standing
+from arena.tournaments.terms import Seed
+
+Entry = Literal["named", "top", "sign-up", "everyone"]
+
+
+class TournamentState(StrEnum):
+    UPCOMING = "upcoming"
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+class TournamentSummary(Struct, kw_only=True):
+    name: str
+    system: str
+    state: TournamentState
+    is_paused: bool
+    """By its own pause or the league's."""
+    note: str
+    """Why it was cancelled or ended early, and who was left out at the draw, in sentences."""
+    starts_at: Time
+    finish_by: Time | None
+    ended_at: Time | None
+    entry: Entry
+    top: int | None
+    qualifier: str | None
+    """It does not start until that tournament has finished."""
+    is_open: bool
+    """Whether one can sign up and leave now."""
+    humans: bool
+    entrant_count: int
+    games: int
+    """Those that were played."""
+
+
+class TournamentEntrant(Struct):
+    seed: Seed
+    """Its index among the entrants. Before the start it means no more than that."""
+    name: str
+    kind: Kind
+    version: int
+    is_connected: bool
+    withdrawn: bool
+    forfeits_in: float | None
+    """The seconds that it has left to come back, if only its games remain."""
+    code: str | None = None
+    """If it is hosted, the SHA-256 of its code, which is that of the cut-off."""
+
+
+class TournamentStanding(Struct, kw_only=True):
+    rank: int
+    name: str
+    kind: Kind
+    version: int
+    seed: Seed
+    points: float
+    games: int
+    """Those that were played."""
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    tiebreaks: dict[str, float]
+    withdrawn: bool
+    listed_last: bool
+    elo: float | None = None
+    """None until it has played, as are the rest."""
+    margin: float | None = None
+    """Half the width of the 95% interval."""
+    strongest: float | None = None
+    """The probability that it is the strongest."""
+    best_place: int | None = None
+    worst_place: int | None = None
+
+
+class TournamentStatus(TournamentSummary, kw_only=True):
+    clock: str
+    book: str | None
+    """The name of its own."""
+    games_per_pairing: int
+    """In the equal system, about how many each entrant has."""
+    rounds: int | None
+    budget: int | None
+    places: int | Literal["all"]
+    absence_seconds: float
+    round: int
+    """How many rounds have been planned."""
+    running_games: int
+    games_left: int
+    """The fewest that remain, with the running ones."""
+    most_games_left: int
+    seconds_left: float | None
+    """About how long the play that remains will take."""
+    entrants: list[TournamentEntrant]
+    """By seed. Before the start of a tournament for the top N, those who would enter now."""
+    standings: list[TournamentStanding]
+    """Best first. Empty until the start."""
+
+
+def named_standing(standing: Standing, entrant: Entrant) -> TournamentStanding:
+    figures = asdict(standing)
+    figures |= figures.pop("certainty") or {}
+    return TournamentStanding(
+        name=entrant.account.name, kind=entrant.kind, version=entrant.version, **figures
+    )
