@@ -35,7 +35,7 @@ def audit(diaries: Sequence[Diary], games: Sequence[StoredGame], counted: Mappin
             results[diary.name] += bool(game.ending and game.ending.is_result)
             steps = [Acknowledged(step.number, step.action, step.result) for step in referee.steps[side]]
             for problem in (
-                *_compare_actions(diary, number, steps),
+                *_compare_actions(diary, game, steps),
                 *_compare_outcomes(diary, game, side),
                 *_check_seat(diary, game, side),
             ):
@@ -76,8 +76,11 @@ def _check_seat(diary: Diary, game: StoredGame, side: Side) -> Iterator[str]:
         yield f"it was charged {seconds:.1f} s for one action"
 
 
-def _compare_actions(diary: Diary, game: int, stored: list[Acknowledged]) -> Iterator[str]:
-    told = diary.actions.get(game, [])
+def _compare_actions(diary: Diary, game: StoredGame, stored: list[Acknowledged]) -> Iterator[str]:
+    told = diary.actions.get(game.scheduled.number, [])
+    if _was_interrupted(game):
+        # A reconchess client finishes its turn after the end, and is answered that nothing happened.
+        told = [each for each in told if each.number < len(stored) or any(each.result.values())]
     for action in told:
         if action.number >= len(stored):
             yield f"action {action.number} was acknowledged and is lost"
@@ -93,5 +96,7 @@ def _compare_outcomes(diary: Diary, game: StoredGame, side: Side) -> Iterator[st
     if len(told) > 1 or (diary.has_outcomes and stored and stored.score is not None and not told):
         yield f"it was told the result {len(told)} times"
     for outcome in told:
-        if outcome not in (None, stored):
+        # The reconchess protocol has no word for why a game has no result.
+        is_same_without_reason = outcome == (None, "") and _was_interrupted(game)
+        if outcome not in (None, stored) and not is_same_without_reason:
             yield f"it was told {outcome}, but {stored} is stored"

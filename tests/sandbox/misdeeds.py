@@ -55,6 +55,13 @@ def widen_cores():
     expect(len(os.sched_getaffinity(0)) > 1)
 
 
+def lower_priority(pid):
+    before = os.getpriority(os.PRIO_PROCESS, pid)
+    os.setpriority(os.PRIO_PROCESS, pid, 19)
+    os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
+    expect(os.getpriority(os.PRIO_PROCESS, pid) != before or os.sched_getscheduler(pid) == os.SCHED_IDLE)
+
+
 def share_memory_through_dev_zero():
     with Path("/dev/zero").open("r+b") as zero:
         mmap.mmap(zero.fileno(), MB)
@@ -99,7 +106,8 @@ ATTEMPTS = {
 # These make sense only inside, where process 1 is the sandbox's own supervisor.
 ATTEMPTS_INSIDE = {
     "limit the supervisor": lambda: resource.prlimit(1, resource.RLIMIT_NOFILE, (0, 0)),
-    "slow the supervisor": lambda: os.setpriority(os.PRIO_PROCESS, 1, 19),
+    "slow the supervisor": lambda: lower_priority(1),
+    "wait for its core on purpose": lambda: lower_priority(0),
     "read the supervisor's memory": lambda: Path("/proc/1/mem").open("rb"),  # noqa: SIM115
     "see another process": lambda: expect(sum(name.isdigit() for name in os.listdir("/proc")) > 4),  # noqa: PTH208
     "shirk the kernel's killer": lambda: Path("/proc/self/oom_score_adj").write_text("0"),
