@@ -2,6 +2,7 @@ import re
 
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
+from arena.service.members.authority import RosterView
 from arena.web.api.openapi import document
 from arena.web.http.routes import Route
 from arena.web.server import ROUTES
@@ -41,6 +42,6 @@ async def test_every_route_asks_only_for_what_can_be_given(arena):
         parts = {*arena.node.parts, *(arena.node.owned["rbc"].parts if "{league}" in route.path else ())}
         given = {"caller", "request", "query", "form", "body", "return", *re.findall(r"{(\w+)", route.path)}
         for name, shape in route.types.items():
-            if name not in given and shape not in parts:
+            if name not in given and shape not in parts | {RosterView}:
                 assert issubclass(shape, tuple), (route.path, name)
                 assert set(shape.__annotations__.values()) <= parts, (route.path, name)

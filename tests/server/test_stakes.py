@@ -2,12 +2,13 @@
 
 import pytest
 
+from arena.config import parse_leagues
 from tests.server.admin_kit import ADMIN, LEAGUE, make_admin
 from tests.server.clients import Browser, Caller
 from tests.server.members_kit import MEMBERS, add, load_roster, serving
 from tests.server.reporters import API, SITE, command_line, enrol, result
 from tests.server.runner_kit import ScriptedRunner, until
-from tests.server.submission_kit import host, submit
+from tests.server.submission_kit import host, submit, zipped
 from tests.server.team_kit import TEAMS, AsTeam, form_team
 from tests.server.test_organising import logged, opleague
 from tests.server.tournament_kit import CUP, LATER, cast, schedule
@@ -225,3 +226,30 @@ async def test_a_runner_token_stops_serving_a_league_once_its_maker_has_a_stake(
     await boss.post(ADMIN + "runner-tokens", {"name": "another"}, 403)
     await boss.post(ADMIN + "runner-tokens/revoke", {"name": "mine"}, 403)
     assert ("made a runner token", "for the server", "") in await public_log(arena)
+
+
+@hosted
+@pytest.mark.parametrize("closed_later", [False, True])
+async def test_the_admin_of_an_open_league_sees_only_its_players_on_the_roster(arena, closed_later):
+    boss, tess, ann, bo = await enrol(arena, "boss", "tess", "ann", "bo")
+    roster = b"id,name,username,section\n1,Ann Plays,ann,A\n2,Bo Plays,bo,A\n3,Cy Absent,,B"
+    await boss.post(ROSTER + "?link_existing=true", roster)
+    await boss.post(MEMBERS + "/appoint", {"username": "tess"})
+    for player in (ann, bo):
+        await host(player)
+    await schedule(boss, "ann", "bo")
+    await boss.post(LEAGUE + "freeze", {"at": "now"})
+    await arena.wait(1)
+    if closed_later:
+        section = {"bots": "both", "members": "roster", "sections": ["A"]}
+        await arena.node.catalog.configure(parse_leagues({"leagues": {"rbc": section}}), is_reload=True)
+
+    paths = [LEAGUE + each for each in ("frozen.csv", "submissions", "runners")]
+    paths += [CUP + "/standings.csv", SITE + "/admin/submissions", SITE + "/admin/runners"]
+    paths += [] if closed_later else [LEAGUE + "overview", SITE + "/admin"]
+    for path in paths:
+        whole, own = [(await admin.raw("GET", path)).text for admin in (boss, tess)]
+        assert ("Cy Absent" in whole, "Cy Absent" in own) == (True, False), path
+        assert ("Ann Plays" in own) == ("Ann Plays" in whole), path
+    summary = await tess.post(LEAGUE + "hand-ins?dry_run=true", zipped({"3.py": "#"}))
+    assert "Cy Absent" not in str(summary)

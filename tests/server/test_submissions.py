@@ -151,7 +151,10 @@ async def test_the_page_takes_a_file_or_a_folder_and_only_owners_and_impartial_a
     as_admin = others, others + "/1", others + "/1/code", API + "/admin/code.zip"
     assert await statuses("aide", *as_admin) == {200}
     assert "submission 1 of owls" in (await arena.anyone.raw("GET", API + "/log")).text
-    await submit(aide, "# my own")
+    await submit(aide, "# my own", 403)
+    await (await form_team("bats", bo)).post(SUBMISSIONS + "?filename=bot.py", b"#", 201)
+    await bo.post(TEAMS + "/bats/invitations", {"username": "aide"})
+    await aide.post(TEAMS + "/bats/join")
     assert await statuses("aide", *as_admin) == {403}
     await aide.post(API + "/admin/hand-ins", zipped({"ada.py": "#"}), 403)
 

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from arena.model import Json
 from arena.ratings.export import write_csv
 from arena.service.admin.password_links import Link
+from arena.service.members.authority import RosterView
 from arena.service.standings.frozen import NOT_A_MEMBER, SUSPENDED, FrozenStandings
 from arena.store.roster import Student
 from arena.times import as_iso
@@ -20,7 +21,7 @@ _STANDINGS = (
 )
 
 
-def standings_csv(frozen: FrozenStandings) -> str:
+def standings_csv(frozen: FrozenStandings, roster: RosterView) -> str:
     rows: list[Json] = [
         {"table": table.name, **asdict(placing), **_verdict(why_not), **who}
         for table, lines in frozen.tables
@@ -32,7 +33,7 @@ def standings_csv(frozen: FrozenStandings) -> str:
             else about_team(placing.username, members, frozen.suspended)
         )
     ]
-    for student in frozen.absent:
+    for student in filter(roster.shows, frozen.absent):
         who = {"table": frozen.tables[0][0].name, "username": student.account and student.account.name}
         why_not = "no games" if student.has_joined else "never joined"
         rows.append({**who, "games": 0, "team": student.team, **_verdict(why_not), **about_student(student)})

@@ -14,6 +14,7 @@ from arena.service.admin.audit_log import transact
 from arena.service.admin.leads import Lead, Leads
 from arena.service.admin.league_controls import LeagueState
 from arena.service.context import LeagueContext
+from arena.service.members.authority import RosterView
 from arena.service.members.census import take_census
 from arena.service.play.players import Players
 from arena.service.standings.publisher import StandingsPublisher
@@ -62,7 +63,7 @@ class LeagueOverview:
     _publisher: StandingsPublisher
     _leads: Leads
 
-    async def survey(self, state: LeagueState) -> Overview:
+    async def survey(self, state: LeagueState, roster: RosterView) -> Overview:
         league, census = self._context.league, await transact(self._context.engine, take_census)
         students = census.students_of(league)
         by_account = {student.account: student for student in students if student.roster_id}
@@ -84,7 +85,11 @@ class LeagueOverview:
             for person in people.get(account, ())
         ]
         accounts = {person for account in people for person in census.teams.get(account, [account])}
-        checks += [self._absentee(student) for student in students if student.account not in accounts]
+        checks += [
+            self._absentee(student)
+            for student in filter(roster.shows, students)
+            if student.account not in accounts
+        ]
         order = list(Trouble)
         checks.sort(
             key=lambda check: (

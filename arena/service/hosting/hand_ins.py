@@ -19,10 +19,12 @@ from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.context import LeagueContext
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
+from arena.service.members.authority import RosterView
 from arena.service.members.census import Census, take_census
 from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
+from arena.store.submissions import read_submissions
 from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import BadSubmission
 
@@ -67,12 +69,12 @@ class HandIns:
         return self._intake.upload_folder(admin)
 
     async def submit(
-        self, admin: Account, upload: Path, folder: Path, options: HandInOptions
+        self, admin: Account, upload: Path, folder: Path, options: HandInOptions, roster: RosterView
     ) -> HandInSummary:
         """`upload` is a zip or a folder, within the `upload_folder`."""
         league = self._context.league
         entry = audit_entry(league.name, self._context.timekeeper.now(), admin, options, "handed in", "")
-        census, candidates = await transact(self._context.engine, self._candidates)
+        census, candidates = await transact(self._context.engine, lambda each: self._candidates(each, roster))
         index = await trio.to_thread.run_sync(NameIndex, candidates)
         try:
             hand_ins = await trio.to_thread.run_sync(sort_hand_ins, upload, folder, index)
@@ -96,10 +98,11 @@ class HandIns:
             entry = replace(entry, subject=f"code for {', '.join(names)}")
             self._context.journal.batch().add_work(lambda connection: record(connection, entry))
             await self._context.journal.flushed()
-        missing = [_called(each) for each in census.students_of(league) if each.account not in covered]
+        students = filter(roster.shows, census.students_of(league))
+        missing = [_called(each) for each in students if each.account not in covered]
         return HandInSummary(sorted(lines, key=lambda line: line.hand_in.casefold()), missing)
 
-    def _candidates(self, connection: Connection) -> tuple[Census, list[Student]]:
+    def _candidates(self, connection: Connection, roster: RosterView) -> tuple[Census, list[Student]]:
         census, league = take_census(connection), self._context.league
         students = census.students_of(league)
         listed = {student.account for student in students}
@@ -112,7 +115,10 @@ class HandIns:
             and census.is_member(league, account)
             and not is_the_servers(account.name)
         ]
-        return census, students + others
+        submitters = {each.account for each in read_submissions(connection, league.name)}
+        return census, [
+            each for each in students if each.account in submitters or roster.shows(each)
+        ] + others
 
     def _owner(
         self, hand_in: HandIn, owners: Owners, census: Census, *, for_teams: bool

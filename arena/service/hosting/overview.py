@@ -17,6 +17,7 @@ from arena.service.admin.league_controls import LeagueControls
 from arena.service.context import LeagueContext
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
+from arena.service.members.authority import RosterView
 from arena.service.members.census import Census
 from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.tournaments.director import TournamentDirector
@@ -86,7 +87,7 @@ class SubmissionOverview:
         self._controls = controls
         self._director = director
 
-    async def submitters(self) -> Submitters:
+    async def submitters(self, roster: RosterView) -> Submitters:
         """The league's students, as of any deadline that has passed, and all others who submitted."""
         cut_off = await self._cut_off(self._controls.settings.deadline if self._controls.is_frozen else None)
         census = cut_off.members
@@ -98,6 +99,8 @@ class SubmissionOverview:
             if self._submissions.current(team)
             for person in people
         }
+        playing = {*self._submissions.accounts, *working_team}
+        students = [each for each in students if each.account in playing or roster.shows(each)]
         lines = []
         for account, roster_id, name in (
             *((student.account, student.roster_id, student.name) for student in students),

@@ -7,6 +7,7 @@ from msgspec import Struct
 from arena.service.hosting.dispatcher import SlotDispatcher
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.runner import ConnectedRunner
+from arena.service.members.authority import RosterView
 from arena.times import Time, as_datetime
 
 _REFUSED = "It gets no jobs, because its environment differs from that of the league's other runners."
@@ -70,8 +71,8 @@ class RunnerOverview:
         self._dispatcher = dispatcher
         self._submissions = submissions
 
-    async def survey(self) -> RunnersSurvey:
-        without = await self.without_submission()
+    async def survey(self, roster: RosterView) -> RunnersSurvey:
+        without = await self.without_submission(roster)
         return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), without)
 
     def counts(self) -> RunnerCounts:
@@ -101,9 +102,9 @@ class RunnerOverview:
             [player.account.name for player in dispatcher.ladder.waiting()] if dispatcher.is_waiting else [],
         )
 
-    async def without_submission(self) -> list[str]:
+    async def without_submission(self, roster: RosterView) -> list[str]:
         """Students, and others who have tried. Reads the database."""
-        found = (await self._submissions.submitters()).submitters
+        found = (await self._submissions.submitters(roster)).submitters
         return [each.username or each.name or each.roster_id for each in found if not each.is_working]
 
 

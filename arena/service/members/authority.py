@@ -1,15 +1,33 @@
 """Whom an admin's authority reaches, and which leagues an act touches. These block on the database."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from arena.league import League
 from arena.model import Account, Refusal
-from arena.service.members.census import take_census
+from arena.service.members.census import Census, take_census
 from arena.store import imports
 from arena.store.accounts import read_logins
+from arena.store.roster import Student
 from arena.store.stakes import read_stakes
+
+
+class RosterView(NamedTuple):
+    """The roster entries that an admin may see in a league, beside those of its players."""
+
+    roster_ids: set[str] | None = None
+    """None stands for the whole roster."""
+
+    @classmethod
+    def of_league_admin(cls, census: Census, league: League) -> "RosterView":
+        """A league that is open to all has no students of its own, or its admins would see everybody."""
+        students = () if league.membership.is_open else census.students_of(league)
+        return cls({student.roster_id for student in students})
+
+    def shows(self, student: Student) -> bool:
+        return self.roster_ids is None or not student.roster_id or student.roster_id in self.roster_ids
 
 
 def is_server_admin(connection: Connection, account: Account) -> bool:

@@ -11,6 +11,7 @@ from arena.model import Account, Entrant, Json, Refusal
 from arena.ratings.export import write_csv
 from arena.service.admin.exports import about_student, about_team
 from arena.service.context import LeagueContext
+from arena.service.members.authority import RosterView
 from arena.service.members.cut_off import read_cut_off
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.queries import TournamentQueries
@@ -34,7 +35,7 @@ class TournamentExports:
         self._director = director
         self._queries = queries
 
-    async def standings_csv(self, name: str) -> str:
+    async def standings_csv(self, name: str, roster: RosterView) -> str:
         """A team has a row for each of its members at the cut-off. Students who did not enter come last."""
         status, record = (await self._queries.view(name)).status, self._director.named(name).record
         if record.started_at is None or not status.standings:
@@ -56,7 +57,7 @@ class TournamentExports:
             placed |= {account, *(members or ())}
             figures = _figures(standing) | {"code": status.entrants[standing.seed].code}
             rows += [figures | person for person in people]
-        for student in students:
+        for student in filter(roster.shows, students):
             if student.account not in placed:
                 who = {"username": student.account and student.account.name, "team": student.team, "games": 0}
                 rows.append(who | about_student(student))

@@ -12,6 +12,7 @@ from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, Gauge, generate_latest
 
 from arena.metrics import LOOP_LAG_SECONDS
+from arena.service.members.authority import RosterView
 from arena.service.node.cluster import Peer
 from arena.service.node.node import Node
 from arena.web.http.addresses import RELAY_HEADER, is_relayed
@@ -132,4 +133,4 @@ async def _count_without_submission(node: Node, registry: CollectorRegistry) -> 
     gauge = Gauge("arena_bots_without_submission", meaning, ["league"], registry=registry)
     for name, service in list(node.owned.items()):
         if service.league.bots.takes_submissions:
-            gauge.labels(name).set(len(await service.runners.without_submission()))
+            gauge.labels(name).set(len(await service.runners.without_submission(RosterView())))

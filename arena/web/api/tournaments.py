@@ -7,6 +7,7 @@ from aiohttp import web
 from arena.league import League
 from arena.model import Account
 from arena.service.admin.audit_log import AdminRequest
+from arena.service.members.authority import RosterView
 from arena.service.tournaments.admin import TournamentControls
 from arena.service.tournaments.exports import TournamentExports
 from arena.service.tournaments.queries import TournamentQueries
@@ -102,8 +103,9 @@ async def finish_tournament_by(
 @routes.get(LEAGUE + _ONE + "/standings.csv", Access.ADMIN, Stake.ALLOWED)
 @routes.get(TOURNAMENT_API + "/standings.csv", Access.ADMIN, Stake.ALLOWED)
 async def export_tournament(
-    request: web.Request, league: League, tournament: str, exports: TournamentExports
+    request: web.Request, league: League, tournament: str, exports: TournamentExports, roster: RosterView
 ) -> Csv:
     """A tournament's standings, with roster ids."""
-    text, name = await exports.standings_csv(tournament), f"{league.name}-{tournament}-standings.csv"
+    text = await exports.standings_csv(tournament, roster)
+    name = f"{league.name}-{tournament}-standings.csv"
     return private_csv(text, name, for_excel=not request.path.startswith(API))

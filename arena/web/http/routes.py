@@ -5,6 +5,7 @@
 | `caller` | The account that passed the route's `Access`, or for `ANYONE` the signed-in viewer or None |
 | `query`, `form`, `body` | The query, the form or the JSON body, checked against the parameter's type |
 | A name in the path | That part of the path, as the parameter's type |
+| A `RosterView` | The part of the roster that the calling admin may see |
 | `request` | aiohttp's request |
 | Any other | The part of the league's service or of the node with that type, or a NamedTuple of parts |
 
@@ -23,12 +24,13 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from importlib import import_module
 from types import ModuleType
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from aiohttp import StreamReader, web
 
 from arena.league import League
 from arena.model import Account, Json, Refusal
+from arena.service.members.authority import RosterView
 from arena.service.stake import check_impartial
 from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
@@ -188,7 +190,7 @@ class Route:
     ) -> Callable[[Json], Awaitable[Any]]:
         """Read the function's arguments. The result calls it, and renders any page at once."""
         arguments = {
-            name: caller if name == "caller" else await _argument(request, name, shape, parts)
+            name: await _argument(request, caller, name, shape, parts)
             for name, shape in self.types.items()
             if name != "return"
         }
@@ -254,8 +256,12 @@ async def _authorise(request: web.Request, access: Access) -> Account | None:
     return requests.signed_in(request)
 
 
-async def _argument(request: web.Request, name: str, shape: Any, parts: Mapping[type, object]) -> object:
+async def _argument(
+    request: web.Request, caller: Account | None, name: str, shape: Any, parts: Mapping[type, object]
+) -> object:
     match name:
+        case "caller":
+            return caller
         case "request":
             return request
         case "query":
@@ -268,6 +274,11 @@ async def _argument(request: web.Request, name: str, shape: Any, parts: Mapping[
             return await _upload(request, *get_args(shape))
         case "body":
             return await requests.read_body(request, shape)
+    if shape is RosterView and caller:
+        node = request.app[NODE]
+        if await wait_for(request, node.accounts.is_admin, caller):
+            return RosterView()
+        return RosterView.of_league_admin(node.memberships.census, cast(League, parts[League]))
     if shape in parts:
         return parts[shape]
     return shape(request.match_info[name]) if name in request.match_info else assemble(shape, parts)

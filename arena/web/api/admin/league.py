@@ -16,6 +16,7 @@ from arena.service.admin.league_controls import (
     LeagueState,
 )
 from arena.service.admin.overview import LeagueOverview, Overview
+from arena.service.members.authority import RosterView
 from arena.service.standings.frozen import Placing
 from arena.times import Time, as_datetime
 from arena.web.http.attachments import private_csv
@@ -40,9 +41,9 @@ class FrozenReply(Struct):
 
 
 @routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN, Stake.ALLOWED)
-async def get_overview(overview: LeagueOverview, controls: LeagueControls) -> Overview:
+async def get_overview(overview: LeagueOverview, roster: RosterView, controls: LeagueControls) -> Overview:
     """Who is offline, crashing or short of games."""
-    return await overview.survey(controls.state)
+    return await overview.survey(controls.state, roster)
 
 
 @routes.post(LEAGUE_API + "/admin/pause", Access.ADMIN, Stake.BARS)
@@ -89,9 +90,11 @@ async def clear_announcement(caller: Account, body: AdminRequest, controls: Leag
 
 @routes.get(LEAGUE + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
 @routes.get(LEAGUE_API + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
-async def export_frozen(request: web.Request, league: League, controls: LeagueControls) -> Csv:
+async def export_frozen(
+    request: web.Request, league: League, controls: LeagueControls, roster: RosterView
+) -> Csv:
     """The frozen standings, with roster ids."""
-    text = standings_csv(await controls.frozen())
+    text = standings_csv(await controls.frozen(), roster)
     return private_csv(text, f"{league.name}-standings.csv", for_excel=not request.path.startswith(API))
 
 

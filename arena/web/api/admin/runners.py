@@ -5,6 +5,7 @@ from msgspec import Struct
 from arena.model import Account
 from arena.service.hosting.runner_overview import RunnerOverview, RunnersSurvey
 from arena.service.hosting.runner_tokens import AboutRunnerToken, NewRunnerToken, RunnerToken, RunnerTokens
+from arena.service.members.authority import RosterView
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
@@ -36,6 +37,6 @@ async def revoke_runner_token(
 
 
 @routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
-async def get_runners(overview: RunnerOverview) -> RunnersSurvey:
+async def get_runners(overview: RunnerOverview, roster: RosterView) -> RunnersSurvey:
     """A league's runners, and what waits for them."""
-    return await overview.survey()
+    return await overview.survey(roster)

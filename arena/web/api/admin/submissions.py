@@ -8,6 +8,7 @@ from arena.league import League
 from arena.model import Account
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
 from arena.service.hosting.overview import SubmissionOverview, Submitters
+from arena.service.members.authority import RosterView
 from arena.web.api.submissions import Zip
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio, wait_for
@@ -22,19 +23,24 @@ class FinalCodeQuery(Struct):
 
 
 @routes.get(LEAGUE_API + "/admin/submissions", Access.ADMIN, Stake.ALLOWED)
-async def list_submitters(overview: SubmissionOverview) -> Submitters:
+async def list_submitters(overview: SubmissionOverview, roster: RosterView) -> Submitters:
     """Who has a working submission, and who has none."""
-    return await overview.submitters()
+    return await overview.submitters(roster)
 
 
 @routes.post(LEAGUE_API + "/admin/hand-ins", Access.ADMIN, Stake.BARS)
 async def submit_hand_ins(
-    request: web.Request, caller: Account, query: HandInOptions, body: StreamReader, hand_ins: HandIns
+    request: web.Request,
+    caller: Account,
+    query: HandInOptions,
+    body: StreamReader,
+    hand_ins: HandIns,
+    roster: RosterView,
 ) -> HandInSummary:
     """Submit a zip of hand-ins, each for the student that it is named after."""
     async with await hand_ins.upload_folder(caller) as folder:
         upload = await in_asyncio(save_body(request, folder, "hand-ins.zip", ALL_HAND_INS))
-        return await hand_ins.submit(caller, upload, folder, query)
+        return await hand_ins.submit(caller, upload, folder, query, roster)
 
 
 @routes.get(LEAGUE_API + "/admin/code.zip", Access.ADMIN, Stake.BARS, streams=True)

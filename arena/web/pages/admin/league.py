@@ -12,6 +12,7 @@ from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Winners
+from arena.service.members.authority import RosterView
 from arena.service.reports import abandons
 from arena.service.reports.claims import Number
 from arena.service.reports.queries import ReportQueries
@@ -50,6 +51,7 @@ async def league_admin(
     query: ChosenResult,
     controls: LeagueControls,
     overview: LeagueOverview,
+    roster: RosterView,
     queries: ReportQueries,
     tournaments: TournamentAdmin,
     scheduled: TournamentQueries,
@@ -58,7 +60,7 @@ async def league_admin(
         "admin/league.html",
         deadline=_deadline(controls),
         deadline_size=await controls.tournament_size(),
-        overview=await overview.survey(controls.state),
+        overview=await overview.survey(controls.state, roster),
         record=query.result and await queries.result(query.result),
         disputed=await queries.cases(State.DISPUTED),
         unanswered=await queries.cases(State.AWAITING),

@@ -5,6 +5,7 @@ from aiohttp import web
 from arena.model import Account, Json
 from arena.service.hosting.runner_overview import RunnerOverview
 from arena.service.hosting.runner_tokens import AboutRunnerToken, RunnerTokens
+from arena.service.members.authority import RosterView
 from arena.service.node.node import Node
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
@@ -29,5 +30,5 @@ async def change_runner_token(
 
 
 @routes.get(LEAGUE + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
-async def league_runners(overview: RunnerOverview) -> Page:
-    return PrivatePage("admin/runners.html", survey=await overview.survey())
+async def league_runners(overview: RunnerOverview, roster: RosterView) -> Page:
+    return PrivatePage("admin/runners.html", survey=await overview.survey(roster))

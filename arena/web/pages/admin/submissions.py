@@ -11,6 +11,7 @@ from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.submissions import Submissions
+from arena.service.members.authority import RosterView
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio, wait_for
@@ -26,20 +27,24 @@ _SUBMISSIONS = LEAGUE + "/admin/submissions"
 
 
 @routes.get(_SUBMISSIONS, Access.ADMIN, Stake.ALLOWED)
-async def submitters_page(overview: SubmissionOverview, tournaments: TournamentQueries) -> Page:
+async def submitters_page(
+    overview: SubmissionOverview, tournaments: TournamentQueries, roster: RosterView
+) -> Page:
     return PrivatePage(
         "hosting/submitters.html",
-        submitters=(await overview.submitters()).submitters,
+        submitters=(await overview.submitters(roster)).submitters,
         tournaments=[each.name for each in tournaments.summaries() if each.state in ("running", "finished")],
         summary=None,
     )
 
 
 @routes.post(_SUBMISSIONS, Access.ADMIN, Stake.BARS, form_page=submitters_page)
-async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns) -> Json:
+async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns, roster: RosterView) -> Json:
     async with await hand_ins.upload_folder(caller) as folder:
         texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
-        return {"summary": await hand_ins.submit(caller, upload, folder, convert(texts, HandInOptions))}
+        options = convert(texts, HandInOptions)
+        summary = await hand_ins.submit(caller, upload, folder, options, roster)
+        return {"summary": summary}
 
 
 @routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN, Stake.BARS)
