@@ -15,7 +15,7 @@ from arena.service.admin.leads import Lead, Leads
 from arena.service.admin.league_controls import LeagueState
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
-from arena.service.members.census import take_census
+from arena.service.members.directory import read_directory
 from arena.service.play.players import Players
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
@@ -64,8 +64,8 @@ class LeagueOverview:
     _leads: Leads
 
     async def survey(self, state: LeagueState, roster: RosterView) -> Overview:
-        league, census = self._context.league, await transact(self._context.engine, take_census)
-        students = census.students_of(league)
+        league, directory = self._context.league, await transact(self._context.engine, read_directory)
+        students = directory.students_of(league)
         by_account = {student.account: student for student in students if student.roster_id}
         tables = self._publisher.standings.tables
         everywhere = [row for table in tables for row in (*table.rows, *table.unlisted)]
@@ -75,16 +75,16 @@ class LeagueOverview:
         seen = dict.fromkeys([*rows, *((account, Kind.BOT) for account in self._players.bot_accounts)])
         # A team has a line for each of its students.
         people = {
-            account: [each for each in census.teams.get(account, ()) if each in by_account] or [account]
+            account: [each for each in directory.teams.get(account, ()) if each in by_account] or [account]
             for account, _ in seen
-            if census.is_member(league, account) and not is_the_servers(account.name)
+            if directory.is_member(league, account) and not is_the_servers(account.name)
         }
         checks = [
             self._check(account, kind, rows.get((account, kind)), by_account.get(person))
             for account, kind in seen
             for person in people.get(account, ())
         ]
-        accounts = {person for account in people for person in census.teams.get(account, [account])}
+        accounts = {person for account in people for person in directory.teams.get(account, [account])}
         checks += [
             self._absentee(student)
             for student in filter(roster.shows, students)

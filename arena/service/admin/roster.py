@@ -15,7 +15,7 @@ from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.roster_file import RosterFile, RosterLine, read_roster
 from arena.service.admin.roster_matching import RosterMatching, loosely
 from arena.service.admin.roster_stakes import changing_roster
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.teams.roster_teams import follow_roster, name_in_several_teams
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
@@ -166,7 +166,7 @@ class Roster:
             absent=[student.roster_id for student in matching.absent],
             notes=[*file.notes],
         )
-        before, new_ids = take_census(connection), {}
+        before, new_ids = read_directory(connection), {}
         for entry in entries:
             old = found.get(entry.line) or Student(entry.roster_id, "", "")
             new = old._replace(
@@ -203,7 +203,7 @@ class Roster:
             )
         if name := name_in_several_teams(connection):
             summary.notes.append(f"{quoted(name)} is in several sections, and is a separate team in each.")
-        after = take_census(connection)
+        after = read_directory(connection)
         for name, league in sorted(self._leagues().items()):
             if names := _put_out(league, before, after, new_ids):
                 summary.put_out[name] = names
@@ -214,8 +214,10 @@ class Roster:
         return summary
 
 
-def _put_out(league: League, before: Census, after: Census, new_ids: Mapping[str, str]) -> list[str]:
-    """The students and teams that a league has in one census and not in the next."""
+def _put_out(
+    league: League, before: MemberDirectory, after: MemberDirectory, new_ids: Mapping[str, str]
+) -> list[str]:
+    """The students and teams that a league has in one directory and not in the next."""
     staying = {each.roster_id for each in after.students_of(league)}
     students = [
         f"{each.name} ({each.roster_id})" if each.name else each.roster_id

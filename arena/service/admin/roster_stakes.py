@@ -9,7 +9,7 @@ from arena.league import League
 from arena.model import Account
 from arena.service import stake
 from arena.service.admin.audit_log import AuditLog
-from arena.service.members.census import take_census
+from arena.service.members.directory import read_directory
 from arena.service.teams.roster_teams import teams_of_students
 from arena.store.roster import Student
 from arena.store.stakes import read_stakes
@@ -31,8 +31,8 @@ def stakes_of_students(connection: Connection, enrolments: Iterable[Enrolment]) 
 
 def classes_of(connection: Connection, leagues: Iterable[League]) -> dict[str, Collection[Student]]:
     """The students of each league that is not open to all, whether or not they have joined."""
-    census = take_census(connection)
-    return {each.name: set(census.students_of(each)) for each in leagues if not each.membership.is_open}
+    directory = read_directory(connection)
+    return {each.name: set(directory.students_of(each)) for each in leagues if not each.membership.is_open}
 
 
 @contextmanager

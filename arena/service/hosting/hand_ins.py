@@ -20,7 +20,7 @@ from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
 from arena.service.context import LeagueContext
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
 from arena.service.members.authority import RosterView
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
@@ -74,7 +74,9 @@ class HandIns:
         """`upload` is a zip or a folder, within the `upload_folder`."""
         league = self._context.league
         entry = audit_entry(league.name, self._context.timekeeper.now(), admin, options, "handed in", "")
-        census, candidates = await transact(self._context.engine, lambda each: self._candidates(each, roster))
+        directory, candidates = await transact(
+            self._context.engine, lambda each: self._candidates(each, roster)
+        )
         index = await trio.to_thread.run_sync(NameIndex, candidates)
         try:
             hand_ins = await trio.to_thread.run_sync(sort_hand_ins, upload, folder, index)
@@ -84,7 +86,7 @@ class HandIns:
             raise Refusal("invalid", "The folder holds no hand-ins.")
         lines, owned = [], defaultdict[Account, list[HandIn]](list)
         for hand_in in hand_ins:
-            owner = self._owner(hand_in, index.find(hand_in.name), census, for_teams=options.for_teams)
+            owner = self._owner(hand_in, index.find(hand_in.name), directory, for_teams=options.for_teams)
             if isinstance(owner, HandInLine):
                 lines.append(owner)
             else:
@@ -93,35 +95,37 @@ class HandIns:
         for owner, own in owned.items():
             outcome, problem = await self._submit_one(admin, owner, own, folder, dry_run=options.dry_run)
             lines += [HandInLine(each.name.group, outcome, owner.name, problem) for each in own]
-            covered |= set() if problem else {owner, *census.teams.get(owner, ())}
+            covered |= set() if problem else {owner, *directory.teams.get(owner, ())}
         if names := sorted({str(each.username) for each in lines if each.outcome is HandInOutcome.SUBMITTED}):
             entry = replace(entry, subject=f"code for {', '.join(names)}")
             self._context.journal.batch().add_work(lambda connection: record(connection, entry))
             await self._context.journal.flushed()
-        students = filter(roster.shows, census.students_of(league))
+        students = filter(roster.shows, directory.students_of(league))
         missing = [_called(each) for each in students if each.account not in covered]
         return HandInSummary(sorted(lines, key=lambda line: line.hand_in.casefold()), missing)
 
-    def _candidates(self, connection: Connection, roster: RosterView) -> tuple[Census, list[Student]]:
-        census, league = take_census(connection), self._context.league
-        students = census.students_of(league)
+    def _candidates(
+        self, connection: Connection, roster: RosterView
+    ) -> tuple[MemberDirectory, list[Student]]:
+        directory, league = read_directory(connection), self._context.league
+        students = directory.students_of(league)
         listed = {student.account for student in students}
         # Where there is a class, an outsider must not get a student's code by choosing a username.
-        accounts = census.teams if students else [login.account for login in read_logins(connection)]
+        accounts = directory.teams if students else [login.account for login in read_logins(connection)]
         others = [
             Student("", "", "", account)
             for account in accounts
             if account not in listed
-            and census.is_member(league, account)
+            and directory.is_member(league, account)
             and not is_the_servers(account.name)
         ]
         submitters = {each.account for each in read_submissions(connection, league.name)}
-        return census, [
+        return directory, [
             each for each in students if each.account in submitters or roster.shows(each)
         ] + others
 
     def _owner(
-        self, hand_in: HandIn, owners: Owners, census: Census, *, for_teams: bool
+        self, hand_in: HandIn, owners: Owners, directory: MemberDirectory, *, for_teams: bool
     ) -> Account | HandInLine:
         line = partial(HandInLine, hand_in.name.group)
         if not (named := owners.people):
@@ -129,11 +133,11 @@ class HandIns:
         accounts = {each.account for each in named}
         teams = [
             team
-            for team, people in census.teams.items()
+            for team, people in directory.teams.items()
             if owners.is_whole
             and (for_teams or team in accounts)
             and accounts <= {team, *people}
-            and census.is_member(self._context.league, team)
+            and directory.is_member(self._context.league, team)
         ]
         if len(teams) == 1:
             return teams[0]

@@ -18,8 +18,8 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
 from arena.service.members.authority import RosterView
-from arena.service.members.census import Census
 from arena.service.members.cut_off import CutOff, read_cut_off
+from arena.service.members.directory import MemberDirectory
 from arena.service.tournaments.director import TournamentDirector
 from arena.times import Time, as_datetime, as_iso, to_the_second
 
@@ -51,7 +51,7 @@ class Submitters(Struct):
 
 class FinalCode(NamedTuple):
     submissions: list[Submission]
-    census: Census
+    directory: MemberDirectory
 
 
 class _Sink(list[bytes]):
@@ -90,12 +90,12 @@ class SubmissionOverview:
     async def submitters(self, roster: RosterView) -> Submitters:
         """The league's students, as of any deadline that has passed, and all others who submitted."""
         cut_off = await self._cut_off(self._controls.settings.deadline if self._controls.is_frozen else None)
-        census = cut_off.members
-        students = census.students_of(cut_off.league)
+        directory = cut_off.members
+        students = directory.students_of(cut_off.league)
         others = set(self._submissions.accounts) - {student.account for student in students}
         working_team = {
             person: team.name
-            for team, people in census.teams.items()
+            for team, people in directory.teams.items()
             if self._submissions.current(team)
             for person in people
         }
@@ -179,7 +179,7 @@ def _table(final: FinalCode) -> str:
             "file": _file_name(each),
             "username": each.account.name,
             "member": person.name if person and person != each.account else None,
-            **about_student(final.census.students.get(person) if person else None),
+            **about_student(final.directory.students.get(person) if person else None),
             "submission": each.number,
             "version": each.version,
             "code": each.sha256,
@@ -187,6 +187,6 @@ def _table(final: FinalCode) -> str:
             "note": each.note,
         }
         for each in final.submissions
-        for person in final.census.teams.get(each.account) or [each.account]
+        for person in final.directory.teams.get(each.account) or [each.account]
     )
     return write_csv(_COLUMNS, rows)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from arena.league import League
 from arena.model import Account, Refusal
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store import imports
 from arena.store.accounts import read_logins
 from arena.store.roster import Student
@@ -21,9 +21,9 @@ class RosterView(NamedTuple):
     """None stands for the whole roster."""
 
     @classmethod
-    def of_league_admin(cls, census: Census, league: League) -> "RosterView":
+    def of_league_admin(cls, directory: MemberDirectory, league: League) -> "RosterView":
         """A league that is open to all has no students of its own, or its admins would see everybody."""
-        students = () if league.membership.is_open else census.students_of(league)
+        students = () if league.membership.is_open else directory.students_of(league)
         return cls({student.roster_id for student in students})
 
     def shows(self, student: Student) -> bool:
@@ -38,10 +38,10 @@ def check_import(connection: Connection, admin: Account, league: League, names: 
     """A league's admin imports only members' results, since a new account would reach beyond the league."""
     if is_server_admin(connection, admin):
         return
-    holders, census = imports.holders(connection, names), take_census(connection)
+    holders, directory = imports.holders(connection, names), read_directory(connection)
     for name in names:
         holder = holders.get(name.casefold())
-        if holder is None or not census.is_member(league, holder.account):
+        if holder is None or not directory.is_member(league, holder.account):
             raise Refusal(
                 "forbidden",
                 f"No member of {league.name} is called {name[:80]!r}, so this takes a server admin.",
@@ -53,11 +53,11 @@ def leagues_of(connection: Connection, leagues: Iterable[League], accounts: Coll
 
     Being a member of a league that is open to all does not count.
     """
-    census = take_census(connection)
+    directory = read_directory(connection)
     return read_stakes(connection, accounts) | {
         league.name
         for league in leagues
         for account in accounts
-        if census.is_admin(league.name, account)
-        or (not league.membership.is_open and census.is_member(league, account))
+        if directory.is_admin(league.name, account)
+        or (not league.membership.is_open and directory.is_member(league, account))
     }

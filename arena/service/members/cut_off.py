@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 from arena.config import file_keys, parse_leagues
 from arena.league import League
 from arena.model import Account
-from arena.service.members.census import Census
+from arena.service.members.directory import MemberDirectory
 from arena.store.cut_offs import read_snapshot
 
 
@@ -17,7 +17,7 @@ class CutOff(NamedTuple):
     at: float
     league: League
     """Its settings at that moment, without files such as a book."""
-    members: Census
+    members: MemberDirectory
     """A team has only those of its people who were in the league, so that the others cost them nothing."""
     ties: Mapping[Account, frozenset[Account]]
     """The accounts that shared a person with each account."""
@@ -34,6 +34,6 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
     files = file_keys(config)
     [league] = parse_leagues({"leagues": {today.name: {key: config[key] for key in config.keys() - files}}})
     students = {student.account: student for student in snapshot.roster}
-    people = Census(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
+    people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
     teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}
     return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties))

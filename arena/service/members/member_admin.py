@@ -12,7 +12,7 @@ from arena.model import Account, Refusal
 from arena.service.admin.accounts import AboutAccount, login_named
 from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
 from arena.service.members.authority import is_server_admin
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store import members as store
 from arena.store.audit_log import APPOINTED, last_done_by, record
 
@@ -47,11 +47,11 @@ class MemberAdmin:
 
     async def add(self, admin: Account, league: League, request: AboutMembers) -> MemberList:
         def work(connection: Connection) -> None:
-            census = take_census(connection)
-            people = _people(connection, census, request.usernames)
-            new = [person for person in people if person not in census.lists.get(league.name, ())]
+            directory = read_directory(connection)
+            people = _people(connection, directory, request.usernames)
+            new = [person for person in people if person not in directory.lists.get(league.name, ())]
             if not is_server_admin(connection, admin):
-                _refuse_others_students(connection, census, league, new)
+                _refuse_others_students(connection, directory, league, new)
             for person in new:
                 store.save_listing(connection, league.name, person, is_removed=False)
             self._note(connection, admin, league, request, "listed", new)
@@ -60,11 +60,11 @@ class MemberAdmin:
 
     async def remove(self, admin: Account, league: League, request: AboutMembers) -> MemberList:
         def work(connection: Connection) -> None:
-            census = take_census(connection)
-            people = _people(connection, census, request.usernames)
-            gone = [person for person in people if person in census.lists.get(league.name, ())]
+            directory = read_directory(connection)
+            people = _people(connection, directory, request.usernames)
+            gone = [person for person in people if person in directory.lists.get(league.name, ())]
             if not league.membership.has_list and any(
-                census.is_member(league, each) for each in {*people} - {*gone}
+                directory.is_member(league, each) for each in {*people} - {*gone}
             ):
                 raise Refusal(
                     "invalid",
@@ -96,9 +96,9 @@ class MemberAdmin:
         self, admin: Account, league: League, request: AboutAccount, *, is_admin: bool
     ) -> MemberList:
         def work(connection: Connection) -> None:
-            census = take_census(connection)
-            [person] = _people(connection, census, [request.username])
-            is_change = census.is_admin(league.name, person) != is_admin
+            directory = read_directory(connection)
+            [person] = _people(connection, directory, [request.username])
+            is_change = directory.is_admin(league.name, person) != is_admin
             if is_change:
                 store.set_league_admin(connection, league.name, person, is_admin=is_admin)
             # Appointing someone again frees them of the stake of whoever appointed them first.
@@ -118,14 +118,14 @@ class MemberAdmin:
             league = leagues.get(store.league_with_code(connection, _written(code)) or "")
             if league is None or league.membership.members != "code":
                 raise Refusal("wrong_code", "No league has that code. It may have been replaced.")
-            census = take_census(connection)
-            if account in census.teams:
+            directory = read_directory(connection)
+            if account in directory.teams:
                 raise Refusal("invalid", "A team does not join. Each of its people does, as themselves.")
             if account in store.read_lists(connection, is_removed=True)[league.name]:
                 raise Refusal(
                     "forbidden", "An admin removed you from that league, and only an admin can add you."
                 )
-            if not census.is_member(league, account):
+            if not directory.is_member(league, account):
                 store.save_listing(connection, league.name, account, is_removed=False)
             return league
 
@@ -154,36 +154,36 @@ class MemberAdmin:
 
 
 def _describe(connection: Connection, league: League) -> MemberList:
-    census, membership, code = take_census(connection), league.membership, None
+    directory, membership, code = read_directory(connection), league.membership, None
     # The setting may come from a file, so the code is made when it is first asked for.
     if membership.members == "code" and not (code := store.read_code(connection, league.name)):
         store.save_code(connection, league.name, code := _new_code(), in_place_of=None)
-    listed = census.lists.get(league.name, set())
-    known = () if membership.is_open else {*listed, *census.teams, *filter(None, census.students)}
+    listed = directory.lists.get(league.name, set())
+    known = () if membership.is_open else {*listed, *directory.teams, *filter(None, directory.students)}
     return MemberList(
         membership.members,
         membership.audience,
-        _names(account for account in known if census.is_member(league, account)),
+        _names(account for account in known if directory.is_member(league, account)),
         _names(listed),
         code,
-        _names(census.admins.get(league.name, ())),
+        _names(directory.admins.get(league.name, ())),
     )
 
 
-def _people(connection: Connection, census: Census, names: Sequence[str]) -> list[Account]:
+def _people(connection: Connection, directory: MemberDirectory, names: Sequence[str]) -> list[Account]:
     people = list(dict.fromkeys(login_named(connection, name).account for name in names))
-    if team := next((account for account in people if account in census.teams), None):
+    if team := next((account for account in people if account in directory.teams), None):
         raise Refusal("invalid", f"{team.name} is a team. Name its people instead.")
     return people
 
 
 def _refuse_others_students(
-    connection: Connection, census: Census, league: League, people: Sequence[Account]
+    connection: Connection, directory: MemberDirectory, league: League, people: Sequence[Account]
 ) -> None:
     """A league's admin reads its students' names and emails, and so cannot choose who those are."""
     former = store.read_lists(connection, is_removed=True)[league.name]
     for person in people:
-        if person in census.students and person not in former:
+        if person in directory.students and person not in former:
             raise Refusal(
                 "forbidden",
                 f"{person.name} is on the roster, so only a server admin can add them.",

@@ -10,14 +10,14 @@ from arena.league import League
 from arena.model import Account
 from arena.service.admin.audit_log import transact
 from arena.service.listeners import call_safely
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 
 
 class Memberships:
     """Answers from memory, since a reconchess client is checked nine times a turn."""
 
     def __init__(self, engine: Engine) -> None:
-        self.census = Census()
+        self.directory = MemberDirectory()
         self._engine = engine
         self._rechecking = trio.Lock()
         self._watchers: set[Callable[[], None]] = set()
@@ -26,14 +26,14 @@ class Memberships:
         """The answer for anyone but a server admin, who sees every league."""
         if not league.membership.hidden:
             return True
-        census = self.census
+        directory = self.directory
         return viewer is not None and (
-            census.is_member(league, viewer) or census.is_admin(league.name, viewer)
+            directory.is_member(league, viewer) or directory.is_admin(league.name, viewer)
         )
 
     async def recheck(self) -> None:
         async with self._rechecking:
-            self.census = await transact(self._engine, take_census)
+            self.directory = await transact(self._engine, read_directory)
             for watcher in list(self._watchers):
                 call_safely(watcher)
 

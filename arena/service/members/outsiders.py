@@ -7,7 +7,7 @@ import trio
 from arena.model import SIDES, Origin
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
-from arena.service.members.census import Census, take_census
+from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
 from arena.service.play.scheduler import Scheduler
@@ -27,10 +27,12 @@ class Outsiders:
         """Give them no more games, and make them resign theirs. A tournament goes by its cut-off instead."""
         async with self._barring:
             league = self._context.league
-            census = (
-                Census() if league.membership.is_open else await transact(self._context.engine, take_census)
+            directory = (
+                MemberDirectory()
+                if league.membership.is_open
+                else await transact(self._context.engine, read_directory)
             )
-            is_member = partial(census.is_member, league)
+            is_member = partial(directory.is_member, league)
             if changed := self._players.admit_only(is_member):
                 self._scheduler.consider(*changed)
             for game in list(self._games.running.values()):

@@ -11,7 +11,7 @@ from arena.accounts.fields import HOUSE_PREFIX
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Finish, Result, Source, State
 from arena.service.admin.audit_log import transact
-from arena.service.members.census import take_census
+from arena.service.members.directory import read_directory
 from arena.service.reports import abandons, claims, procedure
 from arena.service.reports.claims import MatchOpening, NamedPlayer, Report, ReportedGame
 from arena.service.reports.queries import read_match
@@ -165,9 +165,9 @@ class MatchReporting:
 
     async def _check_members(self, participants: Sequence[Participant]) -> None:
         if not (league := self._writer.league).membership.is_open:
-            census = await transact(self._writer.engine, take_census)
+            directory = await transact(self._writer.engine, read_directory)
             for entrant, _ in participants:
-                census.check_member(league, entrant.account)
+                directory.check_member(league, entrant.account)
 
     async def _check_allowance(self, account: Account, now: float) -> None:
         started = await self._writer.read(matches.started_by, account, now - _DAY)

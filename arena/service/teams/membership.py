@@ -12,7 +12,7 @@ from arena.model import Account, Refusal
 from arena.service.admin.audit_log import AuditLog
 from arena.service.admin.registration import RegistrationPolicy
 from arena.service.admin.roster import check_not_a_roster_id
-from arena.service.members.census import take_census
+from arena.service.members.directory import read_directory
 from arena.store import teams as store
 from arena.store.accounts import find_login, is_team
 from arena.store.teams import Team, TeamInvitation
@@ -182,12 +182,12 @@ class Teams:
 
     def _check_keeps_leagues(self, connection: Connection, team: Account, person: Account) -> None:
         """Or one member could end the others' games by inviting an outsider."""
-        census, played = take_census(connection), store.leagues_played(connection, team)
+        directory, played = read_directory(connection), store.leagues_played(connection, team)
         lost = [
             league
             for league in self._leagues().values()
             if league.name in played and not league.is_archived
-            if census.is_member(league, team) and not census.is_member(league, person)
+            if directory.is_member(league, team) and not directory.is_member(league, person)
         ]
         if lost:
             where = next((league.name for league in lost if not league.membership.hidden), "a league")

@@ -10,7 +10,7 @@ from arena.model import Account, Entrant, Kind, Refusal
 from arena.service.admin.audit_log import transact
 from arena.service.admin.typed_times import parse_moment
 from arena.service.context import LeagueContext
-from arena.service.members.census import take_census
+from arena.service.members.directory import read_directory
 from arena.service.play.players import Players
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.entry import TournamentEntry
@@ -167,7 +167,9 @@ class TournamentScheduling:
     async def _likely_bots(self, record: TournamentRecord, so_far: int) -> int:
         """Until the cut-off, every student may yet submit a bot, alone or in a team."""
         if self._context.timekeeper.now() < record.cut_off:
-            students = (await transact(self._context.engine, take_census)).students_of(self._context.league)
+            students = (await transact(self._context.engine, read_directory)).students_of(
+                self._context.league
+            )
             so_far = max(so_far, len({each.team or each for each in students}))
         return max(2, min(so_far, MAX_ENTRANTS))
 

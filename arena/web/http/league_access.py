@@ -76,7 +76,7 @@ def while_admitted(request: web.Request, name: str, member: Account | None) -> I
             return
         if member is not None:
             try:
-                node.memberships.census.check_member(league, member)
+                node.memberships.directory.check_member(league, member)
             except Refusal as refusal:
                 request.get(ON_SHUT_OUT, cut_off)(refusal)
         elif not _may_see(request, viewer, league):

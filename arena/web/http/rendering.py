@@ -66,9 +66,9 @@ class Page:
         """Add what every page is given, and for a page with a `league`, its path `home` and `notices`."""
         viewer, token = request.get(CALLER, (None, None))
         node = request.app[NODE]
-        census = node.memberships.census
+        directory = node.memberships.directory
         values: Json = {
-            "own_leagues": [name for name in node.leagues if viewer and census.is_admin(name, viewer)],
+            "own_leagues": [name for name in node.leagues if viewer and directory.is_admin(name, viewer)],
             "viewer": viewer,
             "is_admin": token is not None and token.is_admin,
             "here": request.rel_url.raw_path_qs,
@@ -85,7 +85,7 @@ class Page:
             league = values["league"]
             values["is_league_admin"] = values["is_admin"] or league.name in values["own_leagues"]
             values["is_outsider"] = not (
-                census.is_member(league, viewer) if viewer else league.membership.is_open
+                directory.is_member(league, viewer) if viewer else league.membership.is_open
             )
             service = node.owned.get(values["league"].name)
             values["why_closed"] = league.why_closed(node.timekeeper.now())

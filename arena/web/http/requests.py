@@ -95,7 +95,7 @@ async def authenticate_admin(request: web.Request, league: str | None = None) ->
     is_page = "Authorization" not in request.headers and "/api/" not in request.path
     account = signed_in(request) if is_page else (await authenticate(request)).account
     node = request.app[NODE]
-    if league and node.memberships.census.is_admin(league, account):
+    if league and node.memberships.directory.is_admin(league, account):
         return account
     if not await wait_for(request, node.accounts.is_admin, account):
         raise Refusal(

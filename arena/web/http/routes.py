@@ -141,7 +141,7 @@ class Route:
             return await self._answer(request, None, {**node.parts, **own})
         league = await league_access.league_named(request, name)
         if member := caller if self.access is Access.ACCOUNT else None:
-            node.memberships.census.check_member(league, member)
+            node.memberships.directory.check_member(league, member)
         parts = {**node.parts, **await requests.parts_of(request, name, needs_past=self.needs_past)}
         if not (self.streams or self.path.startswith(API)):
             await count_pending(request, league)
@@ -278,7 +278,7 @@ async def _argument(
         node = request.app[NODE]
         if await wait_for(request, node.accounts.is_admin, caller):
             return RosterView()
-        return RosterView.of_league_admin(node.memberships.census, cast(League, parts[League]))
+        return RosterView.of_league_admin(node.memberships.directory, cast(League, parts[League]))
     if shape in parts:
         return parts[shape]
     return shape(request.match_info[name]) if name in request.match_info else assemble(shape, parts)

@@ -18,6 +18,6 @@ async def count_pending(request: web.Request, league: League) -> None:
     if league.is_refereed or CALLER not in request:
         return
     node, (account, token) = request.app[NODE], request[CALLER]
-    is_admin = bool(token and token.is_admin) or node.memberships.census.is_admin(league.name, account)
+    is_admin = bool(token and token.is_admin) or node.memberships.directory.is_admin(league.name, account)
     counts = cast(PendingCounts, node.parts[PendingCounts])
     request[PENDING] = await wait_for(request, partial(counts.of, league.name, account, is_admin=is_admin))

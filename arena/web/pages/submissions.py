@@ -42,7 +42,7 @@ class SubmissionParts(NamedTuple):
         if not query.team:
             return caller
         team = await self.node.team_access.act_as(caller, query.team)
-        self.node.memberships.census.check_member(self.league, team)
+        self.node.memberships.directory.check_member(self.league, team)
         return team
 
     @property
@@ -54,14 +54,14 @@ class SubmissionParts(NamedTuple):
 async def submissions_page(
     caller: Account, query: ForTeam, parts: SubmissionParts, controls: LeagueControls
 ) -> Page:
-    owner, census = await parts.owner(caller, query), parts.node.memberships.census
-    teams = [team for team, people in census.teams.items() if caller in people]
+    owner, directory = await parts.owner(caller, query), parts.node.memberships.directory
+    teams = [team for team, people in directory.teams.items() if caller in people]
     options = ["--username", caller.name, "--league", parts.league.name]
     return PrivatePage(
         "hosting/submissions.html",
         owner=owner,
         options=shlex.join(options + ["--team", owner.name] * (owner != caller)),
-        teams=[team.name for team in teams if census.is_member(parts.league, team)],
+        teams=[team.name for team in teams if directory.is_member(parts.league, team)],
         history=parts.submissions.history(owner),
         playing=parts.submissions.current(owner),
         why_not=parts.intake.why_not(owner),

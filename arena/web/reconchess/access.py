@@ -89,8 +89,8 @@ async def enter(request: web.Request) -> Visit:
     name = request.match_info.get("league", _LEAGUE_AT_ROOT)
     # A 401's body is the only text that the client ever shows its user.
     if (league := await find_league(request, name)) and _plays_rbc(league):
-        if not (census := node.memberships.census).is_member(league, account):
-            raise Refusal("unauthorized", census.why_outside(league, account))
+        if not (directory := node.memberships.directory).is_member(league, account):
+            raise Refusal("unauthorized", directory.why_outside(league, account))
         if node.cluster and not node.cluster.is_sure:
             # Another node may have played on, and a refusal from a stale game would make the client forfeit.
             raise Refusal("unavailable", "The database is away. Try again.")

@@ -14,7 +14,7 @@ from arena.store.teams import members_by_team
 
 
 @dataclass(frozen=True)
-class Census:
+class MemberDirectory:
     """All that membership depends on, but for the leagues' settings, as it was at one moment."""
 
     roster: Sequence[Student] = ()
@@ -62,10 +62,10 @@ class Census:
         return person in self.students and _is_enrolled(league, self.students[person])
 
 
-def take_census(connection: Connection) -> Census:
+def read_directory(connection: Connection) -> MemberDirectory:
     roster = read_students(connection)
     students = {student.account: student for student in roster}
-    return Census(
+    return MemberDirectory(
         roster,
         students,
         members_by_team(connection),
