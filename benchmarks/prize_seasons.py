@@ -60,9 +60,8 @@ class Season:
         self._bot = self._bot._replace(version=self._bot.version + 1)
 
     def leads(self) -> bool:
-        standings = self._book.standings(0)
-        rows = with_prize_intervals(standings.tables[0], standings.groups, SCHEDULE.rush_games)
-        places = prize_places(rows, SCHEDULE.rush_games)
+        table = self._book.standings(0).tables[0]
+        places = prize_places(with_prize_intervals(table, self._book, SCHEDULE.rush_games))
         return any(row.entrant == self._bot and place == 1 for row, place in places.items())
 
     def _play(self, first: Entrant, second: Entrant, games: int) -> None:

@@ -56,6 +56,20 @@ def read_late_games(connection: Connection, league: str, at: float) -> list[int]
     return connection.scalar(select(CUT_OFFS.c.late_games).filter_by(league=league, at=at)) or []
 
 
+def read_counted_groups(connection: Connection, league: str, at: float) -> tuple[list[str], bool]:
+    """The entrants whose groups an admin chose, and whether the groups are those of the ratings."""
+    query = select(*CUT_OFFS.c["counted_groups", "uses_rating_groups"]).filter_by(league=league, at=at)
+    entrants, uses_rating_groups = connection.execute(query).first() or ([], False)
+    return entrants, uses_rating_groups
+
+
+def save_counted_groups(connection: Connection, league: str, at: float, entrants: list[str]) -> bool:
+    """False if that was the choice already."""
+    before, _ = read_counted_groups(connection, league, at)
+    connection.execute(CUT_OFFS.update().filter_by(league=league, at=at).values(counted_groups=entrants))
+    return entrants != before
+
+
 def _take(connection: Connection, league: str, at: float) -> Snapshot:
     return Snapshot(
         connection.scalars(select(LEAGUES.c.config).filter_by(name=league)).one(),

@@ -65,7 +65,8 @@ async def test_frozen_standings_are_those_of_the_deadline_whatever_happens_after
     ]
     [live] = (await arena.table_after(4))["rows"]
     figures = [float(rows[1][column]) for column in ("rating", "elo_low", "elo_high")]
-    wanted = [live["rating"], live["elo"] - live["bound"], live["elo"] + live["bound"]]
+    bound = 1.4322 * live["bound"]  # For 4 games of 40.
+    wanted = [live["rating"], live["elo"] - bound, live["elo"] + bound]
     assert figures == pytest.approx(wanted, abs=0.02)
     for path in ("/leagues/rbc/frozen", "/api/v1/leagues/rbc/frozen"):
         public = (await Browser(arena).visit(path)).text

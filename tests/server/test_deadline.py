@@ -129,10 +129,11 @@ async def test_neither_a_lucky_start_nor_a_private_opponent_takes_first_prize(ar
     rows = results_in("\n".join(["played_at,player1,player2,winner", *lines]).encode())
     await boss.post(f"{API}/import", {"rows": rows, "reason": "past"})
     await boss.post(LEAGUE + "freeze", {"at": "now"})
+    await boss.post(LEAGUE + "count-group", {"entrants": ["bo"]})
     rows = await exported(boss)
     assert picked(rows, "username", "prize_rank", "why_not")[:3] == [
-        ("hermit", "", "never met the main group"),
-        ("lucky", "2", ""),
+        ("hermit", "", "not in a group that counts"),
+        ("lucky", "3", ""),
         ("steady", "1", ""),
     ]
     assert list(rows[0])[18:22] == ["deadline", "versions_tried", "games_left", "section"]

@@ -69,9 +69,7 @@ def lasting_part(path, body):
 def lasting_rows(rows):
     zero = float(rows[0]["elo"])
     for row in rows:
-        moved = {"prize_rank"}
-        if str(row["version"]) == "2":
-            moved |= {"elo_low", "elo_high"}  # A re-rolled bot's interval is now wider.
+        moved = {"prize_rank", "elo_low", "elo_high"}  # The interval is wider for a part of the schedule.
         if (row.get("username"), row["kind"]) == ("cy", "human"):
             moved |= {"eligible", "why_not"}  # Their bot is placed higher, and a person wins one prize.
         kept = {key: value for key, value in row.items() if key not in moved}

@@ -27,6 +27,10 @@ house_bots = []
 rules = "opleague"
 [leagues.heroes]
 rules = "heroes"
+[leagues.apart]
+game = "none"
+rules = "bayeselo"
+games_to_list = 1
 [leagues.club]
 members = "code"
 bots = "both"
@@ -199,6 +203,17 @@ def leagues(boss, ann, _bob):
     boss.twice(None, "Dismiss", "no longer", username="bob")
 
 
+def groups(boss, _ann, _bob):
+    (games := boss.server.data_dir / "games.csv").write_text(
+        "played_at,player1,player2,winner\n2025-03-01 10:00,p1,p2,p1\n2025-03-01 11:00,p3,p4,p3\n"
+    )
+    where = ["--league", "apart", "--data", str(boss.server.data_dir), "--reason", "Past"]
+    for words in (["import", str(games)], ["admin", "freeze", "now"]):
+        done = CliRunner().invoke(arena, [*words, *where])
+        assert done.exit_code == 0, done.output
+    boss.twice("/leagues/apart/admin/groups", "Give them the prize places", "are given", **{"group-1": True})
+
+
 def tournaments(boss, ann, bob):
     boss.twice(
         "/leagues/rbc/admin/tournaments", "Preview the tournament", name="Cup", start="2099-01-01 12:00"
@@ -247,7 +262,7 @@ def refusals(boss, _ann, _bob):
     expect(page.locator("#new-token")).to_be_visible()
 
 
-TOUR = (accounts, reports, teams, leagues, tournaments, hosting, refusals)
+TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, refusals)
 
 
 @pytest.fixture

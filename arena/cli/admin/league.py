@@ -71,6 +71,23 @@ def unfreeze(api: "Api", league: str, reason: str) -> None:
 
 
 @command(in_league=True)
+@click.argument("entrants", nargs=-1)
+def count_group(api: "Api", entrants: tuple[str, ...], league: str, reason: str) -> None:
+    """Give the prize places to the group of each of ENTRANTS. With none, list the groups.
+
+    An entrant is a username, or NAME:bot or NAME:human.
+    """
+    if entrants:
+        frozen = api.post(league_path(league, "admin/count-group"), {"entrants": entrants, "reason": reason})
+    else:
+        frozen = api.get(league_path(league, "frozen"))
+    for group in frozen["groups"]:
+        say(f"{'Counts' if group['counts'] else 'No places'}: {', '.join(group['entrants'])}")
+    if not frozen["groups"]:
+        say("Those who can win a prize are all in one group.")
+
+
+@command(in_league=True)
 @click.argument("text", nargs=-1)
 @click.option("--clear", is_flag=True, help="Take the announcement away.")
 def announce(api: "Api", text: tuple[str, ...], clear: bool, league: str, reason: str) -> None:
@@ -98,7 +115,10 @@ def export(api: "Api", league: str, tournament: str | None) -> None:
     content = api.get(league_path(league, "admin/frozen.csv"))
     click.echo(content, nl=False)
     # Each row has the count, and whoever has a game left has a row.
-    first = next(csv.DictReader(io.StringIO(content.decode())), None)
+    rows = list(csv.DictReader(io.StringIO(content.decode())))
+    if any(row["why_not"] == "an admin must say which group counts" for row in rows):
+        warn("No prize places yet: the entrants are in groups that have not met. Run count-group.")
+    first = next(iter(rows), None)
     if first and (left := int(first.get("checks_left", 0))):
         warn(f"These are not final: {left} of the submissions from before the deadline may yet be accepted.")
     if first and (left := int(first["games_left"])):

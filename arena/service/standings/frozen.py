@@ -5,6 +5,7 @@ They are worked out from the deadline's snapshot and the results, so that a void
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,11 +16,14 @@ from arena.accounts import fields
 from arena.league import League
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
+from arena.ratings.prize_groups import GroupOf, grouped, groups_by_games, which_count
 from arena.ratings.prizes import Ties, outranked, prize_places, with_prize_intervals
+from arena.ratings.results import unversioned
+from arena.ratings.verdicts import set_aside
 from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.tournaments.views import TournamentStatus
 from arena.store.accounts import suspended_ids
-from arena.store.cut_offs import read_late_games
+from arena.store.cut_offs import read_counted_groups, read_late_games
 from arena.store.facts import read_facts
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
 from arena.store.results import counts_without, results_numbered
@@ -32,6 +36,7 @@ NO_MEMBERS = "no members"
 HOUSE_BOT = "house bot"
 BARS = (NOT_A_MEMBER, SUSPENDED, NO_MEMBERS, HOUSE_BOT)
 """The reasons for having no prize place that hold whatever the results."""
+NO_GROUP_CHOSEN = "an admin must say which group counts"
 
 
 class Placing(Struct):
@@ -54,6 +59,15 @@ class Placing(Struct):
     """How many a bot had started by the deadline."""
 
 
+class PrizeGroup(Struct):
+    """Entrants who could win a prize, and have not met the others who could."""
+
+    table: str
+    entrants: list[str]
+    """Each as "NAME:bot" or "NAME:human"."""
+    counts: bool
+
+
 class FrozenRow(NamedTuple):
     placing: Placing
     why_not: str
@@ -72,10 +86,17 @@ class FrozenStandings(NamedTuple):
     suspended: frozenset[int]
     """The ids of the accounts that are suspended today."""
     cut_off: CutOff
+    groups: list[PrizeGroup]
+    """Those of each table that has more than one."""
     submissions: Sequence[Submission] = ()
     """Those that had been received by the deadline."""
     tournament: TournamentStatus | None = None
     """The one that gives the ratings and places, where bots are hosted."""
+
+    @property
+    def needs_group(self) -> bool:
+        """Whether a table has no prize places until an admin says which group counts."""
+        return any(row.why_not == NO_GROUP_CHOSEN for _, rows in self.tables for row in rows)
 
     @property
     def checks_left(self) -> int:
@@ -93,6 +114,7 @@ def freeze(
     with engine.connect() as connection:
         in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
         suspended, late = suspended_ids(connection), read_late_games(connection, league.name, deadline)
+        chosen, uses_rating_groups = read_counted_groups(connection, league.name, deadline)
     left = games_left(engine, league.name, deadline, late)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
@@ -101,17 +123,17 @@ def freeze(
     counts = counts_without(stored, without)
     results = [result for result in results if result.number not in without]
     facts, versions = read_facts(engine, league.name), versions_at(engine, league.name, deadline)
-    standings = book_of(league, facts, counts, _dated_by(deadline, results)).standings(deadline, versions)
+    book = book_of(league, facts, counts, _dated_by(deadline, results))
+    standings = book.standings(deadline, versions)
     if standings.periods and (last := standings.periods[-1]).ended_at == deadline:
         # A deadline at the very end of a season or year is for that one, not for the empty one after it.
         standings = book_of(league, facts, counts, _dated_by(last.as_of, results)).standings(
             last.as_of, versions
         )
     students = cut_off.members.students_of(league)
-    rush_games = league.schedule.rush_games
     by_account = {student.account: student for student in students}
     rows = [
-        [*with_prize_intervals(table, standings.groups, rush_games, ties), *table.unlisted]
+        [*with_prize_intervals(table, book, league.schedule.rush_games), *table.unlisted]
         for table in standings.tables
     ]
     waiting = [entrant for players in left.values() for entrant in players]
@@ -122,14 +144,16 @@ def freeze(
         team: [by_account.get(each) or Student("", "", "", each, has_joined=True) for each in people]
         for team, people in cut_off.members.teams.items()
     }
-    tables = [
-        (table, list(_lines(table, its_rows, rush_games, versions, barred, by_account, members, ties)))
-        for table, its_rows in zip(standings.tables, rows, strict=True)
-    ]
+    group_of = attrgetter("group") if uses_rating_groups else _groups_by_games(league, counts, results)
+    tables, groups = [], []
+    for table, its_rows in zip(standings.tables, rows, strict=True):
+        objections = {row: _objection(table, row, barred) for row in its_rows}
+        groups += _hold_to_groups(table, objections, group_of, chosen)
+        tables.append((table, list(_lines(versions, objections, by_account, members, ties))))
     placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
     placed |= {person for account in placed for person in cut_off.members.teams.get(account, ())}
     absent = [student for student in students if student.account not in placed]
-    return FrozenStandings(deadline, tables, absent, len(left), suspended, cut_off, in_time)
+    return FrozenStandings(deadline, tables, absent, len(left), suspended, cut_off, groups, in_time)
 
 
 def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
@@ -182,23 +206,46 @@ def _untried(
     ]
 
 
+def _groups_by_games(league: League, counts: Iterable[Counted], results: Iterable[Result]) -> GroupOf:
+    lineups = [[count.first, count.second] for count in counts]
+    played = (result for result in results if not set_aside(result) and not result.details.practice)
+    lineups += ([seat.entrant for seat in result.seats] for result in played)
+    rated = lineups if league.rule_set.rates_versions else (map(unversioned, each) for each in lineups)
+    return groups_by_games(rated, lambda account: fields.is_the_servers(account.name))
+
+
+def _hold_to_groups(
+    table: Table, objections: dict[Row, str], group_of: GroupOf, chosen: Sequence[str]
+) -> list[PrizeGroup]:
+    """Object to the eligible rows whose group does not count. Returns the groups, if there are several."""
+    groups = grouped((row for row in objections if not objections[row]), group_of)
+    counts = which_count(groups, group_of, [row for row in table.rows if _name(row) in chosen])
+    found = []
+    for rows, it_counts in zip(groups, counts, strict=True):
+        found.append(PrizeGroup(table.name, [_name(row) for row in rows], it_counts))
+        if not it_counts:
+            objections |= dict.fromkeys(
+                rows, "not in a group that counts" if any(counts) else NO_GROUP_CHOSEN
+            )
+    return found if len(found) > 1 else []
+
+
+def _name(row: Row) -> str:
+    return f"{row.entrant.account.name}:{row.entrant.kind}"
+
+
 def _lines(
-    table: Table,
-    rows: list[Row],
-    rush_games: int,
     versions: Mapping[Account, int],
-    barred: Mapping[Account, str],
+    objections: dict[Row, str],
     students: Mapping[Account | None, Student],
     members: Mapping[Account, list[Student]],
     ties: Ties,
 ) -> Iterator[FrozenRow]:
-    objections = {row: _objection(table, row, barred) for row in rows}
-    for row, better in outranked((row for row in rows if not objections[row]), rush_games, ties).items():
+    for row, better in outranked((row for row in objections if not objections[row]), ties).items():
         objections[row] = f"shares a person with {better.name} ({better.entrant.kind})"
-    places = prize_places((row for row in rows if not objections[row]), rush_games)
-    for row in rows:
+    places = prize_places(row for row in objections if not objections[row])
+    for row, why_not in objections.items():
         account, kind, version = row.entrant
-        why_not = "" if row in places else objections[row] or "never met the main group"
         group = None if row.group is None else row.group + 1
         tried = (versions.get(account) or version or None) if kind is Kind.BOT else None
         figures = row.rating, row.elo, row.elo_low, row.elo_high, row.games, group, row.label, tried

@@ -1,6 +1,6 @@
 """The SQL tables of what admins control, and of the audit log."""
 
-from sqlalchemy import JSON, Double, Index
+from sqlalchemy import JSON, Double, Index, false
 from sqlmodel import Field
 
 from arena.store.schema.base import SchemaRow
@@ -66,6 +66,10 @@ class CutOffRow(SchemaRow, table=True):
     """JSON. None until something that it holds could have changed."""
     late_games: list[int] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
     """The games after it that an earlier release counted. Only a migration writes them."""
+    counted_groups: list[str] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    """An entrant, as "NAME:KIND", of each group that an admin gave the prize places to."""
+    uses_rating_groups: bool = Field(sa_column_kwargs={"server_default": false()})
+    """Whether it passed under an earlier release, whose prizes went by the leaderboard's groups."""
 
 
 class VersionRow(SchemaRow, table=True):

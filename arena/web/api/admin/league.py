@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from arena.league import League
 from arena.model import Account
-from arena.service.admin.audit_log import AdminRequest
+from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.exports import standings_csv
 from arena.service.admin.league_controls import (
     SPECTATORS_LAG_SECONDS,
@@ -16,8 +16,9 @@ from arena.service.admin.league_controls import (
     LeagueState,
 )
 from arena.service.admin.overview import LeagueOverview, Overview
+from arena.service.admin.prize_groups import GroupChoice, count_groups
 from arena.service.members.authority import RosterView
-from arena.service.standings.frozen import Placing
+from arena.service.standings.frozen import FrozenStandings, Placing, PrizeGroup
 from arena.times import Time, as_datetime
 from arena.web.http.attachments import private_csv
 from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, Stake
@@ -38,6 +39,9 @@ class FrozenReply(Struct):
     tables: list[FrozenTable]
     tournament: str | None
     """The name of the one that gives the ratings and places, where bots are hosted."""
+    groups: list[PrizeGroup]
+    needs_group: bool
+    """Whether prize places are held back until an admin says which of the `groups` counts."""
 
 
 @routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN, Stake.ALLOWED)
@@ -101,9 +105,28 @@ async def export_frozen(
 @routes.get(LEAGUE_API + "/frozen")
 async def get_frozen(controls: LeagueControls) -> FrozenReply:
     """The standings at the deadline."""
-    frozen = await controls.frozen(SPECTATORS_LAG_SECONDS)
+    return _reply(await controls.frozen(SPECTATORS_LAG_SECONDS))
+
+
+@routes.post(LEAGUE_API + "/admin/count-group", Access.ADMIN, Stake.BARS)
+async def count_group(
+    caller: Account, body: GroupChoice, league: League, controls: LeagueControls, audit: AuditLog
+) -> FrozenReply:
+    """Say which of the groups that have not met has the prize places."""
+    return _reply(await count_groups(league.name, controls, audit, caller, body))
+
+
+def _reply(frozen: FrozenStandings) -> FrozenReply:
     tables = [
         FrozenTable(table.name, table.games, [row.placing for row in rows]) for table, rows in frozen.tables
     ]
     name = frozen.tournament.name if frozen.tournament else None
-    return FrozenReply(as_datetime(frozen.deadline), frozen.games_left, frozen.checks_left, tables, name)
+    return FrozenReply(
+        as_datetime(frozen.deadline),
+        frozen.games_left,
+        frozen.checks_left,
+        tables,
+        name,
+        frozen.groups,
+        frozen.needs_group,
+    )

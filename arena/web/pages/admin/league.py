@@ -6,9 +6,10 @@ from msgspec import Struct
 from arena.league import League
 from arena.model import Account, Json
 from arena.ratings import State
-from arena.service.admin.audit_log import AdminRequest
+from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, Announcement, Deadline, LeagueControls
 from arena.service.admin.overview import LeagueOverview
+from arena.service.admin.prize_groups import GroupChoice, count_groups
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Winners
@@ -127,6 +128,22 @@ async def preview_deadline(form: Form, controls: LeagueControls) -> Json:
 async def frozen_standings(controls: LeagueControls) -> Page:
     frozen = await controls.frozen(SPECTATORS_LAG_SECONDS) if controls.is_frozen else None
     return Page("admin/frozen.html", frozen=frozen, deadline=_deadline(controls))
+
+
+@routes.get(LEAGUE + "/admin/groups", Access.ADMIN, Stake.ALLOWED)
+async def prize_groups(controls: LeagueControls) -> Page:
+    return PrivatePage("admin/groups.html", groups=controls.is_frozen and (await controls.frozen()).groups)
+
+
+@routes.post(LEAGUE + "/admin/count-group", Access.ADMIN, Stake.BARS, form_page=prize_groups)
+async def count_group(
+    caller: Account, league: League, form: Form, controls: LeagueControls, audit: AuditLog
+) -> web.Response:
+    ticked = [entrant for name, entrant in form.items() if name.startswith("group-")]
+    await count_groups(
+        league.name, controls, audit, caller, GroupChoice(ticked, reason=form.get("reason", ""))
+    )
+    return see_other(f"/leagues/{league.name}/frozen", "The prize places are given.")
 
 
 def _deadline(controls: LeagueControls) -> str | None:
