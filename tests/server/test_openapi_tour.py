@@ -314,6 +314,7 @@ async def _published(api, league, ann, boss):
     await api.arena.wait(SPECTATORS_LAG_SECONDS + 1)
     await api("exportFrozen", boss, league=league)
     assert any(table["rows"] for table in (await api("getFrozen", league=league))["tables"])
+    await api("countGroup", boss, {"entrants": ["ann"]}, league=league, expect=[409])
     preview = await api("previewVoidPlayer", boss, league=league, username="ann")
     await api("unfreeze", boss, {}, league=league)
     await api(

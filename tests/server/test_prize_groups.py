@@ -7,7 +7,7 @@ import pytest
 from arena.store.schema.tables import CUT_OFFS
 from tests.server.admin_kit import LEAGUE, exported, make_admin
 from tests.server.clients import Browser, Caller, lose
-from tests.server.reporters import API, SITE
+from tests.server.reporters import API, SITE, enrol
 from tests.server.test_admin_leagues import results_in
 
 FAKES = [f"fake{number}" for number in range(4)]
@@ -86,3 +86,10 @@ async def test_a_house_bot_does_not_link_fakes_to_the_rest(arena):
         connection.execute(CUT_OFFS.update().values(counted_groups=[], uses_rating_groups=True))
     assert all(row["prize_rank"] for row in await exported(boss) if row["username"] != "house-best")
     await boss.post(LEAGUE + "count-group", {"entrants": ["ada"]}, 409)
+
+
+@pytest.mark.league(rules="heroes")
+async def test_an_admin_with_a_stake_cannot_say_which_group_counts(arena):
+    boss, ada = await enrol(arena, "boss", "ada")
+    await boss.beat(ada)
+    await boss.post(LEAGUE + "count-group", {"entrants": ["boss"]}, 403)

@@ -98,7 +98,7 @@ TABLE = [
     """),
     (ADMINS, """
         api.admin.league: get_overview pause resume freeze unfreeze announce clear_announcement export_frozen
-        api.admin.league: preview_deadline
+        api.admin.league: preview_deadline count_group
         api.admin.league_settings: get_settings change_settings archive reopen
         api.admin.player_voiding: preview_void_player void_player
         api.admin.results: settle_result void_results end_season import_results
@@ -109,7 +109,7 @@ TABLE = [
         api.members: get_members add_members remove_members replace_league_code
         api.tournaments: preview_tournament schedule_tournament withdraw_entrant export_tournament
         api.tournaments: pause_tournament resume_tournament cancel_tournament finish_tournament_by
-        pages.admin.league: league_admin old_address submit preview_deadline
+        pages.admin.league: league_admin old_address submit preview_deadline prize_groups count_group
         pages.admin.league_settings: league_settings change_settings set_archived
         pages.admin.voiding: preview submit
         pages.admin.player_voiding: preview submit

@@ -26,7 +26,10 @@ def placed_by(frozen: FrozenStandings, status: TournamentStatus) -> FrozenStandi
     table = Table(ladder.name, ladder.title, (), games=status.games)
     left = 0 if status.ended_at else max(1, status.games_left)
     return frozen._replace(
-        tables=[(table, [*_with_prizes(placed, frozen), *others])], games_left=left, tournament=status
+        tables=[(table, [*_with_prizes(placed, frozen), *others])],
+        games_left=left,
+        groups=[],
+        tournament=status,
     )
 
 
