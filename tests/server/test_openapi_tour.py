@@ -29,6 +29,7 @@ LEAGUES = {
     "opleague": {"rules": "opleague", "games_to_list": 1},
     "heroes": {"rules": "heroes", "games_to_list": 1, "faction_wins": 1},
     "nelfe": {"rules": "nelfe", "ranked_games": {"Pong": "sports"}},
+    "apart": {"game": "none", "rules": "bayeselo", "games_to_list": 1},
     "club": {"members": "code", "bots": "both"},
 }
 RESULTS = b"played_at,player1,player2,result\n2025-03-01 10:00,bob,newcomer,1-0\n"
@@ -161,7 +162,7 @@ async def tour(api):
     await _members(api, boss, ann)
     await _runners(api, boss)
     await _submissions(api, boss, ann)
-    for league in (name for name in LEAGUES if name != "club"):
+    for league in (name for name in LEAGUES if name not in ("apart", "club")):
         await _published(api, league, ann, boss)
     await api("getServerLog", boss, before=1000)
     return ann, boss
@@ -244,6 +245,10 @@ async def _organised(api, ann, bob, boss):
     assert (await api("importResults", boss, faulty, league="opleague"))["problems"]
     await api("voidResults", boss, {"reason": "A mistake", "results": [2]}, league="opleague")
     await api("endSeason", boss, {"reason": "Summer", "at": "2025-06-01 12:00"}, league="opleague")
+    apart = json.loads(msgspec.json.encode(parse_results(RESULTS + b"2025-03-01 11:00,p1,p2,1-0\n").rows))
+    await api("importResults", boss, {"reason": "Past", "rows": apart}, league="apart")
+    await api("freeze", boss, {"at": "now"}, league="apart")
+    await api("countGroup", boss, {"entrants": ["bob"]}, league="apart")
 
 
 async def _tournaments(api, ann, boss):
@@ -314,7 +319,6 @@ async def _published(api, league, ann, boss):
     await api.arena.wait(SPECTATORS_LAG_SECONDS + 1)
     await api("exportFrozen", boss, league=league)
     assert any(table["rows"] for table in (await api("getFrozen", league=league))["tables"])
-    await api("countGroup", boss, {"entrants": ["ann"]}, league=league, expect=[409])
     preview = await api("previewVoidPlayer", boss, league=league, username="ann")
     await api("unfreeze", boss, {}, league=league)
     await api(
