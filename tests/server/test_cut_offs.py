@@ -23,7 +23,7 @@ DAY = 24 * 3600
 async def load(boss, *lines):
     """Each line is id, name, username and section."""
     text = "\n".join(["id,name,arena username,section", *lines])
-    assert not (await boss.post(ADMIN + "roster?link_existing=true", text.encode()))["problems"]
+    assert not (await boss.post(ADMIN + "roster?link_existing=true&confirm=yes", text.encode()))["problems"]
 
 
 async def beat(arena, winner, loser):

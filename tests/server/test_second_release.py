@@ -40,7 +40,7 @@ async def arena(database, tmp_path, nursery):
 
 async def test_the_export_is_the_same_with_the_games_that_were_counted_after_the_deadline(arena):
     boss, before = Caller(arena, RECORD["token"]), list(csv.DictReader(io.StringIO(RECORD["frozen.csv"])))
-    await boss.post(ADMIN + "roster", b"id,name,section\n5,Ed,B")
+    await boss.post(ADMIN + "roster?confirm=yes", b"id,name,section\n5,Ed,B")
     assert [{column: row[column] for column in before[0]} for row in await exported(boss)] == before
 
 
