@@ -5,7 +5,7 @@ import pytest
 from tests.server.admin_kit import LEAGUE, exported, make_admin
 from tests.server.clients import Browser, lose
 from tests.server.reporters import API, SITE, enrol
-from tests.server.test_admin_leagues import from_now, picked, results_in
+from tests.server.test_admin_leagues import picked, results_in
 
 PATIENT = {"clock": "none", "stall_seconds": 9999, "take_seconds": 9999}
 LISTED_AT_ONCE = {rules: {"games_to_list": 1} for rules in ("bayeselo", "heroes", "opleague")}
@@ -100,22 +100,6 @@ async def test_an_unanswered_practice_match_keeps_nobody_waiting(arena):
     await ada.report(cy, ada)
     await boss.post(LEAGUE + "freeze", {"at": "now"})
     assert await games_left(arena, boss) == 1
-
-
-@pytest.mark.both_databases
-@pytest.mark.league(rules="heroes")
-async def test_an_admin_who_plays_cannot_choose_the_deadline_with_hindsight(arena):
-    boss, ada = await enrol(arena, "boss", "ada")
-    await boss.beat(ada)
-    for soon in (from_now(arena, -5), "now", from_now(arena, 60)):
-        await boss.post(LEAGUE + "freeze", {"at": soon}, 403)
-    await boss.post(LEAGUE + "freeze", {"at": from_now(arena, 900_000)})
-    await boss.post(LEAGUE + "freeze", {"at": (deadline := from_now(arena, 90_000))})
-    await arena.wait(90_060)
-    await boss.post(LEAGUE + "freeze", {"at": deadline})
-    await boss.post(LEAGUE + "freeze", {"at": from_now(arena, 900_000)}, 403)
-    await boss.post(LEAGUE + "unfreeze", None, 403)
-    await (await make_admin(arena, "other")).post(LEAGUE + "unfreeze")
 
 
 @pytest.mark.league(rules="bayeselo")

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from arena.store.database import fetch
 from arena.store.schema.tables import SEAT_REPORTS
+from tests.server.admin_kit import make_admin
 from tests.server.members_kit import browser_of
 from tests.server.reporters import enrol
 from tests.server.runner_kit import ScriptedRunner, hand_in, plays
@@ -54,9 +55,9 @@ async def test_the_hash_is_public_and_the_report_is_the_owners_from_the_end_for_
         assert (
             sorted(each["name"] for each in (await viewer.get(API + "/games/1/reports"))["seats"]) == readable
         )
-    await submit(boss, "# now a rival")
-    assert "thought of" not in await page(boss)
-    await boss.post("/api/v1/admin/runner-tokens", {"name": "mine"}, 403)
+    rival = await make_admin(arena, "rival")
+    await submit(rival, "# an admin's own")
+    assert (await rival.get(API + "/games/1/reports"))["seats"] == []
 
     [game] = (await eve.get(API + "/games"))["games"]
     assert {seat["name"]: seat["code"] for seat in game["seats"]} == codes

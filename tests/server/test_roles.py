@@ -2,10 +2,12 @@
 
 import pytest
 
+from arena.web.http.routes import Access, Stake
 from arena.web.server import ROUTES
 from tests.server.members_kit import browser_of, sample, serving
 from tests.server.reporters import enrol
 from tests.server.team_kit import TEAMS, form_team
+from tests.server.tournament_kit import LATER
 
 ROLES = {
     "anonymous",
@@ -138,12 +140,65 @@ TABLE = [
         pages.members: change_admins
     """),
 ]  # fmt: skip
-ALLOWED = {
-    f"arena.web.{module}.{function}": roles
-    for roles, lines in TABLE
-    for module, _, functions in (line.strip().partition(": ") for line in lines.splitlines())
-    for function in functions.split()
-}
+
+# What a stake means for each admin route that changes something or reads code. It allows the rest.
+STAKES = [
+    (Stake.BARS, """
+        api.admin.league: pause resume freeze unfreeze count_group
+        api.admin.league_settings: change_settings archive reopen
+        api.admin.player_voiding: void_player
+        api.admin.results: void_results end_season import_results
+        api.admin.submissions: submit_hand_ins download_final_code
+        api.admin.tournaments: register_tournament name_winners
+        api.members: remove_members appoint_league_admin dismiss_league_admin
+        api.tournaments: withdraw_entrant pause_tournament resume_tournament cancel_tournament
+        api.tournaments: finish_tournament_by
+        pages.admin.league: submit count_group
+        pages.admin.league_settings: change_settings set_archived
+        pages.admin.player_voiding: submit
+        pages.admin.submissions: hand_in history_page submission_page download
+        pages.admin.tournaments: control
+        pages.admin.voiding: submit
+        pages.members: change_members change_admins
+    """),
+    # test_stakes.py has these operations' cases.
+    (Stake.DEPENDS, """
+        api.admin.accounts: reset_password suspend reinstate
+        api.admin.results: settle_result
+        api.admin.roster: import_roster make_student_links remove_student unclaim_student
+        api.admin.runners: make_runner_token revoke_runner_token
+        api.teams: remove_from_team
+        pages.admin.accounts: change_account
+        pages.admin.league: submit
+        pages.admin.roster: import_roster download_links make_link remove_student unclaim_student
+        pages.admin.runners: change_runner_token
+    """),
+    (Stake.ALLOWED, """
+        api.admin.accounts: set_policy add_account
+        api.admin.league: announce clear_announcement preview_deadline
+        api.admin.league_settings: make_league
+        api.members: add_members replace_league_code
+        api.tournaments: preview_tournament schedule_tournament
+        pages.admin.accounts: set_policy
+        pages.admin.league: submit preview_deadline
+        pages.admin.league_settings: make_league
+        pages.admin.tournaments: schedule
+        pages.members: change_members
+    """),
+]  # fmt: skip
+
+
+def rows_of(table):
+    return [
+        (f"arena.web.{module}.{function}", value)
+        for value, lines in table
+        for module, _, functions in (line.strip().partition(": ") for line in lines.splitlines())
+        for function in functions.split()
+    ]
+
+
+ALLOWED = dict(rows_of(TABLE))
+ADMIN_ROUTES = [route for route in ROUTES if route.access in (Access.ADMIN, Access.SERVER_ADMIN)]
 # A body that cannot be read would be refused before these ask who is in the team.
 BODIES = {name: {"username": "guest"} for name in ("invite_to_team", "invite", "withdraw")}
 # These change the caller's role, so they come last.
@@ -156,6 +211,32 @@ def name_of(route):
 
 def test_the_table_lists_every_route():
     assert sorted({name_of(route) for route in ROUTES} ^ ALLOWED.keys()) == []
+
+
+def test_every_admin_route_declares_what_a_stake_means_as_the_table_says():
+    declared = {
+        (name_of(route), route.stake)
+        for route in ADMIN_ROUTES
+        if (route.method, route.stake) != ("GET", Stake.ALLOWED)
+    }
+    assert declared ^ set(rows_of(STAKES)) == set()
+
+
+async def test_a_stake_bars_just_the_routes_that_declare_it(database, nursery):
+    async with serving(database, nursery, final={}) as arena:
+        boss, _ = await enrol(arena, "boss", "ann")
+        cup = {"name": "cup", "system": "round-robin", "entrants": ["boss", "ann"], "start": LATER}
+        await boss.post("/api/v1/leagues/final/admin/tournaments", cup)
+        api, site = browser_of(arena, boss.headers), browser_of(arena)
+        site.session.cookies["arena_session"] = boss.auth
+        wrong = []
+        for route in ADMIN_ROUTES:
+            browser = api if route.path.startswith("/api/") else site
+            path = sample(route.path, "final", name="cup") + "?username=ann"
+            reply = await browser.visit(path, route.method, allow_redirects=False)
+            if (reply.status_code == 403 and "You have a stake" in reply.text) != (route.stake is Stake.BARS):
+                wrong.append((route.path, reply.status_code))
+        assert wrong == []
 
 
 async def cast(arena):
