@@ -41,7 +41,8 @@ def test_nothing_that_a_client_was_told_is_lost(evidence):
 
 def test_the_comparison_notices_each_kind_of_loss(evidence):
     diary = evidence.diaries[0]
-    game = next(game for game in evidence.games if diary.actions.get(game.scheduled.number))
+    played = (game for game in evidence.games if game.ending.is_result)
+    game = next(game for game in played if diary.actions.get(game.scheduled.number))
     others = [other for other in evidence.games if other is not game]
 
     def found(**changes):
@@ -72,7 +73,7 @@ def test_the_comparison_notices_each_kind_of_loss(evidence):
 
 def test_the_comparison_notices_a_wrong_to_a_hosted_bot_or_a_tournament(evidence):
     cup_games = (game for game in evidence.games if game.scheduled.origin is Origin.TOURNAMENT)
-    game = next(game for game in cup_games if all(game.scheduled.code))
+    game = next(game for game in cup_games if all(game.scheduled.code) and game.ending.is_result)
     others = [other for other in evidence.games if other is not game]
 
     def found(*games):
