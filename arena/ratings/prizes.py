@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from msgspec.structs import replace
 
-from arena.model import Account
+from arena.model import Account, Entrant
 from arena.ratings.bayes import BayesBook
 from arena.ratings.mechanics import level
 from arena.ratings.prize_groups import grouped
@@ -28,18 +28,36 @@ def with_prize_intervals(table: Table, book: Book, rush_games: int) -> list[Row]
     Bonferroni's correction keeps the risk the same for all.
     """
     bounds = {row: row.bound for row in table.rows}
-    sizes, quantile = Counter(row.group for row in table.rows), NormalDist().inv_cdf
+    sizes = Counter(row.group for row in table.rows)
     if isinstance(book, BayesBook):
         for rows in grouped((row for row in table.rows if sizes[row.group] > 1), attrgetter("group")):
             bounds.update(zip(rows, book.bounds_among([row.entrant for row in rows]), strict=True))
 
+    return [_widened(row, bounds[row], rush_games * (sizes[row.group] - 1)) for row in table.rows]
+
+
+def with_former_intervals(
+    table: Table, entrants: Iterable[Entrant], rush_games: int, ties: Ties
+) -> list[Row]:
+    """The listed rows as an earlier release widened them, which a deadline that passed under it keeps.
+
+    A bot had at most one chance for each version among `entrants` of it or of one that shares a person.
+    """
+    versions, schedule = Counter(each[:2] for each in entrants), rush_games * (len(table.rows) - 1)
+
     def widened(row: Row) -> Row:
-        if (bound := bounds[row]) is None:
-            return row
-        chances = max(1, rush_games * (sizes[row.group] - 1) / row.games)
-        return replace(row, bound=bound * quantile(_TAIL / chances) / quantile(_TAIL))
+        account, kind, _ = row.entrant
+        tries = sum(versions[each, kind] for each in ties.get(account, [account]))
+        return _widened(row, row.bound, min(schedule, tries * row.games))
 
     return [widened(row) for row in table.rows]
+
+
+def _widened(row: Row, bound: float | None, schedule: int) -> Row:
+    if bound is None:
+        return row
+    chances, quantile = max(1, schedule / row.games), NormalDist().inv_cdf
+    return replace(row, bound=bound * quantile(_TAIL / chances) / quantile(_TAIL))
 
 
 def outranked(eligible: Iterable[Row], ties: Ties) -> dict[Row, Row]:

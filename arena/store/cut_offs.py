@@ -57,10 +57,10 @@ def read_late_games(connection: Connection, league: str, at: float) -> list[int]
 
 
 def read_counted_groups(connection: Connection, league: str, at: float) -> tuple[list[str], bool]:
-    """The entrants whose groups an admin chose, and whether the groups are those of the ratings."""
-    query = select(*CUT_OFFS.c["counted_groups", "uses_rating_groups"]).filter_by(league=league, at=at)
-    entrants, uses_rating_groups = connection.execute(query).first() or ([], False)
-    return entrants, uses_rating_groups
+    """The entrants whose groups an admin chose, and whether it passed under an earlier release."""
+    query = select(*CUT_OFFS.c["counted_groups", "has_former_rules"]).filter_by(league=league, at=at)
+    entrants, has_former_rules = connection.execute(query).first() or ([], False)
+    return entrants, has_former_rules
 
 
 def save_counted_groups(connection: Connection, league: str, at: float, entrants: list[str]) -> bool:

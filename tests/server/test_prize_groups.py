@@ -83,7 +83,7 @@ async def test_a_house_bot_does_not_link_fakes_to_the_rest(arena):
 
     with arena.engine.begin() as connection:
         # As the migration leaves a deadline that had passed.
-        connection.execute(CUT_OFFS.update().values(counted_groups=[], uses_rating_groups=True))
+        connection.execute(CUT_OFFS.update().values(counted_groups=[], has_former_rules=True))
     assert all(row["prize_rank"] for row in await exported(boss) if row["username"] != "house-best")
     await boss.post(LEAGUE + "count-group", {"entrants": ["ada"]}, 409)
 

@@ -17,7 +17,7 @@ from arena.league import League
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
 from arena.ratings.prize_groups import GroupOf, grouped, groups_by_games, which_count
-from arena.ratings.prizes import Ties, outranked, prize_places, with_prize_intervals
+from arena.ratings.prizes import Ties, outranked, prize_places, with_former_intervals, with_prize_intervals
 from arena.ratings.results import unversioned
 from arena.ratings.verdicts import set_aside
 from arena.service.members.cut_off import CutOff, read_cut_off
@@ -114,7 +114,7 @@ def freeze(
     with engine.connect() as connection:
         in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
         suspended, late = suspended_ids(connection), read_late_games(connection, league.name, deadline)
-        chosen, uses_rating_groups = read_counted_groups(connection, league.name, deadline)
+        chosen, has_former_rules = read_counted_groups(connection, league.name, deadline)
     left = games_left(engine, league.name, deadline, late)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
@@ -132,10 +132,13 @@ def freeze(
         )
     students = cut_off.members.students_of(league)
     by_account = {student.account: student for student in students}
-    rows = [
-        [*with_prize_intervals(table, book, league.schedule.rush_games), *table.unlisted]
-        for table in standings.tables
-    ]
+    rush_games, rows = league.schedule.rush_games, []
+    for table in standings.tables:
+        if has_former_rules:
+            listed = with_former_intervals(table, standings.groups, rush_games, ties)
+        else:
+            listed = with_prize_intervals(table, book, rush_games)
+        rows.append([*listed, *table.unlisted])
     waiting = [entrant for players in left.values() for entrant in players]
     rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
     accounts = {row.entrant.account for its_rows in rows for row in its_rows}
@@ -144,7 +147,7 @@ def freeze(
         team: [by_account.get(each) or Student("", "", "", each, has_joined=True) for each in people]
         for team, people in cut_off.members.teams.items()
     }
-    group_of = attrgetter("group") if uses_rating_groups else _groups_by_games(league, counts, results)
+    group_of = attrgetter("group") if has_former_rules else _groups_by_games(league, counts, results)
     tables, groups = [], []
     for table, its_rows in zip(standings.tables, rows, strict=True):
         objections = {row: _objection(table, row, barred) for row in its_rows}

@@ -68,8 +68,8 @@ class CutOffRow(SchemaRow, table=True):
     """The games after it that an earlier release counted. Only a migration writes them."""
     counted_groups: list[str] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
     """An entrant, as "NAME:KIND", of each group that an admin gave the prize places to."""
-    uses_rating_groups: bool = Field(sa_column_kwargs={"server_default": false()})
-    """Whether it passed under an earlier release, whose prizes went by the leaderboard's groups."""
+    has_former_rules: bool = Field(sa_column_kwargs={"server_default": false()})
+    """Whether it passed under an earlier release, whose groups and intervals it keeps."""
 
 
 class VersionRow(SchemaRow, table=True):
