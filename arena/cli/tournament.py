@@ -31,7 +31,7 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
     "--system",
     default="round-robin",
     metavar="S",
-    help="round-robin, swiss, knockout, gauntlet or adaptive. A gauntlet is run by the first BOT.",
+    help="round-robin, swiss, knockout, gauntlet, adaptive or equal. A gauntlet is run by the first BOT.",
 )
 @click.option("--games", default=2, metavar="N", help="In each pairing. It must be even.")
 @click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
