@@ -230,6 +230,7 @@ def tournaments(boss, ann, bob):
 
 
 def hosting(boss, ann, _bob):
+    boss.twice("/leagues/club/admin", "Preview", "Nothing is set yet", at="2099-01-01 12:00", games="20")
     boss.twice("/admin/runners", "Make a token", name="cluster")
     boss.twice(None, "Revoke", "is revoked")
     ann.twice("/leagues/club/submissions", "Submit", file=("bot.py", b"print(1)"))
