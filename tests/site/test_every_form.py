@@ -39,7 +39,7 @@ house_bots = []
 ROSTER = b"id,name\n1,One\n2,Two\n3,Three\n"
 PASSWORD = "password"
 # Each of these gains at most one row from one form.
-COUNTED = ("acts", "tokens", "statements", "replays", "submissions")
+COUNTED = ("tokens", "statements", "replays", "submissions")
 # A copy of a form has no script's listeners, so the browser itself sends it.
 PREPARE = """() => {
   for (const each of document.querySelectorAll("details")) each.open = true;
@@ -65,7 +65,10 @@ class Visitor:
 
     def rows(self):
         with closing(sqlite3.connect(self.server.data_dir / FILE_NAME)) as database:
-            return [database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in COUNTED]
+            rows = {each: database.execute(f"SELECT count(*) FROM {each}").fetchone()[0] for each in COUNTED}
+            # One act may be in the server's log and in several leagues' logs.
+            logs = database.execute("SELECT league, count(*) FROM acts GROUP BY league")
+            return rows | {("log", league): count for league, count in logs}
 
     def fill(self, path, button, fields):
         """Returns the button. A path of None stays on the page."""
@@ -107,7 +110,7 @@ class Visitor:
             first = main.inner_text().split()
             self.page.reload()
             assert main.inner_text().split() == first, (button, main.inner_text(), first)
-        assert all(new - old <= 1 for old, new in zip(before, self.rows(), strict=True)), button
+        assert all(count - before.get(key, 0) <= 1 for key, count in self.rows().items()), button
 
     def text(self, selector):
         return self.page.locator(selector).inner_text()
