@@ -3,35 +3,16 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
-import msgspec
-
-from arena.games import Game, game_class, public_settings
+from arena.games import Game
 from arena.games.unrefereed import Unrefereed
 from arena.hosting import BotPlace, Hosting
 from arena.matchmaking import ScheduleSettings
 from arena.membership import Membership
 from arena.model import Json, Refusal
 from arena.ratings import Book, Constants, RuleSet
-from arena.referee import Timing
+from arena.referee import Terms, Timing
 from arena.times import to_the_second
-
-
-class Terms(NamedTuple):
-    """The rules and the clock of a game. They are stored with it, out of a later config's reach."""
-
-    game: Game
-    timing: Timing
-
-    @classmethod
-    def from_json(cls, game_name: str, stored: Json) -> "Terms":
-        return cls(
-            msgspec.convert(stored["game"], game_class(game_name)), msgspec.convert(stored["timing"], Timing)
-        )
-
-    def as_json(self) -> Json:
-        return {"game": public_settings(self.game), "timing": msgspec.to_builtins(self.timing)}
 
 
 class SettingsSource(StrEnum):

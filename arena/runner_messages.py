@@ -43,9 +43,11 @@ class Lend(RunnerMessage, frozen=True):
 
 
 class Recall(RunnerMessage, frozen=True):
-    """Another league needs these cores, as soon as their jobs are done."""
+    """Another league needs these cores, as soon as their jobs are done or paused."""
 
     cores: list[int]
+    is_urgent: bool = False
+    """Whether the games on them should pause, because a check or a tournament has waited its turn."""
 
 
 class Drain(RunnerMessage, frozen=True):
@@ -118,6 +120,10 @@ class Needs(RunnerMessage, frozen=True):
     environment: str
     refusal: str = ""
     """How this runner's environment differs from the league's, which is why it gets no jobs."""
+    is_urgent: bool = False
+    """Whether a check or a tournament has waited its turn."""
+    paused_on: list[int] = []
+    """The cores that paused games need in order to go on."""
 
 
 class GiveBack(RunnerMessage, frozen=True):

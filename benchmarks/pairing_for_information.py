@@ -7,24 +7,24 @@ from itertools import permutations
 from statistics import fmean
 
 import bayeselo
-from arena.matchmaking import PairHistory, Pairing, ScheduleSettings, Seeker, Strength, Strengths, pair
+from arena.matchmaking import Lineup, PairHistory, ScheduleSettings, Seeker, Strength, Strengths, pair
 from arena.model import Account, Entrant, Kind
 
 NEWCOMER, *POOL = (Entrant(Account(number, f"bot{number}"), Kind.BOT, 1) for number in range(61))
 SPREAD, TARGET, SLOTS = 1500, 50, 4
 RULES = ScheduleSettings()
 
-Order = Callable[[PairHistory, Strengths, random.Random], list[Pairing]]
+Order = Callable[[PairHistory, Strengths, random.Random], list[Lineup]]
 
 
-def scheduled(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Pairing]:
+def scheduled(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Lineup]:
     """The pool is idle, so all of it has waited longer than the newcomer."""
     seekers = [Seeker(bot, SLOTS, -rng.uniform(1, 600)) for bot in POOL] + [Seeker(NEWCOMER, SLOTS, 0)]
     return pair(seekers, history, RULES, 0, [NEWCOMER], estimates)
 
 
-def at_random(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Pairing]:
-    return [Pairing(*rng.sample([NEWCOMER, bot], 2)) for bot in rng.choices(POOL, k=SLOTS)]
+def at_random(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Lineup]:
+    return [Lineup(*rng.sample([NEWCOMER, bot], 2)) for bot in rng.choices(POOL, k=SLOTS)]
 
 
 def games_to_settle(order: Order, seed: int) -> int:

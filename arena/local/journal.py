@@ -14,10 +14,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from arena.league import Terms
 from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
 from arena.model import Json, SetupError
+from arena.referee import Terms
 
 JOURNAL = "journal.jsonl"
 _LARGEST_HASHED = 4 << 20

@@ -4,7 +4,7 @@ from arena.matchmaking.conduct import Conduct
 from arena.matchmaking.history import PairHistory
 from arena.matchmaking.information import NO_STRENGTHS, Strength, Strengths
 from arena.matchmaking.pairing import (
-    Pairing,
+    Lineup,
     Seeker,
     held_by,
     next_due,
@@ -19,8 +19,8 @@ from arena.matchmaking.ties import Ties
 __all__ = [
     "NO_STRENGTHS",
     "Conduct",
+    "Lineup",
     "PairHistory",
-    "Pairing",
     "ScheduleSettings",
     "Seeker",
     "Strength",

@@ -25,7 +25,7 @@ class Seeker(NamedTuple):
     """How many each account holds now."""
 
 
-class Pairing(NamedTuple):
+class Lineup(NamedTuple):
     first: Entrant
     second: Entrant
 
@@ -38,7 +38,7 @@ def pair(
     changed: Collection[Entrant],
     estimates: Strengths = NO_STRENGTHS,
     present: Collection[Entrant] = (),
-) -> list[Pairing]:
+) -> list[Lineup]:
     """The games that start now, in order of service. The arguments are left as they are.
 
     `present` are all who could be opponents, whether or not they have a free slot.
@@ -79,7 +79,7 @@ def pair_one(
     now: float,
     estimates: Strengths,
     present: Collection[Entrant],
-) -> Pairing | None:
+) -> Lineup | None:
     """Its next game against one of the others, for a caller that keeps an order of service of its own."""
     draft = _Draft(
         history, settings, now, estimates, {each.entrant: each for each in (seeker, *others)}, present
@@ -174,7 +174,7 @@ class _Draft:
         self._present = present
         self._newly_held: Counter[tuple[Entrant, Account]] = Counter()
         self._estimates = estimates
-        self.pairings: list[Pairing] = []
+        self.pairings: list[Lineup] = []
         self._history = history
         self._settings = settings
         self._now = now
@@ -209,7 +209,7 @@ class _Draft:
         self._surplus[first] += 1
         self._surplus[second] -= 1
         self._newly_held.update([(one, other.account), (other, one.account)])
-        self.pairings.append(Pairing(first, second))
+        self.pairings.append(Lineup(first, second))
 
     def _has_room(self, entrant: Entrant, account: Account) -> bool:
         seeker, tied = self._seekers[entrant], self._history.ties[account]

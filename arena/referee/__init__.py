@@ -2,6 +2,7 @@
 
 from arena.referee.log import DRAW_VERBS, Event, Step, Verb
 from arena.referee.referee import Opening, Referee, ReplayError, RulesError
+from arena.referee.terms import Terms
 from arena.referee.timing import Timing
 from arena.time_control import TimeControl
 
@@ -13,6 +14,7 @@ __all__ = [
     "ReplayError",
     "RulesError",
     "Step",
+    "Terms",
     "TimeControl",
     "Timing",
     "Verb",

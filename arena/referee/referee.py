@@ -18,6 +18,7 @@ from arena.time_control import TimeControl
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
+_STALL_SECONDS = 60
 
 Opening = int | Sequence[str]
 """The number of one of the game's openings, or an opening's actions."""
@@ -68,6 +69,8 @@ class Referee:
         self.steps = (Steps(), Steps())
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
+        self.staller: Side | None = None
+        """The loser, if it ran out of time or spent most of what it had left on a last long action."""
         """Who crashed, did not show, never took the game up, or ran out of time without a move."""
         self.abort_cause: Literal["declined", "lapsed", "withdrawn"] | None = None
         self.draws = DrawOffers(game)
@@ -362,7 +365,11 @@ class Referee:
         return self.ending is not None
 
     def _end(self, ending: Ending, now: float, at_fault: tuple[Side, ...] = ()) -> None:
-        self.clock.stop(self.clock.elapsed(now))
+        side, seconds = self.clock.side, self.clock.elapsed(now)
+        has_stalled = seconds > max(_STALL_SECONDS, self.clock.seconds_left(side, now))
+        if ending.winner is side.other and (has_stalled or ending.reason == Reason.TIME):
+            self.staller = side
+        self.clock.stop(seconds)
         if ending.reason == Reason.TIME:
             self.clock.empty(self.clock.side)
         elif ending.winner is not None and ending.reason == Reason.CRASH:

@@ -37,7 +37,8 @@ class CoreLender:
         self._borrowers: list[Borrower] = []
         """Whoever has gone longest without being given a bundle comes first."""
         self._holders: dict[int, Borrower] = {}
-        self._recalled: set[int] = set()
+        self._recalled: dict[int, bool] = {}
+        """Each with whether that was urgent."""
         self._size = 0
         self._bundles: list[_Bundle] = []
 
@@ -60,7 +61,7 @@ class CoreLender:
         for core in cores:
             if self._holders.get(core) is borrower:
                 del self._holders[core]
-                self._recalled.discard(core)
+                self._recalled.pop(core, None)
         self.balance()
 
     def balance(self) -> None:
@@ -96,7 +97,9 @@ class CoreLender:
             has_had_turn = (
                 bundle.whole_since is not None and self._now() >= bundle.whole_since + _TURN_SECONDS
             )
-            return not bundle.meant_for.needs.is_waiting or lead > 1 or (lead == 1 and has_had_turn)
+            is_needed = not set(borrower.needs.paused_on).isdisjoint(bundle.cores)
+            is_its_turn = has_had_turn and bundle.meant_for is not borrower and (lead == 1 or is_needed)
+            return not bundle.meant_for.needs.is_waiting or lead > 1 or is_its_turn
 
         busy = {core for each in self._borrowers for core in each.busy_cores}
         found = filter(may_take, self._bundles)
@@ -114,11 +117,10 @@ class CoreLender:
             self._holders |= dict.fromkeys(free, borrower)
             borrower.send(Lend({core: self.slots[core] for core in free}))
         away = [core for core in bundle.cores if self._holders[core] is not borrower]
-        for holder in {self._holders[core] for core in away}:
-            if cores := [
-                core for core in away if self._holders[core] is holder and core not in self._recalled
-            ]:
-                self._recalled.update(cores)
-                holder.send(Recall(cores))
-        if bundle.whole_since is None and not self._recalled.intersection(bundle.cores):
+        is_urgent = borrower.needs.is_urgent
+        news = [core for core in away if self._recalled.get(core) != is_urgent]
+        self._recalled |= dict.fromkeys(news, is_urgent)
+        for holder in {self._holders[core] for core in news}:
+            holder.send(Recall([core for core in news if self._holders[core] is holder], is_urgent))
+        if bundle.whole_since is None and not away:
             bundle.whole_since = self._now()

@@ -1,14 +1,14 @@
 """What every part of a league's service is built from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar, TypeVarTuple
 
 import trio
 from sqlalchemy import Engine
 
 from arena.league import League
-from arena.service.timekeeper import Timekeeper
+from arena.service.timekeeper import Flag, Timekeeper
 from arena.store.journal import Journal
 
 _Answer = TypeVar("_Answer")
@@ -22,6 +22,16 @@ class LeagueContext:
     engine: Engine
     journal: Journal
     timekeeper: Timekeeper
+    is_paused: bool = False
+    """Whether an admin has paused the league."""
+    is_playing: bool = False
+    """Whether this node plays the league's games, and has read its past."""
+    needs_scheduling: Flag = field(default_factory=Flag)
+    """Set when a game may have become possible. `Players.mark` sets it too."""
+
+    @property
+    def starts_games(self) -> bool:
+        return self.is_playing and not (self.is_paused or self.league.why_closed(self.timekeeper.now()))
 
     async def read(
         self, query: Callable[[Engine, str, *_Arguments], _Answer], *arguments: *_Arguments

@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from arena.league import League
 from arena.matchmaking import PairHistory
+from arena.matchmaking.capacity import Capacity
 from arena.metrics import GAMES, REFIT_SECONDS
 from arena.model import SIDES, Kind, Origin
 from arena.service.admin.importing import Importer
@@ -24,28 +25,32 @@ from arena.service.admin.voiding import ResultVoiding
 from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
+from arena.service.hosting.check_queue import CheckQueue
 from arena.service.hosting.code_access import CodeAccess
-from arena.service.hosting.dispatcher import SlotDispatcher
 from arena.service.hosting.hand_ins import HandIns
+from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.intake import SubmissionIntake
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.remote_bots import RemoteBotPolicy
 from arena.service.hosting.runner_overview import RunnerOverview
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.seat_reports import SeatReports
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.outsiders import Outsiders
-from arena.service.play.challenges import Challenges
 from arena.service.play.clock_saver import ClockSaver
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
-from arena.service.play.presence import Presence
-from arena.service.play.scheduler import Scheduler
-from arena.service.play.status import PlayerStatuses
 from arena.service.reports.match_reporting import MatchReporting
 from arena.service.reports.queries import ReportQueries
 from arena.service.reports.replay_files import ReplayFiles
+from arena.service.scheduling.challenges import ChallengeQueue, Challenges
+from arena.service.scheduling.ladder import Ladder
+from arena.service.scheduling.presence import Presence
+from arena.service.scheduling.scheduler import FollowingSource, Scheduler
+from arena.service.scheduling.seating import Seating
+from arena.service.scheduling.status import PlayerStatuses
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.queries import StandingsQueries
 from arena.service.standings.rating_sampler import RatingSampler
@@ -80,67 +85,54 @@ class LeagueService:
         pairs = PairHistory()
         self.counter = ResultCounter(context, pairs)
         self.publisher = StandingsPublisher(context)
-        self.players = Players(context, stored.bots, on_new_version=self.counter.has_news.set)
-        # Each lambda names a part that is made further down, and is not called until all have been.
-        self.submissions = Submissions(
-            context,
-            self.players,
-            stored.submissions,
-            tournaments=lambda: self.tournaments.director,
-            runner_slots=lambda: sum(runner.greeting.slots for runner in self.dispatcher.pool.runners),
+        self.players = players = Players(context, stored.bots, on_new_version=self.counter.has_news.set)
+        self.pool = pool = RunnerPool(context)
+        self.submissions = submissions = Submissions(context, players, stored.submissions, pool)
+        self.games = games = LiveGames(context, stored.last_number, self._game_ended, submissions.code_of)
+        hosted, capacity = HostedGames(context, pool), Capacity(submissions.is_hosted)
+        self._seating = seating = Seating(context, players, games, hosted, pairs)
+        self.tournaments = tournaments = TournamentParts(
+            context, players, games, seating, pairs, pool, self.publisher, submissions, self.has_changed
         )
-        self.games = LiveGames(
-            context,
-            stored.last_number,
-            on_end=self._game_ended,
-            on_stall=lambda since: self.tournaments.director.stall(since),
-            code_of=self.submissions.code_of,
-        )
-        self.scheduler = Scheduler(
-            context,
-            self.players,
-            self.games,
-            pairs,
-            self.has_changed,
-            first_claim=lambda: self.tournaments.director,
-            hosted=lambda: self.dispatcher,
-        )
-        self.dispatcher: SlotDispatcher = SlotDispatcher(
-            context, self.players, self.scheduler, self.submissions
-        )
-        remote = RemoteBotPolicy(context, self.submissions)
-        self.presence = Presence(context, self.players, self.scheduler, remote, self.has_changed)
-        self.submissions.listen(lambda _account: self.presence.dismiss_refused())
-        self.statuses = PlayerStatuses(context, self.players, self.scheduler, pairs, self.publisher)
-        self.outsiders = Outsiders(context, self.players, self.games, self.scheduler)
-        self.clocks = ClockSaver(context, stored.clocks, self.games)
-        self.writer = writer = ResultWriter(context, self.games, self.counter)
-        self.notices = NoticeBoard(
-            context,
-            self.has_changed,
-            tournament_line=lambda player: self.tournaments.notices.line_for(player),
-        )
-        self._queries = StandingsQueries(context, self.players, self.counter, self.publisher)
-        play = context, self.players, self.games, self.scheduler
-        tournaments = TournamentParts(*play, self.publisher, self.notices, self.submissions, self.has_changed)
-        self.tournaments: TournamentParts = tournaments
-        self.controls: LeagueControls = LeagueControls(
-            *play, writer.replacements, self.notices, tournaments.deadline
+        checks = CheckQueue(context, pool, submissions)
+        self._ladder = ladder = Ladder(context, players, pairs, seating, hosted)
+        sources: list[FollowingSource] = [
+            checks,
+            tournaments.director,
+            ChallengeQueue(context, seating, ladder, is_first=True),
+            ladder,
+            ChallengeQueue(context, seating, ladder, is_first=False),
+        ]
+        self._scheduler = Scheduler(context, players, pool, capacity, sources, self.has_changed)
+        remote = RemoteBotPolicy(context, submissions)
+        self.presence = Presence(context, players, tournaments.director, remote, self.has_changed)
+        submissions.listen(self.presence.dismiss_if_refused)
+        self.statuses = PlayerStatuses(context, players, pairs, self.publisher)
+        self.outsiders = Outsiders(context, players, games, pairs)
+        self.clocks = ClockSaver(context, stored.clocks, games)
+        self.writer = writer = ResultWriter(context, games, self.counter)
+        self.notices = NoticeBoard(context, self.has_changed, tournaments.notices.line_for)
+        self._queries = StandingsQueries(context, players, self.counter, self.publisher)
+        self.controls = LeagueControls(
+            context, players, games, writer.replacements, self.notices, tournaments.deadline
         )
         self._sampler = RatingSampler(context)
-        intake, access = SubmissionIntake(context, self.submissions), CodeAccess(context, self.submissions)
+        intake, access = (
+            SubmissionIntake(context, submissions, tournaments.director),
+            CodeAccess(context, self.submissions),
+        )
         self._seat_reports = SeatReports(context, self.games, self.submissions, access)
         submitters = SubmissionOverview(
             context, self.submissions, access, self.controls, tournaments.director
         )
-        self.runners = RunnerOverview(self.dispatcher, submitters)
-        self._challenges = Challenges(context, self.players, self.scheduler)
+        self.runners = RunnerOverview(pool, hosted, checks, ladder, players, submitters)
+        self._challenges = Challenges(context, players, games, seating, capacity)
         parts = (
             *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
             *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
             self._challenges,
             self.notices,
-            *(self.dispatcher.pool, self.runners),
+            *(pool, self.runners),
             *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake)),
             submitters,
             GameListing(context, self.games, self.counter, self.publisher),
@@ -154,9 +146,9 @@ class LeagueService:
         self.parts: dict[type, object] = {type(part): part for part in parts}
         """What the web layer may ask for, by type."""
         self._plays = plays
-        self._opening = Alarm(context.timekeeper, self.scheduler.reconsider)
+        self._opening = Alarm(context.timekeeper, self._reconsider)
         for game in stored.running if plays else ():
-            self.scheduler.resume(self.games.resume(game, self.clocks.seconds_used(game)))
+            seating.resume(self.games.resume(game, self.clocks.seconds_used(game)))
         self._past = stored.last_number, list(self.games.running)
 
     @property
@@ -176,9 +168,16 @@ class LeagueService:
             self.has_followed = trio.Event()
         self._has_new_rules.set()
 
+    def stall(self, since: float | None = None) -> None:
+        """Stop the time of games and of absent entrants, from then until the journal next commits."""
+        since = self.context.timekeeper.steady() if since is None else since
+        self.tournaments.director.stall(since)
+        self.games.stall(since)
+
     def _use(self, league: League) -> None:
         self.context.league = self.parts[League] = league
-        self.presence.dismiss_refused()
+        for player in list(self.players):
+            self.presence.dismiss_if_refused(player.account)
         self.notices.refresh()
         self._reconsider()
         self.counter.has_news.set()
@@ -187,9 +186,9 @@ class LeagueService:
     def _reconsider(self) -> None:
         opens_at, now = self.league.opens_at, self.context.timekeeper.now()
         self._opening.set_for_date(opens_at if opens_at and now < opens_at else math.inf)
-        self.submissions.accept_passed()
+        self.submissions.follow_settings()
         self.tournaments.deadline.follow_settings()
-        self.scheduler.reconsider()
+        self.players.mark(*self.players)
 
     async def _keep_to_latest_rules(self) -> None:
         while True:
@@ -210,18 +209,19 @@ class LeagueService:
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_everyone_told)
-            nursery.start_soon(self.context.timekeeper.watch, self.games.stall, self._follow_date)
+            nursery.start_soon(self.context.timekeeper.watch, self.stall, self._follow_date)
             nursery.start_soon(self.clocks.keep_saved)
-            nursery.start_soon(self.dispatcher.keep_watch)
+            nursery.start_soon(self.pool.keep_watch)
+            nursery.start_soon(self._scheduler.run)
             await self._load()
             await self._rate()
             await nursery.start(self.tournaments.director.run)
-            self.scheduler.set_pairing(is_on=self._plays)
+            self.context.is_playing = self._plays
             self._reconsider()
             self.loaded.set()
             nursery.start_soon(self._keep_to_latest_rules)
             nursery.start_soon(self._seat_reports.keep_swept)
-            nursery.start_soon(self.tournaments.notices.keep_told)
+            nursery.start_soon(self.tournaments.notices.keep_told, self.notices)
             await self._keep_rated()
 
     # A finished game's path to the leaderboard, in order. A reported result joins it at step 2.
@@ -237,13 +237,14 @@ class LeagueService:
         GAMES.labels(self.league.name, ending.reason).inc()
         self.games.retire(game)
         self.counter.count_game(game)
+        self.players.note_stall(game)
         if game.scheduled.origin.is_rated:
             self.players.judge_conduct(game)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.tournaments.director.game_ended(game)
         if game.scheduled.origin is Origin.CHALLENGE and game.was_interrupted:
             self._challenges.offer_again(game)
-        self.scheduler.vacate(game)
+        self._seating.vacate(game)
 
     async def _keep_rated(self) -> None:
         """Step 2: wait until the counter has news, or until time itself changes the standings."""
@@ -265,7 +266,7 @@ class LeagueService:
             REFIT_SECONDS.labels(self.league.name).observe(time.perf_counter() - began)
             self.publisher.publish(standings, now)
             self.has_changed.set()
-            self.scheduler.use_ratings(standings)
+            self._ladder.use_ratings(standings)
             self._sampler.sample(standings)
         except Exception:
             # Ratings are only a cache: games go on, and the next result tries again.
@@ -287,7 +288,6 @@ class LeagueService:
             try:
                 await self.tournaments.director.load()
                 await self.outsiders.bar()
-                await self.scheduler.follow_teams()
                 await self.controls.load()
                 await self.writer.load()
                 await self.counter.load(*self._past)
@@ -299,6 +299,5 @@ class LeagueService:
     def _follow_date(self) -> None:
         log.warning("the system's clock has been set", league=self.league.name)
         self.notices.refresh()
-        self.scheduler.consider()
         self._reconsider()
         self.counter.has_news.set()

@@ -8,11 +8,11 @@ from sqlalchemy import Engine, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col
 
-from arena.league import League, Terms
+from arena.league import League
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, SetupError, Side
 from arena.ratings import Source
-from arena.referee import Event, Referee, Verb
+from arena.referee import Event, Referee, Terms, Verb
 from arena.store.batch import BotRecord
 from arena.store.clocks import ClockReading, read_readings
 from arena.store.packing import unpack

@@ -79,14 +79,18 @@ class Tournament:
 
         They count as running until each is given to `record` or `release`.
         """
-        started = []
-        for pair in islice(self._due.choose(free, len(self._history.running)), limit):
-            key = next(self._due_games(*pair))
-            self._history.running.add(key)
-            self._due.count_begun(*pair, 1)
-            self._mark(*pair)
-            started.append(key)
-        return started
+        return [self.begin(key) for key in islice(self.next_games(free), limit)]
+
+    def next_games(self, free: Mapping[Seed, int]) -> Iterator[GameKey]:
+        """The games for these free slots, in order. Give each to `begin` before taking the next."""
+        for pair in self._due.choose(free, len(self._history.running)):
+            yield next(self._due_games(*pair))
+
+    def begin(self, key: GameKey) -> GameKey:
+        self._history.running.add(key)
+        self._due.count_begun(key.first, key.second, 1)
+        self._mark(*by_seed(key.first, key.second))
+        return key
 
     def opening(self, key: GameKey) -> int:
         """A number that a colour pair shares. Two entrants' colour pairs have consecutive ones."""

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import trio
+import trio.testing
 from sqlalchemy import event
 
 from arena.config import parse_leagues
@@ -119,6 +120,7 @@ class Arena:
         socket = await self.bare_socket(caller, league)
         await socket.send("hello", **hello)
         socket.welcome = await socket.next("welcome")
+        await trio.testing.wait_all_tasks_blocked()
         return socket
 
     async def bare_socket(self, caller, league="rbc"):

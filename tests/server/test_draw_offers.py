@@ -149,7 +149,7 @@ async def test_the_waiting_side_is_told_when_the_clock_stands_and_when_it_runs_a
     await arena.wait(40)
     await players.come_back(1)
     assert (await players.sockets[0].next("clocks"))["opponent_seconds_left"] > 580
-    arena.node.owned["rbc"].games.stall()
+    arena.node.owned["rbc"].stall()
     for socket in players.sockets:
         await socket.next("pause")
         await socket.next("clocks")

@@ -140,7 +140,7 @@ async def test_the_overview_and_the_export_look_at_every_table_and_the_year_ends
 
 def rules_of(**settings):
     [league] = parse_leagues({"leagues": {"rbc": settings}})
-    return str(rules(league, submissions=None)._values)
+    return str(rules(league, pool=None)._values)
 
 
 def test_the_rules_page_gives_every_setting_of_the_game_the_clock_and_the_schedule():

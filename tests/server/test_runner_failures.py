@@ -219,7 +219,7 @@ async def test_a_check_survives_its_runners_and_leaves_no_game(arena):
     for tries in range(1, 13):
         [job] = await until(lambda: failing.running)
         await job.say("failed", cause="The sandbox was ended from outside.")
-        await until(lambda: not arena.node.owned["rbc"].dispatcher.pool.runners[0].jobs)
+        await until(lambda: not arena.node.owned["rbc"].pool.runners[0].jobs)
         assert len(failing.jobs) == tries
         await arena.wait(11)
     await failing.die()

@@ -1,4 +1,4 @@
-"""Who gets the runners' slots."""
+"""Who gets the runners' cores, and who pauses to lend them."""
 
 from collections import Counter
 
@@ -106,9 +106,11 @@ async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(ar
 
     await staller.send("act", game=number, number=0, action=live.referee.prompt().actions[0])
     await staller.act(number, "pass")
-    await arena.wait(5000)
+    await arena.wait(1)
     assert (await boss.get(API + "/admin/runners"))["queue"]["interrupted"] == [{"bot": "a", "game": number}]
-    await finish(*jobs)
+    await arena.wait(20)
+    for job in jobs:
+        await job.next("park")
     await kept.next("wake")
     await kept.act()
     assert live.referee.ending is None
@@ -119,7 +121,7 @@ async def test_a_tournament_needs_nobody_online_and_comes_before_the_ladder(aren
     jobs = await runner.game()
     await schedule(boss, "a", "b", "c", games=2)
     await tournament_is(arena, state="running")
-    await arena.wait(50)
+    await arena.wait(10)
     assert len(arena.node.owned["rbc"].games.running) == 1
     runner.policy = plays
     await finish(*jobs)
@@ -171,3 +173,66 @@ async def test_a_remote_bot_that_was_slow_gets_no_lone_slot_while_others_wait_fo
     await until(lambda: len(runner.jobs) == 2)
     assert [each.jobs[-1].bot for each in (runner, other)] in (["a", "b"], ["b", "a"])
     assert len(await remote.unread("offer")) == 0
+
+
+async def hanging_game(arena):
+    """An admin, a runner with two cores, and the jobs of a game in which White has long been thinking."""
+    boss, runner = await hosting(arena, *"ab")
+    jobs = await runner.game()
+    for job in jobs:
+        await job.load()
+    await jobs[0].next("turn")
+    await arena.wait(100)
+    return boss, runner, jobs
+
+
+async def test_a_check_borrows_the_cores_of_a_game_that_hangs_and_gives_them_back(arena):
+    _, runner, jobs = await hanging_game(arena)
+    await hand_in(arena, "b")
+    await arena.wait(21)
+    for job in jobs:
+        await job.next("park")
+    await until(lambda: len(runner.jobs) == 3)
+    await runner.jobs[2].say("done", failure="The build failed.")
+    for job in jobs:
+        await job.next("wake")
+    await jobs[0].say("thought", number=0, seconds=100, action="pass")
+    await jobs[0].next("result")
+
+
+async def test_a_whole_final_is_played_while_a_game_that_hangs_is_paused(arena):
+    boss, runner, jobs = await hanging_game(arena)
+    await schedule(boss, "a", "b", games=6)
+    await tournament_is(arena, state="running")
+    runner.policy = plays
+    await arena.wait(21)
+    assert (await tournament_is(arena, state="finished"))["games"] == 6
+    await jobs[0].next("wake")
+    assert [each["type"] for each in jobs[1].told if each["type"] in ("park", "cancel")] == ["park"]
+    assert list(arena.node.owned["rbc"].games.running) == [1]
+
+
+async def test_a_bot_that_answers_in_good_time_is_paused_between_its_actions(arena):
+    _, runner, (white, _) = await hanging_game(arena)
+    await hand_in(arena, "b")
+    await arena.wait(15)
+    await white.say("thought", number=0, seconds=1, action="pass")
+    await white.next("result")
+    await arena.wait(10)
+    assert not white.last("park")
+    await white.act()
+    assert white.last("park")
+    await until(lambda: len(runner.jobs) == 3)
+
+
+async def test_a_game_pauses_for_another_leagues_check_and_asks_for_its_cores_again(arena):
+    _, runner, jobs = await hanging_game(arena)
+    await runner.socket.send("recall", cores=[0, 1])
+    await arena.wait(30)
+    assert not jobs[0].last("park")
+    await runner.socket.send("recall", cores=[0, 1], is_urgent=True)
+    await until(lambda: {"type": "giveback", "cores": [0, 1]} in runner.heard)
+    await until(lambda: runner.heard[-1].get("paused_on") == [0, 1] and runner.heard[-1]["is_waiting"])
+    await runner.socket.send("lend", cores={0: 1, 1: 1})
+    for job in jobs:
+        await job.next("wake")

@@ -86,3 +86,40 @@ async def test_a_loss_on_time_after_a_move_is_no_fault(arena):
     assert await white.outcome() == (False, "time")
     await white.client.invitations()
     assert (await white.client.status())["waiting"] != "paused"
+
+
+async def move_once_and_stall(arena, *, resigns):
+    """Each running game gets going, and then waits for the account `hog` until it is lost."""
+    games = list(arena.node.owned["rbc"].games.running.values())
+    for game in games:
+        for side in Side:
+            game.take(side)
+            game.declare_ready(side)
+    await arena.wait(0)
+    for game in games:
+        while len(game.referee.steps[1]) < 2 or game.entrant(game.referee.clock.side).account.name != "hog":
+            game.act(game.referee.clock.side, "pass")
+    await arena.wait(95 if resigns else 101)
+    for game in games:
+        game.resign(game.referee.clock.side)
+    await arena.wait(0)
+
+
+@pytest.mark.league(clock="100+0")
+@pytest.mark.parametrize("resigns", [False, True])
+async def test_an_account_that_keeps_running_out_of_time_gets_one_game_at_a_time(arena, resigns):
+    hog = await arena.socket("hog", ranked=True, max_games=256)
+    for name in ("ada", "bo", "cy", "di", "ed"):
+        await arena.socket(name, ranked=True)
+    assert games_of(arena, "hog") == games_of(arena) == 5
+    await move_once_and_stall(arena, resigns=resigns)
+    hog = await arena.socket(hog.caller, ranked=True, max_games=256, new_version=True)
+    assert games_of(arena, "hog") <= 1
+    assert games_of(arena) == 3
+    await hog.send("challenge", opponent="ada")
+    assert "one game at a time" in (await hog.next("error"))["message"]
+
+    players = arena.node.owned["rbc"].players
+    arena.node.owned["rbc"].context.is_paused = True
+    await arena.wait(6 * 3600 + 5)
+    assert players.most_games(players.present("hog", None).account) is None

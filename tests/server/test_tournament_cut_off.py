@@ -83,9 +83,18 @@ async def test_no_slow_build_of_an_outsider_or_from_after_the_cut_off_holds_a_to
     await arena.wait(1)
     await hand_in(arena, "a")
     await runner_kit.until(lambda: len(runner.running) == 2)
+    builds = runner.running
     await boss.post(LEAGUE + "/admin/resume", {})
-    assert (await until(arena, state="finished"))["games"] == 4
-    await runner_kit.until(lambda: [job.is_check for job in runner.running] == [True, True])
+    await until(arena, state="running")
+    await arena.wait(31)
+    for build in builds:
+        await build.next("park")
+    while (await shown(arena))["state"] != "finished":
+        await arena.wait(31)
+    assert arena.clock.current_time() < 4 * 60
+    assert (await shown(arena))["games"] == 4
+    for build in builds:
+        await build.next("wake")
     assert len(arena.node.owned["rbc"].submissions.waiting()) == 2
 
 

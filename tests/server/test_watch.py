@@ -224,7 +224,7 @@ async def test_a_spectators_clock_stands_while_the_server_waits_for_a_player(are
     await spectator.next("frames", running=None)
     await arena.socket(white.caller)
     await spectator.next("frames", running=0)
-    arena.node.owned["rbc"].games.stall()
+    arena.node.owned["rbc"].stall()
     await spectator.next("pause")
     await spectator.next("frames", running=0)
     await spectator.send_text('{"type":"ping"}')

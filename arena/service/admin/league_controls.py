@@ -14,7 +14,6 @@ from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
-from arena.service.play.scheduler import Scheduler
 from arena.service.reports.claims import plain_text
 from arena.service.standings.deadline_places import placed_by
 from arena.service.standings.frozen import FrozenStandings, freeze
@@ -59,7 +58,6 @@ class LeagueControls:
         context: LeagueContext,
         players: Players,
         games: LiveGames,
-        scheduler: Scheduler,
         replacements: Callable[[], Awaitable[int]],
         notices: NoticeBoard,
         tournament: DeadlineTournament,
@@ -69,7 +67,6 @@ class LeagueControls:
         self._now = context.timekeeper.now
         self._players = players
         self._games = games
-        self._scheduler = scheduler
         self._replacements = replacements
         self._notices = notices
         self._tournament = tournament
@@ -98,8 +95,7 @@ class LeagueControls:
         """Make the suspended resign the games that they have taken up, and call their others off."""
         async with self._barring:
             suspended = await transact(self._context.engine, suspended_ids)
-            if changed := self._players.suspend_only(suspended):
-                self._scheduler.consider(*changed)
+            self._players.suspend_only(suspended)
             for game in list(self._games.running.values()):
                 for side in SIDES:
                     if game.entrant(side).account.id in suspended:
@@ -227,5 +223,6 @@ class LeagueControls:
 
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings
-        self._scheduler.set_paused(is_paused=settings.is_paused)
+        self._context.is_paused = settings.is_paused
+        self._players.mark(*self._players)
         self._notices.post(settings)

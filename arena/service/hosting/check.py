@@ -6,13 +6,16 @@ from collections.abc import Callable
 import msgspec
 import structlog
 
+from arena.matchmaking.capacity import Place
+from arena.matchmaking.core_shares import CoreShares
 from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Referee, messages
 from arena.runner_messages import Cancel, Tell
 from arena.service.context import LeagueContext
-from arena.service.hosting.runner import Job, Place
+from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
-from arena.service.hosting.submissions import SeatReport, Submission, Submissions
+from arena.service.hosting.submissions import Submission, Submissions
+from arena.store.seat_reports import SeatReport
 
 log = structlog.get_logger()
 
@@ -24,66 +27,52 @@ _MOST_RANDOM_ACTIONS = 1000
 _OPPONENT = Entrant(Account(0, "random"), Kind.BOT)
 
 
-class SubmissionCheck:
-    """One submission's check, which is begun afresh if its runner fails."""
+class SubmissionCheck(JobGroup):
+    """One submission's check, from its first job. If its runner fails, the submission waits for another."""
 
     def __init__(
         self,
         context: LeagueContext,
         pool: RunnerPool,
         submissions: Submissions,
+        shares: CoreShares,
         submission: Submission,
-        on_stop: Callable[[Account, float], None],
+        place: Place,
     ) -> None:
-        """`on_stop` is told how long the check held its cores."""
+        super().__init__(context, None, has_client=False)
         self.context = context
         self.pool = pool
         self.submission = submission
-        self.is_running = False
+        self.asked_at: float | None = None
         self._submissions = submissions
-        self._on_stop = on_stop
-        self._job: CheckJob | None = None
-        """None once it has been told to give up its cores."""
-        self._began_at = 0.0
+        self._shares = shares
+        self._began_at = self.since
         self._output: list[str] = []
+        CheckJob(self, Side.FIRST, place)
 
-    def run(self, place: Place) -> None:
-        self.is_running, self._output = True, []
-        self._began_at = self.context.timekeeper.steady()
-        self._job = CheckJob(self, Side.FIRST, place)
-
-    def postpone(self) -> None:
-        """Give up its cores, to be begun afresh later."""
-        if job := self._job:
-            self._job = None
-            job.send(Cancel(job.number))
+    @property
+    def thinking_since(self) -> float | None:
+        return self.asked_at
 
     def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
-        name = self.context.league.game.side_names[side]
         self._output.append(output.rstrip())
-        if self._job is None:
-            self.stop()
-        elif failure:
-            self._finish(f"The check failed in a game as {name}.\n{failure}", passed=False)
-        elif side is Side.FIRST:
-            self._job = CheckJob(self, Side.SECOND, place)
-        else:
-            self._finish("", passed=True)
-
-    def _finish(self, verdict: str, *, passed: bool) -> None:
-        self.stop()
+        self.asked_at = None
+        if side is Side.FIRST and not failure:
+            CheckJob(self, Side.SECOND, place)
+            return
+        name = self.context.league.game.side_names[side]
+        verdict = failure and f"The check failed in a game as {name}.\n{failure}"
         output = "\n\n".join(filter(None, [*self._output, verdict]))
-        self._submissions.record_check(self.submission, passed=passed, output=output)
+        self.charge_account()
+        self._submissions.record_check(self.submission, passed=not failure, output=output)
 
-    def stop(self) -> None:
-        """Give up the cores. Without an outcome, the submission waits for its check again."""
-        self.is_running = False
-        self._on_stop(self.submission.account, self.context.timekeeper.steady() - self._began_at)
+    def charge_account(self) -> None:
+        self._shares.charge(self.submission.account, self._now() - self._began_at, self._now())
 
 
 class CheckJob(Job):
     def __init__(self, check: SubmissionCheck, side: Side, place: Place) -> None:
-        super().__init__()
+        super().__init__(check)
         league, submission = check.context.league, check.submission
         self._check, self._side, self._now = check, side, check.context.timekeeper.steady
         self._failure = ""
@@ -130,7 +119,7 @@ class CheckJob(Job):
         self._check.side_done(self._side, self.place, report.output, failure)
 
     def lost(self) -> None:
-        self._check.stop()
+        self._check.charge_account()
 
     def _set_up(self) -> None:
         self._referee = referee = Referee(*self._check.context.league.terms)
@@ -167,6 +156,8 @@ class CheckJob(Job):
             self._thought > _ENOUGH_SECONDS and not referee.steps_this_turn(side)
         )
         if referee.may_act(side) and not has_shown_enough:
+            self._check.pause_if_asked()
+            self._check.asked_at = now
             self._tell(messages.turn_message(self._scheduled, referee, side, now))
             return
         referee.resign(side.other, now)

@@ -1,76 +1,52 @@
-"""The submissions that wait for a check, in the order in which they get one."""
+"""The source of checks: the submissions that wait for one, in the order in which they get it."""
 
-import sys
+from collections.abc import Collection, Iterator, Sequence
 
-from arena.model import Account
+from arena.matchmaking.allocation import DueGame, places_for
+from arena.matchmaking.capacity import Capacity, Place
+from arena.matchmaking.core_shares import CoreShares
+from arena.model import Entrant, Kind
 from arena.service.context import LeagueContext
 from arena.service.hosting.check import SubmissionCheck
-from arena.service.hosting.fair_shares import FairShares
 from arena.service.hosting.runner_pool import RunnerPool
-from arena.service.hosting.submissions import Submissions
-
-_RUN_SECONDS = 120
-"""Once checks have held cores for this long since a game last began, a game goes first."""
-_SLOTS_PER_OTHER_CHECK = 8
-"""While a tournament needs the runners, checks that none waits for get one of so many slots."""
+from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.play.players import Player
 
 
 class CheckQueue:
+    """Gives an account one check at a time. Those that a tournament waits for go first."""
+
+    origin = None
+
     def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
         self._context = context
         self._pool = pool
         self._submissions = submissions
-        self._checks: dict[tuple[Account, int], SubmissionCheck] = {}
-        self._shares = FairShares(context.timekeeper.steady)
-        self._run_seconds = 0.0
+        self._shares = CoreShares()
+        """Of the time that checks have taken, which does not count against an account's games."""
 
-    @property
-    def gives_way(self) -> bool:
-        return self._run_seconds >= _RUN_SECONDS
+    def waiting(self) -> list[Submission]:
+        running = {check.submission[:2] for check in self._running()}
+        return [each for each in self._submissions.waiting() if each[:2] not in running]
 
-    def game_began(self) -> None:
-        self._run_seconds = 0.0
+    def follow(self, players: Collection[Player]) -> None:
+        """A check needs no player."""
 
-    def waiting(self) -> list[SubmissionCheck]:
-        # One that was skipped while it ran holds its cores until it stops.
-        running = {key: check for key, check in self._checks.items() if check.is_running}
-        self._checks = running | {
-            each[:2]: self._checks.get(each[:2])
-            or SubmissionCheck(self._context, self._pool, self._submissions, each, self._stopped)
-            for each in self._submissions.waiting()
-        }
-        return [check for check in self._checks.values() if not check.is_running]
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame[Submission]]:
+        for submission in sorted(self.waiting(), key=self._place):
+            if all(check.submission.account != submission.account for check in self._running()):
+                bot = Entrant(submission.account, Kind.BOT)
+                due = DueGame([bot], None, self._context.league.terms, submission, seated=[bot])
+                fits = places_for(due.demand(capacity), capacity) is not None
+                yield due
+                if not fits:
+                    return
 
-    def make_room(self) -> None:
-        """Postpone the running checks that would hold a tournament up."""
-        others = self._running_others()
-        for check in others[self._most_others() :]:
-            check.postpone()
+    def start(self, due: DueGame[Submission], places: Sequence[Place]) -> None:
+        SubmissionCheck(self._context, self._pool, self._submissions, self._shares, due.subject, places[0])
 
-    def next(self) -> SubmissionCheck | None:
-        """An account has one check at a time, and whoever's checks have taken least goes first."""
-        if not (waiting := self.waiting()):
-            return None
-        busy = {check.submission.account for check in self._checks.values() if check.is_running}
-        has_room = len(self._running_others()) < self._most_others()
-        allowed = (check for check in waiting if has_room or self._is_awaited(check))
-        ready = (check for check in allowed if check.submission.account not in busy)
-        return min(ready, key=self._place, default=None)
+    def _running(self) -> list[SubmissionCheck]:
+        return [each for each in self._pool.holders if isinstance(each, SubmissionCheck)]
 
-    def _is_awaited(self, check: SubmissionCheck) -> bool:
-        return self._submissions.tournaments.cut_off_awaiting(check.submission) is not None
-
-    def _running_others(self) -> list[SubmissionCheck]:
-        """Those that no tournament waits for."""
-        return [each for each in self._checks.values() if each.is_running and not self._is_awaited(each)]
-
-    def _most_others(self) -> int:
-        is_needed = self._submissions.tournaments.need_runners()
-        return self._pool.slots // _SLOTS_PER_OTHER_CHECK if is_needed else sys.maxsize
-
-    def _place(self, check: SubmissionCheck) -> tuple[bool, float]:
-        return not self._is_awaited(check), self._shares.used(check.submission.account)
-
-    def _stopped(self, account: Account, seconds: float) -> None:
-        self._run_seconds += seconds
-        self._shares.charge(account, seconds)
+    def _place(self, submission: Submission) -> tuple[bool, tuple[int, float]]:
+        return submission[:2] not in self._submissions.awaited, self._shares.place(submission.account)

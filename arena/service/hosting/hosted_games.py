@@ -1,109 +1,160 @@
-"""The running games that have a hosted side: their jobs, their use of the runners, and parking."""
+"""Runs the hosted sides of games, and counts what each account uses of the runners."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Collection, Sequence
 from functools import partial
 
-from arena.model import SIDES, Account, Origin, Side
+from msgspec.structs import replace
+
+from arena.matchmaking.capacity import Place
+from arena.matchmaking.core_shares import CoreShares
+from arena.model import SIDES, Account, Origin, Refusal, Side
 from arena.service.context import LeagueContext
-from arena.service.hosting.fair_shares import FairShares
-from arena.service.hosting.runner import Place
+from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
-from arena.service.hosting.seat_job import SeatJob
-from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_game import LiveGame
+from arena.store.seat_reports import SeatReport, save_report
 
-_PATIENCE_SECONDS = 60
-"""How long a hosted bot keeps its core for one action of a person or a remote bot, while others wait."""
-_SHORT_PATIENCE_SECONDS = 5
-"""The same once it has been parked, or the game has lasted `_LONG_GAME_SECONDS`."""
-_LONG_GAME_SECONDS = 1800
+_IDLE_SECONDS = 60
+"""How long a hosted bot keeps its cores for one action of a person or a remote bot, while others wait."""
 
 
-@dataclass(eq=False, slots=True)
-class _HostedGame:
-    game: LiveGame
-    jobs: list[SeatJob]
-    began_at: float
-    changed_at: float
-    awaited: Sequence[Side] = SIDES
-    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    """How long the game has waited for each side, to get ready or to act."""
+class HostedGames:
+    """The running games that have a hosted side."""
 
-    def note_change(self, now: float) -> None:
-        for side in self.awaited:
-            self.seconds[side] += now - self.changed_at
-        referee, self.changed_at = self.game.referee, now
-        self.awaited = [side for side in SIDES if not referee.ready[side]] or [referee.clock.side]
+    def __init__(self, context: LeagueContext, pool: RunnerPool) -> None:
+        self.shares = CoreShares()
+        self._context = context
+        self._pool = pool
+        self._games: dict[LiveGame, HostedGame] = {}
+
+    def within_share(self, accounts: Collection[Account]) -> set[Account]:
+        return self.shares.within_share(accounts, self._pool.slots)
+
+    def waiting_to_resume(self) -> list[tuple[LiveGame, Side]]:
+        """The hosted sides that have the turn in a paused game."""
+        paused = (each for each in self._games.values() if each.is_paused)
+        return [(each.game, side) for each in paused for side in each.sides if side in each.awaited]
+
+    def add(self, game: LiveGame, places: Sequence[Place]) -> None:
+        """Start each hosted side's process. It has that place until the game ends."""
+        hosted = self._games[game] = HostedGame(self._context, game)
+        for side, place in zip(hosted.sides, places, strict=True):
+            SeatJob(self._context, self._pool, hosted, side, place)
+        self.shares.held.update(dict.fromkeys(hosted.payers, len(places)))
+
+    def remove(self, game: LiveGame) -> None:
+        if hosted := self._games.pop(game, None):
+            payers, slots, now = hosted.payers, len(hosted.sides), self._context.timekeeper.steady()
+            self.shares.held.subtract(dict.fromkeys(payers, slots))
+            spent = hosted.seconds if len(payers) > 1 else [sum(hosted.seconds)]
+            for account, seconds in zip(payers, spent, strict=True):
+                self.shares.charge(account, seconds * slots, now)
+
+
+class HostedGame(JobGroup):
+    """The jobs of one game."""
+
+    def __init__(self, context: LeagueContext, game: LiveGame) -> None:
+        self.game = game
+        self.sides = [side for side in SIDES if game.scheduled.code[side]]
+        super().__init__(context, game.scheduled.origin, has_client=len(self.sides) < len(SIDES))
+        self.awaited: Sequence[Side] = SIDES
+        self.seconds = [0.0, 0.0]
+        """How long it has held its cores while it waited for each side, to get ready or to act."""
+        self._changed_at = self._counted_at = self.since
+        # It comes before the watchers that tell the bots, so that a pause comes before the next turn.
+        game.watchers.append(self._note_change)
 
     @property
     def payers(self) -> list[Account]:
         """A challenge counts only against its sender, or a rival could use up a bot's share."""
-        scheduled = self.game.scheduled
-        sides = (
-            side for side in SIDES if scheduled.origin is not Origin.CHALLENGE or not scheduled.code[side]
-        )
-        return [scheduled.entrants[side].account for side in sides]
+        sides = (side for side in SIDES if self.origin is not Origin.CHALLENGE or side not in self.sides)
+        return [self.game.entrant(side).account for side in sides]
+
+    @property
+    def is_due(self) -> bool:
+        return not self.game.referee.ending and any(side in self.sides for side in self.awaited)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.is_due and self._now() - self._changed_at >= _IDLE_SECONDS
+
+    @property
+    def thinking_since(self) -> float | None:
+        return self._changed_at if self.game.referee.started and self.is_due else None
+
+    def set_paused(self, *, is_paused: bool) -> None:
+        self._count_time()
+        super().set_paused(is_paused=is_paused)
+        self.game.hold(self.sides if is_paused else ())
+
+    def _note_change(self) -> None:
+        referee = self.game.referee
+        self._count_time()
+        self._changed_at = self._now()
+        self.awaited = [side for side in SIDES if not referee.ready[side]] or [referee.clock.side]
+        self.pause_if_asked()
+        if self.is_paused:
+            self._context.needs_scheduling.set()
+
+    def _count_time(self) -> None:
+        began, self._counted_at = self._counted_at, self._now()
+        for side in () if self.is_paused else self.awaited:
+            self.seconds[side] += self._counted_at - began
 
 
-class HostedGames:
-    def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
-        self._now = context.timekeeper.steady
-        self._pool = pool
-        self._submissions = submissions
-        self._games: dict[int, _HostedGame] = {}
-        self.shares = FairShares(self._now)
-        self.held: Counter[Account] = Counter()
-        """The slots of each account's running games."""
+class SeatJob(Job):
+    """The only process that a hosted side gets. If its runner loses it, the game has no result."""
 
-    def __len__(self) -> int:
-        return len(self._games)
+    def __init__(
+        self, context: LeagueContext, pool: RunnerPool, hosted: HostedGame, side: Side, place: Place
+    ) -> None:
+        super().__init__(hosted)
+        self._context, self._game, self._side = context, hosted.game, side
+        game = hosted.game
+        self._offence = ""
+        game.take(side)
+        # The runner times the loading, so that fetching and building are not counted.
+        game.expect(side, math.inf)
+        code = game.scheduled.code[side]
+        assert code is not None
+        pool.run(self, place, code, game.entrant(side).account, game.referee.timing.ready_seconds)
+        self._unfollow = self.runner.link.follow(self.number, game, side)
 
-    def place_in_queue(self, account: Account) -> tuple[int, float]:
-        return self.held[account], self.shares.used(account)
+    @property
+    def description(self) -> str:
+        return f"{self._game.entrant(self._side).account.name} in game {self._game.number}"
 
-    def waiting_to_wake(self) -> Iterator[SeatJob]:
-        """The parked jobs whose turn has come."""
-        return (job for each in self._games.values() for job in each.jobs if job.is_parked and job.is_awaited)
+    def loaded(self) -> None:
+        self._game.when_stored(partial(self._game.declare_ready, self._side))
 
-    def add(self, game: LiveGame, places: Sequence[Place]) -> None:
-        """Start each hosted side's process. It has that place until the game ends."""
-        sides = [side for side in SIDES if game.scheduled.code[side]]
-        jobs = [
-            SeatJob(game, side, place, self._pool, self._submissions)
-            for side, place in zip(sides, places, strict=True)
-        ]
-        hosted = self._games[game.number] = _HostedGame(game, jobs, self._now(), self._now())
-        game.watchers.append(partial(self._note_change, game.number))
-        self.held.update(dict.fromkeys(hosted.payers, len(jobs)))
+    def thought(self, number: int, seconds: float, action: str | None) -> None:
+        self._game.when_stored(partial(self._judge, number, seconds, action))
 
-    def remove(self, game: LiveGame) -> None:
-        if (hosted := self._games.pop(game.number, None)) is None:
+    def _judge(self, number: int, seconds: float, action: str | None) -> None:
+        game, side = self._game, self._side
+        if number != len(game.referee.steps[side]):
             return
-        payers, slots = hosted.payers, len(hosted.jobs)
-        self.held.subtract(dict.fromkeys(payers, slots))
-        spent = hosted.seconds if len(payers) > 1 else [self._now() - hosted.began_at]
-        for account, seconds in zip(payers, spent, strict=True):
-            self.shares.charge(account, seconds * slots)
+        game.charge(side, seconds)
+        try:
+            if action is not None:
+                game.act(side, action)
+        except Refusal as refusal:
+            self._offence = f"The bot chose an action that was refused: {refusal}"
+            game.resign(side, crashed=True)
 
-    def wake_parked(self) -> None:
-        for job in self.waiting_to_wake():
-            if not any(core.jobs for core in job.place.cores):
-                job.wake()
+    def crashed(self) -> None:
+        self._game.when_stored(partial(self._game.resign, self._side, crashed=True))
 
-    def park_those_kept_waiting(self) -> None:
-        """Free the cores of bots whose opponent, a person or a remote bot, is slow."""
-        now = self._now()
-        for hosted in self._games.values():
-            job, game = hosted.jobs[0], hosted.game
-            if len(hosted.jobs) > 1 or job.is_awaited or game.referee.ending or not game.stored:
-                continue
-            is_slow = job.was_parked or now - hosted.began_at > _LONG_GAME_SECONDS
-            is_due = now - hosted.changed_at > (_SHORT_PATIENCE_SECONDS if is_slow else _PATIENCE_SECONDS)
-            if is_due and not any(core.parked for core in job.place.cores):
-                job.park()
+    def done(self, report: SeatReport) -> None:
+        self.crashed()
+        self._unfollow()
+        if self._offence:
+            report = replace(report, traceback=self._offence)
+        seat = self._context.league.name, self._game.number, self._side, self._context.timekeeper.now()
+        self._context.journal.batch().add_work(lambda each: save_report(each, *seat, report))
 
-    def _note_change(self, number: int) -> None:
-        if hosted := self._games.get(number):
-            hosted.note_change(self._now())
+    def lost(self) -> None:
+        self._unfollow()
+        self._game.when_stored(self._game.interrupt)

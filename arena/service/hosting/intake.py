@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import trio
 
-from arena.hosting import Hosting
+from arena.hosting import BotPlace, Hosting
 from arena.model import Account, Refusal, VersionLocked
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.play.players import VersionLocks
 from arena.service.reports.claims import plain_text
 from arena.service.stake import check_has_not_had_code
 from arena.store.archives import add_archive
@@ -37,7 +38,8 @@ def archive_limits(hosting: Hosting) -> ArchiveLimits:
 
 
 class SubmissionIntake:
-    def __init__(self, context: LeagueContext, submissions: Submissions) -> None:
+    def __init__(self, context: LeagueContext, submissions: Submissions, locks: VersionLocks) -> None:
+        self._locks = locks
         self._context = context
         self._submissions = submissions
         self._uploads: Counter[Account] = Counter()
@@ -55,7 +57,7 @@ class SubmissionIntake:
 
     def check_may_submit(self, account: Account, *, has_quota: bool = True) -> None:
         self.check_takes_code()
-        if why := self._submissions.why_locked(account):
+        if self._context.league.bots is BotPlace.BOTH and (why := self._locks.why_locked(account)):
             raise VersionLocked(why)
         most = self._context.league.hosting.submissions_per_day
         latest = self._submissions.history(account)[-most:]

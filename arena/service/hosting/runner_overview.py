@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.service.hosting.dispatcher import SlotDispatcher
+from arena.service.hosting.check_queue import CheckQueue
+from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.runner import ConnectedRunner
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.members.authority import RosterView
+from arena.service.play.players import Players
+from arena.service.scheduling.ladder import Ladder
 from arena.times import Time, as_datetime
 
 _REFUSED = "It gets no jobs, because its environment differs from that of the league's other runners."
@@ -43,7 +47,7 @@ class QueuedSeat(Struct):
 
 class RunnerQueue(Struct):
     interrupted: list[QueuedSeat]
-    """Parked bots whose turn has come, which wait for their cores with their clocks stopped."""
+    """Bots that have the turn in a paused game, and wait for their cores."""
     checks: list[QueuedCheck]
     challenges: list[QueuedSeat]
     bots: list[str]
@@ -67,16 +71,28 @@ class RunnerCounts(NamedTuple):
 
 
 class RunnerOverview:
-    def __init__(self, dispatcher: SlotDispatcher, submissions: SubmissionOverview) -> None:
-        self._dispatcher = dispatcher
+    def __init__(
+        self,
+        pool: RunnerPool,
+        hosted: HostedGames,
+        checks: CheckQueue,
+        ladder: Ladder,
+        players: Players,
+        submissions: SubmissionOverview,
+    ) -> None:
+        self._pool = pool
+        self._hosted = hosted
+        self._checks = checks
+        self._ladder = ladder
+        self._players = players
         self._submissions = submissions
 
     async def survey(self, roster: RosterView) -> RunnersSurvey:
         without = await self.without_submission(roster)
-        return RunnersSurvey(list(map(_state, self._dispatcher.pool.runners)), self._queue(), without)
+        return RunnersSurvey(list(map(_state, self._pool.runners)), self._queue(), without)
 
     def counts(self) -> RunnerCounts:
-        runners, queue = list(map(_state, self._dispatcher.pool.runners)), self._queue()
+        runners, queue = list(map(_state, self._pool.runners)), self._queue()
         return RunnerCounts(
             len(runners),
             sum(runner.lent_slots for runner in runners),
@@ -87,19 +103,13 @@ class RunnerOverview:
         )
 
     def _queue(self) -> RunnerQueue:
-        dispatcher = self._dispatcher
-        seats = dispatcher.games.waiting_to_wake()
-        checks = (check.submission for check in dispatcher.checks.waiting())
+        paused, checks = self._hosted.waiting_to_resume(), self._checks.waiting()
+        challenges = ((player, slot) for player in self._players for slot in player.challenges)
         return RunnerQueue(
-            [QueuedSeat(seat.game.entrant(seat.side).account.name, seat.game.number) for seat in seats],
+            [QueuedSeat(game.entrant(side).account.name, game.number) for game, side in paused],
             [QueuedCheck(each.account.name, each.number, as_datetime(each.received_at)) for each in checks],
-            [
-                QueuedSeat(entrant.account.name, game.number)
-                for game, sender in dispatcher.ladder.challenges.items()
-                for entrant in game.scheduled.entrants
-                if entrant.account != sender
-            ],
-            [player.account.name for player in dispatcher.ladder.waiting()] if dispatcher.is_waiting else [],
+            [QueuedSeat(bot.account.name, slot.game.number) for bot, slot in challenges if bot.hosted],
+            [bot.account.name for bot in self._ladder.waiting_for_cores()] if self._pool.is_waiting else [],
         )
 
     async def without_submission(self, roster: RosterView) -> list[str]:
@@ -109,14 +119,13 @@ class RunnerOverview:
 
 
 def _state(runner: ConnectedRunner) -> RunnerState:
-    cores = runner.cores.values()
     return RunnerState(
         runner.greeting.name,
         runner.token_name,
         as_datetime(runner.connected_at),
         runner.greeting.slots,
-        sum(core.slots for core in cores),
-        sum(core.slots for core in cores if core.jobs),
+        sum(runner.cores.values()),
+        sum(runner.cores.get(core, 0) for core in runner.busy_cores),
         [job.description for job in runner.jobs.values()],
         runner.is_draining,
         _REFUSED if runner.differences else runner.why_unusable or runner.trouble,

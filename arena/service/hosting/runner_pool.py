@@ -1,17 +1,21 @@
-"""The runners that are connected to a league: hears them, notices their failure, and finds room on them."""
+"""The runners that are connected to a league: hears them, runs jobs on them, and notices their failure."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 
 import structlog
+import trio
 
 from arena import runner_messages as messages
+from arena.matchmaking.allocation import TURN_SECONDS
+from arena.matchmaking.capacity import Core, CoreHolder, Place
 from arena.metrics import RUNNER_FAILURES
 from arena.model import Account
 from arena.service.context import LeagueContext
-from arena.service.hosting.runner import ConnectedRunner, Core, Job, Place, RunnerLink
+from arena.service.hosting.runner import ConnectedRunner, Job, JobGroup, RunnerLink
 from arena.service.hosting.runner_differences import differences
-from arena.service.hosting.submissions import BotEnvironment, SeatReport, Submissions
+from arena.service.timekeeper import Flag
+from arena.store.seat_reports import SeatReport
 
 log = structlog.get_logger()
 
@@ -25,24 +29,27 @@ _MOST_PIECES = 1024
 
 
 class RunnerPool:
-    def __init__(self, context: LeagueContext, submissions: Submissions, on_room: Callable[[], None]) -> None:
+    def __init__(self, context: LeagueContext) -> None:
         self.runners: list[ConnectedRunner] = []
+        self.environment: messages.Installed | None = None
+        """What the league's bots run in, once a runner has reported it."""
+        self.is_waiting = False
+        """Whether any check or game is waiting for cores."""
         self._context = context
         self._timekeeper = context.timekeeper
-        self._submissions = submissions
-        self._on_room = on_room
-        self._environment: messages.Installed | None = None
+        self._has_runners = Flag()
         self._rests_until: dict[str, float] = {}
         self._numbers = count(1)
 
     # What runners say
 
     def connect(self, link: RunnerLink, greeting: messages.Greeting, token_name: str) -> ConnectedRunner:
-        runner = ConnectedRunner(link, greeting, token_name, self._timekeeper.now(), rests_until=0)
+        runner = ConnectedRunner(next(self._numbers), link, greeting, token_name, self._timekeeper.now(), 0)
         runner.rests_until = self._rests_until.get(runner.machine, 0)
         self.runners.append(runner)
+        self._has_runners.set()
         log.info("runner connected", league=self._context.league.name, runner=greeting.name)
-        self._on_room()
+        self._context.needs_scheduling.set()
         return runner
 
     def disconnect(self, runner: ConnectedRunner, cause: str = "its socket closed") -> None:
@@ -52,12 +59,12 @@ class RunnerPool:
         runner.link.cut_off()
         if self._timekeeper.is_stopped:
             return
-        jobs, runner.jobs = list(runner.jobs.values()), {}
-        if jobs:
+        if jobs := list(runner.jobs.values()):
             self._note_failure(runner, cause)
         for job in jobs:
+            self._vacate(job)
             job.lost()
-        self._on_room()
+        self._context.needs_scheduling.set()
 
     def hear(self, runner: ConnectedRunner, message: messages.RunnerMessage) -> None:
         if runner not in self.runners or self._timekeeper.is_stopped:
@@ -79,33 +86,27 @@ class RunnerPool:
                 runner.installed, runner.differences = None, []
                 runner.why_unusable = message.cause[:500]
             case messages.Lend():
-                for number, slots in message.cores.items():
-                    runner.cores.setdefault(number, Core(number, slots))
+                runner.cores |= message.cores
             case messages.Recall():
-                for number in runner.cores.keys() & message.cores:
-                    runner.cores[number].is_recalled = True
+                runner.recalled |= dict.fromkeys(runner.cores.keys() & message.cores, message.is_urgent)
             case messages.Drain():
-                runner.is_draining = True
-                for core in runner.cores.values():
-                    core.is_recalled = True
-        self._give_back(runner)
-        self._on_room()
+                runner.is_draining, runner.recalled = True, dict.fromkeys(runner.cores, False)
+        self._context.needs_scheduling.set()
 
     def _compare_environments(self, reporter: ConnectedRunner, installed: messages.Installed) -> None:
         """Refuse each runner that lacks the league's environment, which changes only if no other has it."""
         others = [runner.installed for runner in self.runners if runner is not reporter]
-        if self._environment is None or self._environment not in others:
-            self._environment = installed
-            self._submissions.environment = BotEnvironment(installed.python, installed.packages)
+        if self.environment is None or self.environment not in others:
+            self.environment = installed
         for runner in self.runners:
-            found = differences(runner.installed, self._environment) if runner.installed else []
+            found = differences(runner.installed, self.environment) if runner.installed else []
             if found and found != runner.differences:
                 names = {"league": self._context.league.name, "runner": runner.greeting.name}
                 log.error("a runner is refused, as its environment differs", **names, cause=" ".join(found))
             runner.differences = found
 
     def _hear_of_job(self, job: Job, message: messages.AboutJob) -> None:
-        runner = job.place.runner
+        runner = job.runner
         match message:
             case messages.Thought():
                 job.thought(message.number, message.seconds, message.action)
@@ -125,21 +126,48 @@ class RunnerPool:
                 runner.trouble = message.cause[:500]
                 job.lost()
         if job.number not in runner.jobs:
-            self._give_back(runner)
-            self._on_room()
+            self._context.needs_scheduling.set()
 
-    def look_for_silence(self) -> None:
-        """Call it once in every heartbeat's time."""
-        for runner in list(self.runners):
-            runner.silent_looks += 1
-            if runner.silent_looks > _MOST_SILENT_LOOKS:
-                self.disconnect(runner, "it fell silent")
+    async def keep_watch(self) -> None:
+        """Drop the runners that fall silent, and have the scheduler look again while anything waits."""
+        while True:
+            while not self.runners:
+                await self._has_runners.wait()
+            await trio.sleep(messages.HEARTBEAT_SECONDS)
+            for runner in list(self.runners):
+                runner.silent_looks += 1
+                if runner.silent_looks > _MOST_SILENT_LOOKS:
+                    self.disconnect(runner, "it fell silent")
+            if self.is_waiting or any(runner.recalled for runner in self.runners):
+                self._context.needs_scheduling.set()
 
-    def tell_needs(self, *, is_waiting: bool) -> None:
-        hosting = self._context.league.hosting
+    # What the scheduler decides
+
+    def resume(self, holder: CoreHolder) -> None:
+        assert isinstance(holder, JobGroup)
+        holder.set_paused(is_paused=False)
+
+    def ask_to_pause(self, lenders: Collection[CoreHolder]) -> None:
+        """Have these pause, and those that have had their turn on cores that another league needs soon."""
+        wanted = {
+            Core(each.number, core) for each in self.runners for core, soon in each.recalled.items() if soon
+        }
+        for holder in self.holders:
+            has_had_turn = self._timekeeper.steady() - holder.since >= TURN_SECONDS
+            is_recalled = has_had_turn and not wanted.isdisjoint(holder.cores)
+            holder.is_asked_to_pause = is_recalled or holder in lenders
+            holder.pause_if_asked(is_between_actions=False)
+
+    def tell_needs(self, *, is_waiting: bool, is_urgent: bool) -> None:
+        """Give back the recalled cores that are free, and tell each runner whether more are wanted."""
+        hosting, self.is_waiting = self._context.league.hosting, is_waiting
         for runner in self.runners:
+            self._give_back(runner)
             refusal = " ".join(runner.differences)
-            needs = messages.Needs(is_waiting and not refusal, hosting.cores, hosting.environment, refusal)
+            paused = (job for job in runner.jobs.values() if job.group.is_paused and job.group.is_due)
+            paused_on = sorted({core.number for job in paused for core in job.place.cores})
+            wants = is_waiting and not refusal
+            needs = messages.Needs(wants, hosting.cores, hosting.environment, refusal, is_urgent, paused_on)
             if runner.told != needs:
                 runner.told = needs
                 if (cores := runner.greeting.cores) < needs.cores:
@@ -161,29 +189,23 @@ class RunnerPool:
         able = (runner for runner in self.runners if runner.installed and not runner.differences)
         return (runner for runner in able if runner.greeting.cores >= cores and not runner.is_draining)
 
-    def find(self, bots: int, avoid: Collection[Core] = ()) -> list[Place] | None:
-        """A place for each hosted side of one game. Two sides share cores that have the slots for both."""
-        size, now = self._context.league.hosting.cores, self._timekeeper.steady()
-        by_runner = []
-        for runner in self._working():
-            free = [core for core in runner.cores.values() if not (core.jobs or core.is_recalled)]
-            free = sorted((core for core in free if core not in avoid), key=_slots, reverse=bots > 1)
-            is_well = runner.rests_until <= now and runner.silent_looks <= _SILENT_LOOKS_WITHOUT_JOBS
-            if is_well and len(free) >= size:
-                starts = range(0, len(free) - size + 1, size)
-                by_runner.append([Place(runner, tuple(free[at : at + size])) for at in starts])
-        for first, *_ in by_runner if bots > 1 else ():
-            is_small = size > 1 and first.runner.greeting.cores < 2 * size
-            # A league's only slot takes both sides, or its bots could never meet.
-            if is_small or self.slots == 1 or min(map(_slots, first.cores)) > 1:
-                return [first._replace(is_shared=True)] * 2
-        # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
-        by_runner.sort(key=lambda places: (len(places) < bots, len(places)))
-        places = [place for each in by_runner for place in each][:bots]
-        return places if len(places) == bots else None
+    @property
+    def holders(self) -> list[JobGroup]:
+        """The checks and games that have jobs, the oldest on each runner first."""
+        return list(dict.fromkeys(job.group for runner in self.runners for job in runner.jobs.values()))
 
-    def cores(self) -> Iterator[Core]:
-        return (core for runner in self.runners for core in runner.cores.values())
+    def cores(self) -> dict[Core, bool]:
+        """The cores that the league has been lent, each with whether it takes new jobs."""
+        size, now, cores = self._context.league.hosting.cores, self._timekeeper.steady(), {}
+        working = list(self._working())
+        for runner in self.runners:
+            is_well = runner.rests_until <= now and runner.silent_looks <= _SILENT_LOOKS_WITHOUT_JOBS
+            # Where there is no room for two bots, they take turns, or they could never meet.
+            is_small = self.slots == 1 or (size > 1 and runner.greeting.cores < 2 * size)
+            for number, slots in runner.cores.items():
+                is_open = is_well and runner in working and number not in runner.recalled
+                cores[Core(runner.number, number, is_small or slots > 1)] = is_open
+        return cores
 
     def run(
         self,
@@ -196,10 +218,10 @@ class RunnerPool:
         shows_build: bool = False,
     ) -> None:
         league = self._context.league
+        [job.runner] = (runner for runner in self.runners if runner.number == place.cores[0].runner)
         job.number, job.place = next(self._numbers), place
-        place.runner.jobs[job.number] = job
-        for core in place.cores:
-            core.jobs.append(job)
+        job.runner.jobs[job.number] = job
+        job.group.jobs.append(job)
         cores = [core.number for core in place.cores]
         names = bot.name, league.game_name
         job.send(
@@ -207,31 +229,26 @@ class RunnerPool:
                 job.number, code, cores, league.hosting, *names, ready_seconds, place.is_shared, shows_build
             )
         )
+        if job.group.is_paused:
+            job.send(messages.Park(job.number))
 
     def _vacate(self, job: Job) -> None:
-        del job.place.runner.jobs[job.number]
-        for core in job.place.cores:
-            if core.parked is job:
-                core.parked = None
-            else:
-                core.jobs.remove(job)
+        del job.runner.jobs[job.number]
+        job.group.jobs.remove(job)
 
     def _give_back(self, runner: ConnectedRunner) -> None:
-        cores = runner.cores.values()
-        if idle := [core.number for core in cores if core.is_recalled and not (core.jobs or core.parked)]:
-            for number in idle:
-                del runner.cores[number]
-            runner.link.send(messages.GiveBack(idle))
+        """A paused game gets its cores again later, unless its runner is stopping and so lends no more."""
+        held = {core.number for job in runner.jobs.values() for core in job.place.cores}
+        if free := sorted(runner.recalled.keys() - (held if runner.is_draining else runner.busy_cores)):
+            for number in free:
+                del runner.cores[number], runner.recalled[number]
+            runner.link.send(messages.GiveBack(free))
 
     def _note_failure(self, runner: ConnectedRunner, cause: str) -> None:
         league = self._context.league.name
         runner.rests_until = self._rests_until[runner.machine] = self._timekeeper.steady() + _REST_SECONDS
         RUNNER_FAILURES.labels(league).inc()
         log.warning("a runner failed", league=league, runner=runner.greeting.name, cause=cause)
-
-
-def _slots(core: Core) -> int:
-    return core.slots
 
 
 def _report(output: str, done: messages.Done) -> SeatReport:

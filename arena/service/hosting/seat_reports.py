@@ -8,8 +8,9 @@ from msgspec import Struct
 from arena.model import SIDES, Account, Refusal
 from arena.service.context import LeagueContext
 from arena.service.hosting.code_access import CodeAccess
-from arena.service.hosting.submissions import SeatReport, Submissions
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_games import LiveGames
+from arena.store.seat_reports import SeatReport as SeatReport
 from arena.store.seat_reports import drop_reports, read_report
 
 _DAY_SECONDS = 24 * 3600

@@ -1,24 +1,20 @@
 """Takes each submission from its receipt, through its check, to a version of its bot."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
-from typing import Protocol
 
 import structlog
 import trio
-from msgspec import Struct
 
-from arena.hosting import BotPlace
-from arena.model import Account, Entrant, Kind, Refusal, Side
+from arena.model import Account, Entrant, Kind, Refusal
 from arena.service.context import LeagueContext
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.listeners import call_safely
-from arena.service.play.players import Player, Players
+from arena.service.play.players import Players
 from arena.store.archives import archive_size, read_piece
-from arena.store.seat_reports import SeatReport as SeatReport
-from arena.store.seat_reports import save_report
 from arena.store.submissions import Submission as Submission
 from arena.store.submissions import SubmissionState as SubmissionState
 from arena.store.submissions import add_submission, read_output, save_outcome
@@ -32,27 +28,6 @@ _SKIPPED = (
 )
 
 
-class BotEnvironment(Struct, frozen=True):
-    """What hosted bots run in, as a runner found it."""
-
-    python: str
-    packages: dict[str, str]
-    """Each package's version, by its name."""
-
-
-class TournamentNeeds(Protocol):
-    """What submissions and their checks ask of the league's tournaments."""
-
-    def why_locked(self, player: Player) -> str | None:
-        """Why a remote bot must keep its version for now."""
-
-    def cut_off_awaiting(self, submission: Submission) -> float | None:
-        """The earliest cut-off of the tournaments that wait for its check."""
-
-    def need_runners(self) -> bool:
-        """Whether any waits for checks, or has hosted games to play."""
-
-
 class Submissions:
     """An account's submissions become versions in the order of their receipt, whenever their checks end."""
 
@@ -61,15 +36,12 @@ class Submissions:
         context: LeagueContext,
         players: Players,
         stored: Iterable[Submission],
-        tournaments: Callable[[], TournamentNeeds],
-        runner_slots: Callable[[], int],
+        pool: RunnerPool,
     ) -> None:
-        self._tournaments = tournaments
-        self.environment: BotEnvironment | None = None
-        """Set when a runner reports it."""
+        self.awaited: Collection[tuple[Account, int]] = ()
+        """The accounts and numbers of those whose checks a tournament is waiting for."""
         self._receiving: list[tuple[Account, float]] = []
-        self.runner_slots = runner_slots
-        """How many bots the connected runners can run at once."""
+        self._pool = pool
         self._context = context
         self._players = players
         self._listeners: list[Callable[[Account], None]] = []
@@ -78,10 +50,7 @@ class Submissions:
         self._versions: dict[tuple[Account, int | None], Submission] = {}
         for submission in stored:
             self._keep(submission)
-
-    @property
-    def tournaments(self) -> TournamentNeeds:
-        return self._tournaments()
+        self.follow_settings()
 
     def listen(self, listener: Callable[[Account], None]) -> None:
         """It is called at once when the account has a new submission, an outcome or another version."""
@@ -107,14 +76,16 @@ class Submissions:
         is_on = self._context.league.bots.takes_submissions
         return {account for account, at in receipts if is_on and at <= moment}
 
-    def skip_older_checks(self) -> None:
-        """Check only an entrant's last few before a cut-off, or it could hold a tournament up for hours."""
-        newer = Counter[tuple[Account, float]]()
-        for each in reversed(self.waiting()):
-            if (cut_off := self.tournaments.cut_off_awaiting(each)) is not None:
-                newer[each.account, cut_off] += 1
-                if newer[each.account, cut_off] > _CHECKS_AWAITED:
-                    self.record_check(each, passed=False, output=_SKIPPED)
+    def check_first(self, cut_offs: Mapping[Submission, float]) -> None:
+        """Put first the checks that tournaments wait for, given oldest first and each with its cut-off.
+
+        Only an entrant's last few are checked, or it could hold a tournament up for hours.
+        """
+        self.awaited, newer = {each[:2] for each in cut_offs}, Counter[tuple[Account, float]]()
+        for each, cut_off in reversed(list(cut_offs.items())):
+            newer[each.account, cut_off] += 1
+            if newer[each.account, cut_off] > _CHECKS_AWAITED:
+                self.record_check(each, passed=False, output=_SKIPPED)
 
     @contextmanager
     def receiving(self, account: Account) -> Iterator[float]:
@@ -131,23 +102,16 @@ class Submissions:
             raise Refusal("not_found", f"{account.name} has no submission {number} in this league.")
         return history[number - 1]
 
-    def why_locked(self, account: Account) -> str | None:
-        """Why a submission may not replace the account's remote bot now."""
-        if self._context.league.bots is not BotPlace.BOTH:
-            return None
-        return self.tournaments.why_locked(self._players.player(account, Kind.BOT))
-
     def waits_for(self, submission: Submission) -> str | None:
         """Why it is neither accepted nor rejected yet."""
         if not submission.is_open:
             return None
         if not self._context.league.bots.takes_submissions:
             return "The league has stopped taking submissions, so this one waits until it takes them again."
-        if submission.state is SubmissionState.CHECKING and not self.runner_slots():
+        if submission.state is SubmissionState.CHECKING and not self._pool.runners:
             return "It waits for its check, because no runner is connected just now."
         if submission.state is SubmissionState.CHECKING:
-            is_behind = self.tournaments.need_runners() and not self.tournaments.cut_off_awaiting(submission)
-            return "It is checked once a tournament leaves room." if is_behind else "It is being checked."
+            return "It is being checked."
         return "It passed, and becomes a version once the submission before it has been checked."
 
     async def output(self, submission: Submission) -> str:
@@ -177,6 +141,9 @@ class Submissions:
         submission = self.behind(entrant)
         return submission is not None and submission.received_at <= moment
 
+    def is_hosted(self, entrant: Entrant) -> bool:
+        return (entrant.account, entrant.version) in self._versions and entrant.kind is Kind.BOT
+
     def code_of(self, entrant: Entrant) -> str | None:
         submission = self.behind(entrant)
         return submission.sha256 if submission else None
@@ -202,13 +169,16 @@ class Submissions:
         self._promote(account)
         self.tell_listeners(account)
 
-    def accept_passed(self) -> None:
-        """Make versions of those that passed while the league took no submissions."""
-        for account in {each.account for each in self._open.values() if each.has_passed}:
+    def follow_settings(self) -> None:
+        """Take up whether the league hosts bots. Those that passed while it did not become versions."""
+        for account in self._histories:
             self._promote(account)
             self.tell_listeners(account)
 
     def tell_listeners(self, account: Account) -> None:
+        player, current = self._players.player(account, Kind.BOT), self.current(account)
+        player.hosted_version = current.version if current else None
+        self._players.mark(player)
         for listener in self._listeners:
             call_safely(listener, account)
 
@@ -224,13 +194,6 @@ class Submissions:
             if not (piece := await trio.to_thread.run_sync(read_piece, self._context.engine, sha256, number)):
                 return
             yield piece
-
-    def store_report(self, number: int, side: Side, report: SeatReport) -> None:
-        """A later report of the same seat replaces this one."""
-        league, now = self._context.league.name, self._context.timekeeper.now()
-        self._context.journal.batch().add_work(
-            lambda each: save_report(each, league, number, side, now, report)
-        )
 
     def _promote(self, account: Account) -> None:
         player = self._players.player(account, Kind.BOT)

@@ -4,28 +4,30 @@ from functools import partial
 
 import trio
 
+from arena.matchmaking import PairHistory, Ties
 from arena.model import SIDES, Origin
 from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
-from arena.service.play.scheduler import Scheduler
+from arena.store.teams import read_ties
 
 
 class Outsiders:
     def __init__(
-        self, context: LeagueContext, players: Players, games: LiveGames, scheduler: Scheduler
+        self, context: LeagueContext, players: Players, games: LiveGames, pairs: PairHistory
     ) -> None:
         self._context = context
         self._players = players
         self._games = games
-        self._scheduler = scheduler
+        self._pairs = pairs
         self._barring = trio.Lock()
 
     async def bar(self) -> None:
         """Give them no more games, and make them resign theirs. A tournament goes by its cut-off instead."""
         async with self._barring:
+            await self._follow_teams()
             league = self._context.league
             directory = (
                 MemberDirectory()
@@ -33,8 +35,7 @@ class Outsiders:
                 else await transact(self._context.engine, read_directory)
             )
             is_member = partial(directory.is_member, league)
-            if changed := self._players.admit_only(is_member):
-                self._scheduler.consider(*changed)
+            self._players.admit_only(is_member)
             for game in list(self._games.running.values()):
                 if game.scheduled.origin is Origin.TOURNAMENT:
                     continue
@@ -44,3 +45,10 @@ class Outsiders:
                     game.when_stored(game.abandon)
                 elif outside:
                     game.when_stored(partial(game.resign, *outside))
+
+    async def _follow_teams(self) -> None:
+        """Find out which accounts share a person, and so may not meet."""
+        ties, before = Ties(await transact(self._context.engine, read_ties)), self._pairs.ties
+        if any(ties[account] != before[account] for account in {*ties, *before}):
+            self._pairs.ties = ties
+            self._players.mark(*self._players)

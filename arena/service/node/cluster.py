@@ -80,7 +80,7 @@ class Cluster:
                 await trio.sleep(_BEAT_SECONDS)
                 if not self.is_sure:
                     for service in self._owned.values():
-                        service.games.stall()
+                        service.stall()
 
     async def until_placed(self) -> None:
         """Wait, for a moment at most, until every league has an owner."""

@@ -185,7 +185,6 @@ class Node:
                 await self.memberships.recheck()
                 await self.team_access.recheck()
                 for service in list(self.owned.values()):
-                    await service.scheduler.follow_teams()
                     await service.controls.bar_the_suspended()
                     await service.outsiders.bar()
                 return

@@ -143,7 +143,7 @@ class OwnedLeagues(Mapping[str, LeagueService]):
                 nursery.start_soon(service.run)
                 task_status.started()
                 try:
-                    await journal.run(on_stall=service.games.stall)
+                    await journal.run(on_stall=service.stall)
                 finally:
                     self._leave(service)
         except* Deposed:

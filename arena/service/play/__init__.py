@@ -1,1 +1,1 @@
-"""Live play in one league: its players, their games and the scheduler."""
+"""Live play in one league: its players and their games."""

@@ -3,7 +3,7 @@
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 import structlog
@@ -60,7 +60,7 @@ class LiveGame:
         self._grace_until: float | None = None
         self._absent: set[Side] = set()
         """Not heard from since a restart."""
-        self._held: set[Side] = set()
+        self._held: Collection[Side] = ()
 
     @property
     def stored(self) -> bool:
@@ -155,13 +155,10 @@ class LiveGame:
             self._write()
         self._set_paused(is_paused=True)
 
-    def hold(self, side: Side) -> None:
-        """Show the game as paused whenever this hosted side has the turn, until `release`."""
-        self._held.add(side)
-
-    def release(self, side: Side) -> None:
-        self._held.discard(side)
-        if self.stored:
+    def hold(self, sides: Collection[Side]) -> None:
+        """Show the game as paused whenever one of these hosted sides has the turn."""
+        self._held = sides
+        if self.stored and self._grace_until is None:
             self._run_clock()
 
     def charge(self, side: Side, seconds: float) -> None:

@@ -1,13 +1,11 @@
 """A league's games by number, whether running or over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Engine
 
-from arena.league import Terms
-from arena.matchmaking import Pairing
 from arena.model import Entrant, Origin, ScheduledGame
-from arena.referee import Opening, Referee
+from arena.referee import Opening, Referee, Terms
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.store.leagues import StoredGame, read_game
@@ -22,7 +20,6 @@ class LiveGames:
         context: LeagueContext,
         last_number: int,
         on_end: Callable[[LiveGame], None],
-        on_stall: Callable[[float], None],
         code_of: Callable[[Entrant], str | None],
     ) -> None:
         self.running: dict[int, LiveGame] = {}
@@ -30,7 +27,6 @@ class LiveGames:
         self._context = context
         self.last_number = last_number
         self._on_end = on_end
-        self._on_stall = on_stall
         self.code_of = code_of
 
     def next_number(self) -> int:
@@ -38,10 +34,10 @@ class LiveGames:
         self.last_number += 1
         return self.last_number
 
-    def open(self, pairing: Pairing, origin: Origin, terms: Terms, opening: Opening) -> LiveGame:
+    def open(self, lineup: Sequence[Entrant], origin: Origin, terms: Terms, opening: Opening) -> LiveGame:
         league, now = self._context.league, self._context.timekeeper.now()
-        code = tuple(map(self.code_of, pairing))
-        scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(pairing), code)
+        code = tuple(map(self.code_of, lineup))
+        scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(lineup), code)
         game = self.running[scheduled.number] = self._game(scheduled, Referee(*terms))
         game.open(league.game_name, terms.as_json(), opening)
         return game
@@ -68,11 +64,10 @@ class LiveGames:
             self._keep(game)
         return game
 
-    def stall(self, since: float | None = None) -> None:
+    def stall(self, since: float) -> None:
         """Stop every game's time until the next commit: while nothing can be stored, nobody can connect."""
-        self._on_stall(self._context.timekeeper.steady() if since is None else since)
         for game in self.running.values():
-            game.stall(game.now() if since is None else since)
+            game.stall(since)
 
     def _keep(self, game: LiveGame) -> None:
         self._ended[game.number] = game

@@ -1,18 +1,35 @@
 """An account's bot or human in one league, the clients that speak for it, and the games that it holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Protocol
 
+import trio
+
 from arena.matchmaking import Conduct
+from arena.matchmaking.capacity import share_of
 from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin, Side
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
+from arena.service.timekeeper import Alarm
 from arena.store.batch import BotRecord
 from arena.store.league_controls import add_version
 from arena.store.version_notes import save_version_note
+
+_STALLS, _STALL_MEMORY_SECONDS = 3, 6 * 3600
+"""An account that has lost so many games on time within so long plays one game at a time."""
+
+
+class VersionLocks(Protocol):
+    """What keeps bots at their versions: the league's tournaments."""
+
+    loaded: trio.Event
+    """Until it is set, nobody knows which versions are locked."""
+
+    def why_locked(self, account: Account) -> str | None:
+        """Why the account's remote bot must keep its version for now."""
 
 
 class Connection(Protocol):
@@ -38,6 +55,10 @@ class Client:
     """None for a client that polls."""
     since: float | None = None
     """When it first connected, which it carries over a reconnection."""
+
+
+_RUNNERS = Client(ranked=True, max_games=MAX_SLOTS)
+"""What speaks for a hosted bot."""
 
 
 @dataclass(eq=False, slots=True)
@@ -97,8 +118,9 @@ class Player:
     was_last_challenged: bool = False
     is_suspended: bool = False
     is_member: bool = True
-    hosted: Client | None = None
-    """What stands for the runners, while its version is a submission."""
+    hosted_version: int | None = None
+    """Its latest version that the league hosts."""
+    hosted_games: set[int] = field(default_factory=set)
     last_rejection: Rejection | None = None
     """For its owner's eyes only: it may hold a move of a running game."""
 
@@ -107,12 +129,17 @@ class Player:
         return Entrant(self.account, self.kind, self.version)
 
     @property
+    def hosted(self) -> bool:
+        """Whether its version is a submission, which the runners play."""
+        return self.hosted_version == self.version
+
+    @property
     def client(self) -> Client | None:
         """The client that new games go to. None if the player is not present."""
         if self.is_suspended or not self.is_member:
             return None
         if self.hosted:
-            return self.hosted
+            return _RUNNERS
         for socket in reversed(self.sockets):
             if socket.max_games:
                 return socket
@@ -122,7 +149,7 @@ class Player:
 
     @property
     def is_online(self) -> bool:
-        is_there = bool(self.sockets) or self.is_polling or self.is_calling or bool(self.hosted)
+        is_there = bool(self.sockets) or self.is_polling or self.is_calling or self.hosted
         return is_there and self.is_member and not self.is_suspended
 
     @property
@@ -148,7 +175,7 @@ class Player:
     def share(self) -> int:
         """The most of its slots that one account may hold while it has other opponents to play."""
         client = self.client
-        return max(1, client.max_games // 2) if client and self.kind is Kind.BOT else MAX_SLOTS
+        return share_of(client.max_games) if client and self.kind is Kind.BOT else MAX_SLOTS
 
     @property
     def slots_held(self) -> Counter[Account]:
@@ -190,6 +217,9 @@ class Players:
         self._is_member: Callable[[Account], bool] = lambda _account: True
         self._context = context
         self._on_new_version = on_new_version
+        self._marked: dict[Player, None] = {}
+        self._stalls: defaultdict[Account, deque[float]] = defaultdict(lambda: deque(maxlen=_STALLS))
+        """When each account last lost on time, by the steady clock."""
         self._saved = {bot.account: bot for bot in bots}
         self._players = {
             (bot.account, Kind.BOT): Player(
@@ -206,24 +236,55 @@ class Players:
         """Those whose bot has ever connected."""
         return self._saved.keys()
 
+    def mark(self, *players: Player) -> None:
+        """Have the scheduler look at these players, whose slots, mode or version may have changed."""
+        self._marked |= dict.fromkeys(players)
+        self._context.needs_scheduling.set()
+
+    def take_marked(self) -> list[Player]:
+        marked, self._marked = self._marked, {}
+        return list(marked)
+
+    def release(self, player: Player, number: int) -> None:
+        """Free the slot of a game that its client has finished with."""
+        if player.slots.pop(number, None):
+            self.mark(player)
+
+    def most_games(self, account: Account) -> int | None:
+        """How many more games an account that keeps losing on time may start. None for any other account."""
+        since = self._context.timekeeper.steady() - _STALL_MEMORY_SECONDS
+        if sum(at > since for at in self._stalls.get(account, ())) < _STALLS:
+            return None
+        own = (self.player(account, kind) for kind in Kind)
+        return int(not any(player.slots or player.hosted_games for player in own))
+
+    def note_stall(self, game: LiveGame) -> None:
+        """Count a game that has ended against its loser, if that let its clock run down."""
+        if (side := game.referee.staller) is not None:
+            account = game.entrant(side).account
+            self._stalls[account].append(self._context.timekeeper.steady())
+            own = [self.player(account, kind) for kind in Kind]
+            self.mark(*own)
+            Alarm(self._context.timekeeper, partial(self.mark, *own)).set_after(_STALL_MEMORY_SECONDS + 1)
+
     def online(self) -> set[tuple[Account, Kind]]:
         return {key for key, player in self._players.items() if player.is_online}
 
-    def suspend_only(self, account_ids: Collection[int]) -> list[Player]:
-        """Suspend these and nobody else. Returns the players for whom that is a change."""
+    def suspend_only(self, account_ids: Collection[int]) -> None:
+        """Suspend these and nobody else."""
         self.suspended = account_ids
-        changed = [player for player in self if player.is_suspended != (player.account.id in account_ids)]
-        for player in changed:
-            player.is_suspended = not player.is_suspended
-        return changed
+        for player in self:
+            if player.is_suspended != (player.account.id in account_ids):
+                player.is_suspended = not player.is_suspended
+                self.mark(player)
 
-    def admit_only(self, is_member: Callable[[Account], bool]) -> list[Player]:
-        """Keep everyone else out of games. Returns the players for whom that is a change."""
+    def admit_only(self, is_member: Callable[[Account], bool]) -> None:
+        """Keep everyone else out of games."""
         self._is_member = is_member
-        changed = [player for player in self if player.is_member != is_member(player.account)]
-        for player in changed:
-            player.is_member = not player.is_member
-        return changed
+        for player in self:
+            if player.is_member != is_member(player.account):
+                player.is_member = not player.is_member
+                self.mark(player)
 
     def player(self, account: Account, kind: Kind) -> Player:
         if (player := self._players.get((account, kind))) is None:

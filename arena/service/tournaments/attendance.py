@@ -50,7 +50,7 @@ class Attendance:
         lapse = self.lapses.get(seed)
         return lapse is None or (not lapse.is_offered and self._retry_at(seed) <= now)
 
-    def shirkers(self, now: float) -> set[Seed]:
+    def unresponsive(self, now: float) -> set[Seed]:
         """Those that count as absent though connected. One that only waits for its next offer does not."""
         at_fault = (seed for seed, lapse in self.lapses.items() if lapse.is_own_fault)
         return {seed for seed in at_fault if not self.may_be_offered(seed, now)}

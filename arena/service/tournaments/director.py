@@ -11,19 +11,21 @@ import structlog
 import trio
 from msgspec.structs import replace
 
-from arena.model import Kind, Refusal, SetupError
+from arena.matchmaking.allocation import DueGame
+from arena.matchmaking.capacity import Capacity, Demand, Place
+from arena.model import Account, Kind, Origin, Refusal, SetupError
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.node.league_builder import LeagueBuilder
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
-from arena.service.play.scheduler import Scheduler
+from arena.service.scheduling.seating import Seating
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.entry import TournamentEntry, draw
 from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.live_tournament import LiveTournament
-from arena.service.tournaments.play import TournamentPlay, outcome_of
+from arena.service.tournaments.play import TournamentGame, TournamentPlay, outcome_of
 from arena.service.tournaments.settings import own_game
 from arena.store.tournaments import (
     StoredTournament,
@@ -41,14 +43,16 @@ _STALL_SECONDS = 1.5
 
 
 class TournamentDirector:
-    """To the scheduler it is the `FirstClaim` on slots, and to submissions their `TournamentNeeds`."""
+    """Starts and ends a league's tournaments, and is the source of their games."""
+
+    origin = Origin.TOURNAMENT
 
     def __init__(
         self,
         context: LeagueContext,
         players: Players,
         games: LiveGames,
-        scheduler: Scheduler,
+        seating: Seating,
         entry: TournamentEntry,
         submissions: Submissions,
         has_changed: Flag,
@@ -63,7 +67,7 @@ class TournamentDirector:
         self._context = context
         self._players = players
         self._games = games
-        self._scheduler = scheduler
+        self._seating = seating
         self._entry = entry
         self._submissions = submissions
         self.has_changed = has_changed
@@ -71,8 +75,7 @@ class TournamentDirector:
         self._cleanup = ExitStack()
         self._builder = LeagueBuilder(self._cleanup)
         self._has_work = Flag()
-        self._alarm = Alarm(context.timekeeper, scheduler.consider)
-        self._is_open = False
+        self._alarm = Alarm(context.timekeeper, context.needs_scheduling.set)
         self._reconnect_until = 0.0
         self._overdue: set[LiveTournament] = set()
         """Those whose start came while the server was down. Their entrants get time to reconnect."""
@@ -153,8 +156,7 @@ class TournamentDirector:
     def changed(self, tournament: LiveTournament) -> None:
         """Call it after changing a tournament's record."""
         self._follow_state(tournament)
-        self._scheduler.consider()
-        self._scheduler.consider(*map(self._players.behind, tournament.record.entrants))
+        self._players.mark(*map(self._players.behind, tournament.record.entrants))
 
     def call_off(self, tournament: LiveTournament, seed: Seed | None = None) -> None:
         """Take back the offers of a tournament, or of one entrant. Games that have begun are played out."""
@@ -202,9 +204,10 @@ class TournamentDirector:
         for play in self.plays.values():
             play.attendance.excuse(since, until)
 
-    def why_locked(self, player: Player) -> str | None:
+    def why_locked(self, account: Account) -> str | None:
         """Why a remote bot must keep its version: from a cut-off until its last game of that chain."""
-        if player.kind is Kind.BOT and player.version and not player.hosted:
+        player = self._players.player(account, Kind.BOT)
+        if player.version and not player.hosted:
             for tournament in self:
                 if self._may_yet_play(player, tournament):
                     return (
@@ -233,34 +236,32 @@ class TournamentDirector:
             return False
         return any(map(tournament.may_enter, self._submissions.unchecked(tournament.record.cut_off)))
 
-    def cut_off_awaiting(self, submission: Submission) -> float | None:
-        waiting = (each for each in self if _is_drawing(each) and each.may_enter(submission.account))
-        cut_offs = (each.record.cut_off for each in waiting)
-        return min((at for at in cut_offs if submission.received_at <= at), default=None)
+    def _awaited_checks(self) -> dict[Submission, float]:
+        """The submissions whose checks a tournament waits for, each with the earliest such cut-off."""
+        drawing = sorted(filter(_is_drawing, self), key=lambda each: each.record.cut_off, reverse=True)
+        return {
+            submission: each.record.cut_off
+            for submission in self._submissions.waiting()
+            for each in drawing
+            if each.may_enter(submission.account) and submission.received_at <= each.record.cut_off
+        }
 
-    def need_runners(self) -> bool:
-        playing = (play.hosted and not each.record.is_paused for each, play in self.plays.items())
-        return (self._is_open and any(playing)) or any(map(self.awaits_checks, self))
+    # As a source of games
 
-    # The scheduler's questions
+    def follow(self, players: Collection[Player]) -> None:
+        for play in self.plays.values():
+            play.follow(players)
 
-    def slots_kept(self, player: Player) -> int:
-        return max((play.slots_kept(player) for play in self.plays.values()), default=0)
+    def start(self, due: DueGame[TournamentGame], places: Sequence[Place]) -> None:
+        due.subject.play.start(due, places)
 
-    def start_games(self, players: Collection[Player], *, is_open: bool) -> list[Player]:
-        is_news, self._is_open = not players or is_open != self._is_open, is_open
-        changed: list[Player] = []
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame[TournamentGame] | Demand]:
         for tournament, play in list(self.plays.items()):
-            if play.look_at([*players, *changed]) or is_news:
-                moved = play.advance(is_open=is_open)
-                for other in self.plays.values():
-                    other.look_at(moved)
-                changed += moved
-                self._finish_if_over(tournament)
+            yield from play.due_games(capacity)
+            self._finish_if_over(tournament)
         if any(self._work_for(each) or self.awaits_checks(each) for each in self):
             self._has_work.set()
         self._alarm.set(self._next_change())
-        return changed
 
     # Work that takes a while
 
@@ -272,7 +273,7 @@ class TournamentDirector:
         loaded_at = self._context.timekeeper.now()
         self._overdue = {each for each in self if each.is_upcoming and each.record.starts_at <= loaded_at}
         with self._cleanup:
-            self._scheduler.consider()
+            self._context.needs_scheduling.set()
             task_status.started()
             while True:
                 await self._has_work.wait()
@@ -286,7 +287,7 @@ class TournamentDirector:
     async def catch_up(self) -> None:
         """Start the tournaments that are due, and plan the rounds that are awaited."""
         async with self.turn:
-            self._submissions.skip_older_checks()
+            self._submissions.check_first(self._awaited_checks())
             for tournament in list(self):
                 while work := self._work_for(tournament):
                     await work()
@@ -310,7 +311,7 @@ class TournamentDirector:
         is_due = state is TournamentState.FINISHED and self._context.timekeeper.now() >= max(
             record.starts_at, cut_off
         )
-        is_ready = is_due and self._is_open and not self.awaits_checks(tournament)
+        is_ready = is_due and self._context.starts_games and not self.awaits_checks(tournament)
         return partial(self._start, tournament) if is_ready else None
 
     def needs_qualifier(self, record: TournamentRecord) -> bool:
@@ -364,9 +365,10 @@ class TournamentDirector:
         if not tournament.is_running:
             self.plays.pop(tournament, None)
         elif tournament not in self.plays:
-            parts = self._players, self._games, self._scheduler, self._submissions
+            parts = self._players, self._games, self._seating, self._submissions
             self.plays[tournament] = TournamentPlay(self._context, tournament, *parts)
         self.has_news.set()
+        self.has_changed.set()
 
     def _next_change(self) -> float:
         timekeeper = self._context.timekeeper

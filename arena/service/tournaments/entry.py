@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arena.accounts.fields import is_the_servers
 from arena.hosting import BotPlace
+from arena.matchmaking import PairHistory
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Row
 from arena.referee import Timing
@@ -15,7 +16,6 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.play.players import Players
-from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.store.league_controls import versions_at
@@ -44,13 +44,13 @@ class TournamentEntry:
         self,
         context: LeagueContext,
         players: Players,
-        scheduler: Scheduler,
+        pairs: PairHistory,
         publisher: StandingsPublisher,
         submissions: Submissions,
     ) -> None:
         self._context = context
         self._players = players
-        self._scheduler = scheduler
+        self._pairs = pairs
         self._publisher = publisher
         self._submissions = submissions
 
@@ -142,7 +142,7 @@ class TournamentEntry:
         self, plan: TournamentPlan, entrant: Entrant, others: set[Account], cut_off: CutOff | None = None
     ) -> str:
         account = entrant.account
-        ties = cut_off.ties if cut_off else self._scheduler.ties
+        ties = cut_off.ties if cut_off else self._pairs.ties
         if not self._is_in(account, cut_off):
             return f"{account.name} is not a member of {self._context.league.name}."
         if account.id in self._players.suspended:

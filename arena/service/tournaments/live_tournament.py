@@ -46,6 +46,7 @@ class LiveTournament:
             self.history = Tournament(record.terms, stored.rounds, stored.outcomes, running, record.withdrawn)
         self.seeds = _seeds(record)
         self._context = context
+        self._has_changed = has_changed
         self._revision = 0
         self._results: tuple[int, TournamentResults] | None = None
         self._rest_until = 0.0
@@ -157,6 +158,7 @@ class LiveTournament:
     def _changing(self) -> Tournament:
         assert self.history
         self._revision += 1
+        self._has_changed.set()
         return self.history
 
     def _write(self, work: Callable[[Connection, str, str], None]) -> None:

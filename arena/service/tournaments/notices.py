@@ -19,19 +19,18 @@ _KEPT_SECONDS = 3 * 24 * 3600
 
 
 class TournamentNotices:
-    def __init__(self, context: LeagueContext, director: TournamentDirector, board: NoticeBoard) -> None:
+    def __init__(self, context: LeagueContext, director: TournamentDirector) -> None:
         self._context = context
         self._director = director
-        self._board = board
 
-    async def keep_told(self) -> None:
+    async def keep_told(self, board: NoticeBoard) -> None:
         while True:
             await self._director.has_news.wait()
             for tournament in self._recent():
                 if tournament.record.state is TournamentState.FINISHED:
                     await tournament.results()
             await self._context.journal.flushed()
-            self._board.tell_listeners()
+            board.tell_listeners()
             await trio.sleep(_REST_SECONDS)
 
     def line_for(self, player: Player) -> str | None:

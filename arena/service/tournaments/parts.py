@@ -1,11 +1,12 @@
 """Puts the parts of a league's tournaments together."""
 
+from arena.matchmaking import PairHistory
 from arena.service.context import LeagueContext
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_games import LiveGames
-from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
-from arena.service.play.scheduler import Scheduler
+from arena.service.scheduling.seating import Seating
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.timekeeper import Flag
 from arena.service.tournaments.admin import TournamentControls
@@ -25,18 +26,19 @@ class TournamentParts:
         context: LeagueContext,
         players: Players,
         games: LiveGames,
-        scheduler: Scheduler,
+        seating: Seating,
+        pairs: PairHistory,
+        pool: RunnerPool,
         publisher: StandingsPublisher,
-        board: NoticeBoard,
         submissions: Submissions,
         has_changed: Flag,
     ) -> None:
-        entry = TournamentEntry(context, players, scheduler, publisher, submissions)
+        entry = TournamentEntry(context, players, pairs, publisher, submissions)
         self.director = director = TournamentDirector(
-            context, players, games, scheduler, entry, submissions, has_changed
+            context, players, games, seating, entry, submissions, has_changed
         )
-        self.notices = TournamentNotices(context, director, board)
-        queries = TournamentQueries(context, director, entry, players, scheduler, publisher, submissions)
+        self.notices = TournamentNotices(context, director)
+        queries = TournamentQueries(context, director, entry, players, pool, publisher, submissions)
         scheduling = TournamentScheduling(context, director, entry, players, queries)
         self.controls = TournamentControls(context, director, entry, scheduling, queries)
         self.deadline = DeadlineTournament(context, director, scheduling, queries, submissions)

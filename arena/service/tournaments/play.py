@@ -1,18 +1,20 @@
-"""Gives a running tournament's games to its entrants, and forfeits those of the absent."""
+"""Says which of a running tournament's games are due, and forfeits those of the absent."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
-from arena.league import Terms
-from arena.matchmaking import Pairing
+from arena.matchmaking.allocation import DueGame, places_for
+from arena.matchmaking.capacity import Capacity, Demand, Place
 from arena.model import MAX_SLOTS, SIDES, Origin, Side
+from arena.referee import Terms
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
-from arena.service.play.scheduler import Scheduler
+from arena.service.scheduling.seating import Seating
 from arena.service.tournaments.attendance import Attendance
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.tournaments import GameKey, Outcome, Seed
@@ -25,20 +27,27 @@ _BACKLOG_GAMES = 4
 """Each game brings a burst of messages, so the rest of a large round starts this many at a time."""
 
 
+class TournamentGame(NamedTuple):
+    play: "TournamentPlay"
+    key: GameKey
+
+
 class TournamentPlay:
+    """The play of one running tournament."""
+
     def __init__(
         self,
         context: LeagueContext,
         tournament: LiveTournament,
         players: Players,
         games: LiveGames,
-        scheduler: Scheduler,
+        seating: Seating,
         submissions: Submissions,
     ) -> None:
         assert tournament.history
         self.attendance = Attendance(tournament.record.plan.absence_seconds, tournament.history.round_of)
         self.changes_at = math.inf
-        """When `advance` next has something to do, by the steady clock."""
+        """When it next has something to do, by the steady clock."""
         self.is_forfeiting = False
         """Whether its time is up, and more forfeits may be owed before it finishes."""
         record = tournament.record
@@ -54,27 +63,20 @@ class TournamentPlay:
         self._players = players
         self._entrants = [players.behind(entrant) for entrant in tournament.record.entrants]
         self._games = games
-        self._scheduler = scheduler
+        self._seating = seating
         self._free: dict[Seed, int] = {}
         """The free slots of each entrant that is connected."""
         self._trials: dict[int, GameKey] = {}
         """The offers to entrants that let their last game fall. They hold off no forfeit."""
-        self._waiting: set[Seed] = set()
         self._late: dict[Seed, int] = {}
         """Those that were awaited when its time ran out, with the round of each."""
-        self._kept_slots = 1
         self._backlog_at: float | None = None
         """When more games may start, if some had to wait."""
-        self.look_at(self._entrants)
+        self._demand = Demand(Origin.TOURNAMENT, {})
+        self.follow(self._entrants)
 
-    def slots_kept(self, player: Player) -> int:
-        """Without one kept free, two entrants might never be free at the same moment."""
-        seed = self._seed_of(player)
-        is_kept = seed in self._waiting and (seed in self.hosted) == bool(player.hosted)
-        return self._kept_slots if is_kept else 0
-
-    def look_at(self, players: Collection[Player]) -> bool:
-        """Note a change to these players. Returns whether any is an entrant."""
+    def follow(self, players: Collection[Player]) -> None:
+        """Note a change to these players."""
         seeds = [seed for seed in map(self._seed_of, players) if seed is not None]
         for seed in seeds:
             player = self._entrants[seed]
@@ -84,33 +86,39 @@ class TournamentPlay:
                 self._free[seed] = player.free_ranked_slots
             else:
                 self._free.pop(seed, None)
-        return bool(seeds)
 
-    def advance(self, *, is_open: bool) -> list[Player]:
-        """Start and forfeit what is due. Returns the players whose slots, free or kept, have changed."""
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame["TournamentGame"] | Demand]:
+        """The games for the entrants' free slots, and then the demand of those that wait for an opponent."""
         tournament, now = self._tournament, self._context.timekeeper.steady()
-        waiting, kept_slots, started = self._waiting, self._kept_slots, []
         self.attendance.count(now)
         self._late = self._late | self.attendance.unexcused(now) if tournament.is_time_up else {}
         self.is_forfeiting = self._forfeit_late()
-        if is_open and not (tournament.record.is_paused or tournament.is_time_up):
-            if self._backlog_at is not None and now < self._backlog_at - _BACKLOG_REST_SECONDS / 10:
-                self.changes_at = self._backlog_at
-                return []
-            started = self._start_games(now)
-            has_forfeited = self._wait_for_absent(now)
-            is_behind = has_forfeited or self._backlog_at is not None
-            is_planning = self._history.needs_round
-            self._waiting = set(self._free) if is_planning else self._history.paired_among(self._free)
-            self._kept_slots = MAX_SLOTS if is_behind or is_planning else 1
-            self.changes_at = now + _BACKLOG_REST_SECONDS if is_behind else self.attendance.changes_at(now)
-        else:
+        if not self._context.starts_games or tournament.record.is_paused or tournament.is_time_up:
             self.attendance.wait_for((), now)
-            self._waiting, self._backlog_at = set(), None
+            self._backlog_at = None
             self.changes_at = now + _BACKLOG_REST_SECONDS if self.is_forfeiting else math.inf
-        seeds = waiting ^ self._waiting if kept_slots == self._kept_slots else waiting | self._waiting
-        seeds |= {seed for key in started for seed in _sides(key)}
-        return [self._entrants[seed] for seed in seeds]
+            return
+        if self._backlog_at is None or now >= self._backlog_at - _BACKLOG_REST_SECONDS / 10:
+            yield from self._startable_games(capacity, now)
+            is_behind = self._wait_for_absent(now) or self._backlog_at is not None
+            self.changes_at = now + _BACKLOG_REST_SECONDS if is_behind else self.attendance.changes_at(now)
+            self._demand = self._demand_of_waiting(is_behind=is_behind)
+        yield self._demand
+
+    def start(self, due: DueGame["TournamentGame"], places: Sequence[Place]) -> None:
+        key = self._history.begin(due.subject.key)
+        for seed, entrant in zip(_sides(key), due.lineup, strict=True):
+            # A bot that was never ranked has no version yet.
+            player = self._entrants[seed]
+            player.version = max(player.version, entrant.version)
+            self._players.save(player)
+        game = self._seating.start(due, places, self._history.opening(key))
+        self._tournament.note_started({game.number: key})
+        if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & _sides(key)]:
+            for lapse in lapses:
+                lapse.is_offered = True
+            self._trials[game.number] = key
+            game.watchers.append(partial(self._follow_trial, game.number))
 
     def game_ended(self, game: LiveGame, key: GameKey) -> None:
         ending, at_fault = game.referee.ending, game.referee.at_fault
@@ -142,50 +150,43 @@ class TournamentPlay:
             and all(slot.game.scheduled.origin is not Origin.TOURNAMENT for slot in player.slots.values())
         )
 
-    def _start_games(self, now: float) -> list[GameKey]:
-        free = self._free.copy()
+    def _startable_games(self, capacity: Capacity, now: float) -> Iterator[DueGame["TournamentGame"]]:
+        record, started = self._tournament.record, 0
+        assert record.timing
+        terms = Terms(self._tournament.own_game or self._context.league.game, record.timing)
+        limit, self._backlog_at = _GAMES_AT_ONCE if self._backlog_at is None else _BACKLOG_GAMES, None
+        # Once a game has to wait for cores, only those between clients can start.
+        for without in ((), self.hosted) if self.hosted else ((),):
+            for key in self._history.next_games(self._free_slots(capacity, now, without)):
+                lineup = [record.entrants[seed] for seed in _sides(key)]
+                due = DueGame(lineup, Origin.TOURNAMENT, terms, TournamentGame(self, key))
+                fits = places_for(due.demand(capacity), capacity) is not None
+                yield due
+                if not fits:
+                    break
+                if (started := started + 1) == limit:
+                    self._backlog_at = now + _BACKLOG_REST_SECONDS
+                    return
+            else:
+                return
+
+    def _free_slots(self, capacity: Capacity, now: float, without: Collection[Seed]) -> dict[Seed, int]:
+        entrants = self._tournament.record.entrants
+        free = {seed: n and min(n, capacity.free_slots(entrants[seed])) for seed, n in self._free.items()}
         for seed in self.attendance.lapses.keys() & free.keys():
             free[seed] = min(free[seed], self.attendance.may_be_offered(seed, now))
-        limit = _GAMES_AT_ONCE if self._backlog_at is None else _BACKLOG_GAMES
-        started = {self._start(key).number: key for key in self._choose(free, limit)}
-        self._backlog_at = now + _BACKLOG_REST_SECONDS if len(started) == limit else None
-        if started:
-            self._tournament.note_started(started)
-        return list(started.values())
+        return free | dict.fromkeys(free.keys() & without, 0)
 
-    def _choose(self, free: dict[Seed, int], limit: int) -> Iterator[GameKey]:
-        """Hosted bots share the runners' slots, so each game must be started before the next is taken."""
-        hosted = [seed for seed in free if seed in self.hosted]
-        while hosted and limit and (keys := self._history.start_games(free, 1)):
-            seeds = _sides(keys[0])
-            if not self._scheduler.hosted.has_room(self._pairing(keys[0])):
-                self._history.release(keys[0])
-                break
-            yield keys[0]
-            limit -= 1
-            for seed in seeds:
-                free[seed] -= 1
-        yield from self._history.start_games(free | dict.fromkeys(hosted, 0), limit)
+    def _demand_of_waiting(self, *, is_behind: bool) -> Demand:
+        """One slot of each entrant that waits for a busy one, or the two might never be free together.
 
-    def _pairing(self, key: GameKey) -> Pairing:
-        return Pairing(*(self._tournament.record.entrants[seed] for seed in _sides(key)))
-
-    def _start(self, key: GameKey) -> LiveGame:
-        record, players = self._tournament.record, [self._entrants[seed] for seed in _sides(key)]
-        assert record.timing
-        for seed, player in zip(_sides(key), players, strict=True):
-            # A bot that was never ranked has no version yet.
-            player.version = max(player.version, record.entrants[seed].version)
-            self._players.save(player)
-        terms = Terms(self._tournament.own_game or self._context.league.game, record.timing)
-        game = self._scheduler.start(self._pairing(key), Origin.TOURNAMENT, terms, self._history.opening(key))
-        self.look_at(players)
-        if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & _sides(key)]:
-            for lapse in lapses:
-                lapse.is_offered = True
-            self._trials[game.number] = key
-            game.watchers.append(partial(self._follow_trial, game.number))
-        return game
+        While the next games are only a moment away, it is all of their slots, and cores for one game.
+        """
+        is_planning = self._history.needs_round
+        seeds = self._free.keys() if is_planning else self._history.paired_among(self._free)
+        is_soon, entrants = is_behind or is_planning, self._tournament.record.entrants
+        slots = {entrants[seed][:2]: MAX_SLOTS if is_soon else 1 for seed in seeds if seed not in self.hosted}
+        return Demand(Origin.TOURNAMENT, slots, min(len(SIDES), len(seeds) - len(slots)) if is_soon else 0)
 
     def _follow_trial(self, number: int) -> None:
         game = self._games.running.get(number)
@@ -193,7 +194,7 @@ class TournamentPlay:
             seeds = _sides(self._trials.pop(number))
             for seed in seeds if game.referee.ending is None else ():
                 self.attendance.lapses.pop(seed, None)
-            self._scheduler.consider(*(self._entrants[seed] for seed in seeds))
+            self._players.mark(*(self._entrants[seed] for seed in seeds))
 
     def _forfeit_late(self) -> bool:
         """Forfeits the games of those who are absent at the finish, so that staying away gains nothing.
@@ -209,7 +210,7 @@ class TournamentPlay:
 
     def _wait_for_absent(self, now: float) -> bool:
         """Returns whether any game was forfeited."""
-        present = self._free.keys() - self.attendance.shirkers(now)
+        present = self._free.keys() - self.attendance.unresponsive(now)
         self.attendance.wait_for(self._history.awaited(present, self._trials.values()), now)
         if not (overdue := self.attendance.overdue()):
             return False

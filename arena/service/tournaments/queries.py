@@ -9,9 +9,9 @@ from arena.hosting import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.referee import Timing
 from arena.service.context import LeagueContext
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
-from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments import estimate
 from arena.service.tournaments.director import TournamentDirector
@@ -42,7 +42,7 @@ class TournamentQueries:
         director: TournamentDirector,
         entry: TournamentEntry,
         players: Players,
-        scheduler: Scheduler,
+        pool: RunnerPool,
         publisher: StandingsPublisher,
         submissions: Submissions,
     ) -> None:
@@ -53,7 +53,7 @@ class TournamentQueries:
         self._entry = entry
         self._submissions = submissions
         self._players = players
-        self._scheduler = scheduler
+        self._pool = pool
         self._pace: tuple[float, float | None] = 0, None
 
     def summaries(self) -> list[TournamentSummary]:
@@ -65,12 +65,12 @@ class TournamentQueries:
         is_live = tournament.is_upcoming or tournament.is_running
         left_out = ("Left out at the draw:", *record.left_out) if record.left_out else ()
         wait = _AWAITS_CHECKS if self._director.awaits_checks(tournament) else ""
-        wait += _NO_RUNNER if wait and not self._submissions.runner_slots() else ""
+        wait += _NO_RUNNER if wait and not self._pool.runners else ""
         return TournamentSummary(
             name=record.name,
             system=plan.system,
             state=record.state,
-            is_paused=is_live and (record.is_paused or self._scheduler.is_paused),
+            is_paused=is_live and (record.is_paused or self._context.is_paused),
             note=" ".join(filter(None, [record.note, wait, *left_out])),
             starts_at=as_datetime(record.started_at or record.starts_at),
             finish_by=as_datetime(record.finish_by),
@@ -169,10 +169,10 @@ class TournamentQueries:
         slots = [max(1, (each.client or each.poller).max_games) for each in players]
         slots += [1] * (terms.entrants - len(slots))
         each_game = estimate.game_seconds(measured, timing)
-        hosted = sum(bool(each.hosted) for each in players)
+        hosted = sum(each.hosted for each in players)
         if self._context.league.bots is BotPlace.HOSTED:
             hosted += terms.entrants - len(players)
-        on_runners = estimate.hosted_games_in_a_row(terms, hosted, self._submissions.runner_slots())
+        on_runners = estimate.hosted_games_in_a_row(terms, hosted, self._pool.slots)
         return (
             None if each_game is None else each_game * max(estimate.games_in_a_row(terms, slots), on_runners)
         )

@@ -4,7 +4,8 @@ from arena.games import WithDrawOffers, public_settings
 from arena.hosting import BotPlace
 from arena.league import League
 from arena.ratings import Rule
-from arena.service.hosting.submissions import BotEnvironment, Submissions
+from arena.runner_messages import Installed
+from arena.service.hosting.runner_pool import RunnerPool
 from arena.setting_fields import as_text, describe_fields
 from arena.times import to_the_second
 from arena.web.http.rendering import Page
@@ -14,7 +15,7 @@ routes = Routes()
 
 
 @routes.get(LEAGUE + "/rules", needs_past=False)
-def rules(league: League, submissions: Submissions) -> Page:
+def rules(league: League, pool: RunnerPool) -> Page:
     sections = {"The rating": league.rule_set.describe()}
     sections["Who may play"] = _describe_entry(league)
     if league.is_refereed:
@@ -22,7 +23,7 @@ def rules(league: League, submissions: Submissions) -> Page:
             sections["The game"] = game_rules
         sections |= {"Who plays whom": _describe_schedule(league), "The clock": _describe_timing(league)}
     if league.bots.takes_submissions:
-        sections["Hosted bots"] = _describe_hosting(league, submissions.environment)
+        sections["Hosted bots"] = _describe_hosting(league, pool.environment)
     return Page("standings/rules.html", sections=sections)
 
 
@@ -141,7 +142,7 @@ def _describe_timing(league: League) -> tuple[Rule, ...]:
     )
 
 
-def _describe_hosting(league: League, environment: BotEnvironment | None) -> tuple[Rule, ...]:
+def _describe_hosting(league: League, environment: Installed | None) -> tuple[Rule, ...]:
     limits = league.hosting
     where = "Bots are handed in, and the server runs them. "
     if league.bots is BotPlace.HOSTED:

@@ -12,13 +12,13 @@ from arena.league import League
 from arena.model import SIDES, Account, Json, Refusal, Side
 from arena.referee import ReplayError, Verb
 from arena.referee.messages import result_message
-from arena.service.play.challenges import Challenges
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard, Notices
 from arena.service.play.players import Client, Players
-from arena.service.play.presence import Presence
-from arena.service.play.status import PlayerStatus, PlayerStatuses
+from arena.service.scheduling.challenges import Challenges
+from arena.service.scheduling.presence import Presence
+from arena.service.scheduling.status import PlayerStatus, PlayerStatuses
 from arena.web.http.rate_limit import RateLimit
 from arena.web.http.sockets import MAX_WAITING_MESSAGES, Socket
 from arena.web.play.feed import GameFeed

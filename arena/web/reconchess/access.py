@@ -10,11 +10,11 @@ from aiohttp.typedefs import Handler
 from arena.games.rbc import ReconBlindChess
 from arena.league import League
 from arena.model import Account, Json, Kind, NotRemote, Refusal, VersionLocked
-from arena.service.play.challenges import Challenges
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
-from arena.service.play.presence import Presence
+from arena.service.scheduling.challenges import Challenges
+from arena.service.scheduling.presence import Presence
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.league_access import find_league, visible_leagues
 from arena.web.http.requests import NUMBER, authenticate, parts_of, reply

@@ -1,5 +1,6 @@
 """The reconchess calls about users and invitations. An invitation's number is its game's."""
 
+from functools import partial
 from typing import Annotated
 
 from aiohttp import web
@@ -8,7 +9,7 @@ from msgspec import Meta, Struct
 from arena.model import Kind, Refusal, Side
 from arena.service.play.live_game import LiveGame
 from arena.service.play.players import Player
-from arena.service.play.presence import Presence
+from arena.service.scheduling.presence import Presence
 from arena.web.api.accounts import Registration, register
 from arena.web.http.addresses import client_network
 from arena.web.http.bridge import wait_for
@@ -99,7 +100,7 @@ async def start_version(request: web.Request) -> web.Response:
 @routes.get("/invitations/")
 async def invitations(request: web.Request) -> web.Response:
     visit = await enter(request)
-    slots = visit.presence.poll(visit.bot)
+    slots = await wait_for(request, partial(visit.presence.poll, visit.bot))
     for slot in slots:
         # An id never changes: the client would take a new one for another game, and play this one twice over.
         slot.invitation_id = slot.invitation_id or game_id(request, visit.account, slot.game.number)

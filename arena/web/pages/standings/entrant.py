@@ -13,7 +13,7 @@ from arena.service.games import GameSearch, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
-from arena.service.play.status import PlayerStatuses
+from arena.service.scheduling.status import PlayerStatuses
 from arena.service.standings.queries import RatingSample, StandingsQueries
 from arena.service.standings.totals import Career, HeadToHead
 from arena.service.teams.membership import Teams

@@ -4,11 +4,12 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from arena.model import MAX_SLOTS, Kind, Refusal, VersionLocked
+import trio
+
+from arena.model import MAX_SLOTS, Account, Kind, Refusal, VersionLocked
 from arena.service.context import LeagueContext
 from arena.service.hosting.remote_bots import RemoteBotPolicy
-from arena.service.play.players import Client, Player, Players, Rejection, Slot
-from arena.service.play.scheduler import Scheduler
+from arena.service.play.players import Client, Player, Players, Rejection, Slot, VersionLocks
 from arena.service.timekeeper import Alarm, Flag
 
 
@@ -25,7 +26,7 @@ class Presence:
         self,
         context: LeagueContext,
         players: Players,
-        scheduler: Scheduler,
+        locks: VersionLocks,
         remote: RemoteBotPolicy,
         has_changed: Flag,
     ) -> None:
@@ -33,7 +34,7 @@ class Presence:
         self._timekeeper = context.timekeeper
         self._journal = context.journal
         self._players = players
-        self._scheduler = scheduler
+        self._locks = locks
         self._remote = remote
         self._has_changed = has_changed
         self._polling: dict[Player, _Polling] = {}
@@ -44,7 +45,7 @@ class Presence:
 
     async def until_locks_known(self) -> None:
         """Wait for this before starting a new version."""
-        await self._scheduler.first_claim.loaded.wait()
+        await self._locks.loaded.wait()
 
     def note_rejection(self, player: Player, request: str, refusal: Refusal) -> None:
         player.last_rejection = Rejection(self._timekeeper.now(), request, str(refusal))
@@ -57,17 +58,17 @@ class Presence:
             player.version += 1
             self._changed(player)
 
-    def dismiss_refused(self) -> None:
-        """Let the clients of bots that are now hosted, or must be, finish their games and get no more."""
-        for player in list(self._players):
-            taking = [socket for socket in player.sockets if socket.max_games]
-            if (taking or player.is_polling) and self._remote.why_refused(player):
-                player.is_polling = player.poller.ranked = False
-                for socket in taking:
-                    socket.ranked, socket.max_games = False, 0
-                    assert socket.connection
-                    socket.connection.replaced()
-                self._changed(player)
+    def dismiss_if_refused(self, account: Account) -> None:
+        """Let the clients of a bot that is now hosted, or must be, finish their games and get no more."""
+        player = self._players.player(account, Kind.BOT)
+        taking = [socket for socket in player.sockets if socket.max_games]
+        if (taking or player.is_polling) and self._remote.why_refused(player):
+            player.is_polling = player.poller.ranked = False
+            for socket in taking:
+                socket.ranked, socket.max_games = False, 0
+                assert socket.connection
+                socket.connection.replaced()
+            self._changed(player)
 
     # Clients on a socket
 
@@ -143,7 +144,7 @@ class Presence:
 
     # Clients that poll
 
-    def poll(self, player: Player) -> list[Slot]:
+    async def poll(self, player: Player) -> list[Slot]:
         """Keeps the player present, and returns the games that it has yet to get ready for."""
         self.admit(player)
         polling = self._polling_of(player)
@@ -152,6 +153,9 @@ class Presence:
         if not player.is_polling:
             player.is_polling = True
             self._changed(player)
+            # The scheduler's task runs meanwhile, so that this poll has the games that it made possible.
+            await trio.lowlevel.checkpoint()
+            await trio.lowlevel.checkpoint()
         invitations = [slot for slot in player.slots.values() if self._is_invitation(player, slot)]
         for slot in invitations:
             slot.client = player.poller
@@ -178,7 +182,7 @@ class Presence:
     def finish(self, player: Player, number: int) -> None:
         """Free the slot of a game that the client is done with. A running game goes on without it."""
         if (slot := player.slots.get(number)) and slot.client in (None, player.poller):
-            self._scheduler.release(player, number)
+            self._players.release(player, number)
 
     def set_ranked(self, player: Player, *, ranked: bool) -> None:
         """Most clients say this before they declare their slots, so the last client's must not be used."""
@@ -232,7 +236,7 @@ class Presence:
         return self._polling[player]
 
     def _check_not_locked(self, player: Player) -> None:
-        if why := self._scheduler.first_claim.why_locked(player):
+        if player.kind is Kind.BOT and (why := self._locks.why_locked(player.account)):
             raise VersionLocked(why)
 
     def _enter_ranked(self, player: Player, *, is_anew: bool) -> None:
@@ -245,4 +249,4 @@ class Presence:
 
     def _changed(self, player: Player) -> None:
         self._players.save(player)
-        self._scheduler.consider(player)
+        self._players.mark(player)

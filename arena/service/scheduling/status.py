@@ -13,7 +13,6 @@ from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
 from arena.service.play.notices import PAUSE
 from arena.service.play.players import Player, Players
-from arena.service.play.scheduler import Scheduler
 from arena.service.standings.publisher import StandingsPublisher
 from arena.times import Time, as_datetime, to_the_second
 
@@ -67,7 +66,6 @@ class PlayerStatuses:
         self,
         context: LeagueContext,
         players: Players,
-        scheduler: Scheduler,
         pairs: PairHistory,
         publisher: StandingsPublisher,
     ) -> None:
@@ -76,7 +74,6 @@ class PlayerStatuses:
         self._context = context
         self._now = context.timekeeper.now
         self._players = players
-        self._scheduler = scheduler
         self._pairs = pairs
         self._publisher = publisher
 
@@ -122,7 +119,7 @@ class PlayerStatuses:
         now = self._now()
         if (league := self._context.league).why_closed(now):
             return (Cause.ARCHIVED, None) if league.is_archived else (Cause.NOT_OPEN, league.opens_at)
-        if self._scheduler.is_paused:
+        if self._context.is_paused:
             return Cause.LEAGUE_PAUSED, None
         if player.client is None:
             must_submit = league.bots is BotPlace.HOSTED and player.kind is Kind.BOT and not player.hosted

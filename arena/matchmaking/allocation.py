@@ -1,0 +1,195 @@
+"""Decides which of the games that are due start now, and which pause to lend them cores."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from arena.matchmaking.capacity import Capacity, Core, CoreHolder, Demand, Place
+from arena.model import Entrant, Origin
+from arena.referee import Terms
+
+TURN_SECONDS = 20
+"""How long a game waits before it borrows cores, and how long one runs before it lends them."""
+_CHECKS_TURN_SECONDS = 30
+"""How long checks may keep all games off the runners."""
+
+_Subject = TypeVar("_Subject")
+
+
+@dataclass(frozen=True, slots=True)
+class DueGame(Generic[_Subject]):
+    """A game that its source wants to start."""
+
+    lineup: Sequence[Entrant]
+    origin: Origin | None
+    """None for a check, whose lineup is the one bot that it runs."""
+    terms: Terms
+    subject: _Subject
+    """What its source knows it by."""
+    seated: Collection[Entrant] = ()
+    """Those that need no room for it now, such as the sender of a challenge."""
+
+    def demand(self, capacity: Capacity) -> Demand:
+        if self.origin is None:
+            return Demand(None, {}, bots=1)
+        clients = [each for each in self.lineup if not capacity.is_hosted(each)]
+        slots = {each[:2]: int(each not in self.seated) for each in clients}
+        return Demand(self.origin, slots, bots=len({*self.lineup} - {*clients, *self.seated}))
+
+
+class GameSource(Protocol[_Subject]):
+    """Checks, tournaments, challenges or the ladder."""
+
+    @property
+    def origin(self) -> Origin | None: ...
+
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame[_Subject] | Demand]:
+        """The games whose players have free slots, in order, and the demands of those that must wait.
+
+        Each game that fits is started before the next is asked for.
+        """
+
+    def start(self, due: DueGame[_Subject], places: Sequence[Place]) -> None: ...
+
+
+class Start(NamedTuple):
+    source: GameSource[Any]
+    due: DueGame[Any]
+    places: Sequence[Place]
+
+
+class Resume(NamedTuple):
+    holder: CoreHolder
+
+
+class Pause(NamedTuple):
+    holder: CoreHolder
+
+
+def places_for(demand: Demand, capacity: Capacity) -> list[Place] | None:
+    """Where the hosted bots would run, or None if there is no room for them now."""
+    if not demand.bots:
+        return []
+    return capacity.places(demand.bots, capacity.cores_for(demand.origin, has_client=bool(demand.slots)))
+
+
+class Allocator:
+    """Gives slots and cores to the sources' games. It remembers only how long each origin has waited.
+
+    A game that does not fit keeps what it has gathered, and later ones use the rest. Once it has waited a
+    turn for cores, it borrows those of a game that comes later in the order or is idle.
+    """
+
+    def __init__(self, capacity: Capacity) -> None:
+        self.waiting_since: dict[Origin | None, float] = {}
+        """For each origin that waits for cores: when it began to, or last got some."""
+        self._capacity = capacity
+        self._stopped_since: dict[Origin | None, float] = {}
+        """The same for those that have no game running, and no earlier origin that has."""
+        self._order: list[Origin | None] = []
+        self._waiting: set[Origin | None] = set()
+        self._now = 0.0
+
+    def has_waited(self, origin: Origin | None) -> bool:
+        """Whether the origin has waited a whole turn for cores."""
+        return self._now - self.waiting_since.get(origin, self._now) >= TURN_SECONDS
+
+    def allocate(self, sources: Sequence[GameSource[Any]], now: float) -> Iterator[Start | Resume | Pause]:
+        """What to do now, taking the sources in order. Carry out each decision before asking for the next."""
+        self._now, self._waiting = now, set()
+        sources = self._with_checks_giving_way(sources)
+        self._order = [source.origin for source in sources]
+        paused = [each for each in self._capacity.holders if each.is_paused and each.is_due]
+        # Nobody should be kept waiting in the middle of a game for longer than the loan's first turn.
+        urgent = [each for each in paused if each.has_client and now - each.since >= TURN_SECONDS]
+        for holder in urgent:
+            yield from self._resume(holder)
+        for position, source in enumerate(sources):
+            for holder in paused if self._order.index(source.origin) == position else ():
+                if holder.origin is source.origin and holder not in urgent:
+                    yield from self._resume(holder)
+            for due in source.due_games(self._capacity):
+                yield from self._keep(due) if isinstance(due, Demand) else self._start(source, due)
+        self._note_waits()
+
+    def _start(self, source: GameSource[Any], due: DueGame[Any]) -> Iterator[Start | Pause]:
+        capacity = self._capacity
+        demand, joining = due.demand(capacity), [each for each in due.lineup if each not in due.seated]
+        places = places_for(demand, capacity)
+        if places is None or not all(map(capacity.free_slots, joining)):
+            yield from self._keep(demand)
+            return
+        capacity.take_slots(each for each in joining if each[:2] in demand.slots)
+        if places:
+            capacity.take_cores(core for place in places for core in place.cores)
+            self._note_served(due.origin)
+        yield Start(source, due, places)
+
+    def _keep(self, demand: Demand) -> Iterator[Pause]:
+        """Keep what is free of the demand from later games, and borrow the cores that it lacks."""
+        capacity, lenders = self._capacity, []
+        capacity.kept_slots.update(demand.slots)
+        if (places := places_for(demand, capacity)) is not None:
+            capacity.take_cores(core for place in places for core in place.cores)
+            return
+        kind = demand.origin, bool(demand.slots)
+        cores = capacity.cores_for(demand.origin, has_client=bool(demand.slots))
+        if demand.origin not in self._waiting and self.has_waited(demand.origin):
+            for holder in self._lenders(cores, self._rank(demand.origin, has_client=False)):
+                if (holder.origin, holder.has_client) != kind:
+                    lenders.append(holder)
+                    if capacity.places(demand.bots, cores, (core for each in lenders for core in each.cores)):
+                        yield from map(Pause, lenders)
+                        break
+        self._waiting.add(demand.origin)
+        capacity.take_cores(cores)
+
+    def _resume(self, holder: CoreHolder) -> Iterator[Resume | Pause]:
+        """A paused game is due again, on the cores that it had."""
+        capacity = self._capacity
+        if capacity.are_free(holder.cores):
+            self._note_served(holder.origin)
+            yield Resume(holder)
+        else:
+            self._waiting.add(holder.origin)
+            lenders = self._lenders(holder.cores, self._rank(holder.origin, has_client=holder.has_client))
+            has_waited = self._now - holder.since >= TURN_SECONDS
+            if has_waited and capacity.are_free(holder.cores.difference(*(each.cores for each in lenders))):
+                yield from map(Pause, lenders)
+        capacity.take_cores(holder.cores)
+
+    def _lenders(self, cores: Collection[Core], rank: tuple[int, bool]) -> list[CoreHolder]:
+        """The games on those cores that would pause for one of that rank, the least important first."""
+        ranks = {
+            each: self._rank(each.origin, has_client=each.has_client)
+            for each in self._capacity.holders
+            if not (each.is_paused or each.cores.isdisjoint(cores)) and self._now - each.since >= TURN_SECONDS
+        }
+        willing = (each for each in ranks if each.is_idle or ranks[each] > rank)
+        return sorted(willing, key=lambda each: (each.is_idle, ranks[each], -each.since), reverse=True)
+
+    def _rank(self, origin: Origin | None, *, has_client: bool) -> tuple[int, bool]:
+        """The lower comes first. Challenges and the ladder take turns, so they rank alike."""
+        return self._order.index(Origin.LADDER if origin is Origin.CHALLENGE else origin), not has_client
+
+    def _with_checks_giving_way(self, sources: Sequence[GameSource[Any]]) -> Sequence[GameSource[Any]]:
+        """The sources, with checks after any origin that they have kept off the runners for their turn."""
+        waits = {origin: self._now - since for origin, since in self._stopped_since.items()}
+        if not (stopped := [origin for origin in waits if waits[origin] >= _CHECKS_TURN_SECONDS]):
+            return sources
+        games = [source for source in sources if source.origin is not None]
+        before = [
+            each for each in games if each.origin is Origin.TOURNAMENT or Origin.TOURNAMENT not in stopped
+        ]
+        return list(dict.fromkeys([*before, *sources]))
+
+    def _note_served(self, origin: Origin | None) -> None:
+        self.waiting_since.pop(origin, None)
+        if origin is not None:
+            self._stopped_since.clear()
+
+    def _note_waits(self) -> None:
+        self.waiting_since = {each: self.waiting_since.get(each, self._now) for each in self._waiting}
+        running = {each.origin for each in self._capacity.holders if not each.is_paused} - {None}
+        stopped = self._waiting - {None} if not running else self._waiting & {Origin.TOURNAMENT} - running
+        self._stopped_since = {each: self._stopped_since.get(each, self._now) for each in stopped}

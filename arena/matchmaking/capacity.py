@@ -1,0 +1,146 @@
+"""The record of a league's room for games: its clients' slots and its runners' cores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from arena.model import MAX_SLOTS, Account, Entrant, Kind, Origin
+
+PlayerId = tuple[Account, Kind]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Core:
+    """A core that a runner has lent to the league."""
+
+    runner: int
+    number: int
+    takes_both_sides: bool = field(default=False, compare=False)
+    """Whether the two sides of a game take turns on it, instead of having a core each."""
+
+
+class Place(NamedTuple):
+    """The cores on which one hosted bot runs."""
+
+    cores: tuple[Core, ...]
+    is_shared: bool = False
+
+
+class Demand(NamedTuple):
+    """The room that a game needs in order to start."""
+
+    origin: Origin | None
+    """None for a check."""
+    slots: Mapping[PlayerId, int]
+    bots: int = 0
+    """How many hosted bots need cores."""
+
+
+class CoreHolder(Protocol):
+    """A check or a game that has places on runners."""
+
+    origin: Origin | None
+    has_client: bool
+    """Whether a person or a remote bot plays in it."""
+    is_paused: bool
+    since: float
+    """When it last started, paused or resumed."""
+
+    @property
+    def cores(self) -> frozenset[Core]: ...
+
+    @property
+    def is_due(self) -> bool:
+        """Whether it cannot go on without one of its hosted bots."""
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether its bots have long been waiting for a client to act."""
+
+
+def share_of(slots: int) -> int:
+    """The most of a client's slots, or of the runners', that one account may hold while others want them."""
+    return max(1, slots // 2)
+
+
+class Capacity:
+    """What is free for games. Slots are recorded as they change, and cores before each allocation."""
+
+    def __init__(self, is_hosted: Callable[[Entrant], bool]) -> None:
+        self.is_hosted = is_hosted
+        self.holders: Collection[CoreHolder] = ()
+        self.kept_slots: Counter[PlayerId] = Counter()
+        """What due games have gathered while they wait for the rest."""
+        self._slots: dict[PlayerId, int] = {}
+        self._most_games: dict[Account, int] = {}
+        self._cores_per_bot = 1
+        self._open_cores: set[Core] = set()
+        self._free_cores: set[Core] = set()
+
+    def record_slots(self, player: PlayerId, free: int, most_games: int | None) -> None:
+        """Note a player's free slots, and how many more games its account may start if that is limited."""
+        self._slots[player] = free
+        self._most_games.pop(player[0], None)
+        if most_games is not None:
+            self._most_games[player[0]] = most_games
+
+    def record_cores(
+        self, cores: Mapping[Core, bool], holders: Collection[CoreHolder], cores_per_bot: int
+    ) -> None:
+        """Begin an allocation, with nothing kept. `cores` says of each whether it takes new jobs."""
+        self.holders, self._cores_per_bot, self.kept_slots = holders, cores_per_bot, Counter()
+        self._open_cores = {core for core, is_open in cores.items() if is_open}
+        self._free_cores = set(cores).difference(*(each.cores for each in holders if not each.is_paused))
+
+    def free_slots(self, entrant: Entrant) -> int:
+        """How many more games it can start now, if there are cores for those that need them."""
+        player = entrant[:2]
+        slots = MAX_SLOTS if self.is_hosted(entrant) else self._slots.get(player, 0)
+        if self._most_games:
+            slots = min(slots, self._most_games.get(entrant.account, slots))
+        return max(0, slots - self.kept_slots.get(player, 0))
+
+    @property
+    def has_free_cores(self) -> bool:
+        return not self._free_cores.isdisjoint(self._open_cores)
+
+    def are_free(self, cores: Collection[Core]) -> bool:
+        return self._free_cores.issuperset(cores)
+
+    def cores_for(self, origin: Origin | None, *, has_client: bool) -> set[Core]:
+        """The cores on which a new game of that kind may start, once they are free.
+
+        A paused bot keeps its memory, so a core takes no second game of a kind that is paused on it.
+        """
+        alike = (each for each in self.holders if (each.origin, each.has_client) == (origin, has_client))
+        return self._open_cores.difference(*(each.cores for each in alike if each.is_paused))
+
+    def places(self, bots: int, cores: set[Core], freed: Iterable[Core] = ()) -> list[Place] | None:
+        """A place for each bot on those of the cores that are free, or would be `freed`."""
+        size, by_runner = self._cores_per_bot, defaultdict(list)
+        # A pair of bots prefers a core that takes both, and a lone bot leaves it to them.
+        usable = cores.intersection(self._free_cores.union(freed))
+        for core in sorted(usable, key=lambda core: (core.takes_both_sides != (bots > 1), core)):
+            by_runner[core.runner].append(core)
+        options = [
+            [Place(tuple(free[at : at + size])) for at in range(0, len(free) - size + 1, size)]
+            for free in by_runner.values()
+        ]
+        for first, *_ in filter(None, options) if bots > 1 else ():
+            if all(core.takes_both_sides for core in first.cores):
+                return [first._replace(is_shared=True)] * bots
+        # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
+        options.sort(key=lambda places: (len(places) < bots, len(places)))
+        places = [place for each in options for place in each][:bots]
+        return places if len(places) == bots else None
+
+    def take_slots(self, entrants: Iterable[Entrant]) -> None:
+        for account, kind, _ in entrants:
+            self._slots[account, kind] = self._slots.get((account, kind), 0) - 1
+            if account in self._most_games:
+                self._most_games[account] -= 1
+
+    def take_cores(self, cores: Iterable[Core]) -> None:
+        """Make them unavailable for the rest of this allocation."""
+        self._free_cores.difference_update(cores)

@@ -1,0 +1,1 @@
+"""Who gets the next game: the scheduler, the ladder, challenges, and who is there to play."""

@@ -1,0 +1,234 @@
+"""The source of ranked games."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from arena.matchmaking import (
+    NO_STRENGTHS,
+    Lineup,
+    PairHistory,
+    Seeker,
+    Strength,
+    Strengths,
+    held_by,
+    next_due,
+    next_rematch,
+    pair,
+    pair_one,
+    released,
+)
+from arena.matchmaking.allocation import DueGame, places_for
+from arena.matchmaking.capacity import Capacity, Demand, Place
+from arena.metrics import WAIT_SECONDS
+from arena.model import Account, Entrant, Kind, Origin
+from arena.ratings import Standings
+from arena.service.context import LeagueContext
+from arena.service.hosting.hosted_games import HostedGames
+from arena.service.play.players import Player, Players
+from arena.service.scheduling.seating import Seating
+from arena.service.timekeeper import Alarm
+
+_LONGEST_WAIT_FOR_CORES = 600
+
+
+class Ladder:
+    """Keeps the queue of players that want a ranked game, and pairs them.
+
+    Only pairs with a member that has changed are looked at, which keeps the work for one result in
+    proportion to the players, and not to the pairs.
+    """
+
+    origin = Origin.LADDER
+
+    def __init__(
+        self,
+        context: LeagueContext,
+        players: Players,
+        pairs: PairHistory,
+        seating: Seating,
+        hosted: HostedGames,
+    ) -> None:
+        self._context = context
+        self._now = context.timekeeper.now
+        self._players = players
+        self._pairs = pairs
+        self._seating = seating
+        self._hosted = hosted
+        self._strengths = NO_STRENGTHS
+        self._present: dict[Player, Entrant] = {}
+        """Those who can be given ranked games, now or when a slot is free."""
+        self._queue: dict[Player, Seeker] = {}
+        self._free_slots: dict[Player, int] = {}
+        """What earlier sources left to each when clients were last paired."""
+        self._has_anyone_left = False
+        self._changed: set[Player] = set()
+        self._may_need_cores: set[Player] = set()
+        """Those that have changed, and have not since been found to have no game with a hosted side."""
+        self._waiting: Player | None = None
+        """The remote bot that keeps a slot free for a game that waits for cores."""
+        self._started_at: dict[Player, float] = {}
+        self._due: dict[Player, float] = {}
+        """The date on which each player's pause or limit ends, or its next rematch falls due."""
+        self._alarm = Alarm(context.timekeeper, self._mark_those_due)
+
+    def use_ratings(self, standings: Standings) -> None:
+        """Choose opponents by these ratings from now on."""
+        known = standings.estimates.items()
+        self._strengths = Strengths({who: Strength.from_bound(each.elo, each.bound) for who, each in known})
+
+    def waiting_for_cores(self) -> list[Player]:
+        """The hosted bots that hold no slot and may have a game due, in the order of the queue."""
+        hosted = (each for each in self._by_share(self._queue) if each.hosted and not each.hosted_games)
+        return [each for each in hosted if each in self._may_need_cores]
+
+    def is_within_share(self, player: Player, opponent: Account) -> bool:
+        """Whether the opponent may have another of the player's slots, or of the runners' if it is hosted."""
+        if player.hosted:
+            return opponent in self._hosted.within_share({opponent, *(each.account for each in self._queue)})
+        tied, now = self._pairs.ties[opponent], self._now()
+        if player not in self._present or held_by(tied, player.slots_held) < player.share:
+            return True
+        others = (entrant for entrant in self._present.values() if entrant.account not in tied)
+        return next_due(player.entrant, others, self._pairs, self._context.league.schedule, now) != now
+
+    def follow(self, players: Collection[Player]) -> None:
+        """Bring the players' places in the queue up to date."""
+        now, is_open = self._now(), self._context.starts_games
+        self._changed.update(players)
+        self._may_need_cores.update(players)
+        for player in players:
+            player.conduct = player.conduct.capped(self._context.league.schedule, now)
+            if is_open and player.is_ranked and player.takes_games and not player.conduct.is_paused(now):
+                self._present[player] = player.entrant
+            elif self._present.pop(player, None):
+                self._has_anyone_left = True
+            if player in self._present and (slots := player.free_ranked_slots):
+                since = min(now, listed.waiting_since) if (listed := self._queue.get(player)) else now
+                self._queue[player] = Seeker(player.entrant, slots, since, player.share, player.slots_held)
+            else:
+                self._queue.pop(player, None)
+
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
+        if self._has_anyone_left:
+            self._has_anyone_left = False
+            self._release(self._queue.values())
+        changed = set(self._changed)
+        yield from self._games_with_hosted_bots(capacity)
+        while lineups := self._pair_clients(capacity):
+            yield from map(self._due_game, lineups)
+            paired = {self._players.behind(entrant) for lineup in lineups for entrant in lineup}
+            changed |= paired
+            self._release(self._queue[player] for player in paired if player in self._queue)
+        self._due |= {player: self._next_due(player) for player in changed}
+        if changed:
+            self._alarm.set_for_date(min(self._due.values()))
+
+    def start(self, due: DueGame[None], places: Sequence[Place]) -> None:
+        now = self._now()
+        self._seating.start(due, places, self._pairs.next_opening(*due.lineup))
+        for player in map(self._players.behind, due.lineup):
+            if player.kind is Kind.HUMAN and player.client:
+                player.client.ranked = False
+            self._started_at[player] = now
+            WAIT_SECONDS.labels(self._context.league.name).observe(
+                now - self._queue.pop(player).waiting_since
+            )
+
+    def _pair_clients(self, capacity: Capacity) -> list[Lineup]:
+        """The games between people and remote bots, in order of service."""
+        seekers = {each: seeker for each, seeker in self._seekers(capacity).items() if not each.hosted}
+        before, self._free_slots = self._free_slots, {each: its.free_slots for each, its in seekers.items()}
+        gained = (each for each, slots in self._free_slots.items() if slots > before.get(each, 0))
+        changed, self._changed = {each.entrant for each in (*self._changed, *gained)}, set()
+        schedule, present = self._context.league.schedule, self._present.values()
+        return pair(seekers.values(), self._pairs, schedule, self._now(), changed, self._strengths, present)
+
+    def _games_with_hosted_bots(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
+        """They go by the accounts' shares of the runners, until one with each number of bots has to wait."""
+        sizes, waiting = {1, 2}, None
+        while sizes and (lineup := self._next_for_cores(capacity, sizes)):
+            due = self._due_game(lineup)
+            demand = due.demand(capacity)
+            if places_for(demand, capacity) is not None:
+                yield due
+                continue
+            clients = (each for each in map(self._players.behind, lineup) if not each.hosted)
+            if client := next(filter(self._waits_for_cores, clients), None):
+                waiting = client
+            yield due if client else demand._replace(slots=dict.fromkeys(demand.slots, 0))
+            sizes = sizes - {demand.bots} if capacity.has_free_cores else set()
+        self._waiting = waiting
+
+    def _next_for_cores(self, capacity: Capacity, sizes: Collection[int]) -> Lineup | None:
+        """The game of the first in the queue that has one with one of these numbers of hosted bots."""
+        if not (self._may_need_cores and any(each.hosted for each in self._queue)):
+            return None
+        seekers = self._seekers(capacity)
+        queue = self._by_share(seekers)
+        within_share = self._hosted.within_share({each.account for each in queue})
+        for player in filter(self._may_need_cores.__contains__, queue):
+            others = [each for each in queue if each is not player and player.hosted + each.hosted in sizes]
+            # Nobody knows how long a client that is over its share would keep more cores.
+            choices = (
+                [each for each in others if each.account in within_share],
+                [each for each in others if each.hosted],
+                others,
+            )
+            lineup = next(filter(None, (self._best(player, each, seekers) for each in choices)), None)
+            if lineup is None:
+                # Anyone who is out of the queue for now is looked at again on coming back.
+                if len(sizes) > 1:
+                    self._may_need_cores.remove(player)
+                continue
+            hosted, other = sorted(map(self._players.behind, lineup), key=lambda each: not each.hosted)
+            if other.hosted or other is self._waiting or not capacity.has_free_cores:
+                return lineup
+            # A client plays the hosted bot only if no client that is free would tell more about it.
+            return self._best(other, [hosted, *(each for each in queue if not each.hosted)], seekers)
+        return None
+
+    def _waits_for_cores(self, player: Player) -> bool:
+        """A remote bot keeps a slot free for no longer than it last played, and not while a person waits."""
+        since = self._queue[player].waiting_since
+        patience = min(since - self._started_at.get(player, since), _LONGEST_WAIT_FOR_CORES)
+        return self._now() < since + patience and all(each.kind is Kind.BOT for each in self._queue)
+
+    def _seekers(self, capacity: Capacity) -> dict[Player, Seeker]:
+        """The queue, with the slots that earlier games have left."""
+        seekers = {}
+        for player, seeker in self._queue.items():
+            if (free := capacity.free_slots(seeker.entrant)) >= seeker.free_slots:
+                seekers[player] = seeker
+            elif free:
+                seekers[player] = seeker._replace(free_slots=free)
+            if free < seeker.free_slots:
+                self._may_need_cores.add(player)
+        return seekers
+
+    def _by_share(self, players: Iterable[Player]) -> list[Player]:
+        return sorted(players, key=lambda player: self._hosted.shares.place(player.account))
+
+    def _best(self, player: Player, others: Iterable[Player], seekers: dict[Player, Seeker]) -> Lineup | None:
+        schedule, rest = self._context.league.schedule, [seekers[each] for each in others]
+        present = self._present.values()
+        return pair_one(seekers[player], rest, self._pairs, schedule, self._now(), self._strengths, present)
+
+    def _due_game(self, lineup: Lineup) -> DueGame[None]:
+        return DueGame(lineup, self.origin, self._context.league.terms, None)
+
+    def _release(self, seekers: Iterable[Seeker]) -> None:
+        """Look again at those of them whose share no longer binds."""
+        schedule, present = self._context.league.schedule, self._present.values()
+        self.follow(
+            [*map(self._players.behind, released(seekers, self._pairs, schedule, self._now(), present))]
+        )
+
+    def _next_due(self, player: Player) -> float:
+        now, schedule = self._now(), self._context.league.schedule
+        if player.conduct.is_paused(now):
+            return player.conduct.paused_until or now
+        others = (seeker.entrant for seeker in self._queue.values()) if player in self._queue else ()
+        return next_rematch(player.entrant, others, self._pairs, schedule, now)
+
+    def _mark_those_due(self) -> None:
+        now = self._now()
+        self._players.mark(*(player for player, due in self._due.items() if due <= now))

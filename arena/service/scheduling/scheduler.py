@@ -1,0 +1,76 @@
+"""The task that starts a league's games."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Protocol
+
+from arena.matchmaking.allocation import Allocator, GameSource, Pause, Resume, Start
+from arena.matchmaking.capacity import Capacity, CoreHolder
+from arena.model import Origin
+from arena.service.context import LeagueContext
+from arena.service.hosting.runner_pool import RunnerPool
+from arena.service.listeners import call_safely
+from arena.service.play.players import Player, Players
+from arena.service.timekeeper import Flag
+
+
+class FollowingSource(GameSource[Any], Protocol):
+    """A source of games that is told which players have changed."""
+
+    def follow(self, players: Collection[Player]) -> None: ...
+
+
+class Scheduler:
+    """Asks the allocator what to start whenever something has changed, and starts it.
+
+    Nothing calls it. A change marks the players concerned, which wakes its task.
+    """
+
+    def __init__(
+        self,
+        context: LeagueContext,
+        players: Players,
+        pool: RunnerPool,
+        capacity: Capacity,
+        sources: Sequence[FollowingSource],
+        has_changed: Flag,
+    ) -> None:
+        self._context = context
+        self._players = players
+        self._pool = pool
+        self._capacity = capacity
+        self._allocator = Allocator(capacity)
+        self._sources = sources
+        self._has_changed = has_changed
+
+    async def run(self) -> None:
+        while True:
+            await self._context.needs_scheduling.wait()
+            if not self._context.timekeeper.is_stopped:
+                call_safely(self._schedule)
+
+    def _schedule(self) -> None:
+        pool, allocator = self._pool, self._allocator
+        self._follow_marks()
+        self._capacity.record_cores(pool.cores(), pool.holders, self._context.league.hosting.cores)
+        lenders: set[CoreHolder] = set()
+        for decision in allocator.allocate(self._sources, self._context.timekeeper.steady()):
+            match decision:
+                case Start(source, due, places):
+                    source.start(due, places)
+                    self._follow_marks()
+                case Resume(holder):
+                    pool.resume(holder)
+                case Pause(holder):
+                    lenders.add(holder)
+        pool.ask_to_pause(lenders)
+        is_urgent = allocator.has_waited(None) or allocator.has_waited(Origin.TOURNAMENT)
+        pool.tell_needs(is_waiting=bool(allocator.waiting_since), is_urgent=is_urgent)
+
+    def _follow_marks(self) -> None:
+        if players := self._players.take_marked():
+            for player in players:
+                most_games = self._players.most_games(player.account)
+                self._capacity.record_slots((player.account, player.kind), player.free_slots, most_games)
+            for source in self._sources:
+                source.follow(players)
+            self._has_changed.set()
