@@ -12,7 +12,7 @@ from statistics import mean
 
 import chess
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.store.database import locate, open_database
 from arena.store.packing import pack
 from tests.core.stored_games import bytes_a_game, played, resigned

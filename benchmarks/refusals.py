@@ -25,7 +25,7 @@ MOST_SECONDS, MOST_MB = 2, 300
 HEADER = "played_at,player1,player2,result,id,name"
 STRINGS_TYPE = f'<Override PartName="/{STRINGS}" ContentType="{SHARED_STRINGS}"/>'
 ROSTER = (
-    "import sys, pathlib; from arena.service.admin.roster_file import read_roster; "
+    "import sys, pathlib; from arena.service.roster.file import read_roster; "
     "sys.exit(str(read_roster(pathlib.Path(sys.argv[1]).read_bytes()).problems[0]))"
 )
 READERS = {

@@ -20,7 +20,7 @@ def demo(port: int, ladders: bool) -> None:
     from arena.cli import logs, serving
     from arena.cli.demo_ladders import ladder_leagues, simulate
     from arena.cli.demo_tournament import schedule_tournament
-    from arena.config import default_leagues
+    from arena.leagues.config import default_leagues
     from arena.store.database import open_database
 
     logs.configure_logging(logging.WARNING)

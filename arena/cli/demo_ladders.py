@@ -9,16 +9,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from sqlalchemy import Engine
 
-from arena.config import parse_leagues
-from arena.league import League
+from arena.leagues.config import parse_leagues
+from arena.leagues.league import League
 from arena.model import Account, Entrant, Kind
+from arena.model.times import as_datetime, to_the_minute
 from arena.ratings import Details, Facts, Finish, Reporting, Result, Seat, Source, State, Tournament
 from arena.store.accounts import AccountStore
 from arena.store.audit_log import AuditEntry, record
 from arena.store.corrections import add_results
 from arena.store.facts import save_facts
 from arena.store.leagues import save_leagues
-from arena.times import as_datetime, to_the_minute
 
 _GAMES = {"Sim Fighter": "fighting", "Sim Brawler": "fighting", "Sim Blocks": "puzzle", "Sim Rally": "racing"}
 _SETTINGS = {

@@ -4,11 +4,11 @@ import trio
 
 from arena.accounts.fields import OPERATOR
 from arena.games import DEFAULT_GAME
+from arena.model.times import to_the_second
 from arena.service.node.node import Node
-from arena.service.tournaments.admin import TournamentControls
+from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.requests import NewTournament
 from arena.store.accounts import AccountStore
-from arena.times import to_the_second
 
 NAME = "house-cup"
 PATH = f"/leagues/{DEFAULT_GAME}/tournaments/{NAME}"

@@ -13,7 +13,7 @@ from arena.model import SetupError
 from arena_client.terminal import say, warn
 
 if TYPE_CHECKING:
-    from arena.service.admin.importing import ImportSummary
+    from arena.service.imports.importer import ImportSummary
 
 _MOST_EXAMPLES = 10
 
@@ -56,7 +56,7 @@ def import_results(
     except BadFile as error:
         _refuse(file, error.problems)
     # Imported late, so that a refusal does not wait for the server's modules.
-    from arena.service.admin.importing import ImportSummary
+    from arena.service.imports.importer import ImportSummary
 
     def send(replace: bool | None, redated: bool) -> ImportSummary:
         body = {**request, "dry_run": dry_run, "replace": replace, "redated": redated, "rows": found.rows}

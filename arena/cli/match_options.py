@@ -9,7 +9,7 @@ import click
 
 from arena.cli.options import read_assignments
 from arena.model import Json, SetupError
-from arena.time_control import parse_clock
+from arena.model.time_control import parse_clock
 
 if TYPE_CHECKING:
     from arena.local.adjudication import Adjudication
@@ -105,7 +105,7 @@ def read_adjudication(options: Json, engines: int) -> "Adjudication":
 
 
 def _rule(option: str, text: str | None, rule: type[_Rule]) -> _Rule | None:
-    from arena.settings import convert, fields, refuse_unknown_keys
+    from arena.settings.parsing import convert, fields, refuse_unknown_keys
 
     if text is None:
         return None

@@ -32,8 +32,8 @@ def view(place: str | None, port: int, no_browser: bool, game: str | None, setti
     import threading
     import webbrowser
 
-    from arena.local.review.finding import find_game, games_in
-    from arena.local.review.viewer import LocalViewer, serve
+    from arena.review.finding import find_game, games_in
+    from arena.review.viewer import LocalViewer, serve
 
     if place is None or Path(place).is_dir():
         folder = _latest_folder([place] if place else _USUAL_PLACES)
@@ -73,7 +73,7 @@ def debug(
 
     GAME is a game's file, or its address on a server. The bot runs in this process, so debuggers work.
     """
-    from arena.local.review.debugging import debug_game
+    from arena.review.debugging import debug_game
     from arena_client.processes import leftovers
 
     settings |= {"game": game} if game else {}

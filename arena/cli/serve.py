@@ -42,7 +42,7 @@ def serve(
     runner_slots: int | None,
 ) -> None:
     """Run the server. With no config it has one league, rbc."""
-    from arena.config import default_leagues, read_leagues
+    from arena.leagues.config import default_leagues, read_leagues
 
     if not host:
         raise SetupError("--host is empty. To listen on every address, say 0.0.0.0.")

@@ -15,8 +15,8 @@ from sqlalchemy import Engine
 
 from arena.cli import hang_up
 from arena.cli.local_runner import check_sandbox, keep_local_runner
-from arena.config import read_leagues
-from arena.league import League
+from arena.leagues.config import read_leagues
+from arena.leagues.league import League
 from arena.model import SetupError
 from arena.service.node.house_bots import run_house_bots
 from arena.service.node.node import Node, open_node

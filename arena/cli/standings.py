@@ -90,7 +90,7 @@ def _rule_set(name: str | None, settings: Json, config: Path | None, league: str
     import msgspec
 
     from arena.ratings import rule_set_class, rule_set_names
-    from arena.settings import choice, convert, fields, refuse_unknown_keys
+    from arena.settings.parsing import choice, convert, fields, refuse_unknown_keys
 
     table: Json = {}
     if config is not None:
@@ -114,7 +114,7 @@ def _rule_set(name: str | None, settings: Json, config: Path | None, league: str
 
 
 def _rules_of_league(config: Path, name: str | None) -> "RuleSet":
-    from arena.config import read_leagues
+    from arena.leagues.config import read_leagues
 
     leagues = read_leagues(config)
     chosen = [league for league in leagues if name is None or league.name.casefold() == name.casefold()]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from arena.cli.terminal import table_lines
 from arena.model import Kind
+from arena.model.times import as_iso
 from arena.ratings import Book, Result, Row, Standings, Table
 from arena.results_file import FileRow
-from arena.times import as_iso
 from bayeselo.readers.text import some
 
 _FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from arena.config import parse_leagues
 from arena.games import DEFAULT_GAME, game_class, game_names
-from arena.league import League
+from arena.leagues.config import parse_leagues
+from arena.leagues.league import League
 from arena.model import Json, SetupError
 from arena.setting_types import file_settings
 

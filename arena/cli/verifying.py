@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from arena.cli.admin.connection import operator_token
 from arena.cli.stored_leagues import stored_league
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Json, SetupError
 from arena.service.verification import check_cut_offs, check_games, check_ratings, check_tournaments
 from arena.store.coordination import live_nodes

@@ -8,8 +8,8 @@ import msgspec
 
 from arena.games.protocol import Dealt, Game, State, WithFileFormat
 from arena.model import SIDES, Ending, Json, ScheduledGame, Side
-from arena.time_control import parse_clock
-from arena.times import as_datetime
+from arena.model.time_control import parse_clock
+from arena.model.times import as_datetime
 
 
 class Played(NamedTuple):

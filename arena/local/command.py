@@ -22,7 +22,7 @@ from arena.local.seeds import Chance
 from arena.local.summary import hypotheses, summary_lines
 from arena.local.tally import MatchTally
 from arena.model import Json
-from arena.settings import fields
+from arena.settings.parsing import fields
 from arena_client.terminal import printable, say
 from bayeselo.command.terminal import counted
 

@@ -14,14 +14,14 @@ import msgspec
 
 from arena.games import Record
 from arena.games.record import Evaluation
-from arena.league import League
+from arena.leagues.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
 from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
+from arena.model.time_control import parse_clock
 from arena.referee import Event, Referee, Verb, messages
-from arena.time_control import parse_clock
 from arena_client.processes.leftovers import describe_exit
 
 _FAREWELL_SECONDS = 15.0

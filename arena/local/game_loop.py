@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from arena.games import Record
-from arena.league import League
+from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
 from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.display import Display

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
 from arena.local.bots import has_search_limit
 from arena.local.contestant import BotSpec

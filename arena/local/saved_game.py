@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from arena.games import Played, Record
 from arena.model import SIDES, Account, Ending, Entrant, Kind, Origin, ScheduledGame
+from arena.model.time_control import TimeControl, parse_clock
 from arena.referee import Event, Verb
 from arena.referee.log import with_digest
-from arena.time_control import TimeControl, parse_clock
 from arena_client.processes.preparation import Preparation
 
 

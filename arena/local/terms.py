@@ -7,12 +7,12 @@ from random import Random
 
 import msgspec
 
-from arena.config import parse_leagues
 from arena.games import WithLargeBooks, game_class, game_names
-from arena.league import League
+from arena.leagues.config import parse_leagues
+from arena.leagues.league import League
 from arena.local.openings import Openings, book_openings, own_openings
 from arena.model import Json, SetupError
-from arena.settings import fields
+from arena.settings.parsing import fields
 
 _NAME = "game"
 """Replays are named after their league."""

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from arena.model import Entrant
+from arena.model.times import as_datetime
 from arena.ratings.chronicle import Chronicle
 from arena.ratings.mechanics import amount, draw_up, figure, level, require_distinct
 from arena.ratings.protocol import Rule
@@ -19,7 +20,6 @@ from arena.ratings.results import Constants, Facts, Result, Seat, Source, Tourna
 from arena.ratings.standings import Champion, Period, Row, Standings, Table
 from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Verdict
 from arena.setting_types import Name, Names, Points, PositiveCount, Share
-from arena.times import as_datetime
 
 _TOURNAMENT = "-tournament"
 _UNREGISTERED = Verdict(reason="Its tournament is not registered.")

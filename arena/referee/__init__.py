@@ -1,10 +1,10 @@
 """One running game: turn order, clocks and its ending. Pure: it is handed the time."""
 
+from arena.model.time_control import TimeControl
 from arena.referee.log import DRAW_VERBS, Event, Step, Verb
 from arena.referee.referee import Opening, Referee, ReplayError, RulesError
 from arena.referee.terms import Terms
 from arena.referee.timing import Timing
-from arena.time_control import TimeControl
 
 __all__ = [
     "DRAW_VERBS",

@@ -2,8 +2,8 @@ import math
 from collections.abc import Sequence
 
 from arena.model import Side
+from arena.model.time_control import TimeControl
 from arena.referee.timing import Timing
-from arena.time_control import TimeControl
 
 
 class GameClock:

@@ -2,9 +2,9 @@
 
 from arena.games import public_settings
 from arena.model import Entrant, Json, Kind, Origin, ScheduledGame, Side
+from arena.model.time_control import TimeControl
 from arena.referee.log import Step
 from arena.referee.referee import Referee
-from arena.time_control import TimeControl
 
 
 def _introduction(entrant: Entrant) -> Json:

@@ -10,11 +10,11 @@ import msgspec
 
 from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
 from arena.model import SIDES, Ending, Reason, Refusal, ScheduledGame, Side
+from arena.model.time_control import TimeControl
 from arena.referee.clock import GameClock
 from arena.referee.draws import DrawOffers
 from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb, actions_in
 from arena.referee.timing import Timing
-from arena.time_control import TimeControl
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()

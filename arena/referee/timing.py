@@ -2,8 +2,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.model.time_control import ALLOWED, PATTERN, TimeControl, parse_clock
 from arena.setting_types import Seconds
-from arena.time_control import ALLOWED, PATTERN, TimeControl, parse_clock
 
 
 class Timing(Struct, frozen=True):

@@ -13,11 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.model import Account, Entrant, Kind
+from arena.model.times import as_datetime
 from arena.ratings.reporting import folded
 from arena.ratings.results import Details, Finish, Result, Seat, Source, State
 from arena.results_file.times import AmbiguousDate, DateOrder, parse_time
 from arena.spreadsheets.problems import BadCell
-from arena.times import as_datetime
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.byes import is_bye
 from bayeselo.readers.header import Columns

@@ -11,11 +11,11 @@ from pathlib import Path
 import msgspec
 import structlog
 
-from arena import runner_messages as messages
+from arena.hosting import messages
+from arena.hosting.sandbox_limits import limits_of
 from arena.model import Json
 from arena.runner.machine import Machine
 from arena.runner.stopwatch import Stopwatch
-from arena.sandbox_limits import limits_of
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport

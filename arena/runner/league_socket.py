@@ -11,7 +11,7 @@ import aiohttp
 import msgspec
 import structlog
 
-from arena import runner_messages as messages
+from arena.hosting import messages
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS

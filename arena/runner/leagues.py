@@ -5,10 +5,10 @@ import random
 
 import structlog
 
+from arena.hosting.messages import Drain
 from arena.runner.league_socket import LeagueSocket
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS
-from arena.runner_messages import Drain
 
 log = structlog.get_logger()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from arena.runner_messages import Lend, Needs, Recall, RunnerMessage
+from arena.hosting.messages import Lend, Needs, Recall, RunnerMessage
 
 _TURN_SECONDS = 10
 """How long a busy league keeps cores that another needs just as much. Its games on them are played out."""

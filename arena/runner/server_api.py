@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import aiohttp
 
+from arena.hosting.messages import PROTOCOL
 from arena.model import SetupError
-from arena.runner_messages import PROTOCOL
 
 CONNECTION_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 _PING_SECONDS = 5

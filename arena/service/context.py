@@ -7,7 +7,7 @@ from typing import TypeVar, TypeVarTuple
 import trio
 from sqlalchemy import Engine
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.timekeeper import Flag, Timekeeper
 from arena.store.journal import Journal
 

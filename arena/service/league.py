@@ -8,19 +8,19 @@ import structlog
 import trio
 from sqlalchemy.exc import OperationalError
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.matchmaking import PairHistory
 from arena.matchmaking.capacity import Capacity
-from arena.metrics import GAMES, REFIT_SECONDS
 from arena.model import SIDES, Kind, Origin
-from arena.service.admin.importing import Importer
-from arena.service.admin.leads import Leads
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.player_voiding import PlayerVoiding
+from arena.service.admin.registered_tournaments import RegisteredTournaments
+from arena.service.admin.runner_overview import RunnerOverview
 from arena.service.admin.seasons import SeasonAdmin
 from arena.service.admin.settling import ResultSettling
-from arena.service.admin.tournaments import TournamentAdmin
+from arena.service.admin.submission_overview import SubmissionOverview
+from arena.service.admin.unusual_pairs import UnusualPairSearch
 from arena.service.admin.voiding import ResultVoiding
 from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
@@ -30,13 +30,13 @@ from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandIns
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.intake import SubmissionIntake
-from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.remote_bots import RemoteBotPolicy
-from arena.service.hosting.runner_overview import RunnerOverview
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.seat_reports import SeatReports
 from arena.service.hosting.submissions import Submissions
+from arena.service.imports.importer import Importer
 from arena.service.members.outsiders import Outsiders
+from arena.service.metrics import GAMES, REFIT_SECONDS
 from arena.service.play.clock_saver import ClockSaver
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -137,10 +137,12 @@ class LeagueService:
             submitters,
             GameListing(context, self.games, self.counter, self.publisher),
             Downloads(context, self.games, writer),
-            LeagueOverview(context, self.players, self.counter, self.publisher, Leads(self.counter)),
+            LeagueOverview(
+                context, self.players, self.counter, self.publisher, UnusualPairSearch(self.counter)
+            ),
             PlayerVoiding(writer, self.games, self.players, self.controls),
             ResultVoiding(writer, tournaments.director),
-            *(part(writer) for part in (Importer, ResultSettling, SeasonAdmin, TournamentAdmin)),
+            *(part(writer) for part in (Importer, ResultSettling, SeasonAdmin, RegisteredTournaments)),
             *tournaments.public,
         )
         self.parts: dict[type, object] = {type(part): part for part in parts}

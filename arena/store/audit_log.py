@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, select
 
 from arena.model import Account
+from arena.model.times import Time, as_datetime
 from arena.store.database import fetch
 from arena.store.members import read_code
 from arena.store.schema.tables import ACCOUNTS, AUDIT_ENTRIES
-from arena.times import Time, as_datetime
 
 # Rules look these actions up, so their words must stay as they are.
 APPOINTED = "appointed the league's admin"

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import msgspec
 from sqlalchemy import Connection, Engine, func, select
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Json, Origin
+from arena.model.times import Time, as_datetime
 from arena.ratings import Result, State
 from arena.store.audit_log import AuditEntry
 from arena.store.batch import seat_row
 from arena.store.database import fetch
 from arena.store.schema.tables import GAMES, RULINGS, SEATS
-from arena.times import Time, as_datetime
 
 
 class Ruling(msgspec.Struct, frozen=True):

@@ -9,16 +9,19 @@ from queue import SimpleQueue
 
 import structlog
 import trio
+from prometheus_client import Histogram
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from arena.metrics import COMMIT_SECONDS
 from arena.model import Refusal
 from arena.store.batch import Batch
 from arena.store.database import first_line, is_shared
 from arena.store.nodes import Fence
 
 log = structlog.get_logger()
+
+QUICK_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+COMMIT_SECONDS = Histogram("arena_commit_seconds", "One group commit", ["league"], buckets=QUICK_BUCKETS)
 
 _RETRY_SECONDS = 0.5
 _STALL_SECONDS = 1

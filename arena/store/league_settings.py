@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Connection, select
 
-from arena.league import League, SettingsSource
+from arena.leagues.league import League, SettingsSource
 from arena.model import Json, Refusal
 from arena.store.coordination import notify
 from arena.store.cut_offs import take_due_snapshots

@@ -8,7 +8,7 @@ from sqlalchemy import Engine, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, SetupError, Side
 from arena.ratings import Source

@@ -3,10 +3,10 @@
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
+from arena.model.times import Time, as_datetime
 from arena.store.accounts import CREDENTIALS
 from arena.store.coordination import notify
 from arena.store.schema.tables import RUNNER_TOKENS
-from arena.times import Time, as_datetime
 
 
 class RunnerToken(Struct, frozen=True):

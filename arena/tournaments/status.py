@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.model import Entrant, Kind
-from arena.times import Time
+from arena.model.times import Time
 from arena.tournaments.snapshot import Standing
 from arena.tournaments.terms import Seed
 

@@ -5,7 +5,7 @@ import time
 
 from sqlalchemy import Connection, Engine, select
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SIDES, Ending, Kind, Reason
 from arena.ratings import Source, State
 from arena.referee import Referee

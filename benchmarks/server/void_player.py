@@ -8,10 +8,10 @@ from pathlib import Path
 import trio
 
 from arena.accounts.fields import OPERATOR
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import Account
-from arena.service.admin.leads import Leads
 from arena.service.admin.player_voiding import PlayerVoid, PlayerVoiding
+from arena.service.admin.unusual_pairs import UnusualPairSearch
 from arena.service.league import LeagueService
 from arena.service.node.node import open_node
 from arena.store.database import open_database
@@ -39,7 +39,7 @@ async def measure(service: LeagueService) -> None:
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(act_like_a_game)
-        await timed("Unusual pairs", Leads(service.counter).current())
+        await timed("Unusual pairs", UnusualPairSearch(service.counter).current())
         preview = await timed("The preview", voiding.preview(admin, "bot0"))
         request = PlayerVoid("bot0", preview.code, reason="A benchmark")
         await timed(f"Voiding {preview.results:,} games", voiding.void(admin, request))

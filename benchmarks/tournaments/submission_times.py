@@ -4,7 +4,7 @@ import argparse
 import random
 from itertools import permutations
 
-from arena.hosting import Hosting
+from arena.hosting.settings import Hosting
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted
 from arena.ratings.bayes import BayesElo

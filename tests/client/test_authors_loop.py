@@ -14,8 +14,8 @@ import pytest
 import requests
 from reconchess import GameHistory
 
-from arena.local.review.debugging import debug_game
 from arena.model import SetupError
+from arena.review.debugging import debug_game
 from arena_client import download
 from arena_client.logins import Login, LoginFile
 from tests.client.commands import arena_bot, assert_refused, run

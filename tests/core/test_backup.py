@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SetupError
 from arena.store import backups
 from arena.store.accounts import AccountStore

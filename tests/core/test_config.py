@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.config import default_leagues, read_leagues
+from arena.leagues.config import default_leagues, read_leagues
 from arena.model import SetupError
 
 

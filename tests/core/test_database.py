@@ -6,7 +6,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SetupError, Side
 from arena.referee import Event, Verb
 from arena.store import schema

@@ -9,8 +9,8 @@ from itertools import combinations
 import pytest
 from trio.testing import wait_all_tasks_blocked
 
-from arena import runner_messages as messages
-from arena.config import default_leagues
+from arena.hosting import messages
+from arena.leagues.config import default_leagues
 from arena.model import SIDES, Kind, Origin
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.node.node import open_node

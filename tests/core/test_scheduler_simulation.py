@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import pytest
 from trio.testing import wait_all_tasks_blocked
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SIDES, Kind
 from arena.service.node.node import open_node
 from arena.service.play.players import Client

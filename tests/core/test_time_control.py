@@ -2,8 +2,8 @@ import pytest
 
 from arena.games.chess import Chess
 from arena.model import SIDES
+from arena.model.time_control import parse_clock
 from arena.referee import Referee, Timing
-from arena.time_control import parse_clock
 
 
 @pytest.mark.parametrize(

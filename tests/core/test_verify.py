@@ -10,7 +10,7 @@ from sqlalchemy import text
 
 from arena.cli.main import arena
 from arena.cli.verifying import verify_database
-from arena.config import default_leagues, parse_leagues
+from arena.leagues.config import default_leagues, parse_leagues
 from arena.model import SIDES, Ending, Entrant, Kind, Origin, ScheduledGame, Side
 from arena.ratings import Constants, as_json
 from arena.referee import Referee

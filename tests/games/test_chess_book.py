@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from arena.config import parse_leagues
 from arena.games import public_settings
 from arena.games.chess import Chess
 from arena.games.chess.book import MAX_MEGABYTES, read_book
+from arena.leagues.config import parse_leagues
 from arena.model import SetupError
 
 INDIAN = "rnbqkb1r/pppppppp/5n2/8/3P4/8/PPP1PPPP/RNBQKBNR w KQkq - 1 2"

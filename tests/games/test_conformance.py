@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pytest
 
-from arena.config import parse_leagues, read_leagues
 from arena.games import Ending, IllegalAction, Prompt, Side
 from arena.games.chess import Chess
 from arena.games.conformance import ConformanceError, check_game
 from arena.games.rbc import ReconBlindChess
+from arena.leagues.config import parse_leagues, read_leagues
 from arena.local.terms import league_for
 from arena.model import SetupError
 from tests.games.own_game import EXAMPLE, expose_example
@@ -136,7 +136,7 @@ def test_a_broken_game_fails(account, game):
 
 
 def install(game, monkeypatch):
-    monkeypatch.setattr("arena.config.game_class", lambda _: type(game))
+    monkeypatch.setattr("arena.leagues.config.game_class", lambda _: type(game))
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from arena.cli.stored_leagues import stored_league
-from arena.config import parse_leagues
 from arena.games.chess import Chess
 from arena.games.determinism import _checksum, _compare_processes
 from arena.games.rbc import ReconBlindChess
+from arena.leagues.config import parse_leagues
 from arena.local.terms import league_and_openings
 from arena.model import SIDES, SetupError
 from arena.referee import Referee, Timing

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.config import parse_leagues
 from arena.games import Ending, IllegalAction, Side
 from arena.games.conformance import check_game
 from arena.games.openspiel import OpenSpiel, OpenSpielState
@@ -16,6 +15,7 @@ from arena.games.openspiel.loading import load_rules
 from arena.games.openspiel.marks import MARKS
 from arena.games.openspiel.secrets import SAFELY_NAMED
 from arena.games.openspiel.trial import find_fault
+from arena.leagues.config import parse_leagues
 from arena.model import SetupError
 
 pyspiel = pytest.importorskip("pyspiel")

@@ -11,12 +11,12 @@ from playwright.sync_api import expect
 from reconchess.bots.random_bot import RandomBot
 
 from arena.games.record import write_file
-from arena.local.review.feeding import GameFeeder
-from arena.local.review.finding import find_game
 from arena.local.saved_game import SavedGame
 from arena.local.terms import league_for
 from arena.model import SIDES, Ending, Reason, SetupError, Side
 from arena.referee import Referee
+from arena.review.feeding import GameFeeder
+from arena.review.finding import find_game
 from arena_client.driver import LoadedBot
 from arena_client.rbc.player_driver import PlayerDriver
 from tests import browser, needs

@@ -20,7 +20,7 @@ from arena.ratings import (
     as_json,
     rule_set_class,
 )
-from arena.settings import convert, fields
+from arena.settings.parsing import convert, fields
 from tests.ratings.league import DAY, League, seat
 
 ROOT = Path(__file__).parents[2]

@@ -6,7 +6,7 @@ import pytest
 
 import bayeselo
 from arena.results_file import BadFile, parse_results
-from arena.service.admin.roster_file import read_roster
+from arena.service.roster.file import read_roster
 from bayeselo.command.formats import Report, write_csv
 
 HEADER = "played_at,player1,player2,result"

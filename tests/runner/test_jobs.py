@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack, suppress
 
 import psutil
 
-from arena import runner_messages as messages
-from arena.hosting import Hosting
+from arena.hosting import messages
+from arena.hosting.settings import Hosting
 from arena.runner.build_cache import BuildCache
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine

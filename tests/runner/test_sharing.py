@@ -6,10 +6,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from arena.hosting.messages import Lend, Needs
 from arena.runner import cores
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
-from arena.runner_messages import Lend, Needs
 from arena_client.sandbox.host import Build
 
 

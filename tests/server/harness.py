@@ -8,7 +8,7 @@ import trio
 import trio.testing
 from sqlalchemy import event
 
-from arena.config import parse_leagues
+from arena.leagues.config import parse_leagues
 from arena.service.node.node import open_node
 from arena.store.database import open_database
 from arena.web.server import listen

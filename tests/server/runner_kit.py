@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import trio
 
-from arena.runner_messages import PROTOCOL
+from arena.hosting.messages import PROTOCOL
 from arena.store.accounts import AccountStore
 from arena.store.archives import add_archive
 from arena.web.http.bridge import in_asyncio

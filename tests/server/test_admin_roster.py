@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.service.admin.roster_file import read_roster
+from arena.service.roster.file import read_roster
 from tests.server.admin_kit import ADMIN, acts, make_admin
 from tests.server.clients import Browser, Caller
 

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
+from arena.model.times import to_the_second
 from arena.service.verification import check_cut_offs
 from arena.store.schema.tables import CUT_OFFS
-from arena.times import to_the_second
 from tests.server.admin_kit import ADMIN, LEAGUE, exported
 from tests.server.clients import Browser, lose
 from tests.server.members_kit import add, remove

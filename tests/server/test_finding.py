@@ -6,8 +6,8 @@ import pytest
 import trio
 from playwright.sync_api import expect
 
+from arena.model.times import to_the_minute
 from arena.store import latest_games
-from arena.times import to_the_minute
 from tests.browser import assert_usable, chromium, new_page
 from tests.latency import slow_link
 from tests.server.clients import lose

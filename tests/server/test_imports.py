@@ -10,8 +10,8 @@ from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
 from arena.results_file import parse_results
-from arena.service.admin import importing
 from arena.service.games import downloads
+from arena.service.imports import importer as importing
 from arena.store import league_controls as controls
 from tests.server.admin_kit import LEAGUE, exported
 from tests.server.harness import eventually

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.config import parse_leagues
+from arena.leagues.config import parse_leagues
 from arena.matchmaking import ScheduleSettings
 from arena.referee import Timing
 from arena.web.pages.rules import rules

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import text
 
-from arena.config import default_leagues, parse_leagues
+from arena.leagues.config import default_leagues, parse_leagues
 from arena.model import SetupError
+from arena.model.times import as_iso
 from arena.ratings import rule_set_names
-from arena.service.admin.league_settings import fields_for
-from arena.setting_fields import as_text, typed_value
+from arena.service.settings.editing import fields_for
+from arena.settings.fields import as_text, typed_value
 from arena.store.backups import back_up, restore
 from arena.store.database import locate
-from arena.times import as_iso
 from tests.server.clients import lose
 from tests.server.harness import Arena, eventually
 from tests.server.members_kit import load_roster

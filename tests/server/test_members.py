@@ -5,7 +5,7 @@ import json
 import msgspec
 import pytest
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SetupError
 from arena.results_file import parse_results
 from arena.service.verification.games import check_games

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.service.admin.roster_file import read_roster
+from arena.service.roster.file import read_roster
 
 GRADEBOOK = [
     ["\ufeffStudent", "ID", "SIS User ID", "SIS Login ID", "Section", "HW1 (12)"],

@@ -5,7 +5,7 @@ import io
 import openpyxl
 import pytest
 
-from arena.service.admin.roster_file import read_roster
+from arena.service.roster.file import read_roster
 from arena.store.roster import Student
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Browser

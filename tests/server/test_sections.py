@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
-from arena.service.admin.roster_file import read_roster
+from arena.service.roster.file import read_roster
 from arena.store.migrations.versions import v020_section_lists
 from arena.store.roster import Student, read_students
 from arena.store.schema.tables import LEAGUES, STUDENTS

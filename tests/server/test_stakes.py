@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.config import parse_leagues
+from arena.leagues.config import parse_leagues
 from tests.server.admin_kit import ADMIN, LEAGUE, make_admin
 from tests.server.clients import Browser, Caller
 from tests.server.members_kit import MEMBERS, add, load_roster, serving

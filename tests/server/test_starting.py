@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import event
 from sqlalchemy.exc import OperationalError
 
-from arena.config import default_leagues
+from arena.leagues.config import default_leagues
 from arena.model import SetupError
 from arena.service.node.node import open_node
 from arena.store.database import open_database

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from arena.model import Refusal
-from arena.service.admin.password_links import PasswordLinks
+from arena.service.accounts.password_links import PasswordLinks
 from arena.store.accounts import AccountStore
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Caller, lose

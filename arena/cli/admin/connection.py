@@ -24,10 +24,11 @@ from arena.accounts.fields import OPERATOR
 from arena.accounts.tokens import digest, new_secret
 from arena.cli.logs import configure_logging
 from arena.cli.stored_leagues import stored_league
-from arena.config import default_leagues, read_leagues
-from arena.league import League, SettingsSource
+from arena.leagues.config import default_leagues, read_leagues
+from arena.leagues.league import League, SettingsSource
 from arena.model import Refusal, SetupError
-from arena.service.admin.accounts import AboutAccount, appoint
+from arena.service.accounts.account_admin import appoint
+from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
 from arena.store.accounts import AccountStore, Login
 from arena.store.coordination import live_nodes

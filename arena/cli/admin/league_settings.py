@@ -30,7 +30,7 @@ def league(
     reason: str,
 ) -> None:
     """Make a league, or change one. It prints the league's settings."""
-    from arena.setting_fields import as_text
+    from arena.settings.fields import as_text
 
     exists = any(each["name"] == name for each in api.get("/api/v1/leagues")["leagues"])
     basis = copy_of or (name if exists else None)
@@ -55,7 +55,7 @@ def league(
 
 def take_files(settings: Json, basis: Json) -> Json:
     """Take the settings that name a file out, and read those files."""
-    from arena.config import file_keys
+    from arena.leagues.config import file_keys
 
     files = {}
     for key in file_keys(basis | settings) & settings.keys():

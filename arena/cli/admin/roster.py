@@ -27,8 +27,8 @@ def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> N
     """Load a class roster from CSV or xlsx: all of it or nothing."""
     import msgspec
 
-    from arena.service.admin.roster import RosterSummary
-    from arena.service.admin.roster_file import MOST_MIB
+    from arena.service.roster.file import MOST_MIB
+    from arena.service.roster.roster import RosterSummary
 
     if len(content := file.read((MOST_MIB << 20) + 1)) > MOST_MIB << 20:
         raise SetupError(f"A roster may have at most {MOST_MIB} MiB.")
@@ -74,8 +74,7 @@ def student_links(api: "Api", site: str | None, **request: object) -> None:
     """
     import msgspec
 
-    from arena.service.admin.exports import links_csv
-    from arena.service.admin.password_links import Link
+    from arena.service.accounts.password_links import Link, links_csv
 
     answer = api.post(SERVER + "roster/links", request)
     if not answer["links"]:

@@ -8,8 +8,8 @@ from arena.games.chess.legal_moves import move_of
 from arena.games.chess.state import is_fen
 from arena.games.record import Evaluation, Record
 from arena.model import Ending, Reason, Side
-from arena.time_control import parse_clock
-from arena.times import as_datetime
+from arena.model.time_control import parse_clock
+from arena.model.times import as_datetime
 
 _COLUMNS = 80
 _TERMINATIONS: dict[str, str] = {

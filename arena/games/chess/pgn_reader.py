@@ -9,7 +9,7 @@ import chess.pgn
 from arena.games.protocol import GAME_OVER
 from arena.games.record import Played, ReadGame
 from arena.model import Ending, Reason, Side
-from arena.time_control import parse_clock
+from arena.model.time_control import parse_clock
 
 _WINNERS = {"1-0": Side.FIRST, "0-1": Side.SECOND}
 _REASONS = {"time forfeit": Reason.TIME, "abandoned": Reason.CRASH, "adjudication": Reason.ADJUDICATION}

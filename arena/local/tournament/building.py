@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from arena.hosting import Hosting
+from arena.hosting.sandbox_limits import limits_of
+from arena.hosting.settings import Hosting
 from arena.local.output import Spool, Transcript
-from arena.sandbox_limits import limits_of
 from arena_client.errors import ClientError
 from arena_client.processes import leftovers
 from arena_client.processes.launcher_handle import bot_environment

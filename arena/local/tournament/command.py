@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.games import DEFAULT_GAME
-from arena.league import League
+from arena.hosting.sandbox_limits import limits_of
+from arena.leagues.league import League
 from arena.local.bots import start_guard
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
@@ -36,7 +37,6 @@ from arena.local.tournament.sandboxed_bots import WITHOUT_SANDBOX, SandboxedBots
 from arena.local.tournament.schedule import TournamentSchedule
 from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
-from arena.sandbox_limits import limits_of
 from arena.tournaments import TournamentTerms, draw_seeds, game_count
 from arena.tournaments.status import TournamentStatus
 from arena_client.bots.loading import bot_path

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.local.bots import start_bot
 from arena.local.contestant import BotSpec, Contestant, GamePlayer
 from arena.local.display import Display

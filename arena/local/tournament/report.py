@@ -8,8 +8,8 @@ import msgspec
 
 from arena.local.tournament.entries import EnteredBot
 from arena.model import Account, Entrant, Json, Kind
+from arena.model.times import as_datetime
 from arena.ratings.export import write_csv
-from arena.times import as_datetime
 from arena.tournaments import Crosstable, Seed, Snapshot, TournamentTerms, swiss_rounds
 from arena.tournaments.status import TournamentEntrant, TournamentState, TournamentStatus, named_standing
 

@@ -9,14 +9,14 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.league import League
+from arena.hosting.sandbox_limits import limits_of
+from arena.leagues.league import League
 from arena.local.bot_files import UsedFiles
 from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.tournament.entries import EnteredBot
 from arena.local.tournament.supply import LoadedEntry, LoadFailure
 from arena.model import Json, SetupError
-from arena.sandbox_limits import limits_of
 from arena.tournaments import Seed
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores

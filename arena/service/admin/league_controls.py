@@ -8,22 +8,23 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.model import SIDES, Account, Refusal
-from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
-from arena.service.admin.typed_times import parse_deadline
+from arena.model.times import Time, as_datetime, to_the_second
+from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.context import LeagueContext
+from arena.service.deadlines.frozen import FrozenStandings, freeze
+from arena.service.deadlines.places import placed_by
+from arena.service.plain_text import plain_text
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
-from arena.service.reports.claims import plain_text
-from arena.service.standings.deadline_places import placed_by
-from arena.service.standings.frozen import FrozenStandings, freeze
 from arena.service.tournaments.deadline import Deadline as Deadline
 from arena.service.tournaments.deadline import DeadlineTournament
 from arena.service.tournaments.views import TournamentPreview, TournamentSummary
+from arena.service.transactions import transact
+from arena.service.typed_times import parse_deadline
 from arena.store.accounts import suspended_ids
 from arena.store.audit_log import record
 from arena.store.league_controls import Settings, read_settings, save_settings
-from arena.times import Time, as_datetime, to_the_second
 
 SPECTATORS_LAG_SECONDS = 30
 _REPEAT_SECONDS = 60

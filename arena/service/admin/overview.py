@@ -10,15 +10,15 @@ from msgspec.structs import asdict
 from arena.accounts.fields import is_the_servers
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Row
-from arena.service.admin.audit_log import transact
-from arena.service.admin.leads import Lead, Leads
 from arena.service.admin.league_controls import LeagueState
+from arena.service.admin.unusual_pairs import Lead, UnusualPairSearch
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
 from arena.service.members.directory import read_directory
 from arena.service.play.players import Players
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
+from arena.service.transactions import transact
 from arena.store.roster import Student
 
 _FAULTS = {Reason.CRASH: "crashed", Reason.TIME: "out of time", Reason.NO_SHOW: "did not show"}
@@ -61,7 +61,7 @@ class LeagueOverview:
     _players: Players
     _counter: ResultCounter
     _publisher: StandingsPublisher
-    _leads: Leads
+    _leads: UnusualPairSearch
 
     async def survey(self, state: LeagueState, roster: RosterView) -> Overview:
         league, directory = self._context.league, await transact(self._context.engine, read_directory)

@@ -12,14 +12,14 @@ from msgspec import Meta, Struct
 
 from arena.model import Account, Kind, Refusal
 from arena.ratings import Result, State
-from arena.service.admin.audit_log import AuditEntry, ResultsRequest, audit_entry
+from arena.service.admin import what_if
 from arena.service.admin.league_controls import LeagueControls
+from arena.service.admin.what_if import TableChange
+from arena.service.audit_log import AuditEntry, ResultsRequest, audit_entry
+from arena.service.deadlines.frozen import freeze
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
-from arena.service.standings import what_if
-from arena.service.standings.frozen import freeze
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
-from arena.service.standings.what_if import TableChange
 from arena.store.player_results import games_of, void_in_bulk
 from arena.store.results import results_numbered
 

@@ -3,9 +3,9 @@
 from sqlalchemy import Connection
 
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
 from arena.service.admin.league_controls import LeagueControls
-from arena.service.standings.frozen import FrozenStandings
+from arena.service.audit_log import AdminRequest, AuditLog, audit_entry
+from arena.service.deadlines.frozen import FrozenStandings
 from arena.store.audit_log import record
 from arena.store.cut_offs import save_counted_groups
 

@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AuditEntry, ResultsRequest
-from arena.service.admin.results_admin import ResultsAdmin
-from arena.service.admin.typed_times import parse_past
+from arena.model.times import to_the_minute
+from arena.service.audit_log import AuditEntry, ResultsRequest
 from arena.service.standings.result_writer import ResultChanges
-from arena.times import to_the_minute
+from arena.service.standings.results_admin import ResultsAdmin
+from arena.service.typed_times import parse_past
 
 _SHORTEST_SEASON_SECONDS = 3600
 

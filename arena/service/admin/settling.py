@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from arena.model import Account, Refusal
 from arena.ratings import Finish, Result, State
 from arena.ratings.reporting import folded
-from arena.service.admin.audit_log import AuditEntry, ResultsRequest, transact
-from arena.service.admin.results_admin import ResultsAdmin, listed
+from arena.service.audit_log import AuditEntry, ResultsRequest
 from arena.service.reports import abandons, claims
 from arena.service.reports.claims import Number, ReportedGame
 from arena.service.stake import check_not_own
 from arena.service.standings.result_writer import ResultChanges
+from arena.service.standings.results_admin import ResultsAdmin, listed
+from arena.service.transactions import transact
 from arena.store.matches import Claim, Match, MatchStatus, Part, Participant, StatementVerb, of_results
 
 

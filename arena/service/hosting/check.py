@@ -6,11 +6,11 @@ from collections.abc import Callable
 import msgspec
 import structlog
 
+from arena.hosting.messages import Cancel, Tell
 from arena.matchmaking.capacity import Place
 from arena.matchmaking.core_shares import CoreShares
 from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Referee, messages
-from arena.runner_messages import Cancel, Tell
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool

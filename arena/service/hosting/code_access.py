@@ -3,11 +3,12 @@
 from sqlalchemy import Connection
 
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
+from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.authority import is_server_admin
 from arena.service.stake import stakes_of
+from arena.service.transactions import transact
 from arena.store.accounts import find_login
 from arena.store.audit_log import DOWNLOADED, record
 from arena.store.members import read_admins

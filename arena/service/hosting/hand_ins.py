@@ -16,11 +16,12 @@ from arena.accounts.fields import is_the_servers
 from arena.hand_ins.folder import HandIn, sort_hand_ins
 from arena.hand_ins.names import NameIndex, Owners
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AdminRequest, audit_entry, transact
+from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.context import LeagueContext
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
 from arena.service.members.authority import RosterView
 from arena.service.members.directory import MemberDirectory, read_directory
+from arena.service.transactions import transact
 from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import trio
 
-from arena.hosting import BotPlace, Hosting
+from arena.hosting.settings import BotPlace, Hosting
 from arena.model import Account, Refusal, VersionLocked
-from arena.service.admin.audit_log import transact
+from arena.model.times import to_the_second
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.plain_text import plain_text
 from arena.service.play.players import VersionLocks
-from arena.service.reports.claims import plain_text
 from arena.service.stake import check_has_not_had_code
+from arena.service.transactions import transact
 from arena.store.archives import add_archive
-from arena.times import to_the_second
 from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
 

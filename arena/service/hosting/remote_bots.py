@@ -1,7 +1,7 @@
 """Keeps remote programs from playing as a hosted version. Each version of a bot is hosted or remote."""
 
 from arena.accounts.fields import is_the_servers
-from arena.hosting import BotPlace
+from arena.hosting.settings import BotPlace
 from arena.model import Kind, NotRemote
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from arena.hosting.messages import Greeting, Installed, Needs, Park, RunnerMessage, Wake
 from arena.matchmaking.allocation import TURN_SECONDS
 from arena.matchmaking.capacity import Core, Place
 from arena.model import Origin, Side
-from arena.runner_messages import Greeting, Installed, Needs, Park, RunnerMessage, Wake
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.store.seat_reports import SeatReport

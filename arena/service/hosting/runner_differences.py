@@ -1,6 +1,6 @@
 """Says how a runner's environment differs from the one that its league uses."""
 
-from arena.runner_messages import Installed
+from arena.hosting.messages import Installed
 
 _MOST_NAMED = 10
 

@@ -6,14 +6,14 @@ from itertools import count
 import structlog
 import trio
 
-from arena import runner_messages as messages
+from arena.hosting import messages
 from arena.matchmaking.allocation import TURN_SECONDS
 from arena.matchmaking.capacity import Core, CoreHolder, Place
-from arena.metrics import RUNNER_FAILURES
 from arena.model import Account
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import ConnectedRunner, Job, JobGroup, RunnerLink
 from arena.service.hosting.runner_differences import differences
+from arena.service.metrics import RUNNER_FAILURES
 from arena.service.timekeeper import Flag
 from arena.store.seat_reports import SeatReport
 

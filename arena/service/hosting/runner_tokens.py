@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from arena.accounts import fields
 from arena.accounts.tokens import digest, new_secret
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AdminRequest, AuditLog
+from arena.service.audit_log import AdminRequest, AuditLog
 from arena.service.stake import stakes_of
 from arena.store.audit_log import MADE_RUNNER_TOKEN, last_done_by
 from arena.store.database import is_shared

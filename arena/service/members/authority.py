@@ -5,13 +5,29 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from arena.league import League
+from arena.accounts import fields
+from arena.leagues.league import League
 from arena.model import Account, Refusal
+from arena.service.audit_log import AdminRequest
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store import imports
-from arena.store.accounts import read_logins
+from arena.store.accounts import Login, find_login, read_logins
 from arena.store.roster import Student
 from arena.store.stakes import read_stakes
+
+
+class AboutAccount(AdminRequest, frozen=True):
+    username: str
+
+
+def login_named(connection: Connection, name: str) -> Login:
+    """A person's login. The server's own accounts are not an admin's to act on."""
+    login = find_login(connection, " ".join(name.split()))
+    if login is None:
+        raise Refusal("not_found", f"No account is called {name[:80]!r}.")
+    if fields.is_the_servers(login.account.name):
+        raise Refusal("forbidden", f"{login.account.name} is the server's own account.")
+    return login
 
 
 class RosterView(NamedTuple):

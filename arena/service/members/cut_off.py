@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine
 
-from arena.config import file_keys, parse_leagues
-from arena.league import League
+from arena.leagues.config import file_keys, parse_leagues
+from arena.leagues.league import League
 from arena.model import Account
 from arena.service.members.directory import MemberDirectory
 from arena.store.cut_offs import read_snapshot

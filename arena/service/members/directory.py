@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from arena.accounts.fields import HOUSE_PREFIX
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.store.members import read_admins, read_lists
 from arena.store.roster import Student, read_students

@@ -7,11 +7,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from sqlalchemy import Connection
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.admin.accounts import AboutAccount, login_named
-from arena.service.admin.audit_log import AdminRequest, AuditLog, audit_entry
-from arena.service.members.authority import is_server_admin
+from arena.service.audit_log import AdminRequest, AuditLog, audit_entry
+from arena.service.members.authority import AboutAccount, is_server_admin, login_named
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store import members as store
 from arena.store.audit_log import APPOINTED, last_done_by, record

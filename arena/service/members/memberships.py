@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import trio
 from sqlalchemy import Engine
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.audit_log import transact
 from arena.service.listeners import call_safely
 from arena.service.members.directory import MemberDirectory, read_directory
+from arena.service.transactions import transact
 
 
 class Memberships:

@@ -6,11 +6,11 @@ import trio
 
 from arena.matchmaking import PairHistory, Ties
 from arena.model import SIDES, Origin
-from arena.service.admin.audit_log import transact
 from arena.service.context import LeagueContext
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
+from arena.service.transactions import transact
 from arena.store.teams import read_ties
 
 

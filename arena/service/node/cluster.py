@@ -9,7 +9,7 @@ import trio
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.node.owned_leagues import OwnedLeagues
 from arena.service.node.placement import place
 from arena.store.coordination import NodeSession, Survey

@@ -7,7 +7,7 @@ import structlog
 import trio
 from sqlalchemy.exc import OperationalError
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.league import LeagueService
 from arena.service.node.node import Node
 from arena.service.node.supervised import supervised_client

@@ -11,23 +11,23 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import OperationalError
 
 from arena.accounts import Accounts, Tokens
-from arena.league import League
-from arena.service.admin.accounts import AccountAdmin
-from arena.service.admin.audit_log import AuditLog
-from arena.service.admin.league_settings import LeagueSettingsAdmin
-from arena.service.admin.password_links import PasswordLinks
-from arena.service.admin.registration import RegistrationPolicy
-from arena.service.admin.roster import Roster
+from arena.leagues.league import League
+from arena.service.accounts.account_admin import AccountAdmin
+from arena.service.accounts.password_links import PasswordLinks
+from arena.service.accounts.registration import RegistrationPolicy
+from arena.service.audit_log import AuditLog
 from arena.service.games.downloads import DownloadPacer
 from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.members.member_admin import MemberAdmin
 from arena.service.members.memberships import Memberships
 from arena.service.node.cluster import Cluster
 from arena.service.node.database_check import DatabaseCheck
-from arena.service.node.league_builder import LeagueBuilder
-from arena.service.node.league_catalog import LeagueCatalog
 from arena.service.node.owned_leagues import OwnedLeagues
 from arena.service.reports.pending import PendingCounts
+from arena.service.roster.roster import Roster
+from arena.service.settings.builder import LeagueBuilder
+from arena.service.settings.catalog import LeagueCatalog
+from arena.service.settings.editing import LeagueSettingsAdmin
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.teams.team_admin import TeamAdmin

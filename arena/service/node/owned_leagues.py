@@ -9,7 +9,7 @@ import structlog
 import trio
 from sqlalchemy import Engine
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Refusal
 from arena.ratings import Table
 from arena.service.context import LeagueContext

@@ -10,10 +10,10 @@ import structlog
 import trio
 
 from arena.games import Record
-from arena.metrics import action_seconds
 from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Event, Opening, Referee, RulesError, Verb
 from arena.service.context import LeagueContext
+from arena.service.metrics import action_seconds
 from arena.service.timekeeper import Alarm
 from arena.store.batch import Batch
 

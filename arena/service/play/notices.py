@@ -6,13 +6,13 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.league import League
+from arena.leagues.league import League
+from arena.model.times import to_the_minute
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
 from arena.service.play.players import Player
 from arena.service.timekeeper import Alarm, Flag
 from arena.store.league_controls import Settings
-from arena.times import to_the_minute
 
 PAUSE = "An admin has paused this league. Running games finish, and no new one starts."
 

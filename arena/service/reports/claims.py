@@ -1,6 +1,5 @@
 """What a player sends, and what it claims. Pure."""
 
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -13,11 +12,9 @@ from arena.ratings.reporting import MOST_PLAYERS, folded
 from arena.store.matches import Claim, Match, Part, Participant
 
 MOST_GAMES = 9
-LONGEST_NOTE = 500
 Number = Annotated[int, Meta(ge=1, lt=10**9)]
 
 _NO_RESULT = (Finish.VOID, Finish.NO_CONTEST)
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class NamedPlayer(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,14 +54,6 @@ class Report(MatchOpening, frozen=True):
     finish: Finish = Finish.PLAYED
     match: Number | None = None
     key: Annotated[str, Meta(pattern=r"\A[!-~]{0,64}\Z")] = ""
-
-
-def plain_text(what: str, text: str, longest: int = LONGEST_NOTE) -> str:
-    """The text as one line. Raises `Refusal` if it is too long or unprintable."""
-    line = " ".join(text.split())
-    if len(line) > longest or _UNPRINTABLE.search(line):
-        raise Refusal("invalid", f"The {what} must be plain text of at most {longest:,} characters.")
-    return line
 
 
 def claim_of(games: Sequence[ReportedGame], finish: Finish, participants: Sequence[Participant]) -> Claim:

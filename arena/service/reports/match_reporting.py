@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from arena.accounts.fields import HOUSE_PREFIX
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Finish, Result, Source, State
-from arena.service.admin.audit_log import transact
 from arena.service.members.directory import read_directory
+from arena.service.plain_text import plain_text
 from arena.service.reports import abandons, claims, procedure
 from arena.service.reports.claims import MatchOpening, NamedPlayer, Report, ReportedGame
 from arena.service.reports.queries import read_match
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
+from arena.service.transactions import transact
 from arena.store import matches
 from arena.store.league_controls import read_settings
 from arena.store.matches import Claim, Match, MatchStatus, Participant, Statement, party
@@ -86,7 +87,7 @@ class MatchReporting:
 
     async def answer(self, account: Account, number: int, verb: StatementVerb, note: str = "") -> Receipt:
         """Confirm, contest or withdraw a match. A series is answered as a whole."""
-        note = claims.plain_text("note", note)
+        note = plain_text("note", note)
         async with self._writer.turn:
             match = await read_match(self._writer, number, account)
             if verb is StatementVerb.WITHDRAW:

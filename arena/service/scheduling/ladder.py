@@ -18,11 +18,11 @@ from arena.matchmaking import (
 )
 from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Demand, Place
-from arena.metrics import WAIT_SECONDS
 from arena.model import Account, Entrant, Kind, Origin
 from arena.ratings import Standings
 from arena.service.context import LeagueContext
 from arena.service.hosting.hosted_games import HostedGames
+from arena.service.metrics import WAIT_SECONDS
 from arena.service.play.players import Player, Players
 from arena.service.scheduling.seating import Seating
 from arena.service.timekeeper import Alarm

@@ -5,16 +5,16 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from arena.hosting import BotPlace
+from arena.hosting.settings import BotPlace
 from arena.matchmaking import PairHistory, next_due
 from arena.model import Entrant, Kind
+from arena.model.times import Time, as_datetime, to_the_second
 from arena.ratings import Row
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
 from arena.service.play.notices import PAUSE
 from arena.service.play.players import Player, Players
 from arena.service.standings.publisher import StandingsPublisher
-from arena.times import Time, as_datetime, to_the_second
 
 
 class Cause(StrEnum):

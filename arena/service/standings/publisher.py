@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Kind
 from arena.ratings import Row, Standings
 from arena.service.context import LeagueContext

@@ -8,7 +8,7 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.matchmaking import PairHistory
 from arena.model import SIDES, Entrant
 from arena.ratings import Book, Facts, FittedBook, Result, Seat, Source, State

@@ -8,7 +8,7 @@ import trio
 from sqlalchemy import Connection
 
 from arena.accounts.fields import OPERATOR
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.ratings import Facts, Reporting, Result, Standings
 from arena.service.context import LeagueContext

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, Engine
 from arena.accounts import Token, Tokens, fields
 from arena.accounts.tokens import check_room, digest, new_secret
 from arena.model import Account, Suspended
-from arena.service.admin.audit_log import transact
 from arena.service.teams.membership import team_of
+from arena.service.transactions import transact
 from arena.store.accounts import add_token, read_tokens, suspended_ids
 from arena.store.teams import lock_teams, members_by_team
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from arena.accounts import fields
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.admin.audit_log import AuditLog
-from arena.service.admin.registration import RegistrationPolicy
-from arena.service.admin.roster import check_not_a_roster_id
+from arena.service.accounts.registration import RegistrationPolicy
+from arena.service.audit_log import AuditLog
 from arena.service.members.directory import read_directory
+from arena.service.roster.roster import check_not_a_roster_id
 from arena.store import teams as store
 from arena.store.accounts import find_login, is_team
 from arena.store.teams import Team, TeamInvitation

@@ -4,11 +4,10 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from sqlalchemy import Connection
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.admin.accounts import AboutAccount, login_named
-from arena.service.admin.audit_log import AuditLog
-from arena.service.members.authority import leagues_of
+from arena.service.audit_log import AuditLog
+from arena.service.members.authority import AboutAccount, leagues_of, login_named
 from arena.service.stake import check_no_stake
 from arena.service.teams.membership import team_named
 from arena.store.stakes import read_stakes

@@ -7,18 +7,18 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from arena.model import Refusal
-from arena.service.admin.audit_log import AdminRequest
-from arena.service.admin.typed_times import parse_moment
+from arena.service.audit_log import AdminRequest
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.equal_games import equal_games
 from arena.service.tournaments.live_tournament import LiveTournament
+from arena.service.tournaments.proposals import TournamentProposals
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import Count, NewTournament
-from arena.service.tournaments.scheduling import TournamentScheduling
 from arena.service.tournaments.settings import read_settings
 from arena.service.tournaments.views import TournamentPreview, TournamentStatus, TournamentSummary
+from arena.service.typed_times import parse_moment
 from arena.store.cut_offs import plan_cut_off
 from arena.store.tournaments import StoredTournament, TournamentRecord, TournamentState
 
@@ -41,7 +41,7 @@ class DeadlineTournament:
         self,
         context: LeagueContext,
         director: TournamentDirector,
-        scheduling: TournamentScheduling,
+        scheduling: TournamentProposals,
         queries: TournamentQueries,
         submissions: Submissions,
     ) -> None:

@@ -16,11 +16,11 @@ from arena.matchmaking.capacity import Capacity, Demand, Place
 from arena.model import Account, Kind, Origin, Refusal, SetupError
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
-from arena.service.node.league_builder import LeagueBuilder
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
 from arena.service.scheduling.seating import Seating
+from arena.service.settings.builder import LeagueBuilder
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.entry import TournamentEntry, draw
 from arena.service.tournaments.equal_games import qualifier_for

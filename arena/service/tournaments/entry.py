@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from arena.accounts.fields import is_the_servers
-from arena.hosting import BotPlace
+from arena.hosting.settings import BotPlace
 from arena.matchmaking import PairHistory
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Row

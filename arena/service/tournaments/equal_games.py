@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.store.tournaments import TournamentPlan, TournamentRecord
 
 

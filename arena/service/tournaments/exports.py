@@ -9,10 +9,10 @@ from msgspec.structs import asdict
 
 from arena.model import Account, Entrant, Json, Refusal
 from arena.ratings.export import write_csv
-from arena.service.admin.exports import about_student, about_team
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
 from arena.service.members.cut_off import read_cut_off
+from arena.service.roster.export_cells import about_student, about_team
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentStanding

@@ -5,13 +5,13 @@ import math
 import trio
 
 from arena.model import Kind
+from arena.model.times import to_the_minute
 from arena.service.context import LeagueContext
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Player
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.store.tournaments import TournamentState
-from arena.times import to_the_minute
 
 _REST_SECONDS = 0.1
 _KEPT_SECONDS = 3 * 24 * 3600

@@ -9,14 +9,14 @@ from arena.service.play.players import Players
 from arena.service.scheduling.seating import Seating
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.timekeeper import Flag
-from arena.service.tournaments.admin import TournamentControls
+from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.deadline import DeadlineTournament
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.entry import TournamentEntry
 from arena.service.tournaments.exports import TournamentExports
 from arena.service.tournaments.notices import TournamentNotices
+from arena.service.tournaments.proposals import TournamentProposals
 from arena.service.tournaments.queries import TournamentQueries
-from arena.service.tournaments.scheduling import TournamentScheduling
 from arena.service.tournaments.sign_ups import TournamentSignUps
 
 
@@ -39,7 +39,7 @@ class TournamentParts:
         )
         self.notices = TournamentNotices(context, director)
         queries = TournamentQueries(context, director, entry, players, pool, publisher, submissions)
-        scheduling = TournamentScheduling(context, director, entry, players, queries)
+        scheduling = TournamentProposals(context, director, entry, players, queries)
         self.controls = TournamentControls(context, director, entry, scheduling, queries)
         self.deadline = DeadlineTournament(context, director, scheduling, queries, submissions)
         self.public = (

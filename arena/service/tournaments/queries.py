@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from msgspec.structs import asdict, replace
 
-from arena.hosting import BotPlace
+from arena.hosting.settings import BotPlace
 from arena.model import Account, Entrant, Kind, Refusal
+from arena.model.times import as_datetime
 from arena.referee import Timing
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
@@ -27,7 +28,6 @@ from arena.service.tournaments.views import (
     TournamentView,
 )
 from arena.store.tournaments import TournamentPlan, mean_game_seconds
-from arena.times import as_datetime
 from arena.tournaments import TournamentTerms, game_count, swiss_rounds
 
 _PACE_KEPT_SECONDS = 5

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 
 from arena.model import Kind
-from arena.service.admin.audit_log import AdminRequest
-from arena.service.admin.league_settings import SettingFile
+from arena.service.audit_log import AdminRequest
+from arena.service.settings.editing import SettingFile
 from arena.tournaments.terms import MAX_ENTRANTS, MAX_GAMES
 
 Count = Annotated[int, Meta(ge=0, le=MAX_GAMES)]

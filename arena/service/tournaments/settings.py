@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from arena.config import file_keys
 from arena.games import Game
-from arena.league import League
+from arena.leagues.config import file_keys
+from arena.leagues.league import League
 from arena.model import Json, Refusal, SetupError
 from arena.referee import Timing
-from arena.service.admin.league_settings import MOST_FILE_MIB, safe_file_name
-from arena.service.node.league_builder import LeagueBuilder
+from arena.service.settings.builder import LeagueBuilder
+from arena.service.settings.editing import MOST_FILE_MIB, safe_file_name
 from arena.service.tournaments.requests import NewTournament
-from arena.setting_fields import describe_fields, typed_value
 from arena.setting_types import PositiveCount, Seconds, Switch
-from arena.settings import convert, fields, refuse_unknown_keys
+from arena.settings.fields import describe_fields, typed_value
+from arena.settings.parsing import convert, fields, refuse_unknown_keys
 
 
 class TournamentSettings(Struct):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import msgspec
 from sqlalchemy import Engine, select
 
+from arena.model.times import to_the_second
 from arena.store.cut_offs import Snapshot
 from arena.store.database import fetch
 from arena.store.league_controls import read_settings
 from arena.store.schema.tables import CUT_OFFS
-from arena.times import to_the_second
 
 
 def check_cut_offs(engine: Engine, league: str) -> Iterator[str]:

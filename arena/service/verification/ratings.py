@@ -8,7 +8,7 @@ from itertools import groupby
 
 from sqlalchemy import Engine
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Json
 from arena.ratings import Result, Source, Standings, as_json
 from arena.service.standings.result_counter import enter_past

@@ -7,8 +7,8 @@ from msgspec import Struct, field
 
 from arena.accounts import Tokens
 from arena.model import Account
-from arena.service.admin.registration import RegistrationPolicy
-from arena.times import Time, as_datetime
+from arena.model.times import Time, as_datetime
+from arena.service.accounts.registration import RegistrationPolicy
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.passwords import give_proof
 from arena.web.http.routes import API, Access, Routes

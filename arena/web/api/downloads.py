@@ -12,14 +12,14 @@ import msgspec
 from aiohttp import web
 
 from arena.games import Game, WithFileFormat
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import SIDES, Kind, Refusal
+from arena.model.times import as_iso
 from arena.ratings import Finish, Seat, Source, State
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import DownloadPacer, Downloads
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
-from arena.times import as_iso
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
 from arena.web.http.attachments import attachment, whole_or_broken
 from arena.web.http.bridge import wait_for

@@ -6,13 +6,13 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from arena.games import Game
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Kind
+from arena.model.times import Time, as_datetime
 from arena.ratings import Details, Source, State
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
-from arena.times import Time, as_datetime
 from arena.web.http.attachments import attachment
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, PlainText, Routes

@@ -3,16 +3,16 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.hosting import BotPlace
-from arena.league import League
+from arena.hosting.settings import BotPlace
+from arena.leagues.league import League
 from arena.model import Account, Kind
+from arena.model.times import Time, as_datetime
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.node.node import Node
 from arena.service.play.notices import NoticeBoard, Notices
 from arena.service.play.players import Players
 from arena.service.scheduling.presence import Presence
 from arena.service.scheduling.status import PlayerStatus, PlayerStatuses
-from arena.times import Time, as_datetime
 from arena.web.http.league_access import visible_leagues
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes
 

@@ -3,10 +3,10 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.accounts import AboutAccount
-from arena.service.admin.audit_log import AdminRequest
+from arena.service.audit_log import AdminRequest
+from arena.service.members.authority import AboutAccount
 from arena.service.members.member_admin import AboutMembers, MemberAdmin, MemberList
 from arena.web.http.joining import Joining, join
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake

@@ -11,8 +11,8 @@ from aiohttp import web
 from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, Gauge, generate_latest
 
-from arena.metrics import LOOP_LAG_SECONDS
 from arena.service.members.authority import RosterView
+from arena.service.metrics import LOOP_LAG_SECONDS
 from arena.service.node.cluster import Peer
 from arena.service.node.node import Node
 from arena.web.http.addresses import RELAY_HEADER, is_relayed

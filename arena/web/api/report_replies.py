@@ -4,11 +4,11 @@ from typing import Any, Literal, Self
 
 from msgspec import UNSET, Struct, UnsetType, convert
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Json, Kind
+from arena.model.times import Time, as_datetime
 from arena.ratings import Details, Finish, Source, State
 from arena.service.reports.queries import Match, MatchStatus, ResultRecord, Ruling, Statement, StatementVerb
-from arena.times import Time, as_datetime
 
 
 class MatchPlayer(Struct):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
 from arena.service.reports.claims import MatchOpening, Report
 from arena.service.reports.match_reporting import MatchReporting, Receipt, StatementVerb

@@ -9,9 +9,9 @@ import msgspec
 from aiohttp import WSCloseCode, web
 from msgspec import Struct
 
-from arena.league import League
+from arena.hosting.messages import FROM_RUNNER, PROTOCOL, Greeting
+from arena.leagues.league import League
 from arena.model import Refusal
-from arena.runner_messages import FROM_RUNNER, PROTOCOL, Greeting
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.hosting.submissions import Submissions

@@ -3,7 +3,7 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.ratings import as_csv, as_json
 from arena.ratings.export import StandingsJson
 from arena.service.play.players import Players

@@ -5,12 +5,12 @@ from typing import Annotated
 from aiohttp import StreamReader, web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
+from arena.model.times import Time, as_datetime
 from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits
 from arena.service.hosting.seat_reports import HostedSeat, SeatReports
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
-from arena.times import Time, as_datetime
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.disk_uploads import save_body

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from arena.model import Account
+from arena.model.times import as_datetime
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams, TeamView
 from arena.service.teams.team_admin import AboutTeamMember, TeamAdmin
-from arena.times import as_datetime
 from arena.web.api.accounts import IssuedToken, ListedToken, NewToken, Revoked
 from arena.web.http.routes import API, Access, Routes, Stake
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.audit_log import AdminRequest
+from arena.service.audit_log import AdminRequest
 from arena.service.members.authority import RosterView
-from arena.service.tournaments.admin import TournamentControls
+from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.exports import TournamentExports
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, SignUp, Withdrawal

@@ -6,7 +6,7 @@ from functools import lru_cache
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.service.members.member_admin import MemberAdmin
 from arena.web.http.bridge import NODE

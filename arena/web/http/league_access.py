@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import CALLER, Caller, authenticate

@@ -9,9 +9,9 @@ import jinja2
 from aiohttp import web
 
 from arena.model import Json, Refusal
+from arena.model.times import to_the_minute
 from arena.service.reports.pending import Pending
 from arena.service.tournaments.queries import TournamentQueries
-from arena.times import to_the_minute
 from arena.web.http.bridge import NODE
 from arena.web.http.cookies import BROWSER_COOKIE, is_https, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, TYPED

@@ -28,7 +28,7 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast, get_args,
 
 from aiohttp import StreamReader, web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json, Refusal
 from arena.service.members.authority import RosterView
 from arena.service.stake import check_impartial

@@ -5,7 +5,7 @@ from typing import cast
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.reports.pending import Pending, PendingCounts
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import CALLER

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from arena.accounts import Accounts, Tokens
 from arena.model import Account, Json
-from arena.service.admin.registration import RegistrationPolicy
+from arena.service.accounts.registration import RegistrationPolicy
 from arena.service.node.node import Node
 from arena.service.teams.membership import Teams
 from arena.web.api.accounts import NewToken, Registration, create_account

@@ -2,10 +2,10 @@
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.accounts import AboutAccount
-from arena.service.admin.audit_log import AdminRequest
+from arena.service.audit_log import AdminRequest
+from arena.service.members.authority import AboutAccount
 from arena.service.members.member_admin import AboutMembers, MemberAdmin
 from arena.web.http.joining import Joining, join
 from arena.web.http.rendering import Page, PrivatePage, see_other

@@ -4,7 +4,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.games import WithMarks
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json, Kind
 from arena.service.games import GameSearch
 from arena.service.games.listing import GameListing

@@ -1,13 +1,13 @@
 """A league's rules in words, from its own settings."""
 
 from arena.games import WithDrawOffers, public_settings
-from arena.hosting import BotPlace
-from arena.league import League
+from arena.hosting.messages import Installed
+from arena.hosting.settings import BotPlace
+from arena.leagues.league import League
+from arena.model.times import to_the_second
 from arena.ratings import Rule
-from arena.runner_messages import Installed
 from arena.service.hosting.runner_pool import RunnerPool
-from arena.setting_fields import as_text, describe_fields
-from arena.times import to_the_second
+from arena.settings.fields import as_text, describe_fields
 from arena.web.http.rendering import Page
 from arena.web.http.routes import LEAGUE, Routes
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits

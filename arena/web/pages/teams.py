@@ -7,7 +7,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from arena.model import Account, Json
-from arena.service.admin.registration import RegistrationPolicy
+from arena.service.accounts.registration import RegistrationPolicy
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.web.api.accounts import NewToken

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arena.accounts.fields import fits_basic_auth
 from arena.model import Account, Refusal
-from arena.service.admin.password_links import PATH, PasswordLinks
+from arena.service.accounts.password_links import PATH, PasswordLinks
 from arena.web.http.bridge import wait_for
 from arena.web.http.passwords import give_proof
 from arena.web.http.rendering import Page, PrivatePage, see_other

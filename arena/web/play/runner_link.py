@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import msgspec
 
+from arena.hosting.messages import RunnerMessage, Tell
 from arena.model import Side
-from arena.runner_messages import RunnerMessage, Tell
 from arena.service.play.live_game import LiveGame
 from arena.web.http.sockets import Socket
 from arena.web.play.feed import GameFeed

@@ -8,7 +8,7 @@ import msgspec
 import structlog
 from aiohttp import WSCloseCode
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import SIDES, Account, Json, Refusal, Side
 from arena.referee import ReplayError, Verb
 from arena.referee.messages import result_message

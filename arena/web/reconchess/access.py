@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from arena.games.rbc import ReconBlindChess
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json, Kind, NotRemote, Refusal, VersionLocked
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames

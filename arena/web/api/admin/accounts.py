@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from arena.model import Account
-from arena.service.admin.accounts import AboutAccount, AccountAdmin, Person, Suspension
-from arena.service.admin.password_links import Link, PasswordLinks
-from arena.service.admin.registration import NewPolicy, Policy, RegistrationPolicy
+from arena.service.accounts.account_admin import AccountAdmin, Person, Suspension
+from arena.service.accounts.password_links import Link, PasswordLinks
+from arena.service.accounts.registration import NewPolicy, Policy, RegistrationPolicy
+from arena.service.members.authority import AboutAccount
 from arena.web.http.routes import API, Access, Routes, Stake
 
 routes = Routes("admin")

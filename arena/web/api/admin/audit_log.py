@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from arena.league import League
-from arena.service.admin.audit_log import AuditEntry, AuditLog
+from arena.leagues.league import League
+from arena.service.audit_log import AuditEntry, AuditLog
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")

@@ -3,10 +3,9 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.audit_log import AdminRequest, AuditLog
-from arena.service.admin.exports import standings_csv
+from arena.model.times import Time, as_datetime
 from arena.service.admin.league_controls import (
     SPECTATORS_LAG_SECONDS,
     Announcement,
@@ -17,9 +16,10 @@ from arena.service.admin.league_controls import (
 )
 from arena.service.admin.overview import LeagueOverview, Overview
 from arena.service.admin.prize_groups import GroupChoice, count_groups
+from arena.service.audit_log import AdminRequest, AuditLog
+from arena.service.deadlines.export import standings_csv
+from arena.service.deadlines.frozen import FrozenStandings, Placing, PrizeGroup
 from arena.service.members.authority import RosterView
-from arena.service.standings.frozen import FrozenStandings, Placing, PrizeGroup
-from arena.times import Time, as_datetime
 from arena.web.http.attachments import private_csv
 from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, Stake
 

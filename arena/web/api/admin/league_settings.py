@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.audit_log import AdminRequest
-from arena.service.admin.league_settings import (
+from arena.service.audit_log import AdminRequest
+from arena.service.settings.editing import (
     MOST_FILE_MIB,
     LeagueSettings,
     LeagueSettingsAdmin,

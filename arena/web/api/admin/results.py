@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from arena.model import Account
-from arena.service.admin.audit_log import AuditEntry
-from arena.service.admin.importing import Import, Importer, ImportSummary
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.voiding import ResultVoiding, Voiding
+from arena.service.audit_log import AuditEntry
+from arena.service.imports.importer import Import, Importer, ImportSummary
 from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake, Upload
 
 routes = Routes("admin")

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from arena.model import Account
-from arena.service.admin.password_links import Link, PasswordLinks, StudentLinks
-from arena.service.admin.roster import AboutStudent, Roster, RosterOptions, RosterSummary
-from arena.service.admin.roster_file import MOST_MIB
+from arena.service.accounts.password_links import Link, PasswordLinks, StudentLinks
+from arena.service.roster.file import MOST_MIB
+from arena.service.roster.roster import AboutStudent, Roster, RosterOptions, RosterSummary
 from arena.web.http.routes import API, Access, Routes, Stake, Upload
 
 routes = Routes("admin")

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arena.model import Account
-from arena.service.hosting.runner_overview import RunnerOverview, RunnersSurvey
+from arena.service.admin.runner_overview import RunnerOverview, RunnersSurvey
 from arena.service.hosting.runner_tokens import AboutRunnerToken, NewRunnerToken, RunnerToken, RunnerTokens
 from arena.service.members.authority import RosterView
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake

@@ -4,10 +4,10 @@ from aiohttp import StreamReader, web
 from msgspec import Struct
 
 from arena.hand_ins.folder import ALL_HAND_INS
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
+from arena.service.admin.submission_overview import SubmissionOverview, Submitters
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
-from arena.service.hosting.overview import SubmissionOverview, Submitters
 from arena.service.members.authority import RosterView
 from arena.web.api.submissions import Zip
 from arena.web.http.attachments import send_zip

@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 from arena.model import Account, Kind
-from arena.service.admin.audit_log import AuditEntry
-from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Winners
+from arena.model.times import Time, as_datetime
+from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentTerms, Winners
+from arena.service.audit_log import AuditEntry
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentSummary
-from arena.times import Time, as_datetime
 from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
@@ -34,7 +34,7 @@ class Tournaments(Struct):
 
 
 @routes.get(LEAGUE_API + "/tournaments")
-def list_tournaments(tournaments: TournamentAdmin, scheduled: TournamentQueries) -> Tournaments:
+def list_tournaments(tournaments: RegisteredTournaments, scheduled: TournamentQueries) -> Tournaments:
     """The registered tournaments, and those that the server runs."""
     replies = []
     for each in tournaments.registered:
@@ -46,13 +46,13 @@ def list_tournaments(tournaments: TournamentAdmin, scheduled: TournamentQueries)
 
 @routes.post(LEAGUE_API + "/tournaments", Access.ADMIN, Stake.BARS)
 async def register_tournament(
-    caller: Account, body: TournamentTerms, tournaments: TournamentAdmin
+    caller: Account, body: TournamentTerms, tournaments: RegisteredTournaments
 ) -> AuditEntry:
     """Register or amend a tournament."""
     return await tournaments.register(caller, body)
 
 
 @routes.post(LEAGUE_API + "/winners", Access.ADMIN, Stake.BARS)
-async def name_winners(caller: Account, body: Winners, tournaments: TournamentAdmin) -> AuditEntry:
+async def name_winners(caller: Account, body: Winners, tournaments: RegisteredTournaments) -> AuditEntry:
     """Name a tournament's winners."""
     return await tournaments.name_winners(caller, body)

@@ -3,9 +3,10 @@
 from aiohttp import web
 
 from arena.model import Account, Json
-from arena.service.admin.accounts import AboutAccount, AccountAdmin
-from arena.service.admin.password_links import PasswordLinks
-from arena.service.admin.registration import NewPolicy, RegistrationPolicy
+from arena.service.accounts.account_admin import AccountAdmin
+from arena.service.accounts.password_links import PasswordLinks
+from arena.service.accounts.registration import NewPolicy, RegistrationPolicy
+from arena.service.members.authority import AboutAccount
 from arena.service.node.node import Node
 from arena.service.reports.pending import PendingCounts
 from arena.web.http.rendering import Page, PrivatePage, see_other

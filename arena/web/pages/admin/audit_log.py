@@ -1,9 +1,9 @@
 """The pages of the audit logs: each league's, which is public, and the server's."""
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Json
-from arena.service.admin.audit_log import AuditLog
-from arena.service.admin.tournaments import TournamentAdmin
+from arena.service.admin.registered_tournaments import RegisteredTournaments
+from arena.service.audit_log import AuditLog
 from arena.web.api.admin.audit_log import LogQuery, ServerLogQuery
 from arena.web.http.rendering import Page, PrivatePage
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
@@ -12,7 +12,9 @@ routes = Routes()
 
 
 @routes.get(LEAGUE + "/log")
-async def league_log(league: League, query: LogQuery, audit: AuditLog, tournaments: TournamentAdmin) -> Page:
+async def league_log(
+    league: League, query: LogQuery, audit: AuditLog, tournaments: RegisteredTournaments
+) -> Page:
     values = await _entries(audit, league.name, query)
     return Page("admin/league_log.html", tournaments=tournaments.registered, **values)
 

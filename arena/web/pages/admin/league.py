@@ -3,22 +3,22 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json
+from arena.model.times import to_the_second
 from arena.ratings import State
-from arena.service.admin.audit_log import AdminRequest, AuditLog
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, Announcement, Deadline, LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.prize_groups import GroupChoice, count_groups
+from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentTerms, Winners
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
-from arena.service.admin.tournaments import TournamentAdmin, TournamentTerms, Winners
+from arena.service.audit_log import AdminRequest, AuditLog
 from arena.service.members.authority import RosterView
 from arena.service.reports import abandons
 from arena.service.reports.claims import Number
 from arena.service.reports.queries import ReportQueries
 from arena.service.tournaments.queries import TournamentQueries
-from arena.times import to_the_second
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
@@ -54,7 +54,7 @@ async def league_admin(
     overview: LeagueOverview,
     roster: RosterView,
     queries: ReportQueries,
-    tournaments: TournamentAdmin,
+    tournaments: RegisteredTournaments,
     scheduled: TournamentQueries,
 ) -> Page:
     return PrivatePage(
@@ -90,7 +90,7 @@ async def submit(
     action: str,
     form: Form,
     controls: LeagueControls,
-    tournaments: TournamentAdmin,
+    tournaments: RegisteredTournaments,
     settling: ResultSettling,
     seasons: SeasonAdmin,
 ) -> web.Response:

@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.games import DEFAULT_GAME, game_names, unrefereed
-from arena.league import League, SettingsSource
+from arena.leagues.league import League, SettingsSource
 from arena.model import Account, Json, Refusal
 from arena.ratings import DEFAULT_RULES, rule_set_names
-from arena.service.admin.audit_log import AdminRequest
-from arena.service.admin.league_settings import (
+from arena.service.audit_log import AdminRequest
+from arena.service.node.node import Node
+from arena.service.settings.editing import (
     MOST_FILE_MIB,
     LeagueSettings,
     LeagueSettingsAdmin,
@@ -23,8 +24,7 @@ from arena.service.admin.league_settings import (
     fields_for,
     where_to_change,
 )
-from arena.service.node.node import Node
-from arena.setting_fields import as_text
+from arena.settings.fields import as_text
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.form_fields import TYPED
 from arena.web.http.rendering import Page, PrivatePage, see_other

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.service.admin.player_voiding import PlayerToVoid, PlayerVoid, PlayerVoiding
 from arena.web.http.rendering import Page, PrivatePage, see_other

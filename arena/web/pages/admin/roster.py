@@ -4,10 +4,9 @@ from aiohttp import web
 from msgspec.structs import asdict
 
 from arena.model import Account, Json, Refusal
-from arena.service.admin.exports import links_csv
-from arena.service.admin.password_links import PasswordLinks, StudentLinks
-from arena.service.admin.roster import AboutStudent, Roster, RosterOptions
-from arena.service.admin.roster_file import MOST_MIB
+from arena.service.accounts.password_links import PasswordLinks, StudentLinks, links_csv
+from arena.service.roster.file import MOST_MIB
+from arena.service.roster.roster import AboutStudent, Roster, RosterOptions
 from arena.web.http.attachments import private_csv
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other, site_of

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from arena.model import Account, Json
-from arena.service.hosting.runner_overview import RunnerOverview
+from arena.service.admin.runner_overview import RunnerOverview
 from arena.service.hosting.runner_tokens import AboutRunnerToken, RunnerTokens
 from arena.service.members.authority import RosterView
 from arena.service.node.node import Node

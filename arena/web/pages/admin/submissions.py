@@ -5,11 +5,11 @@ from urllib.parse import quote
 from aiohttp import web
 
 from arena.hand_ins.folder import ALL_HAND_INS
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json
+from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
-from arena.service.hosting.overview import SubmissionOverview
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.authority import RosterView
 from arena.service.tournaments.queries import TournamentQueries

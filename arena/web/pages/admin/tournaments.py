@@ -4,11 +4,11 @@ import hashlib
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Json, Refusal
-from arena.service.admin.audit_log import AdminRequest
-from arena.service.admin.league_settings import MOST_FILE_MIB, LeagueSettings, SettingFile, fields_for
-from arena.service.tournaments.admin import TournamentControls
+from arena.service.audit_log import AdminRequest
+from arena.service.settings.editing import MOST_FILE_MIB, LeagueSettings, SettingFile, fields_for
+from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
 from arena.web.api.downloads import has_one_file

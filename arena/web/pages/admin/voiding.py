@@ -3,7 +3,7 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.service.admin.voiding import ResultVoiding, Voiding, numbers_in
 from arena.web.http.rendering import Page, PrivatePage, see_other

@@ -6,8 +6,8 @@ import msgspec
 
 from arena.games import GAME_OVER, Frame, Game, Played, State, WithBoard
 from arena.model import SIDES, Ending, Json, Reason
+from arena.model.time_control import TimeControl
 from arena.referee import Event, Referee, Timing, Verb
-from arena.time_control import TimeControl
 
 _DRAW_REMARKS = {Verb.OFFER_DRAW: "{} offers a draw.", Verb.DECLINE_DRAW: "{} declines the draw."}
 _LOSSES: dict[str, str] = {

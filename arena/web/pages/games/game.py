@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.ratings import Source
 from arena.ratings.verdicts import set_aside

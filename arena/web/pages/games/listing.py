@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.games import GameSearch, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.web.api.downloads import has_one_file

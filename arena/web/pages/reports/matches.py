@@ -6,7 +6,7 @@ from itertools import islice
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.ratings.reporting import MOST_PLAYERS
 from arena.service.reports import procedure

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Account
 from arena.service.reports import procedure
 from arena.service.reports.queries import ReportQueries

@@ -3,7 +3,7 @@
 from aiohttp import web
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Entrant, Kind
 from arena.service.standings.queries import StandingsQueries
 from arena.web.http.rendering import HEADERS, fragment

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.service.standings.queries import StandingsQueries
 from arena.web.http.rendering import Page
 from arena.web.http.requests import Number

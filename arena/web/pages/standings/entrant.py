@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import SIDES, Account, Entrant, Kind
 from arena.ratings import Curve
 from arena.service.games import GameSearch, PlayerOutcome

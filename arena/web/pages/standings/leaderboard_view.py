@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from markupsafe import Markup
 from msgspec import Meta, Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Kind
 from arena.ratings import Row, Standings, Table
 from arena.service.games.listing import GameListing, ListedGame

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from arena.model.times import as_datetime
 from arena.service.standings.queries import RatingSample
-from arena.times import as_datetime
 
 _Item = TypeVar("_Item")
 

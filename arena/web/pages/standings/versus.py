@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import SIDES, Entrant, Kind, Refusal
 from arena.service.games.listing import GameListing
 from arena.service.standings.queries import StandingsQueries

@@ -8,7 +8,7 @@ from aiohttp import web
 from markupsafe import Markup
 from msgspec import Struct
 
-from arena.league import League
+from arena.leagues.league import League
 from arena.model import Refusal
 from arena.service.games.listing import GameListing
 from arena.service.standings.publisher import StandingsPublisher

@@ -1,0 +1,1 @@
+"""What the server, runners and local play share about hosted bots."""

@@ -1,0 +1,21 @@
+"""A league's hosting settings, as the sandbox takes them."""
+
+from arena.hosting.settings import Hosting
+from arena_client.sandbox.limits import Limits
+from arena_client.submissions.rules import MB, ArchiveLimits
+
+
+def limits_of(hosting: Hosting) -> Limits:
+    return Limits(
+        memory_bytes=hosting.memory_mb * MB,
+        scratch_bytes=hosting.scratch_mb * MB,
+        processes=hosting.processes,
+        output_bytes=hosting.output_kb * 1024,
+        build_seconds=hosting.build_seconds,
+        # The server held the submission to the league's limits, which may have been lowered since.
+        archive=ArchiveLimits(
+            max(hosting.packed_mb * MB, ArchiveLimits.packed_bytes),
+            max(hosting.unpacked_mb * MB, ArchiveLimits.unpacked_bytes),
+            max(hosting.files, ArchiveLimits.files),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""What a league is, and how one is made from its settings."""

@@ -1,0 +1,212 @@
+"""Leagues from a TOML file."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
+from arena.games.conformance import check_sides
+from arena.games.determinism import check_determinism
+from arena.hosting.settings import BotSettings, Hosting
+from arena.leagues.league import League, SettingsSource
+from arena.leagues.membership import Membership
+from arena.matchmaking import ScheduleSettings
+from arena.model import MAX_SLOTS, Json, SetupError
+from arena.ratings import DEFAULT_RULES, rule_set_class, rule_set_names
+from arena.referee import Referee, Timing
+from arena.setting_types import Switch, file_settings
+from arena.settings.parsing import choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
+
+_LEAGUE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
+
+
+class _HouseSettings(Struct):
+    house_bots: Annotated[bool | tuple[str, ...], Meta(description="true, false or a list of names")] = False
+    """The bots that the server itself keeps running as opponents. true is all that the game has."""
+    house_bot_games: Annotated[
+        int, Meta(ge=1, le=MAX_SLOTS, description=f"a whole number from 1 to {MAX_SLOTS}")
+    ] = 4
+    """The number of games that each house bot plays at once."""
+
+
+_A_TIME = 'a time such as "2025-03-31 09:00", which is UTC, or "2025-03-31 09:00 -04:00"'
+
+
+class _OpeningSettings(Struct):
+    opens_at: Annotated[str, Meta(description=_A_TIME)] = ""
+    """No game starts and no report is taken before this time."""
+    archived: Switch = False
+    """An archived league can still be read, but takes no games or reports."""
+
+
+def default_leagues(**settings: Any) -> list[League]:
+    [league] = parse_leagues({"leagues": {DEFAULT_GAME: settings}})
+    return [replace(league, source=SettingsSource.DEFAULT)]
+
+
+def read_leagues(path: Path) -> list[League]:
+    try:
+        leagues = parse_leagues(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        return [replace(league, config_file=str(path.absolute())) for league in leagues]
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise SetupError(f"{path} is not UTF-8 text, which TOML must be. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{path} is not valid TOML: {error}.") from error
+    except SetupError as error:
+        raise SetupError(f"{path}: {error}") from error
+
+
+def parse_leagues(document: Json, folder: Path = Path(), *, for_play: bool = True) -> list[League]:
+    """The leagues that a config defines. `folder` is where the paths in the settings start from.
+
+    A game that draws its own random numbers is refused only `for_play`, so that its past can be inspected.
+    """
+    refuse_unknown_keys("", document, ["leagues"])
+    leagues = document.get("leagues")
+    if not isinstance(leagues, dict) or not leagues:
+        raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")
+    return [_parse_league(name, table, folder, for_play=for_play) for name, table in leagues.items()]
+
+
+def setting_groups(table: Json) -> dict[str, type]:
+    """The classes of settings that a league with this table's game and rules has, by topic."""
+    rules, _, game_type = _find_game_and_rules("", table)
+    return _groups(game_type, rules)
+
+
+def file_keys(table: Json) -> set[str]:
+    """The settings that name a file, in a league with this table's game and rules."""
+    return {key for group in setting_groups(table).values() for key in file_settings(group)}
+
+
+def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
+    return {
+        "Opening": _OpeningSettings,
+        "Members": Membership,
+        "Game": game_type,
+        "Clock": Timing,
+        "House bots": _HouseSettings,
+        "Bots": BotSettings,
+        "Hosted bots": Hosting,
+        "Scheduling": ScheduleSettings,
+        "Rating": rule_set_class(rules),
+    }
+
+
+def _find_game_and_rules(prefix: str, table: Json) -> tuple[str, str, type[Game]]:
+    rules = _plug_in(f"{prefix}rules", table.get("rules", DEFAULT_RULES), rule_set_class, rule_set_names)
+    # The other rule sets come from ladders for games that no server referees.
+    default_game = DEFAULT_GAME if rules == DEFAULT_RULES else unrefereed.NAME
+    return rules, *_find_game(f"{prefix}game", table.get("game", default_game))
+
+
+def _plug_in(key: str, value: object, load: Callable[[str], type], names: Callable[[], list[str]]) -> str:
+    """The name of the plug-in chosen. Listing the names reads every installed package, so it comes last."""
+    if isinstance(value, str):
+        with suppress(Exception):
+            load(value.lower())
+            return value.lower()
+    return choice(key, value, names())
+
+
+def _opening_time(where: str, text: str) -> float | None:
+    if not text:
+        return None
+    try:
+        moment = datetime.fromisoformat(re.sub(r" +(?=[-+Z])| *UTC$", "", text.strip()))
+    except ValueError as error:
+        raise not_allowed(f"{where}.opens_at", text, _A_TIME) from error
+    if not 1970 <= moment.year <= 9000:
+        raise not_allowed(f"{where}.opens_at", text, _A_TIME)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> League:
+    where = f"leagues.{name}"
+    if not _LEAGUE_NAME.fullmatch(name):
+        raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
+    if not isinstance(table, dict):
+        raise not_allowed(where, table, f"a table of settings, under a line [{where}]")
+    table = flattened(table, Hosting)
+    rules, game_name, game_type = _find_game_and_rules(f"{where}.", table)
+    rules_type, groups = rule_set_class(rules), _groups(game_type, rules).values()
+    keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
+    refuse_unknown_keys(f"{where}.", table, keys)
+    files = [key for key in file_settings(game_type) if table.get(key) and isinstance(table[key], str)]
+    table = table | {key: str((folder / table[key]).absolute()) for key in files}
+    if isinstance(opens_at := table.get("opens_at"), date):  # TOML has times, and JSON has none.
+        table["opens_at"] = opens_at.isoformat()
+    opening = convert(where, table, _OpeningSettings)
+    game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
+    try:
+        if for_play:
+            check_determinism(game_name, game)
+    except ValueError as error:
+        raise SetupError(f"{where}: {error}") from error
+
+    bots = convert(where, table, BotSettings).bots
+    if bots.takes_submissions and game_type is unrefereed.Unrefereed:
+        raise not_allowed(f"{where}.bots", bots, "remote, since the server referees no games in this league")
+    house = convert(where, table, _HouseSettings)
+    house_bots: Iterable[str]
+    if isinstance(house.house_bots, bool):
+        house_bots = game.house_bots if house.house_bots else ()
+    else:
+        house_bots = {choice(f"{where}.house_bots", bot, game.house_bots) for bot in house.house_bots}
+    try:
+        rule_set = convert(where, table, rules_type)
+        membership = convert(where, table, Membership)
+    except ValueError as error:
+        raise SetupError(f"{where}: {error}") from error
+    return League(
+        name=name,
+        game_name=game_name,
+        game=game,
+        rules=rules,
+        rule_set=rule_set,
+        timing=convert(where, table, Timing),
+        schedule=convert(where, table, ScheduleSettings),
+        house_bots=tuple(sorted(house_bots)),
+        house_bot_games=house.house_bot_games,
+        membership=membership,
+        config=table,
+        opens_at=_opening_time(where, opening.opens_at),
+        is_archived=opening.archived,
+        bots=bots,
+        hosting=convert(where, table, Hosting),
+    )
+
+
+def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
+    base, colon, variant = value.partition(":") if isinstance(value, str) else (value, "", "")
+    if isinstance(base, str) and base.lower() == unrefereed.NAME:
+        return unrefereed.NAME, unrefereed.Unrefereed
+    name = _plug_in(key, base, game_class, lambda: [*game_names(), unrefereed.NAME])
+    try:
+        game_type = game_class(name)
+    except Exception as error:
+        raise SetupError(f"{key}: the game {name} cannot be loaded: {error}") from error
+    if colon and "variant" not in fields(game_type):
+        raise not_allowed(key, value, f"{name}, which has no variants")
+    return name + colon + variant, game_type
+
+
+def _make_game(where: str, table: Json, game_type: type[Game]) -> Game:
+    """Set up one game as a trial, so that what cannot work is refused now and not in play."""
+    try:
+        game = convert(where, table, game_type)
+        if game_type is not unrefereed.Unrefereed:
+            check_sides(game)
+            Referee(game, Timing()).set_up(0)
+    except (ValueError, TypeError) as error:
+        raise SetupError(f"{where}: {error}") from error
+    return game

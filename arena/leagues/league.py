@@ -1,0 +1,85 @@
+"""A league: a game and every setting of how it is played and rated."""
+
+import math
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from arena.games import Game
+from arena.games.unrefereed import Unrefereed
+from arena.hosting.settings import BotPlace, Hosting
+from arena.leagues.membership import Membership
+from arena.matchmaking import ScheduleSettings
+from arena.model import Json, Refusal
+from arena.model.times import to_the_second
+from arena.ratings import Book, Constants, RuleSet
+from arena.referee import Terms, Timing
+
+
+class SettingsSource(StrEnum):
+    """Who has the say over a league's settings."""
+
+    FILE = "file"
+    DEFAULT = "default"
+    """The league of a server with no config file, until an admin changes it."""
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True, slots=True)
+class League:
+    name: str
+    game_name: str
+    game: Game
+    rules: str
+    rule_set: RuleSet
+    timing: Timing
+    schedule: ScheduleSettings
+    house_bots: tuple[str, ...]
+    house_bot_games: int
+    membership: Membership
+    config: Json
+    """The table of settings that it was made from."""
+    opens_at: float | None = None
+    is_archived: bool = False
+    source: SettingsSource = SettingsSource.FILE
+    config_file: str = ""
+    bots: BotPlace = BotPlace.REMOTE
+    hosting: Hosting = field(default_factory=Hosting)
+
+    def why_closed(self, now: float) -> str | None:
+        """Why it takes no games or reports at that time, in words for a player."""
+        if self.is_archived:
+            return f"The league {self.name} is archived, so it takes no more games or reports."
+        if self.opens_at is not None and now < self.opens_at:
+            return (
+                f"The league {self.name} opens at {to_the_second(self.opens_at)}. No game starts before then."
+            )
+        return None
+
+    def check_open(self, now: float) -> None:
+        if why := self.why_closed(now):
+            raise Refusal("conflict", why)
+
+    def check_not_archived(self) -> None:
+        self.check_open(math.inf)
+
+    @property
+    def is_refereed(self) -> bool:
+        return not isinstance(self.game, Unrefereed)
+
+    def check_refereed(self) -> None:
+        if not self.is_refereed:
+            raise Refusal(
+                "not_found", f"The server referees no games in {self.name}: its players report them."
+            )
+
+    @property
+    def constants(self) -> Constants | None:
+        return Constants(self.game.advantage, self.game.drawelo) if self.is_refereed else None
+
+    def open_book(self) -> Book:
+        """An empty book of ratings, which starts from the game's own constants if it has any."""
+        return self.rule_set.open_book(self.constants)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.game, self.timing)

@@ -1,0 +1,107 @@
+"""Puts the parts of `arena debug` together."""
+
+import os
+import pdb
+from bdb import BdbQuit
+from pathlib import Path
+
+from arena.model import SIDES, Json, SetupError, Side
+from arena.review.feeding import Choice, GameFeeder
+from arena.review.finding import FoundGames, UnnamedGame, find_game
+from arena_client.bots.failures import traceback_lines
+from arena_client.bots.loading import load_bot
+from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
+from arena_client.driver import BotFailure, LoadedBot
+from arena_client.errors import ClientError
+from arena_client.processes.preparation import seed_for_loading
+from arena_client.terminal import printable, say, warn
+from bayeselo.command.terminal import counted
+
+
+def debug_game(
+    source: str, place: str, settings: Json, side_name: str | None, break_at: int | None, *, post_mortem: bool
+) -> bool:
+    """Says where the bot now chooses differently. Returns False if it failed."""
+    for secret in (TOKEN_VARIABLE, PASSWORD_VARIABLE):
+        os.environ.pop(secret, None)
+    found, bot = _game_and_bot(source, place, settings)
+    league, [saved] = found.league, found.games
+    if bot.game not in (None, league.game_name):
+        raise SetupError(f"{source} plays {bot.game}, and this game is of {league.game_name}.")
+    side = _side(found, source, side_name)
+    outcome = {1.0: "won", 0.5: "drew", 0.0: "lost", None: "had no result"}[saved.ending.score(side)]
+    say(
+        f"{source} takes the place of {saved.names[side]}, which played {league.game.side_names[side]} "
+        f"against {saved.names[side.other]} and {outcome} ({saved.ending.reason.replace('_', ' ')})."
+    )
+    feeder, same, differing = GameFeeder(league, saved, side, break_at), 0, 0
+    try:
+        for choice in feeder.feed(bot):
+            if choice.is_legal and choice.chosen == choice.played:
+                same += 1
+            else:
+                differing += 1
+                say(_difference(choice))
+    except BdbQuit:
+        return False
+    except Exception as error:
+        when = f"at action {feeder.reached}" if feeder.reached else "before its first action"
+        if isinstance(error, BotFailure):
+            warn(f"The bot {error}, {when}.", *error.details)
+        else:
+            warn(f"The bot crashed {when}:", *traceback_lines(error))
+        if post_mortem:
+            pdb.post_mortem(error.__traceback__)
+        return False
+    total = counted(same + differing, "action")
+    say(
+        f"It chose differently in {differing} of {total}."
+        if differing
+        else f"It chose the same in all {total}."
+    )
+    return True
+
+
+def _game_and_bot(source: str, place: str, settings: Json) -> tuple[FoundGames, LoadedBot]:
+    try:
+        found = find_game(place, settings)
+    except UnnamedGame:
+        bot = _load(source)
+        return find_game(place, settings, bot.game), bot
+    if (preparations := found.games[0].preparations) and preparations[0].load_seed is not None:
+        seed_for_loading(preparations[0].load_seed)
+    return found, _load(source)
+
+
+def _load(source: str) -> LoadedBot:
+    try:
+        return load_bot(source)
+    except ClientError as error:
+        raise SetupError(printable(str(error))) from None
+
+
+def _side(found: FoundGames, source: str, named: str | None) -> Side:
+    """The side that is named, or else the one that this bot played, or else the one that lost."""
+    [saved], side_names = found.games, found.league.game.side_names
+    if named is not None:
+        clues = [
+            [side for side in SIDES if names[side].casefold() == named.casefold()]
+            for names in (side_names, saved.names)
+        ]
+    else:
+        clues = [
+            [side for side in SIDES if Path(found.sources.get(saved.names[side], "")) == Path(source)],
+            [side for side in SIDES if saved.names[side].casefold() == Path(source).stem.casefold()],
+            [side for side in SIDES if saved.ending.winner is side.other],
+        ]
+    for sides in clues:
+        if len(sides) == 1:
+            return sides[0]
+    choices = " or ".join(f"--side {side_names[side]} for {saved.names[side]}" for side in SIDES)
+    raise SetupError(printable(f"Say whose place the bot takes: {choices}."))
+
+
+def _difference(choice: Choice) -> str:
+    before = "the game ended here" if choice.played is None else f"the game had {choice.played}"
+    now = choice.chosen if choice.is_legal else f"an illegal action: {choice.chosen.rstrip('.')}"
+    return f"Action {choice.number} (step {choice.step}): {before}, and the bot now chooses {now}."

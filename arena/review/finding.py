@@ -1,0 +1,149 @@
+"""Finds a finished game: in a match's or a tournament's folder, in a file, or on a server."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import msgspec
+
+from arena.games import WithFileReader, game_class, game_names
+from arena.games.record import ReadGame, read_log
+from arena.leagues.league import League
+from arena.local.journal import has_journal, read_journal
+from arena.local.saved_game import SavedGame
+from arena.local.terms import league_for
+from arena.model import Json, SetupError
+from arena.referee import Referee, ReplayError, Timing
+from arena_client.errors import ClientError
+
+_ADDRESS = re.compile(
+    r"(https?://.+?)(?:/api/v1)?/leagues/([^/]+)/games/([0-9]{1,18})(?:/file)?/?(?:[?#].*)?"
+)
+_LARGEST_FILE = 16 << 20
+
+
+class UnnamedGame(SetupError):
+    """A file is in the format that all games without one of their own share."""
+
+
+@dataclass(frozen=True)
+class FoundGames:
+    league: League
+    games: Sequence[SavedGame]
+    folder: Path | None = None
+    """Where they were played, if that was on this machine."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """What each local bot was, by its name."""
+
+    def check(self, saved: SavedGame) -> None:
+        """Raises ReplayError unless today's rules give the game that was played."""
+        Referee(*self.league.terms).review(saved.log, saved.ending)
+
+
+def games_in(folder: Path) -> FoundGames:
+    header, games, _ = read_journal(folder)
+    league = league_for({"game": header.game_name}, {})
+    game, timing = header.terms
+    return FoundGames(replace(league, game=game, timing=timing), games, folder, header.sources)
+
+
+def find_game(place: str, settings: Json, bots_game: str | None = None) -> FoundGames:
+    """The one game in a file or at an address. `settings` and `bots_game` supply what it does not say."""
+    if place.startswith(("http://", "https://")):
+        return _download(place, settings)
+    path = Path(place)
+    if found := _local_game(path):
+        return found
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_FILE)
+    except OSError as error:
+        remedy = " Name one game's file." if path.is_dir() else ""
+        raise SetupError(f"Cannot read {path}: {error.strerror}.{remedy}") from None
+    return _read(place, content, 1, {"game": bots_game} if bots_game else {}, settings)
+
+
+def _local_game(path: Path) -> FoundGames | None:
+    if (named := re.fullmatch(r"game-([0-9]+)\.\w+", path.name)) and path.is_file():
+        beside = path.absolute().parent
+        for folder in filter(has_journal, [beside, *([beside.parent] if beside.name == "games" else [])]):
+            found = games_in(folder)
+            for saved in (game for game in found.games if game.number == int(named[1])):
+                try:
+                    found.check(saved)
+                except ReplayError as error:
+                    raise SetupError(f"{path}: {error}") from None
+                return replace(found, games=[saved])
+    return None
+
+
+def _download(address: str, settings: Json) -> FoundGames:
+    from arena_client import credentials, logins
+    from arena_client.api import open_api
+
+    if not (parts := _ADDRESS.fullmatch(address)):
+        raise SetupError(f"{address} is not a game's address, which ends with /leagues/NAME/games/NUMBER.")
+    server, league, number = parts[1], unquote(parts[2]), int(parts[3])
+
+    async def fetch() -> tuple[Json, bytes]:
+        # A hidden league is shown only to its members.
+        users = [name for at, name in logins.saved_accounts() if at == server]
+        proof = credentials.at_hand(server, users[0], use_environment=False) if users else None
+        async with open_api(server, proof) as api:
+            details, (_, content) = await api.league(league), await api.game_file(league, number)
+            with api.expecting_arena():
+                return {key: details[key] for key in ("game", "clock")}, content
+
+    try:
+        known, content = asyncio.run(fetch())
+    except ClientError as error:
+        raise SetupError(str(error)) from None
+    return _read(address, content, number, known, settings)
+
+
+def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> FoundGames:
+    try:
+        game_name, read = _parse(content.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"Cannot read a game from {place}: {str(error)[:200]}.") from None
+    settings = (
+        {"clock": Timing().clock} | known | ({"game": game_name} if game_name else {}) | read.settings | given
+    )
+    if "game" not in settings:
+        raise UnnamedGame(f"{place} does not name its game. Add --game NAME.")
+    league = league_for(settings, {})
+    clocks = tuple(
+        league.timing.clock if "clock" in given else clock or league.timing.clock for clock in read.clocks
+    )
+    saved = SavedGame(number, read.names, clocks, list(read.actions), read.ending, digest=read.digest)
+    referee = Referee(league.game, league.timing)
+    try:
+        for event in saved.log:
+            if event.action is not None and event.side is not None and not referee.may_act(event.side):
+                raise ValueError(f"{event.action} is out of turn")
+            referee.replay(event)
+    except Exception as error:
+        if read.digest is not None:
+            raise SetupError(
+                f"{place}: {ReplayError()} If it had settings of its own, give them with --set."
+            ) from None
+        why = str(error)[:200].rstrip(".") or type(error).__name__
+        raise SetupError(f"{place} is not a game of {league.game.title}: {why}.") from None
+    return FoundGames(league, [msgspec.structs.replace(saved, ending=referee.ending or saved.ending)])
+
+
+def _parse(text: str) -> tuple[str | None, ReadGame]:
+    """The game that the format belongs to, if it is one game's own, and what the file says."""
+    for name in game_names():
+        try:
+            rules = game_class(name)
+        except Exception:  # A plug-in that does not load says why when it is chosen.
+            continue
+        if isinstance(rules, WithFileReader) and (read := rules.read_file(text)):
+            return name, read
+    if not text.lstrip().startswith("{"):
+        raise ValueError("it is in no format that Arena writes")
+    return None, read_log(text)

@@ -1,0 +1,147 @@
+"""Serves local games to a browser on this machine, in the site's replay viewer."""
+
+import asyncio
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from aiohttp import web
+
+from arena.games.record import write_file
+from arena.local.output import START, read_transcript
+from arena.local.replays import output_file
+from arena.local.saved_game import SavedGame
+from arena.model import SIDES, SetupError, Side
+from arena.referee import ReplayError
+from arena.review.finding import FoundGames
+from arena.web.http.attachments import attachment
+from arena.web.http.rendering import HEADERS, fragment
+from arena.web.pages.games.frames import encode_frames
+from arena.web.pages.static import board_file, board_links, static
+from arena_client.processes.link import LOOPBACK
+from arena_client.processes.preparation import END
+
+_Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+_GAME = "/games/{number:[0-9]{1,18}}"
+
+
+class OutputBlock(NamedTuple):
+    """What one side printed for one step of the replay."""
+
+    step: int
+    side: Side
+    title: str
+    lines: list[str]
+
+
+class LocalViewer:
+    def __init__(self, title: str, read: Callable[[], FoundGames]) -> None:
+        """`read` is called again for the list of games, which grows while they are being played."""
+        self._title = title
+        self._read = read
+        self._found = read()
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[_only_from_here, _refusing_other_games])
+        app.router.add_get("/", self._list)
+        app.router.add_get(_GAME, self._page)
+        app.router.add_get(_GAME + "/frames", self._frames)
+        app.router.add_get(_GAME + "/file", self._file)
+        app.router.add_get("/static/{name:.+}", self._static)
+        app.router.add_get("/leagues/{league}/board/{name:.+}", self._board)
+        return app
+
+    async def _list(self, _: web.Request) -> web.Response:
+        with suppress(SetupError):  # The folder has been removed meanwhile.
+            self._found = await asyncio.to_thread(self._read)
+        games = [game for game in self._found.games if game.ending.is_result]
+        return self._render("local/listing.html", games=sorted(games, key=lambda game: game.number))
+
+    async def _page(self, request: web.Request) -> web.Response:
+        saved = self._game(request)
+        await asyncio.to_thread(self._found.check, saved)
+        return self._render(
+            "local/game.html",
+            board=board_links(self._found.league),
+            scheduled=saved.scheduled,
+            ending=saved.ending,
+            clocks=dict.fromkeys(saved.clocks) if self._found.folder else (),
+            blocks=self._output(saved),
+            hosted_seats=(),
+            set_aside=None,
+        )
+
+    async def _frames(self, request: web.Request) -> web.Response:
+        saved, league = self._game(request), self._found.league
+        body = await asyncio.to_thread(encode_frames, *league.terms, saved.log, saved.ending, saved.controls)
+        return web.Response(body=body, content_type="application/json", headers=HEADERS)
+
+    async def _file(self, request: web.Request) -> web.Response:
+        saved = self._game(request)
+        await asyncio.to_thread(self._found.check, saved)
+        name, text = write_file(self._found.league.game, saved.record)
+        return web.Response(text=text, headers=attachment(name))
+
+    async def _static(self, request: web.Request) -> web.StreamResponse:
+        return static(request.match_info["name"])
+
+    async def _board(self, request: web.Request) -> web.StreamResponse:
+        return board_file(self._found.league, request.match_info["name"])
+
+    def _game(self, request: web.Request) -> SavedGame:
+        for saved in self._found.games:
+            if saved.number == int(request.match_info["number"]) and saved.ending.is_result:
+                return saved
+        raise web.HTTPNotFound(text="There is no game with that number.")
+
+    def _output(self, saved: SavedGame) -> list[OutputBlock]:
+        blocks, closing = [], len(saved.actions) + 1
+        for side in SIDES if self._found.folder else ():
+            assert self._found.folder is not None
+            own = (step for step, played in enumerate(saved.actions, 1) if played.side is side)
+            places = {
+                str(n): (step, f"action {n}: {saved.actions[step - 1].action}")
+                for n, step in enumerate(own, 1)
+            }
+            places |= {START: (0, "at the start"), END: (closing, "at the end")}
+            with suppress(OSError):  # It printed nothing.
+                text = output_file(self._found.folder, saved.number, side).read_text("utf-8", "replace")
+                for action, lines in read_transcript(text).items():
+                    step, title = places.get(action, (closing, f"action {action}, which it never gave"))
+                    blocks.append(OutputBlock(step, side, title, lines))
+        return sorted(blocks, key=lambda block: block.step)
+
+    def _render(self, template: str, **values: object) -> web.Response:
+        league = self._found.league
+        page = fragment(template, title=self._title, league=league, game=league.game, **values)
+        return web.Response(
+            body=page.encode(errors="replace"), content_type="text/html", charset="utf-8", headers=HEADERS
+        )
+
+
+@web.middleware
+async def _only_from_here(request: web.Request, handler: _Handler) -> web.StreamResponse:
+    # Another site could otherwise read the bots' output, by pointing its own name at this machine.
+    if request.host.partition(":")[0] not in (LOOPBACK, "localhost"):
+        raise web.HTTPForbidden(text=f"Open this page at {LOOPBACK}.")
+    return await handler(request)
+
+
+@web.middleware
+async def _refusing_other_games(request: web.Request, handler: _Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except ReplayError as error:
+        raise web.HTTPConflict(text=str(error)) from None
+
+
+def serve(viewer: LocalViewer, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serves until Ctrl-C. `on_ready` is given the address."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise SetupError(f"Cannot listen on port {port}: {error.strerror}.") from None
+    with listener:
+        on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}")
+        web.run_app(viewer.application(), sock=listener, print=None, access_log=None, shutdown_timeout=1)

@@ -1,0 +1,1 @@
+"""What admins do to accounts, and how people come by one."""

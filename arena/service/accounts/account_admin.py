@@ -1,0 +1,94 @@
+"""Listing accounts, suspending them, and making them admins."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from arena.accounts import fields
+from arena.leagues.league import League
+from arena.model import Account, Refusal
+from arena.service.audit_log import AuditLog, audit_entry
+from arena.service.members.authority import AboutAccount, leagues_of, login_named
+from arena.service.stake import check_no_stake
+from arena.store.accounts import Login, find_login, read_logins, set_admin, set_suspension
+from arena.store.audit_log import record
+from arena.store.roster import read_students
+from arena.store.stakes import read_stakes
+
+
+class Suspension(Struct):
+    username: str
+    is_suspended: bool
+
+
+class Person(Struct):
+    username: str
+    email: str
+    roster_id: str | None
+    is_admin: bool
+    is_suspended: bool
+    has_password: bool
+
+
+def within_reach(connection: Connection, admin: Account, name: str) -> Login:
+    """A login that this admin may act on. To take over or shut out another admin would be to unmake them."""
+    login = login_named(connection, name)
+    if login.is_admin and admin.name != fields.OPERATOR:
+        raise Refusal("forbidden", f"{login.account.name} is an admin, so this takes the command line.")
+    return login
+
+
+def appoint(connection: Connection, now: float, request: AboutAccount, *, is_admin: bool) -> Login:
+    """Make or unmake an admin, and return the login as it was. Only the command line calls this."""
+    login, operator = login_named(connection, request.username), find_login(connection, fields.OPERATOR)
+    assert operator is not None
+    if login.is_admin != is_admin:
+        set_admin(connection, login.account, is_admin=is_admin)
+        action = "made an admin" if is_admin else "unmade an admin"
+        record(connection, audit_entry(None, now, operator.account, request, action, login.account.name))
+    return login
+
+
+class AccountAdmin:
+    def __init__(
+        self,
+        audit: AuditLog,
+        leagues: Callable[[], Mapping[str, League]],
+        recheck: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._leagues = leagues
+        self._audit = audit
+        self._recheck = recheck
+
+    async def everyone(self) -> list[Person]:
+        return await self._audit.transact(_everyone)
+
+    async def set_suspended(self, admin: Account, request: AboutAccount, *, is_suspended: bool) -> Suspension:
+        def work(connection: Connection) -> Suspension:
+            login, now = within_reach(connection, admin, request.username), self._audit.now()
+            if login.is_suspended != is_suspended:
+                check_no_stake(
+                    connection, admin, leagues_of(connection, self._leagues().values(), [login.account])
+                )
+                set_suspension(connection, login.account, now if is_suspended else None)
+                action = "suspended" if is_suspended else "reinstated"
+                self._audit.note(connection, admin, request, action, login.account.name)
+                played = read_stakes(connection, [login.account])
+                self._audit.note_in(connection, played, admin, action, login.account.name)
+            return Suspension(login.account.name, is_suspended)
+
+        suspension = await self._audit.transact(work)
+        await self._recheck()
+        return suspension
+
+
+def _everyone(connection: Connection) -> list[Person]:
+    students = {student.account: student for student in read_students(connection)}
+    people = []
+    for account, password_hash, is_admin, is_suspended, email in read_logins(connection):
+        if not fields.is_the_servers(account.name):
+            student = students.get(account)
+            email, roster_id = (student.email or email, student.roster_id) if student else (email, None)
+            people.append(Person(account.name, email, roster_id, is_admin, is_suspended, bool(password_hash)))
+    return sorted(people, key=lambda person: person.username.casefold())

@@ -1,0 +1,45 @@
+"""The frozen standings as CSV. No cell of it is a formula to a spreadsheet."""
+
+from msgspec.structs import asdict
+
+from arena.model import Json
+from arena.model.times import as_iso
+from arena.ratings.export import write_csv
+from arena.service.deadlines.frozen import NOT_A_MEMBER, FrozenStandings
+from arena.service.members.authority import RosterView
+from arena.service.roster.export_cells import STUDENT_COLUMNS, about_student, about_team, eligibility
+
+# A new column goes last, since a spreadsheet refers to them by position.
+_STANDINGS = (
+    *("table", "rank", "prize_rank", "username", "kind", "version", "rating", "elo", "elo_low", "elo_high"),
+    *("games", "group", "label", "eligible", "why_not", *STUDENT_COLUMNS),
+    *("deadline", "versions_tried", "games_left", "section", "team", "member"),
+)
+
+
+def standings_csv(frozen: FrozenStandings, roster: RosterView) -> str:
+    rows: list[Json] = [
+        {"table": table.name, **asdict(placing), **eligibility(why_not), **who}
+        for table, lines in frozen.tables
+        for placing, why_not, student, members in lines
+        if why_not != NOT_A_MEMBER
+        for who in (
+            [about_student(student)]
+            if members is None
+            else about_team(placing.username, members, frozen.suspended)
+        )
+    ]
+    for student in filter(roster.shows, frozen.absent):
+        who = {"table": frozen.tables[0][0].name, "username": student.account and student.account.name}
+        why_not = "no games" if student.has_joined else "never joined"
+        rows.append(
+            {**who, "games": 0, "team": student.team, **eligibility(why_not), **about_student(student)}
+        )
+    common = {"deadline": as_iso(frozen.deadline), "games_left": frozen.games_left}
+    if frozen.submissions:
+        common["checks_left"] = frozen.checks_left
+        code = {(each.account.name, each.version): each.sha256 for each in frozen.submissions if each.version}
+        for row in rows:
+            row["code"] = code.get((row["username"], row.get("versions_tried") or 0))
+    columns = (*_STANDINGS, "code", "checks_left") if frozen.submissions else _STANDINGS
+    return write_csv(columns, (row | common for row in rows))

@@ -1,0 +1,264 @@
+"""The standings as of a deadline, and who in them may win a prize.
+
+They are worked out from the deadline's snapshot and the results, so that a void or a suspension tells.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Engine
+
+from arena.accounts import fields
+from arena.leagues.league import League
+from arena.model import Account, Entrant, Kind
+from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
+from arena.ratings.prize_groups import GroupOf, grouped, groups_by_games, which_count
+from arena.ratings.prizes import Ties, outranked, prize_places, with_former_intervals, with_prize_intervals
+from arena.ratings.results import unversioned
+from arena.ratings.verdicts import set_aside
+from arena.service.members.cut_off import CutOff, read_cut_off
+from arena.service.roster.export_cells import SUSPENDED
+from arena.service.tournaments.views import TournamentStatus
+from arena.store.accounts import suspended_ids
+from arena.store.cut_offs import read_counted_groups, read_late_games
+from arena.store.facts import read_facts
+from arena.store.league_controls import counts_until, games_left, results_until, versions_at
+from arena.store.results import counts_without, results_numbered
+from arena.store.roster import Student
+from arena.store.submissions import Submission, read_submissions
+
+NOT_A_MEMBER = "not a member"
+NO_MEMBERS = "no members"
+HOUSE_BOT = "house bot"
+BARS = (NOT_A_MEMBER, SUSPENDED, NO_MEMBERS, HOUSE_BOT)
+"""The reasons for having no prize place that hold whatever the results."""
+NO_GROUP_CHOSEN = "an admin must say which group counts"
+
+
+class Placing(Struct):
+    """An entrant's place in the frozen standings. It is public, unlike the rest of a `FrozenRow`."""
+
+    rank: int | None
+    prize_rank: int | None
+    """The place among those who are eligible, by `elo_low` where there is one."""
+    username: str
+    kind: Kind
+    version: int | None
+    rating: float | None
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    games: int
+    group: int | None
+    label: str | None
+    versions_tried: int | None
+    """How many a bot had started by the deadline."""
+
+
+class PrizeGroup(Struct):
+    """Entrants who could win a prize, and have not met the others who could."""
+
+    table: str
+    entrants: list[str]
+    """Each as "NAME:bot" or "NAME:human"."""
+    counts: bool
+
+
+class FrozenRow(NamedTuple):
+    placing: Placing
+    why_not: str
+    student: Student | None
+    members: list[Student] | None
+    """A team's at the deadline. One who is not on the roster has only an account."""
+
+
+class FrozenStandings(NamedTuple):
+    deadline: float
+    tables: list[tuple[Table, list[FrozenRow]]]
+    absent: list[Student]
+    """Those with no line in any table, of their own or of a team's."""
+    games_left: int
+    """Those that were in time but have no agreed result yet."""
+    suspended: frozenset[int]
+    """The ids of the accounts that are suspended today."""
+    cut_off: CutOff
+    groups: list[PrizeGroup]
+    """Those of each table that has more than one."""
+    submissions: Sequence[Submission] = ()
+    """Those that had been received by the deadline."""
+    tournament: TournamentStatus | None = None
+    """The one that gives the ratings and places, where bots are hosted."""
+
+    @property
+    def needs_group(self) -> bool:
+        """Whether a table has no prize places until an admin says which group counts."""
+        return any(row.why_not == NO_GROUP_CHOSEN for _, rows in self.tables for row in rows)
+
+    @property
+    def checks_left(self) -> int:
+        """The submissions that were in time, and may yet become their bots' last versions."""
+        return sum(each.is_open for each in self.submissions)
+
+
+def freeze(
+    engine: Engine, today: League, deadline: float, without: Set[int] = frozenset()
+) -> FrozenStandings:
+    """The standings as of the deadline, less any results numbered in `without`. Blocks on the database."""
+    cut_off = read_cut_off(engine, today, deadline)
+    league, ties = cut_off.league, cut_off.ties
+    # Read first, so that a game which ends meanwhile is either counted or said to be left.
+    with engine.connect() as connection:
+        in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
+        suspended, late = suspended_ids(connection), read_late_games(connection, league.name, deadline)
+        chosen, has_former_rules = read_counted_groups(connection, league.name, deadline)
+    left = games_left(engine, league.name, deadline, late)
+    stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
+    results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
+    results += results_numbered(engine, league.name, [number for number in late if number not in left])
+    left = {number: players for number, players in left.items() if number not in without}
+    counts = counts_without(stored, without)
+    results = [result for result in results if result.number not in without]
+    facts, versions = read_facts(engine, league.name), versions_at(engine, league.name, deadline)
+    book = book_of(league, facts, counts, _dated_by(deadline, results))
+    standings = book.standings(deadline, versions)
+    if standings.periods and (last := standings.periods[-1]).ended_at == deadline:
+        # A deadline at the very end of a season or year is for that one, not for the empty one after it.
+        standings = book_of(league, facts, counts, _dated_by(last.as_of, results)).standings(
+            last.as_of, versions
+        )
+    students = cut_off.members.students_of(league)
+    by_account = {student.account: student for student in students}
+    rush_games, rows = league.schedule.rush_games, []
+    for table in standings.tables:
+        if has_former_rules:
+            listed = with_former_intervals(table, standings.groups, rush_games, ties)
+        else:
+            listed = with_prize_intervals(table, book, rush_games)
+        rows.append([*listed, *table.unlisted])
+    waiting = [entrant for players in left.values() for entrant in players]
+    rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
+    accounts = {row.entrant.account for its_rows in rows for row in its_rows}
+    barred = {account: _bar(cut_off, account, suspended) for account in accounts}
+    members = {
+        team: [by_account.get(each) or Student("", "", "", each, has_joined=True) for each in people]
+        for team, people in cut_off.members.teams.items()
+    }
+    group_of = attrgetter("group") if has_former_rules else _groups_by_games(league, counts, results)
+    tables, groups = [], []
+    for table, its_rows in zip(standings.tables, rows, strict=True):
+        objections = {row: _objection(table, row, barred) for row in its_rows}
+        groups += _hold_to_groups(table, objections, group_of, chosen)
+        tables.append((table, list(_lines(versions, objections, by_account, members, ties))))
+    placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
+    placed |= {person for account in placed for person in cut_off.members.teams.get(account, ())}
+    absent = [student for student in students if student.account not in placed]
+    return FrozenStandings(deadline, tables, absent, len(left), suspended, cut_off, groups, in_time)
+
+
+def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
+    """Why an account can win nothing, whatever its results."""
+    if not cut_off.is_in(account):
+        return NOT_A_MEMBER
+    if not (people := cut_off.members.teams.get(account, [account])):
+        return NO_MEMBERS
+    return SUSPENDED if account.id in suspended or all(each.id in suspended for each in people) else ""
+
+
+def book_of(league: League, facts: Facts, counts: Iterable[Counted], results: Iterable[Result]) -> Book:
+    book = league.open_book()
+    book.set_facts(facts)
+    if isinstance(book, FittedBook):
+        book.add_counts(counts)
+    for result in results:
+        book.add(result)
+    return book
+
+
+def _dated_by(deadline: float, results: Iterable[Result]) -> Iterator[Result]:
+    """The results, with those that ended later put at the deadline in the order that they ended.
+
+    Running the book on to their end instead would let one slow game bring on a decay or a new season.
+    """
+    late, last_number = [], 0
+    for result in results:
+        last_number = max(last_number, result.number)
+        if result.played_at > deadline:
+            late.append(result)
+        else:
+            yield result
+    late.sort(key=lambda result: (result.played_at, result.number))
+    for number, result in enumerate(late, last_number + 1):
+        yield replace(result, number=number, played_at=deadline)
+
+
+def _untried(
+    rows: Iterable[Row], versions: Mapping[Account, int], waiting: Iterable[Entrant], *, by_version: bool
+) -> list[Row]:
+    """Rows for those who would otherwise vanish: a bot's last-minute version, or whoever has a game left."""
+    entrants = {entrant[:2]: entrant.version for entrant in waiting}
+    entrants |= {(account, Kind.BOT): version for account, version in versions.items() if version}
+    shown = {row.entrant[:2] for row in rows}
+    return [
+        Row(Entrant(account, kind, version if by_version else 0), account.name, None, 0)
+        for (account, kind), version in sorted(entrants.items())
+        if (account, kind) not in shown
+    ]
+
+
+def _groups_by_games(league: League, counts: Iterable[Counted], results: Iterable[Result]) -> GroupOf:
+    lineups = [[count.first, count.second] for count in counts]
+    played = (result for result in results if not set_aside(result) and not result.details.practice)
+    lineups += ([seat.entrant for seat in result.seats] for result in played)
+    rated = lineups if league.rule_set.rates_versions else (map(unversioned, each) for each in lineups)
+    return groups_by_games(rated, lambda account: fields.is_the_servers(account.name))
+
+
+def _hold_to_groups(
+    table: Table, objections: dict[Row, str], group_of: GroupOf, chosen: Sequence[str]
+) -> list[PrizeGroup]:
+    """Object to the eligible rows whose group does not count. Returns the groups, if there are several."""
+    groups = grouped((row for row in objections if not objections[row]), group_of)
+    counts = which_count(groups, group_of, [row for row in table.rows if _name(row) in chosen])
+    found = []
+    for rows, it_counts in zip(groups, counts, strict=True):
+        found.append(PrizeGroup(table.name, [_name(row) for row in rows], it_counts))
+        if not it_counts:
+            objections |= dict.fromkeys(
+                rows, "not in a group that counts" if any(counts) else NO_GROUP_CHOSEN
+            )
+    return found if len(found) > 1 else []
+
+
+def _name(row: Row) -> str:
+    return f"{row.entrant.account.name}:{row.entrant.kind}"
+
+
+def _lines(
+    versions: Mapping[Account, int],
+    objections: dict[Row, str],
+    students: Mapping[Account | None, Student],
+    members: Mapping[Account, list[Student]],
+    ties: Ties,
+) -> Iterator[FrozenRow]:
+    for row, better in outranked((row for row in objections if not objections[row]), ties).items():
+        objections[row] = f"shares a person with {better.name} ({better.entrant.kind})"
+    places = prize_places(row for row in objections if not objections[row])
+    for row, why_not in objections.items():
+        account, kind, version = row.entrant
+        group = None if row.group is None else row.group + 1
+        tried = (versions.get(account) or version or None) if kind is Kind.BOT else None
+        figures = row.rating, row.elo, row.elo_low, row.elo_high, row.games, group, row.label, tried
+        placing = Placing(row.rank, places.get(row), row.name, kind, version or None, *figures)
+        yield FrozenRow(placing, why_not, students.get(account), members.get(account))
+
+
+def _objection(table: Table, row: Row, barred: Mapping[Account, str]) -> str:
+    if fields.is_the_servers(row.entrant.account.name):
+        return HOUSE_BOT
+    if why := barred.get(row.entrant.account):
+        return why
+    return f"{row.games} of {table.games_to_list} games" if row.rank is None else ""

@@ -1,0 +1,1 @@
+"""Loading results files into a league."""

@@ -1,0 +1,1 @@
+"""The list of students, and its import from a course system."""

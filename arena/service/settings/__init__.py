@@ -1,0 +1,1 @@
+"""The leagues that a node serves, and changes to their settings."""

@@ -1,0 +1,151 @@
+"""The leagues that a node serves: those of its config file, and those that admins have made."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import structlog
+import trio
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from arena.accounts.fields import OPERATOR
+from arena.leagues.config import file_keys, parse_leagues
+from arena.leagues.league import League, SettingsSource
+from arena.model import Refusal, SetupError
+from arena.model.times import as_datetime
+from arena.service.members.sections import check_sections
+from arena.service.settings.builder import LeagueBuilder
+from arena.service.settings.changes import describe_changes
+from arena.store.audit_log import AuditEntry, record
+from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
+from arena.store.leagues import check_same_game
+
+log = structlog.get_logger()
+
+_TRIES = 5
+
+
+class LeagueCatalog:
+    """Follows what is stored, so that every node serves a league with the same settings."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        builder: LeagueBuilder,
+        now: Callable[[], float],
+        on_change: Callable[[], Awaitable[None]],
+    ) -> None:
+        self.leagues: dict[str, League] = {}
+        """It is replaced and never altered, so it is safe to go through at leisure."""
+        self.builder = builder
+        self.turn = trio.Lock()
+        """The lock held from reading settings to serving them."""
+        self._engine = engine
+        self._now = now
+        self._on_change = on_change
+        self._configured: list[str] = []
+        self._built: dict[str, tuple[int, League | None]] = {}
+        """Each league with its revision. None is one that this node could not build."""
+
+    async def configure(self, leagues: Sequence[League], *, is_reload: bool = False) -> None:
+        """Serve these as the config file's. Raises SetupError, and changes nothing, if one cannot be."""
+        async with self.turn:
+            save = partial(self._save_configured, leagues, self._now(), is_reload=is_reload)
+            self._built |= await trio.to_thread.run_sync(self._with_retries, save)
+            self._configured = [league.name for league in leagues]
+            await self._refresh()
+
+    async def refresh(self) -> None:
+        async with self.turn:
+            await self._refresh()
+
+    async def adopt(self, league: League, revision: int) -> None:
+        """Serve a league that has just been stored. Hold the turn."""
+        self._built[league.name] = revision, league
+        await self._refresh()
+
+    async def _refresh(self) -> None:
+        self.leagues = await trio.to_thread.run_sync(self._read)
+        await self._on_change()
+
+    def _read(self) -> dict[str, League]:
+        with self._engine.connect() as connection:
+            stored = read_all_settings(connection)
+        made = [name for name, each in stored.items() if each.source is SettingsSource.ADMIN]
+        leagues = {name: self._current(stored[name]) for name in (*self._configured, *made)}
+        return {name: league for name, league in leagues.items() if league}
+
+    def _current(self, stored: StoredSettings) -> League | None:
+        revision, league = self._built.get(stored.name, (None, None))
+        # A node that was started without the file has no say over the file's leagues.
+        is_overruled = league and league.source is SettingsSource.FILE and stored.source is not league.source
+        if revision != stored.revision and not is_overruled:
+            try:
+                league = self._build(stored)
+            except DBAPIError:
+                raise
+            except Exception as error:
+                # One league's plug-in must not stop the others.
+                log.error("a league's settings cannot be used here", league=stored.name, cause=str(error))
+            self._built[stored.name] = stored.revision, league
+        return league
+
+    def _build(self, stored: StoredSettings) -> League:
+        if stored.source is SettingsSource.ADMIN:
+            with self._engine.connect() as connection:
+                files = read_files(connection, stored.name)
+            # A change made since the settings were read brings a notice of its own.
+            if files.keys() != {key for key in file_keys(stored.config) if stored.config.get(key)}:
+                raise SetupError("its files are not those that its settings name.")
+            return self.builder.build(stored.name, stored.config, files)
+        [league] = parse_leagues({"leagues": {stored.name: stored.config}})
+        return replace(league, source=stored.source, config_file=stored.config_file)
+
+    def _with_retries(
+        self, save: Callable[[Connection], dict[str, tuple[int, League | None]]]
+    ) -> dict[str, tuple[int, League | None]]:
+        """Nodes that start together store the same leagues at the same moment."""
+        for _ in range(_TRIES):
+            try:
+                with self._engine.begin() as connection:
+                    return save(connection)
+            except (IntegrityError, Refusal):
+                continue
+        raise SetupError("Other nodes keep changing the leagues' settings. Try again.")
+
+    def _save_configured(
+        self, leagues: Sequence[League], now: float, connection: Connection, *, is_reload: bool
+    ) -> dict[str, tuple[int, League | None]]:
+        stored, built = read_all_settings(connection), dict[str, tuple[int, League | None]]()
+        # In one order, lest two nodes wait for each other's rows.
+        for league in sorted(leagues, key=lambda league: league.name):
+            old = stored.get(league.name)
+            if old and old.source is SettingsSource.ADMIN and league.source is SettingsSource.DEFAULT:
+                continue
+            if old:
+                check_same_game(league, old.game)
+            if old and (old.config, old.source, old.config_file) == (
+                league.config,
+                league.source,
+                league.config_file,
+            ):
+                built[league.name] = old.revision, league
+                continue
+            _check_new_sections(connection, league, old)
+            built[league.name] = write_settings(connection, league, {}, old, now).revision, league
+            changes = describe_changes(old.config if old else {}, league.config, file_keys(league.config))
+            if changes if old else is_reload:
+                action, subject = ("changed", "the settings") if old else ("made", "the league")
+                subject += f": {', '.join(changes)}" if changes else ""
+                why = "From the config file." if league.source is SettingsSource.FILE else "No config file."
+                record(connection, AuditEntry(league.name, as_datetime(now), OPERATOR, action, subject, why))
+        return built
+
+
+def _check_new_sections(connection: Connection, league: League, old: StoredSettings | None) -> None:
+    known = old.config.get("sections", ()) if old else ()
+    try:
+        check_sections(connection, [each for each in league.membership.sections if each not in known])
+    except Refusal as refusal:
+        raise SetupError(f"League {league.name}: {refusal}") from refusal

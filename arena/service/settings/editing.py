@@ -1,0 +1,304 @@
+"""Makes, changes, copies, archives and reopens leagues while the server runs."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import trio
+from msgspec import Struct, field, json
+from msgspec.structs import replace
+from sqlalchemy import Connection, Engine
+
+from arena.hosting.settings import Hosting
+from arena.leagues.config import file_keys, setting_groups
+from arena.leagues.league import League, SettingsSource
+from arena.model import Account, Json, Refusal, SetupError
+from arena.service.audit_log import AdminRequest, audit_entry
+from arena.service.members.authority import is_server_admin
+from arena.service.members.sections import check_sections, typed_sections
+from arena.service.settings.catalog import LeagueCatalog
+from arena.service.settings.changes import describe_changes
+from arena.service.timekeeper import Timekeeper
+from arena.service.transactions import transact
+from arena.settings.fields import SettingField, describe_fields, typed_value
+from arena.settings.parsing import flattened
+from arena.store.audit_log import record
+from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
+
+MOST_FILE_MIB = 20
+
+_NOT_IN_A_FILE_NAME = re.compile(r"[^A-Za-z0-9._-]|^\.+")
+# OpenSpiel has games that read a file, as in efg_game(filename=...).
+_PATH_IN_VARIANT = re.compile(r"[/\\]|(file|path|dir|root|folder)\w*\s*=", re.IGNORECASE)
+_DEEPEST = 4
+_MOST_KIB = 16
+
+
+class SettingFile(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    """Its ending may tell the game its format."""
+    content: bytes
+
+
+class SettingsChange(AdminRequest, frozen=True):
+    settings: dict[str, Any] = field(default_factory=dict)
+    unset: tuple[str, ...] = ()
+    """Settings that go back to their defaults."""
+    files: dict[str, SettingFile] = field(default_factory=dict)
+    """By setting, such as `book`."""
+
+
+class NewLeague(SettingsChange, frozen=True, kw_only=True):
+    name: str
+    copy_of: str = ""
+
+
+class LeagueSettings(Struct):
+    name: str
+    game: str
+    rules: str
+    source: SettingsSource
+    settings: dict[str, Any]
+    """Those that were set. A file stands by its name."""
+
+    @classmethod
+    def of(cls, league: League) -> "LeagueSettings":
+        files = {
+            key: Path(league.config[key]).name for key in file_keys(league.config) & league.config.keys()
+        }
+        return cls(league.name, league.game_name, league.rules, league.source, league.config | files)
+
+
+class _Draft(NamedTuple):
+    config: Json
+    files: Mapping[str, bytes]
+
+
+def fields_for(config: Json) -> list[SettingField]:
+    """Every setting that a league with this game and these rules has."""
+    try:
+        return describe_fields(setting_groups(config))
+    except SetupError as error:
+        raise Refusal("invalid", str(error)) from error
+
+
+class LeagueSettingsAdmin:
+    def __init__(self, engine: Engine, catalog: LeagueCatalog, timekeeper: Timekeeper) -> None:
+        self._engine = engine
+        self._catalog = catalog
+        self._now = timekeeper.now
+
+    async def make(self, admin: Account, request: NewLeague) -> LeagueSettings:
+        """Make a league. A copy starts from another's settings and files, and has none of its results."""
+        async with self._catalog.turn:
+            stored = await transact(self._engine, read_all_settings)
+            base = _Draft({}, {})
+            if request.copy_of:
+                if request.copy_of not in stored:
+                    raise Refusal("not_found", f"There is no league {request.copy_of[:40]!r} to copy.")
+                base = await self._draft_of(stored[request.copy_of])
+                base.config.pop("archived", None)
+            league, files = await self._build(request.name, base, request)
+            for taken in stored.values():
+                if taken.name.casefold() == league.name.casefold():
+                    is_same = taken.source is SettingsSource.ADMIN and taken.name == league.name
+                    if is_same and await self._draft_of(taken) == (league.config, files):
+                        await self._catalog.adopt(league, taken.revision)
+                        return LeagueSettings.of(league)
+                    raise self._name_taken(taken)
+            await transact(self._engine, lambda each: check_sections(each, league.membership.sections))
+            # The original may be hidden, so it is not named.
+            changes = describe_changes({}, league.config, file_keys(league.config))
+            subject = "the league" + (f": {', '.join(changes)}" if changes else "")
+            return await self._store(admin, request, league, files, None, ("made", subject))
+
+    async def change(self, admin: Account, name: str, request: SettingsChange) -> LeagueSettings:
+        async with self._catalog.turn:
+            old = (await transact(self._engine, read_all_settings))[name]
+            if (served := self._catalog.leagues.get(name)) is None:
+                raise Refusal("not_found", f"The league {name} is no longer served.")
+            base = await self._draft_of(old) if old.source is not SettingsSource.FILE else None
+            if base is None or served.source is SettingsSource.FILE:
+                if not (request.settings or request.unset or request.files):
+                    return LeagueSettings.of(served)
+                raise Refusal("conflict", where_to_change(served))
+            league, files = await self._build(name, base, request)
+            if league.game_name != old.game:
+                raise Refusal(
+                    "invalid", f"The game of {name} is {old.game}, and cannot change. Make a new league."
+                )
+            new_files = [key for key, content in files.items() if content != base.files.get(key)]
+            changes = describe_changes(base.config, league.config, file_keys(league.config), new_files)
+            if not changes:
+                return LeagueSettings.of(served)
+            await transact(self._engine, lambda each: _check_authority(each, admin, served, league))
+            added = [each for each in league.membership.sections if each not in served.membership.sections]
+            await transact(self._engine, lambda each: check_sections(each, added))
+            words = "changed", f"the settings: {', '.join(changes)}"
+            if len(changes) == 1 and league.is_archived != served.is_archived:
+                words = "archived" if league.is_archived else "reopened", "the league"
+            return await self._store(admin, request, league, files, old, words)
+
+    async def set_archived(
+        self, admin: Account, name: str, request: AdminRequest, *, is_archived: bool
+    ) -> LeagueSettings:
+        settings, unset = ({"archived": True}, ()) if is_archived else ({}, ("archived",))
+        return await self.change(admin, name, SettingsChange(settings, unset, reason=request.reason))
+
+    def _name_taken(self, taken: StoredSettings) -> Refusal:
+        if taken.name in self._catalog.leagues:
+            return Refusal("name_taken", f"There is already a league called {taken.name}.")
+        return Refusal(
+            "name_taken",
+            f"A league called {taken.name} is stored with its games, though it is not served."
+            " Put it in the config file to serve it again, or choose another name.",
+        )
+
+    async def _draft_of(self, stored: StoredSettings) -> _Draft:
+        config = stored.config | {"game": stored.game}
+        if stored.source is SettingsSource.ADMIN:
+            return _Draft(config, await transact(self._engine, lambda each: read_files(each, stored.name)))
+        files = {}
+        for key in [each.key for each in fields_for(config) if each.is_file]:
+            # These paths are the config file's, and no request's.
+            if path := config.get(key):
+                try:
+                    files[key] = await trio.Path(path).read_bytes()
+                except OSError as error:
+                    raise Refusal(
+                        "conflict", f"The {key} of {stored.name} cannot be read: {error.strerror}."
+                    ) from error
+                config[key] = safe_file_name(path)
+        return _Draft(config, files)
+
+    async def _build(
+        self, name: str, base: _Draft, request: SettingsChange
+    ) -> tuple[League, Mapping[str, bytes]]:
+        text = request.settings.get("sections")
+        if isinstance(text, str) and "," in text and not text.lstrip().startswith("["):
+            sections = await transact(self._engine, lambda each: typed_sections(each, text))
+            request = replace(request, settings={**request.settings, "sections": sections})
+
+        def build() -> tuple[League, Mapping[str, bytes]]:
+            draft = _with_changes(base, request)
+            try:
+                league = self._catalog.builder.build(name, *draft)
+            except SetupError as error:
+                raise Refusal("invalid", str(error)) from error
+            # Stated, because the default game depends on the rules, which may change.
+            league.config["game"] = league.game_name
+            return league, draft.files
+
+        return await trio.to_thread.run_sync(build)
+
+    async def _store(
+        self,
+        admin: Account,
+        request: AdminRequest,
+        league: League,
+        files: Mapping[str, bytes],
+        old: StoredSettings | None,
+        words: tuple[str, str],
+    ) -> LeagueSettings:
+        now = self._now()
+        entry = audit_entry(league.name, now, admin, request, *words)
+
+        def work(connection: Connection) -> int:
+            revision = write_settings(connection, league, files, old, now).revision
+            record(connection, entry)
+            return revision
+
+        await self._catalog.adopt(league, await transact(self._engine, work))
+        return LeagueSettings.of(league)
+
+
+def where_to_change(league: League) -> str:
+    file = f"the config file {league.config_file}".strip()
+    return (
+        f"The league {league.name} comes from {file}. Change it there, under [leagues.{league.name}],"
+        " and send the server SIGHUP."
+    )
+
+
+def _check_authority(connection: Connection, admin: Account, old: League, new: League) -> None:
+    """Refuse a league's admin what only a server admin may change."""
+    if (new.bots, new.hosting) != (old.bots, old.hosting):
+        _check_hosting(connection, admin, old, new)
+    before, after = old.membership, new.membership
+    if (before.members, before.sections) == (after.members, after.sections):
+        return
+    # A league's admins see its students' names and ids, so they must not take in more of the roster.
+    had_all = before.members == "roster" and not before.sections
+    is_narrower = (
+        after.has_list or had_all or (after.sections and set(after.sections) <= set(before.sections))
+    )
+    if not (is_narrower or is_server_admin(connection, admin)):
+        raise Refusal("forbidden", f"Only an admin of the server can open {old.name} to more of the roster.")
+
+
+def _check_hosting(connection: Connection, admin: Account, old: League, new: League) -> None:
+    """What runs on the server's machines, and what it can read there, is not one league's affair."""
+    if not is_server_admin(connection, admin):
+        if new.bots.takes_submissions and not old.bots.takes_submissions:
+            raise Refusal("forbidden", "Only an admin of the server can have it run submitted code.")
+        if new.hosting.environment != old.hosting.environment:
+            raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
+        if raised := new.hosting.exceeds(old.hosting):
+            raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
+
+
+def check_names_no_path(game: str) -> None:
+    if _PATH_IN_VARIANT.search(game):
+        raise Refusal("invalid", "A game that names a file on the server can be set only in the config file.")
+
+
+def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
+    if not _is_plain(request.settings, _DEEPEST):
+        raise Refusal("invalid", "A setting holds a null, an unprintable character or too many nested lists.")
+    if len(json.encode(request.settings)) > _MOST_KIB << 10:
+        raise Refusal("too_large", f"The settings may have at most {_MOST_KIB} KiB.")
+    request = replace(request, settings=flattened(request.settings, Hosting))
+    game = request.settings.get("game")
+    if isinstance(game, str) and game != base.config.get("game"):
+        check_names_no_path(game)
+    if both := set(request.unset) & (request.settings.keys() | request.files.keys()):
+        raise Refusal("invalid", f"{min(both)[:60]} is both set and unset.")
+    kept = {key: value for key, value in base.config.items() if key not in request.unset}
+    fields = {each.key: each for each in fields_for(kept | request.settings)}
+    for key in request.unset:
+        if key not in fields and key not in ("rules", *base.config):
+            raise Refusal("invalid", f"{key[:60]} is not a setting.")
+    # Another rule set has no use for the last one's settings.
+    config = {key: value for key, value in kept.items() if key in fields or key in ("game", "rules")}
+    files = {key: content for key, content in base.files.items() if key in config}
+    for key, value in request.settings.items():
+        if key in fields and fields[key].is_file:
+            if value != "":
+                raise Refusal(
+                    "invalid", f"{key} is a file. Upload it: a request cannot name one on the server."
+                )
+            config.pop(key, None)
+            files.pop(key, None)
+        else:
+            config[key] = typed_value(fields[key], value) if key in fields else value
+    for key, file in request.files.items():
+        if key not in fields or not fields[key].is_file:
+            raise Refusal("invalid", f"{key[:60]} is not a setting that takes a file.")
+        if len(file.content) > MOST_FILE_MIB << 20:
+            raise Refusal("too_large", f"The {key} may have at most {MOST_FILE_MIB} MiB.")
+        config[key], files[key] = safe_file_name(file.name), file.content
+    return _Draft(config, files)
+
+
+def safe_file_name(given: str) -> str:
+    """A name that is safe on any disk, and leads out of no folder."""
+    return _NOT_IN_A_FILE_NAME.sub("_", re.split(r"[/\\]", given)[-1][-80:]) or "file"
+
+
+def _is_plain(value: object, depth: int) -> bool:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return depth > 0 and all(_is_plain(each, depth - 1) for each in value)
+    return value.isprintable() if isinstance(value, str) else value is not None

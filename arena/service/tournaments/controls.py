@@ -1,0 +1,167 @@
+"""An admin's controls over tournaments. A request that comes twice changes nothing the second time."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from arena.model import Account, Refusal
+from arena.model.times import to_the_second
+from arena.service.audit_log import AdminRequest, audit_entry
+from arena.service.context import LeagueContext
+from arena.service.tournaments.director import TournamentDirector
+from arena.service.tournaments.entry import TournamentEntry
+from arena.service.tournaments.live_tournament import LiveTournament
+from arena.service.tournaments.proposals import TournamentProposals
+from arena.service.tournaments.queries import TournamentQueries
+from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
+from arena.service.tournaments.views import TournamentPreview, TournamentState, TournamentSummary
+from arena.service.transactions import transact
+from arena.service.typed_times import parse_moment
+from arena.store.accounts import find_login
+from arena.store.audit_log import record as record_entry
+
+
+class TournamentControls:
+    def __init__(
+        self,
+        context: LeagueContext,
+        director: TournamentDirector,
+        entry: TournamentEntry,
+        scheduling: TournamentProposals,
+        queries: TournamentQueries,
+    ) -> None:
+        self._context = context
+        self._director = director
+        self._entry = entry
+        self._scheduling = scheduling
+        self._queries = queries
+
+    async def preview(self, request: NewTournament) -> TournamentPreview:
+        new = await self._scheduling.read(request)
+        return await self._scheduling.preview(new.record, is_new=not self._repeated(new, request))
+
+    async def schedule(self, admin: Account, request: NewTournament) -> TournamentSummary:
+        async with self._director.turn:
+            new = await self._scheduling.read(request)
+            if (tournament := self._repeated(new, request)) is None:
+                tournament, record = new, new.record
+                await self._scheduling.preview(record)
+                subject = f"the tournament {record.name} ({record.plan.system})"
+                self._log(admin, request, "scheduled", f"{subject} for {to_the_second(record.starts_at)}")
+                self._director.add(tournament)
+        return await self._done(tournament)
+
+    async def withdraw(self, admin: Account, name: str, request: Withdrawal) -> TournamentSummary:
+        tournament, wanted = self._director.named(name), request.username.strip().casefold()
+        async with self._director.turn:
+            record = tournament.record
+            field = await self._entry.field(record, self._director.qualifier_of(record))
+            accounts = [each.account for each in (*record.entrants, *record.plan.named, *field)]
+            account = next((each for each in accounts if each.name.casefold() == wanted), None)
+            account = account or await self._barred(tournament, request.username)
+            entrant = tournament.entrant_of(account)
+            seed = entrant and tournament.seeds[entrant[:2]]
+            if account.id not in record.barred and seed not in record.withdrawn:
+                if record.state is TournamentState.CANCELLED:
+                    _check_not_over(tournament)
+                if seed is None and not tournament.is_upcoming:
+                    raise _no_entrant(tournament, request.username)
+                self._log(admin, request, "withdrew", f"{account.name} from the tournament {record.name}")
+                if seed is not None and not tournament.is_upcoming:
+                    tournament.withdraw(seed)
+                    self._director.call_off(tournament, seed)
+                else:
+                    others = tuple(each for each in record.entrants if each.account != account)
+                    tournament.change(entrants=others, barred=(*record.barred, account.id))
+        return await self._done(tournament)
+
+    async def set_paused(
+        self, admin: Account, name: str, request: AdminRequest, *, is_paused: bool
+    ) -> TournamentSummary:
+        tournament = self._director.named(name)
+        async with self._director.turn:
+            if tournament.record.is_paused != is_paused:
+                _check_not_over(tournament)
+                self._log(admin, request, "paused" if is_paused else "resumed", _subject(tournament))
+                tournament.change(is_paused=is_paused)
+        return await self._done(tournament)
+
+    async def cancel(self, admin: Account, name: str, request: AdminRequest) -> TournamentSummary:
+        tournament = self._director.named(name)
+        async with self._director.turn:
+            if tournament.record.state is not TournamentState.CANCELLED:
+                _check_not_over(tournament)
+                if tournament.record.for_deadline:
+                    why = f"{tournament.record.name} decides the frozen standings."
+                    raise Refusal("conflict", f"{why} To call it off, move or remove the deadline.")
+                self._log(admin, request, "cancelled", _subject(tournament))
+                self._director.cancel(tournament, "An admin called it off.")
+        return await self._done(tournament)
+
+    async def finish_by(self, admin: Account, name: str, request: FinishTime) -> TournamentSummary:
+        """From then on no game starts. Those that are running finish, and count."""
+        tournament, now = self._director.named(name), self._context.timekeeper.now()
+        is_lifted = request.at.strip().casefold() == "never"
+        at = None if is_lifted else parse_moment("The finish", request.at, now)
+        async with self._director.turn:
+            record = tournament.record
+            if at != record.finish_by and not (at == now and tournament.is_time_up):
+                _check_not_over(tournament)
+                if at is not None and at < now:
+                    raise Refusal("invalid", 'That time is in the past. Give a later one, or "now".')
+                if at is not None and tournament.is_upcoming and at <= max(now, record.starts_at):
+                    raise Refusal("invalid", "The time to finish by must be after the start.")
+                when = "with its last game" if at is None else f"by {to_the_second(at)}"
+                self._log(admin, request, "set", f"{_subject(tournament)} to finish {when}")
+                tournament.change(finish_by=at)
+        return await self._done(tournament)
+
+    def _repeated(self, new: LiveTournament, request: NewTournament) -> LiveTournament | None:
+        """The tournament that this same request has already made."""
+        if (old := self._director.find(new.record.name)) is None:
+            return None
+        before, after = old.record, new.record
+        qualifier = self._director.qualifier_of(before)
+        if qualifier and qualifier.record.plan.everyone and self._director.needs_qualifier(after):
+            after = replace(after, plan=replace(after.plan, qualifier=before.plan.qualifier))
+        if request.start.strip().casefold() == "now":
+            is_same_start = before.starts_at <= after.starts_at
+        else:
+            is_same_start = before.starts_at == after.starts_at
+        is_same = (before.plan, before.finish_by, old.files) == (after.plan, after.finish_by, new.files)
+        if is_same and is_same_start and before.state is not TournamentState.CANCELLED:
+            return old
+        raise Refusal(
+            "name_taken", f"There is already a tournament called {before.name}. Choose another name."
+        )
+
+    async def _barred(self, tournament: LiveTournament, username: str) -> Account:
+        login = await transact(self._context.engine, lambda each: find_login(each, username.strip()))
+        if login is None or login.account.id not in tournament.record.barred:
+            raise _no_entrant(tournament, username)
+        return login.account
+
+    def _log(self, admin: Account, request: AdminRequest, action: str, subject: str) -> None:
+        """Call it just before the change, with no wait between, so that the two share a transaction."""
+        league, now = self._context.league.name, self._context.timekeeper.now()
+        entry = audit_entry(league, now, admin, request, action, subject)
+        self._context.journal.batch().add_work(partial(record_entry, entry=entry))
+
+    async def _done(self, tournament: LiveTournament) -> TournamentSummary:
+        self._director.changed(tournament)
+        await self._director.catch_up()
+        await self._context.journal.flushed()
+        return self._queries.summary(tournament)
+
+
+def _subject(tournament: LiveTournament) -> str:
+    return f"the tournament {tournament.record.name}"
+
+
+def _no_entrant(tournament: LiveTournament, username: str) -> Refusal:
+    return Refusal("not_found", f"{tournament.record.name} has no entrant called {username[:80]!r}.")
+
+
+def _check_not_over(tournament: LiveTournament) -> None:
+    if not (tournament.is_upcoming or tournament.is_running):
+        raise Refusal("conflict", f"{tournament.record.name} is {tournament.record.state}.")
