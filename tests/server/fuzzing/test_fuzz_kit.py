@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from structlog.testing import capture_logs
 
 from arena.model import Side
+from tests.server.api.test_openapi_tour import serving
 from tests.server.reporters import enrol
-from tests.server.test_openapi_tour import serving
 
 SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
 SEED = int(os.environ.get("FUZZ_SEED", "0"))

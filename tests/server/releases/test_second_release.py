@@ -15,8 +15,8 @@ from arena.store.database import locate
 from tests.server.admin_kit import ADMIN, exported
 from tests.server.clients import Caller
 from tests.server.harness import Arena
+from tests.server.releases.test_first_release import run
 from tests.server.reporters import API
-from tests.server.test_first_release import run
 
 FILES = Path(__file__).with_name("second_release")
 RECORD = json.loads((FILES / "record.json").read_text())

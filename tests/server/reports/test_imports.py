@@ -13,10 +13,10 @@ from arena.results_file import parse_results
 from arena.service.games import downloads
 from arena.service.imports import importer as importing
 from arena.store import league_controls as controls
+from tests.server.admin.test_organising import logged, opleague, rows_of
 from tests.server.admin_kit import LEAGUE, exported
 from tests.server.harness import eventually
 from tests.server.reporters import API, enrol, result
-from tests.server.test_organising import logged, opleague, rows_of
 
 pytestmark = opleague
 FIRST, SECOND, THIRD = "2026-01-01,a,b,1-0", "2026-01-02,b,c,1-0", "2026-01-03,c,d,1-0"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.server.admin.test_organising import logged
 from tests.server.reporters import API, SITE, enrol, result
-from tests.server.test_organising import logged
 
 nelfe = pytest.mark.league(rules="nelfe")
 

@@ -11,9 +11,9 @@ from hypothesis_jsonschema import from_schema
 
 from arena.web.http.bridge import in_asyncio
 from arena.web.play.messages import FROM_CLIENT
+from tests.server.api.test_openapi_tour import serving
+from tests.server.fuzzing.test_fuzz_kit import ODD_BYTES, SCALE, SEED, examples, mutated, undisturbed
 from tests.server.reporters import enrol
-from tests.server.test_fuzz_kit import ODD_BYTES, SCALE, SEED, examples, mutated, undisturbed
-from tests.server.test_openapi_tour import serving
 
 ERROR_CODES = {
     *("malformed", "unknown_game", "not_taken", "out_of_turn"),

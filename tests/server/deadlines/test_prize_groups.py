@@ -5,10 +5,10 @@ from itertools import combinations
 import pytest
 
 from arena.store.schema.tables import CUT_OFFS
+from tests.server.admin.test_admin_leagues import results_in
 from tests.server.admin_kit import LEAGUE, exported, make_admin
 from tests.server.clients import Browser, Caller, lose
 from tests.server.reporters import API, SITE, enrol
-from tests.server.test_admin_leagues import results_in
 
 FAKES = [f"fake{number}" for number in range(4)]
 WAITING = "an admin must say which group counts"

@@ -15,7 +15,8 @@ from arena.web import reconchess
 from arena.web.http.routes import Route
 from arena.web.http.sessions import COOKIE
 from arena.web.server import ROUTES
-from tests.server.test_fuzz_kit import (
+from tests.server.api.test_openapi_tour import LEAGUES, OPERATIONS, Call, body_schema, resolved, serving, tour
+from tests.server.fuzzing.test_fuzz_kit import (
     ODD_BYTES,
     ODD_NUMBERS,
     ODD_TEXTS,
@@ -25,7 +26,6 @@ from tests.server.test_fuzz_kit import (
     mutated,
     undisturbed,
 )
-from tests.server.test_openapi_tour import LEAGUES, OPERATIONS, Call, body_schema, resolved, serving, tour
 
 # aiohttp itself refuses a request line of over 8,190 bytes.
 ODD_FIELDS = [*map(str, ODD_NUMBERS), *ODD_TEXTS, *(each[:2000] for each in ODD_BYTES)]

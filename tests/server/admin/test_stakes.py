@@ -3,6 +3,7 @@
 import pytest
 
 from arena.leagues.config import parse_leagues
+from tests.server.admin.test_organising import logged, opleague
 from tests.server.admin_kit import ADMIN, LEAGUE, make_admin
 from tests.server.clients import Browser, Caller
 from tests.server.members_kit import MEMBERS, add, load_roster, serving
@@ -10,7 +11,6 @@ from tests.server.reporters import API, SITE, command_line, enrol, result
 from tests.server.runner_kit import ScriptedRunner, until
 from tests.server.submission_kit import host, submit, zipped
 from tests.server.team_kit import TEAMS, AsTeam, form_team
-from tests.server.test_organising import logged, opleague
 from tests.server.tournament_kit import CUP, LATER, cast, schedule
 
 nelfe = pytest.mark.league(rules="nelfe")

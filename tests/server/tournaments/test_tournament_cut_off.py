@@ -7,10 +7,10 @@ import pytest
 from arena.service.verification.tournaments import check_tournaments
 from tests.server import runner_kit
 from tests.server.admin_kit import ADMIN
+from tests.server.deadlines.test_hosted_deadlines import class_of, runner_of
 from tests.server.runner_kit import hand_in, plays
 from tests.server.submission_kit import check, submit
 from tests.server.team_kit import TEAMS, form_team
-from tests.server.test_hosted_deadlines import class_of, runner_of
 from tests.server.tournament_kit import CUP, LATER, LEAGUE, Bots, cast, schedule, shown, table, until
 
 hosted = pytest.mark.league(bots="hosted", rush_games=2, rematch_seconds=10**7, faults_to_pause=999)

@@ -5,12 +5,12 @@ import re
 import pytest
 import trio
 
+from tests.server.admin.test_organising import opleague, rows_of
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Browser, Caller, lose
 from tests.server.reporters import API, enrol
+from tests.server.scheduling.test_share import games_of
 from tests.server.team_kit import TEAMS, AsTeam, form_team, members_of, with_team_token
-from tests.server.test_organising import opleague, rows_of
-from tests.server.test_share import games_of
 
 
 async def test_those_who_share_a_person_may_challenge_but_are_never_paired(arena):

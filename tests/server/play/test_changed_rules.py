@@ -12,7 +12,7 @@ import trio
 from arena.service.verification.games import check_games
 from arena.store.schema.tables import EVENTS, LOGS
 from tests.games.counting import CHANGEABLE, install_counting
-from tests.server.test_other_games import next_game
+from tests.server.play.test_other_games import next_game
 
 SAID = "rules no longer give the game that was played"
 PAGE, API = "/leagues/rbc/games/1", "/api/v1/leagues/rbc"

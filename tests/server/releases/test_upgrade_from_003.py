@@ -20,7 +20,7 @@ from arena.store.database import connect, locate, migrate, open_database
 from arena.store.results import results_numbered
 from tests.server.harness import Arena
 from tests.server.reporters import Reporter, result
-from tests.server.test_imports import FIRST, SECOND, THIRD, sheet
+from tests.server.reports.test_imports import FIRST, SECOND, THIRD, sheet
 
 BACKUP = Path(__file__).with_name("revision-003.backup")
 LEAGUES = {"rbc": {"rules": "opleague", "needs_replay": False}, "arcade": {"rules": "nelfe"}}

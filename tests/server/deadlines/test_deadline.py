@@ -2,10 +2,10 @@
 
 import pytest
 
+from tests.server.admin.test_admin_leagues import picked, results_in
 from tests.server.admin_kit import LEAGUE, exported, make_admin
 from tests.server.clients import Browser, lose
 from tests.server.reporters import API, SITE, enrol
-from tests.server.test_admin_leagues import picked, results_in
 
 PATIENT = {"clock": "none", "stall_seconds": 9999, "take_seconds": 9999}
 LISTED_AT_ONCE = {rules: {"games_to_list": 1} for rules in ("bayeselo", "heroes", "opleague")}
