@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import replace
+from typing import TypeVar
 
 import structlog
 import trio
@@ -67,13 +68,16 @@ log = structlog.get_logger()
 _REFIT_REST_SECONDS = 0.25
 _UPDATE_REST_SECONDS = 0.1
 
+_Part = TypeVar("_Part")
+
 
 class LeagueService:
     """Runs a league that this node owns. With `plays` off, it resumes and starts no game."""
 
     def __init__(self, context: LeagueContext, stored: StoredLeague, *, plays: bool) -> None:
         self.context = context
-        league = self._latest = context.league
+        self._latest = context.league
+        self._plays = plays
         self._has_new_rules = Flag()
         self.has_followed = trio.Event()
         """Set while the latest settings are all in force."""
@@ -82,76 +86,84 @@ class LeagueService:
         """Set once the past has been read and rated. Running games do not wait for that."""
         self.has_changed = Flag()
         """Set when anything that a spectator or a player is shown may have changed."""
+        self.parts: dict[type, object] = {League: context.league}
+        """What the web layer may ask for, by type."""
+        offer, changed = self._offer, self.has_changed
+
+        # Players, games and results.
         pairs = PairHistory()
-        self.counter = ResultCounter(context, pairs)
-        self.publisher = StandingsPublisher(context)
-        self.players = players = Players(context, stored.bots, on_new_version=self.counter.has_news.set)
-        self.pool = pool = RunnerPool(context)
-        self.submissions = submissions = Submissions(context, players, stored.submissions, pool)
-        self.games = games = LiveGames(context, stored.last_number, self._game_ended, submissions.code_of)
-        hosted, capacity = HostedGames(context, pool), Capacity(submissions.is_hosted)
+        self.counter = counter = ResultCounter(context, pairs)
+        self.publisher = publisher = offer(StandingsPublisher(context))
+        self._sampler = RatingSampler(context)
+        self.players = players = offer(Players(context, stored.bots, on_new_version=counter.has_news.set))
+        self.pool = pool = offer(RunnerPool(context))
+        self.submissions = submissions = offer(Submissions(context, players, stored.submissions, pool))
+        games = LiveGames(context, stored.last_number, self._game_ended, submissions.code_of)
+        self.games = offer(games)
+        self.clocks = ClockSaver(context, stored.clocks, games)
+        self.writer = writer = ResultWriter(context, games, counter)
+
+        # Who plays next.
+        hosted = HostedGames(context, pool)
+        capacity = Capacity(submissions.is_hosted)
         self._seating = seating = Seating(context, players, games, hosted, pairs)
         self.tournaments = tournaments = TournamentParts(
-            context, players, games, seating, pairs, pool, self.publisher, submissions, self.has_changed
+            context, players, games, seating, pairs, pool, publisher, submissions, changed
         )
+        director = tournaments.director
         checks = CheckQueue(context, pool, submissions)
         self._ladder = ladder = Ladder(context, players, pairs, seating, hosted)
         sources: list[FollowingSource] = [
             checks,
-            tournaments.director,
+            director,
             ChallengeQueue(context, seating, ladder, is_first=True),
             ladder,
             ChallengeQueue(context, seating, ladder, is_first=False),
         ]
-        self._scheduler = Scheduler(context, players, pool, capacity, sources, self.has_changed)
+        self._scheduler = Scheduler(context, players, pool, capacity, sources, changed)
+        self._challenges = offer(Challenges(context, players, games, seating, capacity))
         remote = RemoteBotPolicy(context, submissions)
-        self.presence = Presence(context, players, tournaments.director, remote, self.has_changed)
+        self.presence = offer(Presence(context, players, director, remote, changed))
         submissions.listen(self.presence.dismiss_if_refused)
-        self.statuses = PlayerStatuses(context, players, pairs, self.publisher)
         self.outsiders = Outsiders(context, players, games, pairs)
-        self.clocks = ClockSaver(context, stored.clocks, games)
-        self.writer = writer = ResultWriter(context, games, self.counter)
-        self.notices = NoticeBoard(context, self.has_changed, tournaments.notices.line_for)
-        self._queries = StandingsQueries(context, players, self.counter, self.publisher)
-        self.controls = LeagueControls(
-            context, players, games, writer.replacements, self.notices, tournaments.deadline
-        )
-        self._sampler = RatingSampler(context)
-        intake, access = (
-            SubmissionIntake(context, submissions, tournaments.director),
-            CodeAccess(context, self.submissions),
-        )
-        self._seat_reports = SeatReports(context, self.games, self.submissions, access)
-        submitters = SubmissionOverview(
-            context, self.submissions, access, self.controls, tournaments.director
-        )
-        self.runners = RunnerOverview(pool, hosted, checks, ladder, players, submitters)
-        self._challenges = Challenges(context, players, games, seating, capacity)
-        parts = (
-            *(league, self.players, self.games, self.presence, self.statuses, self.publisher, self._queries),
-            *(self.controls, MatchReporting(writer), ReportQueries(writer), ReplayFiles(writer)),
-            self._challenges,
-            self.notices,
-            *(pool, self.runners),
-            *(self.submissions, intake, access, self._seat_reports, HandIns(context, intake)),
-            submitters,
-            GameListing(context, self.games, self.counter, self.publisher),
-            Downloads(context, self.games, writer),
-            LeagueOverview(
-                context, self.players, self.counter, self.publisher, UnusualPairSearch(self.counter)
-            ),
-            PlayerVoiding(writer, self.games, self.players, self.controls),
-            ResultVoiding(writer, tournaments.director),
-            *(part(writer) for part in (Importer, ResultSettling, SeasonAdmin, RegisteredTournaments)),
-            *tournaments.public,
-        )
-        self.parts: dict[type, object] = {type(part): part for part in parts}
-        """What the web layer may ask for, by type."""
-        self._plays = plays
+
+        # What players and spectators use.
+        self.statuses = offer(PlayerStatuses(context, players, pairs, publisher))
+        self.notices = notices = offer(NoticeBoard(context, changed, tournaments.notices.line_for))
+        self._queries = offer(StandingsQueries(context, players, counter, publisher))
+        intake = offer(SubmissionIntake(context, submissions, director))
+        access = offer(CodeAccess(context, submissions))
+        self._seat_reports = offer(SeatReports(context, games, submissions, access))
+        offer(GameListing(context, games, counter, publisher))
+        offer(Downloads(context, games, writer))
+        offer(MatchReporting(writer))
+        offer(ReportQueries(writer))
+        offer(ReplayFiles(writer))
+        for part in tournaments.public:
+            offer(part)
+
+        # What admins use.
+        controls = LeagueControls(context, players, games, writer.replacements, notices, tournaments.deadline)
+        self.controls = offer(controls)
+        submitters = offer(SubmissionOverview(context, submissions, access, controls, director))
+        self.runners = offer(RunnerOverview(pool, hosted, checks, ladder, players, submitters))
+        offer(HandIns(context, intake))
+        offer(LeagueOverview(context, players, counter, publisher, UnusualPairSearch(counter)))
+        offer(PlayerVoiding(writer, games, players, controls))
+        offer(ResultVoiding(writer, director))
+        offer(Importer(writer))
+        offer(ResultSettling(writer))
+        offer(SeasonAdmin(writer))
+        offer(RegisteredTournaments(writer))
+
         self._opening = Alarm(context.timekeeper, self._reconsider)
         for game in stored.running if plays else ():
             seating.resume(self.games.resume(game, self.clocks.seconds_used(game)))
         self._past = stored.last_number, list(self.games.running)
+
+    def _offer(self, part: _Part) -> _Part:
+        self.parts[type(part)] = part
+        return part
 
     @property
     def league(self) -> League:
