@@ -149,12 +149,12 @@ class Tell(AboutJob, frozen=True):
     """A message of the play protocol, for the bot."""
 
 
-class Park(AboutJob, frozen=True):
-    """Stop the bot where it is, so that another job can have its cores."""
+class Pause(AboutJob, frozen=True):
+    """Stop the job and its time limits, at whatever stage it is, so that another can have its cores."""
 
 
-class Wake(AboutJob, frozen=True):
-    pass
+class Resume(AboutJob, frozen=True):
+    """Let a paused job go on."""
 
 
 class Cancel(AboutJob, frozen=True):
@@ -166,5 +166,5 @@ FROM_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
     Greeting | Heartbeat | Lend | Recall | Drain | Installed | Unusable | JobNews
 )
 TO_RUNNER: msgspec.json.Decoder[RunnerMessage] = msgspec.json.Decoder(
-    Needs | GiveBack | Run | Tell | Park | Wake | Cancel
+    Needs | GiveBack | Run | Tell | Pause | Resume | Cancel
 )

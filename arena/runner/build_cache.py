@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena_client.sandbox.host import Build
+from arena_client.sandbox.pause_switch import PauseSwitch
 
 _MOST_BYTES = 4 << 30
 _MOST_BUILDS = 1000
+_LOOK_SECONDS = 0.1
 
 
 @dataclass(slots=True)
@@ -17,7 +19,8 @@ class _Entry:
     build: Build | None = None
     size: int = 0
     users: int = 0
-    building: asyncio.Lock = field(default_factory=asyncio.Lock)
+    builders: list[PauseSwitch] = field(default_factory=list)
+    built: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class BuildCache:
@@ -27,21 +30,41 @@ class BuildCache:
         """The one that was used longest ago comes first."""
 
     @asynccontextmanager
-    async def using(self, key: Hashable, make: Callable[[], Awaitable[Build]]) -> AsyncIterator[Build]:
-        """A build is made once however many ask, and is kept at least until its last user is done."""
+    async def using(
+        self, key: Hashable, make: Callable[[], Awaitable[Build]], switch: PauseSwitch
+    ) -> AsyncIterator[Build]:
+        """The build, which is kept at least until its last user is done.
+
+        It is made once however many ask, except that nobody waits for a builder that is paused.
+        """
         entry = self._entries[key] = self._entries.pop(key, _Entry())
         entry.users += 1
         try:
-            async with entry.building:
-                if entry.build is None:
-                    entry.build = await make()
-                    entry.size = await asyncio.to_thread(_size, entry.build.folder)
-                    await self._trim()
+            while entry.build is None:
+                if switch.is_paused or not all(each.is_paused for each in entry.builders):
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(entry.built.wait(), _LOOK_SECONDS)
+                else:
+                    await self._make(entry, make, switch)
             yield entry.build
         finally:
             entry.users -= 1
             if entry.build is None and not entry.users:
                 del self._entries[key]
+
+    async def _make(self, entry: _Entry, make: Callable[[], Awaitable[Build]], switch: PauseSwitch) -> None:
+        entry.builders.append(switch)
+        try:
+            build = await make()
+        finally:
+            entry.builders.remove(switch)
+        if entry.build is not None:
+            await asyncio.to_thread(build.discard)
+            return
+        entry.build = build
+        entry.built.set()
+        entry.size = await asyncio.to_thread(_size, build.folder)
+        await self._trim()
 
     async def _trim(self) -> None:
         size, dropped = sum(entry.size for entry in self._entries.values()), []

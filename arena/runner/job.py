@@ -19,6 +19,7 @@ from arena.runner.stopwatch import Stopwatch
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
+from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.submissions.rules import BadSubmission
 
 log = structlog.get_logger()
@@ -55,6 +56,8 @@ class CoreGroup:
 
 
 class BotJob:
+    """Fetches, builds, loads and times one bot. It can be paused or stopped at any of those stages."""
+
     def __init__(
         self,
         machine: Machine,
@@ -64,6 +67,9 @@ class BotJob:
         send: Callable[[messages.RunnerMessage], None],
     ) -> None:
         self.order = order
+        self.is_paused = False
+        """Whether the league has paused it."""
+        self._switch = PauseSwitch()
         self._machine = machine
         self._league = league
         self._group = group
@@ -74,10 +80,12 @@ class BotJob:
         self._stopwatch: Stopwatch | None = None
         self._timing: asyncio.Task[None] | None = None
         self._action: str | None = None
-        self._held: list[bytes] | None = []
-        """What it has been told while it is loading or parked, and so cannot be timed."""
+        self._held: list[bytes] = []
+        """What it has been told while it is loading or paused, and so cannot be timed."""
+        self._has_cores = True
+        """False while the other side of its game has the cores that they share."""
         self._preparing: asyncio.Task[object] | None = None
-        self._is_stopped = self._is_over = self._is_slow = False
+        self._is_loaded = self._is_stopped = self._is_over = self._is_slow = False
         self._build_output = ""
         group.jobs.append(self)
 
@@ -85,21 +93,24 @@ class BotJob:
         told = _TOLD.decode(message)
         if told.type == "start":
             self._start.set_result(json.loads(message))
-        elif self._held is None:
+        elif self._is_loaded and not self.is_paused:
             self._pass_on(told, message)
         elif told.type == "end":
             self.stop()
         else:
             self._held.append(message)
 
-    def park(self) -> None:
-        self._held = []
-        self._pause()
+    def pause(self) -> None:
+        self.is_paused = True
+        self._switch.pause()
+        if self._is_over:
+            self.stop()
 
-    def wake(self) -> None:
-        if self._process is not None:
-            self._process.resume()
-            self._go_on()
+    def resume(self) -> None:
+        self.is_paused = False
+        if self._has_cores:
+            self._switch.resume()
+        self._go_on()
 
     def stop(self) -> None:
         self._is_stopped = self._is_over = True
@@ -175,12 +186,13 @@ class BotJob:
         start = await asyncio.shield(self._start) | names
         async with self._group.loading:
             key = order.code, order.hosting.environment
-            build = await held.enter_async_context(machine.builds.using(key, self._build))
+            build = await held.enter_async_context(machine.builds.using(key, self._build, self._switch))
             if order.shows_build and build.output:
                 self._build_output = build.output.rstrip() + "\n"
+            await self._switch.until_running()
             first, *others = order.cores
             self._process = process = SandboxedGame(
-                sandbox, build, first, self._from_bot, self._limits, more_cores=others
+                sandbox, build, first, self._from_bot, self._limits, others, self._switch
             )
             process.send(json.dumps(start))
             playing = asyncio.create_task(process.run())
@@ -192,7 +204,7 @@ class BotJob:
                 self._is_slow = True
                 process.stop()
             if self._group.size > 1:
-                process.pause()
+                self._leave_cores()
         return playing
 
     async def _build(self) -> Build:
@@ -200,17 +212,18 @@ class BotJob:
         sandbox = await machine.sandboxes.of(order.hosting.environment)
         with tempfile.NamedTemporaryFile(dir=machine.folder) as archive:
             await machine.api.fetch_code(self._league, order.code, archive)
-            return await sandbox.build(Path(archive.name), order.cores[0], self._limits)
+            return await sandbox.build(Path(archive.name), order.cores[0], self._limits, self._switch)
 
     async def _announce_when_loaded(self, playing: "asyncio.Task[SandboxReport]") -> None:
         self._group.note_loaded(self)
         await self._group.all_loaded.wait()
         if self._process and not (self._process.stopped or playing.done()):
             self._send(messages.Loaded(self.order.job))
+            self._is_loaded = True
             self._go_on()
 
     def _go_on(self) -> None:
-        held, self._held = self._held or [], None
+        held, self._held = self._held, []
         for message in held:
             self.tell(message)
 
@@ -218,13 +231,14 @@ class BotJob:
         assert self._process is not None
         if told.type == "end":
             self._is_over = True
-            self._process.resume()
+            self._switch.resume()
             asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._process.stop)
         elif told.type == "turn" and not self._process.stopped:
             for other in self._group.jobs:
                 if other is not self:
-                    other._pause()
-            self._process.resume()
+                    other._leave_cores()
+            self._has_cores = True
+            self._switch.resume()
             self._stopwatch, self._action = Stopwatch(self._process), None
             self._timing = asyncio.create_task(self._report_time(told.number, self._stopwatch))
         self._process.send(message.decode())
@@ -238,9 +252,9 @@ class BotJob:
             if self._action is not None or not is_final:
                 self._send(messages.Thought(self.order.job, number, seconds, self._action))
 
-    def _pause(self) -> None:
-        if self._process is not None:
-            self._process.pause()
+    def _leave_cores(self) -> None:
+        self._has_cores = False
+        self._switch.pause()
 
     def _from_bot(self, message: Json) -> None:
         self._action = message.get("action")

@@ -42,7 +42,7 @@ class LeagueSocket:
 
     @property
     def busy_cores(self) -> Collection[int]:
-        return [core for job in self.jobs.values() for core in job.order.cores]
+        return [core for job in self.jobs.values() if not job.is_paused for core in job.order.cores]
 
     def send(self, message: messages.RunnerMessage) -> None:
         self._outbox.put_nowait(message)
@@ -74,10 +74,10 @@ class LeagueSocket:
                 job.tell(bytes(message.message))
             case messages.Run():
                 self._begin(message)
-            case messages.Park() if job:
-                job.park()
-            case messages.Wake() if job:
-                job.wake()
+            case messages.Pause() if job:
+                job.pause()
+            case messages.Resume() if job:
+                job.resume()
             case messages.Cancel() if job:
                 job.stop()
             case messages.GiveBack():

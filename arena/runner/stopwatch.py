@@ -11,16 +11,17 @@ _UNCOUNTED_WAIT_SECONDS = 1
 
 
 class Stopwatch:
-    """Runs from the moment that it is made until `stop`."""
+    """Runs from the moment that it is made until `stop`, except while the bot is paused."""
 
     def __init__(self, process: SandboxedGame) -> None:
         self._process = process
         self._loop = asyncio.get_running_loop()
-        self._began_at = self._loop.time()
+        self._now = process.switch.now
+        self._began_at = self._now()
         self._stopped_at: asyncio.Future[float] = self._loop.create_future()
         self._stalled = 0.0
         self._due_at = self._began_at + _TICK_SECONDS
-        self._timer = self._loop.call_at(self._due_at, self._tick)
+        self._timer = self._loop.call_later(_TICK_SECONDS, self._tick)
         process.restart_core_time()
 
     @property
@@ -38,12 +39,14 @@ class Stopwatch:
             if not self.is_stopped:
                 await asyncio.wait([self._stopped_at], timeout=_TICK_SECONDS)
             is_final = self.is_stopped
+            if self._process.switch.is_paused and not is_final:
+                continue
             shown = await self._read()
             if is_final or (shown >= seconds and not self.is_stopped):
                 return shown
 
     async def _read(self) -> float:
-        end = self._stopped_at.result() if self.is_stopped else self._loop.time() - _UNCOUNTED_WAIT_SECONDS
+        end = self._stopped_at.result() if self.is_stopped else self._now() - _UNCOUNTED_WAIT_SECONDS
         elapsed = end - self._began_at
         if self.is_stopped and elapsed < _SHORTEST_MEASURED_SECONDS:
             return elapsed
@@ -53,11 +56,11 @@ class Stopwatch:
 
     def _tick(self) -> None:
         self._due_at = self._note_stall() + _TICK_SECONDS
-        self._timer = self._loop.call_at(self._due_at, self._tick)
+        self._timer = self._loop.call_later(_TICK_SECONDS, self._tick)
 
     def _note_stall(self) -> float:
         """While the runner stood still, the bot's answer may have lain unread. Returns the time."""
-        now = self._loop.time()
+        now = self._now()
         if now - self._due_at > _TICK_SECONDS:
             self._stalled += now - self._due_at
         return now

@@ -42,8 +42,8 @@ class Runner:
     def send(self, message):
         if isinstance(message, messages.Run):
             self.jobs[message.job] = Job(message)
-        elif isinstance(message, messages.Park | messages.Wake):
-            self.jobs[message.job].is_paused = isinstance(message, messages.Park)
+        elif isinstance(message, messages.Pause | messages.Resume):
+            self.jobs[message.job].is_paused = isinstance(message, messages.Pause)
         assert not isinstance(message, messages.Cancel), "called off to make room"
 
     def follow(self, job, game, side):

@@ -4,8 +4,10 @@ import asyncio
 import json
 import time
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 import psutil
+import pytest
 
 from arena.hosting import messages
 from arena.hosting.settings import Hosting
@@ -85,10 +87,18 @@ class Worker(Bot):
         globals()[observation]()
         return actions[0]
 """
+PROGRAM = """
+read start; echo '{"type": "ready"}'
+read turn; sleep 0.3; sleep 0.3; echo '{"type": "act", "number": 0, "action": "a"}'
+sleep 99
+"""
 CODE = {
     "bot": {"bot.py": BOT},
     "sleeper": {"bot.py": "import time\ntime.sleep(99)"},
     "worker": {"bot.py": WORKER},
+    "slow to build": {"bot.py": BOT, "arena-bot.toml": 'build = "sleep 1; sleep 0.5"\nrun = "bot.py"'},
+    "slow to load": {"bot.py": "import time\nwhile time.process_time() < 0.6: pass\n" + BOT},
+    "program": {"bot.sh": PROGRAM, "arena-bot.toml": 'run = "exec:sh bot.sh"'},
     "unbuildable": {"arena-bot.toml": 'build = "false"\nrun = "exec:./bot"'},
 }
 
@@ -100,10 +110,12 @@ class Code:
 
 
 class Seat:
-    def __init__(self, machine, code, group=None, *, seconds=60, is_check=False):
+    def __init__(self, machine, code, group=None, *, seconds=60, is_check=False, hosting=None):
         group, self.heard, self.turns = group or CoreGroup(1), asyncio.Queue(), 0
         cores = usable_cores()[-1:]
-        order = messages.Run(1, code, cores, Hosting(), "me", "any", seconds, group.size > 1, is_check)
+        order = messages.Run(
+            1, code, cores, hosting or Hosting(), "me", "any", seconds, group.size > 1, is_check
+        )
         self.job = BotJob(machine, "league", order, group, self.heard.put_nowait)
         self.tell(START)
         self.task = asyncio.create_task(self.job.run())
@@ -111,8 +123,8 @@ class Seat:
     def tell(self, message):
         self.job.tell(json.dumps(message).encode())
 
-    def ask(self, observation=""):
-        fields = {"observation": observation, "actions": ["a"], "seconds_left": None}
+    def ask(self, observation="", seconds_left=None):
+        fields = {"observation": observation, "actions": ["a"], "seconds_left": seconds_left}
         self.tell({"type": "turn", "number": self.turns, **fields})
         self.turns += 1
 
@@ -151,8 +163,8 @@ async def share_a_core(machine):
     await asyncio.sleep(1.5)
     await spinner.act()
     await cheat.act("defy")
-    spinner.job.park()
-    cheat.job.park()
+    spinner.job.pause()
+    cheat.job.pause()
     [defiant] = (each for each in psutil.Process().children(recursive=True) if name_of(each) == "defy")
     with suppress(psutil.NoSuchProcess):
         # As if it had found a way to wake itself.
@@ -161,7 +173,7 @@ async def share_a_core(machine):
             await asyncio.sleep(0.02)
     assert "kept running while it was stopped" in (await cheat.next(messages.Done)).limit
     spinner.ask()
-    spinner.job.wake()
+    spinner.job.resume()
     await spinner.chosen()
     done = await spinner.end()
     assert (done.failure, done.cpu_seconds < 1) == ("", True)
@@ -212,5 +224,118 @@ def test_waiting_for_a_core_is_off_the_clock_and_nothing_else_is(tmp_path):
         assert (await worker.next(messages.Thought)).seconds >= 0.5
         worker.job.stop()
         await worker.next(messages.Done)
+
+    on_a_machine(tmp_path, trial)
+
+
+def bot_processes():
+    """Those of builds and bots, which alone are the first to go when memory is short."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(OSError):
+            if Path(f"/proc/{process.pid}/oom_score_adj").read_text() == "1000\n":
+                found.append(process)
+    return found
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+def states():
+    # A process that is starting another waits for it as if for the disk, and cannot stop until that goes on.
+    still = (psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP, psutil.STATUS_ZOMBIE)
+    with suppress(psutil.NoSuchProcess):
+        return sorted("stopped" if each.status() in still else "running" for each in bot_processes())
+    return states()
+
+
+async def stand_still(seconds, *seats):
+    """Pauses the jobs for that long, in which no process of theirs may start or run."""
+    for seat in seats:
+        seat.job.pause()
+    await until(lambda: "running" not in states())
+    before = {each.pid: each.cpu_times() for each in bot_processes()}
+    await asyncio.sleep(seconds)
+    assert {each.pid: each.cpu_times() for each in bot_processes()} == before
+
+
+def test_a_paused_build_keeps_its_time_and_holds_up_nobody_who_needs_it(tmp_path):
+    async def trial(machine):
+        await machine.sandboxes.of("")
+        first = Seat(machine, "slow to build", hosting=Hosting(build_seconds=4))
+        await stand_still(0.3, first)
+        assert not bot_processes()
+        first.job.resume()
+        await until(lambda: "sleep" in map(name_of, bot_processes()))
+        second = Seat(machine, "slow to build")
+        await asyncio.sleep(0.1)
+        first.job.pause()
+        await second.act()
+        await second.end()
+        await stand_still(2.5, first)
+        first.job.resume()
+        await first.act()
+        assert (await first.end()).failure == ""
+        assert len(list(tmp_path.glob("*/builds/*"))) == 1
+
+    on_a_machine(tmp_path, trial)
+
+
+def test_a_pause_costs_no_time_for_loading_or_thinking_and_only_one_side_resumes(tmp_path):
+    async def trial(machine):
+        await machine.sandboxes.of("")
+        group = CoreGroup(2)
+        seats = _, worker = Seat(machine, "slow to load", group, seconds=2), Seat(machine, "worker", group)
+        await until(bot_processes)
+        await stand_still(3.2, *seats)
+        assert states() == ["stopped"]
+        for seat in seats:
+            seat.job.resume()
+        for seat in seats:
+            await seat.next(messages.Loaded)
+        worker.ask("alone")
+        await asyncio.sleep(0.2)
+        await stand_still(1.5, *seats)
+        for seat in seats:
+            seat.job.resume()
+        await asyncio.sleep(0.1)
+        assert states() == ["running", "stopped"]
+        assert 0.45 < await worker.chosen() < 1
+        assert [(await seat.end()).failure for seat in seats] == ["", ""]
+
+    on_a_machine(tmp_path, trial)
+
+
+def test_a_program_that_is_paused_for_longer_than_its_clock_still_answers(tmp_path):
+    async def trial(machine):
+        seat = Seat(machine, "program")
+        await seat.next(messages.Loaded)
+        seat.ask(seconds_left=1)
+        await until(lambda: "sleep" in map(name_of, bot_processes()))
+        await stand_still(2.2, seat)
+        seat.job.resume()
+        assert await seat.chosen() < 1
+
+    on_a_machine(tmp_path, trial)
+
+
+@pytest.mark.parametrize("finish", [BotJob.stop, lambda job: job.tell(b'{"type": "end"}')])
+def test_a_job_that_ends_while_paused_leaves_nothing_running_and_is_not_blamed(tmp_path, finish):
+    async def trial(machine):
+        await machine.sandboxes.of("")
+        for code in ("bot", "slow to build", "sleeper", "worker"):
+            seat = Seat(machine, code)
+            if code != "bot":
+                await until(bot_processes)
+            if code == "worker":
+                await seat.next(messages.Loaded)
+                seat.ask("hang")
+            await stand_still(0.1, seat)
+            finish(seat.job)
+            assert (await seat.next(messages.Done)).failure == ""
+            await until(lambda: not bot_processes())
 
     on_a_machine(tmp_path, trial)

@@ -11,6 +11,7 @@ from arena.runner import cores
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
 from arena_client.sandbox.host import Build
+from arena_client.sandbox.pause_switch import PauseSwitch
 
 
 class League:
@@ -86,7 +87,7 @@ def test_a_build_is_made_once_and_dropped_only_when_unused_and_oldest(tmp_path):
             (tmp_path / name / "bot").write_bytes(os.urandom(100_000))
             return Build(tmp_path / name, None)
 
-        return cache.using(name, make)
+        return cache.using(name, make, PauseSwitch())
 
     async def play(name):
         async with use(name):

@@ -150,9 +150,9 @@ class _SandboxedSession:
         if message["type"] == "turn":
             for side in self._sides:
                 if side is not self._game:
-                    side.pause()
+                    side.switch.pause()
         if message["type"] in ("turn", "end"):
-            self._game.resume()
+            self._game.switch.resume()
         self._game.send(msgspec.json.encode(message).decode())
 
     async def run(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from arena.hosting.messages import Greeting, Installed, Needs, Park, RunnerMessage, Wake
+from arena.hosting.messages import Greeting, Installed, Needs, Pause, Resume, RunnerMessage
 from arena.matchmaking.allocation import TURN_SECONDS
 from arena.matchmaking.capacity import Core, Place
 from arena.model import Origin, Side
@@ -98,7 +98,7 @@ class JobGroup(ABC):
         """Stop the bots where they are and free their cores, or let them go on."""
         self.is_paused, self.is_asked_to_pause, self.since = is_paused, False, self._now()
         for job in self.jobs:
-            job.send(Park(job.number) if is_paused else Wake(job.number))
+            job.send(Pause(job.number) if is_paused else Resume(job.number))
         self._context.needs_scheduling.set()
 
 

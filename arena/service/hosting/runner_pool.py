@@ -230,7 +230,7 @@ class RunnerPool:
             )
         )
         if job.group.is_paused:
-            job.send(messages.Park(job.number))
+            job.send(messages.Pause(job.number))
 
     def _vacate(self, job: Job) -> None:
         del job.runner.jobs[job.number]

@@ -24,6 +24,7 @@ LONGEST_LINE = 1 << 16
 _NO_CLOCK_SECONDS = 60.0
 _OVERTIME_SECONDS = 1.0  # The server calls the time. This only clears up after it.
 _EXIT_SECONDS = 5.0
+_TICK_SECONDS = 0.25
 _READ_SIZE = 1 << 13
 
 
@@ -86,12 +87,22 @@ class Child:
     @contextmanager
     def limit(self, seconds: float, complaint: str) -> Iterator[None]:
         """Limit the block's time. At the limit, kill the program and end any read or write that is stuck."""
-        watchdog = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.give_up, [complaint])
+        is_over = threading.Event()
+
+        def watch() -> None:
+            # Time is counted in ticks, so that a runner's pause of any length counts as one at most.
+            left = seconds
+            while not is_over.wait(min(left, _TICK_SECONDS)):
+                if (left := left - _TICK_SECONDS) <= 0:
+                    self.give_up(complaint)
+                    break
+
+        watchdog = threading.Thread(target=watch)
         watchdog.start()
         try:
             yield
         finally:
-            watchdog.cancel()
+            is_over.set()
             watchdog.join()
 
     @contextmanager

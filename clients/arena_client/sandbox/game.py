@@ -11,8 +11,9 @@ from arena_client.driver import Json
 from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import PAUSE, RESTART_CORE_TIME, RESUME, CoreTime, Order
+from arena_client.sandbox.orders import RESTART_CORE_TIME, CoreTime, Order
 from arena_client.sandbox.outcomes import SandboxReport
+from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, storable
 
 LONGEST_MESSAGE = 1 << 18
@@ -66,14 +67,15 @@ class SandboxedGame:
         on_message: Callable[[Json], None],
         limits: Limits = _DEFAULT_LIMITS,
         more_cores: Sequence[int] = (),
+        switch: PauseSwitch | None = None,
     ) -> None:
+        self.switch = switch or PauseSwitch()
         self._start = partial(sandbox.start, with_reconchess=build.uses_reconchess)
         self._order = Order(build.folder.name, build.manifest.run, "play", core, limits, tuple(more_cores))
         self._on_message = on_message
         self._supervisor: SupervisorHandle | None = None
         self._unsent = bytearray()
         self._has_unsent = asyncio.Event()
-        self._is_paused = False
         self._owes_ready = False
         self._owed_turns: set[int | None] = set()
         self._was_told_the_end = False
@@ -90,17 +92,6 @@ class SandboxedGame:
             self._owed_turns.add(message.number)
         self._unsent += json_text.replace("\n", " ").encode() + b"\n"
         self._has_unsent.set()
-
-    def pause(self) -> None:
-        """Stop the processes of a bot that is ready, until `resume`. One that runs on has passed a limit."""
-        if self._supervisor is not None and not self._is_paused:
-            self._is_paused = True
-            self._supervisor.command(PAUSE)
-
-    def resume(self) -> None:
-        if self._supervisor is not None and self._is_paused:
-            self._is_paused = False
-            self._supervisor.command(RESUME)
 
     def restart_core_time(self) -> None:
         """Count `core_time` from now. It is first counted from the bot's start."""
@@ -125,6 +116,7 @@ class SandboxedGame:
         if self.stopped:
             return SandboxReport()
         async with self._start(self._order) as self._supervisor:
+            self.switch.connect(self._supervisor.command)
             if self.stopped:
                 self.stop()
             ending = await self._supervisor.wait(self._read, self._write)

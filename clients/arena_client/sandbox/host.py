@@ -17,6 +17,7 @@ from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
+from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, supervised
 from arena_client.sandbox.template_handle import TemplateHandle
 from arena_client.submissions.archive import unpack, unpack_verbatim
@@ -101,11 +102,15 @@ class Sandbox:
         finally:
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    async def build(self, archive: Path, core: int, limits: Limits = _DEFAULT_LIMITS) -> Build:
+    async def build(
+        self, archive: Path, core: int, limits: Limits = _DEFAULT_LIMITS, switch: PauseSwitch | None = None
+    ) -> Build:
         """Unpack a submission, and run its build command if it has one.
 
         `BadSubmission` and `BuildFailed` are the author's to mend, and `SandboxUnavailable` is not.
         """
+        switch = switch or PauseSwitch()
+        await switch.until_running()
         try:
             source = self._new_folder()
             try:
@@ -114,7 +119,7 @@ class Sandbox:
                 if manifest.build is None:
                     return Build(source, manifest, uses_reconchess=uses_reconchess)
                 order = Order(source.name, manifest.build, "build", core, limits.for_build())
-                build = replace(await self._build(order, manifest), uses_reconchess=uses_reconchess)
+                build = replace(await self._build(order, manifest, switch), uses_reconchess=uses_reconchess)
             except BaseException:
                 shutil.rmtree(source, ignore_errors=True)
                 raise
@@ -141,14 +146,16 @@ class Sandbox:
         template = self._reconchess_template if with_reconchess else self._template
         return supervised(template, order, self._cgroup)
 
-    async def _build(self, order: Order, manifest: Manifest) -> Build:
+    async def _build(self, order: Order, manifest: Manifest, switch: PauseSwitch) -> Build:
         allowed = ArchiveLimits(
             unpacked_bytes=order.limits.scratch_bytes, files=2 * order.limits.archive.files
         )
         with tempfile.NamedTemporaryFile(dir=self._folder) as product:
-            report = await self._run(order, product)
+            await switch.until_running()
+            report = await self._run(order, product, switch)
             if report.failure:
                 raise BuildFailed(report)
+            await switch.until_running()
             build = Build(self._new_folder(), manifest, report.output)
             try:
                 await asyncio.to_thread(unpack_verbatim, Path(product.name), build.folder, allowed)
@@ -160,7 +167,9 @@ class Sandbox:
                 raise
         return build
 
-    async def _run(self, order: Order, product: IO[bytes]) -> SandboxReport:
+    async def _run(
+        self, order: Order, product: IO[bytes], switch: PauseSwitch | None = None
+    ) -> SandboxReport:
         """Carry out the order, and write all that comes over the link to `product`."""
         most_bytes = order.limits.scratch_bytes + 64 * MB  # With room for the files' names.
 
@@ -175,6 +184,8 @@ class Sandbox:
             product.flush()
 
         async with self.start(order) as supervisor:
+            if switch is not None:
+                switch.connect(supervisor.command)
             ending = await supervisor.wait(receive)
         failure = describe_exit(ending.status) if ending.status else None
         return report_of(

@@ -100,7 +100,7 @@ async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(ar
     await arena.wait(1)
     assert len(runner.jobs) == 1
     await arena.wait(61)
-    await kept.next("park")
+    await kept.next("pause")
     await until(lambda: len(runner.jobs) == 3)
     jobs = await runner.game()
 
@@ -110,8 +110,8 @@ async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(ar
     assert (await boss.get(API + "/admin/runners"))["queue"]["interrupted"] == [{"bot": "a", "game": number}]
     await arena.wait(20)
     for job in jobs:
-        await job.next("park")
-    await kept.next("wake")
+        await job.next("pause")
+    await kept.next("resume")
     await kept.act()
     assert live.referee.ending is None
 
@@ -191,11 +191,11 @@ async def test_a_check_borrows_the_cores_of_a_game_that_hangs_and_gives_them_bac
     await hand_in(arena, "b")
     await arena.wait(21)
     for job in jobs:
-        await job.next("park")
+        await job.next("pause")
     await until(lambda: len(runner.jobs) == 3)
     await runner.jobs[2].say("done", failure="The build failed.")
     for job in jobs:
-        await job.next("wake")
+        await job.next("resume")
     await jobs[0].say("thought", number=0, seconds=100, action="pass")
     await jobs[0].next("result")
 
@@ -207,8 +207,8 @@ async def test_a_whole_final_is_played_while_a_game_that_hangs_is_paused(arena):
     runner.policy = plays
     await arena.wait(21)
     assert (await tournament_is(arena, state="finished"))["games"] == 6
-    await jobs[0].next("wake")
-    assert [each["type"] for each in jobs[1].told if each["type"] in ("park", "cancel")] == ["park"]
+    await jobs[0].next("resume")
+    assert [each["type"] for each in jobs[1].told if each["type"] in ("pause", "cancel")] == ["pause"]
     assert list(arena.node.owned["rbc"].games.running) == [1]
 
 
@@ -219,9 +219,9 @@ async def test_a_bot_that_answers_in_good_time_is_paused_between_its_actions(are
     await white.say("thought", number=0, seconds=1, action="pass")
     await white.next("result")
     await arena.wait(10)
-    assert not white.last("park")
+    assert not white.last("pause")
     await white.act()
-    assert white.last("park")
+    assert white.last("pause")
     await until(lambda: len(runner.jobs) == 3)
 
 
@@ -229,10 +229,10 @@ async def test_a_game_pauses_for_another_leagues_check_and_asks_for_its_cores_ag
     _, runner, jobs = await hanging_game(arena)
     await runner.socket.send("recall", cores=[0, 1])
     await arena.wait(30)
-    assert not jobs[0].last("park")
+    assert not jobs[0].last("pause")
     await runner.socket.send("recall", cores=[0, 1], is_urgent=True)
     await until(lambda: {"type": "giveback", "cores": [0, 1]} in runner.heard)
     await until(lambda: runner.heard[-1].get("paused_on") == [0, 1] and runner.heard[-1]["is_waiting"])
     await runner.socket.send("lend", cores={0: 1, 1: 1})
     for job in jobs:
-        await job.next("wake")
+        await job.next("resume")

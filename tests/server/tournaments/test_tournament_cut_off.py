@@ -88,13 +88,13 @@ async def test_no_slow_build_of_an_outsider_or_from_after_the_cut_off_holds_a_to
     await until(arena, state="running")
     await arena.wait(31)
     for build in builds:
-        await build.next("park")
+        await build.next("pause")
     while (await shown(arena))["state"] != "finished":
         await arena.wait(31)
     assert arena.clock.current_time() < 4 * 60
     assert (await shown(arena))["games"] == 4
     for build in builds:
-        await build.next("wake")
+        await build.next("resume")
     assert len(arena.node.owned["rbc"].submissions.waiting()) == 2
 
 

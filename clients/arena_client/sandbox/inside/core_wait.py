@@ -7,8 +7,8 @@ other out use the time themselves, so neither adds to the wait.
 """
 
 import os
-import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -32,15 +32,16 @@ class _Snapshot(NamedTuple):
 class CoreWait:
     """Counts from the moment that it is made."""
 
-    def __init__(self, cores: int) -> None:
+    def __init__(self, cores: int, now: Callable[[], float]) -> None:
+        self._now = now
         self._cores = cores
-        self._last = _snapshot()
+        self._last = _snapshot(now())
         self._active: defaultdict[int, float] = defaultdict(float)
         self._seconds = self._ran = self._ran_unseen = self._waited_by_interval = 0.0
 
     def read(self) -> CoreTime:
         """Add the interval since the last reading, and return the totals."""
-        before, now = self._last, _snapshot()
+        before, now = self._last, _snapshot(self._now())
         self._last, seconds = now, now.at - before.at
         if not _none_ended(before, now):
             # A thread that has ended took its counts with it, and may have had the cores all the time.
@@ -71,11 +72,11 @@ def _none_ended(before: _Snapshot, now: _Snapshot) -> bool:
     return now.last_id >= before.last_id and now.threads.keys() == {*before.threads, *started}
 
 
-def _snapshot() -> _Snapshot:
+def _snapshot(at: float) -> _Snapshot:
     threads = {}
     for pid in bot_processes():
         with suppress(OSError, ValueError):
             for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                 ran, waited, _ = Path(f"/proc/{pid}/task/{name}/schedstat").read_bytes().split()
                 threads[int(name)] = _Thread(int(ran) / 1e9, int(waited) / 1e9)
-    return _Snapshot(time.monotonic(), threads, int(Path("/proc/loadavg").read_bytes().split()[-1]))
+    return _Snapshot(at, threads, int(Path("/proc/loadavg").read_bytes().split()[-1]))

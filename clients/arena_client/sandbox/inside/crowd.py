@@ -29,7 +29,7 @@ class Crowd:
     @contextmanager
     def at_its_own_cost(self) -> Iterator[None]:
         """Work on the bot's cores. It is stopped meanwhile, or its processes could crowd this one out."""
-        if len(self._times) <= _FEW_PROCESSES or self._pause.is_on:
+        if len(self._times) <= _FEW_PROCESSES or self._pause.is_paused:
             yield
             return
         anywhere = os.sched_getaffinity(0)

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from arena_client.sandbox.pause_switch import RunningClock
+
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 # A process takes a moment to stop, and its time is counted in ticks.
 _FREE_SECONDS = 0.03
 _MOST_SECONDS = 0.5
 
 
-class Pause:
-    """A bot cannot send SIGCONT, but the kernel does to an orphaned process group, so its time is watched."""
+class Pause(RunningClock):
+    """Stops the bot and watches its time: it cannot send SIGCONT, but the kernel does to orphaned groups."""
 
     def __init__(self) -> None:
-        self._used_before: float | None = None
-        self._taken = 0.0
-
-    @property
-    def is_on(self) -> bool:
-        return self._used_before is not None
+        super().__init__()
+        self._used_before = self._taken = 0.0
 
     @contextmanager
     def briefly(self) -> Iterator[None]:
@@ -34,26 +32,23 @@ class Pause:
                 os.kill(pid, signal.SIGCONT)
         _signal_all(signal.SIGCONT)
 
-    def begin(self) -> None:
-        if self._used_before is None:
-            _signal_all(signal.SIGSTOP)
-            self._used_before = _cpu_seconds()
+    def pause(self) -> None:
+        super().pause()
+        _signal_all(signal.SIGSTOP)
+        self._used_before = _cpu_seconds()
 
-    def end(self) -> None:
-        if self._used_before is not None:
-            self._taken += self._taken_now()
-            self._used_before = None
-            _signal_all(signal.SIGCONT)
+    def resume(self) -> None:
+        self._taken += self._taken_now()
+        super().resume()
+        _signal_all(signal.SIGCONT)
 
     def is_defied(self) -> bool:
-        if self._used_before is not None:
+        if self.is_paused:
             _signal_all(signal.SIGSTOP)
         return self._taken + self._taken_now() > _MOST_SECONDS
 
     def _taken_now(self) -> float:
-        return (
-            0.0 if self._used_before is None else max(0.0, _cpu_seconds() - self._used_before - _FREE_SECONDS)
-        )
+        return max(0.0, _cpu_seconds() - self._used_before - _FREE_SECONDS) if self.is_paused else 0.0
 
 
 def bot_processes() -> list[int]:

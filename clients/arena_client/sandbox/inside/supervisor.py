@@ -3,6 +3,7 @@
 The bot cannot signal, trace or slow it: it is process 1, and keeps the capabilities that the bot gives up.
 """
 
+import math
 import os
 import resource
 import select
@@ -44,7 +45,7 @@ _READ_SIZE = 1 << 16
 def supervise(user: int, group: int, control_descriptor: int, link: int, cgroup: int | None = None) -> None:
     control = socket.socket(fileno=control_descriptor)
     try:
-        with control.makefile("rb") as lines:
+        with control.makefile("rb", buffering=0) as lines:  # Commands may follow the order at once.
             order = _ORDERS.decode(lines.readline())
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         confinement.map_user(user, group)
@@ -105,7 +106,6 @@ def _read_commands(control: int) -> bytes:
 class _Watch:
     def __init__(self, order: Order, bot: int, output: int) -> None:
         self._limits = order.limits
-        self._deadline = None if order.task == "play" else time.monotonic() + order.limits.build_seconds
         self._bot = bot
         self._bot_exit = os.pidfd_open(bot)
         self._status: int | None = None
@@ -113,9 +113,10 @@ class _Watch:
         self._kept = KeptOutput(order.limits.output_bytes)
         self._meter = Meter(order.limits)
         self._pause = Pause()
+        self._deadline = math.inf if order.task == "play" else self._pause.now() + order.limits.build_seconds
         self._crowd = Crowd([order.core, *order.more_cores], self._pause)
         self._cores = 1 + len(order.more_cores)
-        self._core_wait = CoreWait(self._cores)
+        self._core_wait = CoreWait(self._cores, self._pause.now)
         self._growth = _FASTEST_GROWTH * self._cores
 
     def until_the_end(self, control: socket.socket) -> FinalAccount:
@@ -157,7 +158,7 @@ class _Watch:
             if ready or time.monotonic() >= next_look:
                 before = time.process_time()
                 limit = self._limit_passed() if self._crowd.needs_measuring() or ready else None
-                if self._deadline is not None and time.monotonic() > self._deadline:
+                if self._pause.now() > self._deadline:
                     limit = limit or "time"
                 if limit or ready:
                     return limit, self._bot_exit not in ready
@@ -167,11 +168,11 @@ class _Watch:
 
     def _obey(self, command: bytes, control: int) -> None:
         if command == PAUSE:
-            self._pause.begin()
+            self._pause.pause()
         elif command == RESUME:
-            self._pause.end()
+            self._pause.resume()
         elif command == RESTART_CORE_TIME:
-            self._core_wait = CoreWait(self._cores)
+            self._core_wait = CoreWait(self._cores, self._pause.now)
         elif command == READ_CORE_TIME:
             with suppress(ConnectionError):
                 os.write(control, msgspec.json.encode(self._core_wait.read()) + b"\n")
