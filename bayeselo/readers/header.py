@@ -178,8 +178,9 @@ class _Search:
         for place, heading in enumerate(self._header):
             if place in found.values():
                 continue
+            said = set(words.words_in(heading[:100]))
             hinted = [
-                field for field, hints in words.HINTS.items() if hints & set(words.words_in(heading[:100]))
+                field for field in words.HINTS if said & words.HINTS[field] and not said & words.MEASURES
             ]
             hinted += ["count"] * (self._keys[place] in words.PERHAPS_COUNTS)
             if field := next((field for field in hinted if field not in filled), None):

@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from bayeselo.readers.header import Columns
 
 # A game that was lost on time was played, though chess programs call that a forfeit.
-_WORD = (
-    r"(?:walk ?overs?|w o|(?<!time )forfeit(?:ed|s)?(?! on time)|no ?show|bye|kampflos|forfait"
-    r"|unplayed|not played|cancell?ed|postponed|annulled|void(?:ed)?|no result|no contest)"
+_DOUBTFUL_WORD = (
+    r"(?:walk ?overs?|w o|(?<!time )forfeit(?:ed|s)?(?! on time)|no ?show|kampflos|forfait"
+    r"|unplayed|not played|cancell?ed|annulled|void(?:ed)?|no result|no contest)"
 )
+# In a longer remark, such as "postponed from Tuesday", the last two cast no doubt on a result.
+_WORD = rf"(?:{_DOUBTFUL_WORD}|bye|postponed)"
 _STATEMENT = rf"(?:(?:win|won|loss|lost|double) )?(?:by )?{_WORD}(?: (?:win|loss))?|wo|ff"
 # Beside a game's score, as in "2-1 DEF", these say that it was begun.
 _SHORT_FORMS = frozenset(["wo", "ff", "def", "default"])
@@ -25,8 +27,8 @@ _RESULT_FIELDS = ("result", "score", "score1", "score2", "winner", "ending")
 _REMARKS = frozenset(["status", "termination", "comment", "comments", "note", "notes", "remark", "remarks"])
 
 
-def _has_word(text: str) -> bool:
-    return bool(re.search(rf"\b{_WORD}\b", " ".join(words.words_in(text))))
+def _has_word(text: str, word: str = _WORD) -> bool:
+    return bool(re.search(rf"\b{word}\b", " ".join(words.words_in(text))))
 
 
 @lru_cache(maxsize=4096)
@@ -77,7 +79,7 @@ class Unplayed:
             if re.fullmatch(_STATEMENT, " ".join(words.words_in(cell))):
                 return cell
             is_no = cell.casefold() in words.NO | words.NOTHING
-            if not is_no and (is_flag or _has_word(cell)):
+            if not is_no and (is_flag or _has_word(cell, _DOUBTFUL_WORD)):
                 raise UnreadableInput(
                     f"{quoted(cell)} under {quoted(self._header[place])} may mean that no game was played: "
                     "if so, write just 'walkover' there, and if not, ignore it with --column unplayed="

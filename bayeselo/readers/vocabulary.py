@@ -52,6 +52,11 @@ HINTS = {
     "tie": {"draw", "drawn", "tie", "tied"},
 }
 """Words that suggest a field, in a heading that is not otherwise known."""
+MEASURES = {
+    *("odds", "probability", "prob", "chance", "expected", "predicted", "rate", "ratio", "pct", "percent"),
+    *("percentage", "streak", "rating", "elo", "rank", "seed", "age", "size", "time", "margin", "offers"),
+}
+"""Words by which such a heading, as "win probability" or "draw size", is seen to hold something else."""
 PERHAPS_COUNTS = frozenset(
     ["count", "n", "counts", "freq", "frequency", "size", "times", "weight", "games", "votes"]
 )

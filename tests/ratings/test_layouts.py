@@ -229,6 +229,21 @@ def test_the_wrong_advice_on_a_winner_column_rates_nothing(option, games):
     assert advice(games, SET_WINNER, option)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "player1,player2,result,win probability / Ada,Bo,1-0,0.4",
+        "home,away,home score,away score,Home win odds,Draw odds / Ada,Bo,1,0,2.5,3",
+        "tourney_name,draw_size,winner_name,winner_rank,loser_name,loser_rank,score / X,32,Ada,1,Bo,2,6-1 6-2",
+        "p1,p2,winner,Expected result / Ada,Bo,Ada,0.3",
+        "white,black,result,notes / Ada,Bo,1-0,postponed from Tuesday",
+        "white,black,result,comment / Ada,Bo,1-0,bye bye queen",
+    ],
+)
+def test_a_measure_or_a_remark_is_no_reason_to_refuse_a_file(text, games):
+    assert games(text) == {ADA_WINS: 1}
+
+
 def test_a_ladders_points_do_not_decide_a_game(games):
     assert games("Player 1,Player 2,Player 1 Points,Player 2 Points,Winner / Ada,Bo,980,1204,Ada") == {
         ADA_WINS: 1
