@@ -11,8 +11,8 @@ from bayeselo.command.loading import load
 from bayeselo.command.tables import LARGEST_MATRIX
 from bayeselo.command.terminal import counted, tell
 from bayeselo.ratings import rate
-from bayeselo.results import Seating
-from bayeselo.settings import Presentation, Settings
+from bayeselo.results import Results, Seating
+from bayeselo.settings import DRAWELO, Presentation, Settings
 
 _PASSED_ON = (
     "advantage",
@@ -24,6 +24,8 @@ _PASSED_ON = (
     "method",
     "max_iterations",
 )
+_FEWEST_DRAWLESS_GAMES = 30
+"""With the drawelo of chess, equal players go this long without a draw less than once in 10,000 times."""
 
 
 def run(options: Namespace) -> int:
@@ -45,6 +47,8 @@ def run(options: Namespace) -> int:
     if options.los and min(eligible, options.top or eligible) > LARGEST_MATRIX:
         raise ValueError(f"--los shows at most {LARGEST_MATRIX:,} players: add --top or --min-games")
 
+    if is_drawless := options.drawelo is None and _never_draw(results):
+        options.drawelo = 0.0
     ratings = rate(results, anchors=anchors, **{name: getattr(options, name) for name in _PASSED_ON})
     by_group = sorted(ratings, key=lambda player: player.group)
     listed = [player for player in by_group if player.games >= options.min_games][: options.top]
@@ -59,6 +63,15 @@ def run(options: Namespace) -> int:
             f"the sides are not White and Black, so advantage is {ratings.advantage:.4g} and drawelo is "
             f"{ratings.drawelo:.4g}: see --advantage and --drawelo"
         )
+    elif is_drawless:
+        tell(f"no game was drawn, so drawelo is 0: for the original program's, say --drawelo {DRAWELO}")
     for caution in report.cautions:
         tell(caution)
     return 0 if ratings.converged else 1
+
+
+def _never_draw(results: Results[str]) -> bool:
+    """Whether White and Black plainly play a game that has no draws."""
+    return (
+        results.seating is Seating.COLOURS and not results.draws and results.games >= _FEWEST_DRAWLESS_GAMES
+    )

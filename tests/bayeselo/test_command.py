@@ -77,7 +77,7 @@ def test_superiority_in_each_format(command):
 @pytest.mark.parametrize(
     ("games", "note"),
     [
-        (league(6, 200, drawelo=0), "use --drawelo auto"),
+        (league(6, 200, drawelo=0), "no game was drawn, so drawelo is 0"),
         (league(6, 200, drawelo=300), "use --drawelo auto"),
         ([*GAMES, ("x", "y", "1-0")], "2 groups that never met"),
         ([*GAMES, ("x", "y", "*")], "skipped 1 unfinished game"),

@@ -45,3 +45,12 @@ def test_only_draws():
     assert bayeselo.fit([("a", "b", 0.5, 10**9)], drawelo="auto").elo == pytest.approx(
         {"a": 0, "b": 0}, abs=0.01
     )
+
+
+def test_white_and_black_who_never_draw_get_no_drawelo_except_in_a_script(command, saved):
+    path = saved("white,black,result,count\nada,bo,1-0,20\nbo,ada,1-0,10\n")
+    assert command(path).out == command(path, "--drawelo", "0").out != command(path, "--drawelo", "97.3").out
+    script = f"readpgn {path}\nelo\nmm\nexactdist\nratings\n".encode()
+    assert command("--script", stdin=script).out == command(path, "--drawelo", "97.3").out
+    few = saved("white,black,result,count\nada,bo,1-0,29\n")
+    assert json.loads(command(few, "--format", "json").out)["drawelo"] == 97.3

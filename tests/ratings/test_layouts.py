@@ -234,7 +234,7 @@ def test_the_wrong_advice_on_a_winner_column_rates_nothing(option, games):
     [
         "player1,player2,result,win probability / Ada,Bo,1-0,0.4",
         "home,away,home score,away score,Home win odds,Draw odds / Ada,Bo,1,0,2.5,3",
-        "tourney_name,draw_size,winner_name,winner_rank,loser_name,loser_rank,score / X,32,Ada,1,Bo,2,6-1 6-2",
+        "draw_size,winner_name,winner_rank,loser_name,loser_rank,score / 32,Ada,1,Bo,2,6-1 6-2",
         "p1,p2,winner,Expected result / Ada,Bo,Ada,0.3",
         "white,black,result,notes / Ada,Bo,1-0,postponed from Tuesday",
         "white,black,result,comment / Ada,Bo,1-0,bye bye queen",
