@@ -13,9 +13,9 @@ import structlog
 
 from arena.hosting import messages
 from arena.hosting.sandbox_limits import limits_of
+from arena.hosting.stopwatch import Stopwatch
 from arena.model import Json
 from arena.runner.machine import Machine
-from arena.runner.stopwatch import Stopwatch
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
