@@ -28,7 +28,7 @@ def configure_logging(level: int) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("arena").setLevel(level)
     # SQLAlchemy names a pool's logger after its class, and reports every connection that it drops.
-    logging.getLogger("arena.store.postgresql.ReportingPool").setLevel(logging.WARNING)
+    logging.getLogger("arena.store.postgresql.WatchedPool").setLevel(logging.WARNING)
     structlog.configure(
         processors=[structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         wrapper_class=structlog.make_filtering_bound_logger(level),

@@ -1,8 +1,8 @@
 """What `arena verify` does and prints."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -50,8 +50,24 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
             yield f"game {number}: {problem}"
     yield from check_cut_offs(engine, name)
     node = next((node for node in _serving(location, engine) if name in node.leagues), None)
-    yield from _guarded("its ratings could not be compared", _ratings(engine, name, config, node, games))
-    yield from _guarded("its tournaments could not be checked", _tournaments(engine, name, config, node))
+    league = cache(partial(stored_league, name, config))
+
+    def asking(page: str) -> Callable[..., Json] | None:
+        return partial(_published, engine, node, league(), page) if node else None
+
+    def ratings() -> Iterator[str]:
+        yield from check_ratings(engine, league(), asking("standings"))
+        against = f"those published at {node.address}" if node else "those that a server would load"
+        say(f"{name}: games checked: {games:,}. Ratings rebuilt and compared with {against}.")
+
+    def tournaments() -> Iterator[str]:
+        count, problems = check_tournaments(engine, name, asking("tournaments"))
+        yield from problems
+        if count:
+            say(f"{name}: tournaments checked: {count:,}.")
+
+    yield from _guarded("its ratings could not be compared", ratings())
+    yield from _guarded("its tournaments could not be checked", tournaments())
 
 
 def _guarded(failure: str, problems: Iterator[str]) -> Iterator[str]:
@@ -63,24 +79,6 @@ def _guarded(failure: str, problems: Iterator[str]) -> Iterator[str]:
     except Exception as error:
         cause = str(error) if isinstance(error, SetupError) else f"{type(error).__name__}: {error}"
         yield f"{failure} ({cause.rstrip('.')})"
-
-
-def _ratings(engine: Engine, name: str, config: Json, node: Peer | None, games: int) -> Iterator[str]:
-    league = stored_league(name, config)
-    published = partial(_published, engine, node, league, "standings") if node else None
-    yield from check_ratings(engine, league, published)
-    against = f"those published at {node.address}" if node else "those that a server would load"
-    say(f"{name}: games checked: {games:,}. Ratings rebuilt and compared with {against}.")
-
-
-def _tournaments(engine: Engine, name: str, config: Json, node: Peer | None) -> Iterator[str]:
-    published = (
-        partial(_published, engine, node, stored_league(name, config), "tournaments") if node else None
-    )
-    count, problems = check_tournaments(engine, name, published)
-    yield from problems
-    if count:
-        say(f"{name}: tournaments checked: {count:,}.")
 
 
 def _published(engine: Engine, node: Peer, league: League, *path: str) -> Json:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import structlog
 import trio
-from sqlalchemy.exc import OperationalError
 
 from arena.leagues.league import League
 from arena.matchmaking import PairHistory
@@ -59,7 +58,7 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.result_writer import ResultWriter
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.parts import TournamentParts
-from arena.store.database import first_line
+from arena.service.transactions import keep_trying
 from arena.store.leagues import StoredLeague
 
 log = structlog.get_logger()
@@ -207,18 +206,17 @@ class LeagueService:
     async def _keep_to_latest_rules(self) -> None:
         while True:
             await self._has_new_rules.wait()
-            while (wanted := self._latest).rule_set != self.league.rule_set:
-                try:
-                    async with self.writer.turn:
-                        running = list(self.games.running)
-                        await self.counter.recount(wanted, self.games.last_number, running)
-                        self.counter.set_facts(self.writer.facts)
-                        self._use(replace(self._latest, rules=wanted.rules, rule_set=wanted.rule_set))
-                except OperationalError as error:
-                    log.error("cannot read the past; retrying", league=wanted.name, cause=first_line(error))
-                    await trio.sleep(1)
+            while self._latest.rule_set != self.league.rule_set:
+                await keep_trying(self._recount, "the past", league=self.league.name)
                 await self._rate()
             self.has_followed.set()
+
+    async def _recount(self) -> None:
+        wanted = self._latest
+        async with self.writer.turn:
+            await self.counter.recount(wanted, self.games.last_number, list(self.games.running))
+            self.counter.set_facts(self.writer.facts)
+            self._use(replace(self._latest, rules=wanted.rules, rule_set=wanted.rule_set))
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -227,7 +225,7 @@ class LeagueService:
             nursery.start_soon(self.clocks.keep_saved)
             nursery.start_soon(self.pool.keep_watch)
             nursery.start_soon(self._scheduler.run)
-            await self._load()
+            await keep_trying(self._load, "the past", league=self.league.name)
             await self._rate()
             await nursery.start(self.tournaments.director.run)
             self.context.is_playing = self._plays
@@ -298,17 +296,12 @@ class LeagueService:
             await trio.sleep(max(_UPDATE_REST_SECONDS, 9 * (time.thread_time() - began)))
 
     async def _load(self) -> None:
-        while True:
-            try:
-                await self.tournaments.director.load()
-                await self.outsiders.bar()
-                await self.controls.load()
-                await self.writer.load()
-                await self.counter.load(*self._past)
-                return await self._queries.replay_last_day()
-            except OperationalError as error:
-                log.error("cannot read the past; retrying", league=self.league.name, cause=first_line(error))
-                await trio.sleep(1)
+        await self.tournaments.director.load()
+        await self.outsiders.bar()
+        await self.controls.load()
+        await self.writer.load()
+        await self.counter.load(*self._past)
+        await self._queries.replay_last_day()
 
     def _follow_date(self) -> None:
         log.warning("the system's clock has been set", league=self.league.name)

@@ -1,13 +1,17 @@
-"""Runs a transaction outside any league's journal."""
+"""Uses the database outside any league's journal."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+import structlog
 import trio
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import IntegrityError, OperationalError
 
 from arena.model import Refusal
+from arena.store.database import first_line
+
+log = structlog.get_logger()
 
 _Answer = TypeVar("_Answer")
 
@@ -23,3 +27,13 @@ async def transact(engine: Engine, work: Callable[[Connection], _Answer]) -> _An
             raise Refusal("conflict", "Someone else changed that at the same moment. Try again.") from error
 
     return await trio.to_thread.run_sync(run)
+
+
+async def keep_trying(read: Callable[[], Awaitable[None]], what: str, **context: str) -> None:
+    """Run `read` again each second, for as long as the database is away."""
+    while True:
+        try:
+            return await read()
+        except OperationalError as error:
+            log.error(f"cannot read {what}; retrying", **context, cause=first_line(error))
+            await trio.sleep(1)

@@ -7,7 +7,7 @@ from typing import IO
 from sqlalchemy import Engine, select
 from sqlalchemy.exc import IntegrityError
 
-from arena.store.database import fetch
+from arena.store.database import fetch_value
 from arena.store.schema.tables import ARCHIVE_PIECES, ARCHIVES
 
 # A stored format: an upload that was cut short is finished by the next, which must cut it alike.
@@ -28,11 +28,10 @@ def add_archive(engine: Engine, sha256: str, file: IO[bytes]) -> None:
 
 
 def archive_size(engine: Engine, sha256: str) -> int | None:
-    rows = fetch(engine, select(ARCHIVES.c.size).filter_by(sha256=sha256))
-    return rows[0].size if rows else None
+    return fetch_value(engine, select(ARCHIVES.c.size).filter_by(sha256=sha256))
 
 
 def read_piece(engine: Engine, sha256: str, number: int) -> bytes:
-    """Empty after the last."""
-    rows = fetch(engine, select(ARCHIVE_PIECES.c.content).filter_by(sha256=sha256, number=number))
-    return bytes(rows[0].content) if rows else b""
+    """One piece of an archive. It is empty after the last."""
+    query = select(ARCHIVE_PIECES.c.content).filter_by(sha256=sha256, number=number)
+    return fetch_value(engine, query) or b""

@@ -24,6 +24,7 @@ from arena.store.database import (
     lock_schema,
     migrate,
     require_file,
+    require_revision,
     revision_of,
 )
 
@@ -40,8 +41,7 @@ def back_up(location: Location, path: Path, *, replace: bool = False) -> Counter
         if not is_shared(connection):
             # sqlite3 opens no transaction for reading.
             connection.exec_driver_sql("BEGIN")
-        if (revision := revision_of(connection)) is None:
-            raise SetupError(f"Arena has never used {describe(location)}.")
+        revision = require_revision(connection, location)
         with closing(_read_all(connection, revision)) as contents:
             write_backup(path, Header(revision, time.time()), _counting(contents, counts), replace=replace)
     return counts

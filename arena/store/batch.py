@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam
+from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam
 
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Account, Ending, Entrant, Json, ScheduledGame
@@ -24,24 +24,18 @@ class BotRecord:
     conduct: Conduct
 
 
-_DROP_BOT = BOTS.delete().where(
-    BOTS.c.league == bindparam("league"), BOTS.c.account_id == bindparam("account_id")
-)
+def _of_game(table: Table, number: str = "match_number") -> ColumnElement[bool]:
+    return (table.c.league == bindparam("in_league")) & (table.c[number] == bindparam("of_game"))
+
+
+_DROP_BOT = BOTS.delete().filter_by(league=bindparam("league"), account_id=bindparam("account_id"))
 _ADD_BOT = BOTS.insert()
 _ADD_GAME = GAMES.insert()
 _ADD_SEAT = SEATS.insert()
-_DROP_EVENTS = EVENTS.delete().where(
-    EVENTS.c.league == bindparam("in_league"), EVENTS.c.match_number == bindparam("of_game")
-)
+_DROP_EVENTS = EVENTS.delete().where(_of_game(EVENTS))
 _ADD_LOG = LOGS.insert()
-_END_GAME = GAMES.update().where(
-    GAMES.c.league == bindparam("in_league"), GAMES.c.number == bindparam("of_game")
-)
-_SCORE_SEAT = SEATS.update().where(
-    SEATS.c.league == bindparam("in_league"),
-    SEATS.c.match_number == bindparam("of_game"),
-    SEATS.c.position == bindparam("at_position"),
-)
+_END_GAME = GAMES.update().where(_of_game(GAMES, "number"))
+_SCORE_SEAT = SEATS.update().where(_of_game(SEATS), SEATS.c.position == bindparam("at_position"))
 _ADD_SAMPLE = SAMPLES.insert()
 _BEFORE_EVENTS = (_ADD_GAME, _ADD_SEAT)
 _AFTER_EVENTS = (_DROP_EVENTS, _ADD_LOG, _END_GAME, _SCORE_SEAT, _ADD_SAMPLE)
@@ -58,6 +52,8 @@ def seat_row(league: str, number: int, position: int, entrant: Entrant) -> Json:
 
 
 class Batch:
+    """The rows of one commit, gathered so that each kind takes one statement."""
+
     def __init__(self) -> None:
         self._rows: dict[Executable, list[Mapping[str, Any]]] = defaultdict(list)
         self._events: list[object] = []
@@ -96,16 +92,8 @@ class Batch:
     def add_event(self, scheduled: ScheduledGame, number: int, event: Event) -> None:
         verb, side, action, seconds, digest = event
         position = None if side is None else int(side)
-        self._events += (
-            scheduled.league,
-            scheduled.number,
-            number,
-            str(verb),
-            position,
-            action,
-            seconds,
-            digest,
-        )
+        key = scheduled.league, scheduled.number, number
+        self._events += (*key, str(verb), position, action, seconds, digest)
 
     def end_game(self, scheduled: ScheduledGame, ending: Ending, at: float) -> None:
         key = {"in_league": scheduled.league, "of_game": scheduled.number}

@@ -11,7 +11,7 @@ from arena.model.times import Time, as_datetime
 from arena.ratings import Result, State
 from arena.store.audit_log import AuditEntry
 from arena.store.batch import seat_row
-from arena.store.database import fetch
+from arena.store.database import fetch, fetch_value
 from arena.store.schema.tables import GAMES, RULINGS, SEATS
 
 
@@ -72,27 +72,21 @@ def _outcome(result: Result) -> Json:
 
 def add_rulings(connection: Connection, results: Sequence[Result], entry: AuditEntry) -> None:
     """Store a ruling on each result, with the state that it left the result in."""
-    common = {
-        "league": entry.league,
-        "at": entry.at.timestamp(),
-        "organiser": entry.admin,
-        "reason": entry.reason,
-    }
+    at = entry.at.timestamp()
+    common = {"league": entry.league, "at": at, "organiser": entry.admin, "reason": entry.reason}
     if rows := [{**common, "match_number": result.number, "state": result.state} for result in results]:
         connection.execute(RULINGS.insert(), rows)
 
 
 def rulings_on(engine: Engine, league: str, number: int) -> list[Ruling]:
-    query = select(*RULINGS.c["at", "organiser", "state", "reason"]).filter_by(
-        league=league, match_number=number
-    )
-    rows = fetch(engine, query.order_by(RULINGS.c.id))
-    return [Ruling(as_datetime(at), admin, State(state), reason) for at, admin, state, reason in rows]
+    query = select(RULINGS).filter_by(league=league, match_number=number).order_by(RULINGS.c.id)
+    rows = fetch(engine, query)
+    return [Ruling(as_datetime(row.at), row.organiser, State(row.state), row.reason) for row in rows]
 
 
 def count_in_state(engine: Engine, league: str, state: State) -> int:
     query = select(func.count()).select_from(GAMES).filter_by(league=league, state=state)
-    return int(fetch(engine, query)[0][0])
+    return fetch_value(engine, query) or 0
 
 
 def numbers_in_state(engine: Engine, league: str, state: State, limit: int) -> list[int]:

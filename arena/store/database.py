@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import alembic.command
 import alembic.config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Executable, Row, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Executable, Row, Select, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from arena.model import SetupError
@@ -24,6 +24,7 @@ _OLDEST_SQLITE = (3, 35)
 """The first with RETURNING and DROP COLUMN."""
 
 Location = Path | URL
+_Value = TypeVar("_Value")
 
 
 class DatabaseInUse(SetupError):
@@ -78,9 +79,7 @@ def open_beside_server(location: Location) -> Iterator[Engine]:
     require_file(location)
     with connect(location, exclusive=False) as engine:
         with _explained(location), engine.connect() as connection:
-            revision = revision_of(connection)
-        if revision is None:
-            raise SetupError(f"Arena has never used {describe(location)}.")
+            revision = require_revision(connection, location)
         if revision != _scripts().get_current_head():
             raise SetupError(
                 f"An older Arena wrote {describe(location)}. Run `arena serve` once to migrate it."
@@ -117,6 +116,12 @@ def revision_of(connection: Connection) -> str | None:
     return revision
 
 
+def require_revision(connection: Connection, location: Location) -> str:
+    if (revision := revision_of(connection)) is None:
+        raise SetupError(f"Arena has never used {describe(location)}.")
+    return revision
+
+
 def is_known_revision(revision: str) -> bool:
     return any(script.revision == revision for script in _scripts().walk_revisions())
 
@@ -144,6 +149,12 @@ def fetch(engine: Engine, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
     """All the rows of one query."""
     with engine.connect() as connection:
         return connection.execute(query).all()
+
+
+def fetch_value(engine: Engine, query: Select[_Value]) -> _Value | None:
+    """The first value that a query gives, if it gives any."""
+    with engine.connect() as connection:
+        return connection.scalar(query)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from arena.model import Account
 from arena.ratings import State
-from arena.store.database import fetch, is_shared
+from arena.store.database import fetch, fetch_value, is_shared
 from arena.store.schema.tables import ACCOUNTS, GAMES, IMPORTED
 
 _NAMES_PER_QUERY = 500
@@ -44,8 +44,7 @@ def known_rows(engine: Engine, league: str) -> list[KnownRow]:
 
 
 def replay_named(engine: Engine, league: str, number: int) -> str:
-    rows = fetch(engine, select(IMPORTED.c.replay).filter_by(league=league, match_number=number))
-    return rows[0].replay if rows else ""
+    return fetch_value(engine, select(IMPORTED.c.replay).filter_by(league=league, match_number=number)) or ""
 
 
 def holders(connection: Connection, names: Iterable[str]) -> dict[str, Holder]:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Engine, select
 
 from arena.model import Origin
 from arena.ratings import State
 from arena.store.database import fetch
+from arena.store.leagues import last_number
 from arena.store.schema.tables import GAMES, SEATS, SKIPPED, TOURNAMENT_GAMES
 from arena.tournaments import GameKey
 
@@ -86,7 +87,7 @@ def summaries(engine: Engine, league: str) -> Iterator[GameSummary]:
 
 def mark(engine: Engine, league: str) -> Mark:
     with engine.connect() as connection:
-        last = connection.scalar(select(func.max(GAMES.c.number)).filter_by(league=league)) or 0
+        last = last_number(connection, league)
         running = select(GAMES.c.number).filter_by(league=league, ended_at=None)
         return Mark(last, list(connection.scalars(running.where(GAMES.c.number <= last))))
 

@@ -1,12 +1,12 @@
-"""Reading a league and its games back. These block, so call them in a thread."""
+"""Reads a league and its games back. These block, so call them in a thread."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Connection, Engine, Row, func, select
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session, col
 
 from arena.leagues.league import League
 from arena.matchmaking import Conduct
@@ -16,10 +16,7 @@ from arena.referee import Event, Referee, Terms, Verb
 from arena.store.batch import BotRecord
 from arena.store.clocks import ClockReading, read_readings
 from arena.store.packing import unpack
-from arena.store.schema.accounts import AccountRow
-from arena.store.schema.games import GameRow, LogRow, SeatRow
-from arena.store.schema.leagues import BotRow, LeagueRow
-from arena.store.schema.tables import EVENTS
+from arena.store.schema.tables import ACCOUNTS, BOTS, EVENTS, GAMES, LEAGUES, LOGS, SEATS
 from arena.store.submissions import Submission, read_submissions
 
 _SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
@@ -55,14 +52,13 @@ def save_leagues(engine: Engine, leagues: Sequence[League]) -> None:
     """Store leagues ahead of a server, so that games can be put in them."""
     for league in leagues:
         # Another node may be making it at this moment.
-        with Session(engine) as session, suppress(IntegrityError):
-            known = session.get(LeagueRow, league.name) or LeagueRow(
-                name=league.name, game=league.game_name, config={}
-            )
-            check_same_game(league, known.game)
-            known.config = league.config
-            session.add(known)
-            session.commit()
+        with suppress(IntegrityError), engine.begin() as connection:
+            if game := connection.scalar(select(LEAGUES.c.game).filter_by(name=league.name)):
+                check_same_game(league, game)
+                connection.execute(LEAGUES.update().filter_by(name=league.name), {"config": league.config})
+            else:
+                row = {"name": league.name, "game": league.game_name, "config": league.config}
+                connection.execute(LEAGUES.insert(), row)
 
 
 def check_same_game(league: League, stored_game: str) -> None:
@@ -75,64 +71,58 @@ def check_same_game(league: League, stored_game: str) -> None:
 
 def open_league(engine: Engine, name: str) -> StoredLeague:
     """What a league needs to carry on."""
-    with Session(engine) as session:
-        names = session.execute(select(col(AccountRow.id), col(AccountRow.name)))
-        accounts = {number: Account(number, name) for number, name in names if number is not None}
-        bots = [
-            BotRecord(
-                accounts[bot.account_id],
-                bot.version,
-                bot.ranked,
-                bot.max_games,
-                Conduct(bot.faults, bot.paused_until, bot.lifted_at),
-            )
-            for bot in session.scalars(select(BotRow).filter_by(league=name))
-        ]
-        running = session.scalars(select(GameRow).filter_by(league=name, ended_at=None)).all()
-        last_number = session.scalar(select(func.max(GameRow.number)).where(col(GameRow.league) == name))
+    running = select(GAMES).filter_by(league=name, ended_at=None)
+    with engine.connect() as connection:
+        games = [_read_game(connection, row) for row in connection.execute(running).all()]
         return StoredLeague(
-            bots,
-            [_read_game(session, row) for row in sorted(running, key=lambda row: row.number)],
-            last_number or 0,
-            read_readings(session.connection(), name),
-            read_submissions(session.connection(), name),
+            read_bots(connection, name),
+            sorted(games, key=lambda game: game.scheduled.number),
+            last_number(connection, name),
+            read_readings(connection, name),
+            read_submissions(connection, name),
         )
 
 
+def last_number(connection: Connection, league: str) -> int:
+    return connection.scalar(select(func.max(GAMES.c.number)).filter_by(league=league)) or 0
+
+
+def read_bots(connection: Connection, league: str) -> list[BotRecord]:
+    bots = []
+    for row in connection.execute(select(BOTS, ACCOUNTS.c.name).filter_by(league=league).join(ACCOUNTS)):
+        conduct = Conduct(row.faults, row.paused_until, row.lifted_at)
+        account = Account(row.account_id, row.name)
+        bots.append(BotRecord(account, row.version, row.ranked, row.max_games, conduct))
+    return bots
+
+
 def read_game(engine: Engine, league: str, number: int) -> StoredGame | None:
-    with Session(engine) as session:
-        row = session.get(GameRow, (league, number))
-        return None if row is None or row.source != Source.REFEREED else _read_game(session, row)
+    query = select(GAMES).filter_by(league=league, number=number, source=Source.REFEREED)
+    with engine.connect() as connection:
+        row = connection.execute(query).first()
+        return _read_game(connection, row) if row else None
 
 
-def _read_game(session: Session, row: GameRow) -> StoredGame:
-    seats = session.execute(
-        select(SeatRow, col(AccountRow.name))
-        .filter_by(league=row.league, match_number=row.number)
-        .join(AccountRow)
-        .order_by(col(SeatRow.position))
-    ).all()
+def _read_game(connection: Connection, row: Row[*tuple[Any, ...]]) -> StoredGame:
+    key = {"league": row.league, "match_number": row.number}
+    query = select(SEATS, ACCOUNTS.c.name).filter_by(**key).join(ACCOUNTS).order_by(SEATS.c.position)
+    seats = connection.execute(query).all()
     entrants = tuple(
-        Entrant(Account(seat.account_id, name), Kind(seat.kind), seat.version) for seat, name in seats
+        Entrant(Account(each.account_id, each.name), Kind(each.kind), each.version) for each in seats
     )
-    code = tuple(seat.code for seat, _ in seats)
-    winner = next((SIDES[seat.position] for seat, _ in seats if seat.score == 1), None)
+    code = tuple(seat.code for seat in seats)
+    winner = next((SIDES[seat.position] for seat in seats if seat.score == 1), None)
+    packed = None if row.ended_at is None else connection.scalar(select(LOGS.c.packed).filter_by(**key))
     return StoredGame(
         ScheduledGame(row.league, row.number, Origin(row.origin), row.scheduled_at, entrants, code),
         row.game,
         row.terms,
-        _read_events(session, row),
+        _read_events(connection, key) if packed is None else unpack(packed),
         None if row.reason is None else Ending(row.reason, winner),
     )
 
 
-def _read_events(session: Session, row: GameRow) -> list[Event]:
-    if row.ended_at is not None and (log := session.get(LogRow, (row.league, row.number))):
-        return unpack(log.packed)
-    lines = session.execute(
-        select(EVENTS).filter_by(league=row.league, match_number=row.number).order_by(EVENTS.c.number)
-    )
-    return [
-        Event(Verb(line.verb), _SIDE_AT[line.position], line.action, line.seconds, line.digest)
-        for line in lines
-    ]
+def _read_events(connection: Connection, key: Json) -> list[Event]:
+    query = select(*EVENTS.c["verb", "position", "action", "seconds", "digest"]).filter_by(**key)
+    lines = connection.execute(query.order_by(EVENTS.c.number))
+    return [Event(Verb(verb), _SIDE_AT[position], *rest) for verb, position, *rest in lines]

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, func, select
 
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Details, Finish
-from arena.store.database import fetch
+from arena.store.database import fetch, fetch_value
 from arena.store.schema.tables import ACCOUNTS, MATCH_RESULTS, MATCHES, PARTICIPANTS, STATEMENTS
 
 MOST_LISTED = 200
@@ -130,8 +130,7 @@ def _add_match(connection: Connection, league: str, match: Match) -> None:
 
 
 def next_id(engine: Engine, league: str) -> int:
-    with engine.connect() as connection:
-        return int(connection.scalar(select(func.max(MATCHES.c.id)).filter_by(league=league)) or 0) + 1
+    return (fetch_value(engine, select(func.max(MATCHES.c.id)).filter_by(league=league)) or 0) + 1
 
 
 def started_by(

@@ -23,12 +23,11 @@ class Deposed(Exception):
     """Another node has taken the league over."""
 
 
-class Fence:
+class Fence(NamedTuple):
     """Lets a league's commits through only while no later owner has claimed it, and each only once."""
 
-    def __init__(self, league: str, epoch: int) -> None:
-        self.league = league
-        self.epoch = epoch
+    league: str
+    epoch: int
 
     def admits(self, connection: Connection, commit: int) -> bool:
         """Whether to make this commit: not if an earlier try made it. The row stays locked to the end."""

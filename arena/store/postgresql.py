@@ -30,7 +30,7 @@ _WAIT_SECONDS = 10
 _READ_ONLY, _SILENT_IN_TRANSACTION = "25006", "25P03"
 
 
-class ReportingPool(QueuePool):
+class WatchedPool(QueuePool):
     """A pool that raises OperationalError, which every caller expects, if it has no connection to give."""
 
     on_failure: Callable[[str], None] | None = None
@@ -73,7 +73,7 @@ def refuse_transaction_pooling(engine: Engine) -> None:
 
 
 def _pooled(url: URL, settings: list[str], **options: object) -> Engine:
-    return _engine(url, settings, poolclass=ReportingPool, pool_timeout=_WAIT_SECONDS, **options)
+    return _engine(url, settings, poolclass=WatchedPool, pool_timeout=_WAIT_SECONDS, **options)
 
 
 def _engine(url: URL, settings: list[str], **options: Any) -> Engine:

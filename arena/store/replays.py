@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, func, select
 
 from arena.model import Account
-from arena.store.database import fetch
+from arena.store.database import fetch, fetch_value
 from arena.store.schema.tables import ACCOUNTS, REPLAYS
 
 
@@ -33,8 +33,7 @@ def replays_of(engine: Engine, league: str, number: int) -> list[Replay]:
 
 
 def content_of(engine: Engine, replay: Replay) -> bytes:
-    with engine.connect() as connection:
-        return bytes(connection.execute(select(REPLAYS.c.content).filter_by(id=replay.id)).scalar_one())
+    return fetch_value(engine, select(REPLAYS.c.content).filter_by(id=replay.id)) or b""
 
 
 def uploaded_since(engine: Engine, account: Account, since: float) -> tuple[int, int]:

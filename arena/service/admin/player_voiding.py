@@ -119,7 +119,7 @@ class PlayerVoiding:
             store = partial(
                 void_in_bulk, league=league, account=account, last=last, spared=skipped | running, entry=entry
             )
-            await writer.write_voids(ResultChanges(entry=entry, also=store), results)
+            await writer.write_in_bulk(ResultChanges(entry=entry, also=store), results)
         return PlayerVoided(entry, len(numbers), len(ended) + len(running) - len(numbers))
 
     async def _games_of(self, account: Account) -> tuple[list[int], set[int]]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import trio
@@ -54,11 +54,13 @@ class DownloadPacer:
         return answer
 
 
+@dataclass(frozen=True)
 class Downloads:
-    def __init__(self, context: LeagueContext, games: LiveGames, writer: ResultWriter) -> None:
-        self._context = context
-        self._games = games
-        self._writer = writer
+    """Reads the games of a download, and says how far it may go."""
+
+    _context: LeagueContext
+    _games: LiveGames
+    _writer: ResultWriter
 
     async def extent(self, player: str | None, after: int) -> Extent:
         """How far a download may go. Games are numbered as they start, so running ones lie among the rest."""
@@ -73,7 +75,7 @@ class Downloads:
 
     async def check_whole(self, extent: Extent) -> None:
         if await self._writer.replacements() != extent.replacements:
-            raise Refusal("conflict", "An import replaced results during the download.")
+            raise Refusal("conflict", "An import dataclass, replaced results during the download.")
 
     async def find_file(self, number: int) -> GameFile:
         games = await self._context.read(read_games, [number])

@@ -16,8 +16,7 @@ from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
-from arena.store.games import Finished, GameFilter, list_games, read_games
-from arena.store.latest_games import GameSearch, latest_between, latest_games
+from arena.store.games import Finished, GameFilter, latest_between, latest_games, list_games, read_games
 
 _LATEST = 8
 _UNRANKED = {
@@ -40,6 +39,8 @@ class RunningGame(NamedTuple):
 
 
 class GameListing:
+    """The part that lists games for the pages and the API."""
+
     def __init__(
         self, context: LeagueContext, games: LiveGames, counter: ResultCounter, publisher: StandingsPublisher
     ) -> None:
@@ -54,17 +55,17 @@ class GameListing:
         self._awaited: set[int] = set()
 
     async def finished(self, wanted: GameFilter, limit: int) -> list[Finished]:
-        """By number, which is how programs page through them."""
+        """The games with a result by number, which is how programs page through them."""
         return await self._context.read(list_games, wanted, limit)
 
     async def find(self, number: int) -> Finished | None:
         return next(iter(await self._context.read(read_games, [number])), None)
 
-    async def last(self, wanted: GameSearch) -> Finished | None:
+    async def last(self, wanted: GameFilter) -> Finished | None:
         return next(iter(await self._context.read(latest_games, wanted, 1)), None)
 
-    async def games(self, wanted: GameSearch, limit: int) -> list[ListedGame]:
-        """The last to end comes first."""
+    async def games(self, wanted: GameFilter, limit: int) -> list[ListedGame]:
+        """The games with a result, the last to end first."""
         return await self._judge(await self._context.read(latest_games, wanted, limit))
 
     async def between(self, one: Entrant, other: Entrant, before: int | None, limit: int) -> list[ListedGame]:
@@ -84,7 +85,7 @@ class GameListing:
             # Time alone can change which results count, and that shows only in the standings.
             revision, standings = self._counter.revision, self._publisher.standings
             if self._latest[0] != revision or self._latest[1] is not standings:
-                self._latest = revision, standings, await self.games(GameSearch(), _LATEST)
+                self._latest = revision, standings, await self.games(GameFilter(), _LATEST)
             return self._latest[2]
 
     def taken_up(self) -> list[LiveGame]:

@@ -1,4 +1,4 @@
-"""Loading a results file into a league, in one transaction, so that nothing ever sees a part of it."""
+"""Loads a results file into a league, in one transaction, so that nothing ever sees a part of it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -87,6 +87,8 @@ class ImportSummary(Struct):
 
 
 class Importer(ResultsAdmin):
+    """Checks a results file against the league, and loads it unless it has a problem."""
+
     def __init__(self, writer: ResultWriter) -> None:
         super().__init__(writer)
         self._importing = trio.Lock()
@@ -130,17 +132,21 @@ class Importer(ResultsAdmin):
         )
         # No wait comes between this and the journal, so no later number is stored without these.
         numbers = [writer.next_number() for _ in overlap.new]
-        await writer.write_import(changes, partial(self._store, overlap, numbers, voided, entry), voided)
+        added: list[Result] = []
+        changes.also = partial(self._store, overlap, numbers, voided, added, entry)
+        await writer.write_in_bulk(changes, voided, added)
 
     def _store(
         self,
         overlap: Overlap,
         numbers: list[int],
         voided: list[Result],
+        added: list[Result],
         entry: AuditEntry,
         connection: Connection,
-    ) -> list[Result]:
-        league, added = self._writer.league, []
+    ) -> None:
+        league = self._writer.league
+        added.clear()  # A commit that is retried runs this again.
         if overlap.imports:
             imports.join_imports(connection, league.name, overlap.imports)
         for start in range(0, len(voided), _ROWS_AT_ONCE):
@@ -159,7 +165,6 @@ class Importer(ResultsAdmin):
             ]
             imports.add_origins(connection, league.name, min(overlap.imports, default=numbers[0]), origins)
             added += results
-        return added
 
     def _survey(
         self, engine: Engine, league: str, admin: Account, request: Import, now: float
@@ -170,10 +175,9 @@ class Importer(ResultsAdmin):
         replaced = results_numbered(engine, league, overlap.missing if request.replace else [])
         with engine.connect() as connection:
             check_import(connection, admin, self._writer.league, names)
+            holders = imports.holders(connection, names)
         if not request.dry_run and (problems := _questions(engine, league, request, overlap)):
             return ImportSummary(problems, missing=overlap.missing, repeated=overlap.repeated), overlap, []
-        with engine.connect() as connection:
-            holders = imports.holders(connection, names)
         official = {folded(event.name) for event in self._writer.facts.tournaments if event.official}
         tournaments = self._unregistered(self._tournaments(new))
         summary = ImportSummary(

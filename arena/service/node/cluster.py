@@ -30,6 +30,8 @@ _Answer = TypeVar("_Answer")
 
 
 class Cluster:
+    """Keeps this node's session, and takes up or hands over leagues as their placement changes."""
+
     def __init__(
         self,
         engine: Engine,

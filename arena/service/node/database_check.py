@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
 from arena.store.database import first_line
-from arena.store.postgresql import ReportingPool
+from arena.store.postgresql import WatchedPool
 
 log = structlog.get_logger()
 
@@ -20,6 +20,8 @@ _SHORTAGE_SECONDS = 3
 
 
 class DatabaseCheck:
+    """Makes trial writes, and remembers why the last one failed."""
+
     def __init__(self, engine: Engine, nursery: trio.Nursery) -> None:
         self._nursery = nursery
         self._cause: str | None = None
@@ -27,7 +29,7 @@ class DatabaseCheck:
         self._due_at = -math.inf
         self._shortage = ""
         self._short_until = -math.inf
-        if isinstance(engine.pool, ReportingPool):
+        if isinstance(engine.pool, WatchedPool):
             engine.pool.on_failure = self._note_shortage
 
     @property

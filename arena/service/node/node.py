@@ -32,6 +32,7 @@ from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.teams.team_admin import TeamAdmin
 from arena.service.timekeeper import Timekeeper
+from arena.service.transactions import keep_trying
 from arena.store.accounts import CREDENTIALS, AccountStore
 from arena.store.database import explaining, is_shared
 from arena.store.league_settings import LEAGUE_SETTINGS
@@ -42,14 +43,10 @@ _starting = partial(explaining, "The database cannot be written", OperationalErr
 
 
 class Node:
+    """The parts that all leagues share, and the leagues that this process owns."""
+
     def __init__(
-        self,
-        engine: Engine,
-        commits: Engine,
-        builder: LeagueBuilder,
-        timekeeper: Timekeeper,
-        *,
-        plays: bool,
+        self, engine: Engine, commits: Engine, builder: LeagueBuilder, timekeeper: Timekeeper, *, plays: bool
     ) -> None:
         self.engine = engine
         self.is_shared = is_shared(engine)
@@ -75,14 +72,8 @@ class Node:
         self.runner_tokens = RunnerTokens(audit, lambda: self.leagues)
         policy = RegistrationPolicy(audit, self.accounts)
         parts = (
-            *(
-                self,
-                pacer,
-                self.accounts,
-                self.tokens,
-                audit,
-                Roster(audit, lambda: self.leagues, self._recheck),
-            ),
+            *(self, pacer, self.accounts, self.tokens, audit),
+            Roster(audit, lambda: self.leagues, self._recheck),
             *(policy, self.team_access, Teams(audit, policy, lambda: self.leagues, self._recheck)),
             LeagueSettingsAdmin(engine, self.catalog, timekeeper),
             PasswordLinks(audit, self.accounts, lambda: self.leagues, self._recheck),
@@ -162,11 +153,7 @@ class Node:
         await self.owned.until_followed()
 
     async def _follow_settings(self) -> None:
-        while True:
-            try:
-                return await self.catalog.refresh()
-            except OperationalError:
-                await trio.sleep(1)
+        await keep_trying(self.catalog.refresh, "the leagues' settings")
 
     def _hear(self, notice: str | None) -> None:
         """What another node did to an account or a league, which this one may have cached."""
@@ -177,19 +164,17 @@ class Node:
 
     async def _recheck(self) -> None:
         """Act on whatever has been stored about passwords, tokens, suspensions and membership."""
-        while True:
-            try:
-                await self.accounts.recheck()
-                await self.tokens.recheck()
-                await self.runner_tokens.recheck()
-                await self.memberships.recheck()
-                await self.team_access.recheck()
-                for service in list(self.owned.values()):
-                    await service.controls.bar_the_suspended()
-                    await service.outsiders.bar()
-                return
-            except OperationalError:
-                await trio.sleep(1)
+        await keep_trying(self._recheck_once, "the accounts")
+
+    async def _recheck_once(self) -> None:
+        await self.accounts.recheck()
+        await self.tokens.recheck()
+        await self.runner_tokens.recheck()
+        await self.memberships.recheck()
+        await self.team_access.recheck()
+        for service in list(self.owned.values()):
+            await service.controls.bar_the_suspended()
+            await service.outsiders.bar()
 
 
 @asynccontextmanager

@@ -35,7 +35,9 @@ class Activity(NamedTuple):
     waiting_players: int
 
 
-class OwnedLeagues(Mapping[str, LeagueService]):
+class OwnedLeagues(dict[str, LeagueService]):
+    """The service of each league that this node owns, by the league's name."""
+
     def __init__(
         self, engine: Engine, commits: Engine, node: int, timekeeper: Timekeeper, *, plays: bool
     ) -> None:
@@ -46,26 +48,15 @@ class OwnedLeagues(Mapping[str, LeagueService]):
         self._node = node
         self._timekeeper = timekeeper
         self._plays = plays
-        self._open: dict[str, LeagueService] = {}
         # SQLite has one writer, and makes any other sleep.
         self.turn_to_write = nullcontext() if is_shared(engine) else threading.Lock()
-
-    def __getitem__(self, name: str) -> LeagueService:
-        return self._open[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._open)
-
-    def __len__(self) -> int:
-        return len(self._open)
 
     @property
     def trouble(self) -> str | None:
         """Why one of them cannot be served, if so."""
-        for name, service in self._open.items():
-            if cause := service.context.journal.trouble or (
-                service.context.journal.is_overdue and "a commit is overdue"
-            ):
+        for name, service in self.items():
+            journal = service.context.journal
+            if cause := journal.trouble or (journal.is_overdue and "a commit is overdue"):
                 return f"The league {name} cannot write to the database: {cause}."
             if not service.loaded.is_set():
                 return f"The league {name} has not yet read its past results."
@@ -73,13 +64,12 @@ class OwnedLeagues(Mapping[str, LeagueService]):
 
     async def open(self, league: League) -> None:
         fence = await trio.to_thread.run_sync(claim_league, self._engine, league.name, self._node)
-        await self._timekeeper.nursery.start(
-            self._run, league, Journal(self._commits, fence, self.turn_to_write)
-        )
+        journal = Journal(self._commits, fence, self.turn_to_write)
+        await self._timekeeper.nursery.start(self._run, league, journal)
 
     def follow(self, leagues: Mapping[str, League]) -> None:
         """Give the open leagues their latest settings."""
-        for name, service in self._open.items():
+        for name, service in self.items():
             if name in leagues:
                 service.follow(leagues[name])
 
@@ -90,7 +80,7 @@ class OwnedLeagues(Mapping[str, LeagueService]):
                 await service.has_followed.wait()
 
     async def close(self, name: str) -> None:
-        if service := self._open.get(name):
+        if service := self.get(name):
             service.clocks.stop_and_save()
             self._leave(service)
             with trio.move_on_after(_LAST_COMMIT_SECONDS), suppress(Refusal):
@@ -138,7 +128,7 @@ class OwnedLeagues(Mapping[str, LeagueService]):
                 context = LeagueContext(
                     league, self._engine, journal, Timekeeper(nursery, self._timekeeper.now)
                 )
-                service = self._open[league.name] = LeagueService(context, stored, plays=self._plays)
+                service = self[league.name] = LeagueService(context, stored, plays=self._plays)
                 del stored
                 nursery.start_soon(service.run)
                 task_status.started()
@@ -151,6 +141,6 @@ class OwnedLeagues(Mapping[str, LeagueService]):
 
     def _leave(self, service: LeagueService) -> None:
         service.context.timekeeper.stop()
-        if self._open.get(service.league.name) is service:
-            del self._open[service.league.name]
+        if self.get(service.league.name) is service:
+            del self[service.league.name]
             self.moved(service.league.name)

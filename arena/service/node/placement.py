@@ -13,11 +13,7 @@ def place(nodes: Sequence[Peer], owners: Mapping[str, int | None]) -> dict[str, 
         for league in node.leagues:
             able[league].append(node.id)
     leagues = sorted(able)
-    placed = {
-        league: owner
-        for league in leagues
-        if (owner := owners.get(league)) in able[league] and owner is not None
-    }
+    placed = {league: node for league in leagues for node in able[league] if node == owners.get(league)}
     load = Counter(placed.values())
     for league in sorted(leagues, key=lambda league: league in placed):
         idlest = min(able[league], key=lambda node: (load[node], node))

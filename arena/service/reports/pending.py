@@ -1,6 +1,7 @@
 """How much awaits a player or an admin in a league with reported results."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import trio
@@ -20,12 +21,12 @@ class Pending(NamedTuple):
     """The disputed results, which only an admin is told of."""
 
 
+@dataclass(frozen=True)
 class PendingCounts:
-    """It reads only the database, so any node can count for any league."""
+    """Counts what is pending. It reads only the database, so any node can count for any league."""
 
-    def __init__(self, engine: Engine, now: Callable[[], float]) -> None:
-        self._engine = engine
-        self._now = now
+    _engine: Engine
+    _now: Callable[[], float]
 
     async def of(self, league: str, account: Account, *, is_admin: bool) -> Pending:
         open_since = self._now() - procedure.OPEN_SECONDS

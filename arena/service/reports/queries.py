@@ -51,6 +51,8 @@ async def read_match(writer: ResultWriter, number: int, player: Account | None) 
 
 
 class ReportQueries:
+    """Reads results, matches and a player's inbox."""
+
     def __init__(self, writer: ResultWriter) -> None:
         self._writer = writer
 

@@ -23,6 +23,8 @@ _STEPS_BETWEEN_PAUSES = 200
 
 
 class ResultCounter:
+    """Keeps a league's book, totals and history of pairs up with its stored results."""
+
     def __init__(self, context: LeagueContext, pairs: PairHistory) -> None:
         self.book = ThreadedBook(context.league.open_book())
         self.totals = Totals(by_version=context.league.rule_set.rates_versions)
@@ -84,39 +86,23 @@ class ResultCounter:
             seats = tuple(Seat(game.entrant(side), ending.score(side) or 0.0) for side in SIDES)
             self.enter(Result(game.number, game.ended_at, seats))
 
-    async def count_import(self, added: Sequence[Result], voided: Sequence[Result]) -> None:
-        """Count an import that is on disk. However large it is, it shows at one moment."""
-
-        def count() -> Totals:
-            changes = Totals(by_version=self._context.league.rule_set.rates_versions)
-            for result in voided:
-                changes.remove(result)
-            for result in added:
-                changes.add(result)
-            return changes
-
-        def rate(book: Book) -> None:
-            for result in voided:
-                book.replace(result, replace(result, state=State.VOIDED))
-            for result in added:
-                book.add(result)
-
-        self.totals.merge(await trio.to_thread.run_sync(count, abandon_on_cancel=True))
-        self._tell(rate)
-
-    async def count_voids(self, olds: Sequence[Result]) -> None:
-        """Count voids that are on disk, as `amend` would. However many there are, they show at one moment."""
+    async def count_in_bulk(self, added: Sequence[Result], voided: Sequence[Result]) -> None:
+        """Count new results and voids that are on disk. However many there are, they show at one moment."""
         changes, lost = self.totals.blank(), Counter[tuple[Entrant, Entrant]]()
 
         def count() -> None:
-            for old in olds:
+            for old in voided:
                 changes.remove(old)
                 if old.source is Source.REFEREED and old.state is State.CONFIRMED:
                     lost[old.seats[0].entrant, old.seats[1].entrant] += 1
+            for result in added:
+                changes.add(result)
 
         def rate(book: Book) -> None:
-            for old in olds:
+            for old in voided:
                 book.replace(old, replace(old, state=State.VOIDED))
+            for result in added:
+                book.add(result)
 
         await trio.to_thread.run_sync(count, abandon_on_cancel=True)
         for (first, second), games in lost.items():

@@ -37,6 +37,8 @@ class ResultChanges:
 
 
 class ResultWriter:
+    """Stores changes to results through the journal, and then has them counted."""
+
     def __init__(self, context: LeagueContext, games: LiveGames, counter: ResultCounter) -> None:
         self._context = context
         self.engine = context.engine
@@ -92,29 +94,14 @@ class ResultWriter:
         await self._commit(changes)
         self._count(changes)
 
-    async def write_import(
-        self, changes: ResultChanges, store: Callable[[Connection], list[Result]], voided: Sequence[Result]
+    async def write_in_bulk(
+        self, changes: ResultChanges, voided: Sequence[Result], added: Sequence[Result] = ()
     ) -> None:
-        """Write an import. In the same transaction, `store` voids `voided`, and adds and returns results.
-
-        However many there are, the ratings and the totals take them in at one moment.
-        """
-        added: list[Result] = []
-
-        def work(connection: Connection) -> None:
-            added[:] = store(connection)
-
-        changes.also = work
+        """Write changes whose `also` voids `voided` and fills `added`, of which there may be very many."""
         self._replacements += bool(voided)
         await self._commit(changes)
-        await self.counter.count_import(added, voided)
+        await self.counter.count_in_bulk(added, voided)
         self._count(changes)
-
-    async def write_voids(self, changes: ResultChanges, voided: Sequence[Result]) -> None:
-        """Write changes whose `also` voids those results, of which there may be very many."""
-        self._replacements += 1
-        await self._commit(changes)
-        await self.counter.count_voids(voided)
 
     async def _commit(self, changes: ResultChanges) -> None:
         self._journal.batch().add_work(partial(self._execute, changes, self.facts, self.now()))

@@ -14,7 +14,7 @@ from arena.ratings import Result, Source, Standings, as_json
 from arena.service.standings.result_counter import enter_past
 from arena.store.facts import read_facts
 from arena.store.inspection import Mark, mark
-from arena.store.leagues import open_league
+from arena.store.leagues import read_bots
 from arena.store.results import read_past, results_numbered
 from bayeselo.covariance import LARGEST_EXACT
 
@@ -39,7 +39,8 @@ def _compare(engine: Engine, league: League, published: Callable[[], Json] | Non
     time.sleep(pause)
     shown, now = published() if published else None, time.time()
     later = _results_since(engine, league.name, settled)
-    versions = {bot.account: bot.version for bot in open_league(engine, league.name).bots}
+    with engine.connect() as connection:
+        versions = {bot.account: bot.version for bot in read_bots(connection, league.name)}
     facts = read_facts(engine, league.name)
 
     book, as_loaded = league.open_book(), league.open_book()

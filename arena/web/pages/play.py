@@ -6,7 +6,7 @@ from msgspec import Struct
 from arena.games import WithMarks
 from arena.leagues.league import League
 from arena.model import Account, Json, Kind
-from arena.service.games import GameSearch
+from arena.service.games import GameFilter
 from arena.service.games.listing import GameListing
 from arena.service.play.players import Players
 from arena.web.http.rendering import Page
@@ -42,7 +42,7 @@ async def play_page(
 
 
 async def _last_game(listing: GameListing, account: Account) -> Json | None:
-    if game := await listing.last(GameSearch(account.name, Kind.HUMAN)):
+    if game := await listing.last(GameFilter(account.name, Kind.HUMAN)):
         mine, theirs = sorted(game.result.seats, key=lambda seat: seat.entrant.account != account)[:2]
         opponent = theirs.entrant.account.name
         return {"game": game.result.number, "score": mine.score, "reason": game.reason, "opponent": opponent}

@@ -7,7 +7,7 @@ import trio
 from playwright.sync_api import expect
 
 from arena.model.times import to_the_minute
-from arena.store import latest_games
+from arena.store import games as stored_games
 from tests.browser import assert_usable, chromium, new_page
 from tests.latency import slow_link
 from tests.server.clients import lose
@@ -49,7 +49,7 @@ async def test_a_long_game_is_listed_by_when_it_ended(arena, monkeypatch):
     await resign(ada, bo, long)
     for path in ("", "/games", "/games?player=bo", "/bots/ada?version=1", "/versus?a=ada&b=bo"):
         assert await listed(arena, L + path) == [long, short], path
-    monkeypatch.setattr(latest_games, "_FEW_GAMES", 0)
+    monkeypatch.setattr(stored_games, "_FEW_GAMES", 0)
     assert await listed(arena, f"{L}/versus?a=ada&b=bo") == [long, short]
     assert await listed(arena, f"{L}/games?before={long}") == [short]
     for outcome, numbers in {"lost": [long, short], "crash": [short], "beaten": [long], "won": []}.items():
@@ -82,7 +82,7 @@ async def test_pages_have_no_gaps_or_repeats_when_games_end_together(arena, monk
     for path in ("/games", "/humans/ada?outcome=won"):
         assert await listed(arena, L + path) == [46, *duels]
     for few in (0, 100):
-        monkeypatch.setattr(latest_games, "_FEW_GAMES", few)
+        monkeypatch.setattr(stored_games, "_FEW_GAMES", few)
         assert await listed(arena, f"{L}/versus?a=ada&b=bo") == duels
 
 

@@ -5,8 +5,7 @@ from sqlalchemy import event
 
 from arena.model import Kind
 from arena.store.database import open_database
-from arena.store.games import GameFilter, list_games, read_games
-from arena.store.latest_games import GameSearch, PlayerOutcome, latest_games
+from arena.store.games import GameFilter, PlayerOutcome, latest_games, list_games, read_games
 from arena.store.results import read_past
 from benchmarks.server import big_league
 
@@ -54,13 +53,13 @@ def test_listing_games_scans_nothing(growth, wanted):
 @pytest.mark.parametrize(
     "wanted",
     [
-        GameSearch(),
-        GameSearch(before=FEW - 1),
-        GameSearch("bot1"),
-        GameSearch("bot1", before=FEW - 1),
-        GameSearch("bot1", Kind.HUMAN),
-        GameSearch("bot1", Kind.BOT, 2),
-        GameSearch("bot1", Kind.BOT, 1, PlayerOutcome.BEATEN, FEW - 1),
+        GameFilter(),
+        GameFilter(before=FEW - 1),
+        GameFilter("bot1"),
+        GameFilter("bot1", before=FEW - 1),
+        GameFilter("bot1", Kind.HUMAN),
+        GameFilter("bot1", Kind.BOT, 2),
+        GameFilter("bot1", Kind.BOT, 1, FEW - 1, outcome=PlayerOutcome.BEATEN),
     ],
 )
 def test_listing_games_by_their_end_scans_nothing(growth, wanted):

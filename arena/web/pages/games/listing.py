@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arena.leagues.league import League
-from arena.service.games import GameSearch, PlayerOutcome
+from arena.service.games import GameFilter, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.web.api.downloads import has_one_file
 from arena.web.http.rendering import Page
@@ -25,7 +25,7 @@ class _Query(Struct):
 async def games(league: League, listing: GameListing, query: _Query) -> Page:
     player = query.player.strip()
     outcome = query.outcome if player else None
-    wanted = GameSearch(player or None, outcome=outcome, before=query.before)
+    wanted = GameFilter(player or None, outcome=outcome, before=query.before)
     found = await listing.games(wanted, GAMES_PER_PAGE + 1)
     running = [
         game

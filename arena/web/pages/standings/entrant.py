@@ -9,7 +9,7 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import SIDES, Account, Entrant, Kind
 from arena.ratings import Curve
-from arena.service.games import GameSearch, PlayerOutcome
+from arena.service.games import GameFilter, PlayerOutcome
 from arena.service.games.listing import GameListing
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
@@ -64,7 +64,7 @@ async def entrant_page(
     is_versioned = kind is Kind.BOT and league.rule_set.rates_versions
     # The current version's page lists the games of earlier ones too, and challenges from before the first.
     version = query.version if is_versioned else None
-    wanted = GameSearch(account.name, kind, version, query.outcome, query.before)
+    wanted = GameFilter(account.name, kind, version, query.before, outcome=query.outcome)
     games = await listing.games(wanted, GAMES_PER_PAGE + 1)
     is_current = entrant == versions[-1]
     versions = sorted({*versions, entrant})
@@ -126,7 +126,7 @@ def _opponents(career: Career, order: _Order) -> list[tuple[Entrant, HeadToHead]
 async def _fitted_plots(
     queries: StandingsQueries, listing: GameListing, entrant: Entrant, *, is_retired: bool
 ) -> list[plot.Plot]:
-    own = GameSearch(entrant.account.name, entrant.kind, entrant.version)
+    own = GameFilter(entrant.account.name, entrant.kind, entrant.version)
     last = await listing.last(own) if is_retired else None
     samples = await queries.samples(entrant, last.result.played_at if last else None)
     return [plot.draw("", samples)] if samples else []
