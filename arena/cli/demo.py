@@ -16,7 +16,7 @@ from arena.cli.options import port_option
 @port_option
 @click.option("--ladders", is_flag=True, help="Add a community ladder of each kind, with simulated results.")
 def demo(port: int, ladders: bool) -> None:
-    """Watch house bots climb a fresh leaderboard, and play a tournament."""
+    """Watch house bots play, on a server that keeps nothing."""
     from arena.cli import logs, serving
     from arena.cli.demo_ladders import ladder_leagues, simulate
     from arena.cli.demo_tournament import schedule_tournament
@@ -33,7 +33,7 @@ def demo(port: int, ladders: bool) -> None:
             with open_database(database) as engine:
                 simulate(engine, simulated, time.time())
             leagues += simulated
-        serving.serve(database, leagues, "127.0.0.1", port, _invite, prepare=schedule_tournament)
+        serving.serve(database, leagues, _invite, port, prepare=schedule_tournament)
 
 
 def _invite(url: str) -> None:

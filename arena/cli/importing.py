@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
+import msgspec
 
-from arena.cli.admin.command import league_option, league_path, operator
+from arena.cli.admin.command import league_option
 from arena.cli.options import data_options, file_options
 from arena.model import SetupError
 from arena_client.terminal import say, warn
@@ -22,12 +23,8 @@ _MOST_EXAMPLES = 10
 @click.argument("file", type=click.Path(path_type=Path))
 @league_option
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option(
-    "--add-edited", is_flag=True, help="Add rows even if they look like edits or copies of results."
-)
-@click.option(
-    "--replace/--keep", default=None, help="Void or keep the rows of an earlier import that this file lacks."
-)
+@click.option("--add-edited", is_flag=True, help="Add even rows that look like edits or copies of results.")
+@click.option("--replace/--keep", default=None, help="Void or keep imported rows that this file lacks.")
 @click.option("--redated", is_flag=True, help="Void an earlier import that this file repeats on other dates.")
 @click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
 @file_options
@@ -35,6 +32,7 @@ _MOST_EXAMPLES = 10
 def import_results(
     file: Path,
     league: str,
+    reason: str,
     dry_run: bool,
     replace: bool | None,
     redated: bool,
@@ -44,9 +42,7 @@ def import_results(
     config: Path | None,
     **request: object,
 ) -> None:
-    """Load a results file (CSV or xlsx) into a league: all of it or nothing, and no row twice."""
-    import msgspec
-
+    """Load a CSV or xlsx results file into a league. It loads all or nothing, and no row twice."""
     from arena.results_file import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, BadFile, read_results
 
     try:
@@ -56,14 +52,16 @@ def import_results(
     except BadFile as error:
         _refuse(file, error.problems)
     # Imported late, so that a refusal does not wait for the server's modules.
+    from arena.cli.admin.connection import open_api
     from arena.service.imports.importer import ImportSummary
 
+    request |= {"dry_run": dry_run, "rows": found.rows, "says_who_moved_first": found.says_who_moved_first}
+
     def send(replace: bool | None, redated: bool) -> ImportSummary:
-        body = {**request, "dry_run": dry_run, "replace": replace, "redated": redated, "rows": found.rows}
-        body["says_who_moved_first"] = found.says_who_moved_first
-        with operator(data, database, config) as api:
-            reply = api.post(league_path(league, "import"), body)
-        return msgspec.convert(reply, ImportSummary)
+        with open_api(data, database, config, league, reason) as api:
+            return msgspec.convert(
+                api.post("import", **request, replace=replace, redated=redated), ImportSummary
+            )
 
     summary = send(replace, redated)
     is_asked = summary.missing or summary.repeated

@@ -1,4 +1,4 @@
-"""The commands import the server only when they run, so that `--help` is quick."""
+"""The `arena` command. Each subcommand imports the server only when it runs, so that all start quickly."""
 
 import gc
 import os
@@ -20,8 +20,11 @@ from arena.cli.tournament import tournament
 from arena.model import SetupError
 from arena_client.terminal import spell_out_unencodable
 
+_LOCAL = [match, tournament, view, debug, standings]
+_FOR_A_SERVER = [serve, demo, admin, runner, import_results, backup, restore, verify]
 
-@click.group()
+
+@click.group(commands=_LOCAL + _FOR_A_SERVER)
 @click.version_option(package_name="arena-ladder")
 @click.pass_context
 def arena(context: click.Context) -> None:
@@ -34,24 +37,6 @@ def arena(context: click.Context) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and games make many small objects and few cycles, which the default scans again and again.
     gc.set_threshold(20_000, 20, 20)
-
-
-for command in (
-    match,
-    tournament,
-    view,
-    debug,
-    standings,
-    admin,
-    serve,
-    runner,
-    backup,
-    restore,
-    verify,
-    demo,
-    import_results,
-):
-    arena.add_command(command)
 
 
 def main() -> None:

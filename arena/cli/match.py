@@ -8,8 +8,9 @@ import click
 from click.core import ParameterSource
 
 from arena.cli.match_options import bot_specs, side_options
+from arena.cli.options import PATH
 from arena.cli.play_options import play_options, read_play_options
-from arena.model import SetupError
+from arena.model import Json, SetupError
 
 if TYPE_CHECKING:
     from arena.local.sprt import Sprt
@@ -29,17 +30,12 @@ _BOUNDS = ("elo0", "elo1", "alpha", "beta")
     help=f"How many to play; with --sprt, the most.  [default: {_GAMES}; with --sprt, {_SPRT_GAMES}]",
 )
 @play_options
-@side_options
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    default="arena-matches",
-    metavar="DIR",
-    help="Each match saves its replays in a new folder here.",
-)
+@side_options("A")
+@side_options("B")
+@click.option("--out", type=PATH, default="arena-matches", metavar="DIR", help="Where matches are saved.")
 @click.option("--sprt", is_flag=True, help="Stop as soon as the answer is known. The next five imply it.")
-@click.option("--elo0", default=0.0, metavar="ELO", help="A's lead under H0.")
-@click.option("--elo1", default=30.0, metavar="ELO", help="A's lead under H1.")
+@click.option("--elo0", default=0.0, metavar="ELO", help="A's lead under the SPRT's hypothesis H0.")
+@click.option("--elo1", default=30.0, metavar="ELO", help="A's lead under its hypothesis H1.")
 @click.option(
     "--elo-model",
     type=click.Choice(["logistic", "normalised", "normalized"]),
@@ -49,47 +45,31 @@ _BOUNDS = ("elo0", "elo1", "alpha", "beta")
 )
 @click.option("--alpha", default=0.05, metavar="P", help="The chance of accepting H1 when H0 is true.")
 @click.option("--beta", default=0.05, metavar="P", help="The chance of accepting H0 when H1 is true.")
-@click.pass_context
-def match(
-    context: click.Context,
-    /,
-    a: str,
-    b: str,
-    games: int | None,
-    out: Path,
-    sprt: bool,
-    elo_model: str,
-    **others: Any,
-) -> None:
+def match(a: str, b: str, games: int | None, out: Path, sprt: bool, elo_model: str, **others: Any) -> None:
     """Find out whether bot A is stronger than bot B.
 
     Each is a Python file or module, uci:COMMAND or exec:COMMAND. Ctrl-C prints the result so far.
     """
     from arena.local.bots import starting_bots
 
-    sprt |= any(
-        context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in (*_BOUNDS, "elo_model")
-    )
+    source_of = click.get_current_context().get_parameter_source
+    sprt |= any(source_of(name) is not ParameterSource.DEFAULT for name in (*_BOUNDS, "elo_model"))
     specs = bot_specs([a, b], others)
     # The bots load while this process imports the rest.
     with starting_bots(specs) as bots:
         from arena.local.command import MatchOptions, run_match
 
-        options = MatchOptions(
-            read_play_options(others, sum(spec.is_engine for spec in specs)),
-            games or (_SPRT_GAMES if sprt else _GAMES),
-            _sprt([others[name] for name in _BOUNDS], elo_model) if sprt else None,
-            out,
-        )
+        play = read_play_options(others, sum(spec.is_engine for spec in specs))
+        test = _sprt(others, elo_model) if sprt else None
+        options = MatchOptions(play, games or (_SPRT_GAMES if sprt else _GAMES), test, out)
         if not run_match(bots, options):
             sys.exit(130)
 
 
-def _sprt(bounds: list[float], elo_model: str) -> "Sprt":
+def _sprt(options: Json, elo_model: str) -> "Sprt":
     from arena.local.sprt import Sprt
 
-    elo0, elo1, alpha, beta = bounds
     try:
-        return Sprt(elo0, elo1, alpha, beta, is_normalised=elo_model != "logistic")
+        return Sprt(**{name: options[name] for name in _BOUNDS}, is_normalised=elo_model != "logistic")
     except ValueError as error:
         raise SetupError(str(error)) from None

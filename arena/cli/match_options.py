@@ -1,13 +1,13 @@
-"""The options of a local match that describe each side, and those that end games early."""
+"""The options of a local match that describe each side, and the rules that end games early."""
 
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from arena.cli.options import read_assignments
+from arena.cli.options import option_group, read_assignments
 from arena.model import Json, SetupError
 from arena.model.time_control import parse_clock
 
@@ -15,33 +15,26 @@ if TYPE_CHECKING:
     from arena.local.adjudication import Adjudication
     from arena.local.contestant import BotSpec
 
-_Command = TypeVar("_Command", bound=Callable[..., object])
 _Rule = TypeVar("_Rule")
 _LABELS = "AB"
 # Bots put their opponent's name in the names of files.
 _NAME = re.compile(r"\w([\w .+-]{0,38}[\w+-])?")
 
 
-def side_options(command: _Command) -> _Command:
-    """Adds what `bot_specs` reads."""
-    folder = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
-    for label in reversed(_LABELS):
-        side = label.lower()
-        for option in (
-            click.option(f"--clock-{side}", metavar="CLOCK", help=f"{label}'s own clock, for time odds."),
-            click.option(
-                f"--env-{side}", multiple=True, metavar="KEY=VALUE", help=f"Adds to {label}'s environment."
-            ),
-            click.option(
-                f"--folder-{side}",
-                type=folder,
-                metavar="DIR",
-                help=f"Where {label} runs. An engine's default is its own folder.",
-            ),
-            click.option(f"--name-{side}", metavar="NAME", help=f"{label}'s name in the replays."),
-        ):
-            command = option(command)
-    return command
+def side_options(label: str) -> Callable[[Any], Any]:
+    """The options of the side A or B, which `bot_specs` reads."""
+    side = label.lower()
+    return option_group(
+        click.option(f"--name-{side}", metavar="NAME", help=f"{label}'s name in the replays."),
+        click.option(
+            f"--folder-{side}",
+            type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+            metavar="DIR",
+            help=f"Where {label} runs. An engine's default is its own folder.",
+        ),
+        click.option(f"--env-{side}", multiple=True, metavar="KEY=VALUE", help=f"A variable for {label}."),
+        click.option(f"--clock-{side}", metavar="CLOCK", help=f"{label}'s own clock, for time odds."),
+    )
 
 
 def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
@@ -69,35 +62,13 @@ def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
     return specs
 
 
-def adjudication_options(command: _Command) -> _Command:
-    """Adds what `read_adjudication` reads."""
-    for option in (
-        click.option(
-            "--max-moves",
-            type=click.IntRange(1),
-            metavar="N",
-            help="Draw after N moves each beyond the book.",
-        ),
-        click.option(
-            "--resign", metavar="RULE", help="Such as 'movecount=3 score=600'. It may add twosided=true."
-        ),
-        click.option("--draw", metavar="RULE", help="Such as 'movenumber=34 movecount=8 score=20'."),
-    ):
-        command = option(command)
-    return command
-
-
 def read_adjudication(options: Json, engines: int) -> "Adjudication":
     from arena.local.adjudication import Adjudication, DrawRule, ResignRule
 
-    draw, resign = (
-        _rule("--draw", options["draw"], DrawRule),
-        _rule("--resign", options["resign"], ResignRule),
-    )
-    for option, rule, needed in (
-        ("--draw", draw, 2),
-        ("--resign", resign, 1 + bool(resign and resign.twosided)),
-    ):
+    draw = _rule("--draw", options["draw"], DrawRule)
+    resign = _rule("--resign", options["resign"], ResignRule)
+    needed_to_resign = 2 if resign and resign.twosided else 1
+    for option, rule, needed in ("--draw", draw, 2), ("--resign", resign, needed_to_resign):
         if rule and engines < needed:
             who = "both bots" if needed == 2 else "a bot"
             raise SetupError(f"{option} needs the scores of {who}, and only uci: engines give scores.")

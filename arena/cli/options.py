@@ -4,39 +4,52 @@ import tomllib
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from arena.model import Json, SetupError
 
+PATH = click.Path(path_type=Path)
+
 _Command = TypeVar("_Command", bound=Callable[..., object])
+
+
+def option_group(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """One decorator that adds all these options, in this order."""
+
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
-_data = click.option(
-    "--data",
-    type=click.Path(path_type=Path),
-    default="arena-data",
-    envvar="ARENA_DATA",
-    show_default=True,
-    metavar="DIR",
-    help="The folder of the SQLite database.",
+database_options = option_group(
+    click.option(
+        "--data",
+        type=PATH,
+        default="arena-data",
+        envvar="ARENA_DATA",
+        show_default=True,
+        metavar="DIR",
+        help="The folder of the SQLite database.",
+    ),
+    click.option(
+        "--database",
+        envvar="ARENA_DATABASE",
+        show_envvar=True,
+        metavar="URL",
+        help="postgresql://USER@HOST/NAME, or an SQLite file elsewhere.",
+    ),
 )
-_database = click.option(
-    "--database",
-    envvar="ARENA_DATABASE",
-    show_envvar=True,
-    metavar="URL",
-    help="postgresql://USER@HOST/NAME, or an SQLite file elsewhere.",
-)
-_config = click.option(
-    "--config",
-    type=click.Path(path_type=Path),
-    envvar="ARENA_CONFIG",
-    metavar="FILE",
-    help="The leagues, in TOML.",
+data_options = option_group(
+    database_options,
+    click.option("--config", type=PATH, envvar="ARENA_CONFIG", metavar="FILE", help="The leagues, in TOML."),
 )
 
 
@@ -68,8 +81,8 @@ def file_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
     @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
-    @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of a CSV file.")
-    @click.option("--sheet", metavar="NAME", help="Of a workbook with results on several.")
+    @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="A CSV file's.")
+    @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook holds the results.")
     @click.option(
         "--column",
         multiple=True,
@@ -77,14 +90,7 @@ def file_options(command: Callable[..., None]) -> Callable[..., None]:
         help="Which column is played_at, player1, player2, result, winner, loser, score1 and so on.",
     )
     @wraps(command)
-    def run(
-        day_first: bool,
-        month_first: bool,
-        encoding: str,
-        sheet: str | None,
-        column: tuple[str, ...],
-        **others: object,
-    ) -> None:
+    def run(day_first: bool, month_first: bool, column: tuple[str, ...], **others: object) -> None:
         from arena.results_file import DateOrder
         from bayeselo.readers.vocabulary import chosen_columns
 
@@ -95,18 +101,7 @@ def file_options(command: Callable[..., None]) -> Callable[..., None]:
             columns = chosen_columns(column)
         except ValueError as error:
             raise click.UsageError(f"{error}.") from error
-        command(
-            reading={"date_order": order, "encoding": encoding, "sheet": sheet, "columns": columns}, **others
-        )
+        reading = {key: others.pop(key) for key in ("encoding", "sheet")}
+        command(reading=reading | {"date_order": order, "columns": columns}, **others)
 
     return run
-
-
-def database_options(command: _Command) -> _Command:
-    """Adds `data` and `database`."""
-    return _data(_database(command))
-
-
-def data_options(command: _Command) -> _Command:
-    """Adds `data`, `database` and `config`."""
-    return database_options(_config(command))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,9 +19,7 @@ _settings = set_option(help="A league setting that the game's file lacks, such a
 
 @click.command()
 @click.argument("place", required=False, metavar="[FOLDER|FILE|URL]")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, any free one."
-)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @_game
 @_settings
@@ -54,22 +53,12 @@ def view(place: str | None, port: int, no_browser: bool, game: str | None, setti
 @click.argument("bot")
 @click.argument("place", metavar="GAME")
 @click.option("--side", metavar="SIDE|NAME", help="Whose place it takes.  [default: its own, or the loser's]")
-@click.option(
-    "--break-at", type=click.IntRange(1), metavar="N", help="Call breakpoint() before its action N."
-)
+@click.option("--break-at", type=click.IntRange(1), metavar="N", help="Call breakpoint() before action N.")
 @click.option("--pdb", "post_mortem", is_flag=True, help="Open the debugger if the bot raises an exception.")
 @_game
 @_settings
-def debug(
-    bot: str,
-    place: str,
-    side: str | None,
-    break_at: int | None,
-    post_mortem: bool,
-    game: str | None,
-    settings: Json,
-) -> None:
-    """Feed a finished game to BOT, and show where it now chooses differently.
+def debug(bot: str, place: str, side: str | None, game: str | None, settings: Json, **options: Any) -> None:
+    """Replay a game to BOT, and show where its choices differ.
 
     GAME is a game's file, or its address on a server. The bot runs in this process, so debuggers work.
     """
@@ -79,7 +68,7 @@ def debug(
     settings |= {"game": game} if game else {}
     # An engine that a failed bot has left running would keep its thread, and so this process, alive.
     click.get_current_context().call_on_close(leftovers.end_children)
-    if not debug_game(bot, place, settings, side, break_at, post_mortem=post_mortem):
+    if not debug_game(bot, place, settings, side, **options):
         sys.exit(1)
 
 
@@ -87,12 +76,8 @@ def _latest_folder(places: Sequence[str]) -> Path:
     from arena.local.journal import JOURNAL
     from arena.local.replays import played_folders
 
-    folders = [
-        each
-        for path in map(Path, places)
-        for kind in ("match", "tournament")
-        for each in played_folders(path, kind)
-    ]
+    kinds = ("match", "tournament")
+    folders = [each for place in places for kind in kinds for each in played_folders(Path(place), kind)]
     if not folders:
         raise SetupError(
             f"No match or tournament is in {' or '.join(places)}. Name its folder, or a game's file."

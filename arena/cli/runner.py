@@ -12,9 +12,7 @@ from arena.model import SetupError
 
 
 @click.command()
-@click.option(
-    "--server", required=True, metavar="URL", help="Where Arena is, such as https://arena.example.org."
-)
+@click.option("--server", required=True, metavar="URL", help="The server, such as https://arena.example.org.")
 @click.option(
     "--slots",
     type=click.IntRange(1),

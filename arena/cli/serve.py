@@ -3,8 +3,9 @@
 import logging
 import re
 from contextlib import suppress
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -31,19 +32,11 @@ from arena.model import SetupError
     metavar="N",
     help="Hosted bots that this machine runs at once. The default follows its cores, and 0 runs none.",
 )
-def serve(
-    data: Path,
-    database: str | None,
-    config: Path | None,
-    host: str,
-    port: int,
-    proxies: tuple[IPv4Network | IPv6Network, ...],
-    advertise: str | None,
-    runner_slots: int | None,
-) -> None:
+def serve(data: Path, database: str | None, host: str, **options: Any) -> None:
     """Run the server. With no config it has one league, rbc."""
     from arena.leagues.config import default_leagues, read_leagues
 
+    config, advertise = options["config"], options["advertise"]
     if not host:
         raise SetupError("--host is empty. To listen on every address, say 0.0.0.0.")
     if advertise and not re.fullmatch("https?://[^/]+", advertise):
@@ -60,6 +53,4 @@ def serve(
         with suppress(OSError):  # A log on a full disk must not keep the games from resuming.
             click.echo(f"Arena is at {url}, with its data in {describe(location)}")
 
-    serving.serve(
-        location, leagues, host, port, announce, advertise, proxies, config, runner_slots=runner_slots
-    )
+    serving.serve(location, leagues, announce, host=host, **options)

@@ -5,13 +5,11 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import structlog
 import trio
-from sqlalchemy import Engine
 
 from arena.cli import hang_up
 from arena.cli.local_runner import check_sandbox, keep_local_runner
@@ -33,52 +31,43 @@ _SHUTDOWN_SECONDS = 15
 def serve(
     database: Location,
     leagues: Sequence[League],
-    host: str,
-    port: int,
     announce: Callable[[str], None],
+    port: int,
+    host: str = "127.0.0.1",
     advertise: str | None = None,
     proxies: Sequence[Network] = (),
     config: Path | None = None,
     prepare: Callable[[Node], Awaitable[None]] | None = None,
     runner_slots: int | None = None,
 ) -> None:
-    """`prepare` runs once the server listens, before it is announced."""
+    """Run the server until a signal stops it. `prepare` runs once it listens, before it is announced."""
 
     async def run() -> None:
         terminal = hang_up.Terminal()
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_up.SIGNALS) as signals:
-            async with (
-                _open_node(engine, leagues, runs_bots=runner_slots != 0) as node,
-                listen(node, host, port, advertise, proxies) as url,
-                trio.open_nursery() as house,
-            ):
-                house.start_soon(run_house_bots, node, url)
+            async with open_node(engine, leagues) as node:
                 if runner_slots != 0:
-                    private = [database.parent if isinstance(database, Path) else None, config]
-                    house.start_soon(keep_local_runner, node, url, runner_slots, list(filter(None, private)))
-                if prepare:
-                    await prepare(node)
-                announce(url)
-                reading = trio.StrictFIFOLock()
-                while await anext(signals) in hang_up.SIGNALS and not await terminal.has_closed():
-                    house.start_soon(_read_again, node, config, reading)
-                _exit_soon_whatever_happens()
-                house.cancel_scope.cancel()
+                    await check_sandbox(node)
+                async with listen(node, host, port, advertise, proxies) as url, trio.open_nursery() as house:
+                    house.start_soon(run_house_bots, node, url)
+                    if runner_slots != 0:
+                        house.start_soon(keep_local_runner, node, url, runner_slots, private)
+                    if prepare:
+                        await prepare(node)
+                    announce(url)
+                    reading = trio.StrictFIFOLock()
+                    while await anext(signals) in hang_up.SIGNALS and not await terminal.has_closed():
+                        house.start_soon(_read_again, node, config, reading)
+                    _exit_soon_whatever_happens()
+                    house.cancel_scope.cancel()
 
+    private = list(filter(None, [database.parent if isinstance(database, Path) else None, config]))
     _allow_many_sockets()
     with open_database(database) as engine:
         gc.freeze()  # What has been imported stays, so no collection need scan it.
         # How long play may have to wait for the GIL while a refit or an export has it.
         sys.setswitchinterval(0.001)
         bridge.run(run)
-
-
-@asynccontextmanager
-async def _open_node(engine: Engine, leagues: Sequence[League], *, runs_bots: bool) -> AsyncIterator[Node]:
-    async with open_node(engine, leagues) as node:
-        if runs_bots:
-            await check_sandbox(node)
-        yield node
 
 
 def _exit_soon_whatever_happens() -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
-from arena.cli.options import file_options, set_option
+from arena.cli.options import PATH, file_options, set_option
 from arena.model import Json, SetupError
 from arena_client.terminal import warn
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option("--rules", metavar="NAME", help="bayeselo, heroes, nelfe, opleague, or one that you installed.")
 @click.option(
     "--as-of",
@@ -33,33 +34,22 @@ if TYPE_CHECKING:
     type=click.Choice(["table", "json", "csv"], case_sensitive=False),
     default="table",
     show_default=True,
+    help="How the standings are printed.",
 )
 @set_option(help="A setting of the rule set.")
-@click.option(
-    "--config", type=click.Path(path_type=Path), metavar="FILE", help="Take a league's rules from here."
-)
+@click.option("--config", type=PATH, metavar="FILE", help="Take a league's rules from here.")
 @click.option("--league", metavar="NAME", help="Which league, if the config has several.")
 @file_options
-def standings(
-    file: Path,
-    rules: str | None,
-    as_of: str,
-    form: str,
-    settings: Json,
-    config: Path | None,
-    league: str | None,
-    reading: dict[str, Any],
-) -> None:
+def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rules: Any) -> None:
     """Rate a results file (CSV or xlsx), with no server."""
     from arena.cli.standings_text import as_text, not_counted, why_empty
     from arena.ratings import as_csv, as_json
     from arena.results_file import BadFile, read_results
 
-    rule_set = _rule_set(rules, settings, config, league)
+    rule_set = _rule_set(**choice_of_rules)
+    needs_dates = not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
     try:
-        found = read_results(
-            file, **reading, needs_dates=not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
-        )
+        found = read_results(file, **reading, needs_dates=needs_dates)
     except BadFile as error:
         for problem in error.problems:
             warn(f"arena: {file}: {problem}.")
@@ -78,34 +68,27 @@ def standings(
         click.echo(as_csv(shown).encode(), nl=False)
     else:
         click.echo("\n".join(as_text(shown, moment)))
-    for note in (
-        *found.notes,
-        *not_counted(book, zip(found.rows, results, strict=True), moment),
-        *why_empty(shown, results),
-    ):
+    left_out = not_counted(book, zip(found.rows, results, strict=True), moment)
+    for note in *found.notes, *left_out, *why_empty(shown, results):
         warn(f"arena: {note}")
 
 
-def _rule_set(name: str | None, settings: Json, config: Path | None, league: str | None) -> "RuleSet":
-    import msgspec
-
+def _rule_set(rules: str | None, settings: Json, config: Path | None, league: str | None) -> "RuleSet":
     from arena.ratings import rule_set_class, rule_set_names
     from arena.settings.parsing import choice, convert, fields, refuse_unknown_keys
 
-    table: Json = {}
-    if config is not None:
-        base = _rules_of_league(config, league)
-        rules_type = type(base)
-        if name is not None and rule_set_class(choice("--rules", name, rule_set_names())) is not rules_type:
-            raise SetupError(f"That league's rules are not {name}. Leave out --rules or --config.")
-        table = msgspec.to_builtins(base)
-    elif league is not None:
+    if league is not None and config is None:
         raise click.UsageError("--league needs --config.")
-    elif name is None:
-        raise click.UsageError(f"Choose --rules ({', '.join(rule_set_names())}), or give --config.")
+    base = _rules_of_league(config, league) if config else None
+    if rules is not None:
+        rules_type = rule_set_class(choice("--rules", rules, rule_set_names()))
+    elif base is not None:
+        rules_type = type(base)
     else:
-        rules_type = rule_set_class(choice("--rules", name, rule_set_names()))
-    table |= settings
+        raise click.UsageError(f"Choose --rules ({', '.join(rule_set_names())}), or give --config.")
+    if base is not None and rules_type is not type(base):
+        raise SetupError(f"That league's rules are not {rules}. Leave out --rules or --config.")
+    table = (msgspec.to_builtins(base) or {}) | settings
     refuse_unknown_keys("--set ", table, fields(rules_type))
     try:
         return convert("settings", table, rules_type)

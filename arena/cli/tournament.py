@@ -33,10 +33,10 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
     metavar="S",
     help="round-robin, swiss, knockout, gauntlet, adaptive or equal. A gauntlet is run by the first BOT.",
 )
-@click.option("--games", default=2, metavar="N", help="In each pairing. It must be even.")
-@click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
-@click.option("--budget", type=int, metavar="N", help="All the games of an adaptive tournament.")
-@click.option("--places", callback=_places, metavar="N|all", help="Those that an adaptive one makes sure of.")
+@click.option("--games", default=2, metavar="N", help="How many each pairing plays. It must be even.")
+@click.option("--rounds", type=int, metavar="N", help="How many rounds a Swiss has.")
+@click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")
+@click.option("--places", callback=_places, metavar="N|all", help="How many top places it makes sure of.")
 @play_options
 @click.option(
     "--sandbox/--no-sandbox",
@@ -50,7 +50,11 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
     help="The tournament's folder. One that it holds is resumed.  [default: a new one in arena-tournaments]",
 )
 @click.option(
-    "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", help="Of the standings."
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    help="The standings' format.",
 )
 def tournament(
     bots: tuple[str, ...], sandbox: bool | None, out: Path | None, form: str, **others: Any
@@ -84,21 +88,12 @@ def tournament(
 
 
 def _table(status: "TournamentStatus") -> list[str]:
-    rows = (
-        [
-            *(
-                each.rank,
-                each.name + " (withdrawn)" * each.withdrawn,
-                f"{each.points:.1f}",
-                each.games,
-                each.wins,
-                each.draws,
-                each.losses,
-            ),
-            *(each.forfeits, None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"),
-        ]
-        for each in status.standings
-    )
+    rows = []
+    for each in status.standings:
+        name = each.name + " (withdrawn)" * each.withdrawn
+        elo = None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"
+        counts = each.games, each.wins, each.draws, each.losses, each.forfeits
+        rows.append([each.rank, name, f"{each.points:.1f}", *counts, elo])
     left = f", and {status.games_left:,} to go" if status.games_left else ""
     lines = table_lines(["Rank", "Bot", *_FIGURES], rows, flush_right=["Rank", *_FIGURES])
     return [f"Games played: {status.games:,}{left}", *lines]

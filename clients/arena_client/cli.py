@@ -298,7 +298,7 @@ def challenge(
 @_team
 @_league_to_show
 def status(server: str | None, username: str | None, team: str | None, league: str | None) -> None:
-    """Show your bot's rating, why it is waiting, and its recent losses."""
+    """Show your bot's rating, any wait, and its recent losses."""
     import asyncio
 
     from arena_client import credentials, logins

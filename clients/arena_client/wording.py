@@ -4,7 +4,7 @@ from arena_client.driver import Json
 
 
 def games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count} games"
+    return "1 game" if count == 1 else f"{count:,} games"
 
 
 def entrant(name: str, kind: str, version: int) -> str:

@@ -1,29 +1,10 @@
 """`arena admin`. Importing a feature's module adds its commands to the group."""
 
-from arena.cli.admin import (
-    accounts,
-    cheating,
-    league,
-    league_settings,
-    members,
-    results,
-    roster,
-    runners,
-    submissions,
-    tournaments,
-)
-from arena.cli.admin.command import admin
+from importlib import import_module
 
-__all__ = [
-    "accounts",
-    "admin",
-    "cheating",
-    "league",
-    "league_settings",
-    "members",
-    "results",
-    "roster",
-    "runners",
-    "submissions",
-    "tournaments",
-]
+from arena.cli.admin.command import HEADINGS, admin
+
+__all__ = ["admin"]
+
+for module in HEADINGS:
+    import_module(f"{__name__}.{module}")

@@ -1,37 +1,36 @@
 """The overview's unusual pairs, and the command that voids all of a player's games."""
 
-from typing import TYPE_CHECKING
-from urllib.parse import urlencode
+from operator import itemgetter
 
 import click
 
-from arena.cli.admin.command import command, league_path, say_done
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command, say_done
 from arena.cli.terminal import say_table
 from arena.model import Json
 from arena_client.terminal import say, warn
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
+from arena_client.wording import games
 
 _COLUMNS = {"Place": "rank", "Rating": "rating", "Games": "games"}
+_FROZEN_COLUMNS = {"Prize place": "prize_rank"} | _COLUMNS
 
 
 @command(in_league=True)
 @click.argument("username")
 @click.option("--confirm", metavar="CODE", help="Void the games of the preview that showed this code.")
-def void_player(api: "Api", league: str, username: str, confirm: str | None, reason: str) -> None:
-    """Preview voiding all of a player's games. With --confirm, do it. That cannot be undone."""
-    path = league_path(league, "admin/void-player")
+def void_player(api: Api, username: str, confirm: str | None) -> None:
+    """Void all of a player's games. This cannot be undone.
+
+    Without --confirm it only shows what would change, and the code to confirm that with.
+    """
     if confirm is None:
-        _show_preview(api.get(f"{path}?{urlencode({'username': username}, errors='replace')}"))
+        _show_preview(api.get("admin/void-player", username=username))
         return
-    done = api.post(path, {"username": username, "code": confirm, "reason": reason})
+    done = api.post("admin/void-player", username=username, code=confirm)
     say_done(done["entry"])
     if done["left"]:
-        warn(
-            f"That leaves {_games(done['left'])} that had not ended at the preview.",
-            "Preview again to void the rest.",
-        )
+        left = games(done["left"])
+        warn(f"That leaves {left} that had not ended at the preview.", "Preview again to void the rest.")
 
 
 def show_unusual_pairs(leads: list[Json]) -> None:
@@ -47,19 +46,15 @@ def show_unusual_pairs(leads: list[Json]) -> None:
 
 
 def _show_preview(preview: Json) -> None:
-    say(f"This would void {_games(preview['results'])} of {preview['username']}.")
+    say(f"This would void {games(preview['results'])} of {preview['username']}.")
     if preview["undecided"]:
-        say(f"That includes {_games(preview['undecided'])} not yet agreed.")
+        say(f"That includes {games(preview['undecided'])} not yet agreed.")
     if preview["running"]:
-        say(f"It leaves {_games(preview['running'])} still running.")
-    say_table(
-        ["With", "Won", "Drawn", "Lost"],
-        ([each[key] for key in ("username", "wins", "draws", "losses")] for each in preview["opponents"]),
-    )
+        say(f"It leaves {games(preview['running'])} still running.")
+    rows = map(itemgetter("username", "wins", "draws", "losses"), preview["opponents"])
+    say_table(["With", "Won", "Drawn", "Lost"], rows)
     _show_tables("The standings afterwards", preview["standings"], _COLUMNS)
-    _show_tables(
-        "The frozen standings afterwards", preview["frozen"] or [], {"Prize place": "prize_rank"} | _COLUMNS
-    )
+    _show_tables("The frozen standings afterwards", preview["frozen"] or [], _FROZEN_COLUMNS)
     say("")
     say(f"Nothing has changed. To void these games, add: --confirm {preview['code']} --reason TEXT")
 
@@ -78,7 +73,3 @@ def _show_tables(title: str, tables: list[Json], columns: dict[str, str]) -> Non
             for row in table["rows"]
         )
         say_table(["Player", "As", *columns], rows)
-
-
-def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"

@@ -4,12 +4,10 @@ Being able to open the database is what makes its user an admin.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from typing import Any
 
 import click
 
@@ -17,58 +15,68 @@ from arena.cli.options import data_options
 from arena.model import Json
 from arena_client.terminal import say
 
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
+HEADINGS = {
+    "accounts": "Accounts",
+    "roster": "The class roster",
+    "league_settings": "Leagues",
+    "league": "Leagues",
+    "members": "A league's members",
+    "results": "Results",
+    "cheating": "Results",
+    "tournaments": "Tournaments",
+    "submissions": "Hosted bots",
+    "runners": "Hosted bots",
+}
+"""Each module of commands, and the heading under which `--help` lists them."""
 
-_Function = Callable[..., None]
-
-SERVER = "/api/v1/admin/"
-
-league_option = click.option("--league", required=True, metavar="NAME")
+league_option = click.option("--league", required=True, metavar="NAME", help="The league to work in.")
 
 
-@click.group()
+class _GroupWithHeadings(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in HEADINGS.values()}
+        for name, each in self.commands.items():
+            heading = HEADINGS[each.callback.__module__.rpartition(".")[2]]
+            sections[heading].append((name, each.get_short_help_str(limit=200)))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=_GroupWithHeadings)
 def admin() -> None:
-    """The admin's controls. They work whether or not the server is running."""
+    """Manage accounts, leagues, results and tournaments.
+
+    Run these on the server's machine, with its --data or --database. They work whether or not it is running.
+    """
 
 
 def command(
     *, in_league: bool = False, only_reads: bool = False, needs_reason: bool = False
-) -> Callable[[_Function], click.Command]:
+) -> Callable[[Callable[..., None]], click.Command]:
     """Make an `arena admin` command of a function whose first argument is the API.
 
-    The function is given `league` if it works in one, and `reason` unless it only reads.
+    It takes --league if it works in one, and --reason unless it only reads. The API holds both.
     """
 
-    def make(function: _Function) -> click.Command:
+    def make(function: Callable[..., None]) -> click.Command:
         @data_options
         @wraps(function)
         def run(data: Path, database: str | None, config: Path | None, **own: Any) -> None:
-            with operator(data, database, config) as api:
+            from arena.cli.admin.connection import open_api
+
+            with open_api(data, database, config, own.pop("league", None), own.pop("reason", "")) as api:
                 function(api, **own)
 
         made = admin.command(function.__name__.replace("_", "-"))(run)
-        made = league_option(made) if in_league else made
-        need: Json = {"required": True} if needs_reason else {"default": ""}
-        return (
-            made
-            if only_reads
-            else click.option("--reason", metavar="TEXT", help="For the log.", **need)(made)
-        )
+        if in_league:
+            league_option(made)
+        if not only_reads:
+            need: Json = {"required": True} if needs_reason else {"default": ""}
+            click.option("--reason", metavar="TEXT", help="Why, for the audit log.", **need)(made)
+        return made
 
     return make
-
-
-def operator(data: Path, database: str | None, config: Path | None) -> AbstractContextManager["Api"]:
-    """The API, as the command line's own admin account."""
-    from arena.cli.admin.connection import open_api
-    from arena.store.database import locate
-
-    return open_api(locate(data, database), config)
-
-
-def league_path(league: str, path: str) -> str:
-    return f"/api/v1/leagues/{quote(league, safe='', errors='replace')}/{path}"
 
 
 def say_done(entry: Json) -> None:

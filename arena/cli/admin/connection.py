@@ -1,20 +1,14 @@
 """Reaching the running server as an admin, or starting a private one for the moment."""
 
 import logging
-import shutil
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from http.client import HTTPException
 from pathlib import Path
-from typing import IO, Any
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
-import msgspec
 import structlog
 import trio
 from filelock import FileLock
@@ -22,6 +16,7 @@ from sqlalchemy import Engine
 
 from arena.accounts.fields import OPERATOR
 from arena.accounts.tokens import digest, new_secret
+from arena.cli.admin.api import NOT_TEXT, Api
 from arena.cli.logs import configure_logging
 from arena.cli.stored_leagues import stored_league
 from arena.leagues.config import default_leagues, read_leagues
@@ -34,9 +29,9 @@ from arena.store.accounts import AccountStore, Login
 from arena.store.coordination import live_nodes
 from arena.store.database import (
     DatabaseInUse,
-    Location,
     explaining,
     is_shared,
+    locate,
     open_beside_server,
     open_database,
 )
@@ -48,63 +43,14 @@ from arena.web.server import listen
 log = structlog.get_logger()
 
 _TOKEN_SECONDS = 3600
-_NOT_TEXT = "An argument is not UTF-8 text."
-
-
-class Api:
-    def __init__(self, url: str, secret: str, engine: Engine, *, is_private: bool) -> None:
-        self.url = url
-        self.is_private = is_private
-        """No server is running, and the address is gone when the command ends."""
-        self._engine = engine
-        self._secret = secret
-
-    def get(self, path: str) -> Any:
-        return self.call("GET", path, None)
-
-    def post(self, path: str, json: object = None, data: bytes | None = None) -> Any:
-        try:
-            return self.call("POST", path, msgspec.json.encode(json or {}) if data is None else data)
-        except UnicodeEncodeError as error:
-            raise SetupError(_NOT_TEXT) from error
-
-    def appoint(self, username: str, reason: str, *, is_admin: bool) -> Login:
-        """Make or unmake an admin. This has no route, so that no stolen login can do it."""
-        try:
-            with self._engine.begin() as connection:
-                return appoint(
-                    connection, time.time(), AboutAccount(username, reason=reason), is_admin=is_admin
-                )
-        except Refusal as refusal:
-            raise SetupError(str(refusal)) from refusal
-        except UnicodeEncodeError as error:
-            raise SetupError(_NOT_TEXT) from error
-
-    def call(
-        self, method: str, path: str, body: bytes | IO[bytes] | None, sink: IO[bytes] | None = None
-    ) -> Any:
-        """The reply, decoded if it is JSON and otherwise as bytes. A refusal raises SetupError.
-
-        With a `sink`, the reply is written there instead.
-        """
-        request = Request(self.url + path, body, {"Authorization": f"Bearer {self._secret}"}, method=method)
-        try:
-            with build_opener(ProxyHandler({})).open(request) as response:
-                if sink:
-                    return shutil.copyfileobj(response, sink)
-                is_json = response.headers.get_content_type() == "application/json"
-                return msgspec.json.decode(response.read()) if is_json else response.read()
-        except HTTPError as error:
-            is_ours = error.headers.get_content_type() == "application/json"
-            raise SetupError(
-                msgspec.json.decode(error.read())["message"] if is_ours else str(error)
-            ) from error
-        except (OSError, HTTPException) as error:
-            raise SetupError(f"The server at {self.url} does not answer: {error}.") from error
 
 
 @contextmanager
-def open_api(location: Location, config: Path | None) -> Iterator[Api]:
+def open_api(
+    data: Path, database: str | None, config: Path | None, league: str | None, reason: str
+) -> Iterator[Api]:
+    """The API, as the command line's own admin account."""
+    location = locate(data, database)
     configure_logging(logging.WARNING)
     # A mistyped --data would otherwise close registration on a new database, and report success.
     if isinstance(location, Path) and not (config or location.parent.is_dir()):
@@ -129,12 +75,20 @@ def open_api(location: Location, config: Path | None) -> Iterator[Api]:
         if is_shared(engine):
             with engine.connect() as connection:
                 url = next((node.address for node in live_nodes(connection)), None)
-        yield Api(
-            url or stack.enter_context(_private_server(engine, _leagues(engine, config))),
-            stack.enter_context(operator_token(engine)),
-            engine,
-            is_private=url is None,
-        )
+        address = url or stack.enter_context(_private_server(engine, _leagues(engine, config)))
+        yield Api(address, stack.enter_context(operator_token(engine)), engine, url is None, league, reason)
+
+
+def set_admin(api: Api, username: str, *, is_admin: bool) -> Login:
+    """Make or unmake an admin. This has no route, so that no stolen login can do it."""
+    request = AboutAccount(username, reason=api.reason)
+    try:
+        with api.engine.begin() as connection:
+            return appoint(connection, time.time(), request, is_admin=is_admin)
+    except Refusal as refusal:
+        raise SetupError(str(refusal)) from refusal
+    except UnicodeEncodeError as error:
+        raise SetupError(NOT_TEXT) from error
 
 
 def _leagues(engine: Engine, config: Path | None) -> list[League]:

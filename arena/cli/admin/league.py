@@ -2,62 +2,59 @@
 
 import csv
 import io
-from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.admin.api import Api
 from arena.cli.admin.cheating import show_unusual_pairs
-from arena.cli.admin.command import command, league_path, written
-from arena.cli.admin.tournaments import export_tournament, show_tournament, tournament_option, tournament_path
+from arena.cli.admin.command import command, written
+from arena.cli.admin.tournaments import show_tournament, tournament_option, tournament_path
 from arena.cli.terminal import say_table
 from arena.model import Json
 from arena_client.terminal import say, warn
 
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
-
 
 @command(in_league=True)
 @tournament_option
-def pause(api: "Api", league: str, tournament: str | None, reason: str) -> None:
+def pause(api: Api, tournament: str | None) -> None:
     """Start no more games in a league, or in a tournament. Running games finish."""
-    _set_paused(api, league, tournament, "pause", reason)
+    _set_paused(api, tournament, "pause")
 
 
 @command(in_league=True)
 @tournament_option
-def resume(api: "Api", league: str, tournament: str | None, reason: str) -> None:
-    """End a pause."""
-    _set_paused(api, league, tournament, "resume", reason)
+def resume(api: Api, tournament: str | None) -> None:
+    """End the pause of a league, or of a tournament."""
+    _set_paused(api, tournament, "resume")
 
 
-def _set_paused(api: "Api", league: str, tournament: str | None, verb: str, reason: str) -> None:
+def _set_paused(api: Api, tournament: str | None, verb: str) -> None:
     if tournament is None:
-        _show_state(league, api.post(league_path(league, f"admin/{verb}"), {"reason": reason}))
+        _show_state(api, api.post(f"admin/{verb}"))
     else:
-        show_tournament(api.post(tournament_path(league, tournament, verb), {"reason": reason}))
+        show_tournament(api.post(tournament_path(tournament, verb)))
 
 
 @command(in_league=True)
 @click.argument("time", nargs=-1, required=True)
 @click.option("--games", type=int, metavar="N", help="For each bot.  [default: hosting.deadline_games]")
-@click.option("--clock", metavar="CLOCK", help="Such as 60+1, if not the league's.")
+@click.option("--clock", metavar="CLOCK", help="Such as 60+1.  [default: the league's]")
 @click.option("--finish-by", metavar="TIME", help="No game starts after this time.")
 @click.option("--dry-run", is_flag=True, help="Only say how many games it is, and about how long.")
-def freeze(api: "Api", time: tuple[str, ...], league: str, dry_run: bool, **options: object) -> None:
+def freeze(api: Api, time: tuple[str, ...], dry_run: bool, **options: object) -> None:
     """Freeze the standings at a deadline, past or future.
 
     TIME is "now", "2025-03-31 23:59" (UTC) or "2025-03-31 23:59 -04:00". Where bots are hosted, a tournament
     of equal games follows the deadline and decides the places. The options are for that tournament.
     """
     request = {key: value for key, value in options.items() if value is not None} | {"at": " ".join(time)}
-    preview = api.post(league_path(league, "admin/preview-deadline"), request)
+    preview = api.post("admin/preview-deadline", **request)
     if preview["tournament"] or dry_run:
         say(preview["message"])
     if dry_run:
         say("Nothing was changed.")
     else:
-        _show_state(league, api.post(league_path(league, "admin/freeze"), request))
+        _show_state(api, api.post("admin/freeze", **request))
 
 
 # Without quotes, an offset such as -04:00 looks like an option.
@@ -65,22 +62,20 @@ freeze.ignore_unknown_options = True
 
 
 @command(in_league=True)
-def unfreeze(api: "Api", league: str, reason: str) -> None:
+def unfreeze(api: Api) -> None:
     """Take a league's deadline away."""
-    _show_state(league, api.post(league_path(league, "admin/unfreeze"), {"reason": reason}))
+    _show_state(api, api.post("admin/unfreeze"))
 
 
 @command(in_league=True)
 @click.argument("entrants", nargs=-1)
-def count_group(api: "Api", entrants: tuple[str, ...], league: str, reason: str) -> None:
-    """Give the prize places to the group of each of ENTRANTS. With none, list the groups.
+def count_group(api: Api, entrants: tuple[str, ...]) -> None:
+    """Choose who gets the prize places, when groups of entrants have not met.
 
-    An entrant is a username, or NAME:bot or NAME:human.
+    The group of each of ENTRANTS counts. With none, it lists the groups. An entrant is a username, or
+    NAME:bot or NAME:human.
     """
-    if entrants:
-        frozen = api.post(league_path(league, "admin/count-group"), {"entrants": entrants, "reason": reason})
-    else:
-        frozen = api.get(league_path(league, "frozen"))
+    frozen = api.post("admin/count-group", entrants=entrants) if entrants else api.get("frozen")
     for group in frozen["groups"]:
         say(f"{'Counts' if group['counts'] else 'No places'}: {', '.join(group['entrants'])}")
     if not frozen["groups"]:
@@ -90,7 +85,7 @@ def count_group(api: "Api", entrants: tuple[str, ...], league: str, reason: str)
 @command(in_league=True)
 @click.argument("text", nargs=-1)
 @click.option("--clear", is_flag=True, help="Take the announcement away.")
-def announce(api: "Api", text: tuple[str, ...], clear: bool, league: str, reason: str) -> None:
+def announce(api: Api, text: tuple[str, ...], clear: bool) -> None:
     """Show TEXT on a league's pages, and have arena-bot print it.
 
     It replaces any earlier announcement, and stays until it is cleared.
@@ -98,26 +93,31 @@ def announce(api: "Api", text: tuple[str, ...], clear: bool, league: str, reason
     if clear == bool(text):
         raise click.UsageError("Give either the announcement's text or --clear.")
     if clear:
-        api.post(league_path(league, "admin/clear-announcement"), {"reason": reason})
-        say(f"{league} has no announcement.")
+        api.post("admin/clear-announcement")
+        say(f"{api.league} has no announcement.")
     else:
-        state = api.post(league_path(league, "admin/announce"), {"text": " ".join(text), "reason": reason})
-        say(f"Announced in {league}: {state['announcement']}")
+        state = api.post("admin/announce", text=" ".join(text))
+        say(f"Announced in {api.league}: {state['announcement']}")
 
 
 @command(in_league=True, only_reads=True)
-@click.option("--tournament", metavar="NAME", help="Print its standings instead.")
-def export(api: "Api", league: str, tournament: str | None) -> None:
+@click.option("--tournament", metavar="NAME", help="Print this tournament's standings instead.")
+def export(api: Api, tournament: str | None) -> None:
     """Print the frozen standings as CSV."""
-    if tournament is not None:
-        export_tournament(api, league, tournament)
-        return
-    content = api.get(league_path(league, "admin/frozen.csv"))
+    path = "admin/frozen.csv" if tournament is None else tournament_path(tournament, "standings.csv")
+    content = api.get(path)
     click.echo(content, nl=False)
-    # Each row has the count, and whoever has a game left has a row.
     rows = list(csv.DictReader(io.StringIO(content.decode())))
+    if tournament is None:
+        _warn_unless_final(rows)
+    elif rows[0]["state"] != "finished":
+        warn(f"Not final: {rows[0]['tournament']} is {rows[0]['state']}.")
+
+
+def _warn_unless_final(rows: list[dict[str, str]]) -> None:
     if any(row["why_not"] == "an admin must say which group counts" for row in rows):
         warn("No prize places yet: the entrants are in groups that have not met. Run count-group.")
+    # Each row has the counts, and whoever has a game left has a row.
     first = next(iter(rows), None)
     if first and (left := int(first.get("checks_left", 0))):
         warn(f"These are not final: {left} of the submissions from before the deadline may yet be accepted.")
@@ -128,7 +128,7 @@ def export(api: "Api", league: str, tournament: str | None) -> None:
 
 @command(in_league=True, only_reads=True)
 @click.option("--all", "everyone", is_flag=True, help="List those who are fine too.")
-def overview(api: "Api", league: str, everyone: bool) -> None:
+def overview(api: Api, everyone: bool) -> None:
     """Show who is offline, crashing or short of games."""
 
     def cells(check: Json) -> list[object]:
@@ -136,10 +136,10 @@ def overview(api: "Api", league: str, everyone: bool) -> None:
         state = (", ".join(check["troubles"]) or "fine") + (check["detail"] and f" ({check['detail']})")
         return [check["username"], player, check["roster_id"], check["name"], check["games"], state]
 
-    found = api.get(league_path(league, "admin/overview"))
+    found = api.get("admin/overview")
     if api.is_private:
         say("The server is not running, so every bot is offline.")
-    _show_state(league, found)
+    _show_state(api, found)
     troubled = [check for check in found["players"] if check["troubles"]]
     say(f"{len(troubled):,} of {len(found['players']):,} players need attention.")
     if shown := found["players"] if everyone else troubled:
@@ -147,8 +147,8 @@ def overview(api: "Api", league: str, everyone: bool) -> None:
     show_unusual_pairs(found["unusual_pairs"])
 
 
-def _show_state(league: str, state: Json) -> None:
-    say(f"{league} is {'paused' if state['is_paused'] else 'not paused'}.")
+def _show_state(api: Api, state: Json) -> None:
+    say(f"{api.league} is {'paused' if state['is_paused'] else 'not paused'}.")
     if state["deadline"]:
         verb = "are frozen as of" if state["is_frozen"] else "freeze at"
         say(f"Its standings {verb} {written(state['deadline'])}.")

@@ -1,17 +1,15 @@
 """The command that makes, changes, copies, archives and reopens a league."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.admin.command import SERVER, command, league_path
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command
 from arena.cli.options import set_option
 from arena.model import Json, SetupError
 from arena_client.terminal import say
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
 
 
 @command()
@@ -19,22 +17,16 @@ if TYPE_CHECKING:
 @set_option(help="A setting, as in the config file. A file, such as a book, is uploaded.")
 @click.option("--unset", multiple=True, metavar="KEY", help="Put a setting back to its default.")
 @click.option("--copy-of", default="", metavar="LEAGUE", help="Start from that league's settings.")
-@click.option("--archive/--reopen", "is_archived", default=None, help="Take no more games, or do so again.")
+@click.option("--archive/--reopen", "is_archived", default=None, help="Close it to games, or open it again.")
 def league(
-    api: "Api",
-    name: str,
-    settings: Json,
-    unset: tuple[str, ...],
-    copy_of: str,
-    is_archived: bool | None,
-    reason: str,
+    api: Api, name: str, settings: Json, unset: tuple[str, ...], copy_of: str, is_archived: bool | None
 ) -> None:
-    """Make a league, or change one. It prints the league's settings."""
+    """Make a league, change one, or show its settings."""
     from arena.settings.fields import as_text
 
     exists = any(each["name"] == name for each in api.get("/api/v1/leagues")["leagues"])
     basis = copy_of or (name if exists else None)
-    before = api.get(league_path(basis, "admin/settings")) if basis else {}
+    before = replace(api, league=basis).get("admin/settings") if basis else {}
     if is_archived:
         settings["archived"] = True
     elif is_archived is False:
@@ -42,12 +34,12 @@ def league(
     if is_archived is not None and not basis:
         raise SetupError(f"There is no league {name[:40]!r}.")
     files = take_files(settings, {key: before[key] for key in ("game", "rules") if before})
-    request = {"settings": settings, "unset": unset, "files": files, "reason": reason}
+    request = {"settings": settings, "unset": unset, "files": files}
     if exists and not copy_of:
-        after = api.post(league_path(name, "admin/settings"), request)
+        after = replace(api, league=name).post("admin/settings", **request)
         say(f"Changed {name}." if after != before or files else f"Nothing changed in {name}.")
     else:
-        after = api.post(SERVER + "leagues", {**request, "name": name, "copy_of": copy_of})
+        after = api.post("leagues", **request, name=name, copy_of=copy_of)
         say(f"Nothing changed in {name}." if exists else f"Made {name}.")
     for key, value in ({"game": after["game"], "rules": after["rules"]} | after["settings"]).items():
         say(f"  {key} = {as_text(value)}")

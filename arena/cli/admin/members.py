@@ -1,65 +1,57 @@
 """Commands for a league's members, its code and its admins."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from arena.cli.admin.command import command, league_path
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command
 from arena.model import Json
 from arena_client.terminal import say
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
 
 _usernames = click.argument("usernames", nargs=-1, required=True)
 
 
 @command(in_league=True, only_reads=True)
-def members(api: "Api", league: str) -> None:
+def members(api: Api) -> None:
     """Show a league's members, its code and its admins."""
-    _show(league, api.get(league_path(league, "admin/members")))
+    _show(api, api.get("admin/members"))
 
 
 @command(in_league=True)
 @_usernames
-def add_members(api: "Api", league: str, **request: object) -> None:
-    """Put people on a league's list."""
-    _change(api, league, "add", request)
+def add_members(api: Api, **request: object) -> None:
+    """Put people on a league's list of members."""
+    _show(api, api.post("admin/members/add", **request))
 
 
 @command(in_league=True)
 @_usernames
-def remove_members(api: "Api", league: str, **request: object) -> None:
+def remove_members(api: Api, **request: object) -> None:
     """Take people off a league's list. They lose their running games."""
-    _change(api, league, "remove", request)
+    _show(api, api.post("admin/members/remove", **request))
 
 
 @command(in_league=True)
-def new_code(api: "Api", league: str, **request: object) -> None:
-    """Replace a league's code. Those who have joined stay."""
-    _change(api, league, "new-code", request)
+def new_code(api: Api, **request: object) -> None:
+    """Replace the code that people join a league with. Those who have joined stay."""
+    _show(api, api.post("admin/members/new-code", **request))
 
 
 @command(in_league=True)
 @click.argument("username")
-def appoint(api: "Api", league: str, **request: object) -> None:
+def appoint(api: Api, **request: object) -> None:
     """Make someone an admin of one league."""
-    _change(api, league, "appoint", request)
+    _show(api, api.post("admin/members/appoint", **request))
 
 
 @command(in_league=True)
 @click.argument("username")
-def dismiss(api: "Api", league: str, **request: object) -> None:
-    """End someone's time as an admin of one league."""
-    _change(api, league, "dismiss", request)
+def dismiss(api: Api, **request: object) -> None:
+    """Stop someone being an admin of one league."""
+    _show(api, api.post("admin/members/dismiss", **request))
 
 
-def _change(api: "Api", league: str, action: str, request: Json) -> None:
-    _show(league, api.post(league_path(league, f"admin/members/{action}"), request))
-
-
-def _show(league: str, found: Json) -> None:
-    say(f"{league} is open to {found['open_to']}.")
+def _show(api: Api, found: Json) -> None:
+    say(f"{api.league} is open to {found['open_to']}.")
     if found["code"]:
         say(f"Code: {found['code']}")
     if found["members"] != "all":

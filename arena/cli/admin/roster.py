@@ -1,32 +1,28 @@
 """Commands for the class roster."""
 
 import sys
-from typing import TYPE_CHECKING, BinaryIO
-from urllib.parse import urlencode
+from typing import BinaryIO
 
 import click
+import msgspec
 
 from arena.cli.admin.accounts import site_address, site_option
-from arena.cli.admin.command import SERVER, command
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command
 from arena.cli.terminal import say_table
 from arena.model import SetupError
 from arena_client.terminal import say, warn
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
 
 
 @command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option("--link-existing", is_flag=True, help="Accounts with the file's usernames are those students'.")
+@click.option("--link-existing", is_flag=True, help="Link students to accounts that have their usernames.")
 @click.option("--yes", is_flag=True, help="Do not ask before putting anyone out of a league.")
 @click.option("--encoding", default="", metavar="NAME", help="If it is not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--sheet", default="", metavar="NAME", help="If several sheets of a workbook hold students.")
-def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> None:
+def import_roster(api: Api, file: BinaryIO, yes: bool, **options: object) -> None:
     """Load a class roster from CSV or xlsx: all of it or nothing."""
-    import msgspec
-
     from arena.service.roster.file import MOST_MIB
     from arena.service.roster.roster import RosterSummary
 
@@ -34,8 +30,7 @@ def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> N
         raise SetupError(f"A roster may have at most {MOST_MIB} MiB.")
 
     def send(confirm: str) -> RosterSummary:
-        path = f"{SERVER}roster?{urlencode(options | {'confirm': confirm}, errors='replace')}"
-        summary = msgspec.convert(api.post(path, data=content), RosterSummary)
+        summary = msgspec.convert(api.upload("roster", content, **options, confirm=confirm), RosterSummary)
         for problem in summary.problems:
             warn(f"arena: {file.name}: {problem.rstrip('.')}.")
         return summary
@@ -44,9 +39,8 @@ def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> N
     if summary.confirmation and sys.stdin.isatty() and click.confirm("Import it, and put them out?"):
         summary = send(summary.confirmation)
     if summary.problems:
-        raise SetupError(
-            "Nothing was imported." + " To put them out, say --yes." * bool(summary.confirmation)
-        )
+        remedy = " To put them out, say --yes." if summary.confirmation else ""
+        raise SetupError(f"Nothing was imported.{remedy}")
     for sentence in summary.sentences():
         say(sentence)
     if summary.added and not summary.dry_run:
@@ -54,9 +48,9 @@ def import_roster(api: "Api", file: BinaryIO, yes: bool, **options: object) -> N
 
 
 @command(only_reads=True)
-def roster(api: "Api") -> None:
-    """List the students."""
-    students = api.get(SERVER + "roster")["students"]
+def roster(api: Api) -> None:
+    """List the students on the roster."""
+    students = api.get("roster")["students"]
     worded = (each | {"joined": "yes" if each["has_joined"] else "no"} for each in students)
     keys = ["roster_id", "name", "email", "username", "joined", "section", "team"]
     rows = ([each[key] for key in keys] for each in worded)
@@ -67,34 +61,30 @@ def roster(api: "Api") -> None:
 @click.argument("roster_ids", nargs=-1)
 @click.option("--renew", is_flag=True, help="Replace unused links too.")
 @site_option
-def student_links(api: "Api", site: str | None, **request: object) -> None:
+def student_links(api: Api, site: str | None, **request: object) -> None:
     """Print, as CSV, new links for students to join by.
 
     They are for the students named, or else for all who have not joined and have no link that works.
     """
-    import msgspec
-
     from arena.service.accounts.password_links import Link, links_csv
 
-    answer = api.post(SERVER + "roster/links", request)
-    if not answer["links"]:
+    links = msgspec.convert(api.post("roster/links", **request)["links"], list[Link])
+    if not links:
         raise SetupError("No student needs a link. To replace those that are unused, say --renew.")
-    click.echo(
-        links_csv(msgspec.convert(answer["links"], list[Link]), site_address(api, site)).encode(), nl=False
-    )
+    click.echo(links_csv(links, site_address(api, site)).encode(), nl=False)
 
 
 @command()
 @click.argument("roster_id")
-def remove_student(api: "Api", roster_id: str, reason: str) -> None:
+def remove_student(api: Api, roster_id: str) -> None:
     """Take a student off the roster. Any account stays."""
-    api.post(SERVER + "roster/remove", {"roster_id": roster_id, "reason": reason})
+    api.post("roster/remove", roster_id=roster_id)
     say(f"{roster_id} is off the roster.")
 
 
 @command()
 @click.argument("roster_id")
-def unclaim_student(api: "Api", roster_id: str, reason: str) -> None:
+def unclaim_student(api: Api, roster_id: str) -> None:
     """Take a student's place back from the account that claimed it."""
-    name = api.post(SERVER + "roster/unclaim", {"roster_id": roster_id, "reason": reason})["username"]
+    name = api.post("roster/unclaim", roster_id=roster_id)["username"]
     say(f"{name} no longer has the place of {roster_id}." if name else f"Nobody has claimed {roster_id}.")

@@ -1,27 +1,23 @@
 """Commands for runners and their tokens."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from arena.cli.admin.command import SERVER, command, league_path, written
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command, written
 from arena_client.terminal import say
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
 
 
 @command()
 @click.argument("name")
-def runner_token(api: "Api", **request: object) -> None:
+def runner_token(api: Api, **request: object) -> None:
     """Make a token for runners, and print it. It is not shown again."""
-    say(api.post(SERVER + "runner-tokens", request)["token"])
+    say(api.post("runner-tokens", **request)["token"])
 
 
 @command(only_reads=True)
-def runner_tokens(api: "Api") -> None:
+def runner_tokens(api: Api) -> None:
     """List the runners' tokens."""
-    tokens = api.get(SERVER + "runner-tokens")["tokens"]
+    tokens = api.get("runner-tokens")["tokens"]
     for token in tokens:
         say(f"{token['name']}, made {written(token['created_at'])}")
     if not tokens:
@@ -30,16 +26,16 @@ def runner_tokens(api: "Api") -> None:
 
 @command()
 @click.argument("name")
-def revoke_runner_token(api: "Api", **request: object) -> None:
+def revoke_runner_token(api: Api, **request: object) -> None:
     """Revoke a runner token. Its runners' games go on elsewhere."""
-    api.post(SERVER + "runner-tokens/revoke", request)
+    api.post("runner-tokens/revoke", **request)
     say(f"Revoked the runner token {request['name']}.")
 
 
 @command(in_league=True, only_reads=True)
-def runners(api: "Api", league: str) -> None:
+def runners(api: Api) -> None:
     """Show a league's runners, and what waits for them."""
-    found = api.get(league_path(league, "admin/runners"))
+    found = api.get("admin/runners")
     for runner in found["runners"]:
         state = ", stopping" if runner["is_draining"] else ""
         say(f"{runner['name']}: {runner['busy_slots']} of {runner['slots']} slots in use here{state}")

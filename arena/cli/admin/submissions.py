@@ -3,28 +3,22 @@
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
-from urllib.parse import urlencode
 
 import click
 
-from arena.cli.admin.command import command, league_path, written
+from arena.cli.admin.api import Api
+from arena.cli.admin.command import command, written
 from arena.cli.terminal import say_table
 from arena.model import Json, SetupError
 from arena_client.terminal import say, warn
 
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
-
 
 @command(in_league=True, only_reads=True)
-def submissions(api: "Api", league: str) -> None:
+def submissions(api: Api) -> None:
     """List who has a working submission. Those with none come first."""
-    submitters = api.get(league_path(league, "admin/submissions"))["submitters"]
+    submitters = api.get("admin/submissions")["submitters"]
     lacking = sum(not each["is_working"] for each in submitters)
-    say_table(
-        ["Username", "Roster id", "Name", "Playing", "Last submission"], map(_submitter_row, submitters)
-    )
+    say_table(["Username", "Roster id", "Name", "Playing", "Last submission"], map(_cells, submitters))
     say(f"{lacking} of {len(submitters)} have no working submission.")
 
 
@@ -32,14 +26,14 @@ def submissions(api: "Api", league: str) -> None:
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Say whose each would be, and submit nothing.")
 @click.option("--for-teams", is_flag=True, help="A student's hand-in is for their team, if they have one.")
-def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
+def hand_in(api: Api, folder: Path, **options: object) -> None:
     """Submit a FOLDER or zip of hand-ins, each for the student that it is named after.
 
     It takes the downloads of Canvas, Moodle and Blackboard. It exits with 1 if any could not be used.
     """
     from arena.hand_ins.folder import zip_hand_ins
 
-    path, unread = league_path(league, f"admin/hand-ins?{urlencode(options, errors='replace')}"), []
+    unread = []
     try:
         with TemporaryDirectory() as temporary:
             upload = Path(temporary, "hand-ins.zip") if folder.is_dir() else folder
@@ -49,7 +43,7 @@ def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
                     for name, problem in zip_hand_ins(folder, upload).items()
                 ]
             with upload.open("rb") as file:
-                summary = api.call("POST", path, file)
+                summary = api.upload("admin/hand-ins", file, **options)
     except OSError as error:
         raise SetupError(f"Cannot pack {error.filename or folder}: {error.strerror}.") from error
     lines = summary["hand_ins"] + unread
@@ -58,7 +52,7 @@ def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
     if summary["missing"]:
         warn(f"Nothing could be used for: {'; '.join(summary['missing'])}.")
     if any(each["outcome"] == "submitted" for each in lines):
-        say(f"The running server checks them. See: arena admin submissions --league {league}")
+        say(f"The running server checks them. See: arena admin submissions --league {api.league}")
     if failed := sum(bool(each["problem"]) for each in lines):
         raise SetupError(
             f"{failed} of {len(lines)} hand-ins could not be used. Mend those, and run this again."
@@ -67,16 +61,15 @@ def hand_in(api: "Api", league: str, folder: Path, **options: object) -> None:
 
 @command(in_league=True, only_reads=True)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--tournament", metavar="NAME", help="The code that is locked in it.")
-def final_code(api: "Api", league: str, file: Path, tournament: str | None) -> None:
+@click.option("--tournament", metavar="NAME", help="Save the code that is locked in this tournament.")
+def final_code(api: Api, file: Path, tournament: str | None) -> None:
     """Save everyone's code in a zip FILE, as of the deadline if that has passed."""
-    query = "?" + urlencode({"tournament": tournament}, errors="replace") if tournament else ""
     if file.exists():
         raise SetupError(f"{file} exists. Choose another name.")
     try:
         with TemporaryDirectory(dir=file.parent) as temporary:
             with (draft := Path(temporary, "code.zip")).open("wb") as sink:
-                api.call("GET", league_path(league, "admin/code.zip" + query), None, sink)
+                api.get("admin/code.zip", sink, tournament=tournament or None)
             draft.chmod(0o600)
             draft.replace(file)
     except OSError as error:
@@ -85,7 +78,7 @@ def final_code(api: "Api", league: str, file: Path, tournament: str | None) -> N
         say(f"Saved the code of {len(archive.namelist()) - 1} bots in {file}.")
 
 
-def _submitter_row(each: Json) -> list[object]:
+def _cells(each: Json) -> list[object]:
     playing = f"in the team {each['team']}" if each["team"] else "nothing"
     if each["code"]:
         playing = f"version {each['version']}, {each['code'][:12]}"

@@ -1,25 +1,20 @@
 """Commands for tournaments."""
 
-import csv
-import io
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from typing import Any
 
 import click
 
-from arena.cli.admin.command import command, league_path, say_done, written
+from arena.cli.admin.api import Api, in_path
+from arena.cli.admin.command import command, say_done, written
 from arena.cli.admin.league_settings import take_files
 from arena.cli.options import set_option
 from arena.model import Json
-from arena_client.terminal import say, warn
-
-if TYPE_CHECKING:
-    from arena.cli.admin.connection import Api
+from arena_client.terminal import say
 
 _REGISTERING = ("official", "category", "rules")
 
 tournament_option = click.option("--tournament", metavar="NAME", help="Only this tournament.")
-_the_tournament = click.option("--tournament", required=True, metavar="NAME")
+_the_tournament = click.option("--tournament", required=True, metavar="NAME", help="Which tournament.")
 
 
 @command(in_league=True)
@@ -27,11 +22,11 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME")
 @click.option("--system", metavar="SYSTEM", help="round-robin, swiss, knockout, gauntlet, adaptive or equal.")
 @click.option("--start", metavar="TIME", help='"now", "2025-03-31 18:00" (UTC) or "2025-03-31 18:00 -04:00".')
 @click.option(
-    "--games", type=int, metavar="N", help="In each pairing, or with equal for each entrant.  [default: 2]"
+    "--games", type=int, metavar="N", help="For each pairing; with equal, for each entrant.  [default: 2]"
 )
-@click.option("--rounds", type=int, metavar="N", help="Of a Swiss.")
-@click.option("--budget", type=int, metavar="N", help="The games in all, of an adaptive tournament.")
-@click.option("--entrants", metavar="A,B,...", help="With neither this nor --top, players sign up.")
+@click.option("--rounds", type=int, metavar="N", help="How many rounds a Swiss has.")
+@click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")
+@click.option("--entrants", metavar="A,B,...", help="Who plays. Without this or --top, players sign up.")
 @click.option(
     "--top",
     type=int,
@@ -42,45 +37,46 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME")
 @click.option("--finish-by", metavar="TIME", help="No game starts after this time.")
 @set_option(help="clock, book, absence_seconds, humans or places. A book is uploaded.")
 @click.option("--dry-run", is_flag=True, help="Only say how many games it is, and about how long.")
-@click.option("--official", is_flag=True, help="Reported: its games count in the tournament table too.")
-@click.option("--category", default="", help="Reported: the one that its games are in.")
-@click.option("--rules", default="", metavar="TEXT", help="Reported: needed unless it is official.")
-def tournament(api: "Api", league: str, name: str, reason: str, dry_run: bool, **options: Any) -> None:
-    """Schedule a tournament. Without --system, register or amend one whose games are reported."""
+@click.option("--official", is_flag=True, help="If reported: its games count in the tournament table too.")
+@click.option("--category", default="", help="If reported: the category of its games.")
+@click.option("--rules", default="", metavar="TEXT", help="If reported: needed unless it is official.")
+def tournament(api: Api, name: str, dry_run: bool, **options: Any) -> None:
+    """Schedule a tournament, or register one whose games players report.
+
+    With --system and --start, the server runs it. Without them, it is registered or amended, with a --reason.
+    """
     registering = {key: options.pop(key) for key in _REGISTERING}
     request = {key: value for key, value in options.items() if value not in (None, {})}
     if "system" not in request:
         if request or dry_run:
             raise click.UsageError("To schedule a tournament, give its --system.")
-        if not reason:
+        if not api.reason:
             raise click.UsageError("Missing option '--reason'.")
-        say_done(
-            api.post(league_path(league, "tournaments"), {"name": name, "reason": reason, **registering})
-        )
+        say_done(api.post("tournaments", name=name, **registering))
     elif any(registering.values()):
         raise click.UsageError("--official, --category and --rules are for reported games, without --system.")
     elif "start" not in request:
         raise click.UsageError("Say when it begins, with --start TIME or --start now.")
     else:
-        _schedule(api, league, {**request, "name": name, "reason": reason}, dry_run=dry_run)
+        _schedule(api, {**request, "name": name}, dry_run=dry_run)
 
 
-def _schedule(api: "Api", league: str, request: Json, *, dry_run: bool) -> None:
+def _schedule(api: Api, request: Json, *, dry_run: bool) -> None:
     if "entrants" in request:
         request["entrants"] = [name for name in request["entrants"].split(",") if name.strip()]
         if not request["entrants"]:
             raise click.UsageError("--entrants names nobody. Leave it out to let players sign up.")
     if "settings" in request:
-        about = api.get(league_path(league, "admin/settings"))
+        about = api.get("admin/settings")
         request["files"] = take_files(request["settings"], {key: about[key] for key in ("game", "rules")})
-    preview = api.post(league_path(league, "admin/preview-tournament"), request)
+    preview = api.post("admin/preview-tournament", **request)
     say(preview["message"])
     if preview["names"] and "top" in request:
         say(f"As things stand, these would enter: {', '.join(preview['names'])}.")
     if dry_run:
         say("Nothing was scheduled.")
         return
-    show_tournament(api.post(league_path(league, "admin/tournaments"), request))
+    show_tournament(api.post("admin/tournaments", **request))
     if api.is_private:
         say("The server is not running. No game starts until it is.")
 
@@ -88,26 +84,25 @@ def _schedule(api: "Api", league: str, request: Json, *, dry_run: bool) -> None:
 @command(in_league=True)
 @click.argument("username")
 @_the_tournament
-def withdraw(api: "Api", league: str, tournament: str, **request: object) -> None:
+def withdraw(api: Api, tournament: str, **request: object) -> None:
     """Take an entrant out of a tournament, even a finished one. It is listed last."""
-    name = api.post(tournament_path(league, tournament, "withdraw"), request)["name"]
+    name = api.post(tournament_path(tournament, "withdraw"), **request)["name"]
     say(f"{request['username']} is withdrawn from {name}.")
 
 
 @command(in_league=True)
 @_the_tournament
-def cancel(api: "Api", league: str, tournament: str, **request: object) -> None:
+def cancel(api: Api, tournament: str, **request: object) -> None:
     """Call a tournament off. This cannot be undone."""
-    show_tournament(api.post(tournament_path(league, tournament, "cancel"), request))
+    show_tournament(api.post(tournament_path(tournament, "cancel"), **request))
 
 
 @command(in_league=True)
 @click.argument("time", nargs=-1, required=True)
 @_the_tournament
-def finish_by(api: "Api", league: str, tournament: str, time: tuple[str, ...], reason: str) -> None:
+def finish_by(api: Api, tournament: str, time: tuple[str, ...]) -> None:
     """Start no game of a tournament after TIME, which may also be "now" or "never"."""
-    request = {"at": " ".join(time), "reason": reason}
-    show_tournament(api.post(tournament_path(league, tournament, "finish-by"), request))
+    show_tournament(api.post(tournament_path(tournament, "finish-by"), at=" ".join(time)))
 
 
 # Without quotes, an offset such as -04:00 looks like an option.
@@ -119,22 +114,14 @@ finish_by.ignore_unknown_options = True
 @click.argument("players", nargs=-1, required=True)
 @click.option("--bots", is_flag=True, help="The winners are these accounts' bots.")
 @click.option("--at", default="", metavar="TIME", help="When it was won, if not now.")
-def winners(api: "Api", league: str, players: tuple[str, ...], bots: bool, **request: object) -> None:
-    """Name a tournament's winners."""
+def winners(api: Api, players: tuple[str, ...], bots: bool, **request: object) -> None:
+    """Name the winners of a tournament whose games are reported."""
     request["winners"] = [{"name": player, "bot": bots} for player in players]
-    say_done(api.post(league_path(league, "winners"), request))
+    say_done(api.post("winners", **request))
 
 
-def export_tournament(api: "Api", league: str, name: str) -> None:
-    content = api.get(tournament_path(league, name, "standings.csv"))
-    click.echo(content, nl=False)
-    first = next(csv.DictReader(io.StringIO(content.decode())))
-    if first["state"] != "finished":
-        warn(f"Not final: {first['tournament']} is {first['state']}.")
-
-
-def tournament_path(league: str, name: str, path: str) -> str:
-    return league_path(league, f"tournaments/{quote(name, safe='', errors='replace')}/{path}")
+def tournament_path(name: str, path: str) -> str:
+    return f"tournaments/{in_path(name)}/{path}"
 
 
 def show_tournament(summary: Json) -> None:
