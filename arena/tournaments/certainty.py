@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
 
 import bayeselo
 from arena.tournaments.crosstable import Crosstable
@@ -61,11 +62,14 @@ class Estimates:
             return {}
         estimate, draws = self._fit.estimate, min(10_000, max(2000, 240_000 // len(self._seeds)))
         strengths = draw_strengths(self._crosstable, self._seeds, estimate.model, draws)
-        places = np.argsort(np.argsort(-strengths, axis=1), axis=1)
-        errors = abs(strengths - estimate.strengths) * estimate.model.elo_per_strength
-        margins = np.maximum(np.quantile(errors, 0.95, axis=0), _Z_95 * self.deviations[self._seeds])
-        strongest = (places == 0).mean(axis=0)
-        best, worst = np.quantile(places, [0.025, 0.975], axis=0, method="inverted_cdf") + 1
+        places = np.empty(strengths.shape, np.int32)
+        np.put_along_axis(places, np.argsort(-strengths), np.arange(1, len(self._seeds) + 1), axis=1)
+        # Sorting is quicker here than `np.quantile`.
+        error = np.sort(abs(strengths - estimate.strengths), axis=0)[int(0.95 * draws)]
+        margins = np.maximum(error * estimate.model.elo_per_strength, _Z_95 * self.deviations[self._seeds])
+        strongest = (places == 1).mean(axis=0)
+        # Tails of 2% leave room for the approximation, which is a little too sure where all are near equal.
+        best, worst = np.sort(places, axis=0)[[int(0.02 * draws), int(0.98 * draws)]]
         columns = self.elo[self._seeds], margins, strongest, best, worst
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return {seed: Certainty(*row) for seed, row in zip(self._seeds.tolist(), rows, strict=True)}
@@ -76,9 +80,7 @@ class Estimates:
         if not len(self._seeds):
             return np.zeros((0, 0))
         hessian, pairs = self._fit.hessian, self._fit.results.pairs
-        within = hessian.centred(
-            np.asarray(np.linalg.inv(np.linalg.cholesky(hessian.lifted())).T, np.float64)
-        )
+        within = hessian.centred(linalg.lapack.dtrtri(linalg.cholesky(hessian.lifted()))[0])
         # No game says how groups that never met compare, so each one's mean is as unsure as a sample's.
         sizes = np.asarray(pairs.group_sizes)
         between = (pairs.groups[:, None] == np.arange(len(sizes))) * _UNKNOWN_DEVIATION / np.sqrt(sizes)

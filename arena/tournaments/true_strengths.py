@@ -5,10 +5,9 @@ stretch or squeeze the whole scale by more than its own intervals allow. Here th
 normal distribution, whose spread the games decide. That holds however the pairs were chosen.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy.special import expit
+from scipy import linalg, sparse
+from scipy.special import expit, softmax
 
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.rounds import Outcome
@@ -16,59 +15,56 @@ from bayeselo.arrays import Floats, Ints
 from bayeselo.model import ELO_PER_UNIT, Model
 
 _USUAL_SPREAD = 300 / ELO_PER_UNIT
-"""It counts for as much as one entrant whose strength is known."""
-_WIDEST_SPREAD = 1000 / ELO_PER_UNIT
-"""Where the stronger always wins, the games set no limit."""
+_SPREADS = np.linspace(5, 1000, 200)[:, None] / ELO_PER_UNIT
+"""Those that are weighed. Where the stronger always wins, the games set no limit."""
 _MOST_STEPS = 30
 _TOLERANCE = 0.01
 
 
-class _Posterior(NamedTuple):
-    mean: Floats
-    covariance: Floats
-    spread_doubt: float
-    """The standard deviation of the logarithm of the spread."""
-    outward: Floats
-    """How fast the mean moves with that logarithm."""
-
-
 def draw_strengths(crosstable: Crosstable, seeds: Ints, model: Model, draws: int) -> Floats:
-    """A row for each draw, in natural units and with a mean of 0."""
-    posterior = _posterior(crosstable, seeds, model)
+    """A row for each draw, in natural units and with a mean of 0. Each has a spread of its own."""
+    information, evidence = _likelihood(crosstable, seeds, model)
+    # Along these axes the strengths are independent, whatever the spread. Single precision halves the work.
+    known, axes = linalg.eigh(information.astype(np.float32), driver="evd")
+    evidence, variances = evidence @ axes, 1 / (known.clip(0) + _SPREADS**-2)
+    log_likelihoods = (evidence**2 * variances + np.log(variances / _SPREADS**2)).sum(axis=1) / 2
+    # The half-Cauchy prior of Gelman (2006), which allows for entrants that are all but equal.
+    chances = softmax(log_likelihoods - np.log1p((_SPREADS[:, 0] / _USUAL_SPREAD) ** 2))
     # A fixed seed, so that the same games always show the same figures.
-    noise = np.random.default_rng(0).standard_normal((draws // 2, len(seeds) + 1))
-    noise = np.concatenate([noise, -noise])
-    strengths = posterior.mean + noise[:, 1:] @ np.linalg.cholesky(posterior.covariance).T
-    strengths += np.expm1(noise[:, :1] * posterior.spread_doubt) * posterior.outward
+    dice = np.random.default_rng(0)
+    drawn = dice.choice(variances, draws // 2, p=chances)
+    means = (drawn * evidence).astype(np.float32) @ axes.T
+    noise = (np.sqrt(drawn) * dice.standard_normal(drawn.shape)).astype(np.float32) @ axes.T
+    strengths = np.concatenate([means + noise, means - noise])
     centred: Floats = strengths - strengths.mean(axis=1, keepdims=True)
     return centred
 
 
-def _posterior(crosstable: Crosstable, seeds: Ints, model: Model) -> _Posterior:
-    """The strengths' mean and covariance, by variational Bayes with MacKay's update of the spread."""
+def _likelihood(crosstable: Crosstable, seeds: Ints, model: Model) -> tuple[Floats, Floats]:
+    """The matrix A and the vector b for which b·x - x·Ax/2 is about the log-likelihood of the strengths x.
+
+    It is taken around their mean, found by mean-field variational Bayes with MacKay's update of the spread.
+    """
     # In Coulom's model a draw is as likely as a win for each side, times a constant.
     games = {outcome: counts[np.ix_(seeds, seeds)] for outcome, counts in crosstable.as_first.items()}
-    wins = np.array([games[Outcome.FIRST_WINS], games[Outcome.SECOND_WINS].T]) + np.array(
-        [games[Outcome.DRAW], games[Outcome.DRAW].T]
-    )
+    draws = games[Outcome.DRAW]
+    wins = np.array([games[Outcome.FIRST_WINS] + draws, (games[Outcome.SECOND_WINS] + draws).T])
     side, winner, loser = wins.nonzero()
     counts, head_start = wins[side, winner, loser], (1 - 2 * side) * model.advantage - model.draw
-    size, variance = len(seeds), _USUAL_SPREAD**2
-    mean, doubts = np.zeros(size), np.zeros(len(counts))
+    identity = sparse.eye_array(len(seeds), format="csr")
+    leads = identity[winner] - identity[loser]
+    mean, doubts, variance = np.zeros(len(seeds)), np.zeros(len(seeds)), _USUAL_SPREAD**2
     for _ in range(_MOST_STEPS):
         # The chance of each result, averaged over the doubt about the winner's lead.
-        softening = 1 / np.sqrt(1 + np.pi * doubts / 8)
-        chances = expit(softening * (mean[winner] - mean[loser] + head_start))
-        information, surprises = counts * softening * chances * (1 - chances), counts * (1 - chances)
-        links = np.bincount(winner * size + loser, information, size**2).reshape(size, size)
-        covariance = np.linalg.inv(np.diag((links + links.T).sum(axis=1) + 1 / variance) - links - links.T)
-        slope = np.bincount(winner, surprises, size) - np.bincount(loser, surprises, size) - mean / variance
-        step = covariance @ slope
+        softening = 1 / np.sqrt(1 + np.pi * (doubts[winner] + doubts[loser]) / 8)
+        chances = expit(softening * (leads @ mean + head_start))
+        information = leads.T @ (leads * (counts * softening * chances * (1 - chances))[:, None])
+        evidence = leads.T @ (counts * (1 - chances)) + information @ mean
+        step = sparse.linalg.cg(information + identity / variance, evidence, mean)[0] - mean
         mean = mean + step / max(1, abs(step).max())
-        doubts = covariance[winner, winner] + covariance[loser, loser] - 2 * covariance[winner, loser]
-        known = np.eye(size) - covariance / variance
-        variance = (mean @ mean + _USUAL_SPREAD**2) / (known.trace() + 1)
-        variance = min(variance, _WIDEST_SPREAD**2)
+        doubts = 1 / (information.diagonal() + 1 / variance)
+        variance = (mean @ mean + _USUAL_SPREAD**2) / ((1 - doubts / variance).sum() + 1)
+        variance = min(variance, _SPREADS.max() ** 2)
         if abs(step).max() < _TOLERANCE:
             break
-    return _Posterior(mean, covariance, (2 * (known**2).sum() + 2) ** -0.5, 2 * covariance @ mean / variance)
+    return information.toarray(), evidence

@@ -7,7 +7,7 @@ from arena.tournaments import TournamentTerms
 from benchmarks.tournaments.adaptive import play
 
 
-@pytest.mark.parametrize("spread", [100, 300])
+@pytest.mark.parametrize("spread", [20, 100, 300])
 def test_intervals_and_place_ranges_cover_when_few_pairs_meet(spread):
     covered = []
     for run in range(60):
