@@ -83,7 +83,7 @@ def write_csv(columns: Sequence[str], rows: Iterable[Json]) -> str:
     writer.writerow(columns)
     for row in rows:
         cells = (spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns))
-        writer.writerow(f"{cell:.2f}" if isinstance(cell, float) else cell for cell in cells)
+        writer.writerow(f"{cell:z.2f}" if isinstance(cell, float) else cell for cell in cells)
     return text.getvalue()
 
 
