@@ -14,6 +14,7 @@ PairCounts = Mapping[float, int]
 """By A's share of a pair's points (0, 0.25, 0.5, 0.75 or 1), how many pairs ended so."""
 
 CONFIDENCE = 0.95
+PAIRS_FOR_AN_INTERVAL = 8
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from arena.local.elo import CONFIDENCE, EloDifference, estimate
+from arena.local.elo import CONFIDENCE, PAIRS_FOR_AN_INTERVAL, EloDifference, estimate
 from arena.local.tally import MatchTally, SprtVerdict
 from arena.model import Reason
 from bayeselo.command.terminal import counted
@@ -27,7 +27,7 @@ def progress_line(tally: MatchTally, games: int) -> str:
     line = f"{scores.total()}/{games}  +{scores[1]} ={scores[0.5]} -{scores[0]}"
     if tally.pairs:
         found = estimate(tally.pairs)
-        line += f"  Elo {round(found.elo):+}" + ("" if tally.sprt else f" ({_interval(found)})")
+        line += f"  Elo {round(found.elo):+}" + (f" ({_interval(found)})" if _has_interval(tally) else "")
     return f"{line}  {_ratio(tally, tally.sprt)}" if tally.sprt else line
 
 
@@ -55,14 +55,18 @@ def _estimates(tally: MatchTally) -> list[tuple[str, str]]:
     paired = 2 * (pairs.total() + tally.sample.repeats)
     if unpaired := tally.scores.total() - tally.scores[None] - paired:
         spread += f"; the Elo leaves out {counted(unpaired, 'unpaired game')}"
-    if tally.sprt:
-        # The results chose when to stop, after which a 95% interval holds the truth only 90% of the time.
+    if not _has_interval(tally):
         return [("Pairs", spread), ("Elo", f"{round(found.elo):+} for A (logistic Elo)")]
     return [
         ("Pairs", spread),
         ("Elo", f"{round(found.elo):+} for A, {CONFIDENCE:.0%} interval {_interval(found)} (logistic Elo)"),
         ("LOS", f"{_likelihood(found.superiority)} (likelihood of superiority: that A is the stronger)"),
     ]
+
+
+def _has_interval(tally: MatchTally) -> bool:
+    """With few pairs, or if the results choose when to stop, a 95% interval would miss too often."""
+    return not tally.sprt and tally.pairs.total() >= PAIRS_FOR_AN_INTERVAL
 
 
 def _interval(found: EloDifference) -> str:

@@ -68,7 +68,7 @@ def run_tests(sprt, elo, kind, runs):
 
 if __name__ == "__main__":
     for kind in KINDS:
-        covered = [coverage(elo, kind, pairs, 2000) for elo in (0, 100, 400) for pairs in (2, 10, 50, 200)]
+        covered = [coverage(elo, kind, pairs, 2000) for elo in (0, 100, 400) for pairs in (8, 10, 50, 200)]
         print(f"{kind}: the interval covers {min(covered):.1%} to {max(covered):.1%}")
         for elo in (0, 30, 200):
             accepted, games = run_tests(Sprt(0, 30, 0.05, 0.05), elo, kind, 4000)

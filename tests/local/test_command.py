@@ -73,7 +73,7 @@ def test_two_files_of_one_name_play_each_opening_from_both_sides(tmp_path):
         for_white = {"1-0": 1, "1/2-1/2": 0.5, "0-1": 0}[game.headers["Result"]]
         points += for_white if a_is_white else 1 - for_white
     assert f"of 4 games ({points / 4:.1%})" in out
-    assert "95% interval" in out
+    assert "for A (logistic Elo)" in out
     assert out.startswith((folder / "summary.txt").read_text())
     assert errors.startswith("0/4")
 

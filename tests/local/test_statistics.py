@@ -184,9 +184,15 @@ def test_normalised_elo_gives_the_ratios_that_fastchess_does(counts, elo0, elo1,
     assert sprt.log_likelihood_ratio(pairs(*counts)) == pytest.approx(ratio, rel=0.003)
 
 
+def test_a_match_too_short_for_its_interval_to_cover_prints_none():
+    tally = tally_of([outcome(number, 1 if number % 5 else 0) for number in range(1, 15)])
+    assert not re.search("interval|LOS", "\n".join(summary_lines(tally)))
+    assert re.search(r"Elo \+\d+$", progress_line(tally, 14))
+
+
 def test_a_match_that_its_results_may_stop_prints_no_interval():
     games = [outcome(number, 1 if number % 5 else 0) for number in range(1, 201)]
-    for played in (games[:10], games):
+    for played in (games[:16], games):
         fixed, tested = tally_of(played), tally_of(played, SPRT)
         assert "95% interval" in "\n".join(summary_lines(fixed))
         assert not re.search("interval|LOS", "\n".join(summary_lines(tested)))
