@@ -11,9 +11,7 @@ from arena.store.coordination import notify
 from arena.store.password_links import Target, drop_links
 from arena.store.schema.tables import ACCOUNTS, LINKS, STUDENTS
 
-# Canvas writes "A and B" or "A, B, and C". Any other comma is part of a name, as in "CS 101, Section 1".
-_BETWEEN_SECTIONS = r" and | ?; ?"
-_BETWEEN_PIECES = r",? and | ?[,;] ?"
+_BETWEEN_PIECES = r"(?:,? and | ?[,;] ?)"
 _TEXTS = ("name", "email", "section", "team")
 
 
@@ -25,16 +23,15 @@ class Student(NamedTuple):
     has_joined: bool = False
     """Whether the student has an account with a password."""
     section: str = ""
-    """As the file had it, which may name several. Ask `is_in`."""
+    """It may name several, with semicolons between them. Ask `is_in`."""
     team: str = ""
     """The one team's name in the file, or nothing."""
 
     def is_in(self, section: str) -> bool:
-        """Whether this is one of the student's sections. Its own name may hold a comma or an "and"."""
-        # Moodle's list of groups does not show which commas are part of a name.
-        name = "[,;] ?".join(map(re.escape, re.split(", ?", " ".join(section.split()))))
-        between = _BETWEEN_PIECES if ", and " in self.section else _BETWEEN_SECTIONS
-        return bool(name and re.search(f"(^|{between}){name}($|{between})", self.section, re.IGNORECASE))
+        """Whether this is one of the student's sections. Only a semicolon parts them."""
+        # Reading a list from Canvas or Moodle may have put one for a comma or an "and" within a name.
+        name = _BETWEEN_PIECES.join(map(re.escape, re.split(_BETWEEN_PIECES, " ".join(section.split()))))
+        return bool(name and re.search(f"(^|; ?){name}($| ?;)", self.section, re.IGNORECASE))
 
     @property
     def target(self) -> Target:

@@ -20,7 +20,7 @@ _SPOILT = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+)|\d{4}-\d\d-\d\d 
 _TOTAL = re.compile(r"total\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"[^\s\d]*\d\S*")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
-_HAS_COMMA = re.compile(r"(?!.*, and ).*,.*")
+_LOOKS_LIKE_A_LIST = re.compile(r",| and ")
 # Taken for a team's name, one of these would give all who have no team one account.
 _NOTHING = re.compile(r"[-–—?.]*|#?n/?a|none|null|tb[ad]|unassigned|no (team|group|section)s?", re.IGNORECASE)
 # Canvas and Blackboard put these among the students.
@@ -68,7 +68,8 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
     header = sheet.header
     entries: list[RosterLine] = []
     problems: list[Problem] = []
-    is_canvas = _CANVAS_HEADINGS.issubset(header.cells)
+    is_canvas = _CANVAS_HEADINGS.issubset(header.cells) or "canvas_user_id" in header.cells
+    parted = ""
     has_moodle_groups = "section" in sheet.columns and header.headings[sheet.columns["section"]] == "groups"
     for line in sheet.lines:
         cells, row = sheet.fields(line), dict(zip(header.cells, line.cells, strict=False))
@@ -80,8 +81,10 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
             continue
         if _is_test_student(cells, row, is_canvas):
             continue
-        if has_moodle_groups and "section" in cells:
-            cells["section"] = cells["section"].replace(", ", "; ")
+        if (is_canvas or has_moodle_groups) and (written := cells.get("section")):
+            cells["section"] = _with_semicolons(written, is_canvas=is_canvas)
+            if is_canvas and cells["section"] != written:
+                parted = parted or written
         try:
             if sheet.overflows(line):
                 advice = f"put quotes round text with {sheet.separator!r}"
@@ -96,7 +99,15 @@ def _read(sheet: Sheet, *, is_guess: bool) -> RosterFile:
         problems.append(Problem("there are no students under the header"))
     entries = _one_for_all_sections(entries)
     problems += _in_several_teams(entries)
-    return RosterFile(entries, problems, sheet.fields(header), list(_notes(sheet, entries, is_guess)))
+    return RosterFile(entries, problems, sheet.fields(header), list(_notes(sheet, entries, parted, is_guess)))
+
+
+def _with_semicolons(sections: str, *, is_canvas: bool) -> str:
+    """A course system's list. Moodle writes "A, B", and Canvas writes "A and B" or "A, B, and C"."""
+    if ";" in sections:
+        return sections
+    between = ", " if not is_canvas else ",? and |, " if ", and " in sections else " and "
+    return re.sub(between, "; ", sections)
 
 
 def _is_test_student(cells: dict[str, str], row: dict[str, str], is_canvas: bool) -> bool:
@@ -183,7 +194,7 @@ def _in_several_teams(entries: list[RosterLine]) -> Iterator[Problem]:
             yield Problem(f"{quoted(entry.team or '')} names several teams: {advice}", entry.line)
 
 
-def _notes(sheet: Sheet, entries: list[RosterLine], is_guess: bool) -> Iterator[str]:
+def _notes(sheet: Sheet, entries: list[RosterLine], parted: str, is_guess: bool) -> Iterator[str]:
     headings = {field: sheet.header.headings[index] for field, index in sheet.columns.items()}
     if without := sum(not entry.has_id and entry.roster_id != entry.canvas_id for entry in entries):
         yield f"Rows with no id, where the email address or else the login serves: {without:,}."
@@ -191,8 +202,10 @@ def _notes(sheet: Sheet, entries: list[RosterLine], is_guess: bool) -> Iterator[
         yield "Logins are private, so students choose usernames. To use them, head the column Arena Username."
     if headings.get("section") == "groups" and "team" not in headings:
         yield "To make teams of the groups, head that column Team."
-    if sample := next((each.section for each in entries if _HAS_COMMA.fullmatch(each.section or "")), None):
-        yield f"A comma does not part sections, as in {quoted(sample)}. Put a semicolon between several."
+    if parted:
+        yield f"Read {quoted(parted)} as several sections. To keep such a cell whole, end it with a semicolon."
+    elif sample := next(filter(_LOOKS_LIKE_A_LIST.search, (each.section or "" for each in entries)), None):
+        yield f"Only a semicolon parts sections, so check {quoted(sample)}."
     # No file says which of the older encodings it is in.
     if is_guess and not sheet.encoding.startswith("utf"):
         texts = (text for entry in entries for text in (entry.name, entry.section, entry.team) if text)

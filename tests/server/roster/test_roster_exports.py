@@ -110,7 +110,8 @@ def test_a_username_is_kept_where_it_was_meant_for_arena():
 
 @pytest.mark.parametrize("written", ["S1 and Law and Art", "Law and Art, S1, and S20", "s1; Law and Art"])
 def test_a_student_is_in_each_of_their_sections(written):
-    student = Student("7", "", "", section=written)
+    [entry] = read_roster(f'ID,Student,Section\n7,Ada,"{written}"'.encode()).entries
+    student = Student("7", "", "", section=entry.section)
     assert [student.is_in(name) for name in ("S1", "Law and Art", "S2", "")] == [True, True, False, False]
 
 

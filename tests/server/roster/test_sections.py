@@ -16,7 +16,7 @@ ROSTER = "/api/v1/admin/roster"
 ONE, TWO = "CS 101, Section 1", "CS 101, Section 2"
 
 
-@pytest.mark.parametrize("written", [ONE, f"{ONE} and Lab, Monday", f"Lab; {ONE}"])
+@pytest.mark.parametrize("written", [ONE, f"Lab; {ONE}"])
 def test_a_comma_is_part_of_a_sections_name(written):
     [entry] = read_roster(f'id,name,section\n1,Ada,"{written}"'.encode()).entries
     student = Student("1", "", "", section=entry.section)
@@ -61,17 +61,33 @@ async def test_an_import_names_whom_it_would_put_out_and_waits_for_a_yes(arena):
 
 @pytest.mark.both_databases
 @pytest.mark.parametrize(
-    ("stored", "now", "ids"),
-    [(["CS 101", "Section 1"], [ONE], "0"), ([ONE], [ONE], "0"), (["G1"], ["G1"], "2"), (["X"], ["X"], "35")],
+    ("stored", "ids"),
+    [([ONE], "0"), (["G1"], "2"), (["X"], "356"), (["A", "G1"], "27"), (["Z", "X and Z"], "6")],
 )
-async def test_sections_that_the_last_release_stored_keep_their_students(arena, stored, now, ids):
+async def test_sections_that_the_last_release_stored_keep_their_students(arena, stored, ids):
     with arena.engine.connect() as connection:
-        for number, cell in enumerate([ONE, TWO, "A, G1", "X", "Y", "X, Y"]):
+        for number, cell in enumerate([ONE, TWO, "A, G1", "X", "Y", "X, Y", "X and Z", "A"]):
             connection.execute(
                 STUDENTS.insert().values(roster_id=str(number), name="", email="", section=cell)
             )
         connection.execute(LEAGUES.update().values(source="admin", config={"sections": stored}))
         with Operations.context(MigrationContext.configure(connection)):
             v020_section_lists.upgrade()
-        assert connection.scalar(sa.select(LEAGUES.c.config)) == {"sections": now}
-        assert "".join(each.roster_id for each in read_students(connection) if each.is_in(*now)) == ids
+        assert connection.scalar(sa.select(LEAGUES.c.config)) == {"sections": stored}
+        assert "".join(each.roster_id for each in read_students(connection) if each.is_in(stored[0]) or each.is_in(stored[-1])) == ids
+
+
+@pytest.mark.parametrize(
+    ("header", "written", "sections", "note"),
+    [
+        ("id,name,section", "Law and Art", ["Law and Art"], "Only a semicolon"),
+        ("ID,Student,Section", "Law and Art;", ["Law and Art"], "Only a semicolon"),
+        ("ID,Student,Section", f"{ONE} and Art", ["Art", ONE], "as several sections"),
+        ("ID,Student,Section", "Art, Law, and Music", ["Law", "Art"], "as several sections"),
+    ],
+)
+def test_and_parts_sections_only_in_a_list_from_canvas(header, written, sections, note):
+    file = read_roster(f'{header}\n1,Ada,"{written}"'.encode())
+    student = Student("1", "", "", section=file.entries[0].section)
+    assert list(filter(student.is_in, ["Law and Art", "Law", "Art", ONE, "CS 101"])) == sections
+    assert note in file.notes[0]
