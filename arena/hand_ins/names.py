@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from arena.model import Account
 from arena.store.roster import Student
 
 _CANVAS = re.compile(r"(?P<who>.+?)_(?:late_)?(?P<id>\d+)_\d+_(?P<file>.+)", re.IGNORECASE)
@@ -68,7 +69,9 @@ class Owners(NamedTuple):
 class NameIndex:
     """Each candidate's ids and names. A team is a `Student` with only an account."""
 
-    def __init__(self, candidates: Iterable[Student]) -> None:
+    def __init__(self, candidates: Iterable[Student], formed_teams: Collection[Account] = ()) -> None:
+        self._formed_teams = formed_teams
+        """Those that students named. A spare one costs nothing, and could be called `submission`."""
         self._ids = defaultdict[str, set[Student]](set)
         self._listed = defaultdict[str, set[Student]](set)
         """By the names on the roster, which no student chooses."""
@@ -107,7 +110,8 @@ class NameIndex:
         # Anyone can take the name of another's hand-in as a username, so all who fit a part count too.
         runs = ("".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
         people = chosen.union(numbered, *(self._parts.get(run, ()) for run in runs))
-        return Owners(people, is_whole=bool(chosen) and not (name.is_from_site and self._listed))
+        is_doubtful = name.is_from_site or any(each.account in self._formed_teams for each in chosen)
+        return Owners(people, is_whole=bool(chosen) and not (is_doubtful and self._listed))
 
 
 def _spellings(person: Student) -> set[str]:

@@ -26,6 +26,7 @@ from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
 from arena.store.submissions import read_submissions
+from arena.store.teams import read_teams
 from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import BadSubmission
 
@@ -75,10 +76,7 @@ class HandIns:
         """`upload` is a zip or a folder, within the `upload_folder`."""
         league = self._context.league
         entry = audit_entry(league.name, self._context.timekeeper.now(), admin, options, "handed in", "")
-        directory, candidates = await transact(
-            self._context.engine, lambda each: self._candidates(each, roster)
-        )
-        index = await trio.to_thread.run_sync(NameIndex, candidates)
+        directory, index = await transact(self._context.engine, lambda each: self._candidates(each, roster))
         try:
             hand_ins = await trio.to_thread.run_sync(sort_hand_ins, upload, folder, index)
         except BadSubmission as error:
@@ -105,9 +103,7 @@ class HandIns:
         missing = [_called(each) for each in students if each.account not in covered]
         return HandInSummary(sorted(lines, key=lambda line: line.hand_in.casefold()), missing)
 
-    def _candidates(
-        self, connection: Connection, roster: RosterView
-    ) -> tuple[MemberDirectory, list[Student]]:
+    def _candidates(self, connection: Connection, roster: RosterView) -> tuple[MemberDirectory, NameIndex]:
         directory, league = read_directory(connection), self._context.league
         students = directory.students_of(league)
         listed = {student.account for student in students}
@@ -121,9 +117,9 @@ class HandIns:
             and not is_the_servers(account.name)
         ]
         submitters = {each.account for each in read_submissions(connection, league.name)}
-        return directory, [
-            each for each in students if each.account in submitters or roster.shows(each)
-        ] + others
+        shown = [each for each in students if each.account in submitters or roster.shows(each)]
+        formed = {team.account for team in read_teams(connection) if team.roster_key is None}
+        return directory, NameIndex(shown + others, formed)
 
     def _owner(
         self, hand_in: HandIn, owners: Owners, directory: MemberDirectory, *, for_teams: bool

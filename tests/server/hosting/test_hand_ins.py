@@ -92,7 +92,7 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         "Twombly, Cy.py": "# another",
         "di/main.c": "",
         "Flo Rida.py": "#",
-        "owls.py": "# owls",
+        "@owls.py": "# owls",
         "stranger.py": "#",
         ".DS_Store": "",
     }
@@ -100,8 +100,8 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
     for query, outcome in (("?dry_run=true", "matched"), ("", "submitted"), ("", "unchanged")):
         summary = await boss.post(API + "/admin/hand-ins" + query, upload)
         assert [(each["username"], each["outcome"]) for each in summary["hand_ins"]] == [
-            *(("bo", outcome), ("cy", "ambiguous"), ("di", "refused"), (None, "refused"), ("ada", outcome)),
-            *(("owls", outcome), (None, "unmatched"), ("cy", "ambiguous")),
+            *(("owls", outcome), ("bo", outcome), ("cy", "ambiguous"), ("di", "refused"), (None, "refused")),
+            *(("ada", outcome), (None, "unmatched"), ("cy", "ambiguous")),
         ]
         assert [each.split()[0] for each in summary["missing"]] == ["Cy", "Di", "Ed", "Flo"]
     assert (await arena.anyone.raw("GET", API + "/log")).text.count("code for ada, bo, owls") == 1
@@ -120,7 +120,7 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
     assert set(final) == {"submissions.csv", "ada.zip", "bo.zip"}
     assert unzipped(final["ada.zip"]) == {"bot.py": b"# ada", "book.txt": b"e4"}
     assert unzipped(final["bo.zip"]) == {"bo.py": b"# bo"}
-    for_team = await boss.post(API + "/admin/hand-ins?for_teams=true", zipped({"owls/bot.py": "# 2"}))
+    for_team = await boss.post(API + "/admin/hand-ins?for_teams=true", zipped({"@owls/bot.py": "# 2"}))
     assert for_team["hand_ins"][0]["username"] == "owls"
 
 
@@ -135,6 +135,8 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         ("lovelaceada", "lovelaceada_1_2_bot.py", "ada"),
         ("al7", "HW_al7_attempt_2027-03-01-10-00-00_bot.py", None),
         ("owls", "Screenshot 1002 AM.py", None),
+        ("submission", "submission.py", None),
+        ("owls", "Rooks/bot.py", "Rooks"),
         ("10-02", "1002/bot.py", "ada"),
         ("hw3-ada", "@hw3-ada/bot.py", "hw3-ada"),
         ("owls", "hw3-lovelace.py", None),
