@@ -74,5 +74,6 @@ def check_has_not_had_code(connection: Connection, account: Account, league: str
             raise Refusal(
                 "forbidden",
                 f"{person.name} has downloaded others' code or made a runner token as an admin,"
-                f" and so cannot submit to {league}, alone or in a team.",
+                f" and so cannot submit to {league}, alone or in a team."
+                " To try a bot without entering it, run: arena-bot submit --check",
             )

@@ -35,6 +35,10 @@ def classes_of(connection: Connection, leagues: Iterable[League]) -> dict[str, C
     return {each.name: set(directory.students_of(each)) for each in leagues if not each.membership.is_open}
 
 
+def _classes_with(classes: dict[str, Collection[Student]], enrolments: set[Enrolment]) -> set[str]:
+    return {name for name, students in classes.items() for student, _ in enrolments if student in students}
+
+
 @contextmanager
 def changing_roster(
     connection: Connection, audit: AuditLog, admin: Account, leagues: Iterable[League]
@@ -47,7 +51,8 @@ def changing_roster(
     yield
     changed = before ^ read_enrolments(connection)
     touched = stakes_of_students(connection, changed)
-    touched |= {name for name, students in classes.items() for student, _ in changed if student in students}
-    if league := min(touched & stakes.keys(), default=None):
+    touched |= _classes_with(classes, changed)
+    joined = _classes_with(classes_of(connection, leagues), changed)
+    if league := min((touched | joined) & stakes.keys(), default=None):
         raise stake.refusal(admin, league, stakes[league])
     audit.note_in(connection, touched, admin, "changed", "the roster, for some of the league's players")

@@ -30,7 +30,7 @@ async def get_members(league: League, members: MemberAdmin) -> MemberList:
     return await members.describe(league)
 
 
-@routes.post(LEAGUE_API + "/admin/members/add", Access.ADMIN, Stake.ALLOWED)
+@routes.post(LEAGUE_API + "/admin/members/add", Access.ADMIN, Stake.BARS)
 async def add_members(
     caller: Account, league: League, body: AboutMembers, members: MemberAdmin
 ) -> MemberList:
@@ -46,7 +46,7 @@ async def remove_members(
     return await members.remove(caller, league, body)
 
 
-@routes.post(LEAGUE_API + "/admin/members/new-code", Access.ADMIN, Stake.ALLOWED)
+@routes.post(LEAGUE_API + "/admin/members/new-code", Access.ADMIN, Stake.BARS)
 async def replace_league_code(
     caller: Account, league: League, body: AdminRequest, members: MemberAdmin
 ) -> MemberList:

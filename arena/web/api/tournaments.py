@@ -52,7 +52,7 @@ async def preview_tournament(
     return await controls.preview(body)
 
 
-@routes.post(LEAGUE_API + "/admin/tournaments", Access.ADMIN, Stake.ALLOWED)
+@routes.post(LEAGUE_API + "/admin/tournaments", Access.ADMIN, Stake.BARS)
 async def schedule_tournament(
     caller: Account, body: Annotated[NewTournament, WITH_FILES], controls: TournamentControls
 ) -> TournamentSummary:

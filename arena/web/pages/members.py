@@ -42,8 +42,7 @@ async def members_page(league: League, members: MemberAdmin) -> Page:
     return PrivatePage("members/members.html", found=await members.describe(league))
 
 
-@routes.post(_MEMBERS + "/{action:remove}", Access.ADMIN, Stake.BARS, form_page=members_page)
-@routes.post(_MEMBERS + "/{action:add|new-code}", Access.ADMIN, Stake.ALLOWED, form_page=members_page)
+@routes.post(_MEMBERS + "/{action:add|remove|new-code}", Access.ADMIN, Stake.BARS, form_page=members_page)
 async def change_members(
     caller: Account, league: League, action: str, form: Form, members: MemberAdmin
 ) -> web.Response:

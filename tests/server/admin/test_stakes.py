@@ -6,7 +6,7 @@ from arena.leagues.config import parse_leagues
 from tests.server.admin.test_organising import logged, opleague
 from tests.server.admin_kit import ADMIN, LEAGUE, make_admin
 from tests.server.clients import Browser, Caller
-from tests.server.members_kit import MEMBERS, add, load_roster, serving
+from tests.server.members_kit import MEMBERS, add, serving
 from tests.server.reporters import API, SITE, command_line, enrol, result
 from tests.server.runner_kit import ScriptedRunner, until
 from tests.server.submission_kit import host, submit, zipped
@@ -180,7 +180,7 @@ async def test_an_admin_with_a_stake_changes_no_rivals_place_on_the_roster(arena
         await boss.post(ROSTER + "/remove", {"roster_id": roster_id}, 403)
     await boss.post(ROSTER + "/unclaim", {"roster_id": "1"}, 403)
     await boss.post(ROSTER, f"{header}1,Ann A,ann,B".encode(), 403)
-    await load_roster(boss, "4,Di D,,A")
+    await boss.post(ROSTER, f"{header}4,A Puppet,,A".encode(), 403)
     assert await public_log(arena) == []
     await (await command_line(arena)).post(ROSTER + "/unclaim", {"roster_id": "1", "reason": "Not Ann A"})
     assert await public_log(arena) == [("changed", "the roster, for some of the league's players", "")]

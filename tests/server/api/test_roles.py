@@ -150,14 +150,14 @@ STAKES = [
         api.admin.results: void_results end_season import_results
         api.admin.submissions: submit_hand_ins download_final_code
         api.admin.tournaments: register_tournament name_winners
-        api.members: remove_members appoint_league_admin dismiss_league_admin
+        api.members: add_members remove_members replace_league_code appoint_league_admin dismiss_league_admin
         api.tournaments: withdraw_entrant pause_tournament resume_tournament cancel_tournament
-        api.tournaments: finish_tournament_by
+        api.tournaments: schedule_tournament finish_tournament_by
         pages.admin.league: submit count_group
         pages.admin.league_settings: change_settings set_archived
         pages.admin.player_voiding: submit
         pages.admin.submissions: hand_in history_page submission_page download
-        pages.admin.tournaments: control
+        pages.admin.tournaments: schedule control
         pages.admin.voiding: submit
         pages.members: change_members change_admins
     """),
@@ -177,13 +177,10 @@ STAKES = [
         api.admin.accounts: set_policy add_account
         api.admin.league: announce clear_announcement preview_deadline
         api.admin.league_settings: make_league
-        api.members: add_members replace_league_code
-        api.tournaments: preview_tournament schedule_tournament
+        api.tournaments: preview_tournament
         pages.admin.accounts: set_policy
         pages.admin.league: submit preview_deadline
         pages.admin.league_settings: make_league
-        pages.admin.tournaments: schedule
-        pages.members: change_members
     """),
 ]  # fmt: skip
 

@@ -47,7 +47,7 @@ def new_tournament(league: League, tournaments: TournamentQueries) -> Page:
     )
 
 
-@routes.post(_NEW, Access.ADMIN, Stake.ALLOWED, form_page=new_tournament)
+@routes.post(_NEW, Access.ADMIN, Stake.BARS, form_page=new_tournament)
 async def schedule(
     request: web.Request, caller: Account, league: League, controls: TournamentControls
 ) -> web.Response | Json:
