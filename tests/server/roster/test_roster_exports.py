@@ -55,7 +55,7 @@ def workbook(roster_id, number_format="General", sheets=("Class",)):
 
 
 EXPORTS = {
-    "canvas": (CANVAS.encode(), "007", "", "S1 and S2", None),
+    "canvas": (CANVAS.encode(), "007", "", "S1; S2", None),
     "canvas groups": (CANVAS_GROUPS.encode(), "007", ZOE, "S1", "Rooks"),
     "moodle participants": (MOODLE_PARTICIPANTS.encode(), ZOE, ZOE, "A; G1", None),
     "moodle grades": (MOODLE_GRADES.encode(), ZOE, ZOE, None, None),
@@ -178,7 +178,7 @@ async def test_the_grades_have_the_section(arena):
     boss = await make_admin(arena)
     await load(boss, CANVAS)
     await boss.post(LEAGUE + "freeze", {"at": "now"})
-    assert [(row["roster_id"], row["section"]) for row in await exported(boss)] == [("007", "S1 and S2")]
+    assert [(row["roster_id"], row["section"]) for row in await exported(boss)] == [("007", "S1; S2")]
 
 
 async def test_a_login_links_an_account_only_on_the_admins_word(arena):
