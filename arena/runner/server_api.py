@@ -36,13 +36,17 @@ class RunnerApi:
         return list(found["leagues"])
 
     async def open_socket(self, league: str) -> "aiohttp.ClientWebSocketResponse[Literal[False]]":
-        return await self._http.ws_connect(
-            self._path(league),
-            headers=self._headers,
-            heartbeat=_PING_SECONDS,
-            max_msg_size=0,
-            decode_text=False,
-        )
+        path, headers = self._path(league), self._headers
+        try:
+            return await self._http.ws_connect(
+                path, headers=headers, heartbeat=_PING_SECONDS, max_msg_size=0, decode_text=False
+            )
+        except aiohttp.WSServerHandshakeError as error:
+            if error.status != HTTPStatus.FORBIDDEN:
+                raise
+        # aiohttp drops the body of a refused handshake, and the body says why.
+        async with self._http.get(path, headers=headers) as reply:
+            raise aiohttp.ClientError(f"The server refuses this runner: {(await reply.json())['message']}")
 
     async def fetch_code(self, league: str, sha256: str, file: IO[bytes]) -> None:
         found = hashlib.sha256()

@@ -1,8 +1,11 @@
 """An admin with a stake in a league does nothing that touches its players, and all that does is logged."""
 
+import aiohttp
 import pytest
 
 from arena.leagues.config import parse_leagues
+from arena.runner.server_api import RunnerApi
+from arena.web.http.bridge import in_asyncio
 from tests.server.admin.test_organising import logged, opleague
 from tests.server.admin_kit import ADMIN, LEAGUE, make_admin
 from tests.server.clients import Browser, Caller
@@ -223,6 +226,13 @@ async def test_a_runner_token_stops_serving_a_league_once_its_maker_has_a_stake(
     for _ in range(12):
         await arena.wait(1)
     await until(lambda: runner.is_closed)
+
+    async def reconnect():
+        async with aiohttp.ClientSession() as http:
+            with pytest.raises(aiohttp.ClientError, match="boss made this runner token, and now has a stake"):
+                await RunnerApi(arena.url, token, http).open_socket("rbc")
+
+    await in_asyncio(reconnect())
     await boss.post(ADMIN + "runner-tokens", {"name": "another"}, 403)
     await boss.post(ADMIN + "runner-tokens/revoke", {"name": "mine"}, 403)
     assert ("made a runner token", "for the server", "") in await public_log(arena)
