@@ -203,7 +203,7 @@ def _notes(sheet: Sheet, entries: list[RosterLine], parted: str, is_guess: bool)
     if headings.get("section") == "groups" and "team" not in headings:
         yield "To make teams of the groups, head that column Team."
     if parted:
-        yield f"Read {quoted(parted)} as several sections. To keep such a cell whole, end it with a semicolon."
+        yield f"Read {quoted(parted)} as several sections. To keep a cell whole, end it with a semicolon."
     elif sample := next(filter(_LOOKS_LIKE_A_LIST.search, (each.section or "" for each in entries)), None):
         yield f"Only a semicolon parts sections, so check {quoted(sample)}."
     # No file says which of the older encodings it is in.
