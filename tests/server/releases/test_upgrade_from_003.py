@@ -10,7 +10,7 @@
 from pathlib import Path
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from arena.cli.verifying import verify_database
 from arena.service.verification import check_games
@@ -18,6 +18,7 @@ from arena.store import backups
 from arena.store.accounts import AccountStore
 from arena.store.database import connect, locate, migrate, open_database
 from arena.store.results import results_numbered
+from arena.store.schema.tables import CONTROLS, CUT_OFFS
 from tests.server.harness import Arena
 from tests.server.reporters import Reporter, result
 from tests.server.reports.test_imports import FIRST, SECOND, THIRD, sheet
@@ -82,3 +83,17 @@ def test_a_result_lost_beside_an_old_gap_is_found(tmp_path):
         erase(engine, 4)
         erase(engine, 7)
         assert missing(engine) == [4, 7]
+
+
+@pytest.mark.parametrize(("deadline", "has_passed"), [(1.7e9, True), (1e11, False)])
+def test_only_a_deadline_that_passed_before_the_upgrade_keeps_the_former_rules(
+    tmp_path, monkeypatch, deadline, has_passed
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(backups, "migrate", lambda connection, revision="017": migrate(connection, revision))
+        backups.restore(BACKUP, tmp_path / "db")
+    with connect(tmp_path / "db", exclusive=True) as engine, engine.begin() as connection:
+        connection.execute(CONTROLS.delete())
+        connection.execute(CONTROLS.insert().values(league="rbc", is_paused=False, deadline=deadline))
+    with open_database(tmp_path / "db") as engine, engine.connect() as connection:
+        assert connection.scalars(select(CUT_OFFS.c.has_former_rules)).all() == [has_passed]
