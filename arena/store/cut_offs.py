@@ -6,21 +6,28 @@ the snapshot holds, so no server need be running at the moment itself.
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from arena.model import Account, Json
+from arena.ratings import Facts
+from arena.store.facts import facts_of
 from arena.store.members import read_lists
 from arena.store.roster import Student, read_students
-from arena.store.schema.tables import CUT_OFFS, LEAGUES
+from arena.store.schema.tables import CUT_OFFS, GAMES, LEAGUE_FILES, LEAGUES
 from arena.store.teams import members_by_team, read_ties
 
 
 class Snapshot(Struct, frozen=True):
     config: Json
+    files: dict[str, bytes]
+    """The uploaded ones, by setting."""
     roster: list[Student]
     listed: list[Account]
     teams: list[tuple[Account, list[Account]]]
     ties: list[tuple[Account, frozenset[Account]]]
+    facts: Facts
+    last_number: int
+    """Of the results that were stored. An import can date a later one before the cut-off."""
 
 
 def plan_cut_off(connection: Connection, league: str, at: float) -> None:
@@ -30,7 +37,7 @@ def plan_cut_off(connection: Connection, league: str, at: float) -> None:
 
 
 def take_due_snapshots(connection: Connection, now: float) -> None:
-    """Call this first in any transaction that changes the roster, a team, a league's list or its settings."""
+    """Call this first in any transaction that changes what a snapshot holds, or imports results."""
     is_due = CUT_OFFS.c.snapshot.is_(None) & (CUT_OFFS.c.at <= now)
     # In one order, lest two nodes wait for each other's rows.
     due = select(*CUT_OFFS.c["league", "at"]).where(is_due).order_by("league", "at")
@@ -73,8 +80,14 @@ def save_counted_groups(connection: Connection, league: str, at: float, entrants
 def _take(connection: Connection, league: str, at: float) -> Snapshot:
     return Snapshot(
         connection.scalars(select(LEAGUES.c.config).filter_by(name=league)).one(),
+        {
+            row.setting: row.content
+            for row in connection.execute(select(LEAGUE_FILES).filter_by(league=league))
+        },
         read_students(connection),
         sorted(read_lists(connection)[league]),
         list(members_by_team(connection, at).items()),
         list(read_ties(connection, at).items()),
+        facts_of(connection, league),
+        connection.scalar(select(func.max(GAMES.c.number)).filter_by(league=league)) or 0,
     )

@@ -9,11 +9,15 @@ from arena.store.schema.tables import ACCOUNTS, SEASON_ENDS, TOURNAMENTS
 
 def read_facts(engine: Engine, league: str) -> Facts:
     with engine.connect() as connection:
-        ends = tuple(connection.scalars(select(SEASON_ENDS.c.at).filter_by(league=league).order_by("at")))
-        rows = connection.execute(select(TOURNAMENTS).filter_by(league=league).order_by("position")).all()
-        ids = {account_id for row in rows for account_id, _ in row.winners}
-        named = connection.execute(select(*ACCOUNTS.c["id", "name"]).where(ACCOUNTS.c.id.in_(ids)))
-        accounts = {row.id: Account(*row) for row in named}
+        return facts_of(connection, league)
+
+
+def facts_of(connection: Connection, league: str) -> Facts:
+    ends = tuple(connection.scalars(select(SEASON_ENDS.c.at).filter_by(league=league).order_by("at")))
+    rows = connection.execute(select(TOURNAMENTS).filter_by(league=league).order_by("position")).all()
+    ids = {account_id for row in rows for account_id, _ in row.winners}
+    named = connection.execute(select(*ACCOUNTS.c["id", "name"]).where(ACCOUNTS.c.id.in_(ids)))
+    accounts = {row.id: Account(*row) for row in named}
     tournaments = [
         Tournament(
             row.name,

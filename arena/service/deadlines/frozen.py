@@ -15,7 +15,7 @@ from sqlalchemy import Engine
 from arena.accounts import fields
 from arena.leagues.league import League
 from arena.model import Account, Entrant, Kind
-from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Table
+from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Source, Table
 from arena.ratings.prize_groups import GroupOf, grouped, groups_by_games, which_count
 from arena.ratings.prizes import Ties, outranked, prize_places, with_former_intervals, with_prize_intervals
 from arena.ratings.results import unversioned
@@ -25,7 +25,6 @@ from arena.service.roster.export_cells import SUSPENDED
 from arena.service.tournaments.views import TournamentStatus
 from arena.store.accounts import suspended_ids
 from arena.store.cut_offs import read_counted_groups, read_late_games
-from arena.store.facts import read_facts
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
 from arena.store.results import counts_without, results_numbered
 from arena.store.roster import Student
@@ -121,8 +120,13 @@ def freeze(
     results += results_numbered(engine, league.name, [number for number in late if number not in left])
     left = {number: players for number, players in left.items() if number not in without}
     counts = counts_without(stored, without)
-    results = [result for result in results if result.number not in without]
-    facts, versions = read_facts(engine, league.name), versions_at(engine, league.name, deadline)
+    results = [
+        result
+        for result in results
+        if result.number not in without
+        and (result.source is not Source.IMPORTED or result.number <= cut_off.snapshot.last_number)
+    ]
+    facts, versions = cut_off.snapshot.facts, versions_at(engine, league.name, deadline)
     book = book_of(league, facts, counts, _dated_by(deadline, results))
     standings = book.standings(deadline, versions)
     if standings.periods and (last := standings.periods[-1]).ended_at == deadline:

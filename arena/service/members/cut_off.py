@@ -10,7 +10,7 @@ from arena.leagues.config import file_keys, parse_leagues
 from arena.leagues.league import League
 from arena.model import Account
 from arena.service.members.directory import MemberDirectory
-from arena.store.cut_offs import read_snapshot
+from arena.store.cut_offs import Snapshot, read_snapshot
 
 
 class CutOff(NamedTuple):
@@ -21,6 +21,7 @@ class CutOff(NamedTuple):
     """A team has only those of its people who were in the league, so that the others cost them nothing."""
     ties: Mapping[Account, frozenset[Account]]
     """The accounts that shared a person with each account."""
+    snapshot: Snapshot
 
     def is_in(self, account: Account) -> bool:
         return self.members.is_member(self.league, account)
@@ -36,4 +37,4 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
     students = {student.account: student for student in snapshot.roster}
     people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
     teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}
-    return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties))
+    return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties), snapshot)

@@ -17,6 +17,7 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.store.accounts import AccountStore
 from arena.store.audit_log import AuditEntry, record
 from arena.store.corrections import add_results, amend_result
+from arena.store.cut_offs import take_due_snapshots
 from arena.store.facts import read_facts, save_facts
 from arena.store.matches import Match, save_match
 from arena.store.results import results_numbered
@@ -118,6 +119,8 @@ class ResultWriter:
 
     def _execute(self, changes: ResultChanges, facts: Facts, now: float, connection: Connection) -> None:
         name = self.league.name
+        if changes.facts is not None:  # Every import has some.
+            take_due_snapshots(connection, now)
         add_results(connection, self.league, changes.added)
         for old, new in changes.amended:
             amend_result(connection, name, old, new)

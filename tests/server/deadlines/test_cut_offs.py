@@ -12,6 +12,7 @@ from tests.server.admin_kit import ADMIN, LEAGUE, exported
 from tests.server.clients import Browser, lose
 from tests.server.members_kit import add, remove
 from tests.server.reporters import API, enrol
+from tests.server.reports.test_imports import sheet
 from tests.server.submission_kit import SUBMISSIONS, host, unzipped
 from tests.server.team_kit import TEAMS, AsTeam, form_team, members_of
 
@@ -211,3 +212,23 @@ async def test_an_invitation_lasts_a_week(arena):
     assert (await eve.get(TEAMS))["invitations"] == ["owls"]
     await arena.wait(120)
     await assert_lapsed_until_sent_again(ann, eve)
+
+
+@pytest.mark.both_databases
+@pytest.mark.league(rules="opleague", needs_replay=False)
+async def test_neither_an_import_nor_a_season_end_that_is_backdated_changes_a_grade(arena):
+    async def bring_in(*winners):
+        lines = [f"{to_the_second(arena.date() - DAY)[:16]},{each},zed,1-0" for each in winners]
+        await boss.act("import", rows=sheet(*lines), replace=False)
+
+    [boss] = await enrol(arena, "boss")
+    await bring_in("ann")
+    await set_deadline(boss, 60)
+    await arena.wait(120)
+    before = await exported(boss)
+    assert {row["username"] for row in before} == {"ann", "zed"}
+    await bring_in("bob")
+    await boss.act("end-season", at=to_the_second(arena.date() - 3600))
+    assert await exported(boss) == before
+    await set_deadline(boss, -59)
+    assert await exported(boss) != before
