@@ -1,5 +1,6 @@
 """Cut-offs and their snapshots, and when each invitation to a team was sent."""
 
+import time
 from collections import Counter, defaultdict
 from itertools import groupby
 from typing import Any
@@ -31,6 +32,11 @@ _TEAM_MEMBERS = """
     SELECT team_id, team_members.account_id FROM team_members JOIN teams ON teams.account_id = team_id
     WHERE joined_at <= :at AND (roster_key IS NULL OR left_at IS NULL OR left_at > :at)
 """
+# Nobody knows when these were sent, so only those that no code or game can have outdated get a week more.
+_RENEW_INVITATIONS = """
+    UPDATE team_invitations SET sent_at = :now
+    WHERE team_id NOT IN (SELECT account_id FROM submissions UNION SELECT account_id FROM seats)
+"""
 
 
 def upgrade() -> None:
@@ -43,6 +49,7 @@ def upgrade() -> None:
     )
     op.add_column("team_invitations", sa.Column("sent_at", sa.Double, nullable=False, server_default="0"))
     connection = op.get_bind()
+    connection.execute(sa.text(_RENEW_INVITATIONS), {"now": time.time()})
     deadlines = sa.text(_DEADLINES).columns(config=sa.JSON)
     late = {
         (league, at): _late_games(connection, {"league": league, "at": at}, config)
