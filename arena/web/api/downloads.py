@@ -11,7 +11,6 @@ from typing import Annotated, NamedTuple
 import msgspec
 from aiohttp import web
 
-from arena.games import Game, WithFileFormat
 from arena.leagues.league import League
 from arena.model import SIDES, Kind, Refusal
 from arena.model.times import as_iso
@@ -23,13 +22,13 @@ from arena.service.tournaments.exports import TournamentExports
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
 from arena.web.http.attachments import attachment, whole_or_broken
 from arena.web.http.bridge import wait_for
+from arena.web.http.rendering import has_one_file
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, Csv, MediaType, PlainText, Routes
 from bayeselo.formulas import spreadsheet_text
 
 routes = Routes("leagues")
 
-_JOINABLE = ".pgn"
 _RESULTS_PER_STEP = 250
 _FILES_PER_STEP = 4
 _GZIP = 16 + zlib.MAX_WBITS
@@ -69,10 +68,6 @@ class _Format(NamedTuple):
     write: Callable[[list[Finished]], bytes]
     head: bytes = b""
     tail: Callable[[], bytes] = bytes
-
-
-def has_one_file(game: Game) -> bool:
-    return isinstance(game, WithFileFormat) and game.file_suffix == _JOINABLE
 
 
 @routes.get(LEAGUE_API + "/results.csv", streams=True, needs_past=False)
@@ -116,7 +111,7 @@ async def download_results(
     return await _send(request, parts, query, form)
 
 
-@routes.get(f"{LEAGUE_API}/games{_JOINABLE}", streams=True, needs_past=False)
+@routes.get(LEAGUE_API + "/games.pgn", streams=True, needs_past=False)
 async def download_pgn(request: web.Request, parts: DownloadParts, query: DownloadQuery) -> PlainText:
     """All games, where their format is PGN, oldest first."""
     league, downloads, *_ = parts
@@ -126,9 +121,9 @@ async def download_pgn(request: web.Request, parts: DownloadParts, query: Downlo
     def write(games: list[Finished]) -> bytes:
         files = map(downloads.read_file, _with_files(games))
         # A game that does not replay comes as one line of JSON, which readers of PGN skip after a %.
-        return "".join(text if name.endswith(_JOINABLE) else f"% {text}\n\n" for name, text in files).encode()
+        return "".join(text if name.endswith(".pgn") else f"% {text}\n\n" for name, text in files).encode()
 
-    form = _Format(f"games{_JOINABLE}", "text/plain; charset=utf-8", _FILES_PER_STEP, write)
+    form = _Format("games.pgn", "text/plain; charset=utf-8", _FILES_PER_STEP, write)
     return await _send(request, parts, query, form)
 
 

@@ -11,7 +11,8 @@ from arena.service.reports.match_reporting import MatchReporting, Receipt, State
 from arena.service.reports.queries import ReportQueries
 from arena.service.reports.replay_files import MOST_MIB, ReplayFiles
 from arena.web.api.report_replies import InboxReply, MatchReply, ReceiptReply, ResultReply
-from arena.web.http.routes import LEAGUE_API, Access, Routes, UnreadBody, Upload, WithStatus
+from arena.web.http.routes import LEAGUE_API, Access, Routes, UnreadBody, WithStatus
+from arena.web.http.uploads import Upload
 
 routes = Routes("reports")
 

@@ -1,6 +1,9 @@
-"""What every reader of a form does with the fields that it has read."""
+"""A form's key, and the record of a form that a request has sent."""
 
-from collections.abc import Callable, Mapping
+import secrets
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -11,15 +14,34 @@ KEY_FIELD = "form-key"
 Files = Mapping[str, tuple[str, bytes]]
 """The name of each file, and its content or a digest of that."""
 
-TYPED = web.RequestKey[Mapping[str, str]]("typed")
+
+class SentForm(NamedTuple):
+    """What the macros of `forms.html` need to show a form again as it was filled in."""
+
+    path: str = ""
+    typed: Mapping[str, str] = {}
+    files: Collection[str] = ()
+    """The fields in which a file was chosen. A page cannot fill those in."""
+
+    def is_for(self, action: str) -> bool:
+        return self.path == unquote(action.partition("?")[0])
+
+
+SENT = web.RequestKey("sent", SentForm)
 ON_READ = web.RequestKey[Callable[[Mapping[str, str], Files], None]]("on_read")
 """Called before a route sees a form that has a key. It raises if the form is not to be carried out."""
 
 
+def new_key(action: str) -> str:
+    """A form's key. It ends with the form's own path, since a button may send the form to another."""
+    return f"{secrets.token_urlsafe(16)} {action.partition('?')[0]}"
+
+
 def received(request: web.Request, fields: Mapping[str, str], files: Files) -> dict[str, str]:
-    """The fields as a route gets them, without the key."""
+    """Record a form that has been read. Returns its fields as a route gets them, without the key."""
     typed = {name: text for name, text in fields.items() if name != KEY_FIELD}
-    request.setdefault(TYPED, typed)
+    path = unquote(fields.get(KEY_FIELD, "").partition(" ")[2]) or request.path
+    request.setdefault(SENT, SentForm(path, typed, list(files)))
     if KEY_FIELD in fields and (on_read := request.pop(ON_READ, None)):
         on_read(fields, files)
     return dict(typed)

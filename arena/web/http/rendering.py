@@ -1,6 +1,8 @@
 """Rendering pages from their templates."""
 
 import secrets
+from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 from typing import cast
 from urllib.parse import quote, unquote
@@ -8,16 +10,15 @@ from urllib.parse import quote, unquote
 import jinja2
 from aiohttp import web
 
+from arena.games import Game, WithFileFormat
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute
 from arena.service.reports.pending import Pending
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.bridge import NODE
 from arena.web.http.cookies import BROWSER_COOKIE, is_https, set_cookie
-from arena.web.http.form_fields import KEY_FIELD, TYPED
-from arena.web.http.form_markup import refilled, with_keys
+from arena.web.http.form_fields import KEY_FIELD, SENT, SentForm, new_key
 from arena.web.http.requests import CALLER
-from arena.web.http.table_labels import labelled
 from arena.web.http.viewer_counts import PENDING
 
 HEADERS = {
@@ -32,6 +33,12 @@ CONFIRMATION_COOKIE = "arena_done"
 _CONFIRMATION_SECONDS = 30
 _LONGEST_CONFIRMATION = 250
 
+
+def has_one_file(game: Game) -> bool:
+    """Whether a league's games can be downloaded as one file."""
+    return isinstance(game, WithFileFormat) and game.file_suffix == ".pgn"
+
+
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent.parent / "templates"),
     autoescape=True,
@@ -41,8 +48,14 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters["segment"] = lambda text: quote(text, safe="")
-templates.filters["labelled"] = labelled
-templates.filters["utc"] = to_the_minute
+templates.filters["pairs"] = lambda items, *names: map(attrgetter(*names), items)
+templates.filters["utc"] = lambda at: to_the_minute(at.timestamp() if isinstance(at, datetime) else at)
+templates.globals |= {"new_key": new_key, "has_one_file": has_one_file}
+templates.globals |= {
+    name: macro
+    for name, macro in vars(templates.get_template("macros.html").module).items()
+    if name[0] != "_"
+}
 
 
 def fragment(template: str, **values: object) -> str:
@@ -80,14 +93,16 @@ class Page:
             else "",
         }
         values |= self._values | more
-        if "league" in values:
-            values["home"] = f"/leagues/{values['league'].name}"
-            league = values["league"]
+        values["sent"] = (
+            request.get(SENT, SentForm()) if status >= 400 or values.get("keeps_form") else SentForm()
+        )
+        if league := values.get("league"):
+            values["home"] = f"/leagues/{league.name}"
             values["is_league_admin"] = values["is_admin"] or league.name in values["own_leagues"]
             values["is_outsider"] = not (
                 directory.is_member(league, viewer) if viewer else league.membership.is_open
             )
-            service = node.owned.get(values["league"].name)
+            service = node.owned.get(league.name)
             values["why_closed"] = league.why_closed(node.timekeeper.now())
             values["pending"] = request.get(PENDING, Pending())
             values["notices"] = service and service.notices.current
@@ -97,9 +112,6 @@ class Page:
         return self._response(request, status, fragment(self._template, **values))
 
     def _response(self, request: web.Request, status: int, page: str) -> web.Response:
-        if status >= 400 and TYPED in request:
-            page = refilled(page, request.path, request[TYPED])
-        page = with_keys(page)
         response = web.Response(
             body=page.encode(errors="replace"),
             status=status,

@@ -130,9 +130,13 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
         raise Refusal("malformed", f"A message may have at most {MAX_MESSAGE_BYTES} bytes.")
     if data.count(b"[") + data.count(b"{") > MAX_DEPTH and _depth(data) > MAX_DEPTH:
         raise Refusal("malformed", f"The JSON is nested more than {MAX_DEPTH} deep.")
+    return decode_large(data, decoder)
+
+
+def decode_large(data: bytes, decoder: msgspec.json.Decoder[_Result]) -> _Result:
     try:
         return decoder.decode(data)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal("malformed", f"{str(error)[:200]}.") from error
 
 

@@ -4,6 +4,7 @@
 |---|---|
 | `caller` | The account that passed the route's `Access`, or for `ANYONE` the signed-in viewer or None |
 | `query`, `form`, `body` | The query, the form or the JSON body, checked against the parameter's type |
+| `body` marked by an `Upload` | A larger body, as `bytes`, an `UnreadBody` or a type that JSON fits |
 | A name in the path | That part of the path, as the parameter's type |
 | A `RosterView` | The part of the roster that the calling admin may see |
 | `request` | aiohttp's request |
@@ -26,6 +27,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
+import msgspec
 from aiohttp import StreamReader, web
 
 from arena.leagues.league import League
@@ -38,6 +40,7 @@ from arena.web.http.errors import status_of
 from arena.web.http.form_fields import URL_ENCODED
 from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm
 from arena.web.http.repeats import REPEAT_GUARD
+from arena.web.http.uploads import Upload
 from arena.web.http.viewer_counts import count_pending
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -80,13 +83,6 @@ Csv = Annotated[web.StreamResponse, MediaType("text/csv")]
 PlainText = Annotated[web.StreamResponse, MediaType("text/plain")]
 
 
-class Upload(NamedTuple):
-    """Marks a body that may be over the general limit: `bytes`, an `UnreadBody`, or a type that JSON fits."""
-
-    what: str
-    most_mib: int
-
-
 UnreadBody = Callable[[], Awaitable[bytes]]
 """For a function that may refuse an upload before it has arrived."""
 
@@ -115,7 +111,8 @@ class Route:
     """The function runs in aiohttp's own task, where it is cancelled if the client leaves."""
     form_page: Callable[..., Any] | None = None
     """The function of the page with the form. That page is shown again with a refusal as its `problem`
-    and the form as it was filled in, or with the values of a dict that `function` returns."""
+    and the form as it was filled in, or with the values of a dict that `function` returns, in which
+    `keeps_form` also leaves the form filled in."""
 
     @cached_property
     def types(self) -> dict[str, Any]:
@@ -286,6 +283,6 @@ async def _argument(
 
 async def _upload(request: web.Request, shape: Any, upload: Upload) -> object:
     if shape == UnreadBody:
-        return lambda: in_asyncio(uploads.read_raw(request, *upload))
-    content = await uploads.read_raw(request, *upload)
-    return content if shape is bytes else uploads.decode_large(content, shape)
+        return lambda: in_asyncio(uploads.read_raw(request, upload))
+    content = await uploads.read_raw(request, upload)
+    return content if shape is bytes else requests.decode_large(content, msgspec.json.Decoder(shape))

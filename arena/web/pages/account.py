@@ -76,14 +76,7 @@ async def sign_out(request: web.Request, tokens: Tokens) -> web.Response:
 async def account_page(caller: Account, tokens: Tokens, teams: Teams, node: Node) -> Page:
     listed = await tokens.of(caller)
     leagues = [name for name, league in node.leagues.items() if node.memberships.may_see(league, caller)]
-    return PrivatePage(
-        "account/account.html",
-        tokens=listed,
-        teams=await teams.of(caller),
-        leagues=leagues,
-        notice="",
-        secret="",
-    )
+    return PrivatePage("account/account.html", tokens=listed, teams=await teams.of(caller), leagues=leagues)
 
 
 @routes.post("/account/password", Access.ACCOUNT, in_asyncio=True, form_page=account_page)

@@ -60,7 +60,6 @@ async def team_page(
         option=f"--team {_quoted(view.account.name)}",
         leagues=await in_asyncio(visible_leagues(request)),
         tokens=await access.tokens(caller, team) if caller and caller in view.members else [],
-        secret="",
     )
 
 

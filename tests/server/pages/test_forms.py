@@ -13,7 +13,8 @@ from arena.store.database import locate
 from arena.store.teams import read_memberships
 from arena.web.http import first_answers
 from arena.web.http.first_answers import BRIEF_SECONDS, KEEP_SECONDS, FirstAnswer, FirstAnswers
-from arena.web.http.form_markup import refilled
+from arena.web.http.form_fields import SentForm
+from arena.web.http.rendering import templates
 from tests.server.admin_kit import ADMIN, acts, make_admin
 from tests.server.clients import Browser
 from tests.server.harness import Arena, eventually
@@ -150,25 +151,44 @@ def test_the_kept_answers_are_bounded(monkeypatch):
 
 
 def test_a_refused_form_is_refilled_with_all_but_secrets_and_no_other_form_is():
-    form = """<form method="post" action="/a"><input name="text" value="old">
-    <input type="password" name="pass">
-    <input type="checkbox" name="on"><input type="checkbox" name="off" checked>
-    <textarea name="lines">old</textarea>
-    <select name="pick"><option selected>A</option><option>B</option></select>
-    <button formaction="/b%20c?x=1">Go</button></form>"""
-    other = '<form method="post" action="/z"><input name="text"></form>'
-    typed = {"text": '"><b>\\1', "pass": "secret", "on": "on", "lines": "</textarea>", "pick": "B"}
-    page = refilled(f"<details>{other}</details><details>{form}</details>", "/b c", typed)
-    assert page.startswith(f"<details>{other}</details><details open>")
-    assert "secret" not in page
+    source = """{% from "forms.html" import check, field, form, select, textarea with context %}
+    {% call form("/z") %}{{ field("Text", "text", "its own") }}{% endcall %}
+    {% call form("/b%20c?x=1") %}
+    {{ field("Text", "text", "old") }}{{ field("Password", "pass", type="password") }}
+    {{ check("On", "on") }}{{ check("Off", "off", checked=true) }}
+    {{ textarea("Lines", "lines", "old") }}{{ select("Pick", "pick", ["A", "B"], "A") }}
+    {% endcall %}
+    {{ field("Outside", "text", "its own") }}"""
+    typed = {"text": '"><b>', "pass": "secret", "on": "true", "lines": "</textarea>", "pick": "B"}
+    page = templates.from_string(source).render(sent=SentForm("/b c", typed))
+    assert (page.count('value="its own"'), "old" in page, "secret" in page) == (2, False, False)
     for part in (
-        'name="text" value="&quot;&gt;&lt;b&gt;\\1">',
-        'name="on" checked>',
-        'name="off">',
+        'value="&#34;&gt;&lt;b&gt;"',
+        'name="on" value="true" checked>',
+        'name="off" value="true">',
         "&lt;/textarea&gt;</textarea>",
-        "<option>A</option><option selected>B",
+        '<option value="A">',
+        '<option value="B" selected>',
     ):
         assert part in page
+
+
+async def test_a_refused_form_that_was_folded_away_is_shown_open(arena):
+    ada = await arena.browser("ada")
+    await ada.submit("/teams", {"name": "Owls"})
+    assert " open>" not in (await ada.visit("/teams/Owls")).text
+    assert " open>" in (await ada.submit("/teams/Owls/leave", {"x": "\0"})).text
+
+
+def test_every_form_that_posts_and_each_of_its_fields_is_written_with_the_macros():
+    """Otherwise it would have no key against repeats, or would lose what was typed at a refusal."""
+    never_posted = re.compile(r"<form\b(?![^>]*method=.?post).*?</form>", re.DOTALL | re.IGNORECASE)
+    by_hand = re.compile(r'<form\b.*|<(?:input(?! type="hidden")|select|textarea)\b[^>]*\bname=.*')
+    found = {
+        name: by_hand.findall(never_posted.sub("", templates.loader.get_source(templates, name)[0]))
+        for name in templates.list_templates()
+    }
+    assert {name for name, tags in found.items() if tags} == {"forms.html", "macros.html"}, found
 
 
 async def test_a_link_is_not_taken_by_accident_and_a_wrong_claim_is_undone(arena):

@@ -12,7 +12,8 @@ from arena.service.settings.editing import (
     NewLeague,
     SettingsChange,
 )
-from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake, Upload
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
+from arena.web.http.uploads import Upload
 
 routes = Routes("admin")
 

@@ -8,7 +8,8 @@ from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.voiding import ResultVoiding, Voiding
 from arena.service.audit_log import AuditEntry
 from arena.service.imports.importer import Import, Importer, ImportSummary
-from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake, Upload
+from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
+from arena.web.http.uploads import Upload
 
 routes = Routes("admin")
 

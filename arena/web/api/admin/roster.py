@@ -8,9 +8,12 @@ from arena.model import Account
 from arena.service.accounts.password_links import Link, PasswordLinks, StudentLinks
 from arena.service.roster.file import MOST_MIB
 from arena.service.roster.roster import AboutStudent, Roster, RosterOptions, RosterSummary
-from arena.web.http.routes import API, Access, Routes, Stake, Upload
+from arena.web.http.routes import API, Access, Routes, Stake
+from arena.web.http.uploads import Upload
 
 routes = Routes("admin")
+
+ROSTER = Upload("a roster", MOST_MIB)
 
 
 class StudentReply(Struct):
@@ -49,10 +52,7 @@ async def get_roster(roster: Roster) -> Students:
 
 @routes.post(API + "/admin/roster", Access.ADMIN, Stake.DEPENDS)
 async def import_roster(
-    caller: Account,
-    query: RosterOptions,
-    body: Annotated[bytes, Upload("a roster", MOST_MIB)],
-    roster: Roster,
+    caller: Account, query: RosterOptions, body: Annotated[bytes, ROSTER], roster: Roster
 ) -> RosterSummary:
     """Import a roster file."""
     return await roster.load(caller, body, query)

@@ -121,7 +121,7 @@ async def submit(
 
 @routes.post(_ACTION % "preview-deadline", Access.ADMIN, Stake.ALLOWED, form_page=league_admin)
 async def preview_deadline(form: Form, controls: LeagueControls) -> Json:
-    return {"deadline_preview": await controls.preview_deadline(_deadline_in(form)), "asked": form}
+    return {"deadline_preview": await controls.preview_deadline(_deadline_in(form)), "keeps_form": True}
 
 
 @routes.get(LEAGUE + "/frozen")

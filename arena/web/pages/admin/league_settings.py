@@ -26,13 +26,15 @@ from arena.service.settings.editing import (
 )
 from arena.settings.fields import as_text
 from arena.web.http.bridge import in_asyncio
-from arena.web.http.form_fields import TYPED
+from arena.web.http.form_fields import SENT, SentForm
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
-from arena.web.http.uploads import read_form_with_files
+from arena.web.http.uploads import Upload, read_form_with_files
 
 routes = Routes()
+
+SETTING_FILES = Upload("a file", MOST_FILE_MIB)
 
 
 class Basis(Struct):
@@ -50,7 +52,10 @@ def new_league(request: web.Request, query: Basis, node: Node) -> Page:
         raise Refusal("not_found", f"There is no league {query.copy_of[:40]!r} to copy.")
     config = LeagueSettings.of(node.leagues[query.copy_of]).settings if query.copy_of else {}
     config.pop("archived", None)
-    basis, values = _chosen(query, request.get(TYPED, {})), _form_values(config | _game_and_rules(query))
+    basis, values = (
+        _chosen(query, request.get(SENT, SentForm()).typed),
+        _form_values(config | _game_and_rules(query)),
+    )
     # A game that cannot be loaded is the form's own refusal.
     with suppress(Refusal):
         values = _form_values(config | _game_and_rules(basis))
@@ -63,20 +68,14 @@ async def make_league(
 ) -> web.Response | Json:
     form, change = await _read(request)
     name = form.get("name", "").strip()
-    shown: Json = {"typed": form, "lost_files": list(change.files)}
-    try:
-        settings = _game_and_rules(_chosen(query, form)) | change.settings
-        if "show" in form:
-            fields_for(settings)
-            return shown
-        await leagues.make(
-            caller,
-            NewLeague(
-                settings, change.unset, change.files, name=name, copy_of=query.copy_of, reason=change.reason
-            ),
-        )
-    except Refusal as refusal:
-        return shown | {"problem": refusal}
+    settings = _game_and_rules(_chosen(query, form)) | change.settings
+    if "show" in form:
+        fields_for(settings)
+        return {"keeps_form": True}
+    new = NewLeague(
+        settings, change.unset, change.files, name=name, copy_of=query.copy_of, reason=change.reason
+    )
+    await leagues.make(caller, new)
     return see_other(f"/leagues/{name}/admin", f"The league {name} is made.")
 
 
@@ -92,12 +91,9 @@ def league_settings(league: League) -> Page:
 @routes.post(LEAGUE + "/admin/settings", Access.ADMIN, Stake.BARS, form_page=league_settings)
 async def change_settings(
     request: web.Request, caller: Account, league: League, leagues: LeagueSettingsAdmin
-) -> web.Response | Json:
-    form, change = await _read(request)
-    try:
-        await leagues.change(caller, league.name, change)
-    except Refusal as refusal:
-        return {"problem": refusal, "typed": form, "lost_files": list(change.files)}
+) -> web.Response:
+    _, change = await _read(request)
+    await leagues.change(caller, league.name, change)
     return see_other(f"/leagues/{league.name}/log", "The settings are saved.")
 
 
@@ -128,14 +124,12 @@ def _form_values(config: Json) -> Json:
         "values": {key: as_text(value) for key, value in config.items()},
         "rule_sets": rule_set_names(),
         "as_text": as_text,
-        "typed": {},
-        "lost_files": [],
     }
 
 
 async def _read(request: web.Request) -> tuple[Form, SettingsChange]:
     """The form, and what it changes. A field that is as it was shown undoes no other admin's change."""
-    form, files = await in_asyncio(read_form_with_files(request, "a file", MOST_FILE_MIB))
+    form, files = await in_asyncio(read_form_with_files(request, SETTING_FILES))
     edited = {
         name.removeprefix("set."): text.strip()
         for name, text in form.items()

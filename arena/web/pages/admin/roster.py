@@ -5,14 +5,14 @@ from msgspec.structs import asdict
 
 from arena.model import Account, Json, Refusal
 from arena.service.accounts.password_links import PasswordLinks, StudentLinks, links_csv
-from arena.service.roster.file import MOST_MIB
 from arena.service.roster.roster import AboutStudent, Roster, RosterOptions
+from arena.web.api.admin.roster import ROSTER
 from arena.web.http.attachments import private_csv
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other, site_of
 from arena.web.http.requests import convert
 from arena.web.http.routes import Access, Routes, Stake
-from arena.web.http.uploads import read_file_form
+from arena.web.http.uploads import read_form_with_file
 
 routes = Routes()
 
@@ -24,14 +24,10 @@ async def show_roster(roster: Roster) -> Page:
 
 @routes.post("/admin/roster", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def import_roster(request: web.Request, caller: Account, query: RosterOptions, roster: Roster) -> Json:
-    typed, data = await in_asyncio(read_file_form(request, "a roster", MOST_MIB))
+    typed, (_, data) = await in_asyncio(read_form_with_file(request, ROSTER))
     summary = await roster.load(caller, data, convert(asdict(query) | typed, RosterOptions))
     problem = Refusal("invalid", "Nothing was imported.") if summary.problems else None
-    return {
-        "summary": summary,
-        "problem": problem,
-        "import_form": typed if summary.dry_run or summary.confirmation else {},
-    }
+    return {"summary": summary, "problem": problem, "keeps_form": summary.dry_run}
 
 
 @routes.post("/admin/roster/links", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)

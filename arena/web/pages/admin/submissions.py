@@ -34,7 +34,6 @@ async def submitters_page(
         "hosting/submitters.html",
         submitters=(await overview.submitters(roster)).submitters,
         tournaments=[each.name for each in tournaments.summaries() if each.state in ("running", "finished")],
-        summary=None,
     )
 
 

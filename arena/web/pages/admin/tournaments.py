@@ -7,16 +7,16 @@ from aiohttp import web
 from arena.leagues.league import League
 from arena.model import Account, Json, Refusal
 from arena.service.audit_log import AdminRequest
-from arena.service.settings.editing import MOST_FILE_MIB, LeagueSettings, SettingFile, fields_for
+from arena.service.settings.editing import LeagueSettings, SettingFile, fields_for
 from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
-from arena.web.api.downloads import has_one_file
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.http.uploads import read_form_with_files
+from arena.web.pages.admin.league_settings import SETTING_FILES
 from arena.web.pages.tournaments.tournament import path_of
 
 routes = Routes()
@@ -52,32 +52,20 @@ async def schedule(
     request: web.Request, caller: Account, league: League, controls: TournamentControls
 ) -> web.Response | Json:
     """Schedules only what has been previewed. After any change to the terms, it previews again."""
-    form, files = await in_asyncio(read_form_with_files(request, "a file", MOST_FILE_MIB))
-    shown: Json = {"typed": form, "lost_files": bool(files)}
-    try:
-        terms = _terms(form)
-        code = hashlib.sha256(repr(terms).encode()).hexdigest()
-        wanted = convert(terms | {"reason": form.get("reason", "")}, NewTournament)
-        if form.get("previewed") == code:
-            wanted.files.update(
-                {key.removeprefix("file."): SettingFile(*file) for key, file in files.items()}
-            )
-            return see_other(
-                path_of(league, (await controls.schedule(caller, wanted)).name),
-                "The tournament is scheduled.",
-            )
-        return shown | {"preview": await controls.preview(wanted), "code": code}
-    except Refusal as refusal:
-        return shown | {"problem": refusal}
+    form, files = await in_asyncio(read_form_with_files(request, SETTING_FILES))
+    terms = _terms(form)
+    code = hashlib.sha256(repr(terms).encode()).hexdigest()
+    wanted = convert(terms | {"reason": form.get("reason", "")}, NewTournament)
+    if form.get("previewed") != code:
+        return {"preview": await controls.preview(wanted), "code": code, "keeps_form": True}
+    wanted.files.update({key.removeprefix("file."): SettingFile(*file) for key, file in files.items()})
+    scheduled = await controls.schedule(caller, wanted)
+    return see_other(path_of(league, scheduled.name), "The tournament is scheduled.")
 
 
 @routes.get(_ONE, Access.ADMIN, Stake.ALLOWED)
-async def manage(league: League, name: str, tournaments: TournamentQueries) -> Page:
-    return PrivatePage(
-        "admin/tournament.html",
-        status=(await tournaments.view(name)).status,
-        has_one_file=has_one_file(league.game),
-    )
+async def manage(name: str, tournaments: TournamentQueries) -> Page:
+    return PrivatePage("admin/tournament.html", status=(await tournaments.view(name)).status)
 
 
 @routes.post(

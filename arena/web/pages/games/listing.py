@@ -2,10 +2,8 @@
 
 from msgspec import Struct
 
-from arena.leagues.league import League
 from arena.service.games import GameFilter, PlayerOutcome
 from arena.service.games.listing import GameListing
-from arena.web.api.downloads import has_one_file
 from arena.web.http.rendering import Page
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE, Routes
@@ -22,7 +20,7 @@ class _Query(Struct):
 
 
 @routes.get(LEAGUE + "/games")
-async def games(league: League, listing: GameListing, query: _Query) -> Page:
+async def games(listing: GameListing, query: _Query) -> Page:
     player = query.player.strip()
     outcome = query.outcome if player else None
     wanted = GameFilter(player or None, outcome=outcome, before=query.before)
@@ -41,5 +39,4 @@ async def games(league: League, listing: GameListing, query: _Query) -> Page:
         games=GamesPage(found, query.before),
         running=listing.describe(running_page.items),
         running_page=running_page,
-        has_one_file=has_one_file(league.game),
     )

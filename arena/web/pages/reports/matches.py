@@ -50,7 +50,7 @@ async def report_page(
     return Page(
         "reports/report.html",
         tab="report",
-        form=form or {"name1": query.opponent},
+        given=form or {"name1": query.opponent},
         is_opening=verb is StatementVerb.OPEN,
         key=secrets.token_urlsafe(16),
         tournaments=[

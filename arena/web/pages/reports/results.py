@@ -14,7 +14,7 @@ from arena.web.api.reports import REPLAY
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, see_other
 from arena.web.http.routes import LEAGUE, Access, Routes
-from arena.web.http.uploads import read_file_field
+from arena.web.http.uploads import read_form_with_file
 
 routes = Routes()
 
@@ -52,7 +52,8 @@ async def upload_replay(
     queries: ReportQueries,
 ) -> web.Response:
     async with replays.uploading(caller, number):
-        await replays.attach(caller, number, *await in_asyncio(read_file_field(request, *REPLAY)))
+        _, file = await in_asyncio(read_form_with_file(request, REPLAY))
+        await replays.attach(caller, number, *file)
     # Each game of a series needs its own.
     following = [*(await queries.result(number)).without_replay, number][0]
     return see_other(

@@ -18,7 +18,6 @@ from arena.service.standings.queries import RatingSample, StandingsQueries
 from arena.service.standings.totals import Career, HeadToHead
 from arena.service.teams.membership import Teams
 from arena.service.tournaments.queries import TournamentQueries
-from arena.web.api.downloads import has_one_file
 from arena.web.http.rendering import Page
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE, Routes
@@ -105,7 +104,6 @@ async def entrant_page(
         note=notes.get(entrant.version or player.version),
         running=listing.describe(running[:GAMES_PER_PAGE]),
         games=GamesPage(games, query.before),
-        has_one_file=has_one_file(league.game),
         is_owner=is_owner,
         waiting=statuses.of(player) if is_owner and league.is_refereed else None,
         rejection=player.last_rejection if is_owner else None,

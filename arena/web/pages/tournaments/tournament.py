@@ -16,7 +16,6 @@ from arena.service.teams.membership import Teams
 from arena.service.tournaments.requests import SignUp
 from arena.service.tournaments.sign_ups import TournamentSignUps
 from arena.service.tournaments.views import TournamentState
-from arena.web.api.downloads import has_one_file
 from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import Page, see_other
 from arena.web.http.routes import LEAGUE, Access, Routes
@@ -40,7 +39,6 @@ def path_of(league: League, name: str) -> str:
 @routes.get(TOURNAMENT_PATH)
 async def tournament_page(
     caller: Account | None,
-    league: League,
     name: str,
     query: TournamentQuery,
     parts: TournamentPageParts,
@@ -56,7 +54,6 @@ async def tournament_page(
         view=query,
         html=Markup(TournamentPageView(parts, view).render(query)),
         own=[(account, entrants.get(account.name)) for account in own],
-        has_one_file=has_one_file(league.game),
         now=node.timekeeper.now(),
     )
 
