@@ -93,7 +93,7 @@ def _download(address: str, settings: Json) -> FoundGames:
         users = [name for at, name in logins.saved_accounts() if at == server]
         proof = credentials.at_hand(server, users[0], use_environment=False) if users else None
         async with open_api(server, proof) as api:
-            details, (_, content) = await api.league(league), await api.game_file(league, number)
+            details, (_, content) = await api.get("leagues", league), await api.game_file(league, number)
             with api.expecting_arena():
                 return {key: details[key] for key in ("game", "clock")}, content
 

@@ -1,36 +1,74 @@
-"""Registering, logging in and logging out."""
+"""The account that a command acts as. Every command imports this, so it imports little."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from arena_client import credentials
-from arena_client.api import open_api
-from arena_client.errors import ClientError, Unauthorized
-from arena_client.logins import LoginFile
+from arena_client.credentials import Credentials
+from arena_client.errors import ClientError
+from arena_client.logins import saved_accounts
+
+_Result = TypeVar("_Result")
 
 
-async def register(server: str, username: str, password: str, details: dict[str, str]) -> None:
-    account = {"username": username, "password": password, **details}
-    async with open_api(server) as api:
-        await api.register({key: value for key, value in account.items() if value})
+@dataclass(frozen=True)
+class Account:
+    server: str
+    username: str
+    team: str | None = None
+    """The user's team, whose bot is meant."""
+    is_server_named: bool = True
+    """Whether the user named the server. Secrets in the environment go to no other."""
+
+    @property
+    def entrant(self) -> str:
+        return self.team or self.username
+
+    def credentials(self) -> Credentials:
+        """The user's credentials, for which it asks if it must."""
+        found = credentials.find(self.server, self.username, use_environment=self.is_server_named)
+        return replace(found, team=self.team)
+
+    def viewer(self) -> Credentials | None:
+        """Any credentials that need no prompt. Without them only hidden leagues are out of sight."""
+        return credentials.at_hand(self.server, self.username, use_environment=self.is_server_named)
+
+    def call(self, work: Callable[..., Awaitable[_Result]], *arguments: Any) -> _Result:
+        """Run `work(api, *arguments)` as this account."""
+        return call(self.server, self.credentials(), work, *arguments)
 
 
-async def log_in(server: str, username: str, password: str) -> None:
-    async with open_api(server) as api:
-        login = await api.create_token(credentials.from_password(username, password), label="arena-bot")
-    LoginFile(server, username).write(login)
+def call(
+    server: str, proof: Credentials | None, work: Callable[..., Awaitable[_Result]], *arguments: Any
+) -> _Result:
+    """Run `work(api, *arguments)`."""
+    import asyncio
+
+    from arena_client.api import open_api
+
+    async def run() -> _Result:
+        async with open_api(server, proof) as api:
+            return await work(api, *arguments)
+
+    return asyncio.run(run())
 
 
-async def join(server: str, code: str, proof: credentials.Credentials) -> str:
-    async with open_api(server) as api:
-        return await api.join(code, proof)
-
-
-async def log_out(server: str, username: str) -> None:
-    file = LoginFile(server, username)
-    login = file.read()
-    if login is None:
-        raise ClientError(f"{username} has no saved login for {server}.")
-    async with open_api(server) as api:
-        with suppress(Unauthorized):  # It is revoked already.
-            await api.revoke_token(credentials.from_token(login.token), login.token_id)
-    file.delete()
+def choose_account(server: str | None, username: str | None, team: str | None = None) -> Account:
+    """Fills in what is missing from the one saved login that fits."""
+    if server is not None and username is not None:
+        return Account(server, username, team)
+    fitting = [
+        (at, name)
+        for at, name in saved_accounts()
+        if server in (None, at) and (username is None or username.casefold() == name.casefold())
+    ]
+    if len(fitting) == 1:
+        return Account(*fitting[0], team, is_server_named=server is not None)
+    missing = " and ".join(
+        flag for flag, given in [("--server", server), ("--username", username)] if not given
+    )
+    if not fitting:
+        raise ClientError(f"No saved login fits. Give {missing}, or save one with arena-bot login.")
+    listed = ", ".join(f"{name} on {at}" for at, name in fitting)
+    raise ClientError(f"Several saved logins fit: {listed}. Choose one with {missing}.")

@@ -2,10 +2,11 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import aiohttp
@@ -14,7 +15,10 @@ from arena_client import network
 from arena_client.credentials import Credentials
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
-from arena_client.logins import Login
+from arena_client.leagues import leagues_meant
+from arena_client.logins import Login, LoginFile
+
+_Path = Sequence[object]
 
 REPLY_SECONDS = 20.0
 HEARTBEAT_SECONDS = 10.0
@@ -36,140 +40,102 @@ def way_to(server: str) -> tuple[str | None, aiohttp.TCPConnector]:
 
 
 @asynccontextmanager
-async def open_api(server: str, viewer: Credentials | None = None) -> AsyncIterator["Api"]:
-    """`viewer` goes with the calls that need no credentials, so that they find its hidden leagues."""
+async def open_api(server: str, credentials: Credentials | None = None) -> AsyncIterator["Api"]:
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
     proxy, connector = way_to(server)
+    route = f"{server} through the proxy {network.without_password(proxy)}" if proxy else server
     async with aiohttp.ClientSession(
         connector=connector, proxy=proxy, timeout=timeout, cookie_jar=cookies
     ) as http:
-        yield Api(server, http, viewer, proxy)
+        yield Api(server, credentials, http, route)
 
 
+@dataclass(frozen=True)
 class Api:
-    """A server's JSON API. A failed call raises `ClientError`, or `Unauthorized` for bad credentials."""
+    """A server's JSON API. A failed call raises `ClientError`, or `Unauthorized` for bad credentials.
 
-    def __init__(
-        self,
-        server: str,
-        http: aiohttp.ClientSession,
-        viewer: Credentials | None = None,
-        proxy: str | None = None,
-    ) -> None:
-        self._viewer = viewer
-        self.server = server
-        self._http = http
-        self._route = f"{server} through the proxy {network.without_password(proxy)}" if proxy else server
+    A path is given as its segments, below /api/v1/.
+    """
+
+    server: str
+    _credentials: Credentials | None
+    _http: aiohttp.ClientSession
+    _route: str
+    """The server and any proxy, for messages."""
+
+    async def get(self, *path: object, **query: object) -> Json:
+        return await self._call("GET", path, query)
+
+    async def post(self, *path: object, **body: object) -> Json:
+        return await self._call("POST", path, json=body)
 
     async def league_games(self) -> dict[str, str]:
         """The game of each league, by the league's name."""
-        reply = await self._call("GET", "leagues")
+        reply = await self.get("leagues")
         with self.expecting_arena():
             return {league["name"]: league["game"] for league in reply["leagues"]}
 
+    async def leagues_meant(self, wanted: str | None) -> list[str]:
+        """The league that was named, or else all."""
+        return leagues_meant(await self.league_games(), wanted)
+
     async def hosting_leagues(self) -> list[str]:
         """The names of those that take submissions."""
-        reply = await self._call("GET", "leagues")
+        reply = await self.get("leagues")
         with self.expecting_arena():
             return [each["name"] for each in reply["leagues"] if each.get("bots", "remote") != "remote"]
 
-    async def league(self, name: str) -> Json:
-        reply = await self._call("GET", _league_path(name))
+    async def log_in(self, username: str) -> None:
+        """Make a token, and save it."""
+        reply = await self.post("tokens", label="arena-bot")
         with self.expecting_arena():
-            return dict(reply)
+            login = Login(reply["id"], reply["token"])
+        LoginFile(self.server, username).write(login)
 
-    async def join(self, code: str, credentials: Credentials) -> str:
+    async def revoke_token(self, token_id: int) -> None:
+        with suppress(Unauthorized):  # It is revoked already.
+            await self._fetch("DELETE", ["tokens", token_id])
+
+    async def join(self, code: str) -> str:
         """Join the league that has this code, and return its name."""
-        reply = await self._call("POST", "join", credentials, {"code": code})
+        reply = await self.post("join", code=code)
         with self.expecting_arena():
             return str(reply["league"])
 
-    async def register(self, account: Json) -> None:
-        await self._call("POST", "accounts", body=account)
-
-    async def create_token(self, credentials: Credentials, label: str) -> Login:
-        reply = await self._call("POST", "tokens", credentials, {"label": label})
-        with self.expecting_arena():
-            return Login(reply["id"], reply["token"])
-
-    async def revoke_token(self, credentials: Credentials, token_id: int) -> None:
-        await self._call("DELETE", f"tokens/{token_id}", credentials)
-
-    async def bot_status(self, league: str, credentials: Credentials) -> Json:
-        reply = await self._call("GET", f"{_league_path(league)}/status", credentials)
+    async def bot_status(self, league: str) -> Json:
+        reply = await self.get("leagues", league, "status")
         with self.expecting_arena():
             return dict(reply["bot"])
 
-    async def tournaments(self, league: str) -> list[Json]:
-        """Those that the server runs, in brief."""
-        reply = await self._call("GET", f"{_league_path(league)}/tournaments")
+    async def listed(self, league: str, what: str, key: str, **filters: object) -> list[Json]:
+        """The list that a league's route `what` gives under `key`."""
+        reply = await self.get("leagues", league, what, **filters)
         with self.expecting_arena():
-            return list(reply["scheduled"])
-
-    async def tournament(self, league: str, name: str) -> Json:
-        reply = await self._call("GET", _tournament_path(league, name))
-        with self.expecting_arena():
-            return dict(reply)
-
-    async def change_entry(
-        self, league: str, name: str, change: Literal["sign-up", "leave"], credentials: Credentials
-    ) -> Json:
-        reply = await self._call("POST", f"{_tournament_path(league, name)}/{change}", credentials, {})
-        with self.expecting_arena():
-            return dict(reply)
-
-    async def finished_games(self, league: str, **filters: str | int | None) -> list[Json]:
-        """The account's finished games, highest number first."""
-        query = urlencode({name: value for name, value in filters.items() if value is not None})
-        reply = await self._call("GET", f"{_league_path(league)}/games?{query}")
-        with self.expecting_arena():
-            return list(reply["games"])
+            return list(reply[key])
 
     async def game_file(self, league: str, number: int) -> tuple[str, bytes]:
         """A game's file: the name that the server suggests, which is not to be trusted, and the content."""
-        response, content = await self._fetch("GET", f"{_league_path(league)}/games/{number}/file")
+        response, content = await self._fetch("GET", ["leagues", league, "games", number, "file"])
         disposition = response.content_disposition
         if disposition is None or disposition.filename is None:
             raise ClientError(f"{self.server} sent something other than the file of game {number}.")
         return disposition.filename, content
 
-    async def submissions(self, league: str) -> Json:
-        reply = await self._call("GET", f"{_league_path(league)}/submissions")
-        with self.expecting_arena():
-            return dict(reply)
-
-    async def submission(self, league: str, number: int) -> Json:
-        reply = await self._call("GET", f"{_league_path(league)}/submissions/{number}")
-        with self.expecting_arena():
-            return dict(reply)
-
     async def submit(self, league: str, archive: AsyncIterator[bytes], size: int, note: str) -> Json:
-        path = f"{_league_path(league)}/submissions?{urlencode({'note': note}, errors='replace')}"
-        _, content = await self._fetch(
-            "POST", path, more_headers={"Content-Length": str(size)}, data=archive, timeout=_TRANSFER
-        )
-        with self.expecting_arena():
-            return dict(json.loads(content))
-
-    async def restore_submission(self, league: str, number: int) -> Json:
-        reply = await self._call("POST", f"{_league_path(league)}/submissions/{number}/restore", body={})
-        with self.expecting_arena():
-            return dict(reply)
+        path, length = ["leagues", league, "submissions"], {"Content-Length": str(size)}
+        return await self._call("POST", path, {"note": note}, headers=length, data=archive, timeout=_TRANSFER)
 
     async def submission_code(self, league: str, number: int) -> bytes:
-        path = f"{_league_path(league)}/submissions/{number}/code"
+        path = ["leagues", league, "submissions", number, "code"]
         return (await self._fetch("GET", path, timeout=_TRANSFER))[1]
 
-    async def open_play_socket(
-        self, league: str, credentials: Credentials
-    ) -> aiohttp.ClientWebSocketResponse[Any]:
-        path = _league_path(league)
+    async def open_play_socket(self, league: str) -> aiohttp.ClientWebSocketResponse[Any]:
         with self._reaching_server():
             try:
                 return await self._http.ws_connect(
-                    f"{self.server}/api/v1/{path}/play",
-                    headers=credentials.headers,
+                    self._url(["leagues", league, "play"]),
+                    headers=self._headers,
                     heartbeat=HEARTBEAT_SECONDS,
                     timeout=aiohttp.ClientWSTimeout(ws_close=1),
                     max_msg_size=0,  # `start` and `end` hold whole games, which have no longest.
@@ -177,29 +143,29 @@ class Api:
             except aiohttp.WSServerHandshakeError as error:
                 refusal = error.status
         # aiohttp drops the body of a refused handshake, so ask for the cause with a plain call.
-        await self._call("GET", f"{path}/status", credentials)
+        await self.bot_status(league)
         raise ClientError(f"{self._route} refused a WebSocket (HTTP {refusal}). Is a proxy in the way?")
 
-    async def _call(
-        self, method: str, path: str, credentials: Credentials | None = None, body: Json | None = None
-    ) -> Any:
-        _, content = await self._fetch(method, path, credentials, body)
+    @property
+    def _headers(self) -> dict[str, str]:
+        return self._credentials.headers if self._credentials else {}
+
+    def _url(self, path: _Path, query: Json | None = None) -> str:
+        url = f"{self.server}/api/v1/" + "/".join(quote(str(segment), safe="") for segment in path)
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        return f"{url}?{urlencode(given, errors='replace')}" if given else url
+
+    async def _call(self, method: str, path: _Path, query: Json | None = None, **options: Any) -> Json:
+        _, content = await self._fetch(method, path, query, **options)
         with self.expecting_arena():
-            return json.loads(content)
+            return dict(json.loads(content))
 
     async def _fetch(
-        self,
-        method: str,
-        path: str,
-        credentials: Credentials | None = None,
-        body: Json | None = None,
-        more_headers: Mapping[str, str] | None = None,
-        **options: Any,
+        self, method: str, path: _Path, query: Json | None = None, **options: Any
     ) -> tuple[aiohttp.ClientResponse, bytes]:
-        url, credentials = f"{self.server}/api/v1/{path}", credentials or self._viewer
-        headers = {**(credentials.headers if credentials else {}), **(more_headers or {})}
+        options["headers"] = self._headers | options.get("headers", {})
         with self._reaching_server():
-            async with self._http.request(method, url, headers=headers, json=body, **options) as response:
+            async with self._http.request(method, self._url(path, query), **options) as response:
                 if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                     raise ClientError(f"{self._route} is not working just now (HTTP {response.status}).")
                 content = await response.read()
@@ -213,7 +179,7 @@ class Api:
             refusal = json.loads(content)
             _, message = refusal["code"], refusal["message"]
         if response.status == HTTPStatus.UNAUTHORIZED:
-            raise Unauthorized((credentials and credentials.advice) or message)
+            raise Unauthorized((self._credentials and self._credentials.advice) or message)
         raise (NotAMember if refusal["code"] == "not_a_member" else ClientError)(message)
 
     def _refused_by_proxy(self, status: int) -> ClientError:
@@ -238,14 +204,6 @@ class Api:
             raise ClientError(f"{self._route} does not answer like an Arena server.") from None
         except (aiohttp.ClientError, OSError) as error:
             raise ClientError(f"Cannot reach {self._route}: {_cause(error)}.") from None
-
-
-def _league_path(league: str) -> str:
-    return f"leagues/{quote(league, safe='')}"
-
-
-def _tournament_path(league: str, name: str) -> str:
-    return f"{_league_path(league)}/tournaments/{quote(name, safe='')}"
 
 
 def _cause(error: Exception) -> str:

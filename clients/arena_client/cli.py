@@ -2,19 +2,20 @@
 
 import os
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
+from arena_client import credentials
+from arena_client.accounts import Account, call, choose_account
 from arena_client.errors import ClientError, Unauthorized
+from arena_client.logins import LoginFile
 from arena_client.play.options import Options, Series
 from arena_client.terminal import printable, say, spell_out_unencodable, warn
-
-if TYPE_CHECKING:
-    from arena_client.credentials import Credentials
 
 
 class _Commands(click.Group):
@@ -47,18 +48,11 @@ _username = click.option("--username", required=True, metavar="NAME", help="Your
 _saved_server = click.option(
     "--server", metavar="URL", callback=_server_url, help="By default, that of your one saved login."
 )
-_saved_username = click.option("--username", metavar="NAME", help="Likewise.")
+_saved_username = click.option("--username", metavar="NAME", help="By default, that of your one saved login.")
 _team = click.option("--team", metavar="NAME", help="Act as this team of yours, and not as yourself.")
-_league_to_play = click.option(
-    "--league", metavar="NAME", help="Needed only if several leagues play the bot's game."
-)
-_league_to_host = click.option(
-    "--league", metavar="NAME", help="Needed only if several leagues take submissions."
-)
+_league = click.option("--league", metavar="NAME", help="Needed only if several leagues fit.")
 _league_to_show = click.option("--league", metavar="NAME", help="Only this league.")
-_league_of_tournament = click.option(
-    "--league", metavar="NAME", help="Needed only if several leagues have a tournament of that name."
-)
+_max_games = partial(click.option, "--max-games", show_default=True, metavar="N", help="Games at a time.")
 _engine_options = click.option(
     "--option",
     "engine_options",
@@ -66,6 +60,11 @@ _engine_options = click.option(
     metavar="NAME=VALUE",
     help="An option of a UCI engine. Repeat it for several.",
 )
+
+
+def _saved_account(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --server, --username and --team, which `choose_account` takes."""
+    return _saved_server(_saved_username(_team(command)))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -85,14 +84,11 @@ def register(server: str, username: str, **details: str) -> None:
 
     The password comes from ARENA_PASSWORD or a prompt.
     """
-    import asyncio
-
-    from arena_client import accounts, credentials
-
     password = credentials.ask_password(username, confirm=True)
-    asyncio.run(accounts.register(server, username, password, details))
+    account = {"username": username, "password": password, **details}
+    call(server, None, lambda api: api.post("accounts", **{k: v for k, v in account.items() if v}))
     say(f"Registered {username} on {server}.")
-    asyncio.run(accounts.log_in(server, username, password))
+    _log_in(server, username, password)
     say("The login is saved.")
 
 
@@ -104,11 +100,7 @@ def login(server: str, username: str) -> None:
 
     The password comes from ARENA_PASSWORD or a prompt. Only a token is saved.
     """
-    import asyncio
-
-    from arena_client import accounts, credentials
-
-    asyncio.run(accounts.log_in(server, username, credentials.ask_password(username)))
+    _log_in(server, username, credentials.ask_password(username))
     say(f"Logged in to {server} as {username}.")
 
 
@@ -117,11 +109,11 @@ def login(server: str, username: str) -> None:
 @_username
 def logout(server: str, username: str) -> None:
     """Revoke the saved login and delete it."""
-    import asyncio
-
-    from arena_client import accounts
-
-    asyncio.run(accounts.log_out(server, username))
+    file = LoginFile(server, username)
+    if (saved := file.read()) is None:
+        raise ClientError(f"{username} has no saved login for {server}.")
+    call(server, credentials.from_token(saved.token), lambda api: api.revoke_token(saved.token_id))
+    file.path.unlink(missing_ok=True)
     say(f"Logged {username} out of {server}.")
 
 
@@ -129,15 +121,10 @@ def logout(server: str, username: str) -> None:
 @click.argument("code")
 @_saved_server
 @_saved_username
-def join(code: str, server: str | None, username: str | None) -> None:
+def join(code: str, **who: Any) -> None:
     """Join a league with the CODE that its admin gave you."""
-    import asyncio
-
-    from arena_client import accounts, credentials, logins
-
-    account = logins.choose_account(server, username)
-    proof = credentials.find(*account, use_environment=server is not None)
-    say(f"{account[1]} is a member of the league {asyncio.run(accounts.join(account[0], code, proof))}.")
+    account = choose_account(**who)
+    say(f"{account.username} is a member of the league {account.call(lambda api: api.join(code))}.")
 
 
 @main.command()
@@ -145,23 +132,16 @@ def join(code: str, server: str | None, username: str | None) -> None:
 @_server
 @_username
 @_team
-@_league_to_play
+@_league
 @click.option("--ranked", is_flag=True, help="Play ranked games, beside challenges and tournaments.")
 @click.option("--new-version", is_flag=True, help="Start a new version of the bot, with a clean slate.")
-@click.option("--yes", is_flag=True, help="Start it without asking, even near the league's deadline.")
+@click.option("--yes", is_flag=True, help="Start a new version without asking, even near the deadline.")
 @click.option("--note", metavar="TEXT", help="Name the version that plays. Everyone can read this.")
 @click.option("--games", type=click.IntRange(1), metavar="N", help="Stop after this many games.")
-@click.option(
-    "--max-games",
-    type=click.IntRange(1, 256),
-    default=4,
-    show_default=True,
-    metavar="N",
-    help="Games to play at once.",
-)
+@_max_games(type=click.IntRange(1, 256), default=4)
 @_engine_options
 @click.option("--supervised", is_flag=True, hidden=True)
-def connect(bot: str, engine_options: tuple[str, ...], **choices: Any) -> None:
+def connect(bot: str, server: str, username: str, team: str | None, **choices: Any) -> None:
     """Play games with BOT until stopped.
 
     BOT is a Python file or module, uci:COMMAND for a chess engine, or exec:COMMAND for a program that
@@ -170,18 +150,15 @@ def connect(bot: str, engine_options: tuple[str, ...], **choices: Any) -> None:
     The first Ctrl-C finishes the running games, and the second resigns them. Credentials come from
     ARENA_TOKEN, ARENA_PASSWORD, the saved login or a prompt, in that order.
     """
-    options = Options(**choices)
-    if options.supervised:
+    if choices["supervised"]:
         threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
-    _play(bot, engine_options, options, use_environment=True)
+    _play(bot, Options(Account(server, username, team), **choices))
 
 
 @main.command()
 @click.argument("path", type=click.Path(path_type=Path))
-@_saved_server
-@_saved_username
-@_team
-@_league_to_host
+@_saved_account
+@_league
 @click.option(
     "--note",
     default="",
@@ -189,66 +166,39 @@ def connect(bot: str, engine_options: tuple[str, ...], **choices: Any) -> None:
     help="What changed. Only the bot's owners and the league's admins can read this.",
 )
 @click.option("--check", is_flag=True, help="Only try it on this machine, as the server would. Send nothing.")
-def submit(
-    path: Path,
-    server: str | None,
-    username: str | None,
-    team: str | None,
-    league: str | None,
-    note: str,
-    check: bool,
-) -> None:
+def submit(path: Path, league: str | None, note: str, check: bool, **who: Any) -> None:
     """Hand in a file, a folder or a zip, for the server to run.
 
     It waits for the server's check, and exits with 0 only if the submission is accepted. Anything but one
     Python file needs an arena-bot.toml that says what to run.
     """
-    import asyncio
-
-    from arena_client import credentials, logins, submitting
+    from arena_client import submitting
 
     if not check:
-        server, proof = _proof_for(server, username, team)
-        asyncio.run(submitting.submit(server, league, path, note, proof))
+        choose_account(**who).call(submitting.submit, league, path, note)
         return
     from arena_client.sandbox.check import check_here
 
     game = None
-    if server or league:
-        account = logins.choose_account(server, username) if username or not server else None
-        viewer = account and credentials.at_hand(*account, use_environment=server is not None)
-        game = asyncio.run(submitting.game_of(account[0] if account else str(server), league, viewer))
+    if who["server"] and not who["username"]:
+        game = call(who["server"], None, submitting.game_of, league)
+    elif who["server"] or league:
+        account = choose_account(**who)
+        game = call(account.server, account.viewer(), submitting.game_of, league)
     check_here(path, game, say)
     say("Nothing was sent. Leave out --check to submit it.")
 
 
 @main.command()
-@_saved_server
-@_saved_username
-@_team
-@_league_to_host
-@click.option("--restore", type=click.IntRange(1), metavar="N", help="Go back to it, as a new version.")
-@click.option("--save", type=click.IntRange(1), metavar="N", help="Download it, as submission-N.zip.")
-def submissions(
-    server: str | None,
-    username: str | None,
-    team: str | None,
-    league: str | None,
-    restore: int | None,
-    save: int | None,
-) -> None:
+@_saved_account
+@_league
+@click.option("--restore", type=click.IntRange(1), metavar="N", help="Make submission N a new version.")
+@click.option("--save", type=click.IntRange(1), metavar="N", help="Download submission-N.zip.")
+def submissions(league: str | None, restore: int | None, save: int | None, **who: Any) -> None:
     """List your submissions, download one, or go back to one."""
-    import asyncio
-
     from arena_client import submitting
 
-    server, proof = _proof_for(server, username, team)
-    if save:
-        asyncio.run(submitting.save(server, league, save, proof))
-    if restore:
-        asyncio.run(submitting.restore(server, league, restore, proof))
-    if not (save or restore):
-        asyncio.run(submitting.show_history(server, league, proof))
+    choose_account(**who).call(submitting.manage, league, save, restore)
 
 
 @main.command()
@@ -257,134 +207,84 @@ def submissions(
 @click.option(
     "--games", type=click.IntRange(1), default=2, show_default=True, metavar="N", help="Games to play."
 )
-@click.option(
-    "--max-games",
-    type=click.IntRange(1, 8),  # The server lets no more challenges wait for an answer.
-    default=2,
-    show_default=True,
-    metavar="N",
-    help="Games to play at once.",
-)
+@_max_games(type=click.IntRange(1, 8), default=2)  # The server lets no more challenges wait for an answer.
 @_engine_options
-@_saved_server
-@_saved_username
-@_team
-@_league_to_play
-def challenge(
-    opponent: str,
-    bot: str,
-    games: int,
-    max_games: int,
-    engine_options: tuple[str, ...],
-    server: str | None,
-    username: str | None,
-    team: str | None,
-    league: str | None,
-) -> None:
+@_saved_account
+@_league
+def challenge(opponent: str, bot: str, games: int, **choices: Any) -> None:
     """Play unranked games against the connected bot NAME.
 
     Sides alternate. A running connect of yours carries on undisturbed.
     """
-    from arena_client import logins
-
-    account = logins.choose_account(server, username)
-    options = Options(*account, league, max_games, series=Series(opponent, games), team=team)
-    _play(bot, engine_options, options, use_environment=server is not None)
+    account = choose_account(*map(choices.pop, ["server", "username", "team"]))
+    _play(bot, Options(account, series=Series(opponent, games), **choices))
 
 
 @main.command()
-@_saved_server
-@_saved_username
-@_team
+@_saved_account
 @_league_to_show
-def status(server: str | None, username: str | None, team: str | None, league: str | None) -> None:
+def status(league: str | None, **who: Any) -> None:
     """Show your bot's rating, any wait, and its recent losses."""
-    import asyncio
-
-    from arena_client import credentials, logins
     from arena_client.status import show_status
 
-    account = logins.choose_account(server, username)
-    proof = credentials.find(*account, use_environment=server is not None)
-    asyncio.run(show_status(account[0], team or account[1], league, proof.as_team(team)))
+    account = choose_account(**who)
+    account.call(show_status, account.entrant, league)
 
 
 @main.command()
-@_saved_server
-@_saved_username
-@_team
+@_saved_account
 @_league_to_show
-def tournaments(server: str | None, username: str | None, team: str | None, league: str | None) -> None:
+def tournaments(league: str | None, **who: Any) -> None:
     """List the tournaments, and your bot's place in each."""
-    import asyncio
-
-    from arena_client import credentials, logins
     from arena_client.tournaments import list_tournaments
 
-    account = logins.choose_account(server, username)
-    proof = credentials.at_hand(*account, use_environment=server is not None)
-    asyncio.run(list_tournaments(account[0], team or account[1], league, proof))
+    account = choose_account(**who)
+    call(account.server, account.viewer(), list_tournaments, account.entrant, league)
 
 
 @main.command("sign-up")
 @click.argument("tournament")
-@_saved_server
-@_saved_username
-@_team
-@_league_of_tournament
-def sign_up(**choices: Any) -> None:
+@_saved_account
+@_league
+def sign_up(tournament: str, league: str | None, **who: Any) -> None:
     """Enter your bot in a TOURNAMENT that has not started."""
-    from arena_client import tournaments
+    from arena_client.tournaments import sign_up
 
-    _change_entry(tournaments.sign_up, **choices)
+    account = choose_account(**who)
+    account.call(sign_up, account.entrant, league, tournament)
 
 
 @main.command()
 @click.argument("tournament")
-@_saved_server
-@_saved_username
-@_team
-@_league_of_tournament
-def leave(**choices: Any) -> None:
+@_saved_account
+@_league
+def leave(tournament: str, league: str | None, **who: Any) -> None:
     """Take your bot out of a TOURNAMENT that has not started."""
-    from arena_client import tournaments
+    from arena_client.tournaments import leave
 
-    _change_entry(tournaments.leave, **choices)
+    account = choose_account(**who)
+    account.call(leave, account.entrant, league, tournament)
 
 
 @main.command()
 @click.argument("folder", type=click.Path(path_type=Path), default="games")
-@_saved_server
-@_saved_username
-@_team
+@_saved_account
 @_league_to_show
 @click.option("--version", type=click.IntRange(0), metavar="N", help="Only this version of your bot.")
-def download(
-    folder: Path,
-    server: str | None,
-    username: str | None,
-    team: str | None,
-    league: str | None,
-    version: int | None,
-) -> None:
+def download(folder: Path, league: str | None, version: int | None, **who: Any) -> None:
     """Save your finished games in FOLDER, by default games.
 
     Games that are there already are skipped.
     """
-    import asyncio
-
-    from arena_client import credentials, logins
     from arena_client.download import download
 
-    account = logins.choose_account(server, username)
-    proof = credentials.at_hand(*account, use_environment=server is not None)
-    whose = account[0], team or account[1]
+    account = choose_account(**who)
     try:
-        asyncio.run(download(*whose, league, version, folder, proof))
+        call(account.server, account.viewer(), download, account.entrant, league, version, folder)
     except Unauthorized:
         # Only a hidden league's games need a login.
         warn("The server refused your login, so any hidden league is left out.")
-        asyncio.run(download(*whose, league, version, folder))
+        call(account.server, None, download, account.entrant, league, version, folder)
 
 
 @main.command()
@@ -408,40 +308,19 @@ def new(file: Path | None, game: str, language: str | None) -> None:
     write_starter(file, game, language)
 
 
-def _proof_for(server: str | None, username: str | None, team: str | None) -> tuple[str, "Credentials"]:
-    """The server that is meant, and the credentials for it."""
-    from arena_client import credentials, logins
-
-    account = logins.choose_account(server, username)
-    return account[0], credentials.find(*account, use_environment=server is not None).as_team(team)
+def _log_in(server: str, username: str, password: str) -> None:
+    call(server, credentials.from_password(username, password), lambda api: api.log_in(username))
 
 
-def _change_entry(
-    change: Callable[..., Coroutine[Any, Any, None]],
-    tournament: str,
-    server: str | None,
-    username: str | None,
-    team: str | None,
-    league: str | None,
-) -> None:
-    import asyncio
-
-    from arena_client import credentials, logins
-
-    account = logins.choose_account(server, username)
-    proof = credentials.find(*account, use_environment=server is not None)
-    asyncio.run(change(account[0], team or account[1], league, tournament, proof.as_team(team)))
-
-
-def _play(bot: str, engine_options: tuple[str, ...], options: Options, *, use_environment: bool) -> None:
+def _play(bot: str, options: Options) -> None:
     from arena_client.output import relayed_output
     from arena_client.processes.launcher_handle import LauncherHandle
 
     # The launcher imports the bot while this process imports aiohttp.
-    with relayed_output(), LauncherHandle(bot, engine_options) as launcher:
+    with relayed_output(), LauncherHandle(bot, options.engine_options) as launcher:
         from arena_client.play.command import play
 
-        play(launcher, options, use_environment=use_environment)
+        play(launcher, options)
 
 
 def _exit_at_end_of_input() -> None:

@@ -3,7 +3,7 @@
 import base64
 import os
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 import click
@@ -27,9 +27,6 @@ class Credentials:
     def headers(self) -> dict[str, str]:
         team = {} if self.team is None else {"Arena-Team": quote(self.team, errors="replace")}
         return {"Authorization": self.header, **team}
-
-    def as_team(self, team: str | None) -> "Credentials":
-        return replace(self, team=team)
 
 
 def from_password(username: str, password: str) -> Credentials:

@@ -12,11 +12,9 @@ import click
 import msgspec
 
 from arena_client import wording
-from arena_client.api import Api, open_api
-from arena_client.credentials import Credentials
+from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import ClientError
-from arena_client.play.leagues import leagues_meant
 from arena_client.tasks import TaskGroup, ungrouped
 from arena_client.terminal import say
 
@@ -33,25 +31,17 @@ class _Game:
     is_void: bool
 
 
-async def download(
-    server: str,
-    username: str,
-    league: str | None,
-    version: int | None,
-    folder: Path,
-    proof: Credentials | None = None,
-) -> None:
-    async with open_api(server, proof) as api:
-        games = []
-        for name in leagues_meant(await api.league_games(), league):
-            games += await _list_games(api, name, {"player": username, "version": version})
-        if not games:
-            say(f"{username} has no finished games{'' if version is None else f' as version {version}'}.")
-            return
-        try:
-            fetched = await _fetch_missing(api, games, folder)
-        except OSError as error:
-            raise ClientError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
+async def download(api: Api, username: str, league: str | None, version: int | None, folder: Path) -> None:
+    games = []
+    for name in await api.leagues_meant(league):
+        games += await _list_games(api, name, {"player": username, "version": version})
+    if not games:
+        say(f"{username} has no finished games{'' if version is None else f' as version {version}'}.")
+        return
+    try:
+        fetched = await _fetch_missing(api, games, folder)
+    except OSError as error:
+        raise ClientError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
     skipped = f" It had {len(games) - fetched} already." if fetched < len(games) else ""
     say(f"Downloaded {wording.games(fetched)} to {folder}.{skipped}")
 
@@ -61,7 +51,7 @@ async def _list_games(api: Api, league: str, query: Json) -> list[_Game]:
     games: list[_Game] = []
     before = None
     while True:
-        page = await api.finished_games(league, **query, before=before, limit=PAGE_SIZE)
+        page = await api.listed(league, "games", "games", **query, before=before, limit=PAGE_SIZE)
         with api.expecting_arena():
             # A reported or imported result has no file.
             games += [_describe(league, game) for game in page if game["source"] == "refereed"]

@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-import platformdirs
-
 from arena_client.errors import ClientError
 
 
@@ -23,31 +21,15 @@ def saved_accounts() -> list[tuple[str, str]]:
     return [(unquote(server), unquote(username)) for username, _, server in names]
 
 
-def choose_account(server: str | None, username: str | None) -> tuple[str, str]:
-    """Fills in what is missing from the one saved login that fits."""
-    if server is not None and username is not None:
-        return server, username
-    fitting = [
-        (at, name)
-        for at, name in saved_accounts()
-        if server in (None, at) and (username is None or username.casefold() == name.casefold())
-    ]
-    if len(fitting) == 1:
-        return fitting[0]
-    missing = " and ".join(
-        flag for flag, given in [("--server", server), ("--username", username)] if not given
-    )
-    if not fitting:
-        raise ClientError(f"No saved login fits. Give {missing}, or save one with arena-bot login.")
-    listed = ", ".join(f"{name} on {at}" for at, name in fitting)
-    raise ClientError(f"Several saved logins fit: {listed}. Choose one with {missing}.")
-
-
 def _folder() -> Path:
+    import platformdirs  # It is slow to import.
+
     return platformdirs.user_config_path("arena-bot", appauthor=False) / "logins"
 
 
 class LoginFile:
+    """Where one account's login is saved."""
+
     def __init__(self, server: str, username: str) -> None:
         name = f"{quote(username, safe='')}@{quote(server, safe='')}.json"
         self.path = _folder() / name
@@ -70,6 +52,3 @@ class LoginFile:
             Path(draft.name).replace(self.path)
         except OSError as error:
             raise ClientError(f"Cannot save the login in {folder}: {error.strerror}.") from None
-
-    def delete(self) -> None:
-        self.path.unlink(missing_ok=True)

@@ -4,43 +4,40 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from arena_client import wording
-from arena_client.api import open_api
-from arena_client.credentials import Credentials
+from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import NotAMember
 from arena_client.notices import news
-from arena_client.play.leagues import leagues_meant
 from arena_client.terminal import say
 
 _RECENT_GAMES = 50
 _NUMBERS_SHOWN = 5
 
 
-async def show_status(server: str, username: str, league: str | None, proof: Credentials) -> None:
-    reports, active_reports = [], []
-    async with open_api(server, proof) as api:
-        for name in leagues_meant(await api.league_games(), league):
-            try:
-                status = await api.bot_status(name, proof)
-            except NotAMember as refusal:
-                if league:
-                    raise
-                reports.append([str(refusal)])
-                continue
-            recent = await api.finished_games(name, player=username, kind="bot", limit=_RECENT_GAMES)
-            details = await api.league(name)
-            with api.expecting_arena():
-                # A pause is also the cause of waiting, which the report gives.
-                notices = [line for line in news(details.get("notices", {}), {}) if line != status["message"]]
-                reports.append([*_report(name, username, status, recent), *(f"  {line}" for line in notices)])
-                if recent or status["version"] or status["waiting"] == "not_ranked":
-                    active_reports.append(reports[-1])
-    for report in active_reports or reports:
-        for line in report:
+async def show_status(api: Api, username: str, league: str | None) -> None:
+    sections, active = [], []
+    for name in await api.leagues_meant(league):
+        try:
+            status = await api.bot_status(name)
+        except NotAMember as refusal:
+            if league:
+                raise
+            sections.append([str(refusal)])
+            continue
+        recent = await api.listed(name, "games", "games", player=username, kind="bot", limit=_RECENT_GAMES)
+        details = await api.get("leagues", name)
+        with api.expecting_arena():
+            # A pause is also the cause of waiting, which the status gives.
+            notices = [line for line in news(details.get("notices", {}), {}) if line != status["message"]]
+            sections.append([*_describe(name, username, status, recent), *(f"  {line}" for line in notices)])
+            if recent or status["version"] or status["waiting"] == "not_ranked":
+                active.append(sections[-1])
+    for section in active or sections:
+        for line in section:
             say(line)
 
 
-def _report(league: str, username: str, status: Json, recent: list[Json]) -> Iterator[str]:
+def _describe(league: str, username: str, status: Json, recent: list[Json]) -> Iterator[str]:
     yield f"{wording.entrant(username, 'bot', status['version'])} in the league {league}"
     yield f"  {wording.rating(status)}"
     yield f"  {status['message']}"

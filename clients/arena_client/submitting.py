@@ -3,18 +3,15 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Callable
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import msgspec
 
-from arena_client.api import Api, open_api
-from arena_client.credentials import Credentials
+from arena_client import wording
+from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
-from arena_client.play.leagues import leagues_meant
 from arena_client.submissions.archive import ArchiveSummary, pack
 from arena_client.submissions.rules import MB, ArchiveLimits
 from arena_client.terminal import say
@@ -25,37 +22,39 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _MOST_FAILED_LOOKS = 60
 
 
-async def submit(server: str, wanted: str | None, path: Path, note: str, proof: Credentials) -> None:
+async def submit(api: Api, wanted: str | None, path: Path, note: str) -> None:
     """Raises `ClientError` unless the submission is accepted."""
-    async with open_api(server, proof) as api:
-        league = await _hosting_league(api, wanted)
-        own = await api.submissions(league)
+    league = await _hosting_league(api, wanted)
+    own = await api.get("leagues", league, "submissions")
+    with api.expecting_arena():
+        why_not, most = own["why_not"], own["limits"]
+        limits = ArchiveLimits(most["packed_mb"] * MB, most["unpacked_mb"] * MB, most["files"])
+    if why_not:
+        raise ClientError(why_not)
+    with TemporaryDirectory(prefix="arena-submit-") as folder:
+        archive = Path(folder, "submission.zip")
+        summary = pack(path, archive, limits)
+        _list_files(summary, league)
+        size = summary.packed_bytes
+        with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:
+            receipt = await api.submit(league, _pieces(archive, bar.update), size, note)
+    await _follow(api, league, receipt, own)
+
+
+async def manage(api: Api, wanted: str | None, save: int | None, restore: int | None) -> None:
+    """Download the submission `save` and go back to `restore`. With neither, list them all."""
+    league = await _hosting_league(api, wanted)
+    if save:
+        _save(Path(f"submission-{save}.zip"), await api.submission_code(league, save))
+    own = await api.get("leagues", league, "submissions")
+    if restore:
+        await _follow(api, league, await api.post("leagues", league, "submissions", restore, "restore"), own)
+    elif not save:
         with api.expecting_arena():
-            why_not, most = own["why_not"], own["limits"]
-            limits = ArchiveLimits(most["packed_mb"] * MB, most["unpacked_mb"] * MB, most["files"])
-        if why_not:
-            raise ClientError(why_not)
-        with TemporaryDirectory(prefix="arena-submit-") as folder:
-            archive = Path(folder, "submission.zip")
-            summary = pack(path, archive, limits)
-            _list_files(summary, league)
-            size = summary.packed_bytes
-            with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:
-                receipt = await api.submit(league, _pieces(archive, bar.update), size, note)
-        await _follow(api, league, receipt, own)
+            _list_submissions(own, league)
 
 
-async def restore(server: str, wanted: str | None, number: int, proof: Credentials) -> None:
-    async with open_api(server, proof) as api:
-        league = await _hosting_league(api, wanted)
-        own = await api.submissions(league)
-        await _follow(api, league, await api.restore_submission(league, number), own)
-
-
-async def save(server: str, wanted: str | None, number: int, proof: Credentials) -> None:
-    path = Path(f"submission-{number}.zip")
-    async with open_api(server, proof) as api:
-        content = await api.submission_code(await _hosting_league(api, wanted), number)
+def _save(path: Path, content: bytes) -> None:
     try:
         with path.open("xb") as file:
             file.write(content)
@@ -64,30 +63,23 @@ async def save(server: str, wanted: str | None, number: int, proof: Credentials)
     say(f"Saved {path}.")
 
 
-async def show_history(server: str, wanted: str | None, proof: Credentials) -> None:
-    async with open_api(server, proof) as api:
-        league = await _hosting_league(api, wanted)
-        own = await api.submissions(league)
-        with api.expecting_arena():
-            for each in reversed(own["submissions"]):
-                state = f"version {each['version']}" if each["version"] else each["state"]
-                state += ", playing" * (each["number"] == own["playing"])
-                at = f"{msgspec.convert(each['received_at'], datetime):%Y-%m-%d %H:%M} UTC"
-                say(f"{each['number']:>3}  {at}  {each['code'][:12]}  {state:<19}  {each['note']}".rstrip())
-            if not own["submissions"]:
-                say(f"You have no submission in {league}. Make one with arena-bot submit.")
+def _list_submissions(own: Json, league: str) -> None:
+    for each in reversed(own["submissions"]):
+        state = f"version {each['version']}" if each["version"] else each["state"]
+        state += ", playing" * (each["number"] == own["playing"])
+        at = wording.minute(each["received_at"])
+        say(f"{each['number']:>3}  {at}  {each['code'][:12]}  {state:<19}  {each['note']}".rstrip())
+    if not own["submissions"]:
+        say(f"You have no submission in {league}. Make one with arena-bot submit.")
 
 
-async def game_of(server: str, wanted: str | None, viewer: Credentials | None) -> str:
+async def game_of(api: Api, wanted: str | None) -> str:
     """The game of the league that a submission would go to."""
-    async with open_api(server, viewer) as api:
-        return (await api.league_games())[await _hosting_league(api, wanted)]
+    return (await api.league_games())[await _hosting_league(api, wanted)]
 
 
 async def _hosting_league(api: Api, wanted: str | None) -> str:
-    if wanted is not None:
-        return leagues_meant(await api.league_games(), wanted)[0]
-    leagues = await api.hosting_leagues()
+    leagues = await (api.hosting_leagues() if wanted is None else api.leagues_meant(wanted))
     if not leagues:
         raise ClientError(
             f"No league on {api.server} takes submissions. Run your bot with arena-bot connect."
@@ -140,7 +132,7 @@ async def _outcome(api: Api, league: str, number: int) -> Json:
     pause, failures, told = _FIRST_PAUSE, 0, None
     while True:
         try:
-            details, failures = await api.submission(league, number), 0
+            details, failures = await api.get("leagues", league, "submissions", number), 0
             if (waits_for := details["waits_for"]) is None:
                 return details
             if waits_for != told:

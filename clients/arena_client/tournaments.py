@@ -1,55 +1,49 @@
 """`arena-bot tournaments`, `sign-up` and `leave`."""
 
 from collections.abc import Iterator
-from datetime import datetime
-
-import msgspec
 
 from arena_client import wording
-from arena_client.api import Api, open_api
-from arena_client.credentials import Credentials
+from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import ClientError
-from arena_client.play.leagues import leagues_meant
 from arena_client.terminal import say
 
 
-async def list_tournaments(server: str, entrant: str, league: str | None, viewer: Credentials | None) -> None:
-    async with open_api(server, viewer) as api:
-        found = await _tournaments(api, league)
-        for name, summaries in found.items():
-            say(f"In the league {name}:")
-            for summary in summaries:
-                with api.expecting_arena():
-                    for line in _report(await api.tournament(name, summary["name"]), entrant):
-                        say(f"  {line}")
+async def list_tournaments(api: Api, entrant: str, league: str | None) -> None:
+    found = await _tournaments(api, league)
+    for name, summaries in found.items():
+        say(f"In the league {name}:")
+        for summary in summaries:
+            with api.expecting_arena():
+                for line in _describe(
+                    await api.get("leagues", name, "tournaments", summary["name"]), entrant
+                ):
+                    say(f"  {line}")
     if not found:
         say(f"The league {league} has no tournaments." if league else "There are no tournaments.")
 
 
-async def sign_up(server: str, entrant: str, league: str | None, name: str, proof: Credentials) -> None:
-    async with open_api(server, proof) as api:
-        league = await _league_of(api, league, name)
-        summary = await api.change_entry(league, name, "sign-up", proof)
-        with api.expecting_arena():
-            say(f"{entrant} is signed up for {summary['name']}, which starts {_start(summary)}.")
-        is_hosting = league in await api.hosting_leagues()
-    if is_hosting:
+async def sign_up(api: Api, entrant: str, league: str | None, name: str) -> None:
+    league = await _league_of(api, league, name)
+    summary = await api.post("leagues", league, "tournaments", name, "sign-up")
+    with api.expecting_arena():
+        say(f"{entrant} is signed up for {summary['name']}, which starts {_start(summary)}.")
+    if league in await api.hosting_leagues():
         say("A hosted bot plays with its last working submission before then. Any other must be connected.")
     else:
         say("Have `arena-bot connect` running by then. The bot's version is locked from the start.")
 
 
-async def leave(server: str, entrant: str, league: str | None, name: str, proof: Credentials) -> None:
-    async with open_api(server, proof) as api:
-        summary = await api.change_entry(await _league_of(api, league, name), name, "leave", proof)
-        with api.expecting_arena():
-            say(f"{entrant} is not in {summary['name']} now.")
+async def leave(api: Api, entrant: str, league: str | None, name: str) -> None:
+    summary = await api.post("leagues", await _league_of(api, league, name), "tournaments", name, "leave")
+    with api.expecting_arena():
+        say(f"{entrant} is not in {summary['name']} now.")
 
 
 async def _tournaments(api: Api, league: str | None) -> dict[str, list[Json]]:
     """By league, for those that have any."""
-    found = {name: await api.tournaments(name) for name in leagues_meant(await api.league_games(), league)}
+    names = await api.leagues_meant(league)
+    found = {name: await api.listed(name, "tournaments", "scheduled") for name in names}
     return {name: summaries for name, summaries in found.items() if summaries}
 
 
@@ -71,7 +65,7 @@ async def _league_of(api: Api, league: str | None, name: str) -> str:
     return leagues[0]
 
 
-def _report(status: Json, entrant: str) -> Iterator[str]:
+def _describe(status: Json, entrant: str) -> Iterator[str]:
     def own(rows: list[Json]) -> Json | None:
         bot = entrant.casefold(), "bot"
         return next((row for row in rows if (row["name"].casefold(), row["kind"]) == bot), None)
@@ -105,5 +99,5 @@ def _progress(status: Json) -> str:
 
 
 def _start(summary: Json) -> str:
-    at = f"at {msgspec.convert(summary['starts_at'], datetime):%Y-%m-%d %H:%M} UTC"
+    at = f"at {wording.minute(summary['starts_at'])}"
     return f"{at}, or once {summary['qualifier']} has finished" if summary["qualifier"] else at

@@ -1,10 +1,19 @@
 """Phrases that several commands print."""
 
+from datetime import datetime
+
+import msgspec
+
 from arena_client.driver import Json
 
 
 def games(count: int) -> str:
     return "1 game" if count == 1 else f"{count:,} games"
+
+
+def minute(moment: str) -> str:
+    """A time from the API, as people read it."""
+    return f"{msgspec.convert(moment, datetime):%Y-%m-%d %H:%M} UTC"
 
 
 def entrant(name: str, kind: str, version: int) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from arena_client.bots.loading import load_bot
 from arena_client.errors import ClientError
-from arena_client.play.leagues import choose_league
+from arena_client.leagues import choose_league
 
 IMPORT = "from arena_client import RbcBot\n"
 PLAYER_IMPORT = "from reconchess.bots.random_bot import RandomBot\n"

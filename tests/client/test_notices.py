@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from arena.cli.main import arena
-from arena_client.play import report
+from arena_client.play import printer as printing
 from tests.client.commands import run
 from tests.processes import ArenaServer
 
@@ -65,7 +65,7 @@ def test_each_notice_is_printed_when_it_changes_and_only_then(server, admin, con
 
 
 def test_an_announcement_cannot_command_the_terminal(capsys):
-    report.Report(SimpleNamespace(supervised=False)).notices({"announcement": "a\x1b[2J\nb"})
+    printing.Printer(SimpleNamespace(supervised=False)).notices({"announcement": "a\x1b[2J\nb"})
     assert capsys.readouterr().out == "Announcement: a\\x1b[2J\\nb\n"
 
 
@@ -78,10 +78,10 @@ def test_an_announcement_cannot_command_the_terminal(capsys):
     ],
 )
 def test_any_cause_of_waiting_is_explained_once(capsys, monkeypatch, causes, printed):
-    monkeypatch.setattr(report, "_SETTLE_SECONDS", 0)
+    monkeypatch.setattr(printing, "_SETTLE_SECONDS", 0)
 
     async def hear():
-        printer = report.Report(SimpleNamespace(supervised=False))
+        printer = printing.Printer(SimpleNamespace(supervised=False))
         for cause in causes.split():
             printer.status({"rating": None, "waiting": cause, "message": cause})
             printer.explain_wait(lambda: True)

@@ -18,4 +18,4 @@ from arena_client import status
 def test_a_rating_may_have_no_elo_or_be_hidden(fields, line):
     reply = {"rating": 1016, "elo": None, "bound": None, "rank": 2, "games": 6, "games_to_list": 0}
     reply |= {"version": 1, "message": "Offline.", **fields}
-    assert f"  {line}" in status._report("rbc", "ada", reply, [])
+    assert f"  {line}" in status._describe("rbc", "ada", reply, [])

@@ -1,23 +1,24 @@
-"""A player that asks for a series of unranked games against one opponent, and then leaves."""
+"""A connected bot that asks for a series of unranked games against one opponent, and then leaves."""
 
 import asyncio
 from collections.abc import Callable
 from typing import ClassVar
 
+from arena_client import wording
 from arena_client.driver import Json
 from arena_client.errors import ClientError
+from arena_client.play.connected_bot import ConnectedBot
 from arena_client.play.connection import Connection
 from arena_client.play.options import Options
-from arena_client.play.player import Player
-from arena_client.play.report import Report
+from arena_client.play.printer import Printer
 from arena_client.processes.pool import Pool
 
 
-class Challenger(Player):
+class Challenger(ConnectedBot):
     _linger_seconds: ClassVar[float] = 0.0  # It gets no offers, and no rating.
 
-    def __init__(self, connection: Connection, pool: Pool, report: Report, options: Options) -> None:
-        super().__init__(connection, pool, report, options)
+    def __init__(self, connection: Connection, pool: Pool, printer: Printer, options: Options) -> None:
+        super().__init__(connection, pool, printer, options)
         assert options.series is not None
         self._series = options.series
         self._sides_played: dict[int, str] = {}
@@ -29,7 +30,10 @@ class Challenger(Player):
     async def run(self) -> None:
         await super().run()
         if self._scores:
-            self._report.closing_score(self._series.opponent, self._scores)
+            scores = [score for score in self._scores if score is not None]
+            void = f", {self._scores.count(None)} with no result" if None in self._scores else ""
+            total = f"{sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})"
+            self._printer.note(f"Against {self._series.opponent}: {total}.")
         if self._refusal is not None:
             raise ClientError(self._refusal)
 

@@ -4,16 +4,15 @@ import asyncio
 import signal
 import sys
 
-from arena_client import credentials
 from arena_client.api import open_api
 from arena_client.credentials import Credentials
+from arena_client.leagues import choose_league
 from arena_client.play.challenger import Challenger
+from arena_client.play.connected_bot import ConnectedBot
 from arena_client.play.connection import Connection
-from arena_client.play.leagues import choose_league
 from arena_client.play.new_version import confirm, cost_of_new_version
 from arena_client.play.options import Options
-from arena_client.play.player import Player
-from arena_client.play.report import Report
+from arena_client.play.printer import Printer
 from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.pool import Pool
 from arena_client.tasks import Runner
@@ -24,14 +23,13 @@ else:
     from uvloop import new_event_loop  # Most of this process's work is waking up to pass a message on.
 
 
-def play(launcher: LauncherHandle, options: Options, *, use_environment: bool) -> None:
+def play(launcher: LauncherHandle, options: Options) -> None:
     pool = Pool(launcher)
     with Runner(loop_factory=new_event_loop) as runner:
         try:
             game = runner.run(pool.open())
             # The loop stands still during each prompt, so that Ctrl-C can interrupt it.
-            proof = credentials.find(options.server, options.username, use_environment=use_environment)
-            proof = proof.as_team(options.team)
+            proof = options.account.credentials()
             league, cost = runner.run(_league_and_cost(options, game, proof))
             if cost:
                 confirm(cost, is_agreed=options.yes)
@@ -41,28 +39,28 @@ def play(launcher: LauncherHandle, options: Options, *, use_environment: bool) -
 
 
 async def _league_and_cost(options: Options, game: str | None, proof: Credentials) -> tuple[str, list[str]]:
-    async with open_api(options.server, proof) as api:
+    async with open_api(options.account.server, proof) as api:
         league = choose_league(await api.league_games(), options.league, game)
-        return league, await cost_of_new_version(api, league, proof) if options.new_version else []
+        return league, await cost_of_new_version(api, league) if options.new_version else []
 
 
 async def _play(pool: Pool, league: str, proof: Credentials, options: Options) -> None:
-    async with open_api(options.server) as api:
+    async with open_api(options.account.server, proof) as api:
         # For the cookie that gets a password past a flood of guesses. A relayed handshake brings none.
-        await api.bot_status(league, proof)
-        report = Report(options)
-        connection = Connection(api, league, proof, report)
-        player = (Challenger if options.series else Player)(connection, pool, report, options)
+        await api.bot_status(league)
+        printer = Printer(options)
+        connection = Connection(api, league, printer)
+        bot = (Challenger if options.series else ConnectedBot)(connection, pool, printer, options)
         loop = asyncio.get_running_loop()
-        actions = {signal.SIGINT: player.interrupt, signal.SIGTERM: player.interrupt}
+        actions = {signal.SIGINT: bot.interrupt, signal.SIGTERM: bot.interrupt}
         # Under nohup it is ignored, and the bot is meant to play on.
         if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-            actions[signal.SIGHUP] = player.hang_up
+            actions[signal.SIGHUP] = bot.hang_up
         for number in actions:
             # loop.add_signal_handler is not available on Windows.
             signal.signal(number, lambda sent, _: loop.call_soon_threadsafe(actions[signal.Signals(sent)]))
         try:
-            await player.run()
+            await bot.run()
         finally:
             for number in actions:
                 signal.signal(number, signal.SIG_IGN)  # What is left is a bounded clean-up.

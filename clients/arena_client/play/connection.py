@@ -9,10 +9,9 @@ import aiohttp
 import msgspec
 
 from arena_client.api import REPLY_SECONDS, Api
-from arena_client.credentials import Credentials
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
-from arena_client.play.report import Report
+from arena_client.play.printer import Printer
 
 _SHORTEST_PAUSE = 0.1
 _LONGEST_PAUSE = 4.0  # Short, because the clocks run on.
@@ -41,11 +40,10 @@ class _Refused(ClientError):
 
 
 class Connection:
-    def __init__(self, api: Api, league: str, credentials: Credentials, report: Report) -> None:
+    def __init__(self, api: Api, league: str, printer: Printer) -> None:
         self._api = api
         self._league = league
-        self._credentials = credentials
-        self._report = report
+        self._printer = printer
         self._outbox: asyncio.Queue[Json] | None = None
         self._hurry = asyncio.Event()
         self._ever_welcomed = False
@@ -77,7 +75,7 @@ class Connection:
             if not listener.wants_to_reconnect():
                 return
             if was_open:
-                self._report.note("Lost the connection. Reconnecting.")
+                self._printer.note("Lost the connection. Reconnecting.")
                 pause = _SHORTEST_PAUSE
             with suppress(asyncio.TimeoutError):
                 # At random, so that a restarted server is not met by all its clients at once.
@@ -86,7 +84,7 @@ class Connection:
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     async def _connect(self, listener: Listener) -> None:
-        async with await self._api.open_play_socket(self._league, self._credentials) as socket:
+        async with await self._api.open_play_socket(self._league) as socket:
             self._outbox = asyncio.Queue()
             self.send(listener.hello())
             writer = asyncio.create_task(_write(self._outbox, socket))

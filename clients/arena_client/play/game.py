@@ -6,24 +6,21 @@ from collections.abc import Callable, Sequence
 
 from arena_client.driver import Json
 from arena_client.play.progress import Progress
-from arena_client.play.report import Report
 from arena_client.processes.pool import GameProcess, Pool
+from arena_client.terminal import warn
 
 GRACE_SECONDS = 15.0
 """How long a process may outlast its game. The next offer waits for it, and has 60 s."""
 
 
 class Game:
-    def __init__(
-        self, number: int, names: Json, send: Callable[[Json], None], pool: Pool, report: Report
-    ) -> None:
+    def __init__(self, number: int, names: Json, send: Callable[[Json], None], pool: Pool) -> None:
         """Set up a game that was offered. `names` is added to the `start` that the bot gets."""
         self.number = number
         self.start: Json | None = None
         self._names = names
         self._send = send
         self._pool = pool
-        self._report = report
         self._has_slot = False
         self._over = False
         self._resignation: Json | None = None
@@ -60,7 +57,7 @@ class Game:
                 self._end(text)
 
     def fail(self, what: str, details: Sequence[str] = ()) -> None:
-        self._report.bot_failed(self.number, what, details)
+        warn(f"Game {self.number}: the bot {what}{':' if details else '.'}", *details)
         self.resign(crashed=True)
 
     def resign(self, *, crashed: bool) -> None:

@@ -1,14 +1,11 @@
 """Asks before a new version is started near the league's deadline, since that cannot be undone."""
 
 import sys
-from datetime import datetime
 
 import click
-import msgspec
 
 from arena_client import wording
 from arena_client.api import Api
-from arena_client.credentials import Credentials
 from arena_client.errors import ClientError
 from arena_client.terminal import warn
 
@@ -16,16 +13,16 @@ _HOUR, _DAY = 3600, 24 * 3600
 NEAR_SECONDS = 7 * _DAY
 
 
-async def cost_of_new_version(api: Api, league: str, proof: Credentials) -> list[str]:
+async def cost_of_new_version(api: Api, league: str) -> list[str]:
     """What a new version would cost, in words. Empty unless it would lose a rating near a deadline."""
-    terms = await api.league(league)
+    terms = await api.get("leagues", league)
     with api.expecting_arena():
         # By the server's clock, which is the one that counts.
         seconds = terms["seconds_to_deadline"]
         if seconds is None or not 0 < seconds <= NEAR_SECONDS or not terms["rates_versions"]:
             return []
-        deadline = f"{msgspec.convert(terms['deadline'], datetime):%Y-%m-%d %H:%M} UTC"
-        status = await api.bot_status(league, proof)
+        deadline = wording.minute(terms["deadline"])
+        status = await api.bot_status(league)
         lines = [f"The deadline of the league {league} is in {_duration(seconds)}, at {deadline}."]
         if version := status["version"]:
             lines.append(f"Version {version} would leave the standings for good. {wording.rating(status)}")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from arena_client.accounts import Account
+
 
 @dataclass(frozen=True)
 class Series:
@@ -11,8 +13,8 @@ class Series:
 
 @dataclass(frozen=True)
 class Options:
-    server: str
-    username: str
+    account: Account
+    engine_options: tuple[str, ...]
     league: str | None
     max_games: int
     ranked: bool = False
@@ -27,5 +29,3 @@ class Options:
     """The games to ask for, in place of taking those that the server offers."""
     yes: bool = False
     """Start the new version without asking, however near the deadline."""
-    team: str | None = None
-    """The user's team, whose bot this is."""

@@ -17,7 +17,7 @@ class Pool:
     def __init__(self, handle: LauncherHandle) -> None:
         self._handle = handle
         self._server: asyncio.Server | None = None
-        self._load_report: Json | None = None
+        self._load_outcome: Json | None = None
         self._load_over = asyncio.Event()
         self._launcher_gone = asyncio.Event()
         self._launcher = Peer(self._from_launcher, self._launcher_closed)
@@ -37,11 +37,11 @@ class Pool:
             except asyncio.TimeoutError:
                 if self._handle.ticket in self._expected and self._handle.process.poll() is not None:
                     break  # It died before it called.
-        if self._load_report is None:
+        if self._load_outcome is None:
             raise ClientError(f"Cannot load {self._handle.bot}: Python died while importing it.")
-        if self._load_report["type"] == "failed":
-            raise ClientError(self._load_report["message"])
-        game: str | None = self._load_report["game"]
+        if self._load_outcome["type"] == "failed":
+            raise ClientError(self._load_outcome["message"])
+        game: str | None = self._load_outcome["game"]
         return game
 
     async def close(self) -> None:
@@ -84,7 +84,7 @@ class Pool:
 
     def _from_launcher(self, message: Json) -> None:
         if message["type"] != "exited":
-            self._load_report = message
+            self._load_outcome = message
             self._load_over.set()
         elif (ticket := message["ticket"]) in self._exits:
             self._idle.pop(ticket, None)

@@ -1,13 +1,13 @@
 """What `arena-bot connect` and `arena-bot challenge` print."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from arena_client import wording
 from arena_client.driver import Json
 from arena_client.notices import news
 from arena_client.play.options import Options
-from arena_client.terminal import say, warn
+from arena_client.terminal import say
 
 _OUTCOMES = {1: "won", 0.5: "drew", 0: "lost", None: "no result"}
 _SELF_EVIDENT = {"offline", "not_ranked", "slots_full", "league_paused"}
@@ -18,7 +18,9 @@ _SETTLE_SECONDS = 1.0
 """A wait is explained once it has lasted this long. Between the games of a rush, none does."""
 
 
-class Report:
+class Printer:
+    """Prints a connected bot's games, rating, notices and waits."""
+
     def __init__(self, options: Options) -> None:
         self._options = options
         self._rated_games = 0
@@ -31,12 +33,11 @@ class Report:
         if not self._options.supervised:
             say(line)
 
-    def bot_failed(self, game: int, what: str, details: Sequence[str]) -> None:
-        warn(f"Game {game}: the bot {what}{':' if details else '.'}", *details)
-
     def welcome(self, welcome: Json) -> None:
         name = wording.entrant(welcome["username"], welcome["kind"], welcome["version"])
-        connected = f"Connected to {self._options.server} as {name}, in the league {welcome['league']}."
+        connected = (
+            f"Connected to {self._options.account.server} as {name}, in the league {welcome['league']}."
+        )
         if series := self._options.series:
             self.note(f"{connected} Challenging {series.opponent} to {wording.games(series.games)}.")
         elif self._options.ranked:
@@ -82,30 +83,6 @@ class Report:
             self._explanation = loop.call_later(
                 _SETTLE_SECONDS, self._explain, self._status["message"], is_idle
             )
-
-    def closing_score(self, opponent: str, outcomes: Sequence[float | None]) -> None:
-        scores = [score for score in outcomes if score is not None]
-        void = f", {len(outcomes) - len(scores)} with no result" if None in outcomes else ""
-        self.note(
-            f"Against {opponent}: {sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})."
-        )
-
-    def played_all(self) -> None:
-        assert self._options.games is not None
-        self.note(f"Stopping after {wording.games(self._options.games)}.")
-
-    def stopping(self, games: int) -> None:
-        self.note(
-            f"Finishing {wording.games(games)}. Press Ctrl-C again to resign." if games else "Stopping."
-        )
-
-    def resigning(self, games: int) -> None:
-        if games:
-            self.note(f"Resigning {wording.games(games)}.")
-
-    def replaced(self, games: int) -> None:
-        then = f"Finishing {wording.games(games)}, then leaving." if games else "Leaving."
-        warn(f"A newer connection of this account has taken over. {then}")
 
     def _explain(self, why: str, is_idle: Callable[[], bool]) -> None:
         if why != self._explained and is_idle():

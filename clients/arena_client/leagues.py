@@ -1,4 +1,4 @@
-"""Decides which league to play in."""
+"""Decides which of a server's leagues a command is about."""
 
 from arena_client.errors import ClientError
 

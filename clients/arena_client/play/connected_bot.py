@@ -5,12 +5,13 @@ import math
 from contextlib import suppress
 from typing import ClassVar
 
+from arena_client import wording
 from arena_client.driver import Json
 from arena_client.errors import ClientError
 from arena_client.play.connection import Connection
 from arena_client.play.game import Game
 from arena_client.play.options import Options
-from arena_client.play.report import Report
+from arena_client.play.printer import Printer
 from arena_client.processes.pool import Pool
 from arena_client.tasks import TaskGroup, ungrouped
 from arena_client.terminal import warn
@@ -18,14 +19,14 @@ from arena_client.terminal import warn
 _RESIGN_SECONDS = 3.0
 
 
-class Player:
+class ConnectedBot:
     _linger_seconds: ClassVar[float] = 0.5
     """Before leaving: for offers that were already on their way, and for the last rating."""
 
-    def __init__(self, connection: Connection, pool: Pool, report: Report, options: Options) -> None:
+    def __init__(self, connection: Connection, pool: Pool, printer: Printer, options: Options) -> None:
         self._connection = connection
         self._pool = pool
-        self._report = report
+        self._printer = printer
         self._options = options
         self._slots = asyncio.Semaphore(options.max_games)
         self._tasks = TaskGroup()
@@ -51,11 +52,14 @@ class Player:
 
     def interrupt(self) -> None:
         self._interrupts += 1
+        games = wording.games(len(self._open_games))
         if self._interrupts == 1:
-            self._report.stopping(len(self._open_games))
+            finishing = f"Finishing {games}. Press Ctrl-C again to resign."
+            self._printer.note(finishing if self._open_games else "Stopping.")
             self._connection.send({"type": "mode", **self._declare_mode()})
         elif self._interrupts == 2:
-            self._report.resigning(len(self._open_games))
+            if self._open_games:
+                self._printer.note(f"Resigning {games}.")
             for game in self._running_games:
                 game.resign(crashed=False)
             self._connection.hurry()
@@ -97,19 +101,21 @@ class Player:
             case "end":
                 if game := self._open_games.pop(message["game"], None):
                     game.receive(message, text)
-                    self._report.result(game.start, message)
+                    self._printer.result(game.start, message)
                     self._count_game(message)
-                    self._report.explain_wait(self._is_idle)
+                    self._printer.explain_wait(self._is_idle)
             case "status":
-                self._report.status(message)
-                self._report.explain_wait(self._is_idle)
+                self._printer.status(message)
+                self._printer.explain_wait(self._is_idle)
             case "notices":
-                self._report.notices(message)
+                self._printer.notices(message)
             case "welcome":
                 self._welcome(message)
             case "replaced":
                 self._replaced = True
-                self._report.replaced(len(self._open_games))
+                games = len(self._open_games)
+                then = f"Finishing {wording.games(games)}, then leaving." if games else "Leaving."
+                warn(f"A newer connection of this account has taken over. {then}")
                 self._leave_if_idle()
             case "moved":
                 self._drop(message["game"], "another connection of this account is playing it now")
@@ -135,8 +141,8 @@ class Player:
     def _count_game(self, end: Json) -> None:
         if end["score"] is not None:
             self._games_to_finish -= 1
-            if self._games_to_finish == 0:
-                self._report.played_all()
+            if self._options.games and self._games_to_finish == 0:
+                self._printer.note(f"Stopping after {wording.games(self._options.games)}.")
 
     def _is_idle(self) -> bool:
         return not (self._open_games or self._leaving)
@@ -147,21 +153,21 @@ class Player:
 
     def _welcome(self, welcome: Json) -> None:
         if self._username is not None:
-            self._report.note("Reconnected.")
+            self._printer.note("Reconnected.")
             # Of a game that it has forgotten, the server says nothing until it is asked.
             for game in self._open_games.values():
                 game.answer_offer()
             return
-        wanted = self._options.team or self._options.username
+        wanted = self._options.account.entrant
         if welcome["username"].casefold() != wanted.casefold():
             raise ClientError(f"The token belongs to {welcome['username']}, not {wanted}.")
         self._username = welcome["username"]
         self._names = {"username": self._username, "game_name": welcome["game"]}
         self._since = welcome["since"]
-        self._report.welcome(welcome)
+        self._printer.welcome(welcome)
 
     def _new_game(self, number: int) -> Game:
-        game = Game(number, self._names, self._connection.send, self._pool, self._report)
+        game = Game(number, self._names, self._connection.send, self._pool)
         self._open_games[number] = game
         self._running_games.add(game)
         self._tasks.create_task(self._run_game(game))
@@ -175,7 +181,7 @@ class Player:
     def _drop(self, number: int, why: str) -> None:
         if game := self._open_games.pop(number, None):
             game.drop()
-            self._report.note(f"Game {number}: dropped, as {why}.")
+            self._printer.note(f"Game {number}: dropped, as {why}.")
 
     def _server_error(self, error: Json) -> None:
         game = self._open_games.get(error.get("game", -1))
