@@ -11,10 +11,9 @@ import numpy as np
 from bayeselo import mm, newton
 from bayeselo.anchors import HeldPlayers
 from bayeselo.arrays import Floats, Ints
-from bayeselo.estimate import Estimate
 from bayeselo.finite import require_maximum
 from bayeselo.laplacian import Laplacian
-from bayeselo.likelihood import Likelihood
+from bayeselo.likelihood import Estimate, Likelihood
 from bayeselo.model import ELO_PER_UNIT, Model
 from bayeselo.results import Game, Name, Results, Seating
 from bayeselo.settings import (

@@ -33,6 +33,16 @@ def shifts(model: Model) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class Estimate:
+    """Where a search for the maximum stands."""
+
+    strengths: Floats
+    model: Model
+    iterations: int = 0
+    converged: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Slopes:
     """Derivatives of the log-likelihood at one point."""
 

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from bayeselo.arrays import Floats
-from bayeselo.estimate import Estimate
 from bayeselo.finite import refuse_runaway
-from bayeselo.likelihood import Likelihood
+from bayeselo.likelihood import Estimate, Likelihood
 from bayeselo.model import Model
 from bayeselo.settings import Settings
 

@@ -8,10 +8,9 @@ import numpy as np
 from bayeselo.anchors import HeldPlayers
 from bayeselo.arrays import Floats
 from bayeselo.errors import NoFiniteMaximum
-from bayeselo.estimate import Estimate
 from bayeselo.finite import refuse_runaway
 from bayeselo.laplacian import Laplacian
-from bayeselo.likelihood import SHIFT_PER_CONSTANT, Likelihood
+from bayeselo.likelihood import SHIFT_PER_CONSTANT, Estimate, Likelihood
 from bayeselo.model import ELO_PER_UNIT, Model
 from bayeselo.settings import Settings
 

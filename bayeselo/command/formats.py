@@ -1,7 +1,7 @@
 """The report as a table, as CSV and as JSON."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TextIO
@@ -98,11 +98,7 @@ def write_json(report: Report, out: TextIO) -> None:
     print(json.dumps(document, indent=2), file=out)
 
 
-WRITERS: dict[str, Callable[[Report, TextIO], None]] = {
-    "table": write_table,
-    "csv": write_csv,
-    "json": write_json,
-}
+WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 
 
 def _rows(report: Report) -> Iterator[dict[str, object]]:

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import fields
 
 from bayeselo.command import plot
 from bayeselo.command.anchor_options import anchors_named
@@ -14,16 +15,7 @@ from bayeselo.ratings import rate
 from bayeselo.results import Results, Seating
 from bayeselo.settings import DRAWELO, Presentation, Settings
 
-_PASSED_ON = (
-    "advantage",
-    "drawelo",
-    "prior",
-    "offset",
-    "intervals",
-    "confidence",
-    "method",
-    "max_iterations",
-)
+_PASSED_ON = [setting.name for setting in (*fields(Settings), *fields(Presentation))]
 _FEWEST_DRAWLESS_GAMES = 30
 """With the drawelo of chess, equal players go this long without a draw less than once in 10,000 times."""
 

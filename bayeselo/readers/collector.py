@@ -24,6 +24,8 @@ class Memo(dict[Key, Value]):
 
 
 class Collector:
+    """Numbers the players and counts the games of all the files."""
+
     def __init__(self) -> None:
         self.tally = Tally()
         self.seating = Seating.COLOURS

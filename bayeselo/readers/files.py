@@ -51,15 +51,13 @@ def read(
         rows_before = collector.tally.rows
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
             try:
-                _read_one(
-                    name,
-                    _Source(_reporting(file, name, progress)),
-                    encoding,
-                    collector,
-                    columns or {},
-                    warn,
-                    explain,
-                )
+                source = _as_text(_Source(_reporting(file, name, progress)), encoding)
+                if _is_pgn(name, source.head):
+                    read_pgn(source, collector, _naming(name, warn))
+                else:
+                    from bayeselo.readers.table import read_csv
+
+                    read_csv(source, collector, columns or {}, _naming(name, warn), _naming(name, explain))
             except UnreadableInput as error:
                 raise UnreadableInput(*(f"{name}: {fault}" for fault in error.args)) from error
             except UnicodeError as error:
@@ -88,15 +86,12 @@ def _without_byes(results: Results[str], not_byes: set[str], warn: Callable[[str
     return played
 
 
-def _read_one(
-    name: str,
-    source: "_Source",
-    encoding: str | None,
-    collector: Collector,
-    columns: Mapping[str, str],
-    warn: Callable[[str], None],
-    explain: Callable[[str], None],
-) -> None:
+def _naming(name: str, tell: Callable[[str], None]) -> Callable[[str], None]:
+    return lambda message: tell(f"{name}: {message}")
+
+
+def _as_text(source: "_Source", encoding: str | None) -> "_Source":
+    """The source, unzipped, and in UTF-8 if its encoding is given."""
     if source.head.startswith(_GZIP_MAGIC):
         source = _Source(_unzipping(source))
     if encoding is not None:
@@ -107,22 +102,17 @@ def _read_one(
             "this is not UTF-8 or Latin-1 text: unpack an archive, save a workbook as CSV, "
             "or name the encoding (--encoding utf-16)"
         )
-    if _PGN_TAG.search(source.head) or name.lower().endswith((".pgn", ".pgn.gz")):
-        read_pgn(source, collector, lambda problem: warn(f"{name}: {problem}"))
-    elif re.search(_SCRIPT, source.head[:_SIGNATURE_SIZE]):
+    return source
+
+
+def _is_pgn(name: str, head: bytes) -> bool:
+    """Raises `UnreadableInput` for a script."""
+    is_pgn = bool(_PGN_TAG.search(head)) or name.lower().endswith((".pgn", ".pgn.gz"))
+    if not is_pgn and re.search(_SCRIPT, head[:_SIGNATURE_SIZE]):
         raise UnreadableInput(
             "this looks like a script for the original program: run it as bayeselo --script < SCRIPT"
         )
-    else:
-        from bayeselo.readers.table import read_csv
-
-        read_csv(
-            source,
-            collector,
-            columns,
-            lambda problem: warn(f"{name}: {problem}"),
-            lambda reading: explain(f"{name}: {reading}"),
-        )
+    return is_pgn
 
 
 class _Source(BufferedIOBase):
