@@ -3,12 +3,13 @@
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import islice
 
 import msgspec
 
 from arena.games import public_settings
-from arena.games.protocol import Dealt, Game, IllegalAction, State, WithOpenings
+from arena.games.protocol import Dealt, Game, IllegalAction, Prompt, State, opening_of
 from arena.games.record import Played, Record, write_file
 from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, Side
 
@@ -55,27 +56,30 @@ def check_sides(game: Game) -> None:
     """Raise ValueError unless the game names two sides, and only those act early in a random game."""
     try:
         _check_side_names(game)
-        for state in _early_turns(game):
-            _check_to_act(state)
+        state, opening = game.new_state(), opening_of(game, 0)
+        actions = random_play(state, opening, random.Random(0))
+        for played, _ in islice(actions, len(opening) + _START_UP_ACTIONS):
+            played.apply_to(state)
     except _Fault as fault:
         raise ValueError(f"{fault}.") from fault
+    except Exception:
+        return  # Any other fault ends only the games that meet it, so it is no reason to refuse a league.
 
 
-def _early_turns(game: Game) -> Iterator[State]:
-    dice, state = random.Random(0), game.new_state()
+def random_play(
+    state: State, opening: Sequence[str], dice: random.Random
+) -> Iterator[tuple[Played, Prompt | None]]:
+    """Each action of a random game, with its prompt unless it is dealt. The caller applies it to `state`."""
+    for action in opening:
+        yield Played(None, action, 0.0), None
     dealt = state if isinstance(state, Dealt) else None
-    # Any other fault in the rules ends only the games that meet it, so it is no reason to refuse a league.
-    with suppress(Exception):
-        for action in game.opening(0) if isinstance(game, WithOpenings) else ():
-            Played(None, action, 0.0).apply_to(state)
-        for _ in range(_START_UP_ACTIONS):
-            if state.ending:
-                return
-            if dealt and (odds := dealt.chance()):
-                dealt.deal(dice.choices(list(odds), list(odds.values()))[0])
-            else:
-                yield state
-                state.apply(dice.choice(state.prompt().actions))
+    while state.ending is None:
+        if dealt and (odds := dealt.chance()):
+            yield Played(None, dice.choices(list(odds), list(odds.values()))[0], 0.0), None
+        else:
+            _check_to_act(state)
+            prompt = state.prompt()
+            yield Played(state.to_act, dice.choice(prompt.actions), 0.0), prompt
 
 
 @contextmanager
@@ -100,27 +104,25 @@ class _Trial:
         self._messages: list[tuple[Json, bytes]] = []
 
     def play(self, game: Game, number: int, max_actions: int) -> Ending:
-        state = game.new_state()
+        state, opening = game.new_state(), opening_of(game, number)
         self._snapshots.append(_snapshot(state))
-        for action in game.opening(number) if isinstance(game, WithOpenings) else ():
+        if opening:
             _require(isinstance(state, Dealt), "a game with openings needs states with chance() and deal()")
-            self._step(state, None, action)
-        _require(state.ending is None, "the game is over before it starts")
-        dealt = state if isinstance(state, Dealt) else None
-        while state.ending is None:
+        for played, prompt in random_play(state, opening, self._dice):
             _require(len(self.log) < max_actions, f"random play did not end within {max_actions} actions")
-            if dealt and (odds := dealt.chance()):
-                self._step(state, None, self._dice.choices(list(odds), list(odds.values()))[0])
-                continue
-            prompt = state.prompt()
-            self._hand_out(prompt.observation, "an observation")
-            self._try_illegal_actions(state, prompt.actions)
-            self._step(state, state.to_act, self._dice.choice(prompt.actions))
+            if prompt:
+                self._hand_out(prompt.observation, "an observation")
+                self._try_illegal_actions(state, prompt.actions)
+            self.log.append(played)
+            self._results.append(self._hand_out(played.apply_to(state), "a result"))
+            self._snapshots.append(_snapshot(state))
+        _require(len(self.log) > len(opening), "the game is over before it starts")
         for message, encoded in self._messages:
             _require(
                 msgspec.json.encode(message) == encoded,
                 "an observation or result changed after it was returned; return a copy",
             )
+        assert state.ending is not None
         return state.ending
 
     def replay(self, game: Game, replayed: list[Played]) -> None:
@@ -131,11 +133,6 @@ class _Trial:
             replayed.append(played)
             again = _encode(played.apply_to(state), "a result")
             _require_same({"result": result, **snapshot}, {"result": again, **_snapshot(state)}, problem)
-
-    def _step(self, state: State, side: Side | None, action: str) -> None:
-        self.log.append(Played(side, action, 0.0))
-        self._results.append(self._hand_out(self.log[-1].apply_to(state), "a result"))
-        self._snapshots.append(_snapshot(state))
 
     def _hand_out(self, message: Json, what: str) -> bytes:
         encoded = _encode(message, what)

@@ -18,7 +18,9 @@ from typing import Any
 
 import msgspec
 
-from arena.games import Dealt, Game, Played, WithOpenings, game_class
+from arena.games import Dealt, Game, game_class
+from arena.games.conformance import random_play
+from arena.games.protocol import opening_of
 
 _ACTIONS = 400
 _PROCESSES = 8
@@ -72,26 +74,18 @@ def _ask_process(request: bytes, number: int) -> str:
 
 def _checksum(game: Game) -> int:
     games = (_shown_in_game(game, number) for number in range(_ACTIONS))
-    return zlib.crc32(b"".join(itertools.islice(itertools.chain.from_iterable(games), 2 * _ACTIONS)))
+    return zlib.crc32(b"".join(itertools.islice(itertools.chain.from_iterable(games), _ACTIONS)))
 
 
 def _shown_in_game(game: Game, number: int) -> Iterator[bytes]:
     """Plays one game at random, and yields what the rules show before and after each action."""
-    dice, encode = random.Random(number), msgspec.json.encode
     # Any other fault in the rules ends only the games that meet it, so it is no reason to refuse a league.
     with suppress(Exception):
         state = game.new_state()
-        dealt = state if isinstance(state, Dealt) else None
-        for action in game.opening(number) if isinstance(game, WithOpenings) else ():
-            Played(None, action, 0.0).apply_to(state)
-        while not state.ending:
-            if dealt and (odds := dealt.chance()):
-                yield encode(list(odds.items()))
-                played = Played(None, dice.choices(list(odds), list(odds.values()))[0], 0.0)
-            else:
-                yield encode(prompt := state.prompt())
-                played = Played(state.to_act, dice.choice(prompt.actions), 0.0)
-            yield encode([played, played.apply_to(state), state.render(), state.ending])
+        for played, prompt in random_play(state, opening_of(game, number), random.Random(number)):
+            odds = list(state.chance().items()) if isinstance(state, Dealt) else []
+            before = msgspec.json.encode([prompt, odds])
+            yield before + msgspec.json.encode([played, played.apply_to(state), state.render(), state.ending])
 
 
 def _uses_global_generators(game: Game) -> bool:

@@ -99,6 +99,11 @@ class WithOpenings(Protocol):
         """What to deal first. A pair plays each number twice, once from each side."""
 
 
+def opening_of(game: Game, number: int) -> tuple[str, ...]:
+    """What to deal first, which is nothing in a game without openings."""
+    return tuple(game.opening(number)) if isinstance(game, WithOpenings) else ()
+
+
 @runtime_checkable
 class WithLargeBooks(Protocol):
     """A game whose setting `book` a local match can read a little at a time."""

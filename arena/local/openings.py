@@ -3,19 +3,12 @@
 import random
 from collections.abc import Callable
 
-from arena.games import Game, WithLargeBooks, WithOpenings
+from arena.games import WithLargeBooks
 from arena.model import SetupError
 
 Opening = tuple[str, ...]
 Openings = Callable[[int], Opening]
 """Gives the opening of each number from 0, and the same one whenever it is asked again."""
-
-
-def own_openings(game: Game) -> Openings:
-    """The openings that the game's own settings give."""
-    if isinstance(game, WithOpenings):
-        return lambda number: tuple(game.opening(number))
-    return lambda _: ()
 
 
 def book_openings(

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import msgspec
 
 from arena.games import WithLargeBooks, game_class, game_names
+from arena.games.protocol import opening_of
 from arena.leagues.config import parse_leagues
 from arena.leagues.league import League
-from arena.local.openings import Openings, book_openings, own_openings
+from arena.local.openings import Openings, book_openings
 from arena.model import Json, SetupError
 from arena.settings.parsing import fields
 
@@ -36,7 +38,7 @@ def league_and_openings(
         raise SetupError(
             "This game's book is played only in order." if book else "--book-order needs --book."
         )
-    return league, own_openings(league.game)
+    return league, partial(opening_of, league.game)
 
 
 def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: bool = False) -> League:

@@ -22,7 +22,7 @@ class Rules:
     has_observation: bool
     has_information_state: bool
     names_actions: bool
-    leaks: tuple[Callable[[str], str], ...]
+    leaks: tuple[tuple[str, str], ...]
     misdirected: tuple[Callable[[str, str], str], ...]
 
 

@@ -39,7 +39,7 @@ class OpenSpielState:
         if self._odds or action not in self._ids:
             raise IllegalAction(f"{action[:20]!r} is not among the actions on offer")
         side = self.to_act
-        self._play(action)
+        self.deal(action)
         self._untold[side].clear()
         return {} if self._rules.perfect_information else self._view_after_acting(side)
 
@@ -47,7 +47,12 @@ class OpenSpielState:
         return self._odds
 
     def deal(self, action: str) -> None:
-        self._play(action)
+        number = self._ids[action]
+        self._state.apply_action(number)
+        if self._rules.perfect_information:
+            for moves in self._untold:
+                moves.append({"action": action, "id": number})
+        self._survey()
 
     def render(self) -> str:
         return _TERMINAL_COLOURS.sub("", str(self._state))
@@ -62,17 +67,9 @@ class OpenSpielState:
         return {"text": text}
 
     def _clean(self, view: str) -> str:
-        for mask in self._rules.leaks:
-            view = mask(view)
+        for secret, mask in self._rules.leaks:
+            view = re.sub(secret, mask, view)
         return _TERMINAL_COLOURS.sub("", view)
-
-    def _play(self, action: str) -> None:
-        number = self._ids[action]
-        self._state.apply_action(number)
-        if self._rules.perfect_information:
-            for moves in self._untold:
-                moves.append({"action": action, "id": number})
-        self._survey()
 
     def _survey(self) -> None:
         state = self._state

@@ -13,7 +13,7 @@ from arena.games.rbc.frames import frame_after
 from arena.games.rbc.history_reader import read_history
 from arena.games.rbc.introduction import INTRODUCTION
 from arena.games.rbc.state import RbcState
-from arena.games.record import Played, ReadGame, Record
+from arena.games.record import Played, Record
 from arena.model import Json
 
 _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
@@ -46,9 +46,7 @@ class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
         """The game as JSON that reconchess's `GameHistory.from_file` reads."""
         return msgspec.json.encode(game_history(record)).decode()
 
-    @staticmethod
-    def read_file(text: str) -> ReadGame | None:
-        return read_history(text)
+    read_file = staticmethod(read_history)
 
     def first_frame(self, state: State) -> Frame:
         assert isinstance(state, RbcState)
