@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import assert_usable
+from tests.games.counting import install_counting
 from tests.processes import ArenaServer, command
 
 CONFIG = '[leagues.lab]\nmembers = "roster"\nsections = ["CS 101, Section 1"]\n'
@@ -64,3 +65,17 @@ def test_the_page_and_the_command_wait_for_a_yes(page, server, tmp_path):
     (file := tmp_path / "b.csv").write_text("id,name,section\n2,Bo,Other\n")
     assert "--yes" in admin(server, "import-roster", file, expect=1)
     assert "This put out of lab: Bo (2)." in admin(server, "import-roster", file, "--yes")
+
+
+@pytest.fixture
+def random_game(tmp_path, monkeypatch):
+    return install_counting(tmp_path, monkeypatch, "self.total += random.randrange(6)")
+
+
+def test_the_form_refuses_a_game_that_draws_its_own_random_numbers(page, random_game, server):
+    page.goto(f"{server.url}/admin/leagues/new")
+    page.locator("[name=game]").select_option(random_game)
+    page.locator("[name=name]").fill("dice")
+    page.get_by_role("button", name="Make the league").click()
+    expect(page.get_by_text("draws its own random numbers")).to_be_visible()
+    assert page.request.get(f"{server.url}/api/v1/leagues/dice").status == 404

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import tarfile
 
 import chess.pgn
@@ -14,6 +15,7 @@ from arena.cli.main import arena as arena_command
 from arena.ratings import State
 from arena.web.api import downloads
 from tests.server.clients import lose
+from tests.server.play.test_other_games import next_game
 from tests.server.stored_results import keep_league, rated, report, void
 
 API = "/api/v1/leagues/rbc"
@@ -57,6 +59,21 @@ async def test_an_archive_has_a_file_for_each_game_that_stands(arena, tmp_path):
     assert (await download(arena, "/results.json?after=2&player=ADA")).json()["games"] == games[2:]
     assert "games.tar.gz" in (await arena.anyone.get(f"{API}/games.pgn", 404))["message"]
     assert "after" in (await arena.anyone.get(f"{API}/results.csv?after=x", 400))["message"]
+
+
+@pytest.mark.league(game="chess")
+async def test_games_that_no_longer_replay_are_warnings_that_readers_of_pgn_skip(arena, monkeypatch):
+    *sockets, game = await next_game(
+        [await arena.socket(name, ranked=True) for name in ("ada", "bo")], "white"
+    )
+    for number, move in enumerate(["f2f3", "e7e5", "g2g4", "d8h4"]):
+        await sockets[number % 2].act(game, move)
+    await arena.wait(0)
+    monkeypatch.setattr("arena.games.chess.fen.FenWriter.write", lambda _: "another position")
+    text = (await download(arena, "/games.pgn")).text
+    logs = [json.loads(line.removeprefix("% ")) for line in text.splitlines() if line.startswith("% ")]
+    assert ["rules no longer give" in log["warning"] for log in logs] == [True]
+    assert chess.pgn.read_game(io.StringIO(text)) is None
 
 
 @pytest.mark.league(game="chess")

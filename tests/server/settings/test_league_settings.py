@@ -14,6 +14,7 @@ from arena.service.settings.editing import fields_for
 from arena.settings.fields import as_text, typed_value
 from arena.store.backups import back_up, restore
 from arena.store.database import locate
+from tests.games.counting import install_counting
 from tests.server.clients import lose
 from tests.server.harness import Arena, eventually
 from tests.server.members_kit import load_roster
@@ -74,6 +75,15 @@ async def test_a_league_is_made_once_and_a_backup_has_it_with_its_book(arena, bo
     copy = other.node.leagues["copy"]
     assert (copy.game.opening(0), copy.timing.clock, copy.is_archived) == (("h2h4",), "60", False)
     await other.stop()
+
+
+async def test_no_league_is_made_of_a_game_that_draws_its_own_random_numbers(
+    arena, boss, tmp_path, monkeypatch
+):
+    game = install_counting(tmp_path, monkeypatch, "self.total += random.randrange(6)")
+    refusal = await boss.post(LEAGUES, {"name": "cup", "settings": {"game": game}}, 400)
+    assert "draws its own random numbers" in refusal["message"]
+    assert await served(arena) == ["rbc"]
 
 
 async def test_a_bad_request_changes_nothing(arena, boss, tmp_path):
