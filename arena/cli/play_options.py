@@ -56,6 +56,12 @@ play_options = option_group(
         help="Makes draws, the book's order and Python bots' random choices repeat.",
     ),
     click.option("--resume", is_flag=True, help="Carry on from where the same command was stopped."),
+    click.option(
+        "--allow-changed",
+        multiple=True,
+        metavar="FILE",
+        help="Resume although this file or pattern has changed.",
+    ),
     click.option("--quiet", is_flag=True, help="Save the bots' output without showing it."),
 )
 
@@ -73,4 +79,5 @@ def read_play_options(options: Json, engines: int) -> "PlayOptions":
         options["parallel"],
         options["resume"],
         options["quiet"],
+        options["allow_changed"],
     )

@@ -1,36 +1,44 @@
-"""Finds the files on which a bot's play depends, which must not change before it is resumed."""
+"""Finds the files on which a bot's play may depend, which must not change before it is resumed."""
 
 import itertools
 import os
 import shutil
 import sysconfig
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from arena.local.contestant import PROGRAM, BotSpec
+from arena_client.bots.checkout import working_folder
+from arena_client.bots.loading import bot_path
+from arena_client.errors import ClientError
 from arena_client.processes.opened_files import FileUse, read_list
-
-UsedFiles = dict[Path, FileUse]
+from arena_client.programs.command_line import parse_command
 
 _MOST_FILES_BESIDE = 1000
 _NO_DATA = {"__pycache__", "node_modules", "site-packages", "arena-matches", "arena-tournaments"}
 
 
-class OpenedFiles:
-    """The list to which a Python bot's processes add each file that they open."""
+def list_of_opened_files() -> Path:
+    """The file, among the command's `temporary_files`, in which Python bots list each file that they open."""
+    return Path(tempfile.gettempdir(), "opened-files")
 
-    def __init__(self, source: str) -> None:
-        descriptor, self.path = tempfile.mkstemp(prefix="arena-opened-")
-        os.close(descriptor)
+
+class OpenedFiles:
+    """Reads `list_of_opened_files` as it grows, and passes over installed libraries."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
         self._read = 0
         libraries = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-        self._others = (*libraries, str(Path(self.path).parent), "/proc/", "/sys/", "/dev/")
+        self._others = (*libraries, tempfile.gettempdir(), "/proc/", "/sys/", "/dev/")
         # A bot that is named as a module may be installed among the libraries.
-        self._own = tuple(str(Path(library, source.partition(".")[0] or "-")) for library in libraries)
+        modules = [source.partition(".")[0] or "-" for source in sources]
+        self._own = tuple(str(Path(library, module)) for library in libraries for module in modules)
 
-    def take_new(self) -> UsedFiles:
-        with Path(self.path).open("rb") as file:
+    def take_new(self) -> dict[Path, FileUse]:
+        entries = b""
+        with suppress(FileNotFoundError), list_of_opened_files().open("rb") as file:
             file.seek(self._read)
             entries = file.read()
         self._read += entries.rfind(b"\0") + 1
@@ -41,36 +49,42 @@ class OpenedFiles:
         }
 
 
-def files_named(words: Sequence[str], folder: Path | None) -> UsedFiles:
-    """A command's program, and the files that its other words name, alone or as NAME=FILE."""
-    program = Path(folder or "", shutil.which(words[0]) or words[0])
-    paths = (Path(folder or "", word.rpartition("=")[2]) for word in words[1:])
-    files = {path: FileUse.UNKNOWN for path in paths if os.path.isfile(path)}  # noqa: PTH113
-    # The second word may be a script, and a later one a log.
-    code = [program, *(Path(folder or "", word) for word in words[1:2])]
-    return files | {path: FileUse.READ for path in code if os.path.isfile(path)}  # noqa: PTH113
+def files_of(spec: BotSpec) -> list[Path]:
+    """The files that a bot's command names, and those in its folder."""
+    if path := bot_path(spec.source):
+        # The modules that it really imports are among the opened files.
+        beside = _files_under(spec.folder or working_folder(path) or path.parent)
+        return [path, *(file for file in beside if file.suffix != ".py")]
+    with suppress(ClientError):  # It is reported when the bot is loaded.
+        if spec.is_engine:
+            command = spec.engine_command
+            return _files_of_program([*command.words, *command.settings], command.folder or Path())
+        if spec.source.startswith(PROGRAM):
+            return _files_of_program(parse_command(spec.source.removeprefix(PROGRAM)), Path())
+    return []
 
 
-def files_of_program(words: Sequence[str]) -> UsedFiles:
-    """The files that a command names, and those in the folder of its script or program, which it may open."""
-    named = files_named(words, None)
-    script = next((Path(word) for word in (*words[1:], words[0]) if Path(word) in named), None)
-    if script is None:
-        return named
-    beside = itertools.islice(_files_under(script.absolute().parent), _MOST_FILES_BESIDE)
-    files = {path: FileUse.READ if path.suffix == ".py" else FileUse.UNKNOWN for path in beside}
-    return files | {path.absolute(): use for path, use in named.items()}
+def _files_of_program(words: list[str], folder: Path) -> list[Path]:
+    """A word may name a file alone or as NAME=FILE. The first that is one alone is the program's script."""
+    program = folder / (shutil.which(words[0]) or words[0])
+    named = [folder / word.rpartition("=")[2] for word in words[1:]]
+    script = next(filter(os.path.isfile, (folder / word for word in words[1:])), program)
+    is_installed = script == program and str(program.parent) in os.get_exec_path()
+    beside = () if is_installed else _files_under(script.parent)
+    return [*filter(os.path.isfile, [program, *named]), *beside]
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
     from arena.local.journal import JOURNAL  # Not before the bots have been started.
 
-    for place, folders, names in os.walk(folder):
-        # Earlier matches would use up the limit.
-        skipped = _NO_DATA | {name for name in folders if os.path.exists(Path(place, name, JOURNAL))}  # noqa: PTH110
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in skipped)
-        paths = (Path(place, name) for name in sorted(names) if name[0] != ".")
-        yield from itertools.filterfalse(_is_our_output, paths)
+    def walk() -> Iterator[Path]:
+        for place, folders, names in os.walk(folder):
+            # Earlier matches would use up the limit.
+            played = {name for name in folders if os.path.exists(Path(place, name, JOURNAL))}  # noqa: PTH110
+            folders[:] = sorted(name for name in set(folders) - played - _NO_DATA if name[0] != ".")
+            yield from (Path(place, name) for name in sorted(names) if name[0] != ".")
+
+    return itertools.islice(itertools.filterfalse(_is_our_output, walk()), _MOST_FILES_BESIDE)
 
 
 def _is_our_output(path: Path) -> bool:

@@ -4,14 +4,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from arena.local.contestant import ENGINE, BotSpec, Contestant
+from arena.local.contestant import BotSpec, Contestant
 from arena.local.engine_bot import EngineBot
 from arena.local.engine_guard import EngineGuard, guarding_engines
 from arena.local.process_bot import ProcessBot
 from arena.local.temporary_files import temporary_files
 from arena.model import SetupError
 from arena_client.errors import ClientError
-from arena_client.programs.uci_command import EngineCommand, parse_engine_command
 from arena_client.terminal import printable
 
 
@@ -34,7 +33,7 @@ def start_guard(specs: Iterable[BotSpec], stack: ExitStack) -> EngineGuard | Non
 def start_bot(spec: BotSpec, guard: EngineGuard | None, stack: ExitStack) -> Contestant:
     """Raises `ClientError`. Closing the stack blocks until the bot's launcher is gone."""
     # Windows cannot wait for a pipe in the event loop, and pondering needs the client's driver.
-    if guard and spec.is_engine and not spec.is_hand_in and not _command(spec).ponders:
+    if guard and spec.is_engine and not spec.is_hand_in and not spec.engine_command.ponders:
         return EngineBot(spec, guard, stack)
     bot = ProcessBot(spec)
     stack.callback(bot.spool.close)
@@ -52,8 +51,4 @@ def naming_failure(spec: BotSpec) -> Iterator[None]:
 
 def has_search_limit(spec: BotSpec) -> bool:
     """Whether a bot, which must have loaded, limits its own search."""
-    return spec.is_engine and not spec.is_hand_in and _command(spec).has_search_limit
-
-
-def _command(spec: BotSpec) -> EngineCommand:
-    return parse_engine_command(spec.source.removeprefix(ENGINE))
+    return spec.is_engine and not spec.is_hand_in and spec.engine_command.has_search_limit

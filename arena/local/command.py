@@ -52,7 +52,11 @@ async def _run(bots: Sequence[Contestant], options: MatchOptions) -> None:
     display = Display(is_quiet=play.is_quiet)
     try:
         fixed = _fixed(specs, options)
-        path, header = folder_to_resume(options.out, _KIND, fixed) if play.resumes else (None, None)
+        path, header = (
+            folder_to_resume(options.out, _KIND, fixed, play.allowed_changes)
+            if play.resumes
+            else (None, None)
+        )
         chance = header.chance if header else Chance.of(play.seed)
         plays = {}
         for bot in bots:
@@ -62,7 +66,7 @@ async def _run(bots: Sequence[Contestant], options: MatchOptions) -> None:
             notice.cancel()
         league, openings = play.league_and_openings(specs, plays, chance, display)
         sources = {spec.name: printable(spec.source) for spec in specs}
-        header = header or play.header(fixed, chance, league, sources)
+        header = header or play.header(fixed, chance, league, sources, specs)
         path = path or new_folder(options.out, _KIND)
         with closing(GamesFolder(path, header, league.game, resumes=play.resumes)) as folder:
             await _play(bots, GameLoop(league, openings, play.adjudication, chance, folder, display), options)

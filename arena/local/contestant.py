@@ -1,17 +1,19 @@
 """The protocols through which a local game speaks to the bot on each side."""
 
+import asyncio
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NoReturn, Protocol
 
-from arena.local.bot_files import UsedFiles
 from arena.local.output import Transcript
 from arena.model import Account, Entrant, Json, Kind
 from arena_client.processes.preparation import Preparation
+from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
 
 ENGINE = "uci:"
+PROGRAM = "exec:"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class BotSpec:
     def is_engine(self) -> bool:
         return self.source.startswith(ENGINE)
 
+    @property
+    def engine_command(self) -> EngineCommand:
+        """Raises `ClientError`."""
+        options = [f"{FOLDER}={self.folder}"] if self.folder else []
+        return parse_engine_command(self.source.removeprefix(ENGINE), options)
+
 
 @dataclass(frozen=True)
 class LocalSeat:
@@ -58,6 +66,7 @@ class GameSession(Protocol):
 
     It is sent the `start`, `turn`, `result` and `end` of docs/protocol.md. It answers `ready`, `act` (with an
     `evaluation` if it has one) and `finished`, or `crashed` with `what` and `details`, never during `send`.
+    One that times its own actions also says `thought`, with the `seconds` that it has used so far.
     """
 
     def send(self, message: Json) -> None:
@@ -78,10 +87,9 @@ class GamePlayer(Protocol):
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> GameSession: ...
 
     async def watch(self) -> NoReturn:
-        """Raises `SetupError` when it can play no more games."""
-
-    def new_files(self) -> UsedFiles:
-        """The files that it has been found to use since this was last called."""
+        """Raises `SetupError` when it can play no more games. Most bots never come to that."""
+        while True:
+            await asyncio.Event().wait()
 
 
 class Contestant(GamePlayer, Protocol):

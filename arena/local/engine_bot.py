@@ -3,23 +3,22 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import partial
-from typing import IO, NoReturn
+from typing import IO
 
-from arena.local.bot_files import UsedFiles, files_named
-from arena.local.contestant import ENGINE, BotSpec, LocalSeat
+from arena.local.contestant import BotSpec, Contestant, LocalSeat
 from arena.local.engine_guard import EngineGuard
-from arena.local.engine_output import SpooledEngine, SpooledSession
+from arena.local.engine_output import SpooledEngine
+from arena.local.engine_session import EngineSession
 from arena.local.output import Transcript
 from arena.model import Json
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.driver import BotFailure
 from arena_client.programs.child import Child, no_clock_seconds
-from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
+from arena_client.programs.uci_command import EngineCommand
 from arena_client.programs.uci_engine import GAME
 
 
-class EngineBot:
+class EngineBot(Contestant):
     """As many copies of one engine as it has games at once. Each is kept for further games."""
 
     def __init__(self, spec: BotSpec, guard: EngineGuard, cleanup: ExitStack) -> None:
@@ -27,10 +26,8 @@ class EngineBot:
         self._guard = guard
         cleanup.callback(self._close_spools)
         self._engines: list[SpooledEngine] = []
-        options = [f"{FOLDER}={spec.folder}"] if spec.folder else []
-        self._command = parse_engine_command(spec.source.removeprefix(ENGINE), options)
+        self._command = spec.engine_command
         self.folder = self._command.folder
-        self._files = files_named([*self._command.words, *self._command.settings], self.folder)
         no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
         self._idle: list[SpooledEngine] = []
         self._first = self._take()
@@ -47,17 +44,8 @@ class EngineBot:
         self._idle.append(self._first)
         return GAME
 
-    def new_files(self) -> UsedFiles:
-        files, self._files = self._files, {}
-        return files
-
-    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> SpooledSession:
-        engine = self._take()
-        return SpooledSession(engine, on_message, partial(self._give_back, engine), seat.transcript)
-
-    async def watch(self) -> NoReturn:
-        while True:
-            await asyncio.Event().wait()  # Whatever dies, another engine can be started.
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> EngineSession:
+        return EngineSession(self._take(), on_message, seat.transcript, self._give_back)
 
     async def close(self) -> None:
         for engine in self._engines:

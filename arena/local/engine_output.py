@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from typing import IO
 
-from arena.local.engine_session import EngineSession
-from arena.local.output import UNSHOWN, Spool, Transcript
-from arena.model import Json
-from arena_client.processes.preparation import END
+from arena.local.output import UNSHOWN, Spool
 from arena_client.programs.child import Child
 from arena_client.programs.uci_command import EngineCommand
 from arena_client.programs.uci_engine import Engine
@@ -15,6 +12,8 @@ _REMARK = "info string "
 
 
 class SpooledEngine(Engine):
+    """An engine whose output is collected in a `Spool`."""
+
     def __init__(self, command: EngineCommand, start: Callable[[EngineCommand, IO[bytes]], Child]) -> None:
         super().__init__(command, lambda command: start(command, self.spool.writer))
         self.spool = Spool()
@@ -30,37 +29,3 @@ class SpooledEngine(Engine):
             self.spool.writer.write(f"{UNSHOWN}{line.removeprefix(_REMARK)}\n".encode())
             if not self._has_moved:
                 self._first_remarks.add(line)
-
-
-class SpooledSession:
-    """An `EngineSession` whose engine's output goes to a transcript."""
-
-    def __init__(
-        self,
-        engine: SpooledEngine,
-        on_message: Callable[[Json], None],
-        give_back: Callable[[bool], None],
-        transcript: Transcript,
-    ) -> None:
-        self._session = EngineSession(engine, on_message, self._note_fitness)
-        self._spool = engine.spool
-        self._give_back = give_back
-        self._transcript = transcript
-        self._is_sound = False
-
-    def send(self, message: Json) -> None:
-        if (kind := message["type"]) in ("turn", "end"):
-            self._spool.empty_into(self._transcript)
-            self._transcript.action = END if kind == "end" else str(message["number"] + 1)
-        self._session.send(message)
-
-    async def run(self) -> None:
-        with self._spool.feeding(self._transcript):
-            await self._session.run()
-        self._give_back(self._is_sound)
-
-    def stop(self) -> None:
-        self._session.stop()
-
-    def _note_fitness(self, _: Engine, is_sound: bool) -> None:
-        self._is_sound = is_sound

@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from arena.local.deadline import MovableDeadline
+from arena.local.engine_output import SpooledEngine
+from arena.local.output import Transcript
 from arena.model import Json
 from arena_client.driver import BotFailure, IllegalAction
 from arena_client.errors import ClientError
+from arena_client.processes.preparation import END
 from arena_client.programs.child import answer_limit
-from arena_client.programs.uci_engine import Engine
 from arena_client.programs.uci_game import (
     STOP_AGAIN_SECONDS,
     SearchRequest,
@@ -24,6 +26,8 @@ _AWAITED = b"bestmove"
 
 
 class EngineSession:
+    """The `GameSession` of a UCI engine."""
+
     _game: UciGame
     _turn: Json
     _request: SearchRequest
@@ -31,11 +35,16 @@ class EngineSession:
     _limit: tuple[float, str]
 
     def __init__(
-        self, engine: Engine, on_message: Callable[[Json], None], give_back: Callable[[Engine, bool], None]
+        self,
+        engine: SpooledEngine,
+        on_message: Callable[[Json], None],
+        transcript: Transcript,
+        give_back: Callable[[SpooledEngine, bool], None],
     ) -> None:
         """`give_back` is told, once the game is over, whether the engine can play another."""
         self._engine = engine
         self._on_message = on_message
+        self._transcript = transcript
         self._give_back = give_back
         self._start: Json = {"clock": None}
         self._search: SearchOutput | None = None
@@ -47,18 +56,35 @@ class EngineSession:
     def send(self, message: Json) -> None:
         match message["type"]:
             case "turn":
+                self._file_output_under(str(message["number"] + 1))
                 self._begin_search(message)
             case "result":
                 self._game.learn(message["action"])
             case "start":
                 self._start = message
             case "end":
+                self._file_output_under(END)
                 self._has_ended = True
                 if self._search is not None and not self._is_gone:
                     self._stop_search()
                 self._attention.set()
 
     async def run(self) -> None:
+        with self._engine.spool.feeding(self._transcript):
+            await self._take_part()
+        self._give_back(self._engine, self._is_sound)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._attention.set()
+        if not self._is_sound:
+            self._engine.kill()
+
+    def _file_output_under(self, action: str) -> None:
+        self._engine.spool.empty_into(self._transcript)
+        self._transcript.action = action
+
+    async def _take_part(self) -> None:
         try:
             await asyncio.to_thread(self._engine.begin_game, self._start)
             self._game = UciGame(self._start, self._engine.setup.limits)
@@ -73,13 +99,6 @@ class EngineSession:
             self._tell({"type": "crashed", "what": "did not load", "details": [str(error)]})
         if not self._is_sound:
             await asyncio.to_thread(self._engine.close)
-        self._give_back(self._engine, self._is_sound)
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._attention.set()
-        if not self._is_sound:
-            self._engine.kill()
 
     def _tell(self, message: Json) -> None:
         if not self._is_stopped:

@@ -1,7 +1,7 @@
 """Plays the games of a match or a tournament, several at a time, and saves and shows what comes of them."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
@@ -83,7 +83,6 @@ class GameLoop:
         finally:  # It may be cancelled between its end and its processes'.
             for watcher in watchers:
                 watcher.cancel()
-            self.note_files(bots)
             if record := game.record():
                 count(self._save(game, record, key))
 
@@ -100,10 +99,6 @@ class GameLoop:
         ]
         dice = self.chance.generator("dice", *name)
         return LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
-
-    def note_files(self, bots: Iterable[GamePlayer]) -> None:
-        for bot in bots:
-            self.folder.note_files(bot.new_files())
 
     def _save(self, game: LocalGame, record: Record, key: tuple[int, ...]) -> SavedGame:
         scheduled = record.match

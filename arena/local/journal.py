@@ -42,15 +42,16 @@ class JournalHeader(Struct, frozen=True, tag="header"):
         return Terms.from_json(self.game_name, self.stored_terms)
 
     def differences(self, options: Json) -> Iterator[str]:
-        """Why it cannot be resumed with these options and today's files."""
+        """Why it cannot be resumed with these options."""
         options = msgspec.json.decode(msgspec.json.encode(options))
         for name in self.options | options:
             before, now = self.options.get(name), options.get(name)
             if before != now:
                 yield f"{name} was {_in_words(before)}, and is now {_in_words(now)}"
-        for path, before in self.files.items():
-            if before != WRITTEN and not _is_arenas(Path(path)) and fingerprint(Path(path)) != before:
-                yield f"{path} has changed"
+
+    def changed_files(self) -> list[Path]:
+        files = {Path(name): before for name, before in self.files.items() if before != WRITTEN}
+        return [path for path in files if not _is_arenas(path) and fingerprint(path) != files[path]]
 
 
 class Note(Struct, frozen=True, tag="note"):
@@ -127,7 +128,7 @@ def fingerprint(path: Path) -> str:
 
 
 def fingerprints(paths: Iterable[Path]) -> dict[str, str]:
-    return {str(path.absolute()): fingerprint(path) for path in paths if str(path.absolute()).isprintable()}
+    return {name: fingerprint(path) for path in paths if (name := os.path.abspath(path)).isprintable()}  # noqa: PTH100
 
 
 def _is_arenas(path: Path) -> bool:

@@ -47,7 +47,6 @@ class MatchSchedule:
 
     async def play(self, parallel: int) -> None:
         """Plays until the last game, the test's verdict, or nothing new is left to play."""
-        self.loop.note_files(self.bots)
         async with asyncio.TaskGroup() as tasks:
             watchers = [tasks.create_task(bot.watch()) for bot in self.bots]
             self._show_progress()

@@ -1,6 +1,6 @@
 """The options that a match and a tournament share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import msgspec
 
 from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
+from arena.local.bot_files import files_of
 from arena.local.bots import has_search_limit
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
@@ -30,6 +31,8 @@ class PlayOptions:
     parallel: int
     resumes: bool
     is_quiet: bool
+    allowed_changes: Sequence[str] = ()
+    """Patterns for the files that resuming does not compare."""
 
     def fixed(self) -> Json:
         """What cannot be changed when play is resumed."""
@@ -50,8 +53,9 @@ class PlayOptions:
         return league_and_openings(defaults | self.settings, plays, shuffler, display.note)
 
     def header(
-        self, fixed: Json, chance: Chance, league: League, sources: dict[str, str], files: Iterable[Path] = ()
+        self, fixed: Json, chance: Chance, league: League, sources: dict[str, str], specs: Iterable[BotSpec]
     ) -> JournalHeader:
+        """`specs` are the bots whose files are to be compared one by one."""
         book = [Path(str(self.settings["book"]))] if self.settings.get("book") else []
-        marks = fingerprints([*files, *book])
+        marks = fingerprints([*book, *(file for spec in specs for file in files_of(spec))])
         return JournalHeader(fixed, marks, chance, league.game_name, league.terms.as_json(), sources)

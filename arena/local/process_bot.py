@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.local.bot_files import OpenedFiles, UsedFiles, files_named, files_of_program
-from arena.local.contestant import ENGINE, BotSpec, LocalSeat
+from arena.local.bot_files import list_of_opened_files
+from arena.local.contestant import PROGRAM, BotSpec, LocalSeat
 from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
 from arena_client.bots.checkout import working_folder
@@ -23,7 +23,6 @@ from arena_client.programs.command_line import parse_command, words_for_folder
 from arena_client.programs.uci_command import FOLDER
 from arena_client.terminal import UNENCODABLE
 
-_PROGRAM = "exec:"
 _ABANDON_SECONDS = 0.1
 
 
@@ -39,14 +38,9 @@ class ProcessBot:
             source = _source_for(folder, source, path)
         self.spool = Spool()
         """What it prints outside any game."""
-        self._opened = OpenedFiles(spec.source)
-        self._command = spec.source.partition(":")[2] if spec.source.startswith((_PROGRAM, ENGINE)) else ""
-        """The command whose files are yet to be reported."""
-        variables = {
-            **spec.variables,
-            "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}",
-            LIST_VARIABLE: self._opened.path,
-        }
+        variables = {**spec.variables, "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}"}
+        if not spec.is_hand_in:  # Its whole archive is compared.
+            variables[LIST_VARIABLE] = str(list_of_opened_files())
         self.launcher = LauncherHandle(source, options, folder, variables, self.spool.writer)
         self._pool = Pool(self.launcher)
         self._kept_spools: dict[str, Spool] = {}
@@ -58,15 +52,6 @@ class ProcessBot:
             return await self._pool.open()
         finally:
             self.spool.empty_into(transcript)
-
-    def new_files(self) -> UsedFiles:
-        if self.spec.is_hand_in:
-            return {}  # Its whole archive is compared.
-        files = self._opened.take_new()
-        if self._command:
-            words, self._command = parse_command(self._command), ""
-            files |= files_named(words, None) if self.spec.is_engine else files_of_program(words)
-        return files
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "ProcessSession":
         return ProcessSession(self._pool, self._kept_spools, on_message, seat)
@@ -127,6 +112,6 @@ class ProcessSession:
 
 def _source_for(folder: Path, source: str, path: Path | None) -> str:
     """The bot, which was named from the current folder, as it is named from that one."""
-    if source.startswith(_PROGRAM):
-        return _PROGRAM + shlex.join(words_for_folder(parse_command(source.removeprefix(_PROGRAM)), folder))
+    if source.startswith(PROGRAM):
+        return PROGRAM + shlex.join(words_for_folder(parse_command(source.removeprefix(PROGRAM)), folder))
     return str(path or source)

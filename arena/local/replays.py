@@ -2,14 +2,13 @@
 
 import itertools
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.games import Game, Record, WithJoinedFiles
 from arena.games.record import write_file
-from arena.local.bot_files import UsedFiles
+from arena.local.bot_files import OpenedFiles
 from arena.local.journal import (
     WRITTEN,
     Entry,
@@ -26,7 +25,6 @@ from arena.referee import Referee, ReplayError
 from arena_client.processes.opened_files import FileUse
 
 _MOST_DIFFERENCES = 5
-_LOOK_SECONDS = 10
 _GAMES_REPLAYED = 20
 """How many of the latest games are replayed before resuming, to see that the rules are the same."""
 _SAVED = re.compile(
@@ -54,15 +52,22 @@ def played_folders(parent: Path, kind: str) -> list[Path]:
     return [folder for number in numbers if has_journal(folder := parent / f"{kind}-{number:03}")]
 
 
-def folder_to_resume(parent: Path, kind: str, options: Json) -> tuple[Path, JournalHeader]:
-    """The latest that was played with these options and with the bots as they are now."""
+def folder_to_resume(
+    parent: Path, kind: str, options: Json, allowed: Sequence[str]
+) -> tuple[Path, JournalHeader]:
+    """The latest that was played with these options and with the bots as they are now.
+
+    `allowed` has patterns for the files that may have changed.
+    """
     refusal = ""
     for folder in played_folders(parent, kind):
         header, games, _ = read_journal(folder)
-        differences = list(itertools.islice(header.differences(options), _MOST_DIFFERENCES))
-        if not (differences := differences or _changed_rules(header, games)):
+        changed = [path for path in header.changed_files() if not any(map(path.match, allowed))]
+        differences = [*header.differences(options), *(f"{path} has changed" for path in changed)]
+        if not (differences := differences[:_MOST_DIFFERENCES] or _changed_rules(header, games)):
             return folder, header
-        refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}."
+        advice = " If a file does not affect play, name it with --allow-changed FILE." if changed else ""
+        refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}.{advice}"
     raise SetupError(refusal or f"There is no {kind} to resume in {parent}.")
 
 
@@ -89,8 +94,7 @@ class GamesFolder:
         self.folder = folder
         self._game = game
         self._files = dict(header.files)
-        self._maybe_written: set[str] = set()
-        self._next_look = 0.0
+        self._opened = OpenedFiles(header.sources.values())
         self._replays = folder / replays
         self.joined_file: Path | None = None
         """The one file of all the games. It is beside theirs, so that `FOLDER/*.pgn` has each game once."""
@@ -105,6 +109,7 @@ class GamesFolder:
             _, self.earlier_games, self.earlier_notes = read_journal(folder) if resumes else (header, [], [])
             if resumes:
                 self._tidy()
+        self._note_opened_files()
 
     def save_game(self, saved: SavedGame, record: Record, outputs: Sequence[str]) -> None:
         with _writing_in(self.folder):
@@ -116,36 +121,22 @@ class GamesFolder:
                 name, text = write_file(self._game, record)
                 (self._replays / name).write_text(text, encoding="utf-8")
                 self._join(text)
-            # A kill leaves no time for it at the end, and after every game it would slow a quick match.
-            if time.monotonic() >= self._next_look:
-                self.note_written_files()
-                self._next_look = time.monotonic() + _LOOK_SECONDS
+            self._note_opened_files()
             self._journal.add(saved)
 
-    def note_files(self, used: UsedFiles) -> None:
+    def _note_opened_files(self) -> None:
         """Adds to the files that resuming compares, and takes off those that a bot writes."""
         news = {}
-        for path, use in used.items():
-            if not (name := str(path.absolute())).isprintable() or self._is_saved_here(path):
+        for path, use in self._opened.take_new().items():
+            if not (name := str(path)).isprintable() or self._is_saved_here(path):
                 continue
             if use is FileUse.WRITTEN and self._files.get(name) != WRITTEN:
                 news[name] = WRITTEN
             elif name not in self._files:
                 news[name] = fingerprint(path)
-            if use is FileUse.UNKNOWN:
-                self._maybe_written.add(name)
         if news:
             self._files |= news
             self.note(FilesNote(news))
-
-    def note_written_files(self) -> None:
-        """Takes a file whose use is unknown for the bot's own if it has changed during play."""
-        changed = (
-            name
-            for name in self._maybe_written
-            if self._files[name] not in (WRITTEN, fingerprint(Path(name)))
-        )
-        self.note_files({Path(name): FileUse.WRITTEN for name in changed})
 
     def note(self, entry: Entry) -> None:
         with _writing_in(self.folder):
@@ -161,7 +152,7 @@ class GamesFolder:
 
     def close(self) -> None:
         with closing(self._journal):
-            self.note_written_files()
+            self._note_opened_files()
 
     def _is_saved_here(self, path: Path) -> bool:
         path, folder = path.resolve(), self.folder.resolve()

@@ -36,7 +36,7 @@ def test_a_seeded_match_that_is_stopped_twice_ends_as_one_that_was_not(tmp_path)
     saved = (tmp_path / "whole/match-001/output/2-second.log").read_text()
     assert read_transcript(saved) == {str(n): [f"\\x1b[2Jturn {n}", "careful"] for n in (1, 2, 3)}
 
-    match += ["--out", "stopped", "--parallel", "1"]
+    match += ["--out", "stopped", "--parallel", "1", "--allow-changed", "hold"]
     for games, stop, more in [(1, signal.SIGINT, []), (3, signal.SIGKILL, ["--resume"])]:
         (tmp_path / "hold").write_text("x" * games)
         with started(tmp_path, *match, *more) as process:
@@ -93,20 +93,31 @@ def test_resuming_notices_data_and_late_imports_but_not_what_a_bot_writes(tmp_pa
     assert "after 2 games" in "".join(arena(tmp_path, *command, "--resume"))
 
 
-def test_resuming_compares_the_files_beside_a_program_apart_from_its_log(tmp_path):
-    for name, text in {
-        "bot.py": "open('bot.log', 'a').write('x')",
-        "weights.bin": "1",
-        "bot.log": "",
-    }.items():
+def test_a_file_that_changes_during_play_is_not_taken_for_a_log_until_the_user_says_so(tmp_path):
+    files = {"bot.py": "open('bot.log', 'a').write('x')", "weights.bin": "1", "bot.log": "", "b.py": bot()}
+    for name, text in files.items():
         (tmp_path / name).write_text(text)
-    (tmp_path / "b.py").write_text(bot())
     command = ["match", f"exec:{sys.executable} bot.py", "b.py", *SHORT, "--games", "2", "--out", "."]
     arena(tmp_path, *command)
-    assert (tmp_path / "bot.log").read_text()
-    assert "after 2 games" in arena(tmp_path, *command, "--resume")[0]
+    _, errors = arena(tmp_path, *command, "--resume", status=1)
+    assert "bot.log has changed. If a file does not affect play, name it with --allow-changed" in errors
+    command += ["--resume", "--allow-changed", "*.log"]
+    assert "after 2 games" in arena(tmp_path, *command)[0]
     (tmp_path / "weights.bin").write_text("2")
-    assert "weights.bin has changed." in arena(tmp_path, *command, "--resume", status=1)[1]
+    assert "weights.bin has changed." in arena(tmp_path, *command, status=1)[1]
+
+
+def test_resuming_notices_a_file_that_a_c_library_opens_but_not_another_bots_code(tmp_path):
+    files = {"a.py": bot("import ctypes; ctypes.CDLL(None).fopen(b'net', b'r')"), "net": "1", "c.py": ""}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    command = ["match", "a.py", "a.py", *SHORT, "--games", "1"]
+    arena(tmp_path, *command)
+    for name in ("net", "c.py"):
+        (tmp_path / name).write_text("2")
+    _, errors = arena(tmp_path, *command, "--resume", status=1)
+    assert ("net has changed" in errors, "c.py" in errors) == (True, False)
+    assert "after 1 game" in arena(tmp_path, *command, "--resume", "--allow-changed", "./net")[0]
 
 
 @pytest.mark.parametrize("kind", ["match", "tournament"])

@@ -39,7 +39,6 @@ from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.tournaments import TournamentTerms, draw_seeds, game_count
 from arena.tournaments.status import TournamentStatus
-from arena_client.bots.loading import bot_path
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
 from arena_client.sandbox.outcomes import SandboxUnavailable
@@ -118,7 +117,7 @@ class TournamentRun:
         out = self._options.out
         if self._play.resumes or (out and has_journal(out)):
             try:
-                return folder_to_resume(self._parent, KIND, fixed)
+                return folder_to_resume(self._parent, KIND, fixed, self._play.allowed_changes)
             except SetupError as error:
                 advice = "To start afresh, leave out --resume and name a new --out."
                 if "--sandbox was not given" in str(error):
@@ -154,16 +153,17 @@ class TournamentRun:
             if not (path and header and read_journal(path)[2]):
                 checks = await check_entries(self._entries, supply, self._display)
             league, openings = self._league(checks, chance, header)
-            files = [file for each in self._entries if not each.archive and (file := bot_path(each.source))]
+            unpacked = [spec for spec in self._specs if not self._entries[spec.number].sha256]
             sources = {entry.name: printable(entry.source) for entry in self._entries}
-            resumes, header = bool(header), header or self._play.header(fixed, chance, league, sources, files)
+            resumes, header = (
+                bool(header),
+                header or self._play.header(fixed, chance, league, sources, unpacked),
+            )
             path = path or new_folder(self._parent, KIND)
             with closing(GamesFolder(path, header, league.game, resumes=resumes, replays="games")) as folder:
                 progress = TournamentProgress(self._terms, folder)
                 names = [entry.name for entry in self._entries]
                 if checks:
-                    for entry in checks.loaded.values():
-                        folder.note_files(entry.files)
                     progress.plan_round(checks.failures)
                     if checks.failures:
                         folder.log("failures.txt", map(printable, forfeit_notices(names, checks.failures)))
@@ -171,7 +171,7 @@ class TournamentRun:
                 await self._play_out(TournamentSchedule(progress, names, supply, loop), header)
 
     async def _supply(self, chance: Chance, stack: AsyncExitStack) -> BotSupply:
-        bots, parallel = (self._entries, self._specs, self._limits), self._play.parallel
+        bots, parallel = (self._entries, list(self._specs), self._limits), self._play.parallel
         if not self._options.sandbox:
             if any(entry.archive for entry in self._entries):
                 self._display.note(_NO_SANDBOX)

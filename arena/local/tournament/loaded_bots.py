@@ -27,34 +27,29 @@ class _LoadedBot:
     games: int = 0
 
 
+@dataclass
 class LoadedBots:
-    def __init__(
-        self,
-        entries: Sequence[EnteredBot],
-        specs: Sequence[BotSpec],
-        limits: League,
-        guard: EngineGuard | None,
-        display: Display,
-        parallel: int,
-    ) -> None:
-        """`entries` and `specs` are by seed. `limits` gives the time to build and to load."""
-        self.parallel = parallel
-        self._entries = entries
-        self._specs = list(specs)
-        self._limits = limits
-        self._guard = guard
-        self._display = display
-        self._current: dict[Seed, _LoadedBot] = {}
-        """The one that has waited longest for a game comes first."""
-        self._alive: list[_LoadedBot] = []
+    """The `BotSupply` of a tournament without the sandbox."""
+
+    entries: Sequence[EnteredBot]
+    specs: list[BotSpec]
+    """By seed, as are the entries. A submission's is replaced once it has been built."""
+    limits: League
+    """Gives the time to build and to load."""
+    guard: EngineGuard | None
+    display: Display
+    parallel: int
+    _current: dict[Seed, _LoadedBot] = field(default_factory=dict)
+    """The one that has waited longest for a game comes first."""
+    _alive: list[_LoadedBot] = field(default_factory=list)
 
     @property
     def loaded(self) -> Collection[Seed]:
         return self._current.keys()
 
     async def check(self, seed: Seed) -> LoadedEntry:
-        async with self._using([seed]) as [(bot, game)]:
-            return LoadedEntry(game, bot.new_files())
+        async with self._using([seed]) as [(_, game)]:
+            return LoadedEntry(game)
 
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
@@ -100,15 +95,15 @@ class LoadedBots:
         await bot.cleanup.aclose()
 
     async def _load(self, seed: Seed, cleanup: AsyncExitStack) -> tuple[Contestant, str | None]:
-        spec, seconds = self._specs[seed], self._limits.timing.ready_seconds
-        transcript, stack = self._display.loading_transcript(spec.label), ExitStack()
+        spec, seconds = self.specs[seed], self.limits.timing.ready_seconds
+        transcript, stack = self.display.loading_transcript(spec.label), ExitStack()
         cleanup.push_async_callback(asyncio.to_thread, stack.close)
         try:
-            if (archive := self._entries[seed].archive) and not spec.is_hand_in:
+            if (archive := self.entries[seed].archive) and not spec.is_hand_in:
                 folder = archive.with_name("code")
-                source = await build_here(archive, folder, self._limits.hosting, transcript)
-                spec = self._specs[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
-            bot = start_bot(spec, self._guard, stack)
+                source = await build_here(archive, folder, self.limits.hosting, transcript)
+                spec = self.specs[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
+            bot = start_bot(spec, self.guard, stack)
             cleanup.push_async_callback(bot.close)
             async with asyncio.timeout(seconds):
                 return bot, await bot.load(transcript)

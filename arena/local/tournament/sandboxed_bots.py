@@ -11,7 +11,6 @@ import msgspec
 
 from arena.hosting.sandbox_limits import limits_of
 from arena.leagues.league import League
-from arena.local.bot_files import UsedFiles
 from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.tournament.entries import EnteredBot
@@ -66,7 +65,7 @@ class SandboxedBots:
         if report.failure:
             last_line = "" if report.limit else report.output.strip().rpartition("\n")[2][:500]
             raise LoadFailure(seed, last_line or f"It {report.failure}.")
-        return LoadedEntry(game, {})
+        return LoadedEntry(game)
 
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
@@ -125,9 +124,6 @@ class _SandboxedBot:
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "_SandboxedSession":
         return _SandboxedSession(self.build, self.shared, on_message, seat)
-
-    def new_files(self) -> UsedFiles:
-        return {}  # Its whole archive is compared.
 
     async def watch(self) -> NoReturn:
         while True:

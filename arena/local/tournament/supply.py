@@ -4,14 +4,12 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple, Protocol
 
-from arena.local.bot_files import UsedFiles
 from arena.local.contestant import GamePlayer
 from arena.tournaments import Seed
 
 
 class LoadedEntry(NamedTuple):
     game: str | None
-    files: UsedFiles
 
 
 class LoadFailure(Exception):

@@ -15,9 +15,7 @@ LIST_VARIABLE = "ARENA_OPENED_FILES"
 
 class FileUse(IntEnum):
     READ = 0
-    UNKNOWN = 1
-    """It is the bot's output if it changes during play, and otherwise its input."""
-    WRITTEN = 2
+    WRITTEN = 1
 
 
 @cache
@@ -46,9 +44,9 @@ def read_list(entries: bytes) -> Iterator[tuple[str, FileUse]]:
 
 def _opened(event: str, arguments: tuple[Any, ...]) -> tuple[str, FileUse]:
     if event == "open":
-        name, use = arguments[0], _use_of(arguments[2])
+        name, use = arguments[0], _use_of(arguments[0], arguments[2])
     elif event == "sqlite3.connect":
-        name, use = arguments[0], FileUse.UNKNOWN
+        name, use = arguments[0], _use_of(arguments[0], os.O_RDWR)
     else:
         name, use = arguments[1], FileUse.READ if event == "import" else FileUse.WRITTEN
     path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100
@@ -57,7 +55,7 @@ def _opened(event: str, arguments: tuple[Any, ...]) -> tuple[str, FileUse]:
     return path, use
 
 
-def _use_of(flags: int) -> FileUse:
-    if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND):
-        return FileUse.WRITTEN
-    return FileUse.UNKNOWN if flags & os.O_RDWR else FileUse.READ
+def _use_of(name: str, flags: int) -> FileUse:
+    # A file that is opened both ways, such as a database, may be an input unless the bot makes it.
+    is_made = flags & os.O_RDWR and not os.path.exists(name)  # noqa: PTH110
+    return FileUse.WRITTEN if is_made or flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND) else FileUse.READ
