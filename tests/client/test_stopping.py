@@ -53,7 +53,7 @@ def test_the_second_signal_resigns(connect, puppet, rival, name):
 
 
 def test_the_second_ctrl_c_exits_while_disconnected(connect, puppet, rival, relay, name):
-    client = connect(url=relay.url, constants={"play.player._RESIGN_SECONDS": 0.2})
+    client = connect(url=relay.url, constants={"play.connected_bot._RESIGN_SECONDS": 0.2})
     rival.challenge(name)
     player = puppet.wait_for("moved")["pid"]
     relay.refusing = True
