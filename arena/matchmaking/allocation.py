@@ -116,10 +116,10 @@ class Allocator:
         capacity = self._capacity
         demand, joining = due.demand(capacity), [each for each in due.lineup if each not in due.seated]
         places = places_for(demand, capacity)
-        if places is None or not all(map(capacity.free_slots, joining)):
+        if places is None or not all(capacity.free_slots(each, due.origin) for each in joining):
             yield from self._keep(demand)
             return
-        capacity.take_slots(each for each in joining if each[:2] in demand.slots)
+        capacity.take_slots(joining, due.origin)
         if places:
             capacity.take_cores(core for place in places for core in place.cores)
             self._note_served(due.origin)

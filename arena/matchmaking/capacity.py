@@ -73,17 +73,18 @@ class Capacity:
         self.kept_slots: Counter[PlayerId] = Counter()
         """What due games have gathered while they wait for the rest."""
         self._slots: dict[PlayerId, int] = {}
-        self._most_games: dict[Account, int] = {}
+        self._limited: dict[Account, set[Origin | None]] = {}
+        """The accounts that get one game at a time, each with the origins of the games that it is in."""
         self._cores_per_bot = 1
         self._open_cores: set[Core] = set()
         self._free_cores: set[Core] = set()
 
-    def record_slots(self, player: PlayerId, free: int, most_games: int | None) -> None:
-        """Note a player's free slots, and how many more games its account may start if that is limited."""
+    def record_slots(self, player: PlayerId, free: int, limited_by: Collection[Origin] | None = None) -> None:
+        """Note a player's free slots and, if its account gets one game at a time, its games' origins."""
         self._slots[player] = free
-        self._most_games.pop(player[0], None)
-        if most_games is not None:
-            self._most_games[player[0]] = most_games
+        self._limited.pop(player[0], None)
+        if limited_by is not None:
+            self._limited[player[0]] = set(limited_by)
 
     def record_cores(
         self, cores: Mapping[Core, bool], holders: Collection[CoreHolder], cores_per_bot: int
@@ -93,12 +94,14 @@ class Capacity:
         self._open_cores = {core for core, is_open in cores.items() if is_open}
         self._free_cores = set(cores).difference(*(each.cores for each in holders if not each.is_paused))
 
-    def free_slots(self, entrant: Entrant) -> int:
-        """How many more games it can start now, if there are cores for those that need them."""
+    def free_slots(self, entrant: Entrant, origin: Origin | None) -> int:
+        """How many more such games it can start now, if there are cores for those that need them."""
         player = entrant[:2]
         slots = MAX_SLOTS if self.is_hosted(entrant) else self._slots.get(player, 0)
-        if self._most_games:
-            slots = min(slots, self._most_games.get(entrant.account, slots))
+        if (playing := self._limited.get(entrant.account)) is not None:
+            # A tournament waits only for its own games, or the account could hold it up with others.
+            is_busy = origin in playing if origin is Origin.TOURNAMENT else bool(playing)
+            slots = min(slots, int(not is_busy))
         return max(0, slots - self.kept_slots.get(player, 0))
 
     @property
@@ -135,11 +138,12 @@ class Capacity:
         places = [place for each in options for place in each][:bots]
         return places if len(places) == bots else None
 
-    def take_slots(self, entrants: Iterable[Entrant]) -> None:
-        for account, kind, _ in entrants:
-            self._slots[account, kind] = self._slots.get((account, kind), 0) - 1
-            if account in self._most_games:
-                self._most_games[account] -= 1
+    def take_slots(self, entrants: Iterable[Entrant], origin: Origin | None) -> None:
+        for entrant in entrants:
+            if not self.is_hosted(entrant):
+                self._slots[entrant[:2]] -= 1
+            if entrant.account in self._limited:
+                self._limited[entrant.account].add(origin)
 
     def take_cores(self, cores: Iterable[Core]) -> None:
         """Make them unavailable for the rest of this allocation."""

@@ -120,7 +120,8 @@ class Player:
     is_member: bool = True
     hosted_version: int | None = None
     """Its latest version that the league hosts."""
-    hosted_games: set[int] = field(default_factory=set)
+    hosted_games: dict[int, Origin] = field(default_factory=dict)
+    """The origin of each game that the runners are playing for it, by number."""
     last_rejection: Rejection | None = None
     """For its owner's eyes only: it may hold a move of a running game."""
 
@@ -250,13 +251,14 @@ class Players:
         if player.slots.pop(number, None):
             self.mark(player)
 
-    def most_games(self, account: Account) -> int | None:
-        """How many more games an account that keeps losing on time may start. None for any other account."""
+    def limited_by(self, account: Account) -> set[Origin] | None:
+        """The origins of an account's games, if it keeps losing on time and so gets one game at a time."""
         since = self._context.timekeeper.steady() - _STALL_MEMORY_SECONDS
         if sum(at > since for at in self._stalls.get(account, ())) < _STALLS:
             return None
-        own = (self.player(account, kind) for kind in Kind)
-        return int(not any(player.slots or player.hosted_games for player in own))
+        origins = set(self.player(account, Kind.BOT).hosted_games.values())
+        slots = (slot for kind in Kind for slot in self.player(account, kind).slots.values())
+        return origins | {slot.game.scheduled.origin for slot in slots}
 
     def note_stall(self, game: LiveGame) -> None:
         """Count a game that has ended against its loser, if that let its clock run down."""

@@ -41,7 +41,9 @@ class ChallengeQueue:
         for player in self._challenged if self._context.starts_games else ():
             for slot in list(player.challenges):
                 game = slot.game
-                if self._may_offer(player, slot) and capacity.free_slots(game.entrant(slot.side)):
+                if self._may_offer(player, slot) and capacity.free_slots(
+                    game.entrant(slot.side), self.origin
+                ):
                     terms = Terms(game.referee.game, game.referee.timing)
                     yield DueGame(
                         game.scheduled.entrants, self.origin, terms, (player, slot), [slot.opponent]
@@ -95,7 +97,7 @@ class Challenges:
         is_at_a_page = sender.kind is Kind.HUMAN and client.connection
         if is_at_a_page and (game := self._same_game(sender, client, opponent, side)):
             return game
-        if self._players.most_games(sender.account) == 0:
+        if self._players.limited_by(sender.account):
             raise Refusal("challenge_refused", "You keep losing on time, so you get one game at a time.")
         kept = self._capacity.kept_slots[sender.account, sender.kind]
         if kept and sender.free_slots <= kept and client is sender.client:

@@ -196,7 +196,7 @@ class Ladder:
         """The queue, with the slots that earlier games have left."""
         seekers = {}
         for player, seeker in self._queue.items():
-            if (free := capacity.free_slots(seeker.entrant)) >= seeker.free_slots:
+            if (free := capacity.free_slots(seeker.entrant, self.origin)) >= seeker.free_slots:
                 seekers[player] = seeker
             elif free:
                 seekers[player] = seeker._replace(free_slots=free)

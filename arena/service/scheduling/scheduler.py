@@ -69,8 +69,8 @@ class Scheduler:
     def _follow_marks(self) -> None:
         if players := self._players.take_marked():
             for player in players:
-                most_games = self._players.most_games(player.account)
-                self._capacity.record_slots((player.account, player.kind), player.free_slots, most_games)
+                limited_by = self._players.limited_by(player.account)
+                self._capacity.record_slots((player.account, player.kind), player.free_slots, limited_by)
             for source in self._sources:
                 source.follow(players)
             self._has_changed.set()

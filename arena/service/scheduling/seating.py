@@ -57,7 +57,7 @@ class Seating:
         self._hosted.add(game, places)
         for player in self._players_of(game, hosted_only=True):
             player.was_last_challenged = game.scheduled.origin is Origin.CHALLENGE
-            player.hosted_games.add(game.number)
+            player.hosted_games[game.number] = game.scheduled.origin
             self._players.mark(player)
 
     def queue_challenge(self, game: LiveGame, side: Side) -> None:
@@ -92,7 +92,7 @@ class Seating:
         self._hosted.remove(game)
         for side, player in zip(SIDES, self._players_of(game), strict=True):
             self._players.mark(player)
-            player.hosted_games.discard(number)
+            player.hosted_games.pop(number, None)
             player.challenges[:] = [slot for slot in player.challenges if slot.game is not game]
             if (slot := player.slots.get(number)) is None:
                 continue

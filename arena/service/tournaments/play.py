@@ -172,7 +172,10 @@ class TournamentPlay:
 
     def _free_slots(self, capacity: Capacity, now: float, without: Collection[Seed]) -> dict[Seed, int]:
         entrants = self._tournament.record.entrants
-        free = {seed: n and min(n, capacity.free_slots(entrants[seed])) for seed, n in self._free.items()}
+        free = {
+            seed: n and min(n, capacity.free_slots(entrants[seed], Origin.TOURNAMENT))
+            for seed, n in self._free.items()
+        }
         for seed in self.attendance.lapses.keys() & free.keys():
             free[seed] = min(free[seed], self.attendance.may_be_offered(seed, now))
         return free | dict.fromkeys(free.keys() & without, 0)

@@ -122,4 +122,4 @@ async def test_an_account_that_keeps_running_out_of_time_gets_one_game_at_a_time
     players = arena.node.owned["rbc"].players
     arena.node.owned["rbc"].context.is_paused = True
     await arena.wait(6 * 3600 + 5)
-    assert players.most_games(players.present("hog", None).account) is None
+    assert players.limited_by(players.present("hog", None).account) is None
