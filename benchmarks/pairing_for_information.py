@@ -7,7 +7,9 @@ from itertools import permutations
 from statistics import fmean
 
 import bayeselo
-from arena.matchmaking import Lineup, PairHistory, ScheduleSettings, Seeker, Strength, Strengths, pair
+from arena.matchmaking import PairHistory, ScheduleSettings
+from arena.matchmaking.information import Strength, Strengths
+from arena.matchmaking.pairing import Lineup, Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind
 
 NEWCOMER, *POOL = (Entrant(Account(number, f"bot{number}"), Kind.BOT, 1) for number in range(61))
@@ -20,7 +22,7 @@ Order = Callable[[PairHistory, Strengths, random.Random], list[Lineup]]
 def scheduled(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Lineup]:
     """The pool is idle, so all of it has waited longer than the newcomer."""
     seekers = [Seeker(bot, SLOTS, -rng.uniform(1, 600)) for bot in POOL] + [Seeker(NEWCOMER, SLOTS, 0)]
-    return pair(seekers, history, RULES, 0, [NEWCOMER], estimates)
+    return Matchmaker(history, RULES, 0, estimates).pair(seekers, [NEWCOMER])
 
 
 def at_random(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Lineup]:

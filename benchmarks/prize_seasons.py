@@ -6,7 +6,9 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import NamedTuple
 
-from arena.matchmaking import PairHistory, ScheduleSettings, Seeker, Strength, Strengths, pair
+from arena.matchmaking import PairHistory, ScheduleSettings
+from arena.matchmaking.information import Strength, Strengths
+from arena.matchmaking.pairing import Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted
 from arena.ratings.bayes import BayesElo
@@ -51,7 +53,7 @@ class Season:
         estimates = Strengths({bot: Strength.from_bound(each.elo, each.bound) for bot, each in known.items()})
         seekers = [Seeker(bot, slots, -self._random.uniform(1, 600)) for bot in self._field]
         seekers.append(Seeker(self._bot, slots, 0, share=max(1, slots // 2)))
-        pairings = pair(seekers, self._history, SCHEDULE, 0, [self._bot], estimates, self._field)
+        pairings = Matchmaker(self._history, SCHEDULE, 0, estimates, self._field).pair(seekers, [self._bot])
         for first, second in pairings:
             self._play(first, second, 1)
         return bool(pairings)

@@ -1,5 +1,6 @@
 """Decides which of the games that are due start now, and which pause to lend them cores."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -99,15 +100,16 @@ class Allocator:
         self._now, self._waiting = now, set()
         sources = self._with_checks_giving_way(sources)
         self._order = [source.origin for source in sources]
-        paused = [each for each in self._capacity.holders if each.is_paused and each.is_due]
-        # Nobody should be kept waiting in the middle of a game for longer than the loan's first turn.
-        urgent = [each for each in paused if each.has_client and now - each.since >= TURN_SECONDS]
-        for holder in urgent:
-            yield from self._resume(holder)
-        for position, source in enumerate(sources):
-            for holder in paused if self._order.index(source.origin) == position else ():
-                if holder.origin is source.origin and holder not in urgent:
-                    yield from self._resume(holder)
+        paused: defaultdict[Origin | None, list[CoreHolder]] = defaultdict(list)
+        for holder in (each for each in self._capacity.holders if each.is_paused and each.is_due):
+            # A client in the middle of a game is kept waiting for only one turn.
+            if holder.has_client and now - holder.since >= TURN_SECONDS:
+                yield from self._resume(holder)
+            else:
+                paused[holder.origin].append(holder)
+        for source in sources:
+            for holder in paused.pop(source.origin, ()):
+                yield from self._resume(holder)
             for due in source.due_games(self._capacity):
                 yield from self._keep(due) if isinstance(due, Demand) else self._start(source, due)
         self._note_waits()

@@ -5,8 +5,7 @@ import zlib
 from collections import Counter
 from typing import NamedTuple
 
-from arena.matchmaking.ties import Ties
-from arena.model import Entrant, ScheduledGame
+from arena.model import Account, Entrant, ScheduledGame
 
 Pair = tuple[Entrant, Entrant]
 
@@ -38,8 +37,16 @@ class PairRecord(NamedTuple):
 _NEVER_MET = PairRecord()
 
 
+class Ties(dict[Account, frozenset[Account]]):
+    """Gives the accounts that share a person with an account, which is always among them itself."""
+
+    def __missing__(self, account: Account) -> frozenset[Account]:
+        alone = self[account] = frozenset([account])
+        return alone
+
+
 class PairHistory:
-    """Running games are kept apart from finished ones, so that an aborted game leaves no trace."""
+    """Each pair's games. Running ones are kept apart, so that an aborted game leaves no trace."""
 
     def __init__(self) -> None:
         self.ties = Ties()

@@ -92,11 +92,6 @@ class Origin(StrEnum):
         """Whether it counts in any standings."""
         return self is not Origin.CHALLENGE
 
-    @property
-    def counts_toward_rush(self) -> bool:
-        """Whether it is one of a pair's first 40 games, or its game of the hour."""
-        return self is Origin.LADDER
-
 
 @dataclass(frozen=True, slots=True)
 class ScheduledGame:

@@ -6,7 +6,9 @@ The worst case: all have played their 40 games, so the two that come free are tr
 import timeit
 from itertools import combinations
 
-from arena.matchmaking import PairHistory, ScheduleSettings, Seeker, Strength, Strengths, next_rematch, pair
+from arena.matchmaking import PairHistory, ScheduleSettings
+from arena.matchmaking.information import Strength, Strengths
+from arena.matchmaking.pairing import Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind
 
 RULES = ScheduleSettings()
@@ -21,9 +23,10 @@ def seconds(present: int) -> float:
     estimates = Strengths({bot: Strength(number, 10) for number, bot in enumerate(bots)})
 
     def after_a_result() -> None:
-        pair(seekers, history, RULES, present, bots[-2:], estimates)
+        matchmaker = Matchmaker(history, RULES, present, estimates)
+        matchmaker.pair(seekers, bots[-2:])
         for bot in bots[-2:]:
-            next_rematch(bot, bots, history, RULES, present)
+            matchmaker.next_rematch(bot, bots)
 
     return min(timeit.repeat(after_a_result, number=5, repeat=40)) / 5
 

@@ -13,7 +13,7 @@ from statistics import median
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in the server.
 
-from arena.matchmaking import Strength, Strengths
+from arena.matchmaking.information import Strength, Strengths
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted, rule_set_class
 

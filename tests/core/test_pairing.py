@@ -4,8 +4,10 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.matchmaking import PairHistory, ScheduleSettings, Seeker, Strength, Strengths, next_due, pair
+from arena.matchmaking import PairHistory, ScheduleSettings
 from arena.matchmaking.history import pair_of
+from arena.matchmaking.information import Strength, Strengths
+from arena.matchmaking.pairing import Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind, Origin, ScheduledGame
 
 RULES = ScheduleSettings()
@@ -14,7 +16,7 @@ HUMAN_A = Entrant(A.account, Kind.HUMAN)
 
 
 def pair_all(seekers, history, now=0):
-    return pair(seekers, history, RULES, now, [seeker.entrant for seeker in seekers])
+    return Matchmaker(history, RULES, now).pair(seekers, [seeker.entrant for seeker in seekers])
 
 
 def test_the_rush_ends_at_exactly_40_with_colours_alternating():
@@ -27,7 +29,7 @@ def test_after_the_rush_hours_offline_are_not_made_up():
     history.add_finished(A, B, 20, 39, 100)
     history.add_finished(B, A, 20, 40, 200)
     seekers = [Seeker(A, 9, 0), Seeker(B, 9, 0)]
-    assert next_due(A, [A, B], history, RULES, 300) == 3800
+    assert Matchmaker(history, RULES, 300).next_due(A, [A, B]) == 3800
     assert pair_all(seekers, history, 3799.9) == []
     assert pair_all(seekers, history, 3800) == pair_all(seekers, history, 1e6) == [(A, B)]
 
@@ -55,8 +57,8 @@ def test_the_longest_wait_is_served_first_and_a_human_before_that():
     for one, other in combinations([B, C, HUMAN_A], 2):
         history.add_finished(one, other, 40, 1, 0)
     waiting = [Seeker(B, 1, 5), Seeker(C, 1, 2), Seeker(D, 1, 9)]
-    assert set(*pair(waiting, history, RULES, 9, [D])) == {C, D}
-    assert set(*pair([*waiting, Seeker(HUMAN_A, 1, 8)], history, RULES, 9, [D])) == {HUMAN_A, D}
+    assert set(*Matchmaker(history, RULES, 9).pair(waiting, [D])) == {C, D}
+    assert set(*Matchmaker(history, RULES, 9).pair([*waiting, Seeker(HUMAN_A, 1, 8)], [D])) == {HUMAN_A, D}
 
 
 def test_a_newcomer_meets_everyone_before_anyone_twice():
@@ -82,12 +84,12 @@ def test_pairing_is_pure_within_capacity_and_leaves_nothing_allowed(seekers, pla
     games = pair_all(seekers, history, 5000)
     assert pair_all(seekers, history, 5000) == games
     for number, game in enumerate(games, 1000):
-        assert next_due(game.first, [game.second], history, RULES, 5000) == 5000
+        assert Matchmaker(history, RULES, 5000).next_due(game.first, [game.second]) == 5000
         history.begin(ScheduledGame("rbc", number, Origin.LADDER, 5000, game))
     used = Counter(entrant for game in games for entrant in game)
     assert all(used[seeker.entrant] <= seeker.free_slots for seeker in seekers)
     idle = [seeker.entrant for seeker in seekers if used[seeker.entrant] < seeker.free_slots]
-    assert all(next_due(entrant, idle, history, RULES, 5000) != 5000 for entrant in idle)
+    assert all(Matchmaker(history, RULES, 5000).next_due(entrant, idle) != 5000 for entrant in idle)
     assert all(game.first.account != game.second.account for game in games)
 
 
@@ -97,5 +99,5 @@ def test_a_newcomer_chooses_the_opponent_nearest_its_strength_unless_someone_is_
         history.add_finished(one, other, 40, 1, 3000)
     known = {A: Strength(1000, 10), B: Strength(1500, 10), C: Strength(2000, 10), D: Strength(1600, 100)}
     seekers = [Seeker(A, 4, 0), Seeker(B, 4, 1), Seeker(C, 4, 2), Seeker(D, 2, 3000)]
-    assert pair(seekers, history, RULES, 3000, [D], Strengths(known)) == [(B, D), (D, B)]
-    assert set(pair(seekers, history, RULES, 3600, [D], Strengths(known))[0]) == {A, D}
+    assert Matchmaker(history, RULES, 3000, Strengths(known)).pair(seekers, [D]) == [(B, D), (D, B)]
+    assert set(Matchmaker(history, RULES, 3600, Strengths(known)).pair(seekers, [D])[0]) == {A, D}

@@ -36,12 +36,13 @@ class HostedGames:
         paused = (each for each in self._games.values() if each.is_paused)
         return [(each.game, side) for each in paused for side in each.sides if side in each.awaited]
 
-    def add(self, game: LiveGame, places: Sequence[Place]) -> None:
+    def add(self, game: LiveGame, places: Sequence[Place]) -> "HostedGame":
         """Start each hosted side's process. It has that place until the game ends."""
         hosted = self._games[game] = HostedGame(self._context, game)
         for side, place in zip(hosted.sides, places, strict=True):
             SeatJob(self._context, self._pool, hosted, side, place)
         self.shares.held.update(dict.fromkeys(hosted.payers, len(places)))
+        return hosted
 
     def remove(self, game: LiveGame) -> None:
         if hosted := self._games.pop(game, None):

@@ -1,5 +1,7 @@
 """Keeps remote programs from playing as a hosted version. Each version of a bot is hosted or remote."""
 
+from dataclasses import dataclass
+
 from arena.accounts.fields import is_the_servers
 from arena.hosting.settings import BotPlace
 from arena.model import Kind, NotRemote
@@ -8,10 +10,12 @@ from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Player
 
 
+@dataclass(eq=False)
 class RemoteBotPolicy:
-    def __init__(self, context: LeagueContext, submissions: Submissions) -> None:
-        self._context = context
-        self._submissions = submissions
+    """Says whether a remote client may play as an account's bot."""
+
+    _context: LeagueContext
+    _submissions: Submissions
 
     def why_refused(self, player: Player, *, new_version: bool = False) -> str | None:
         league, name = self._context.league, player.account.name

@@ -11,7 +11,7 @@ import trio
 
 from arena.games import Record
 from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
-from arena.referee import Event, Opening, Referee, RulesError, Verb
+from arena.referee import Event, Opening, Referee, RulesError, Terms, Verb
 from arena.service.context import LeagueContext
 from arena.service.metrics import action_seconds
 from arena.service.timekeeper import Alarm
@@ -65,6 +65,10 @@ class LiveGame:
     @property
     def stored(self) -> bool:
         return not self._unwritten
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.referee.game, self.referee.timing)
 
     def side_of(self, account: Account) -> Side | None:
         """The side that the account's own clients play, which a hosted one never is."""

@@ -1,6 +1,7 @@
 """A league's games by number, whether running or over."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from sqlalchemy import Engine
 
@@ -14,20 +15,16 @@ from arena.store.leagues import StoredGame, read_game
 _KEPT_AFTER_ENDING = 200
 
 
+@dataclass(eq=False)
 class LiveGames:
-    def __init__(
-        self,
-        context: LeagueContext,
-        last_number: int,
-        on_end: Callable[[LiveGame], None],
-        code_of: Callable[[Entrant], str | None],
-    ) -> None:
-        self.running: dict[int, LiveGame] = {}
-        self._ended: dict[int, LiveGame] = {}
-        self._context = context
-        self.last_number = last_number
-        self._on_end = on_end
-        self.code_of = code_of
+    """Opens, resumes and finds a league's games."""
+
+    _context: LeagueContext
+    last_number: int
+    _on_end: Callable[[LiveGame], None]
+    code_of: Callable[[Entrant], str | None]
+    running: dict[int, LiveGame] = field(default_factory=dict)
+    _ended: dict[int, LiveGame] = field(default_factory=dict)
 
     def next_number(self) -> int:
         """Take the next number. Refereed and reported games are numbered together."""

@@ -56,6 +56,12 @@ class Client:
     since: float | None = None
     """When it first connected, which it carries over a reconnection."""
 
+    def dismiss(self) -> None:
+        """Tell a socket that it gets no more games."""
+        assert self.connection
+        self.ranked, self.max_games = False, 0
+        self.connection.replaced()
+
 
 _RUNNERS = Client(ranked=True, max_games=MAX_SLOTS)
 """What speaks for a hosted bot."""
@@ -187,11 +193,8 @@ class Player:
     def free_ranked_slots(self) -> int:
         if self.kind is Kind.BOT:
             return self.free_slots
-        return (
-            0
-            if any(slot.game.scheduled.origin.has_stakes for slot in self.slots.values())
-            else min(1, self.free_slots)
-        )
+        is_playing = any(slot.game.scheduled.origin.has_stakes for slot in self.slots.values())
+        return 0 if is_playing else min(1, self.free_slots)
 
     def can_connect_as(self, entrant: Entrant) -> bool:
         """Whether a client of this player is that entrant. A bot's first version may be yet to come."""

@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from arena.matchmaking.allocation import DueGame
 from arena.matchmaking.capacity import Capacity, Place, share_of
 from arena.model import MAX_SLOTS, SIDES, Kind, Origin, Refusal, Side, Suspended
-from arena.referee import Terms
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -17,6 +17,7 @@ from arena.service.scheduling.seating import Seating
 MAX_OPEN_CHALLENGES = 8
 
 
+@dataclass(eq=False)
 class ChallengeQueue:
     """The source of the challenges that wait for their opponents to have room.
 
@@ -26,12 +27,11 @@ class ChallengeQueue:
 
     origin = Origin.CHALLENGE
 
-    def __init__(self, context: LeagueContext, seating: Seating, ladder: Ladder, *, is_first: bool) -> None:
-        self._context = context
-        self._seating = seating
-        self._ladder = ladder
-        self._is_first = is_first
-        self._challenged: dict[Player, None] = {}
+    _context: LeagueContext
+    _seating: Seating
+    _ladder: Ladder
+    is_first: bool
+    _challenged: dict[Player, None] = field(default_factory=dict)
 
     def follow(self, players: Collection[Player]) -> None:
         challenged = (*self._challenged, *players)
@@ -40,14 +40,9 @@ class ChallengeQueue:
     def due_games(self, capacity: Capacity) -> Iterator[DueGame[tuple[Player, Slot]]]:
         for player in self._challenged if self._context.starts_games else ():
             for slot in list(player.challenges):
-                game = slot.game
-                if self._may_offer(player, slot) and capacity.free_slots(
-                    game.entrant(slot.side), self.origin
-                ):
-                    terms = Terms(game.referee.game, game.referee.timing)
-                    yield DueGame(
-                        game.scheduled.entrants, self.origin, terms, (player, slot), [slot.opponent]
-                    )
+                lineup, terms = slot.game.scheduled.entrants, slot.game.terms
+                if self._may_offer(player, slot) and capacity.free_slots(lineup[slot.side], self.origin):
+                    yield DueGame(lineup, self.origin, terms, (player, slot), seated=[slot.opponent])
 
     def start(self, due: DueGame[tuple[Player, Slot]], places: Sequence[Place]) -> None:
         player, slot = due.subject
@@ -59,56 +54,52 @@ class ChallengeQueue:
 
     def _may_offer(self, player: Player, slot: Slot) -> bool:
         client, sender = player.client, slot.opponent.account
-        if not client or slot.game.referee.ending or (self._is_first and player.was_last_challenged):
+        if not client or slot.game.referee.ending or (self.is_first and player.was_last_challenged):
             return False
         if slot.game.scheduled.code[slot.side]:
-            return not self._is_first or self._ladder.is_within_share(player, sender)
+            return not self.is_first or self._ladder.is_within_share(player, sender)
         held = sum(each.is_challenged for each in player.slots.values())
         is_full = player.hosted or (client.ranked and held >= share_of(client.max_games))
         return not is_full and self._ladder.is_within_share(player, sender)
 
 
+@dataclass(eq=False)
 class Challenges:
     """Sends and withdraws challenges."""
 
-    def __init__(
-        self, context: LeagueContext, players: Players, games: LiveGames, seating: Seating, capacity: Capacity
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._games = games
-        self._seating = seating
-        self._capacity = capacity
+    _context: LeagueContext
+    _players: Players
+    _games: LiveGames
+    _seating: Seating
+    _capacity: Capacity
 
     def send(
         self, sender: Player, client: Client, opponent_name: str, side: Side | None, kind: Kind | None = None
     ) -> LiveGame:
         if self._context.is_paused:
-            raise Refusal("challenge_refused", "An admin has paused this league.")
+            raise _refused("An admin has paused this league.")
         if why := self._context.league.why_closed(self._context.timekeeper.now()):
-            raise Refusal("challenge_refused", why)
+            raise _refused(why)
         if sender.is_suspended:
             raise Suspended
         opponent = self._players.present(opponent_name, kind)
         if opponent is None:
-            raise Refusal("challenge_refused", f"{opponent_name[:40]!r} is not connected to this league.")
+            raise _refused(f"{opponent_name[:40]!r} is not connected to this league.")
         if opponent.account == sender.account:
-            raise Refusal("challenge_refused", "An account cannot challenge itself.")
+            raise _refused("An account cannot challenge itself.")
         is_at_a_page = sender.kind is Kind.HUMAN and client.connection
         if is_at_a_page and (game := self._same_game(sender, client, opponent, side)):
             return game
         if self._players.limited_by(sender.account):
-            raise Refusal("challenge_refused", "You keep losing on time, so you get one game at a time.")
+            raise _refused("You keep losing on time, so you get one game at a time.")
         kept = self._capacity.kept_slots[sender.account, sender.kind]
         if kept and sender.free_slots <= kept and client is sender.client:
-            raise Refusal("challenge_refused", "A tournament is waiting for your next free slot.")
+            raise _refused("A tournament is waiting for your next free slot.")
         if len(sender.slots) >= MAX_SLOTS:
-            raise Refusal("challenge_refused", f"You are playing {MAX_SLOTS} games already.")
+            raise _refused(f"You are playing {MAX_SLOTS} games already.")
         sent = [slot for slot in sender.slots.values() if slot.is_sent]
         if sum(not slot.game.referee.taken[slot.side.other] for slot in sent) >= MAX_OPEN_CHALLENGES:
-            raise Refusal(
-                "challenge_refused", f"{MAX_OPEN_CHALLENGES} of your challenges are still unanswered."
-            )
+            raise _refused(f"{MAX_OPEN_CHALLENGES} of your challenges are still unanswered.")
         side = random.choice(SIDES) if side is None else side
         seated = {side: sender.entrant, side.other: opponent.entrant}
         lineup, terms = [seated[each] for each in SIDES], self._context.league.terms
@@ -123,8 +114,7 @@ class Challenges:
         """Offer a challenge that was interrupted to its sender, with the same sides and opening."""
         if self._context.is_paused or self._context.league.why_closed(self._context.timekeeper.now()):
             return
-        terms = Terms(game.referee.game, game.referee.timing)
-        again = self._games.open(game.scheduled.entrants, Origin.CHALLENGE, terms, game.referee.opening)
+        again = self._games.open(game.scheduled.entrants, Origin.CHALLENGE, game.terms, game.referee.opening)
         for side in SIDES:
             if again.scheduled.code[side]:
                 self._seating.queue_challenge(again, side)
@@ -136,7 +126,7 @@ class Challenges:
         if game.scheduled.origin is Origin.CHALLENGE:
             game.call_off()
         elif side not in game.referee.people:
-            raise Refusal("challenge_refused", "Only a challenge can be withdrawn.")
+            raise _refused("Only a challenge can be withdrawn.")
         elif not game.referee.started:
             game.resign(side)
 
@@ -153,12 +143,8 @@ class Challenges:
         is_full = len(games) >= max(1, client.max_games)
         for slot in games if is_full else slots:
             is_asked_for = slot.opponent[:2] == opponent.entrant[:2] and side in (None, slot.side)
-            if (
-                is_asked_for
-                and is_full
-                and not slot.game.scheduled.origin.has_stakes
-                and slot.client is client
-            ):
+            is_own_challenge = slot.client is client and not slot.game.scheduled.origin.has_stakes
+            if is_asked_for and is_full and is_own_challenge:
                 return slot.game
             if is_asked_for and slot.is_open_challenge:
                 # Each has challenged the other.
@@ -169,8 +155,12 @@ class Challenges:
                 self._players.mark(person)
                 return slot.game
         if is_full:
-            raise Refusal("challenge_refused", "You are in a game already. Finish it first.")
+            raise _refused("You are in a game already. Finish it first.")
         for slot in slots:
             if slot.is_open_challenge and slot.client:
                 slot.game.resign(slot.side)
         return None
+
+
+def _refused(why: str) -> Refusal:
+    return Refusal("challenge_refused", why)

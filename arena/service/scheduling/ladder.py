@@ -2,22 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from arena.matchmaking import (
-    NO_STRENGTHS,
-    Lineup,
-    PairHistory,
-    Seeker,
-    Strength,
-    Strengths,
-    held_by,
-    next_due,
-    next_rematch,
-    pair,
-    pair_one,
-    released,
-)
+from arena.matchmaking import PairHistory
 from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Demand, Place
+from arena.matchmaking.information import NO_STRENGTHS, Strength, Strengths
+from arena.matchmaking.pairing import Lineup, Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind, Origin
 from arena.ratings import Standings
 from arena.service.context import LeagueContext
@@ -84,11 +73,8 @@ class Ladder:
         """Whether the opponent may have another of the player's slots, or of the runners' if it is hosted."""
         if player.hosted:
             return opponent in self._hosted.within_share({opponent, *(each.account for each in self._queue)})
-        tied, now = self._pairs.ties[opponent], self._now()
-        if player not in self._present or held_by(tied, player.slots_held) < player.share:
-            return True
-        others = (entrant for entrant in self._present.values() if entrant.account not in tied)
-        return next_due(player.entrant, others, self._pairs, self._context.league.schedule, now) != now
+        seeker = self._seeker(player)
+        return player not in self._present or self._matchmaker.is_within_share(seeker, opponent)
 
     def follow(self, players: Collection[Player]) -> None:
         """Bring the players' places in the queue up to date."""
@@ -101,23 +87,22 @@ class Ladder:
                 self._present[player] = player.entrant
             elif self._present.pop(player, None):
                 self._has_anyone_left = True
-            if player in self._present and (slots := player.free_ranked_slots):
-                since = min(now, listed.waiting_since) if (listed := self._queue.get(player)) else now
-                self._queue[player] = Seeker(player.entrant, slots, since, player.share, player.slots_held)
+            if player in self._present and player.free_ranked_slots:
+                self._queue[player] = self._seeker(player)
             else:
                 self._queue.pop(player, None)
 
     def due_games(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
         if self._has_anyone_left:
             self._has_anyone_left = False
-            self._release(self._queue.values())
+            self._release(self._queue)
         changed = set(self._changed)
         yield from self._games_with_hosted_bots(capacity)
         while lineups := self._pair_clients(capacity):
             yield from map(self._due_game, lineups)
             paired = {self._players.behind(entrant) for lineup in lineups for entrant in lineup}
             changed |= paired
-            self._release(self._queue[player] for player in paired if player in self._queue)
+            self._release(paired & self._queue.keys())
         self._due |= {player: self._next_due(player) for player in changed}
         if changed:
             self._alarm.set_for_date(min(self._due.values()))
@@ -129,9 +114,18 @@ class Ladder:
             if player.kind is Kind.HUMAN and player.client:
                 player.client.ranked = False
             self._started_at[player] = now
-            WAIT_SECONDS.labels(self._context.league.name).observe(
-                now - self._queue.pop(player).waiting_since
-            )
+            waited = now - self._queue.pop(player).waiting_since
+            WAIT_SECONDS.labels(self._context.league.name).observe(waited)
+
+    @property
+    def _matchmaker(self) -> Matchmaker:
+        schedule = self._context.league.schedule
+        return Matchmaker(self._pairs, schedule, self._now(), self._strengths, self._present.values())
+
+    def _seeker(self, player: Player) -> Seeker:
+        now, listed = self._now(), self._queue.get(player)
+        since = min(now, listed.waiting_since) if listed else now
+        return Seeker(player.entrant, player.free_ranked_slots, since, player.share, player.slots_held)
 
     def _pair_clients(self, capacity: Capacity) -> list[Lineup]:
         """The games between people and remote bots, in order of service."""
@@ -139,8 +133,7 @@ class Ladder:
         before, self._free_slots = self._free_slots, {each: its.free_slots for each, its in seekers.items()}
         gained = (each for each, slots in self._free_slots.items() if slots > before.get(each, 0))
         changed, self._changed = {each.entrant for each in (*self._changed, *gained)}, set()
-        schedule, present = self._context.league.schedule, self._present.values()
-        return pair(seekers.values(), self._pairs, schedule, self._now(), changed, self._strengths, present)
+        return self._matchmaker.pair(seekers.values(), changed)
 
     def _games_with_hosted_bots(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
         """They go by the accounts' shares of the runners, until one with each number of bots has to wait."""
@@ -208,26 +201,22 @@ class Ladder:
         return sorted(players, key=lambda player: self._hosted.shares.place(player.account))
 
     def _best(self, player: Player, others: Iterable[Player], seekers: dict[Player, Seeker]) -> Lineup | None:
-        schedule, rest = self._context.league.schedule, [seekers[each] for each in others]
-        present = self._present.values()
-        return pair_one(seekers[player], rest, self._pairs, schedule, self._now(), self._strengths, present)
+        return self._matchmaker.pair_one(seekers[player], (seekers[each] for each in others))
 
     def _due_game(self, lineup: Lineup) -> DueGame[None]:
         return DueGame(lineup, self.origin, self._context.league.terms, None)
 
-    def _release(self, seekers: Iterable[Seeker]) -> None:
+    def _release(self, players: Iterable[Player]) -> None:
         """Look again at those of them whose share no longer binds."""
-        schedule, present = self._context.league.schedule, self._present.values()
-        self.follow(
-            [*map(self._players.behind, released(seekers, self._pairs, schedule, self._now(), present))]
-        )
+        matchmaker = self._matchmaker
+        self.follow([player for player in players if matchmaker.is_released(self._queue[player])])
 
     def _next_due(self, player: Player) -> float:
-        now, schedule = self._now(), self._context.league.schedule
+        now = self._now()
         if player.conduct.is_paused(now):
             return player.conduct.paused_until or now
         others = (seeker.entrant for seeker in self._queue.values()) if player in self._queue else ()
-        return next_rematch(player.entrant, others, self._pairs, schedule, now)
+        return self._matchmaker.next_rematch(player.entrant, others)
 
     def _mark_those_due(self) -> None:
         now = self._now()

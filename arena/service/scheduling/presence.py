@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import trio
 
@@ -21,34 +21,27 @@ class _Polling:
     """Declared since the last poll, and so by the client that is speaking now."""
 
 
+@dataclass(eq=False)
 class Presence:
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        locks: VersionLocks,
-        remote: RemoteBotPolicy,
-        has_changed: Flag,
-    ) -> None:
-        self._context = context
-        self._timekeeper = context.timekeeper
-        self._journal = context.journal
-        self._players = players
-        self._locks = locks
-        self._remote = remote
-        self._has_changed = has_changed
-        self._polling: dict[Player, _Polling] = {}
+    """Records which clients speak for each player, and in which mode."""
+
+    _context: LeagueContext
+    _players: Players
+    _locks: VersionLocks
+    _remote: RemoteBotPolicy
+    _has_changed: Flag
+    _polling: dict[Player, _Polling] = field(default_factory=dict)
 
     async def until_stored(self) -> None:
         """Wait until what has changed is on disk, as it must be before a client is told of it."""
-        await self._journal.flushed()
+        await self._context.journal.flushed()
 
     async def until_locks_known(self) -> None:
         """Wait for this before starting a new version."""
         await self._locks.loaded.wait()
 
     def note_rejection(self, player: Player, request: str, refusal: Refusal) -> None:
-        player.last_rejection = Rejection(self._timekeeper.now(), request, str(refusal))
+        player.last_rejection = Rejection(self._context.timekeeper.now(), request, str(refusal))
 
     def admit(self, player: Player) -> None:
         """Call it before a client gets new games, which must never be played as a submission's version."""
@@ -65,9 +58,7 @@ class Presence:
         if (taking or player.is_polling) and self._remote.why_refused(player):
             player.is_polling = player.poller.ranked = False
             for socket in taking:
-                socket.ranked, socket.max_games = False, 0
-                assert socket.connection
-                socket.connection.replaced()
+                socket.dismiss()
             self._changed(player)
 
     # Clients on a socket
@@ -84,7 +75,7 @@ class Presence:
         else:
             self.admit(player)
         # Later than every earlier client's, even if the system's clock has been set back.
-        latest = max(self._timekeeper.now(), math.nextafter(player.latest_since, math.inf))
+        latest = max(self._context.timekeeper.now(), math.nextafter(player.latest_since, math.inf))
         client.since = latest if client.since is None else min(client.since, latest)
         self._put_in_charge(player, client)
         if new_version and is_anew and player.kind is Kind.BOT:
@@ -134,13 +125,9 @@ class Presence:
         player.latest_since = max(player.latest_since, client.since)
         is_latest = client.since == player.latest_since
         for other in player.sockets:
-            if (
-                other.max_games
-                and other.connection
-                and (other is not client if is_latest else other is client)
-            ):
-                other.ranked, other.max_games = False, 0
-                other.connection.replaced()
+            is_older = other is not client if is_latest else other is client
+            if other.max_games and is_older:
+                other.dismiss()
 
     # Clients that poll
 
@@ -232,7 +219,8 @@ class Presence:
                 player.is_calling = False
                 self._has_changed.set()
 
-            self._polling[player] = _Polling(Alarm(self._timekeeper, absent), Alarm(self._timekeeper, silent))
+            timekeeper = self._context.timekeeper
+            self._polling[player] = _Polling(Alarm(timekeeper, absent), Alarm(timekeeper, silent))
         return self._polling[player]
 
     def _check_not_locked(self, player: Player) -> None:
@@ -243,9 +231,8 @@ class Presence:
         if player.kind is Kind.BOT:
             player.version = max(player.version, 1)
             if is_anew:
-                player.conduct = player.conduct.after_connecting(
-                    self._context.league.schedule, self._timekeeper.now()
-                )
+                schedule, now = self._context.league.schedule, self._context.timekeeper.now()
+                player.conduct = player.conduct.after_connecting(schedule, now)
 
     def _changed(self, player: Player) -> None:
         self._players.save(player)

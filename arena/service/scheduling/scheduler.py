@@ -1,6 +1,7 @@
 """The task that starts a league's games."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from arena.matchmaking.allocation import Allocator, GameSource, Pause, Resume, Start
@@ -19,37 +20,29 @@ class FollowingSource(GameSource[Any], Protocol):
     def follow(self, players: Collection[Player]) -> None: ...
 
 
+@dataclass(eq=False)
 class Scheduler:
     """Asks the allocator what to start whenever something has changed, and starts it.
 
     Nothing calls it. A change marks the players concerned, which wakes its task.
     """
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        pool: RunnerPool,
-        capacity: Capacity,
-        sources: Sequence[FollowingSource],
-        has_changed: Flag,
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._pool = pool
-        self._capacity = capacity
-        self._allocator = Allocator(capacity)
-        self._sources = sources
-        self._has_changed = has_changed
+    _context: LeagueContext
+    _players: Players
+    _pool: RunnerPool
+    _capacity: Capacity
+    _sources: Sequence[FollowingSource]
+    _has_changed: Flag
 
     async def run(self) -> None:
+        allocator = Allocator(self._capacity)
         while True:
             await self._context.needs_scheduling.wait()
             if not self._context.timekeeper.is_stopped:
-                call_safely(self._schedule)
+                call_safely(self._schedule, allocator)
 
-    def _schedule(self) -> None:
-        pool, allocator = self._pool, self._allocator
+    def _schedule(self, allocator: Allocator) -> None:
+        pool = self._pool
         self._follow_marks()
         self._capacity.record_cores(pool.cores(), pool.holders, self._context.league.hosting.cores)
         lenders: set[CoreHolder] = set()

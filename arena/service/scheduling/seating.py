@@ -1,6 +1,7 @@
 """Gives a game's sides their slots and cores, and frees them when it ends."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,22 +18,15 @@ from arena.service.play.players import Player, Players, Slot
 from arena.service.timekeeper import Alarm
 
 
+@dataclass(eq=False)
 class Seating:
     """Seats players in games. A hosted side is in no player's `slots`, out of any client's reach."""
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        games: LiveGames,
-        hosted: HostedGames,
-        pairs: PairHistory,
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._games = games
-        self._hosted = hosted
-        self._pairs = pairs
+    _context: LeagueContext
+    _players: Players
+    _games: LiveGames
+    _hosted: HostedGames
+    _pairs: PairHistory
 
     def start(self, due: DueGame[Any], places: Sequence[Place], opening: Opening) -> LiveGame:
         """Make the game, offer it to its clients, and run its hosted bots."""
@@ -54,8 +48,8 @@ class Seating:
         self._players.mark(player)
 
     def host(self, game: LiveGame, places: Sequence[Place]) -> None:
-        self._hosted.add(game, places)
-        for player in self._players_of(game, hosted_only=True):
+        for side in self._hosted.add(game, places).sides:
+            player = self._players.behind(game.entrant(side))
             player.was_last_challenged = game.scheduled.origin is Origin.CHALLENGE
             player.hosted_games[game.number] = game.scheduled.origin
             self._players.mark(player)
@@ -87,7 +81,7 @@ class Seating:
         """Free the slots of a game that has ended."""
         ending, number, origin = game.referee.ending, game.number, game.scheduled.origin
         assert ending is not None
-        if origin.counts_toward_rush:
+        if origin.is_rated:
             self._pairs.end(game.scheduled, counts=ending.is_result)
         self._hosted.remove(game)
         for side, player in zip(SIDES, self._players_of(game), strict=True):
@@ -109,9 +103,8 @@ class Seating:
                 slot.client.ranked = True
 
     def _count_pair(self, game: LiveGame) -> None:
-        if game.scheduled.origin.counts_toward_rush:
+        if game.scheduled.origin.is_rated:
             self._pairs.begin(game.scheduled)
 
-    def _players_of(self, game: LiveGame, *, hosted_only: bool = False) -> list[Player]:
-        sides = (side for side in SIDES if game.scheduled.code[side] or not hosted_only)
-        return [self._players.behind(game.entrant(side)) for side in sides]
+    def _players_of(self, game: LiveGame) -> list[Player]:
+        return [self._players.behind(entrant) for entrant in game.scheduled.entrants]

@@ -1,12 +1,14 @@
 """Tells each player its rating, and why it is not playing."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from msgspec import Struct
 
 from arena.hosting.settings import BotPlace
-from arena.matchmaking import PairHistory, next_due
+from arena.matchmaking import PairHistory
+from arena.matchmaking.pairing import Matchmaker
 from arena.model import Entrant, Kind
 from arena.model.times import Time, as_datetime, to_the_second
 from arena.ratings import Row
@@ -61,21 +63,16 @@ class PlayerStatus(Struct, frozen=True, tag="status"):
     rank: int | None
 
 
+@dataclass(eq=False)
 class PlayerStatuses:
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        pairs: PairHistory,
-        publisher: StandingsPublisher,
-    ) -> None:
-        self.listeners: dict[Callable[[PlayerStatus], None], Player] = {}
-        """Each is called with its player's status whenever that may have changed."""
-        self._context = context
-        self._now = context.timekeeper.now
-        self._players = players
-        self._pairs = pairs
-        self._publisher = publisher
+    """Works out each player's status, and tells those who listen."""
+
+    _context: LeagueContext
+    _players: Players
+    _pairs: PairHistory
+    _publisher: StandingsPublisher
+    listeners: dict[Callable[[PlayerStatus], None], Player] = field(default_factory=dict)
+    """Each is called with its player's status whenever that may have changed."""
 
     def of(self, player: Player) -> PlayerStatus:
         return self._status(player, self._opponents())
@@ -86,7 +83,7 @@ class PlayerStatuses:
             call_safely(tell, self._status(player, opponents))
 
     def _opponents(self) -> list[Entrant]:
-        now = self._now()
+        now = self._context.timekeeper.now()
         return [each.entrant for each in self._players if each.is_ranked and not each.conduct.is_paused(now)]
 
     def _status(self, player: Player, opponents: list[Entrant]) -> PlayerStatus:
@@ -116,7 +113,7 @@ class PlayerStatuses:
         )
 
     def _why_waiting(self, player: Player, opponents: list[Entrant]) -> tuple[Cause, float | None]:
-        now = self._now()
+        now = self._context.timekeeper.now()
         if (league := self._context.league).why_closed(now):
             return (Cause.ARCHIVED, None) if league.is_archived else (Cause.NOT_OPEN, league.opens_at)
         if self._context.is_paused:
@@ -130,7 +127,7 @@ class PlayerStatuses:
             return Cause.PAUSED, player.conduct.paused_until
         if not player.free_ranked_slots:
             return Cause.SLOTS_FULL, None
-        due = next_due(player.entrant, opponents, self._pairs, self._context.league.schedule, now)
+        due = Matchmaker(self._pairs, league.schedule, now).next_due(player.entrant, opponents)
         if due is None:
             return Cause.NOBODY_ELSE, None
         if due > now:
