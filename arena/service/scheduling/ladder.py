@@ -158,15 +158,15 @@ class Ladder:
         seekers = self._seekers(capacity)
         queue = self._by_share(seekers)
         within_share = self._hosted.within_share({each.account for each in queue})
+        opponents = {own: [each for each in queue if own + each.hosted in sizes] for own in (False, True)}
         for player in filter(self._may_need_cores.__contains__, queue):
-            others = [each for each in queue if each is not player and player.hosted + each.hosted in sizes]
+            others = opponents[player.hosted]
             # Nobody knows how long a client that is over its share would keep more cores.
-            choices = (
-                [each for each in others if each.account in within_share],
-                [each for each in others if each.hosted],
-                others,
+            lineup = (
+                self._best(player, (each for each in others if each.account in within_share), seekers)
+                or self._best(player, (each for each in others if each.hosted), seekers)
+                or self._best(player, others, seekers)
             )
-            lineup = next(filter(None, (self._best(player, each, seekers) for each in choices)), None)
             if lineup is None:
                 # Anyone who is out of the queue for now is looked at again on coming back.
                 if len(sizes) > 1:
