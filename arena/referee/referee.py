@@ -69,9 +69,9 @@ class Referee:
         self.steps = (Steps(), Steps())
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
-        self.staller: Side | None = None
-        """The loser, if it ran out of time or spent most of what it had left on a last long action."""
         """Who crashed, did not show, never took the game up, or ran out of time without a move."""
+        self.staller: Side | None = None
+        """Who ran out of time, or spent most of what it had left on a last long action and lost."""
         self.abort_cause: Literal["declined", "lapsed", "withdrawn"] | None = None
         self.draws = DrawOffers(game)
         self._dice = dice
@@ -367,7 +367,7 @@ class Referee:
     def _end(self, ending: Ending, now: float, at_fault: tuple[Side, ...] = ()) -> None:
         side, seconds = self.clock.side, self.clock.elapsed(now)
         has_stalled = seconds > max(_STALL_SECONDS, self.clock.seconds_left(side, now))
-        if ending.winner is side.other and (has_stalled or ending.reason == Reason.TIME):
+        if ending.reason == Reason.TIME or (has_stalled and ending.winner is side.other):
             self.staller = side
         self.clock.stop(seconds)
         if ending.reason == Reason.TIME:

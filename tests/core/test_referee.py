@@ -111,3 +111,10 @@ def test_a_third_side_is_a_fault_of_the_game_and_takes_nobodys_time():
     state.apply = lambda _: setattr(state, "to_act", 2)
     with pytest.raises(RulesError, match="neither side"):
         referee.act(WHITE, "e2e4", 2)
+
+
+def test_running_out_of_time_is_stalling_even_if_the_game_is_drawn():
+    referee = started()
+    referee.state.can_win = lambda side: False
+    referee.check(11)
+    assert (referee.ending, referee.staller) == (Ending("time"), WHITE)

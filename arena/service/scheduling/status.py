@@ -28,6 +28,7 @@ class Cause(StrEnum):
     NOT_RANKED = "not_ranked"
     PAUSED = "paused"
     SLOTS_FULL = "slots_full"
+    ONE_GAME_AT_A_TIME = "one_game_at_a_time"
     NOBODY_ELSE = "nobody_else"
     OPPONENTS_BUSY = "opponents_busy"
     RUNNERS_BUSY = "runners_busy"
@@ -43,6 +44,7 @@ _MESSAGES = {
     Cause.NOT_RANKED: "Not in ranked mode, so only challenges and tournaments are played.",
     Cause.PAUSED: "Paused until {until}, after {faults} crashes, no-shows or games without a move in a row.",
     Cause.SLOTS_FULL: "All slots are in use.",
+    Cause.ONE_GAME_AT_A_TIME: "This account keeps losing on time, so it gets one game at a time.",
     Cause.NOBODY_ELSE: "Nobody else is here in ranked mode.",
     Cause.OPPONENTS_BUSY: "Waiting for an opponent to have a free slot.",
     Cause.RUNNERS_BUSY: "Hosted, and playing whenever its turn for a runner comes.",
@@ -127,6 +129,8 @@ class PlayerStatuses:
             return Cause.PAUSED, player.conduct.paused_until
         if not player.free_ranked_slots:
             return Cause.SLOTS_FULL, None
+        if self._players.limited_by(player.account):
+            return Cause.ONE_GAME_AT_A_TIME, None
         due = Matchmaker(self._pairs, league.schedule, now).next_due(player.entrant, opponents)
         if due is None:
             return Cause.NOBODY_ELSE, None

@@ -116,6 +116,7 @@ async def test_an_account_that_keeps_running_out_of_time_gets_one_game_at_a_time
     hog = await arena.socket(hog.caller, ranked=True, max_games=256, new_version=True)
     assert games_of(arena, "hog") <= 1
     assert games_of(arena) == 3
+    assert "keeps losing on time" in (await hog.next("status", waiting="one_game_at_a_time"))["message"]
     await hog.send("challenge", opponent="ada")
     assert "one game at a time" in (await hog.next("error"))["message"]
 
