@@ -80,8 +80,10 @@ def _files_under(folder: Path) -> Iterator[Path]:
     def walk() -> Iterator[Path]:
         for place, folders, names in os.walk(folder):
             # Earlier matches would use up the limit.
-            played = {name for name in folders if os.path.exists(Path(place, name, JOURNAL))}  # noqa: PTH110
-            folders[:] = sorted(name for name in set(folders) - played - _NO_DATA if name[0] != ".")
+            ours = {Path(tempfile.gettempdir()).name} | {
+                name for name in folders if os.path.exists(Path(place, name, JOURNAL))
+            }  # noqa: PTH110
+            folders[:] = sorted(name for name in set(folders) - ours - _NO_DATA if name[0] != ".")
             yield from (Path(place, name) for name in sorted(names) if name[0] != ".")
 
     return itertools.islice(itertools.filterfalse(_is_our_output, walk()), _MOST_FILES_BESIDE)

@@ -202,8 +202,10 @@ def test_hand_ins_are_sandboxed_unless_the_user_says_not_to(tmp_path, monkeypatc
 
 def test_a_killed_tournament_resumes_under_a_live_table_unless_something_has_changed(tmp_path, play):
     pty = pytest.importorskip("pty")
-    waits = "while os.path.exists('hold') and len(os.listdir('out/games')) >= 2: pathlib.Path('held').touch()"
-    write(tmp_path, {"hold": "", "a.py": bot(waits + "; time.sleep(1)"), "b.py": bot(), "c.py": bot()})
+    waits = (
+        "while os.path.exists('.hold') and len(os.listdir('out/games')) >= 2: pathlib.Path('held').touch()"
+    )
+    write(tmp_path, {".hold": "", "a.py": bot(waits + "; time.sleep(1)"), "b.py": bot(), "c.py": bot()})
     command = ["tournament", "a.py", "b.py", "c.py", *SHORT, "--out", "out", "--games", "4"]
     screen, terminal = pty.openpty()
     (temporary := tmp_path / "temporary").mkdir()
@@ -221,7 +223,7 @@ def test_a_killed_tournament_resumes_under_a_live_table_unless_something_has_cha
         process.kill()
         wait_until(lambda: process.poll() is not None and not any(temporary.iterdir()))
     os.close(screen)
-    (tmp_path / "hold").unlink()
+    (tmp_path / ".hold").unlink()
     earlier = journal_games(tmp_path / "out")
     assert 2 <= len(earlier) < 12
     with pytest.raises(SetupError, match="--games was 4, and is now 2"):
