@@ -21,7 +21,7 @@ from arena.local.journal import (
 )
 from arena.local.saved_game import SavedGame
 from arena.model import SIDES, Json, SetupError, Side
-from arena.referee import Referee, ReplayError
+from arena.referee import ReplayError
 from arena_client.processes.opened_files import FileUse
 
 _MOST_DIFFERENCES = 5
@@ -74,7 +74,7 @@ def folder_to_resume(
 def _changed_rules(header: JournalHeader, games: Sequence[SavedGame]) -> list[str]:
     for saved in (saved for saved in games[-_GAMES_REPLAYED:] if saved.digest is not None):
         try:
-            Referee(*header.terms).review(saved.log, saved.ending)
+            saved.check(header.terms)
         except ReplayError:
             return [f"the rules no longer give the game that was played as game {saved.number}"]
     return []

@@ -5,7 +5,7 @@ from msgspec import Struct
 from arena.games import Played, Record
 from arena.model import SIDES, Account, Ending, Entrant, Kind, Origin, ScheduledGame
 from arena.model.time_control import TimeControl, parse_clock
-from arena.referee import Event, Verb
+from arena.referee import Event, Referee, Terms, Verb
 from arena.referee.log import with_digest
 from arena_client.processes.preparation import Preparation
 
@@ -47,3 +47,7 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
         dealt = next((place for place, event in enumerate(events) if event.side is not None), len(events))
         readies = [Event(Verb.READY, side) for side in SIDES]
         return with_digest([*events[:dealt], *readies, *events[dealt:]], self.digest)
+
+    def check(self, terms: Terms) -> None:
+        """Raises ReplayError unless today's rules give the game that was played."""
+        Referee(*terms).review(self.log, self.ending)

@@ -38,10 +38,6 @@ class FoundGames:
     sources: dict[str, str] = field(default_factory=dict)
     """What each local bot was, by its name."""
 
-    def check(self, saved: SavedGame) -> None:
-        """Raises ReplayError unless today's rules give the game that was played."""
-        Referee(*self.league.terms).review(saved.log, saved.ending)
-
 
 def games_in(folder: Path) -> FoundGames:
     header, games, _ = read_journal(folder)
@@ -73,7 +69,7 @@ def _local_game(path: Path) -> FoundGames | None:
             found = games_in(folder)
             for saved in (game for game in found.games if game.number == int(named[1])):
                 try:
-                    found.check(saved)
+                    saved.check(found.league.terms)
                 except ReplayError as error:
                     raise SetupError(f"{path}: {error}") from None
                 return replace(found, games=[saved])

@@ -60,7 +60,7 @@ class LocalViewer:
 
     async def _page(self, request: web.Request) -> web.Response:
         saved = self._game(request)
-        await asyncio.to_thread(self._found.check, saved)
+        await asyncio.to_thread(saved.check, self._found.league.terms)
         return self._render(
             "local/game.html",
             board=board_links(self._found.league),
@@ -79,7 +79,7 @@ class LocalViewer:
 
     async def _file(self, request: web.Request) -> web.Response:
         saved = self._game(request)
-        await asyncio.to_thread(self._found.check, saved)
+        await asyncio.to_thread(saved.check, self._found.league.terms)
         name, text = write_file(self._found.league.game, saved.record)
         return web.Response(text=text, headers=attachment(name))
 

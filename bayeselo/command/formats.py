@@ -1,4 +1,4 @@
-"""The report as a table, as CSV and as JSON."""
+"""The ratings as a table, as CSV and as JSON."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,9 @@ _FIGURES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class RatingList:
+    """The players that the command lists, and what it says about them."""
+
     ratings: Ratings[str]
     listed: Sequence[Player[str]]
     """Group by group, best first."""
@@ -40,41 +42,41 @@ class Report:
         return [player.name for player in self.listed]
 
 
-def write_table(report: Report, out: TextIO) -> None:
-    name_width = tables.widest(report.names)
-    parts = [] if report.listed else [list(tables.ratings_table([], name_width))]
-    for group, players in groupby(report.listed, lambda player: player.group):
-        title = [f"Group {group}"] if report.ratings.groups > 1 else []
+def write_table(listing: RatingList, out: TextIO) -> None:
+    name_width = tables.widest(listing.names)
+    parts = [] if listing.listed else [list(tables.ratings_table([], name_width))]
+    for group, players in groupby(listing.listed, lambda player: player.group):
+        title = [f"Group {group}"] if listing.ratings.groups > 1 else []
         parts.append([*title, *tables.ratings_table(list(players), name_width)])
-    if report.superiority is not None:
-        matrix = tables.superiority_table(report.names, report.superiority, name_width)
+    if listing.superiority is not None:
+        matrix = tables.superiority_table(listing.names, listing.superiority, name_width)
         parts.append(["Likelihood that the row is stronger than the column, in percent", *matrix])
-    settings = report.ratings.fit.settings
+    settings = listing.ratings.fit.settings
     if settings.fits_advantage or settings.fits_drawelo:
-        parts.append([f"advantage {report.ratings.advantage:.2f}, drawelo {report.ratings.drawelo:.2f}"])
+        parts.append([f"advantage {listing.ratings.advantage:.2f}, drawelo {listing.ratings.drawelo:.2f}"])
     print("\n\n".join("\n".join(part) for part in parts), file=out)
 
 
-def write_csv(report: Report, out: TextIO) -> None:
+def write_csv(listing: RatingList, out: TextIO) -> None:
     import csv
 
-    rows = [row | {"name": spreadsheet_text(printable(str(row["name"])))} for row in _rows(report)]
+    rows = [row | {"name": spreadsheet_text(printable(str(row["name"])))} for row in _rows(listing)]
     headings = ["rank", "name", *_FIGURES]
     matrix: list[list[float | None]] = [[] for _ in rows]
-    if report.superiority is not None:
-        headings += [f"los {printable(name)}" for name in report.names]
-        matrix = _matrix(report.superiority)
+    if listing.superiority is not None:
+        headings += [f"los {printable(name)}" for name in listing.names]
+        matrix = _matrix(listing.superiority)
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(headings)
     writer.writerows([*row.values(), *chances] for row, chances in zip(rows, matrix, strict=True))
 
 
-def write_json(report: Report, out: TextIO) -> None:
+def write_json(listing: RatingList, out: TextIO) -> None:
     import json
 
-    ratings, results = report.ratings, report.ratings.fit.results
+    ratings, results = listing.ratings, listing.ratings.fit.results
     document: dict[str, object] = {
-        "players": list(_rows(report)),
+        "players": list(_rows(listing)),
         "games": results.games,
         "unfinished": results.unfinished,
         "self_play": results.self_play,
@@ -87,13 +89,13 @@ def write_json(report: Report, out: TextIO) -> None:
         "intervals": ratings.presentation.intervals,
         "confidence": ratings.presentation.confidence,
         "converged": ratings.converged,
-        "cautions": report.cautions,
+        "cautions": listing.cautions,
     }
-    if report.superiority is not None:
-        names = report.names
+    if listing.superiority is not None:
+        names = listing.names
         document["los"] = {
             name: {other: chance for other, chance in zip(names, row, strict=True) if other != name}
-            for name, row in zip(names, _matrix(report.superiority), strict=True)
+            for name, row in zip(names, _matrix(listing.superiority), strict=True)
         }
     print(json.dumps(document, indent=2), file=out)
 
@@ -101,8 +103,8 @@ def write_json(report: Report, out: TextIO) -> None:
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 
 
-def _rows(report: Report) -> Iterator[dict[str, object]]:
-    for _, players in groupby(report.listed, lambda player: player.group):
+def _rows(listing: RatingList) -> Iterator[dict[str, object]]:
+    for _, players in groupby(listing.listed, lambda player: player.group):
         for rank, player in enumerate(players, 1):
             figures = {field: _decimals(getattr(player, field), 4) for field in _FIGURES}
             yield {"rank": rank, "name": player.name, **figures}

@@ -7,7 +7,7 @@ from dataclasses import fields
 from bayeselo.command import plot
 from bayeselo.command.anchor_options import anchors_named
 from bayeselo.command.cautions import cautions
-from bayeselo.command.formats import WRITERS, Report
+from bayeselo.command.formats import WRITERS, RatingList
 from bayeselo.command.loading import load
 from bayeselo.command.tables import LARGEST_MATRIX
 from bayeselo.command.terminal import counted, tell
@@ -45,10 +45,10 @@ def run(options: Namespace) -> int:
     by_group = sorted(ratings, key=lambda player: player.group)
     listed = [player for player in by_group if player.games >= options.min_games][: options.top]
     superiority = ratings.superiority_matrix(player.name for player in listed) if options.los else None
-    report = Report(ratings, listed, superiority, list(cautions(ratings.fit, "--drawelo auto")))
+    listing = RatingList(ratings, listed, superiority, list(cautions(ratings.fit, "--drawelo auto")))
     if options.plot is not None:
         plot.draw(listed, options.confidence, options.plot)
-    WRITERS[options.format](report, sys.stdout)
+    WRITERS[options.format](listing, sys.stdout)
     sys.stdout.flush()
     if results.seating is not Seating.COLOURS and None in (options.advantage, options.drawelo):
         tell(
@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
         )
     elif is_drawless:
         tell(f"no game was drawn, so drawelo is 0: for the original program's, say --drawelo {DRAWELO}")
-    for caution in report.cautions:
+    for caution in listing.cautions:
         tell(caution)
     return 0 if ratings.converged else 1
 

@@ -7,7 +7,7 @@ import pytest
 import bayeselo
 from arena.results_file import BadFile, parse_results
 from arena.service.roster.file import read_roster
-from bayeselo.command.formats import Report, write_csv
+from bayeselo.command.formats import RatingList, write_csv
 
 HEADER = "played_at,player1,player2,result"
 
@@ -33,5 +33,5 @@ def test_text_that_cannot_be_stored_is_refused(encoding, cause):
 
 def test_bayeselo_guards_a_formula_behind_spaces():
     ratings, out = bayeselo.rate([(" =1+1", "Bo", "1-0")]), io.StringIO()
-    write_csv(Report(ratings, ratings.players, None, []), out)
+    write_csv(RatingList(ratings, ratings.players, None, []), out)
     assert out.getvalue().splitlines()[1].startswith("1,' =1+1,")
