@@ -15,9 +15,10 @@ from bayeselo.arrays import Floats, Ints
 from bayeselo.model import ELO_PER_UNIT, Model
 
 _USUAL_SPREAD = 300 / ELO_PER_UNIT
+"""In the search for the mean, it counts for as much as one entrant whose strength is known."""
 _SPREADS = np.linspace(5, 1000, 200)[:, None] / ELO_PER_UNIT
 """Those that are weighed. Where the stronger always wins, the games set no limit."""
-_MOST_STEPS = 30
+_MOST_STEPS = 100
 _TOLERANCE = 0.01
 
 
@@ -28,8 +29,9 @@ def draw_strengths(crosstable: Crosstable, seeds: Ints, model: Model, draws: int
     known, axes = linalg.eigh(information.astype(np.float32), driver="evd")
     evidence, variances = evidence @ axes, 1 / (known.clip(0) + _SPREADS**-2)
     log_likelihoods = (evidence**2 * variances + np.log(variances / _SPREADS**2)).sum(axis=1) / 2
-    # The half-Cauchy prior of Gelman (2006), which allows for entrants that are all but equal.
-    chances = softmax(log_likelihoods - np.log1p((_SPREADS[:, 0] / _USUAL_SPREAD) ** 2))
+    # This prior allows for a field that is all but level, yet takes no pair's small lead for no lead at all.
+    ratios = _SPREADS[:, 0] / _USUAL_SPREAD
+    chances = softmax(log_likelihoods + np.log(ratios / (1 + ratios**2)) / 2)
     # A fixed seed, so that the same games always show the same figures.
     dice = np.random.default_rng(0)
     drawn = dice.choice(variances, draws // 2, p=chances)
@@ -62,8 +64,10 @@ def _likelihood(crosstable: Crosstable, seeds: Ints, model: Model) -> tuple[Floa
         evidence = leads.T @ (counts * (1 - chances)) + information @ mean
         step = sparse.linalg.cg(information + identity / variance, evidence, mean)[0] - mean
         mean = mean + step / max(1, abs(step).max())
-        doubts = 1 / (information.diagonal() + 1 / variance)
-        variance = (mean @ mean + _USUAL_SPREAD**2) / ((1 - doubts / variance).sum() + 1)
+        new_doubts = 1 / (information.diagonal() + 1 / variance)
+        # A whole step would swing back and forth where one side has won every game.
+        doubts += (new_doubts - doubts) / 3
+        variance = (mean @ mean + _USUAL_SPREAD**2) / ((1 - new_doubts / variance).sum() + 1)
         variance = min(variance, _SPREADS.max() ** 2)
         if abs(step).max() < _TOLERANCE:
             break
