@@ -17,9 +17,9 @@ from arena.tournaments.adaptive_pairing import (
 from arena.tournaments.certainty import Estimates, expected_score
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.history import History
-from arena.tournaments.protocol import Merit
 from arena.tournaments.rounds import Group, Round
-from arena.tournaments.terms import GameCount, Seed, TournamentTerms, by_lot, unworkable
+from arena.tournaments.system import Merit, System
+from arena.tournaments.terms import Seed, TournamentTerms, by_lot, unworkable
 from bayeselo.arrays import Floats, Ints
 
 _ALL_PLAY_ALL_SHARE = 0.75
@@ -32,7 +32,7 @@ _LEVEL_STAGES = 3
 _MISFIT_CHANCE = 0.05
 
 
-class Adaptive:
+class Adaptive(System):
     def __init__(self, terms: TournamentTerms) -> None:
         entrants, all_play_all = terms.entrants, terms.entrants * (terms.entrants - 1)
         least = min(all_play_all, 4 * entrants)
@@ -49,12 +49,8 @@ class Adaptive:
         self._laps = 0 if self._all_meet else max(0, int(_NEIGHBOUR_SHARE * terms.budget / entrants) - 2)
         self._first_stages = 1 + min(self._laps, _NEIGHBOUR_STAGES)
 
-    def games_left(self, history: History) -> GameCount:
-        games = history.unsettled() + (0 if history.fully_planned else self._unplanned(history))
-        return GameCount(games, games)
-
     def plan(self, history: History) -> Round:
-        number, left = len(history.rounds) + 1, self._unplanned(history)
+        number, left = len(history.rounds) + 1, self.unplanned(history)
         if len(history.remaining) < 2:
             return Round(number, (), last=True)
         if number == 1:
@@ -64,13 +60,10 @@ class Adaptive:
             groups = tuple(Group(pair, 2 * colour_pairs) for pair, colour_pairs in allotted)
         return Round(number, groups, last=Round(number, groups, last=False).games in (0, left))
 
-    def follow(self, history: History, seed: Seed) -> tuple[()]:
-        return ()
+    def merits(self, history: History, estimates: Estimates) -> list[Merit]:
+        return merits_by_elo(estimates)
 
-    def merits(self, history: History, crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
-        return merits_by_elo(crosstable, estimates)
-
-    def _unplanned(self, history: History) -> int:
+    def unplanned(self, history: History) -> int:
         return self._budget - sum(planned.games for planned in history.rounds)
 
     def _first_groups(self, seeds: list[Seed]) -> tuple[Group, ...]:
@@ -84,7 +77,7 @@ class Adaptive:
         """Shares out one stage's part of the `left` colour pairs."""
         crosstable = Crosstable(self._terms.entrants, history.settled())
         estimates = Estimates(crosstable)
-        elo, met = _elo_after_forfeits(crosstable, estimates), crosstable.games // 2
+        elo, met = _elo_after_forfeits(estimates), crosstable.games // 2
         seeds = np.array(history.remaining)
         if number <= self._first_stages:
             stages = self._first_stages - 1
@@ -110,16 +103,16 @@ class Adaptive:
         )
         contenders = ranked[np.unique(positions)]
         # The fit leans toward the pairs that played most, which is fair only while one scale suits them all.
-        if stage <= _LEVEL_STAGES or _is_intransitive(contenders, crosstable, estimates):
+        if stage <= _LEVEL_STAGES or _is_intransitive(contenders, estimates):
             return among_contenders(contenders.tolist(), met, share)
         return among_contests(found, ranked, met, share)
 
 
-def merits_by_elo(crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
+def merits_by_elo(estimates: Estimates) -> list[Merit]:
     """Elo, less what an entrant's forfeits cost it. One that has only forfeited is listed last."""
     # Rounded, so that like records tie whatever the order of the arithmetic.
-    scores = (_elo_after_forfeits(crosstable, estimates).round(2) + 0.0).tolist()
-    rated = estimates.rated.tolist()
+    scores = (_elo_after_forfeits(estimates).round(2) + 0.0).tolist()
+    crosstable, rated = estimates.crosstable, estimates.rated.tolist()
     return [
         Merit(
             (rated[seed], scores[seed]),
@@ -131,25 +124,23 @@ def merits_by_elo(crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
     ]
 
 
-def _is_intransitive(seeds: Ints, crosstable: Crosstable, estimates: Estimates) -> bool:
+def _is_intransitive(seeds: Ints, estimates: Estimates) -> bool:
     """Whether these entrants' scores against each other stray from their ratings, by Pearson's test."""
-    one, other = (seeds[side] for side in np.triu(crosstable.games[np.ix_(seeds, seeds)]).nonzero())
+    table = estimates.crosstable
+    one, other = (seeds[side] for side in np.triu(table.games[np.ix_(seeds, seeds)]).nonzero())
     freedom = len(one) - len(seeds) + 1
-    games, scores = (
-        crosstable.games[one, other],
-        crosstable.wins[one, other] + crosstable.draws[one, other] / 2,
-    )
+    games, scores = table.games[one, other], table.wins[one, other] + table.draws[one, other] / 2
     expected = expected_score(estimates.elo[one] - estimates.elo[other]).clip(0.01, 0.99)
     misfit = ((scores - games * expected) ** 2 / (games * expected * (1 - expected))).sum()
     return freedom > 0 and bool(chdtrc(freedom, misfit) < _MISFIT_CHANCE)
 
 
-def _elo_after_forfeits(crosstable: Crosstable, estimates: Estimates) -> Floats:
+def _elo_after_forfeits(estimates: Estimates) -> Floats:
     """Each rating as it would be if the entrant had lost the games that it forfeited, with the others' held.
 
     Otherwise a leader could keep a lucky rating by staying away. Its opponents gain nothing.
     """
-    scores = estimates.elo.copy()
+    crosstable, scores = estimates.crosstable, estimates.elo.copy()
 
     def surplus(elo: float, games: Ints, score: float) -> float:
         return float(games @ expected_score(elo - estimates.elo)) - score

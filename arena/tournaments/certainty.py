@@ -2,14 +2,15 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 from scipy import linalg
 
 import bayeselo
+from arena.model import Json
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.terms import Seed
 from arena.tournaments.true_strengths import draw_strengths
@@ -21,18 +22,17 @@ _UNKNOWN_DEVIATION = 350.0
 _Z_95 = 1.96
 
 
-@dataclass(frozen=True)
-class Certainty:
-    """What the games say of one entrant, among those that have played."""
+class Certainty(Struct, kw_only=True):
+    """What the games say of one entrant, among those that have played. All is None until it has."""
 
-    elo: float
+    elo: float | None = None
     """The mean is 0."""
-    margin: float
+    margin: float | None = None
     """Half the width of the 95% interval."""
-    strongest: float
+    strongest: float | None = None
     """The probability that it is the strongest."""
-    best_place: int
-    worst_place: int
+    best_place: int | None = None
+    worst_place: int | None = None
     """Its place by true strength is in this range with a probability of at least 95%."""
 
 
@@ -41,7 +41,7 @@ class Estimates:
 
     def __init__(self, crosstable: Crosstable) -> None:
         self._entrants = len(crosstable.points)
-        self._crosstable, self._fit = crosstable, _fit(crosstable)
+        self.crosstable, self._fit = crosstable, _fit(crosstable)
         self._seeds = np.array(self._fit.results.names, np.int64)
         self.rated: NDArray[np.bool] = np.count_nonzero(crosstable.games, axis=1) > 0
         self.elo = self._by_seed(self._fit.estimate.strengths * self._fit.estimate.model.elo_per_strength)
@@ -57,11 +57,12 @@ class Estimates:
         factor = self._factor[rows[among]]
         return factor @ factor.T
 
-    def certainties(self) -> dict[Seed, Certainty]:
+    def certainties(self) -> dict[Seed, Json]:
+        """The fields of each rated entrant's `Certainty`."""
         if not len(self._seeds):
             return {}
         estimate, draws = self._fit.estimate, min(10_000, max(2000, 240_000 // len(self._seeds)))
-        strengths = draw_strengths(self._crosstable, self._seeds, estimate.model, draws)
+        strengths = draw_strengths(self.crosstable, self._seeds, estimate.model, draws)
         places = np.empty(strengths.shape, np.int32)
         np.put_along_axis(places, np.argsort(-strengths), np.arange(1, len(self._seeds) + 1), axis=1)
         # Sorting is quicker here than `np.quantile`.
@@ -72,7 +73,8 @@ class Estimates:
         best, worst = np.sort(places, axis=0)[[int(0.02 * draws), int(0.98 * draws)]]
         columns = self.elo[self._seeds], margins, strongest, best, worst
         rows = zip(*(column.tolist() for column in columns), strict=True)
-        return {seed: Certainty(*row) for seed, row in zip(self._seeds.tolist(), rows, strict=True)}
+        figures = (dict(zip(Certainty.__struct_fields__, row, strict=True)) for row in rows)
+        return dict(zip(self._seeds.tolist(), figures, strict=True))
 
     @cached_property
     def _factor(self) -> Floats:

@@ -47,10 +47,8 @@ class Crosstable:
         self.draws = self.as_first[Outcome.DRAW] + self.as_first[Outcome.DRAW].T
         self.games = self.wins + self.wins.T + self.draws
         """Those that were played."""
-        alone, both = (
-            count(Outcome.FIRST_FORFEITS) + count(Outcome.SECOND_FORFEITS).T,
-            count(Outcome.BOTH_FORFEIT),
-        )
+        alone = count(Outcome.FIRST_FORFEITS) + count(Outcome.SECOND_FORFEITS).T
+        both = count(Outcome.BOTH_FORFEIT)
         self.forfeits = alone + both + both.T
         self.points = self.wins + self.draws / 2 + alone.T
 

@@ -45,9 +45,6 @@ class DuePairs:
     def entrants(self) -> list[Seed]:
         return np.flatnonzero(self._due.any(axis=1)).tolist()
 
-    def any_among(self, seeds: Collection[Seed]) -> bool:
-        return bool(self._opponents_of(list(seeds))[list(seeds)].any())
-
     def paired_among(self, seeds: Collection[Seed]) -> set[Seed]:
         return set(np.flatnonzero(self._opponents_of(list(seeds))).tolist()).intersection(seeds)
 

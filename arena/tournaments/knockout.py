@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from arena.tournaments.certainty import Estimates
-from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.history import History
-from arena.tournaments.protocol import Merit
 from arena.tournaments.rounds import Outcome, Pairing, Round
-from arena.tournaments.terms import GameCount, Seed, TournamentTerms
+from arena.tournaments.system import Merit, System
+from arena.tournaments.terms import GameCount, Seed, TournamentTerms, by_seed
 
 EXTRA_GAMES = 10
 """The most that a tie adds, in colour pairs one after another."""
@@ -61,7 +60,7 @@ class Bracket:
         return any(seed in each.seeds and each.winner is None for each in self)
 
 
-class Knockout:
+class Knockout(System):
     def __init__(self, terms: TournamentTerms) -> None:
         self._terms = terms
         self._depth = (terms.entrants - 1).bit_length()
@@ -86,11 +85,10 @@ class Knockout:
         least = most = 0
         for each in self.bracket(history):
             if each.winner is None:
-                keys = each.pairing.game_keys() if each.pairing else ()
-                settled = sum(key in history.outcomes for key in keys)
-                unsettled = (each.games or self._terms.games) - settled
+                games = each.games or self._terms.games
+                unsettled = each.pairing.score(history.outcomes).unsettled if each.pairing else games
                 least += min(unsettled, int((unsettled - abs(each.points[0] - each.points[1])) // 2) + 1)
-                most += self._terms.games + EXTRA_GAMES - settled
+                most += self._terms.games + EXTRA_GAMES - games + unsettled
         running = len(history.running)
         return GameCount(max(least, running), max(most, running))
 
@@ -108,7 +106,7 @@ class Knockout:
             if now.pairing and now != before:
                 yield now.pairing
 
-    def merits(self, history: History, crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
+    def merits(self, history: History, estimates: Estimates) -> list[Merit]:
         """The round reached, in which those who have not lost come first."""
         bracket = self.bracket(history)
         reached: dict[Seed | None, tuple[int, int]] = {}
@@ -119,7 +117,7 @@ class Knockout:
             reached[bracket.third_place.winner] = (self._depth - 1, 1)
         return [
             Merit(reached[seed], points, {"round": reached[seed][0]})
-            for seed, points in enumerate(crosstable.points.sum(axis=1).tolist())
+            for seed, points in enumerate(estimates.crosstable.points.sum(axis=1).tolist())
         ]
 
     def _work_out(
@@ -142,27 +140,18 @@ class Knockout:
         return self._judge(history, number, one, other)
 
     def _judge(self, history: History, number: int, one: Seed, other: Seed) -> BracketPairing:
-        pairing = Pairing(number, min(one, other), max(one, other), 0)
-        points = {one: 0.0, other: 0.0}
-        begin = 0
-        for end in range(self._terms.games, self._terms.games + EXTRA_GAMES + 1, 2):
-            keys = [pairing.key(index) for index in range(begin, end)]
-            outcomes = {key: history.outcomes[key] for key in keys if key in history.outcomes}
-            for key, outcome in outcomes.items():
-                points[key.first] += outcome.points[0]
-                points[key.second] += outcome.points[1]
-            state = BracketPairing(number, (one, other), (points[one], points[other]), end)
-            unsettled = len(keys) - len(outcomes)
-            if abs(points[one] - points[other]) > unsettled:
+        seeds = by_seed(one, other)
+        for games in range(self._terms.games, self._terms.games + EXTRA_GAMES + 1, 2):
+            pairing, scores, unsettled = Pairing(number, *seeds, games).score(history.outcomes)
+            points = dict(zip(seeds, scores, strict=True))
+            state = BracketPairing(number, (one, other), (points[one], points[other]), games)
+            gone, lead = history.first_to_withdraw(seeds), abs(points[one] - points[other])
+            if lead > unsettled or (lead and gone is None and history.is_finished):
                 return replace(state, winner=max(points, key=points.__getitem__))
             if unsettled:
-                gone = history.first_to_withdraw(points)
-                if gone is None and history.is_finished and points[one] != points[other]:
-                    return replace(state, winner=max(points, key=points.__getitem__))
-                if gone is None or not history.running.isdisjoint(keys):
+                if gone is None or not history.running.isdisjoint(pairing.game_keys()):
                     return state
                 return replace(state, winner=other if gone == one else one, walkover=True)
-            if outcomes[keys[-1]] is Outcome.BOTH_FORFEIT:
+            if history.outcomes[pairing.key(games - 1)] is Outcome.BOTH_FORFEIT:
                 break  # More games would only make everyone wait for the two again.
-            begin = end
-        return replace(state, winner=pairing.higher)
+        return replace(state, winner=min(seeds))

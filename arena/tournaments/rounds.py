@@ -1,6 +1,6 @@
 """The values that a caller stores: the plan of each round, and each game's key and outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from itertools import combinations
 from typing import NamedTuple
@@ -77,6 +77,24 @@ class Pairing(NamedTuple):
 
     def game_keys(self) -> Iterator[GameKey]:
         return map(self.key, range(self.games))
+
+    def score(self, outcomes: Mapping[GameKey, Outcome]) -> "PairingScore":
+        points, unsettled = {self.higher: 0.0, self.lower: 0.0}, self.games
+        for key in self.game_keys():
+            if outcome := outcomes.get(key):
+                points[key.first] += outcome.points[0]
+                points[key.second] += outcome.points[1]
+                unsettled -= 1
+        return PairingScore(self, (points[self.higher], points[self.lower]), unsettled)
+
+
+class PairingScore(NamedTuple):
+    """How a pairing stands."""
+
+    pairing: Pairing
+    points: tuple[float, float]
+    """The higher seed's, and the lower's."""
+    unsettled: int
 
 
 class Group(Struct, frozen=True, array_like=True):

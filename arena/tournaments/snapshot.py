@@ -7,14 +7,15 @@ from arena.tournaments.certainty import Certainty, Estimates
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.history import History
 from arena.tournaments.knockout import Bracket, Knockout
-from arena.tournaments.protocol import System
-from arena.tournaments.rounds import GameKey, Outcome, Pairing, Round
+from arena.tournaments.rounds import GameKey, Outcome, PairingScore, Round
+from arena.tournaments.system import System
 from arena.tournaments.systems import system_for
 from arena.tournaments.terms import GameCount, Seed
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Certainty):
+    """One entrant's line in the standings."""
+
     seed: Seed
     rank: int
     """From 1. Entrants that are tied share it."""
@@ -29,22 +30,12 @@ class Standing:
     withdrawn: bool
     listed_last: bool
     """For being withdrawn, or missing too many games."""
-    certainty: Certainty | None
-    """None until it has played."""
 
 
-@dataclass(frozen=True)
-class PairingScore:
-    pairing: Pairing
-    points: tuple[float, float]
-    """The higher seed's, and the lower's."""
-    unsettled: int
-
-
+@dataclass(eq=False)
 class Snapshot:
-    def __init__(self, system: System, history: History) -> None:
-        self._system = system
-        self._history = history
+    _system: System
+    _history: History
 
     def __reduce__(self) -> tuple[object, ...]:
         # The system is left behind, as the running tournament may be changing it.
@@ -72,7 +63,7 @@ class Snapshot:
     def standings(self) -> list[Standing]:
         """Best first."""
         table, estimates = self.crosstable, Estimates(self.crosstable)
-        merits, certainties = self._system.merits(self._history, table, estimates), estimates.certainties()
+        merits, certainties = self._system.merits(self._history, estimates), estimates.certainties()
         withdrawn = set(self._history.withdrawn)
         orders = [
             (seed not in withdrawn, not each.listed_last, each.order) for seed, each in enumerate(merits)
@@ -91,23 +82,14 @@ class Snapshot:
                 tiebreaks=merits[seed].tiebreaks,
                 withdrawn=seed in withdrawn,
                 listed_last=seed in withdrawn or merits[seed].listed_last,
-                certainty=certainties.get(seed),
+                **certainties.get(seed, {}),
             )
             for place, seed in enumerate(sorted(range(len(merits)), key=orders.__getitem__, reverse=True), 1)
         ]
 
     def scores(self, planned: Round) -> list[PairingScore]:
         """How each pairing of one of the `rounds` stands. A Swiss round has its top pairing first."""
-        scores = []
-        for pairing in planned.pairings():
-            points, unsettled = {pairing.higher: 0.0, pairing.lower: 0.0}, pairing.games
-            for key in pairing.game_keys():
-                if outcome := self._settled.get(key):
-                    points[key.first] += outcome.points[0]
-                    points[key.second] += outcome.points[1]
-                    unsettled -= 1
-            scores.append(PairingScore(pairing, (points[pairing.higher], points[pairing.lower]), unsettled))
-        return scores
+        return [pairing.score(self._settled) for pairing in planned.pairings()]
 
     def bracket(self) -> Bracket | None:
         """None unless it is a knockout."""

@@ -1,10 +1,10 @@
 """A tournament's public status, as the server's API and `arena tournament` both give it."""
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.model import Entrant, Kind
 from arena.model.times import Time
@@ -58,30 +58,12 @@ class TournamentEntrant(Struct):
     """If it is hosted, the SHA-256 of its code, which is that of the cut-off."""
 
 
-class TournamentStanding(Struct, kw_only=True):
-    rank: int
+class TournamentStanding(Standing):
+    """An entrant's line in the standings, with its name."""
+
     name: str
     kind: Kind
     version: int
-    seed: Seed
-    points: float
-    games: int
-    """Those that were played."""
-    wins: int
-    draws: int
-    losses: int
-    forfeits: int
-    tiebreaks: dict[str, float]
-    withdrawn: bool
-    listed_last: bool
-    elo: float | None = None
-    """None until it has played, as are the rest."""
-    margin: float | None = None
-    """Half the width of the 95% interval."""
-    strongest: float | None = None
-    """The probability that it is the strongest."""
-    best_place: int | None = None
-    worst_place: int | None = None
 
 
 class TournamentStatus(TournamentSummary, kw_only=True):
@@ -109,8 +91,6 @@ class TournamentStatus(TournamentSummary, kw_only=True):
 
 
 def named_standing(standing: Standing, entrant: Entrant) -> TournamentStanding:
-    figures = asdict(standing)
-    figures |= figures.pop("certainty") or {}
     return TournamentStanding(
-        name=entrant.account.name, kind=entrant.kind, version=entrant.version, **figures
+        name=entrant.account.name, kind=entrant.kind, version=entrant.version, **asdict(standing)
     )

@@ -5,14 +5,14 @@ import numpy as np
 from arena.tournaments.certainty import Estimates
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.history import History
-from arena.tournaments.protocol import Merit
 from arena.tournaments.rounds import Group, Round
 from arena.tournaments.swiss_pairing import BLOCK, BYE, pair_round
-from arena.tournaments.terms import GameCount, Seed, TournamentTerms, unworkable
+from arena.tournaments.system import Merit, System
+from arena.tournaments.terms import TournamentTerms, unworkable
 from bayeselo.arrays import Floats
 
 
-class Swiss:
+class Swiss(System):
     def __init__(self, terms: TournamentTerms) -> None:
         entrants = terms.entrants
         most = entrants - 1 if entrants <= BLOCK else entrants // 2
@@ -24,10 +24,8 @@ class Swiss:
                 f"Choose from 1 to {most} rounds, or a round robin."
             )
 
-    def games_left(self, history: History) -> GameCount:
-        rounds = 0 if history.fully_planned else self._rounds - len(history.rounds)
-        games = history.unsettled() + rounds * (len(history.remaining) // 2) * self._games
-        return GameCount(games, games)
+    def unplanned(self, history: History) -> int:
+        return (self._rounds - len(history.rounds)) * (len(history.remaining) // 2) * self._games
 
     def plan(self, history: History) -> Round:
         """If withdrawals leave no way to pair everyone, the round is empty and ends the tournament."""
@@ -43,15 +41,13 @@ class Swiss:
         bye = next((max(pair) for pair in pairs if BYE in pair), None)
         return Round(number, groups, last=number == self._rounds, bye=bye)
 
-    def follow(self, history: History, seed: Seed) -> tuple[()]:
-        return ()
-
-    def merits(self, history: History, crosstable: Crosstable, estimates: Estimates) -> list[Merit]:
+    def merits(self, history: History, estimates: Estimates) -> list[Merit]:
         """Points, Buchholz and Sonneborn-Berger.
 
         So that luck of the draw costs nothing, a bye counts in them as a win over an entrant with one's own
         score, and the rounds after an opponent's withdrawal count as its draws.
         """
+        crosstable = estimates.crosstable
         points, byes = self._points(history, crosstable), self._byes(history)
         met = np.zeros_like(crosstable.points)
         for planned in history.rounds:

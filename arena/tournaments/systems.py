@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from arena.tournaments.adaptive import Adaptive
-from arena.tournaments.equal import Equal
-from arena.tournaments.gauntlet import Gauntlet
 from arena.tournaments.history import History
 from arena.tournaments.knockout import Knockout
-from arena.tournaments.protocol import System
-from arena.tournaments.round_robin import RoundRobin
+from arena.tournaments.single_round import Equal, Gauntlet, RoundRobin
 from arena.tournaments.swiss import Swiss
+from arena.tournaments.system import System
 from arena.tournaments.terms import MAX_ENTRANTS, MAX_GAMES, GameCount, TournamentTerms, unworkable
 
 SYSTEMS: dict[str, Callable[[TournamentTerms], System]] = {

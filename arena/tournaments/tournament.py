@@ -169,7 +169,7 @@ class Tournament:
 
         `offered` are running games that only try whether an absent entrant is back.
         """
-        if not self._history.running.issubset(offered) or self._due.any_among(present):
+        if not self._history.running.issubset(offered) or self._due.paired_among(present):
             return set()
         tried = (seed for key in offered for seed in (key.first, key.second))
         return {*self._due.entrants(), *tried}.difference(present)

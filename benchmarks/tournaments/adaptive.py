@@ -96,13 +96,11 @@ def main() -> None:
         ]
         hits["level"] += max(meetings) - min(meetings) <= 2
         for row in table:
-            stated.append((row.certainty.strongest, row.seed == truth[0]))
-            hits["places"] += (
-                row.certainty.best_place <= truth.index(row.seed) + 1 <= row.certainty.worst_place
-            )
-        hits["elos"] += sum(abs(row.certainty.elo - shown[row.seed]) <= row.certainty.margin for row in table)
-        leaders.append(table[0].certainty.strongest)
-        margins.append(np.quantile([row.certainty.margin for row in table], [0.5, 1]))
+            stated.append((row.strongest, row.seed == truth[0]))
+            hits["places"] += row.best_place <= truth.index(row.seed) + 1 <= row.worst_place
+        hits["elos"] += sum(abs(row.elo - shown[row.seed]) <= row.margin for row in table)
+        leaders.append(table[0].strongest)
+        margins.append(np.quantile([row.margin for row in table], [0.5, 1]))
     runs = options.runs
     print(f"{terms.system}, {snapshot.games_played:,} games, {options.case}, {runs} runs")
     print(f"  the strongest {share(hits['strongest'], runs)} (stated {np.mean(leaders):.1%})")

@@ -58,7 +58,7 @@ class Season:
         for key in (key for pairing in planned.pairings() for key in pairing.game_keys()):
             tournament.record(key, Outcome.of_score(self._wins(seeds[key.first], seeds[key.second], 1)))
         crosstable = tournament.snapshot().crosstable
-        orders = [each.order for each in merits_by_elo(crosstable, Estimates(crosstable))]
+        orders = [each.order for each in merits_by_elo(Estimates(crosstable))]
         return [bot for bot, order in zip(seeds, orders, strict=True) if order == max(orders)]
 
     def _wins(self, first: int, second: int, games: int) -> int:

@@ -15,8 +15,7 @@ def test_intervals_and_place_ranges_cover_when_few_pairs_meet(spread):
         elo = rng.normal(0, spread, 30)
         places = np.argsort(np.argsort(-elo)) + 1
         for row in play(TournamentTerms("adaptive", 30, budget=360, lot=run), elo, "plain", rng).standings():
-            said = row.certainty
-            is_near = abs(said.elo - elo[row.seed] + elo.mean()) <= said.margin
-            covered.append((is_near, said.best_place <= places[row.seed] <= said.worst_place))
+            is_near = abs(row.elo - elo[row.seed] + elo.mean()) <= row.margin
+            covered.append((is_near, row.best_place <= places[row.seed] <= row.worst_place))
     # The errors within a tournament go together, so 60 of them measure 95% to about 2 points.
     assert np.mean(covered, axis=0).min() >= 0.93

@@ -145,4 +145,4 @@ def test_it_ends_when_nobody_comes(system):
     driver = Driver(system, 6, budget=60 if system == "adaptive" else None)
     standings = driver.finish(by_chance(0), absent=frozenset(range(6)))
     assert set(driver.outcomes.values()) == {Outcome.BOTH_FORFEIT}
-    assert {(row.points, row.games, row.certainty) for row in standings} == {(0, 0, None)}
+    assert {(row.points, row.games, row.elo) for row in standings} == {(0, 0, None)}

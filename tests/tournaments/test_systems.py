@@ -212,7 +212,7 @@ def test_for_grades_the_intervals_are_evened_out():
     def widest(**options) -> float:
         elo = [450, 150, 50, 0, 0, -50, -150, -450]
         tables = (Driver(entrants=8, **options).finish(by_elo(elo, seed)) for seed in range(8))
-        return sum(max(row.certainty.margin for row in table) for table in tables)
+        return sum(max(row.margin for row in table) for table in tables)
 
     assert widest(system="adaptive", budget=560, places="all") < 0.95 * widest(system="round-robin", games=20)
 
@@ -223,6 +223,6 @@ def test_an_adaptive_leader_cannot_keep_its_place_by_staying_away():
         driver.step(better_seed_wins)
     assert driver.standings()[0].seed == 0
     rows = {row.seed: row for row in driver.finish(drawn, absent=frozenset({0}))}
-    assert rows[0].certainty.elo == max(row.certainty.elo for row in rows.values())
+    assert rows[0].elo == max(row.elo for row in rows.values())
     assert rows[0].rank > 1
     assert rows[0].forfeits < 20

@@ -127,26 +127,29 @@ def test_certainty_agrees_with_bayeselo():
     leader, other = driver.finish(by_chance(3))
     games = [(key.first, key.second, outcome.value) for key, outcome in driver.outcomes.items()]
     ratings = bayeselo.rate(games, advantage="fit", drawelo="auto", intervals="covariance")
-    assert leader.certainty.elo == pytest.approx(ratings[leader.seed].elo, abs=0.01)
-    assert leader.certainty.margin == pytest.approx(ratings[leader.seed].plus, rel=0.1)
-    assert leader.certainty.strongest == pytest.approx(
-        ratings.superiority(leader.seed, other.seed), abs=0.015
-    )
-    assert (leader.certainty.best_place, leader.certainty.worst_place) == (1, 2)
+    assert leader.elo == pytest.approx(ratings[leader.seed].elo, abs=0.01)
+    assert leader.margin == pytest.approx(ratings[leader.seed].plus, rel=0.1)
+    assert leader.strongest == pytest.approx(ratings.superiority(leader.seed, other.seed), abs=0.015)
+    assert (leader.best_place, leader.worst_place) == (1, 2)
 
 
 def test_a_clear_order_is_certain():
     standings = Driver("round-robin", 3, games=40).finish(better_seed_wins)
-    assert [(row.certainty.best_place, row.certainty.worst_place) for row in standings] == [
+    assert [(row.best_place, row.worst_place) for row in standings] == [
         (1, 1),
         (2, 2),
         (3, 3),
     ]
-    assert standings[0].certainty.strongest > 0.99
+    assert standings[0].strongest > 0.99
 
 
 def test_entrants_that_no_games_link_are_not_compared_with_confidence():
     driver = Driver("swiss", 4, games=60)
     for key in driver.start():
         driver.record(key, better_seed_wins(key) if 0 in key[1:3] else Outcome.DRAW)
-    assert 0.5 < driver.standings()[0].certainty.strongest < 0.95
+    assert 0.5 < driver.standings()[0].strongest < 0.95
+
+
+@pytest.mark.parametrize(("entrants", "games"), [(2, 40), (2, 2000), (3, 20), (3, 400), (6, 40)])
+def test_an_entrant_that_wins_all_of_many_games_is_surely_the_strongest(entrants, games):
+    assert Driver("round-robin", entrants, games=games).finish(better_seed_wins)[0].strongest > 0.97

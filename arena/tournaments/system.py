@@ -1,11 +1,10 @@
 """What a tournament asks of its system."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from arena.tournaments.certainty import Estimates
-from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.history import History
 from arena.tournaments.rounds import Pairing, Round
 from arena.tournaments.terms import GameCount, Seed
@@ -23,17 +22,26 @@ class Merit:
     listed_last: bool = False
 
 
-class System(Protocol):
-    """Made from the terms, which it refuses with a `Refusal` if they cannot work."""
+class System(ABC):
+    """A way to pair and place entrants. It refuses terms that cannot work with a `Refusal`."""
 
-    def games_left(self, history: History) -> GameCount:
-        """The games that are running or still to be played, if nobody forfeits any more."""
-
+    @abstractmethod
     def plan(self, history: History) -> Round:
         """The next round, once the earlier ones are complete. It may be slow."""
 
+    @abstractmethod
+    def merits(self, history: History, estimates: Estimates) -> Sequence[Merit]:
+        """What decides each entrant's place, by seed."""
+
+    def unplanned(self, history: History) -> int:
+        """How many games the rounds that are still to be planned will have."""
+        return self.plan(history).games
+
+    def games_left(self, history: History) -> GameCount:
+        """The games that are running or still to be played, if nobody forfeits any more."""
+        games = history.unsettled() + (0 if history.fully_planned else self.unplanned(history))
+        return GameCount(games, games)
+
     def follow(self, history: History, seed: Seed) -> Iterable[Pairing]:
         """The pairings outside any plan that news of this entrant may have made, changed or stopped."""
-
-    def merits(self, history: History, crosstable: Crosstable, estimates: Estimates) -> Sequence[Merit]:
-        """By seed."""
+        return ()
