@@ -115,6 +115,6 @@ def test_a_third_side_is_a_fault_of_the_game_and_takes_nobodys_time():
 
 def test_running_out_of_time_is_stalling_even_if_the_game_is_drawn():
     referee = started()
-    referee.state.can_win = lambda side: False
+    referee.state = SimpleNamespace(can_win=lambda side: False)
     referee.check(11)
     assert (referee.ending, referee.staller) == (Ending("time"), WHITE)
