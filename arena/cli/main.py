@@ -7,6 +7,7 @@ import sys
 import click
 
 from arena.cli.admin import admin
+from arena.cli.check import referee_check
 from arena.cli.data import backup, restore, verify
 from arena.cli.demo import demo
 from arena.cli.importing import import_results
@@ -20,7 +21,7 @@ from arena.cli.tournament import tournament
 from arena.model import SetupError
 from arena_client.terminal import spell_out_unencodable
 
-_LOCAL = [match, tournament, view, debug, standings]
+_LOCAL = [match, tournament, view, debug, standings, referee_check]
 _FOR_A_SERVER = [serve, demo, admin, runner, import_results, backup, restore, verify]
 
 

@@ -21,7 +21,8 @@ from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.model.time_control import parse_clock
-from arena.referee import Event, Referee, Verb, messages
+from arena.referee import Event, Referee, Verb
+from arena.referee.seat_messages import SeatMessages
 from arena_client.processes.leftovers import describe_exit
 
 _FAREWELL_SECONDS = 15.0
@@ -41,6 +42,8 @@ class Failure:
 
 
 class LocalGame:
+    """Plays one game, and keeps its record and its failures."""
+
     def __init__(
         self,
         league: League,
@@ -61,6 +64,7 @@ class LocalGame:
         self._clocks = tuple(spec.clock or league.timing.clock for spec in self._specs)
         self._referee = Referee(league.game, league.timing, dice, odds=[*map(parse_clock, self._clocks)])
         self._game_name = league.game_name
+        self._messages = [SeatMessages(self.scheduled, self._referee, side) for side in SIDES]
         self._adjudicator = Adjudicator(adjudication)
         self._evaluations: dict[int, Evaluation] = {}
         """By the place of the action in the referee's log."""
@@ -132,7 +136,7 @@ class LocalGame:
                 self._act(side, message, now)
             case "ready":
                 self._referee.declare_ready(side, now)
-                self._give_turn()
+                self._give_turns()
             case "crashed":
                 self._fail(side, message["what"], message["details"])
             case "finished":
@@ -145,11 +149,11 @@ class LocalGame:
         for side in SIDES:
             referee.take(side, now)
             names = {"username": self._specs[side].name, "game_name": self._game_name}
-            self._sessions[side].send(messages.start_message(self.scheduled, referee, side) | names)
+            self._sessions[side].send(next(self._messages[side].untold(now)) | names)
 
     def _act(self, side: Side, message: Json, now: float) -> None:
         referee = self._referee
-        steps, place = referee.steps[side], len(referee.log)
+        place = len(referee.log)
         try:
             referee.act(side, message["action"], now)
         except Refusal as refusal:
@@ -160,20 +164,24 @@ class LocalGame:
         if given := message.get("evaluation"):
             with suppress(msgspec.ValidationError):
                 evaluation = self._evaluations[place] = msgspec.convert(given, Evaluation)
-        self._sessions[side].send(messages.result_message(self.scheduled, steps[-1]))
         if referee.has_turn(side.other) and (
             ending := self._adjudicator.judge(side, evaluation, referee.state)
         ):
             referee.adjudicate(ending, now)
-        self._give_turn()
+        self._tell(side)
+        self._give_turns()
 
-    def _give_turn(self) -> None:
+    def _give_turns(self) -> None:
+        for side in filter(self._referee.may_act, SIDES):
+            self._tell(side)
+
+    def _tell(self, side: Side) -> None:
         referee = self._referee
-        if referee.may_act(side := referee.clock.side):
+        if referee.may_act(side):
             referee.prompt()  # Not on the bot's time.
-            now = time.monotonic()
-            referee.run_clock(now)
-            self._sessions[side].send(messages.turn_message(self.scheduled, referee, side, now))
+            referee.run_clock(time.monotonic())
+        for message in self._messages[side].untold(time.monotonic()):
+            self._sessions[side].send(message)
 
     def _fail(self, side: Side, what: str, details: Sequence[str] = ()) -> None:
         self.failures.append(Failure(self._specs[side].label, what, tuple(details), side))
@@ -192,7 +200,7 @@ class LocalGame:
         referee, loop = self._referee, asyncio.get_running_loop()
         assert referee.ending is not None
         for side in self._present:
-            self._sessions[side].send(messages.end_message(self.scheduled, referee, side))
+            self._tell(side)
         for side in (referee.clock.side,) if referee.ending.reason == Reason.TIME else referee.at_fault:
             loop.call_later(_LATE_FAREWELL_SECONDS, self._receive, side, {"type": "finished"})
         with suppress(TimeoutError):

@@ -33,7 +33,11 @@ class ServedLeagues:
         lender = self._machine.lender
         async with asyncio.TaskGroup() as tasks:
             finding = tasks.create_task(self._keep_finding(tasks))
-            while not lender.is_draining or lender.has_lent:
+            while (
+                not lender.is_draining
+                or lender.has_lent
+                or any(each.jobs for each, _ in self._sockets.values())
+            ):
                 await asyncio.sleep(_DRAINING_LOOK_SECONDS if lender.is_draining else _LOOK_SECONDS)
                 lender.balance()
             finding.cancel()

@@ -1,7 +1,7 @@
 """Shares a runner's cores among the leagues, which may be on different nodes."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +12,8 @@ _TURN_SECONDS = 10
 
 
 class Borrower(Protocol):
+    """A league, as the lender sees it."""
+
     needs: Needs
 
     @property
@@ -28,8 +30,14 @@ class _Bundle:
     meant_for: Borrower | None = None
     whole_since: float | None = None
 
+    def is_needed_by(self, borrower: Borrower) -> bool:
+        """Whether a game of that league is paused on it."""
+        return not set(borrower.needs.paused_on).isdisjoint(self.cores)
+
 
 class CoreLender:
+    """Decides which league each core is lent to, and recalls those that another has a better claim to."""
+
     def __init__(self, slots: dict[int, int], now: Callable[[], float]) -> None:
         self.slots = slots
         self.is_draining = False
@@ -67,6 +75,8 @@ class CoreLender:
     def balance(self) -> None:
         """Call it every second or so too."""
         fitting = [each for each in self._borrowers if each.needs.cores <= len(self.slots)]
+        if self.is_draining:
+            self._lend_to_paused_games()
         if self.is_draining or not fitting:
             return
         self._cut_bundles(max(each.needs.cores for each in fitting))
@@ -78,6 +88,18 @@ class CoreLender:
                 self._mean(found, borrower)
         for bundle in self._bundles:
             self._move(bundle)
+
+    def _lend_to_paused_games(self) -> None:
+        """A runner that is stopping lends only what its games need in order to finish."""
+        for borrower in self._borrowers:
+            lacking = [core for core in borrower.needs.paused_on if self._holders.get(core) is not borrower]
+            if self._holders.keys().isdisjoint(lacking):
+                self._lend(borrower, lacking)
+
+    def _lend(self, borrower: Borrower, cores: Sequence[int]) -> None:
+        if cores:
+            self._holders |= dict.fromkeys(cores, borrower)
+            borrower.send(Lend({core: self.slots[core] for core in cores}))
 
     def _cut_bundles(self, bot_cores: int) -> None:
         size = bot_cores * (1 if min(self.slots.values()) > 1 else 2)
@@ -97,13 +119,16 @@ class CoreLender:
             has_had_turn = (
                 bundle.whole_since is not None and self._now() >= bundle.whole_since + _TURN_SECONDS
             )
-            is_needed = not set(borrower.needs.paused_on).isdisjoint(bundle.cores)
+            is_needed = bundle.is_needed_by(borrower)
             is_its_turn = has_had_turn and bundle.meant_for is not borrower and (lead == 1 or is_needed)
             return not bundle.meant_for.needs.is_waiting or lead > 1 or is_its_turn
 
+        def cost(bundle: _Bundle) -> tuple[bool, int]:
+            assert bundle.meant_for is not None
+            return bundle.is_needed_by(bundle.meant_for), len(busy.intersection(bundle.cores))
+
         busy = {core for each in self._borrowers for core in each.busy_cores}
-        found = filter(may_take, self._bundles)
-        return min(found, key=lambda bundle: len(busy.intersection(bundle.cores)), default=None)
+        return min(filter(may_take, self._bundles), key=cost, default=None)
 
     def _mean(self, bundle: _Bundle, borrower: Borrower) -> None:
         bundle.meant_for, bundle.whole_since = borrower, None
@@ -113,9 +138,7 @@ class CoreLender:
     def _move(self, bundle: _Bundle) -> None:
         borrower = bundle.meant_for
         assert borrower is not None
-        if free := [core for core in bundle.cores if core not in self._holders]:
-            self._holders |= dict.fromkeys(free, borrower)
-            borrower.send(Lend({core: self.slots[core] for core in free}))
+        self._lend(borrower, [core for core in bundle.cores if core not in self._holders])
         away = [core for core in bundle.cores if self._holders[core] is not borrower]
         is_urgent = borrower.needs.is_urgent
         news = [core for core in away if self._recalled.get(core) != is_urgent]

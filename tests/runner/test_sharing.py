@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from arena.hosting.messages import Lend, Needs
+from arena.hosting.messages import Lend, Needs, Recall
 from arena.runner import cores
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
@@ -17,13 +17,15 @@ from arena_client.sandbox.pause_switch import PauseSwitch
 class League:
     def __init__(self, lender, *, waits, bot_cores=1):
         self.lender, self.cores, self.recalled, self.busy_cores = lender, set(), set(), []
+        self.heard = []
         self.say(waits=waits, bot_cores=bot_cores)
 
-    def say(self, *, waits, bot_cores=1):
-        self.needs = Needs(waits, bot_cores, "")
+    def say(self, *, waits, bot_cores=1, **more):
+        self.needs = Needs(waits, bot_cores, "", **more)
         self.lender.follow(self)
 
     def send(self, message):
+        self.heard.append(message)
         (self.cores if isinstance(message, Lend) else self.recalled).update(message.cores)
 
     def finish_games(self):
@@ -59,6 +61,39 @@ def test_leagues_take_turns_with_cores_that_hold_only_one_game(count, bot_cores)
         assert len(holder.cores) == count
         turns.append(leagues.index(holder))
     assert sorted(turns) == [0, 0, 1, 1, 2, 2]
+
+
+def test_a_recall_becomes_urgent_once_and_a_paused_game_gets_its_own_cores_back():
+    now = 0
+    lender = CoreLender(dict.fromkeys(range(4), 1), lambda: now)
+    ladder, course = League(lender, waits=True), League(lender, waits=True)
+    wanted = sorted(ladder.recalled)
+    assert ladder.heard[-1] == Recall(wanted, is_urgent=False)
+    ladder.heard.clear()
+    course.say(waits=True, is_urgent=True)
+    lender.balance()
+    assert ladder.heard == [Recall(wanted, is_urgent=True)]
+
+    ladder.finish_games()
+    course.say(waits=True)
+    now = 11
+    lender.balance()
+    assert (sorted(course.cores), course.recalled) == (wanted, set())
+    ladder.say(waits=True, paused_on=wanted)
+    assert course.heard[-1] == Recall(wanted, is_urgent=False)
+    course.finish_games()
+    assert ladder.cores >= set(wanted)
+
+
+def test_a_runner_that_is_stopping_lends_cores_only_to_a_game_that_is_paused_on_them():
+    lender = CoreLender(dict.fromkeys(range(2), 1), lambda: 0)
+    busy, other, paused = (League(lender, waits=True) for _ in range(3))
+    lender.is_draining = True
+    paused.say(waits=True, paused_on=[0, 1])
+    lender.take_back(busy, [0])
+    assert not paused.cores
+    lender.take_back(busy, [1])
+    assert (paused.cores, other.cores) == ({0, 1}, set())
 
 
 def test_slots_follow_the_cores_and_a_second_runner_keeps_off_the_first(monkeypatch, tmp_path):

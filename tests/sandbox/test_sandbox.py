@@ -291,6 +291,24 @@ def test_the_check_plays_troutbot_from_each_side(tmp_path):
     assert {line.split()[4] for line in said[-2:]} == {"white,", "black,"}
 
 
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [
+        ("""echo '{"type": "act", "number": 0, "action": "a1a1"}'; sleep 9""", "As white, the bot .*a1a1"),
+        ("exit 3", "As white, the bot .*status 3"),
+    ],
+)
+def test_the_check_says_how_a_bot_failed_in_play(tmp_path, answer, complaint):
+    needs.program("bwrap")
+    (tmp_path / "bot.sh").write_text(f"""read start; echo '{{"type": "ready"}}'; read turn; {answer}""")
+    (tmp_path / "arena-bot.toml").write_text('run = "exec:sh bot.sh"')
+    with pytest.raises(ClientError, match=complaint):
+        check_here(tmp_path, "chess")
+    said = []
+    assert not check_here(tmp_path, "no-such-game", said.append)
+    assert "Bots cannot play no-such-game" in said[-1]
+
+
 def test_the_check_shows_why_a_bot_did_not_load(tmp_path):
     needs.program("bwrap")
     (tmp_path / "bot.py").write_text("import absent")

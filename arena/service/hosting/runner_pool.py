@@ -87,6 +87,7 @@ class RunnerPool:
                 runner.why_unusable = message.cause[:500]
             case messages.Lend():
                 runner.cores |= message.cores
+                runner.recalled |= dict.fromkeys(message.cores if runner.is_draining else (), False)
             case messages.Recall():
                 runner.recalled |= dict.fromkeys(runner.cores.keys() & message.cores, message.is_urgent)
             case messages.Drain():
@@ -237,7 +238,7 @@ class RunnerPool:
         job.group.jobs.remove(job)
 
     def _give_back(self, runner: ConnectedRunner) -> None:
-        """A paused game gets its cores again later, unless its runner is stopping and so lends no more."""
+        """A paused game gets its cores again later, but keeps them if its runner is stopping."""
         held = {core.number for job in runner.jobs.values() for core in job.place.cores}
         if free := sorted(runner.recalled.keys() - (held if runner.is_draining else runner.busy_cores)):
             for number in free:

@@ -1,36 +1,35 @@
 """Turns the changes of a game into messages for one of its players."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 import msgspec
-from aiohttp import WSCloseCode
 
 from arena.model import Json, Side
 from arena.referee import RulesError, messages
+from arena.referee.seat_messages import SeatMessages
 from arena.service.play.live_game import LiveGame
 
 _encode = msgspec.json.Encoder().encode
 
 
-class Outlet(Protocol):
-    def send(self, message: bytes) -> None: ...
-
-    def close(self, code: int) -> None: ...
-
-
 class GameFeed:
     """Tells one connection whatever it has not yet been told of one side of a game."""
 
-    def __init__(self, game: LiveGame, side: Side, socket: Outlet, on_end: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        game: LiveGame,
+        side: Side,
+        send: Callable[[bytes], None],
+        hang_up: Callable[[], None],
+        on_end: Callable[[], None],
+    ) -> None:
         self.game = game
         self.side = side
-        self._socket = socket
+        self._send_data = send
+        self._hang_up = hang_up
         self._on_end = on_end
         self._is_open = False
-        self._told_offer = False
-        self._told_steps: int | None = None
-        self._told_turn: int | None = None
+        self._seat = SeatMessages(game.scheduled, game.referee, side)
         self._told_wait: int | None = None
         self._told_pause = False
         self._told_draw: Json | None = None
@@ -56,7 +55,7 @@ class GameFeed:
             raise
         except Exception:
             # The client reconnects and is told again. Left waiting, it would lose on time.
-            self._socket.close(WSCloseCode.INTERNAL_ERROR)
+            self._hang_up()
             raise
 
     def _send(self, message: Json) -> None:
@@ -64,47 +63,38 @@ class GameFeed:
             data = _encode(message)
         except (TypeError, ValueError) as error:
             raise RulesError("the game gave a player something that is not JSON") from error
-        self._socket.send(data)
+        self._send_data(data)
 
     def _tell(self) -> None:
         game, side, referee = self.game, self.side, self.game.referee
-        scheduled, steps = game.scheduled, referee.steps[side]
-        if game.is_shown_to(side):
-            if self._told_steps is None:
-                game.attend(side)
-                self._send(messages.start_message(scheduled, referee, side))
-            else:
-                for step in steps.since(self._told_steps):
-                    self._send(messages.result_message(scheduled, step))
-            self._told_steps = len(steps)
-        elif not (self._told_offer or referee.ending):
-            self._told_offer = True
-            self._send(messages.offer_message(scheduled, referee, side))
+        is_shown = game.is_shown_to(side)
+        if is_shown and self._seat.told_steps is None:
+            game.attend(side)
+        for message in self._seat.untold(game.now(), is_shown=is_shown):
+            self._send(message)
         if referee.ending:
-            self._send(messages.end_message(scheduled, referee, side))
             self._on_end()
-            return
-        if referee.may_act(side) and self._told_turn != len(steps):
-            self._told_turn = len(steps)
-            self._send(messages.turn_message(scheduled, referee, side, game.now()))
-        elif referee.started and not referee.has_turn(side) and self._is_human:
-            # Where there are secrets it is said once, since a second would show when the opponent acts.
-            moment = len(referee.log if referee.game.perfect_information else steps)
-            if self._told_wait != moment:
-                self._told_wait = moment
-                self._send(messages.wait_message(scheduled, referee, side, game.now()))
-        if self._is_human and referee.started:
+        elif self._is_human and referee.started:
+            self._tell_wait()
             self._tell_pause()
             self._tell_draw()
 
+    def _tell_wait(self) -> None:
+        game, side, referee = self.game, self.side, self.game.referee
+        # Where there are secrets it is said once, since a second would show when the opponent acts.
+        moment = len(referee.log if referee.game.perfect_information else referee.steps[side])
+        if not referee.has_turn(side) and self._told_wait != moment:
+            self._told_wait = moment
+            self._send(messages.wait_message(game.scheduled, referee, side, game.now()))
+
     def _tell_pause(self) -> None:
         game, referee = self.game, self.game.referee
-        if not self._is_human or self._told_steps is None or game.is_paused == self._told_pause:
+        if not self._is_human or self._seat.told_steps is None or game.is_paused == self._told_pause:
             return
         if not game.is_paused:
             self._send(messages.clocks_message(game.scheduled, referee, self.side, game.now()))
         # Where there are secrets, only the player's own clock is shown.
-        elif referee.game.perfect_information or self._told_turn == self._told_steps:
+        elif referee.game.perfect_information or self._seat.told_turn == self._seat.told_steps:
             self._send({"type": "pause", "game": game.number})
         else:
             return

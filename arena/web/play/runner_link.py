@@ -23,21 +23,12 @@ class SocketLink:
         self._socket.send(_encode(message))
 
     def follow(self, job: int, game: LiveGame, side: Side) -> Callable[[], None]:
-        feed = GameFeed(game, side, _JobOutlet(self, job), on_end=lambda: feed.close())
+        def tell(message: bytes) -> None:
+            self.send(Tell(job, msgspec.Raw(message)))
+
+        feed = GameFeed(game, side, tell, self.cut_off, on_end=lambda: feed.close())
         feed.open()
         return feed.close
 
     def cut_off(self) -> None:
         self._socket.abort()
-
-
-class _JobOutlet:
-    def __init__(self, link: SocketLink, job: int) -> None:
-        self._link = link
-        self._job = job
-
-    def send(self, message: bytes) -> None:
-        self._link.send(Tell(self._job, msgspec.Raw(message)))
-
-    def close(self, code: int) -> None:
-        self._link.cut_off()

@@ -54,6 +54,8 @@ def error_message(refusal: Refusal, about: Message | None = None) -> bytes:
 
 
 class PlayParts(NamedTuple):
+    """The parts of a league's service that a session needs."""
+
     league: League
     players: Players
     games: LiveGames
@@ -69,33 +71,27 @@ class PlaySession:
     def __init__(self, socket: Socket, parts: PlayParts, account: Account, hello: Hello) -> None:
         self.client = Client(hello.ranked, hello.max_games, self, hello.since)
         self._socket = socket
-        (
-            self._league,
-            players,
-            self._games,
-            self._presence,
-            self._challenges,
-            self._statuses,
-            self._notices,
-        ) = parts
-        self._player = players.player(account, hello.kind)
+        self._parts = parts
+        self._player = parts.players.player(account, hello.kind)
         self._feeds: dict[int, GameFeed] = {}
         self._status: PlayerStatus | None = None
         self._told_notices: Notices | None = None
         self._commands_waiting = 0
         self._chatter = RateLimit(CHATTER_BURST, _CHATTER_A_SECOND)
-        self._log = log.bind(league=self._league.name, account=account.name, kind=str(hello.kind))
+        self._log = log.bind(league=self._parts.league.name, account=account.name, kind=str(hello.kind))
 
     async def prepare(self, hello: Hello) -> list[LiveGame]:
         """Store what the greeting changes, and find the games that it claims."""
         claimed = []
         for number in sorted(hello.games):
             with suppress(ReplayError):  # The client is told that there is no such game.
-                claimed.append(await self._games.find(number))
+                claimed.append(await self._parts.games.find(number))
         if hello.new_version:
-            await self._presence.until_locks_known()
-        self._presence.announce(self._player, self.client, new_version=hello.new_version, note=hello.note)
-        await self._presence.until_stored()
+            await self._parts.presence.until_locks_known()
+        self._parts.presence.announce(
+            self._player, self.client, new_version=hello.new_version, note=hello.note
+        )
+        await self._parts.presence.until_stored()
         return [game for game in claimed if game]
 
     def open(self, claimed: list[LiveGame]) -> None:
@@ -104,9 +100,9 @@ class PlaySession:
             {
                 "type": "welcome",
                 "username": player.account.name,
-                "league": self._league.name,
-                "game": self._league.game_name,
-                "sides": self._league.game.side_names,
+                "league": self._parts.league.name,
+                "game": self._parts.league.game_name,
+                "sides": self._parts.league.game.side_names,
                 "kind": player.kind,
                 "version": player.version,
                 "since": self.client.since,
@@ -116,25 +112,28 @@ class PlaySession:
             side = self._side_at(game)
             if side is not None and game.number not in player.slots and game.referee.ending:
                 self.follow(game, side)
-        self._statuses.listeners[self._tell_status] = player
-        self._notices.listeners[self._tell_notices] = player
-        if (notices := self._notices.of(player)) is not None:
+        self._parts.statuses.listeners[self._tell_status] = player
+        self._parts.notices.listeners[self._tell_notices] = player
+        if (notices := self._parts.notices.of(player)) is not None:
             self._tell_notices(notices)
-        self._presence.connect(player, self.client, {game.number for game in claimed})
-        self._tell_status(self._statuses.of(player))
+        self._parts.presence.connect(player, self.client, {game.number for game in claimed})
+        self._tell_status(self._parts.statuses.of(player))
         self._log.info("connected", version=player.version, ranked=self.client.ranked)
 
     def close(self) -> None:
         for number in list(self._feeds):
             self._forget(number)
         self._log.info("disconnected")
-        del self._statuses.listeners[self._tell_status]
-        del self._notices.listeners[self._tell_notices]
-        self._presence.disconnect(self._player, self.client)
+        del self._parts.statuses.listeners[self._tell_status]
+        del self._parts.notices.listeners[self._tell_notices]
+        self._parts.presence.disconnect(self._player, self.client)
 
     def follow(self, game: LiveGame, side: Side) -> None:
-        number = game.number
-        self._feeds[number] = feed = GameFeed(game, side, self._socket, partial(self._forget, number))
+        hang_up, forget = (
+            partial(self._socket.close, WSCloseCode.INTERNAL_ERROR),
+            partial(self._forget, game.number),
+        )
+        self._feeds[game.number] = feed = GameFeed(game, side, self._socket.send, hang_up, forget)
         feed.open()
 
     def hand_over(self, game: LiveGame) -> None:
@@ -156,12 +155,12 @@ class PlaySession:
         elif not self._may_chatter():
             return
         elif isinstance(message, Mode):
-            self._presence.set_mode(
+            self._parts.presence.set_mode(
                 self._player, self.client, ranked=message.ranked, max_games=message.max_games
             )
         elif isinstance(message, Challenge):
-            self._presence.admit(self._player)
-            self._challenges.send(
+            self._parts.presence.admit(self._player)
+            self._parts.challenges.send(
                 self._player, self.client, message.opponent, self._side_named(message.side), message.kind
             )
         else:
@@ -185,7 +184,7 @@ class PlaySession:
                 case Resign():
                     game.resign(side, crashed=message.crashed)
                 case Withdraw():
-                    self._challenges.withdraw(game, side)
+                    self._parts.challenges.withdraw(game, side)
                 case Draw():
                     game.negotiate_draw(side, Verb(f"{message.verb}_draw"))
         except Refusal as refusal:
@@ -195,7 +194,7 @@ class PlaySession:
         if not self._may_chatter():
             return
         request = _encode(message).decode()[:200] if message else "a malformed message"
-        self._presence.note_rejection(self._player, request, refusal)
+        self._parts.presence.note_rejection(self._player, request, refusal)
         self._socket.send(error_message(refusal, message))
 
     def _may_chatter(self) -> bool:
@@ -220,7 +219,7 @@ class PlaySession:
     def _seat(self, number: int) -> tuple[LiveGame, Side]:
         if feed := self._feeds.get(number):
             return feed.game, feed.side
-        game = self._games.at_hand(number)
+        game = self._parts.games.at_hand(number)
         if game and game.referee.ending and (side := self._side_at(game)) is not None:
             return game, side
         raise Refusal("unknown_game", f"This connection is not playing a game {number}.")
@@ -230,7 +229,7 @@ class PlaySession:
         return side if side is not None and game.entrant(side).kind is self._player.kind else None
 
     def _side_named(self, name: str | None) -> Side | None:
-        names = self._league.game.side_names
+        names = self._parts.league.game.side_names
         if name is None:
             return None
         if name not in names:

@@ -1,21 +1,26 @@
 """`arena-bot submit --check`: tries a submission on this machine as a runner would."""
 
 import asyncio
+import json
 import os
 import shutil
 import sys
 import tempfile
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from pathlib import Path
 
+from arena_client.driver import Json
 from arena_client.errors import ClientError
+from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
-from arena_client.sandbox.trial_games import play_trial_games
 from arena_client.submissions.archive import pack, unpack
 from arena_client.submissions.rules import MB
 
 Say = Callable[[str], None]
+_FAREWELL_SECONDS = 15.0
+_LONGEST_LINE = 1 << 24
 
 
 def check_here(path: Path, game: str | None = None, say: Say = print) -> bool:
@@ -30,14 +35,14 @@ def check_here(path: Path, game: str | None = None, say: Say = print) -> bool:
         count = len(summary.files)
         say(f"Packed {count:,} file{'s' * (count != 1)}, {summary.packed_bytes:,} bytes.")
         try:
-            return asyncio.run(_check_in_sandbox(archive, folder, game, say))
+            return asyncio.run(_check_in_sandbox(archive, game, say))
         except SandboxUnavailable as error:
             unpack(archive, folder / "unpacked")
             say(f"The files are in order. Not tried here: building, loading and playing. {error}")
             return False
 
 
-async def _check_in_sandbox(archive: Path, folder: Path, game: str | None, say: Say) -> bool:
+async def _check_in_sandbox(archive: Path, game: str | None, say: Say) -> bool:
     async with Sandbox() as sandbox:
         core = usable_cores()[-1]
         try:
@@ -55,10 +60,10 @@ async def _check_in_sandbox(archive: Path, folder: Path, game: str | None, say: 
         say(f"Loaded {build.manifest.run} in the sandbox, with this machine's Python {version} and packages.")
         if game and own_game and game != own_game:
             raise ClientError(f"The bot plays {own_game}, and the league plays {game}.")
-        return await _play(sandbox, build, core, game or own_game, folder, say)
+        return await _play(sandbox, build, core, game or own_game, say)
 
 
-async def _play(sandbox: Sandbox, build: Build, core: int, game: str | None, folder: Path, say: Say) -> bool:
+async def _play(sandbox: Sandbox, build: Build, core: int, game: str | None, say: Say) -> bool:
     arena = shutil.which(
         "arena", path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     )
@@ -68,16 +73,61 @@ async def _play(sandbox: Sandbox, build: Build, core: int, game: str | None, fol
     if game is None:
         say("Not tried here: playing. The bot does not say which game it plays.")
         return False
-    trials, printed = await play_trial_games(arena, sandbox, build, core, game, folder)
-    for trial in trials:
-        if trial.failure:
-            _show(say, trial.report.output, trial.report.traceback)
-            raise ClientError(f"As {trial.side}, the bot {trial.failure}.")
-        used = f"{trial.report.peak_memory_bytes / MB:,.0f} MB and {trial.report.cpu_seconds:.1f} s of CPU"
-        say(f"Played {trial.actions} action{'s' * (trial.actions != 1)} as {trial.side}, with {used}.")
-    if len(trials) < 2:
-        say(f"Not tried here: playing from each side. `arena match` said: {printed.strip()}")
-    return len(trials) >= 2
+    referee = await asyncio.create_subprocess_exec(
+        arena, "referee-check", "--", game, stdin=PIPE, stdout=PIPE, stderr=PIPE, limit=_LONGEST_LINE
+    )
+    try:
+        while start := await _next_message(referee):
+            await _play_side(sandbox, build, core, referee, start, say)
+    finally:
+        assert referee.stdin is not None
+        referee.stdin.close()  # It exits at that, if it is still waiting for the bot.
+        _, complaint = await referee.communicate()
+    if referee.returncode:
+        say(f"Not tried here: playing from each side. `arena` said: {complaint.decode().strip()}")
+    return not referee.returncode
+
+
+async def _play_side(
+    sandbox: Sandbox, build: Build, core: int, referee: Process, start: Json, say: Say
+) -> None:
+    """Pass one game's messages between the referee and the bot."""
+    actions, verdict = 0, None
+
+    def from_bot(message: Json) -> None:
+        nonlocal actions
+        assert referee.stdin is not None
+        actions += message["type"] == "act"
+        referee.stdin.write(f"{json.dumps(message)}\n".encode())
+
+    async def to_bot() -> None:
+        nonlocal verdict
+        while (message := await _next_message(referee)) and message["type"] != "failed":
+            process.send(json.dumps(message))
+            if message["type"] == "end":
+                await asyncio.sleep(_FAREWELL_SECONDS)
+                break
+        verdict = message.get("what")
+        process.stop()
+
+    process = SandboxedGame(sandbox, build, core, from_bot)
+    process.send(json.dumps(start))
+    relay = asyncio.ensure_future(to_bot())
+    try:
+        report = await process.run()
+    finally:
+        relay.cancel()
+    if failure := report.failure or verdict:
+        _show(say, report.output, report.traceback)
+        raise ClientError(f"As {start['side']}, the bot {failure}.")
+    used = f"{report.peak_memory_bytes / MB:,.0f} MB and {report.cpu_seconds:.1f} s of CPU"
+    say(f"Played {actions} action{'s' * (actions != 1)} as {start['side']}, with {used}.")
+
+
+async def _next_message(referee: Process) -> Json:
+    """Empty once the referee has exited."""
+    assert referee.stdout is not None
+    return dict(json.loads(await referee.stdout.readline() or "{}"))
 
 
 def _show(say: Say, *texts: str) -> None:

@@ -1,0 +1,85 @@
+"""One game of a submission's check, on a server and under `arena-bot submit --check` alike."""
+
+import math
+import random
+from collections.abc import Iterator
+
+from arena.model import (
+    SIDES,
+    Account,
+    Ending,
+    Entrant,
+    Json,
+    Kind,
+    Origin,
+    Reason,
+    Refusal,
+    ScheduledGame,
+    Side,
+)
+from arena.referee.referee import Referee
+from arena.referee.seat_messages import SeatMessages
+from arena.referee.terms import Terms
+
+_ACTIONS = 6
+_ENOUGH_SECONDS = 10
+"""No further action is asked of a bot that has thought for this long."""
+_LONGEST_ACTION_SECONDS = 120
+_MOST_RANDOM_ACTIONS = 1000
+_OPPONENT = Account(0, "random")
+_NOW = 0.0
+"""No clock runs here. The bot's moves only by the times that are reported."""
+
+
+class CheckGame:
+    """A bot's first few actions on one side, against random ones. It is stored nowhere."""
+
+    def __init__(self, league: str, terms: Terms, bot: Account, side: Side) -> None:
+        self.failure = ""
+        """Why the bot has failed, continuing "the bot ..."."""
+        self.referee = referee = Referee(*terms)
+        self._side = side
+        self._thought = 0.0
+        entrants = tuple(Entrant(bot if each is side else _OPPONENT, Kind.BOT) for each in SIDES)
+        self._messages = SeatMessages(
+            ScheduledGame(league, 0, Origin.CHALLENGE, _NOW, entrants), referee, side
+        )
+        referee.set_up(random.randrange(2**32))
+        for each in SIDES:
+            referee.take(each, _NOW)
+            referee.expect(each, math.inf, _NOW)
+
+    def untold(self) -> Iterator[Json]:
+        return self._messages.untold(_NOW)
+
+    def loaded(self) -> None:
+        for each in SIDES:
+            self.referee.declare_ready(each, _NOW)
+        self._play_on()
+
+    def thought(self, number: int, seconds: float, action: str | None) -> None:
+        """The bot has used that long on an action, and has chosen it unless it is None."""
+        if number != len(self.referee.steps[self._side]):
+            return
+        self.referee.charge(self._side, seconds, _NOW)
+        if self.referee.ending or seconds >= _LONGEST_ACTION_SECONDS:
+            self.failure = f"ran out of time: it had not acted after {seconds:.1f} s"
+        elif action is not None:
+            self._thought += seconds
+            try:
+                self.referee.act(self._side, action, _NOW)
+            except Refusal as refusal:
+                self.failure = f"chose an action that was refused: {str(refusal).rstrip('.')}"
+            else:
+                self._play_on()
+
+    def _play_on(self) -> None:
+        """Play the other sides until the bot is to act, and end the game if it has shown enough."""
+        referee, side = self.referee, self._side
+        for _ in range(_MOST_RANDOM_ACTIONS):
+            if not (others := [each for each in SIDES if each is not side and referee.may_act(each)]):
+                break
+            referee.act(others[0], random.choice(referee.prompt().actions), _NOW)
+        is_slow = self._thought > _ENOUGH_SECONDS and not referee.steps_this_turn(side)
+        if is_slow or len(referee.steps[side]) >= _ACTIONS or not referee.may_act(side):
+            referee.adjudicate(Ending(Reason.RESIGNATION, side), _NOW)

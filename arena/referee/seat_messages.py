@@ -1,0 +1,44 @@
+"""Works out which messages one side of a game is due, wherever the game is played."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.model import Json, ScheduledGame, Side
+from arena.referee import messages
+from arena.referee.referee import Referee
+
+
+@dataclass(slots=True)
+class SeatMessages:
+    """Remembers what one side has been told. It asks the referee about that side alone."""
+
+    scheduled: ScheduledGame
+    referee: Referee
+    side: Side
+    told_steps: int | None = None
+    """None until it has been told the start."""
+    told_turn: int | None = None
+    _told_offer: bool = False
+    _told_end: bool = False
+
+    def untold(self, now: float, *, is_shown: bool = True) -> Iterator[Json]:
+        """Each message once, in order. A side that may not be shown its game yet gets only an offer."""
+        scheduled, referee, side = self.scheduled, self.referee, self.side
+        steps, told = referee.steps[side], self.told_steps
+        count = len(steps)
+        if is_shown:
+            self.told_steps = count
+            if told is None:
+                yield messages.start_message(scheduled, referee, side)
+            elif told < count:
+                for step in steps.since(told):
+                    yield messages.result_message(scheduled, step)
+        elif not (self._told_offer or referee.ending):
+            self._told_offer = True
+            yield messages.offer_message(scheduled, referee, side)
+        if referee.ending and not self._told_end:
+            self._told_end = True
+            yield messages.end_message(scheduled, referee, side)
+        elif self.told_turn != count and referee.may_act(side):
+            self.told_turn = count
+            yield messages.turn_message(scheduled, referee, side, now)
