@@ -12,7 +12,7 @@ from tests.hosted import NO_RUNNER, ArenaRunner, admin, runner_token, submit
 from tests.processes import ArenaServer, wait_until
 from tests.server.submission_kit import zipped
 
-CONFIG = '[leagues.rbc]\ngame = "chess"\nbots = "hosted"\nrush_games = 1\nclock = "15+0"'
+CONFIG = '[leagues.rbc]\ngame = "chess"\nbots = "hosted"\nrush_games = 1\nclock = "10+0"'
 QUICK_TURNS = """
 from arena.matchmaking import allocation
 allocation.TURN_SECONDS, allocation._CHECKS_TURN_SECONDS = 0.5, 0.75
@@ -21,15 +21,14 @@ main()
 """
 # A check asks for only six moves. The bot leaves its mark in its process's name.
 BOT = """
-import ctypes, chess
+import ctypes, time
 from arena_client import ChessBot
 
 class Pusher(ChessBot):
     def move(self, board):
         if {hangs} and board.fullmove_number == 7:
             ctypes.CDLL(None).prctl(15, b"hung")  # PR_SET_NAME
-            while True:
-                pass
+            time.sleep(999)
         assert board.fullmove_number < 9
         return min(board.legal_moves, key=lambda move: board.piece_type_at(move.from_square))
 """
@@ -43,8 +42,9 @@ class QuickServer(ArenaServer):
 def server(tmp_path):
     needs.program("bwrap")
     with QuickServer(tmp_path / "data", CONFIG, options=NO_RUNNER) as server:
-        for name in ("ada", "bo", "cy", "di"):
+        for name in ("ada", "bo", "cy", "di", "boss"):
             server.register(name, "password")
+        admin(server, "make-admin", "boss")
         yield server
 
 
@@ -75,11 +75,13 @@ def processes(runner, name):
 
 def play_final(server, entrants, stopped):
     """The processes have to be stopped for it."""
-    options = ["--system=round-robin", "--start=now", f"--entrants={entrants}", "--reason=Test"]
-    admin(server, "tournament", "final", "--league=rbc", *options)
+    league = f"{server.url}/api/v1/leagues/rbc"
+    final = {"name": "final", "system": "round-robin", "start": "now", "entrants": entrants}
+    requests.post(
+        f"{league}/admin/tournaments", json=final, auth=("boss", "password"), timeout=30
+    ).raise_for_status()
     wait_until(lambda: all(each.status() == psutil.STATUS_STOPPED for each in stopped))
-    url = f"{server.url}/api/v1/leagues/rbc/tournaments/final"
-    wait_until(lambda: requests.get(url, timeout=30).json()["state"] == "finished")
+    wait_until(lambda: requests.get(f"{league}/tournaments/final", timeout=30).json()["state"] == "finished")
 
 
 def endings(server):
@@ -92,7 +94,7 @@ def test_a_check_and_a_final_pass_a_bot_that_hangs_which_later_loses_on_time(ser
     hung = wait_until(lambda: processes(runner, "hung"))
     hand_in(server, "cy")
     assert endings(server) == []
-    play_final(server, "bo,cy", hung)
+    play_final(server, ["bo", "cy"], hung)
     assert endings(server) == ["crash", "crash"]
     wait_until(lambda: len(endings(server)) > 2)
     assert endings(server)[2] == "time"
@@ -107,6 +109,6 @@ def test_builds_that_never_end_pause_for_a_tournament_and_then_go_on(server, run
         requests.post(url, data=code, auth=(name, "password"), timeout=60).raise_for_status()
     wait_until(lambda: len(processes(runner, "sleep")) == 2)
     builds = processes(runner, "sleep")
-    play_final(server, "ada,bo", builds)
+    play_final(server, ["ada", "bo"], builds)
     wait_until(lambda: all(each.status() == psutil.STATUS_SLEEPING for each in builds))
     assert set(endings(server)) == {"crash"}
