@@ -121,13 +121,11 @@ def _plug_in(key: str, value: object, load: Callable[[str], type], names: Callab
 def _opening_time(where: str, text: str) -> float | None:
     if not text:
         return None
-    try:
+    with suppress(ValueError):
         moment = datetime.fromisoformat(re.sub(r" +(?=[-+Z])| *UTC$", "", text.strip()))
-    except ValueError as error:
-        raise not_allowed(f"{where}.opens_at", text, _A_TIME) from error
-    if not 1970 <= moment.year <= 9000:
-        raise not_allowed(f"{where}.opens_at", text, _A_TIME)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if 1970 <= moment.year <= 9000:
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    raise not_allowed(f"{where}.opens_at", text, _A_TIME)
 
 
 def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> League:
@@ -147,12 +145,6 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> 
         table["opens_at"] = opens_at.isoformat()
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
-    try:
-        if for_play:
-            check_determinism(game_name, game)
-    except ValueError as error:
-        raise SetupError(f"{where}: {error}") from error
-
     bots = convert(where, table, BotSettings).bots
     if bots.takes_submissions and game_type is unrefereed.Unrefereed:
         raise not_allowed(f"{where}.bots", bots, "remote, since the server referees no games in this league")
@@ -163,6 +155,8 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> 
     else:
         house_bots = {choice(f"{where}.house_bots", bot, game.house_bots) for bot in house.house_bots}
     try:
+        if for_play:
+            check_determinism(game_name, game)
         rule_set = convert(where, table, rules_type)
         membership = convert(where, table, Membership)
     except ValueError as error:

@@ -50,9 +50,8 @@ class League:
         if self.is_archived:
             return f"The league {self.name} is archived, so it takes no more games or reports."
         if self.opens_at is not None and now < self.opens_at:
-            return (
-                f"The league {self.name} opens at {to_the_second(self.opens_at)}. No game starts before then."
-            )
+            opens_at = to_the_second(self.opens_at)
+            return f"The league {self.name} opens at {opens_at}. No game starts before then."
         return None
 
     def check_open(self, now: float) -> None:

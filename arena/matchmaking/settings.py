@@ -1,3 +1,5 @@
+"""The settings of how often the ladder pairs players, and when it pauses one."""
+
 from msgspec import Struct
 
 from arena.setting_types import Count, PositiveCount, Seconds

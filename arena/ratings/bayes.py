@@ -73,24 +73,18 @@ class BayesElo(Struct, frozen=True):
         scale += " A bot stands in that mean by one version, so a new one does not move it."
         if have_ratings(self.anchors):
             scale = f"Each anchor is held at its own Elo ({', '.join(self.anchors)})."
-        return (
-            Rule("Elo", "After each result, BayesElo is fitted to all ranked games. Their order is ignored."),
-            Rule(
-                "Rating",
-                f"Elo − {self.bound_weight:g} × bound, where the bound is half the width of the "
-                f"{self.confidence * 100:g}% interval. So a rating climbs a little as it grows more certain.",
-            ),
-            Rule("Listed", f"After {amount(self.games_to_list, 'game')}."),
-            Rule("Versions", "A bot's new version starts afresh. The earlier one's games stay in the fit."),
-            Rule("First move", self._describe_constant("Its advantage", self.advantage, "0")),
-            Rule(
-                "Draws",
-                self._describe_constant(
-                    "Their likelihood, drawelo,", self.drawelo, "set by the draws so far"
-                ),
-            ),
-            Rule("Scale", scale),
-        )
+        draws = self._describe_constant("Their likelihood, drawelo,", self.drawelo, "set by the draws so far")
+        texts = {
+            "Elo": "After each result, BayesElo is fitted to all ranked games. Their order is ignored.",
+            "Rating": f"Elo − {self.bound_weight:g} × bound, where the bound is half the width of the "
+            f"{self.confidence * 100:g}% interval. So a rating climbs a little as it grows more certain.",
+            "Listed": f"After {amount(self.games_to_list, 'game')}.",
+            "Versions": "A bot's new version starts afresh. The earlier one's games stay in the fit.",
+            "First move": self._describe_constant("Its advantage", self.advantage, "0"),
+            "Draws": draws,
+            "Scale": scale,
+        }
+        return tuple(Rule(topic, text) for topic, text in texts.items())
 
     def _describe_constant(self, subject: str, value: float | str, if_reported: str) -> str:
         if value == "fit":
@@ -102,6 +96,8 @@ class BayesElo(Struct, frozen=True):
 
 
 class BayesBook:
+    """The book of a `bayeselo` league. It fits again when it is asked something after a change."""
+
     def __init__(self, rules: BayesElo, constants: Constants | None) -> None:
         # It needs NumPy, which a local match would import only to check its settings.
         from arena.ratings.bayes_pool import Pool
@@ -168,13 +164,9 @@ class BayesBook:
         current = {bot.account: bot.version for bot in latest if bot.kind is Kind.BOT} | dict(versions or {})
         bots = [Entrant(account, Kind.BOT, version) for account, version in current.items()]
         estimates = self.estimates([*bots, *(each for each in latest if each.kind is not Kind.BOT)])
-        rows: list[Row] = []
-        unlisted: list[Row] = []
-        for entrant, estimate in estimates.items():
-            if estimate.games >= self._rules.games_to_list:
-                rows.append(_row(entrant, estimate, len(rows) + 1))
-            else:
-                unlisted.append(_row(entrant, estimate, None))
+        listed = {who: each for who, each in estimates.items() if each.games >= self._rules.games_to_list}
+        rows = [_row(who, listed[who], rank) for rank, who in enumerate(listed, 1)]
+        unlisted = [_row(who, each, None) for who, each in estimates.items() if who not in listed]
         comparable = len({row.group for row in rows}) <= 1
         table = Table(
             "overall",

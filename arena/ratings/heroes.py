@@ -204,10 +204,8 @@ class _Ladder:
         sheet = self._sheets[table]
         sheet.games += 1
         entrants = [unversioned(seat.entrant) for seat in seats]
-        for entrant in entrants:
-            if entrant not in sheet.players:
-                sheet.players[entrant] = _Player(self._rules.start_rating)
-        before = [sheet.players[entrant].rating for entrant in entrants]
+        start = self._rules.start_rating
+        before = [sheet.players.setdefault(entrant, _Player(start)).rating for entrant in entrants]
         changes = []
         for position, (seat, entrant) in enumerate(zip(seats, entrants, strict=True)):
             player, won = sheet.players[entrant], seat.score == 1

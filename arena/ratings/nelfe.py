@@ -197,10 +197,7 @@ class _Ladder:
         return self._imported.get(game, self._rules.default_genre)
 
     def _sheet(self, name: str) -> _Sheet:
-        key = folded(name)
-        if key not in self._sheets:
-            self._sheets[key] = _Sheet(name)
-        return self._sheets[key]
+        return self._sheets.setdefault(folded(name), _Sheet(name))
 
     def _rate(
         self, sheet: _Sheet, one: Entrant, other: Entrant, score: float, is_abandon: bool

@@ -32,6 +32,7 @@ from arena.ratings.standings import Decay, Period, Row, Standings
 from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Point, Verdict
 from arena.setting_types import Bounds, Count, Names, Points, PositiveCount, Scale, Share, Span, Switch
 
+_RowKey = tuple[Entrant, str]
 _TABLE = "overall"
 _RANKS = ("D-", "D", "D+", "C-", "C", "C+", "B-", "B", "B+", "A-", "A", "A+")
 _NO_REPLAY = Verdict(reason="It has no replay. It will count once one is attached.")
@@ -165,7 +166,7 @@ class _Player(Struct, gc=False):
         return Change(self.entrant, self.name, _TABLE, before, after, template, figures)
 
 
-def _row_key(seat: Seat) -> tuple[Entrant, str]:
+def _row_key(seat: Seat) -> _RowKey:
     return unversioned(seat.entrant), folded(seat.faction) if seat.entrant.kind is Kind.BOT else ""
 
 
@@ -178,9 +179,8 @@ class _Ladder:
     def __init__(self, rules: Opleague) -> None:
         self._rules = rules
         self._ranks = Grades(rules.ranks)
-        self._numbers: dict[tuple[Entrant, str], int] = {}
-        self._players: list[_Player] = []
-        self._contenders: set[int] = set()
+        self._players: dict[_RowKey, _Player] = {}
+        self._contenders: set[_RowKey] = set()
         self._midnight = -math.inf
         """The last one at which the top rank was given out."""
         self._pairs = Allowance(rules.pair_games, rules.pair_days * DAY)
@@ -192,8 +192,7 @@ class _Ladder:
             return NOT_TWO_PLAYERS
         now = result.played_at
         self._pass_midnights_before(now)
-        numbers = [self._number(seat) for seat in result.seats]
-        players = first, second = [self._players[number] for number in numbers]
+        players = first, second = [self._player(seat) for seat in result.seats]
         for player in players:
             self._decay(player, now)
         verdict = self._objection(result)
@@ -203,31 +202,31 @@ class _Ladder:
             changes = self._rate(first, score, expected), self._rate(second, 1 - score, 1 - expected)
             verdict = Verdict(changes)
             self._games += 1
-        for number, player in zip(numbers, players, strict=True):
+        for key, player in zip(map(_row_key, result.seats), players, strict=True):
             if player.games and self._rules.decay_points:
                 player.decays_at = now + self._rules.decay_after_weeks * WEEK
             if self._may_be_best(player):
-                self._contenders.add(number)
+                self._contenders.add(key)
         return verdict
 
     def end_season(self, at: float) -> tuple[Change, ...]:
         self._pass_midnights_before(at)
         pull, start = self._rules.season_pull, self._rules.start_rating
         changes = []
-        for number, player in enumerate(self._players):
+        for key, player in self._players.items():
             self._decay(player, at)
             before = player.rating
             player.rating += (start - before) * pull
             if self._is_placed(player):
                 changes.append(player.change(before, player.rating, _SEASON_END, pull, start))
             if self._may_be_best(player):
-                self._contenders.add(number)
+                self._contenders.add(key)
         self._seasons += (Period(f"Season {len(self._seasons) + 1}", at),)
         return tuple(changes)
 
     def standings(self, as_of: float) -> Standings:
         later = copy.copy(self)
-        later._players = [copy.copy(player) for player in self._players]
+        later._players = {key: copy.copy(player) for key, player in self._players.items()}
         return later._settle_and_show(as_of)
 
     def decay_steps(
@@ -248,14 +247,13 @@ class _Ladder:
 
     def _settle_and_show(self, as_of: float) -> Standings:
         self._pass_midnights(as_of // DAY * DAY)
-        for player in self._players:
+        players = self._players.values()
+        for player in players:
             self._decay(player, as_of)
-        table = draw_up(
-            _TABLE, "Overall", map(self._row, self._players), self._games, self._rules.games_to_list
-        )
+        table = draw_up(_TABLE, "Overall", map(self._row, players), self._games, self._rules.games_to_list)
         held = Counter(row.label for row in table.rows)
         labels = self._ranks.labels + [self._rules.best_label] * bool(self._rules.best_places)
-        moments = [player.decays_at for player in self._players if player.rating > self._floor(player)]
+        moments = [player.decays_at for player in players if player.rating > self._floor(player)]
         changes_at = min([*moments, self._midnight + DAY if self._contenders else math.inf])
         return Standings(
             (replace(table, histogram=tuple((label, held[label]) for label in labels)),),
@@ -264,29 +262,21 @@ class _Ladder:
         )
 
     def _row(self, player: _Player) -> Row:
+        row = Row(player.entrant, player.name, None, player.games, faction=player.race)
         if not self._is_placed(player):
-            return Row(player.entrant, player.name, None, player.games, faction=player.race)
+            return row
         label = self._rules.best_label if player.is_best else self._ranks.label(player.rating)
         points = min(self._rules.decay_points, player.rating - self._floor(player))
         decay = Decay(player.decays_at, points) if points else None
-        return Row(
-            player.entrant,
-            player.name,
-            player.rating,
-            player.games,
-            label=label,
-            faction=player.race,
-            next_decay=decay,
-        )
+        return replace(row, rating=player.rating, label=label, next_decay=decay)
 
-    def _number(self, seat: Seat) -> int:
+    def _player(self, seat: Seat) -> _Player:
         entrant, _ = key = _row_key(seat)
-        number = self._numbers.setdefault(key, len(self._players))
-        if number == len(self._players):
+        if key not in self._players:
             race = (spelling(seat.faction, self._rules.races) or seat.faction) if key[1] else None
             name = f"{entrant.account.name} ({race})" if race else entrant.account.name
-            self._players.append(_Player(entrant, name, race, self._rules.start_rating))
-        return number
+            self._players[key] = _Player(entrant, name, race, self._rules.start_rating)
+        return self._players[key]
 
     def _objection(self, result: Result) -> Verdict | None:
         rules = self._rules
@@ -342,17 +332,17 @@ class _Ladder:
             if midnight == last:
                 break
             # With no games, the order can change only when someone decays.
-            contenders = (self._players[number] for number in self._contenders)
+            contenders = (self._players[key] for key in self._contenders)
             due = [player.decays_at for player in contenders if player.rating > self._floor(player)]
             midnight = math.ceil(min([*due, last + DAY]) / DAY) * DAY
         self._midnight = max(self._midnight, last)
 
     def _give_out_top_rank(self, midnight: float) -> None:
-        for number in self._contenders:
-            self._decay(self._players[number], midnight)
-            self._players[number].is_best = False
-        self._contenders = {number for number in self._contenders if self._may_be_best(self._players[number])}
-        contenders = [self._players[number] for number in self._contenders]
+        for key in self._contenders:
+            self._decay(self._players[key], midnight)
+            self._players[key].is_best = False
+        self._contenders = {key for key in self._contenders if self._may_be_best(self._players[key])}
+        contenders = [self._players[key] for key in self._contenders]
         contenders.sort(key=attrgetter("rating"), reverse=True)
         if top := contenders[: self._rules.best_places]:
             lowest = level(top[-1].rating)

@@ -151,11 +151,8 @@ class _Pairs:
     def _test(self, pair: int, strengths: Floats, is_kept: NDArray[np.bool_]) -> _Test:
         """Rate the two by their other games alone, and average a binomial tail over the doubt in that."""
         is_theirs = self._pair_of_row == pair
-        theirs, games, points = (
-            self._rows.only(is_theirs),
-            self._totals.games[pair],
-            self._totals.points[pair],
-        )
+        theirs = self._rows.only(is_theirs)
+        games, points = self._totals.games[pair], self._totals.points[pair]
         shares = np.bincount(np.r_[theirs.one, theirs.other], np.tile(theirs.games / games, 2), self._size)
         plays = shares > 0
         others = self._rows.only(is_kept & ~is_theirs & (plays[self._rows.one] | plays[self._rows.other]))

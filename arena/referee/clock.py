@@ -1,3 +1,5 @@
+"""The clock of one game."""
+
 import math
 from collections.abc import Sequence
 

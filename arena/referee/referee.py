@@ -1,3 +1,5 @@
+"""Judges one game: who may act, the clocks, and how it ends."""
+
 import math
 import random
 import zlib
@@ -166,9 +168,8 @@ class Referee:
             winner = self.clock.side.other
             is_drawn = isinstance(self.state, WithTimeDraws) and not self.state.can_win(winner)
             has_moved = len(self.steps[winner.other]) > len(self._turn)
-            self._end(
-                Ending(Reason.TIME, None if is_drawn else winner), now, () if has_moved else (winner.other,)
-            )
+            at_fault = () if has_moved else (winner.other,)
+            self._end(Ending(Reason.TIME, None if is_drawn else winner), now, at_fault)
             return
         late = tuple(side for side in SIDES if self._due[side] <= now)
         if len(late) == 1 and self.taken[late[0]] and late[0] not in self.people:

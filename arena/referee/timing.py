@@ -1,3 +1,5 @@
+"""The settings of a game's clock and other time limits."""
+
 from typing import Annotated
 
 from msgspec import Meta, Struct

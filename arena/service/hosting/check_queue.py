@@ -1,6 +1,7 @@
 """The source of checks: the submissions that wait for one, in the order in which they get it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Place
@@ -13,17 +14,17 @@ from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.play.players import Player
 
 
+@dataclass(eq=False)
 class CheckQueue:
     """Gives an account one check at a time. Those that a tournament waits for go first."""
 
     origin = None
 
-    def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
-        self._context = context
-        self._pool = pool
-        self._submissions = submissions
-        self._shares = CoreShares()
-        """Of the time that checks have taken, which does not count against an account's games."""
+    _context: LeagueContext
+    _pool: RunnerPool
+    _submissions: Submissions
+    _shares: CoreShares = field(default_factory=CoreShares)
+    """Of the time that checks have taken, which does not count against an account's games."""
 
     def waiting(self) -> list[Submission]:
         running = {check.submission[:2] for check in self._running()}

@@ -276,9 +276,7 @@ class LiveGame:
         except RulesError:
             self.fail()
         except Exception:
-            log.exception(
-                "a listener to a game failed", league=self.scheduled.league, game=self.scheduled.number
-            )
+            log.exception("a listener to a game failed", league=self.scheduled.league, game=self.number)
 
     def _run_clock(self) -> None:
         if self._timekeeper.is_stopped:

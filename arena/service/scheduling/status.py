@@ -96,23 +96,12 @@ class PlayerStatuses:
             until=time, faults=schedule.faults_to_pause, rush=schedule.rush_games
         )
         row = self._publisher.rows.get((player.account, player.kind))
-        if row is None or (
-            self._context.league.rule_set.rates_versions and row.entrant.version != player.version
-        ):
+        rates_versions = self._context.league.rule_set.rates_versions
+        if row is None or (rates_versions and row.entrant.version != player.version):
             row = Row(player.entrant, player.account.name, None, 0)
         to_list = max(0, self._publisher.standings.tables[0].games_to_list - row.games)
-        return PlayerStatus(
-            cause,
-            message,
-            until,
-            player.version,
-            row.games,
-            to_list,
-            row.rating,
-            row.elo,
-            row.bound,
-            row.rank,
-        )
+        figures = row.rating, row.elo, row.bound, row.rank
+        return PlayerStatus(cause, message, until, player.version, row.games, to_list, *figures)
 
     def _why_waiting(self, player: Player, opponents: list[Entrant]) -> tuple[Cause, float | None]:
         now = self._context.timekeeper.now()
