@@ -5,12 +5,12 @@ Each admin route declares how the rule applies to it. The functions that take a 
 
 from collections.abc import Iterable
 
-import trio
 from sqlalchemy import Connection, Engine
 
 from arena.accounts.fields import OPERATOR
 from arena.model import Account, Refusal
 from arena.ratings import Result
+from arena.service.transactions import transact
 from arena.store.audit_log import APPOINTED, DOWNLOADED, MADE_RUNNER_TOKEN, has_done, last_done_by
 from arena.store.members import read_admins
 from arena.store.runner_tokens import read_runner_tokens
@@ -48,12 +48,7 @@ def check_no_stake(connection: Connection, admin: Account, leagues: Iterable[str
 
 async def check_impartial(engine: Engine, admin: Account, league: str) -> None:
     """Refuse an admin who has a stake in the league."""
-
-    def check() -> None:
-        with engine.connect() as connection:
-            check_no_stake(connection, admin, [league])
-
-    await trio.to_thread.run_sync(check)
+    await transact(engine, check_no_stake, admin, [league])
 
 
 def check_not_own(connection: Connection, admin: Account, league: str, result: Result) -> None:

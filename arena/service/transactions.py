@@ -1,7 +1,7 @@
 """Uses the database outside any league's journal."""
 
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 import structlog
 import trio
@@ -14,15 +14,18 @@ from arena.store.database import first_line
 log = structlog.get_logger()
 
 _Answer = TypeVar("_Answer")
+_Arguments = TypeVarTuple("_Arguments")
 
 
-async def transact(engine: Engine, work: Callable[[Connection], _Answer]) -> _Answer:
+async def transact(
+    engine: Engine, work: Callable[[Connection, *_Arguments], _Answer], *arguments: *_Arguments
+) -> _Answer:
     """Run `work` in a thread, as one transaction. A Refusal undoes all of it."""
 
     def run() -> _Answer:
         try:
             with engine.begin() as connection:
-                return work(connection)
+                return work(connection, *arguments)
         except IntegrityError as error:
             raise Refusal("conflict", "Someone else changed that at the same moment. Try again.") from error
 

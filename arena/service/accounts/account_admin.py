@@ -1,20 +1,16 @@
 """Listing accounts, suspending them, and making them admins."""
 
-from collections.abc import Awaitable, Callable, Mapping
-
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import fields
-from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.audit_log import AuditLog, audit_entry
+from arena.service.audit_log import audit_entry
 from arena.service.members.authority import AboutAccount, leagues_of, login_named
-from arena.service.stake import check_no_stake
+from arena.service.server_part import ServerPart, change, transaction
 from arena.store.accounts import Login, find_login, read_logins, set_admin, set_suspension
 from arena.store.audit_log import record
 from arena.store.roster import read_students
-from arena.store.stakes import read_stakes
 
 
 class Suspension(Struct):
@@ -50,45 +46,29 @@ def appoint(connection: Connection, now: float, request: AboutAccount, *, is_adm
     return login
 
 
-class AccountAdmin:
-    def __init__(
-        self,
-        audit: AuditLog,
-        leagues: Callable[[], Mapping[str, League]],
-        recheck: Callable[[], Awaitable[None]],
-    ) -> None:
-        self._leagues = leagues
-        self._audit = audit
-        self._recheck = recheck
+class AccountAdmin(ServerPart):
+    """The list of accounts, and their suspension."""
 
-    async def everyone(self) -> list[Person]:
-        return await self._audit.transact(_everyone)
+    @transaction
+    def everyone(self, connection: Connection) -> list[Person]:
+        students = {student.account: student for student in read_students(connection)}
+        people = []
+        for account, password, is_admin, is_suspended, email in read_logins(connection):
+            if not fields.is_the_servers(account.name):
+                student = students.get(account)
+                email, roster_id = (student.email or email, student.roster_id) if student else (email, None)
+                people.append(Person(account.name, email, roster_id, is_admin, is_suspended, bool(password)))
+        return sorted(people, key=lambda person: person.username.casefold())
 
-    async def set_suspended(self, admin: Account, request: AboutAccount, *, is_suspended: bool) -> Suspension:
-        def work(connection: Connection) -> Suspension:
-            login, now = within_reach(connection, admin, request.username), self._audit.now()
-            if login.is_suspended != is_suspended:
-                check_no_stake(
-                    connection, admin, leagues_of(connection, self._leagues().values(), [login.account])
-                )
-                set_suspension(connection, login.account, now if is_suspended else None)
-                action = "suspended" if is_suspended else "reinstated"
-                self._audit.note(connection, admin, request, action, login.account.name)
-                played = read_stakes(connection, [login.account])
-                self._audit.note_in(connection, played, admin, action, login.account.name)
-            return Suspension(login.account.name, is_suspended)
-
-        suspension = await self._audit.transact(work)
-        await self._recheck()
-        return suspension
-
-
-def _everyone(connection: Connection) -> list[Person]:
-    students = {student.account: student for student in read_students(connection)}
-    people = []
-    for account, password_hash, is_admin, is_suspended, email in read_logins(connection):
-        if not fields.is_the_servers(account.name):
-            student = students.get(account)
-            email, roster_id = (student.email or email, student.roster_id) if student else (email, None)
-            people.append(Person(account.name, email, roster_id, is_admin, is_suspended, bool(password_hash)))
-    return sorted(people, key=lambda person: person.username.casefold())
+    @change
+    def set_suspended(
+        self, connection: Connection, admin: Account, request: AboutAccount, *, is_suspended: bool
+    ) -> Suspension:
+        login = within_reach(connection, admin, request.username)
+        account, action = login.account, "suspended" if is_suspended else "reinstated"
+        if login.is_suspended != is_suspended:
+            touched = leagues_of(connection, self._leagues(), [account])
+            self._audit.note_in(connection, touched, admin, action, account.name)
+            self._audit.note(connection, admin, request, action, account.name)
+            set_suspension(connection, account, self._audit.now() if is_suspended else None)
+        return Suspension(account.name, is_suspended)

@@ -2,18 +2,19 @@
 
 import re
 import secrets
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from arena.accounts import Accounts
 from arena.model import Account, Refusal
-from arena.service.audit_log import AdminRequest, AuditLog
-from arena.service.roster.roster import check_not_a_roster_id
+from arena.service.audit_log import AdminRequest
+from arena.service.members.member_admin import new_code
+from arena.service.roster.usernames import check_not_a_roster_id
+from arena.service.server_part import ServerPart, transaction
 from arena.store.registration import Policy as Policy
 from arena.store.registration import RegistrationMode, read_policy, save_policy
 
-# None that is mistaken for another when read off a slide.
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 _CODE = re.compile(r"invite(-[a-z0-9]{4}){3}", re.IGNORECASE)
 
 
@@ -22,28 +23,27 @@ class NewPolicy(AdminRequest, frozen=True):
     new_code: bool = False
 
 
-class RegistrationPolicy:
-    def __init__(self, audit: AuditLog, accounts: Accounts) -> None:
-        self._audit = audit
-        self._accounts = accounts
+@dataclass
+class RegistrationPolicy(ServerPart):
+    """Keeps the policy, and registers those whom it admits."""
 
-    async def policy(self) -> Policy:
-        return await self._audit.transact(read_policy)
+    _accounts: Accounts
 
-    async def set_policy(self, admin: Account, request: NewPolicy) -> Policy:
+    @transaction
+    def policy(self, connection: Connection) -> Policy:
+        return read_policy(connection)
+
+    @transaction
+    def set_policy(self, connection: Connection, admin: Account, request: NewPolicy) -> Policy:
         """Set who may register. The code stays the same until a new one is asked for."""
-
-        def work(connection: Connection) -> Policy:
-            old, mode = read_policy(connection), request.mode
-            needs_code = request.new_code or (mode is RegistrationMode.INVITE and not old.code)
-            new = Policy(mode, _new_code() if needs_code else old.code)
-            if new != old:
-                save_policy(connection, new)
-                subject = mode + ", with a new code" * needs_code
-                self._audit.note(connection, admin, request, "set registration", subject)
-            return new
-
-        return await self._audit.transact(work)
+        old, mode = read_policy(connection), request.mode
+        needs_code = request.new_code or (mode is RegistrationMode.INVITE and not old.code)
+        new = Policy(mode, f"invite-{new_code()}" if needs_code else old.code)
+        if new != old:
+            save_policy(connection, new)
+            subject = mode + ", with a new code" * needs_code
+            self._audit.note(connection, admin, request, "set registration", subject)
+        return new
 
     async def register(self, name: str, password: str, email: str, affiliation: str, invite: str) -> Account:
         """Make an account if the policy allows. `rc-register` can send a code only in the affiliation."""
@@ -64,7 +64,3 @@ class RegistrationPolicy:
                 raise Refusal("forbidden", "Registration needs an invite code. Ask an admin for it.")
             if not secrets.compare_digest(invite.strip().lower().encode(), policy.code.encode()):
                 raise Refusal("forbidden", "That invite code is wrong, or has been replaced.")
-
-
-def _new_code() -> str:
-    return "-".join(["invite", *("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))])

@@ -1,16 +1,17 @@
 """Makes, verifies and revokes runners' tokens. Only their digests are stored."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import fields
 from arena.accounts.tokens import digest, new_secret
-from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.audit_log import AdminRequest, AuditLog
+from arena.service.audit_log import AdminRequest
+from arena.service.server_part import ServerPart, change, transaction
 from arena.service.stake import stakes_of
 from arena.store.audit_log import MADE_RUNNER_TOKEN, last_done_by
 from arena.store.database import is_shared
@@ -30,41 +31,35 @@ class NewRunnerToken(Struct, frozen=True):
     """It is shown only this once."""
 
 
-class RunnerTokens:
-    def __init__(self, audit: AuditLog, leagues: Callable[[], Mapping[str, League]]) -> None:
-        self._leagues = leagues
-        self._audit = audit
-        self._verified: dict[str, RunnerToken] = {}
-        self._watchers: dict[Callable[[], None], RunnerToken] = {}
+@dataclass
+class RunnerTokens(ServerPart):
+    """The server's runner tokens, and the sockets that were opened with them."""
+
+    _verified: dict[str, RunnerToken] = field(default_factory=dict)
+    _watchers: dict[Callable[[], None], RunnerToken] = field(default_factory=dict)
 
     async def listed(self) -> list[RunnerToken]:
         """Those that admins made."""
         tokens = await self._audit.transact(read_runner_tokens)
         return [token for token in tokens.values() if not token.is_local]
 
-    async def make(self, admin: Account, request: AboutRunnerToken) -> NewRunnerToken:
+    @transaction
+    def make(self, connection: Connection, admin: Account, request: AboutRunnerToken) -> NewRunnerToken:
         name, secret = request.name.strip(), new_secret(_PREFIX)
         fields.check_text("name", name)
         if not name:
             raise Refusal("invalid", "Give the token a name, such as that of the machines that will use it.")
-
-        def work(connection: Connection) -> None:
-            if any(token.name == name for token in read_runner_tokens(connection).values()):
-                raise Refusal("conflict", f"There is a runner token called {name} already. Revoke it first.")
-            add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=False)
-            self._note(connection, admin, request, MADE_RUNNER_TOKEN, name)
-
-        await self._audit.transact(work)
+        if any(token.name == name for token in read_runner_tokens(connection).values()):
+            raise Refusal("conflict", f"There is a runner token called {name} already. Revoke it first.")
+        add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=False)
+        self._note(connection, admin, request, MADE_RUNNER_TOKEN, name)
         return NewRunnerToken(name, secret)
 
-    async def revoke(self, admin: Account, request: AboutRunnerToken) -> None:
-        def work(connection: Connection) -> None:
-            if not delete_runner_tokens(connection, name=request.name.replace("\0", "?"), is_local=False):
-                raise Refusal("not_found", f"There is no runner token called {request.name[:60]!r}.")
-            self._note(connection, admin, request, "revoked a runner token", request.name)
-
-        await self._audit.transact(work)
-        await self.recheck()
+    @change
+    def revoke(self, connection: Connection, admin: Account, request: AboutRunnerToken) -> None:
+        if not delete_runner_tokens(connection, name=request.name.replace("\0", "?"), is_local=False):
+            raise Refusal("not_found", f"There is no runner token called {request.name[:60]!r}.")
+        self._note(connection, admin, request, "revoked a runner token", request.name)
 
     def _note(
         self, connection: Connection, admin: Account, request: AdminRequest, action: str, name: str
@@ -74,18 +69,12 @@ class RunnerTokens:
         self._audit.note(connection, admin, request, action, name)
         self._audit.note_in(connection, hosted, admin, action, "for the server")
 
-    async def issue_local(self, name: str) -> str:
+    @change
+    def issue_local(self, connection: Connection, name: str) -> str:
         """A token for this server's own runner, which replaces any that an earlier one had."""
         secret = new_secret(_PREFIX)
-
-        def work(connection: Connection) -> None:
-            delete_runner_tokens(
-                connection, is_local=True, **({"name": name} if is_shared(connection) else {})
-            )
-            add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=True)
-
-        await self._audit.transact(work)
-        await self.recheck()
+        delete_runner_tokens(connection, is_local=True, **({"name": name} if is_shared(connection) else {}))
+        add_runner_token(connection, name, digest(secret), self._audit.now(), is_local=True)
         return secret
 
     async def verify(self, secret: str) -> RunnerToken:
@@ -97,20 +86,16 @@ class RunnerTokens:
             raise Refusal("unauthorized", "This needs a runner token. This one is unknown, or was revoked.")
         return verified[key]
 
-    async def check_serves(self, token: RunnerToken, league: str) -> None:
+    @transaction
+    def check_serves(self, connection: Connection, token: RunnerToken, league: str) -> None:
         """Refuse a token for a league in which the admin who made it has since come to have a stake."""
-
-        def work(connection: Connection) -> None:
-            maker = last_done_by(connection, None, MADE_RUNNER_TOKEN, token.name)
-            if maker and league in stakes_of(connection, maker):
-                raise Refusal(
-                    "forbidden",
-                    f"{maker.name} made this runner token, and now has a stake in {league}."
-                    " Have another admin, or `arena admin` on the server's own machine, make a new one.",
-                )
-
-        if not token.is_local:
-            await self._audit.transact(work)
+        maker = None if token.is_local else last_done_by(connection, None, MADE_RUNNER_TOKEN, token.name)
+        if maker and league in stakes_of(connection, maker):
+            raise Refusal(
+                "forbidden",
+                f"{maker.name} made this runner token, and now has a stake in {league}."
+                " Have another admin, or `arena admin` on the server's own machine, make a new one.",
+            )
 
     async def recheck(self) -> None:
         """Cut off the runners whose tokens have been revoked."""

@@ -1,6 +1,6 @@
 """Whom an admin's authority reaches, and which leagues an act touches. These block on the database."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -64,16 +64,22 @@ def check_import(connection: Connection, admin: Account, league: League, names: 
             )
 
 
-def leagues_of(connection: Connection, leagues: Iterable[League], accounts: Collection[Account]) -> set[str]:
-    """The leagues that an act on these accounts touches: where they have a stake, are admins or are members.
+def leagues_of(
+    connection: Connection,
+    leagues: Mapping[str, League],
+    accounts: Collection[Account],
+    students: Set[Student] = frozenset(),
+    directory: MemberDirectory | None = None,
+) -> set[str]:
+    """The leagues that an act on these people touches: where they have a stake, are admins or are members.
 
-    Being a member of a league that is open to all does not count.
+    Being a member of a league that is open to all does not count. `directory` is by default today's.
     """
-    directory = read_directory(connection)
-    return read_stakes(connection, accounts) | {
-        league.name
-        for league in leagues
-        for account in accounts
-        if directory.is_admin(league.name, account)
-        or (not league.membership.is_open and directory.is_member(league, account))
-    }
+    directory, touched = directory or read_directory(connection), read_stakes(connection, accounts)
+    for name, league in leagues.items():
+        is_admin = any(directory.is_admin(name, each) for each in accounts)
+        is_member = any(directory.is_member(league, each) for each in accounts)
+        is_enrolled = not students.isdisjoint(directory.students_of(league))
+        if is_admin or (not league.membership.is_open and (is_member or is_enrolled)):
+            touched.add(name)
+    return touched

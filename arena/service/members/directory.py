@@ -66,11 +66,7 @@ def read_directory(connection: Connection) -> MemberDirectory:
     roster = read_students(connection)
     students = {student.account: student for student in roster}
     return MemberDirectory(
-        roster,
-        students,
-        members_by_team(connection),
-        read_lists(connection),
-        read_admins(connection),
+        roster, students, members_by_team(connection), read_lists(connection), read_admins(connection)
     )
 
 

@@ -1,7 +1,7 @@
 """Changes to a league's list of members, its code and its admins."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 
 from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.service.audit_log import AdminRequest, AuditLog, audit_entry
+from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.members.authority import AboutAccount, is_server_admin, login_named
 from arena.service.members.directory import MemberDirectory, read_directory
+from arena.service.server_part import ServerPart, change, transaction
 from arena.store import members as store
 from arena.store.audit_log import APPOINTED, last_done_by, record
 
@@ -36,106 +37,87 @@ class MemberList(Struct):
     admins: list[str]
 
 
-class MemberAdmin:
-    def __init__(self, audit: AuditLog, recheck: Callable[[], Awaitable[None]]) -> None:
-        self._audit = audit
-        self._recheck = recheck
+class MemberAdmin(ServerPart):
+    """Each change returns the members as they then are."""
 
-    async def describe(self, league: League) -> MemberList:
-        return await self._audit.transact(lambda connection: _describe(connection, league))
+    @transaction
+    def describe(self, connection: Connection, league: League) -> MemberList:
+        return _describe(connection, league)
 
-    async def add(self, admin: Account, league: League, request: AboutMembers) -> MemberList:
-        def work(connection: Connection) -> None:
-            directory = read_directory(connection)
-            people = _people(connection, directory, request.usernames)
-            new = [person for person in people if person not in directory.lists.get(league.name, ())]
-            if not is_server_admin(connection, admin):
-                _refuse_others_students(connection, directory, league, new)
-            for person in new:
-                store.save_listing(connection, league.name, person, is_removed=False)
-            self._note(connection, admin, league, request, "listed", new)
+    @change
+    def add(
+        self, connection: Connection, admin: Account, league: League, request: AboutMembers
+    ) -> MemberList:
+        directory = read_directory(connection)
+        people = _people(connection, directory, request.usernames)
+        new = [person for person in people if person not in directory.lists.get(league.name, ())]
+        if not is_server_admin(connection, admin):
+            _refuse_others_students(connection, directory, league, new)
+        for person in new:
+            store.save_listing(connection, league.name, person, is_removed=False)
+        return self._note(connection, admin, league, request, "listed", *(each.name for each in new))
 
-        return await self._change(league, work)
+    @change
+    def remove(
+        self, connection: Connection, admin: Account, league: League, request: AboutMembers
+    ) -> MemberList:
+        directory = read_directory(connection)
+        people = _people(connection, directory, request.usernames)
+        gone = [person for person in people if person in directory.lists.get(league.name, ())]
+        if not league.membership.has_list and any(
+            directory.is_member(league, each) for each in {*people} - {*gone}
+        ):
+            raise Refusal(
+                "invalid",
+                f"{league.name} is open to {league.membership.audience}, whatever its list says. "
+                "Change the roster, or the league's members setting.",
+            )
+        for person in gone:
+            store.save_listing(connection, league.name, person, is_removed=True)
+        return self._note(connection, admin, league, request, "unlisted", *(each.name for each in gone))
 
-    async def remove(self, admin: Account, league: League, request: AboutMembers) -> MemberList:
-        def work(connection: Connection) -> None:
-            directory = read_directory(connection)
-            people = _people(connection, directory, request.usernames)
-            gone = [person for person in people if person in directory.lists.get(league.name, ())]
-            if not league.membership.has_list and any(
-                directory.is_member(league, each) for each in {*people} - {*gone}
-            ):
-                raise Refusal(
-                    "invalid",
-                    f"{league.name} is open to {league.membership.audience}, whatever its list says. "
-                    "Change the roster, or the league's members setting.",
-                )
-            for person in gone:
-                store.save_listing(connection, league.name, person, is_removed=True)
-            self._note(connection, admin, league, request, "unlisted", gone)
-
-        return await self._change(league, work)
-
-    async def replace_code(self, admin: Account, league: League, request: AdminRequest) -> MemberList:
+    @change
+    def replace_code(
+        self, connection: Connection, admin: Account, league: League, request: AdminRequest
+    ) -> MemberList:
         if league.membership.members != "code":
             raise Refusal("invalid", f'{league.name} has no code. It gets one with members = "code".')
+        old = store.read_code(connection, league.name)
+        store.save_code(connection, league.name, new_code(), in_place_of=old)
+        return self._note(connection, admin, league, request, "replaced", "the code")
 
-        def work(connection: Connection) -> None:
-            store.save_code(
-                connection, league.name, _new_code(), in_place_of=store.read_code(connection, league.name)
-            )
-            record(
-                connection,
-                audit_entry(league.name, self._audit.now(), admin, request, "replaced", "the code"),
-            )
-
-        return await self._change(league, work)
-
-    async def appoint(
-        self, admin: Account, league: League, request: AboutAccount, *, is_admin: bool
+    @change
+    def appoint(
+        self, connection: Connection, admin: Account, league: League, request: AboutAccount, *, is_admin: bool
     ) -> MemberList:
-        def work(connection: Connection) -> None:
-            directory = read_directory(connection)
-            [person] = _people(connection, directory, [request.username])
-            is_change = directory.is_admin(league.name, person) != is_admin
-            if is_change:
-                store.set_league_admin(connection, league.name, person, is_admin=is_admin)
-            # Appointing someone again frees them of the stake of whoever appointed them first.
-            if is_change or (
-                is_admin and last_done_by(connection, league.name, APPOINTED, person.name) != admin
-            ):
-                action = APPOINTED if is_admin else "dismissed the league's admin"
-                self._note(connection, admin, league, request, action, [person])
+        directory = read_directory(connection)
+        [person] = _people(connection, directory, [request.username])
+        if directory.is_admin(league.name, person) != is_admin:
+            store.set_league_admin(connection, league.name, person, is_admin=is_admin)
+        # Appointing someone again frees them of the stake of whoever appointed them first.
+        elif not is_admin or last_done_by(connection, league.name, APPOINTED, person.name) == admin:
+            return _describe(connection, league)
+        action = APPOINTED if is_admin else "dismissed the league's admin"
+        return self._note(connection, admin, league, request, action, person.name)
 
-        return await self._change(league, work)
-
-    async def join(self, account: Account, code: str, leagues: Mapping[str, League]) -> League:
+    @change
+    def join(
+        self, connection: Connection, account: Account, code: str, leagues: Mapping[str, League]
+    ) -> League:
         """Make the account a member of the league that has this code."""
-        leagues = dict(leagues)
-
-        def work(connection: Connection) -> League:
-            league = leagues.get(store.league_with_code(connection, _written(code)) or "")
-            if league is None or league.membership.members != "code":
-                raise Refusal("wrong_code", "No league has that code. It may have been replaced.")
-            directory = read_directory(connection)
-            if account in directory.teams:
-                raise Refusal("invalid", "A team does not join. Each of its people does, as themselves.")
-            if account in store.read_lists(connection, is_removed=True)[league.name]:
-                raise Refusal(
-                    "forbidden", "An admin removed you from that league, and only an admin can add you."
-                )
-            if not directory.is_member(league, account):
-                store.save_listing(connection, league.name, account, is_removed=False)
-            return league
-
-        league = await self._audit.transact(work)
-        await self._recheck()
+        league = leagues.get(store.league_with_code(connection, _written(code)) or "")
+        if league is None or league.membership.members != "code":
+            raise Refusal("wrong_code", "No league has that code. It may have been replaced.")
+        directory = read_directory(connection)
+        if account in directory.teams:
+            raise Refusal("invalid", "A team does not join. Each of its people does, as themselves.")
+        if account in store.read_lists(connection, is_removed=True)[league.name]:
+            raise Refusal(
+                "forbidden", "An admin removed you from that league, and only an admin can add you."
+            )
+        if not directory.is_member(league, account):
+            store.save_listing(connection, league.name, account, is_removed=False)
         return league
-
-    async def _change(self, league: League, work: Callable[[Connection], None]) -> MemberList:
-        await self._audit.transact(work)
-        await self._recheck()
-        return await self.describe(league)
 
     def _note(
         self,
@@ -144,19 +126,20 @@ class MemberAdmin:
         league: League,
         request: AdminRequest,
         action: str,
-        people: Sequence[Account],
-    ) -> None:
-        names = ", ".join(person.name for person in people)
-        entry = audit_entry(league.name, self._audit.now(), admin, request, action, names)
-        if people:
+        *names: str,
+    ) -> MemberList:
+        """Log what was done, if it was done to anything."""
+        entry = audit_entry(league.name, self._audit.now(), admin, request, action, ", ".join(names))
+        if names:
             record(connection, entry)
+        return _describe(connection, league)
 
 
 def _describe(connection: Connection, league: League) -> MemberList:
     directory, membership, code = read_directory(connection), league.membership, None
     # The setting may come from a file, so the code is made when it is first asked for.
     if membership.members == "code" and not (code := store.read_code(connection, league.name)):
-        store.save_code(connection, league.name, code := _new_code(), in_place_of=None)
+        store.save_code(connection, league.name, code := new_code(), in_place_of=None)
     listed = directory.lists.get(league.name, set())
     known = () if membership.is_open else {*listed, *directory.teams, *filter(None, directory.students)}
     return MemberList(
@@ -184,8 +167,7 @@ def _refuse_others_students(
     for person in people:
         if person in directory.students and person not in former:
             raise Refusal(
-                "forbidden",
-                f"{person.name} is on the roster, so only a server admin can add them.",
+                "forbidden", f"{person.name} is on the roster, so only a server admin can add them."
             )
 
 
@@ -193,7 +175,7 @@ def _names(accounts: Iterable[Account]) -> list[str]:
     return sorted((account.name for account in accounts), key=str.casefold)
 
 
-def _new_code() -> str:
+def new_code() -> str:
     return _written("".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH)))
 
 

@@ -30,7 +30,6 @@ from arena.service.settings.catalog import LeagueCatalog
 from arena.service.settings.editing import LeagueSettingsAdmin
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
-from arena.service.teams.team_admin import TeamAdmin
 from arena.service.timekeeper import Timekeeper
 from arena.service.transactions import keep_trying
 from arena.store.accounts import CREDENTIALS, AccountStore
@@ -68,19 +67,18 @@ class Node:
         self.memberships = Memberships(engine)
         audit = AuditLog(engine, timekeeper.now)
         pacer = DownloadPacer(lambda: any(service.games.running for service in self.owned.values()))
-        self.team_access = TeamAccess(engine, self.tokens)
-        self.runner_tokens = RunnerTokens(audit, lambda: self.leagues)
-        policy = RegistrationPolicy(audit, self.accounts)
+        shared = audit, lambda: self.leagues, self._recheck
+        self.team_access = TeamAccess(*shared, self.tokens)
+        self.runner_tokens = RunnerTokens(*shared)
+        policy = RegistrationPolicy(*shared, self.accounts)
         parts = (
-            *(self, pacer, self.accounts, self.tokens, audit),
-            Roster(audit, lambda: self.leagues, self._recheck),
-            *(policy, self.team_access, Teams(audit, policy, lambda: self.leagues, self._recheck)),
+            *(self, pacer, self.accounts, self.tokens, audit, policy, self.team_access, self.runner_tokens),
+            Roster(*shared),
+            Teams(*shared, policy),
+            PasswordLinks(*shared, self.accounts),
+            AccountAdmin(*shared),
+            MemberAdmin(*shared),
             LeagueSettingsAdmin(engine, self.catalog, timekeeper),
-            PasswordLinks(audit, self.accounts, lambda: self.leagues, self._recheck),
-            AccountAdmin(audit, lambda: self.leagues, self._recheck),
-            TeamAdmin(audit, lambda: self.leagues, self._recheck),
-            self.runner_tokens,
-            MemberAdmin(audit, self._recheck),
             PendingCounts(engine, timekeeper.now),
         )
         self.parts: dict[type, object] = {type(part): part for part in parts}

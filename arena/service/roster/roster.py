@@ -1,8 +1,7 @@
-"""The stored roster, which is brought up to a file as a whole, and the usernames that it rules out."""
+"""The stored roster, which is brought up to a file as a whole."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import TypeVar
 
 import trio
 from msgspec import Struct
@@ -11,18 +10,17 @@ from sqlalchemy import Connection
 from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.results_file import Problem
-from arena.service.audit_log import AdminRequest, AuditLog
+from arena.service.audit_log import AdminRequest
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.roster.file import RosterFile, RosterLine, read_roster
 from arena.service.roster.matching import RosterMatching, loosely
 from arena.service.roster.stakes import changing_roster
 from arena.service.roster.teams import follow_roster, name_in_several_teams
+from arena.service.server_part import ServerPart, change, transaction
 from arena.store.accounts import Login, add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
 from arena.store.teams import forget_membership, read_memberships
 from bayeselo.readers.text import quoted
-
-_Answer = TypeVar("_Answer")
 
 _MOST_NAMED = 20
 
@@ -74,75 +72,52 @@ class RosterSummary(Struct):
             yield f"Not in the file, and still on the roster: {', '.join(self.absent[:_MOST_NAMED])}{more}."
 
 
-class Roster:
-    def __init__(
-        self,
-        audit: AuditLog,
-        leagues: Callable[[], Mapping[str, League]],
-        recheck: Callable[[], Awaitable[None]],
-    ) -> None:
-        self._audit = audit
-        self._leagues = leagues
-        self._recheck = recheck
+class Roster(ServerPart):
+    """Imports the roster, and takes students and their claims off it."""
 
-    async def students(self) -> list[Student]:
-        return await self._audit.transact(read_students)
+    @transaction
+    def students(self, connection: Connection) -> list[Student]:
+        return read_students(connection)
 
     async def load(self, admin: Account, data: bytes, terms: RosterOptions) -> RosterSummary:
         file = await trio.to_thread.run_sync(read_roster, data, terms.encoding or None, terms.sheet or None)
-        return await self._change(
-            admin,
-            lambda connection: self._load(connection, admin, file, terms),
-            is_kept=lambda summary: not (summary.dry_run or summary.problems),
-        )
+        return await self._try_loading(admin, file, terms)
 
-    async def remove(self, admin: Account, request: AboutStudent) -> None:
+    @change
+    def remove(self, connection: Connection, admin: Account, request: AboutStudent) -> None:
         """Take a student off the roster. Any account stays, with its games."""
-        roster_id = request.roster_id
+        with changing_roster(connection, self._audit, admin, self._leagues()):
+            drop_student(connection, student_with(read_students(connection), request.roster_id))
+            self._audit.note(connection, admin, request, "removed a student", request.roster_id)
+            follow_roster(connection, self._audit.now())
 
-        def work(connection: Connection) -> None:
-            drop_student(connection, _student_with(connection, roster_id))
-            self._audit.note(connection, admin, request, "removed a student", roster_id)
-            follow_roster(connection, self._audit.now(), check_student_username)
-
-        await self._change(admin, work)
-
-    async def unclaim(self, admin: Account, request: AboutStudent) -> Account | None:
+    @change
+    def unclaim(self, connection: Connection, admin: Account, request: AboutStudent) -> Account | None:
         """Take a student's place back from the account that has it, if any does. Returns that account."""
-
-        def work(connection: Connection) -> Account | None:
-            student = _student_with(connection, request.roster_id)
-            if not (student.account and student.has_joined):
-                return None
+        student = student_with(read_students(connection), request.roster_id)
+        if not (student.account and student.has_joined):
+            return None
+        with changing_roster(connection, self._audit, admin, self._leagues()):
             stays = read_memberships(connection, account_id=student.account.id, left_at=None)
             save_student(connection, student._replace(account=None))
-            follow_roster(connection, self._audit.now(), check_student_username)
+            follow_roster(connection, self._audit.now())
             # Or the account would stay tied to the student's team, and only one of them could win a prize.
             for stay in stays:
                 if stay.is_from_roster:
                     forget_membership(connection, stay)
-            subject = f"{student.roster_id}, by {student.account.name}"
-            self._audit.note(connection, admin, request, "undid a claim", subject)
-            return student.account
+        subject = f"{student.roster_id}, by {student.account.name}"
+        self._audit.note(connection, admin, request, "undid a claim", subject)
+        return student.account
 
-        return await self._change(admin, work)
-
-    async def _change(
-        self,
-        admin: Account,
-        work: Callable[[Connection], _Answer],
-        is_kept: Callable[[_Answer], bool] = lambda _: True,
-    ) -> _Answer:
-        def guarded(connection: Connection) -> _Answer:
-            with changing_roster(connection, self._audit, admin, self._leagues().values()):
-                answer = work(connection)
-            if not is_kept(answer):
-                connection.rollback()
-            return answer
-
-        answer = await self._audit.transact(guarded)
-        await self._recheck()
-        return answer
+    @change
+    def _try_loading(
+        self, connection: Connection, admin: Account, file: RosterFile, terms: RosterOptions
+    ) -> RosterSummary:
+        with changing_roster(connection, self._audit, admin, self._leagues()):
+            summary = self._load(connection, admin, file, terms)
+        if summary.dry_run or summary.problems:
+            connection.rollback()
+        return summary
 
     def _load(
         self, connection: Connection, admin: Account, file: RosterFile, terms: RosterOptions
@@ -156,16 +131,10 @@ class Roster:
         problems = [*file.problems, *_repeats(entries), *matching.problems()]
         problems += _clashes(entries, students, found, logins, terms)
         if problems:
-            return RosterSummary(
-                [str(each) for each in sorted(problems, key=lambda each: each.line or 0)], file.columns
-            )
-        summary = RosterSummary(
-            [],
-            file.columns,
-            terms.dry_run,
-            absent=[student.roster_id for student in matching.absent],
-            notes=[*file.notes],
-        )
+            problems.sort(key=lambda each: each.line or 0)
+            return RosterSummary(list(map(str, problems)), file.columns)
+        absent = [student.roster_id for student in matching.absent]
+        summary = RosterSummary([], file.columns, terms.dry_run, absent=absent, notes=[*file.notes])
         before, new_ids = read_directory(connection), {}
         for entry in entries:
             old = found.get(entry.line) or Student(entry.roster_id, "", "")
@@ -196,7 +165,7 @@ class Roster:
         if summary.added or summary.updated:
             subject = f"{summary.added:,} added, {summary.updated:,} updated"
             self._audit.note(connection, admin, terms, "imported a roster", subject)
-        for team in follow_roster(connection, self._audit.now(), check_student_username):
+        for team in follow_roster(connection, self._audit.now()):
             summary.notes.append(
                 f"This leaves nobody in the team {team.name}, which has games. If that is a mistake,"
                 " import its students with their old group and section."
@@ -228,25 +197,11 @@ def _put_out(
     return students + sorted(f"the team {team.name}" for team in teams)
 
 
-def _student_with(connection: Connection, roster_id: str) -> Student:
-    for student in read_students(connection):
+def student_with(students: Iterable[Student], roster_id: str) -> Student:
+    for student in students:
         if student.roster_id == roster_id:
             return student
     raise Refusal("not_found", f"No student has the id {roster_id[:80]!r}.")
-
-
-def check_not_a_roster_id(connection: Connection, name: str) -> None:
-    """Usernames are public, so none may give away what only admins see of a student."""
-    if loosely(name) in {loosely(student.roster_id) for student in read_students(connection)}:
-        raise Refusal("invalid", "Everyone sees a username, so it cannot be a student's id. Choose another.")
-
-
-def check_student_username(connection: Connection, name: str) -> None:
-    check_not_a_roster_id(connection, name)
-    if "@" in name:
-        raise Refusal(
-            "invalid", "Everyone sees a username, so it cannot be an email address. Choose another."
-        )
 
 
 def _linked_by_login(entry: RosterLine, old: Student | None, logins: dict[str, Login]) -> RosterLine:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from sqlalchemy import Connection
@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from arena.accounts import fields
 from arena.model import Account, Refusal
 from arena.service.roster.groups import Group, Matching, match_groups
+from arena.service.roster.usernames import check_student_username
 from arena.store import teams as store
 from arena.store.accounts import find_login, refuse_team
 from arena.store.roster import Student, read_students
@@ -17,15 +18,12 @@ from arena.store.roster import Student, read_students
 _LONGEST_PART = 26
 _LONGEST_STEM = 36
 
-NameCheck = Callable[[Connection, str], None]
 
-
-def follow_roster(connection: Connection, now: float, check_public_name: NameCheck) -> list[Account]:
+def follow_roster(connection: Connection, now: float) -> list[Account]:
     """Make a team for each group, and have in it just those of its students who have claimed an account.
 
     Returns the teams with games that this leaves with nobody.
     """
-    store.lock_teams(connection)
     students = read_students(connection)
     groups = {Group.of(student): student for student in reversed(students) if student.team}
     sections = Counter(student.team.casefold() for student in groups.values())
@@ -34,7 +32,7 @@ def follow_roster(connection: Connection, now: float, check_public_name: NameChe
     for group, student in groups.items():
         if group not in teams:
             names = _names(student, is_in_several_sections=sections[student.team.casefold()] > 1)
-            name = next(name for name in names if _is_free(connection, name, check_public_name))
+            name = next(name for name in names if _is_free(connection, name))
             teams[group] = store.add_team(connection, name, group.key)
     wanted = set()
     for student in students:
@@ -111,10 +109,10 @@ def _as_name(text: str) -> str:
     return " ".join(kept.replace(":", " ").split())
 
 
-def _is_free(connection: Connection, name: str, check_public_name: NameCheck) -> bool:
+def _is_free(connection: Connection, name: str) -> bool:
     try:
         fields.check_name(name)
-        check_public_name(connection, name)
+        check_student_username(connection, name)
     except Refusal:
         return False
     return find_login(connection, name) is None

@@ -1,18 +1,18 @@
 """Forming a team, inviting people to it, joining it and leaving it."""
 
 import math
-from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from arena.accounts import fields
-from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.service.accounts.registration import RegistrationPolicy
-from arena.service.audit_log import AuditLog
+from arena.service.members.authority import AboutAccount, leagues_of, login_named
 from arena.service.members.directory import read_directory
-from arena.service.roster.roster import check_not_a_roster_id
+from arena.service.roster.usernames import check_not_a_roster_id
+from arena.service.server_part import ServerPart, change, transaction
 from arena.store import teams as store
 from arena.store.accounts import find_login, is_team
 from arena.store.teams import Team, TeamInvitation
@@ -23,6 +23,10 @@ MOST_TEAMS = 3
 LEFT_TEAM_DAYS = 90
 """A team still counts toward `MOST_TEAMS` for so long after leaving it, since its games still count."""
 INVITATION_DAYS = 7
+
+
+class AboutTeamMember(AboutAccount, frozen=True):
+    team: str
 
 
 class TeamView(NamedTuple):
@@ -51,124 +55,114 @@ def team_of(connection: Connection, person: Account, name: str) -> Team:
     return team
 
 
-class Teams:
+@dataclass
+class Teams(ServerPart):
     """Each change is harmless if it comes twice, and returns the team as it then is."""
 
-    def __init__(
-        self,
-        audit: AuditLog,
-        policy: RegistrationPolicy,
-        leagues: Callable[[], Mapping[str, League]],
-        recheck: Callable[[], Awaitable[None]],
-    ) -> None:
-        self._audit = audit
-        self._policy = policy
-        self._leagues = leagues
-        self._recheck = recheck
+    _policy: RegistrationPolicy
 
-    async def named(self, name: str) -> TeamView:
-        return await self._audit.transact(
-            lambda connection: self._view(connection, team_named(connection, name))
-        )
+    @transaction
+    def named(self, connection: Connection, name: str) -> TeamView:
+        return self._view(connection, team_named(connection, name))
 
-    async def members(self, account: Account) -> list[Account] | None:
+    @transaction
+    def members(self, connection: Connection, account: Account) -> list[Account] | None:
         """None if the account is not a team."""
+        team = store.find_team(connection, account.name)
+        return self._view(connection, team).members if team else None
 
-        def work(connection: Connection) -> list[Account] | None:
-            team = store.find_team(connection, account.name)
-            return self._view(connection, team).members if team else None
-
-        return await self._audit.transact(work)
-
-    async def of(self, person: Account) -> OwnTeams:
-        def work(connection: Connection) -> OwnTeams:
-            return OwnTeams(
-                [
-                    each.team
-                    for each in store.read_memberships(connection, account_id=person.id, left_at=None)
-                ],
-                [each.team for each in self._invitations(connection, account_id=person.id)],
-            )
-
-        return await self._audit.transact(work)
+    @transaction
+    def of(self, connection: Connection, person: Account) -> OwnTeams:
+        stays = store.read_memberships(connection, account_id=person.id, left_at=None)
+        invitations = self._invitations(connection, account_id=person.id)
+        return OwnTeams([each.team for each in stays], [each.team for each in invitations])
 
     async def form(self, founder: Account, name: str, invite: str) -> TeamView:
         """Make a team of one. It is a new account, so the registration policy holds for it."""
         fields.check_name(name)
         await self._policy.admit(invite)
+        return await self._form(founder, name)
 
-        def work(connection: Connection) -> Team:
-            if fields.is_the_servers(founder.name) or is_team(connection, founder):
-                raise Refusal("forbidden", "Only a person can form a team. Sign in as yourself.")
-            team = store.find_team(connection, name)
-            if team and founder in self._view(connection, team).members:
-                return team
+    @change
+    def _form(self, connection: Connection, founder: Account, name: str) -> TeamView:
+        if fields.is_the_servers(founder.name) or is_team(connection, founder):
+            raise Refusal("forbidden", "Only a person can form a team. Sign in as yourself.")
+        team = store.find_team(connection, name)
+        if not (team and founder in self._view(connection, team).members):
             if find_login(connection, name):
                 raise fields.name_taken(name)
             check_not_a_roster_id(connection, name)
             team = Team(store.add_team(connection, name), None)
             self._add(connection, team, founder)
-            return team
+        return self._view(connection, team)
 
-        return await self._change(work)
+    @transaction
+    def invite(self, connection: Connection, member: Account, name: str, username: str) -> TeamView:
+        store.lock_teams(connection)
+        team = _own_to_change(team_of(connection, member, name))
+        login, view = find_login(connection, username.strip()), self._view(connection, team)
+        if login is None:
+            raise Refusal("not_found", f"No account is called {username[:40]!r}.")
+        person = login.account
+        if fields.is_the_servers(person.name) or is_team(connection, person):
+            raise Refusal("invalid", f"{person.name} is not a person, and so cannot join a team.")
+        if person not in view.members:
+            if len({*view.members, *view.invited, person}) > MOST_MEMBERS:
+                raise Refusal("conflict", f"A team has at most {MOST_MEMBERS} members and invitations.")
+            store.add_invitation(connection, team.account, person, member, self._audit.now())
+        return self._view(connection, team)
 
-    async def invite(self, member: Account, name: str, username: str) -> TeamView:
-        def work(connection: Connection) -> Team:
-            team = _own_to_change(team_of(connection, member, name))
-            login, view = find_login(connection, username.strip()), self._view(connection, team)
-            if login is None:
-                raise Refusal("not_found", f"No account is called {username[:40]!r}.")
-            person = login.account
-            if fields.is_the_servers(person.name) or is_team(connection, person):
-                raise Refusal("invalid", f"{person.name} is not a person, and so cannot join a team.")
-            if person not in view.members:
-                if len({*view.members, *view.invited, person}) > MOST_MEMBERS:
-                    raise Refusal("conflict", f"A team has at most {MOST_MEMBERS} members and invitations.")
-                store.add_invitation(connection, team.account, person, member, self._audit.now())
-            return team
-
-        return await self._change(work, moves_anyone=False)
-
-    async def drop_invitation(self, caller: Account, name: str, username: str) -> TeamView:
+    @transaction
+    def drop_invitation(self, connection: Connection, caller: Account, name: str, username: str) -> TeamView:
         """Decline one's own invitation or, as a member, withdraw anyone's."""
+        login = find_login(connection, username)
+        is_own = login and login.account == caller
+        team = team_named(connection, name) if is_own else team_of(connection, caller, name)
+        if login:
+            store.drop_invitation(connection, team.account, login.account)
+        return self._view(connection, team)
 
-        def work(connection: Connection) -> Team:
-            login = find_login(connection, username)
-            is_own = login and login.account == caller
-            team = team_named(connection, name) if is_own else team_of(connection, caller, name)
-            if login:
-                store.drop_invitation(connection, team.account, login.account)
-            return team
+    @change
+    def join(self, connection: Connection, person: Account, name: str) -> TeamView:
+        view = self._view(connection, team := team_named(connection, name))
+        if person in view.invited:
+            self._check_keeps_leagues(connection, team.account, person)
+            self._add(connection, team, person)
+        elif store.read_invitations(connection, team_id=team.account.id, account_id=person.id):
+            raise Refusal(
+                "forbidden",
+                f"Your invitation to {team.account.name} has lapsed. Ask a member for a new one.",
+            )
+        elif person not in view.members:
+            raise Refusal("forbidden", f"You have no invitation to {team.account.name}.")
+        return self._view(connection, team)
 
-        return await self._change(work, moves_anyone=False)
+    @change
+    def leave(self, connection: Connection, person: Account, name: str) -> TeamView:
+        team = team_named(connection, name)
+        if person in self._view(connection, team).members:
+            store.drop_member(connection, _own_to_change(team).account, person, self._audit.now())
+        elif not store.read_memberships(connection, team_id=team.account.id, account_id=person.id):
+            raise Refusal("forbidden", f"You have never been a member of {team.account.name}.")
+        return self._view(connection, team)
 
-    async def join(self, person: Account, name: str) -> TeamView:
-        def work(connection: Connection) -> Team:
-            view = self._view(connection, team := team_named(connection, name))
-            if person in view.invited:
-                self._check_keeps_leagues(connection, team.account, person)
-                self._add(connection, team, person)
-            elif store.read_invitations(connection, team_id=team.account.id, account_id=person.id):
-                raise Refusal(
-                    "forbidden",
-                    f"Your invitation to {team.account.name} has lapsed. Ask a member for a new one.",
-                )
-            elif person not in view.members:
-                raise Refusal("forbidden", f"You have no invitation to {team.account.name}.")
-            return team
-
-        return await self._change(work)
-
-    async def leave(self, person: Account, name: str) -> TeamView:
-        def work(connection: Connection) -> Team:
-            team = team_named(connection, name)
-            if person in self._view(connection, team).members:
-                store.drop_member(connection, _own_to_change(team).account, person, self._audit.now())
-            elif not store.read_memberships(connection, team_id=team.account.id, account_id=person.id):
-                raise Refusal("forbidden", f"You have never been a member of {team.account.name}.")
-            return team
-
-        return await self._change(work)
+    @change
+    def remove(self, connection: Connection, admin: Account, request: AboutTeamMember) -> TeamView:
+        """Take someone out as an admin. A team's members cannot do that to one another."""
+        found = team_named(connection, request.team)
+        team, person = found.account, login_named(connection, request.username).account
+        if found.roster_key is not None:
+            raise Refusal("invalid", f"The roster says who is in {team.name}. Import it with the change.")
+        if not (stays := store.read_memberships(connection, team_id=team.id, account_id=person.id)):
+            raise Refusal("not_found", f"{person.name} has never been a member of {team.name}.")
+        if stays[-1].left_at is None:
+            touched = leagues_of(connection, self._leagues(), [team])
+            self._audit.note_in(
+                connection, touched, admin, "removed", f"{person.name} from the team {team.name}"
+            )
+            self._audit.note(connection, admin, request, "removed from a team", f"{person.name}, {team.name}")
+            store.drop_member(connection, team, person, self._audit.now())
+        return self._view(connection, found)
 
     def _view(self, connection: Connection, team: Team) -> TeamView:
         key = team.account.id
@@ -213,16 +207,6 @@ class Teams:
                 f"and one that you have left counts for {LEFT_TEAM_DAYS} days.",
             )
         store.add_member(connection, team.account, person, now)
-
-    async def _change(self, work: Callable[[Connection], Team], *, moves_anyone: bool = True) -> TeamView:
-        def locked(connection: Connection) -> TeamView:
-            store.lock_teams(connection)
-            return self._view(connection, work(connection))
-
-        view = await self._audit.transact(locked)
-        if moves_anyone:
-            await self._recheck()
-        return view
 
 
 def _own_to_change(team: Team) -> Team:

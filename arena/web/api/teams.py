@@ -5,8 +5,7 @@ from msgspec import Struct
 from arena.model import Account
 from arena.model.times import as_datetime
 from arena.service.teams.access import TeamAccess
-from arena.service.teams.membership import Teams, TeamView
-from arena.service.teams.team_admin import AboutTeamMember, TeamAdmin
+from arena.service.teams.membership import AboutTeamMember, Teams, TeamView
 from arena.web.api.accounts import IssuedToken, ListedToken, NewToken, Revoked
 from arena.web.http.routes import API, Access, Routes, Stake
 
@@ -125,9 +124,6 @@ async def revoke_team_token(caller: Account, team: str, id: int, access: TeamAcc
 
 
 @routes.post(API + "/admin/remove-from-team", Access.SERVER_ADMIN, Stake.DEPENDS)
-async def remove_from_team(
-    caller: Account, body: AboutTeamMember, admin: TeamAdmin, teams: Teams
-) -> TeamReply:
+async def remove_from_team(caller: Account, body: AboutTeamMember, teams: Teams) -> TeamReply:
     """Take someone out of a team, as if they had left it."""
-    await admin.remove(caller, body)
-    return _reply(await teams.named(body.team), None)
+    return _reply(await teams.remove(caller, body), None)

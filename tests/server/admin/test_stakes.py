@@ -164,6 +164,13 @@ async def test_a_member_who_has_yet_to_play_is_safe_too(arena):
     await submit(boss, "# my own")
     for path in ("suspend", "reset-password"):
         await boss.post(ADMIN + path, {"username": "ann"}, 403)
+    operator = await command_line(arena)
+    for path in ("reset-password", "suspend"):
+        await operator.post(ADMIN + path, {"username": "ann"})
+    assert (await public_log(arena))[1:] == [
+        ("made a password link for", "ann", ""),
+        ("suspended", "ann", ""),
+    ]
 
 
 @pytest.mark.league(bots="both", members="roster")
@@ -184,9 +191,10 @@ async def test_an_admin_with_a_stake_changes_no_rivals_place_on_the_roster(arena
     await boss.post(ROSTER + "/unclaim", {"roster_id": "1"}, 403)
     await boss.post(ROSTER, f"{header}1,Ann A,ann,B".encode(), 403)
     await boss.post(ROSTER, f"{header}4,A Puppet,,A".encode(), 403)
-    assert await public_log(arena) == []
     await (await command_line(arena)).post(ROSTER + "/unclaim", {"roster_id": "1", "reason": "Not Ann A"})
-    assert await public_log(arena) == [("changed", "the roster, for some of the league's players", "")]
+    changed = ("changed", "the roster, for some of the league's players", "")
+    linked = ("made student links for", "some of the league's players", "")
+    assert await public_log(arena) == [changed, linked, changed]
 
 
 @hosted

@@ -74,14 +74,8 @@ async def test_sections_that_the_last_release_stored_keep_their_students(arena, 
         with Operations.context(MigrationContext.configure(connection)):
             v020_section_lists.upgrade()
         assert connection.scalar(sa.select(LEAGUES.c.config)) == {"sections": stored}
-        assert (
-            "".join(
-                each.roster_id
-                for each in read_students(connection)
-                if each.is_in(stored[0]) or each.is_in(stored[-1])
-            )
-            == ids
-        )
+        members = [each.roster_id for each in read_students(connection) if any(map(each.is_in, stored))]
+        assert "".join(members) == ids
 
 
 @pytest.mark.parametrize(
