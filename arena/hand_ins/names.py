@@ -37,25 +37,17 @@ def read_name(name: str, *, is_folder: bool, sites: Sequence[re.Pattern[str]] = 
     """None for what a course's site adds to the students' files."""
     matches = (site.fullmatch(name) for site in sites if not (is_folder and site is _CANVAS))
     found = next(filter(None, matches), None)
-    if found and found.re is _MOODLE:
-        group = f"{found['who']}_{found['id']}"
-        return (
-            HandInName(group, found["who"], found["file"], is_from_site=True)
-            if found["kind"] == "file"
-            else None
-        )
-    if found and found.re is _BLACKBOARD:
-        return (
-            HandInName(name[: found.start("file") - 1], found["who"], found["file"], is_from_site=True)
-            if found["file"]
-            else None
-        )
-    if found:
-        file = _RESUBMITTED.sub("", found["file"])
-        return HandInName(f"{found['who']}_{found['id']}", found["who"], file, found["id"], is_from_site=True)
-    # A file that is named after its author, such as ada.byron.py, may not be one that Python can import.
-    file = "bot.py" if name.lower().endswith(".py") else name
-    return HandInName(name, _ENDING.sub("", name), "" if is_folder else file)
+    if found is None:
+        # A file that is named after its author, such as ada.byron.py, may not be one that Python can import.
+        file = "bot.py" if name.lower().endswith(".py") else name
+        return HandInName(name, _ENDING.sub("", name), "" if is_folder else file)
+    who, file = found["who"], found["file"]
+    if found.re is _BLACKBOARD:
+        return HandInName(name[: found.start("file") - 1], who, file, is_from_site=True) if file else None
+    group = f"{who}_{found['id']}"
+    if found.re is _MOODLE:
+        return HandInName(group, who, file, is_from_site=True) if found["kind"] == "file" else None
+    return HandInName(group, who, _RESUBMITTED.sub("", file), found["id"], is_from_site=True)
 
 
 class Owners(NamedTuple):

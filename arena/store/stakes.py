@@ -1,9 +1,10 @@
 """The leagues in which accounts have a stake. These block, so call them in a thread."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from arena.model import Account
 from arena.ratings import State
@@ -29,20 +30,28 @@ def read_own_ids(connection: Connection, accounts: Iterable[Account]) -> set[int
     return ids | set(connection.scalars(teams))
 
 
-def read_stakes(connection: Connection, accounts: Iterable[Account]) -> set[str]:
-    """The leagues where any of them has played, submitted or entered a tournament, alone or in a team."""
+def leagues_played(
+    connection: Connection,
+    accounts: Iterable[Account],
+    by: float = math.inf,
+    games: ColumnElement[bool] = HAS_STAKES,
+) -> set[str]:
+    """Where any of them, alone or in a team, had submitted code or begun one of those games."""
+    ids, league = read_own_ids(connection, accounts), LEAGUES.c.name
+    seats = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(games)
+    seats = seats.where(SEATS.c.league == league, SEATS.c.account_id.in_(ids), GAMES.c.scheduled_at <= by)
+    code = select(SUBMISSIONS.c.number).where(SUBMISSIONS.c.league == league)
+    code = code.where(SUBMISSIONS.c.account_id.in_(ids), SUBMISSIONS.c.received_at <= by)
+    return set(connection.scalars(select(league).where(seats.exists() | code.exists())))
+
+
+def read_stakes(connection: Connection, accounts: Collection[Account]) -> set[str]:
+    """Where any of them has played, opened a match or entered a tournament, alone or in a team."""
     ids = read_own_ids(connection, accounts)
-    league = LEAGUES.c.name
-    stands = GAMES.c.state.not_in([state for state in State if state.is_annulled])
-    played = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(HAS_STAKES, stands)
-    played = played.where(SEATS.c.league == league, SEATS.c.account_id.in_(ids))
-    playing = select(STATEMENTS.c.meeting).select_from(STATEMENTS.join(MATCHES))
-    playing = playing.where(STATEMENTS.c.league == league, STATEMENTS.c.verb == StatementVerb.OPEN)
-    playing = playing.where(MATCHES.c.status == MatchStatus.OPEN, STATEMENTS.c.account_id.in_(ids))
-    submitted = select(SUBMISSIONS.c.number).filter_by(league=league).where(SUBMISSIONS.c.account_id.in_(ids))
-    stakes = set(
-        connection.scalars(select(league).where(played.exists() | playing.exists() | submitted.exists()))
-    )
+    opened = select(STATEMENTS.c.league).join(MATCHES).where(MATCHES.c.status == MatchStatus.OPEN)
+    opened = opened.where(STATEMENTS.c.verb == StatementVerb.OPEN, STATEMENTS.c.account_id.in_(ids))
+    stands = HAS_STAKES & GAMES.c.state.not_in([state for state in State if state.is_annulled])
+    stakes = leagues_played(connection, accounts, games=stands) | set(connection.scalars(opened))
     for row in connection.execute(select(SCHEDULED_TOURNAMENTS)):
         record = msgspec.convert(row.record, TournamentRecord)
         entered = {entrant.account.id for entrant in (*record.entrants, *record.plan.named)}

@@ -5,24 +5,13 @@ import time
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Select, false, func, select
+from sqlalchemy import Connection, false, func, select
 
 from arena.model import Account
 from arena.store.accounts import CREDENTIALS, add_account, sought_name
 from arena.store.coordination import notify
 from arena.store.database import is_shared
-from arena.store.schema.tables import (
-    ACCOUNTS,
-    GAMES,
-    HAS_STAKES,
-    LEAGUES,
-    SEATS,
-    SUBMISSIONS,
-    TEAM_INVITATIONS,
-    TEAM_MEMBERS,
-    TEAMS,
-    TOKENS,
-)
+from arena.store.schema.tables import ACCOUNTS, SUBMISSIONS, TEAM_INVITATIONS, TEAM_MEMBERS, TEAMS, TOKENS
 
 _LOCK = 0x41524E10
 _TEAM, _PERSON = ACCOUNTS.alias("team"), ACCOUNTS.alias("person")
@@ -109,22 +98,6 @@ def read_ties(connection: Connection, at: float = math.inf) -> dict[Account, fro
         for account in accounts:
             ties[account] |= accounts
     return {account: frozenset(tied) for account, tied in ties.items()}
-
-
-def own_ids(account_id: int) -> Select[int]:
-    """A query for the account, and every team that it is or has been in."""
-    teams = select(TEAM_MEMBERS.c.team_id).filter_by(account_id=account_id)
-    return select(_TEAM.c.id).where((_TEAM.c.id == account_id) | _TEAM.c.id.in_(teams))
-
-
-def leagues_played(connection: Connection, account: Account, by: float = math.inf) -> set[str]:
-    """Where the account, or a team that it has been in, had submitted code or begun a game that counts."""
-    own, league = own_ids(account.id), LEAGUES.c.name
-    seats = select(SEATS.c.position).select_from(SEATS.join(GAMES)).where(HAS_STAKES)
-    seats = seats.where(SEATS.c.league == league, SEATS.c.account_id.in_(own), GAMES.c.scheduled_at <= by)
-    code = select(SUBMISSIONS.c.number).where(SUBMISSIONS.c.league == league)
-    code = code.where(SUBMISSIONS.c.account_id.in_(own), SUBMISSIONS.c.received_at <= by)
-    return set(connection.scalars(select(league).where(seats.exists() | code.exists())))
 
 
 def has_submitted_since(connection: Connection, account: Account, moment: float) -> bool:

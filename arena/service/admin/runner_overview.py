@@ -1,5 +1,6 @@
 """What admins and the metrics are told of a league's runners and its queue."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -70,22 +71,16 @@ class RunnerCounts(NamedTuple):
     bots: int
 
 
+@dataclass(frozen=True)
 class RunnerOverview:
-    def __init__(
-        self,
-        pool: RunnerPool,
-        hosted: HostedGames,
-        checks: CheckQueue,
-        ladder: Ladder,
-        players: Players,
-        submissions: SubmissionOverview,
-    ) -> None:
-        self._pool = pool
-        self._hosted = hosted
-        self._checks = checks
-        self._ladder = ladder
-        self._players = players
-        self._submissions = submissions
+    """Reports on a league's runners, and on what waits for them."""
+
+    _pool: RunnerPool
+    _hosted: HostedGames
+    _checks: CheckQueue
+    _ladder: Ladder
+    _players: Players
+    _submissions: SubmissionOverview
 
     async def survey(self, roster: RosterView) -> RunnersSurvey:
         without = await self.without_submission(roster)

@@ -37,9 +37,7 @@ class ResultSettling(ResultsAdmin):
                 raise Refusal(
                     "conflict", f"Result {result.number} is {result.state}, so there is nothing to settle."
                 )
-            await transact(
-                writer.engine, lambda connection: check_not_own(connection, admin, writer.league.name, result)
-            )
+            await transact(writer.engine, check_not_own, admin, writer.league.name, result)
             match = next(iter(await writer.read(of_results, [result.number])), None)
             olds = await writer.results(match.numbers) if match else [result]
             claim = self._decided(request, result, match)

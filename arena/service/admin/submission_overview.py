@@ -1,9 +1,11 @@
 """What admins see of everyone's submissions: who has a working one, and which code counts."""
 
+import io
 import math
 import zipfile
 from collections.abc import AsyncIterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import trio
@@ -22,6 +24,7 @@ from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.members.directory import MemberDirectory
 from arena.service.roster.export_cells import about_student
 from arena.service.tournaments.director import TournamentDirector
+from arena.store.roster import Student
 
 _COLUMNS = (
     *("file", "username", "member", "roster_id", "name", "email", "section"),
@@ -37,11 +40,11 @@ class Submitter(Struct):
     is_working: bool
     """Whether its bot is hosted now. For a team's member, that of the team will do."""
     team: str | None
-    submissions: int
-    last_state: SubmissionState | None
-    last_received_at: Time | None
-    version: int | None
-    code: str | None
+    submissions: int = 0
+    last_state: SubmissionState | None = None
+    last_received_at: Time | None = None
+    version: int | None = None
+    code: str | None = None
 
 
 class Submitters(Struct):
@@ -54,38 +57,29 @@ class FinalCode(NamedTuple):
     directory: MemberDirectory
 
 
-class _Sink(list[bytes]):
+class _Sink(io.RawIOBase):
     """Where a zip is written, to be sent on as it grows."""
 
-    def write(self, data: bytes) -> int:
-        self.append(bytes(data))
+    pending = b""
+
+    def write(self, data: Any) -> int:
+        self.pending += data
         return len(data)
 
-    def flush(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
     def take(self) -> bytes:
-        written, self[:] = b"".join(self), []
+        written, self.pending = self.pending, b""
         return written
 
 
+@dataclass(frozen=True)
 class SubmissionOverview:
-    def __init__(
-        self,
-        context: LeagueContext,
-        submissions: Submissions,
-        access: CodeAccess,
-        controls: LeagueControls,
-        director: TournamentDirector,
-    ) -> None:
-        self._context = context
-        self._submissions = submissions
-        self._access = access
-        self._controls = controls
-        self._director = director
+    """Lists who has submitted, and gathers the code that counts."""
+
+    _context: LeagueContext
+    _submissions: Submissions
+    _access: CodeAccess
+    _controls: LeagueControls
+    _director: TournamentDirector
 
     async def submitters(self, roster: RosterView) -> Submitters:
         """The league's students, as of any deadline that has passed, and all others who submitted."""
@@ -101,30 +95,22 @@ class SubmissionOverview:
         }
         playing = {*self._submissions.accounts, *working_team}
         students = [each for each in students if each.account in playing or roster.shows(each)]
-        lines = []
-        for account, roster_id, name in (
-            *((student.account, student.roster_id, student.name) for student in students),
-            *((account, "", "") for account in others if not is_the_servers(account.name)),
-        ):
-            history = self._submissions.history(account) if account else ()
-            current = self._submissions.current(account) if account else None
-            team = working_team.get(account) if account else None
-            lines.append(
-                Submitter(
-                    account.name if account else None,
-                    roster_id,
-                    name,
-                    bool(current or team),
-                    team,
-                    len(history),
-                    history[-1].state if history else None,
-                    as_datetime(history[-1].received_at) if history else None,
-                    current.version if current else None,
-                    current.sha256 if current else None,
-                )
-            )
+        students += [Student("", "", "", each) for each in others if not is_the_servers(each.name)]
+        lines = [self._submitter(student, working_team) for student in students]
         lines.sort(key=lambda line: (line.is_working, (line.name or line.username or "").casefold()))
         return Submitters(lines)
+
+    def _submitter(self, student: Student, working_team: dict[Account, str]) -> Submitter:
+        if (account := student.account) is None:
+            return Submitter(None, student.roster_id, student.name, is_working=False, team=None)
+        team = working_team.get(account)
+        line = Submitter(account.name, student.roster_id, student.name, bool(team), team)
+        if history := self._submissions.history(account):
+            line.submissions = len(history)
+            line.last_state, line.last_received_at = history[-1].state, as_datetime(history[-1].received_at)
+        if current := self._submissions.current(account):
+            line.is_working, line.version, line.code = True, current.version, current.sha256
+        return line
 
     async def final_code(self, admin: Account, tournament: str | None) -> FinalCode:
         """What plays in a tournament. Otherwise each account's last accepted code, by the deadline if any."""

@@ -26,16 +26,14 @@ class CodeAccess:
         def may_read(connection: Connection) -> bool:
             if read_memberships(connection, team_id=owner.id, account_id=viewer.id, left_at=None):
                 return True
-            is_admin = is_server_admin(connection, viewer) or viewer in read_admins(connection).get(
-                league, ()
-            )
+            is_admin = is_server_admin(connection, viewer) or viewer in read_admins(connection)[league]
             return is_admin and league not in stakes_of(connection, viewer)
 
         return viewer == owner or await transact(self._context.engine, may_read)
 
     async def owner_named(self, username: str) -> Account:
         """The account whose submissions an admin asks to read."""
-        login = await transact(self._context.engine, lambda connection: find_login(connection, username))
+        login = await transact(self._context.engine, find_login, username)
         if login is None or not self._submissions.history(login.account):
             raise Refusal("not_found", f"Nobody called {username[:40]!r} has submitted a bot to this league.")
         return login.account

@@ -76,7 +76,7 @@ class HandIns:
         """`upload` is a zip or a folder, within the `upload_folder`."""
         league = self._context.league
         entry = audit_entry(league.name, self._context.timekeeper.now(), admin, options, "handed in", "")
-        directory, index = await transact(self._context.engine, lambda each: self._candidates(each, roster))
+        directory, index = await transact(self._context.engine, self._candidates, roster)
         try:
             hand_ins = await trio.to_thread.run_sync(sort_hand_ins, upload, folder, index)
         except BadSubmission as error:

@@ -14,6 +14,7 @@ from arena.service.roster.usernames import check_student_username
 from arena.store import teams as store
 from arena.store.accounts import find_login, refuse_team
 from arena.store.roster import Student, read_students
+from arena.store.stakes import leagues_played
 
 _LONGEST_PART = 26
 _LONGEST_STEM = 36
@@ -46,16 +47,14 @@ def follow_roster(connection: Connection, now: float) -> list[Account]:
     for team, person in sorted(wanted - held):
         store.add_member(connection, team, person, now)
     emptied = {team for team, _ in held} - {team for team, _ in wanted}
-    return [team for team in sorted(emptied) if store.leagues_played(connection, team)]
+    return [team for team in sorted(emptied) if leagues_played(connection, [team])]
 
 
 def name_in_several_teams(connection: Connection) -> str | None:
     """A group's name that stands for more than one team, as when each section numbers its groups from 1."""
-    students = read_students(connection)
-    teams, first = _match(connection, students).teams, dict[str, Account]()
-    for student in students:
-        group = Group.of(student)
-        if group in teams and first.setdefault(group.name, teams[group]) != teams[group]:
+    first: dict[str, Account] = {}
+    for student, team in teams_of_students(connection).items():
+        if team and first.setdefault(Group.of(student).name, team) != team:
             return student.team
     return None
 

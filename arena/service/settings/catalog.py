@@ -1,8 +1,8 @@
 """The leagues that a node serves: those of its config file, and those that admins have made."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import structlog
 import trio
@@ -16,7 +16,7 @@ from arena.model import Refusal, SetupError
 from arena.model.times import as_datetime
 from arena.service.members.sections import check_sections
 from arena.service.settings.builder import LeagueBuilder
-from arena.service.settings.changes import describe_changes
+from arena.service.settings.changes import describe_changes, log_words
 from arena.store.audit_log import AuditEntry, record
 from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
 from arena.store.leagues import check_same_game
@@ -24,6 +24,8 @@ from arena.store.leagues import check_same_game
 log = structlog.get_logger()
 
 _TRIES = 5
+_Built = tuple[int, League | None]
+"""A revision and its league. None is one that this node could not build."""
 
 
 class LeagueCatalog:
@@ -45,14 +47,12 @@ class LeagueCatalog:
         self._now = now
         self._on_change = on_change
         self._configured: list[str] = []
-        self._built: dict[str, tuple[int, League | None]] = {}
-        """Each league with its revision. None is one that this node could not build."""
+        self._built: dict[str, _Built] = {}
 
     async def configure(self, leagues: Sequence[League], *, is_reload: bool = False) -> None:
         """Serve these as the config file's. Raises SetupError, and changes nothing, if one cannot be."""
         async with self.turn:
-            save = partial(self._save_configured, leagues, self._now(), is_reload=is_reload)
-            self._built |= await trio.to_thread.run_sync(self._with_retries, save)
+            self._built |= await trio.to_thread.run_sync(self._save_all, leagues, self._now(), is_reload)
             self._configured = [league.name for league in leagues]
             await self._refresh()
 
@@ -102,50 +102,38 @@ class LeagueCatalog:
         [league] = parse_leagues({"leagues": {stored.name: stored.config}})
         return replace(league, source=stored.source, config_file=stored.config_file)
 
-    def _with_retries(
-        self, save: Callable[[Connection], dict[str, tuple[int, League | None]]]
-    ) -> dict[str, tuple[int, League | None]]:
-        """Nodes that start together store the same leagues at the same moment."""
+    def _save_all(self, leagues: Sequence[League], now: float, is_reload: bool) -> dict[str, _Built]:
+        # Nodes that start together store the same leagues at the same moment.
         for _ in range(_TRIES):
-            try:
-                with self._engine.begin() as connection:
-                    return save(connection)
-            except (IntegrityError, Refusal):
-                continue
+            with suppress(IntegrityError, Refusal), self._engine.begin() as connection:
+                stored, built = read_all_settings(connection), dict[str, _Built]()
+                # In one order, lest two nodes wait for each other's rows.
+                for league in sorted(leagues, key=lambda league: league.name):
+                    old = stored.get(league.name)
+                    is_admins = old and old.source is SettingsSource.ADMIN
+                    if not (is_admins and league.source is SettingsSource.DEFAULT):
+                        built[league.name] = _save(connection, league, old, now, is_reload), league
+                return built
         raise SetupError("Other nodes keep changing the leagues' settings. Try again.")
 
-    def _save_configured(
-        self, leagues: Sequence[League], now: float, connection: Connection, *, is_reload: bool
-    ) -> dict[str, tuple[int, League | None]]:
-        stored, built = read_all_settings(connection), dict[str, tuple[int, League | None]]()
-        # In one order, lest two nodes wait for each other's rows.
-        for league in sorted(leagues, key=lambda league: league.name):
-            old = stored.get(league.name)
-            if old and old.source is SettingsSource.ADMIN and league.source is SettingsSource.DEFAULT:
-                continue
-            if old:
-                check_same_game(league, old.game)
-            if old and (old.config, old.source, old.config_file) == (
-                league.config,
-                league.source,
-                league.config_file,
-            ):
-                built[league.name] = old.revision, league
-                continue
-            _check_new_sections(connection, league, old)
-            built[league.name] = write_settings(connection, league, {}, old, now).revision, league
-            changes = describe_changes(old.config if old else {}, league.config, file_keys(league.config))
-            if changes if old else is_reload:
-                action, subject = ("changed", "the settings") if old else ("made", "the league")
-                subject += f": {', '.join(changes)}" if changes else ""
-                why = "From the config file." if league.source is SettingsSource.FILE else "No config file."
-                record(connection, AuditEntry(league.name, as_datetime(now), OPERATOR, action, subject, why))
-        return built
 
-
-def _check_new_sections(connection: Connection, league: League, old: StoredSettings | None) -> None:
-    known = old.config.get("sections", ()) if old else ()
+def _save(
+    connection: Connection, league: League, old: StoredSettings | None, now: float, is_reload: bool
+) -> int:
+    """Store one of the config file's leagues, if it has changed, and return its revision."""
+    before = old.config if old else {}
+    if old:
+        check_same_game(league, old.game)
+        if (before, old.source, old.config_file) == (league.config, league.source, league.config_file):
+            return old.revision
     try:
-        check_sections(connection, [each for each in league.membership.sections if each not in known])
+        check_sections(connection, league, before.get("sections", ()))
     except Refusal as refusal:
         raise SetupError(f"League {league.name}: {refusal}") from refusal
+    revision = write_settings(connection, league, {}, old, now).revision
+    changes = list(describe_changes(before, league.config))
+    if changes if old else is_reload:
+        why = "From the config file." if league.source is SettingsSource.FILE else "No config file."
+        words = log_words(changes, is_new=old is None)
+        record(connection, AuditEntry(league.name, as_datetime(now), OPERATOR, *words, why))
+    return revision

@@ -18,7 +18,7 @@ from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.members.authority import is_server_admin
 from arena.service.members.sections import check_sections, typed_sections
 from arena.service.settings.catalog import LeagueCatalog
-from arena.service.settings.changes import describe_changes
+from arena.service.settings.changes import describe_changes, log_words
 from arena.service.timekeeper import Timekeeper
 from arena.service.transactions import transact
 from arena.settings.fields import SettingField, describe_fields, typed_value
@@ -107,11 +107,10 @@ class LeagueSettingsAdmin:
                         await self._catalog.adopt(league, taken.revision)
                         return LeagueSettings.of(league)
                     raise self._name_taken(taken)
-            await transact(self._engine, lambda each: check_sections(each, league.membership.sections))
+            await transact(self._engine, check_sections, league)
             # The original may be hidden, so it is not named.
-            changes = describe_changes({}, league.config, file_keys(league.config))
-            subject = "the league" + (f": {', '.join(changes)}" if changes else "")
-            return await self._store(admin, request, league, files, None, ("made", subject))
+            words = log_words(list(describe_changes({}, league.config)), is_new=True)
+            return await self._store(admin, request, league, files, None, words)
 
     async def change(self, admin: Account, name: str, request: SettingsChange) -> LeagueSettings:
         async with self._catalog.turn:
@@ -129,13 +128,12 @@ class LeagueSettingsAdmin:
                     "invalid", f"The game of {name} is {old.game}, and cannot change. Make a new league."
                 )
             new_files = [key for key, content in files.items() if content != base.files.get(key)]
-            changes = describe_changes(base.config, league.config, file_keys(league.config), new_files)
-            if not changes:
+            if not (changes := list(describe_changes(base.config, league.config, new_files))):
                 return LeagueSettings.of(served)
-            await transact(self._engine, lambda each: _check_authority(each, admin, served, league))
-            added = [each for each in league.membership.sections if each not in served.membership.sections]
-            await transact(self._engine, lambda each: check_sections(each, added))
-            words = "changed", f"the settings: {', '.join(changes)}"
+            if not await transact(self._engine, is_server_admin, admin):
+                _check_league_admin_may(served, league)
+            await transact(self._engine, check_sections, league, served.membership.sections)
+            words = log_words(changes, is_new=False)
             if len(changes) == 1 and league.is_archived != served.is_archived:
                 words = "archived" if league.is_archived else "reopened", "the league"
             return await self._store(admin, request, league, files, old, words)
@@ -158,7 +156,7 @@ class LeagueSettingsAdmin:
     async def _draft_of(self, stored: StoredSettings) -> _Draft:
         config = stored.config | {"game": stored.game}
         if stored.source is SettingsSource.ADMIN:
-            return _Draft(config, await transact(self._engine, lambda each: read_files(each, stored.name)))
+            return _Draft(config, await transact(self._engine, read_files, stored.name))
         files = {}
         for key in [each.key for each in fields_for(config) if each.is_file]:
             # These paths are the config file's, and no request's.
@@ -177,7 +175,7 @@ class LeagueSettingsAdmin:
     ) -> tuple[League, Mapping[str, bytes]]:
         text = request.settings.get("sections")
         if isinstance(text, str) and "," in text and not text.lstrip().startswith("["):
-            sections = await transact(self._engine, lambda each: typed_sections(each, text))
+            sections = await transact(self._engine, typed_sections, text)
             request = replace(request, settings={**request.settings, "sections": sections})
 
         def build() -> tuple[League, Mapping[str, bytes]]:
@@ -221,31 +219,22 @@ def where_to_change(league: League) -> str:
     )
 
 
-def _check_authority(connection: Connection, admin: Account, old: League, new: League) -> None:
-    """Refuse a league's admin what only a server admin may change."""
-    if (new.bots, new.hosting) != (old.bots, old.hosting):
-        _check_hosting(connection, admin, old, new)
-    before, after = old.membership, new.membership
-    if (before.members, before.sections) == (after.members, after.sections):
-        return
+def _check_league_admin_may(old: League, new: League) -> None:
+    """Refuse what only a server admin may change."""
+    # What runs on the server's machines, and what it can read there, is not one league's affair.
+    if new.bots.takes_submissions and not old.bots.takes_submissions:
+        raise Refusal("forbidden", "Only an admin of the server can have it run submitted code.")
+    if new.hosting.environment != old.hosting.environment:
+        raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
+    if raised := new.hosting.exceeds(old.hosting):
+        raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
     # A league's admins see its students' names and ids, so they must not take in more of the roster.
+    before, after = old.membership, new.membership
+    is_same = (before.members, before.sections) == (after.members, after.sections)
     had_all = before.members == "roster" and not before.sections
-    is_narrower = (
-        after.has_list or had_all or (after.sections and set(after.sections) <= set(before.sections))
-    )
-    if not (is_narrower or is_server_admin(connection, admin)):
+    has_fewer = after.sections and set(after.sections) <= set(before.sections)
+    if not (is_same or had_all or has_fewer or after.has_list):
         raise Refusal("forbidden", f"Only an admin of the server can open {old.name} to more of the roster.")
-
-
-def _check_hosting(connection: Connection, admin: Account, old: League, new: League) -> None:
-    """What runs on the server's machines, and what it can read there, is not one league's affair."""
-    if not is_server_admin(connection, admin):
-        if new.bots.takes_submissions and not old.bots.takes_submissions:
-            raise Refusal("forbidden", "Only an admin of the server can have it run submitted code.")
-        if new.hosting.environment != old.hosting.environment:
-            raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
-        if raised := new.hosting.exceeds(old.hosting):
-            raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
 
 
 def check_names_no_path(game: str) -> None:

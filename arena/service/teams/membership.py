@@ -15,6 +15,7 @@ from arena.service.roster.usernames import check_not_a_roster_id
 from arena.service.server_part import ServerPart, change, transaction
 from arena.store import teams as store
 from arena.store.accounts import find_login, is_team
+from arena.store.stakes import leagues_played
 from arena.store.teams import Team, TeamInvitation
 
 MOST_MEMBERS = 10
@@ -176,7 +177,7 @@ class Teams(ServerPart):
 
     def _check_keeps_leagues(self, connection: Connection, team: Account, person: Account) -> None:
         """Or one member could end the others' games by inviting an outsider."""
-        directory, played = read_directory(connection), store.leagues_played(connection, team)
+        directory, played = read_directory(connection), leagues_played(connection, [team])
         lost = [
             league
             for league in self._leagues().values()
@@ -220,7 +221,7 @@ def _has_lapsed(connection: Connection, invitation: TeamInvitation, now: float) 
     team, person, sent_at = invitation
 
     def shared_leagues(by: float) -> set[str]:
-        return store.leagues_played(connection, team, by) & store.leagues_played(connection, person, by)
+        return leagues_played(connection, [team], by) & leagues_played(connection, [person], by)
 
     return (
         now > sent_at + INVITATION_DAYS * 24 * 3600
