@@ -72,6 +72,7 @@ async def test_an_admin_who_plays_cannot_suspend_rivals_after_the_deadline(arena
     await operator.post(ADMIN + "suspend", {"username": "ann", "reason": "A private matter"})
     await boss.post(ADMIN + "reinstate", {"username": "ann"}, 403)
     assert (await public_log(arena))[1:] == [("suspended", "ann", "")]
+    assert "></q>" not in (await arena.anyone.raw("GET", SITE + "/log")).text
 
 
 @hosted
