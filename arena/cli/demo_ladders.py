@@ -33,10 +33,10 @@ _ADMIN = "sim-admin"
 _REASON = "Simulated for the demo: nobody played these games."
 
 
-class _Player(NamedTuple):
+class _Member(NamedTuple):
     entrant: Entrant
     strength: float
-    zeal: float
+    activity: float
     faction: str
 
 
@@ -74,7 +74,7 @@ class _Simulation:
         self._reporting = reporting
         self._dice = dice
         self._players = [
-            _Player(
+            _Member(
                 Entrant(account, Kind.BOT if reporting.bots_need_faction and index % 9 == 8 else Kind.HUMAN),
                 dice.gauss(0, 2),
                 dice.uniform(0.2, 1) if index > 1 else 0.002,
@@ -91,7 +91,7 @@ class _Simulation:
         events = []
         for period, (start, end) in enumerate([(turn - 180 * _DAY, turn), (turn, now)]):
             for _ in range(_RESULTS_PER_PERIOD):
-                pair = self._dice.choices(self._players, [player.zeal for player in self._players], k=2)
+                pair = self._dice.choices(self._players, [player.activity for player in self._players], k=2)
                 if pair[0] != pair[1]:
                     self._play(pair, self._dice.uniform(start, end), self._details())
             for category in self._reporting.categories if self._reporting.tournaments else ():
@@ -107,9 +107,8 @@ class _Simulation:
         pairs = [(one, other) for index, one in enumerate(field) for other in field[:index]]
         winners = [self._play(pair, at, details) for pair in pairs]
         best = max(field, key=winners.count)
-        return Tournament(
-            name, True, category, "Simulated: eight players, all play all.", (best.entrant,), at
-        )
+        rules = "Simulated: eight players, all play all."
+        return Tournament(name, True, category, rules, (best.entrant,), at)
 
     def _details(self) -> Details:
         reporting, dice = self._reporting, self._dice
@@ -121,7 +120,7 @@ class _Simulation:
             finish=dice.choice(reporting.finishes) if dice.random() < 0.05 else Finish.PLAYED,
         )
 
-    def _play(self, pair: Sequence[_Player], at: float, details: Details) -> _Player:
+    def _play(self, pair: Sequence[_Member], at: float, details: Details) -> _Member:
         first, second = pair
         score = float(self._dice.random() < 1 / (1 + math.exp(second.strength - first.strength)))
         if self._reporting.draws and details.finish is Finish.PLAYED and self._dice.random() < 0.05:

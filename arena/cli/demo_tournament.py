@@ -2,13 +2,12 @@
 
 import trio
 
-from arena.accounts.fields import OPERATOR
+from arena.cli.admin.connection import operator_account
 from arena.games import DEFAULT_GAME
 from arena.model.times import to_the_second
 from arena.service.node.node import Node
 from arena.service.tournaments.controls import TournamentControls
 from arena.service.tournaments.requests import NewTournament
-from arena.store.accounts import AccountStore
 
 NAME = "house-cup"
 PATH = f"/leagues/{DEFAULT_GAME}/tournaments/{NAME}"
@@ -21,11 +20,8 @@ async def schedule_tournament(node: Node) -> None:
     service = node.owned[DEFAULT_GAME]
     # An account is otherwise made only as its bot starts.
     bots = [await node.accounts.house_account(bot) for bot in service.league.house_bots]
-    store = AccountStore(node.engine)
-    await trio.to_thread.run_sync(lambda: store.add(OPERATOR, None, is_admin=True))
-    operator = await trio.to_thread.run_sync(store.find, OPERATOR)
+    operator = await trio.to_thread.run_sync(operator_account, node.engine)
     controls = service.parts[TournamentControls]
-    assert operator is not None
     assert isinstance(controls, TournamentControls)
     request = NewTournament(
         name=NAME,
@@ -35,4 +31,4 @@ async def schedule_tournament(node: Node) -> None:
         entrants=tuple(bot.name for bot in bots),
         reason="To show a tournament in the demo.",
     )
-    await controls.schedule(operator.account, request)
+    await controls.schedule(operator, request)

@@ -10,7 +10,7 @@ import msgspec
 
 from arena.cli.admin.command import league_option
 from arena.cli.options import data_options, file_options
-from arena.model import SetupError
+from arena.model import Json, SetupError
 from arena_client.terminal import say, warn
 
 if TYPE_CHECKING:
@@ -29,19 +29,7 @@ _MOST_EXAMPLES = 10
 @click.option("--reason", default="Results from before, kept in a file.", help="For the public log.")
 @file_options
 @data_options
-def import_results(
-    file: Path,
-    league: str,
-    reason: str,
-    dry_run: bool,
-    replace: bool | None,
-    redated: bool,
-    reading: dict[str, Any],
-    data: Path,
-    database: str | None,
-    config: Path | None,
-    **request: object,
-) -> None:
+def import_results(file: Path, reading: Json, replace: bool | None, redated: bool, **request: Any) -> None:
     """Load a CSV or xlsx results file into a league. It loads all or nothing, and no row twice."""
     from arena.results_file import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, BadFile, read_results
 
@@ -55,10 +43,11 @@ def import_results(
     from arena.cli.admin.connection import open_api
     from arena.service.imports.importer import ImportSummary
 
-    request |= {"dry_run": dry_run, "rows": found.rows, "says_who_moved_first": found.says_who_moved_first}
+    where = {key: request.pop(key) for key in ("data", "database", "config", "league", "reason")}
+    request |= {"rows": found.rows, "says_who_moved_first": found.says_who_moved_first}
 
     def send(replace: bool | None, redated: bool) -> ImportSummary:
-        with open_api(data, database, config, league, reason) as api:
+        with open_api(**where) as api:
             return msgspec.convert(
                 api.post("import", **request, replace=replace, redated=redated), ImportSummary
             )
@@ -75,7 +64,8 @@ def import_results(
         summary = send(replace, redated=replace and bool(summary.repeated))
     if summary.problems:
         _refuse(file, summary.problems)
-    for line in (*_describe(summary, league, dry_run, redated or replace), *found.notes, *summary.notes):
+    description = _describe(summary, where["league"], request["dry_run"], redated or replace)
+    for line in (*description, *found.notes, *summary.notes):
         say(line)
 
 
@@ -113,6 +103,6 @@ def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: boo
     }
     for reason, lines in summary.uncounted_lines.items():
         findings[f"Lines that do not count ({reason})"] = lines
-    yield from (
-        f"{what}: {some(examples, _MOST_EXAMPLES)}." for what, examples in findings.items() if examples
-    )
+    for what, examples in findings.items():
+        if examples:
+            yield f"{what}: {some(examples, _MOST_EXAMPLES)}."

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import cache, partial
-from urllib.parse import quote
-from urllib.request import ProxyHandler, Request, build_opener
+from typing import Any
 
-import msgspec
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
+from arena.cli.admin.api import Api, in_path
 from arena.cli.admin.connection import operator_token
 from arena.cli.stored_leagues import stored_league
 from arena.leagues.league import League
@@ -81,18 +80,11 @@ def _guarded(failure: str, problems: Iterator[str]) -> Iterator[str]:
         yield f"{failure} ({cause.rstrip('.')})"
 
 
-def _published(engine: Engine, node: Peer, league: League, *path: str) -> Json:
-    below = "/".join(quote(part, safe="") for part in path)
-    request = Request(f"{node.address}/api/v1/leagues/{league.name}/{below}")
-    try:
-        # A token has to be stored, so none is made for a league that anyone can read.
-        with operator_token(engine) if league.membership.hidden else nullcontext() as secret:
-            if secret:
-                request.add_header("Authorization", f"Bearer {secret}")
-            with build_opener(ProxyHandler({})).open(request, timeout=_ANSWER_SECONDS) as response:
-                return msgspec.json.decode(response.read(), type=Json)
-    except OSError as error:
-        raise SetupError(f"the server at {node.address} does not answer: {error}") from error
+def _published(engine: Engine, node: Peer, league: League, *path: str) -> Any:
+    # A token has to be stored, so none is made for a league that anyone can read.
+    with operator_token(engine) if league.membership.hidden else nullcontext() as secret:
+        api = Api(node.address, secret, engine, league=league.name, timeout=_ANSWER_SECONDS)
+        return api.get("/".join(map(in_path, path)))
 
 
 def _serving(location: Location, engine: Engine) -> list[Peer]:

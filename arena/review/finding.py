@@ -77,7 +77,8 @@ def _local_game(path: Path) -> FoundGames | None:
 
 
 def _download(address: str, settings: Json) -> FoundGames:
-    from arena_client import credentials, logins
+    from arena_client import logins
+    from arena_client.accounts import Account
     from arena_client.api import open_api
 
     if not (parts := _ADDRESS.fullmatch(address)):
@@ -87,7 +88,7 @@ def _download(address: str, settings: Json) -> FoundGames:
     async def fetch() -> tuple[Json, bytes]:
         # A hidden league is shown only to its members.
         users = [name for at, name in logins.saved_accounts() if at == server]
-        proof = credentials.at_hand(server, users[0], use_environment=False) if users else None
+        proof = Account(server, users[0], is_server_named=False).viewer() if users else None
         async with open_api(server, proof) as api:
             details, (_, content) = await api.get("leagues", league), await api.game_file(league, number)
             with api.expecting_arena():

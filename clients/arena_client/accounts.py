@@ -1,19 +1,23 @@
 """The account that a command acts as. Every command imports this, so it imports little."""
 
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from arena_client import credentials
-from arena_client.credentials import Credentials
+from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE, Credentials, from_password, from_token
 from arena_client.errors import ClientError
-from arena_client.logins import saved_accounts
+from arena_client.logins import LoginFile, saved_accounts
+from arena_client.terminal import command_to_type
 
 _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
 class Account:
+    """A user of a server."""
+
     server: str
     username: str
     team: str | None = None
@@ -25,18 +29,33 @@ class Account:
     def entrant(self) -> str:
         return self.team or self.username
 
-    def credentials(self) -> Credentials:
+    def proof(self) -> Credentials:
         """The user's credentials, for which it asks if it must."""
-        found = credentials.find(self.server, self.username, use_environment=self.is_server_named)
+        found = self.viewer()
+        if found is None and not credentials.has_terminal():
+            remedy = f"Set {PASSWORD_VARIABLE} or {TOKEN_VARIABLE}, or run: {self._log_in}"
+            raise ClientError(f"Not logged in. {remedy}")
+        found = found or from_password(self.username, credentials.ask_password(self.username))
         return replace(found, team=self.team)
 
     def viewer(self) -> Credentials | None:
         """Any credentials that need no prompt. Without them only hidden leagues are out of sight."""
-        return credentials.at_hand(self.server, self.username, use_environment=self.is_server_named)
+        if self.is_server_named and (token := os.environ.get(TOKEN_VARIABLE)):
+            return from_token(token.strip(), f"{self.server} does not know the token in {TOKEN_VARIABLE}.")
+        if self.is_server_named and (password := os.environ.get(PASSWORD_VARIABLE)):
+            return from_password(self.username, password)
+        if login := LoginFile(self.server, self.username).read():
+            advice = f"The server no longer knows your saved login. Log in again: {self._log_in}"
+            return from_token(login.token, advice)
+        return None
+
+    @property
+    def _log_in(self) -> str:
+        return command_to_type("arena-bot", "login", "--server", self.server, "--username", self.username)
 
     def call(self, work: Callable[..., Awaitable[_Result]], *arguments: Any) -> _Result:
         """Run `work(api, *arguments)` as this account."""
-        return call(self.server, self.credentials(), work, *arguments)
+        return call(self.server, self.proof(), work, *arguments)
 
 
 def call(

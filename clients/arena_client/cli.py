@@ -14,7 +14,7 @@ from arena_client import credentials
 from arena_client.accounts import Account, call, choose_account
 from arena_client.errors import ClientError, Unauthorized
 from arena_client.logins import LoginFile
-from arena_client.play.options import Options, Series
+from arena_client.play.options import Options
 from arena_client.terminal import printable, say, spell_out_unencodable, warn
 
 
@@ -211,13 +211,13 @@ def submissions(league: str | None, restore: int | None, save: int | None, **who
 @_engine_options
 @_saved_account
 @_league
-def challenge(opponent: str, bot: str, games: int, **choices: Any) -> None:
+def challenge(bot: str, games: int, **choices: Any) -> None:
     """Play unranked games against the connected bot NAME.
 
     Sides alternate. A running connect of yours carries on undisturbed.
     """
     account = choose_account(*map(choices.pop, ["server", "username", "team"]))
-    _play(bot, Options(account, series=Series(opponent, games), **choices))
+    _play(bot, Options(account, challenges=games, **choices))
 
 
 @main.command()

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -28,7 +27,6 @@ class _Game:
     league: str
     number: int
     stem: str
-    is_void: bool
 
 
 async def download(api: Api, username: str, league: str | None, version: int | None, folder: Path) -> None:
@@ -64,8 +62,7 @@ def _describe(league: str, game: Json) -> _Game:
     number, ended_at = int(game["number"]), msgspec.convert(game["ended_at"], datetime)
     # With the time in its name, another server's game of the same number is not taken for this one.
     stem = f"{re.sub(r'[^A-Za-z0-9_-]', '_', league)}-{number}-{ended_at:%Y%m%dT%H%M%S}"
-    is_void = game["state"] == "voided"
-    return _Game(league, number, stem + _VOID if is_void else stem, is_void)
+    return _Game(league, number, stem + _VOID if game["state"] == "voided" else stem)
 
 
 async def _fetch_missing(api: Api, games: list[_Game], folder: Path) -> int:
@@ -76,33 +73,32 @@ async def _fetch_missing(api: Api, games: list[_Game], folder: Path) -> int:
     hidden = not (missing and sys.stderr.isatty())
     with click.progressbar(length=len(missing), show_pos=True, file=sys.stderr, hidden=hidden) as bar:
         queue = iter(missing)
+
+        async def fetch_some() -> None:
+            for game in queue:
+                await _fetch(api, game, folder)
+                bar.update(1)
+
         with ungrouped(ClientError, OSError):
             async with TaskGroup() as tasks:
                 for _ in range(_AT_ONCE):
-                    tasks.create_task(_fetch_each(api, queue, folder, lambda: bar.update(1)))
+                    tasks.create_task(fetch_some())
     return len(missing)
 
 
 def _set_aside_voided(games: list[_Game], folder: Path) -> None:
     """Set aside a copy from before the void. It still gives a result, but it may have been annotated."""
-    outdated = {game.stem.removesuffix(_VOID): game for game in games if game.is_void}
+    outdated = {game.stem.removesuffix(_VOID): game for game in games if game.stem.endswith(_VOID)}
     for file in sorted(folder.iterdir()):
         if game := outdated.get(file.stem):
             kept = file.replace(file.with_name(f"{file.name}.before-void"))
             say(f"Game {game.number} of {game.league} has been voided. Your earlier copy is now {kept}.")
 
 
-async def _fetch_each(api: Api, queue: Iterator[_Game], folder: Path, on_saved: Callable[[], None]) -> None:
-    for game in queue:
-        name, content = await api.game_file(game.league, game.number)
-        suffix = PurePosixPath(name).suffix  # Nothing else of the server's name is used.
-        if not re.fullmatch(r"\.[A-Za-z0-9]{1,10}", suffix):
-            suffix = ".txt"
-        _save(folder / (game.stem + suffix), content)
-        on_saved()
-
-
-def _save(file: Path, content: bytes) -> None:
+async def _fetch(api: Api, game: _Game, folder: Path) -> None:
+    name, content = await api.game_file(game.league, game.number)
+    suffix = PurePosixPath(name).suffix  # Nothing else of the server's name is used.
+    file = folder / (game.stem + (suffix if re.fullmatch(r"\.[A-Za-z0-9]{1,10}", suffix) else ".txt"))
     draft = file.with_name(f".{file.name}.{os.getpid()}.part")
     try:
         draft.write_bytes(content)

@@ -1,14 +1,23 @@
 """What stands between the protocol's messages and one kind of bot."""
 
+import reprlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 Json = dict[str, Any]
+Clock = float | None
+"""The seconds that a side has left, or None if it has no clock or that is not told."""
 
 
 class IllegalAction(ValueError):
     """The bot chose something that was not on offer."""
+
+
+def checked_action(action: object, actions: Sequence[str]) -> str:
+    if not isinstance(action, str) or action not in actions:
+        raise IllegalAction(f"{reprlib.repr(action)} is not among the strings on offer")
+    return action
 
 
 class BotFailure(Exception):
@@ -33,10 +42,8 @@ class Driver(Protocol):
     def observe(self, observation: Any) -> None:
         """Takes what the bot may know before it acts."""
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
-        """Returns one of `actions`, or raises `IllegalAction`. A clock that is not told is None."""
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
+        """Returns one of `actions`, or raises `IllegalAction`."""
 
     def learn(self, action: str, result: Any) -> None:
         """Takes what came of the action."""
@@ -47,6 +54,8 @@ class Driver(Protocol):
 
 @dataclass(frozen=True)
 class LoadedBot:
+    """A bot that is ready to play any number of games."""
+
     game: str | None
     """The game that it plays, as the server names it, or None if it plays any."""
     new_driver: Callable[[], Driver]

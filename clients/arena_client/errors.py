@@ -2,7 +2,7 @@
 
 
 class ClientError(Exception):
-    pass
+    """A failure whose message is for the user."""
 
 
 class Unauthorized(ClientError):

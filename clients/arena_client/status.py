@@ -7,7 +7,6 @@ from arena_client import wording
 from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import NotAMember
-from arena_client.notices import news
 from arena_client.terminal import say
 
 _RECENT_GAMES = 50
@@ -28,8 +27,9 @@ async def show_status(api: Api, username: str, league: str | None) -> None:
         details = await api.get("leagues", name)
         with api.expecting_arena():
             # A pause is also the cause of waiting, which the status gives.
-            notices = [line for line in news(details.get("notices", {}), {}) if line != status["message"]]
-            sections.append([*_describe(name, username, status, recent), *(f"  {line}" for line in notices)])
+            notices = wording.news(details.get("notices", {}), {})
+            sections.append(list(_describe(name, username, status, recent)))
+            sections[-1] += (f"  {line}" for line in notices if line != status["message"])
             if recent or status["version"] or status["waiting"] == "not_ranked":
                 active.append(sections[-1])
     for section in active or sections:

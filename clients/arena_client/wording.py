@@ -1,10 +1,18 @@
 """Phrases that several commands print."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
 
 from arena_client.driver import Json
+
+_WHEN_GONE = {
+    "announcement": "The announcement has been withdrawn.",
+    "pause": "The league's pause is over.",
+    "deadline": "The league no longer has a deadline.",
+    "tournament": "The bot has no tournament under way or to come.",
+}
 
 
 def games(count: int) -> str:
@@ -39,3 +47,16 @@ def rating(status: Json) -> str:
 
 def tally(scores: list[float]) -> str:
     return f"{scores.count(1)} won, {scores.count(0.5)} drawn, {scores.count(0)} lost"
+
+
+def news(notices: Json, known: Json) -> Iterator[str]:
+    """A line for each of a league's notices that differs from what is `known`."""
+    for name, when_gone in _WHEN_GONE.items():
+        text = notices.get(name)
+        if text == known.get(name):
+            continue
+        if text is None:
+            yield when_gone
+        else:
+            # The label keeps an admin's words from passing for the client's own.
+            yield f"Announcement: {text}" if name == "announcement" else text

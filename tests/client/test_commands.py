@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from arena_client import credentials
+from arena_client.accounts import Account
 from arena_client.logins import LoginFile
 from tests.client.commands import assert_client_fails, assert_refused, run
 from tests.client.running import PASSWORD, PATIENCE
@@ -44,11 +44,11 @@ def test_register_connect_and_log_out(server, connect):
 
 def test_credentials_are_taken_in_order(server, name, monkeypatch):
     assert run("login", server.url, name).exit_code == 0
-    assert credentials.find(server.url, name).header == f"Bearer {LoginFile(server.url, name).read().token}"
+    assert Account(server.url, name).proof().header == f"Bearer {LoginFile(server.url, name).read().token}"
     monkeypatch.setenv("ARENA_PASSWORD", "é")
-    assert credentials.find(server.url, "a").header == "Basic YTrp"
+    assert Account(server.url, "a").proof().header == "Basic YTrp"
     monkeypatch.setenv("ARENA_TOKEN", "secret")
-    assert credentials.find(server.url, name).header == "Bearer secret"
+    assert Account(server.url, name).proof().header == "Bearer secret"
 
 
 def test_a_token_of_another_account(server, connect, new_account):

@@ -23,13 +23,14 @@ class Api:
     """
 
     url: str
-    secret: str = field(repr=False)
+    secret: str | None = field(repr=False)
     engine: "Engine"
-    is_private: bool
+    is_private: bool = False
     """No server is running, and the address is gone when the command ends."""
     league: str | None = None
     reason: str = ""
     """For the audit log. It goes with every change."""
+    timeout: float | None = None
 
     def get(self, path: str, /, sink: IO[bytes] | None = None, **query: object) -> Any:
         """The reply, decoded if it is JSON and otherwise as bytes. With a `sink`, it is written there."""
@@ -60,9 +61,10 @@ class Api:
             path = f"/api/v1/{'admin' if self.league is None else f'leagues/{in_path(self.league)}'}/{path}"
         if given := {key: value for key, value in query.items() if value is not None}:
             path += f"?{urlencode(given, errors='replace')}"
-        request = Request(self.url + path, body, {"Authorization": f"Bearer {self.secret}"})
+        headers = {"Authorization": f"Bearer {self.secret}"} if self.secret else {}
+        request = Request(self.url + path, body, headers)
         try:
-            with build_opener(ProxyHandler({})).open(request) as response:
+            with build_opener(ProxyHandler({})).open(request, timeout=self.timeout) as response:
                 if sink:
                     return shutil.copyfileobj(response, sink)
                 is_json = response.headers.get_content_type() == "application/json"

@@ -21,7 +21,7 @@ from arena.cli.logs import configure_logging
 from arena.cli.stored_leagues import stored_league
 from arena.leagues.config import default_leagues, read_leagues
 from arena.leagues.league import League, SettingsSource
-from arena.model import Refusal, SetupError
+from arena.model import Account, Refusal, SetupError
 from arena.service.accounts.account_admin import appoint
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
@@ -111,17 +111,23 @@ def _leagues(engine: Engine, config: Path | None) -> list[League]:
     return leagues
 
 
-@contextmanager
-def operator_token(engine: Engine) -> Iterator[str]:
-    store, secret = AccountStore(engine), new_secret()
+def operator_account(engine: Engine) -> Account:
+    """The command line's own admin account, which is made if need be."""
+    store = AccountStore(engine)
     store.add(OPERATOR, None, is_admin=True)
     login = store.find(OPERATOR)
     assert login is not None
-    token = store.add_token(login.account, digest(secret), "", time.time() + _TOKEN_SECONDS)
+    return login.account
+
+
+@contextmanager
+def operator_token(engine: Engine) -> Iterator[str]:
+    store, account, secret = AccountStore(engine), operator_account(engine), new_secret()
+    token = store.add_token(account, digest(secret), "", time.time() + _TOKEN_SECONDS)
     try:
         yield secret
     finally:
-        store.revoke_token(login.account, token.id)
+        store.revoke_token(account, token.id)
 
 
 @contextmanager

@@ -58,12 +58,7 @@ def _choose(module: ModuleType, classes: list[type[Any]], bases: tuple[type, ...
         missing = ", ".join(f"{name}()" for name in sorted(classes[0].__abstractmethods__))
         raise ClientError(f"{classes[0].__name__} in {module.__name__} does not define {missing}.")
     if len(complete) > 1:
-        raise _ambiguous(module, complete)
+        names = ", ".join(found.__name__ for found in complete)
+        remedy = "Add a get_player() that returns one."
+        raise ClientError(f"{module.__name__} holds several bots ({names}). {remedy}")
     return complete[0]
-
-
-def _ambiguous(module: ModuleType, classes: list[type[Any]]) -> ClientError:
-    names = ", ".join(found.__name__ for found in classes)
-    return ClientError(
-        f"{module.__name__} holds several bots ({names}). Add a get_player() that returns one."
-    )

@@ -36,7 +36,7 @@ def _load_class(source: str) -> LoadedBot:
         path = bot_path(source)
         guard = checkout.ImportGuard(path)
         sys.path[:0] = map(str, dict.fromkeys([*guard.folders, Path.cwd()]))
-        module = _import(source, path)
+        module = _import_name(source) if _is_module_name(source) else _import_path(source, path)
         guard.check()
         bot = find_bot(module)
     except ClientError:
@@ -71,14 +71,6 @@ def _is_module_name(source: str) -> bool:
     return path.suffix != ".py" and all(source.split(".")) and path.name == source and not path.is_file()
 
 
-def _import(source: str, path: Path | None) -> ModuleType:
-    if _is_module_name(source):
-        return _import_name(source)
-    if path is None:
-        raise ClientError(f"There is no file {source}.")
-    return _import_path(path)
-
-
 def _import_name(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
@@ -88,7 +80,9 @@ def _import_name(name: str) -> ModuleType:
         raise
 
 
-def _import_path(path: Path) -> ModuleType:
+def _import_path(source: str, path: Path | None) -> ModuleType:
+    if path is None:
+        raise ClientError(f"There is no file {source}.")
     if path.is_file() and path.suffix != ".py":
         raise ClientError(f"Cannot load {path.name}: a Python bot's file is named NAME.py. {_PROGRAMS}")
     if path.is_file() and "." in path.stem:

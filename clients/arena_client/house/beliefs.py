@@ -23,6 +23,8 @@ _OUR_HALF = {chess.WHITE: any_piece_on(0xFFFF_FFFF), chess.BLACK: any_piece_on(0
 
 
 class Outlook(NamedTuple):
+    """How a bot weighs and keeps its guesses."""
+
     capacity: int
     """How many guesses are kept from one turn to the next."""
     threat_odds: float

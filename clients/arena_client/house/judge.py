@@ -87,12 +87,9 @@ class _Guess:
         self._king_and_shield = reach(chess.QUEEN, king, occupied, color) | BB_SQUARES[king]
         self._enemy_king = king_of(enemy)
         checks = 0 if self._enemy_king is None else posts_against(self._enemy_king, occupied, color)
-        self._checks = [
-            0,
-            *(checks >> shift & chess.BB_ALL & ~self._theirs for shift in range(0, 320, 64)),
-            0,
-        ]
-        self._loud_checks = [0, *(checks >> shift & self._theirs for shift in range(0, 320, 64)), 0]
+        by_type = [0, *(checks >> shift & chess.BB_ALL for shift in range(0, 320, 64)), 0]
+        self._checks = [squares & ~self._theirs for squares in by_type]
+        self._loud_checks = [squares & self._theirs for squares in by_type]
 
     def score(self, move: _Candidate) -> float:
         origin, target, piece_type, theirs = move.origin, move.target, move.piece_type, self._theirs

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import ClassVar
 
 from arena_client import wording
 from arena_client.driver import Json
@@ -15,12 +14,10 @@ from arena_client.processes.pool import Pool
 
 
 class Challenger(ConnectedBot):
-    _linger_seconds: ClassVar[float] = 0.0  # It gets no offers, and no rating.
+    _linger_seconds = 0.0  # It gets no offers, and no rating.
 
     def __init__(self, connection: Connection, pool: Pool, printer: Printer, options: Options) -> None:
         super().__init__(connection, pool, printer, options)
-        assert options.series is not None
-        self._series = options.series
         self._sides_played: dict[int, str] = {}
         self._scores: list[float | None] = []
         self._is_asking = False
@@ -33,7 +30,7 @@ class Challenger(ConnectedBot):
             scores = [score for score in self._scores if score is not None]
             void = f", {self._scores.count(None)} with no result" if None in self._scores else ""
             total = f"{sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})"
-            self._printer.note(f"Against {self._series.opponent}: {total}.")
+            self._printer.note(f"Against {self._options.opponent}: {total}.")
         if self._refusal is not None:
             raise ClientError(self._refusal)
 
@@ -42,9 +39,6 @@ class Challenger(ConnectedBot):
 
     def receive(self, message: Json, text: str) -> None:
         match message["type"]:
-            case "turn" | "result":
-                super().receive(message, text)
-                return
             case "status":
                 return
             case "error" if message["code"] == "challenge_refused":
@@ -62,11 +56,12 @@ class Challenger(ConnectedBot):
             case "end" if message["game"] in self._open_games:
                 self._scores.append(message["score"])
         super().receive(message, text)
-        self._changed.set()
+        if message["type"] not in ("turn", "result"):
+            self._changed.set()
 
     @property
     def _leaving(self) -> bool:
-        is_done = len(self._sides_played) >= self._series.games or self._refusal is not None
+        is_done = len(self._sides_played) >= self._options.challenges or self._refusal is not None
         return is_done or super()._leaving
 
     async def _challenge(self, sides: list[str]) -> None:
@@ -76,7 +71,7 @@ class Challenger(ConnectedBot):
             if not self._leaving:
                 self._is_asking = True
                 side = min(sides, key=list(self._sides_played.values()).count)
-                self._connection.send({"type": "challenge", "opponent": self._series.opponent, "side": side})
+                self._connection.send({"type": "challenge", "opponent": self._options.opponent, "side": side})
                 await self._until(lambda: not self._is_asking)
         self._leave_if_idle()
 

@@ -29,7 +29,7 @@ def play(launcher: LauncherHandle, options: Options) -> None:
         try:
             game = runner.run(pool.open())
             # The loop stands still during each prompt, so that Ctrl-C can interrupt it.
-            proof = options.account.credentials()
+            proof = options.account.proof()
             league, cost = runner.run(_league_and_cost(options, game, proof))
             if cost:
                 confirm(cost, is_agreed=options.yes)
@@ -50,7 +50,7 @@ async def _play(pool: Pool, league: str, proof: Credentials, options: Options) -
         await api.bot_status(league)
         printer = Printer(options)
         connection = Connection(api, league, printer)
-        bot = (Challenger if options.series else ConnectedBot)(connection, pool, printer, options)
+        bot = (Challenger if options.challenges else ConnectedBot)(connection, pool, printer, options)
         loop = asyncio.get_running_loop()
         actions = {signal.SIGINT: bot.interrupt, signal.SIGTERM: bot.interrupt}
         # Under nohup it is ignored, and the bot is meant to play on.

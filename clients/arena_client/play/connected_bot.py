@@ -3,7 +3,6 @@
 import asyncio
 import math
 from contextlib import suppress
-from typing import ClassVar
 
 from arena_client import wording
 from arena_client.driver import Json
@@ -20,7 +19,7 @@ _RESIGN_SECONDS = 3.0
 
 
 class ConnectedBot:
-    _linger_seconds: ClassVar[float] = 0.5
+    _linger_seconds = 0.5
     """Before leaving: for offers that were already on their way, and for the last rating."""
 
     def __init__(self, connection: Connection, pool: Pool, printer: Printer, options: Options) -> None:
@@ -199,9 +198,8 @@ class ConnectedBot:
                 self._finished.set()
 
         if self._leaving and not self._running_games:
-            asyncio.get_running_loop().call_later(
-                self._linger_seconds if self._connection.is_open else 0, leave
-            )
+            linger = self._linger_seconds if self._connection.is_open else 0
+            asyncio.get_running_loop().call_later(linger, leave)
 
     def _give_up(self) -> None:
         if self._open_games and not self._finished.is_set():

@@ -6,6 +6,7 @@ import click
 
 from arena_client import wording
 from arena_client.api import Api
+from arena_client.credentials import has_terminal
 from arena_client.errors import ClientError
 from arena_client.terminal import warn
 
@@ -39,7 +40,7 @@ def confirm(cost: list[str], *, is_agreed: bool) -> None:
     if is_agreed:
         return
     otherwise = "leave out --new-version to carry on with the present one"
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (has_terminal() and sys.stderr.isatty()):
         raise ClientError(
             f"There is no terminal to ask on. Add --yes to start a new version, or {otherwise}."
         )

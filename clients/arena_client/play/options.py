@@ -6,12 +6,6 @@ from arena_client.accounts import Account
 
 
 @dataclass(frozen=True)
-class Series:
-    opponent: str
-    games: int
-
-
-@dataclass(frozen=True)
 class Options:
     account: Account
     engine_options: tuple[str, ...]
@@ -25,7 +19,8 @@ class Options:
     """Leave once this many games have ended with a result."""
     supervised: bool = False
     """Another program started it. It prints nothing but errors, and exits when its input ends."""
-    series: Series | None = None
-    """The games to ask for, in place of taking those that the server offers."""
+    opponent: str | None = None
+    """Whom to challenge, in place of taking the games that the server offers."""
+    challenges: int = 0
     yes: bool = False
     """Start the new version without asking, however near the deadline."""

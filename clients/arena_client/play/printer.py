@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from arena_client import wording
 from arena_client.driver import Json
-from arena_client.notices import news
 from arena_client.play.options import Options
 from arena_client.terminal import say
 
@@ -38,8 +37,8 @@ class Printer:
         connected = (
             f"Connected to {self._options.account.server} as {name}, in the league {welcome['league']}."
         )
-        if series := self._options.series:
-            self.note(f"{connected} Challenging {series.opponent} to {wording.games(series.games)}.")
+        if games := self._options.challenges:
+            self.note(f"{connected} Challenging {self._options.opponent} to {wording.games(games)}.")
         elif self._options.ranked:
             self.note(f"{connected} Playing ranked, up to {wording.games(self._options.max_games)} at once.")
         else:
@@ -61,7 +60,7 @@ class Printer:
         self.note(f"Game {end['game']}: {outcome} as {start['side']} against {name} ({detail}).")
 
     def notices(self, notices: Json) -> None:
-        for line in news(notices, self._notices):
+        for line in wording.news(notices, self._notices):
             self.note(line)
         self._notices = notices
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,9 +13,12 @@ from arena_client.bots.loading import load_bot
 from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import leftovers
-from arena_client.processes.inbox import Inbox
 from arena_client.processes.link import Assignment, Link
 from arena_client.processes.preparation import END, Preparation, mark_output
+
+_IDLE_CALL_SECONDS = 0.001
+"""A call that is over sooner had nothing to do, and repeating it at once would only burn a core."""
+_REST_SECONDS = 0.01
 
 
 def run(assignment: Assignment, load: Callable[[], LoadedBot]) -> None:
@@ -39,14 +43,13 @@ def play(link: Link, load: Callable[[], LoadedBot]) -> None:
 
 def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     try:
-        inbox = Inbox(link)
-        if preparation := _preparation(inbox):
+        if preparation := _preparation(link):
             preparation.before_loading()
         bot = load()
-        _play(bot, inbox, link, preparation)
+        _play(bot, link, preparation)
         while bot.keeps_process:
             link.send({"type": "finished", "stays": True})
-            _play(bot, inbox, link, _preparation(inbox))
+            _play(bot, link, _preparation(link))
     except IllegalAction as error:
         return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
     except BotFailure as error:
@@ -58,17 +61,25 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
     return {"type": "finished"}
 
 
-def _preparation(inbox: Inbox) -> Preparation | None:
-    return msgspec.convert(message, Preparation) if (message := inbox.take_if("prepare")) else None
+def _preparation(link: Link) -> Preparation | None:
+    is_next = (message := link.peek()) and message["type"] == "prepare"
+    return msgspec.convert(link.receive(), Preparation) if is_next else None
 
 
-def _play(bot: LoadedBot, inbox: Inbox, link: Link, preparation: Preparation | None) -> None:
+def _think_until_message(link: Link, think: Callable[[], object]) -> None:
+    rest = _REST_SECONDS  # First too, as the bot's own next turn may be on its way.
+    while not link.peek(rest):
+        began = time.perf_counter()
+        think()
+        rest = _REST_SECONDS if time.perf_counter() - began < _IDLE_CALL_SECONDS else 0
+
+
+def _play(bot: LoadedBot, link: Link, preparation: Preparation | None) -> None:
     if preparation:
         preparation.before_playing()
     driver = bot.new_driver()
-    meanwhile = None
     while True:
-        message, meanwhile = inbox.receive(meanwhile), None
+        message = link.receive()
         match message["type"]:
             case "turn":
                 if preparation:
@@ -84,7 +95,8 @@ def _play(bot: LoadedBot, inbox: Inbox, link: Link, preparation: Preparation | N
                 link.send(answer)
             case "result":
                 driver.learn(message["action"], message["result"])
-                meanwhile = getattr(driver, "while_we_wait", None)
+                if think := getattr(driver, "while_we_wait", None):
+                    _think_until_message(link, think)
             case "start":
                 driver.start(message)
                 for step in message["steps"]:

@@ -23,6 +23,8 @@ _POLL_SECONDS = 0.2
 
 
 class Launcher:
+    """Starts and ends game processes, as the client asks."""
+
     def __init__(self, assignment: Assignment, link: Link, bot: LoadedBot) -> None:
         self._assignment = assignment
         self._link = link
@@ -35,7 +37,8 @@ class Launcher:
     def serve(self) -> None:
         try:
             while True:
-                for request in self._link.receive(_POLL_SECONDS if self._games else None):
+                if self._link.peek(_POLL_SECONDS if self._games else None):
+                    request = self._link.receive()
                     if request["type"] == "launch":
                         self._launch(request["ticket"])
                     elif request["ticket"] in self._games:

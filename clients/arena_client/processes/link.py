@@ -6,6 +6,7 @@ import select
 import socket
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -68,6 +69,7 @@ class Link:
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._unfinished = b""
+        self._unread: deque[Json] = deque()
 
     @classmethod
     def connect(cls, assignment: Assignment) -> "Link":
@@ -81,15 +83,20 @@ class Link:
     def send(self, message: Json) -> None:
         self._socket.sendall(f"{json.dumps(message)}\n".encode())
 
-    def receive(self, timeout: float | None = None) -> list[Json]:
-        """The messages that have arrived, which may be none."""
-        if timeout is not None and not select.select([self._socket], [], [], timeout)[0]:
-            return []
-        data = self._socket.recv(1 << 16)
-        if not data:
-            raise ConnectionResetError
-        *lines, self._unfinished = (self._unfinished + data).split(b"\n")
-        return [msgspec.json.decode(line) for line in lines]
+    def peek(self, timeout: float | None = None) -> Json | None:
+        """The next message, which stays unread, or None if none comes in time."""
+        while not self._unread:
+            if timeout is not None and not select.select([self._socket], [], [], timeout)[0]:
+                return None
+            if not (data := self._socket.recv(1 << 16)):
+                raise ConnectionResetError
+            *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+            self._unread += map(msgspec.json.decode, lines)
+        return self._unread[0]
+
+    def receive(self) -> Json:
+        self.peek()
+        return self._unread.popleft()
 
     def close(self) -> None:
         self._socket.close()

@@ -10,10 +10,12 @@ from arena_client.driver import Json
 from arena_client.errors import ClientError
 from arena_client.processes.launcher_handle import LauncherHandle
 from arena_client.processes.link import new_ticket
-from arena_client.processes.switchboard import Call, Peer
+from arena_client.processes.peers import IncomingLink, Peer
 
 
 class Pool:
+    """One bot's game processes, which it has the launcher start and end."""
+
     def __init__(self, handle: LauncherHandle) -> None:
         self._handle = handle
         self._server: asyncio.Server | None = None
@@ -28,15 +30,14 @@ class Pool:
     async def open(self) -> str | None:
         """Waits until the bot is imported, and returns the name of its game, if it has just one."""
         loop = asyncio.get_running_loop()
-        self._server = await loop.create_server(
-            lambda: Call(self._expected), sock=self._handle.listener, backlog=512
-        )
+        new_link = partial(IncomingLink, self._expected)
+        self._server = await loop.create_server(new_link, sock=self._handle.listener, backlog=512)
         while not self._load_over.is_set():
             try:
                 await asyncio.wait_for(self._load_over.wait(), 0.5)
             except asyncio.TimeoutError:
                 if self._handle.ticket in self._expected and self._handle.process.poll() is not None:
-                    break  # It died before it called.
+                    break  # It died before it connected.
         if self._load_outcome is None:
             raise ClientError(f"Cannot load {self._handle.bot}: Python died while importing it.")
         if self._load_outcome["type"] == "failed":
@@ -128,10 +129,8 @@ class GameProcess:
         """Returns how the process died, or None if it was stopped or is kept for another game."""
         if self.stopped:
             return None
-        self._ticket, self._peer = self._pool.take_idle() or (
-            self._ticket,
-            Peer(self._receive, on_close=partial(self._pool.kill, self._ticket)),
-        )
+        new_peer = Peer(self._receive, on_close=partial(self._pool.kill, self._ticket))
+        self._ticket, self._peer = self._pool.take_idle() or (self._ticket, new_peer)
         self._peer.on_message = self._receive
         for json_text in self._unsent:
             self._peer.send(json_text)

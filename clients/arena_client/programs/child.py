@@ -7,11 +7,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from arena_client.driver import BotFailure
+from arena_client.driver import BotFailure, Clock
 from arena_client.errors import ClientError
 from arena_client.processes.leftovers import describe_exit
 from arena_client.processes.starting import OWN_PROCESS_GROUP
@@ -79,10 +79,10 @@ class Child:
         self._unread = b""
         # A process that has left the group may hold the pipes open for ever, so every wait also heeds this.
         reading, writing = os.pipe()
-        self._alarm, self._alarm_button = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+        self._alarm, self._alarm_writer = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
         self._overdue: str | None = None
-        self._undertaker = threading.Thread(target=self._clear_up_after_exit, daemon=True)
-        self._undertaker.start()
+        self._exit_watcher = threading.Thread(target=self._clear_up_after_exit, daemon=True)
+        self._exit_watcher.start()
 
     @contextmanager
     def limit(self, seconds: float, complaint: str) -> Iterator[None]:
@@ -105,11 +105,9 @@ class Child:
             is_over.set()
             watchdog.join()
 
-    @contextmanager
-    def on_the_clock(self, seconds_left: float | None, asked_seconds: float = 0.0) -> Iterator[None]:
+    def on_the_clock(self, seconds_left: Clock, asked_seconds: float = 0.0) -> AbstractContextManager[None]:
         """Limit the block by the clock. With none, the `asked_seconds` of thought are allowed on top."""
-        with self.limit(*answer_limit(seconds_left, asked_seconds)):
-            yield
+        return self.limit(*answer_limit(seconds_left, asked_seconds))
 
     def send(self, *lines: str) -> None:
         # If it has died, its last words or its exit status say more than a broken pipe.
@@ -172,9 +170,9 @@ class Child:
 
     def close(self) -> None:
         self.kill()
-        self._undertaker.join()
+        self._exit_watcher.join()
         self.on_close()
-        for pipe in (self._input, self._output, self._alarm, self._alarm_button):
+        for pipe in (self._input, self._output, self._alarm, self._alarm_writer):
             with suppress(OSError):
                 pipe.close()
 
@@ -202,11 +200,11 @@ class Child:
         self.kill()
 
     def kill(self) -> None:
-        if self._alarm_button.closed:
+        if self._alarm_writer.closed:
             return  # Its id may be another's by now.
         if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)  # Its children may hold the pipes too.
         self._process.kill()
         with suppress(ValueError):  # Another thread has just closed it.
-            self._alarm_button.write(b"!")
+            self._alarm_writer.write(b"!")

@@ -1,11 +1,10 @@
 """`exec:COMMAND`: the server's messages go to the program's input, and its answers come from its output."""
 
 import json
-import reprlib
 from collections.abc import Sequence
 from typing import Any
 
-from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
+from arena_client.driver import BotFailure, Clock, Json, LoadedBot, checked_action
 from arena_client.programs import child
 from arena_client.programs.child import Child
 from arena_client.programs.command_line import parse_command
@@ -35,23 +34,19 @@ class JsonLinesDriver:
     def observe(self, observation: Any) -> None:
         self._observation = observation
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
         turn = {
             "type": "turn",
             "number": self._number,
             "observation": self._observation,
             "actions": actions,
             "seconds_left": seconds_left,
-            "opponent_seconds_left": opponent_seconds_left,
+            "opponent_seconds_left": opponent_seconds,
         }
         with self._program.on_the_clock(seconds_left):
             self._program.send(json.dumps(turn))
-            action = self._expect({"type": "act", "number": self._number}, "action")["action"]
-        if not isinstance(action, str) or action not in actions:
-            raise IllegalAction(f"{reprlib.repr(action)} is not among the strings on offer")
-        return action
+            answer = self._expect({"type": "act", "number": self._number}, "action")
+        return checked_action(answer["action"], actions)
 
     def learn(self, action: str, result: Any) -> None:
         if self._number >= self._replayed:

@@ -7,19 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 
-from arena_client.driver import BotFailure, Json, LoadedBot
+from arena_client.driver import BotFailure, Clock, Json, LoadedBot
 from arena_client.programs import child
 from arena_client.programs.child import Child
 from arena_client.programs.uci_command import EngineCommand, parse_engine_command
 from arena_client.programs.uci_engine import GAME, Engine
-from arena_client.programs.uci_game import (
-    STOP_AGAIN_SECONDS,
-    SearchRequest,
-    UciGame,
-    checked_move,
-)
+from arena_client.programs.uci_game import STOP_AGAIN_SECONDS, SearchRequest, UciGame, checked_move
 from arena_client.programs.uci_output import SearchOutput
-from arena_client.programs.uci_pondering import Pondering, is_switched_on
+from arena_client.programs.uci_pondering import Pondering
 
 _STOP_SECONDS = 5.0
 
@@ -50,46 +45,41 @@ def _try_out(command: EngineCommand) -> None:
 
 
 class UciDriver:
+    """Plays one game with an engine, and then gives the engine back."""
+
     _game: UciGame
-    _ponders: bool
 
     def __init__(self, engine: Engine, give_back: Callable[[Engine], None]) -> None:
         self._engine = engine
         self._give_back = give_back
+        self._ponders = engine.command.ponders
         self.evaluation: Json | None = None
         self._output = SearchOutput()
-        self._opponent_seconds_left: float | None = None
+        self._opponent_seconds_left: Clock = None
         self._pondering: Pondering | None = None
         self._has_sent_stop = False
 
     def start(self, message: Json) -> None:
         self._engine.begin_game(message)
         self._game = UciGame(message, self._engine.setup.limits)
-        self._ponders = is_switched_on(self._engine.setup)
 
     def observe(self, observation: Json) -> None:
         self._game.observe(observation)
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
-        request = self._game.request(seconds_left, opponent_seconds_left)
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
+        request = self._game.request(seconds_left, opponent_seconds)
         asked_at = time.monotonic()
         with self._engine.quoting_last_words():
             output = self._end_pondering(request, seconds_left) or self._search(request, seconds_left)
         self._output, self.evaluation = output, output.evaluation()
-        self._opponent_seconds_left = opponent_seconds_left
+        self._opponent_seconds_left = opponent_seconds
         self._game.record_search(request, seconds_left, time.monotonic() - asked_at)
         return checked_move(output.move or "", actions)
 
     def learn(self, action: str, result: Json) -> None:
         self._game.learn(action)
-        reply = self._output.expected_reply if action == self._output.move else None
-        if (
-            reply
-            and self._ponders
-            and (request := self._game.request_after(reply, self._opponent_seconds_left))
-        ):
+        reply = self._output.expected_reply if self._ponders and action == self._output.move else None
+        if reply and (request := self._game.request_after(reply, self._opponent_seconds_left)):
             self._pondering = Pondering(self._engine, request.commands, self._new_output())
 
     def end(self, message: Json) -> None:
@@ -98,9 +88,7 @@ class UciDriver:
         self._engine.end_game()
         self._give_back(self._engine)
 
-    def _end_pondering(
-        self, request: SearchRequest | None, seconds_left: float | None
-    ) -> SearchOutput | None:
+    def _end_pondering(self, request: SearchRequest | None, seconds_left: Clock) -> SearchOutput | None:
         """Let a search of the requested position finish, and return its output. Stop any other."""
         pondering, self._pondering = self._pondering, None
         if pondering is None:
@@ -114,7 +102,7 @@ class UciDriver:
                 pondering.result()
         return None
 
-    def _search(self, request: SearchRequest, seconds_left: float | None) -> SearchOutput:
+    def _search(self, request: SearchRequest, seconds_left: Clock) -> SearchOutput:
         wait = partial(self._engine.child.on_the_clock, seconds_left, request.asked_seconds)
         whole_search, each_line = (nullcontext, wait) if request.is_patient else (wait, nullcontext)
         output = self._new_output()

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import deque
+from dataclasses import dataclass, field
 
 _SPARE_SECONDS = 0.3
 _SPARE_SHARE = 0.1  # Of the starting time, where that is less.
@@ -11,51 +12,44 @@ _LEAST_SHARE = 0.05
 _MOVES_TO_PLAN_FOR = 20
 
 
+@dataclass
 class EngineClock:
-    def __init__(
-        self,
-        seconds: float,
-        increment: float,
-        *,
-        is_white: bool,
-        moves: int = 0,
-        opponents_increment: float | None = None,
-    ) -> None:
-        """`moves` is the number after which `seconds` are given again, or 0."""
-        self._spare = min(_SPARE_SECONDS, _SPARE_SHARE * seconds)
-        self._seconds = seconds
-        self._increment = increment
-        self._opponents_increment = increment if opponents_increment is None else opponents_increment
-        self._moves = moves
-        self._is_white = is_white
-        self.expected: float | None = None
-        """What its clock will read at its next turn, but for the network's delay."""
-        self._delays: deque[float] = deque([0.0], maxlen=9)
+    seconds: float
+    increment: float
+    is_white: bool
+    moves: int = 0
+    """The number after which `seconds` are given again, or 0."""
+    opponents_increment: float | None = None
+    expected: float | None = None
+    """What its clock will read at its next turn, but for the network's delay."""
+    _delays: deque[float] = field(default_factory=lambda: deque([0.0], maxlen=9))
 
     def go_arguments(self, own: float, opponents: float, played: int = 0) -> str:
         if self.expected is not None:
             self._delays.append(max(0.0, self.expected - own))
-        sides = [(self._usable(own), self._increment), (opponents, self._opponents_increment)]
-        (wtime, winc), (btime, binc) = sides if self._is_white else sides[::-1]
+        theirs = self.increment if self.opponents_increment is None else self.opponents_increment
+        sides = [(self._usable(own), self.increment), (opponents, theirs)]
+        (wtime, winc), (btime, binc) = sides if self.is_white else sides[::-1]
         times = f"wtime {_milliseconds(wtime)} btime {_milliseconds(btime)}"
-        moves = f" movestogo {self._moves_to_go(played)}" if self._moves else ""
+        moves = f" movestogo {self._moves_to_go(played)}" if self.moves else ""
         return f"{times} winc {round(1000 * winc)} binc {round(1000 * binc)}{moves}"
 
     def affordable_seconds(self, own: float, played: int = 0) -> float:
         """What an engine could spend on this move, and by the same rule on all the rest, without losing."""
         usable = self._usable(own)
-        return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self._increment, usable / 2)
+        return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self.increment, usable / 2)
 
     def record_move(self, had: float, thought: float, played: int = 0) -> None:
-        renewal = self._seconds if self._moves_to_go(played) == 1 else 0.0
-        self.expected = had - thought + self._increment + renewal
+        renewal = self.seconds if self._moves_to_go(played) == 1 else 0.0
+        self.expected = had - thought + self.increment + renewal
 
     def _moves_to_go(self, played: int) -> int:
-        return self._moves and self._moves - played % self._moves
+        return self.moves and self.moves - played % self.moves
 
     def _usable(self, own: float) -> float:
+        spare = min(_SPARE_SECONDS, _SPARE_SHARE * self.seconds)
         # The median, so that one reconnection does not rush the next moves.
-        reserve = self._spare + _DELAYS_IN_RESERVE * statistics.median_high(self._delays)
+        reserve = spare + _DELAYS_IN_RESERVE * statistics.median_high(self._delays)
         return max(own - reserve, _LEAST_SHARE * own)
 
 

@@ -30,7 +30,7 @@ class EngineCommand:
     @property
     def ponders(self) -> bool:
         values = ([part.strip().casefold() for part in setting.partition("=")] for setting in self.settings)
-        return {name: TRUTHS.get(value) for name, _, value in values}.get("ponder") == "true"
+        return {name: TRUTHS.get(value) for name, _, value in values}.get("ponder") is True
 
 
 def parse_engine_command(command: str, options: Sequence[str] = ()) -> EngineCommand:
@@ -53,5 +53,5 @@ def parse_engine_command(command: str, options: Sequence[str] = ()) -> EngineCom
     if folder and not os.path.isdir(folder):  # noqa: PTH112 (Path raises for an overlong name)
         raise ClientError(f"There is no folder {folder}.")
     if folder is None or folder.samefile(os.curdir):
-        return EngineCommand(words, settings, None, restarts == "true")
-    return EngineCommand(words_for_folder(words, folder), settings, folder, restarts == "true")
+        return EngineCommand(words, settings, None, restarts)
+    return EngineCommand(words_for_folder(words, folder), settings, folder, restarts)

@@ -21,21 +21,19 @@ _LAST_WORDS = 8
 _LONGEST_QUOTE = 300
 _ROUTINE = ("info", "id ", "option ", "bestmove", "uciok", "readyok")
 
-Starter = Callable[[EngineCommand], Child]
-
 
 def start_child(command: EngineCommand) -> Child:
     return Child(command.words, folder=command.folder)
 
 
 class Engine:
-    """Its methods block, and raise `BotFailure`. Only `kill` may be called while another is running."""
+    """An engine's process. Its methods block, and only `kill` may be called while another is running."""
 
     child: Child
     setup: Setup
 
-    def __init__(self, command: EngineCommand, start: Starter = start_child) -> None:
-        self._command = command
+    def __init__(self, command: EngineCommand, start: Callable[[EngineCommand], Child] = start_child) -> None:
+        self.command = command
         self._start = start
         self._is_running = self._is_set_up = self._is_killed = self._plays_chess960 = False
         self._last_words: deque[str] = deque(maxlen=_LAST_WORDS)
@@ -43,7 +41,7 @@ class Engine:
     def start(self) -> None:
         """Start the process, unless it is running, without waiting for it."""
         if not self._is_running:
-            self.child = self._start(self._command)
+            self.child = self._start(self.command)
             self._is_running = True
             self._last_words.clear()
         if self._is_killed:
@@ -54,13 +52,13 @@ class Engine:
         verdict = "does not work as a UCI engine"
         try:
             self._greet(GREETING_SECONDS)
-            if self._command.settings:
+            if self.command.settings:
                 verdict = "does not work with these options"
             self._configure()
-            self._new_game(child.READY_SECONDS)
+            self._confirm(["ucinewgame"], child.READY_SECONDS)
         except BotFailure as failure:
             said = " ".join([*self._last_words, *(line[:_LONGEST_QUOTE] for line in complaints()[-1:])])
-            name = Path(self._command.words[0]).name
+            name = Path(self.command.words[0]).name
             raise ClientError(f"{name} {verdict}: it {failure}.{said and f' It said: {said}'}") from None
 
     def begin_game(self, start: Json) -> None:
@@ -69,17 +67,17 @@ class Engine:
         if self._is_set_up:
             with suppress(BotFailure):
                 self._choose_variant(chess960)
-                self._new_game(RENEWAL_SECONDS)
+                self._confirm(["ucinewgame"], RENEWAL_SECONDS)
                 return
             self.close()
         with self.quoting_last_words():
             self._greet(child.READY_SECONDS)
             self._configure()
             self._choose_variant(chess960)
-            self._new_game(child.READY_SECONDS)
+            self._confirm(["ucinewgame"], child.READY_SECONDS)
 
     def end_game(self) -> None:
-        if self._command.restarts:
+        if self.command.restarts:
             self.quit()
 
     def hear(self, line: str) -> None:
@@ -128,7 +126,7 @@ class Engine:
                     self._last_words.clear()
                     raise BotFailure(f"printed {_MOST_GREETING_LINES:,} lines, and no 'uciok'")
         self._last_words.clear()  # Its banner.
-        self.setup = check_settings(self._command.settings, greeting, self._command.folder)
+        self.setup = check_settings(self.command.settings, greeting, self.command.folder)
 
     def _configure(self) -> None:
         # Some engines load their tables at the first `isready`, and need them for `ucinewgame`.
@@ -141,9 +139,6 @@ class Engine:
         if chess960 != self._plays_chess960:
             self._confirm([f"setoption name UCI_Chess960 value {str(chess960).lower()}"], RENEWAL_SECONDS)
             self._plays_chess960 = chess960
-
-    def _new_game(self, seconds: float) -> None:
-        self._confirm(["ucinewgame"], seconds)
 
     def _confirm(self, commands: Sequence[str], seconds: float) -> None:
         with self.child.limit(seconds, f"was not ready within {seconds:g} s"):

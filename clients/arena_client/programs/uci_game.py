@@ -5,11 +5,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from arena_client.driver import BotFailure, IllegalAction, Json
+from arena_client.driver import BotFailure, Clock, IllegalAction, Json
 from arena_client.programs.uci_clock import EngineClock
-from arena_client.programs.uci_search import plan_search
 
 STOP_AGAIN_SECONDS = 0.05  # Ethereal forgets a `stop` that comes before its search has begun.
+_NO_CLOCK_LIMITS = {"movetime": 1000}
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 
@@ -64,12 +64,11 @@ class UciGame:
             opponents = seconds_left if opponent_seconds_left is None else opponent_seconds_left
             go += f" {self._clock.go_arguments(seconds_left, opponents, self._own_moves)}"
             affordable = self._clock.affordable_seconds(seconds_left, self._own_moves)
-        search = plan_search(self._limits, affordable)
-        for name, value in search.limits.items():
-            go += f" {name} {value}"
+        limits, stop_after = _limits_and_stop(self._limits, affordable)
+        go += "".join(f" {name} {value}" for name, value in limits.items())
         is_patient = affordable is None and bool(self._limits)
         asked_seconds = self._limits.get("movetime", 0) / 1000
-        return SearchRequest((position, go), search.stop_after, asked_seconds, is_patient)
+        return SearchRequest((position, go), stop_after, asked_seconds, is_patient)
 
     def request_after(self, reply: str, opponent_seconds_left: float | None) -> SearchRequest | None:
         """The next request, should the opponent play that. None with no clock, where no time is gained."""
@@ -84,3 +83,19 @@ class UciGame:
             # The time that it takes to stop is a delay like the network's, and needs the same reserve.
             thought = min(seconds, request.stop_after or math.inf)
             self._clock.record_move(seconds_left, thought, self._own_moves)
+
+
+def _limits_and_stop(limits: Mapping[str, int], affordable: Clock) -> tuple[Mapping[str, int], float | None]:
+    """The limits to put in `go`, and the seconds after which to send `stop`, given the user's limits.
+
+    Engines disagree on a `go` that has both limits and a clock. Stockfish stops at the first that it reaches.
+    Ethereal ignores the clock once it has any limit, and `movetime` once it has `nodes`. All heed `stop`.
+    """
+    if not limits:
+        return _NO_CLOCK_LIMITS if affordable is None else {}, None
+    cap = limits["movetime"] / 1000 if "movetime" in limits else None
+    others = {name: value for name, value in limits.items() if name != "movetime"}
+    if affordable is None or (cap is not None and cap <= affordable):
+        return limits, cap if others else None
+    # Told of no limit, every engine manages its own clock, and does so better than a fixed share would.
+    return others, affordable if others else cap

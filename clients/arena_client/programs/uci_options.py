@@ -12,13 +12,13 @@ from arena_client.programs.command_line import path_for_folder
 
 _DECLARATION = re.compile(r"option name (?P<name>.+?) type (?P<kind>\w+)(?P<details>.*)")
 _SEARCH_LIMITS = ("depth", "nodes", "movetime")
-TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], "true") | dict.fromkeys(
-    ["false", "off", "no", "0"], "false"
-)
+TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], True) | dict.fromkeys(["false", "off", "no", "0"], False)
 
 
 @dataclass(frozen=True)
 class Setup:
+    """How an engine is set up, once its options are known."""
+
     commands: list[str]
     """The `setoption` lines."""
     limits: dict[str, int]
@@ -76,12 +76,12 @@ def _value(option: _Option, text: str) -> str:
         wanted = "one line of text"
     elif option.kind == "check":
         value = TRUTHS.get(text.casefold())
-        if value == "true" and option.name.casefold() == "uci_chess960":
+        if value and option.name.casefold() == "uci_chess960":
             raise ClientError(
                 "UCI_Chess960 changes how castling is written, so it follows the game's setting chess960."
             )
         if value is not None:
-            return value
+            return str(value).lower()
         wanted = "true or false"
     elif option.kind == "spin":
         bounds = dict(re.findall(r" (min|max) (-?[0-9]+)", option.details))

@@ -5,14 +5,9 @@ from collections.abc import Sequence
 
 from arena_client.driver import BotFailure
 from arena_client.programs.uci_engine import Engine
-from arena_client.programs.uci_options import Setup
 from arena_client.programs.uci_output import SearchOutput
 
 _SEND_SECONDS = 10.0
-
-
-def is_switched_on(setup: Setup) -> bool:
-    return "setoption name ponder value true" in map(str.casefold, setup.commands)
 
 
 class Pondering:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from arena_client.driver import Json
+from arena_client.driver import Clock, Json
 from arena_client.rbc import known_board, notation
 from arena_client.rbc.bot import RbcBot
 
@@ -39,9 +39,7 @@ class RbcDriver:
             self._bot.opponent_moved(captured)
         self._opponent_has_moved = True
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
         self._bot.seconds_left = math.inf if seconds_left is None else seconds_left
         if self._sensing:
             return notation.sense_action(self._bot.sense(self._moves.copy()))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import chess
 import reconchess
 
-from arena_client.driver import Json
+from arena_client.driver import Clock, Json
 from arena_client.rbc import notation
 from arena_client.rbc.history import game_history
 
@@ -35,9 +35,7 @@ class PlayerDriver:
             captured = notation.parse_square(observation["captured"])
             self._player.handle_opponent_move_result(captured is not None, captured)
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
         seconds = math.inf if seconds_left is None else float(seconds_left)
         if self._sensing:
             return notation.sense_action(self._player.choose_sense(list(chess.SQUARES), self._moves, seconds))

@@ -1,12 +1,11 @@
 """A bot that works with the protocol's own observations and actions, and so can play any game."""
 
 import math
-import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from arena_client.driver import IllegalAction, Json
+from arena_client.driver import Clock, Json, checked_action
 
 
 class Bot(ABC):
@@ -60,14 +59,9 @@ class AnyGameDriver:
         self._observation = observation
         self._bot.observe(observation)
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
         self._bot.seconds_left = math.inf if seconds_left is None else seconds_left
-        action: object = self._bot.act(self._observation, list(actions))
-        if not isinstance(action, str) or action not in actions:
-            raise IllegalAction(f"{reprlib.repr(action)} is not among the strings on offer")
-        return action
+        return checked_action(self._bot.act(self._observation, list(actions)), actions)
 
     def learn(self, action: str, result: Any) -> None:
         self._bot.acted(action, result)

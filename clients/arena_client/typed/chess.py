@@ -7,7 +7,7 @@ from functools import partial
 
 import chess
 
-from arena_client.driver import IllegalAction, Json
+from arena_client.driver import Clock, IllegalAction, Json
 
 
 class ChessBot(ABC):
@@ -56,13 +56,11 @@ class ChessDriver:
         for uci in observation["moves"]:
             self._board.push(chess.Move.from_uci(uci))
 
-    def choose(
-        self, actions: Sequence[str], seconds_left: float | None, opponent_seconds_left: float | None = None
-    ) -> str:
+    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
         if seconds_left is not None:
             self._bot.seconds_left = seconds_left
-        if opponent_seconds_left is not None:
-            self._bot.opponent_seconds_left = opponent_seconds_left
+        if opponent_seconds is not None:
+            self._bot.opponent_seconds_left = opponent_seconds
         move: object = self._bot.move(self._board.copy())
         if not isinstance(move, chess.Move):
             raise IllegalAction(f"it moved {move!r}, which is not a chess.Move")

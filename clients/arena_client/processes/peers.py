@@ -11,7 +11,7 @@ _LONGEST_TICKET = 256
 
 
 class Peer:
-    """A process that is expected to call. What is sent to it before then is kept until it does."""
+    """A process that is expected to connect. What is sent to it before then is kept until it does."""
 
     def __init__(self, on_message: Callable[[Json], None], on_close: Callable[[], None]) -> None:
         self.on_message = on_message
@@ -39,7 +39,7 @@ class Peer:
             self._unsent.clear()
 
 
-class Call(asyncio.Protocol):
+class IncomingLink(asyncio.Protocol):
     """One connection. Its first line has to be the ticket of an expected peer."""
 
     _transport: asyncio.Transport
