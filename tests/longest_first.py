@@ -9,6 +9,7 @@ _FIRST = (
     "tests/server/fuzzing/",
     "tests/core/test_scheduler_simulation.py",
     "tests/server/api/test_roles.py",
+    "tests/server/releases/test_second_release_in_play.py",
     "tests/server/pages/test_small_screens.py",
     "tests/site/",
     "tests/end_to_end/",

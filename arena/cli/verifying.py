@@ -24,7 +24,8 @@ from arena.store.database import (
     is_shared,
     open_beside_server,
 )
-from arena.store.nodes import Peer, read_nodes, served_configs
+from arena.store.league_settings import read_all_settings
+from arena.store.nodes import Peer, read_nodes
 from arena_client.terminal import say
 
 _ANSWER_SECONDS = 120
@@ -34,8 +35,10 @@ def verify_database(location: Location) -> int:
     """Checks the stored games, ratings, cut-offs and tournaments, and returns the number of differences."""
     differences = 0
     with open_beside_server(location) as engine, explaining(f"Cannot read {describe(location)}"):
-        for name, config in served_configs(engine).items():
-            for problem in _problems(location, engine, name, config):
+        with engine.connect() as connection:
+            leagues = read_all_settings(connection)
+        for name, stored in leagues.items():
+            for problem in _problems(location, engine, name, stored.config):
                 differences += 1
                 say(f"{name}: {problem}.")
     return differences

@@ -66,6 +66,8 @@ def live_nodes(connection: Connection) -> list[Peer]:
 
 
 class NodeSession:
+    """The one connection by which a node shows that it is alive, and locks its leagues."""
+
     def __init__(self, engine: Engine, node: Peer) -> None:
         self._connection = connection = engine.connect()
         try:

@@ -18,17 +18,10 @@ def facts_of(connection: Connection, league: str) -> Facts:
     ids = {account_id for row in rows for account_id, _ in row.winners}
     named = connection.execute(select(*ACCOUNTS.c["id", "name"]).where(ACCOUNTS.c.id.in_(ids)))
     accounts = {row.id: Account(*row) for row in named}
-    tournaments = [
-        Tournament(
-            row.name,
-            row.official,
-            row.category,
-            row.rules,
-            tuple(Entrant(accounts[account_id], Kind(kind)) for account_id, kind in row.winners),
-            row.won_at,
-        )
-        for row in rows
-    ]
+    tournaments = []
+    for row in rows:
+        winners = tuple(Entrant(accounts[account_id], Kind(kind)) for account_id, kind in row.winners)
+        tournaments.append(Tournament(row.name, row.official, row.category, row.rules, winners, row.won_at))
     return Facts(ends, tuple(tournaments))
 
 

@@ -60,7 +60,7 @@ class GameFilter:
 
 
 def list_games(engine: Engine, league: str, wanted: GameFilter, limit: int) -> list[Finished]:
-    """The games with a result, the highest number first. Another might name an opponent too early."""
+    """The games with a result, the highest number first. A running one might name an opponent."""
     number, is_descending = SEATS.c.match_number, wanted.after is None
     query = select(number).order_by(number.desc() if is_descending else number).limit(limit)
     if wanted.before is not None:
@@ -130,7 +130,7 @@ def _seats(league: str, wanted: GameFilter) -> list[ColumnElement[bool]]:
 
 
 def _place_of(connection: Connection, league: str, number: int | None) -> _Place | None:
-    """If that game has not ended, the next one that has stands in for it."""
+    """A game's place in the order of endings. If it has not ended, the next that has stands in for it."""
     if number is None:
         return None
     query = select(*GAMES.c["ended_at", "number"]).filter_by(league=league).where(GAMES.c.number >= number)

@@ -1,8 +1,8 @@
 """Blocking queries for the bare rows of a league's games, which verification checks."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from sqlalchemy import Engine, select
 
@@ -56,20 +56,13 @@ def tournament_games(engine: Engine, league: str) -> list[TournamentGame]:
     query = query.add_columns(*SEATS.c[StoredSeat._fields])
     query = query.select_from(GAMES.join(SEATS).outerjoin(TOURNAMENT_GAMES)).where(GAMES.c.league == league)
     query = query.where((GAMES.c.origin == Origin.TOURNAMENT) | claims.tournament.is_not(None))
-    seats: dict[Sequence[Any], list[StoredSeat]] = defaultdict(list)
-    for row in fetch(engine, query.order_by(GAMES.c.number, SEATS.c.position)):
-        seats[row[:-3]].append(StoredSeat(*row[-3:]))
-    return [
-        TournamentGame(
-            number,
-            tournament,
-            None if tournament is None else GameKey(*key),
-            origin == Origin.TOURNAMENT,
-            state != State.CONFIRMED,
-            of_game,
-        )
-        for (number, origin, state, tournament, *key), of_game in seats.items()
-    ]
+    rows, games = fetch(engine, query.order_by(GAMES.c.number, SEATS.c.position)), []
+    for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-3]):
+        key = None if tournament is None else GameKey(*parts)
+        is_marked, is_voided = origin == Origin.TOURNAMENT, state != State.CONFIRMED
+        seats = [StoredSeat(*row[-3:]) for row in of_game]
+        games.append(TournamentGame(number, tournament, key, is_marked, is_voided, seats))
+    return games
 
 
 def summaries(engine: Engine, league: str) -> Iterator[GameSummary]:
@@ -78,11 +71,10 @@ def summaries(engine: Engine, league: str) -> Iterator[GameSummary]:
     query = query.select_from(GAMES.outerjoin(SEATS)).where(GAMES.c.league == league)
     for first in range(1, mark(engine, league).last_number + 1, _GAMES_AT_ONCE):
         page = query.where(GAMES.c.number.between(first, first + _GAMES_AT_ONCE - 1))
-        scores: dict[Sequence[Any], list[float | None]] = defaultdict(list)
-        for row in fetch(engine, page.order_by(GAMES.c.number, SEATS.c.position)):
-            scores[row[:4]] += [] if row.position is None else [row.score]
-        for (number, source, ended_at, reason), of_seats in scores.items():
-            yield GameSummary(number, source, ended_at, reason, of_seats)
+        rows = fetch(engine, page.order_by(GAMES.c.number, SEATS.c.position))
+        for (number, source, ended_at, reason), seats in groupby(rows, lambda row: row[:4]):
+            scores = [seat.score for seat in seats if seat.position is not None]
+            yield GameSummary(number, source, ended_at, reason, scores)
 
 
 def mark(engine: Engine, league: str) -> Mark:

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, bindparam, select
 
-from arena.model import Json
-from arena.store.database import fetch, is_shared
+from arena.store.database import is_shared
 from arena.store.postgresql import LOCK_TIMEOUT
 from arena.store.schema.tables import LEAGUES, NODES
 
@@ -31,9 +30,8 @@ class Fence(NamedTuple):
 
     def admits(self, connection: Connection, commit: int) -> bool:
         """Whether to make this commit: not if an earlier try made it. The row stays locked to the end."""
-        if connection.execute(
-            _ADVANCE, {"league": self.league, "in_epoch": self.epoch, "commit": commit}
-        ).rowcount:
+        wanted = {"league": self.league, "in_epoch": self.epoch, "commit": commit}
+        if connection.execute(_ADVANCE, wanted).rowcount:
             return True
         if connection.scalar(select(LEAGUES.c.epoch).where(LEAGUES.c.name == self.league)) != self.epoch:
             raise Deposed
@@ -50,11 +48,7 @@ _ADVANCE = (
 
 def claim_league(engine: Engine, league: str, node: int) -> Fence:
     """Become the league's owner. No earlier one can write after this, so later reads are complete."""
-    claim = (
-        LEAGUES.update()
-        .where(LEAGUES.c.name == league)
-        .values(epoch=LEAGUES.c.epoch + 1, commits=0, owner=node)
-    )
+    claim = LEAGUES.update().filter_by(name=league).values(epoch=LEAGUES.c.epoch + 1, commits=0, owner=node)
     with engine.begin() as connection:
         if is_shared(connection):
             connection.exec_driver_sql(f"SET LOCAL {LOCK_TIMEOUT}")
@@ -85,8 +79,3 @@ def rewrite_node(engine: Engine, node: Peer) -> None:
 def read_nodes(connection: Connection) -> list[Peer]:
     """Every node on record, dead ones included."""
     return [Peer(*row) for row in connection.execute(select(*NODES.c[Peer._fields]).order_by(NODES.c.id))]
-
-
-def served_configs(engine: Engine) -> dict[str, Json]:
-    """Each league's table of settings, as it was last served."""
-    return {row.name: row.config for row in fetch(engine, select(LEAGUES).order_by(LEAGUES.c.name))}

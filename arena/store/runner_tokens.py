@@ -17,7 +17,7 @@ class RunnerToken(Struct, frozen=True):
 
 
 def read_runner_tokens(connection: Connection) -> dict[str, RunnerToken]:
-    """By digest, in order of name."""
+    """The tokens by digest, in order of name."""
     rows = connection.execute(select(RUNNER_TOKENS).order_by(RUNNER_TOKENS.c.name))
     return {row.digest: RunnerToken(row.name, as_datetime(row.created_at), row.is_local) for row in rows}
 
@@ -28,6 +28,6 @@ def add_runner_token(connection: Connection, name: str, digest: str, at: float, 
 
 
 def delete_runner_tokens(connection: Connection, **match: object) -> bool:
-    """Returns whether there was any."""
+    """Delete the tokens that match, and return whether there was any."""
     notify(connection, CREDENTIALS)
     return connection.execute(RUNNER_TOKENS.delete().filter_by(**match)).rowcount > 0

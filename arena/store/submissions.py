@@ -40,7 +40,7 @@ class Submission(NamedTuple):
 
 
 def read_submissions(connection: Connection, league: str) -> list[Submission]:
-    """Each account's are in order."""
+    """A league's submissions, with each account's in order."""
     query = select(*ACCOUNTS.c["id", "name"], *SUBMISSIONS.c[Submission._fields[1:]]).join(SUBMISSIONS)
     rows = connection.execute(query.where(SUBMISSIONS.c.league == league).order_by(SUBMISSIONS.c.number))
     return [

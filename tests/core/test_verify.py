@@ -20,8 +20,8 @@ from arena.store.backups import back_up
 from arena.store.batch import Batch
 from arena.store.database import locate, open_beside_server, open_database
 from arena.store.imports import accounts_for
+from arena.store.league_settings import read_all_settings
 from arena.store.leagues import save_leagues
-from arena.store.nodes import served_configs
 from arena.store.packing import pack
 from arena.store.results import read_past
 from bayeselo.covariance import LARGEST_EXACT
@@ -161,8 +161,8 @@ def test_the_commands_need_no_book_and_no_retired_plug_in(tmp_path, monkeypatch)
         save_leagues(engine, [replace(LEAGUE, config={"rules": "uninstalled"})])
     paused = CliRunner().invoke(arena, ["admin", "pause", "--league", "old", "--data", str(tmp_path)])
     assert paused.exit_code == 0, paused.exception
-    with open_database(locate(tmp_path, None)) as engine:
-        assert served_configs(engine)["old"]["book"] == str(book)
+    with open_database(locate(tmp_path, None)) as engine, engine.connect() as connection:
+        assert read_all_settings(connection)["old"].config["book"] == str(book)
 
 
 def test_games_that_end_meanwhile_are_no_difference(engine):

@@ -41,7 +41,7 @@ class DatabaseCheck:
         return None
 
     async def refresh(self, write: Callable[[], None]) -> None:
-        """Anyone may ask, so there is one trial write at a time, and a rest after each."""
+        """Make a trial write. Anyone may ask, so there is one at a time, and a rest after each."""
         if self._done is None:
             if trio.current_time() < self._due_at:
                 return

@@ -39,7 +39,7 @@ async def run_house_bots(node: Node, url: str) -> None:
 
 
 def _is_wanted(service: LeagueService, bot: str) -> bool:
-    """In an archived league, it is wanted only for the games that are still running."""
+    """Whether the bot should run. In an archived league, that is only while games are still running."""
     return bot in service.league.house_bots and (
         not service.league.is_archived or bool(service.games.running)
     )

@@ -7,7 +7,7 @@ from arena.store.nodes import Peer
 
 
 def place(nodes: Sequence[Peer], owners: Mapping[str, int | None]) -> dict[str, int]:
-    """A league stays where it is unless moving it makes the loads more even."""
+    """Each league's node. A league stays where it is unless moving it makes the loads more even."""
     able: dict[str, list[int]] = defaultdict(list)
     for node in nodes:
         for league in node.leagues:

@@ -15,7 +15,7 @@ _EXIT_SECONDS = 5
 async def supervised_client(
     module: str, arguments: Sequence[str], variables: Mapping[str, str], stderr: int | None = None
 ) -> AsyncIterator[trio.Process]:
-    """The process exits when its standard input closes, so it cannot outlive even a killed server."""
+    """Run a client that exits when its standard input closes, so it cannot outlive even a killed server."""
     process = await trio.lowlevel.open_process(
         [sys.executable, "-P", "-m", module, *arguments, "--supervised"],
         stdin=subprocess.PIPE,

@@ -42,6 +42,8 @@ class Receipt(NamedTuple):
 
 
 class MatchReporting:
+    """Checks each player's statement, and stores it with the results that follow from it."""
+
     def __init__(self, writer: ResultWriter) -> None:
         self._writer = writer
 

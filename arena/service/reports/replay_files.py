@@ -29,6 +29,8 @@ def may_attach(result: Result, account: Account, replays: list[Replay]) -> bool:
 
 
 class ReplayFiles:
+    """Takes and serves the replays of results, within each account's allowance."""
+
     def __init__(self, writer: ResultWriter) -> None:
         self._writer = writer
         self._uploads: Counter[Account] = Counter()

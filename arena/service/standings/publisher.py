@@ -12,6 +12,8 @@ from arena.service.standings.movement import Movement
 
 
 class StandingsPublisher:
+    """The latest standings of a league, and the spectators who follow them."""
+
     def __init__(self, context: LeagueContext) -> None:
         self._context = context
         self.standings = context.league.rule_set.open_book().standings(context.timekeeper.now())

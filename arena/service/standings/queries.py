@@ -32,6 +32,8 @@ class VersionRecord(NamedTuple):
 
 
 class StandingsQueries:
+    """Reads standings, careers, versions and the history of ratings."""
+
     def __init__(
         self, context: LeagueContext, players: Players, counter: ResultCounter, publisher: StandingsPublisher
     ) -> None:

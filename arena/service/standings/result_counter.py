@@ -39,9 +39,8 @@ class ResultCounter:
     async def load(self, last_number: int, running: Collection[int]) -> None:
         """Read the past. Games go on meanwhile, however long it is."""
         league, engine = self._context.league, self._context.engine
-        read = partial(
-            read_past, engine, league.name, last_number, running, in_full=not league.rule_set.fitted
-        )
+        in_full = not league.rule_set.fitted
+        read = partial(read_past, engine, league.name, last_number, running, in_full=in_full)
         past = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
         self.book.tell(partial(enter_past, past))
         for index, _ in enumerate(self._count_past(past)):

@@ -11,6 +11,8 @@ _Answer = TypeVar("_Answer")
 
 
 class ThreadedBook:
+    """A book that takes one question at a time, after the changes that came before it."""
+
     def __init__(self, book: Book) -> None:
         self._book = book
         self._untold: list[Callable[[Book], None]] = []

@@ -26,7 +26,7 @@ class Score(NamedTuple):
 
     @property
     def share(self) -> float:
-        """Of the points, from 0 to 1. It needs a game."""
+        """The share of the points, from 0 to 1. It needs a game."""
         return (self.wins + self.draws / 2) / self.games
 
 
@@ -80,7 +80,7 @@ class Career:
 
 
 class Totals:
-    """They leave out what no rule set rates: practice, and results that are void or not confirmed."""
+    """Every entrant's career, without practice and results that are void or not confirmed."""
 
     def __init__(self, *, by_version: bool) -> None:
         self._by_version = by_version
@@ -92,7 +92,7 @@ class Totals:
         return self._careers.get(self._key(entrant)) or Career()
 
     def versions(self, account: Account, kind: Kind) -> list[Entrant]:
-        """Those that have a result."""
+        """A player's versions that have a result."""
         return sorted(self._versions.get((account, kind), ()))
 
     def blank(self) -> "Totals":
@@ -106,11 +106,11 @@ class Totals:
         return {entrant: career.opponents.copy() for entrant, career in self._careers.copy().items()}
 
     def note_forfeit(self, number: int, reason: str) -> None:
-        """A result does not say how it ended, so this comes before it is added or removed."""
+        """Note how a game was forfeited, which its result does not say. Do so before it is counted."""
         self._forfeits[number] = reason
 
     def add_counted(self, counted: Counted, numbers: Iterable[int]) -> None:
-        """Refereed games, in bulk. Their forfeits go to `count_forfeit`."""
+        """Add refereed games in bulk. Their forfeits go to `count_forfeit`."""
         first, second = self._key(counted.first), self._key(counted.second)
         for side, own, other, score in zip(
             SIDES, (first, second), (second, first), (counted.score, 1 - counted.score), strict=True

@@ -126,7 +126,7 @@ def _unplanned(
 
 
 def _repeated(stored: StoredTournament) -> Iterator[str]:
-    """A game that was voided, or had no result, is rightly begun again, and is not among these."""
+    """The games that were played twice. One that was voided, or had no result, is rightly begun again."""
     settled_by = dict.fromkeys(stored.forfeits, "a forfeit")
     for number, key in sorted([*(game[:2] for game in stored.played), *stored.unfinished.items()]):
         if key in settled_by:
