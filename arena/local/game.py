@@ -134,6 +134,8 @@ class LocalGame:
         match message["type"]:
             case "act":
                 self._act(side, message, now)
+            case "thought":
+                self._referee.charge(side, message["seconds"], now)
             case "ready":
                 self._referee.declare_ready(side, now)
                 self._give_turns()

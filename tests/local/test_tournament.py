@@ -4,8 +4,10 @@ import csv
 import json
 import os
 import signal
+import subprocess
+import sys
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import msgspec
 import psutil
@@ -182,6 +184,21 @@ def test_the_sandbox_hides_other_files_and_applies_the_limits(tmp_path, play):
     assert [(row.name, row.wins) for row in status.standings] == [("nosy", 2), ("greedy", 0), ("broken", 0)]
     assert "greedy passed its limit of 200 MB" in (tmp_path / "out/failures.txt").read_text()
     assert "1| sees False\n" in [log.read_text() for log in tmp_path.glob("out/output/*")]
+
+
+def test_a_sandboxed_bot_is_charged_for_its_own_time_but_not_for_waiting_for_a_core(tmp_path, play):
+    needs.program("bwrap")
+    works = "until = time.process_time() + 0.8 * (self.turns == 1)\nwhile time.process_time() < until: pass"
+    write(tmp_path / "class", {"worker.py": bot(works), "sleeper.py": bot("time.sleep(600)")})
+    with ExitStack() as stack:
+        for _ in range(3):
+            hog = stack.enter_context(
+                subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
+            )
+            stack.callback(hog.kill)
+            os.sched_setaffinity(hog.pid, {max(os.sched_getaffinity(0))})
+        status = play("class", sandbox=True, parallel=1, settings={"clock": "2"})
+    assert [(row.name, row.wins) for row in status.standings] == [("worker", 2), ("sleeper", 0)]
 
 
 def test_hand_ins_are_sandboxed_unless_the_user_says_not_to(tmp_path, monkeypatch):

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import NoReturn
+from functools import partial
+from typing import Self
 
 import msgspec
 
 from arena.hosting.sandbox_limits import limits_of
+from arena.hosting.stopwatch import Stopwatch
 from arena.leagues.league import League
 from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
@@ -19,14 +21,16 @@ from arena.model import Json, SetupError
 from arena.tournaments import Seed
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
-from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.rules import BadSubmission
 
 WITHOUT_SANDBOX = "To run the bots with your own rights, and with access to your files, give --no-sandbox."
+_REPORT_SECONDS = 0.2
 
 
 class SandboxedBots:
+    """The `BotSupply` of a tournament in the sandbox."""
+
     loaded = ()
 
     def __init__(
@@ -70,9 +74,14 @@ class SandboxedBots:
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
         with self._taking_cores() as cores:
-            shared = _SharedCores(self._sandbox, cores, self._limits, [])
+            sides: list[SandboxedGame] = []
+            builds = [await self._build(seed, cores[0]) for seed in seeds]
+            start = partial(
+                SandboxedGame, self._sandbox, core=cores[0], limits=self._limits, more_cores=cores[1:]
+            )
             yield [
-                _SandboxedBot(self._specs[seed], await self._build(seed, cores[0]), shared) for seed in seeds
+                _SandboxedSide(self._specs[seed], partial(start, build), sides)
+                for seed, build in zip(seeds, builds, strict=True)
             ]
 
     def discard(self, seed: Seed) -> None:
@@ -106,49 +115,35 @@ class SandboxedBots:
         transcript.end_line()
 
 
-@dataclass(frozen=True)
-class _SharedCores:
-    sandbox: Sandbox
-    cores: list[int]
-    limits: Limits
-    sides: list[SandboxedGame]
-
-
 @dataclass
-class _SandboxedBot:
-    """A `GamePlayer` for one game."""
+class _SandboxedSide(GamePlayer):
+    """A bot that is lent for one game, and its own `GameSession` in it. It is timed as a runner times it."""
 
     spec: BotSpec
-    build: Build
-    shared: _SharedCores
+    start: Callable[..., SandboxedGame]
+    sides: list[SandboxedGame]
+    """Both sides' processes, which take turns on the cores."""
+    _stopwatch: Stopwatch | None = None
+    _timing: asyncio.Task[None] | None = None
+    _act: Json | None = None
 
-    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "_SandboxedSession":
-        return _SandboxedSession(self.build, self.shared, on_message, seat)
-
-    async def watch(self) -> NoReturn:
-        while True:
-            await asyncio.Event().wait()  # Whatever the bot does is in its session's report.
-
-
-class _SandboxedSession:
-    def __init__(
-        self, build: Build, shared: _SharedCores, on_message: Callable[[Json], None], seat: LocalSeat
-    ) -> None:
-        first, *others = shared.cores
-        self._game = SandboxedGame(shared.sandbox, build, first, on_message, shared.limits, others)
-        self._sides = shared.sides
-        self._sides.append(self._game)
+    def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> Self:
+        self._game = self.start(on_message=self._hear)
+        self.sides.append(self._game)
         self._on_message = on_message
         self._transcript = seat.transcript
         self.send(msgspec.to_builtins(seat.preparation))
+        return self
 
     def send(self, message: Json) -> None:
-        if message["type"] == "turn":
-            for side in self._sides:
-                if side is not self._game:
-                    side.switch.pause()
         if message["type"] in ("turn", "end"):
             self._game.switch.resume()
+        if message["type"] == "turn":
+            for side in self.sides:
+                if side is not self._game:
+                    side.switch.pause()
+            self._stopwatch, self._act = Stopwatch(self._game), None
+            self._timing = asyncio.create_task(self._time_action(self._stopwatch))
         self._game.send(msgspec.json.encode(message).decode())
 
     async def run(self) -> None:
@@ -156,13 +151,35 @@ class _SandboxedSession:
             report = await self._game.run()
         except SandboxUnavailable as error:
             raise SetupError(str(error)) from None
+        finally:
+            # An action that it gave before it died may bring it another turn.
+            while self._stopwatch and self._timing and not self._timing.done():
+                self._stopwatch.stop()
+                await self._timing
         self._transcript.add(report.output)
         if report.failure:
-            self._on_message(
-                {"type": "crashed", "what": report.failure, "details": report.traceback.splitlines()}
-            )
+            details = report.traceback.splitlines()
+            self._on_message({"type": "crashed", "what": report.failure, "details": details})
         else:
             self._on_message({"type": "finished"})
 
     def stop(self) -> None:
         self._game.stop()
+
+    def _hear(self, message: Json) -> None:
+        if message["type"] == "act" and self._stopwatch:
+            self._act = message
+            self._stopwatch.stop()
+        else:
+            self._on_message(message)
+
+    async def _time_action(self, stopwatch: Stopwatch) -> None:
+        """Reports the time used as it grows, and then the action."""
+        seconds, is_final = 0.0, False
+        self._on_message({"type": "thought", "seconds": seconds})
+        while not is_final:
+            seconds = await stopwatch.run_for(seconds + _REPORT_SECONDS)
+            is_final = stopwatch.is_stopped
+            self._on_message({"type": "thought", "seconds": seconds})
+        if self._act:
+            self._on_message(self._act)
