@@ -82,7 +82,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
             # Earlier matches would use up the limit.
             ours = {Path(tempfile.gettempdir()).name} | {
                 name for name in folders if os.path.exists(Path(place, name, JOURNAL))
-            }  # noqa: PTH110
+            }
             folders[:] = sorted(name for name in set(folders) - ours - _NO_DATA if name[0] != ".")
             yield from (Path(place, name) for name in sorted(names) if name[0] != ".")
 

@@ -12,13 +12,13 @@ from random import Random
 
 import msgspec
 
-from arena.games import Record
 from arena.games.record import Evaluation
 from arena.leagues.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
 from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.deadline import MovableDeadline
 from arena.local.openings import Opening
+from arena.local.saved_game import SavedGame
 from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.model.time_control import parse_clock
 from arena.referee import Event, Referee, Verb
@@ -58,7 +58,7 @@ class LocalGame:
         self._specs = [contestant.spec for contestant in contestants]
         entrants = tuple(spec.entrant for spec in self._specs)
         self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
-        self.opening = opening
+        self._opening = opening
         self.seats = seats
         self.failures: list[Failure] = []
         self._clocks = tuple(spec.clock or league.timing.clock for spec in self._specs)
@@ -74,24 +74,28 @@ class LocalGame:
         self._deadline = MovableDeadline(partial(self._advance, self._referee.check))
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 
-    def record(self) -> Record | None:
-        """The game's record, or None unless it has ended. What stops a match ends no game."""
+    def saved(self, key: tuple[int, ...]) -> SavedGame | None:
+        """The game as it is saved, or None unless it has ended. What stops a match ends no game."""
         referee = self._referee
         if referee.ending is None or self._may_be_shutting_down:
             return None
-        events = (place for place, event in enumerate(referee.log) if event.action is not None)
-        evaluations = {n: self._evaluations[at] for n, at in enumerate(events) if at in self._evaluations}
-        odds = self._clocks if len(set(referee.clock.controls)) > 1 else ()
-        clock, actions = self._clocks[0], referee.actions
-        return Record(
-            self.scheduled,
-            clock,
-            actions,
+        return SavedGame(
+            self.scheduled.number,
+            tuple(spec.name for spec in self._specs),
+            self._clocks,
+            referee.actions,
             referee.ending,
-            odds=odds,
-            evaluations=evaluations,
-            digest=referee.digest,
+            self.scheduled.scheduled_at,
+            len(self._opening),
+            tuple(seat.preparation for seat in self.seats),
+            key,
+            referee.digest,
         )
+
+    def evaluations(self) -> dict[int, Evaluation]:
+        """By the place of the action among the game's actions."""
+        events = (place for place, event in enumerate(self._referee.log) if event.action is not None)
+        return {n: self._evaluations[at] for n, at in enumerate(events) if at in self._evaluations}
 
     async def play(self) -> None:
         """Plays the game, and returns once both contestants have left it."""
@@ -146,7 +150,7 @@ class LocalGame:
 
     def _begin(self, now: float) -> None:
         referee = self._referee
-        for action in self.opening:
+        for action in self._opening:
             referee.replay(Event(Verb.DEAL, None, action))
         for side in SIDES:
             referee.take(side, now)

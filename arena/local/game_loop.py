@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
-from arena.games import Record
 from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
 from arena.local.contestant import GamePlayer, LocalSeat
@@ -83,8 +82,9 @@ class GameLoop:
         finally:  # It may be cancelled between its end and its processes'.
             for watcher in watchers:
                 watcher.cancel()
-            if record := game.record():
-                count(self._save(game, record, key))
+            if saved := game.saved(key):
+                self._save(game, saved)
+                count(saved)
 
     def _new_game(
         self, number: int, bots: Sequence[GamePlayer], opening: int, key: tuple[int, ...]
@@ -100,28 +100,15 @@ class GameLoop:
         dice = self.chance.generator("dice", *name)
         return LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
 
-    def _save(self, game: LocalGame, record: Record, key: tuple[int, ...]) -> SavedGame:
-        scheduled = record.match
-        saved = SavedGame(
-            scheduled.number,
-            tuple(entrant.account.name for entrant in scheduled.entrants),
-            record.odds or (record.clock, record.clock),
-            list(record.actions),
-            record.ending,
-            scheduled.scheduled_at,
-            len(game.opening),
-            tuple(seat.preparation for seat in game.seats),
-            key,
-            record.digest,
-        )
+    def _save(self, game: LocalGame, saved: SavedGame) -> None:
         for failure in game.failures:
-            self.report(f"Game {scheduled.number}: ", failure)
+            self.report(f"Game {saved.number}: ", failure)
             if failure.side is not None:
                 transcript = game.seats[failure.side].transcript
                 transcript.end_line()
                 transcript.add("".join(f"{UNSHOWN}{line}\n" for line in _account_of(failure)))
+        record = replace(saved.record, evaluations=game.evaluations())
         self.folder.save_game(saved, record, [seat.transcript.text() for seat in game.seats])
-        return saved
 
     def report(self, prefix: str, failure: Failure) -> None:
         lines = _account_of(failure, prefix)
