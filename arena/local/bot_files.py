@@ -80,10 +80,9 @@ def _files_under(folder: Path) -> Iterator[Path]:
     def walk() -> Iterator[Path]:
         for place, folders, names in os.walk(folder):
             # Earlier matches would use up the limit.
-            ours = {Path(tempfile.gettempdir()).name} | {
-                name for name in folders if os.path.exists(Path(place, name, JOURNAL))
-            }
-            folders[:] = sorted(name for name in set(folders) - ours - _NO_DATA if name[0] != ".")
+            played = {name for name in folders if os.path.exists(Path(place, name, JOURNAL))}  # noqa: PTH110
+            skipped = _NO_DATA | played | {Path(tempfile.gettempdir()).name}
+            folders[:] = sorted(name for name in folders if name[0] != "." and name not in skipped)
             yield from (Path(place, name) for name in sorted(names) if name[0] != ".")
 
     return itertools.islice(itertools.filterfalse(_is_our_output, walk()), _MOST_FILES_BESIDE)
