@@ -16,7 +16,7 @@ from arena.model import SIDES, SetupError, Side
 from arena.referee import ReplayError
 from arena.review.finding import FoundGames
 from arena.web.http.attachments import attachment
-from arena.web.http.rendering import HEADERS, fragment
+from arena.web.http.rendering import HEADERS, fragment, html_response
 from arena.web.pages.games.frames import encode_frames
 from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
@@ -114,10 +114,7 @@ class LocalViewer:
 
     def _render(self, template: str, **values: object) -> web.Response:
         league = self._found.league
-        page = fragment(template, title=self._title, league=league, game=league.game, **values)
-        return web.Response(
-            body=page.encode(errors="replace"), content_type="text/html", charset="utf-8", headers=HEADERS
-        )
+        return html_response(fragment(template, title=self._title, league=league, game=league.game, **values))
 
 
 @web.middleware

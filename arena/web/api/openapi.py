@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
@@ -38,18 +39,8 @@ _SCHEMES = {
     "password": {"type": "http", "scheme": "basic", "description": "Encoded in Latin-1"},
     "cookie": {"type": "apiKey", "in": "cookie", "name": COOKIE, "description": "Set by /sign-in"},
 }
-_NUMBER = {"type": "integer", "minimum": 0, "maximum": 10**9 - 1}
-_PATH_PARAMETERS = {
-    "sha256": {"type": "string"},
-    "tournament": {"type": "string"},
-    "league": {"type": "string"},
-    "number": _NUMBER,
-    "id": _NUMBER,
-    "team": {"type": "string"},
-    "username": {"type": "string"},
-}
-
-
+_NUMBER: Json = {"type": "integer", "minimum": 0, "maximum": 10**9 - 1}
+_PATH_PARAMETERS = defaultdict[str, Json](lambda: {"type": "string"}, number=_NUMBER, id=_NUMBER)
 _TAGS = {
     "server": "The server itself.",
     "accounts": "An account spans all leagues.",

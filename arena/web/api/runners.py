@@ -2,8 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
-from typing import Annotated
 
 import msgspec
 from aiohttp import WSCloseCode, web
@@ -16,9 +14,10 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.hosting.submissions import Submissions
 from arena.service.node.node import Node
+from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import authenticate_runner
-from arena.web.http.routes import API, LEAGUE_API, Access, MediaType, Routes
+from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Zip
 from arena.web.http.sockets import Socket, open_socket
 from arena.web.play.runner_link import SocketLink
 
@@ -81,17 +80,8 @@ async def _converse(request: web.Request, socket: Socket, pool: RunnerPool, toke
 
 
 @routes.get(LEAGUE_API + "/runner/code/{sha256}", Access.RUNNER, streams=True, needs_past=False)
-async def fetch_code(
-    request: web.Request, sha256: str, league: League, submissions: Submissions
-) -> Annotated[web.StreamResponse, MediaType("application/zip")]:
+async def fetch_code(request: web.Request, sha256: str, league: League, submissions: Submissions) -> Zip:
     """A submission's zip, for a runner."""
     if (size := await wait_for(request, submissions.archive_size, sha256)) is None:
         raise Refusal("not_found", f"Nobody has submitted that code in {league.name}.")
-    response = web.StreamResponse(headers={"Content-Type": "application/zip", "Cache-Control": "no-store"})
-    response.content_length = size
-    pieces = submissions.read_archive(sha256)
-    with suppress(ConnectionError):
-        await response.prepare(request)
-        while piece := await wait_for(request, partial(anext, pieces, b"")):
-            await response.write(piece)
-    return response
+    return await send_zip(request, f"{sha256}.zip", submissions.read_archive(sha256), size)

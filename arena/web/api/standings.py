@@ -1,9 +1,10 @@
-"""The operations that give the standings, as JSON and as CSV."""
+"""The operations that give the standings, as JSON and as CSV, and a bot's versions."""
 
 from aiohttp import web
 from msgspec import Struct
 
 from arena.leagues.league import League
+from arena.model import Entrant, Kind
 from arena.ratings import as_csv, as_json
 from arena.ratings.export import StandingsJson
 from arena.service.play.players import Players
@@ -36,3 +37,24 @@ async def get_standings_csv(league: League, queries: StandingsQueries, query: St
     """The leaderboard."""
     text, headers = as_csv(await queries.standings(query.period)), attachment(f"{league.name}-standings.csv")
     return web.Response(text=text, content_type="text/csv", headers=headers)
+
+
+class VersionsQuery(Struct):
+    player: str
+
+
+class BotVersion(Struct):
+    version: int
+    note: str
+
+
+class BotVersions(Struct):
+    versions: list[BotVersion]
+
+
+@routes.get(LEAGUE_API + "/versions")
+async def list_versions(query: VersionsQuery, queries: StandingsQueries, players: Players) -> BotVersions:
+    """A bot's versions, oldest first, each with its author's note."""
+    account, _ = await queries.profile(query.player)
+    notes, latest = await queries.version_notes(account), players.behind(Entrant(account, Kind.BOT)).version
+    return BotVersions([BotVersion(number, notes.get(number, "")) for number in range(1, latest + 1)])

@@ -1,7 +1,5 @@
 """The operations on one's own submissions, and on the reports of hosted seats."""
 
-from typing import Annotated
-
 from aiohttp import StreamReader, web
 from msgspec import Struct
 
@@ -15,11 +13,10 @@ from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.disk_uploads import save_body
 from arena.web.http.requests import identify
-from arena.web.http.routes import LEAGUE_API, Access, MediaType, Routes, WithStatus
+from arena.web.http.routes import LEAGUE_API, Access, Routes, WithStatus, Zip
 
 routes = Routes("leagues")
 
-Zip = Annotated[web.StreamResponse, MediaType("application/zip")]
 _SUBMISSIONS = LEAGUE_API + "/submissions"
 _RECEIVED = {201: "Received, and waiting for its check", 200: "That code is your last submission already"}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import structlog
 from aiohttp import web
@@ -22,17 +23,16 @@ def private_csv(text: str, name: str, *, for_excel: bool) -> web.Response:
     return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
 
 
-async def send_zip(request: web.Request, name: str, pieces: AsyncIterator[bytes]) -> web.StreamResponse:
+async def send_zip(
+    request: web.Request, name: str, pieces: AsyncIterator[bytes], size: int | None = None
+) -> web.StreamResponse:
     """Send a private file as the service reads it. Call it from a route that `streams`."""
     headers = PrivatePage.headers | attachment(name) | {"Content-Type": "application/zip"}
     response = web.StreamResponse(headers=headers)
-
-    async def read() -> bytes | None:
-        return await anext(pieces, None)
-
+    response.content_length = size
     with whole_or_broken(request):
         await response.prepare(request)
-        while (piece := await wait_for(request, read)) is not None:
+        while (piece := await wait_for(request, partial(anext, pieces, None))) is not None:
             await response.write(piece)
     return response
 

@@ -78,6 +78,19 @@ async def in_trio(
     return await future
 
 
+async def to_the_end(task: asyncio.Future[_Result], on_end: Callable[[], object]) -> _Result:
+    """Await a task that runs on if its caller hangs up, and call `on_end` once it has really ended."""
+
+    def end(_: object) -> None:
+        on_end()
+        if not task.cancelled():
+            task.exception()  # A caller who has hung up does not collect it.
+
+    task.add_done_callback(end)
+    await asyncio.wait([task])
+    return task.result()
+
+
 async def wait_for(
     request: web.Request, function: Callable[[*_Arguments], Awaitable[_Result]], *arguments: *_Arguments
 ) -> _Result:

@@ -1,7 +1,9 @@
 """Rendering pages from their templates."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import cast
@@ -9,17 +11,18 @@ from urllib.parse import quote, unquote
 
 import jinja2
 from aiohttp import web
+from jinja2.runtime import Macro
 
 from arena.games import Game, WithFileFormat
+from arena.leagues.league import League
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute
-from arena.service.reports.pending import Pending
+from arena.service.reports.pending import Pending, PendingCounts
 from arena.service.tournaments.queries import TournamentQueries
-from arena.web.http.bridge import NODE
+from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.cookies import BROWSER_COOKIE, is_https, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, SENT, SentForm, new_key
 from arena.web.http.requests import CALLER
-from arena.web.http.viewer_counts import PENDING
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -32,6 +35,7 @@ HEADERS = {
 CONFIRMATION_COOKIE = "arena_done"
 _CONFIRMATION_SECONDS = 30
 _LONGEST_CONFIRMATION = 250
+_PENDING = web.RequestKey("pending", Pending)
 
 
 def has_one_file(game: Game) -> bool:
@@ -47,19 +51,25 @@ templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters["segment"] = lambda text: quote(text, safe="")
-templates.filters["pairs"] = lambda items, *names: map(attrgetter(*names), items)
-templates.filters["utc"] = lambda at: to_the_minute(at.timestamp() if isinstance(at, datetime) else at)
-templates.globals |= {"new_key": new_key, "has_one_file": has_one_file}
-templates.globals |= {
-    name: macro
-    for name, macro in vars(templates.get_template("macros.html").module).items()
-    if name[0] != "_"
+templates.filters |= {
+    "segment": lambda text: quote(text, safe=""),
+    "commas": "{:,}".format,
+    "pairs": lambda items, *names: map(attrgetter(*names), items),
+    "utc": lambda at: to_the_minute(at.timestamp() if isinstance(at, datetime) else at),
 }
+_macros = vars(templates.get_template("macros.html").module)
+templates.globals |= {name: macro for name, macro in _macros.items() if isinstance(macro, Macro)}
+templates.globals |= {"new_key": new_key, "has_one_file": has_one_file}
+templates.globals["parts"] = templates.get_template("standings/parts.html").module
 
 
 def fragment(template: str, **values: object) -> str:
     return templates.get_template(template).render(values)
+
+
+def html_response(page: str, status: int = 200, headers: Mapping[str, str] = HEADERS) -> web.Response:
+    body = page.encode(errors="replace")
+    return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=headers)
 
 
 class Page:
@@ -80,6 +90,7 @@ class Page:
         viewer, token = request.get(CALLER, (None, None))
         node = request.app[NODE]
         directory = node.memberships.directory
+        confirmation = request.cookies.get(CONFIRMATION_COOKIE, "")
         values: Json = {
             "own_leagues": [name for name in node.leagues if viewer and directory.is_admin(name, viewer)],
             "viewer": viewer,
@@ -88,9 +99,7 @@ class Page:
             "origin": f"{'https' if is_https(request) else request.scheme}://{request.host}",
             "site": site_of(request),
             "problem": None,
-            "confirmation": unquote(request.cookies.get(CONFIRMATION_COOKIE, ""))
-            if request.method == "GET"
-            else "",
+            "confirmation": unquote(confirmation) if request.method == "GET" else "",
         }
         values |= self._values | more
         values["sent"] = (
@@ -104,21 +113,13 @@ class Page:
             )
             service = node.owned.get(league.name)
             values["why_closed"] = league.why_closed(node.timekeeper.now())
-            values["pending"] = request.get(PENDING, Pending())
+            values["pending"] = request.get(_PENDING, Pending())
             values["notices"] = service and service.notices.current
             if service and viewer:
                 tournaments = cast(TournamentQueries, service.parts[TournamentQueries])
                 values["awaited_in"] = tournaments.awaiting(viewer)
-        return self._response(request, status, fragment(self._template, **values))
-
-    def _response(self, request: web.Request, status: int, page: str) -> web.Response:
-        response = web.Response(
-            body=page.encode(errors="replace"),
-            status=status,
-            content_type="text/html",
-            charset="utf-8",
-            headers=self.headers,
-        )
+        page = fragment(self._template, **values)
+        response = html_response(page, status, self.headers)
         if KEY_FIELD in page and not request.cookies.get(BROWSER_COOKIE):
             set_cookie(request, response, BROWSER_COOKIE, secrets.token_urlsafe(24))
         if CONFIRMATION_COOKIE in request.cookies:
@@ -130,6 +131,16 @@ class PrivatePage(Page):
     """A page with secrets or students' details, which no cache may keep."""
 
     headers = HEADERS | {"Cache-Control": "no-store"}
+
+
+async def count_pending(request: web.Request, league: League) -> None:
+    """Count the reports that await the viewer. Call it first: rendering cannot wait for the database."""
+    if league.is_refereed or CALLER not in request:
+        return
+    node, (account, token) = request.app[NODE], request[CALLER]
+    is_admin = bool(token and token.is_admin) or node.memberships.directory.is_admin(league.name, account)
+    counts = cast(PendingCounts, node.parts[PendingCounts])
+    request[_PENDING] = await wait_for(request, partial(counts.of, league.name, account, is_admin=is_admin))
 
 
 def site_of(request: web.Request) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from aiohttp import web
 
 from arena.model import Refusal
+from arena.web.http.bridge import to_the_end
 from arena.web.http.cookies import BROWSER_COOKIE, set_cookie
 from arena.web.http.first_answers import FirstAnswer, FirstAnswers
 from arena.web.http.form_fields import ON_READ, Files
@@ -47,17 +48,9 @@ class RepeatGuard:
         turn = browser, request.path
         while earlier := self._running.get(turn):
             await asyncio.wait([earlier])
-
-        def end_turn(done: asyncio.Task[web.StreamResponse]) -> None:
-            del self._running[turn]
-            if not done.cancelled():
-                done.exception()  # A browser that has hung up does not collect it.
-
         # At a second click the browser drops its first request, which must still run to its end.
         task = self._running[turn] = asyncio.create_task(self._carry_out(request, browser, handle))
-        task.add_done_callback(end_turn)
-        await asyncio.wait([task])
-        return task.result()
+        return await to_the_end(task, lambda: self._running.pop(turn))
 
     async def _carry_out(self, request: web.Request, browser: str, handle: _Handle) -> web.StreamResponse:
         request[ON_READ] = lambda fields, files: self._check(request, browser, fields, files)

@@ -178,5 +178,10 @@ def convert(fields: Mapping[str, object], shape: type[_Result]) -> _Result:
         raise Refusal("malformed", in_plain_words(str(error))) from error
 
 
+def lines_of(text: str) -> list[str]:
+    """What was typed in a field of one item to a line."""
+    return [line for line in map(str.strip, text.splitlines()) if line]
+
+
 def reply(body: object, status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(body), status=status, content_type="application/json")

@@ -38,10 +38,9 @@ from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
 from arena.web.http.form_fields import URL_ENCODED
-from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm
+from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm, count_pending
 from arena.web.http.repeats import REPEAT_GUARD
 from arena.web.http.uploads import Upload
-from arena.web.http.viewer_counts import count_pending
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _Value = TypeVar("_Value")
@@ -81,6 +80,7 @@ class MediaType(NamedTuple):
 
 Csv = Annotated[web.StreamResponse, MediaType("text/csv")]
 PlainText = Annotated[web.StreamResponse, MediaType("text/plain")]
+Zip = Annotated[web.StreamResponse, MediaType("application/zip")]
 
 
 UnreadBody = Callable[[], Awaitable[bytes]]

@@ -50,9 +50,7 @@ async def start_session(
     request: web.Request, account: Account, path: str, confirmation: str = ""
 ) -> web.Response:
     """Sign the browser in, and send it on to that path."""
-    response, secret = (
-        see_other(path, confirmation),
-        await wait_for(request, request.app[NODE].tokens.open_session, account),
-    )
+    secret = await wait_for(request, request.app[NODE].tokens.open_session, account)
+    response = see_other(path, confirmation)
     set_cookie(request, response, COOKIE, secret, SESSION_SECONDS)
     return response

@@ -67,6 +67,10 @@ class Socket:
             self.send(_PONG)
         return message
 
+    async def until_closed(self) -> None:
+        while await self.receive() is not None:
+            pass
+
     async def receive_any(self) -> bytes | None:
         """The same for a relay, which passes pings on so that the answer speaks for the whole path."""
         self._received += 1

@@ -13,6 +13,7 @@ from typing import TypeVar
 from aiohttp import web
 
 from arena.model import Account, Refusal
+from arena.web.http.bridge import to_the_end
 from arena.web.http.flood_log import FloodLog
 
 _Value = TypeVar("_Value")
@@ -108,17 +109,8 @@ class Throttle:
     ) -> _Value:
         """Do `work` in its turn. One hash at a time for each key leaves room for all others."""
         await self._enter(key, patience_seconds or _PATIENCE_SECONDS)
-
-        def leave(done: asyncio.Future[_Value]) -> None:
-            self._queues.leave(key)
-            if not done.cancelled():
-                done.exception()  # A caller who has hung up does not collect it.
-
         # A hash runs on when its caller hangs up, so the turn must last too.
-        task = asyncio.ensure_future(work())
-        task.add_done_callback(leave)
-        await asyncio.wait([task])
-        return task.result()
+        return await to_the_end(asyncio.ensure_future(work()), lambda: self._queues.leave(key))
 
     def _charge(self, key: Hashable) -> None:
         """Count a failure before it is certain, so that hanging up does not escape it, and end the turn."""

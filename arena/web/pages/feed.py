@@ -6,10 +6,10 @@ those lines of the message before.
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import msgspec
 import structlog
@@ -57,27 +57,24 @@ class _Audience:
         return len(self.spectators)
 
 
-class Subject(Protocol):
-    """What a live page shows. Subjects that are equal share a feed."""
+@dataclass(frozen=True)
+class Subject:
+    """What a live page shows. Those with the same publisher and name share a feed."""
 
-    @property
-    def publisher(self) -> StandingsPublisher:
-        """Says when anything in the league may have changed."""
-
-    @property
-    def changes_unannounced(self) -> bool:
-        """Whether to look again soon in any case."""
-
-    async def look(self) -> Callable[[Any], str]:
-        """Read the present moment, in trio. The result renders it for one view."""
+    publisher: StandingsPublisher
+    """Says when anything in the league may have changed."""
+    name: str
+    look: Callable[[], Awaitable[Callable[[Any], str]]] = field(compare=False)
+    """Reads the present moment, in trio. The result renders it for one view."""
+    changes_unannounced: Callable[[], object] = field(default=lambda: False, compare=False)
+    """Whether to look again soon in any case."""
 
 
 async def serve_feed(request: web.Request, subject: Subject, view: Hashable) -> web.WebSocketResponse:
     async with open_socket(request) as socket:
         feed = request.app[FEEDS].get(subject) or _Feed(request, subject)
         with feed.watched_by(Spectator(socket, request.transport), view):
-            while await socket.receive() is not None:
-                pass
+            await socket.until_closed()
     return socket.response
 
 
@@ -115,10 +112,9 @@ class _Feed:
 
     async def _run(self) -> None:
         while True:
+            patience = _LOOK_AGAIN_SECONDS if self._subject.changes_unannounced() else None
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    _LOOK_AGAIN_SECONDS if self._subject.changes_unannounced else None
-                ):
+                async with asyncio.timeout(patience):
                     await self._is_stale.wait()
             self._is_stale.clear()
             try:

@@ -9,7 +9,7 @@ from arena.service.members.authority import AboutAccount
 from arena.service.members.member_admin import AboutMembers, MemberAdmin
 from arena.web.http.joining import Joining, join
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import Form, convert
+from arena.web.http.requests import Form, convert, lines_of
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
@@ -49,7 +49,7 @@ async def change_members(
     if action == "new-code":
         await members.replace_code(caller, league, convert(form, AdminRequest))
     else:
-        names = [name for name in map(str.strip, form.get("usernames", "").splitlines()) if name]
+        names = lines_of(form.get("usernames", ""))
         request = convert({**form, "usernames": names or [""]}, AboutMembers)
         await (members.add if action == "add" else members.remove)(caller, league, request)
     return see_other(_MEMBERS.format(league=league.name), _DONE[action])

@@ -32,9 +32,8 @@ async def teams_page(caller: Account, teams: Teams, policy: RegistrationPolicy) 
 
 @routes.post("/teams", Access.ACCOUNT, form_page=teams_page)
 async def form_team(caller: Account, form: NewTeam, teams: Teams) -> web.Response:
-    return _see_team(
-        (await teams.form(caller, form.name.strip(), form.invite)).account.name, "The team is formed."
-    )
+    team = await teams.form(caller, form.name.strip(), form.invite)
+    return _see_team(team.account.name, "The team is formed.")
 
 
 @routes.post(TEAM + "/join", Access.ACCOUNT, form_page=teams_page)

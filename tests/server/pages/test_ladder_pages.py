@@ -2,12 +2,14 @@
 
 import re
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
 from arena.leagues.config import parse_leagues
 from arena.matchmaking import ScheduleSettings
 from arena.referee import Timing
+from arena.web.http.rendering import templates
 from arena.web.pages.rules import rules
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Browser
@@ -140,7 +142,9 @@ async def test_the_overview_and_the_export_look_at_every_table_and_the_year_ends
 
 def rules_of(**settings):
     [league] = parse_leagues({"leagues": {"rbc": settings}})
-    return str(rules(league, pool=None)._values)
+    values = rules(league, SimpleNamespace(environment=None))._values | {"league": league}
+    page = templates.get_template("standings/rules.html")
+    return "".join(page.blocks["content"](page.new_context(values)))
 
 
 def test_the_rules_page_gives_every_setting_of_the_game_the_clock_and_the_schedule():

@@ -3,6 +3,13 @@
 from typing import Annotated
 
 from arena.model import Account
+from arena.service.admin.player_voiding import (
+    PlayerToVoid,
+    PlayerVoid,
+    PlayerVoided,
+    PlayerVoiding,
+    VoidPreview,
+)
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.admin.voiding import ResultVoiding, Voiding
@@ -38,3 +45,15 @@ async def import_results(
 ) -> ImportSummary:
     """Load rows read by `arena import`."""
     return await importer.load(caller, body)
+
+
+@routes.get(LEAGUE_API + "/admin/void-player", Access.ADMIN, Stake.ALLOWED)
+async def preview_void_player(query: PlayerToVoid, voiding: PlayerVoiding) -> VoidPreview:
+    """What voiding all of a player's results would take, and the standings that would result."""
+    return await voiding.preview(query.username)
+
+
+@routes.post(LEAGUE_API + "/admin/void-player", Access.ADMIN, Stake.BARS)
+async def void_player(caller: Account, body: PlayerVoid, voiding: PlayerVoiding) -> PlayerVoided:
+    """Void the player's results that a preview showed: all of them or none."""
+    return await voiding.void(caller, body)

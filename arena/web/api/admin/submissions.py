@@ -9,11 +9,10 @@ from arena.model import Account
 from arena.service.admin.submission_overview import SubmissionOverview, Submitters
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
 from arena.service.members.authority import RosterView
-from arena.web.api.submissions import Zip
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio, wait_for
 from arena.web.http.disk_uploads import save_body
-from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
+from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake, Zip
 
 routes = Routes("admin")
 

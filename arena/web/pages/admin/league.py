@@ -20,7 +20,7 @@ from arena.service.reports.claims import Number
 from arena.service.reports.queries import ReportQueries
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import Form, convert
+from arena.web.http.requests import Form, convert, lines_of
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 
 routes = Routes()
@@ -112,7 +112,8 @@ async def submit(
         case "tournament":
             await tournaments.register(caller, convert(form, TournamentTerms))
         case "winners":
-            await tournaments.name_winners(caller, convert({**form, "winners": _winners(form)}, Winners))
+            winners = lines_of(form.get("winners", ""))
+            await tournaments.name_winners(caller, convert({**form, "winners": winners}, Winners))
     return see_other(
         f"/leagues/{league.name}/{'admin' if action in _CONTROLS else 'log'}",
         (_CONTROLS | _ON_RESULTS)[action],
@@ -154,10 +155,6 @@ def _deadline_in(form: Form) -> Deadline:
     return convert({key: text for key, text in form.items() if key != "games" or text.strip()}, Deadline)
 
 
-def _winners(form: Form) -> list[str]:
-    return [line for line in map(str.strip, form.get("winners", "").splitlines()) if line]
-
-
 def _settlement(form: Form) -> Json:
     """The request for a choice such as "uphold:NAME" or "draw:". No name has a colon."""
     kind, _, name = form.get("choice", "").partition(":")
@@ -168,6 +165,8 @@ def _settlement(form: Form) -> Json:
         "abandon": {"games": [{"winners": [name]}], "abandon": True},
         "played": {"games": [{"winners": [name]}], "abandon": False},
         "played-draw": {"games": [{"draw": True}], "abandon": False},
-        "other": {"games": [{"winners": line.split(":")} for line in _winners(form)] or [{}]},
+        "other": {
+            "games": [{"winners": line.split(":")} for line in lines_of(form.get("winners", ""))] or [{}]
+        },
     }
     return {"result": form.get("result"), "reason": form.get("reason", ""), **choices.get(kind, {})}

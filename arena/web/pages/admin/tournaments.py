@@ -13,7 +13,7 @@ from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.rendering import Page, PrivatePage, see_other
-from arena.web.http.requests import Form, convert
+from arena.web.http.requests import Form, convert, lines_of
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.http.uploads import read_form_with_files
 from arena.web.pages.admin.league_settings import SETTING_FILES
@@ -100,10 +100,7 @@ def _terms(form: Form) -> Json:
                 raise Refusal("invalid", f"“{label}” takes a whole number of up to 8 digits.")
             terms[key] = int(digits)
     if "entrants" in terms:
-        terms["entrants"] = [name for name in map(str.strip, terms["entrants"].splitlines()) if name]
+        terms["entrants"] = lines_of(terms["entrants"])
     settings = {key: terms.pop(key) for key in _SETTINGS if key in terms}
-    return (
-        terms
-        | {key: form.get(key, "").strip() for key in ("name", "system", "start")}
-        | {"settings": settings}
-    )
+    always = {key: form.get(key, "").strip() for key in ("name", "system", "start")}
+    return terms | always | {"settings": settings}

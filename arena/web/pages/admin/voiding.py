@@ -1,10 +1,11 @@
-"""The page that previews voiding results by number, and then does it."""
+"""The pages that preview voiding results, by number or all of a player's, and then do it."""
 
 from aiohttp import web
 from msgspec import Struct
 
 from arena.leagues.league import League
 from arena.model import Account, Refusal
+from arena.service.admin.player_voiding import PlayerToVoid, PlayerVoid, PlayerVoiding
 from arena.service.admin.voiding import ResultVoiding, Voiding, numbers_in
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import Form, convert
@@ -34,3 +35,22 @@ async def submit(caller: Account, league: League, form: Form, voiding: ResultVoi
     numbers = numbers_in(form.get("results", ""))
     entry = await voiding.void(caller, convert({**form, "results": numbers}, Voiding))
     return see_other(f"/leagues/{league.name}/log", f"Voided {entry.subject}.")
+
+
+@routes.get(LEAGUE + "/admin/void-player", Access.ADMIN, Stake.ALLOWED)
+async def preview_player(query: PlayerToVoid, voiding: PlayerVoiding) -> Page:
+    try:
+        found = await voiding.preview(query.username)
+    except Refusal as refusal:
+        return PrivatePage("admin/void_player.html", username=query.username, preview=None, problem=refusal)
+    return PrivatePage("admin/void_player.html", username=found.username, preview=found)
+
+
+@routes.post(LEAGUE + "/admin/void-player", Access.ADMIN, Stake.BARS, form_page=preview_player)
+async def void_player(
+    caller: Account, league: League, form: Form, voiding: PlayerVoiding
+) -> Page | web.Response:
+    done = await voiding.void(caller, convert(form, PlayerVoid))
+    if done.left:
+        return PrivatePage("admin/void_player.html", username=form["username"], preview=None, done=done)
+    return see_other(f"/leagues/{league.name}/log", f"Voided {done.entry.subject}.")

@@ -80,8 +80,7 @@ async def live(
     game, snapshot = await _public_game(request, games, listing, number)
     async with open_socket(request) as socket:
         with watching(request.app, game, socket, snapshot):
-            while await socket.receive() is not None:
-                pass
+            await socket.until_closed()
     return socket.response
 
 

@@ -1,9 +1,10 @@
-"""The page of an account's bot or human in a league."""
+"""The page of an account's bot or human in a league, and its rating as a badge for a README."""
 
 import math
 from itertools import pairwise
 from typing import Literal
 
+from aiohttp import web
 from msgspec import Struct
 
 from arena.leagues.league import League
@@ -18,7 +19,7 @@ from arena.service.standings.queries import RatingSample, StandingsQueries
 from arena.service.standings.totals import Career, HeadToHead
 from arena.service.teams.membership import Teams
 from arena.service.tournaments.queries import TournamentQueries
-from arena.web.http.rendering import Page
+from arena.web.http.rendering import HEADERS, Page, fragment
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.pages.paging import GAMES_PER_PAGE, GamesPage, page_of
@@ -152,3 +153,23 @@ def _thin(curve: Curve) -> Curve:
         for end in (max(0, index - 1), index, index + 1)
     ]
     return Curve(curve.table, curve.name, tuple(plot.thinned(curve.points, steps)))
+
+
+class _BadgeQuery(Struct):
+    table: str = ""
+
+
+@routes.get(ENTRANT_PATH + "/badge.svg")
+async def badge(
+    league: League, queries: StandingsQueries, name: str, kind: Kind, query: _BadgeQuery
+) -> web.Response:
+    account = (await queries.profile(name)).account
+    places = (await queries.standings()).rows_of(Entrant(account, kind))
+    row = next((row for table, row in places if row.rank and query.table in ("", table.name)), None)
+    if row is None or row.rating is None:
+        text = "unrated"
+    else:
+        text = " · ".join(filter(None, (str(round(row.rating)), row.label, f"#{row.rank}")))
+    picture = fragment("standings/badge.svg", label=league.name, text=text, is_rated=row is not None)
+    headers = {**HEADERS, "Cache-Control": "public, max-age=300"}
+    return web.Response(text=picture, content_type="image/svg+xml", headers=headers)

@@ -1,21 +1,18 @@
 """The list of leagues, a league's front page, and the socket that keeps that fresh."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from aiohttp import web
 from markupsafe import Markup
 from msgspec.structs import replace
 
 from arena.service.node.node import Node
-from arena.service.standings.publisher import StandingsPublisher
 from arena.web.http.bridge import wait_for
 from arena.web.http.league_access import visible_leagues
-from arena.web.http.rendering import Page, see_other
+from arena.web.http.rendering import Page, count_pending, see_other
 from arena.web.http.requests import parts_of, read_query
 from arena.web.http.routes import LEAGUE, Routes, assemble
-from arena.web.http.viewer_counts import count_pending
-from arena.web.pages.feed import serve_feed
+from arena.web.pages.feed import Subject, serve_feed
 from arena.web.pages.standings.leaderboard_view import LeaderboardParts, LeaderboardQuery, view_of
 
 routes = Routes()
@@ -45,19 +42,10 @@ async def front_page(parts: LeaderboardParts, query: LeaderboardQuery) -> Page:
 async def live(
     request: web.Request, parts: LeaderboardParts, query: LeaderboardQuery
 ) -> web.WebSocketResponse:
-    return await serve_feed(request, _Leaderboard(parts.publisher, parts), replace(query, period=""))
-
-
-@dataclass(frozen=True)
-class _Leaderboard:
-    publisher: StandingsPublisher
-    parts: LeaderboardParts = field(compare=False)
-
-    @property
-    def changes_unannounced(self) -> bool:
-        """Nothing announces a new turn, or that a game was taken up."""
-        return bool(self.parts.games.running)
-
-    async def look(self) -> Callable[[LeaderboardQuery], str]:
+    async def look() -> Callable[[LeaderboardQuery], str]:
         # The league's settings may have changed since the first spectator came.
-        return (await view_of(self.parts._replace(league=self.publisher.league))).render
+        return (await view_of(parts._replace(league=parts.publisher.league))).render
+
+    # Nothing announces a new turn, or that a game was taken up.
+    subject = Subject(parts.publisher, "leaderboard", look, lambda: parts.games.running)
+    return await serve_feed(request, subject, replace(query, period=""))

@@ -1,7 +1,6 @@
 """The list of a league's tournaments, and the lists of a tournament's games."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from aiohttp import web
@@ -17,7 +16,7 @@ from arena.service.tournaments.views import TournamentEntrant, TournamentStatus
 from arena.web.http.rendering import Page, fragment
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE, Routes
-from arena.web.pages.feed import serve_feed
+from arena.web.pages.feed import Subject, serve_feed
 from arena.web.pages.paging import GAMES_PER_PAGE, page_of
 from arena.web.pages.tournaments.tournament import TOURNAMENT_PATH
 
@@ -47,7 +46,10 @@ def tournaments_page(league: League, tournaments: TournamentQueries, query: _Lis
 async def live(
     request: web.Request, publisher: StandingsPublisher, tournaments: TournamentQueries, query: _ListQuery
 ) -> web.WebSocketResponse:
-    return await serve_feed(request, _Tournaments(publisher, tournaments), query)
+    async def look() -> Callable[[_ListQuery], str]:
+        return partial(_render, publisher.league.name, tournaments)
+
+    return await serve_feed(request, Subject(publisher, "tournaments", look), query)
 
 
 @routes.get(TOURNAMENT_PATH + "/games")
@@ -99,13 +101,3 @@ def _entrant_named(status: TournamentStatus, name: str) -> TournamentEntrant:
 def _render(league: str, tournaments: TournamentQueries, query: _ListQuery) -> str:
     page = page_of(tournaments.summaries(), query.page, _TOURNAMENTS_PER_PAGE)
     return fragment("tournaments/list.html", home=f"/leagues/{league}", page=page)
-
-
-@dataclass(frozen=True)
-class _Tournaments:
-    publisher: StandingsPublisher
-    tournaments: TournamentQueries
-    changes_unannounced = False
-
-    async def look(self) -> Callable[[_ListQuery], str]:
-        return partial(_render, self.publisher.league.name, self.tournaments)

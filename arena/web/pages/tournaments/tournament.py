@@ -1,7 +1,6 @@
 """A tournament's page, the socket that keeps it fresh, and the forms that sign up and leave."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from aiohttp import web
@@ -11,15 +10,13 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import Account, Kind
 from arena.service.node.node import Node
-from arena.service.standings.publisher import StandingsPublisher
 from arena.service.teams.membership import Teams
 from arena.service.tournaments.requests import SignUp
 from arena.service.tournaments.sign_ups import TournamentSignUps
-from arena.service.tournaments.views import TournamentState
 from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import Page, see_other
 from arena.web.http.routes import LEAGUE, Access, Routes
-from arena.web.pages.feed import serve_feed
+from arena.web.pages.feed import Subject, serve_feed
 from arena.web.pages.tournaments.page_view import TournamentPageParts, TournamentPageView, TournamentQuery
 
 routes = Routes()
@@ -62,8 +59,16 @@ async def tournament_page(
 async def live(
     request: web.Request, name: str, query: TournamentQuery, parts: TournamentPageParts
 ) -> web.WebSocketResponse:
-    view = await wait_for(request, parts.tournaments.view, name)
-    return await serve_feed(request, _Tournament(parts.publisher, view.status.name, parts), query)
+    name = (await wait_for(request, parts.tournaments.view, name)).status.name
+
+    async def look() -> Callable[[TournamentQuery], str]:
+        return TournamentPageView(parts, await parts.tournaments.view(name)).render
+
+    def is_running() -> bool:
+        """Turns then pass unannounced, and so does an absent entrant's time."""
+        return any(each.name == name and each.state == "running" for each in parts.tournaments.summaries())
+
+    return await serve_feed(request, Subject(parts.publisher, f"tournament {name}", look, is_running), query)
 
 
 @routes.post(TOURNAMENT_PATH + "/{action:sign-up|leave}", Access.ACCOUNT, form_page=tournament_page)
@@ -82,21 +87,3 @@ async def change_entry(
     else:
         summary = await sign_ups.sign_up(account, name, SignUp(form.kind))
     return see_other(path_of(league, summary.name))
-
-
-@dataclass(frozen=True)
-class _Tournament:
-    publisher: StandingsPublisher
-    name: str
-    parts: TournamentPageParts = field(compare=False)
-
-    @property
-    def changes_unannounced(self) -> bool:
-        """Turns pass, and so does an absent entrant's time."""
-        return any(
-            each.name == self.name and each.state is TournamentState.RUNNING
-            for each in self.parts.tournaments.summaries()
-        )
-
-    async def look(self) -> Callable[[TournamentQuery], str]:
-        return TournamentPageView(self.parts, await self.parts.tournaments.view(self.name)).render
