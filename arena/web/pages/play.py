@@ -1,6 +1,5 @@
 """The page on which a human plays. The game itself goes over the play socket."""
 
-from aiohttp import web
 from msgspec import Struct
 
 from arena.games import WithMarks
@@ -10,7 +9,6 @@ from arena.service.games import GameFilter
 from arena.service.games.listing import GameListing
 from arena.service.play.players import Players
 from arena.web.http.rendering import Page
-from arena.web.http.requests import signed_in
 from arena.web.http.routes import LEAGUE, Access, Routes
 from arena.web.pages.static import board_links
 
@@ -24,20 +22,18 @@ class PlayQuery(Struct):
 
 @routes.get(LEAGUE + "/play", Access.ACCOUNT, needs_past=False)
 async def play_page(
-    request: web.Request, league: League, players: Players, listing: GameListing, query: PlayQuery
+    caller: Account, league: League, players: Players, listing: GameListing, query: PlayQuery
 ) -> Page:
     league.check_refereed()
-    account = signed_in(request)
     # Read first, so that a game that ends meanwhile is among these if it is not yet the last game.
-    games = list(players.player(account, Kind.HUMAN).slots)
+    games = list(players.player(caller, Kind.HUMAN).slots)
     return Page(
         "games/play.html",
         board=board_links(league),
         marks=league.game.marks if isinstance(league.game, WithMarks) else None,
         games=games,
-        last_game=await _last_game(listing, account),
-        challenge=query.challenge,
-        kind=query.kind,
+        last_game=await _last_game(listing, caller),
+        query=query,
     )
 
 

@@ -191,6 +191,27 @@ def test_every_form_that_posts_and_each_of_its_fields_is_written_with_the_macros
     assert {name for name, tags in found.items() if tags} == {"forms.html", "macros.html"}, found
 
 
+def test_each_cell_of_a_table_carries_its_heading():
+    source = """{% call(row, cell) listing("Pairs", [("<a>", 1), ("b", 2)]) %}
+    {{ cell("Name", row[0], is_name=true) }}{{ cell("Games", row[1]) }}{% endcall %}"""
+    page = templates.from_string(source).render()
+    assert re.findall('<th scope="col".*?>(.*?)<', page) == ["Name", "Games"]
+    cells = re.findall('data-label="(.*?)">(.*?)<', page)
+    assert cells == [("Name", "&lt;a&gt;"), ("Games", "1"), ("Name", "b"), ("Games", "2")]
+
+
+async def test_a_form_with_a_file_is_refused_for_a_repeated_field_or_too_much_text(arena):
+    await make_admin(arena)
+    boss, file = await arena.browser("boss"), ("file", ("class.csv", b"id,name\n1,One\n"))
+    for parts, status in (
+        ([file, file], 400),
+        ([file, ("reason", (None, "a")), ("reason", (None, "b"))], 400),
+        ([file, ("reason", (None, "a" * 4096))], 413),
+        ([file], 200),
+    ):
+        assert (await boss.submit("/admin/roster", files=parts)).status_code == status, parts
+
+
 async def test_a_link_is_not_taken_by_accident_and_a_wrong_claim_is_undone(arena):
     api = await make_admin(arena)
     boss = await arena.browser("boss")

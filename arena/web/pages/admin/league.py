@@ -26,21 +26,6 @@ from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 routes = Routes()
 
 _ACTION = LEAGUE + "/admin/{action:%s}"
-# Each action, and what confirms it.
-_CONTROLS = {
-    "pause": "The league is paused.",
-    "resume": "The league is resumed.",
-    "freeze": "The deadline is set.",
-    "unfreeze": "The deadline is taken away.",
-    "announce": "The announcement is up.",
-    "clear-announcement": "The announcement is cleared.",
-}
-_ON_RESULTS = {
-    "settle": "The result is settled.",
-    "end-season": "The season is ended.",
-    "tournament": "The tournament is registered.",
-    "winners": "The winners are named.",
-}
 
 
 class ChosenResult(Struct):
@@ -94,30 +79,37 @@ async def submit(
     settling: ResultSettling,
     seasons: SeasonAdmin,
 ) -> web.Response:
+    page = "log" if action in ("settle", "end-season", "tournament", "winners") else "admin"
     match action:
         case "pause" | "resume":
             await controls.set_paused(caller, convert(form, AdminRequest), is_paused=action == "pause")
+            done = f"The league is {action}d."
         case "freeze":
             await controls.freeze(caller, _deadline_in(form))
+            done = "The deadline is set."
         case "unfreeze":
             await controls.unfreeze(caller, AdminRequest(reason=form.get("reason", "")))
+            done = "The deadline is taken away."
         case "announce":
             await controls.announce(caller, convert(form, Announcement))
+            done = "The announcement is up."
         case "clear-announcement":
             await controls.clear_announcement(caller, AdminRequest(reason=form.get("reason", "")))
+            done = "The announcement is cleared."
         case "settle":
             await settling.settle(caller, convert(_settlement(form), Settlement))
+            done = "The result is settled."
         case "end-season":
             await seasons.end(caller, convert(form, SeasonEnd))
+            done = "The season is ended."
         case "tournament":
             await tournaments.register(caller, convert(form, TournamentTerms))
+            done = "The tournament is registered."
         case "winners":
             winners = lines_of(form.get("winners", ""))
             await tournaments.name_winners(caller, convert({**form, "winners": winners}, Winners))
-    return see_other(
-        f"/leagues/{league.name}/{'admin' if action in _CONTROLS else 'log'}",
-        (_CONTROLS | _ON_RESULTS)[action],
-    )
+            done = "The winners are named."
+    return see_other(f"/leagues/{league.name}/{page}", done)
 
 
 @routes.post(_ACTION % "preview-deadline", Access.ADMIN, Stake.ALLOWED, form_page=league_admin)

@@ -16,7 +16,7 @@ from arena.service.reports.queries import ReportQueries
 from arena.service.standings.publisher import StandingsPublisher
 from arena.web.api.reports import Answer
 from arena.web.http.rendering import Page, see_other
-from arena.web.http.requests import Form, signed_in
+from arena.web.http.requests import Form
 from arena.web.http.routes import LEAGUE, Access, Routes
 from arena.web.pages.reports.report_form import filled_from, opening_in, report_in
 
@@ -33,7 +33,7 @@ class ReportFormQuery(Struct):
 
 @routes.get(_FORM, Access.ACCOUNT)
 async def report_page(
-    request: web.Request,
+    caller: Account,
     league: League,
     verb: StatementVerb,
     query: ReportFormQuery,
@@ -42,9 +42,8 @@ async def report_page(
     publisher: StandingsPublisher,
 ) -> Page:
     _check_is_reported(league)
-    viewer = signed_in(request)
     if query.match and not form:
-        form = filled_from(await queries.match(query.match, viewer), viewer)
+        form = filled_from(await queries.match(query.match, caller), caller)
     chosen = form.get("tournament")
     rows = (row for table in publisher.standings.tables for row in (*table.rows, *table.unlisted))
     return Page(
@@ -60,7 +59,6 @@ async def report_page(
         most_players=MOST_PLAYERS,
         most_games=MOST_GAMES,
         open_hours=procedure.OPEN_HOURS,
-        reporting=league.rule_set.reporting,
     )
 
 
@@ -75,10 +73,9 @@ async def submit(
 
 
 @routes.get(LEAGUE + "/awaiting", Access.ACCOUNT)
-async def awaiting(request: web.Request, league: League, queries: ReportQueries) -> Page:
+async def awaiting(caller: Account, league: League, queries: ReportQueries) -> Page:
     _check_is_reported(league)
-    inbox = await queries.inbox(signed_in(request))
-    return Page("reports/awaiting.html", tab="awaiting", inbox=inbox, procedure=procedure)
+    return Page("reports/awaiting.html", inbox=await queries.inbox(caller), procedure=procedure)
 
 
 @routes.post(LEAGUE + "/matches/{number}/{verb:confirm|contest|withdraw}", Access.ACCOUNT, form_page=awaiting)
