@@ -24,6 +24,8 @@ class _Entry:
 
 
 class BuildCache:
+    """A runner's builds, of which it drops the longest unused when they take too much room."""
+
     def __init__(self, most_bytes: int = _MOST_BYTES) -> None:
         self._most_bytes = most_bytes
         self._entries: dict[Hashable, _Entry] = {}

@@ -84,8 +84,8 @@ class BotJob:
         """What it has been told while it is loading or paused, and so cannot be timed."""
         self._has_cores = True
         """False while the other side of its game has the cores that they share."""
-        self._preparing: asyncio.Task[object] | None = None
-        self._is_loaded = self._is_stopped = self._is_over = self._is_slow = False
+        self._work: asyncio.Task[SandboxReport] | None = None
+        self._is_loaded = self._is_over = self._is_slow = False
         self._build_output = ""
         group.jobs.append(self)
 
@@ -113,11 +113,11 @@ class BotJob:
         self._go_on()
 
     def stop(self) -> None:
-        self._is_stopped = self._is_over = True
+        self._is_over = True
         if self._process is not None:
             self._process.stop()
-        elif self._preparing is not None:
-            self._preparing.cancel()
+        elif self._work is not None:
+            self._work.cancel()
 
     async def run(self) -> None:
         number = self.order.job
@@ -144,8 +144,15 @@ class BotJob:
         return asyncio.get_running_loop().time() - self._machine.signalled_at < _SIGNAL_EFFECT_SECONDS
 
     async def _outcome(self) -> tuple[str, messages.Done]:
+        self._work = asyncio.create_task(self._play())
+        if self._is_over:
+            self._work.cancel()
         try:
-            who, report = "bot", await self._play()
+            who, report = "bot", await self._work
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            return "", messages.Done(self.order.job)
         except BuildFailed as error:
             who, report = "build", error.report
         except BadSubmission as error:
@@ -160,17 +167,7 @@ class BotJob:
 
     async def _play(self) -> SandboxReport:
         async with AsyncExitStack() as held:
-            self._preparing = preparing = asyncio.create_task(self._prepare(held))
-            if self._is_stopped:
-                preparing.cancel()
-            try:
-                await asyncio.wait([preparing])
-            finally:
-                preparing.cancel()
-                await asyncio.wait([preparing])
-            if preparing.cancelled():
-                return SandboxReport()
-            playing = preparing.result()
+            playing = await self._prepare(held)
             loaded = asyncio.create_task(self._announce_when_loaded(playing))
             held.callback(loaded.cancel)
             report = await playing
@@ -181,7 +178,7 @@ class BotJob:
     async def _prepare(self, held: AsyncExitStack) -> "asyncio.Task[SandboxReport]":
         """Build the bot and let it load, with the cores to itself. Returns the task that runs it."""
         order, machine = self.order, self._machine
-        sandbox = await machine.sandboxes.of(order.hosting.environment)
+        sandbox = await machine.sandbox(order.hosting.environment)
         names = {"username": order.username, "game_name": order.game_name}
         start = await asyncio.shield(self._start) | names
         async with self._group.loading:
@@ -209,7 +206,7 @@ class BotJob:
 
     async def _build(self) -> Build:
         order, machine = self.order, self._machine
-        sandbox = await machine.sandboxes.of(order.hosting.environment)
+        sandbox = await machine.sandbox(order.hosting.environment)
         with tempfile.NamedTemporaryFile(dir=machine.folder) as archive:
             await machine.api.fetch_code(self._league, order.code, archive)
             return await sandbox.build(Path(archive.name), order.cores[0], self._limits, self._switch)

@@ -27,7 +27,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class LeagueSocket:
-    """To the lender it is a `Borrower`."""
+    """Hears a league's orders, and sends it the news of its jobs. It is the lender's `Borrower`."""
 
     needs: messages.Needs
 
@@ -114,7 +114,7 @@ class LeagueSocket:
         told: messages.Installed | messages.Unusable | None = None
         while environment == self.needs.environment:
             try:
-                found = (await self._machine.sandboxes.of(environment)).environment
+                found = (await self._machine.sandbox(environment)).environment
             except SandboxUnavailable as error:
                 if told != messages.Unusable(str(error)):
                     log.error("a league's bots cannot run here", league=self._league, cause=str(error))

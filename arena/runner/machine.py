@@ -1,22 +1,43 @@
 """What all of a runner's leagues and jobs share."""
 
+import asyncio
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
-from arena.runner.sandboxes import Sandboxes
 from arena.runner.server_api import RunnerApi
+from arena_client.sandbox.environment import Environment
+from arena_client.sandbox.host import Sandbox
 
 
 @dataclass(slots=True)
 class Machine:
+    """A runner's cores, builds and sandboxes. The sandboxes close with `cleanup`."""
+
     name: str
     folder: Path
+    hidden: Sequence[Path]
     api: RunnerApi
-    sandboxes: Sandboxes
-    builds: BuildCache
     lender: CoreLender
+    cleanup: AsyncExitStack
+    builds: BuildCache = field(default_factory=BuildCache)
     signalled_at: float = -math.inf
     """When it was told to stop, by the event loop's clock."""
+    _sandboxes: dict[str, Sandbox] = field(default_factory=dict)
+    _opening: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def sandbox(self, environment: str) -> Sandbox:
+        """The one for an environment that a league names. Raises `SandboxUnavailable`, with the remedy."""
+        if environment not in self._sandboxes:
+            async with self._opening:
+                if environment not in self._sandboxes:
+                    found = (
+                        await asyncio.to_thread(Environment.at, Path(environment)) if environment else None
+                    )
+                    sandbox = Sandbox(self.folder, found, hidden=self.hidden)
+                    self._sandboxes[environment] = await self.cleanup.enter_async_context(sandbox)
+        return self._sandboxes[environment]

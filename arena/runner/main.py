@@ -13,13 +13,11 @@ import aiohttp
 import structlog
 
 from arena.model import SetupError
-from arena.runner.build_cache import BuildCache
 from arena.runner.cores import choose_slots
 from arena.runner.folder import runner_folder
 from arena.runner.leagues import ServedLeagues
 from arena.runner.lending import CoreLender
 from arena.runner.machine import Machine
-from arena.runner.sandboxes import Sandboxes
 from arena.runner.server_api import RunnerApi
 from arena_client.api import way_to
 from arena_client.errors import ClientError
@@ -58,17 +56,16 @@ async def run_runner(
         loop.add_reader(sys.stdin, stop_now)
     with suppress(asyncio.CancelledError), ExitStack() as claims, runner_folder() as folder:
         async with AsyncExitStack() as cleanup:
-            sandboxes = Sandboxes(folder, hidden, cleanup)
+            name = f"{socket.gethostname()}:{os.getpid()}"
             try:
                 proxy, connector = way_to(server)
                 http = aiohttp.ClientSession(connector=connector, proxy=proxy, timeout=_TIMEOUT)
                 await cleanup.enter_async_context(http)
-                await sandboxes.of("")
+                lender = CoreLender(choose_slots(slots, claims), loop.time)
+                machine = Machine(name, folder, hidden, RunnerApi(server, token, http), lender, cleanup)
+                await machine.sandbox("")
             except ClientError as error:
                 raise SetupError(str(error)) from error
-            name, api = f"{socket.gethostname()}:{os.getpid()}", RunnerApi(server, token, http)
-            lender = CoreLender(choose_slots(slots, claims), loop.time)
-            machine = Machine(name, folder, api, sandboxes, BuildCache(), lender)
             leagues = ServedLeagues(machine)
             on_signals(drain)
             log.info(

@@ -11,10 +11,8 @@ import pytest
 
 from arena.hosting import messages
 from arena.hosting.settings import Hosting
-from arena.runner.build_cache import BuildCache
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
-from arena.runner.sandboxes import Sandboxes
 from arena_client.sandbox.host import usable_cores
 from tests import needs
 from tests.hosted import busy
@@ -191,7 +189,7 @@ def on_a_machine(folder, *trials):
 
     async def main():
         async with AsyncExitStack() as cleanup:
-            machine = Machine("test", folder, Code(), Sandboxes(folder, [], cleanup), BuildCache(), None)
+            machine = Machine("test", folder, [], Code(), None, cleanup)
             await asyncio.gather(*(trial(machine) for trial in trials))
 
     asyncio.run(main())
@@ -264,7 +262,7 @@ async def stand_still(seconds, *seats):
 
 def test_a_paused_build_keeps_its_time_and_holds_up_nobody_who_needs_it(tmp_path):
     async def trial(machine):
-        await machine.sandboxes.of("")
+        await machine.sandbox("")
         first = Seat(machine, "slow to build", hosting=Hosting(build_seconds=4))
         await stand_still(0.3, first)
         assert not bot_processes()
@@ -286,7 +284,7 @@ def test_a_paused_build_keeps_its_time_and_holds_up_nobody_who_needs_it(tmp_path
 
 def test_a_pause_costs_no_time_for_loading_or_thinking_and_only_one_side_resumes(tmp_path):
     async def trial(machine):
-        await machine.sandboxes.of("")
+        await machine.sandbox("")
         group = CoreGroup(2)
         seats = _, worker = Seat(machine, "slow to load", group, seconds=2), Seat(machine, "worker", group)
         await until(bot_processes)
@@ -325,7 +323,7 @@ def test_a_program_that_is_paused_for_longer_than_its_clock_still_answers(tmp_pa
 @pytest.mark.parametrize("finish", [BotJob.stop, lambda job: job.tell(b'{"type": "end"}')])
 def test_a_job_that_ends_while_paused_leaves_nothing_running_and_is_not_blamed(tmp_path, finish):
     async def trial(machine):
-        await machine.sandboxes.of("")
+        await machine.sandbox("")
         for code in ("bot", "slow to build", "sleeper", "worker"):
             seat = Seat(machine, code)
             if code != "bot":
