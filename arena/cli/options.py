@@ -27,7 +27,12 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[_Command], _Comman
 
 
 port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 picks a free port.",
 )
 database_options = option_group(
     click.option(
@@ -79,9 +84,11 @@ set_option = partial(
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options on how to read a results file. The command gets them as `reading`."""
 
-    @click.option("--day-first", is_flag=True, help="03/04/2025 is 3 April.")
-    @click.option("--month-first", is_flag=True, help="03/04/2025 is March 4.")
-    @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="A CSV file's.")
+    @click.option("--day-first", is_flag=True, help="Read 03/04/2025 as 3 April.")
+    @click.option("--month-first", is_flag=True, help="Read 03/04/2025 as March 4.")
+    @click.option(
+        "--encoding", default="utf-8", metavar="NAME", help="The CSV file's encoding, if not UTF-8."
+    )
     @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook holds the results.")
     @click.option(
         "--column",

@@ -36,7 +36,9 @@ play_options = option_group(
     set_option(help="Any setting of a league or its game."),
     click.option("--draw", metavar="RULE", help="Draw early, as in 'movenumber=34 movecount=8 score=20'."),
     click.option(
-        "--resign", metavar="RULE", help="Such as 'movecount=3 score=600'. It may add twosided=true."
+        "--resign",
+        metavar="RULE",
+        help="Resign early, as in 'movecount=3 score=600'. You may add twosided=true.",
     ),
     click.option(
         "--max-moves", type=click.IntRange(1), metavar="N", help="Draw after N moves each beyond the book."

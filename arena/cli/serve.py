@@ -15,7 +15,12 @@ from arena.model import SetupError
 
 @click.command()
 @data_options
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Where to listen. 0.0.0.0 lets other machines connect.",
+)
 @port_option
 @click.option(
     "--proxy",

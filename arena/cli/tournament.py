@@ -31,12 +31,17 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
     "--system",
     default="round-robin",
     metavar="S",
-    help="round-robin, swiss, knockout, gauntlet, adaptive or equal. A gauntlet is run by the first BOT.",
+    help="round-robin, swiss, knockout, gauntlet, adaptive or equal. In a gauntlet the first plays the rest.",
 )
 @click.option("--games", default=2, metavar="N", help="How many each pairing plays. It must be even.")
 @click.option("--rounds", type=int, metavar="N", help="How many rounds a Swiss has.")
 @click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")
-@click.option("--places", callback=_places, metavar="N|all", help="How many top places it makes sure of.")
+@click.option(
+    "--places",
+    callback=_places,
+    metavar="N|all",
+    help="How many top places an adaptive tournament makes sure of.",
+)
 @play_options
 @click.option(
     "--sandbox/--no-sandbox",

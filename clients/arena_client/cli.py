@@ -46,9 +46,11 @@ _server = click.option(
 )
 _username = click.option("--username", required=True, metavar="NAME", help="Your account on that server.")
 _saved_server = click.option(
-    "--server", metavar="URL", callback=_server_url, help="By default, that of your one saved login."
+    "--server", metavar="URL", callback=_server_url, help="The server's address, unless one saved login fits."
 )
-_saved_username = click.option("--username", metavar="NAME", help="By default, that of your one saved login.")
+_saved_username = click.option(
+    "--username", metavar="NAME", help="Your account, unless one saved login fits."
+)
 _team = click.option("--team", metavar="NAME", help="Act as this team of yours, and not as yourself.")
 _league = click.option("--league", metavar="NAME", help="Needed only if several leagues fit.")
 _league_to_show = click.option("--league", metavar="NAME", help="Only this league.")
@@ -78,7 +80,7 @@ def main() -> None:
 @_username
 @click.option("--email", default="", help="For the admins to reach you.")
 @click.option("--affiliation", default="", help="Your team, university or company.")
-@click.option("--invite", default="", metavar="CODE", help="If the server asks for one.")
+@click.option("--invite", default="", metavar="CODE", help="The invite code, if the server needs one.")
 def register(server: str, username: str, **details: str) -> None:
     """Create an account and log in.
 

@@ -26,7 +26,7 @@ def end_season(api: Api, **request: object) -> None:
 )
 @click.option("--draw", is_flag=True, help="It was a draw.")
 @click.option(
-    "--abandon/--no-abandon", default=None, help="Whether the loser left. A contested abandon needs it."
+    "--abandon/--no-abandon", default=None, help="Whether the loser left. Needed if that is disputed."
 )
 def settle(api: Api, games: tuple[str, ...], draw: bool, **request: object) -> None:
     """Settle a disputed or unanswered RESULT, given by its number. By default the first report stands."""

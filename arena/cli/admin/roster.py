@@ -19,8 +19,10 @@ from arena_client.terminal import say, warn
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--link-existing", is_flag=True, help="Link students to accounts that have their usernames.")
 @click.option("--yes", is_flag=True, help="Do not ask before putting anyone out of a league.")
-@click.option("--encoding", default="", metavar="NAME", help="If it is not UTF-8, UTF-16 or Windows-1252.")
-@click.option("--sheet", default="", metavar="NAME", help="If several sheets of a workbook hold students.")
+@click.option(
+    "--encoding", default="", metavar="NAME", help="Needed unless it is UTF-8, UTF-16 or Windows-1252."
+)
+@click.option("--sheet", default="", metavar="NAME", help="Which sheet of a workbook holds the students.")
 def import_roster(api: Api, file: BinaryIO, yes: bool, **options: object) -> None:
     """Load a class roster from CSV or xlsx: all of it or nothing."""
     from arena.service.roster.file import MOST_MIB

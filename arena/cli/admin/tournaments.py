@@ -39,7 +39,7 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME", he
 @click.option("--dry-run", is_flag=True, help="Only say how many games it is, and about how long.")
 @click.option("--official", is_flag=True, help="If reported: its games count in the tournament table too.")
 @click.option("--category", default="", help="If reported: the category of its games.")
-@click.option("--rules", default="", metavar="TEXT", help="If reported: needed unless it is official.")
+@click.option("--rules", default="", metavar="TEXT", help="If reported and not official: its rules.")
 def tournament(api: Api, name: str, dry_run: bool, **options: Any) -> None:
     """Schedule a tournament, or register one whose games players report.
 
