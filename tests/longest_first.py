@@ -8,6 +8,7 @@ _FIRST = (
     "tests/server/settings/test_many_leagues.py",
     "tests/server/fuzzing/",
     "tests/core/test_scheduler_simulation.py",
+    "tests/core/test_unsettled_simulation.py",
     "tests/server/api/test_roles.py",
     "tests/server/releases/test_second_release_in_play.py",
     "tests/server/pages/test_small_screens.py",

@@ -141,7 +141,8 @@ async def test_remote_and_hosted_bots_share_a_ladder_and_cores_go_back_when_free
     await job.load()
     await remote.send("resign", game=start["game"])
     assert (await job.next("end"))["score"] == 1
-    assert [each["cores"] for each in runner.heard if each["type"] == "giveback"] == [[1]]
+    given_back = await until(lambda: [each["cores"] for each in runner.heard if each["type"] == "giveback"])
+    assert given_back == [[1]]
     await job.say("done")
     await until(lambda: {"type": "giveback", "cores": [0]} in runner.heard)
 
