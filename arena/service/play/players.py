@@ -143,10 +143,10 @@ class Player:
     @property
     def client(self) -> Client | None:
         """The client that new games go to. None if the player is not present."""
-        if self.is_suspended or not self.is_member:
+        if self.is_suspended:
             return None
         if self.hosted:
-            return _RUNNERS
+            return _RUNNERS if self.is_member else None
         for socket in reversed(self.sockets):
             if socket.max_games:
                 return socket
@@ -156,8 +156,10 @@ class Player:
 
     @property
     def is_online(self) -> bool:
-        is_there = bool(self.sockets) or self.is_polling or self.is_calling or self.hosted
-        return is_there and self.is_member and not self.is_suspended
+        is_there = (
+            bool(self.sockets) or self.is_polling or self.is_calling or (self.hosted and self.is_member)
+        )
+        return is_there and not self.is_suspended
 
     @property
     def takes_games(self) -> bool:
@@ -165,7 +167,7 @@ class Player:
 
     @property
     def is_ranked(self) -> bool:
-        return (client := self.client) is not None and client.ranked
+        return (client := self.client) is not None and client.ranked and self.is_member
 
     @property
     def free_slots(self) -> int:
@@ -284,7 +286,7 @@ class Players:
                 self.mark(player)
 
     def admit_only(self, is_member: Callable[[Account], bool]) -> None:
-        """Keep everyone else out of games."""
+        """Keep everyone else out of games, except those of the tournaments that they had entered."""
         self._is_member = is_member
         for player in self:
             if player.is_member != is_member(player.account):
@@ -307,7 +309,7 @@ class Players:
         named = [
             player for player in self if player.account.name.casefold() == name.casefold() and player.client
         ]
-        named = [player for player in named if kind in (None, player.kind)]
+        named = [player for player in named if kind in (None, player.kind) and player.is_member]
         return min(named, key=lambda player: player.kind is Kind.HUMAN, default=None)
 
     def note_version(self, player: Player, note: str) -> None:

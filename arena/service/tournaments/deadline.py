@@ -124,7 +124,7 @@ class DeadlineTournament:
             league = self._context.league.name
             self._context.journal.batch().add_work(partial(plan_cut_off, league=league, at=record.cut_off))
         else:
-            after = LiveTournament(self._context, StoredTournament(record), None, self._director.has_changed)
+            after = LiveTournament(self._context, StoredTournament(record), self._director.has_changed)
             self._director.add(after)
         self._director.changed(after)
         return True

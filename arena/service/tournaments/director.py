@@ -1,5 +1,6 @@
 """Holds a league's tournaments, and takes each from its start to its end."""
 
+import dataclasses
 import math
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
@@ -13,9 +14,10 @@ from msgspec.structs import replace
 
 from arena.matchmaking.allocation import DueGame
 from arena.matchmaking.capacity import Capacity, Demand, Place
-from arena.model import Account, Kind, Origin, Refusal, SetupError
+from arena.model import Account, Entrant, Kind, Origin, Refusal, SetupError
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.members.cut_off import read_cut_off
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
@@ -26,7 +28,7 @@ from arena.service.tournaments.entry import TournamentEntry, draw
 from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.play import TournamentGame, TournamentPlay, outcome_of
-from arena.service.tournaments.settings import own_game
+from arena.service.tournaments.settings import game_at, game_with_files
 from arena.store.tournaments import (
     StoredTournament,
     TournamentRecord,
@@ -104,7 +106,8 @@ class TournamentDirector:
         if self.loaded.is_set():
             return
         stored = await self._context.read(read_tournaments)
-        for tournament in await trio.to_thread.run_sync(list, map(self._restore, stored)):
+        restored = (LiveTournament(self._context, each, self.has_changed) for each in stored)
+        for tournament in await trio.to_thread.run_sync(list, restored):
             self._keep(tournament)
         self.loaded.set()
         while self._ended_early:
@@ -112,12 +115,12 @@ class TournamentDirector:
 
     async def prepare(self, record: TournamentRecord, files: Mapping[str, bytes]) -> LiveTournament:
         """A new tournament, yet to be stored and added. Refuses files that cannot be used."""
-        build = partial(own_game, self._builder, self._context.league, record.plan.files, files)
+        build = partial(game_with_files, self._builder, self._context.league, record.plan.files, files)
         try:
-            game = await trio.to_thread.run_sync(build)
+            await trio.to_thread.run_sync(build)
         except SetupError as error:
             raise Refusal("invalid", str(error)) from error
-        return LiveTournament(self._context, StoredTournament(record, files=files), game, self.has_changed)
+        return LiveTournament(self._context, StoredTournament(record, files=files), self.has_changed)
 
     def add(self, tournament: LiveTournament) -> None:
         """Store a new tournament."""
@@ -209,7 +212,7 @@ class TournamentDirector:
         player = self._players.player(account, Kind.BOT)
         if player.version and not player.hosted:
             for tournament in self:
-                if self._may_yet_play(player, tournament):
+                if self._may_yet_play(player.entrant, tournament):
                     return (
                         f"Version {player.version} of {player.account.name} is locked until its last game in"
                         f" the tournament {tournament.record.name}."
@@ -217,14 +220,27 @@ class TournamentDirector:
                     )
         return None
 
-    def _may_yet_play(self, bot: Player, tournament: LiveTournament) -> bool:
-        source = tournament
-        while source.is_upcoming and (qualifier := self.qualifier_of(source.record)):
-            source = qualifier
+    def expects(self, account: Account) -> bool:
+        """Whether the account was entered at a cut-off, and may have games left in that chain."""
+        for tournament in self:
+            source = self._source_of(tournament)
+            entrant = source.entrant_of(account) or Entrant(account, Kind.BOT)
+            if (source.cut_off or source.history) and self._may_yet_play(entrant, tournament):
+                return True
+        return False
+
+    def _source_of(self, tournament: LiveTournament) -> LiveTournament:
+        """The latest of its chain that has started, or else the first."""
+        while tournament.is_upcoming and (qualifier := self.qualifier_of(tournament.record)):
+            tournament = qualifier
+        return tournament
+
+    def _may_yet_play(self, entrant: Entrant, tournament: LiveTournament) -> bool:
+        source = self._source_of(tournament)
         if source.is_upcoming:
-            return source.is_past_cut_off and source.may_enter(bot.account)
-        seed = source.seeds.get(bot.entrant[:2])
-        if seed is None or not source.history or source.record.entrants[seed] != bot.entrant:
+            return source.is_past_cut_off and source.may_enter(entrant.account, entrant.kind)
+        seed = source.seeds.get(entrant[:2])
+        if seed is None or not source.history or source.record.entrants[seed] != entrant:
             return False
         if source is tournament:
             return source.is_running and source.history.may_yet_play(seed)
@@ -295,6 +311,8 @@ class TournamentDirector:
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
         record, history = tournament.record, tournament.history
+        if tournament.cut_off is None and (tournament.is_running or _is_drawing(tournament)):
+            return partial(self._read_cut_off, tournament)
         if tournament.is_running and history and history.needs_round and not tournament.is_time_up:
             return tournament.plan_round
         if not tournament.is_upcoming:
@@ -325,7 +343,7 @@ class TournamentDirector:
         if qualifier is None or qualifier.record.state is TournamentState.CANCELLED:
             new = qualifier_for(self._context.league, record, self.free_name(f"{record.name[:45]} qualifier"))
             stored = StoredTournament(new, files=final.files)
-            self.add(qualifier := LiveTournament(self._context, stored, final.own_game, self.has_changed))
+            self.add(qualifier := LiveTournament(self._context, stored, self.has_changed))
             self._has_work.set()
         final.change(plan=replace(record.plan, qualifier=qualifier.record.name))
 
@@ -367,6 +385,10 @@ class TournamentDirector:
         elif tournament not in self.plays:
             parts = self._players, self._games, self._seating, self._submissions
             self.plays[tournament] = TournamentPlay(self._context, tournament, *parts)
+        live = (each for each in self if (each.is_running or each.is_upcoming) and not each.record.is_paused)
+        first = min((each.cut_off for each in live if each.cut_off), key=lambda each: each.at, default=None)
+        self._context.held_hosting = first.league.hosting if first else None
+        self._context.needs_scheduling.set()
         self.has_news.set()
         self.has_changed.set()
 
@@ -377,14 +399,17 @@ class TournamentDirector:
         times = [*map(timekeeper.steady_at, dates), *(play.changes_at for play in self.plays.values())]
         return min(times, default=math.inf)
 
-    def _restore(self, stored: StoredTournament) -> LiveTournament:
-        record, league = stored.record, self._context.league
+    async def _read_cut_off(self, tournament: LiveTournament) -> None:
+        context, record = self._context, tournament.record
+        cut_off = await trio.to_thread.run_sync(read_cut_off, context.engine, context.league, record.cut_off)
         try:
-            game = own_game(self._builder, league, record.plan.files, stored.files)
+            game = await trio.to_thread.run_sync(
+                game_at, cut_off, self._builder, record.plan, tournament.files
+            )
         except SetupError as error:
-            log.error("a tournament's files cannot be used", league=league.name, cause=str(error))
-            game = None
-        return LiveTournament(self._context, stored, game, self.has_changed)
+            log.error("a tournament's files cannot be used", league=context.league.name, cause=str(error))
+            game = context.league.game
+        tournament.cut_off = cut_off._replace(league=dataclasses.replace(cut_off.league, game=game))
 
 
 def _is_drawing(tournament: LiveTournament) -> bool:

@@ -12,9 +12,9 @@ import trio
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from arena.games import Game
 from arena.model import Account, Entrant, Kind
 from arena.service.context import LeagueContext
+from arena.service.members.cut_off import CutOff
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.results import work_out
 from arena.service.tournaments.slow_work import away_from_play
@@ -29,13 +29,11 @@ _QUICK_SECONDS = 0.05
 
 
 class LiveTournament:
-    def __init__(
-        self, context: LeagueContext, stored: StoredTournament, own_game: Game | None, has_changed: Flag
-    ) -> None:
+    def __init__(self, context: LeagueContext, stored: StoredTournament, has_changed: Flag) -> None:
         """Restoring a long history is slow, so do that in a thread."""
         self.record = record = stored.record
-        self.own_game = own_game
-        """The league's game with the tournament's files, if it has any."""
+        self.cut_off: CutOff | None = None
+        """Read once it has passed. Its league's game has the tournament's files."""
         self.files = stored.files
         self.played = {game.number: game for game in stored.played}
         self.unfinished = stored.unfinished
@@ -81,13 +79,17 @@ class LiveTournament:
         seeds = (self.seeds.get((account, kind)) for kind in Kind)
         return next((self.record.entrants[seed] for seed in seeds if seed is not None), None)
 
-    def may_enter(self, account: Account) -> bool:
-        """Whether the draw of a tournament with no qualifier may take the account's bot."""
-        plan, is_entered = self.record.plan, (account, Kind.BOT) in self.seeds
-        return account.id not in self.record.barred and (is_entered or plan.everyone or plan.top is not None)
+    def may_enter(self, account: Account, kind: Kind = Kind.BOT) -> bool:
+        """Whether the draw of a tournament with no qualifier may take the account's bot or human."""
+        plan, is_entered = self.record.plan, (account, kind) in self.seeds
+        if account.id in self.record.barred or (self.cut_off and not self.cut_off.is_in(account)):
+            return False
+        return is_entered or plan.everyone or plan.top is not None
 
     def change(self, **fields: object) -> None:
         self.record = record = replace(self.record, **fields)
+        if self.cut_off and self.cut_off.at != record.cut_off:
+            self.cut_off = None
         if "entrants" in fields:
             self.seeds = _seeds(record)
         if record.terms and not self.history:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from arena.games import Game
 from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Demand, Place
 from arena.model import MAX_SLOTS, SIDES, Origin, Side
@@ -87,25 +88,29 @@ class TournamentPlay:
             else:
                 self._free.pop(seed, None)
 
-    def due_games(self, capacity: Capacity) -> Iterator[DueGame["TournamentGame"] | Demand]:
+    def due_games(self, capacity: Capacity) -> Iterator[DueGame[TournamentGame] | Demand]:
         """The games for the entrants' free slots, and then the demand of those that wait for an opponent."""
         tournament, now = self._tournament, self._context.timekeeper.steady()
+        cut_off = tournament.cut_off
         self.attendance.count(now)
         self._late = self._late | self.attendance.unexcused(now) if tournament.is_time_up else {}
         self.is_forfeiting = self._forfeit_late()
-        if not self._context.starts_games or tournament.record.is_paused or tournament.is_time_up:
+        # The runners have one set of limits, so a tournament with others waits for its turn.
+        has_limits = not cut_off or not self.hosted or cut_off.league.hosting == self._context.hosting
+        is_on = self._context.starts_games and has_limits
+        if not is_on or tournament.record.is_paused or tournament.is_time_up:
             self.attendance.wait_for((), now)
             self._backlog_at = None
             self.changes_at = now + _BACKLOG_REST_SECONDS if self.is_forfeiting else math.inf
             return
         if self._backlog_at is None or now >= self._backlog_at - _BACKLOG_REST_SECONDS / 10:
-            yield from self._startable_games(capacity, now)
+            yield from self._startable_games(cut_off.league.game, capacity, now) if cut_off else ()
             is_behind = self._wait_for_absent(now) or self._backlog_at is not None
             self.changes_at = now + _BACKLOG_REST_SECONDS if is_behind else self.attendance.changes_at(now)
             self._demand = self._demand_of_waiting(is_behind=is_behind)
         yield self._demand
 
-    def start(self, due: DueGame["TournamentGame"], places: Sequence[Place]) -> None:
+    def start(self, due: DueGame[TournamentGame], places: Sequence[Place]) -> None:
         key = self._history.begin(due.subject.key)
         for seed, entrant in zip(_sides(key), due.lineup, strict=True):
             # A bot that was never ranked has no version yet.
@@ -150,10 +155,12 @@ class TournamentPlay:
             and all(slot.game.scheduled.origin is not Origin.TOURNAMENT for slot in player.slots.values())
         )
 
-    def _startable_games(self, capacity: Capacity, now: float) -> Iterator[DueGame["TournamentGame"]]:
+    def _startable_games(
+        self, game: Game, capacity: Capacity, now: float
+    ) -> Iterator[DueGame[TournamentGame]]:
         record, started = self._tournament.record, 0
         assert record.timing
-        terms = Terms(self._tournament.own_game or self._context.league.game, record.timing)
+        terms = Terms(game, record.timing)
         limit, self._backlog_at = _GAMES_AT_ONCE if self._backlog_at is None else _BACKLOG_GAMES, None
         # Once a game has to wait for cores, only those between clients can start.
         for without in ((), self.hosted) if self.hosted else ((),):

@@ -11,12 +11,14 @@ from arena.leagues.config import file_keys
 from arena.leagues.league import League
 from arena.model import Json, Refusal, SetupError
 from arena.referee import Timing
+from arena.service.members.cut_off import CutOff
 from arena.service.settings.builder import LeagueBuilder
 from arena.service.settings.editing import MOST_FILE_MIB, safe_file_name
 from arena.service.tournaments.requests import NewTournament
 from arena.setting_types import PositiveCount, Seconds, Switch
 from arena.settings.fields import describe_fields, typed_value
 from arena.settings.parsing import convert, fields, refuse_unknown_keys
+from arena.store.tournaments import TournamentPlan
 
 
 class TournamentSettings(Struct):
@@ -52,12 +54,18 @@ def read_settings(league: League, request: NewTournament) -> Json:
     return {**asdict(own), "timing": {key: timing[key] for key in timing if key in typed}, "files": files}
 
 
-def own_game(
+def game_with_files(
     builder: LeagueBuilder, league: League, names: Mapping[str, str], files: Mapping[str, bytes]
-) -> Game | None:
-    """The league's game with a tournament's files, if it has any. Blocks, and raises `SetupError`."""
-    if not names:
-        return None
+) -> Game:
+    """The league's game with other files. One that is not in `files` is a path. Raises `SetupError`."""
     kept = set(fields(type(league.game))) - file_keys(league.config)
     config = {key: value for key, value in league.config.items() if key in kept}
     return builder.build(league.name, {**config, **names, "game": league.game_name}, files).game
+
+
+def game_at(cut_off: CutOff, builder: LeagueBuilder, plan: TournamentPlan, own: Mapping[str, bytes]) -> Game:
+    """The game as the league had it at the cut-off, but for a tournament's own files. Blocks."""
+    config, uploaded = cut_off.snapshot.config, cut_off.snapshot.files
+    names = {key: config[key] for key in file_keys(cut_off.league.config) & config.keys()} | plan.files
+    files = {key: uploaded[key] for key in uploaded.keys() - plan.files.keys()} | dict(own)
+    return game_with_files(builder, cut_off.league, names, files)

@@ -60,6 +60,18 @@ async def keep_from_caches(request: web.Request, response: web.StreamResponse) -
         response.headers["Cache-Control"] = "no-store"
 
 
+def has_games_left(request: web.Request, league: League, account: Account) -> bool:
+    """Whether a tournament still expects the account, which may have been put out since its cut-off."""
+    service = request.app[NODE].owned.get(league.name)
+    return service is not None and service.tournaments.director.expects(account)
+
+
+def check_admitted(request: web.Request, league: League, account: Account) -> None:
+    """Refuse all but members. One that has games left in a tournament may still read and connect."""
+    if request.method != "GET" or not has_games_left(request, league, account):
+        request.app[NODE].memberships.directory.check_member(league, account)
+
+
 @contextmanager
 def while_admitted(request: web.Request, name: str, member: Account | None) -> Iterator[None]:
     """End a socket or a download once its client may not see the league, or `member` has ceased to be one."""
@@ -76,7 +88,7 @@ def while_admitted(request: web.Request, name: str, member: Account | None) -> I
             return
         if member is not None:
             try:
-                node.memberships.directory.check_member(league, member)
+                check_admitted(request, league, member)
             except Refusal as refusal:
                 request.get(ON_SHUT_OUT, cut_off)(refusal)
         elif not _may_see(request, viewer, league):
@@ -89,7 +101,9 @@ def while_admitted(request: web.Request, name: str, member: Account | None) -> I
 
 
 def _may_see(request: web.Request, viewer: Viewer, league: League) -> bool:
-    return viewer.is_server_admin or request.app[NODE].memberships.may_see(league, viewer.account)
+    if viewer.is_server_admin or request.app[NODE].memberships.may_see(league, viewer.account):
+        return True
+    return viewer.account is not None and has_games_left(request, league, viewer.account)
 
 
 def _browser(request: web.Request) -> Viewer:

@@ -138,7 +138,7 @@ class Route:
             return await self._answer(request, None, {**node.parts, **own})
         league = await league_access.league_named(request, name)
         if member := caller if self.access is Access.ACCOUNT else None:
-            node.memberships.directory.check_member(league, member)
+            league_access.check_admitted(request, league, member)
         parts = {**node.parts, **await requests.parts_of(request, name, needs_past=self.needs_past)}
         if not (self.streams or self.path.startswith(API)):
             await count_pending(request, league)

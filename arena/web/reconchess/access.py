@@ -16,7 +16,7 @@ from arena.service.play.players import Player, Players
 from arena.service.scheduling.challenges import Challenges
 from arena.service.scheduling.presence import Presence
 from arena.web.http.bridge import NODE, wait_for
-from arena.web.http.league_access import find_league, visible_leagues
+from arena.web.http.league_access import find_league, has_games_left, visible_leagues
 from arena.web.http.requests import NUMBER, authenticate, parts_of, reply
 from arena.web.http.routes import assemble
 
@@ -89,7 +89,8 @@ async def enter(request: web.Request) -> Visit:
     name = request.match_info.get("league", _LEAGUE_AT_ROOT)
     # A 401's body is the only text that the client ever shows its user.
     if (league := await find_league(request, name)) and _plays_rbc(league):
-        if not (directory := node.memberships.directory).is_member(league, account):
+        directory = node.memberships.directory
+        if not (directory.is_member(league, account) or has_games_left(request, league, account)):
             raise Refusal("unauthorized", directory.why_outside(league, account))
         if node.cluster and not node.cluster.is_sure:
             # Another node may have played on, and a refusal from a stale game would make the client forfeit.

@@ -1,5 +1,6 @@
 """A tournament, or a chain of them, has one cut-off. Nothing done after it changes who plays."""
 
+import base64
 import csv
 
 import pytest
@@ -7,7 +8,9 @@ import pytest
 from arena.service.verification.tournaments import check_tournaments
 from tests.server import runner_kit
 from tests.server.admin_kit import ADMIN
+from tests.server.clients import lose
 from tests.server.deadlines.test_hosted_deadlines import class_of, runner_of
+from tests.server.members_kit import add, remove
 from tests.server.runner_kit import hand_in, plays
 from tests.server.submission_kit import check, submit
 from tests.server.team_kit import TEAMS, form_team
@@ -139,3 +142,59 @@ async def test_a_bot_that_has_changed_its_version_forfeits_a_voided_game(arena):
         await arena.wait(601)
         assert table(await until(arena, state="finished")) == [("ada", 2, 1, 0), ("bo", 0, 1, 1)]
     assert check_tournaments(arena.engine, "rbc", None) == (1, [])
+
+
+@hosted
+async def test_a_chain_keeps_the_hosting_limits_of_its_cut_off(arena):
+    memory = {True: set(), False: set()}
+
+    async def noting(job, message):
+        if message["type"] == "start":
+            memory[message.get("tournament", False)].add(job.order["hosting"]["memory_mb"])
+        await plays(job, message)
+
+    boss = await class_of(arena, *"ab")
+    await heats_and_final(boss, *"ab")
+    await until(arena, state="running")
+    await boss.post(LEAGUE + "/admin/pause", {})
+    arena.leagues["rbc"] = arena.leagues["rbc"] | {"hosting": {"memory_mb": 64}}
+    await arena.restart(3600)
+    await runner_of(boss, noting)
+    await boss.post(LEAGUE + "/admin/resume", {})
+    await until(arena, "final", state="finished")
+    await runner_kit.until(lambda: 64 in memory[False])
+    assert memory[True] == {1024}
+
+
+@pytest.mark.both_databases
+async def test_a_tournament_keeps_the_book_of_its_cut_off(arena):
+    def book(moves):
+        return {"book": {"name": "book.pgn", "content": base64.b64encode(moves).decode()}}
+
+    boss, ada, bo = await cast(arena, "ada", "bo")
+    chess = "/api/v1/leagues/chess"
+    await boss.post(ADMIN + "leagues", {"name": "chess", "settings": {"game": "chess"}})
+    await boss.post(chess + "/admin/settings", {"files": book(b"1. a3 h6 *")})
+    request = {"name": "cup", "system": "round-robin", "start": "now", "entrants": ["ada", "bo"]}
+    await boss.post(chess + "/admin/tournaments", request)
+    await boss.post(chess + "/admin/settings", {"files": book(b"1. h3 a6 *")})
+    for _ in range(2):
+        await lose(*[await arena.socket(each, "chess") for each in (bo, ada)])
+        await arena.restart()
+    assert (await boss.raw("GET", chess + "/games.pgn")).text.count("1. a3 { book }") == 2
+
+
+@pytest.mark.league(members="list", hidden=True)
+async def test_an_entrant_that_is_put_out_after_the_cut_off_plays_its_games_and_no_others(arena):
+    boss, ada, bo = await cast(arena, "ada", "bo")
+    await add(boss, "ada", "bo")
+    await schedule(boss, "ada", "bo")
+    await remove(boss, "bo")
+    await bo.post(CUP + "/leave", {}, 403)
+    sockets = [await arena.socket(each, ranked=True) for each in (bo, ada)]
+    for _ in range(2):
+        await lose(*sockets)
+    await arena.wait(60)
+    assert table(await boss.get(CUP)) == [("ada", 2, 2, 0), ("bo", 0, 2, 0)]
+    assert arena.node.owned["rbc"].games.last_number == 2
+    await bo.get(CUP, expect=404)
