@@ -58,21 +58,16 @@ def read_snapshot(connection: Connection, league: str, at: float) -> Snapshot:
     return msgspec.json.decode(stored, type=Snapshot)
 
 
-def read_late_games(connection: Connection, league: str, at: float) -> list[int]:
-    """The numbers of the games after a deadline that an earlier release counted in its standings."""
-    return connection.scalar(select(CUT_OFFS.c.late_games).filter_by(league=league, at=at)) or []
-
-
-def read_counted_groups(connection: Connection, league: str, at: float) -> tuple[list[str], bool]:
-    """The entrants whose groups an admin chose, and whether it passed under an earlier release."""
-    query = select(*CUT_OFFS.c["counted_groups", "has_former_rules"]).filter_by(league=league, at=at)
-    entrants, has_former_rules = connection.execute(query).first() or ([], False)
-    return entrants, has_former_rules
+def read_prize_terms(connection: Connection, league: str, at: float) -> tuple[list[str], bool, list[int]]:
+    """A deadline's `counted_groups`, `has_former_rules` and `late_games`, which the schema describes."""
+    query = select(*CUT_OFFS.c["counted_groups", "has_former_rules", "late_games"])
+    row = connection.execute(query.filter_by(league=league, at=at)).first()
+    return (row.counted_groups, row.has_former_rules, row.late_games) if row else ([], False, [])
 
 
 def save_counted_groups(connection: Connection, league: str, at: float, entrants: list[str]) -> bool:
     """False if that was the choice already."""
-    before, _ = read_counted_groups(connection, league, at)
+    before, *_ = read_prize_terms(connection, league, at)
     connection.execute(CUT_OFFS.update().filter_by(league=league, at=at).values(counted_groups=entrants))
     return entrants != before
 

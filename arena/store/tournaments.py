@@ -23,6 +23,7 @@ from arena.store.schema.tables import (
     TOURNAMENT_ROUNDS,
 )
 from arena.tournaments import GameKey, Outcome, Round, Seed, TournamentTerms
+from arena.tournaments.status import Entry
 from arena.tournaments.status import TournamentState as TournamentState
 
 _RECENT_GAMES = 200
@@ -50,8 +51,14 @@ class TournamentPlan(Struct, frozen=True, kw_only=True):
     """The names of its own files, by setting. An empty name takes the league's file away."""
 
     @property
+    def entry(self) -> Entry:
+        if self.everyone or self.named:
+            return "everyone" if self.everyone else "named"
+        return "sign-up" if self.top is None else "top"
+
+    @property
     def takes_sign_ups(self) -> bool:
-        return not (self.named or self.everyone) and self.top is None
+        return self.entry == "sign-up"
 
     def terms(self, entrants: int, lot: int = 0) -> TournamentTerms:
         return TournamentTerms(self.system, entrants, self.games, self.rounds, self.budget, self.places, lot)
@@ -153,13 +160,12 @@ def mean_game_seconds(engine: Engine, league: str) -> float | None:
     return mean
 
 
-def add_tournament(
-    connection: Connection, league: str, record: TournamentRecord, files: Mapping[str, bytes]
-) -> None:
+def add_tournament(connection: Connection, league: str, new: StoredTournament) -> None:
+    record = new.record
     row = {"league": league, "name": record.name, "record": msgspec.to_builtins(record)}
     connection.execute(SCHEDULED_TOURNAMENTS.insert(), row)
     plan_cut_off(connection, league, record.cut_off)
-    for setting, content in files.items():
+    for setting, content in new.files.items():
         file = {"league": league, "tournament": record.name, "setting": setting, "content": content}
         connection.execute(TOURNAMENT_FILES.insert(), file)
 
@@ -167,6 +173,7 @@ def add_tournament(
 def save_tournament(connection: Connection, league: str, record: TournamentRecord) -> None:
     own = SCHEDULED_TOURNAMENTS.update().filter_by(league=league, name=record.name)
     connection.execute(own.values(record=msgspec.to_builtins(record)))
+    plan_cut_off(connection, league, record.cut_off)
 
 
 def add_round(connection: Connection, league: str, tournament: str, planned: Round) -> None:

@@ -53,7 +53,7 @@ def hold(engine, system):
             tournament.record(key, Outcome.of_score(referee.ending.score(SIDES[0])))
     with engine.begin() as connection:
         batch.execute(connection)
-        stored.add_tournament(connection, "rbc", record, {})
+        stored.add_tournament(connection, "rbc", stored.StoredTournament(record))
         for planned in tournament.snapshot().rounds:
             stored.add_round(connection, "rbc", "cup", planned)
         stored.add_games(connection, "rbc", "cup", keys)

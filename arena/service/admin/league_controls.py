@@ -1,18 +1,17 @@
 """A league's own controls: its pause, deadline and announcement, and keeping the suspended out."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
 
 import trio
 from msgspec import Struct
-from sqlalchemy import Connection
 
 from arena.model import SIDES, Account, Refusal
 from arena.model.times import Time, as_datetime, to_the_second
-from arena.service.audit_log import AdminRequest, audit_entry
+from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.context import LeagueContext
 from arena.service.deadlines.frozen import FrozenStandings, freeze
-from arena.service.deadlines.places import placed_by
 from arena.service.plain_text import plain_text
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
@@ -51,26 +50,20 @@ class DeadlinePreview(Struct):
     """What setting the deadline would do, in words."""
 
 
+@dataclass(eq=False)
 class LeagueControls:
     """Holds a league's pause, deadline and announcement. Use it only once the league is loaded."""
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        games: LiveGames,
-        replacements: Callable[[], Awaitable[int]],
-        notices: NoticeBoard,
-        tournament: DeadlineTournament,
-    ) -> None:
+    _context: LeagueContext
+    _players: Players
+    _games: LiveGames
+    _replacements: Callable[[], Awaitable[int]]
+    _notices: NoticeBoard
+    _tournament: DeadlineTournament
+
+    def __post_init__(self) -> None:
         self.settings = Settings()
-        self._context = context
-        self._now = context.timekeeper.now
-        self._players = players
-        self._games = games
-        self._replacements = replacements
-        self._notices = notices
-        self._tournament = tournament
+        self._now = self._context.timekeeper.now
         self._writing, self._barring, self._freezing = trio.Lock(), trio.Lock(), trio.Lock()
         self._frozen: tuple[float, FrozenStandings, int] | None = None
         """When they were worked out, and after how many bulk voids."""
@@ -110,7 +103,7 @@ class LeagueControls:
             )
         async with self._writing:
             new, action = self.settings._replace(is_paused=is_paused), "paused" if is_paused else "resumed"
-            return await self._save(new, admin, request, action, "the league")
+            return await self._save(new, self._entry(admin, request, action, "the league"))
 
     async def preview_deadline(self, request: Deadline) -> DeadlinePreview:
         deadline = self._deadline_of(request)
@@ -141,13 +134,13 @@ class LeagueControls:
                 )
             is_news = self._tournament.follow(deadline, record)
             new = self.settings._replace(deadline=deadline)
-            return await self._save(new, admin, request, "froze", subject, is_news=is_news)
+            return await self._save(new, self._entry(admin, request, "froze", subject), is_news=is_news)
 
     async def unfreeze(self, admin: Account, request: AdminRequest) -> LeagueState:
         async with self._writing, self._tournament.turn:
             self._tournament.follow(None, None)
             new = self.settings._replace(deadline=None)
-            return await self._save(new, admin, request, "unfroze", "the standings")
+            return await self._save(new, self._entry(admin, request, "unfroze", "the standings"))
 
     def _deadline_of(self, request: Deadline) -> float:
         """The moment that is meant. A second "now" is a repeat, unless time has passed or code has come."""
@@ -161,12 +154,12 @@ class LeagueControls:
             raise Refusal("invalid", "The announcement is empty. Write its text, or clear it instead.")
         async with self._writing:
             new = self.settings._replace(announcement=text)
-            return await self._save(new, admin, request, "announced", f"“{text}”")
+            return await self._save(new, self._entry(admin, request, "announced", f"“{text}”"))
 
     async def clear_announcement(self, admin: Account, request: AdminRequest) -> LeagueState:
         async with self._writing:
             new = self.settings._replace(announcement=None)
-            return await self._save(new, admin, request, "cleared", "the announcement")
+            return await self._save(new, self._entry(admin, request, "cleared", "the announcement"))
 
     async def frozen(self, lag_seconds: float = 0) -> FrozenStandings:
         """The standings as of the deadline, which are worked out afresh once they are `lag_seconds` old."""
@@ -176,51 +169,34 @@ class LeagueControls:
                 raise Refusal("not_found", f"The standings of {self._context.league.name} have no deadline.")
             if now < deadline:
                 raise Refusal("conflict", f"The standings are not frozen until {to_the_second(deadline)}.")
-            if (
-                self._frozen
-                and self._frozen[1].deadline == deadline
-                and 0 <= now - self._frozen[0] < lag_seconds
-                and self._frozen[2] == await self._replacements()
-            ):
-                return self._frozen[1]
+            if self._frozen and self._frozen[1].deadline == deadline:
+                at, frozen, voids = self._frozen
+                if 0 <= now - at < lag_seconds and voids == await self._replacements():
+                    return frozen
             # A game that was scheduled just in time may still be on its way to the disk.
             await self._context.journal.flushed()
             status = await self._tournament.status(deadline)
+            work = partial(freeze, self._context.engine, self._context.league, deadline, tournament=status)
             while True:
                 before = await self._replacements()
-                frozen = await trio.to_thread.run_sync(
-                    freeze, self._context.engine, self._context.league, deadline
-                )
+                frozen = await trio.to_thread.run_sync(work)
                 if await self._replacements() == before:
                     break
-            if status:
-                frozen = placed_by(frozen, status)
             self._frozen = self._now(), frozen, before
             return frozen
 
-    async def _save(
-        self,
-        new: Settings,
-        admin: Account,
-        request: AdminRequest,
-        action: str,
-        subject: str,
-        *,
-        is_news: bool = False,
-    ) -> LeagueState:
+    async def _save(self, new: Settings, entry: AuditEntry, *, is_news: bool = False) -> LeagueState:
         """`is_news` has it logged though the settings stay the same."""
-        entry = audit_entry(self._context.league.name, self._now(), admin, request, action, subject)
-        if new == self.settings and not is_news:
-            return self.state
-
-        def work(connection: Connection) -> None:
-            save_settings(connection, self._context.league.name, new)
-            record(connection, entry)
-
-        self._context.journal.batch().add_work(work)
-        await self._context.journal.flushed()
-        self._adopt(new)
+        if new != self.settings or is_news:
+            batch = self._context.journal.batch()
+            batch.add_work(partial(save_settings, league=self._context.league.name, settings=new))
+            batch.add_work(partial(record, entry=entry))
+            await self._context.journal.flushed()
+            self._adopt(new)
         return self.state
+
+    def _entry(self, admin: Account, request: AdminRequest, action: str, subject: str) -> AuditEntry:
+        return audit_entry(self._context.league.name, self._now(), admin, request, action, subject)
 
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings

@@ -7,7 +7,7 @@ from arena.model.times import as_iso
 from arena.ratings.export import write_csv
 from arena.service.deadlines.frozen import NOT_A_MEMBER, FrozenStandings
 from arena.service.members.authority import RosterView
-from arena.service.roster.export_cells import STUDENT_COLUMNS, about_student, about_team, eligibility
+from arena.service.roster.export_cells import STUDENT_COLUMNS, about_absent, about_account, eligibility
 
 # A new column goes last, since a spreadsheet refers to them by position.
 _STANDINGS = (
@@ -21,20 +21,14 @@ def standings_csv(frozen: FrozenStandings, roster: RosterView) -> str:
     rows: list[Json] = [
         {"table": table.name, **asdict(placing), **eligibility(why_not), **who}
         for table, lines in frozen.tables
-        for placing, why_not, student, members in lines
+        for placing, why_not, account in lines
         if why_not != NOT_A_MEMBER
-        for who in (
-            [about_student(student)]
-            if members is None
-            else about_team(placing.username, members, frozen.suspended)
-        )
+        for who in about_account(account, frozen.cut_off, frozen.suspended)
     ]
-    for student in filter(roster.shows, frozen.absent):
-        who = {"table": frozen.tables[0][0].name, "username": student.account and student.account.name}
+    placed = {line.account for _, lines in frozen.tables for line in lines if line.why_not != NOT_A_MEMBER}
+    for student in filter(roster.shows, frozen.cut_off.absent(placed)):
         why_not = "no games" if student.has_joined else "never joined"
-        rows.append(
-            {**who, "games": 0, "team": student.team, **eligibility(why_not), **about_student(student)}
-        )
+        rows.append({"table": frozen.tables[0][0].name, **eligibility(why_not), **about_absent(student)})
     common = {"deadline": as_iso(frozen.deadline), "games_left": frozen.games_left}
     if frozen.submissions:
         common["checks_left"] = frozen.checks_left

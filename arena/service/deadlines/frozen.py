@@ -4,6 +4,7 @@ They are worked out from the deadline's snapshot and the results, so that a void
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -24,18 +25,15 @@ from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.roster.export_cells import SUSPENDED
 from arena.service.tournaments.views import TournamentStatus
 from arena.store.accounts import suspended_ids
-from arena.store.cut_offs import read_counted_groups, read_late_games
+from arena.store.cut_offs import read_prize_terms
 from arena.store.league_controls import counts_until, games_left, results_until, versions_at
 from arena.store.results import counts_without, results_numbered
-from arena.store.roster import Student
 from arena.store.submissions import Submission, read_submissions
 
 NOT_A_MEMBER = "not a member"
-NO_MEMBERS = "no members"
-HOUSE_BOT = "house bot"
-BARS = (NOT_A_MEMBER, SUSPENDED, NO_MEMBERS, HOUSE_BOT)
-"""The reasons for having no prize place that hold whatever the results."""
 NO_GROUP_CHOSEN = "an admin must say which group counts"
+_MEAN_RATING = 1500
+"""For a rule set that has no `mean_rating` of its own."""
 
 
 class Placing(Struct):
@@ -70,16 +68,12 @@ class PrizeGroup(Struct):
 class FrozenRow(NamedTuple):
     placing: Placing
     why_not: str
-    student: Student | None
-    members: list[Student] | None
-    """A team's at the deadline. One who is not on the roster has only an account."""
+    account: Account
 
 
 class FrozenStandings(NamedTuple):
     deadline: float
     tables: list[tuple[Table, list[FrozenRow]]]
-    absent: list[Student]
-    """Those with no line in any table, of their own or of a team's."""
     games_left: int
     """Those that were in time but have no agreed result yet."""
     suspended: frozenset[int]
@@ -87,9 +81,9 @@ class FrozenStandings(NamedTuple):
     cut_off: CutOff
     groups: list[PrizeGroup]
     """Those of each table that has more than one."""
-    submissions: Sequence[Submission] = ()
+    submissions: Sequence[Submission]
     """Those that had been received by the deadline."""
-    tournament: TournamentStatus | None = None
+    tournament: TournamentStatus | None
     """The one that gives the ratings and places, where bots are hosted."""
 
     @property
@@ -104,7 +98,11 @@ class FrozenStandings(NamedTuple):
 
 
 def freeze(
-    engine: Engine, today: League, deadline: float, without: Set[int] = frozenset()
+    engine: Engine,
+    today: League,
+    deadline: float,
+    without: Set[int] = frozenset(),
+    tournament: TournamentStatus | None = None,
 ) -> FrozenStandings:
     """The standings as of the deadline, less any results numbered in `without`. Blocks on the database."""
     cut_off = read_cut_off(engine, today, deadline)
@@ -112,8 +110,8 @@ def freeze(
     # Read first, so that a game which ends meanwhile is either counted or said to be left.
     with engine.connect() as connection:
         in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
-        suspended, late = suspended_ids(connection), read_late_games(connection, league.name, deadline)
-        chosen, has_former_rules = read_counted_groups(connection, league.name, deadline)
+        suspended = suspended_ids(connection)
+        chosen, has_former_rules, late = read_prize_terms(connection, league.name, deadline)
     left = games_left(engine, league.name, deadline, late)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
@@ -131,11 +129,8 @@ def freeze(
     standings = book.standings(deadline, versions)
     if standings.periods and (last := standings.periods[-1]).ended_at == deadline:
         # A deadline at the very end of a season or year is for that one, not for the empty one after it.
-        standings = book_of(league, facts, counts, _dated_by(last.as_of, results)).standings(
-            last.as_of, versions
-        )
-    students = cut_off.members.students_of(league)
-    by_account = {student.account: student for student in students}
+        earlier = book_of(league, facts, counts, _dated_by(last.as_of, results))
+        standings = earlier.standings(last.as_of, versions)
     rush_games, rows = league.schedule.rush_games, []
     for table in standings.tables:
         if has_former_rules:
@@ -145,30 +140,44 @@ def freeze(
         rows.append([*listed, *table.unlisted])
     waiting = [entrant for players in left.values() for entrant in players]
     rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
-    accounts = {row.entrant.account for its_rows in rows for row in its_rows}
-    barred = {account: _bar(cut_off, account, suspended) for account in accounts}
-    members = {
-        team: [by_account.get(each) or Student("", "", "", each, has_joined=True) for each in people]
-        for team, people in cut_off.members.teams.items()
-    }
+    bar, tables, groups = partial(_bar, cut_off, suspended), [], []
+    if tournament:
+        table = Table(standings.tables[0].name, standings.tables[0].title, (), games=tournament.games)
+        objections = {row: bar(row) or why for row, why in _placed_by(tournament, league, chain(*rows))}
+        tables.append((table, list(_lines(versions, objections, ties, by_rank=True))))
+        count = 0 if tournament.ended_at else max(1, tournament.games_left)
+        return FrozenStandings(deadline, tables, count, suspended, cut_off, [], in_time, tournament)
     group_of = attrgetter("group") if has_former_rules else _groups_by_games(league, counts, results)
-    tables, groups = [], []
     for table, its_rows in zip(standings.tables, rows, strict=True):
-        objections = {row: _objection(table, row, barred) for row in its_rows}
+        objections = {row: bar(row) or _shortfall(table, row) for row in its_rows}
         groups += _hold_to_groups(table, objections, group_of, chosen)
-        tables.append((table, list(_lines(versions, objections, by_account, members, ties))))
-    placed = {account for account in accounts if barred[account] != NOT_A_MEMBER}
-    placed |= {person for account in placed for person in cut_off.members.teams.get(account, ())}
-    absent = [student for student in students if student.account not in placed]
-    return FrozenStandings(deadline, tables, absent, len(left), suspended, cut_off, groups, in_time)
+        tables.append((table, list(_lines(versions, objections, ties))))
+    return FrozenStandings(deadline, tables, len(left), suspended, cut_off, groups, in_time, None)
 
 
-def _bar(cut_off: CutOff, account: Account, suspended: frozenset[int]) -> str:
-    """Why an account can win nothing, whatever its results."""
+def _placed_by(status: TournamentStatus, league: League, ladder: Iterable[Row]) -> Iterator[tuple[Row, str]]:
+    """The ladder's entrants with the tournament's figures, best first, each with why it has no place."""
+    entrants = {(row.entrant.account.name, row.entrant.kind): row.entrant for row in ladder}
+    mean = getattr(league.rule_set, "mean_rating", _MEAN_RATING)
+    for each in status.standings:
+        entrant = entrants.pop((each.name, each.kind))._replace(version=each.version)
+        row = Row(entrant, each.name, None, each.games)
+        if each.elo is not None:
+            rating = mean + each.tiebreaks["elo_after_forfeits"]
+            row = replace(row, rating=rating, rank=each.rank, elo=mean + each.elo, bound=each.margin, group=0)
+        yield row, "withdrawn" if each.withdrawn else "" if row.rank else "no games"
+    for entrant in entrants.values():
+        yield Row(entrant, entrant.account.name, None, 0), "not in the tournament"
+
+
+def _bar(cut_off: CutOff, suspended: frozenset[int], row: Row) -> str:
+    """Why an entrant can win nothing, whatever its results."""
+    if fields.is_the_servers((account := row.entrant.account).name):
+        return "house bot"
     if not cut_off.is_in(account):
         return NOT_A_MEMBER
     if not (people := cut_off.members.teams.get(account, [account])):
-        return NO_MEMBERS
+        return "no members"
     return SUSPENDED if account.id in suspended or all(each.id in suspended for each in people) else ""
 
 
@@ -231,9 +240,8 @@ def _hold_to_groups(
     for rows, it_counts in zip(groups, counts, strict=True):
         found.append(PrizeGroup(table.name, [_name(row) for row in rows], it_counts))
         if not it_counts:
-            objections |= dict.fromkeys(
-                rows, "not in a group that counts" if any(counts) else NO_GROUP_CHOSEN
-            )
+            why = "not in a group that counts" if any(counts) else NO_GROUP_CHOSEN
+            objections |= dict.fromkeys(rows, why)
     return found if len(found) > 1 else []
 
 
@@ -242,27 +250,23 @@ def _name(row: Row) -> str:
 
 
 def _lines(
-    versions: Mapping[Account, int],
-    objections: dict[Row, str],
-    students: Mapping[Account | None, Student],
-    members: Mapping[Account, list[Student]],
-    ties: Ties,
+    versions: Mapping[Account, int], objections: dict[Row, str], ties: Ties, *, by_rank: bool = False
 ) -> Iterator[FrozenRow]:
-    for row, better in outranked((row for row in objections if not objections[row]), ties).items():
-        objections[row] = f"shares a person with {better.name} ({better.entrant.kind})"
-    places = prize_places(row for row in objections if not objections[row])
+    """With `by_rank`, the intervals have no say in the prize places."""
+    merits = {replace(row, bound=None) if by_rank else row: row for row in objections if not objections[row]}
+    beaten = outranked(merits, ties)
+    for row, better in beaten.items():
+        objections[merits[row]] = f"shares a person with {better.name} ({better.entrant.kind})"
+    placed = prize_places(row for row in merits if row not in beaten)
+    places = {merits[row]: place for row, place in placed.items()}
     for row, why_not in objections.items():
         account, kind, version = row.entrant
         group = None if row.group is None else row.group + 1
         tried = (versions.get(account) or version or None) if kind is Kind.BOT else None
         figures = row.rating, row.elo, row.elo_low, row.elo_high, row.games, group, row.label, tried
         placing = Placing(row.rank, places.get(row), row.name, kind, version or None, *figures)
-        yield FrozenRow(placing, why_not, students.get(account), members.get(account))
+        yield FrozenRow(placing, why_not, account)
 
 
-def _objection(table: Table, row: Row, barred: Mapping[Account, str]) -> str:
-    if fields.is_the_servers(row.entrant.account.name):
-        return HOUSE_BOT
-    if why := barred.get(row.entrant.account):
-        return why
+def _shortfall(table: Table, row: Row) -> str:
     return f"{row.games} of {table.games_to_list} games" if row.rank is None else ""

@@ -1,6 +1,6 @@
 """A league as it was at a cut-off: a deadline, or the start of a tournament."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from arena.leagues.league import League
 from arena.model import Account
 from arena.service.members.directory import MemberDirectory
 from arena.store.cut_offs import Snapshot, read_snapshot
+from arena.store.roster import Student
 
 
 class CutOff(NamedTuple):
@@ -22,9 +23,16 @@ class CutOff(NamedTuple):
     ties: Mapping[Account, frozenset[Account]]
     """The accounts that shared a person with each account."""
     snapshot: Snapshot
+    students: Mapping[Account, Student]
+    """Those of the league who had an account."""
 
     def is_in(self, account: Account) -> bool:
         return self.members.is_member(self.league, account)
+
+    def absent(self, accounts: Set[Account]) -> list[Student]:
+        """The league's students who were behind none of these accounts, alone or in a team."""
+        people = {*accounts, *(each for team in accounts for each in self.members.teams.get(team, ()))}
+        return [each for each in self.members.students_of(self.league) if each.account not in people]
 
 
 def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
@@ -37,4 +45,5 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
     students = {student.account: student for student in snapshot.roster}
     people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
     teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}
-    return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties), snapshot)
+    own = {each.account: each for each in people.students_of(league) if each.account}
+    return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties), snapshot, own)

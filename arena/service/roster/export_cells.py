@@ -1,6 +1,7 @@
 """The cells that say, in any export, who is behind a row and whether they can win."""
 
-from arena.model import Json
+from arena.model import Account, Json
+from arena.service.members.cut_off import CutOff
 from arena.store.roster import Student
 
 STUDENT_COLUMNS = ("roster_id", "name", "email")
@@ -26,3 +27,18 @@ def _about_member(member: Student, suspended: frozenset[int]) -> Json:
 
 def about_student(student: Student | None) -> Json:
     return {column: getattr(student, column, None) for column in (*STUDENT_COLUMNS, "section")}
+
+
+def about_account(account: Account, cut_off: CutOff, suspended: frozenset[int] = frozenset()) -> list[Json]:
+    """One row's worth for each person who was behind the account at the cut-off."""
+    students = cut_off.students
+    if (people := cut_off.members.teams.get(account)) is None:
+        return [about_student(students.get(account))]
+    members = [students.get(each) or Student("", "", "", each, has_joined=True) for each in people]
+    return about_team(account.name, members, suspended)
+
+
+def about_absent(student: Student) -> Json:
+    """For a student who has no other row."""
+    who = {"username": student.account and student.account.name, "team": student.team, "games": 0}
+    return who | about_student(student)

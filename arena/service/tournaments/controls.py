@@ -1,5 +1,6 @@
 """An admin's controls over tournaments. A request that comes twice changes nothing the second time."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
@@ -19,36 +20,32 @@ from arena.service.transactions import transact
 from arena.service.typed_times import parse_moment
 from arena.store.accounts import find_login
 from arena.store.audit_log import record as record_entry
+from arena.store.tournaments import StoredTournament
 
 
+@dataclass(eq=False)
 class TournamentControls:
-    def __init__(
-        self,
-        context: LeagueContext,
-        director: TournamentDirector,
-        entry: TournamentEntry,
-        scheduling: TournamentProposals,
-        queries: TournamentQueries,
-    ) -> None:
-        self._context = context
-        self._director = director
-        self._entry = entry
-        self._scheduling = scheduling
-        self._queries = queries
+    """Schedules, pauses and cancels tournaments, and withdraws their entrants."""
+
+    _context: LeagueContext
+    _director: TournamentDirector
+    _entry: TournamentEntry
+    _proposals: TournamentProposals
+    _queries: TournamentQueries
 
     async def preview(self, request: NewTournament) -> TournamentPreview:
-        new = await self._scheduling.read(request)
-        return await self._scheduling.preview(new.record, is_new=not self._repeated(new, request))
+        new = await self._proposals.read(request)
+        return await self._proposals.preview(new.record, is_new=not self._repeated(new, request))
 
     async def schedule(self, admin: Account, request: NewTournament) -> TournamentSummary:
         async with self._director.turn:
-            new = await self._scheduling.read(request)
+            new = await self._proposals.read(request)
             if (tournament := self._repeated(new, request)) is None:
-                tournament, record = new, new.record
-                await self._scheduling.preview(record)
+                record = new.record
+                await self._proposals.preview(record)
                 subject = f"the tournament {record.name} ({record.plan.system})"
                 self._log(admin, request, "scheduled", f"{subject} for {to_the_second(record.starts_at)}")
-                self._director.add(tournament)
+                tournament = self._director.add(new)
         return await self._done(tournament)
 
     async def withdraw(self, admin: Account, name: str, request: Withdrawal) -> TournamentSummary:
@@ -56,7 +53,7 @@ class TournamentControls:
         async with self._director.turn:
             record = tournament.record
             field = await self._entry.field(record, self._director.qualifier_of(record))
-            accounts = [each.account for each in (*record.entrants, *record.plan.named, *field)]
+            accounts = [each.account for each in (*record.entrants, *record.plan.named, *field.entrants)]
             account = next((each for each in accounts if each.name.casefold() == wanted), None)
             account = account or await self._barred(tournament, request.username)
             entrant = tournament.entrant_of(account)
@@ -116,7 +113,7 @@ class TournamentControls:
                 tournament.change(finish_by=at)
         return await self._done(tournament)
 
-    def _repeated(self, new: LiveTournament, request: NewTournament) -> LiveTournament | None:
+    def _repeated(self, new: StoredTournament, request: NewTournament) -> LiveTournament | None:
         """The tournament that this same request has already made."""
         if (old := self._director.find(new.record.name)) is None:
             return None

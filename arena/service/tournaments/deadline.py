@@ -1,8 +1,9 @@
 """Keeps a tournament of equal games at the deadline of a league that hosts bots."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Annotated
 
+import trio
 from msgspec import Meta
 from msgspec.structs import replace
 
@@ -12,14 +13,12 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.equal_games import equal_games
-from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.proposals import TournamentProposals
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import Count, NewTournament
 from arena.service.tournaments.settings import read_settings
 from arena.service.tournaments.views import TournamentPreview, TournamentStatus, TournamentSummary
 from arena.service.typed_times import parse_moment
-from arena.store.cut_offs import plan_cut_off
 from arena.store.tournaments import StoredTournament, TournamentRecord, TournamentState
 
 _NAME = "deadline"
@@ -34,25 +33,21 @@ class Deadline(AdminRequest, frozen=True):
     finish_by: str = ""
 
 
+@dataclass(eq=False)
 class DeadlineTournament:
     """The tournament of a league's deadline. Hold `turn` from `plan` until `follow`."""
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        director: TournamentDirector,
-        scheduling: TournamentProposals,
-        queries: TournamentQueries,
-        submissions: Submissions,
-    ) -> None:
-        self.turn = director.turn
-        self.deadline: float | None = None
-        """The league's. A change shows here at once, before it is on disk."""
-        self._context = context
-        self._director = director
-        self._scheduling = scheduling
-        self._queries = queries
-        self._submissions = submissions
+    _context: LeagueContext
+    _director: TournamentDirector
+    _proposals: TournamentProposals
+    _queries: TournamentQueries
+    _submissions: Submissions
+    deadline: float | None = None
+    """The league's. A change shows here at once, before it is on disk."""
+
+    @property
+    def turn(self) -> trio.Lock:
+        return self._director.turn
 
     @property
     def summary(self) -> TournamentSummary | None:
@@ -104,7 +99,7 @@ class DeadlineTournament:
 
     async def preview(self, record: TournamentRecord) -> TournamentPreview:
         """Refuses a tournament that cannot work."""
-        return await self._scheduling.preview(record, is_new=False)
+        return await self._proposals.preview(record, is_new=False)
 
     def follow(self, deadline: float | None, record: TournamentRecord | None) -> bool:
         """Take up a deadline and its planned tournament. Returns whether that is new or changed."""
@@ -121,11 +116,8 @@ class DeadlineTournament:
         if after:
             terms = "plan", "starts_at", "cut_off_at", "finish_by"
             after.change(**{name: getattr(record, name) for name in terms})
-            league = self._context.league.name
-            self._context.journal.batch().add_work(partial(plan_cut_off, league=league, at=record.cut_off))
         else:
-            after = LiveTournament(self._context, StoredTournament(record), self._director.has_changed)
-            self._director.add(after)
+            after = self._director.add(StoredTournament(record))
         self._director.changed(after)
         return True
 

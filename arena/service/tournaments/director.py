@@ -1,10 +1,10 @@
 """Holds a league's tournaments, and takes each from its start to its end."""
 
-import dataclasses
 import math
 import secrets
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
 
@@ -17,7 +17,6 @@ from arena.matchmaking.capacity import Capacity, Demand, Place
 from arena.model import Account, Entrant, Kind, Origin, Refusal, SetupError
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
-from arena.service.members.cut_off import read_cut_off
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
@@ -28,7 +27,7 @@ from arena.service.tournaments.entry import TournamentEntry, draw
 from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.play import TournamentGame, TournamentPlay, outcome_of
-from arena.service.tournaments.settings import game_at, game_with_files
+from arena.service.tournaments.settings import cut_off_for_play, game_with_files
 from arena.store.tournaments import (
     StoredTournament,
     TournamentRecord,
@@ -44,21 +43,20 @@ _RETRY_SECONDS = 5
 _STALL_SECONDS = 1.5
 
 
+@dataclass(eq=False)
 class TournamentDirector:
     """Starts and ends a league's tournaments, and is the source of their games."""
 
+    _context: LeagueContext
+    _players: Players
+    _games: LiveGames
+    _seating: Seating
+    _entry: TournamentEntry
+    _submissions: Submissions
+    has_changed: Flag
     origin = Origin.TOURNAMENT
 
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        games: LiveGames,
-        seating: Seating,
-        entry: TournamentEntry,
-        submissions: Submissions,
-        has_changed: Flag,
-    ) -> None:
+    def __post_init__(self) -> None:
         self.turn = trio.Lock()
         """Held from judging a change of entrants or terms until it is made."""
         self.plays: dict[LiveTournament, TournamentPlay] = {}
@@ -66,18 +64,11 @@ class TournamentDirector:
         self.loaded = trio.Event()
         self.has_news = Flag()
         """Set when what an entrant is told may have changed."""
-        self._context = context
-        self._players = players
-        self._games = games
-        self._seating = seating
-        self._entry = entry
-        self._submissions = submissions
-        self.has_changed = has_changed
         self._tournaments: dict[str, LiveTournament] = {}
         self._cleanup = ExitStack()
         self._builder = LeagueBuilder(self._cleanup)
         self._has_work = Flag()
-        self._alarm = Alarm(context.timekeeper, context.needs_scheduling.set)
+        self._alarm = Alarm(self._context.timekeeper, self._context.needs_scheduling.set)
         self._reconnect_until = 0.0
         self._overdue: set[LiveTournament] = set()
         """Those whose start came while the server was down. Their entrants get time to reconnect."""
@@ -113,22 +104,19 @@ class TournamentDirector:
         while self._ended_early:
             self.game_ended(self._ended_early.pop())
 
-    async def prepare(self, record: TournamentRecord, files: Mapping[str, bytes]) -> LiveTournament:
-        """A new tournament, yet to be stored and added. Refuses files that cannot be used."""
-        build = partial(game_with_files, self._builder, self._context.league, record.plan.files, files)
+    async def check_files(self, new: StoredTournament) -> None:
+        """Refuse a new tournament's files if they cannot be used."""
+        league, names = self._context.league, new.record.plan.files
         try:
-            await trio.to_thread.run_sync(build)
+            await trio.to_thread.run_sync(game_with_files, self._builder, league, names, new.files)
         except SetupError as error:
             raise Refusal("invalid", str(error)) from error
-        return LiveTournament(self._context, StoredTournament(record, files=files), self.has_changed)
 
-    def add(self, tournament: LiveTournament) -> None:
+    def add(self, new: StoredTournament) -> LiveTournament:
         """Store a new tournament."""
-        league, record = self._context.league.name, tournament.record
-        self._context.journal.batch().add_work(
-            partial(add_tournament, league=league, record=record, files=tournament.files)
-        )
-        self._keep(tournament)
+        league = self._context.league.name
+        self._context.journal.batch().add_work(partial(add_tournament, league=league, new=new))
+        return self._keep(LiveTournament(self._context, new, self.has_changed))
 
     def free_name(self, name: str) -> str:
         """That name, with a number after it if it is taken."""
@@ -152,9 +140,10 @@ class TournamentDirector:
         found = (each for each in self if each.record.for_deadline and each.record.starts_at == deadline)
         return next(found, None)
 
-    def _keep(self, tournament: LiveTournament) -> None:
+    def _keep(self, tournament: LiveTournament) -> LiveTournament:
         self._tournaments[tournament.record.name.casefold()] = tournament
         self._follow_state(tournament)
+        return tournament
 
     def changed(self, tournament: LiveTournament) -> None:
         """Call it after changing a tournament's record."""
@@ -190,12 +179,10 @@ class TournamentDirector:
 
     def play_again(self, numbers: Sequence[int]) -> None:
         """Take games that have been voided out of their tournaments, which reopens one that had finished."""
-        touched, reopened = set(), self.reopened_by(numbers)
-        for number in numbers:
-            if tournament := self.holding(number):
+        reopened = self.reopened_by(numbers)
+        for tournament in {each for each in map(self.holding, numbers) if each}:
+            for number in tournament.played.keys() & numbers:
                 tournament.note_voided(number)
-                touched.add(tournament)
-        for tournament in touched:
             if tournament in reopened:
                 # Its entrants have gone home, and would forfeit to whoever had stayed.
                 tournament.change(state=TournamentState.RUNNING, ended_at=None, is_paused=True)
@@ -325,10 +312,8 @@ class TournamentDirector:
             return partial(self._give_up, tournament, "Its time to finish by came before it could start.")
         if self.needs_qualifier(record):
             return partial(self._add_qualifier, tournament)
-        cut_off = (qualifier or tournament).record.cut_off
-        is_due = state is TournamentState.FINISHED and self._context.timekeeper.now() >= max(
-            record.starts_at, cut_off
-        )
+        start = max(record.starts_at, (qualifier or tournament).record.cut_off)
+        is_due = state is TournamentState.FINISHED and start <= self._context.timekeeper.now()
         is_ready = is_due and self._context.starts_games and not self.awaits_checks(tournament)
         return partial(self._start, tournament) if is_ready else None
 
@@ -342,24 +327,23 @@ class TournamentDirector:
         qualifier = self.of_deadline(record.starts_at)
         if qualifier is None or qualifier.record.state is TournamentState.CANCELLED:
             new = qualifier_for(self._context.league, record, self.free_name(f"{record.name[:45]} qualifier"))
-            stored = StoredTournament(new, files=final.files)
-            self.add(qualifier := LiveTournament(self._context, stored, self.has_changed))
+            qualifier = self.add(StoredTournament(new, files=final.files))
             self._has_work.set()
         final.change(plan=replace(record.plan, qualifier=qualifier.record.name))
 
     async def _start(self, tournament: LiveTournament) -> None:
         record, qualifier = tournament.record, self.qualifier_of(tournament.record)
-        if (cut_off := await self._entry.cut_off(record, qualifier)) is None:
+        field = await self._entry.field(record, qualifier, is_final=True)
+        if field.cut_off is None:
             return  # The system's clock has been set back.
-        field = await self._entry.final_field(record, qualifier, cut_off)
         tournament.change(left_out=tuple(field.left_out))
         try:
-            drawn = draw(record.plan, field, cut_off, secrets.randbits(30))
+            drawn = draw(record.plan, field, field.cut_off, secrets.randbits(30))
         except Refusal as refusal:
             self.cancel(tournament, f"It could not start. {refusal}")
             return
         now = self._context.timekeeper.now()
-        tournament.change(state=TournamentState.RUNNING, started_at=now, **drawn._asdict())
+        tournament.change(state=TournamentState.RUNNING, started_at=now, **drawn)
         self._follow_state(tournament)
         if tournament in self._overdue:
             self.plays[tournament].attendance.excuse(0, self._reconnect_until)
@@ -401,15 +385,8 @@ class TournamentDirector:
 
     async def _read_cut_off(self, tournament: LiveTournament) -> None:
         context, record = self._context, tournament.record
-        cut_off = await trio.to_thread.run_sync(read_cut_off, context.engine, context.league, record.cut_off)
-        try:
-            game = await trio.to_thread.run_sync(
-                game_at, cut_off, self._builder, record.plan, tournament.files
-            )
-        except SetupError as error:
-            log.error("a tournament's files cannot be used", league=context.league.name, cause=str(error))
-            game = context.league.game
-        tournament.cut_off = cut_off._replace(league=dataclasses.replace(cut_off.league, game=game))
+        arguments = self._builder, context.engine, context.league, record, tournament.files
+        tournament.cut_off = await trio.to_thread.run_sync(cut_off_for_play, *arguments)
 
 
 def _is_drawing(tournament: LiveTournament) -> bool:

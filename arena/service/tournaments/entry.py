@@ -1,6 +1,8 @@
 """Who may enter a tournament, and in which order they are seeded."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import trio
@@ -9,9 +11,7 @@ from msgspec.structs import replace
 from arena.accounts.fields import is_the_servers
 from arena.hosting.settings import BotPlace
 from arena.matchmaking import PairHistory
-from arena.model import Account, Entrant, Kind, Refusal
-from arena.ratings import Row
-from arena.referee import Timing
+from arena.model import Account, Entrant, Json, Kind, Refusal
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.cut_off import CutOff, read_cut_off
@@ -28,31 +28,19 @@ class Field(NamedTuple):
     """Each with the merit by which it is seeded, if it has one."""
     left_out: list[str]
     """For each that has a place but cannot take it, a sentence that names it."""
+    cut_off: CutOff | None
+    """None until it has passed."""
 
 
-class Draw(NamedTuple):
-    """The fields of a `TournamentRecord` that its start fixes."""
-
-    entrants: tuple[Entrant, ...]
-    terms: TournamentTerms
-    timing: Timing
-    cut_off_at: float
-
-
+@dataclass(eq=False)
 class TournamentEntry:
-    def __init__(
-        self,
-        context: LeagueContext,
-        players: Players,
-        pairs: PairHistory,
-        publisher: StandingsPublisher,
-        submissions: Submissions,
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._pairs = pairs
-        self._publisher = publisher
-        self._submissions = submissions
+    """Finds a tournament's entrants."""
+
+    _context: LeagueContext
+    _players: Players
+    _pairs: PairHistory
+    _publisher: StandingsPublisher
+    _submissions: Submissions
 
     def check(self, plan: TournamentPlan, entrant: Entrant, others: Iterable[Entrant]) -> None:
         if why := self._why_not(plan, entrant, {other.account for other in others}):
@@ -65,36 +53,25 @@ class TournamentEntry:
                 raise Refusal("invalid", why)
             accounts.add(entrant.account)
 
-    async def field(self, record: TournamentRecord, qualifier: LiveTournament | None) -> list[Entrant]:
-        """Who would enter if it started now. Those level with the last of a `top` enter too."""
-        cut_off = await self.cut_off(record, qualifier)
-        return list((await self._sift(record, qualifier, cut_off)).entrants)
+    async def field(
+        self, record: TournamentRecord, qualifier: LiveTournament | None, *, is_final: bool = False
+    ) -> Field:
+        """Who would enter if it started now. Those level with the last of a `top` enter too.
 
-    async def cut_off(self, record: TournamentRecord, qualifier: LiveTournament | None) -> CutOff | None:
-        """The league as it was at the tournament's cut-off, if that has passed."""
+        The final field has the versions of the cut-off, so ask for it once their checks have ended.
+        """
         context, at = self._context, (qualifier.record if qualifier else record).cut_off
-        if context.timekeeper.now() < at:
-            return None
-        return await trio.to_thread.run_sync(read_cut_off, context.engine, context.league, at)
-
-    async def final_field(
-        self, record: TournamentRecord, qualifier: LiveTournament | None, cut_off: CutOff
-    ) -> Field:
-        """Who enters, with the versions of the cut-off. Call it once their checks have ended."""
-        await self._context.journal.flushed()
-        return await self._sift(record, qualifier, cut_off, await self._context.read(versions_at, cut_off.at))
-
-    async def _sift(
-        self,
-        record: TournamentRecord,
-        qualifier: LiveTournament | None,
-        cut_off: CutOff | None,
-        versions: Mapping[Account, int] | None = None,
-    ) -> Field:
-        plan, field = record.plan, Field({}, [])
+        cut_off = versions = None
+        if at <= context.timekeeper.now():
+            cut_off = await trio.to_thread.run_sync(read_cut_off, context.engine, context.league, at)
+        if is_final:
+            await context.journal.flushed()
+            versions = await context.read(versions_at, at)
+        ranked = await _finishers(qualifier) if qualifier else self._candidates(record, cut_off, versions)
+        plan, field = record.plan, Field({}, [], cut_off)
         accounts: set[Account] = set()
         last_rank = None
-        for rank, entrant in await self._candidates(record, qualifier, cut_off, versions):
+        for rank, entrant in ranked:
             if plan.top is not None and len(field.entrants) >= plan.top and rank != last_rank:
                 break
             if entrant.account.id in record.barred or (entrant.kind is Kind.HUMAN and not plan.humans):
@@ -114,16 +91,10 @@ class TournamentEntry:
                 last_rank = rank
         return field
 
-    async def _candidates(
-        self,
-        record: TournamentRecord,
-        qualifier: LiveTournament | None,
-        cut_off: CutOff | None,
-        versions: Mapping[Account, int] | None,
+    def _candidates(
+        self, record: TournamentRecord, cut_off: CutOff | None, versions: Mapping[Account, int] | None
     ) -> list[tuple[int, Entrant]]:
         """Each with its rank, best first."""
-        if qualifier:
-            return await _finishers(qualifier)
         if record.plan.everyone:
             if versions is None:
                 accounts = {*self._players.bot_accounts, *self._submissions.accounts}
@@ -169,10 +140,11 @@ class TournamentEntry:
         """Those who are short of games come after all who are listed."""
         table = self._publisher.standings.tables[0]
         unlisted = [row for row in table.unlisted if row.games and row.rating is not None]
+        unlisted.sort(key=attrgetter("rating"), reverse=True)
         ranks: dict[object, int] = {}
         return [
             (ranks.setdefault((row.rank is None, row.rating), place), row.entrant)
-            for place, row in enumerate([*table.rows, *sorted(unlisted, key=_best_first)])
+            for place, row in enumerate([*table.rows, *unlisted])
         ]
 
     def _ladder_rating(self, entrant: Entrant) -> float | None:
@@ -181,8 +153,8 @@ class TournamentEntry:
         return row.rating if row and row.games and not self._context.league.bots.takes_submissions else None
 
 
-def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Draw:
-    """Seeds the field, and fixes the terms. Refuses if they cannot work."""
+def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Json:
+    """The fields of a `TournamentRecord` that its start fixes. Refuses if they cannot work."""
     by_id = {each.account.id: each for each in field.entrants}
     order = draw_seeds({each.account.id: merit for each, merit in field.entrants.items()}, lot)
     if plan.system == "gauntlet" and plan.named:
@@ -198,7 +170,8 @@ def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Draw:
         if seeds.get(other, seed) > seed
     )
     terms = replace(workable_terms(plan, len(entrants), lot), apart=apart)
-    return Draw(entrants, terms, replace(cut_off.league.timing, **plan.timing), cut_off.at)
+    timing = replace(cut_off.league.timing, **plan.timing)
+    return {"entrants": entrants, "terms": terms, "timing": timing, "cut_off_at": cut_off.at}
 
 
 def workable_terms(plan: TournamentPlan, entrants: int, lot: int = 0) -> TournamentTerms:
@@ -208,10 +181,6 @@ def workable_terms(plan: TournamentPlan, entrants: int, lot: int = 0) -> Tournam
         terms = replace(terms, rounds=min(terms.rounds, max(1, entrants - 1)))
     game_count(terms)
     return terms
-
-
-def _best_first(row: Row) -> float:
-    return -(row.rating or 0)
 
 
 def _can_win(entrant: Entrant) -> bool:

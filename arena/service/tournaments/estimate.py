@@ -16,10 +16,15 @@ def game_seconds(measured: float | None, timing: Timing) -> float | None:
     return min((each for each in (measured, allowed) if each is not None), default=None)
 
 
-def games_in_a_row(terms: TournamentTerms, slots: Sequence[int]) -> float:
-    """How many games' time it takes, given each entrant's slots by seed. The busiest entrant sets that."""
-    games, entrants = game_count(terms).least, terms.entrants
-    pairing = math.ceil(terms.games / min(slots))
+def games_in_a_row(terms: TournamentTerms, slots: Sequence[int], hosted: int, runner_slots: int) -> float:
+    """How many games' time it takes, given each entrant's slots by seed, and how many share the runners'."""
+    games = game_count(terms).least
+    on_runners = 2 * games * hosted / terms.entrants / max(2, runner_slots)
+    return max(_of_the_busiest(terms, games, slots), on_runners)
+
+
+def _of_the_busiest(terms: TournamentTerms, games: int, slots: Sequence[int]) -> float:
+    entrants, pairing = terms.entrants, math.ceil(terms.games / min(slots))
     match terms.system:
         case "gauntlet":
             return max(pairing, games / min(slots[0], sum(slots[1:])))
@@ -29,12 +34,6 @@ def games_in_a_row(terms: TournamentTerms, slots: Sequence[int]) -> float:
             return pairing * (entrants - 1).bit_length()
     at_once = min(sum(slots) // 2, sum(slots) - max(slots))
     return max(1, games / at_once, 2 * games / entrants / min(slots))
-
-
-def hosted_games_in_a_row(terms: TournamentTerms, hosted: int, runner_slots: int) -> float:
-    """The least that it takes when that many of the entrants share the runners' slots."""
-    seats = 2 * game_count(terms).least * hosted / terms.entrants
-    return seats / max(2, runner_slots)
 
 
 def in_words(seconds: float) -> str:

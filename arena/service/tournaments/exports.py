@@ -2,22 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 
 import trio
 from msgspec.structs import asdict
 
-from arena.model import Account, Entrant, Json, Refusal
+from arena.model import Entrant, Json, Refusal
 from arena.ratings.export import write_csv
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
 from arena.service.members.cut_off import read_cut_off
-from arena.service.roster.export_cells import about_student, about_team
+from arena.service.roster.export_cells import about_absent, about_account
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentStanding
 from arena.store.games import Finished, GameFilter, read_games
-from arena.store.roster import Student
 
 # A new column goes last, since a spreadsheet refers to them by position. The system's tie-breaks follow.
 _COLUMNS = (
@@ -27,13 +27,13 @@ _COLUMNS = (
 )
 
 
+@dataclass(eq=False)
 class TournamentExports:
-    def __init__(
-        self, context: LeagueContext, director: TournamentDirector, queries: TournamentQueries
-    ) -> None:
-        self._context = context
-        self._director = director
-        self._queries = queries
+    """Gives a tournament's standings and games as files."""
+
+    _context: LeagueContext
+    _director: TournamentDirector
+    _queries: TournamentQueries
 
     async def standings_csv(self, name: str, roster: RosterView) -> str:
         """A team has a row for each of its members at the cut-off. Students who did not enter come last."""
@@ -43,24 +43,13 @@ class TournamentExports:
         cut_off = await trio.to_thread.run_sync(
             read_cut_off, self._context.engine, self._context.league, record.cut_off
         )
-        students = cut_off.members.students_of(cut_off.league)
-        by_account = {student.account: student for student in students}
-        rows, placed = [], set[Account | None]()
-        for standing in status.standings:
-            account = record.entrants[standing.seed].account
-            people = [about_student(by_account.get(account))]
-            if (members := cut_off.members.teams.get(account)) is not None:
-                known = [
-                    by_account.get(each) or Student("", "", "", each, has_joined=True) for each in members
-                ]
-                people = about_team(account.name, known)
-            placed |= {account, *(members or ())}
-            figures = _figures(standing) | {"code": status.entrants[standing.seed].code}
-            rows += [figures | person for person in people]
-        for student in filter(roster.shows, students):
-            if student.account not in placed:
-                who = {"username": student.account and student.account.name, "team": student.team, "games": 0}
-                rows.append(who | about_student(student))
+        rows = [
+            _figures(standing) | {"code": status.entrants[standing.seed].code} | person
+            for standing in status.standings
+            for person in about_account(record.entrants[standing.seed].account, cut_off)
+        ]
+        absent = cut_off.absent({each.account for each in record.entrants})
+        rows += map(about_absent, filter(roster.shows, absent))
         common = {"tournament": record.name, "state": str(status.state), "games_left": status.games_left}
         tiebreaks = [f"tiebreak_{each}" for each in status.standings[0].tiebreaks]
         code = ["code"] if any(each.code for each in status.entrants) else []

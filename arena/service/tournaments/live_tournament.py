@@ -16,7 +16,6 @@ from arena.model import Account, Entrant, Kind
 from arena.service.context import LeagueContext
 from arena.service.members.cut_off import CutOff
 from arena.service.timekeeper import Alarm, Flag
-from arena.service.tournaments.results import work_out
 from arena.service.tournaments.slow_work import away_from_play
 from arena.service.tournaments.views import TournamentResults
 from arena.store import tournaments as store
@@ -148,7 +147,7 @@ class LiveTournament:
                 snapshot = self.history.snapshot(is_finished=self.record.state is TournamentState.FINISHED)
                 record, games = self.record, list(self.played.values())
                 standings = await away_from_play(snapshot.standings, len(record.entrants))
-                work = partial(work_out, record, snapshot, standings, games)
+                work = partial(TournamentResults, record, snapshot, standings, games)
                 self._results = revision, await trio.to_thread.run_sync(work, abandon_on_cancel=True)
                 if (seconds := time.perf_counter() - began) > _QUICK_SECONDS:
                     self._rest_until = trio.current_time() + _REST_PER_SECOND_OF_WORK * seconds

@@ -1,6 +1,7 @@
 """Tells each entrant when its tournaments begin, that they are under way, and its place at the end."""
 
 import math
+from dataclasses import dataclass
 
 import trio
 
@@ -18,10 +19,12 @@ _KEPT_SECONDS = 3 * 24 * 3600
 """How long after its end a tournament is still mentioned."""
 
 
+@dataclass(eq=False)
 class TournamentNotices:
-    def __init__(self, context: LeagueContext, director: TournamentDirector) -> None:
-        self._context = context
-        self._director = director
+    """Writes each player's line about its tournaments."""
+
+    _context: LeagueContext
+    _director: TournamentDirector
 
     async def keep_told(self, board: NoticeBoard) -> None:
         while True:

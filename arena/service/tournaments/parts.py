@@ -38,10 +38,10 @@ class TournamentParts:
             context, players, games, seating, entry, submissions, has_changed
         )
         self.notices = TournamentNotices(context, director)
-        queries = TournamentQueries(context, director, entry, players, pool, publisher, submissions)
-        scheduling = TournamentProposals(context, director, entry, players, queries)
-        self.controls = TournamentControls(context, director, entry, scheduling, queries)
-        self.deadline = DeadlineTournament(context, director, scheduling, queries, submissions)
+        queries = TournamentQueries(context, director, entry, players, pool, submissions)
+        proposals = TournamentProposals(context, director, entry, players, queries)
+        self.controls = TournamentControls(context, director, entry, proposals, queries)
+        self.deadline = DeadlineTournament(context, director, proposals, queries, submissions)
         self.public = (
             queries,
             self.controls,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
@@ -22,7 +23,13 @@ from arena.service.tournaments.views import TournamentPreview
 from arena.service.transactions import transact
 from arena.service.typed_times import parse_moment
 from arena.store.accounts import find_login
-from arena.store.tournaments import TournamentPlan, TournamentRecord, TournamentState
+from arena.store.tournaments import (
+    StoredTournament,
+    TournamentPlan,
+    TournamentRecord,
+    TournamentState,
+    mean_game_seconds,
+)
 from arena.tournaments import game_count
 from arena.tournaments.terms import MAX_ENTRANTS
 
@@ -31,22 +38,17 @@ _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9 ._-]{0,58}[A-Za-z0-9])?")
 _LATE_SECONDS = 60
 
 
+@dataclass(eq=False)
 class TournamentProposals:
-    def __init__(
-        self,
-        context: LeagueContext,
-        director: TournamentDirector,
-        entry: TournamentEntry,
-        players: Players,
-        queries: TournamentQueries,
-    ) -> None:
-        self._context = context
-        self._director = director
-        self._entry = entry
-        self._players = players
-        self._queries = queries
+    """Judges tournaments that are yet to be scheduled."""
 
-    async def read(self, request: NewTournament) -> LiveTournament:
+    _context: LeagueContext
+    _director: TournamentDirector
+    _entry: TournamentEntry
+    _players: Players
+    _queries: TournamentQueries
+
+    async def read(self, request: NewTournament) -> StoredTournament:
         """The tournament that is asked for, which is yet to be judged by `preview`."""
         league, now = self._context.league, self._context.timekeeper.now()
         if not league.is_refereed:
@@ -84,9 +86,9 @@ class TournamentProposals:
             finish_by=parse_moment("The finish", request.finish_by, now) if request.finish_by else None,
             entrants=named,
         )
-        return await self._director.prepare(
-            record, {key: file.content for key, file in request.files.items()}
-        )
+        files = {key: file.content for key, file in request.files.items()}
+        await self._director.check_files(new := StoredTournament(record, files=files))
+        return new
 
     async def preview(self, record: TournamentRecord, *, is_new: bool = True) -> TournamentPreview:
         """Refuses a tournament that cannot work."""
@@ -94,9 +96,8 @@ class TournamentProposals:
         if is_new:
             self._check_times(record)
         self._entry.check_all(plan)
-        field = await self._entry.field(record, qualifier)
-        if is_hosted_top := self._director.needs_qualifier(record):
-            field = []
+        is_hosted_top = self._director.needs_qualifier(record)
+        field = [] if is_hosted_top else list((await self._entry.field(record, qualifier)).entrants)
         if plan.takes_sign_ups:
             count = self._likely_sign_ups(plan)
         elif plan.everyone:
@@ -110,14 +111,13 @@ class TournamentProposals:
             self._check_top(plan.top, count, qualifier)
         terms = plan.terms(count)
         least, most = game_count(terms)
-        seconds, is_measured = await self._queries.seconds(
-            terms, field[:count], self._queries.timing_of(plan)
-        )
+        measured = await self._context.read(mean_game_seconds)
+        seconds = self._queries.seconds(terms, field[:count], self._queries.timing_of(plan), measured)
         who = f"If {count:,} sign up" if plan.takes_sign_ups else f"With {count:,} entrants"
         message = f"{who}, it is {least:,}{f' to {most:,}' * (most > least)} games"
         if seconds is None:
             message += ". No game has been played yet that would say how long they take."
-        elif is_measured:
+        elif measured is not None:
             message += f", which take {in_words(seconds)} at the pace of the league's latest games."
         else:
             message += f", which take {in_words(seconds)} if every clock is used up."
@@ -167,9 +167,8 @@ class TournamentProposals:
     async def _likely_bots(self, record: TournamentRecord, so_far: int) -> int:
         """Until the cut-off, every student may yet submit a bot, alone or in a team."""
         if self._context.timekeeper.now() < record.cut_off:
-            students = (await transact(self._context.engine, read_directory)).students_of(
-                self._context.league
-            )
+            directory = await transact(self._context.engine, read_directory)
+            students = directory.students_of(self._context.league)
             so_far = max(so_far, len({each.team or each for each in students}))
         return max(2, min(so_far, MAX_ENTRANTS))
 

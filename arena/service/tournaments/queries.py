@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
 
@@ -13,14 +14,12 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submissions
 from arena.service.play.players import Players
-from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments import estimate
 from arena.service.tournaments.director import TournamentDirector
 from arena.service.tournaments.entry import TournamentEntry, workable_terms
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.views import (
     EntrantTournament,
-    Entry,
     TournamentEntrant,
     TournamentState,
     TournamentStatus,
@@ -35,26 +34,18 @@ _AWAITS_CHECKS = "It starts as soon as the submissions that came in time have be
 _NO_RUNNER = " No runner is connected to check them."
 
 
+@dataclass(eq=False)
 class TournamentQueries:
-    def __init__(
-        self,
-        context: LeagueContext,
-        director: TournamentDirector,
-        entry: TournamentEntry,
-        players: Players,
-        pool: RunnerPool,
-        publisher: StandingsPublisher,
-        submissions: Submissions,
-    ) -> None:
-        self.spectators = publisher.spectators
-        """Each is called when anything in a view may have changed."""
-        self._context = context
-        self._director = director
-        self._entry = entry
-        self._submissions = submissions
-        self._players = players
-        self._pool = pool
-        self._pace: tuple[float, float | None] = 0, None
+    """Gives the summary and the status of each tournament."""
+
+    _context: LeagueContext
+    _director: TournamentDirector
+    _entry: TournamentEntry
+    _players: Players
+    _pool: RunnerPool
+    _submissions: Submissions
+    _pace: tuple[float, float | None] = 0, None
+    """How long a game takes, after the time until which that is kept."""
 
     def summaries(self) -> list[TournamentSummary]:
         """The running ones first, then the upcoming, then the rest from the latest."""
@@ -75,7 +66,7 @@ class TournamentQueries:
             starts_at=as_datetime(record.started_at or record.starts_at),
             finish_by=as_datetime(record.finish_by),
             ended_at=as_datetime(record.ended_at),
-            entry=_entry(plan),
+            entry=plan.entry,
             top=plan.top,
             qualifier=plan.qualifier or None,
             is_open=plan.takes_sign_ups and tournament.is_upcoming and not tournament.is_past_cut_off,
@@ -107,7 +98,8 @@ class TournamentQueries:
             record = tournament.record
             results, entrants = await tournament.results(), record.entrants
             if tournament.is_upcoming:
-                entrants = tuple(await self._entry.field(record, self._director.qualifier_of(record)))
+                field = await self._entry.field(record, self._director.qualifier_of(record))
+                entrants = tuple(field.entrants)
             if record.state is tournament.record.state:
                 break
         plan, terms, left = record.plan, record.terms, (0, 0)
@@ -118,7 +110,7 @@ class TournamentQueries:
         elif results and tournament.is_running:
             left = results.games_left
         timing, seconds = record.timing or self.timing_of(plan), None
-        if terms and left[1] and (whole := self._seconds(terms, entrants, timing, measured)) is not None:
+        if terms and left[1] and (whole := self.seconds(terms, entrants, timing, measured)) is not None:
             seconds = whole * left[0] / game_count(terms).least
             if record.finish_by is not None:
                 begins = max(self._context.timekeeper.now(), record.starts_at)
@@ -155,27 +147,18 @@ class TournamentQueries:
     def timing_of(self, plan: TournamentPlan) -> Timing:
         return replace(self._context.league.timing, **plan.timing)
 
-    async def seconds(
-        self, terms: TournamentTerms, entrants: Sequence[Entrant], timing: Timing
-    ) -> tuple[float | None, bool]:
-        """About how long all of its games take, and whether earlier games say so, or only the clock."""
-        measured = await self._context.read(mean_game_seconds)
-        return self._seconds(terms, entrants, timing, measured), measured is not None
-
-    def _seconds(
+    def seconds(
         self, terms: TournamentTerms, entrants: Sequence[Entrant], timing: Timing, measured: float | None
     ) -> float | None:
+        """About how long all of its games take, if one takes `measured` seconds or else the whole clock."""
+        if (each_game := estimate.game_seconds(measured, timing)) is None:
+            return None
         players = [self._players.behind(entrant) for entrant in entrants]
-        slots = [max(1, (each.client or each.poller).max_games) for each in players]
-        slots += [1] * (terms.entrants - len(slots))
-        each_game = estimate.game_seconds(measured, timing)
+        unknown = terms.entrants - len(players)
+        slots = [max(1, (each.client or each.poller).max_games) for each in players] + [1] * unknown
         hosted = sum(each.hosted for each in players)
-        if self._context.league.bots is BotPlace.HOSTED:
-            hosted += terms.entrants - len(players)
-        on_runners = estimate.hosted_games_in_a_row(terms, hosted, self._pool.slots)
-        return (
-            None if each_game is None else each_game * max(estimate.games_in_a_row(terms, slots), on_runners)
-        )
+        hosted += unknown if self._context.league.bots is BotPlace.HOSTED else 0
+        return each_game * estimate.games_in_a_row(terms, slots, hosted, self._pool.slots)
 
     async def _measured_seconds(self) -> float | None:
         now = self._context.timekeeper.steady()
@@ -202,12 +185,6 @@ class TournamentQueries:
                 )
             )
         return shown
-
-
-def _entry(plan: TournamentPlan) -> Entry:
-    if plan.takes_sign_ups:
-        return "sign-up"
-    return "everyone" if plan.everyone else "named" if plan.named else "top"
 
 
 def _order(tournament: LiveTournament) -> tuple[int, float]:

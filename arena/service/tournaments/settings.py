@@ -1,24 +1,29 @@
 """A tournament's own settings: its clock, its book, and the rules of entry and absence."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Literal
 
+import structlog
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
+from sqlalchemy import Engine
 
 from arena.games import Game
 from arena.leagues.config import file_keys
 from arena.leagues.league import League
 from arena.model import Json, Refusal, SetupError
 from arena.referee import Timing
-from arena.service.members.cut_off import CutOff
+from arena.service.members.cut_off import CutOff, read_cut_off
 from arena.service.settings.builder import LeagueBuilder
 from arena.service.settings.editing import MOST_FILE_MIB, safe_file_name
 from arena.service.tournaments.requests import NewTournament
 from arena.setting_types import PositiveCount, Seconds, Switch
 from arena.settings.fields import describe_fields, typed_value
 from arena.settings.parsing import convert, fields, refuse_unknown_keys
-from arena.store.tournaments import TournamentPlan
+from arena.store.tournaments import TournamentRecord
+
+log = structlog.get_logger()
 
 
 class TournamentSettings(Struct):
@@ -63,9 +68,17 @@ def game_with_files(
     return builder.build(league.name, {**config, **names, "game": league.game_name}, files).game
 
 
-def game_at(cut_off: CutOff, builder: LeagueBuilder, plan: TournamentPlan, own: Mapping[str, bytes]) -> Game:
-    """The game as the league had it at the cut-off, but for a tournament's own files. Blocks."""
+def cut_off_for_play(
+    builder: LeagueBuilder, engine: Engine, today: League, record: TournamentRecord, own: Mapping[str, bytes]
+) -> CutOff:
+    """A tournament's cut-off, whose game has the files that the league had then, or its own. Blocks."""
+    cut_off, plan = read_cut_off(engine, today, record.cut_off), record.plan
     config, uploaded = cut_off.snapshot.config, cut_off.snapshot.files
     names = {key: config[key] for key in file_keys(cut_off.league.config) & config.keys()} | plan.files
     files = {key: uploaded[key] for key in uploaded.keys() - plan.files.keys()} | dict(own)
-    return game_with_files(builder, cut_off.league, names, files)
+    try:
+        game = game_with_files(builder, cut_off.league, names, files)
+    except SetupError as error:
+        log.error("a tournament's files cannot be used", league=today.name, cause=str(error))
+        game = today.game
+    return cut_off._replace(league=replace(cut_off.league, game=game))

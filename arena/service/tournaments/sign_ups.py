@@ -1,5 +1,7 @@
 """Signing up for a tournament, and leaving it, until it starts."""
 
+from dataclasses import dataclass
+
 from arena.model import Account, Entrant, Refusal
 from arena.service.context import LeagueContext
 from arena.service.tournaments.director import TournamentDirector
@@ -10,18 +12,14 @@ from arena.service.tournaments.requests import SignUp
 from arena.service.tournaments.views import TournamentSummary
 
 
+@dataclass(eq=False)
 class TournamentSignUps:
-    def __init__(
-        self,
-        context: LeagueContext,
-        director: TournamentDirector,
-        entry: TournamentEntry,
-        queries: TournamentQueries,
-    ) -> None:
-        self._context = context
-        self._director = director
-        self._entry = entry
-        self._queries = queries
+    """Takes players' sign-ups."""
+
+    _context: LeagueContext
+    _director: TournamentDirector
+    _entry: TournamentEntry
+    _queries: TournamentQueries
 
     async def sign_up(self, account: Account, name: str, request: SignUp) -> TournamentSummary:
         """An account that has signed up as the other kind changes over."""

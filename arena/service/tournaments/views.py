@@ -1,18 +1,18 @@
 """What anyone may know of a tournament."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.store.tournaments import PlayedGame as PlayedGame
-from arena.tournaments import Bracket, Crosstable, PairingScore, Round, Seed
-from arena.tournaments.status import Entry as Entry
+from arena.store.tournaments import PlayedGame, TournamentRecord
+from arena.tournaments import Seed, Snapshot, Standing
 from arena.tournaments.status import TournamentEntrant as TournamentEntrant
 from arena.tournaments.status import TournamentStanding as TournamentStanding
 from arena.tournaments.status import TournamentState as TournamentState
 from arena.tournaments.status import TournamentStatus as TournamentStatus
 from arena.tournaments.status import TournamentSummary as TournamentSummary
+from arena.tournaments.status import named_standing
+from arena.tournaments.terms import by_seed
 
 
 class TournamentPreview(Struct):
@@ -35,30 +35,30 @@ class EntrantTournament(Struct):
     """None until the start."""
 
 
-@dataclass(frozen=True)
 class TournamentResults:
     """All that follows from the games. A new one is made after each change, so it can key a cache."""
 
-    standings: list[TournamentStanding]
-    crosstable: Crosstable
-    rounds: Sequence[Round]
-    scores: Mapping[int, Sequence[PairingScore]]
-    """By round number, in a Swiss only."""
-    bracket: Bracket | None
-    played: Mapping[tuple[Seed, Seed], Sequence[PlayedGame]]
-    """Each pair's games, by the smaller seed and the greater."""
-    latest_first: list[int]
-    """The numbers of the games, by when they ended."""
-    games: int
-    games_left: tuple[int, int]
+    def __init__(
+        self, record: TournamentRecord, snapshot: Snapshot, standings: list[Standing], games: list[PlayedGame]
+    ) -> None:
+        """The games come in the order in which they ended. It is slow, so call it in a thread."""
+        self.standings = [named_standing(each, record.entrants[each.seed]) for each in standings]
+        self.crosstable, self.rounds, self.bracket = snapshot.crosstable, snapshot.rounds, snapshot.bracket()
+        listed = self.rounds if record.plan.system == "swiss" else ()
+        self.scores = {each.number: snapshot.scores(each) for each in listed}
+        """By round number."""
+        self.latest_first = [game.number for game in reversed(games)]
+        self.games, self.games_left = snapshot.games_played, snapshot.games_left()
+        self._played: dict[tuple[Seed, Seed], list[PlayedGame]] = {}
+        for game in sorted(games):
+            self._played.setdefault(by_seed(game.key.first, game.key.second), []).append(game)
 
     def games_between(self, one: Seed, other: Seed, in_round: int | None = None) -> list[PlayedGame]:
-        games = self.played.get((min(one, other), max(one, other)), ())
+        games = self._played.get(by_seed(one, other), ())
         return [game for game in games if in_round in (None, game.key.round)]
 
 
-@dataclass(frozen=True)
-class TournamentView:
+class TournamentView(NamedTuple):
     status: TournamentStatus
     results: TournamentResults | None
     """None until the start."""
