@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from arena.model import Account, Json
-from arena.ratings import Facts
+from arena.ratings import Facts, Result
 from arena.store.facts import facts_of
 from arena.store.members import read_lists
 from arena.store.roster import Student, read_students
@@ -70,6 +70,17 @@ def save_counted_groups(connection: Connection, league: str, at: float, entrants
     before, *_ = read_prize_terms(connection, league, at)
     connection.execute(CUT_OFFS.update().filter_by(league=league, at=at).values(counted_groups=entrants))
     return entrants != before
+
+
+def count_corrections(connection: Connection, league: str, voided: list[Result], added: list[Result]) -> None:
+    """Have an import's results count at each cut-off that had a result which the import replaces."""
+    numbers = {result.number for result in voided}
+    taken = select(CUT_OFFS).filter_by(league=league).where(CUT_OFFS.c.snapshot.is_not(None))
+    for row in connection.execute(taken.order_by("at")).all() if numbers else ():
+        last = msgspec.json.decode(row.snapshot, type=Snapshot).last_number
+        if min(numbers) <= last or numbers.intersection(row.late_games):
+            late = row.late_games + [result.number for result in added if result.played_at <= row.at]
+            connection.execute(CUT_OFFS.update().filter_by(league=league, at=row.at).values(late_games=late))
 
 
 def _take(connection: Connection, league: str, at: float) -> Snapshot:

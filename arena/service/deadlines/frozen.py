@@ -115,15 +115,12 @@ def freeze(
     left = games_left(engine, league.name, deadline, late)
     stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
     results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
+    last_number = cut_off.snapshot.last_number
+    results = [each for each in results if each.source is not Source.IMPORTED or each.number <= last_number]
     results += results_numbered(engine, league.name, [number for number in late if number not in left])
     left = {number: players for number, players in left.items() if number not in without}
     counts = counts_without(stored, without)
-    results = [
-        result
-        for result in results
-        if result.number not in without
-        and (result.source is not Source.IMPORTED or result.number <= cut_off.snapshot.last_number)
-    ]
+    results = [result for result in results if result.number not in without]
     facts, versions = cut_off.snapshot.facts, versions_at(engine, league.name, deadline)
     book = book_of(league, facts, counts, _dated_by(deadline, results))
     standings = book.standings(deadline, versions)

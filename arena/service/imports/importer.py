@@ -24,6 +24,7 @@ from arena.service.standings.results_admin import ResultsAdmin
 from arena.store import imports
 from arena.store.audit_log import AuditEntry
 from arena.store.corrections import add_results, add_rulings, void_results
+from arena.store.cut_offs import count_corrections
 from arena.store.results import results_numbered
 
 # PostgreSQL ends a transaction that is silent for long, so rows are made ready a few at a time.
@@ -165,6 +166,7 @@ class Importer(ResultsAdmin):
             ]
             imports.add_origins(connection, league.name, min(overlap.imports, default=numbers[0]), origins)
             added += results
+        count_corrections(connection, league.name, voided, added)
 
     def _survey(
         self, engine: Engine, league: str, admin: Account, request: Import, now: float

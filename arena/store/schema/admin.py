@@ -65,7 +65,7 @@ class CutOffRow(SchemaRow, table=True):
     snapshot: str | None
     """JSON. None until something that it holds could have changed."""
     late_games: list[int] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
-    """The games after it that an earlier release counted. Only a migration writes them."""
+    """Later results that count: corrections of its imports, and games that an earlier release counted."""
     counted_groups: list[str] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
     """An entrant, as "NAME:KIND", of each group that an admin gave the prize places to."""
     has_former_rules: bool = Field(sa_column_kwargs={"server_default": false()})
