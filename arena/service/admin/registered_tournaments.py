@@ -19,7 +19,7 @@ _LONGEST_NAME = 80
 _LONGEST_RULES = 2000
 
 
-class TournamentTerms(ResultsRequest, frozen=True):
+class TournamentRegistration(ResultsRequest, frozen=True):
     name: str
     official: bool = False
     category: str = ""
@@ -37,7 +37,7 @@ class RegisteredTournaments(ResultsAdmin):
     def registered(self) -> tuple[Tournament, ...]:
         return self._writer.facts.tournaments
 
-    async def register(self, admin: Account, request: TournamentTerms) -> AuditEntry:
+    async def register(self, admin: Account, request: TournamentRegistration) -> AuditEntry:
         """Register a tournament, or amend the one that has its name."""
         self._need_tournaments()
         name = plain_text("name", request.name, _LONGEST_NAME)

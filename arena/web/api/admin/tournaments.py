@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from arena.model import Account, Kind
 from arena.model.times import Time, as_datetime
-from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentTerms, Winners
+from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentRegistration, Winners
 from arena.service.audit_log import AuditEntry
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentSummary
@@ -46,7 +46,7 @@ def list_tournaments(tournaments: RegisteredTournaments, scheduled: TournamentQu
 
 @routes.post(LEAGUE_API + "/tournaments", Access.ADMIN, Stake.BARS)
 async def register_tournament(
-    caller: Account, body: TournamentTerms, tournaments: RegisteredTournaments
+    caller: Account, body: TournamentRegistration, tournaments: RegisteredTournaments
 ) -> AuditEntry:
     """Register or amend a tournament."""
     return await tournaments.register(caller, body)

@@ -10,7 +10,7 @@ from arena.ratings import State
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, Announcement, Deadline, LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.prize_groups import GroupChoice, count_groups
-from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentTerms, Winners
+from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentRegistration, Winners
 from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.audit_log import AdminRequest, AuditLog
@@ -103,7 +103,7 @@ async def submit(
             await seasons.end(caller, convert(form, SeasonEnd))
             done = "The season is ended."
         case "tournament":
-            await tournaments.register(caller, convert(form, TournamentTerms))
+            await tournaments.register(caller, convert(form, TournamentRegistration))
             done = "The tournament is registered."
         case "winners":
             winners = lines_of(form.get("winners", ""))
