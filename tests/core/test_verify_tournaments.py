@@ -1,11 +1,10 @@
 """What `arena verify` finds in tournaments."""
 
 import random
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from arena.cli.verifying import verify_database
 from arena.model import SIDES, Origin, ScheduledGame
