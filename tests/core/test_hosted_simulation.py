@@ -127,7 +127,9 @@ class Simulation:
         paused = {job.game for job in self.runner.jobs.values() if job.is_paused}
         self.sightings["a game was paused"] += bool(paused - {None})
         self.sightings["a check was paused"] += None in paused
-        for game in set(self.games) - paused:
+        # A client whose turn it is thinks on in a paused game.
+        held = {game for game in paused - {None} if game.is_paused or not game.referee.started}
+        for game in set(self.games) - held:
             names = names_of(game)
             if game not in self.seconds_left:
                 lasts = 15 * MINUTE if names[0] == "hangs" else random.Random(game.number).uniform(5, 50)
