@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from arena.service.verification.tournaments import check_tournaments
+from tests.server.admin_kit import make_admin
 from tests.server.clients import lose
 from tests.server.tournament_kit import CUP, LATER, LEAGUE, Bots, cast, schedule, shown, table, until
 
@@ -26,7 +27,7 @@ async def test_the_draw_names_the_dropped(arena):
 async def test_an_admin_cannot_suspend_a_rival_between_a_qualifier_and_its_final(arena):
     boss, ada = await cast(arena, "ada")
     await schedule(boss, "ada", "boss")
-    await schedule(boss, name="final", top=2, qualifier="CUP", start=LATER)
+    await schedule(await make_admin(arena, "chair"), name="final", top=2, qualifier="CUP", start=LATER)
     async with Bots(arena) as bots:
         await bots.connect(ada, boss)
         await until(arena, state="finished")
