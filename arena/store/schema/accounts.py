@@ -7,8 +7,6 @@ from arena.store.schema.base import SchemaRow
 
 
 class AccountRow(SchemaRow, table=True):
-    __tablename__ = "accounts"
-
     id: int | None = Field(default=None, primary_key=True)
     name: str
     folded_name: str = Field(unique=True)
@@ -21,8 +19,6 @@ class AccountRow(SchemaRow, table=True):
 
 
 class TokenRow(SchemaRow, table=True):
-    __tablename__ = "tokens"
-
     id: int | None = Field(default=None, primary_key=True)
     account_id: int = Field(foreign_key="accounts.id", index=True)
     digest: str = Field(unique=True)

@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, Double, Index, false
 from sqlmodel import Field
 
-from arena.store.schema.base import SchemaRow
+from arena.store.schema.base import OfLeague, OfLeagueAccount, SchemaRow
 
 
 class RegistrationRow(SchemaRow, table=True):
@@ -17,15 +17,11 @@ class RegistrationRow(SchemaRow, table=True):
 
 
 class SuspensionRow(SchemaRow, table=True):
-    __tablename__ = "suspensions"
-
     account_id: int = Field(primary_key=True, foreign_key="accounts.id")
     at: float = Field(sa_type=Double)
 
 
 class StudentRow(SchemaRow, table=True):
-    __tablename__ = "students"
-
     roster_id: str = Field(primary_key=True)
     name: str
     email: str
@@ -38,29 +34,21 @@ class StudentRow(SchemaRow, table=True):
 class LinkRow(SchemaRow, table=True):
     """A one-time link: to an account, or to a place on the roster that has none yet."""
 
-    __tablename__ = "links"
-
     digest: str = Field(primary_key=True)
     account_id: int | None = Field(foreign_key="accounts.id")
     roster_id: str | None = Field(foreign_key="students.roster_id")
     expires_at: float = Field(sa_type=Double)
 
 
-class ControlRow(SchemaRow, table=True):
-    __tablename__ = "controls"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
+class ControlRow(OfLeague, table=True):
     is_paused: bool
     deadline: float | None = Field(sa_type=Double)
     announcement: str | None
 
 
-class CutOffRow(SchemaRow, table=True):
+class CutOffRow(OfLeague, table=True):
     """A moment of which a league keeps a snapshot: a deadline, or the start of a tournament."""
 
-    __tablename__ = "cut_offs"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     at: float = Field(primary_key=True, sa_type=Double)
     snapshot: str | None
     """JSON. None until something that it holds could have changed."""
@@ -72,22 +60,14 @@ class CutOffRow(SchemaRow, table=True):
     """Whether it passed under an earlier release, whose groups and intervals it keeps."""
 
 
-class VersionRow(SchemaRow, table=True):
+class VersionRow(OfLeagueAccount, table=True):
     """When a bot moved on to a version."""
 
-    __tablename__ = "versions"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
-    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
     version: int = Field(primary_key=True)
     at: float = Field(sa_type=Double)
 
 
-class VersionNoteRow(SchemaRow, table=True):
-    __tablename__ = "version_notes"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
-    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+class VersionNoteRow(OfLeagueAccount, table=True):
     version: int = Field(primary_key=True)
     note: str
 

@@ -2,17 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKeyConstraint, Index, text
+from sqlalchemy import JSON, BigInteger, Double, Index, text
 from sqlmodel import Field
 
-from arena.store.schema.base import SchemaRow
+from arena.store.schema.base import OfGame, OfLeague, of_a_game
 
 _WITHOUT_ROWID = {"sqlite_with_rowid": False}
+_IS_RUNNING = text("ended_at IS NULL")
 _ENDING = ("ended_at", "match_number", "score", "reason")
-
-
-def of_a_game() -> ForeignKeyConstraint:
-    return ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"])
 
 
 def _of_ended(name: str, *columns: str) -> Index:
@@ -21,19 +18,13 @@ def _of_ended(name: str, *columns: str) -> Index:
     return Index(name, *columns, sqlite_where=has_ended, postgresql_where=has_ended)
 
 
-class GameRow(SchemaRow, table=True):
+class GameRow(OfLeague, table=True):
     __tablename__ = "matches"
     __table_args__ = (
-        Index(
-            "ix_matches_running",
-            "league",
-            sqlite_where=text("ended_at IS NULL"),
-            postgresql_where=text("ended_at IS NULL"),
-        ),
+        Index("ix_matches_running", "league", sqlite_where=_IS_RUNNING, postgresql_where=_IS_RUNNING),
         _of_ended("ix_matches_ended", "league", "ended_at", "number"),
     )
 
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     number: int = Field(primary_key=True)
     game: str
     terms: dict[str, Any] = Field(sa_type=JSON)
@@ -46,8 +37,7 @@ class GameRow(SchemaRow, table=True):
     details: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
-class SeatRow(SchemaRow, table=True):
-    __tablename__ = "seats"
+class SeatRow(OfGame, table=True):
     __table_args__ = (
         # Without the score in them, SQLite would rather walk the whole league by its primary key.
         Index("ix_seats_account", "league", "account_id", "kind", "match_number", "score"),
@@ -58,8 +48,6 @@ class SeatRow(SchemaRow, table=True):
         _WITHOUT_ROWID,
     )
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     position: int = Field(primary_key=True)
     account_id: int = Field(foreign_key="accounts.id")
     kind: str
@@ -74,25 +62,19 @@ class SeatRow(SchemaRow, table=True):
     reason: str | None = None
 
 
-class LogRow(SchemaRow, table=True):
+class LogRow(OfGame, table=True):
     """A finished game's events, packed."""
 
-    __tablename__ = "logs"
     __table_args__ = (of_a_game(),)
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     packed: bytes
 
 
-class EventRow(SchemaRow, table=True):
+class EventRow(OfGame, table=True):
     """One line of a running game's log."""
 
-    __tablename__ = "events"
     __table_args__ = (of_a_game(), _WITHOUT_ROWID)
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     number: int = Field(primary_key=True)
     verb: str
     position: int | None
@@ -101,10 +83,7 @@ class EventRow(SchemaRow, table=True):
     digest: int | None = Field(default=None, sa_type=BigInteger)
 
 
-class ClockRow(SchemaRow, table=True):
+class ClockRow(OfLeague, table=True):
     """A league's running clocks as last read. One row holds them all, since all are written together."""
 
-    __tablename__ = "clocks"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     readings: list[Any] = Field(sa_type=JSON)

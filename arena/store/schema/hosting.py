@@ -3,14 +3,11 @@
 from sqlalchemy import JSON, BigInteger, Double, Index
 from sqlmodel import Field
 
-from arena.store.schema.base import SchemaRow
-from arena.store.schema.games import of_a_game
+from arena.store.schema.base import OfGame, OfLeagueAccount, SchemaRow, of_a_game
 
 
 class ArchiveRow(SchemaRow, table=True):
     """A zip of submitted code. This row is written after its last piece."""
-
-    __tablename__ = "archives"
 
     sha256: str = Field(primary_key=True)
     size: int = Field(sa_type=BigInteger)
@@ -19,18 +16,12 @@ class ArchiveRow(SchemaRow, table=True):
 class ArchivePieceRow(SchemaRow, table=True):
     """Archives are in pieces, so that none is ever whole in memory or keeps the games' commits waiting."""
 
-    __tablename__ = "archive_pieces"
-
     sha256: str = Field(primary_key=True)
     number: int = Field(primary_key=True)
     content: bytes
 
 
-class SubmissionRow(SchemaRow, table=True):
-    __tablename__ = "submissions"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
-    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+class SubmissionRow(OfLeagueAccount, table=True):
     number: int = Field(primary_key=True)
     """Counts the account's submissions in the league."""
     sha256: str = Field(foreign_key="archives.sha256")
@@ -46,20 +37,15 @@ class SubmissionRow(SchemaRow, table=True):
     """Neither this nor `needs` is used. Both have defaults in the database."""
 
 
-class SeatReportRow(SchemaRow, table=True):
-    __tablename__ = "seat_reports"
+class SeatReportRow(OfGame, table=True):
     __table_args__ = (of_a_game(), Index("ix_seat_reports_at", "league", "at"))
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     position: int = Field(primary_key=True)
     at: float = Field(sa_type=Double)
     packed: bytes
 
 
 class RunnerTokenRow(SchemaRow, table=True):
-    __tablename__ = "runner_tokens"
-
     name: str = Field(primary_key=True)
     digest: str = Field(unique=True)
     created_at: float = Field(sa_type=Double)

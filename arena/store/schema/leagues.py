@@ -5,12 +5,10 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Double, Index
 from sqlmodel import Field
 
-from arena.store.schema.base import SchemaRow
+from arena.store.schema.base import OfLeague, OfLeagueAccount, SchemaRow
 
 
 class LeagueRow(SchemaRow, table=True):
-    __tablename__ = "leagues"
-
     name: str = Field(primary_key=True)
     game: str
     config: dict[str, Any] = Field(sa_type=JSON)
@@ -26,32 +24,23 @@ class LeagueRow(SchemaRow, table=True):
     """Counts the changes to its settings."""
 
 
-class LeagueFileRow(SchemaRow, table=True):
+class LeagueFileRow(OfLeague, table=True):
     """A file that was uploaded for a setting, such as a book. The setting's value is its name."""
 
-    __tablename__ = "league_files"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     setting: str = Field(primary_key=True)
     content: bytes
 
 
 class NodeRow(SchemaRow, table=True):
-    __tablename__ = "nodes"
-
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     address: str
     leagues: list[str] = Field(sa_type=JSON)
     secret: str
 
 
-class BotRow(SchemaRow, table=True):
+class BotRow(OfLeagueAccount, table=True):
     """What a bot carries over a restart. A reconchess client says `ranked` only once, when it starts."""
 
-    __tablename__ = "bots"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
-    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
     version: int
     ranked: bool
     max_games: int
@@ -63,7 +52,6 @@ class BotRow(SchemaRow, table=True):
 class SampleRow(SchemaRow, table=True):
     """A fitted rating as it once stood."""
 
-    __tablename__ = "samples"
     __table_args__ = (Index("ix_samples_entrant", "league", "account_id", "kind", "version", "at"),)
 
     id: int | None = Field(default=None, primary_key=True)

@@ -5,15 +5,14 @@ from typing import Any
 from sqlalchemy import JSON, Double, ForeignKeyConstraint, Index, LargeBinary
 from sqlmodel import Field
 
-from arena.store.schema.base import SchemaRow
-from arena.store.schema.games import of_a_game
+from arena.store.schema.base import OfGame, OfLeague, SchemaRow, of_a_game
 
 
 def _of_a_match() -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["league", "meeting"], ["meetings.league", "meetings.id"])
 
 
-class MatchRow(SchemaRow, table=True):
+class MatchRow(OfLeague, table=True):
     """What players call a match: one game or a series. Each of its games becomes a row of `matches`."""
 
     __tablename__ = "meetings"
@@ -23,7 +22,6 @@ class MatchRow(SchemaRow, table=True):
         Index("ix_meetings_status", "league", "status", "id"),
     )
 
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     id: int = Field(primary_key=True)
     party: str
     """The same for all matches of the same entrants."""
@@ -34,26 +32,25 @@ class MatchRow(SchemaRow, table=True):
     changed_at: float = Field(sa_type=Double)
 
 
-class ParticipantRow(SchemaRow, table=True):
-    __tablename__ = "participants"
-    __table_args__ = (Index("ix_participants_account", "league", "account_id", "meeting"), _of_a_match())
-
+class OfMatch(SchemaRow):
     league: str = Field(primary_key=True)
     meeting: int = Field(primary_key=True)
+
+
+class ParticipantRow(OfMatch, table=True):
+    __table_args__ = (Index("ix_participants_account", "league", "account_id", "meeting"), _of_a_match())
+
     position: int = Field(primary_key=True)
     account_id: int = Field(foreign_key="accounts.id")
     kind: str
     faction: str
 
 
-class StatementRow(SchemaRow, table=True):
+class StatementRow(OfMatch, table=True):
     """What a player said of a match. Only ever appended."""
 
-    __tablename__ = "statements"
     __table_args__ = (Index("ix_statements_key", "league", "account_id", "key"), _of_a_match())
 
-    league: str = Field(primary_key=True)
-    meeting: int = Field(primary_key=True)
     number: int = Field(primary_key=True)
     account_id: int = Field(foreign_key="accounts.id")
     verb: str
@@ -63,19 +60,16 @@ class StatementRow(SchemaRow, table=True):
     key: str
 
 
-class MatchResultRow(SchemaRow, table=True):
+class MatchResultRow(OfGame, table=True):
     __tablename__ = "meeting_results"
     __table_args__ = (Index("ix_meeting_results_meeting", "league", "meeting"), _of_a_match(), of_a_game())
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     meeting: int
 
 
 class ReplayRow(SchemaRow, table=True):
     """A replay file, only ever appended. Each account's latest for a result is the one on show."""
 
-    __tablename__ = "replays"
     __table_args__ = (
         Index("ix_replays_result", "league", "match_number"),
         Index("ix_replays_account", "account_id", "at"),
@@ -96,7 +90,6 @@ class ReplayRow(SchemaRow, table=True):
 class RulingRow(SchemaRow, table=True):
     """An admin's correction of one result. Only ever appended."""
 
-    __tablename__ = "rulings"
     __table_args__ = (Index("ix_rulings_result", "league", "match_number"), of_a_game())
 
     id: int | None = Field(default=None, primary_key=True)
@@ -108,10 +101,7 @@ class RulingRow(SchemaRow, table=True):
     reason: str
 
 
-class TournamentRow(SchemaRow, table=True):
-    __tablename__ = "tournaments"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
+class TournamentRow(OfLeague, table=True):
     position: int = Field(primary_key=True)
     name: str
     official: bool
@@ -122,21 +112,16 @@ class TournamentRow(SchemaRow, table=True):
     won_at: float | None = Field(sa_type=Double)
 
 
-class SeasonEndRow(SchemaRow, table=True):
-    __tablename__ = "season_ends"
-
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
+class SeasonEndRow(OfLeague, table=True):
     at: float = Field(primary_key=True, sa_type=Double)
 
 
-class ImportedRow(SchemaRow, table=True):
+class ImportedRow(OfGame, table=True):
     """A row of a results file that the league has."""
 
     __tablename__ = "imported"
     __table_args__ = (of_a_game(),)
 
-    league: str = Field(primary_key=True)
-    match_number: int = Field(primary_key=True)
     identity: str
     replay: str
     """A file's name or a link, as the row gave it."""
@@ -146,11 +131,10 @@ class ImportedRow(SchemaRow, table=True):
     """False if it is not on record which earlier rows its file also had."""
 
 
-class SkippedRow(SchemaRow, table=True):
+class SkippedRow(OfLeague, table=True):
     """A run of numbers that an earlier release used up without making a result."""
 
     __tablename__ = "skipped_numbers"
 
-    league: str = Field(primary_key=True, foreign_key="leagues.name")
     first: int = Field(primary_key=True)
     last: int

@@ -1,7 +1,7 @@
 """Each SQL table in its plain form, which queries are written with."""
 
 from arena.model import Origin
-from arena.store.schema import accounts, admin, games, hosting, leagues, members, reports, teams, tournaments
+from arena.store.schema import accounts, admin, games, hosting, leagues, members, reports, tournaments
 from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
@@ -32,7 +32,7 @@ NODES = core(leagues.NodeRow)
 SAMPLES = core(leagues.SampleRow)
 LEAGUE_ADMINS = core(members.LeagueAdminRow)
 LEAGUE_CODES = core(members.LeagueCodeRow)
-LEAGUE_MEMBERS = core(members.ListedRow)
+LEAGUE_MEMBERS = core(members.LeagueMemberRow)
 IMPORTED = core(reports.ImportedRow)
 MATCHES = core(reports.MatchRow)
 MATCH_RESULTS = core(reports.MatchResultRow)
@@ -43,9 +43,9 @@ SEASON_ENDS = core(reports.SeasonEndRow)
 SKIPPED = core(reports.SkippedRow)
 STATEMENTS = core(reports.StatementRow)
 TOURNAMENTS = core(reports.TournamentRow)
-TEAMS = core(teams.TeamRow)
-TEAM_INVITATIONS = core(teams.TeamInvitationRow)
-TEAM_MEMBERS = core(teams.TeamMemberRow)
+TEAMS = core(members.TeamRow)
+TEAM_INVITATIONS = core(members.TeamInvitationRow)
+TEAM_MEMBERS = core(members.TeamMemberRow)
 SCHEDULED_TOURNAMENTS = core(tournaments.ScheduledTournamentRow)
 TOURNAMENT_FILES = core(tournaments.TournamentFileRow)
 TOURNAMENT_FORFEITS = core(tournaments.TournamentForfeitRow)

@@ -2,11 +2,9 @@
 
 import pytest
 import sqlalchemy as sa
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
 
 from arena.service.roster.file import read_roster
-from arena.store.migrations.versions import v020_section_lists
+from arena.store.migrations.versions.v018_cut_offs import separate_sections
 from arena.store.roster import Student, read_students
 from arena.store.schema.tables import LEAGUES, STUDENTS
 from tests.server.members_kit import load_roster
@@ -71,8 +69,7 @@ async def test_sections_that_the_last_release_stored_keep_their_students(arena, 
                 STUDENTS.insert().values(roster_id=str(number), name="", email="", section=cell)
             )
         connection.execute(LEAGUES.update().values(source="admin", config={"sections": stored}))
-        with Operations.context(MigrationContext.configure(connection)):
-            v020_section_lists.upgrade()
+        separate_sections(connection)
         assert connection.scalar(sa.select(LEAGUES.c.config)) == {"sections": stored}
         members = [each.roster_id for each in read_students(connection) if any(map(each.is_in, stored))]
         assert "".join(members) == ids

@@ -1,5 +1,6 @@
-"""Cut-offs and their snapshots, and when each invitation to a team was sent."""
+"""Cut-offs and their snapshots, digests of running games, dates of invitations, and lists of sections."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from itertools import groupby
@@ -37,19 +38,33 @@ _RENEW_INVITATIONS = """
     UPDATE team_invitations SET sent_at = :now
     WHERE team_id NOT IN (SELECT account_id FROM submissions UNION SELECT account_id FROM seats)
 """
+# A later game shows that it passed, whatever this machine's clock says.
+_MARK_PASSED = """
+    UPDATE cut_offs SET has_former_rules = TRUE WHERE at <= :now OR EXISTS
+    (SELECT 1 FROM matches WHERE league = cut_offs.league AND source = 'refereed' AND scheduled_at > at)
+"""
+_OLD_SEPARATORS = ",? and | ?[,;] ?"
 
 
 def upgrade() -> None:
+    connection = op.get_bind()
+    op.add_column("events", sa.Column("digest", sa.BigInteger))
+    op.add_column("team_invitations", sa.Column("sent_at", sa.Double, nullable=False, server_default="0"))
+    connection.execute(sa.text(_RENEW_INVITATIONS), {"now": time.time()})
+    _add_cut_offs(connection)
+    separate_sections(connection)
+
+
+def _add_cut_offs(connection: sa.Connection) -> None:
     cut_offs = op.create_table(
         "cut_offs",
         sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), primary_key=True),
         sa.Column("at", sa.Double, primary_key=True),
         sa.Column("snapshot", sa.String),
         sa.Column("late_games", sa.JSON, nullable=False, server_default="[]"),
+        sa.Column("counted_groups", sa.JSON, nullable=False, server_default="[]"),
+        sa.Column("has_former_rules", sa.Boolean, nullable=False, server_default=sa.false()),
     )
-    op.add_column("team_invitations", sa.Column("sent_at", sa.Double, nullable=False, server_default="0"))
-    connection = op.get_bind()
-    connection.execute(sa.text(_RENEW_INVITATIONS), {"now": time.time()})
     deadlines = sa.text(_DEADLINES).columns(config=sa.JSON)
     late = {
         (league, at): _late_games(connection, {"league": league, "at": at}, config)
@@ -63,6 +78,7 @@ def upgrade() -> None:
         cut_offs,
         [{"league": league, "at": at, "late_games": late.get((league, at), [])} for league, at in moments],
     )
+    connection.execute(sa.text(_MARK_PASSED), {"now": time.time()})
 
 
 def _late_games(connection: sa.Connection, deadline: dict[str, object], config: dict[str, Any]) -> list[int]:
@@ -92,3 +108,18 @@ def _late_games(connection: sa.Connection, deadline: dict[str, object], config: 
                 games.update(pair)
                 counted.append(number)
     return counted
+
+
+def separate_sections(connection: sa.Connection) -> None:
+    """Only a semicolon parts sections now, so cells that a league read as lists get them."""
+    students = sa.table("students", sa.column("section"))
+    configs = connection.scalars(sa.text("SELECT config FROM leagues").columns(config=sa.JSON))
+    named = {" ".join(section.split()) for config in configs for section in config.get("sections", [])}
+    for cell in set(connection.scalars(sa.select(students.c.section))):
+        if any(_holds(cell, name, _OLD_SEPARATORS) and not _holds(cell, name, " ?; ?") for name in named):
+            listed = re.sub(_OLD_SEPARATORS, "; ", cell)
+            connection.execute(students.update().filter_by(section=cell).values(section=listed))
+
+
+def _holds(cell: str, name: str, between: str) -> bool:
+    return bool(re.search(f"(^|{between}){re.escape(name)}($|{between})", cell, re.IGNORECASE))
