@@ -5,13 +5,17 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
+from functools import partial
 
 import argon2
 import trio
+from sqlalchemy import Engine
 
 from arena.accounts import fields
 from arena.model import Account, Refusal, Suspended
-from arena.store.accounts import AccountStore, Login
+from arena.store import accounts as store
+from arena.store.accounts import Login
+from arena.store.transactions import transact
 
 # OWASP's Argon2id parameters.
 _HASHER = argon2.PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
@@ -23,8 +27,10 @@ class AccountChange(Enum):
 
 
 class Accounts:
-    def __init__(self, store: AccountStore) -> None:
-        self._store = store
+    """A node's view of the accounts, with the passwords that it has verified."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._hashing = trio.CapacityLimiter(2)
         self._key = secrets.token_bytes(32)
         self._verified: dict[bytes, Account] = {}
@@ -41,18 +47,17 @@ class Accounts:
         fields.check_text("email address", email)
         fields.check_text("affiliation", affiliation)
         password_hash = await self.hash_password(password)
-        account = await trio.to_thread.run_sync(self._store.add, name, password_hash, email, affiliation)
-        if account is None:
-            raise fields.name_taken(name)
+        add = partial(store.add_account, email=email, affiliation=affiliation)
+        try:
+            account = await transact(self._engine, add, name, password_hash)
+        except Refusal as conflict:
+            raise fields.name_taken(name) from conflict
         self._remember(account, password, password_hash)
         return account
 
     async def house_account(self, bot: str) -> Account:
         name = fields.HOUSE_PREFIX + bot
-        await trio.to_thread.run_sync(self._store.add, name, None)
-        login = await trio.to_thread.run_sync(self._store.find, name)
-        assert login is not None
-        return login.account
+        return (await transact(self._engine, store.accounts_for, [name]))[name]
 
     async def hash_password(self, password: str) -> str:
         fields.check_password(password)
@@ -60,11 +65,11 @@ class Accounts:
 
     async def set_password(self, account: Account, password: str) -> None:
         password_hash = await self.hash_password(password)
-        await trio.to_thread.run_sync(self._store.set_password_hash, account, password_hash)
+        await transact(self._engine, store.set_password_hash, account, password_hash)
         self._password_changed(account.id)
 
     async def is_admin(self, account: Account) -> bool:
-        login = await trio.to_thread.run_sync(self._store.find, account.name)
+        login = await transact(self._engine, store.find_login, account.name)
         return login is not None and login.is_admin
 
     def recall(self, name: str, password: str) -> Account | None:
@@ -78,7 +83,7 @@ class Accounts:
         return None if account_id is None else self._hashes.get(account_id)
 
     async def stored_hash(self, name: str) -> str | None:
-        login = await trio.to_thread.run_sync(self._store.find, name)
+        login = await transact(self._engine, store.find_login, name)
         return login.password_hash if login else None
 
     async def verify(self, name: str, password: str) -> Account:
@@ -87,7 +92,7 @@ class Accounts:
         # A password that changed meanwhile must not be remembered.
         while login and seen != self._rechecks:
             seen = self._rechecks
-            latest = await trio.to_thread.run_sync(self._store.find, name)
+            latest = await transact(self._engine, store.find_login, name)
             login = latest if latest and latest.password_hash == login.password_hash else None
         if login is None:
             raise Refusal("unauthorized", "Wrong username or password.")
@@ -104,12 +109,12 @@ class Accounts:
         async with self._rechecking:
             self._rechecks += 1
             known = dict(self._hashes)
-            stored = await trio.to_thread.run_sync(self._store.password_hashes, list(known))
+            stored = await transact(self._engine, store.password_hashes, list(known))
             for account_id, password_hash in known.items():
                 if stored[account_id] != password_hash == self._hashes.get(account_id):
                     self._password_changed(account_id)
             earlier = self._suspended
-            self._suspended = await trio.to_thread.run_sync(self._store.suspended_ids)
+            self._suspended = await transact(self._engine, store.suspended_ids)
             for account_id in self._suspended - earlier:
                 self._tell(account_id, AccountChange.SUSPENSION)
 
@@ -141,7 +146,8 @@ class Accounts:
                 on_change(change)
 
     def _verify(self, name: str, password: str) -> Login | None:
-        login = self._store.find(name)
+        with self._engine.connect() as connection:
+            login = store.find_login(connection, name)
         if login is None or login.password_hash is None:
             return None
         try:

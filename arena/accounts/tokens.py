@@ -6,12 +6,15 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
-import trio
+from sqlalchemy import Connection, Engine
 
 from arena.accounts import fields
 from arena.model import Account, Refusal, Suspended
-from arena.store.accounts import AccountStore, Token
+from arena.store import accounts as store
+from arena.store.accounts import Token
+from arena.store.transactions import transact
 
 MAX_TOKENS = 100
 SESSION_SECONDS = 30 * 24 * 3600
@@ -22,8 +25,8 @@ _SECRET = re.compile("arena_[A-Za-z0-9_-]{43}")
 class Tokens:
     """Issues and verifies tokens. Only digests are stored, so a copy of the database signs nobody in."""
 
-    def __init__(self, store: AccountStore) -> None:
-        self._store = store
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._revoked: set[int] = set()
         self._found: dict[str, Token] = {}
         self._watchers: dict[Callable[[], None], int] = {}
@@ -32,19 +35,17 @@ class Tokens:
         """The new token and its secret."""
         fields.check_text("label", label)
         check_room(await self.of(account))
-        secret = new_secret()
-        return await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), label), secret
+        return await transact(self._engine, _issue, account, label, None)
 
     async def open_session(self, account: Account) -> str:
         """The secret for a browser's cookie. Past the limit, the oldest session is closed."""
-        for oldest in (await self._all_of(account, sessions=True))[: 1 - _MAX_SESSIONS]:
+        for oldest in (await self.of(account, sessions=True))[: 1 - _MAX_SESSIONS]:
             await self.revoke(account, oldest.id)
-        secret, expires_at = new_secret(), time.time() + SESSION_SECONDS
-        await trio.to_thread.run_sync(self._store.add_token, account, digest(secret), "", expires_at)
+        _, secret = await transact(self._engine, _issue, account, "", time.time() + SESSION_SECONDS)
         return secret
 
     async def close_sessions(self, account: Account, keep: Token | None = None) -> None:
-        for session in await self._all_of(account, sessions=True):
+        for session in await self.of(account, sessions=True):
             if keep is None or session.id != keep.id:
                 await self.revoke(account, session.id)
 
@@ -55,7 +56,7 @@ class Tokens:
     async def find(self, secret: str) -> Token | None:
         # If `_cut_off` replaces this meanwhile, an answer that may be stale is dropped with it.
         found = self._found
-        token = await trio.to_thread.run_sync(self._store.find_token, digest(secret))
+        token = next(iter(await self._live(digest=digest(secret))), None)
         if token and not token.is_session:
             found[digest(secret)] = token
         return token
@@ -70,23 +71,22 @@ class Tokens:
 
     async def refuse_team(self, account: Account) -> None:
         """A team's token may be on any machine that runs its bot, so it has no say over the others."""
-        await trio.to_thread.run_sync(self._store.refuse_team, account, "manage tokens. Its members do")
+        await transact(self._engine, store.refuse_team, account, "manage tokens. Its members do")
 
-    async def of(self, account: Account) -> list[Token]:
-        return await self._all_of(account, sessions=False)
+    async def of(self, account: Account, *, sessions: bool = False) -> list[Token]:
+        return [token for token in await self._live(account_id=account.id) if token.is_session == sessions]
 
-    async def _all_of(self, account: Account, *, sessions: bool) -> list[Token]:
-        tokens = await trio.to_thread.run_sync(self._store.tokens, account)
-        return [token for token in tokens if token.is_session == sessions]
+    async def _live(self, **where: object) -> list[Token]:
+        return await transact(self._engine, partial(store.read_tokens, **where), time.time())
 
     async def revoke(self, account: Account, token_id: int) -> None:
-        if not await trio.to_thread.run_sync(self._store.revoke_token, account, token_id):
+        if not await transact(self._engine, partial(store.revoke_tokens, id=token_id), account):
             raise Refusal("not_found", "This account has no such token.")
         self._cut_off({token_id})
 
     async def recheck(self) -> None:
         """Find out which of the tokens in use were revoked other than by `revoke` on this node."""
-        self._cut_off(await trio.to_thread.run_sync(self._store.revoked_among, set(self._watchers.values())))
+        self._cut_off(await transact(self._engine, store.revoked_among, set(self._watchers.values())))
 
     def _cut_off(self, token_ids: set[int]) -> None:
         self._revoked |= token_ids
@@ -105,6 +105,12 @@ class Tokens:
             yield
         finally:
             del self._watchers[on_revoked]
+
+
+def _issue(connection: Connection, account: Account, label: str, until: float | None) -> tuple[Token, str]:
+    store.refuse_team(connection, account, "make tokens. A member makes them, signed in as themselves")
+    secret = new_secret()
+    return store.add_token(connection, account, digest(secret), label, expires_at=until), secret
 
 
 def check_room(tokens: list[Token]) -> None:

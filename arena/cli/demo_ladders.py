@@ -14,7 +14,7 @@ from arena.leagues.league import League
 from arena.model import Account, Entrant, Kind
 from arena.model.times import as_datetime, to_the_minute
 from arena.ratings import Details, Facts, Finish, Reporting, Result, Seat, Source, State, Tournament
-from arena.store.accounts import AccountStore
+from arena.store.accounts import add_account
 from arena.store.audit_log import AuditEntry, record
 from arena.store.corrections import add_results
 from arena.store.facts import save_facts
@@ -47,8 +47,8 @@ def ladder_leagues() -> list[League]:
 def simulate(engine: Engine, leagues: Sequence[League], now: float) -> None:
     """Writes the leagues' simulated past into a new database, before a server opens it."""
     save_leagues(engine, leagues)
-    added = (AccountStore(engine).add(f"sim-{number:02}", None) for number in range(1, _PLAYERS + 1))
-    accounts = [account for account in added if account]
+    with engine.begin() as connection:
+        accounts = [add_account(connection, f"sim-{number:02}", None) for number in range(1, _PLAYERS + 1)]
     for league in leagues:
         results, facts = _Simulation(league.rule_set.reporting, accounts, random.Random(league.name)).run(now)
         with engine.begin() as connection:

@@ -11,10 +11,10 @@ from arena.model import Account, Refusal
 from arena.model.times import as_datetime
 from arena.service.plain_text import plain_text
 from arena.service.stake import check_no_stake
-from arena.service.transactions import transact
 from arena.store.audit_log import AuditEntry as AuditEntry
 from arena.store.audit_log import read_entries, record
 from arena.store.cut_offs import take_due_snapshots
+from arena.store.transactions import transact
 
 _Answer = TypeVar("_Answer")
 

@@ -58,8 +58,8 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.result_writer import ResultWriter
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.parts import TournamentParts
-from arena.service.transactions import keep_trying
 from arena.store.leagues import StoredLeague
+from arena.store.transactions import keep_trying
 
 log = structlog.get_logger()
 

@@ -10,12 +10,12 @@ from sqlalchemy import Connection, Engine
 from arena.accounts.fields import OPERATOR
 from arena.model import Account, Refusal
 from arena.ratings import Result
-from arena.service.transactions import transact
 from arena.store.audit_log import APPOINTED, DOWNLOADED, MADE_RUNNER_TOKEN, has_done, last_done_by
 from arena.store.members import read_admins
 from arena.store.runner_tokens import read_runner_tokens
 from arena.store.stakes import read_own_ids, read_stakes
 from arena.store.teams import read_memberships
+from arena.store.transactions import transact
 
 
 def stakes_of(connection: Connection, admin: Account) -> dict[str, Account]:

@@ -1,21 +1,22 @@
 """Accounts and tokens on disk. These block, so call them in a thread."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy.dialects import postgresql, sqlite
 
-from arena.model import Account, Refusal
+from arena.model import Account, Json, Refusal
 from arena.store.coordination import notify
-from arena.store.database import fetch
+from arena.store.database import is_shared
 from arena.store.password_links import Target, drop_links
 from arena.store.schema.tables import ACCOUNTS, SUSPENSIONS, TEAMS, TOKENS
 
 CREDENTIALS = "credentials"
 """The notice that a password or token has stopped being valid, or that a suspension or membership changed."""
 
+_NAMES_PER_QUERY = 500
 _IS_SUSPENDED = ACCOUNTS.c.id.in_(select(SUSPENSIONS.c.account_id))
 _MAKERS = ACCOUNTS.alias("makers")
 _LOGINS = select(*ACCOUNTS.c["id", "name", "password_hash", "is_admin"], _IS_SUSPENDED, ACCOUNTS.c.email)
@@ -42,35 +43,48 @@ class Token(NamedTuple):
     """The member who made it, if it is a team's."""
 
 
-def add_account(
-    connection: Connection,
-    name: str,
-    password_hash: str | None,
-    email: str = "",
-    affiliation: str = "",
-    *,
-    is_admin: bool = False,
-) -> Account:
+def add_account(connection: Connection, name: str, password_hash: str | None, **more: object) -> Account:
     """Add an account. Raises IntegrityError if the name is taken, in any letter case."""
-    insert = ACCOUNTS.insert().values(
-        name=name,
-        folded_name=name.casefold(),
-        email=email,
-        affiliation=affiliation,
-        password_hash=password_hash,
-        is_admin=is_admin,
-        created_at=time.time(),
-    )
+    insert = ACCOUNTS.insert().values(_new_row(name, password_hash=password_hash, **more))
     return Account(connection.execute(insert.returning(ACCOUNTS.c.id)).scalar_one(), name)
+
+
+def accounts_for(connection: Connection, names: Collection[str], **more: object) -> dict[str, Account]:
+    """The account of each name. Those that are lacking are made, with no password."""
+    found = find_logins(connection, names)
+    if unknown := [name for name in names if name.casefold() not in found]:
+        # Someone may be registering one of the names at this moment.
+        insert = (postgresql if is_shared(connection) else sqlite).insert(ACCOUNTS).on_conflict_do_nothing()
+        connection.execute(insert, [_new_row(name, **more) for name in unknown])
+        found |= find_logins(connection, unknown)
+    return {name: found[name.casefold()].account for name in names}
+
+
+def _new_row(name: str, **more: object) -> Json:
+    blank = {"email": "", "affiliation": "", "is_admin": False, "created_at": time.time()}
+    return {**blank, "name": name, "folded_name": name.casefold(), **more}
 
 
 def find_login(connection: Connection, name: str) -> Login | None:
     return next(iter(read_logins(connection, folded_name=sought_name(name))), None)
 
 
-def read_logins(connection: Connection, **where: object) -> list[Login]:
-    rows = connection.execute(_LOGINS.filter_by(**where))
+def find_logins(connection: Connection, names: Iterable[str]) -> dict[str, Login]:
+    """The accounts that have those names, by the name in `casefold`."""
+    folded, logins = list(set(map(sought_name, names))), []
+    for start in range(0, len(folded), _NAMES_PER_QUERY):
+        some = folded[start : start + _NAMES_PER_QUERY]
+        logins += read_logins(connection, ACCOUNTS.c.folded_name.in_(some))
+    return {login.account.name.casefold(): login for login in logins}
+
+
+def read_logins(connection: Connection, *conditions: ColumnElement[bool], **where: object) -> list[Login]:
+    rows = connection.execute(_LOGINS.filter_by(**where).where(*conditions))
     return [Login._make((Account(row.id, row.name), *row[2:])) for row in rows]
+
+
+def password_hashes(connection: Connection, ids: Collection[int]) -> dict[int, str | None]:
+    return {each.account.id: each.password_hash for each in read_logins(connection, ACCOUNTS.c.id.in_(ids))}
 
 
 def is_team(connection: Connection, account: Account) -> bool:
@@ -123,66 +137,9 @@ def add_token(
     return read_tokens(connection, digest=digest)[0]
 
 
-class AccountStore:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
-    def add(
-        self,
-        name: str,
-        password_hash: str | None,
-        email: str = "",
-        affiliation: str = "",
-        *,
-        is_admin: bool = False,
-    ) -> Account | None:
-        """The new account, or None if the name is taken, in any letter case."""
-        try:
-            with self._engine.begin() as connection:
-                return add_account(connection, name, password_hash, email, affiliation, is_admin=is_admin)
-        except IntegrityError:
-            return None
-
-    def find(self, name: str) -> Login | None:
-        with self._engine.connect() as connection:
-            return find_login(connection, name)
-
-    def set_password_hash(self, account: Account, password_hash: str) -> None:
-        with self._engine.begin() as connection:
-            set_password_hash(connection, account, password_hash)
-
-    def password_hashes(self, account_ids: Collection[int]) -> dict[int, str]:
-        query = select(*ACCOUNTS.c["id", "password_hash"]).where(ACCOUNTS.c.id.in_(account_ids))
-        return {row.id: row.password_hash for row in fetch(self._engine, query)}
-
-    def suspended_ids(self) -> frozenset[int]:
-        with self._engine.connect() as connection:
-            return suspended_ids(connection)
-
-    def add_token(self, account: Account, digest: str, label: str, expires_at: float | None = None) -> Token:
-        with self._engine.begin() as connection:
-            refuse_team(connection, account, "make tokens. A member makes them, signed in as themselves")
-            return add_token(connection, account, digest, label, expires_at=expires_at)
-
-    def refuse_team(self, account: Account, what: str) -> None:
-        with self._engine.connect() as connection:
-            refuse_team(connection, account, what)
-
-    def find_token(self, digest: str) -> Token | None:
-        with self._engine.connect() as connection:
-            return next(iter(read_tokens(connection, time.time(), digest=digest)), None)
-
-    def tokens(self, account: Account) -> list[Token]:
-        with self._engine.connect() as connection:
-            return read_tokens(connection, time.time(), account_id=account.id)
-
-    def revoke_token(self, account: Account, token_id: int) -> bool:
-        with self._engine.begin() as connection:
-            return revoke_tokens(connection, account, id=token_id) > 0
-
-    def revoked_among(self, token_ids: Collection[int]) -> set[int]:
-        revoked = TOKENS.c.id.in_(token_ids) & TOKENS.c.revoked_at.is_not(None)
-        return {row.id for row in fetch(self._engine, select(TOKENS.c.id).where(revoked))}
+def revoked_among(connection: Connection, token_ids: Collection[int]) -> set[int]:
+    revoked = TOKENS.c.id.in_(token_ids) & TOKENS.c.revoked_at.is_not(None)
+    return set(connection.scalars(select(TOKENS.c.id).where(revoked)))
 
 
 def read_tokens(connection: Connection, now: float = 0, **where: object) -> list[Token]:

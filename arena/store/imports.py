@@ -1,18 +1,13 @@
 """What a league has imported. Call these in a thread."""
 
-import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, bindparam, select
-from sqlalchemy.dialects import postgresql, sqlite
 
-from arena.model import Account
 from arena.ratings import State
-from arena.store.database import fetch, fetch_value, is_shared
-from arena.store.schema.tables import ACCOUNTS, GAMES, IMPORTED
-
-_NAMES_PER_QUERY = 500
+from arena.store.database import fetch, fetch_value
+from arena.store.schema.tables import GAMES, IMPORTED
 
 
 class ImportedLine(NamedTuple):
@@ -30,11 +25,6 @@ class KnownRow(NamedTuple):
     is_voided: bool
 
 
-class Holder(NamedTuple):
-    account: Account
-    has_password: bool
-
-
 def known_rows(engine: Engine, league: str) -> list[KnownRow]:
     """The league's imported rows in order, less those that were replaced."""
     columns = IMPORTED.c["match_number", "identity", "import_number", "file_is_known"]
@@ -45,34 +35,6 @@ def known_rows(engine: Engine, league: str) -> list[KnownRow]:
 
 def replay_named(engine: Engine, league: str, number: int) -> str:
     return fetch_value(engine, select(IMPORTED.c.replay).filter_by(league=league, match_number=number)) or ""
-
-
-def holders(connection: Connection, names: Iterable[str]) -> dict[str, Holder]:
-    """The accounts that have those names, by the name in `casefold`."""
-    folded = list({name.casefold() for name in names})
-    has_password = ACCOUNTS.c.password_hash.is_not(None).label("has_password")
-    query = select(*ACCOUNTS.c["folded_name", "id", "name"], has_password)
-    return {
-        row.folded_name: Holder(Account(row.id, row.name), bool(row.has_password))
-        for start in range(0, len(folded), _NAMES_PER_QUERY)
-        for row in connection.execute(
-            query.where(ACCOUNTS.c.folded_name.in_(folded[start : start + _NAMES_PER_QUERY]))
-        )
-    }
-
-
-def accounts_for(connection: Connection, names: Collection[str]) -> dict[str, Account]:
-    """The account of each name. Those that are lacking are made, with no password."""
-    found = holders(connection, names)
-    if unknown := [name for name in names if name.casefold() not in found]:
-        # Someone may be registering one of the names at this moment.
-        insert = (postgresql if is_shared(connection) else sqlite).insert(ACCOUNTS).on_conflict_do_nothing()
-        blank = {"email": "", "affiliation": "", "is_admin": False, "created_at": time.time()}
-        connection.execute(
-            insert, [{**blank, "name": name, "folded_name": name.casefold()} for name in unknown]
-        )
-        found |= holders(connection, unknown)
-    return {name: found[name.casefold()].account for name in names}
 
 
 def add_origins(

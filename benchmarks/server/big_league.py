@@ -3,16 +3,15 @@
 import random
 import time
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine
 
 from arena.leagues.config import default_leagues
 from arena.model import SIDES, Ending, Kind, Reason
 from arena.ratings import Source, State
 from arena.referee import Referee
-from arena.store.accounts import AccountStore
+from arena.store.accounts import accounts_for
 from arena.store.leagues import save_leagues
 from arena.store.packing import pack
-from arena.store.schema.accounts import AccountRow
 from arena.store.schema.base import core
 from arena.store.schema.games import GameRow, LogRow, SeatRow
 from arena.store.schema.leagues import BotRow, SampleRow
@@ -29,12 +28,9 @@ _REASONS = [Reason.RESIGNATION] * 37 + [Reason.TIME, Reason.CRASH, Reason.NO_SHO
 def fill(engine: Engine, games: int, bots: int) -> None:
     """The games are numbered from 1 and spread over the last year. Missing accounts are made."""
     save_leagues(engine, [_LEAGUE])
-    store = AccountStore(engine)
-    for number in range(bots):
-        store.add(f"bot{number}", None)
     with engine.begin() as connection:
-        known = dict(connection.execute(select(*core(AccountRow).c["name", "id"])).all())
-        past = _Past([known[f"bot{number}"] for number in range(bots)], games)
+        accounts = accounts_for(connection, [f"bot{number}" for number in range(bots)])
+        past = _Past([account.id for account in accounts.values()], games)
         for number in range(1, games + 1):
             past.play(number)
             if number % _GAMES_AT_ONCE == 0 or number == games:

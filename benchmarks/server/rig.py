@@ -15,7 +15,7 @@ import psutil
 from sqlalchemy import Engine
 
 from arena.accounts.tokens import digest
-from arena.store.accounts import AccountStore
+from arena.store.accounts import add_account, add_token
 from arena.store.database import FILE_NAME, open_database
 
 ARENA = (sys.executable, "-m", "arena")
@@ -65,9 +65,9 @@ def arena_server(
         folder = Path(name)
         tokens = [secrets.token_urlsafe() for _ in range(bots)]
         with open_database(folder / FILE_NAME) as engine:
-            store = AccountStore(engine)
-            for number, token in enumerate(tokens):
-                store.add_token(store.add(f"bot{number}", None), digest(token), "")
+            with engine.begin() as connection:
+                for number, token in enumerate(tokens):
+                    add_token(connection, add_account(connection, f"bot{number}", None), digest(token), "")
             if fill:
                 fill(engine)
         (folder / "leagues.toml").write_text(config)

@@ -8,10 +8,10 @@ from arena.games import Record
 from arena.matchmaking import Conduct
 from arena.model import SIDES, Entrant, Kind, Origin, ScheduledGame
 from arena.referee import Referee
-from arena.store.accounts import AccountStore
 from arena.store.batch import Batch, BotRecord
 from arena.store.database import is_shared
 from arena.store.leagues import save_leagues
+from tests.stored_accounts import stored_account
 
 
 def started(league):
@@ -50,7 +50,7 @@ def resigned(referee, side=SIDES[0]):
 
 def add_bots(engine, league, count=4):
     save_leagues(engine, [league])
-    accounts, batch = [AccountStore(engine).add(f"bot{number}", None) for number in range(count)], Batch()
+    accounts, batch = [stored_account(engine, f"bot{number}") for number in range(count)], Batch()
     for account in accounts:
         batch.save_bot(league.name, BotRecord(account, 1, False, 1, Conduct()))
     with engine.begin() as connection:

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from arena.leagues.config import default_leagues
 from arena.model import SetupError
 from arena.store import backups
-from arena.store.accounts import AccountStore
 from arena.store.backup_file import Header, Rows, check_backup, read_rows, write_backup
 from arena.store.backups import back_up, restore
 from arena.store.coordination import _NODE_LOCKS, NodeSession
@@ -19,6 +18,7 @@ from arena.store.database import connect, is_shared, locate, migrate, open_besid
 from arena.store.leagues import read_game
 from arena.store.nodes import Peer
 from tests.core.stored_games import add_bots, bytes_a_game, random_game, resigned, started, store
+from tests.stored_accounts import stored_account
 
 [LEAGUE] = default_leagues()
 AWKWARD = {
@@ -100,7 +100,7 @@ def test_the_first_releases_backup_is_restored_and_migrated(location):
     with open_beside_server(location) as engine:
         game = read_game(engine, "rbc", 1)
         assert (game.ending.reason, len(game.events)) == ("resignation", 4)
-        assert AccountStore(engine).add("newcomer", None).id == 5
+        assert stored_account(engine, "newcomer").id == 5
 
 
 @pytest.mark.both_databases

@@ -16,10 +16,10 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.node.node import open_node
 from arena.service.play.players import Client
 from arena.service.tournaments.requests import NewTournament
-from arena.store.accounts import AccountStore
 from arena.store.archives import add_archive
 from arena.store.database import open_database
 from tests.quick_engines import quicken
+from tests.stored_accounts import stored_account
 
 STEP, MINUTE, HOUR = 5, 60, 3600
 HOSTED, REMOTE = ("a", "b", "c", "hangs"), {"x": 1, "y": 1, "z": 4}
@@ -197,9 +197,7 @@ async def test_two_hours_of_a_league(tmp_path, mock_clock, cores, seed):
     mock_clock.jump(HOUR)
     with open_database(tmp_path / "arena.sqlite3") as engine:
         quicken(engine)
-        accounts = {
-            name: AccountStore(engine).add(name, None) for name in (*HOSTED, *REMOTE, "student", "boss")
-        }
+        accounts = {name: stored_account(engine, name) for name in (*HOSTED, *REMOTE, "student", "boss")}
         async with open_node(engine, leagues, mock_clock.current_time) as node:
             simulation = Simulation(node, accounts, mock_clock, random.Random(seed), cores)
             await simulation.open()

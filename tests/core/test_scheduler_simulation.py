@@ -11,9 +11,9 @@ from arena.leagues.config import default_leagues
 from arena.model import SIDES, Kind
 from arena.service.node.node import open_node
 from arena.service.play.players import Client
-from arena.store.accounts import AccountStore
 from arena.store.database import open_database
 from tests.quick_engines import quicken
+from tests.stored_accounts import stored_account
 
 HOUR, WEEK = 3600, 7 * 24 * 3600
 
@@ -164,7 +164,7 @@ async def test_two_weeks_of_a_ladder(tmp_path, mock_clock, seed):
     )
     with open_database(tmp_path / "arena.sqlite3") as engine:
         quicken(engine)
-        accounts = [AccountStore(engine).add(f"bot{number}", None) for number in range(5)]
+        accounts = [stored_account(engine, f"bot{number}") for number in range(5)]
         async with open_node(engine, leagues, mock_clock.current_time) as node:
             simulation = Simulation(node, accounts, mock_clock, random.Random(seed))
             while simulation.now < 2 * WEEK:

@@ -14,7 +14,6 @@ from arena.service.node.node import open_node
 from arena.service.play.players import Client
 from arena.service.scheduling.challenges import Challenges
 from arena.service.tournaments.requests import NewTournament
-from arena.store.accounts import AccountStore
 from arena.store.database import open_database
 from tests.core.test_hosted_simulation import (
     HOSTED,
@@ -28,6 +27,7 @@ from tests.core.test_hosted_simulation import (
     names_of,
 )
 from tests.quick_engines import quicken
+from tests.stored_accounts import stored_account
 
 STALLERS = ("b", "c", "y")
 """They lose on time whenever they lose, and so soon get one game at a time."""
@@ -155,7 +155,7 @@ async def test_nothing_waits_for_long(tmp_path, mock_clock, cores, slots_per_cor
     with open_database(tmp_path / "arena.sqlite3") as engine, capture_logs() as logs:
         quicken(engine)
         names = (*HOSTED, *REMOTE, "student", "boss", "pat")
-        accounts = {name: AccountStore(engine).add(name, None) for name in names}
+        accounts = {name: stored_account(engine, name) for name in names}
         async with open_node(engine, leagues, mock_clock.current_time) as node:
             rng = random.Random(f"{seed} {cores}")
             simulation = UnsettledSimulation(node, accounts, mock_clock, rng, cores, slots_per_core)

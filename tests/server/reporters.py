@@ -1,9 +1,9 @@
 """Players and organisers of a league with reported results."""
 
 from arena.accounts.fields import OPERATOR
-from arena.store.accounts import AccountStore
 from tests.server.clients import Caller
 from tests.server.harness import eventually
+from tests.stored_accounts import stored_account
 
 API = "/api/v1/leagues/rbc"
 SITE = "/leagues/rbc"
@@ -45,7 +45,7 @@ async def enrol(arena, *names):
     """Whoever is called boss is an admin."""
     found = []
     for name in names:
-        account = AccountStore(arena.engine).add(name, None, is_admin=name == "boss")
+        account = stored_account(arena.engine, name, is_admin=name == "boss")
         _, token = await arena.node.tokens.issue(account, "test")
         found.append(Reporter(arena, name, token))
     return found
@@ -53,7 +53,7 @@ async def enrol(arena, *names):
 
 async def command_line(arena):
     """A caller with the account of the server's command line."""
-    account = AccountStore(arena.engine).add(OPERATOR, None, is_admin=True)
+    account = stored_account(arena.engine, OPERATOR, is_admin=True)
     return Reporter(arena, OPERATOR, (await arena.node.tokens.issue(account, ""))[1])
 
 

@@ -8,17 +8,17 @@ from contextlib import suppress
 import trio
 
 from arena.hosting.messages import PROTOCOL
-from arena.store.accounts import AccountStore
 from arena.store.archives import add_archive
 from arena.web.http.bridge import in_asyncio
 from tests.server.clients import Caller, PlaySocket
 from tests.server.harness import eventually
+from tests.stored_accounts import stored_login
 
 
 async def hand_in(arena, name, league="rbc", *, accepted=False):
     """Queues a submission by an account that exists, and returns its hash."""
     submissions = arena.node.owned[league].submissions
-    account = AccountStore(arena.engine).find(name).account
+    account = stored_login(arena.engine, name).account
     content = f"{name} {len(submissions.history(account))}".encode()
     code = hashlib.sha256(content).hexdigest()
     add_archive(arena.engine, code, io.BytesIO(content))

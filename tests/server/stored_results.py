@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from arena.model import Entrant, Kind
 from arena.ratings import Details, Result, Seat, Source, State
-from arena.store.accounts import AccountStore
 from arena.store.results import results_numbered
 from arena.store.schema.base import core
 from arena.store.schema.games import GameRow, SeatRow
+from tests.stored_accounts import stored_account
 
 DAY = 24 * 3600
 
@@ -51,9 +51,9 @@ async def keep_league(arena, **settings):
 
 async def report(arena, scores, *, at=None, faction="", state=State.CONFIRMED, **details):
     """`scores` is by the humans' names."""
-    service, store = service_of(arena), AccountStore(arena.engine)
+    service = service_of(arena)
     await service.loaded.wait()
-    accounts = [store.add(name, None) or store.find(name).account for name in scores]
+    accounts = [stored_account(arena.engine, name) for name in scores]
     seats = tuple(Seat(Entrant(each, Kind.HUMAN), scores[each.name], faction) for each in accounts)
     at = at or service.context.timekeeper.now()
     result = Result(service.games.next_number(), at, seats, Details(**details), Source.REPORTED, state)

@@ -5,7 +5,7 @@ import zipfile
 from urllib.parse import urlencode
 
 from arena.model import Account
-from arena.store.accounts import AccountStore
+from tests.stored_accounts import stored_login
 
 API = "/api/v1/leagues/rbc"
 SUBMISSIONS = API + "/submissions"
@@ -30,7 +30,7 @@ async def submit(caller, code, expect=201, filename="bot.py", **query):
 
 
 def account_of(arena, name) -> Account:
-    return AccountStore(arena.engine).find(name).account
+    return stored_login(arena.engine, name).account
 
 
 async def check(arena, name, number=None, *, passed=True, output="", league="rbc"):

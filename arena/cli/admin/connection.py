@@ -25,7 +25,7 @@ from arena.model import Account, Refusal, SetupError
 from arena.service.accounts.account_admin import appoint
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
-from arena.store.accounts import AccountStore, Login
+from arena.store.accounts import Login, accounts_for, add_token, revoke_tokens
 from arena.store.coordination import live_nodes
 from arena.store.database import (
     DatabaseInUse,
@@ -113,21 +113,20 @@ def _leagues(engine: Engine, config: Path | None) -> list[League]:
 
 def operator_account(engine: Engine) -> Account:
     """The command line's own admin account, which is made if need be."""
-    store = AccountStore(engine)
-    store.add(OPERATOR, None, is_admin=True)
-    login = store.find(OPERATOR)
-    assert login is not None
-    return login.account
+    with engine.begin() as connection:
+        return accounts_for(connection, [OPERATOR], is_admin=True)[OPERATOR]
 
 
 @contextmanager
 def operator_token(engine: Engine) -> Iterator[str]:
-    store, account, secret = AccountStore(engine), operator_account(engine), new_secret()
-    token = store.add_token(account, digest(secret), "", time.time() + _TOKEN_SECONDS)
+    account, secret = operator_account(engine), new_secret()
+    with engine.begin() as connection:
+        token = add_token(connection, account, digest(secret), "", expires_at=time.time() + _TOKEN_SECONDS)
     try:
         yield secret
     finally:
-        store.revoke_token(account, token.id)
+        with engine.begin() as connection:
+            revoke_tokens(connection, account, id=token.id)
 
 
 @contextmanager

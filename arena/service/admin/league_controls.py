@@ -19,11 +19,11 @@ from arena.service.play.players import Players
 from arena.service.tournaments.deadline import Deadline as Deadline
 from arena.service.tournaments.deadline import DeadlineTournament
 from arena.service.tournaments.views import TournamentPreview, TournamentSummary
-from arena.service.transactions import transact
 from arena.service.typed_times import parse_deadline
 from arena.store.accounts import suspended_ids
 from arena.store.audit_log import record
 from arena.store.league_controls import Settings, read_settings, save_settings
+from arena.store.transactions import transact
 
 SPECTATORS_LAG_SECONDS = 30
 _REPEAT_SECONDS = 60

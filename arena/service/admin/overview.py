@@ -18,8 +18,8 @@ from arena.service.members.directory import read_directory
 from arena.service.play.players import Players
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
-from arena.service.transactions import transact
 from arena.store.roster import Student
+from arena.store.transactions import transact
 
 _FAULTS = {Reason.CRASH: "crashed", Reason.TIME: "out of time", Reason.NO_SHOW: "did not show"}
 _CRASHING_SHARE = 0.25

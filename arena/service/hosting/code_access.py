@@ -8,11 +8,11 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.authority import is_server_admin
 from arena.service.stake import stakes_of
-from arena.service.transactions import transact
 from arena.store.accounts import find_login
 from arena.store.audit_log import DOWNLOADED, record
 from arena.store.members import read_admins
 from arena.store.teams import read_memberships
+from arena.store.transactions import transact
 
 
 class CodeAccess:

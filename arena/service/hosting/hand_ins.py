@@ -21,12 +21,12 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.intake import SubmissionIntake, archive_limits
 from arena.service.members.authority import RosterView
 from arena.service.members.directory import MemberDirectory, read_directory
-from arena.service.transactions import transact
 from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
 from arena.store.submissions import read_submissions
 from arena.store.teams import read_teams
+from arena.store.transactions import transact
 from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import BadSubmission
 

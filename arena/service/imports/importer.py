@@ -22,6 +22,7 @@ from arena.service.members.authority import check_import
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
 from arena.service.standings.results_admin import ResultsAdmin
 from arena.store import imports
+from arena.store.accounts import accounts_for, find_logins
 from arena.store.audit_log import AuditEntry
 from arena.store.corrections import add_results, add_rulings, void_results
 from arena.store.cut_offs import count_corrections
@@ -158,7 +159,7 @@ class Importer(ResultsAdmin):
         in_order = sorted(overlap.new, key=attrgetter("played_at"))
         for start in range(0, len(numbers), _ROWS_AT_ONCE):
             rows = dict(zip(numbers[start:], in_order[start : start + _ROWS_AT_ONCE], strict=False))
-            accounts = imports.accounts_for(connection, _names(rows.values()))
+            accounts = accounts_for(connection, _names(rows.values()))
             results = [row.result(number, accounts.__getitem__) for number, row in rows.items()]
             add_results(connection, league, results)
             origins = [
@@ -177,7 +178,7 @@ class Importer(ResultsAdmin):
         replaced = results_numbered(engine, league, overlap.missing if request.replace else [])
         with engine.connect() as connection:
             check_import(connection, admin, self._writer.league, names)
-            holders = imports.holders(connection, names)
+            holders = find_logins(connection, names)
         if not request.dry_run and (problems := _questions(engine, league, request, overlap)):
             return ImportSummary(problems, missing=overlap.missing, repeated=overlap.repeated), overlap, []
         official = {folded(event.name) for event in self._writer.facts.tournaments if event.official}
@@ -188,7 +189,7 @@ class Importer(ResultsAdmin):
             missing=overlap.missing,
             repeated=overlap.repeated,
             new_accounts=[name for name in names if name.casefold() not in holders],
-            registered_accounts=sorted(each.account.name for each in holders.values() if each.has_password),
+            registered_accounts=sorted(each.account.name for each in holders.values() if each.password_hash),
             tournaments=[event.name for event in tournaments],
             future_lines=[row.line for row in new if row.played_at > now],
             edited_lines=sorted({*overlap.copy_lines, *(() if request.replace else overlap.edit_lines)}),

@@ -10,8 +10,7 @@ from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.service.audit_log import AdminRequest
 from arena.service.members.directory import MemberDirectory, read_directory
-from arena.store import imports
-from arena.store.accounts import Login, find_login, read_logins
+from arena.store.accounts import Login, find_login, find_logins, read_logins
 from arena.store.roster import Student
 from arena.store.stakes import read_stakes
 
@@ -54,7 +53,7 @@ def check_import(connection: Connection, admin: Account, league: League, names: 
     """A league's admin imports only members' results, since a new account would reach beyond the league."""
     if is_server_admin(connection, admin):
         return
-    holders, directory = imports.holders(connection, names), read_directory(connection)
+    holders, directory = find_logins(connection, names), read_directory(connection)
     for name in names:
         holder = holders.get(name.casefold())
         if holder is None or not directory.is_member(league, holder.account):

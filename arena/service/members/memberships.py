@@ -10,7 +10,7 @@ from arena.leagues.league import League
 from arena.model import Account
 from arena.service.listeners import call_safely
 from arena.service.members.directory import MemberDirectory, read_directory
-from arena.service.transactions import transact
+from arena.store.transactions import transact
 
 
 class Memberships:

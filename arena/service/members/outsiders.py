@@ -10,8 +10,8 @@ from arena.service.context import LeagueContext
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
-from arena.service.transactions import transact
 from arena.store.teams import read_ties
+from arena.store.transactions import transact
 
 
 class Outsiders:

@@ -31,12 +31,12 @@ from arena.service.settings.editing import LeagueSettingsAdmin
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.timekeeper import Timekeeper
-from arena.service.transactions import keep_trying
-from arena.store.accounts import CREDENTIALS, AccountStore
+from arena.store.accounts import CREDENTIALS
 from arena.store.database import explaining, is_shared
 from arena.store.league_settings import LEAGUE_SETTINGS
 from arena.store.nodes import Peer, rewrite_node, save_only_node
 from arena.store.postgresql import engine_for_commits
+from arena.store.transactions import keep_trying
 
 _starting = partial(explaining, "The database cannot be written", OperationalError)
 
@@ -61,9 +61,8 @@ class Node:
         self._node: Peer | None = None
         self._served: dict[str, League] = {}
         self._database_check = DatabaseCheck(engine, timekeeper.nursery)
-        store = AccountStore(engine)
-        self.accounts = Accounts(store)
-        self.tokens = Tokens(store)
+        self.accounts = Accounts(engine)
+        self.tokens = Tokens(engine)
         self.memberships = Memberships(engine)
         audit = AuditLog(engine, timekeeper.now)
         pacer = DownloadPacer(lambda: any(service.games.running for service in self.owned.values()))

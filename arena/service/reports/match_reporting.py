@@ -16,12 +16,12 @@ from arena.service.reports import abandons, claims, procedure
 from arena.service.reports.claims import MatchOpening, NamedPlayer, Report, ReportedGame
 from arena.service.reports.queries import read_match
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
-from arena.service.transactions import transact
 from arena.store import matches
 from arena.store.league_controls import read_settings
 from arena.store.matches import Claim, Match, MatchStatus, Participant, Statement, party
 from arena.store.matches import StatementVerb as StatementVerb
 from arena.store.teams import read_ties
+from arena.store.transactions import transact
 
 MOST_PER_HOUR = 60
 MOST_UNANSWERED_PER_DAY = 20

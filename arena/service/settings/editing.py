@@ -20,11 +20,11 @@ from arena.service.members.sections import check_sections, typed_sections
 from arena.service.settings.catalog import LeagueCatalog
 from arena.service.settings.changes import describe_changes, log_words
 from arena.service.timekeeper import Timekeeper
-from arena.service.transactions import transact
 from arena.settings.fields import SettingField, describe_fields, typed_value
 from arena.settings.parsing import flattened
 from arena.store.audit_log import record
 from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
+from arena.store.transactions import transact
 
 MOST_FILE_MIB = 20
 

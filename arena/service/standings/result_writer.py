@@ -14,13 +14,14 @@ from arena.ratings import Facts, Reporting, Result, Standings
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_counter import ResultCounter
-from arena.store.accounts import AccountStore
+from arena.store.accounts import find_login
 from arena.store.audit_log import AuditEntry, record
 from arena.store.corrections import add_results, amend_result
 from arena.store.cut_offs import take_due_snapshots
 from arena.store.facts import read_facts, save_facts
 from arena.store.matches import Match, save_match
 from arena.store.results import results_numbered
+from arena.store.transactions import transact
 
 
 @dataclass(slots=True)
@@ -76,7 +77,7 @@ class ResultWriter:
 
     async def account(self, name: str) -> Account:
         name = " ".join(name.split())
-        login = await trio.to_thread.run_sync(AccountStore(self.engine).find, name)
+        login = await transact(self.engine, find_login, name)
         if login is None or login.account.name == OPERATOR:
             raise Refusal("invalid", f"No player is called {name[:80]!r}. Each needs an account here.")
         return login.account

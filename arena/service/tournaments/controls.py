@@ -16,11 +16,11 @@ from arena.service.tournaments.proposals import TournamentProposals
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
 from arena.service.tournaments.views import TournamentPreview, TournamentState, TournamentSummary
-from arena.service.transactions import transact
 from arena.service.typed_times import parse_moment
 from arena.store.accounts import find_login
 from arena.store.audit_log import record as record_entry
 from arena.store.tournaments import StoredTournament
+from arena.store.transactions import transact
 
 
 @dataclass(eq=False)

@@ -20,7 +20,6 @@ from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import NewTournament
 from arena.service.tournaments.settings import read_settings
 from arena.service.tournaments.views import TournamentPreview
-from arena.service.transactions import transact
 from arena.service.typed_times import parse_moment
 from arena.store.accounts import find_login
 from arena.store.tournaments import (
@@ -30,6 +29,7 @@ from arena.store.tournaments import (
     TournamentState,
     mean_game_seconds,
 )
+from arena.store.transactions import transact
 from arena.tournaments import game_count
 from arena.tournaments.terms import MAX_ENTRANTS
 

@@ -6,12 +6,12 @@ import pytest
 import trio
 from sqlalchemy import text
 
-from arena.store.accounts import AccountStore
 from arena.store.database import locate
 from arena.web.server import ROUTES
 from tests.server.admin_kit import ADMIN, acts, make_admin
 from tests.server.clients import Browser, Caller, socket_game, stock_game
 from tests.server.harness import Arena, eventually
+from tests.stored_accounts import stored_account
 
 
 async def test_every_control_is_for_admins_only(arena):
@@ -85,7 +85,7 @@ async def test_a_reset_link_works_once_and_ends_all_that_went_before(arena):
 
 async def test_a_link_hands_over_an_imported_account_unless_it_has_expired(arena):
     boss = await make_admin(arena)
-    AccountStore(arena.engine).add("Ада", None)
+    stored_account(arena.engine, "Ада")
     stale = (await boss.post(ADMIN + "reset-password", {"username": "Ада"}))["path"]
     await arena.wait(48 * 3600 + 1)
     assert (await Browser(arena).submit(stale, {"password": "mine alone"})).status_code == 404
@@ -100,7 +100,7 @@ async def test_house_bots_the_command_line_and_admins_are_out_of_an_admins_reach
     boss = await make_admin(arena)
     await make_admin(arena, "other")
     await arena.node.accounts.house_account("random")
-    AccountStore(arena.engine).add("admin:command-line", None)
+    stored_account(arena.engine, "admin:command-line")
     for act in ("reset-password", "suspend"):
         for name in ("House-random", "admin:command-line", "other"):
             await boss.post(ADMIN + act, {"username": name}, 403)

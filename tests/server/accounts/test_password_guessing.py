@@ -12,7 +12,6 @@ from reconchess import RemoteGame
 from reconchess.scripts.rc_connect import RBCServer
 from structlog.testing import capture_logs
 
-from arena.store.accounts import AccountStore
 from arena.store.database import locate
 from arena.web.http.bridge import in_asyncio, in_trio
 from arena.web.http.flood_log import FloodLog
@@ -22,6 +21,7 @@ from arena.web.http.throttle import FREE_FAILURES
 from tests.server.admin_kit import ADMIN, make_admin
 from tests.server.clients import Browser, Caller
 from tests.server.harness import Arena, eventually
+from tests.stored_accounts import stored_account
 
 TOKENS = "/api/v1/tokens"
 ADA = ("ada", "password")
@@ -279,7 +279,7 @@ async def test_a_floods_totals_are_logged_at_the_end_of_each_period(monkeypatch)
 
 
 async def test_a_short_password_keeps_working_but_cannot_be_set(arena):
-    AccountStore(arena.engine).add("ada", argon2.PasswordHasher().hash("short"))
+    stored_account(arena.engine, "ada", password_hash=argon2.PasswordHasher().hash("short"))
     await Caller(arena, ("ada", "short")).get("/api/version")
     browser, boss = Browser(arena), await make_admin(arena)
     assert (await browser.submit("/sign-in", {"username": "ada", "password": "short"})).ok

@@ -12,12 +12,12 @@ from arena.cli.admin import admin
 from arena.model import Entrant, Kind
 from arena.results_file import parse_results
 from arena.service.verification.ratings import check_ratings
-from arena.store.accounts import AccountStore
 from benchmarks.server import big_league
 from tests.server.admin_kit import make_admin
 from tests.server.harness import eventually
 from tests.server.reporters import API, SITE, enrol, result
 from tests.server.stored_results import rated, service_of, words
+from tests.stored_accounts import stored_login
 
 VOID = "admin/void-player"
 
@@ -108,7 +108,7 @@ async def test_the_standings_become_what_the_preview_said(arena):
     def careers():
         service, bots = (
             service_of(arena),
-            [AccountStore(arena.engine).find(f"bot{n}").account for n in range(5)],
+            [stored_login(arena.engine, f"bot{n}").account for n in range(5)],
         )
         entrants = [Entrant(bot, Kind.BOT, 1) for bot in bots]
         totals = [(each.tally.overall, +each.forfeits) for each in map(service.counter.totals.of, entrants)]

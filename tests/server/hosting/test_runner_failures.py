@@ -7,7 +7,6 @@ import pytest
 from arena.cli.local_runner import check_sandbox
 from arena.model import SetupError, Side
 from arena.service.hosting.runner_tokens import AboutRunnerToken
-from arena.store.accounts import AccountStore
 from arena.store.seat_reports import read_report
 from tests.server.clients import Caller
 from tests.server.members_kit import browser_of
@@ -15,6 +14,7 @@ from tests.server.reporters import API, enrol
 from tests.server.runner_kit import ScriptedRunner, hand_in, plays, until
 from tests.server.tournament_kit import schedule, table
 from tests.server.tournament_kit import until as tournament_is
+from tests.stored_accounts import stored_login
 
 BOOK = Path(__file__).with_name("first_moves.pgn")
 pytestmark = pytest.mark.league(bots="hosted", rush_games=1, clock="100+0")
@@ -245,9 +245,7 @@ async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena
     assert 'arena_runner_slots_busy{league="rbc"} 2.0' in metrics
     assert 'arena_bots_without_submission{league="rbc"} 0.0' in metrics
 
-    await arena.node.runner_tokens.revoke(
-        AccountStore(arena.engine).find("boss").account, AboutRunnerToken("lab")
-    )
+    await arena.node.runner_tokens.revoke(stored_login(arena.engine, "boss").account, AboutRunnerToken("lab"))
     await until(lambda: runner.is_closed)
     await caller.get("/api/v1/runner/leagues", 401)
     assert not game(arena).referee.ending.is_result

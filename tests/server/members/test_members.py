@@ -9,13 +9,13 @@ from arena.leagues.config import default_leagues
 from arena.model import SetupError
 from arena.results_file import parse_results
 from arena.service.verification.games import check_games
-from arena.store.accounts import AccountStore
 from arena.web.http.joining import TRIES_AT_ONCE
 from tests.server.admin_kit import exported, make_admin
 from tests.server.clients import Caller, StockClient, lose
 from tests.server.members_kit import API, MEMBERS, PATIENT, add, load_roster, remove
 from tests.server.reporters import enrol
 from tests.server.team_kit import TEAMS, form_team
+from tests.stored_accounts import stored_login
 
 JOIN = "/api/v1/join"
 
@@ -50,7 +50,7 @@ async def test_a_sections_league_follows_the_roster_and_accounts_for_its_own_stu
 
 
 async def token_for(arena, name):
-    account = AccountStore(arena.engine).find(name).account
+    account = stored_login(arena.engine, name).account
     return Caller(arena, (await arena.node.tokens.issue(account, "test"))[1])
 
 
@@ -171,7 +171,7 @@ async def test_a_leagues_admin_reaches_no_account_or_student_outside_it(arena):
             f"played_at,player1,player2,result\n2025-03-01 10:00,ada,{opponent},1-0\n".encode()
         )
         await tess.act("import", status, rows=json.loads(msgspec.json.encode(file.rows)))
-    assert AccountStore(arena.engine).find("newcomer") is None
+    assert stored_login(arena.engine, "newcomer") is None
 
     await boss.post(MEMBERS + "/dismiss", {"username": "tess"})
     await tess.get(MEMBERS, 403)

@@ -15,13 +15,13 @@ from sqlalchemy import select, text
 from arena.cli.verifying import verify_database
 from arena.service.verification import check_games
 from arena.store import backups
-from arena.store.accounts import AccountStore
 from arena.store.database import connect, locate, migrate, open_database
 from arena.store.results import results_numbered
 from arena.store.schema.tables import CONTROLS, CUT_OFFS
 from tests.server.harness import Arena
 from tests.server.reporters import Reporter, result
 from tests.server.reports.test_imports import FIRST, SECOND, THIRD, sheet
+from tests.stored_accounts import stored_login
 
 BACKUP = Path(__file__).with_name("revision-003.backup")
 LEAGUES = {"rbc": {"rules": "opleague", "needs_replay": False}, "arcade": {"rules": "nelfe"}}
@@ -35,7 +35,7 @@ async def test_what_the_old_faults_left_is_put_right(database, nursery):
     arena = Arena(location, nursery, LEAGUES)
     await arena.start()
     try:
-        _, token = await arena.node.tokens.issue(AccountStore(arena.engine).find("boss").account, "")
+        _, token = await arena.node.tokens.issue(stored_login(arena.engine, "boss").account, "")
         boss = Reporter(arena, "boss", token)
         rulings = [(await result(arena, number))["rulings"][0]["state"] for number in (2, 3)]
         assert rulings == ["confirmed", "voided"]

@@ -5,12 +5,12 @@ import trio
 
 from arena.model import Refusal
 from arena.service.accounts.password_links import PasswordLinks
-from arena.store.accounts import AccountStore
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Caller, lose
 from tests.server.members_kit import add, remove
 from tests.server.reporters import enrol
 from tests.server.team_kit import TEAMS, AsTeam, form_team, members_of
+from tests.stored_accounts import stored_login
 
 QUICK = {"games_to_list": 1, "rush_games": 1}
 
@@ -91,7 +91,7 @@ async def test_an_admin_who_plays_changes_no_team_that_has_played(arena):
     await load(idle, "3,idle,A,owls", expect=403)
     await boss.post(ADMIN + "roster/links", None, 403)
     [link] = (await idle.post(ADMIN + "roster/links"))["links"]
-    account = AccountStore(arena.engine).find("idle").account
+    account = stored_login(arena.engine, "idle").account
     with pytest.raises(Refusal, match="now has a stake"):
         await arena.node.parts[PasswordLinks].attach(link["path"].rpartition("/")[2], account)
     await load(boss, "1,ann,A,owls", "4,,A,larks")
