@@ -1,11 +1,10 @@
 """A league's `anchors`: how they are written, and which entrants they mean."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from arena.model import Entrant, Kind
 
 ANCHOR_PATTERN = r"^[^:=]+(:[0-9]{1,9})?( ?= ?-?[0-9]{1,5}(\.[0-9]+)?)?$"
-_Lineages = Collection[tuple[int, list[Entrant]]]
 
 
 def have_ratings(anchors: Iterable[str]) -> bool:
@@ -21,34 +20,28 @@ def check_anchors(anchors: Sequence[str]) -> None:
         raise ValueError("anchors must not give one entrant two ratings")
 
 
-def find_anchors(anchors: Iterable[str], lineages: _Lineages) -> dict[Entrant, int]:
-    """Finds each anchor and its group. A bare name is the bot's first version there: the next may differ."""
-    found: dict[Entrant, int] = {}
-    for name, version, _ in map(_parts, anchors):
-        for group, versions in lineages:
-            if versions[0].kind is Kind.BOT and versions[0].account.name.casefold() == name:
-                meant = (
-                    versions[:1] if version is None else [bot for bot in versions if bot.version == version]
-                )
-                found |= dict.fromkeys(meant, group)
-    return found
+def find_anchors(anchors: Iterable[str], lineages: Sequence[list[Entrant]]) -> list[Entrant]:
+    """The anchors that have no rating. A bare name is the bot's first version in each group."""
+    meant = (_meant(name, version, lineages) for name, version, rating in map(_parts, anchors) if not rating)
+    return sorted({each for entrants in meant for each in entrants if each.kind is Kind.BOT})
 
 
-def given_ratings(anchors: Iterable[str], lineages: _Lineages) -> dict[Entrant, float]:
+def given_ratings(anchors: Iterable[str], lineages: Sequence[list[Entrant]]) -> dict[Entrant, float]:
     """Each anchor's rating. A bare name is the bot's very first version or, if it has no bot, the human."""
     given: dict[Entrant, float] = {}
     # A numbered version comes last, and so overrules a bare name that means the same one.
     for name, version, rating in sorted(map(_parts, anchors), key=lambda parts: parts[1] is not None):
-        meant = [
-            entrant
-            for _, versions in lineages
-            if versions[0].account.name.casefold() == name
-            for entrant in versions
-            if version is None or (entrant.kind, entrant.version) == (Kind.BOT, version)
-        ]
-        if meant:
+        if rating and (meant := _meant(name, version, lineages)):
             given[min(meant, key=lambda each: (each.kind is not Kind.BOT, each.version))] = float(rating)
     return given
+
+
+def _meant(name: str, version: int | None, lineages: Sequence[list[Entrant]]) -> list[Entrant]:
+    """That version of the account's bot or, with no version, the first of each of its lineages."""
+    own = [versions for versions in lineages if versions[0].account.name.casefold() == name]
+    if version is None:
+        return [versions[0] for versions in own]
+    return [each for versions in own for each in versions if (each.kind, each.version) == (Kind.BOT, version)]
 
 
 def _parts(anchor: str) -> tuple[str, int | None, str]:

@@ -22,9 +22,9 @@ _PRIORS_OF_A_RUN = 3
 _LINK_GAMES = 1
 
 
-def lineages(entrants: Sequence[Entrant], results: Results[int]) -> list[list[int]]:
-    """Each bot's or human's versions within one group, oldest first. `entrants` are `results.names`."""
-    groups = results.pairs.groups.tolist()
+def lineages_in(results: Results[Entrant]) -> list[list[int]]:
+    """Each bot's or human's versions within one group, oldest first."""
+    entrants, groups = results.names, results.pairs.groups.tolist()
     found = defaultdict(list)
     for player, entrant in enumerate(entrants):
         found[entrant.account.id, entrant.kind, groups[player]].append(player)
@@ -36,7 +36,7 @@ def long_ones(lineages: Iterable[list[int]]) -> list[list[int]]:
     return [players for players in lineages if len(players) - 2 > _PRIORS_OF_A_RUN]
 
 
-def with_virtual_games(results: Results[int], long: Sequence[list[int]]) -> Results[int]:
+def with_virtual_games(results: Results[Entrant], long: Sequence[list[int]]) -> Results[Entrant]:
     """Adds the prior as games. A run shares a few versions' draws, and even games hold it together."""
     runs = [players[1:-1] for players in long]
     shares = np.ones(len(results.names))
@@ -45,7 +45,7 @@ def with_virtual_games(results: Results[int], long: Sequence[list[int]]) -> Resu
     return _with_draws(results, shares) + _links(results, runs, shares)
 
 
-def variance_shifts(long: Sequence[list[int]], fit: Fit[int]) -> tuple[Floats, Floats]:
+def variance_shifts(long: Sequence[list[int]], fit: Fit[Entrant]) -> tuple[Floats, Floats]:
     """What each variance gains when these bots' later versions leave the mean, and the least it can be.
 
     A large group's variances are estimates, whose error could take one below that least.
@@ -60,7 +60,7 @@ def variance_shifts(long: Sequence[list[int]], fit: Fit[int]) -> tuple[Floats, F
     return gains, (1 - weights) ** 2 / fit.hessian.diagonal
 
 
-def _with_draws(results: Results[int], shares: Floats) -> Results[int]:
+def _with_draws(results: Results[Entrant], shares: Floats) -> Results[Entrant]:
     """Adds virtual draws, which are BayesElo's own where all shares are 1."""
     pairs, games = results.pairs, results.games_by_pair
     # Squared, so that a long run takes next to none of its opponents' own draws from the others they met.
@@ -71,7 +71,7 @@ def _with_draws(results: Results[int], shares: Floats) -> Results[int]:
     return Results(results.names, pairs, counts)
 
 
-def _links(results: Results[int], runs: Sequence[list[int]], shares: Floats) -> Results[int]:
+def _links(results: Results[Entrant], runs: Sequence[list[int]], shares: Floats) -> Results[Entrant]:
     """The games that link versions, in the league's own mix of results so as not to sway the constants."""
     links = np.sort(np.hstack([[run[:-1], run[1:]] for run in runs]), axis=0)
     first, second = links[:, np.lexsort(links[::-1])]

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from msgspec.structs import replace
 
 from arena.model import Account, Entrant
-from arena.ratings.bayes import BayesBook
+from arena.ratings.bayes_book import BayesBook
 from arena.ratings.mechanics import level
 from arena.ratings.prize_groups import grouped
 from arena.ratings.protocol import Book
@@ -31,8 +31,7 @@ def with_prize_intervals(table: Table, book: Book, rush_games: int) -> list[Row]
     sizes = Counter(row.group for row in table.rows)
     if isinstance(book, BayesBook):
         for rows in grouped((row for row in table.rows if sizes[row.group] > 1), attrgetter("group")):
-            bounds.update(zip(rows, book.bounds_among([row.entrant for row in rows]), strict=True))
-
+            bounds.update(zip(rows, book.ratings().bounds_among([row.entrant for row in rows]), strict=True))
     return [_widened(row, bounds[row], rush_games * (sizes[row.group] - 1)) for row in table.rows]
 
 

@@ -40,8 +40,8 @@ def test_they_equal_a_cold_fit(is_mixed, anchors, monkeypatch):
     cold = book_of([(*each, 1) for each in games + news], anchors=anchors)
     expected = everyone(cold)
 
-    monkeypatch.setattr("arena.ratings.bayes_bounds.LARGEST_EXACT", 100)
-    monkeypatch.delattr("arena.ratings.bayes_bounds.margins")
+    monkeypatch.setattr("arena.ratings.bayes_ratings.LARGEST_EXACT", 100)
+    monkeypatch.delattr("arena.ratings.bayes_ratings.margins")
     book, voided = book_of([(*each, 1) for each in games], anchors=anchors), game(current[4], current[5], 1)
     book.add(voided)
     book.standings(0)

@@ -1,0 +1,163 @@
+"""The book of a `bayeselo` league: its games as totals for each pair, and the fit that follows them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from msgspec.structs import asdict
+
+import bayeselo
+from arena.model import Account, Entrant, Kind
+from arena.ratings.bayes import BayesElo
+from arena.ratings.bayes_ratings import Ratings
+from arena.ratings.bayes_versions import lineages_in, long_ones, with_virtual_games
+from arena.ratings.results import Constants, Counted, Facts, Result
+from arena.ratings.standings import Estimate, Row, Standings, Table
+from arena.ratings.verdicts import NOT_TWO_PLAYERS, PRACTICE, Curve, Verdict, set_aside
+from bayeselo import Fit, Results
+from bayeselo.finite import require_maximum
+from bayeselo.fitting import search
+from bayeselo.pairs import Pairs
+from bayeselo.settings import Constant, Drawelo, Settings
+
+_Games = Counter[tuple[Entrant, Entrant, float]]
+
+
+class BayesBook:
+    """Fits again when it is asked something after a change. Only NumPy goes through all the pairs."""
+
+    def __init__(self, rules: BayesElo, constants: Constants | None) -> None:
+        self._rules = rules
+        # With no referee, the first seat is as a rule just whoever reported, and mostly the winner.
+        self._wanted: tuple[Constant, Drawelo] = (
+            0 if constants is None and rules.advantage == "fit" else rules.advantage,
+            # Nor are there starting values, so drawelo follows the share of draws from the first game.
+            "auto" if constants is None and rules.drawelo == "fit" else rules.drawelo,
+        )
+        advantage, drawelo = constants or (0.0, 0.0)
+        self._fit_from_games = max(1, rules.fit_from_games if constants else 0)
+        self._fallback = (
+            advantage if rules.advantage == "fit" else rules.advantage,
+            drawelo if rules.drawelo == "fit" else rules.drawelo,
+        )
+        self._results: Results[Entrant] = Results.from_games([])
+        self._added: _Games = Counter()
+        self._removed: _Games = Counter()
+        self._latest: Ratings | None = None
+
+    def add_counts(self, counts: Iterable[Counted]) -> None:
+        for first, second, score, games in counts:
+            self._added[first, second, score] += games
+
+    def add(self, result: Result) -> None:
+        self._added.update(_games_in(result))
+
+    def replace(self, old: Result, new: Result) -> None:
+        self._removed.update(_games_in(old))
+        self.add(new)
+
+    def set_facts(self, facts: Facts) -> None:
+        """Does nothing, as this rule set has neither seasons nor tournaments."""
+
+    def verdict(self, result: Result, as_of: float) -> Verdict:
+        return _objection(result) or Verdict()
+
+    def history(self, entrant: Entrant, as_of: float) -> tuple[Curve, ...]:
+        return ()
+
+    def superiority(self, entrant: Entrant, other: Entrant) -> float | None:
+        return self.ratings().superiority(entrant, other)
+
+    def estimates(self, entrants: Iterable[Entrant]) -> dict[Entrant, Estimate]:
+        return self.ratings().estimates(entrants)
+
+    def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
+        ratings = self.ratings()
+        latest = sorted(self._results.names[players[-1]] for players in ratings.lineages)
+        current = {bot.account: bot.version for bot in latest if bot.kind is Kind.BOT} | dict(versions or {})
+        bots = [Entrant(account, Kind.BOT, version) for account, version in current.items()]
+        estimates = ratings.estimates([*bots, *(each for each in latest if each.kind is not Kind.BOT)])
+        listed = {who: each for who, each in estimates.items() if each.games >= self._rules.games_to_list}
+        rows = [_row(who, listed[who], rank) for rank, who in enumerate(listed, 1)]
+        unlisted = [_row(who, each, None) for who, each in estimates.items() if who not in listed]
+        advantage, drawelo, fitted = ratings.fit.advantage, ratings.fit.drawelo, ratings.has_fitted_constants
+        notes = [
+            f"The first move is worth {advantage:.1f} Elo points and drawelo is {drawelo:.4g}"
+            + (", fitted to these games." if fitted else "."),
+            *ratings.anchor_notes,
+        ]
+        if not (comparable := len({row.group for row in rows}) <= 1):
+            notes.append("No chain of games links the groups, so ratings compare only within a group.")
+        table = Table(
+            "overall",
+            "Overall",
+            tuple(rows),
+            tuple(sorted(unlisted, key=lambda row: -row.games)),
+            self._rules.games_to_list,
+            self._results.games,
+            notes=tuple(notes),
+            figures={"comparable": comparable, "advantage": advantage, "drawelo": drawelo, "fitted": fitted},
+        )
+        return Standings((table,), estimates=estimates, groups=ratings.groups)
+
+    def ratings(self) -> Ratings:
+        """The ratings that follow from all that the book has been told."""
+        if self._latest and not (self._added or self._removed):
+            return self._latest
+        # The last fit is a place to start from only if games have been added and none removed.
+        earlier = self._latest if self._results.names and not self._removed else None
+        self._latest = None
+        self._results += _as_results(self._added)
+        if self._removed:
+            self._results = _without(self._results, _as_results(self._removed))
+        self._added, self._removed = Counter(), Counter()
+        lineages, found = lineages_in(self._results), None
+        long = long_ones(lineages)
+        if self._results.games >= self._fit_from_games and {"fit", "auto"} & set(self._wanted):
+            with suppress(bayeselo.NoFiniteMaximum):
+                found = self._fit(Settings(*self._wanted), long, earlier)
+        fit = found if found and found.converged else self._fit(Settings(*self._fallback), long, earlier)
+        self._latest = Ratings(self._rules, self._results, lineages, fit, fit is found, earlier)
+        return self._latest
+
+    def _fit(self, settings: Settings, long: list[list[int]], earlier: Ratings | None) -> Fit[Entrant]:
+        is_alike = earlier and replace(earlier.fit.settings, prior=settings.prior) == settings
+        start = earlier.fit.estimate if earlier and is_alike else None
+        if not long:
+            return search(self._results, settings, start)
+        require_maximum(self._results, settings)
+        similar = earlier.anchored.hessian if earlier else None
+        return search(with_virtual_games(self._results, long), replace(settings, prior=0), start, similar)
+
+
+def _objection(result: Result) -> Verdict | None:
+    if verdict := set_aside(result):
+        return verdict
+    if result.details.practice:
+        return PRACTICE
+    return None if len(result.seats) == 2 else NOT_TWO_PLAYERS
+
+
+def _games_in(result: Result) -> list[tuple[Entrant, Entrant, float]]:
+    """The result as a game, if it counts."""
+    seats = result.seats
+    return [] if _objection(result) else [(seats[0].entrant, seats[1].entrant, seats[0].score)]
+
+
+def _row(entrant: Entrant, estimate: Estimate, rank: int | None) -> Row:
+    return Row(entrant, entrant.account.name, rank=rank, **asdict(estimate))
+
+
+def _as_results(games: _Games) -> Results[Entrant]:
+    return Results.from_games((*game, count) for game, count in games.items())
+
+
+def _without(results: Results[Entrant], removed: Results[Entrant]) -> Results[Entrant]:
+    """The totals without some games. A pair or a player that is left with none drops out."""
+    merged = results + removed
+    if len(merged.pairs) != len(results.pairs) or (counts := 2 * results.counts - merged.counts).min() < 0:
+        raise ValueError("a game was removed that had never been added")
+    kept = counts.any(axis=0)
+    pairs = Pairs(len(results.names), results.pairs.first[kept], results.pairs.second[kept])
+    return Results(results.names, pairs, counts.compress(kept, axis=1)).without([])
