@@ -88,13 +88,11 @@ def level(rating: float | None) -> float:
 def draw_up(name: str, title: str, rows: Iterable[Row], games: int, games_to_list: int = 1) -> Table:
     """Sorts the rows into listed and unlisted. Equal ratings share a place."""
     by_name = sorted(rows, key=lambda row: (row.name.casefold(), row.entrant))
-    listed: list[Row] = []
-    place, previous = 0, None
-    for row in sorted(
-        (row for row in by_name if row.games >= games_to_list), key=lambda row: -level(row.rating)
-    ):
-        if level(row.rating) != previous:
-            place, previous = len(listed) + 1, level(row.rating)
-        listed.append(replace(row, rank=place))
+    qualified = (row for row in by_name if row.games >= games_to_list)
+    places: dict[float, int] = {}
+    listed = [
+        replace(row, rank=places.setdefault(level(row.rating), place))
+        for place, row in enumerate(sorted(qualified, key=lambda row: -level(row.rating)), 1)
+    ]
     unlisted = sorted((row for row in by_name if row.games < games_to_list), key=lambda row: -row.games)
     return Table(name, title, tuple(listed), tuple(unlisted), games_to_list, games)

@@ -3,8 +3,7 @@
 import pytest
 
 from arena.model import Account, Entrant, Kind
-from arena.ratings.prize_groups import grouped, groups_by_games
-from arena.ratings.prizes import outranked, prize_places, with_prize_intervals
+from arena.ratings.prizes import grouped, groups_by_games, outranked, prize_places, with_prize_intervals
 from benchmarks.prize_seasons import BOTS, FIELDS
 from tests.ratings.test_bayeselo import A, B, C, D, book_of, match
 

@@ -17,8 +17,17 @@ from arena.accounts import fields
 from arena.leagues.league import League
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Source, Table
-from arena.ratings.prize_groups import GroupOf, grouped, groups_by_games, which_count
-from arena.ratings.prizes import Ties, outranked, prize_places, with_former_intervals, with_prize_intervals
+from arena.ratings.prizes import (
+    GroupOf,
+    Ties,
+    grouped,
+    groups_by_games,
+    outranked,
+    prize_places,
+    which_count,
+    with_former_intervals,
+    with_prize_intervals,
+)
 from arena.ratings.results import unversioned
 from arena.ratings.verdicts import set_aside
 from arena.service.members.cut_off import CutOff, read_cut_off
