@@ -31,4 +31,4 @@ async def schedule_tournament(node: Node) -> None:
         entrants=tuple(bot.name for bot in bots),
         reason="To show a tournament in the demo.",
     )
-    await controls.schedule(operator, request)
+    await controls.schedule_tournament(operator, request)

@@ -12,12 +12,11 @@ from arena.leagues.league import League
 from arena.matchmaking import PairHistory
 from arena.matchmaking.capacity import Capacity
 from arena.model import SIDES, Kind, Origin
+from arena.service.admin.facts import FactsAdmin
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.player_voiding import PlayerVoiding
-from arena.service.admin.registered_tournaments import RegisteredTournaments
 from arena.service.admin.runner_overview import RunnerOverview
-from arena.service.admin.seasons import SeasonAdmin
 from arena.service.admin.settling import ResultSettling
 from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.admin.unusual_pairs import UnusualPairSearch
@@ -147,13 +146,12 @@ class LeagueService:
         submitters = offer(SubmissionOverview(context, submissions, access, controls, director))
         self.runners = offer(RunnerOverview(pool, hosted, checks, ladder, players, submitters))
         offer(HandIns(context, intake))
-        offer(LeagueOverview(context, players, counter, publisher, UnusualPairSearch(counter)))
+        offer(LeagueOverview(context, players, counter, publisher, controls, UnusualPairSearch(counter)))
         offer(PlayerVoiding(writer, games, players, controls))
         offer(ResultVoiding(writer, director))
         offer(Importer(writer))
         offer(ResultSettling(writer))
-        offer(SeasonAdmin(writer))
-        offer(RegisteredTournaments(writer))
+        offer(FactsAdmin(writer))
 
         self._opening = Alarm(context.timekeeper, self._reconsider)
         for game in stored.running if plays else ():

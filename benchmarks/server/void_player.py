@@ -42,7 +42,7 @@ async def measure(service: LeagueService) -> None:
         await timed("Unusual pairs", UnusualPairSearch(service.counter).current())
         preview = await timed("The preview", voiding.preview(admin, "bot0"))
         request = PlayerVoid("bot0", preview.code, reason="A benchmark")
-        await timed(f"Voiding {preview.results:,} games", voiding.void(admin, request))
+        await timed(f"Voiding {preview.results:,} games", voiding.void_player(admin, request))
         nursery.cancel_scope.cancel()
 
 

@@ -181,7 +181,7 @@ class Simulation:
         if self.tournament is None and self.rng.random() < STEP / (15 * MINUTE):
             name = f"cup{self.now():.0f}"
             request = NewTournament(name=name, system="round-robin", start="now", entrants=("a", "b", "c"))
-            await self.service.tournaments.controls.schedule(self.accounts["boss"], request)
+            await self.service.tournaments.controls.schedule_tournament(self.accounts["boss"], request)
             self.tournament = self.service.tournaments.director.named(name)
             self.tournament_waits_since = self.now()
 

@@ -77,7 +77,7 @@ class UnsettledSimulation(Simulation):
         if self.tournament is None and self.happens(5 * MINUTE):
             name, entrants = f"cup{self.now():.0f}", self.rng.sample(["a", "b", "c", *REMOTE], 3)
             request = NewTournament(name=name, system="round-robin", start="now", entrants=tuple(entrants))
-            await self.service.tournaments.controls.schedule(self.accounts["boss"], request)
+            await self.service.tournaments.controls.schedule_tournament(self.accounts["boss"], request)
             self.tournament = self.service.tournaments.director.named(name)
 
     def challenge(self):

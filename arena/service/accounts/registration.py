@@ -30,7 +30,8 @@ class RegistrationPolicy(ServerPart):
     _accounts: Accounts
 
     @transaction
-    def policy(self, connection: Connection) -> Policy:
+    def get_policy(self, connection: Connection) -> Policy:
+        """Who may register."""
         return read_policy(connection)
 
     @transaction
@@ -56,7 +57,7 @@ class RegistrationPolicy(ServerPart):
 
     async def admit(self, invite: str) -> None:
         """Refuse a new account, a person's or a team's, unless the policy allows it."""
-        policy = await self.policy()
+        policy = await self.get_policy()
         if policy.mode is RegistrationMode.CLOSED:
             raise Refusal("forbidden", "Registration is closed. Ask an admin for an account.")
         if policy.mode is RegistrationMode.INVITE:

@@ -106,6 +106,7 @@ class LeagueControls:
             return await self._save(new, self._entry(admin, request, action, "the league"))
 
     async def preview_deadline(self, request: Deadline) -> DeadlinePreview:
+        """Say how large a deadline's tournament would be, and change nothing."""
         deadline = self._deadline_of(request)
         record = self._tournament.plan(deadline, request)
         preview = await self._tournament.preview(record) if record else None
@@ -137,6 +138,7 @@ class LeagueControls:
             return await self._save(new, self._entry(admin, request, "froze", subject), is_news=is_news)
 
     async def unfreeze(self, admin: Account, request: AdminRequest) -> LeagueState:
+        """Remove the deadline."""
         async with self._writing, self._tournament.turn:
             self._tournament.follow(None, None)
             new = self.settings._replace(deadline=None)
@@ -150,6 +152,7 @@ class LeagueControls:
         return old if old and is_soon and self._tournament.has_latest_code(old) else deadline
 
     async def announce(self, admin: Account, request: Announcement) -> LeagueState:
+        """Set the announcement that players are shown."""
         if not (text := plain_text("announcement", request.text)):
             raise Refusal("invalid", "The announcement is empty. Write its text, or clear it instead.")
         async with self._writing:
@@ -157,6 +160,7 @@ class LeagueControls:
             return await self._save(new, self._entry(admin, request, "announced", f"“{text}”"))
 
     async def clear_announcement(self, admin: Account, request: AdminRequest) -> LeagueState:
+        """Remove the announcement."""
         async with self._writing:
             new = self.settings._replace(announcement=None)
             return await self._save(new, self._entry(admin, request, "cleared", "the announcement"))

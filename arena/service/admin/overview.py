@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from arena.accounts.fields import is_the_servers
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Row
-from arena.service.admin.league_controls import LeagueState
+from arena.service.admin.league_controls import LeagueControls, LeagueState
 from arena.service.admin.unusual_pairs import Lead, UnusualPairSearch
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
@@ -57,13 +57,17 @@ class Overview(LeagueState):
 
 @dataclass(frozen=True)
 class LeagueOverview:
+    """Checks each of a league's players and students for trouble."""
+
     _context: LeagueContext
     _players: Players
     _counter: ResultCounter
     _publisher: StandingsPublisher
+    _controls: LeagueControls
     _leads: UnusualPairSearch
 
-    async def survey(self, state: LeagueState, roster: RosterView) -> Overview:
+    async def get_overview(self, roster: RosterView) -> Overview:
+        """Who is offline, crashing or short of games."""
         league, directory = self._context.league, await transact(self._context.engine, read_directory)
         students = directory.students_of(league)
         by_account = {student.account: student for student in students if student.roster_id}
@@ -98,7 +102,7 @@ class LeagueOverview:
             )
         )
         return Overview(
-            **asdict(state),
+            **asdict(self._controls.state),
             games_to_list=tables[0].games_to_list,
             players=checks,
             unusual_pairs=await self._leads.current(),

@@ -97,8 +97,8 @@ class PlayerVoiding:
 
         return await trio.to_thread.run_sync(work_out)
 
-    async def void(self, admin: Account, request: PlayerVoid) -> PlayerVoided:
-        """Void all of the results that the preview had, or none."""
+    async def void_player(self, admin: Account, request: PlayerVoid) -> PlayerVoided:
+        """Void the player's results that a preview showed: all of them or none."""
         writer, league = self._writer, self._writer.league.name
         last, skipped = _extent(request.code)
         async with writer.turn:

@@ -82,7 +82,8 @@ class RunnerOverview:
     _players: Players
     _submissions: SubmissionOverview
 
-    async def survey(self, roster: RosterView) -> RunnersSurvey:
+    async def get_runners(self, roster: RosterView) -> RunnersSurvey:
+        """A league's runners, and what waits for them."""
         without = await self.without_submission(roster)
         return RunnersSurvey(list(map(_state, self._pool.runners)), self._queue(), without)
 
@@ -109,7 +110,7 @@ class RunnerOverview:
 
     async def without_submission(self, roster: RosterView) -> list[str]:
         """Students, and others who have tried. Reads the database."""
-        found = (await self._submissions.submitters(roster)).submitters
+        found = (await self._submissions.list_submitters(roster)).submitters
         return [each.username or each.name or each.roster_id for each in found if not each.is_working]
 
 

@@ -28,7 +28,7 @@ class Settlement(ResultsRequest, frozen=True):
 
 
 class ResultSettling(ResultsAdmin):
-    async def settle(self, admin: Account, request: Settlement) -> AuditEntry:
+    async def settle_result(self, admin: Account, request: Settlement) -> AuditEntry:
         """Decide the match that a result belongs to. A series is settled as a whole."""
         writer = self._writer
         async with writer.turn:

@@ -81,7 +81,7 @@ class SubmissionOverview:
     _controls: LeagueControls
     _director: TournamentDirector
 
-    async def submitters(self, roster: RosterView) -> Submitters:
+    async def list_submitters(self, roster: RosterView) -> Submitters:
         """The league's students, as of any deadline that has passed, and all others who submitted."""
         cut_off = await self._cut_off(self._controls.settings.deadline if self._controls.is_frozen else None)
         directory = cut_off.members

@@ -56,7 +56,7 @@ class ResultVoiding(ResultsAdmin):
         rated = await self._writer.results([number for number in numbers if number not in replayed])
         return sorted([*rated, *replayed.values()], key=lambda old: old.number), replayed
 
-    async def void(self, admin: Account, request: Voiding) -> AuditEntry:
+    async def void_results(self, admin: Account, request: Voiding) -> AuditEntry:
         """Void all of the results, or none. A tournament's game is then played again."""
         writer, numbers = self._writer, sorted(set(request.results))
         async with writer.turn:

@@ -44,7 +44,10 @@ class RunnerTokens(ServerPart):
         return [token for token in tokens.values() if not token.is_local]
 
     @transaction
-    def make(self, connection: Connection, admin: Account, request: AboutRunnerToken) -> NewRunnerToken:
+    def make_runner_token(
+        self, connection: Connection, admin: Account, request: AboutRunnerToken
+    ) -> NewRunnerToken:
+        """Make a token for runners."""
         name, secret = request.name.strip(), new_secret(_PREFIX)
         fields.check_text("name", name)
         if not name:

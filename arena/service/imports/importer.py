@@ -95,7 +95,8 @@ class Importer(ResultsAdmin):
         super().__init__(writer)
         self._importing = trio.Lock()
 
-    async def load(self, admin: Account, request: Import) -> ImportSummary:
+    async def import_results(self, admin: Account, request: Import) -> ImportSummary:
+        """Load rows read by `arena import`."""
         writer = self._writer
         writer.league.check_not_archived()
         if len(request.rows) > MOST_IMPORTED_ROWS:

@@ -41,13 +41,15 @@ class MemberAdmin(ServerPart):
     """Each change returns the members as they then are."""
 
     @transaction
-    def describe(self, connection: Connection, league: League) -> MemberList:
+    def get_members(self, connection: Connection, league: League) -> MemberList:
+        """A league's members, its code and its admins."""
         return _describe(connection, league)
 
     @change
-    def add(
+    def add_members(
         self, connection: Connection, admin: Account, league: League, request: AboutMembers
     ) -> MemberList:
+        """Put people on a league's list: all of them or none."""
         directory = read_directory(connection)
         people = _people(connection, directory, request.usernames)
         new = [person for person in people if person not in directory.lists.get(league.name, ())]
@@ -58,9 +60,10 @@ class MemberAdmin(ServerPart):
         return self._note(connection, admin, league, request, "listed", *(each.name for each in new))
 
     @change
-    def remove(
+    def remove_members(
         self, connection: Connection, admin: Account, league: League, request: AboutMembers
     ) -> MemberList:
+        """Take people off a league's list: all of them or none."""
         directory = read_directory(connection)
         people = _people(connection, directory, request.usernames)
         gone = [person for person in people if person in directory.lists.get(league.name, ())]
@@ -77,9 +80,10 @@ class MemberAdmin(ServerPart):
         return self._note(connection, admin, league, request, "unlisted", *(each.name for each in gone))
 
     @change
-    def replace_code(
+    def replace_league_code(
         self, connection: Connection, admin: Account, league: League, request: AdminRequest
     ) -> MemberList:
+        """Replace a league's code. Those who have joined stay."""
         if league.membership.members != "code":
             raise Refusal("invalid", f'{league.name} has no code. It gets one with members = "code".')
         old = store.read_code(connection, league.name)
@@ -87,18 +91,30 @@ class MemberAdmin(ServerPart):
         return self._note(connection, admin, league, request, "replaced", "the code")
 
     @change
-    def appoint(
-        self, connection: Connection, admin: Account, league: League, request: AboutAccount, *, is_admin: bool
+    def appoint_league_admin(
+        self, connection: Connection, admin: Account, league: League, request: AboutAccount
     ) -> MemberList:
+        """Make someone an admin of one league."""
         directory = read_directory(connection)
         [person] = _people(connection, directory, [request.username])
-        if directory.is_admin(league.name, person) != is_admin:
-            store.set_league_admin(connection, league.name, person, is_admin=is_admin)
+        if not directory.is_admin(league.name, person):
+            store.set_league_admin(connection, league.name, person, is_admin=True)
         # Appointing someone again frees them of the stake of whoever appointed them first.
-        elif not is_admin or last_done_by(connection, league.name, APPOINTED, person.name) == admin:
+        elif last_done_by(connection, league.name, APPOINTED, person.name) == admin:
             return _describe(connection, league)
-        action = APPOINTED if is_admin else "dismissed the league's admin"
-        return self._note(connection, admin, league, request, action, person.name)
+        return self._note(connection, admin, league, request, APPOINTED, person.name)
+
+    @change
+    def dismiss_league_admin(
+        self, connection: Connection, admin: Account, league: League, request: AboutAccount
+    ) -> MemberList:
+        """End someone's time as an admin of one league."""
+        directory = read_directory(connection)
+        [person] = _people(connection, directory, [request.username])
+        if not directory.is_admin(league.name, person):
+            return _describe(connection, league)
+        store.set_league_admin(connection, league.name, person, is_admin=False)
+        return self._note(connection, admin, league, request, "dismissed the league's admin", person.name)
 
     @change
     def join(

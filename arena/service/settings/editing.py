@@ -89,7 +89,7 @@ class LeagueSettingsAdmin:
         self._catalog = catalog
         self._now = timekeeper.now
 
-    async def make(self, admin: Account, request: NewLeague) -> LeagueSettings:
+    async def make_league(self, admin: Account, request: NewLeague) -> LeagueSettings:
         """Make a league. A copy starts from another's settings and files, and has none of its results."""
         async with self._catalog.turn:
             stored = await transact(self._engine, read_all_settings)
@@ -112,7 +112,11 @@ class LeagueSettingsAdmin:
             words = log_words(list(describe_changes({}, league.config)), is_new=True)
             return await self._store(admin, request, league, files, None, words)
 
-    async def change(self, admin: Account, name: str, request: SettingsChange) -> LeagueSettings:
+    async def change_settings(
+        self, admin: Account, league: League, request: SettingsChange
+    ) -> LeagueSettings:
+        """Change some of a league's settings."""
+        name = league.name
         async with self._catalog.turn:
             old = (await transact(self._engine, read_all_settings))[name]
             if (served := self._catalog.leagues.get(name)) is None:
@@ -138,11 +142,15 @@ class LeagueSettingsAdmin:
                 words = "archived" if league.is_archived else "reopened", "the league"
             return await self._store(admin, request, league, files, old, words)
 
-    async def set_archived(
-        self, admin: Account, name: str, request: AdminRequest, *, is_archived: bool
-    ) -> LeagueSettings:
-        settings, unset = ({"archived": True}, ()) if is_archived else ({}, ("archived",))
-        return await self.change(admin, name, SettingsChange(settings, unset, reason=request.reason))
+    async def archive(self, admin: Account, league: League, request: AdminRequest) -> LeagueSettings:
+        """Archive a league."""
+        change = SettingsChange({"archived": True}, reason=request.reason)
+        return await self.change_settings(admin, league, change)
+
+    async def reopen(self, admin: Account, league: League, request: AdminRequest) -> LeagueSettings:
+        """Reopen an archived league."""
+        change = SettingsChange(unset=("archived",), reason=request.reason)
+        return await self.change_settings(admin, league, change)
 
     def _name_taken(self, taken: StoredSettings) -> Refusal:
         if taken.name in self._catalog.leagues:

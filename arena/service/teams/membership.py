@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import Connection
 
 from arena.accounts import fields
@@ -30,11 +31,24 @@ class AboutTeamMember(AboutAccount, frozen=True):
     team: str
 
 
-class TeamView(NamedTuple):
-    account: Account
+class NewTeam(Struct):
+    """A new team. `invite` is needed while registration is by invite code."""
+
+    name: str
+    invite: str = ""
+
+
+class Invitee(Struct):
+    username: str
+
+
+class TeamView(Struct):
+    """`invited` is empty unless a member asks."""
+
+    name: str
     is_from_roster: bool
-    members: list[Account]
-    invited: list[Account]
+    members: list[str]
+    invited: list[str]
 
 
 class OwnTeams(NamedTuple):
@@ -51,7 +65,7 @@ def team_named(connection: Connection, name: str) -> Team:
 def team_of(connection: Connection, person: Account, name: str) -> Team:
     """The team of that name, of which the person must be a member."""
     team = team_named(connection, name)
-    if not store.read_memberships(connection, team_id=team.account.id, account_id=person.id, left_at=None):
+    if person not in _members(connection, team):
         raise Refusal("forbidden", f"{person.name} is not a member of the team {team.account.name}.")
     return team
 
@@ -63,14 +77,14 @@ class Teams(ServerPart):
     _policy: RegistrationPolicy
 
     @transaction
-    def named(self, connection: Connection, name: str) -> TeamView:
-        return self._view(connection, team_named(connection, name))
+    def named(self, connection: Connection, name: str, viewer: Account | None) -> TeamView:
+        return self._view(connection, team_named(connection, name), viewer)
 
     @transaction
     def members(self, connection: Connection, account: Account) -> list[Account] | None:
         """None if the account is not a team."""
         team = store.find_team(connection, account.name)
-        return self._view(connection, team).members if team else None
+        return _members(connection, team) if team else None
 
     @transaction
     def of(self, connection: Connection, person: Account) -> OwnTeams:
@@ -78,40 +92,42 @@ class Teams(ServerPart):
         invitations = self._invitations(connection, account_id=person.id)
         return OwnTeams([each.team for each in stays], [each.team for each in invitations])
 
-    async def form(self, founder: Account, name: str, invite: str) -> TeamView:
-        """Make a team of one. It is a new account, so the registration policy holds for it."""
-        fields.check_name(name)
-        await self._policy.admit(invite)
-        return await self._form(founder, name)
+    async def form_team(self, founder: Account, request: NewTeam) -> TeamView:
+        """Form a team, with yourself as its one member. The registration policy holds for it."""
+        fields.check_name(request.name)
+        await self._policy.admit(request.invite)
+        return await self._form(founder, request.name)
 
     @change
     def _form(self, connection: Connection, founder: Account, name: str) -> TeamView:
         if fields.is_the_servers(founder.name) or is_team(connection, founder):
             raise Refusal("forbidden", "Only a person can form a team. Sign in as yourself.")
         team = store.find_team(connection, name)
-        if not (team and founder in self._view(connection, team).members):
+        if not (team and founder in _members(connection, team)):
             if find_login(connection, name):
                 raise fields.name_taken(name)
             check_not_a_roster_id(connection, name)
             team = Team(store.add_team(connection, name), None)
             self._add(connection, team, founder)
-        return self._view(connection, team)
+        return self._view(connection, team, founder)
 
     @transaction
-    def invite(self, connection: Connection, member: Account, name: str, username: str) -> TeamView:
+    def invite_to_team(
+        self, connection: Connection, member: Account, name: str, invitee: Invitee
+    ) -> TeamView:
+        """Invite someone to your team."""
         store.lock_teams(connection)
         team = _own_to_change(team_of(connection, member, name))
-        login, view = find_login(connection, username.strip()), self._view(connection, team)
-        if login is None:
-            raise Refusal("not_found", f"No account is called {username[:40]!r}.")
-        person = login.account
+        if (login := find_login(connection, invitee.username.strip())) is None:
+            raise Refusal("not_found", f"No account is called {invitee.username[:40]!r}.")
+        person, members = login.account, _members(connection, team)
         if fields.is_the_servers(person.name) or is_team(connection, person):
             raise Refusal("invalid", f"{person.name} is not a person, and so cannot join a team.")
-        if person not in view.members:
-            if len({*view.members, *view.invited, person}) > MOST_MEMBERS:
+        if person not in members:
+            if len({*members, *self._invited(connection, team), person}) > MOST_MEMBERS:
                 raise Refusal("conflict", f"A team has at most {MOST_MEMBERS} members and invitations.")
             store.add_invitation(connection, team.account, person, member, self._audit.now())
-        return self._view(connection, team)
+        return self._view(connection, team, member)
 
     @transaction
     def drop_invitation(self, connection: Connection, caller: Account, name: str, username: str) -> TeamView:
@@ -121,12 +137,13 @@ class Teams(ServerPart):
         team = team_named(connection, name) if is_own else team_of(connection, caller, name)
         if login:
             store.drop_invitation(connection, team.account, login.account)
-        return self._view(connection, team)
+        return self._view(connection, team, caller)
 
     @change
-    def join(self, connection: Connection, person: Account, name: str) -> TeamView:
-        view = self._view(connection, team := team_named(connection, name))
-        if person in view.invited:
+    def join_team(self, connection: Connection, person: Account, name: str) -> TeamView:
+        """Accept an invitation."""
+        team = team_named(connection, name)
+        if person in self._invited(connection, team):
             self._check_keeps_leagues(connection, team.account, person)
             self._add(connection, team, person)
         elif store.read_invitations(connection, team_id=team.account.id, account_id=person.id):
@@ -134,21 +151,22 @@ class Teams(ServerPart):
                 "forbidden",
                 f"Your invitation to {team.account.name} has lapsed. Ask a member for a new one.",
             )
-        elif person not in view.members:
+        elif person not in _members(connection, team):
             raise Refusal("forbidden", f"You have no invitation to {team.account.name}.")
-        return self._view(connection, team)
+        return self._view(connection, team, person)
 
     @change
-    def leave(self, connection: Connection, person: Account, name: str) -> TeamView:
+    def leave_team(self, connection: Connection, person: Account, name: str) -> TeamView:
+        """Leave a team, which revokes the tokens that you made for it."""
         team = team_named(connection, name)
-        if person in self._view(connection, team).members:
+        if person in _members(connection, team):
             store.drop_member(connection, _own_to_change(team).account, person, self._audit.now())
         elif not store.read_memberships(connection, team_id=team.account.id, account_id=person.id):
             raise Refusal("forbidden", f"You have never been a member of {team.account.name}.")
-        return self._view(connection, team)
+        return self._view(connection, team, person)
 
     @change
-    def remove(self, connection: Connection, admin: Account, request: AboutTeamMember) -> TeamView:
+    def remove_from_team(self, connection: Connection, admin: Account, request: AboutTeamMember) -> TeamView:
         """Take someone out as an admin. A team's members cannot do that to one another."""
         found = team_named(connection, request.team)
         team, person = found.account, login_named(connection, request.username).account
@@ -163,13 +181,16 @@ class Teams(ServerPart):
             )
             self._audit.note(connection, admin, request, "removed from a team", f"{person.name}, {team.name}")
             store.drop_member(connection, team, person, self._audit.now())
-        return self._view(connection, found)
+        return self._view(connection, found, None)
 
-    def _view(self, connection: Connection, team: Team) -> TeamView:
-        key = team.account.id
-        members = [each.person for each in store.read_memberships(connection, team_id=key, left_at=None)]
-        invited = [each.person for each in self._invitations(connection, team_id=key)]
-        return TeamView(team.account, team.roster_key is not None, members, invited)
+    def _view(self, connection: Connection, team: Team, viewer: Account | None) -> TeamView:
+        members = _members(connection, team)
+        invited = self._invited(connection, team) if viewer in members else []
+        names = ([each.name for each in people] for people in (members, invited))
+        return TeamView(team.account.name, team.roster_key is not None, *names)
+
+    def _invited(self, connection: Connection, team: Team) -> list[Account]:
+        return [each.person for each in self._invitations(connection, team_id=team.account.id)]
 
     def _invitations(self, connection: Connection, **where: object) -> list[TeamInvitation]:
         now, sent = self._audit.now(), store.read_invitations(connection, **where)
@@ -208,6 +229,10 @@ class Teams(ServerPart):
                 f"and one that you have left counts for {LEFT_TEAM_DAYS} days.",
             )
         store.add_member(connection, team.account, person, now)
+
+
+def _members(connection: Connection, team: Team) -> list[Account]:
+    return [each.person for each in store.read_memberships(connection, team_id=team.account.id, left_at=None)]
 
 
 def _own_to_change(team: Team) -> Team:

@@ -33,11 +33,13 @@ class TournamentControls:
     _proposals: TournamentProposals
     _queries: TournamentQueries
 
-    async def preview(self, request: NewTournament) -> TournamentPreview:
+    async def preview_tournament(self, request: NewTournament) -> TournamentPreview:
+        """How many games a tournament would be, and about how long."""
         new = await self._proposals.read(request)
         return await self._proposals.preview(new.record, is_new=not self._repeated(new, request))
 
-    async def schedule(self, admin: Account, request: NewTournament) -> TournamentSummary:
+    async def schedule_tournament(self, admin: Account, request: NewTournament) -> TournamentSummary:
+        """Schedule a tournament."""
         async with self._director.turn:
             new = await self._proposals.read(request)
             if (tournament := self._repeated(new, request)) is None:
@@ -48,7 +50,8 @@ class TournamentControls:
                 tournament = self._director.add(new)
         return await self._done(tournament)
 
-    async def withdraw(self, admin: Account, name: str, request: Withdrawal) -> TournamentSummary:
+    async def withdraw_entrant(self, admin: Account, name: str, request: Withdrawal) -> TournamentSummary:
+        """Withdraw an entrant from a tournament."""
         tournament, wanted = self._director.named(name), request.username.strip().casefold()
         async with self._director.turn:
             record = tournament.record
@@ -83,7 +86,8 @@ class TournamentControls:
                 tournament.change(is_paused=is_paused)
         return await self._done(tournament)
 
-    async def cancel(self, admin: Account, name: str, request: AdminRequest) -> TournamentSummary:
+    async def cancel_tournament(self, admin: Account, name: str, request: AdminRequest) -> TournamentSummary:
+        """Cancel a tournament."""
         tournament = self._director.named(name)
         async with self._director.turn:
             if tournament.record.state is not TournamentState.CANCELLED:
@@ -95,8 +99,8 @@ class TournamentControls:
                 self._director.cancel(tournament, "An admin called it off.")
         return await self._done(tournament)
 
-    async def finish_by(self, admin: Account, name: str, request: FinishTime) -> TournamentSummary:
-        """From then on no game starts. Those that are running finish, and count."""
+    async def finish_tournament_by(self, admin: Account, name: str, request: FinishTime) -> TournamentSummary:
+        """Set the time after which no game starts. Those that are running then finish, and count."""
         tournament, now = self._director.named(name), self._context.timekeeper.now()
         is_lifted = request.at.strip().casefold() == "never"
         at = None if is_lifted else parse_moment("The finish", request.at, now)

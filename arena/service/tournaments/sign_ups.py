@@ -22,7 +22,7 @@ class TournamentSignUps:
     _queries: TournamentQueries
 
     async def sign_up(self, account: Account, name: str, request: SignUp) -> TournamentSummary:
-        """An account that has signed up as the other kind changes over."""
+        """Sign up for a tournament. An account that has signed up as the other kind changes over."""
         tournament, entrant = self._director.named(name), Entrant(account, request.kind)
         async with self._director.turn:
             record = tournament.record
@@ -41,7 +41,8 @@ class TournamentSignUps:
         await self._context.journal.flushed()
         return self._queries.summary(tournament)
 
-    async def leave(self, account: Account, name: str) -> TournamentSummary:
+    async def leave_tournament(self, account: Account, name: str) -> TournamentSummary:
+        """Leave a tournament before it starts."""
         tournament = self._director.named(name)
         async with self._director.turn:
             if tournament.entrant_of(account):

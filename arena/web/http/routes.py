@@ -13,6 +13,9 @@
 The function runs in trio, to its end even if the client leaves. It returns a response, a value to send as
 JSON, or a `Page`, which is also given the `league` in the path.
 The first line of an API operation's docstring is its summary, and its name is its `operationId`.
+
+An operation that is just one method of a part needs no function: `post_to` and `get_to` name the method.
+Its `Account` is then the caller, its `Struct` the body, and its `str` the last name in the path.
 """
 
 import inspect
@@ -22,7 +25,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
 from importlib import import_module
 from types import ModuleType
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -211,6 +214,7 @@ class Routes(list[Route]):
     def __init__(self, tag: str = "") -> None:
         self.tag = tag
         self.get, self.post, self.delete = (partial(self._add, verb) for verb in ("GET", "POST", "DELETE"))
+        self.get_to, self.post_to = (partial(self._add_method, verb) for verb in ("GET", "POST"))
 
     def _add(
         self,
@@ -225,6 +229,31 @@ class Routes(list[Route]):
             return function
 
         return add
+
+    def _add_method(
+        self,
+        verb: str,
+        method: Callable[..., Any],
+        path: str,
+        *rules: Any,
+        upload: Upload | None = None,
+        **more: Any,
+    ) -> None:
+        @wraps(method)
+        async def call(**arguments: object) -> object:
+            return await method(*arguments.values())
+
+        types = {"part": getattr(inspect.getmodule(method), method.__qualname__.partition(".")[0])}
+        for name, shape in get_type_hints(method).items():
+            if name != "return" and issubclass(shape, msgspec.Struct):
+                types["body"] = Annotated[shape, upload] if upload else shape
+            elif shape is str:
+                types[re.findall(r"{(\w+)}", path)[-1]] = shape
+            # A transaction gives its method the connection.
+            elif name != "connection":
+                types["caller" if shape is Account else name] = shape
+        call.__annotations__ = types
+        self.append(Route(verb, path, call, *rules, **more))
 
 
 def declared_in(package: ModuleType) -> Iterator[Routes]:

@@ -46,7 +46,7 @@ def _next(request: web.Request) -> str:
 @routes.get("/sign-in")
 @routes.get("/sign-up")
 async def sign_in_or_up(request: web.Request, policy: RegistrationPolicy) -> Page:
-    mode, problem = (await policy.policy()).mode, str(request.get(SUSPENSION, ""))
+    mode, problem = (await policy.get_policy()).mode, str(request.get(SUSPENSION, ""))
     return Page(f"account{request.path}.html", next=_next(request), registration=mode, problem=problem)
 
 

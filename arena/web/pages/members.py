@@ -39,7 +39,7 @@ async def join_by_form(
 
 @routes.get(_MEMBERS, Access.ADMIN, Stake.ALLOWED)
 async def members_page(league: League, members: MemberAdmin) -> Page:
-    return PrivatePage("members/members.html", found=await members.describe(league))
+    return PrivatePage("members/members.html", found=await members.get_members(league))
 
 
 @routes.post(_MEMBERS + "/{action:add|remove|new-code}", Access.ADMIN, Stake.BARS, form_page=members_page)
@@ -47,11 +47,11 @@ async def change_members(
     caller: Account, league: League, action: str, form: Form, members: MemberAdmin
 ) -> web.Response:
     if action == "new-code":
-        await members.replace_code(caller, league, convert(form, AdminRequest))
+        await members.replace_league_code(caller, league, convert(form, AdminRequest))
     else:
         names = lines_of(form.get("usernames", ""))
         request = convert({**form, "usernames": names or [""]}, AboutMembers)
-        await (members.add if action == "add" else members.remove)(caller, league, request)
+        await (members.add_members if action == "add" else members.remove_members)(caller, league, request)
     return see_other(_MEMBERS.format(league=league.name), _DONE[action])
 
 
@@ -59,5 +59,6 @@ async def change_members(
 async def change_admins(
     caller: Account, league: League, action: str, form: AboutAccount, members: MemberAdmin
 ) -> web.Response:
-    await members.appoint(caller, league, form, is_admin=action == "appoint")
+    change = members.appoint_league_admin if action == "appoint" else members.dismiss_league_admin
+    await change(caller, league, form)
     return see_other(_MEMBERS.format(league=league.name), _DONE[action])

@@ -9,9 +9,9 @@ from aiohttp import web
 from arena.model import Account, Json
 from arena.service.accounts.registration import RegistrationPolicy
 from arena.service.teams.access import TeamAccess
-from arena.service.teams.membership import Teams
+from arena.service.teams.membership import Invitee, NewTeam, Teams
 from arena.web.api.accounts import NewToken
-from arena.web.api.teams import TEAM, Invitee, NewTeam
+from arena.web.api.teams import TEAM
 from arena.web.http.bridge import in_asyncio
 from arena.web.http.league_access import visible_leagues
 from arena.web.http.rendering import Page, PrivatePage, see_other
@@ -26,19 +26,19 @@ def _see_team(name: str, confirmation: str) -> web.Response:
 
 @routes.get("/teams", Access.ACCOUNT)
 async def teams_page(caller: Account, teams: Teams, policy: RegistrationPolicy) -> Page:
-    mode = (await policy.policy()).mode
+    mode = (await policy.get_policy()).mode
     return PrivatePage("teams/teams.html", teams=await teams.of(caller), registration=mode)
 
 
 @routes.post("/teams", Access.ACCOUNT, form_page=teams_page)
 async def form_team(caller: Account, form: NewTeam, teams: Teams) -> web.Response:
-    team = await teams.form(caller, form.name.strip(), form.invite)
-    return _see_team(team.account.name, "The team is formed.")
+    team = await teams.form_team(caller, NewTeam(form.name.strip(), form.invite))
+    return _see_team(team.name, "The team is formed.")
 
 
 @routes.post(TEAM + "/join", Access.ACCOUNT, form_page=teams_page)
 async def join_team(caller: Account, team: str, teams: Teams) -> web.Response:
-    await teams.join(caller, team)
+    await teams.join_team(caller, team)
     return _see_team(team, "You have joined the team.")
 
 
@@ -52,19 +52,20 @@ async def decline(caller: Account, team: str, teams: Teams) -> web.Response:
 async def team_page(
     request: web.Request, caller: Account | None, team: str, teams: Teams, access: TeamAccess
 ) -> Page:
-    view = await teams.named(team)
+    view = await teams.named(team, caller)
     return PrivatePage(
         "teams/team.html",
         team=view,
-        option=f"--team {_quoted(view.account.name)}",
+        is_invited=caller and any(each.name == view.name for each in (await teams.of(caller)).invited_to),
+        option=f"--team {_quoted(view.name)}",
         leagues=await in_asyncio(visible_leagues(request)),
-        tokens=await access.tokens(caller, team) if caller and caller in view.members else [],
+        tokens=await access.tokens(caller, team) if caller and caller.name in view.members else [],
     )
 
 
 @routes.post(TEAM + "/invite", Access.ACCOUNT, form_page=team_page)
 async def invite(caller: Account, team: str, form: Invitee, teams: Teams) -> web.Response:
-    await teams.invite(caller, team, form.username)
+    await teams.invite_to_team(caller, team, form)
     return _see_team(team, "The invitation is sent.")
 
 
@@ -76,7 +77,7 @@ async def withdraw(caller: Account, team: str, form: Invitee, teams: Teams) -> w
 
 @routes.post(TEAM + "/leave", Access.ACCOUNT, form_page=team_page)
 async def leave_team(caller: Account, team: str, teams: Teams) -> web.Response:
-    await teams.leave(caller, team)
+    await teams.leave_team(caller, team)
     return see_other("/teams", f"You have left {team}.")
 
 

@@ -1,5 +1,8 @@
 """Every operation and page is called as each role. One that the table does not list fails the test."""
 
+import sys
+from functools import cache
+
 import pytest
 
 from arena.web.http.routes import Access, Stake
@@ -202,8 +205,18 @@ BODIES = {name: {"username": "guest"} for name in ("invite_to_team", "invite", "
 ORDER = {"leave_team": 1, "sign_out": 2}
 
 
+@cache
+def web_modules():
+    return {
+        name: each
+        for name, each in sys.modules.items()
+        if name.startswith(("arena.web.api.", "arena.web.pages."))
+    }
+
+
 def name_of(route):
-    return f"{route.function.__module__}.{route.function.__name__}"
+    [module] = [name for name, each in web_modules().items() if route in getattr(each, "routes", ())]
+    return f"{module}.{route.function.__name__}"
 
 
 def test_the_table_lists_every_route():

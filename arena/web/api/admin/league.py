@@ -6,15 +6,8 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import Account
 from arena.model.times import Time, as_datetime
-from arena.service.admin.league_controls import (
-    SPECTATORS_LAG_SECONDS,
-    Announcement,
-    Deadline,
-    DeadlinePreview,
-    LeagueControls,
-    LeagueState,
-)
-from arena.service.admin.overview import LeagueOverview, Overview
+from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, LeagueControls, LeagueState
+from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.prize_groups import GroupChoice, count_groups
 from arena.service.audit_log import AdminRequest, AuditLog
 from arena.service.deadlines.export import standings_csv
@@ -24,6 +17,8 @@ from arena.web.http.attachments import private_csv
 from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, Stake
 
 routes = Routes("admin")
+
+_ADMIN = LEAGUE_API + "/admin"
 
 
 class FrozenTable(Struct):
@@ -44,56 +39,28 @@ class FrozenReply(Struct):
     """Whether prize places are held back until an admin says which of the `groups` counts."""
 
 
-@routes.get(LEAGUE_API + "/admin/overview", Access.ADMIN, Stake.ALLOWED)
-async def get_overview(overview: LeagueOverview, roster: RosterView, controls: LeagueControls) -> Overview:
-    """Who is offline, crashing or short of games."""
-    return await overview.survey(controls.state, roster)
+routes.get_to(LeagueOverview.get_overview, _ADMIN + "/overview", Access.ADMIN, Stake.ALLOWED)
+routes.post_to(LeagueControls.freeze, _ADMIN + "/freeze", Access.ADMIN, Stake.BARS)
+routes.post_to(LeagueControls.preview_deadline, _ADMIN + "/preview-deadline", Access.ADMIN, Stake.ALLOWED)
+routes.post_to(LeagueControls.unfreeze, _ADMIN + "/unfreeze", Access.ADMIN, Stake.BARS)
+routes.post_to(LeagueControls.announce, _ADMIN + "/announce", Access.ADMIN, Stake.ALLOWED)
+routes.post_to(LeagueControls.clear_announcement, _ADMIN + "/clear-announcement", Access.ADMIN, Stake.ALLOWED)
 
 
-@routes.post(LEAGUE_API + "/admin/pause", Access.ADMIN, Stake.BARS)
+@routes.post(_ADMIN + "/pause", Access.ADMIN, Stake.BARS)
 async def pause(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Pause a league."""
     return await controls.set_paused(caller, body, is_paused=True)
 
 
-@routes.post(LEAGUE_API + "/admin/resume", Access.ADMIN, Stake.BARS)
+@routes.post(_ADMIN + "/resume", Access.ADMIN, Stake.BARS)
 async def resume(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
     """Resume a league."""
     return await controls.set_paused(caller, body, is_paused=False)
 
 
-@routes.post(LEAGUE_API + "/admin/freeze", Access.ADMIN, Stake.BARS)
-async def freeze(caller: Account, body: Deadline, controls: LeagueControls) -> LeagueState:
-    """Set the deadline. Where bots are hosted, that schedules a tournament."""
-    return await controls.freeze(caller, body)
-
-
-@routes.post(LEAGUE_API + "/admin/preview-deadline", Access.ADMIN, Stake.ALLOWED)
-async def preview_deadline(body: Deadline, controls: LeagueControls) -> DeadlinePreview:
-    """Say how large a deadline's tournament would be, and change nothing."""
-    return await controls.preview_deadline(body)
-
-
-@routes.post(LEAGUE_API + "/admin/unfreeze", Access.ADMIN, Stake.BARS)
-async def unfreeze(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
-    """Remove the deadline."""
-    return await controls.unfreeze(caller, body)
-
-
-@routes.post(LEAGUE_API + "/admin/announce", Access.ADMIN, Stake.ALLOWED)
-async def announce(caller: Account, body: Announcement, controls: LeagueControls) -> LeagueState:
-    """Set the announcement that players are shown."""
-    return await controls.announce(caller, body)
-
-
-@routes.post(LEAGUE_API + "/admin/clear-announcement", Access.ADMIN, Stake.ALLOWED)
-async def clear_announcement(caller: Account, body: AdminRequest, controls: LeagueControls) -> LeagueState:
-    """Remove the announcement."""
-    return await controls.clear_announcement(caller, body)
-
-
 @routes.get(LEAGUE + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
-@routes.get(LEAGUE_API + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
+@routes.get(_ADMIN + "/frozen.csv", Access.ADMIN, Stake.ALLOWED)
 async def export_frozen(
     request: web.Request, league: League, controls: LeagueControls, roster: RosterView
 ) -> Csv:
@@ -108,7 +75,7 @@ async def get_frozen(controls: LeagueControls) -> FrozenReply:
     return _reply(await controls.frozen(SPECTATORS_LAG_SECONDS))
 
 
-@routes.post(LEAGUE_API + "/admin/count-group", Access.ADMIN, Stake.BARS)
+@routes.post(_ADMIN + "/count-group", Access.ADMIN, Stake.BARS)
 async def count_group(
     caller: Account, body: GroupChoice, league: League, controls: LeagueControls, audit: AuditLog
 ) -> FrozenReply:

@@ -3,9 +3,8 @@
 from msgspec import Struct
 
 from arena.model import Account
-from arena.service.admin.runner_overview import RunnerOverview, RunnersSurvey
-from arena.service.hosting.runner_tokens import AboutRunnerToken, NewRunnerToken, RunnerToken, RunnerTokens
-from arena.service.members.authority import RosterView
+from arena.service.admin.runner_overview import RunnerOverview
+from arena.service.hosting.runner_tokens import AboutRunnerToken, RunnerToken, RunnerTokens
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Stake
 
 routes = Routes("admin")
@@ -15,16 +14,20 @@ class RunnerTokenList(Struct):
     tokens: list[RunnerToken]
 
 
+routes.post_to(
+    RunnerTokens.make_runner_token,
+    API + "/admin/runner-tokens",
+    Access.ADMIN,
+    Stake.DEPENDS,
+    statuses={201: "Made"},
+)
+routes.get_to(RunnerOverview.get_runners, LEAGUE_API + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
+
+
 @routes.get(API + "/admin/runner-tokens", Access.ADMIN, Stake.ALLOWED)
 async def list_runner_tokens(tokens: RunnerTokens) -> RunnerTokenList:
     """The runners' tokens."""
     return RunnerTokenList(await tokens.listed())
-
-
-@routes.post(API + "/admin/runner-tokens", Access.ADMIN, Stake.DEPENDS, statuses={201: "Made"})
-async def make_runner_token(caller: Account, body: AboutRunnerToken, tokens: RunnerTokens) -> NewRunnerToken:
-    """Make a token for runners."""
-    return await tokens.make(caller, body)
 
 
 @routes.post(API + "/admin/runner-tokens/revoke", Access.ADMIN, Stake.DEPENDS)
@@ -34,9 +37,3 @@ async def revoke_runner_token(
     """Revoke a token, and cut off the runners that use it."""
     await tokens.revoke(caller, body)
     return RunnerTokenList(await tokens.listed())
-
-
-@routes.get(LEAGUE_API + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
-async def get_runners(overview: RunnerOverview, roster: RosterView) -> RunnersSurvey:
-    """A league's runners, and what waits for them."""
-    return await overview.survey(roster)

@@ -6,7 +6,7 @@ from msgspec import Struct
 from arena.hand_ins.folder import ALL_HAND_INS
 from arena.leagues.league import League
 from arena.model import Account
-from arena.service.admin.submission_overview import SubmissionOverview, Submitters
+from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
 from arena.service.members.authority import RosterView
 from arena.web.http.attachments import send_zip
@@ -21,10 +21,9 @@ class FinalCodeQuery(Struct):
     tournament: str | None = None
 
 
-@routes.get(LEAGUE_API + "/admin/submissions", Access.ADMIN, Stake.ALLOWED)
-async def list_submitters(overview: SubmissionOverview, roster: RosterView) -> Submitters:
-    """Who has a working submission, and who has none."""
-    return await overview.submitters(roster)
+routes.get_to(
+    SubmissionOverview.list_submitters, LEAGUE_API + "/admin/submissions", Access.ADMIN, Stake.ALLOWED
+)
 
 
 @routes.post(LEAGUE_API + "/admin/hand-ins", Access.ADMIN, Stake.BARS)

@@ -2,10 +2,9 @@
 
 from msgspec import Struct
 
-from arena.model import Account, Kind
+from arena.model import Kind
 from arena.model.times import Time, as_datetime
-from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentRegistration, Winners
-from arena.service.audit_log import AuditEntry
+from arena.service.admin.facts import FactsAdmin
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentSummary
 from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
@@ -33,26 +32,16 @@ class Tournaments(Struct):
     """Those that the server runs."""
 
 
+routes.post_to(FactsAdmin.register_tournament, LEAGUE_API + "/tournaments", Access.ADMIN, Stake.BARS)
+routes.post_to(FactsAdmin.name_winners, LEAGUE_API + "/winners", Access.ADMIN, Stake.BARS)
+
+
 @routes.get(LEAGUE_API + "/tournaments")
-def list_tournaments(tournaments: RegisteredTournaments, scheduled: TournamentQueries) -> Tournaments:
+def list_tournaments(facts: FactsAdmin, scheduled: TournamentQueries) -> Tournaments:
     """The registered tournaments, and those that the server runs."""
     replies = []
-    for each in tournaments.registered:
+    for each in facts.tournaments:
         winners = [TournamentWinner(winner.account.name, winner.kind) for winner in each.winners]
         won_at = as_datetime(each.won_at)
         replies.append(TournamentReply(each.name, each.official, each.category, each.rules, winners, won_at))
     return Tournaments(replies, scheduled.summaries())
-
-
-@routes.post(LEAGUE_API + "/tournaments", Access.ADMIN, Stake.BARS)
-async def register_tournament(
-    caller: Account, body: TournamentRegistration, tournaments: RegisteredTournaments
-) -> AuditEntry:
-    """Register or amend a tournament."""
-    return await tournaments.register(caller, body)
-
-
-@routes.post(LEAGUE_API + "/winners", Access.ADMIN, Stake.BARS)
-async def name_winners(caller: Account, body: Winners, tournaments: RegisteredTournaments) -> AuditEntry:
-    """Name a tournament's winners."""
-    return await tournaments.name_winners(caller, body)

@@ -24,7 +24,7 @@ async def home(caller: Account, node: Node, registration: RegistrationPolicy, pe
     }
     return PrivatePage(
         "admin/home.html",
-        policy=await registration.policy(),
+        policy=await registration.get_policy(),
         leagues=node.leagues.values(),
         disputes=disputes,
     )

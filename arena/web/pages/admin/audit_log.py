@@ -2,7 +2,7 @@
 
 from arena.leagues.league import League
 from arena.model import Json
-from arena.service.admin.registered_tournaments import RegisteredTournaments
+from arena.service.admin.facts import FactsAdmin
 from arena.service.audit_log import AuditLog
 from arena.web.api.admin.audit_log import LogQuery, ServerLogQuery
 from arena.web.http.rendering import Page, PrivatePage
@@ -12,11 +12,9 @@ routes = Routes()
 
 
 @routes.get(LEAGUE + "/log")
-async def league_log(
-    league: League, query: LogQuery, audit: AuditLog, tournaments: RegisteredTournaments
-) -> Page:
+async def league_log(league: League, query: LogQuery, audit: AuditLog, facts: FactsAdmin) -> Page:
     values = await _entries(audit, league.name, query)
-    return Page("admin/league_log.html", tournaments=tournaments.registered, **values)
+    return Page("admin/league_log.html", tournaments=facts.tournaments, **values)
 
 
 @routes.get("/admin/log", Access.ADMIN, Stake.ALLOWED)

@@ -7,11 +7,10 @@ from arena.leagues.league import League
 from arena.model import Account, Json
 from arena.model.times import to_the_second
 from arena.ratings import State
+from arena.service.admin.facts import FactsAdmin, SeasonEnd, TournamentRegistration, Winners
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, Announcement, Deadline, LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.prize_groups import GroupChoice, count_groups
-from arena.service.admin.registered_tournaments import RegisteredTournaments, TournamentRegistration, Winners
-from arena.service.admin.seasons import SeasonAdmin, SeasonEnd
 from arena.service.admin.settling import ResultSettling, Settlement
 from arena.service.audit_log import AdminRequest, AuditLog
 from arena.service.members.authority import RosterView
@@ -39,18 +38,18 @@ async def league_admin(
     overview: LeagueOverview,
     roster: RosterView,
     queries: ReportQueries,
-    tournaments: RegisteredTournaments,
+    facts: FactsAdmin,
     scheduled: TournamentQueries,
 ) -> Page:
     return PrivatePage(
         "admin/league.html",
         deadline=_deadline(controls),
         deadline_size=await controls.tournament_size(),
-        overview=await overview.survey(controls.state, roster),
+        overview=await overview.get_overview(roster),
         record=query.result and await queries.result(query.result),
         disputed=await queries.cases(State.DISPUTED),
         unanswered=await queries.cases(State.AWAITING),
-        tournaments=tournaments.registered,
+        tournaments=facts.tournaments,
         scheduled=scheduled.summaries(),
         abandons=abandons,
     )
@@ -75,9 +74,8 @@ async def submit(
     action: str,
     form: Form,
     controls: LeagueControls,
-    tournaments: RegisteredTournaments,
+    facts: FactsAdmin,
     settling: ResultSettling,
-    seasons: SeasonAdmin,
 ) -> web.Response:
     page = "log" if action in ("settle", "end-season", "tournament", "winners") else "admin"
     match action:
@@ -97,17 +95,17 @@ async def submit(
             await controls.clear_announcement(caller, AdminRequest(reason=form.get("reason", "")))
             done = "The announcement is cleared."
         case "settle":
-            await settling.settle(caller, convert(_settlement(form), Settlement))
+            await settling.settle_result(caller, convert(_settlement(form), Settlement))
             done = "The result is settled."
         case "end-season":
-            await seasons.end(caller, convert(form, SeasonEnd))
+            await facts.end_season(caller, convert(form, SeasonEnd))
             done = "The season is ended."
         case "tournament":
-            await tournaments.register(caller, convert(form, TournamentRegistration))
+            await facts.register_tournament(caller, convert(form, TournamentRegistration))
             done = "The tournament is registered."
         case "winners":
             winners = lines_of(form.get("winners", ""))
-            await tournaments.name_winners(caller, convert({**form, "winners": winners}, Winners))
+            await facts.name_winners(caller, convert({**form, "winners": winners}, Winners))
             done = "The winners are named."
     return see_other(f"/leagues/{league.name}/{page}", done)
 

@@ -75,7 +75,7 @@ async def make_league(
     new = NewLeague(
         settings, change.unset, change.files, name=name, copy_of=query.copy_of, reason=change.reason
     )
-    await leagues.make(caller, new)
+    await leagues.make_league(caller, new)
     return see_other(f"/leagues/{name}/admin", f"The league {name} is made.")
 
 
@@ -93,7 +93,7 @@ async def change_settings(
     request: web.Request, caller: Account, league: League, leagues: LeagueSettingsAdmin
 ) -> web.Response:
     _, change = await _read(request)
-    await leagues.change(caller, league.name, change)
+    await leagues.change_settings(caller, league, change)
     return see_other(f"/leagues/{league.name}/log", "The settings are saved.")
 
 
@@ -101,7 +101,7 @@ async def change_settings(
 async def set_archived(
     caller: Account, league: League, action: str, form: AdminRequest, leagues: LeagueSettingsAdmin
 ) -> web.Response:
-    await leagues.set_archived(caller, league.name, form, is_archived=action == "archive")
+    await (leagues.archive if action == "archive" else leagues.reopen)(caller, league, form)
     done = "The league is archived." if action == "archive" else "The league is open again."
     return see_other(f"/leagues/{league.name}/admin/settings", done)
 

@@ -24,11 +24,11 @@ async def change_runner_token(
     caller: Account, action: str, form: AboutRunnerToken, tokens: RunnerTokens
 ) -> web.Response | Json:
     if action == "make":
-        return {"made": await tokens.make(caller, form)}
+        return {"made": await tokens.make_runner_token(caller, form)}
     await tokens.revoke(caller, form)
     return see_other("/admin/runners", "The token is revoked.")
 
 
 @routes.get(LEAGUE + "/admin/runners", Access.ADMIN, Stake.ALLOWED)
 async def league_runners(overview: RunnerOverview, roster: RosterView) -> Page:
-    return PrivatePage("admin/runners.html", survey=await overview.survey(roster))
+    return PrivatePage("admin/runners.html", survey=await overview.get_runners(roster))

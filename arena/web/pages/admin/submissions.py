@@ -32,7 +32,7 @@ async def submitters_page(
 ) -> Page:
     return PrivatePage(
         "hosting/submitters.html",
-        submitters=(await overview.submitters(roster)).submitters,
+        submitters=(await overview.list_submitters(roster)).submitters,
         tournaments=[each.name for each in tournaments.summaries() if each.state in ("running", "finished")],
     )
 

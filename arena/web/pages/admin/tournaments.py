@@ -57,9 +57,9 @@ async def schedule(
     code = hashlib.sha256(repr(terms).encode()).hexdigest()
     wanted = convert(terms | {"reason": form.get("reason", "")}, NewTournament)
     if form.get("previewed") != code:
-        return {"preview": await controls.preview(wanted), "code": code, "keeps_form": True}
+        return {"preview": await controls.preview_tournament(wanted), "code": code, "keeps_form": True}
     wanted.files.update({key.removeprefix("file."): SettingFile(*file) for key, file in files.items()})
-    scheduled = await controls.schedule(caller, wanted)
+    scheduled = await controls.schedule_tournament(caller, wanted)
     return see_other(path_of(league, scheduled.name), "The tournament is scheduled.")
 
 
@@ -76,11 +76,11 @@ async def control(
 ) -> web.Response:
     match action:
         case "withdraw":
-            await controls.withdraw(caller, name, convert(form, Withdrawal))
+            await controls.withdraw_entrant(caller, name, convert(form, Withdrawal))
         case "finish-by":
-            await controls.finish_by(caller, name, convert(form, FinishTime))
+            await controls.finish_tournament_by(caller, name, convert(form, FinishTime))
         case "cancel":
-            await controls.cancel(caller, name, convert(form, AdminRequest))
+            await controls.cancel_tournament(caller, name, convert(form, AdminRequest))
         case _:
             await controls.set_paused(caller, name, convert(form, AdminRequest), is_paused=action == "pause")
     return see_other(path_of(league, name).replace("/tournaments/", "/admin/tournaments/", 1), _DONE[action])

@@ -1,4 +1,4 @@
-"""Registering tournaments, and naming their winners."""
+"""Recording what ratings depend on beside results: seasons' ends, tournaments and their winners."""
 
 from typing import Annotated
 
@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from arena.model import Account, Entrant, Kind, Refusal
+from arena.model.times import to_the_minute
 from arena.ratings import Details, Facts, Tournament
 from arena.ratings.reporting import MOST_PLAYERS, folded
 from arena.service.audit_log import AuditEntry, ResultsRequest
@@ -17,6 +18,11 @@ from arena.service.typed_times import parse_past
 
 _LONGEST_NAME = 80
 _LONGEST_RULES = 2000
+_SHORTEST_SEASON_SECONDS = 3600
+
+
+class SeasonEnd(ResultsRequest, frozen=True):
+    at: str = ""
 
 
 class TournamentRegistration(ResultsRequest, frozen=True):
@@ -32,12 +38,27 @@ class Winners(ResultsRequest, frozen=True):
     at: str = ""
 
 
-class RegisteredTournaments(ResultsAdmin):
+class FactsAdmin(ResultsAdmin):
+    """Ends seasons, registers tournaments whose games are reported, and names their winners."""
+
     @property
-    def registered(self) -> tuple[Tournament, ...]:
+    def tournaments(self) -> tuple[Tournament, ...]:
         return self._writer.facts.tournaments
 
-    async def register(self, admin: Account, request: TournamentRegistration) -> AuditEntry:
+    async def end_season(self, admin: Account, request: SeasonEnd) -> AuditEntry:
+        """End the season."""
+        writer = self._writer
+        if not writer.reporting.seasons:
+            raise Refusal("invalid", "This league's rules have no seasons for an admin to end.")
+        async with writer.turn:
+            at, ends = parse_past(request.at, writer.now()), writer.facts.season_ends
+            # It cannot be undone, so a second click must not end a second season.
+            if any(abs(at - end) < _SHORTEST_SEASON_SECONDS for end in ends):
+                raise Refusal("conflict", "A season already ended within an hour of that time.")
+            entry = self._entry(admin, request, "ended a season", f"as of {to_the_minute(at)} UTC")
+            return await self._save(replace(writer.facts, season_ends=tuple(sorted([*ends, at]))), entry)
+
+    async def register_tournament(self, admin: Account, request: TournamentRegistration) -> AuditEntry:
         """Register a tournament, or amend the one that has its name."""
         self._need_tournaments()
         name = plain_text("name", request.name, _LONGEST_NAME)
@@ -55,7 +76,8 @@ class RegisteredTournaments(ResultsAdmin):
                 raise Refusal("conflict", f"{new.name} is already registered on those terms.")
             terms = ", ".join(filter(None, ["official" if new.official else "unofficial", category]))
             action = "amended a tournament" if old else "registered a tournament"
-            return await self._save(new, admin, request, action, f"{new.name} ({terms})")
+            entry = self._entry(admin, request, action, f"{new.name} ({terms})")
+            return await self._save(self._with(new), entry)
 
     async def name_winners(self, admin: Account, request: Winners) -> AuditEntry:
         """Name a tournament's winners, in place of any named before."""
@@ -76,21 +98,19 @@ class RegisteredTournaments(ResultsAdmin):
             if new == old:
                 raise Refusal("conflict", f"{old.name} already has those winners.")
             subject = f"{old.name}: {', '.join(winner.account.name for winner in new.winners)}"
-            return await self._save(new, admin, request, "named winners", subject)
+            return await self._save(self._with(new), self._entry(admin, request, "named winners", subject))
 
     def _need_tournaments(self) -> None:
         if not self._writer.reporting.tournaments:
             raise Refusal("invalid", "This league's rules have no tournaments.")
 
     def _named(self, name: str) -> Tournament | None:
-        return next((each for each in self.registered if folded(each.name) == folded(name)), None)
+        return next((each for each in self.tournaments if folded(each.name) == folded(name)), None)
 
-    async def _save(
-        self, new: Tournament, admin: Account, request: ResultsRequest, action: str, subject: str
-    ) -> AuditEntry:
-        writer = self._writer
-        entry = self._entry(admin, request, action, subject)
-        by_name = {each.name: each for each in (*self.registered, new)}
-        facts = replace(writer.facts, tournaments=tuple(by_name.values()))
-        await writer.write(ResultChanges(facts=facts, entry=entry))
+    def _with(self, new: Tournament) -> Facts:
+        by_name = {each.name: each for each in (*self.tournaments, new)}
+        return replace(self._writer.facts, tournaments=tuple(by_name.values()))
+
+    async def _save(self, facts: Facts, entry: AuditEntry) -> AuditEntry:
+        await self._writer.write(ResultChanges(facts=facts, entry=entry))
         return entry
