@@ -71,14 +71,14 @@ TABLE = [
         api.reports: get_match get_result
         api.standings: get_standings get_standings_csv
         api.tournaments: get_tournament
-        api.versions: list_versions
+        api.standings: list_versions
         pages.admin.audit_log: league_log
         pages.admin.league: frozen_standings
         pages.games.game: game_page frames live
         pages.games.listing: games
         pages.reports.results: result_page download_replay
         pages.rules: rules
-        pages.standings.badge: badge
+        pages.standings.entrant: badge
         pages.standings.crosstable: crosstable
         pages.standings.entrant: entrant_page
         pages.standings.leaderboard: front_page live
@@ -105,7 +105,7 @@ TABLE = [
         api.admin.league: get_overview pause resume freeze unfreeze announce clear_announcement export_frozen
         api.admin.league: preview_deadline count_group
         api.admin.league_settings: get_settings change_settings archive reopen
-        api.admin.player_voiding: preview_void_player void_player
+        api.admin.results: preview_void_player void_player
         api.admin.results: settle_result void_results end_season import_results
         api.admin.runners: get_runners
         pages.admin.runners: league_runners
@@ -117,7 +117,7 @@ TABLE = [
         pages.admin.league: league_admin old_address submit preview_deadline prize_groups count_group
         pages.admin.league_settings: league_settings change_settings set_archived
         pages.admin.voiding: preview submit
-        pages.admin.player_voiding: preview submit
+        pages.admin.voiding: preview_player void_player
         pages.admin.submissions: submitters_page hand_in history_page submission_page download
         pages.admin.tournaments: new_tournament schedule manage control
         pages.members: members_page change_members
@@ -149,7 +149,7 @@ STAKES = [
     (Stake.BARS, """
         api.admin.league: pause resume freeze unfreeze count_group
         api.admin.league_settings: change_settings archive reopen
-        api.admin.player_voiding: void_player
+        api.admin.results: void_player
         api.admin.results: void_results end_season import_results
         api.admin.submissions: submit_hand_ins download_final_code
         api.admin.tournaments: register_tournament name_winners
@@ -158,7 +158,7 @@ STAKES = [
         api.tournaments: schedule_tournament finish_tournament_by
         pages.admin.league: submit count_group
         pages.admin.league_settings: change_settings set_archived
-        pages.admin.player_voiding: submit
+        pages.admin.voiding: void_player
         pages.admin.submissions: hand_in history_page submission_page download
         pages.admin.tournaments: schedule control
         pages.admin.voiding: submit
