@@ -77,7 +77,8 @@ class Tokens:
         return [token for token in await self._live(account_id=account.id) if token.is_session == sessions]
 
     async def _live(self, **where: object) -> list[Token]:
-        return await transact(self._engine, partial(store.read_tokens, **where), time.time())
+        now = time.time()
+        return await transact(self._engine, lambda connection: store.read_tokens(connection, now, **where))
 
     async def revoke(self, account: Account, token_id: int) -> None:
         if not await transact(self._engine, partial(store.revoke_tokens, id=token_id), account):

@@ -7,7 +7,7 @@ from typing import IO
 from sqlalchemy import Engine, select
 from sqlalchemy.exc import IntegrityError
 
-from arena.store.database import fetch_value
+from arena.store.rows import fetch_value
 from arena.store.schema.tables import ARCHIVE_PIECES, ARCHIVES
 
 # A stored format: an upload that was cut short is finished by the next, which must cut it alike.

@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Engine, select
 
 from arena.model import Account
 from arena.model.times import Time, as_datetime
-from arena.store.database import fetch
 from arena.store.members import read_code
+from arena.store.rows import fetch
 from arena.store.schema.tables import ACCOUNTS, AUDIT_ENTRIES
 
 # Rules look these actions up, so their words must stay as they are.

@@ -12,6 +12,7 @@ from arena.model import SIDES, Account, Ending, Entrant, Json, ScheduledGame
 from arena.ratings import Estimate, Source, State
 from arena.referee import Event
 from arena.store.packing import pack
+from arena.store.rows import entrant_columns
 from arena.store.schema.tables import BOTS, EVENTS, GAMES, LOGS, SAMPLES, SEATS
 
 
@@ -41,10 +42,6 @@ _BEFORE_EVENTS = (_ADD_GAME, _ADD_SEAT)
 _AFTER_EVENTS = (_DROP_EVENTS, _ADD_LOG, _END_GAME, _SCORE_SEAT, _ADD_SAMPLE)
 _EVENT_COLUMNS = ("league", "match_number", "number", "verb", "position", "action", "seconds", "digest")
 _EVENTS_AT_ONCE = 64
-
-
-def entrant_columns(entrant: Entrant) -> Json:
-    return {"account_id": entrant.account.id, "kind": str(entrant.kind), "version": entrant.version}
 
 
 def seat_row(league: str, number: int, position: int, entrant: Entrant) -> Json:

@@ -12,8 +12,9 @@ from sqlalchemy.exc import OperationalError
 
 from arena.model import SetupError
 from arena.store.database import is_shared
-from arena.store.nodes import Peer, read_nodes, save_node
+from arena.store.nodes import Peer, read_nodes
 from arena.store.postgresql import SILENCE_SECONDS, TRANSACTION_POOLING
+from arena.store.rows import replace_row
 from arena.store.schema.tables import LEAGUES, NODES
 
 _CHANNEL = "arena"
@@ -39,15 +40,11 @@ _END_SILENT_COMMITS = text(
 )
 
 
-class LeagueOwner(NamedTuple):
-    owner: int | None
-    epoch: int
-
-
 class Survey(NamedTuple):
     nodes: list[Peer]
     """The live nodes."""
-    claims: dict[str, LeagueOwner]
+    owners: dict[str, int | None]
+    epochs: dict[str, int]
 
 
 def notify(connection: Connection, notice: str) -> None:
@@ -75,7 +72,7 @@ class NodeSession:
             connection.execute(select(func.pg_advisory_lock(_NODE_LOCKS, node.id)))
             connection.exec_driver_sql(f"LISTEN {_CHANNEL}")
             connection.execute(NODES.delete().where(NODES.c.id.not_in(_LIVE.columns(objid=BigInteger))))
-            save_node(connection, node)
+            replace_row(connection, NODES, **node._asdict())
             notify(connection, "nodes")
         except BaseException:
             self.close()
@@ -85,9 +82,9 @@ class NodeSession:
         # A pooler's mode can be changed while it runs.
         if self._connection.scalar(func.pg_backend_pid()) != self._backend:
             raise SetupError(TRANSACTION_POOLING)
-        rows = self._connection.execute(select(*LEAGUES.c["name", "owner", "epoch"]))
-        claims = {name: LeagueOwner(owner, epoch) for name, owner, epoch in rows}
-        return Survey(live_nodes(self._connection), claims)
+        rows = self._connection.execute(select(*LEAGUES.c["name", "owner", "epoch"])).all()
+        owners, epochs = {row.name: row.owner for row in rows}, {row.name: row.epoch for row in rows}
+        return Survey(live_nodes(self._connection), owners, epochs)
 
     def list_leagues(self, node: Peer) -> None:
         """Tell the other nodes which leagues this one now serves."""

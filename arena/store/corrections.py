@@ -11,7 +11,7 @@ from arena.model.times import Time, as_datetime
 from arena.ratings import Result, State
 from arena.store.audit_log import AuditEntry
 from arena.store.batch import seat_row
-from arena.store.database import fetch, fetch_value
+from arena.store.rows import add_rows, fetch, fetch_value
 from arena.store.schema.tables import GAMES, RULINGS, SEATS
 
 
@@ -23,30 +23,22 @@ class Ruling(msgspec.Struct, frozen=True):
 
 
 def add_results(connection: Connection, league: League, results: Sequence[Result]) -> None:
-    if not results:
-        return
-    common = {"league": league.name, "game": league.game_name, "terms": {}, "origin": str(Origin.LADDER)}
-    games = [
-        {
-            **common,
-            **_outcome(result),
-            "number": result.number,
-            "scheduled_at": result.played_at,
-            "ended_at": result.played_at,
-            "source": result.source,
-            "state": result.state,
-        }
+    games = (
+        _outcome(result)
+        | {"number": result.number, "source": result.source, "state": result.state}
+        | {"scheduled_at": result.played_at, "ended_at": result.played_at}
         for result in results
-    ]
-    seats = [
+    )
+    seats = (
         seat_row(league.name, result.number, position, seat.entrant)
         | {"score": seat.score, "faction": seat.faction or None}
         | {"ended_at": result.played_at, "reason": result.details.finish}
         for result in results
         for position, seat in enumerate(result.seats)
-    ]
-    connection.execute(GAMES.insert(), games)
-    connection.execute(SEATS.insert(), seats)
+    )
+    common = {"league": league.name, "game": league.game_name, "terms": {}, "origin": str(Origin.LADDER)}
+    add_rows(connection, GAMES, games, **common)
+    add_rows(connection, SEATS, seats)
 
 
 def amend_result(connection: Connection, league: str, old: Result, new: Result) -> None:
@@ -72,10 +64,12 @@ def _outcome(result: Result) -> Json:
 
 def add_rulings(connection: Connection, results: Sequence[Result], entry: AuditEntry) -> None:
     """Store a ruling on each result, with the state that it left the result in."""
-    at = entry.at.timestamp()
-    common = {"league": entry.league, "at": at, "organiser": entry.admin, "reason": entry.reason}
-    if rows := [{**common, "match_number": result.number, "state": result.state} for result in results]:
-        connection.execute(RULINGS.insert(), rows)
+    rows = ({"match_number": result.number, "state": result.state} for result in results)
+    add_rows(connection, RULINGS, rows, league=entry.league, **_ruled_by(entry))
+
+
+def _ruled_by(entry: AuditEntry) -> Json:
+    return {"at": entry.at.timestamp(), "organiser": entry.admin, "reason": entry.reason}
 
 
 def rulings_on(engine: Engine, league: str, number: int) -> list[Ruling]:

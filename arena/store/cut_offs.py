@@ -84,12 +84,10 @@ def count_corrections(connection: Connection, league: str, voided: list[Result],
 
 
 def _take(connection: Connection, league: str, at: float) -> Snapshot:
+    files = connection.execute(select(LEAGUE_FILES).filter_by(league=league)).all()
     return Snapshot(
         connection.scalars(select(LEAGUES.c.config).filter_by(name=league)).one(),
-        {
-            row.setting: row.content
-            for row in connection.execute(select(LEAGUE_FILES).filter_by(league=league))
-        },
+        {row.setting: row.content for row in files},
         read_students(connection),
         sorted(read_lists(connection)[league]),
         list(members_by_team(connection, at).items()),

@@ -1,18 +1,17 @@
 """Opening the database, SQLite or PostgreSQL, and bringing its schema up to date."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
 
 import alembic.command
 import alembic.config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Executable, Row, Select, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from arena.model import SetupError
@@ -24,11 +23,10 @@ _OLDEST_SQLITE = (3, 35)
 """The first with RETURNING and DROP COLUMN."""
 
 Location = Path | URL
-_Value = TypeVar("_Value")
 
 
 class DatabaseInUse(SetupError):
-    pass
+    """Another server has locked the SQLite file."""
 
 
 def locate(data: Path, url: str | None) -> Location:
@@ -143,18 +141,6 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     config = _alembic()
     config.attributes["connection"] = connection
     alembic.command.upgrade(config, revision)
-
-
-def fetch(engine: Engine, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
-    """All the rows of one query."""
-    with engine.connect() as connection:
-        return connection.execute(query).all()
-
-
-def fetch_value(engine: Engine, query: Select[_Value]) -> _Value | None:
-    """The first value that a query gives, if it gives any."""
-    with engine.connect() as connection:
-        return connection.scalar(query)
 
 
 @contextmanager

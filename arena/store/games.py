@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, Engine, Select, exists, select
 from arena.model import Entrant, Kind, Origin
 from arena.ratings import Finish, Result, Source
 from arena.store.accounts import sought_name
-from arena.store.database import fetch
 from arena.store.results import FORFEITS, SCORED_SEATS, results_in
 from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
 
@@ -110,11 +109,6 @@ def read_games(engine: Engine, league: str, numbers: Collection[int]) -> list[Fi
     """Those of the games that have a result, the highest number first."""
     with engine.connect() as connection:
         return _read_in_order(connection, league, sorted(set(numbers), reverse=True))
-
-
-def running_numbers(engine: Engine, league: str) -> list[int]:
-    query = select(GAMES.c.number).filter_by(league=league, ended_at=None)
-    return [row.number for row in fetch(engine, query)]
 
 
 def _seats(league: str, wanted: GameFilter) -> list[ColumnElement[bool]]:

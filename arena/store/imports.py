@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, bindparam, select
 
 from arena.ratings import State
-from arena.store.database import fetch, fetch_value
+from arena.store.rows import fetch, fetch_value
 from arena.store.schema.tables import GAMES, IMPORTED
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, select
 
-from arena.model import Origin
+from arena.model import Entrant, Origin
 from arena.ratings import State
-from arena.store.database import fetch
 from arena.store.leagues import last_number
-from arena.store.schema.tables import GAMES, SEATS, SKIPPED, TOURNAMENT_GAMES
+from arena.store.rows import entrant_in, fetch
+from arena.store.schema.tables import ACCOUNTS, GAMES, SEATS, SKIPPED, TOURNAMENT_GAMES
 from arena.tournaments import GameKey
 
 _GAMES_AT_ONCE = 1000
@@ -32,12 +32,6 @@ class Mark(NamedTuple):
     running: list[int]
 
 
-class StoredSeat(NamedTuple):
-    account_id: int
-    kind: str
-    version: int
-
-
 class TournamentGame(NamedTuple):
     number: int
     tournament: str | None
@@ -46,21 +40,22 @@ class TournamentGame(NamedTuple):
     is_marked: bool
     """Whether its origin is a tournament."""
     is_voided: bool
-    seats: list[StoredSeat]
+    seats: list[Entrant]
 
 
 def tournament_games(engine: Engine, league: str) -> list[TournamentGame]:
     """The games that a tournament claims, or whose origin says that one should."""
     claims = TOURNAMENT_GAMES.c
     query = select(*GAMES.c["number", "origin", "state"], claims.tournament, *claims[GameKey._fields])
-    query = query.add_columns(*SEATS.c[StoredSeat._fields])
-    query = query.select_from(GAMES.join(SEATS).outerjoin(TOURNAMENT_GAMES)).where(GAMES.c.league == league)
+    query = query.add_columns(*SEATS.c["account_id", "kind", "version"], ACCOUNTS.c.name)
+    query = query.select_from(GAMES.outerjoin(TOURNAMENT_GAMES).join(SEATS).join(ACCOUNTS))
     query = query.where((GAMES.c.origin == Origin.TOURNAMENT) | claims.tournament.is_not(None))
-    rows, games = fetch(engine, query.order_by(GAMES.c.number, SEATS.c.position)), []
-    for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-3]):
+    rows = fetch(engine, query.where(GAMES.c.league == league).order_by(GAMES.c.number, SEATS.c.position))
+    games = []
+    for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-4]):
         key = None if tournament is None else GameKey(*parts)
         is_marked, is_voided = origin == Origin.TOURNAMENT, state != State.CONFIRMED
-        seats = [StoredSeat(*row[-3:]) for row in of_game]
+        seats = list(map(entrant_in, of_game))
         games.append(TournamentGame(number, tournament, key, is_marked, is_voided, seats))
     return games
 

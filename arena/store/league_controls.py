@@ -7,12 +7,12 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Engine, func, select
 
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Entrant
 from arena.ratings import Details, Result, Source, State
 from arena.store.cut_offs import plan_cut_off
-from arena.store.database import fetch
 from arena.store.matches import StatementVerb
 from arena.store.results import PairCount, read_past, results_numbered
+from arena.store.rows import entrant_in, fetch, replace_row
 from arena.store.schema.tables import (
     ACCOUNTS,
     BOTS,
@@ -38,8 +38,7 @@ def read_settings(engine: Engine, league: str) -> Settings:
 
 
 def save_settings(connection: Connection, league: str, settings: Settings) -> None:
-    connection.execute(CONTROLS.delete().filter_by(league=league))
-    connection.execute(CONTROLS.insert(), {"league": league, **settings._asdict()})
+    replace_row(connection, CONTROLS, league=league, **settings._asdict())
     if settings.deadline is not None:
         plan_cut_off(connection, league, settings.deadline)
 
@@ -65,13 +64,13 @@ def games_left(
     is_open = GAMES.c.ended_at.is_(None) | GAMES.c.state.in_([State.AWAITING, State.DISPUTED])
     counts = _in_time(league, deadline) | ((GAMES.c.league == league) & GAMES.c.number.in_(late))
     numbers = select(GAMES.c.number).where(counts, is_open).correlate(None)
-    query = select(*GAMES.c["number", "details"], *ACCOUNTS.c["id", "name"], *SEATS.c["kind", "version"])
+    query = select(*GAMES.c["number", "details"], *SEATS.c["account_id", "kind", "version"], ACCOUNTS.c.name)
     query = query.select_from(GAMES.join(SEATS).join(ACCOUNTS))
     left = defaultdict(list)
     with engine.connect() as connection:
         for row in connection.execute(query.where(GAMES.c.league == league, GAMES.c.number.in_(numbers))):
             if not msgspec.convert(row.details or {}, Details).practice:
-                left[row.number].append(Entrant(Account(row.id, row.name), Kind(row.kind), row.version))
+                left[row.number].append(entrant_in(row))
     return dict(left)
 
 

@@ -10,6 +10,7 @@ from arena.leagues.league import League, SettingsSource
 from arena.model import Json, Refusal
 from arena.store.coordination import notify
 from arena.store.cut_offs import take_due_snapshots
+from arena.store.rows import add_rows
 from arena.store.schema.tables import LEAGUE_FILES, LEAGUES
 
 LEAGUE_SETTINGS = "leagues"
@@ -50,7 +51,7 @@ def write_settings(
         if not connection.execute(update.values(**new._asdict())).rowcount:
             raise Refusal("conflict", f"Someone else changed {old.name} at the same moment. Try again.")
     connection.execute(LEAGUE_FILES.delete().where(LEAGUE_FILES.c.league == league.name))
-    for setting, content in files.items():
-        connection.execute(LEAGUE_FILES.insert().values(league=league.name, setting=setting, content=content))
+    rows = ({"setting": setting, "content": content} for setting, content in files.items())
+    add_rows(connection, LEAGUE_FILES, rows, league=league.name)
     notify(connection, LEAGUE_SETTINGS)
     return new

@@ -1,22 +1,23 @@
-"""Reads a league and its games back. These block, so call them in a thread."""
+"""A league's stored games, bots and clocks. These block, so call them in a thread."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, Row, func, select
+import msgspec
+from sqlalchemy import Connection, Engine, func, select
 from sqlalchemy.exc import IntegrityError
 
 from arena.leagues.league import League
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, SetupError, Side
+from arena.model import SIDES, Ending, Json, Origin, ScheduledGame, SetupError, Side
 from arena.ratings import Source
 from arena.referee import Event, Referee, Terms, Verb
 from arena.store.batch import BotRecord
-from arena.store.clocks import ClockReading, read_readings
 from arena.store.packing import unpack
-from arena.store.schema.tables import ACCOUNTS, BOTS, EVENTS, GAMES, LEAGUES, LOGS, SEATS
+from arena.store.rows import AnyRow, account_in, entrant_in, replace_row
+from arena.store.schema.tables import ACCOUNTS, BOTS, CLOCKS, EVENTS, GAMES, LEAGUES, LOGS, SEATS
 from arena.store.submissions import Submission, read_submissions
 
 _SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
@@ -37,6 +38,15 @@ class StoredGame:
 
     def new_referee(self) -> Referee:
         return Referee(*Terms.from_json(self.game, self.terms))
+
+
+class ClockReading(NamedTuple):
+    """The time that a running game has used on its current action, which its log does not hold yet."""
+
+    game: int
+    events: int
+    """The length of the game's log when it was read. Any later event carries the time itself."""
+    seconds_used: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +84,12 @@ def open_league(engine: Engine, name: str) -> StoredLeague:
     running = select(GAMES).filter_by(league=name, ended_at=None)
     with engine.connect() as connection:
         games = [_read_game(connection, row) for row in connection.execute(running).all()]
+        readings = connection.scalar(select(CLOCKS.c.readings).filter_by(league=name))
         return StoredLeague(
             read_bots(connection, name),
             sorted(games, key=lambda game: game.scheduled.number),
             last_number(connection, name),
-            read_readings(connection, name),
+            msgspec.convert(readings or [], list[ClockReading]),
             read_submissions(connection, name),
         )
 
@@ -91,8 +102,7 @@ def read_bots(connection: Connection, league: str) -> list[BotRecord]:
     bots = []
     for row in connection.execute(select(BOTS, ACCOUNTS.c.name).filter_by(league=league).join(ACCOUNTS)):
         conduct = Conduct(row.faults, row.paused_until, row.lifted_at)
-        account = Account(row.account_id, row.name)
-        bots.append(BotRecord(account, row.version, row.ranked, row.max_games, conduct))
+        bots.append(BotRecord(account_in(row), row.version, row.ranked, row.max_games, conduct))
     return bots
 
 
@@ -103,14 +113,11 @@ def read_game(engine: Engine, league: str, number: int) -> StoredGame | None:
         return _read_game(connection, row) if row else None
 
 
-def _read_game(connection: Connection, row: Row[*tuple[Any, ...]]) -> StoredGame:
+def _read_game(connection: Connection, row: AnyRow) -> StoredGame:
     key = {"league": row.league, "match_number": row.number}
     query = select(SEATS, ACCOUNTS.c.name).filter_by(**key).join(ACCOUNTS).order_by(SEATS.c.position)
     seats = connection.execute(query).all()
-    entrants = tuple(
-        Entrant(Account(each.account_id, each.name), Kind(each.kind), each.version) for each in seats
-    )
-    code = tuple(seat.code for seat in seats)
+    entrants, code = tuple(map(entrant_in, seats)), tuple(seat.code for seat in seats)
     winner = next((SIDES[seat.position] for seat in seats if seat.score == 1), None)
     packed = None if row.ended_at is None else connection.scalar(select(LOGS.c.packed).filter_by(**key))
     return StoredGame(
@@ -126,3 +133,7 @@ def _read_events(connection: Connection, key: Json) -> list[Event]:
     query = select(*EVENTS.c["verb", "position", "action", "seconds", "digest"]).filter_by(**key)
     lines = connection.execute(query.order_by(EVENTS.c.number))
     return [Event(Verb(verb), _SIDE_AT[position], *rest) for verb, position, *rest in lines]
+
+
+def save_readings(connection: Connection, league: str, readings: list[ClockReading]) -> None:
+    replace_row(connection, CLOCKS, league=league, readings=readings)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Engine, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Table, func, select
 
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Entrant
 from arena.ratings import Details, Finish
-from arena.store.database import fetch, fetch_value
+from arena.store.rows import AnyRow, account_in, add_rows, entrant_in, fetch, fetch_value
 from arena.store.schema.tables import ACCOUNTS, MATCH_RESULTS, MATCHES, PARTICIPANTS, STATEMENTS
 
 MOST_LISTED = 200
@@ -102,11 +102,9 @@ def save_match(connection: Connection, league: str, old: Match | None, new: Matc
     for number, said in list(enumerate(new.statements))[len(old.statements) if old else 0 :]:
         claim = msgspec.to_builtins(said.claim, str_keys=True)
         fields = {"account_id": said.account.id, "verb": said.verb, "at": said.at, "claim": claim}
-        connection.execute(
-            STATEMENTS.insert(), {**key, **fields, "number": number, "note": said.note, "key": said.key}
-        )
-    for number in new.numbers[len(old.numbers) if old else 0 :]:
-        connection.execute(MATCH_RESULTS.insert(), {**key, "match_number": number})
+        add_rows(connection, STATEMENTS, [fields], **key, number=number, note=said.note, key=said.key)
+    numbers = new.numbers[len(old.numbers) if old else 0 :]
+    add_rows(connection, MATCH_RESULTS, ({"match_number": number} for number in numbers), **key)
 
 
 def _add_match(connection: Connection, league: str, match: Match) -> None:
@@ -122,11 +120,11 @@ def _add_match(connection: Connection, league: str, match: Match) -> None:
             changed_at=match.opened_at,
         )
     )
-    for position, (entrant, faction) in enumerate(match.participants):
-        who = {"account_id": entrant.account.id, "kind": entrant.kind, "faction": faction}
-        connection.execute(
-            PARTICIPANTS.insert(), dict(who, league=league, meeting=match.id, position=position)
-        )
+    participants = (
+        {"position": position, "account_id": entrant.account.id, "kind": entrant.kind, "faction": faction}
+        for position, (entrant, faction) in enumerate(match.participants)
+    )
+    add_rows(connection, PARTICIPANTS, participants, league=league, meeting=match.id)
 
 
 def next_id(engine: Engine, league: str) -> int:
@@ -183,40 +181,35 @@ def _read(
 ) -> list[Match]:
     """The matches that fit, the latest first."""
     query = select(MATCHES).where(MATCHES.c.league == league, where)
-    participants, statements, numbers = defaultdict(list), defaultdict(list), defaultdict(list)
     with engine.connect() as connection:
         rows = connection.execute(query.order_by(MATCHES.c.id.desc()).limit(limit)).all()
         ids = [row.id for row in rows]
-        seated, said = (
-            connection.execute(
-                select(table, ACCOUNTS.c.name)
-                .join(ACCOUNTS)
-                .where(table.c.league == league, table.c.meeting.in_(ids))
-                .order_by(order)
-            ).all()
-            for table, order in ((PARTICIPANTS, "position"), (STATEMENTS, "number"))
-        )
-        linked = select(MATCH_RESULTS).where(
-            MATCH_RESULTS.c.league == league, MATCH_RESULTS.c.meeting.in_(ids)
-        )
-        for link in connection.execute(linked.order_by(MATCH_RESULTS.c.match_number)):
-            numbers[link.meeting].append(link.match_number)
-    for seat in seated:
-        entrant = Entrant(Account(seat.account_id, seat.name), Kind(seat.kind))
-        participants[seat.meeting].append(Participant(entrant, seat.faction))
-    for line in said:
-        claim = msgspec.convert(line.claim, Claim, str_keys=True) if line.claim else None
-        account, verb = Account(line.account_id, line.name), StatementVerb(line.verb)
-        statements[line.meeting].append(Statement(account, verb, line.at, claim, line.note, line.key))
+
+        def by_match(table: Table, order: str) -> defaultdict[int, list[AnyRow]]:
+            parts = select(table).filter_by(league=league).where(table.c.meeting.in_(ids)).order_by(order)
+            if "account_id" in table.c:
+                parts = parts.add_columns(ACCOUNTS.c.name).join(ACCOUNTS)
+            found = defaultdict(list)
+            for part in connection.execute(parts):
+                found[part.meeting].append(part)
+            return found
+
+        seats, statements = by_match(PARTICIPANTS, "position"), by_match(STATEMENTS, "number")
+        results = by_match(MATCH_RESULTS, "match_number")
     return [
         Match(
             row.id,
             row.opened_at,
-            tuple(participants[row.id]),
+            tuple(Participant(entrant_in(seat), seat.faction) for seat in seats[row.id]),
             msgspec.convert(row.details, Details),
             MatchStatus(row.status),
-            tuple(statements[row.id]),
-            tuple(numbers[row.id]),
+            tuple(map(_statement, statements[row.id])),
+            tuple(result.match_number for result in results[row.id]),
         )
         for row in rows
     ]
+
+
+def _statement(row: AnyRow) -> Statement:
+    claim = msgspec.convert(row.claim, Claim | None, str_keys=True)
+    return Statement(account_in(row), StatementVerb(row.verb), row.at, claim, row.note, row.key)

@@ -8,6 +8,7 @@ from arena.model import Account
 from arena.store.accounts import CREDENTIALS
 from arena.store.coordination import notify
 from arena.store.password_links import Target, drop_links
+from arena.store.rows import replace_row
 from arena.store.schema.tables import ACCOUNTS, LEAGUE_ADMINS, LEAGUE_CODES, LEAGUE_MEMBERS
 
 ByLeague = defaultdict[str, set[Account]]
@@ -18,9 +19,7 @@ def read_lists(connection: Connection, *, is_removed: bool = False) -> ByLeague:
 
 
 def save_listing(connection: Connection, league: str, account: Account, *, is_removed: bool) -> None:
-    key = {"league": league, "account_id": account.id}
-    connection.execute(LEAGUE_MEMBERS.delete().filter_by(**key))
-    connection.execute(LEAGUE_MEMBERS.insert(), {**key, "is_removed": is_removed})
+    replace_row(connection, LEAGUE_MEMBERS, league=league, account_id=account.id, is_removed=is_removed)
     notify(connection, CREDENTIALS)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, Engine, bindparam, select
 
 from arena.store.database import is_shared
 from arena.store.postgresql import LOCK_TIMEOUT
+from arena.store.rows import replace_row
 from arena.store.schema.tables import LEAGUES, NODES
 
 
@@ -55,15 +56,10 @@ def claim_league(engine: Engine, league: str, node: int) -> Fence:
         return Fence(league, connection.execute(claim.returning(LEAGUES.c.epoch)).scalar_one())
 
 
-def save_node(connection: Connection, node: Peer) -> None:
-    connection.execute(NODES.delete().where(NODES.c.id == node.id))
-    connection.execute(NODES.insert(), node._asdict())
-
-
 def save_only_node(engine: Engine, node: Peer) -> None:
     with engine.begin() as connection:
         connection.execute(NODES.delete())
-        save_node(connection, node)
+        replace_row(connection, NODES, **node._asdict())
 
 
 def rewrite_node(engine: Engine, node: Peer) -> None:
@@ -73,7 +69,7 @@ def rewrite_node(engine: Engine, node: Peer) -> None:
             connection.execute(NODES.update().where(NODES.c.id == node.id).values(address=node.address))
         else:
             # SQLite would skip an update to the same value.
-            save_node(connection, node)
+            replace_row(connection, NODES, **node._asdict())
 
 
 def read_nodes(connection: Connection) -> list[Peer]:

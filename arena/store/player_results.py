@@ -7,17 +7,15 @@ from sqlalchemy import Connection, Engine, literal, select
 from arena.model import Account
 from arena.ratings import State
 from arena.store.audit_log import AuditEntry
-from arena.store.database import fetch
 from arena.store.matches import MatchStatus
-from arena.store.schema.tables import GAMES, IS_RATED, MATCH_RESULTS, MATCHES, RULINGS, SEATS
-
-_STANDS = GAMES.c.state.not_in([state for state in State if state.is_annulled])
+from arena.store.rows import fetch
+from arena.store.schema.tables import GAMES, IS_RATED, MATCH_RESULTS, MATCHES, RULINGS, SEATS, STANDS
 
 
 def games_of(engine: Engine, league: str, account: Account) -> dict[int, bool]:
     """The account's rated games that count or yet may, by number, and whether each has its result."""
     query = select(GAMES.c.number, SEATS.c.score).select_from(SEATS.join(GAMES))
-    query = query.where(SEATS.c.league == league, SEATS.c.account_id == account.id, IS_RATED, _STANDS)
+    query = query.where(SEATS.c.league == league, SEATS.c.account_id == account.id, IS_RATED, STANDS)
     rows = fetch(engine, query.where(SEATS.c.score.is_not(None) | GAMES.c.ended_at.is_(None)))
     return {number: score is not None for number, score in rows}
 
@@ -38,14 +36,14 @@ def void_in_bulk(
     theirs = select(SEATS.c.match_number).filter_by(league=league, account_id=account.id)
     theirs = theirs.where(SEATS.c.score.is_not(None), SEATS.c.match_number <= last)
     theirs = theirs.where(SEATS.c.match_number.not_in(spared))
-    chosen = (GAMES.c.league == league) & GAMES.c.number.in_(theirs) & IS_RATED & _STANDS
+    chosen = (GAMES.c.league == league) & GAMES.c.number.in_(theirs) & IS_RATED & STANDS
     ruling = {"at": at, "organiser": entry.admin, "state": str(State.VOIDED), "reason": entry.reason}
     rulings = select(GAMES.c.league, GAMES.c.number, *map(literal, ruling.values())).where(chosen)
     connection.execute(RULINGS.insert().from_select(["league", "match_number", *ruling], rulings))
     connection.execute(GAMES.update().where(chosen).values(state=State.VOIDED))
 
     links = select(MATCH_RESULTS.c.meeting).filter_by(league=league)
-    standing = links.where(MATCH_RESULTS.c.meeting == MATCHES.c.id).join(GAMES).where(_STANDS)
+    standing = links.where(MATCH_RESULTS.c.meeting == MATCHES.c.id).join(GAMES).where(STANDS)
     emptied = MATCHES.update().where(
         MATCHES.c.league == league,
         MATCHES.c.id.in_(links.where(MATCH_RESULTS.c.match_number.in_(theirs))),

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
+from arena.store.rows import replace_row
 from arena.store.schema.tables import REGISTRATION
 
 
@@ -25,6 +26,4 @@ def read_policy(connection: Connection) -> Policy:
 
 
 def save_policy(connection: Connection, policy: Policy) -> None:
-    fields = {"mode": str(policy.mode), "code": policy.code}
-    if not connection.execute(REGISTRATION.update().values(fields)).rowcount:
-        connection.execute(REGISTRATION.insert(), {"id": 1, **fields})
+    replace_row(connection, REGISTRATION, id=1, mode=str(policy.mode), code=policy.code)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, func, select
 
 from arena.model import Account
-from arena.store.database import fetch, fetch_value
+from arena.store.rows import fetch, fetch_value
 from arena.store.schema.tables import ACCOUNTS, REPLAYS
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, Engine, select
 
 from arena.model import Side
-from arena.store.database import fetch
+from arena.store.rows import fetch, replace_row
 from arena.store.schema.tables import SEAT_REPORTS
 
 
@@ -26,10 +26,9 @@ class SeatReport(Struct, frozen=True, kw_only=True):
 def save_report(
     connection: Connection, league: str, number: int, side: Side, at: float, report: SeatReport
 ) -> None:
-    key = {"league": league, "match_number": number, "position": int(side)}
-    connection.execute(SEAT_REPORTS.delete().filter_by(**key))
     packed = zlib.compress(msgspec.json.encode(report), 1)
-    connection.execute(SEAT_REPORTS.insert(), {**key, "at": at, "packed": packed})
+    key = {"league": league, "match_number": number, "position": int(side)}
+    replace_row(connection, SEAT_REPORTS, **key, at=at, packed=packed)
 
 
 def read_report(engine: Engine, league: str, number: int, side: Side, since: float) -> SeatReport | None:

@@ -7,7 +7,6 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, select
 
 from arena.model import Account
-from arena.ratings import State
 from arena.store.matches import MatchStatus, StatementVerb
 from arena.store.schema.tables import (
     GAMES,
@@ -16,6 +15,7 @@ from arena.store.schema.tables import (
     MATCHES,
     SCHEDULED_TOURNAMENTS,
     SEATS,
+    STANDS,
     STATEMENTS,
     SUBMISSIONS,
     TEAM_MEMBERS,
@@ -50,8 +50,7 @@ def read_stakes(connection: Connection, accounts: Collection[Account]) -> set[st
     ids = read_own_ids(connection, accounts)
     opened = select(STATEMENTS.c.league).join(MATCHES).where(MATCHES.c.status == MatchStatus.OPEN)
     opened = opened.where(STATEMENTS.c.verb == StatementVerb.OPEN, STATEMENTS.c.account_id.in_(ids))
-    stands = HAS_STAKES & GAMES.c.state.not_in([state for state in State if state.is_annulled])
-    stakes = leagues_played(connection, accounts, games=stands) | set(connection.scalars(opened))
+    stakes = leagues_played(connection, accounts, games=HAS_STAKES & STANDS) | set(connection.scalars(opened))
     for row in connection.execute(select(SCHEDULED_TOURNAMENTS)):
         record = msgspec.convert(row.record, TournamentRecord)
         entered = {entrant.account.id for entrant in (*record.entrants, *record.plan.named)}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, select
 
 from arena.model import Account, Json
-from arena.store.database import fetch
+from arena.store.rows import fetch
 from arena.store.schema.tables import ACCOUNTS, SUBMISSIONS
 
 

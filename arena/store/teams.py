@@ -3,14 +3,15 @@
 import math
 import time
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, false, func, select
+from sqlalchemy import Connection, Select, Table, false, func, select
 
-from arena.model import Account
+from arena.model import Account, Json
 from arena.store.accounts import CREDENTIALS, add_account, sought_name
 from arena.store.coordination import notify
 from arena.store.database import is_shared
+from arena.store.rows import replace_row
 from arena.store.schema.tables import ACCOUNTS, SUBMISSIONS, TEAM_INVITATIONS, TEAM_MEMBERS, TEAMS, TOKENS
 
 _LOCK = 0x41524E10
@@ -61,17 +62,16 @@ def find_team(connection: Connection, name: str) -> Team | None:
 
 def read_memberships(connection: Connection, **where: object) -> list[TeamMembership]:
     """Past and present ones, in the order that they began. `left_at=None` gives the present ones."""
-    query = (
-        select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"], *TEAM_MEMBERS.c["joined_at", "left_at"])
-        .add_columns(TEAMS.c.roster_key.is_not(None))
-        .select_from(TEAM_MEMBERS)
-        .where(*(TEAM_MEMBERS.c[column] == value for column, value in where.items()))
-        .join(TEAMS)
-        .join(_TEAM, _TEAM.c.id == TEAM_MEMBERS.c.team_id)
-        .join(_PERSON, _PERSON.c.id == TEAM_MEMBERS.c.account_id)
-    )
+    query = _with_accounts(TEAM_MEMBERS, where).join(TEAMS, TEAMS.c.account_id == _TEAM.c.id)
+    query = query.add_columns(*TEAM_MEMBERS.c["joined_at", "left_at"], TEAMS.c.roster_key.is_not(None))
     rows = connection.execute(query.order_by(TEAM_MEMBERS.c.id))
     return [TeamMembership(Account(*row[:2]), Account(*row[2:4]), *row[4:]) for row in rows]
+
+
+def _with_accounts(table: Table, where: Json) -> Select[*tuple[Any, ...]]:
+    """The team and the person of each row that matches."""
+    query = select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"]).select_from(table).filter_by(**where)
+    return query.join(_TEAM, _TEAM.c.id == table.c.team_id).join(_PERSON, _PERSON.c.id == table.c.account_id)
 
 
 def members_by_team(connection: Connection, at: float = math.inf) -> dict[Account, list[Account]]:
@@ -138,23 +138,15 @@ def forget_membership(connection: Connection, stay: TeamMembership) -> None:
 
 
 def read_invitations(connection: Connection, **where: object) -> list[TeamInvitation]:
-    query = (
-        select(*_TEAM.c["id", "name"], *_PERSON.c["id", "name"], TEAM_INVITATIONS.c.sent_at)
-        .select_from(TEAM_INVITATIONS)
-        .filter_by(**where)
-        .join(_TEAM, _TEAM.c.id == TEAM_INVITATIONS.c.team_id)
-        .join(_PERSON, _PERSON.c.id == TEAM_INVITATIONS.c.account_id)
-    )
-    rows = connection.execute(query)
+    rows = connection.execute(_with_accounts(TEAM_INVITATIONS, where).add_columns(TEAM_INVITATIONS.c.sent_at))
     return sorted(TeamInvitation(Account(*row[:2]), Account(*row[2:4]), row.sent_at) for row in rows)
 
 
 def add_invitation(
     connection: Connection, team: Account, person: Account, sender: Account, at: float
 ) -> None:
-    drop_invitation(connection, team, person)
-    row = {"team_id": team.id, "account_id": person.id, "sender_id": sender.id, "sent_at": at}
-    connection.execute(TEAM_INVITATIONS.insert(), row)
+    key = {"team_id": team.id, "account_id": person.id}
+    replace_row(connection, TEAM_INVITATIONS, **key, sender_id=sender.id, sent_at=at)
 
 
 def drop_invitation(connection: Connection, team: Account, person: Account) -> None:

@@ -12,7 +12,7 @@ from arena.model import Entrant, Json
 from arena.ratings import Source, State
 from arena.referee import Timing
 from arena.store.cut_offs import plan_cut_off
-from arena.store.database import fetch
+from arena.store.rows import add_rows, fetch
 from arena.store.schema.tables import (
     GAMES,
     SCHEDULED_TOURNAMENTS,
@@ -165,9 +165,8 @@ def add_tournament(connection: Connection, league: str, new: StoredTournament) -
     row = {"league": league, "name": record.name, "record": msgspec.to_builtins(record)}
     connection.execute(SCHEDULED_TOURNAMENTS.insert(), row)
     plan_cut_off(connection, league, record.cut_off)
-    for setting, content in new.files.items():
-        file = {"league": league, "tournament": record.name, "setting": setting, "content": content}
-        connection.execute(TOURNAMENT_FILES.insert(), file)
+    files = ({"setting": setting, "content": content} for setting, content in new.files.items())
+    add_rows(connection, TOURNAMENT_FILES, files, league=league, tournament=record.name)
 
 
 def save_tournament(connection: Connection, league: str, record: TournamentRecord) -> None:
@@ -182,14 +181,12 @@ def add_round(connection: Connection, league: str, tournament: str, planned: Rou
 
 
 def add_games(connection: Connection, league: str, tournament: str, games: Mapping[int, GameKey]) -> None:
-    own = {"league": league, "tournament": tournament}
-    rows = [{**own, "match_number": number, **key._asdict()} for number, key in games.items()]
-    connection.execute(TOURNAMENT_GAMES.insert(), rows)
+    rows = ({"match_number": number, **key._asdict()} for number, key in games.items())
+    add_rows(connection, TOURNAMENT_GAMES, rows, league=league, tournament=tournament)
 
 
 def add_forfeits(
     connection: Connection, league: str, tournament: str, forfeits: Mapping[GameKey, Outcome]
 ) -> None:
-    own = {"league": league, "tournament": tournament}
-    rows = [{**own, **key._asdict(), "outcome": str(outcome)} for key, outcome in forfeits.items()]
-    connection.execute(TOURNAMENT_FORFEITS.insert(), rows)
+    rows = ({**key._asdict(), "outcome": str(outcome)} for key, outcome in forfeits.items())
+    add_rows(connection, TOURNAMENT_FORFEITS, rows, league=league, tournament=tournament)

@@ -16,10 +16,10 @@ from arena.ratings import Constants, as_json
 from arena.referee import Referee
 from arena.service.standings.result_counter import enter_past
 from arena.service.verification import check_games, check_ratings
+from arena.store.accounts import accounts_for
 from arena.store.backups import back_up
 from arena.store.batch import Batch
 from arena.store.database import locate, open_beside_server, open_database
-from arena.store.imports import accounts_for
 from arena.store.league_settings import read_all_settings
 from arena.store.leagues import save_leagues
 from arena.store.packing import pack

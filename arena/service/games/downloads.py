@@ -16,7 +16,8 @@ from arena.referee.log import actions_in
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_writer import ResultWriter
-from arena.store.games import Finished, GameFilter, list_games, read_games, running_numbers
+from arena.store.games import Finished, GameFilter, list_games, read_games
+from arena.store.inspection import mark
 from arena.store.leagues import read_game
 
 _Answer = TypeVar("_Answer")
@@ -69,13 +70,13 @@ class Downloads:
         async with self._writer.turn:
             latest = await self._context.read(list_games, GameFilter(), 1)
         newest = latest[0].result.number if latest else 0
-        running = await self._context.read(running_numbers)
+        _, running = await self._context.read(mark)
         awaited = (number for number in running if number > after and self._may_be_of(number, player))
         return Extent(newest, min(newest, min(awaited, default=newest + 1) - 1), replacements)
 
     async def check_whole(self, extent: Extent) -> None:
         if await self._writer.replacements() != extent.replacements:
-            raise Refusal("conflict", "An import dataclass, replaced results during the download.")
+            raise Refusal("conflict", "An import replaced results during the download.")
 
     async def find_file(self, number: int) -> GameFile:
         games = await self._context.read(read_games, [number])

@@ -125,17 +125,17 @@ class Cluster:
         settled = [name for name in known if name not in self._opening]
         survey = await self._ask(session.survey)
         self._note_owners(survey)
-        owners = {name: claim.owner for name, claim in survey.claims.items()}
         # Else the first node to list a new league would take it, and hand over one that is being played.
         is_early = asked_at < self._listing_until and any(
             set(node.leagues) != set(leagues) for node in survey.nodes
         )
+        owners = survey.owners
         wanted = {name: owners[name] for name in leagues} if is_early else place(survey.nodes, owners)
         mine: list[str] = []
         others: list[str] = []
         for name in settled:
             service = self._owned.get(name)
-            is_deposed = service and service.context.journal.fence.epoch < survey.claims[name].epoch
+            is_deposed = service and service.context.journal.fence.epoch < survey.epochs[name]
             (mine if wanted.get(name) == self.node.id and not is_deposed else others).append(name)
         await self._lock(session, mine, survey)
         await self._release(session, others)
@@ -152,7 +152,7 @@ class Cluster:
     def _note_owners(self, survey: Survey) -> None:
         others = {node.id: node for node in survey.nodes if node.id != self.node.id}
         self.peers = list(others.values())
-        owners = {name: others[claim.owner] for name, claim in survey.claims.items() if claim.owner in others}
+        owners = {name: others[owner] for name, owner in survey.owners.items() if owner in others}
         earlier, self.owners = self.owners, owners
         for name, owner in earlier.items():
             if name not in owners or owners[name].id != owner.id:
@@ -160,7 +160,7 @@ class Cluster:
 
     async def _lock(self, session: NodeSession, names: list[str], survey: Survey) -> None:
         if time.monotonic() < self._patient_until:
-            names = [name for name in names if survey.claims[name].owner in (None, self.node.id)]
+            names = [name for name in names if survey.owners[name] in (None, self.node.id)]
         if names := [name for name in names if name not in self._locked]:
             self._locked.update(await self._ask(session.try_locks, names))
 

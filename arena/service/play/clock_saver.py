@@ -6,8 +6,7 @@ import trio
 
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
-from arena.store.clocks import ClockReading, save_readings
-from arena.store.leagues import StoredGame
+from arena.store.leagues import ClockReading, StoredGame, save_readings
 
 # Together they keep what a crash hands back under five seconds, and quick games cost no write.
 _EVERY_SECONDS = 3

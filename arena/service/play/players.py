@@ -16,7 +16,7 @@ from arena.service.play.live_game import LiveGame
 from arena.service.timekeeper import Alarm
 from arena.store.batch import BotRecord
 from arena.store.league_controls import add_version
-from arena.store.version_notes import save_version_note
+from arena.store.profiles import save_version_note
 
 _STALLS, _STALL_MEMORY_SECONDS = 3, 6 * 3600
 """An account that has lost so many games on time within so long plays one game at a time."""

@@ -3,18 +3,14 @@
 import math
 from collections import deque
 
-from sqlalchemy import Engine
-
 from arena.model import Entrant
 from arena.ratings import Row, Standings, Table
-from arena.store.profiles import read_recent_samples
+from arena.store.profiles import Trails
 
-_DAY_SECONDS = 24 * 3600
+DAY_SECONDS = 24 * 3600
 _STEP_SECONDS = 3 * 3600
 
 _Ratings = dict[tuple[str, str, Entrant], float]
-_Trails = dict[tuple[str, str, Entrant], list[tuple[float, float]]]
-"""Times and ratings, oldest first."""
 
 
 class Movement:
@@ -29,16 +25,16 @@ class Movement:
     @staticmethod
     def moments(now: float) -> list[float]:
         """The times whose standings, noted in order, give a server that has just started its last day."""
-        return [now - seconds for seconds in range(_DAY_SECONDS - 60, 0, -_STEP_SECONDS)]
+        return [now - seconds for seconds in range(DAY_SECONDS - 60, 0, -_STEP_SECONDS)]
 
     @property
     def changes_at(self) -> float:
         is_still = all(ratings == self._latest for _, ratings in self._snapshots)
-        return math.inf if is_still else self._snapshots[0][0] + _DAY_SECONDS
+        return math.inf if is_still else self._snapshots[0][0] + DAY_SECONDS
 
     def note(self, standings: Standings, now: float) -> None:
         snapshots, self.began = self._snapshots, min(self.began, now)
-        while snapshots and snapshots[0][0] + _DAY_SECONDS <= now:
+        while snapshots and snapshots[0][0] + DAY_SECONDS <= now:
             snapshots.popleft()
         if not snapshots or snapshots[-1][0] + _STEP_SECONDS <= now:
             snapshots.append((now, self._latest))
@@ -53,27 +49,17 @@ class Movement:
         for _, ratings in snapshots:
             ratings.update(newcomers)
 
-    def recall(self, trails: _Trails, now: float) -> None:
+    def recall(self, table: Table, trails: Trails, now: float) -> None:
         """Fills in the last day up to when it `began`, for ratings whose past only samples hold."""
         for moment in reversed([moment for moment in self.moments(now) if moment < self.began]):
             ratings = dict(self._snapshots[0][1])
-            for key, trail in trails.items():
+            for row in table.rows:
                 # One that has not been sampled since has hardly played, and its sample may be weeks old.
-                if trail[-1][0] > moment:
-                    ratings[key] = next(
-                        (rating for at, rating in reversed(trail) if at <= moment), trail[0][1]
-                    )
+                if (trail := trails.get(row.entrant)) and trail[-1][0] > moment:
+                    by_then = (rating for at, rating in reversed(trail) if at <= moment)
+                    ratings[table.name, row.name, row.entrant] = next(by_then, trail[0][1])
             self._snapshots.appendleft((moment, ratings))
 
     def of(self, table: Table, row: Row) -> float:
         before = self._snapshots[0][1].get((table.name, row.name, row.entrant)) if self._snapshots else None
         return 0 if before is None or row.rating is None else row.rating - before
-
-
-def read_trails(engine: Engine, league: str, table: Table, before: float) -> _Trails:
-    """Each row's samples since it was listed, back to the last from over a day ago. This blocks."""
-    entrants = [row.entrant for row in table.rows]
-    found = read_recent_samples(engine, league, entrants, table.games_to_list, before - _DAY_SECONDS, before)
-    return {
-        (table.name, row.name, row.entrant): found[row.entrant] for row in table.rows if row.entrant in found
-    }

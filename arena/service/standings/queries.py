@@ -12,13 +12,12 @@ from arena.model import Account, Entrant, Kind, Refusal
 from arena.ratings import Book, Curve, Estimate, FittedBook, Standings
 from arena.service.context import LeagueContext
 from arena.service.play.players import Players
-from arena.service.standings.movement import Movement, read_trails
+from arena.service.standings.movement import DAY_SECONDS, Movement
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.totals import Career
-from arena.store.profiles import Profile, find_profile, read_samples
+from arena.store.profiles import Profile, find_profile, read_samples, read_trails, read_version_notes
 from arena.store.profiles import RatingSample as RatingSample
-from arena.store.version_notes import read_version_notes
 
 log = structlog.get_logger()
 
@@ -159,9 +158,9 @@ class StandingsQueries:
         """Read the same from the samples, once, since a fit cannot say how it stood."""
         movement, main = self._publisher.movement, self._publisher.standings.tables[0]
         async with self._recalling:
-            if self._lacks_last_day and movement.began < math.inf:
-                if trails := await self._context.read(read_trails, main, movement.began):
-                    movement.recall(trails, self._context.timekeeper.now())
+            if self._lacks_last_day and (began := movement.began) < math.inf:
+                if trails := await self._context.read(read_trails, main, began - DAY_SECONDS, began):
+                    movement.recall(main, trails, self._context.timekeeper.now())
                     # The publisher learns from this when the oldest snapshot lapses.
                     self._counter.has_news.set()
                 self._lacks_last_day = False

@@ -7,8 +7,8 @@ from sqlalchemy import Engine, select
 
 from arena.model.times import to_the_second
 from arena.store.cut_offs import Snapshot
-from arena.store.database import fetch
 from arena.store.league_controls import read_settings
+from arena.store.rows import fetch
 from arena.store.schema.tables import CUT_OFFS
 
 

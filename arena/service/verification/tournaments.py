@@ -86,7 +86,7 @@ def _wrong_seats(record: TournamentRecord, games: Sequence[TournamentGame]) -> I
         assert game.key is not None
         due = [record.entrants[seed] for seed in (game.key.first, game.key.second)]
         players = [(each.account.id, each.kind) for each in due]
-        seated = [(seat.account_id, seat.kind) for seat in game.seats]
+        seated = [(seat.account.id, seat.kind) for seat in game.seats]
         if not game.is_marked:
             yield f"game {game.number} is not marked as a tournament's"
         if seated == players[::-1]:

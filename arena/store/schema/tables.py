@@ -1,6 +1,7 @@
 """Each SQL table in its plain form, which queries are written with."""
 
 from arena.model import Origin
+from arena.ratings import State
 from arena.store.schema import accounts, admin, games, hosting, leagues, members, reports, tournaments
 from arena.store.schema.base import core
 
@@ -52,5 +53,6 @@ TOURNAMENT_FORFEITS = core(tournaments.TournamentForfeitRow)
 TOURNAMENT_GAMES = core(tournaments.TournamentGameRow)
 TOURNAMENT_ROUNDS = core(tournaments.TournamentRoundRow)
 
+STANDS = GAMES.c.state.not_in([state for state in State if state.is_annulled])
 IS_RATED = GAMES.c.origin.in_([str(origin) for origin in Origin if origin.is_rated])
 HAS_STAKES = GAMES.c.origin.in_([str(origin) for origin in Origin if origin.has_stakes])

@@ -6,7 +6,7 @@ import pytest
 from reconchess import GameHistoryDecoder
 from sqlalchemy import select
 
-from arena.store.database import fetch
+from arena.store.rows import fetch
 from arena.store.schema.tables import SEAT_REPORTS
 from tests.server.admin_kit import make_admin
 from tests.server.members_kit import browser_of
