@@ -35,7 +35,7 @@ class LeagueSocket:
         self.jobs: dict[int, BotJob] = {}
         self.was_answered = False
         self._machine = machine
-        self._league = league
+        self.league = league
         self._outbox: asyncio.Queue[messages.RunnerMessage] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()
         self._half_full: dict[tuple[int, ...], CoreGroup] = {}
@@ -49,7 +49,7 @@ class LeagueSocket:
 
     async def run(self) -> None:
         machine, slots = self._machine, self._machine.lender.slots
-        socket = await machine.api.open_socket(self._league)
+        socket = await machine.api.open_socket(self.league)
         await socket.send_bytes(
             _encode(messages.Greeting(messages.PROTOCOL, machine.name, sum(slots.values()), len(slots)))
         )
@@ -84,11 +84,11 @@ class LeagueSocket:
                 self._machine.lender.take_back(self, message.cores)
             case messages.Needs():
                 if not self.was_answered:
-                    log.info("serving a league", league=self._league)
+                    log.info("serving a league", league=self.league)
                 if not self.was_answered or message.environment != self.needs.environment:
                     self._keep(asyncio.create_task(self._describe(message.environment)))
                 if message.refusal and not (self.was_answered and message.refusal == self.needs.refusal):
-                    log.error("refused: the environment differs", league=self._league, cause=message.refusal)
+                    log.error("refused: the environment differs", league=self.league, cause=message.refusal)
                 self.needs, self.was_answered = message, True
                 self._machine.lender.follow(self)
 
@@ -100,7 +100,7 @@ class LeagueSocket:
             group = self._half_full.pop(cores)
         else:
             group = self._half_full[cores] = CoreGroup(2)
-        job = self.jobs[order.job] = BotJob(self._machine, self._league, order, group, self.send)
+        job = self.jobs[order.job] = BotJob(self._machine, self.league, order, group, self.send)
         task = asyncio.create_task(job.run())
         task.add_done_callback(lambda _: self.jobs.pop(order.job))
         self._keep(task)
@@ -117,7 +117,7 @@ class LeagueSocket:
                 found = (await self._machine.sandbox(environment)).environment
             except SandboxUnavailable as error:
                 if told != messages.Unusable(str(error)):
-                    log.error("a league's bots cannot run here", league=self._league, cause=str(error))
+                    log.error("a league's bots cannot run here", league=self.league, cause=str(error))
                     self.send(told := messages.Unusable(str(error)))
             else:
                 if (installed := await asyncio.to_thread(_installed, found)) != told:

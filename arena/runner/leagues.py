@@ -25,7 +25,7 @@ class ServedLeagues:
     def drain(self) -> None:
         """Take no more jobs. `run` returns once those that are here are done."""
         self._machine.signalled_at = asyncio.get_running_loop().time()
-        self._machine.lender.is_draining = True
+        self._machine.lender.drain()
         for socket, _ in self._sockets.values():
             socket.send(Drain())
 

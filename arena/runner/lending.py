@@ -14,6 +14,7 @@ _TURN_SECONDS = 10
 class Borrower(Protocol):
     """A league, as the lender sees it."""
 
+    league: str
     needs: Needs
 
     @property
@@ -65,6 +66,11 @@ class CoreLender:
             self._borrowers.remove(borrower)
         self.take_back(borrower, self.slots)
 
+    def drain(self) -> None:
+        """From now on, lend only what paused games need in order to finish."""
+        self.is_draining = True
+        self._recalled.clear()  # The leagues forget their recalls too.
+
     def take_back(self, borrower: Borrower, cores: Iterable[int]) -> None:
         for core in cores:
             if self._holders.get(core) is borrower:
@@ -87,19 +93,18 @@ class CoreLender:
             while borrower.needs.is_waiting and (found := self._bundle_for(borrower)):
                 self._mean(found, borrower)
         for bundle in self._bundles:
-            self._move(bundle)
+            assert bundle.meant_for is not None
+            is_whole = self._move(bundle.cores, bundle.meant_for, is_urgent=bundle.meant_for.needs.is_urgent)
+            if is_whole and bundle.whole_since is None:
+                bundle.whole_since = self._now()
 
     def _lend_to_paused_games(self) -> None:
-        """A runner that is stopping lends only what its games need in order to finish."""
-        for borrower in self._borrowers:
-            lacking = [core for core in borrower.needs.paused_on if self._holders.get(core) is not borrower]
-            if self._holders.keys().isdisjoint(lacking):
-                self._lend(borrower, lacking)
-
-    def _lend(self, borrower: Borrower, cores: Sequence[int]) -> None:
-        if cores:
-            self._holders |= dict.fromkeys(cores, borrower)
-            borrower.send(Lend({core: self.slots[core] for core in cores}))
+        """Give each idle core to the first league that needs it. By name, so that all runners agree."""
+        taken = {core for each in self._borrowers for core in each.busy_cores}
+        for borrower in sorted(self._borrowers, key=lambda each: each.league):
+            cores = [core for core in borrower.needs.paused_on if core not in taken]
+            self._move(cores, borrower, is_urgent=True)
+            taken.update(cores)
 
     def _cut_bundles(self, bot_cores: int) -> None:
         size = bot_cores * (1 if min(self.slots.values()) > 1 else 2)
@@ -135,15 +140,14 @@ class CoreLender:
         self._borrowers.remove(borrower)
         self._borrowers.append(borrower)
 
-    def _move(self, bundle: _Bundle) -> None:
-        borrower = bundle.meant_for
-        assert borrower is not None
-        self._lend(borrower, [core for core in bundle.cores if core not in self._holders])
-        away = [core for core in bundle.cores if self._holders[core] is not borrower]
-        is_urgent = borrower.needs.is_urgent
+    def _move(self, cores: Sequence[int], borrower: Borrower, *, is_urgent: bool) -> bool:
+        """Lend those of the cores that are free, and recall the rest. Returns whether it has them all."""
+        if free := [core for core in cores if core not in self._holders]:
+            self._holders |= dict.fromkeys(free, borrower)
+            borrower.send(Lend({core: self.slots[core] for core in free}))
+        away = [core for core in cores if self._holders[core] is not borrower]
         news = [core for core in away if self._recalled.get(core) != is_urgent]
         self._recalled |= dict.fromkeys(news, is_urgent)
         for holder in {self._holders[core] for core in news}:
             holder.send(Recall([core for core in news if self._holders[core] is holder], is_urgent))
-        if bundle.whole_since is None and not away:
-            bundle.whole_since = self._now()
+        return not away

@@ -15,7 +15,8 @@ from arena_client.sandbox.pause_switch import PauseSwitch
 
 
 class League:
-    def __init__(self, lender, *, waits, bot_cores=1):
+    def __init__(self, lender, *, waits, bot_cores=1, league=""):
+        self.league = league
         self.lender, self.cores, self.recalled, self.busy_cores = lender, set(), set(), []
         self.heard = []
         self.say(waits=waits, bot_cores=bot_cores)
@@ -88,12 +89,36 @@ def test_a_recall_becomes_urgent_once_and_a_paused_game_gets_its_own_cores_back(
 def test_a_runner_that_is_stopping_lends_cores_only_to_a_game_that_is_paused_on_them():
     lender = CoreLender(dict.fromkeys(range(2), 1), lambda: 0)
     busy, other, paused = (League(lender, waits=True) for _ in range(3))
-    lender.is_draining = True
+    lender.drain()
+    busy.busy_cores = [0, 1]
     paused.say(waits=True, paused_on=[0, 1])
-    lender.take_back(busy, [0])
     assert not paused.cores
-    lender.take_back(busy, [1])
+    busy.busy_cores = []
+    lender.take_back(busy, [0, 1])
     assert (paused.cores, other.cores) == ({0, 1}, set())
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_runner_that_is_stopping_finishes_two_paused_games_that_each_hold_half_of_the_cores(names):
+    lender = CoreLender(dict.fromkeys(range(2), 2), lambda: 0)
+    leagues = {name: League(lender, waits=True, league=name) for name in names}
+    leagues[names[0]].finish_games()
+    first, second = leagues["a"], leagues["b"]
+    assert (len(first.cores), len(second.cores)) == (1, 1)
+    lender.drain()
+    for league in leagues.values():
+        league.say(waits=True, paused_on=[0, 1])
+    assert second.heard[-1] == Recall(list(second.cores), is_urgent=True)
+    for league in leagues.values():
+        league.finish_games()
+    assert first.cores == {0, 1}
+
+    first.busy_cores = [0, 1]
+    first.say(waits=True)
+    assert not first.recalled
+    first.busy_cores = []
+    lender.take_back(first, [0, 1])
+    assert second.cores == {0, 1}
 
 
 def test_slots_follow_the_cores_and_a_second_runner_keeps_off_the_first(monkeypatch, tmp_path):

@@ -245,9 +245,10 @@ class RunnerPool:
         job.group.jobs.remove(job)
 
     def _give_back(self, runner: ConnectedRunner) -> None:
-        """A paused game gets its cores again later, but keeps them if its runner is stopping."""
+        """A paused game gets its cores again later. If its runner is stopping, the recall must be urgent."""
         held = {core.number for job in runner.jobs.values() for core in job.place.cores}
-        if free := sorted(runner.recalled.keys() - (held if runner.is_draining else runner.busy_cores)):
+        kept = {core for core in held if runner.is_draining and not runner.recalled.get(core)}
+        if free := sorted(runner.recalled.keys() - runner.busy_cores - kept):
             for number in free:
                 del runner.cores[number], runner.recalled[number]
             runner.link.send(messages.GiveBack(free))

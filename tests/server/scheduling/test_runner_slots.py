@@ -237,3 +237,17 @@ async def test_a_game_pauses_for_another_leagues_check_and_asks_for_its_cores_ag
     await runner.socket.send("lend", cores={0: 1, 1: 1})
     for job in jobs:
         await job.next("resume")
+
+
+async def test_a_paused_game_on_a_stopping_runner_keeps_its_cores_until_they_are_urgently_wanted(arena):
+    _, runner, jobs = await hanging_game(arena)
+    await runner.socket.send("recall", cores=[0], is_urgent=True)
+    await until(lambda: {"type": "giveback", "cores": [0]} in runner.heard)
+    await runner.socket.send("drain")
+    await arena.wait(5)
+    assert {"type": "giveback", "cores": [1]} not in runner.heard
+    await runner.socket.send("recall", cores=[1], is_urgent=True)
+    await until(lambda: {"type": "giveback", "cores": [1]} in runner.heard)
+    await runner.socket.send("lend", cores={0: 1, 1: 1})
+    for job in jobs:
+        await job.next("resume")
