@@ -71,11 +71,8 @@ class BuildCache:
     async def _trim(self) -> None:
         size, dropped = sum(entry.size for entry in self._entries.values()), []
         for key, entry in list(self._entries.items()):
-            if (
-                (size > self._most_bytes or len(self._entries) > _MOST_BUILDS)
-                and entry.build
-                and not entry.users
-            ):
+            is_full = size > self._most_bytes or len(self._entries) > _MOST_BUILDS
+            if is_full and entry.build and not entry.users:
                 size -= self._entries.pop(key).size
                 dropped.append(entry.build)
         if dropped:

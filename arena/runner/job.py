@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import structlog
 
 from arena.hosting import messages
@@ -16,7 +15,7 @@ from arena.hosting.sandbox_limits import limits_of
 from arena.hosting.stopwatch import Stopwatch
 from arena.model import Json
 from arena.runner.machine import Machine
-from arena_client.sandbox.game import SandboxedGame
+from arena_client.sandbox.game import Message, SandboxedGame, read_message
 from arena_client.sandbox.host import Build
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
 from arena_client.sandbox.pause_switch import PauseSwitch
@@ -29,14 +28,6 @@ _PIECE_LETTERS = 1 << 15
 # Slurm and systemd signal every process of a runner, and may come to a bot's before the runner's own.
 _SIGNAL_LAG_SECONDS = 0.25
 _SIGNAL_EFFECT_SECONDS = 2
-
-
-class _Told(msgspec.Struct):
-    type: str
-    number: int = 0
-
-
-_TOLD = msgspec.json.Decoder(_Told)
 
 
 class CoreGroup:
@@ -90,7 +81,7 @@ class BotJob:
         group.jobs.append(self)
 
     def tell(self, message: bytes) -> None:
-        told = _TOLD.decode(message)
+        told = read_message(message)
         if told.type == "start":
             self._start.set_result(json.loads(message))
         elif self._is_loaded and not self.is_paused:
@@ -224,7 +215,7 @@ class BotJob:
         for message in held:
             self.tell(message)
 
-    def _pass_on(self, told: _Told, message: bytes) -> None:
+    def _pass_on(self, told: Message, message: bytes) -> None:
         assert self._process is not None
         if told.type == "end":
             self._is_over = True

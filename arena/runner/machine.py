@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -28,16 +29,13 @@ class Machine:
     signalled_at: float = -math.inf
     """When it was told to stop, by the event loop's clock."""
     _sandboxes: dict[str, Sandbox] = field(default_factory=dict)
-    _opening: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _opening: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def sandbox(self, environment: str) -> Sandbox:
         """The one for an environment that a league names. Raises `SandboxUnavailable`, with the remedy."""
-        if environment not in self._sandboxes:
-            async with self._opening:
-                if environment not in self._sandboxes:
-                    found = (
-                        await asyncio.to_thread(Environment.at, Path(environment)) if environment else None
-                    )
-                    sandbox = Sandbox(self.folder, found, hidden=self.hidden)
-                    self._sandboxes[environment] = await self.cleanup.enter_async_context(sandbox)
+        async with self._opening[environment]:
+            if environment not in self._sandboxes:
+                found = await asyncio.to_thread(Environment.at, Path(environment)) if environment else None
+                sandbox = Sandbox(self.folder, found, hidden=self.hidden)
+                self._sandboxes[environment] = await self.cleanup.enter_async_context(sandbox)
         return self._sandboxes[environment]

@@ -20,7 +20,7 @@ def test_each_process_has_its_turn_at_being_woken_last(monkeypatch):
     woken_last = set()
     for _ in range(100):
         sent.clear()
-        with pausing.Pause().briefly():
+        with pausing.BotProcesses([0]).briefly():
             assert sent == [(-1, signal.SIGSTOP)]
         assert sorted(sent[1:4]) == [(pid, signal.SIGCONT) for pid in (2, 3, 4)]
         woken_last.add(sent[3][0])

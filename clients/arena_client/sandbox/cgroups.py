@@ -6,6 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from arena_client.sandbox.outcomes import SandboxUnavailable
+
 _ROOT = Path("/sys/fs/cgroup")
 _OWN_LEAF = "arena"
 
@@ -26,11 +28,14 @@ def delegated_cgroup() -> Path | None:
 def prepare(parent: Path) -> None:
     """Move the cgroup's processes into a child, as the kernel demands before children can have limits."""
     leaf = parent / _OWN_LEAF
-    leaf.mkdir(exist_ok=True)
-    for pid in (parent / "cgroup.procs").read_text().split():
-        with suppress(ProcessLookupError):
-            (leaf / "cgroup.procs").write_text(pid)
-    (parent / "cgroup.subtree_control").write_text("+memory")
+    try:
+        leaf.mkdir(exist_ok=True)
+        for pid in (parent / "cgroup.procs").read_text().split():
+            with suppress(ProcessLookupError):
+                (leaf / "cgroup.procs").write_text(pid)
+        (parent / "cgroup.subtree_control").write_text("+memory")
+    except OSError as error:
+        raise SandboxUnavailable(f"The cgroup {parent} cannot be used: {error}") from error
 
 
 class BotCgroup:

@@ -1,20 +1,21 @@
 """One game of one bot in the sandbox."""
 
 import asyncio
+import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import msgspec
 
 from arena_client.driver import Json
-from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox.host import Build, Sandbox
-from arena_client.sandbox.limits import LimitName, Limits
+from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import RESTART_CORE_TIME, CoreTime, Order
-from arena_client.sandbox.outcomes import SandboxReport
+from arena_client.sandbox.outcomes import SandboxReport, storable
 from arena_client.sandbox.pause_switch import PauseSwitch
-from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, storable
+from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
 
 LONGEST_MESSAGE = 1 << 18
 _LONGEST_FAILURE = 500
@@ -24,31 +25,17 @@ _EXIT_SECONDS = 0.25
 _DEFAULT_LIMITS = Limits()
 
 
-class _Ready(msgspec.Struct, tag="ready"):
-    pass
+class Message(msgspec.Struct):
+    """A message to or from a bot, as far as those who pass it on read it."""
 
-
-class _Act(msgspec.Struct, tag="act"):
-    number: int
-    action: str
-
-
-class _Crashed(msgspec.Struct, tag="crashed"):
-    what: str
-    details: list[str]
-
-
-class _Finished(msgspec.Struct, tag="finished"):
-    pass
-
-
-class _Sent(msgspec.Struct):
     type: str
-    number: int | None = None
+    number: int = -1
+    action: str | None = None
+    what: str = ""
+    details: list[str] = []
 
 
-_FROM_BOT = msgspec.json.Decoder(_Ready | _Act | _Crashed | _Finished)
-_TO_BOT = msgspec.json.Decoder(_Sent)
+read_message = msgspec.json.Decoder(Message).decode
 
 
 class SandboxedGame:
@@ -71,13 +58,12 @@ class SandboxedGame:
     ) -> None:
         self.switch = switch or PauseSwitch()
         self._start = partial(sandbox.start, with_reconchess=build.uses_reconchess)
-        self._order = Order(build.folder.name, build.manifest.run, "play", core, limits, tuple(more_cores))
+        self._order = Order(build.folder.name, build.manifest.run, "play", [core, *more_cores], limits)
         self._on_message = on_message
         self._supervisor: SupervisorHandle | None = None
-        self._unsent = bytearray()
-        self._has_unsent = asyncio.Event()
+        self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
         self._owes_ready = False
-        self._owed_turns: set[int | None] = set()
+        self._owed_turns: set[int] = set()
         self._was_told_the_end = False
         self._failure: str | None = None
         self._traceback = ""
@@ -85,13 +71,12 @@ class SandboxedGame:
 
     def send(self, json_text: str) -> None:
         """Pass a message to the bot. It never blocks or fails, whatever the bot is doing."""
-        message = _TO_BOT.decode(json_text)
+        message = read_message(json_text)
         self._owes_ready |= message.type == "start"
         self._was_told_the_end |= message.type == "end"
         if message.type == "turn":
             self._owed_turns.add(message.number)
-        self._unsent += json_text.replace("\n", " ").encode() + b"\n"
-        self._has_unsent.set()
+        self._unsent.put_nowait(json_text.replace("\n", " ").encode() + b"\n")
 
     def restart_core_time(self) -> None:
         """Count `core_time` from now. It is first counted from the bot's start."""
@@ -119,33 +104,23 @@ class SandboxedGame:
             self.switch.connect(self._supervisor.command)
             if self.stopped:
                 self.stop()
-            ending = await self._supervisor.wait(self._read, self._write)
-        if not self.stopped:
-            how = "closed its link to the runner" if ending.was_stopped else describe_exit(ending.status)
-            self._fail(f"died: its process {how}")
+            link = self._supervisor.link
+            report = await self._supervisor.wait(partial(self._read, link), partial(self._write, link))
+        self._fail(f"died: its process {report.failure}")
         # One allocation far above the limit is refused before the supervisor can see it.
         was_refused = "MemoryError" in self._traceback.rpartition("\n")[2]
-        limit: LimitName | None = "memory" if was_refused else None
-        return report_of(ending, self._order.limits, self._failure, self._traceback, limit)
+        report = replace(report, failure=self._failure, traceback=self._traceback)
+        return report.held_to(self._order.limits, "memory" if was_refused else None)
 
-    async def _write(self) -> None:
-        assert self._supervisor is not None
+    async def _write(self, link: socket.socket) -> None:
         with suppress(ConnectionError):
-            while await self._has_unsent.wait():
-                self._has_unsent.clear()
-                data, self._unsent = self._unsent, bytearray()
-                await asyncio.get_running_loop().sock_sendall(self._supervisor.link, data)
+            while True:
+                await asyncio.get_running_loop().sock_sendall(link, await self._unsent.get())
 
-    async def _read(self) -> None:
+    async def _read(self, link: socket.socket) -> None:
         assert self._supervisor is not None
         unfinished = b""
-        while not self.stopped:
-            try:
-                data = await asyncio.get_running_loop().sock_recv(self._supervisor.link, 1 << 16)
-            except ConnectionError:
-                break
-            if not data:
-                break
+        while not self.stopped and (data := await receive(link)):
             *lines, unfinished = (unfinished + data).split(b"\n")
             for line in lines:
                 if not self.stopped:
@@ -159,19 +134,21 @@ class SandboxedGame:
 
     def _receive(self, line: bytes) -> None:
         try:
-            message = _FROM_BOT.decode(line)
+            message = read_message(line)
         except (msgspec.DecodeError, ValueError, RecursionError):
             message = None
         match message:
-            case _Act(number, action) if number in self._owed_turns and len(action) <= _LONGEST_ACTION:
+            case Message("act", number, str(action)) if (
+                number in self._owed_turns and len(action) <= _LONGEST_ACTION
+            ):
                 self._owed_turns.remove(number)
                 self._on_message({"type": "act", "number": number, "action": action})
-            case _Ready() if self._owes_ready:
+            case Message("ready") if self._owes_ready:
                 self._owes_ready = False
                 self._on_message({"type": "ready"})
-            case _Finished() if self._was_told_the_end and not self._owed_turns:
+            case Message("finished") if self._was_told_the_end and not self._owed_turns:
                 self.stop()
-            case _Crashed(what, details):
+            case Message("crashed", what=what, details=details):
                 self._traceback = storable("\n".join(details)[-_LONGEST_TRACEBACK:])
                 self._fail(storable(" ".join(what[:_LONGEST_FAILURE].split())) or "crashed")
             case _:

@@ -5,20 +5,19 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox import bubblewrap, cgroups
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
 from arena_client.sandbox.pause_switch import PauseSwitch
-from arena_client.sandbox.supervisor_handle import SupervisorHandle, report_of, supervised
+from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive, supervised
 from arena_client.sandbox.template_handle import TemplateHandle
 from arena_client.submissions.archive import unpack, unpack_verbatim
 from arena_client.submissions.manifest import Manifest
@@ -70,7 +69,7 @@ class Sandbox:
         self.environment = environment or Environment.default()
         self._parent = folder
         self._hidden = list(hidden)
-        self._cgroup = cgroup
+        self._cgroup = cgroup or cgroups.delegated_cgroup()
         self._variables = dict(variables or {})
 
     async def __aenter__(self) -> "Sandbox":
@@ -89,7 +88,8 @@ class Sandbox:
         # reconchess is slow to import, and makes every fork dearer. This one starts only if a bot needs it.
         self._reconchess_template = TemplateHandle([*command, "arena_client.rbc.player_driver"], variables)
         try:
-            self._prepare_cgroup()
+            if self._cgroup is not None:
+                cgroups.prepare(self._cgroup)
             await self._try_out()
         except BaseException:
             await self.__aexit__()
@@ -112,30 +112,25 @@ class Sandbox:
         switch = switch or PauseSwitch()
         await switch.until_running()
         try:
-            source = self._new_folder()
-            try:
+            with self._new_folder() as source:
                 manifest = await asyncio.to_thread(unpack, archive, source, limits.archive)
                 uses_reconchess = await asyncio.to_thread(_mentions_reconchess, source, manifest)
                 if manifest.build is None:
-                    return Build(source, manifest, uses_reconchess=uses_reconchess)
-                order = Order(source.name, manifest.build, "build", core, limits.for_build())
-                build = replace(await self._build(order, manifest, switch), uses_reconchess=uses_reconchess)
-            except BaseException:
-                shutil.rmtree(source, ignore_errors=True)
-                raise
+                    return Build(source, manifest, "", uses_reconchess)
+                order = Order(source.name, manifest.build, "build", [core], limits.for_build())
+                folder, output = await self._build(order, switch)
         except OSError as error:
             raise SandboxUnavailable(f"The submission cannot be unpacked here: {error}") from error
         await asyncio.to_thread(shutil.rmtree, source, ignore_errors=True)
-        return build
+        return Build(folder, manifest, output, uses_reconchess)
 
     async def load(
         self, build: Build, core: int, limits: Limits = _DEFAULT_LIMITS
     ) -> tuple[str | None, SandboxReport]:
         """Load the bot and play nothing. Returns the game that it says it plays, if any, and the report."""
         with tempfile.TemporaryFile(dir=self._folder) as answer:
-            report = await self._run(
-                Order(build.folder.name, build.manifest.run, "load", core, limits), answer
-            )
+            order = Order(build.folder.name, build.manifest.run, "load", [core], limits)
+            report = await self._run(order, answer)
             answer.seek(0)
             return answer.read(_LONGEST_GAME_NAME).decode(errors="replace") or None, report
 
@@ -146,26 +141,22 @@ class Sandbox:
         template = self._reconchess_template if with_reconchess else self._template
         return supervised(template, order, self._cgroup)
 
-    async def _build(self, order: Order, manifest: Manifest, switch: PauseSwitch) -> Build:
-        allowed = ArchiveLimits(
-            unpacked_bytes=order.limits.scratch_bytes, files=2 * order.limits.archive.files
-        )
-        with tempfile.NamedTemporaryFile(dir=self._folder) as product:
+    async def _build(self, order: Order, switch: PauseSwitch) -> tuple[Path, str]:
+        """Returns the folder of what the build command made, and its output."""
+        limits = order.limits
+        allowed = ArchiveLimits(unpacked_bytes=limits.scratch_bytes, files=2 * limits.archive.files)
+        with tempfile.NamedTemporaryFile(dir=self._folder) as product, self._new_folder() as folder:
             await switch.until_running()
             report = await self._run(order, product, switch)
             if report.failure:
                 raise BuildFailed(report)
             await switch.until_running()
-            build = Build(self._new_folder(), manifest, report.output)
             try:
-                await asyncio.to_thread(unpack_verbatim, Path(product.name), build.folder, allowed)
-            except BaseException as error:
-                build.discard()
-                if isinstance(error, BadSubmission):
-                    failure = f"left files that cannot be kept. {str(error).rstrip('.')}"
-                    raise BuildFailed(SandboxReport(failure, output=report.output)) from None
-                raise
-        return build
+                await asyncio.to_thread(unpack_verbatim, Path(product.name), folder, allowed)
+            except BadSubmission as error:
+                failure = f"left files that cannot be kept. {str(error).rstrip('.')}"
+                raise BuildFailed(SandboxReport(failure, output=report.output)) from None
+        return folder, report.output
 
     async def _run(
         self, order: Order, product: IO[bytes], switch: PauseSwitch | None = None
@@ -173,46 +164,39 @@ class Sandbox:
         """Carry out the order, and write all that comes over the link to `product`."""
         most_bytes = order.limits.scratch_bytes + 64 * MB  # With room for the files' names.
 
-        async def receive() -> None:
-            with suppress(ConnectionError):
-                while data := await asyncio.get_running_loop().sock_recv(supervisor.link, MB):
-                    product.write(data)
-                    if product.tell() > most_bytes:
-                        supervisor.stop()
-                        break
-                    await asyncio.sleep(0)
+        async def keep_product() -> None:
+            while data := await receive(supervisor.link):
+                product.write(data)
+                if product.tell() > most_bytes:
+                    supervisor.stop()
+                    break
+                await asyncio.sleep(0)
             product.flush()
 
         async with self.start(order) as supervisor:
             if switch is not None:
                 switch.connect(supervisor.command)
-            ending = await supervisor.wait(receive)
-        failure = describe_exit(ending.status) if ending.status else None
-        return report_of(
-            ending, order.limits, failure, limit="scratch" if product.tell() > most_bytes else None
-        )
+            report = await supervisor.wait(keep_product)
+        return report.held_to(order.limits, "scratch" if product.tell() > most_bytes else None)
 
     async def _try_out(self) -> None:
-        empty = self._new_folder()
-        with tempfile.TemporaryFile(dir=self._folder) as product:
-            order = Order(empty.name, "true", "build", usable_cores()[0], _DEFAULT_LIMITS)
+        with self._new_folder() as empty, tempfile.TemporaryFile(dir=self._folder) as product:
+            order = Order(empty.name, "true", "build", usable_cores()[:1], _DEFAULT_LIMITS)
             report = await self._run(order, product)
         empty.rmdir()
         if report.failure:
             raise bubblewrap.explain_failure(report.output or f"a trial {report.failure}")
 
-    def _prepare_cgroup(self) -> None:
-        self._cgroup = self._cgroup or cgroups.delegated_cgroup()
-        if self._cgroup is not None:
-            try:
-                cgroups.prepare(self._cgroup)
-            except OSError as error:
-                raise SandboxUnavailable(f"The cgroup {self._cgroup} cannot be used: {error}") from error
-
-    def _new_folder(self) -> Path:
+    @contextmanager
+    def _new_folder(self) -> Iterator[Path]:
+        """A folder among the builds, which stays unless the block fails."""
         folder = Path(tempfile.mkdtemp(dir=self._builds))
         folder.chmod(0o755)
-        return folder
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
 
 
 def _mentions_reconchess(folder: Path, manifest: Manifest) -> bool:

@@ -4,10 +4,12 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from arena_client.sandbox.limits import LimitName, Limits
+from arena_client.sandbox.limits import Limits
 
 STARTED = b"started\n"
-"""The supervisor's first line. Anything else says why the sandbox could not be made."""
+"""The supervisor's first line. Anything else says why the sandbox could not be made.
+
+Its last word, once all of the bot's processes are gone, is a `SandboxReport`."""
 
 
 PAUSE, RESUME, RESTART_CORE_TIME, READ_CORE_TIME = b"p", b"r", b"0", b"?"
@@ -19,9 +21,8 @@ class Order(msgspec.Struct):
     """The name of the bot's folder among the builds."""
     command: str
     task: Literal["build", "load", "play"]
-    core: int
+    cores: list[int]
     limits: Limits
-    more_cores: tuple[int, ...] = ()
 
 
 class CoreTime(NamedTuple):
@@ -30,14 +31,3 @@ class CoreTime(NamedTuple):
     ran: float = 0.0
     waited: float = 0.0
     """How long the bot was ready to run while other programs had its cores."""
-
-
-class FinalAccount(msgspec.Struct):
-    """The supervisor's last word, once all of the bot's processes are gone."""
-
-    status: int
-    was_stopped: bool
-    limit: LimitName | None
-    output: bytes
-    peak_memory_bytes: int
-    cpu_seconds: float

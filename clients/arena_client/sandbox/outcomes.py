@@ -1,9 +1,9 @@
 """How a game or a build in the sandbox ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena_client.errors import ClientError
-from arena_client.sandbox.limits import LimitName
+from arena_client.sandbox.limits import LimitName, Limits
 
 
 class SandboxUnavailable(ClientError):
@@ -21,6 +21,11 @@ class SandboxReport:
     peak_memory_bytes: int = 0
     cpu_seconds: float = 0.0
 
+    def held_to(self, limits: Limits, passed: LimitName | None) -> "SandboxReport":
+        """The report in which any limit that was passed outranks the failure that it led to."""
+        limit = self.limit or passed
+        return replace(self, failure=limits.describe_passing(limit), limit=limit) if limit else self
+
 
 class BuildFailed(ClientError):
     """The submission's build command failed, or passed a limit."""
@@ -28,3 +33,8 @@ class BuildFailed(ClientError):
     def __init__(self, report: SandboxReport) -> None:
         super().__init__(f"The build {report.failure}.")
         self.report = report
+
+
+def storable(text: str) -> str:
+    """The text without what UTF-8 or a database cannot hold."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

@@ -6,14 +6,14 @@ import socket
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from arena_client.sandbox.bubblewrap import explain_failure
 from arena_client.sandbox.cgroups import BotCgroup
-from arena_client.sandbox.limits import LimitName, Limits
-from arena_client.sandbox.orders import READ_CORE_TIME, STARTED, CoreTime, FinalAccount, Order
+from arena_client.sandbox.orders import READ_CORE_TIME, STARTED, CoreTime, Order
 from arena_client.sandbox.outcomes import SandboxReport, SandboxUnavailable
 from arena_client.sandbox.template_handle import TemplateHandle
 
@@ -21,6 +21,8 @@ _Job = Callable[[], Awaitable[None]]
 
 
 class SupervisorHandle:
+    """Commands one supervisor, and hears its answers and its report."""
+
     def __init__(self, control: socket.socket, link: socket.socket, cgroup: BotCgroup | None) -> None:
         self.link = link
         """Whatever comes from here is the bot's word."""
@@ -46,7 +48,7 @@ class SupervisorHandle:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
 
-    async def wait(self, read: _Job, *others: _Job) -> FinalAccount:
+    async def wait(self, read: _Job, *others: _Job) -> SandboxReport:
         """Run the jobs until the bot's processes are all gone, and `read` has come to the link's end."""
         tasks = [asyncio.ensure_future(job()) for job in (read, *others)]
         tasks[0].add_done_callback(self._stop_if_failed)
@@ -66,25 +68,23 @@ class SupervisorHandle:
         if not task.cancelled() and task.exception():
             self.stop()
 
-    async def _read_ending(self) -> FinalAccount:
+    async def _read_ending(self) -> SandboxReport:
         said = bytearray()
-        with suppress(ConnectionError):
-            while data := await asyncio.get_running_loop().sock_recv(self._control, 1 << 16):
-                said += data
-                self._is_listening = said.startswith(STARTED)
-                while said.startswith(STARTED + b"[") and (end := said.find(b"\n", len(STARTED))) > 0:
-                    self._core_time = msgspec.json.decode(said[len(STARTED) : end], type=CoreTime)
-                    self._questions.popleft().set_result(None)
-                    del said[len(STARTED) : end + 1]
+        while data := await receive(self._control):
+            said += data
+            self._is_listening = said.startswith(STARTED)
+            while said.startswith(STARTED + b"[") and (end := said.find(b"\n", len(STARTED))) > 0:
+                self._core_time = msgspec.json.decode(said[len(STARTED) : end], type=CoreTime)
+                self._questions.popleft().set_result(None)
+                del said[len(STARTED) : end + 1]
         if said and not said.startswith(STARTED):
             raise explain_failure(said.decode(errors="replace"))
         try:
-            ending = msgspec.msgpack.decode(said[len(STARTED) :], type=FinalAccount)
+            ending = msgspec.msgpack.decode(said[len(STARTED) :], type=SandboxReport)
         except msgspec.DecodeError:
             raise SandboxUnavailable("The sandbox was ended from outside.") from None
-        if self._cgroup is not None and self._cgroup.ran_out_of_memory():
-            ending.limit = "memory"
-        return ending
+        is_out_of_memory = self._cgroup is not None and self._cgroup.ran_out_of_memory()
+        return replace(ending, limit="memory") if is_out_of_memory else ending
 
 
 @asynccontextmanager
@@ -114,25 +114,8 @@ async def supervised(
         yield SupervisorHandle(control, link, cgroup)
 
 
-def report_of(
-    ending: FinalAccount,
-    limits: Limits,
-    failure: str | None,
-    traceback: str = "",
-    limit: LimitName | None = None,
-) -> SandboxReport:
-    """The report, in which a limit that was passed outranks the failure that it led to."""
-    limit = ending.limit or limit
-    return SandboxReport(
-        failure=limits.describe_passing(limit) if limit else failure,
-        limit=limit,
-        traceback=traceback,
-        output=storable(ending.output.decode(errors="replace")),
-        peak_memory_bytes=ending.peak_memory_bytes,
-        cpu_seconds=ending.cpu_seconds,
-    )
-
-
-def storable(text: str) -> str:
-    """The text without what UTF-8 or a database cannot hold."""
-    return text.encode(errors="replace").decode().replace("\0", "?")
+async def receive(connection: socket.socket) -> bytes:
+    """What comes next, which is nothing once the other end has gone."""
+    with suppress(ConnectionError):
+        return await asyncio.get_running_loop().sock_recv(connection, 1 << 16)
+    return b""

@@ -35,7 +35,7 @@ def arrange_files(order: Order) -> None:
     _mount_scratch(order)
     # Libraries start a worker for each processor that is listed here.
     kernel.mount("tmpfs", layout.PROCESSORS, "tmpfs", _PLAIN, "size=4k")
-    _write(f"{layout.PROCESSORS}/online", ",".join(map(str, sorted([order.core, *order.more_cores]))) + "\n")
+    _write(f"{layout.PROCESSORS}/online", ",".join(map(str, sorted(order.cores))) + "\n")
     kernel.mount("", layout.PROCESSORS, flags=kernel.MS_REMOUNT | MS_RDONLY | _PLAIN)
 
 
@@ -44,7 +44,7 @@ def confine(order: Order, cgroup: int | None) -> None:
     if cgroup is not None:
         os.write(cgroup, b"0")
     os.setsid()  # A signal to a process group crosses namespaces.
-    os.sched_setaffinity(0, [order.core, *order.more_cores])
+    os.sched_setaffinity(0, order.cores)
     kernel.set_traceable(True)
     _write("/proc/self/oom_score_adj", "1000")  # If the machine runs short, a bot goes before the server.
     kernel.mount("", "/proc", flags=kernel.MS_REMOUNT | MS_BIND | MS_RDONLY | _PLAIN | MS_NOEXEC)

@@ -11,22 +11,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from arena_client.sandbox.inside.pausing import bot_processes
 from arena_client.sandbox.orders import CoreTime
-
-
-class _Thread(NamedTuple):
-    ran: float = 0.0
-    waited: float = 0.0
-
-
-class _Snapshot(NamedTuple):
-    at: float
-    threads: dict[int, _Thread]
-    last_id: int
-    """Of the newest process or thread in the sandbox, whether or not it still exists."""
 
 
 class CoreWait:
@@ -35,21 +22,22 @@ class CoreWait:
     def __init__(self, cores: int, now: Callable[[], float]) -> None:
         self._now = now
         self._cores = cores
-        self._last = _snapshot(now())
+        self._at, self._threads, self._last_id = now(), _threads(), _last_id()
         self._active: defaultdict[int, float] = defaultdict(float)
         self._seconds = self._ran = self._ran_unseen = self._waited_by_interval = 0.0
 
     def read(self) -> CoreTime:
         """Add the interval since the last reading, and return the totals."""
-        before, now = self._last, _snapshot(self._now())
-        self._last, seconds = now, now.at - before.at
-        if not _none_ended(before, now):
+        at, before, last_id = self._at, self._threads, self._last_id
+        self._at, self._threads, self._last_id = self._now(), _threads(), _last_id()
+        seconds, started = self._at - at, range(last_id + 1, self._last_id + 1)
+        if self._last_id < last_id or self._threads.keys() != {*before, *started}:
             # A thread that has ended took its counts with it, and may have had the cores all the time.
             self._ran_unseen += seconds
             return self._total()
         runs, longest = [0.0], 0.0
-        for number, thread in now.threads.items():
-            earlier = before.threads.get(number, _Thread())
+        for number, thread in self._threads.items():
+            earlier = before.get(number, CoreTime())
             runs.append(thread.ran - earlier.ran)
             active = runs[-1] + thread.waited - earlier.waited
             self._active[number] += active
@@ -67,16 +55,16 @@ class CoreWait:
         return CoreTime(self._ran + self._ran_unseen, max(self._waited_by_interval, waited))
 
 
-def _none_ended(before: _Snapshot, now: _Snapshot) -> bool:
-    started = range(before.last_id + 1, now.last_id + 1)
-    return now.last_id >= before.last_id and now.threads.keys() == {*before.threads, *started}
-
-
-def _snapshot(at: float) -> _Snapshot:
+def _threads() -> dict[int, CoreTime]:
     threads = {}
     for pid in bot_processes():
         with suppress(OSError, ValueError):
             for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                 ran, waited, _ = Path(f"/proc/{pid}/task/{name}/schedstat").read_bytes().split()
-                threads[int(name)] = _Thread(int(ran) / 1e9, int(waited) / 1e9)
-    return _Snapshot(at, threads, int(Path("/proc/loadavg").read_bytes().split()[-1]))
+                threads[int(name)] = CoreTime(int(ran) / 1e9, int(waited) / 1e9)
+    return threads
+
+
+def _last_id() -> int:
+    """That of the newest process or thread in the sandbox, whether or not it still exists."""
+    return int(Path("/proc/loadavg").read_bytes().split()[-1])

@@ -1,8 +1,9 @@
-"""Stops a bot's processes while another bot has their core, and notices if they run all the same."""
+"""Stops a bot's processes, while another bot has their core or while many of them are measured."""
 
 import os
 import signal
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,14 +13,41 @@ _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 # A process takes a moment to stop, and its time is counted in ticks.
 _FREE_SECONDS = 0.03
 _MOST_SECONDS = 0.5
+_FEW_PROCESSES = 8
+_LONGEST_UNMEASURED_SECONDS = 5  # The kernel may gather a sleeping process's pages into larger ones.
 
 
-class Pause(RunningClock):
+class BotProcesses(RunningClock):
     """Stops the bot and watches its time: it cannot send SIGCONT, but the kernel does to orphaned groups."""
 
-    def __init__(self) -> None:
+    def __init__(self, cores: Collection[int]) -> None:
         super().__init__()
-        self._used_before = self._taken = 0.0
+        self._cores = cores
+        self._used_before = self._taken = self._due_at = 0.0
+        self._times: dict[int, int] = {}
+
+    def needs_measuring(self) -> bool:
+        """What the bot uses has not changed if none of its processes has run."""
+        before, self._times = self._times, {}
+        for pid in bot_processes():
+            with suppress(OSError):
+                self._times[pid] = time.clock_gettime_ns(~pid << 3 | 2)  # As `clock_getcpuclockid` does.
+        if self._times == before and time.monotonic() < self._due_at:
+            return False
+        self._due_at = time.monotonic() + _LONGEST_UNMEASURED_SECONDS
+        return True
+
+    @contextmanager
+    def at_its_own_cost(self) -> Iterator[None]:
+        """Work on the cores of a bot with many processes. They are stopped, or could crowd this one out."""
+        if len(self._times) <= _FEW_PROCESSES or self.is_paused:
+            yield
+            return
+        anywhere = os.sched_getaffinity(0)
+        with self.briefly():
+            os.sched_setaffinity(0, self._cores)
+            yield
+            os.sched_setaffinity(0, anywhere)
 
     @contextmanager
     def briefly(self) -> Iterator[None]:

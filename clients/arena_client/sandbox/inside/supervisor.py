@@ -16,23 +16,16 @@ from typing import NoReturn
 
 import msgspec
 
+from arena_client.processes.leftovers import describe_exit
 from arena_client.sandbox.inside import bot_program, build_program, confinement
 from arena_client.sandbox.inside.core_wait import CoreWait
-from arena_client.sandbox.inside.crowd import Crowd
 from arena_client.sandbox.inside.kept_output import KeptOutput
-from arena_client.sandbox.inside.pausing import Pause
+from arena_client.sandbox.inside.pausing import BotProcesses
 from arena_client.sandbox.inside.usage import Meter
 from arena_client.sandbox.layout import LINK_DESCRIPTOR
 from arena_client.sandbox.limits import LimitName
-from arena_client.sandbox.orders import (
-    PAUSE,
-    READ_CORE_TIME,
-    RESTART_CORE_TIME,
-    RESUME,
-    STARTED,
-    FinalAccount,
-    Order,
-)
+from arena_client.sandbox.orders import PAUSE, READ_CORE_TIME, RESTART_CORE_TIME, RESUME, STARTED, Order
+from arena_client.sandbox.outcomes import SandboxReport, storable
 
 _ORDERS = msgspec.json.Decoder(Order)
 _FASTEST_GROWTH = 8 << 30  # Bytes a second that one core can fill.
@@ -104,22 +97,21 @@ def _read_commands(control: int) -> bytes:
 
 
 class _Watch:
+    """Keeps a running bot's output, holds it to its limits, and obeys the caller."""
+
     def __init__(self, order: Order, bot: int, output: int) -> None:
-        self._limits = order.limits
+        self._order = order
         self._bot = bot
         self._bot_exit = os.pidfd_open(bot)
         self._status: int | None = None
         self._output = output
         self._kept = KeptOutput(order.limits.output_bytes)
         self._meter = Meter(order.limits)
-        self._pause = Pause()
-        self._deadline = math.inf if order.task == "play" else self._pause.now() + order.limits.build_seconds
-        self._crowd = Crowd([order.core, *order.more_cores], self._pause)
-        self._cores = 1 + len(order.more_cores)
-        self._core_wait = CoreWait(self._cores, self._pause.now)
-        self._growth = _FASTEST_GROWTH * self._cores
+        self._processes = BotProcesses(order.cores)
+        self._core_wait = CoreWait(len(order.cores), self._processes.now)
+        self._deadline = math.inf if order.task == "play" else time.monotonic() + order.limits.build_seconds
 
-    def until_the_end(self, control: socket.socket) -> FinalAccount:
+    def until_the_end(self, control: socket.socket) -> SandboxReport:
         limit, was_stopped = self._watch(control.fileno())
         with suppress(ProcessLookupError):
             os.kill(-1, signal.SIGKILL)
@@ -128,13 +120,14 @@ class _Watch:
         with suppress(BlockingIOError):
             while data := os.read(self._output, _READ_SIZE):
                 self._kept.add(data)
-        assert self._status is not None
+        failure = describe_exit(self._status) if self._status or self._order.task == "play" else None
+        if was_stopped and self._status == -signal.SIGKILL:
+            failure = "closed its link to the runner"  # The caller knows any other cause for stopping it.
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return FinalAccount(
-            status=self._status,
-            was_stopped=was_stopped and self._status == -signal.SIGKILL,
-            limit=limit,
-            output=bytes(self._kept),
+        return SandboxReport(
+            failure,
+            limit,
+            output=storable(bytes(self._kept).decode(errors="replace")),
             peak_memory_bytes=max(self._meter.peak_memory_bytes, 1024 * used.ru_maxrss),
             cpu_seconds=used.ru_utime + used.ru_stime,
         )
@@ -157,8 +150,8 @@ class _Watch:
                     self._obey(bytes([command]), control)
             if ready or time.monotonic() >= next_look:
                 before = time.process_time()
-                limit = self._limit_passed() if self._crowd.needs_measuring() or ready else None
-                if self._pause.now() > self._deadline:
+                limit = self._limit_passed() if self._processes.needs_measuring() or ready else None
+                if self._processes.now() > self._deadline:
                     limit = limit or "time"
                 if limit or ready:
                     return limit, self._bot_exit not in ready
@@ -168,23 +161,24 @@ class _Watch:
 
     def _obey(self, command: bytes, control: int) -> None:
         if command == PAUSE:
-            self._pause.pause()
+            self._processes.pause()
         elif command == RESUME:
-            self._pause.resume()
+            self._processes.resume()
         elif command == RESTART_CORE_TIME:
-            self._core_wait = CoreWait(self._cores, self._pause.now)
+            self._core_wait = CoreWait(len(self._order.cores), self._processes.now)
         elif command == READ_CORE_TIME:
             with suppress(ConnectionError):
                 os.write(control, msgspec.json.encode(self._core_wait.read()) + b"\n")
 
     def _limit_passed(self) -> LimitName | None:
-        with self._crowd.at_its_own_cost():
+        with self._processes.at_its_own_cost():
             self._core_wait.read()  # Its intervals stay short, even while the caller stands still.
-            return self._meter.limit_passed() or ("turn" if self._pause.is_defied() else None)
+            return self._meter.limit_passed() or ("turn" if self._processes.is_defied() else None)
 
     def _safe_seconds(self) -> float:
         """How long the bot needs to reach its memory limit."""
-        seconds = (self._limits.memory_bytes - self._meter.memory_bytes) / self._growth
+        room = self._order.limits.memory_bytes - self._meter.memory_bytes
+        seconds = room / (_FASTEST_GROWTH * len(self._order.cores))
         return min(max(seconds, _SHORTEST_WAIT), _LONGEST_WAIT)
 
     def _reap(self, flags: int) -> None:
