@@ -81,23 +81,16 @@ class ProcessSession:
         self._process = GameProcess(pool, on_message)
         self._on_message = on_message
         self._seat = seat
-        self._held: list[Json] | None = []
 
     def send(self, message: Json) -> None:
-        if self._held is None:
-            self._process.send(msgspec.json.encode(message).decode())
-        else:
-            self._held.append(message)
+        self._process.send(msgspec.json.encode(message).decode())
 
     async def run(self) -> None:
-        spool = self._kept_spools.pop(self._pool.next_idle or "", None) or Spool()
+        spool = self._kept_spools.pop(self._pool.idle[-1] if self._pool.idle else "", None) or Spool()
         preparation = msgspec.structs.replace(self._seat.preparation, output=spool.path)
-        held, self._held = self._held or [], None
-        for message in (msgspec.to_builtins(preparation), *held):
-            self.send(message)
         try:
             with spool.feeding(self._seat.transcript):
-                how = await self._process.run()
+                how = await self._process.run(msgspec.json.encode(preparation).decode())
         finally:
             if ticket := self._process.kept_as:
                 self._kept_spools[ticket] = spool

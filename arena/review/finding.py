@@ -91,8 +91,7 @@ def _download(address: str, settings: Json) -> FoundGames:
         proof = Account(server, users[0], is_server_named=False).viewer() if users else None
         async with open_api(server, proof) as api:
             details, (_, content) = await api.get("leagues", league), await api.game_file(league, number)
-            with api.expecting_arena():
-                return {key: details[key] for key in ("game", "clock")}, content
+            return {key: details[key] for key in ("game", "clock")}, content
 
     try:
         known, content = asyncio.run(fetch())

@@ -41,6 +41,7 @@ def way_to(server: str) -> tuple[str | None, aiohttp.TCPConnector]:
 
 @asynccontextmanager
 async def open_api(server: str, credentials: Credentials | None = None) -> AsyncIterator["Api"]:
+    """A server's API. A reply that lacks what the block reads from it ends the block with `ClientError`."""
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
     proxy, connector = way_to(server)
@@ -48,7 +49,16 @@ async def open_api(server: str, credentials: Credentials | None = None) -> Async
     async with aiohttp.ClientSession(
         connector=connector, proxy=proxy, timeout=timeout, cookie_jar=cookies
     ) as http:
-        yield Api(server, credentials, http, route)
+        with _expecting_arena(route):
+            yield Api(server, credentials, http, route)
+
+
+@contextmanager
+def _expecting_arena(route: str) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, ValueError, LookupError, TypeError):
+        raise ClientError(f"{route} does not answer like an Arena server.") from None
 
 
 @dataclass(frozen=True)
@@ -72,9 +82,7 @@ class Api:
 
     async def league_games(self) -> dict[str, str]:
         """The game of each league, by the league's name."""
-        reply = await self.get("leagues")
-        with self.expecting_arena():
-            return {league["name"]: league["game"] for league in reply["leagues"]}
+        return {league["name"]: league["game"] for league in (await self.get("leagues"))["leagues"]}
 
     async def leagues_meant(self, wanted: str | None) -> list[str]:
         """The league that was named, or else all."""
@@ -82,16 +90,13 @@ class Api:
 
     async def hosting_leagues(self) -> list[str]:
         """The names of those that take submissions."""
-        reply = await self.get("leagues")
-        with self.expecting_arena():
-            return [each["name"] for each in reply["leagues"] if each.get("bots", "remote") != "remote"]
+        leagues = (await self.get("leagues"))["leagues"]
+        return [each["name"] for each in leagues if each.get("bots", "remote") != "remote"]
 
     async def log_in(self, username: str) -> None:
         """Make a token, and save it."""
         reply = await self.post("tokens", label="arena-bot")
-        with self.expecting_arena():
-            login = Login(reply["id"], reply["token"])
-        LoginFile(self.server, username).write(login)
+        LoginFile(self.server, username).write(Login(reply["id"], reply["token"]))
 
     async def revoke_token(self, token_id: int) -> None:
         with suppress(Unauthorized):  # It is revoked already.
@@ -99,20 +104,10 @@ class Api:
 
     async def join(self, code: str) -> str:
         """Join the league that has this code, and return its name."""
-        reply = await self.post("join", code=code)
-        with self.expecting_arena():
-            return str(reply["league"])
+        return str((await self.post("join", code=code))["league"])
 
     async def bot_status(self, league: str) -> Json:
-        reply = await self.get("leagues", league, "status")
-        with self.expecting_arena():
-            return dict(reply["bot"])
-
-    async def listed(self, league: str, what: str, key: str, **filters: object) -> list[Json]:
-        """The list that a league's route `what` gives under `key`."""
-        reply = await self.get("leagues", league, what, **filters)
-        with self.expecting_arena():
-            return list(reply[key])
+        return dict((await self.get("leagues", league, "status"))["bot"])
 
     async def game_file(self, league: str, number: int) -> tuple[str, bytes]:
         """A game's file: the name that the server suggests, which is not to be trusted, and the content."""
@@ -143,7 +138,7 @@ class Api:
             except aiohttp.WSServerHandshakeError as error:
                 refusal = error.status
         # aiohttp drops the body of a refused handshake, so ask for the cause with a plain call.
-        await self.bot_status(league)
+        await self.get("leagues", league, "status")
         raise ClientError(f"{self._route} refused a WebSocket (HTTP {refusal}). Is a proxy in the way?")
 
     @property
@@ -157,7 +152,7 @@ class Api:
 
     async def _call(self, method: str, path: _Path, query: Json | None = None, **options: Any) -> Json:
         _, content = await self._fetch(method, path, query, **options)
-        with self.expecting_arena():
+        with _expecting_arena(self._route):
             return dict(json.loads(content))
 
     async def _fetch(
@@ -175,7 +170,7 @@ class Api:
             return response, content
         if response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
             raise self._refused_by_proxy(response.status)
-        with self.expecting_arena():
+        with _expecting_arena(self._route):
             refusal = json.loads(content)
             _, message = refusal["code"], refusal["message"]
         if response.status == HTTPStatus.UNAUTHORIZED:
@@ -184,13 +179,6 @@ class Api:
 
     def _refused_by_proxy(self, status: int) -> ClientError:
         return ClientError(f"Cannot reach {self._route}: the proxy answered HTTP {status}.")
-
-    @contextmanager
-    def expecting_arena(self) -> Iterator[None]:
-        try:
-            yield
-        except (AttributeError, ValueError, LookupError, TypeError):
-            raise ClientError(f"{self._route} does not answer like an Arena server.") from None
 
     @contextmanager
     def _reaching_server(self) -> Iterator[None]:

@@ -49,13 +49,12 @@ async def _list_games(api: Api, league: str, query: Json) -> list[_Game]:
     games: list[_Game] = []
     before = None
     while True:
-        page = await api.listed(league, "games", "games", **query, before=before, limit=PAGE_SIZE)
-        with api.expecting_arena():
-            # A reported or imported result has no file.
-            games += [_describe(league, game) for game in page if game["source"] == "refereed"]
-            if len(page) < PAGE_SIZE or page[-1]["number"] == before:
-                return games
-            before = page[-1]["number"]
+        page = (await api.get("leagues", league, "games", **query, before=before, limit=PAGE_SIZE))["games"]
+        # A reported or imported result has no file.
+        games += [_describe(league, game) for game in page if game["source"] == "refereed"]
+        if len(page) < PAGE_SIZE or page[-1]["number"] == before:
+            return games
+        before = page[-1]["number"]
 
 
 def _describe(league: str, game: Json) -> _Game:

@@ -23,15 +23,14 @@ async def show_status(api: Api, username: str, league: str | None) -> None:
                 raise
             sections.append([str(refusal)])
             continue
-        recent = await api.listed(name, "games", "games", player=username, kind="bot", limit=_RECENT_GAMES)
+        recent = await api.get("leagues", name, "games", player=username, kind="bot", limit=_RECENT_GAMES)
         details = await api.get("leagues", name)
-        with api.expecting_arena():
-            # A pause is also the cause of waiting, which the status gives.
-            notices = wording.news(details.get("notices", {}), {})
-            sections.append(list(_describe(name, username, status, recent)))
-            sections[-1] += (f"  {line}" for line in notices if line != status["message"])
-            if recent or status["version"] or status["waiting"] == "not_ranked":
-                active.append(sections[-1])
+        # A pause is also the cause of waiting, which the status gives.
+        notices = wording.news(details.get("notices", {}), {})
+        sections.append(list(_describe(name, username, status, recent["games"])))
+        sections[-1] += (f"  {line}" for line in notices if line != status["message"])
+        if recent["games"] or status["version"] or status["waiting"] == "not_ranked":
+            active.append(sections[-1])
     for section in active or sections:
         for line in section:
             say(line)

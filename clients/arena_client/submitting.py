@@ -26,9 +26,8 @@ async def submit(api: Api, wanted: str | None, path: Path, note: str) -> None:
     """Raises `ClientError` unless the submission is accepted."""
     league = await _hosting_league(api, wanted)
     own = await api.get("leagues", league, "submissions")
-    with api.expecting_arena():
-        why_not, most = own["why_not"], own["limits"]
-        limits = ArchiveLimits(most["packed_mb"] * MB, most["unpacked_mb"] * MB, most["files"])
+    why_not, most = own["why_not"], own["limits"]
+    limits = ArchiveLimits(most["packed_mb"] * MB, most["unpacked_mb"] * MB, most["files"])
     if why_not:
         raise ClientError(why_not)
     with TemporaryDirectory(prefix="arena-submit-") as folder:
@@ -50,8 +49,7 @@ async def manage(api: Api, wanted: str | None, save: int | None, restore: int | 
     if restore:
         await _follow(api, league, await api.post("leagues", league, "submissions", restore, "restore"), own)
     elif not save:
-        with api.expecting_arena():
-            _list_submissions(own, league)
+        _list_submissions(own, league)
 
 
 def _save(path: Path, content: bytes) -> None:
@@ -112,20 +110,19 @@ async def _pieces(archive: Path, on_sent: Callable[[int], None]) -> AsyncIterato
 
 
 async def _follow(api: Api, league: str, receipt: Json, before: Json) -> None:
-    with api.expecting_arena():
-        number, earlier = receipt["number"], {each["number"]: each for each in before["submissions"]}
-        if number in earlier:
-            say(f"That is the same code as submission {number}, so no new one was made.")
-        else:
-            say(f"Received as submission {number}, with the code {receipt['code'][:12]}.")
-        details = await _outcome(api, league, number)
-        for line in details["output"].splitlines():
-            say(line.expandtabs())
-        if details["submission"]["state"] != "accepted":
-            playing = earlier.get(before["playing"])
-            rest = f" Version {playing['version']} plays on." if playing else ""
-            raise ClientError(f"Submission {number} failed its check.{rest}")
-        say(f"Accepted as version {details['submission']['version']}. The server runs it from now on.")
+    number, earlier = receipt["number"], {each["number"]: each for each in before["submissions"]}
+    if number in earlier:
+        say(f"That is the same code as submission {number}, so no new one was made.")
+    else:
+        say(f"Received as submission {number}, with the code {receipt['code'][:12]}.")
+    details = await _outcome(api, league, number)
+    for line in details["output"].splitlines():
+        say(line.expandtabs())
+    if details["submission"]["state"] != "accepted":
+        playing = earlier.get(before["playing"])
+        rest = f" Version {playing['version']} plays on." if playing else ""
+        raise ClientError(f"Submission {number} failed its check.{rest}")
+    say(f"Accepted as version {details['submission']['version']}. The server runs it from now on.")
 
 
 async def _outcome(api: Api, league: str, number: int) -> Json:

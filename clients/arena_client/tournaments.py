@@ -14,11 +14,8 @@ async def list_tournaments(api: Api, entrant: str, league: str | None) -> None:
     for name, summaries in found.items():
         say(f"In the league {name}:")
         for summary in summaries:
-            with api.expecting_arena():
-                for line in _describe(
-                    await api.get("leagues", name, "tournaments", summary["name"]), entrant
-                ):
-                    say(f"  {line}")
+            for line in _describe(await api.get("leagues", name, "tournaments", summary["name"]), entrant):
+                say(f"  {line}")
     if not found:
         say(f"The league {league} has no tournaments." if league else "There are no tournaments.")
 
@@ -26,8 +23,7 @@ async def list_tournaments(api: Api, entrant: str, league: str | None) -> None:
 async def sign_up(api: Api, entrant: str, league: str | None, name: str) -> None:
     league = await _league_of(api, league, name)
     summary = await api.post("leagues", league, "tournaments", name, "sign-up")
-    with api.expecting_arena():
-        say(f"{entrant} is signed up for {summary['name']}, which starts {_start(summary)}.")
+    say(f"{entrant} is signed up for {summary['name']}, which starts {_start(summary)}.")
     if league in await api.hosting_leagues():
         say("A hosted bot plays with its last working submission before then. Any other must be connected.")
     else:
@@ -36,28 +32,26 @@ async def sign_up(api: Api, entrant: str, league: str | None, name: str) -> None
 
 async def leave(api: Api, entrant: str, league: str | None, name: str) -> None:
     summary = await api.post("leagues", await _league_of(api, league, name), "tournaments", name, "leave")
-    with api.expecting_arena():
-        say(f"{entrant} is not in {summary['name']} now.")
+    say(f"{entrant} is not in {summary['name']} now.")
 
 
 async def _tournaments(api: Api, league: str | None) -> dict[str, list[Json]]:
     """By league, for those that have any."""
     names = await api.leagues_meant(league)
-    found = {name: await api.listed(name, "tournaments", "scheduled") for name in names}
+    found = {name: (await api.get("leagues", name, "tournaments"))["scheduled"] for name in names}
     return {name: summaries for name, summaries in found.items() if summaries}
 
 
 async def _league_of(api: Api, league: str | None, name: str) -> str:
     found = await _tournaments(api, league)
-    with api.expecting_arena():
-        named = {
-            each: summary
-            for each, summaries in found.items()
-            for summary in summaries
-            if summary["name"].casefold() == name.casefold()
-        }
-        # Last term's league may have had a final of the same name.
-        leagues = [each for each, summary in named.items() if summary["is_open"]] or list(named)
+    named = {
+        each: summary
+        for each, summaries in found.items()
+        for summary in summaries
+        if summary["name"].casefold() == name.casefold()
+    }
+    # Last term's league may have had a final of the same name.
+    leagues = [each for each, summary in named.items() if summary["is_open"]] or list(named)
     if not leagues:
         raise ClientError(f"There is no tournament {name}. `arena-bot tournaments` lists them.")
     if len(leagues) > 1:

@@ -1,8 +1,5 @@
 """A connected bot that asks for a series of unranked games against one opponent, and then leaves."""
 
-import asyncio
-from collections.abc import Callable
-
 from arena_client import wording
 from arena_client.driver import Json
 from arena_client.errors import ClientError
@@ -14,15 +11,17 @@ from arena_client.processes.pool import Pool
 
 
 class Challenger(ConnectedBot):
+    """Sends the next challenge whenever the last has been answered and it has room for a game."""
+
     _linger_seconds = 0.0  # It gets no offers, and no rating.
 
     def __init__(self, connection: Connection, pool: Pool, printer: Printer, options: Options) -> None:
         super().__init__(connection, pool, printer, options)
+        self._sides: list[str] = []
         self._sides_played: dict[int, str] = {}
         self._scores: list[float | None] = []
         self._is_asking = False
         self._refusal: str | None = None
-        self._changed = asyncio.Event()
 
     async def run(self) -> None:
         await super().run()
@@ -43,12 +42,10 @@ class Challenger(ConnectedBot):
                 return
             case "error" if message["code"] == "challenge_refused":
                 self._refusal = message["message"]
-                self._is_asking = False
-                self._changed.set()
+                self._leave_if_idle()
                 return
             case "welcome":
-                if self._username is None:
-                    self._tasks.create_task(self._challenge(message["sides"]))
+                self._sides = message["sides"]
                 self._is_asking = False  # An unanswered challenge went down with the last connection.
             case "start" if message["game"] not in self._sides_played:
                 self._sides_played[message["game"]] = message["side"]
@@ -56,26 +53,14 @@ class Challenger(ConnectedBot):
             case "end" if message["game"] in self._open_games:
                 self._scores.append(message["score"])
         super().receive(message, text)
-        if message["type"] not in ("turn", "result"):
-            self._changed.set()
+        if self._leaving:
+            self._leave_if_idle()
+        elif self._sides and not self._is_asking and len(self._open_games) < self._options.max_games:
+            self._is_asking = True
+            side = min(self._sides, key=list(self._sides_played.values()).count)
+            self._connection.send({"type": "challenge", "opponent": self._options.opponent, "side": side})
 
     @property
     def _leaving(self) -> bool:
         is_done = len(self._sides_played) >= self._options.challenges or self._refusal is not None
         return is_done or super()._leaving
-
-    async def _challenge(self, sides: list[str]) -> None:
-        at_once = self._options.max_games
-        while not self._leaving:
-            await self._until(lambda: self._connection.is_open and len(self._open_games) < at_once)
-            if not self._leaving:
-                self._is_asking = True
-                side = min(sides, key=list(self._sides_played.values()).count)
-                self._connection.send({"type": "challenge", "opponent": self._options.opponent, "side": side})
-                await self._until(lambda: not self._is_asking)
-        self._leave_if_idle()
-
-    async def _until(self, condition: Callable[[], bool]) -> None:
-        while not condition():
-            self._changed.clear()
-            await self._changed.wait()

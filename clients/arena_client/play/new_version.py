@@ -17,16 +17,15 @@ NEAR_SECONDS = 7 * _DAY
 async def cost_of_new_version(api: Api, league: str) -> list[str]:
     """What a new version would cost, in words. Empty unless it would lose a rating near a deadline."""
     terms = await api.get("leagues", league)
-    with api.expecting_arena():
-        # By the server's clock, which is the one that counts.
-        seconds = terms["seconds_to_deadline"]
-        if seconds is None or not 0 < seconds <= NEAR_SECONDS or not terms["rates_versions"]:
-            return []
-        deadline = wording.minute(terms["deadline"])
-        status = await api.bot_status(league)
-        lines = [f"The deadline of the league {league} is in {_duration(seconds)}, at {deadline}."]
-        if version := status["version"]:
-            lines.append(f"Version {version} would leave the standings for good. {wording.rating(status)}")
+    # By the server's clock, which is the one that counts.
+    seconds = terms["seconds_to_deadline"]
+    if seconds is None or not 0 < seconds <= NEAR_SECONDS or not terms["rates_versions"]:
+        return []
+    deadline = wording.minute(terms["deadline"])
+    status = await api.bot_status(league)
+    lines = [f"The deadline of the league {league} is in {_duration(seconds)}, at {deadline}."]
+    if version := status["version"]:
+        lines.append(f"Version {version} would leave the standings for good. {wording.rating(status)}")
     return [
         *lines,
         "A new version starts with no games, and must play enough by then to be listed.",

@@ -13,7 +13,8 @@ _LONGEST_TICKET = 256
 class Peer:
     """A process that is expected to connect. What is sent to it before then is kept until it does."""
 
-    def __init__(self, on_message: Callable[[Json], None], on_close: Callable[[], None]) -> None:
+    def __init__(self, ticket: str, on_message: Callable[[Json], None], on_close: Callable[[], None]) -> None:
+        self.ticket = ticket
         self.on_message = on_message
         self.on_close = on_close
         self._transport: asyncio.WriteTransport | None = None

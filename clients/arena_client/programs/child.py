@@ -44,6 +44,19 @@ def answer_limit(seconds_left: float | None, asked_seconds: float) -> tuple[floa
     return seconds, f"did not answer within {seconds:g} s (set {NO_CLOCK_VARIABLE} to allow more)"
 
 
+@contextmanager
+def meanwhile(work: Callable[[threading.Event], None]) -> Iterator[None]:
+    """Do the work in a thread during the block. It must return once the event that it is given is set."""
+    is_over = threading.Event()
+    thread = threading.Thread(target=work, args=[is_over])
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+
+
 class Child:
     """A bot's program, whose failures are `BotFailure`s. Talk to it only in `limit` or `on_the_clock`."""
 
@@ -84,12 +97,10 @@ class Child:
         self._exit_watcher = threading.Thread(target=self._clear_up_after_exit, daemon=True)
         self._exit_watcher.start()
 
-    @contextmanager
-    def limit(self, seconds: float, complaint: str) -> Iterator[None]:
+    def limit(self, seconds: float, complaint: str) -> AbstractContextManager[None]:
         """Limit the block's time. At the limit, kill the program and end any read or write that is stuck."""
-        is_over = threading.Event()
 
-        def watch() -> None:
+        def watch(is_over: threading.Event) -> None:
             # Time is counted in ticks, so that a runner's pause of any length counts as one at most.
             left = seconds
             while not is_over.wait(min(left, _TICK_SECONDS)):
@@ -97,13 +108,7 @@ class Child:
                     self.give_up(complaint)
                     break
 
-        watchdog = threading.Thread(target=watch)
-        watchdog.start()
-        try:
-            yield
-        finally:
-            is_over.set()
-            watchdog.join()
+        return meanwhile(watch)
 
     def on_the_clock(self, seconds_left: Clock, asked_seconds: float = 0.0) -> AbstractContextManager[None]:
         """Limit the block by the clock. With none, the `asked_seconds` of thought are allowed on top."""

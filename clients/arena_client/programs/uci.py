@@ -3,20 +3,20 @@
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import partial
 
 from arena_client.driver import BotFailure, Clock, Json, LoadedBot
 from arena_client.programs import child
-from arena_client.programs.child import Child
+from arena_client.programs.child import Child, meanwhile
 from arena_client.programs.uci_command import EngineCommand, parse_engine_command
 from arena_client.programs.uci_engine import GAME, Engine
 from arena_client.programs.uci_game import STOP_AGAIN_SECONDS, SearchRequest, UciGame, checked_move
 from arena_client.programs.uci_output import SearchOutput
-from arena_client.programs.uci_pondering import Pondering
 
 _STOP_SECONDS = 5.0
+_SEND_SECONDS = 10.0
 
 
 def load_engine(text: str, options: Sequence[str]) -> LoadedBot:
@@ -56,7 +56,8 @@ class UciDriver:
         self.evaluation: Json | None = None
         self._output = SearchOutput()
         self._opponent_seconds_left: Clock = None
-        self._pondering: Pondering | None = None
+        self._pondering: tuple[str, threading.Thread] | None = None
+        """The position that it searches on the opponent's time, and the thread that reads the output."""
         self._has_sent_stop = False
 
     def start(self, message: Json) -> None:
@@ -70,17 +71,18 @@ class UciDriver:
         request = self._game.request(seconds_left, opponent_seconds)
         asked_at = time.monotonic()
         with self._engine.quoting_last_words():
-            output = self._end_pondering(request, seconds_left) or self._search(request, seconds_left)
-        self._output, self.evaluation = output, output.evaluation()
+            if not self._end_pondering(request, seconds_left):
+                self._search(request, seconds_left)
+        self.evaluation = self._output.evaluation()
         self._opponent_seconds_left = opponent_seconds
         self._game.record_search(request, seconds_left, time.monotonic() - asked_at)
-        return checked_move(output.move or "", actions)
+        return checked_move(self._output.move or "", actions)
 
     def learn(self, action: str, result: Json) -> None:
         self._game.learn(action)
         reply = self._output.expected_reply if self._ponders and action == self._output.move else None
         if reply and (request := self._game.request_after(reply, self._opponent_seconds_left)):
-            self._pondering = Pondering(self._engine, request.commands, self._new_output())
+            self._ponder(*request.commands)
 
     def end(self, message: Json) -> None:
         with suppress(BotFailure):  # The next game replaces it.
@@ -88,55 +90,58 @@ class UciDriver:
         self._engine.end_game()
         self._give_back(self._engine)
 
-    def _end_pondering(self, request: SearchRequest | None, seconds_left: Clock) -> SearchOutput | None:
-        """Let a search of the requested position finish, and return its output. Stop any other."""
-        pondering, self._pondering = self._pondering, None
-        if pondering is None:
-            return None
-        with self._engine.child.on_the_clock(seconds_left):
-            if request and request.commands[0] == pondering.position:
-                self._engine.child.send("ponderhit")
-                with self._stopping_after(request.stop_after):
-                    return pondering.result()
-            with self._stopping_after(0):
-                pondering.result()
-        return None
+    def _ponder(self, position: str, go: str) -> None:
+        """Start a search. A thread reads its output, as an engine that has filled its pipe stands still."""
 
-    def _search(self, request: SearchRequest, seconds_left: Clock) -> SearchOutput:
+        def read() -> None:
+            with suppress(BotFailure):  # `_end_pondering` reads on, and meets it again.
+                self._read_to_move()
+
+        with self._engine.child.limit(_SEND_SECONDS, "stopped reading its input"):
+            self._begin_search(position, go.replace("go", "go ponder", 1))
+        self._pondering = position, threading.Thread(target=read, daemon=True)
+        self._pondering[1].start()
+
+    def _end_pondering(self, request: SearchRequest | None, seconds_left: Clock) -> bool:
+        """Let a search of the requested position finish, and return whether there was one. Stop any other."""
+        if self._pondering is None:
+            return False
+        (position, reader), self._pondering = self._pondering, None
+        hit = request if request and request.commands[0] == position else None
+        with self._engine.child.on_the_clock(seconds_left):
+            if hit:
+                self._engine.child.send("ponderhit")
+            with self._stopping_after(hit.stop_after if hit else 0):
+                reader.join()
+                self._read_to_move()
+        return hit is not None
+
+    def _search(self, request: SearchRequest, seconds_left: Clock) -> None:
         wait = partial(self._engine.child.on_the_clock, seconds_left, request.asked_seconds)
         whole_search, each_line = (nullcontext, wait) if request.is_patient else (wait, nullcontext)
-        output = self._new_output()
         with whole_search():
             with each_line():
-                self._engine.child.send(*output.preamble, *request.commands)
+                self._begin_search(*request.commands)
             with self._stopping_after(request.stop_after):
-                while output.move is None:
-                    with each_line():
-                        output.read(self._engine.receive())
-        return output
+                self._read_to_move(each_line)
 
-    def _new_output(self) -> SearchOutput:
-        follows_stop, self._has_sent_stop = self._has_sent_stop, False
-        return SearchOutput(follows_stop=follows_stop)
+    def _begin_search(self, position: str, go: str) -> None:
+        self._output, self._has_sent_stop = SearchOutput(follows_stop=self._has_sent_stop), False
+        self._engine.child.send(*self._output.preamble, position, go)
 
-    @contextmanager
-    def _stopping_after(self, seconds: float | None) -> Iterator[None]:
-        if seconds is None:
-            yield
-            return
-        is_over = threading.Event()
+    def _read_to_move(self, each_line: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
+        while self._output.move is None:
+            with each_line():
+                self._output.read(self._engine.receive())
 
-        def stop() -> None:
-            wait = min(seconds, threading.TIMEOUT_MAX)
+    def _stopping_after(self, seconds: float | None) -> AbstractContextManager[None]:
+        """Send `stop` after that time, if any, and until the block ends. None can reach the next search."""
+
+        def stop(is_over: threading.Event) -> None:
+            wait = min(seconds or 0, threading.TIMEOUT_MAX)
             while not is_over.wait(wait):
                 self._has_sent_stop = True
                 self._engine.child.send("stop")
                 wait = STOP_AGAIN_SECONDS
 
-        stopper = threading.Thread(target=stop)
-        stopper.start()
-        try:
-            yield
-        finally:
-            is_over.set()
-            stopper.join()  # A late `stop` must not reach the next search.
+        return nullcontext() if seconds is None else meanwhile(stop)
