@@ -14,7 +14,7 @@ _KINDS = {outcome: kind for kind, outcome in enumerate(Outcome)}
 
 @dataclass(frozen=True)
 class Cell:
-    """One entrant's record against one opponent."""
+    """One entrant's record against one opponent, or against all."""
 
     points: float
     """With those of the opponent's forfeits."""
@@ -52,8 +52,11 @@ class Crosstable:
         self.forfeits = alone + both + both.T
         self.points = self.wins + self.draws / 2 + alone.T
 
-    def cell(self, seed: Seed, opponent: Seed) -> Cell:
-        at, mirror = (seed, opponent), (opponent, seed)
-        points, wins, draws = float(self.points[at]), int(self.wins[at]), int(self.draws[at])
-        forfeit_wins = int(points - wins - draws / 2)
-        return Cell(points, wins, draws, int(self.wins[mirror]), int(self.forfeits[at]), forfeit_wins)
+    def cell(self, seed: Seed, opponent: Seed | None = None) -> Cell:
+        """With no opponent, the entrant's total."""
+        others = slice(None) if opponent is None else opponent
+        points, losses = float(self.points[seed, others].sum()), int(self.wins[others, seed].sum())
+        wins, draws, forfeits = (
+            int(each[seed, others].sum()) for each in (self.wins, self.draws, self.forfeits)
+        )
+        return Cell(points, wins, draws, losses, forfeits, int(points - wins - draws / 2))

@@ -5,14 +5,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.store.tournaments import PlayedGame, TournamentRecord
-from arena.tournaments import Seed, Snapshot, Standing
+from arena.tournaments import Snapshot, Standing
 from arena.tournaments.status import TournamentEntrant as TournamentEntrant
 from arena.tournaments.status import TournamentStanding as TournamentStanding
 from arena.tournaments.status import TournamentState as TournamentState
 from arena.tournaments.status import TournamentStatus as TournamentStatus
 from arena.tournaments.status import TournamentSummary as TournamentSummary
 from arena.tournaments.status import named_standing
-from arena.tournaments.terms import by_seed
 
 
 class TournamentPreview(Struct):
@@ -45,17 +44,9 @@ class TournamentResults:
         self.standings = [named_standing(each, record.entrants[each.seed]) for each in standings]
         self.crosstable, self.rounds, self.bracket = snapshot.crosstable, snapshot.rounds, snapshot.bracket()
         listed = self.rounds if record.plan.system == "swiss" else ()
-        self.scores = {each.number: snapshot.scores(each) for each in listed}
-        """By round number."""
-        self.latest_first = [game.number for game in reversed(games)]
-        self.games, self.games_left = snapshot.games_played, snapshot.games_left()
-        self._played: dict[tuple[Seed, Seed], list[PlayedGame]] = {}
-        for game in sorted(games):
-            self._played.setdefault(by_seed(game.key.first, game.key.second), []).append(game)
-
-    def games_between(self, one: Seed, other: Seed, in_round: int | None = None) -> list[PlayedGame]:
-        games = self._played.get(by_seed(one, other), ())
-        return [game for game in games if in_round in (None, game.key.round)]
+        self.scores = {each.number: snapshot.scores(each) for each in listed if each.groups}
+        """Those of each Swiss round that has pairings, by its number."""
+        self.played, self.games, self.games_left = games, snapshot.games_played, snapshot.games_left()
 
 
 class TournamentView(NamedTuple):

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from arena.leagues.league import League
 from arena.model import Refusal
-from arena.service.games.listing import GameListing
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentEntrant, TournamentStatus
@@ -18,6 +17,7 @@ from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.pages.feed import Subject, serve_feed
 from arena.web.pages.paging import GAMES_PER_PAGE, page_of
+from arena.web.pages.tournaments.page_view import TournamentPageParts
 from arena.web.pages.tournaments.tournament import TOURNAMENT_PATH
 
 routes = Routes()
@@ -53,41 +53,26 @@ async def live(
 
 
 @routes.get(TOURNAMENT_PATH + "/games")
-async def games_page(
-    name: str, query: _GamesQuery, tournaments: TournamentQueries, listing: GameListing
-) -> Page:
+async def games_page(name: str, query: _GamesQuery, parts: TournamentPageParts) -> Page:
     """The games of entrant `a`, against `b` or against everyone."""
-    view = await tournaments.view(name)
-    status, results = view.status, view.results
+    status, results = await parts.tournaments.view(name)
     one = _entrant_named(status, query.a)
     other = _entrant_named(status, query.b) if query.b else None
-    numbers, forfeits, forfeit_wins = set[int](), 0, 0
-    for opponent in [other] if other else status.entrants:
-        if results:
-            numbers.update(game.number for game in results.games_between(one.seed, opponent.seed))
-            cell = results.crosstable.cell(one.seed, opponent.seed)
-            forfeits, forfeit_wins = forfeits + cell.forfeits, forfeit_wins + cell.forfeit_wins
-    latest = [number for number in results.latest_first if number in numbers] if results else []
+    seeds = {one.seed, other.seed} if other else {one.seed}
+    played = results.played if results else []
+    latest = [number for number, key, _ in reversed(played) if seeds <= {key.first, key.second}]
     page = page_of(latest, query.page, GAMES_PER_PAGE)
-    games = await listing.numbered(list(page.items))
-    names = {one.name, other.name} if other else {one.name}
-    running = [
-        game
-        for game in listing.taken_up()
-        if tournaments.tournament_of(game.number) == status.name
-        and names <= {each.account.name for each in game.scheduled.entrants}
-    ]
+    games = await parts.listing.numbered(list(page.items))
+    running = [game for game, pair in parts.running_in(status).items() if seeds <= pair]
     return Page(
         "tournaments/games.html",
         status=status,
         one=one,
         other=other,
-        cell=results.crosstable.cell(one.seed, other.seed) if results and other else None,
-        forfeits=forfeits,
-        forfeit_wins=forfeit_wins,
+        cell=results.crosstable.cell(one.seed, other.seed if other else None) if results else None,
         page=page,
         games=games,
-        running=listing.describe(running[:GAMES_PER_PAGE]),
+        running=parts.listing.describe(running[:GAMES_PER_PAGE]),
     )
 
 

@@ -7,10 +7,16 @@ from msgspec import Meta, Struct
 
 from arena.model import Json
 from arena.service.games.listing import GameListing
+from arena.service.play.live_game import LiveGame
 from arena.service.play.notices import NoticeBoard
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments.queries import TournamentQueries
-from arena.service.tournaments.views import TournamentStanding, TournamentState, TournamentView
+from arena.service.tournaments.views import (
+    TournamentStanding,
+    TournamentState,
+    TournamentStatus,
+    TournamentView,
+)
 from arena.tournaments import Seed
 from arena.web.http.rendering import fragment
 from arena.web.http.requests import Number
@@ -42,6 +48,15 @@ class TournamentPageParts(NamedTuple):
     listing: GameListing
     notices: NoticeBoard
 
+    def running_in(self, status: TournamentStatus) -> dict[LiveGame, set[Seed]]:
+        """The tournament's running games, each with its two seeds. One that is only on offer is left out."""
+        seeds = {entrant.name: entrant.seed for entrant in status.entrants}
+        return {
+            game: {seeds[each.account.name] for each in game.scheduled.entrants}
+            for game in self.listing.taken_up()
+            if self.tournaments.tournament_of(game.number) == status.name
+        }
+
 
 class TournamentPageView:
     """Holds what all spectators share of one moment. Every list is cut into pages."""
@@ -49,27 +64,15 @@ class TournamentPageView:
     def __init__(self, parts: TournamentPageParts, view: TournamentView) -> None:
         self.status, self.results = view.status, view.results
         self._parts = parts
-        # A game that is only on offer is left out, and so are its players' marks.
-        games = [
-            game
-            for game in parts.listing.taken_up()
-            if parts.tournaments.tournament_of(game.number) == self.status.name
-        ]
-        seeds = {entrant.name: entrant.seed for entrant in self.status.entrants}
-        self._in_play = {
-            frozenset(seeds[each.account.name] for each in game.scheduled.entrants) for game in games
-        }
+        self._rounds = {number: f"Round {number}" for number in (view.results.scores if view.results else ())}
+        games = parts.running_in(view.status)
+        self._in_play = set(map(frozenset, games.values()))
         self.playing = {seed for pair in self._in_play for seed in pair}
         self.running_count = len(games)
-        self.running = parts.listing.describe(games[:_RUNNING_SHOWN])
+        self.running = parts.listing.describe(list(games)[:_RUNNING_SHOWN])
 
     def is_in_play(self, one: Seed, other: Seed) -> bool:
         return frozenset((one, other)) in self._in_play
-
-    def forfeit_wins(self, seed: Seed) -> int:
-        assert self.results
-        table = self.results.crosstable
-        return sum(table.cell(seed, other.seed).forfeit_wins for other in self.status.entrants)
 
     @cached_property
     def podium(self) -> dict[int, list[TournamentStanding]]:
@@ -87,6 +90,16 @@ class TournamentPageView:
         if self.status.system == "knockout":
             return ["bracket", "standings", "crosstable"]
         return ["standings", "rounds", "crosstable"] if self._rounds else ["standings", "crosstable"]
+
+    @cached_property
+    def meetings(self) -> dict[tuple[int, Seed], tuple[Seed, float, float]]:
+        """By Swiss round and entrant: its opponent, its points and the opponent's."""
+        meetings = {}
+        for scores in self.results.scores.values() if self.results else ():
+            for pairing, (upper, lower), _ in scores:
+                meetings[pairing.round, pairing.higher] = pairing.lower, upper, lower
+                meetings[pairing.round, pairing.lower] = pairing.higher, lower, upper
+        return meetings
 
     def render(self, view: TournamentQuery) -> str:
         display = view.show if view.show in self.displays else self.displays[0]
@@ -111,8 +124,6 @@ class TournamentPageView:
             }
             if self._rounds:
                 values |= self._round(None, 1, _PAIRINGS_BESIDE_STANDINGS, sought if text else None)
-            if self._rounds and display == "crosstable":
-                values["meetings"] = self._meetings({row.seed for row in rows.items})
         return fragment(
             "tournaments/page_view.html",
             league=self._parts.publisher.league,
@@ -121,35 +132,14 @@ class TournamentPageView:
             view=view,
             display=display,
             sought=sought,
+            rounds=self._rounds,
             **values,
-        )
-
-    @cached_property
-    def _rounds(self) -> list[int]:
-        return (
-            sorted(number for number, scores in self.results.scores.items() if scores) if self.results else []
         )
 
     def _round(self, number: int | None, page: int, size: int, sought: set[Seed] | None) -> Json:
         assert self.results
-        number = number if number and number in self._rounds else self._rounds[-1]
+        number = number if number and number in self._rounds else max(self._rounds)
         scores = self.results.scores[number]
         if sought is not None:
             scores = [each for each in scores if {each.pairing.higher, each.pairing.lower} & sought]
-        return {
-            "rounds": self._rounds,
-            "round": self.results.rounds[number - 1],
-            "pairings": page_of(scores, page, size),
-        }
-
-    def _meetings(self, seeds: set[Seed]) -> dict[tuple[int, Seed], tuple[Seed, float, float]]:
-        """By round and entrant: its opponent, its points and the opponent's."""
-        assert self.results
-        meetings = {}
-        for number, scores in self.results.scores.items():
-            for score in scores:
-                higher, lower = score.pairing.higher, score.pairing.lower
-                if higher in seeds or lower in seeds:
-                    meetings[number, higher] = lower, score.points[0], score.points[1]
-                    meetings[number, lower] = higher, score.points[1], score.points[0]
-        return meetings
+        return {"round": self.results.rounds[number - 1], "pairings": page_of(scores, page, size)}
