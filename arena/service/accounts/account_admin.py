@@ -27,6 +27,10 @@ class Person(Struct):
     has_password: bool
 
 
+class People(Struct):
+    accounts: list[Person]
+
+
 def within_reach(connection: Connection, admin: Account, name: str) -> Login:
     """A login that this admin may act on. To take over or shut out another admin would be to unmake them."""
     login = login_named(connection, name)
@@ -50,7 +54,8 @@ class AccountAdmin(ServerPart):
     """The list of accounts, and their suspension."""
 
     @transaction
-    def everyone(self, connection: Connection) -> list[Person]:
+    def list_accounts(self, connection: Connection) -> People:
+        """All accounts."""
         students = {student.account: student for student in read_students(connection)}
         people = []
         for account, password, is_admin, is_suspended, email in read_logins(connection):
@@ -58,10 +63,19 @@ class AccountAdmin(ServerPart):
                 student = students.get(account)
                 email, roster_id = (student.email or email, student.roster_id) if student else (email, None)
                 people.append(Person(account.name, email, roster_id, is_admin, is_suspended, bool(password)))
-        return sorted(people, key=lambda person: person.username.casefold())
+        return People(sorted(people, key=lambda person: person.username.casefold()))
 
     @change
-    def set_suspended(
+    def suspend(self, connection: Connection, admin: Account, request: AboutAccount) -> Suspension:
+        """Suspend an account."""
+        return self._set_suspended(connection, admin, request, is_suspended=True)
+
+    @change
+    def reinstate(self, connection: Connection, admin: Account, request: AboutAccount) -> Suspension:
+        """End a suspension."""
+        return self._set_suspended(connection, admin, request, is_suspended=False)
+
+    def _set_suspended(
         self, connection: Connection, admin: Account, request: AboutAccount, *, is_suspended: bool
     ) -> Suspension:
         login = within_reach(connection, admin, request.username)

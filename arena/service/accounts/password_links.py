@@ -18,7 +18,6 @@ from arena.service.audit_log import AdminRequest
 from arena.service.members.authority import AboutAccount, leagues_of, login_named
 from arena.service.roster.export_cells import STUDENT_COLUMNS
 from arena.service.roster.roster import student_with
-from arena.service.roster.stakes import leagues_of_students
 from arena.service.roster.teams import follow_roster, teams_of_students
 from arena.service.roster.usernames import check_not_a_roster_id, check_student_username
 from arena.service.server_part import ServerPart, change, transaction
@@ -50,6 +49,10 @@ class Link(Struct):
     email: str = ""
 
 
+class Links(Struct):
+    links: list[Link]
+
+
 @dataclass
 class PasswordLinks(ServerPart):
     """Makes the links, and spends them."""
@@ -76,7 +79,7 @@ class PasswordLinks(ServerPart):
         return self._issue(connection, admin, Target(account), RESET_SECONDS)
 
     @transaction
-    def student_links(self, connection: Connection, admin: Account, request: StudentLinks) -> list[Link]:
+    def make_student_links(self, connection: Connection, admin: Account, request: StudentLinks) -> Links:
         """Make links for those named, or else for all who have not joined and (unless `renew`) have none."""
         students = read_students(connection)
         if roster_ids := request.roster_ids:
@@ -98,7 +101,7 @@ class PasswordLinks(ServerPart):
         if links:
             subject = chosen[0].roster_id if len(chosen) == 1 else f"{len(chosen):,} students"
             self._audit.note(connection, admin, request, "made student links", subject)
-        return links
+        return Links(links)
 
     @transaction
     def look(self, connection: Connection, secret: str) -> Target:
@@ -166,10 +169,7 @@ class PasswordLinks(ServerPart):
         """The leagues in which whoever held these links could act for a player."""
         accounts = [target.account for target in targets if target.account]
         enrolments = [each for each in teams_of_students(connection).items() if each[0].target in targets]
-        leagues = self._leagues()
-        return leagues_of(connection, leagues, accounts) | leagues_of_students(
-            connection, leagues, enrolments
-        )
+        return leagues_of(connection, self._leagues(), accounts, enrolments)
 
     def _spend(self, connection: Connection, secret: str) -> Target:
         target = self._target(connection, secret)

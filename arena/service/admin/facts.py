@@ -41,10 +41,6 @@ class Winners(ResultsRequest, frozen=True):
 class FactsAdmin(ResultsAdmin):
     """Ends seasons, registers tournaments whose games are reported, and names their winners."""
 
-    @property
-    def tournaments(self) -> tuple[Tournament, ...]:
-        return self._writer.facts.tournaments
-
     async def end_season(self, admin: Account, request: SeasonEnd) -> AuditEntry:
         """End the season."""
         writer = self._writer
@@ -105,10 +101,11 @@ class FactsAdmin(ResultsAdmin):
             raise Refusal("invalid", "This league's rules have no tournaments.")
 
     def _named(self, name: str) -> Tournament | None:
-        return next((each for each in self.tournaments if folded(each.name) == folded(name)), None)
+        registered = self._writer.facts.tournaments
+        return next((each for each in registered if folded(each.name) == folded(name)), None)
 
     def _with(self, new: Tournament) -> Facts:
-        by_name = {each.name: each for each in (*self.tournaments, new)}
+        by_name = {each.name: each for each in (*self._writer.facts.tournaments, new)}
         return replace(self._writer.facts, tournaments=tuple(by_name.values()))
 
     async def _save(self, facts: Facts, entry: AuditEntry) -> AuditEntry:

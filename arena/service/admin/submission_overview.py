@@ -5,7 +5,7 @@ import math
 import zipfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 import trio
@@ -50,11 +50,6 @@ class Submitter(Struct):
 class Submitters(Struct):
     submitters: list[Submitter]
     """Those with no working submission come first."""
-
-
-class FinalCode(NamedTuple):
-    submissions: list[Submission]
-    directory: MemberDirectory
 
 
 class _Sink(io.RawIOBase):
@@ -112,8 +107,8 @@ class SubmissionOverview:
             line.is_working, line.version, line.code = True, current.version, current.sha256
         return line
 
-    async def final_code(self, admin: Account, tournament: str | None) -> FinalCode:
-        """What plays in a tournament. Otherwise each account's last accepted code, by the deadline if any."""
+    async def final_code(self, admin: Account, tournament: str | None) -> AsyncIterator[bytes]:
+        """The zip of a tournament's code, or else of each one's last accepted, by any deadline."""
         deadline = self._controls.settings.deadline
         if tournament is not None:
             record = self._director.named(tournament).record
@@ -136,18 +131,18 @@ class SubmissionOverview:
             ]
         cut_off = await self._cut_off(moment)
         await self._access.log_download(admin, which)
-        return FinalCode(sorted(chosen, key=lambda each: each.account.name.casefold()), cut_off.members)
+        return self._zip(sorted(chosen, key=lambda each: each.account.name.casefold()), cut_off.members)
 
     async def _cut_off(self, at: float | None) -> CutOff:
         engine, league = self._context.engine, self._context.league
         return await trio.to_thread.run_sync(read_cut_off, engine, league, math.inf if at is None else at)
 
-    async def as_zip(self, final: FinalCode) -> AsyncIterator[bytes]:
+    async def _zip(self, chosen: list[Submission], directory: MemberDirectory) -> AsyncIterator[bytes]:
         """A zip of each one's zip, and a table of whose they are."""
         sink = _Sink()
         with zipfile.ZipFile(sink, "w") as archive:
-            archive.writestr("submissions.csv", _table(final).encode("utf-8-sig"))
-            for submission in final.submissions:
+            archive.writestr("submissions.csv", _table(chosen, directory).encode("utf-8-sig"))
+            for submission in chosen:
                 with archive.open(_file_name(submission), "w") as member:
                     async for piece in self._submissions.read_archive(submission.sha256):
                         member.write(piece)
@@ -159,20 +154,20 @@ def _file_name(submission: Submission) -> str:
     return quote(submission.account.name, safe=" @") + ".zip"
 
 
-def _table(final: FinalCode) -> str:
+def _table(chosen: list[Submission], directory: MemberDirectory) -> str:
     rows = (
         {
             "file": _file_name(each),
             "username": each.account.name,
             "member": person.name if person and person != each.account else None,
-            **about_student(final.directory.students.get(person) if person else None),
+            **about_student(directory.students.get(person) if person else None),
             "submission": each.number,
             "version": each.version,
             "code": each.sha256,
             "received_at": as_iso(each.received_at),
             "note": each.note,
         }
-        for each in final.submissions
-        for person in final.directory.teams.get(each.account) or [each.account]
+        for each in chosen
+        for person in directory.teams.get(each.account) or [each.account]
     )
     return write_csv(_COLUMNS, rows)

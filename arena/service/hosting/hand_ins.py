@@ -65,7 +65,7 @@ class HandIns:
         self._context = context
         self._intake = intake
 
-    async def upload_folder(self, admin: Account) -> AbstractAsyncContextManager[Path]:
+    def upload_folder(self, admin: Account) -> AbstractAsyncContextManager[Path]:
         """Refuses before anything is uploaded, if it is going to."""
         self._intake.check_takes_code()
         return self._intake.upload_folder(admin)

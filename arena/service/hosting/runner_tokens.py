@@ -31,6 +31,10 @@ class NewRunnerToken(Struct, frozen=True):
     """It is shown only this once."""
 
 
+class RunnerTokenList(Struct):
+    tokens: list[RunnerToken]
+
+
 @dataclass
 class RunnerTokens(ServerPart):
     """The server's runner tokens, and the sockets that were opened with them."""
@@ -38,10 +42,10 @@ class RunnerTokens(ServerPart):
     _verified: dict[str, RunnerToken] = field(default_factory=dict)
     _watchers: dict[Callable[[], None], RunnerToken] = field(default_factory=dict)
 
-    async def listed(self) -> list[RunnerToken]:
-        """Those that admins made."""
-        tokens = await self._audit.transact(read_runner_tokens)
-        return [token for token in tokens.values() if not token.is_local]
+    @transaction
+    def list_runner_tokens(self, connection: Connection) -> RunnerTokenList:
+        """The runners' tokens that admins made."""
+        return _listed(connection)
 
     @transaction
     def make_runner_token(
@@ -59,10 +63,14 @@ class RunnerTokens(ServerPart):
         return NewRunnerToken(name, secret)
 
     @change
-    def revoke(self, connection: Connection, admin: Account, request: AboutRunnerToken) -> None:
+    def revoke_runner_token(
+        self, connection: Connection, admin: Account, request: AboutRunnerToken
+    ) -> RunnerTokenList:
+        """Revoke a token, and cut off the runners that use it."""
         if not delete_runner_tokens(connection, name=request.name.replace("\0", "?"), is_local=False):
             raise Refusal("not_found", f"There is no runner token called {request.name[:60]!r}.")
         self._note(connection, admin, request, "revoked a runner token", request.name)
+        return _listed(connection)
 
     def _note(
         self, connection: Connection, admin: Account, request: AdminRequest, action: str, name: str
@@ -117,3 +125,7 @@ class RunnerTokens(ServerPart):
             yield
         finally:
             del self._watchers[on_revoked]
+
+
+def _listed(connection: Connection) -> RunnerTokenList:
+    return RunnerTokenList([token for token in read_runner_tokens(connection).values() if not token.is_local])

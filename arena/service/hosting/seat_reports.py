@@ -1,5 +1,6 @@
 """Shows the reports of hosted seats to those who may read them, and deletes the old ones."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import trio
@@ -25,14 +26,12 @@ class HostedSeat(Struct):
     """None if it has been deleted, or has yet to come."""
 
 
+@dataclass(eq=False)
 class SeatReports:
-    def __init__(
-        self, context: LeagueContext, games: LiveGames, submissions: Submissions, access: CodeAccess
-    ) -> None:
-        self._context = context
-        self._games = games
-        self._submissions = submissions
-        self._access = access
+    _context: LeagueContext
+    _games: LiveGames
+    _submissions: Submissions
+    _access: CodeAccess
 
     async def readable(self, viewer: Account, number: int) -> list[HostedSeat]:
         """Nothing is shown while a game runs, or an author could follow what the bot knows."""

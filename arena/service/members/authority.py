@@ -1,6 +1,6 @@
 """Whom an admin's authority reaches, and which leagues an act touches. These block on the database."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -66,14 +66,20 @@ def check_import(connection: Connection, admin: Account, league: League, names: 
 def leagues_of(
     connection: Connection,
     leagues: Mapping[str, League],
-    accounts: Collection[Account],
-    students: Set[Student] = frozenset(),
+    accounts: Collection[Account] = (),
+    enrolments: Collection[tuple[Student, Account | None]] = (),
     directory: MemberDirectory | None = None,
 ) -> set[str]:
     """The leagues that an act on these people touches: where they have a stake, are admins or are members.
 
-    Being a member of a league that is open to all does not count. `directory` is by default today's.
+    Being a member of a league that is open to all does not count. An enrolment is a student and their team.
+    `directory` is by default today's.
     """
+    students = {student for student, _ in enrolments}
+    accounts = {
+        *accounts,
+        *(each for student, team in enrolments for each in (student.account, team) if each),
+    }
     directory, touched = directory or read_directory(connection), read_stakes(connection, accounts)
     for name, league in leagues.items():
         is_admin = any(directory.is_admin(name, each) for each in accounts)

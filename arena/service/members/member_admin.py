@@ -54,7 +54,13 @@ class MemberAdmin(ServerPart):
         people = _people(connection, directory, request.usernames)
         new = [person for person in people if person not in directory.lists.get(league.name, ())]
         if not is_server_admin(connection, admin):
-            _refuse_others_students(connection, directory, league, new)
+            # A league's admin reads its students' names and emails, and so cannot choose who those are.
+            former = store.read_lists(connection, is_removed=True)[league.name]
+            for person in new:
+                if person in directory.students and person not in former:
+                    raise Refusal(
+                        "forbidden", f"{person.name} is on the roster, so only a server admin can add them."
+                    )
         for person in new:
             store.save_listing(connection, league.name, person, is_removed=False)
         return self._note(connection, admin, league, request, "listed", *(each.name for each in new))
@@ -173,18 +179,6 @@ def _people(connection: Connection, directory: MemberDirectory, names: Sequence[
     if team := next((account for account in people if account in directory.teams), None):
         raise Refusal("invalid", f"{team.name} is a team. Name its people instead.")
     return people
-
-
-def _refuse_others_students(
-    connection: Connection, directory: MemberDirectory, league: League, people: Sequence[Account]
-) -> None:
-    """A league's admin reads its students' names and emails, and so cannot choose who those are."""
-    former = store.read_lists(connection, is_removed=True)[league.name]
-    for person in people:
-        if person in directory.students and person not in former:
-            raise Refusal(
-                "forbidden", f"{person.name} is on the roster, so only a server admin can add them."
-            )
 
 
 def _names(accounts: Iterable[Account]) -> list[str]:

@@ -1,5 +1,6 @@
 """Keeps those who are not members out of a league's games."""
 
+from dataclasses import dataclass, field
 from functools import partial
 
 import trio
@@ -14,15 +15,13 @@ from arena.store.teams import read_ties
 from arena.store.transactions import transact
 
 
+@dataclass(eq=False)
 class Outsiders:
-    def __init__(
-        self, context: LeagueContext, players: Players, games: LiveGames, pairs: PairHistory
-    ) -> None:
-        self._context = context
-        self._players = players
-        self._games = games
-        self._pairs = pairs
-        self._barring = trio.Lock()
+    _context: LeagueContext
+    _players: Players
+    _games: LiveGames
+    _pairs: PairHistory
+    _barring: trio.Lock = field(default_factory=trio.Lock)
 
     async def bar(self) -> None:
         """Give them no more games, and make them resign theirs. A tournament goes by its cut-off instead."""

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from arena.model import Account
 from arena.service.roster.file import RosterLine
 from arena.spreadsheets.problems import Problem
+from arena.store.accounts import Login
 from arena.store.roster import Student
 
 
@@ -14,14 +16,32 @@ def loosely(roster_id: str) -> str:
 
 
 class RosterMatching:
-    def __init__(self, entries: list[RosterLine], students: list[Student]) -> None:
-        self._entries = entries
+    """Finds each row's student and account, and the rows that cannot be imported."""
+
+    def __init__(self, entries: list[RosterLine], students: list[Student], logins: list[Login]) -> None:
+        self.entries = list(entries)
+        self._accounts = {login.account.name.casefold(): login.account for login in logins}
+        self._may_link = False
         self._by_id = {student.roster_id: student for student in students}
         self._by_email = {student.email.casefold(): student for student in students if student.email}
         self.found = {entry.line: student for entry in entries if (student := self._find(entry))}
         """By line, the student who is already on the roster."""
         listed = set(self.found.values())
         self.absent = [student for student in students if student not in listed]
+
+    def account_called(self, name: str) -> Account | None:
+        return self._accounts.get(name.casefold())
+
+    def link_existing(self) -> None:
+        """Let rows name accounts that exist. A course system's login can too, though it never makes one."""
+        self._may_link = True
+        for index, entry in enumerate(self.entries):
+            old = self.found.get(entry.line)
+            if not (entry.username or (old and old.account)) and self.account_called(entry.login):
+                self.entries[index] = entry._replace(username=entry.login)
+
+    def problems(self) -> list[Problem]:
+        return [*self._repeats(), *self._confusions(), *self._clashes()]
 
     def _find(self, entry: RosterLine) -> Student | None:
         if student := self._by_id.get(entry.roster_id):
@@ -35,13 +55,43 @@ class RosterMatching:
                 return student
         return None
 
-    def problems(self) -> Iterator[Problem]:
+    def _repeats(self) -> Iterator[Problem]:
+        first_lines: dict[tuple[str, str], int] = {}
+        for entry in self.entries:
+            keys = {"id": entry.roster_id, "email address": entry.email, "username": entry.username}
+            for field, text in keys.items():
+                first = first_lines.setdefault((field, text.casefold()), entry.line)
+                if text and first != entry.line:
+                    yield Problem(f"the {field} {text!r} is on line {first} too", entry.line)
+                    break
+
+    def _clashes(self) -> Iterator[Problem]:
+        """Rows with a username that their student cannot have."""
+        ids = set(map(loosely, [*self._by_id, *(entry.roster_id for entry in self.entries)]))
+        owners = {student.account: student.roster_id for student in self._by_id.values()}
+        for line, name in ((entry.line, entry.username) for entry in self.entries if entry.username):
+            old, account = self.found.get(line), self.account_called(name)
+            if old and old.account:
+                if account != old.account:
+                    advice = "put that, or nothing, as the username"
+                    yield Problem(
+                        f"this student already has the account {old.account.name!r}: {advice}", line
+                    )
+            elif loosely(name) in ids:
+                yield Problem(f"the username {name!r} is a student's id, and usernames are public", line)
+            elif account and account in owners:
+                yield Problem(f"{name!r} is the account of student {owners[account]!r}", line)
+            elif account and not self._may_link:
+                advice = "if it is this student's, link existing accounts (--link-existing)"
+                yield Problem(f"an account called {name!r} exists: {advice}; if not, clear that cell", line)
+
+    def _confusions(self) -> Iterator[Problem]:
         """Rows that would put one person on the roster twice, or make two people one."""
         lookalikes = {loosely(student.roster_id): student for student in self.absent}
         by_email = {student.email.casefold(): student for student in self.absent if student.email}
         namesakes = {_words(student.name): student for student in self.absent if student.name}
         first_rows: dict[Student, RosterLine] = {}
-        for entry in self._entries:
+        for entry in self.entries:
             old, email = self.found.get(entry.line), entry.email.casefold()
             other = by_email.get(email)
             if old and (first := first_rows.setdefault(old, entry)) is not entry:

@@ -1,6 +1,7 @@
 """The stored roster, which is brought up to a file as a whole."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 
 import trio
@@ -9,15 +10,15 @@ from sqlalchemy import Connection
 
 from arena.leagues.league import League
 from arena.model import Account, Refusal
-from arena.results_file import Problem
+from arena.service import stake
 from arena.service.audit_log import AdminRequest
+from arena.service.members.authority import leagues_of
 from arena.service.members.directory import MemberDirectory, read_directory
-from arena.service.roster.file import RosterFile, RosterLine, read_roster
-from arena.service.roster.matching import RosterMatching, loosely
-from arena.service.roster.stakes import changing_roster
-from arena.service.roster.teams import follow_roster, name_in_several_teams
+from arena.service.roster.file import RosterFile, read_roster
+from arena.service.roster.matching import RosterMatching
+from arena.service.roster.teams import follow_roster, name_in_several_teams, teams_of_students
 from arena.service.server_part import ServerPart, change, transaction
-from arena.store.accounts import Login, add_account, read_logins
+from arena.store.accounts import add_account, read_logins
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
 from arena.store.teams import forget_membership, read_memberships
 from bayeselo.readers.text import quoted
@@ -72,6 +73,12 @@ class RosterSummary(Struct):
             yield f"Not in the file, and still on the roster: {', '.join(self.absent[:_MOST_NAMED])}{more}."
 
 
+class Unclaimed(Struct):
+    """`username` is the account that had the place. It is null if none did."""
+
+    username: str | None
+
+
 class Roster(ServerPart):
     """Imports the roster, and takes students and their claims off it."""
 
@@ -86,18 +93,18 @@ class Roster(ServerPart):
     @change
     def remove(self, connection: Connection, admin: Account, request: AboutStudent) -> None:
         """Take a student off the roster. Any account stays, with its games."""
-        with changing_roster(connection, self._audit, admin, self._leagues()):
+        with self._changing(connection, admin):
             drop_student(connection, student_with(read_students(connection), request.roster_id))
             self._audit.note(connection, admin, request, "removed a student", request.roster_id)
             follow_roster(connection, self._audit.now())
 
     @change
-    def unclaim(self, connection: Connection, admin: Account, request: AboutStudent) -> Account | None:
-        """Take a student's place back from the account that has it, if any does. Returns that account."""
+    def unclaim_student(self, connection: Connection, admin: Account, request: AboutStudent) -> Unclaimed:
+        """Take a student's place back from the account that claimed it, if any did."""
         student = student_with(read_students(connection), request.roster_id)
         if not (student.account and student.has_joined):
-            return None
-        with changing_roster(connection, self._audit, admin, self._leagues()):
+            return Unclaimed(None)
+        with self._changing(connection, admin):
             stays = read_memberships(connection, account_id=student.account.id, left_at=None)
             save_student(connection, student._replace(account=None))
             follow_roster(connection, self._audit.now())
@@ -107,13 +114,29 @@ class Roster(ServerPart):
                     forget_membership(connection, stay)
         subject = f"{student.roster_id}, by {student.account.name}"
         self._audit.note(connection, admin, request, "undid a claim", subject)
-        return student.account
+        return Unclaimed(student.account.name)
+
+    @contextmanager
+    def _changing(self, connection: Connection, admin: Account) -> Iterator[None]:
+        """Log a change in each league that it touches, or refuse it if the admin has a stake in one."""
+        # Asked beforehand too, since the change may take the admin out of a team.
+        stakes = stake.stakes_of(connection, admin)
+        before, directory = teams_of_students(connection), read_directory(connection)
+        yield
+        changed = before.items() ^ teams_of_students(connection).items()
+        touched = leagues_of(connection, self._leagues(), enrolments=changed, directory=directory)
+        touched |= leagues_of(connection, self._leagues(), enrolments=changed)
+        if league := min(touched & stakes.keys(), default=None):
+            raise stake.refusal(admin, league, stakes[league])
+        self._audit.note_in(
+            connection, touched, admin, "changed", "the roster, for some of the league's players"
+        )
 
     @change
     def _try_loading(
         self, connection: Connection, admin: Account, file: RosterFile, terms: RosterOptions
     ) -> RosterSummary:
-        with changing_roster(connection, self._audit, admin, self._leagues()):
+        with self._changing(connection, admin):
             summary = self._load(connection, admin, file, terms)
         if summary.dry_run or summary.problems:
             connection.rollback()
@@ -122,22 +145,17 @@ class Roster(ServerPart):
     def _load(
         self, connection: Connection, admin: Account, file: RosterFile, terms: RosterOptions
     ) -> RosterSummary:
-        students = read_students(connection)
-        logins = {login.account.name.casefold(): login for login in read_logins(connection)}
-        matching = RosterMatching(file.entries, students)
-        found, entries = matching.found, file.entries
+        matching = RosterMatching(file.entries, read_students(connection), read_logins(connection))
         if terms.link_existing:
-            entries = [_linked_by_login(entry, found.get(entry.line), logins) for entry in entries]
-        problems = [*file.problems, *_repeats(entries), *matching.problems()]
-        problems += _clashes(entries, students, found, logins, terms)
-        if problems:
+            matching.link_existing()
+        if problems := [*file.problems, *matching.problems()]:
             problems.sort(key=lambda each: each.line or 0)
             return RosterSummary(list(map(str, problems)), file.columns)
         absent = [student.roster_id for student in matching.absent]
         summary = RosterSummary([], file.columns, terms.dry_run, absent=absent, notes=[*file.notes])
         before, new_ids = read_directory(connection), {}
-        for entry in entries:
-            old = found.get(entry.line) or Student(entry.roster_id, "", "")
+        for entry in matching.entries:
+            old = matching.found.get(entry.line) or Student(entry.roster_id, "", "")
             new = old._replace(
                 roster_id=entry.roster_id if entry.has_id else old.roster_id,
                 name=entry.name or old.name,
@@ -146,7 +164,7 @@ class Roster(ServerPart):
                 team=old.team if entry.team is None else entry.team,
             )
             gains_account = bool(entry.username) and old.account is None
-            if entry.line not in found:
+            if entry.line not in matching.found:
                 summary.added += 1
             elif new != old or gains_account:
                 summary.updated += 1
@@ -157,10 +175,8 @@ class Roster(ServerPart):
                 change_roster_id(connection, old, new.roster_id)
                 new_ids[old.roster_id] = new.roster_id
             if gains_account:
-                login = logins.get(entry.username.casefold())
-                new = new._replace(
-                    account=login.account if login else add_account(connection, entry.username, None)
-                )
+                account = matching.account_called(entry.username)
+                new = new._replace(account=account or add_account(connection, entry.username, None))
             save_student(connection, new)
         if summary.added or summary.updated:
             subject = f"{summary.added:,} added, {summary.updated:,} updated"
@@ -202,47 +218,3 @@ def student_with(students: Iterable[Student], roster_id: str) -> Student:
         if student.roster_id == roster_id:
             return student
     raise Refusal("not_found", f"No student has the id {roster_id[:80]!r}.")
-
-
-def _linked_by_login(entry: RosterLine, old: Student | None, logins: dict[str, Login]) -> RosterLine:
-    """A course system's login never makes an account, but it can name one that the student has made."""
-    if entry.username or (old and old.account) or entry.login.casefold() not in logins:
-        return entry
-    return entry._replace(username=entry.login)
-
-
-def _repeats(entries: list[RosterLine]) -> Iterator[Problem]:
-    first_lines: dict[tuple[str, str], int] = {}
-    for entry in entries:
-        keys = {"id": entry.roster_id, "email address": entry.email, "username": entry.username}
-        for field, text in keys.items():
-            if text and (first := first_lines.setdefault((field, text.casefold()), entry.line)) != entry.line:
-                yield Problem(f"the {field} {text!r} is on line {first} too", entry.line)
-                break
-
-
-def _clashes(
-    entries: list[RosterLine],
-    students: list[Student],
-    found: dict[int, Student],
-    logins: dict[str, Login],
-    terms: RosterOptions,
-) -> Iterator[Problem]:
-    ids = {loosely(each.roster_id) for each in entries} | {loosely(each.roster_id) for each in students}
-    owners = {student.account: student for student in students}
-    for entry in entries:
-        line, username = entry.line, entry.username
-        old, login = found.get(line), logins.get(username.casefold())
-        if old and old.account:
-            if username and username.casefold() != old.account.name.casefold():
-                advice = "put that, or nothing, as the username"
-                yield Problem(f"this student already has the account {old.account.name!r}: {advice}", line)
-        elif username and loosely(username) in ids:
-            yield Problem(f"the username {username!r} is a student's id, and usernames are public", line)
-        elif login and login.account in owners:
-            yield Problem(f"{username!r} is the account of student {owners[login.account].roster_id!r}", line)
-        elif login and not terms.link_existing:
-            advice = (
-                "if it is this student's, link existing accounts (--link-existing); if not, clear that cell"
-            )
-            yield Problem(f"an account called {username!r} exists: {advice}", line)

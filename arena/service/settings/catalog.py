@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import structlog
 import trio
@@ -28,24 +28,20 @@ _Built = tuple[int, League | None]
 """A revision and its league. None is one that this node could not build."""
 
 
+@dataclass(eq=False)
 class LeagueCatalog:
     """Follows what is stored, so that every node serves a league with the same settings."""
 
-    def __init__(
-        self,
-        engine: Engine,
-        builder: LeagueBuilder,
-        now: Callable[[], float],
-        on_change: Callable[[], Awaitable[None]],
-    ) -> None:
+    _engine: Engine
+    builder: LeagueBuilder
+    _now: Callable[[], float]
+    _on_change: Callable[[], Awaitable[None]]
+
+    def __post_init__(self) -> None:
         self.leagues: dict[str, League] = {}
         """It is replaced and never altered, so it is safe to go through at leisure."""
-        self.builder = builder
         self.turn = trio.Lock()
         """The lock held from reading settings to serving them."""
-        self._engine = engine
-        self._now = now
-        self._on_change = on_change
         self._configured: list[str] = []
         self._built: dict[str, _Built] = {}
 

@@ -14,7 +14,7 @@ from arena.hosting.settings import Hosting
 from arena.leagues.config import file_keys, setting_groups
 from arena.leagues.league import League, SettingsSource
 from arena.model import Account, Json, Refusal, SetupError
-from arena.service.audit_log import AdminRequest, audit_entry
+from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.members.authority import is_server_admin
 from arena.service.members.sections import check_sections, typed_sections
 from arena.service.settings.catalog import LeagueCatalog
@@ -110,7 +110,8 @@ class LeagueSettingsAdmin:
             await transact(self._engine, check_sections, league)
             # The original may be hidden, so it is not named.
             words = log_words(list(describe_changes({}, league.config)), is_new=True)
-            return await self._store(admin, request, league, files, None, words)
+            entry = audit_entry(league.name, self._now(), admin, request, *words)
+            return await self._store(league, files, None, entry)
 
     async def change_settings(
         self, admin: Account, league: League, request: SettingsChange
@@ -140,7 +141,8 @@ class LeagueSettingsAdmin:
             words = log_words(changes, is_new=False)
             if len(changes) == 1 and league.is_archived != served.is_archived:
                 words = "archived" if league.is_archived else "reopened", "the league"
-            return await self._store(admin, request, league, files, old, words)
+            entry = audit_entry(name, self._now(), admin, request, *words)
+            return await self._store(league, files, old, entry)
 
     async def archive(self, admin: Account, league: League, request: AdminRequest) -> LeagueSettings:
         """Archive a league."""
@@ -199,16 +201,9 @@ class LeagueSettingsAdmin:
         return await trio.to_thread.run_sync(build)
 
     async def _store(
-        self,
-        admin: Account,
-        request: AdminRequest,
-        league: League,
-        files: Mapping[str, bytes],
-        old: StoredSettings | None,
-        words: tuple[str, str],
+        self, league: League, files: Mapping[str, bytes], old: StoredSettings | None, entry: AuditEntry
     ) -> LeagueSettings:
         now = self._now()
-        entry = audit_entry(league.name, now, admin, request, *words)
 
         def work(connection: Connection) -> int:
             revision = write_settings(connection, league, files, old, now).revision

@@ -17,6 +17,7 @@ from arena.web.http.routes import API, LEAGUE, LEAGUE_API, Access, Csv, Routes, 
 
 routes = Routes("tournaments")
 
+_ADMIN = LEAGUE_API + "/admin"
 _ONE = "/tournaments/{tournament}"
 TOURNAMENT_API = LEAGUE_API + _ONE
 
@@ -24,14 +25,14 @@ routes.post_to(TournamentSignUps.sign_up, TOURNAMENT_API + "/sign-up", Access.AC
 routes.post_to(TournamentSignUps.leave_tournament, TOURNAMENT_API + "/leave", Access.ACCOUNT)
 routes.post_to(
     TournamentControls.preview_tournament,
-    LEAGUE_API + "/admin/preview-tournament",
+    _ADMIN + "/preview-tournament",
     Access.ADMIN,
     Stake.ALLOWED,
     upload=WITH_FILES,
 )
 routes.post_to(
     TournamentControls.schedule_tournament,
-    LEAGUE_API + "/admin/tournaments",
+    _ADMIN + "/tournaments",
     Access.ADMIN,
     Stake.BARS,
     upload=WITH_FILES,

@@ -7,6 +7,7 @@ from arena.web.http.uploads import Upload
 
 routes = Routes("admin")
 
+_ADMIN = LEAGUE_API + "/admin"
 # A file comes as Base64, which is a third larger.
 WITH_FILES = Upload("a request with its files", MOST_FILE_MIB * 3 // 2)
 
@@ -18,17 +19,13 @@ routes.post_to(
     upload=WITH_FILES,
 )
 routes.post_to(
-    LeagueSettingsAdmin.change_settings,
-    LEAGUE_API + "/admin/settings",
-    Access.ADMIN,
-    Stake.BARS,
-    upload=WITH_FILES,
+    LeagueSettingsAdmin.change_settings, _ADMIN + "/settings", Access.ADMIN, Stake.BARS, upload=WITH_FILES
 )
-routes.post_to(LeagueSettingsAdmin.archive, LEAGUE_API + "/admin/archive", Access.ADMIN, Stake.BARS)
-routes.post_to(LeagueSettingsAdmin.reopen, LEAGUE_API + "/admin/reopen", Access.ADMIN, Stake.BARS)
+routes.post_to(LeagueSettingsAdmin.archive, _ADMIN + "/archive", Access.ADMIN, Stake.BARS)
+routes.post_to(LeagueSettingsAdmin.reopen, _ADMIN + "/reopen", Access.ADMIN, Stake.BARS)
 
 
-@routes.get(LEAGUE_API + "/admin/settings", Access.ADMIN, Stake.ALLOWED, needs_past=False)
+@routes.get(_ADMIN + "/settings", Access.ADMIN, Stake.ALLOWED, needs_past=False)
 def get_settings(league: League) -> LeagueSettings:
     """A league's settings."""
     return LeagueSettings.of(league)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from arena.model import Account
-from arena.service.accounts.password_links import Link, PasswordLinks, StudentLinks
+from arena.service.accounts.password_links import PasswordLinks
 from arena.service.roster.file import MOST_MIB
 from arena.service.roster.roster import AboutStudent, Roster, RosterOptions, RosterSummary
 from arena.web.http.routes import API, Access, Routes, Stake
@@ -30,14 +30,8 @@ class Students(Struct):
     students: list[StudentReply]
 
 
-class Unclaimed(Struct):
-    """`username` is the account that had the place. It is null if none did."""
-
-    username: str | None
-
-
-class Links(Struct):
-    links: list[Link]
+routes.post_to(Roster.unclaim_student, API + "/admin/roster/unclaim", Access.ADMIN, Stake.DEPENDS)
+routes.post_to(PasswordLinks.make_student_links, API + "/admin/roster/links", Access.ADMIN, Stake.DEPENDS)
 
 
 @routes.get(API + "/admin/roster", Access.ADMIN, Stake.ALLOWED)
@@ -58,21 +52,8 @@ async def import_roster(
     return await roster.load(caller, body, query)
 
 
-@routes.post(API + "/admin/roster/links", Access.ADMIN, Stake.DEPENDS)
-async def make_student_links(caller: Account, body: StudentLinks, links: PasswordLinks) -> Links:
-    """Make links for students to join by."""
-    return Links(await links.student_links(caller, body))
-
-
 @routes.post(API + "/admin/roster/remove", Access.ADMIN, Stake.DEPENDS)
 async def remove_student(caller: Account, body: AboutStudent, roster: Roster) -> dict[str, Any]:
     """Take a student off the roster."""
     await roster.remove(caller, body)
     return {}
-
-
-@routes.post(API + "/admin/roster/unclaim", Access.ADMIN, Stake.DEPENDS)
-async def unclaim_student(caller: Account, body: AboutStudent, roster: Roster) -> Unclaimed:
-    """Take a student's place back from the account that claimed it."""
-    account = await roster.unclaim(caller, body)
-    return Unclaimed(account.name if account else None)

@@ -36,7 +36,7 @@ async def submit_hand_ins(
     roster: RosterView,
 ) -> HandInSummary:
     """Submit a zip of hand-ins, each for the student that it is named after."""
-    async with await hand_ins.upload_folder(caller) as folder:
+    async with hand_ins.upload_folder(caller) as folder:
         upload = await in_asyncio(save_body(request, folder, "hand-ins.zip", ALL_HAND_INS))
         return await hand_ins.submit(caller, upload, folder, query, roster)
 
@@ -46,5 +46,5 @@ async def download_final_code(
     request: web.Request, caller: Account, league: League, query: FinalCodeQuery, overview: SubmissionOverview
 ) -> Zip:
     """Everyone's final code: a tournament's, or else as of the deadline, or else as it is now."""
-    final = await wait_for(request, overview.final_code, caller, query.tournament)
-    return await send_zip(request, f"{league.name}-code.zip", overview.as_zip(final))
+    pieces = await wait_for(request, overview.final_code, caller, query.tournament)
+    return await send_zip(request, f"{league.name}-code.zip", pieces)

@@ -5,6 +5,7 @@ from msgspec import Struct
 from arena.model import Kind
 from arena.model.times import Time, as_datetime
 from arena.service.admin.facts import FactsAdmin
+from arena.service.reports.queries import ReportQueries
 from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.views import TournamentSummary
 from arena.web.http.routes import LEAGUE_API, Access, Routes, Stake
@@ -37,10 +38,10 @@ routes.post_to(FactsAdmin.name_winners, LEAGUE_API + "/winners", Access.ADMIN, S
 
 
 @routes.get(LEAGUE_API + "/tournaments")
-def list_tournaments(facts: FactsAdmin, scheduled: TournamentQueries) -> Tournaments:
+def list_tournaments(reports: ReportQueries, scheduled: TournamentQueries) -> Tournaments:
     """The registered tournaments, and those that the server runs."""
     replies = []
-    for each in facts.tournaments:
+    for each in reports.tournaments:
         winners = [TournamentWinner(winner.account.name, winner.kind) for winner in each.winners]
         won_at = as_datetime(each.won_at)
         replies.append(TournamentReply(each.name, each.official, each.category, each.rules, winners, won_at))

@@ -38,7 +38,7 @@ async def set_policy(caller: Account, form: NewPolicy, registration: Registratio
 
 @routes.get("/admin/accounts", Access.ADMIN, Stake.ALLOWED)
 async def list_accounts(accounts: AccountAdmin) -> Page:
-    return PrivatePage("admin/accounts.html", people=await accounts.everyone())
+    return PrivatePage("admin/accounts.html", people=(await accounts.list_accounts()).accounts)
 
 
 @routes.post(
@@ -51,9 +51,10 @@ async def change_account(
     caller: Account, action: str, form: AboutAccount, accounts: AccountAdmin, links: PasswordLinks
 ) -> web.Response | Json:
     form = AboutAccount(form.username.strip(), reason=form.reason)
-    if action in ("suspend", "reinstate"):
-        await accounts.set_suspended(caller, form, is_suspended=action == "suspend")
-        return see_other(
-            "/admin/accounts", f"{form.username} is {'suspended' if action == 'suspend' else 'reinstated'}."
-        )
+    if action == "suspend":
+        await accounts.suspend(caller, form)
+        return see_other("/admin/accounts", f"{form.username} is suspended.")
+    if action == "reinstate":
+        await accounts.reinstate(caller, form)
+        return see_other("/admin/accounts", f"{form.username} is reinstated.")
     return {"link": await (links.add_account if action == "add" else links.reset_password)(caller, form)}

@@ -2,8 +2,8 @@
 
 from arena.leagues.league import League
 from arena.model import Json
-from arena.service.admin.facts import FactsAdmin
 from arena.service.audit_log import AuditLog
+from arena.service.reports.queries import ReportQueries
 from arena.web.api.admin.audit_log import LogQuery, ServerLogQuery
 from arena.web.http.rendering import Page, PrivatePage
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
@@ -12,9 +12,9 @@ routes = Routes()
 
 
 @routes.get(LEAGUE + "/log")
-async def league_log(league: League, query: LogQuery, audit: AuditLog, facts: FactsAdmin) -> Page:
+async def league_log(league: League, query: LogQuery, audit: AuditLog, reports: ReportQueries) -> Page:
     values = await _entries(audit, league.name, query)
-    return Page("admin/league_log.html", tournaments=facts.tournaments, **values)
+    return Page("admin/league_log.html", tournaments=reports.tournaments, **values)
 
 
 @routes.get("/admin/log", Access.ADMIN, Stake.ALLOWED)

@@ -38,7 +38,6 @@ async def league_admin(
     overview: LeagueOverview,
     roster: RosterView,
     queries: ReportQueries,
-    facts: FactsAdmin,
     scheduled: TournamentQueries,
 ) -> Page:
     return PrivatePage(
@@ -49,7 +48,7 @@ async def league_admin(
         record=query.result and await queries.result(query.result),
         disputed=await queries.cases(State.DISPUTED),
         unanswered=await queries.cases(State.AWAITING),
-        tournaments=facts.tournaments,
+        tournaments=queries.tournaments,
         scheduled=scheduled.summaries(),
         abandons=abandons,
     )

@@ -34,14 +34,15 @@ async def import_roster(request: web.Request, caller: Account, query: RosterOpti
 async def download_links(
     request: web.Request, caller: Account, form: StudentLinks, links: PasswordLinks
 ) -> web.Response:
-    if not (made := await links.student_links(caller, form)):
+    if not (made := (await links.make_student_links(caller, form)).links):
         raise Refusal("conflict", "Every student has joined, or has a link that still works.")
     return private_csv(links_csv(made, site_of(request)), "student-links.csv", for_excel=True)
 
 
 @routes.post("/admin/roster/link", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def make_link(caller: Account, form: AboutStudent, links: PasswordLinks) -> Json:
-    [link] = await links.student_links(caller, StudentLinks((form.roster_id.strip(),), reason=form.reason))
+    request = StudentLinks((form.roster_id.strip(),), reason=form.reason)
+    [link] = (await links.make_student_links(caller, request)).links
     return {"link": link}
 
 
@@ -53,8 +54,8 @@ async def remove_student(caller: Account, form: AboutStudent, roster: Roster) ->
 
 @routes.post("/admin/roster/unclaim", Access.ADMIN, Stake.DEPENDS, form_page=show_roster)
 async def unclaim_student(caller: Account, form: AboutStudent, roster: Roster) -> web.Response:
-    account = await roster.unclaim(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
-    done = f"{account.name} no longer has" if account else "Nobody has claimed"
+    found = await roster.unclaim_student(caller, AboutStudent(form.roster_id.strip(), reason=form.reason))
+    done = f"{found.username} no longer has" if found.username else "Nobody has claimed"
     return see_other(
         "/admin/roster", f"{done} the place of {form.roster_id}. You can make a new link for it."
     )

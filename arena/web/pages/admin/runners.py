@@ -16,7 +16,8 @@ routes = Routes()
 @routes.get("/admin/runners", Access.ADMIN, Stake.ALLOWED)
 async def runner_tokens(node: Node, tokens: RunnerTokens) -> Page:
     hosted = [league for league in node.leagues.values() if league.bots.takes_submissions]
-    return PrivatePage("admin/runner_tokens.html", tokens=await tokens.listed(), hosted=hosted)
+    listed = await tokens.list_runner_tokens()
+    return PrivatePage("admin/runner_tokens.html", tokens=listed.tokens, hosted=hosted)
 
 
 @routes.post("/admin/runners/{action:make|revoke}", Access.ADMIN, Stake.DEPENDS, form_page=runner_tokens)
@@ -25,7 +26,7 @@ async def change_runner_token(
 ) -> web.Response | Json:
     if action == "make":
         return {"made": await tokens.make_runner_token(caller, form)}
-    await tokens.revoke(caller, form)
+    await tokens.revoke_runner_token(caller, form)
     return see_other("/admin/runners", "The token is revoked.")
 
 

@@ -39,7 +39,7 @@ async def submitters_page(
 
 @routes.post(_SUBMISSIONS, Access.ADMIN, Stake.BARS, form_page=submitters_page)
 async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns, roster: RosterView) -> Json:
-    async with await hand_ins.upload_folder(caller) as folder:
+    async with hand_ins.upload_folder(caller) as folder:
         texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
         options = convert(texts, HandInOptions)
         summary = await hand_ins.submit(caller, upload, folder, options, roster)
