@@ -133,16 +133,17 @@ class LeagueControls:
                 subject += (
                     f", to be decided by the tournament {record.name} ({record.plan.games:,} games each)"
                 )
+            # The entry comes first, since its reason may be refused.
+            entry = self._entry(admin, request, "froze", subject)
             is_news = self._tournament.follow(deadline, record)
-            new = self.settings._replace(deadline=deadline)
-            return await self._save(new, self._entry(admin, request, "froze", subject), is_news=is_news)
+            return await self._save(self.settings._replace(deadline=deadline), entry, is_news=is_news)
 
     async def unfreeze(self, admin: Account, request: AdminRequest) -> LeagueState:
         """Remove the deadline."""
         async with self._writing, self._tournament.turn:
+            entry = self._entry(admin, request, "unfroze", "the standings")
             self._tournament.follow(None, None)
-            new = self.settings._replace(deadline=None)
-            return await self._save(new, self._entry(admin, request, "unfroze", "the standings"))
+            return await self._save(self.settings._replace(deadline=None), entry)
 
     def _deadline_of(self, request: Deadline) -> float:
         """The moment that is meant. A second "now" is a repeat, unless time has passed or code has come."""

@@ -142,6 +142,14 @@ async def test_the_tournament_follows_the_deadline_and_a_repeat_changes_nothing(
     assert (await scheduled(arena))["deadline 2"][0] == "cancelled"
 
 
+@pytest.mark.parametrize(("path", "body"), [("unfreeze", {}), ("freeze", {"at": "2027-01-15 10:00"})])
+async def test_a_change_of_deadline_that_is_refused_for_its_reason_leaves_the_tournament(arena, path, body):
+    boss = await class_of(arena, *"abc")
+    await boss.post(FREEZE, {"at": LATER})
+    await boss.post(f"{API}/admin/{path}", {**body, "reason": "x" * 501}, 400)
+    assert await scheduled(arena) == {"deadline": ("upcoming", "09:00")}
+
+
 @pytest.mark.league(bots="hosted")
 @pytest.mark.parametrize(("students", "games"), [(5, 240), (200, 10_000)])
 async def test_the_admin_sees_the_size_before_anyone_has_submitted(arena, students, games):
