@@ -4,7 +4,7 @@ import csv
 import io
 import tarfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -20,7 +20,7 @@ from arena.service.games.downloads import DownloadPacer, Downloads
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
-from arena.web.http.attachments import attachment, whole_or_broken
+from arena.web.http.attachments import send_file
 from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import has_one_file
 from arena.web.http.requests import Number
@@ -54,14 +54,9 @@ class DownloadQuery(PlayerQuery):
     """Only the games that count in that tournament, and all of them so far."""
 
 
-class DownloadParts(NamedTuple):
-    league: League
-    downloads: Downloads
-    pacer: DownloadPacer
-    tournaments: TournamentExports
-
-
 class _Format(NamedTuple):
+    """How games are written to one kind of file."""
+
     name: str
     content_type: str
     games_per_step: int
@@ -70,13 +65,45 @@ class _Format(NamedTuple):
     tail: Callable[[], bytes] = bytes
 
 
-@routes.get(LEAGUE_API + "/results.csv", streams=True, needs_past=False)
-async def download_results_csv(
-    request: web.Request, parts: DownloadParts, query: DownloadQuery, submissions: Submissions
-) -> Csv:
-    """All results, oldest first."""
+class Sender(NamedTuple):
+    """Sends a league's games in answer to one request."""
 
-    tournament_of = parts.tournaments.namer()
+    request: web.Request
+    league: League
+    downloads: Downloads
+    pacer: DownloadPacer
+    tournaments: TournamentExports
+
+    async def send(self, query: DownloadQuery, form: _Format) -> web.StreamResponse:
+        """Send the games up to the first that is running, so that `after` can carry on from there."""
+        request, league, downloads, pacer, tournaments = self
+        read = downloads.read_games if query.tournament is None else tournaments.game_reader(query.tournament)
+        extent = await wait_for(request, downloads.extent, query.player, query.after)
+        before = (extent.newest if query.all or query.tournament else extent.complete) + 1
+
+        def step(after: int) -> tuple[int | None, bytes]:
+            wanted = GameFilter(query.player, query.kind, query.version, before, after)
+            games = read(wanted, form.games_per_step)
+            return (games[-1].result.number, form.write(games)) if games else (None, form.tail())
+
+        async def pieces() -> AsyncIterator[bytes]:
+            after: int | None = query.after
+            piece = form.head
+            while after is not None:
+                yield piece
+                after, piece = await pacer.run(partial(step, after))
+            await downloads.check_whole(extent)
+            yield piece
+
+        headers = {"Content-Type": form.content_type, "Resume-After": str(max(extent.complete, query.after))}
+        name = "-".join(filter(None, [league.name, query.tournament, form.name]))
+        return await send_file(request, name, pieces(), headers)
+
+
+@routes.get(LEAGUE_API + "/results.csv", streams=True, needs_past=False)
+async def download_results_csv(sender: Sender, query: DownloadQuery, submissions: Submissions) -> Csv:
+    """All results, oldest first."""
+    tournament_of = sender.tournaments.namer()
     with_code = SIDES if submissions.is_used else ()
     head = _COLUMNS + "".join(f",code{side + 1}" for side in with_code) + "\r\n"
 
@@ -90,15 +117,13 @@ async def download_results_csv(
         return text.getvalue().encode()
 
     form = _Format("results.csv", "text/csv; charset=utf-8", _RESULTS_PER_STEP, write, head.encode())
-    return await _send(request, parts, query, form)
+    return await sender.send(query, form)
 
 
 @routes.get(LEAGUE_API + "/results.json", streams=True, needs_past=False)
-async def download_results(
-    request: web.Request, parts: DownloadParts, query: DownloadQuery
-) -> Annotated[web.StreamResponse, GameList]:
+async def download_results(sender: Sender, query: DownloadQuery) -> Annotated[web.StreamResponse, GameList]:
     """All results, oldest first."""
-    game, separator = parts.league.game, b"\n"
+    game, separator = sender.league.game, b"\n"
 
     def write(games: list[Finished]) -> bytes:
         nonlocal separator
@@ -108,78 +133,45 @@ async def download_results(
     form = _Format(
         "results.json", "application/json", _RESULTS_PER_STEP, write, b'{"games": [', lambda: b"\n]}\n"
     )
-    return await _send(request, parts, query, form)
+    return await sender.send(query, form)
 
 
 @routes.get(LEAGUE_API + "/games.pgn", streams=True, needs_past=False)
-async def download_pgn(request: web.Request, parts: DownloadParts, query: DownloadQuery) -> PlainText:
+async def download_pgn(sender: Sender, query: DownloadQuery) -> PlainText:
     """All games, where their format is PGN, oldest first."""
-    league, downloads, *_ = parts
-    if not has_one_file(league.game):
+    if not has_one_file(sender.league.game):
         raise Refusal("not_found", "This league's games have another format. Download games.tar.gz.")
 
     def write(games: list[Finished]) -> bytes:
-        files = map(downloads.read_file, _with_files(games))
+        files = map(sender.downloads.read_file, filter(_has_file, games))
         # A game that does not replay comes as one line of JSON, which readers of PGN skip after a %.
         return "".join(text if name.endswith(".pgn") else f"% {text}\n\n" for name, text in files).encode()
 
     form = _Format("games.pgn", "text/plain; charset=utf-8", _FILES_PER_STEP, write)
-    return await _send(request, parts, query, form)
+    return await sender.send(query, form)
 
 
 @routes.get(LEAGUE_API + "/games.tar.gz", streams=True, needs_past=False)
 async def download_games(
-    request: web.Request, parts: DownloadParts, query: DownloadQuery
+    sender: Sender, query: DownloadQuery
 ) -> Annotated[web.StreamResponse, MediaType("application/gzip")]:
     """All games, a file each, oldest first."""
     # Not a zip, which ends with a list of all its files that would have to be kept meanwhile.
     packer = zlib.compressobj(wbits=_GZIP)
 
     def write(games: list[Finished]) -> bytes:
-        return b"".join(packer.compress(_tar_member(parts.downloads, game)) for game in _with_files(games))
+        members = (_tar_member(sender.downloads, game) for game in games if _has_file(game))
+        return packer.compress(b"".join(members))
 
     def finish() -> bytes:
         return packer.compress(bytes(tarfile.RECORDSIZE)) + packer.flush()
 
     form = _Format("games.tar.gz", "application/gzip", _FILES_PER_STEP, write, tail=finish)
-    return await _send(request, parts, query, form)
+    return await sender.send(query, form)
 
 
-async def _send(
-    request: web.Request, parts: DownloadParts, query: DownloadQuery, form: _Format
-) -> web.StreamResponse:
-    """Send the games up to the first that is running, so that `after` can carry on from there."""
-    league, downloads, pacer, tournaments = parts
-    read = downloads.read_games if query.tournament is None else tournaments.game_reader(query.tournament)
-    extent = await wait_for(request, downloads.extent, query.player, query.after)
-    before = (extent.newest if query.all or query.tournament else extent.complete) + 1
-
-    def step(after: int) -> tuple[int | None, bytes]:
-        wanted = GameFilter(query.player, query.kind, query.version, before, after)
-        games = read(wanted, form.games_per_step)
-        return (games[-1].result.number, form.write(games)) if games else (None, form.tail())
-
-    headers = {"Content-Type": form.content_type, "Resume-After": str(max(extent.complete, query.after))}
-    name = "-".join(filter(None, [league.name, query.tournament, form.name]))
-    response = web.StreamResponse(headers=headers | attachment(name))
-    with whole_or_broken(request):
-        await response.prepare(request)
-        await response.write(form.head)
-        after: int | None = query.after
-        while after is not None:
-            after, chunk = await wait_for(request, pacer.run, partial(step, after))
-            if after is None:
-                await wait_for(request, downloads.check_whole, extent)
-            await response.write(chunk)
-    return response
-
-
-def _with_files(games: list[Finished]) -> Iterator[Finished]:
-    return (
-        game
-        for game in games
-        if game.result.source is Source.REFEREED and game.result.state is State.CONFIRMED
-    )
+def _has_file(game: Finished) -> bool:
+    return game.result.source is Source.REFEREED and game.result.state is State.CONFIRMED
 
 
 def _tar_member(downloads: Downloads, game: Finished) -> bytes:

@@ -4,7 +4,8 @@ import asyncio
 import hmac
 import os
 import re
-from typing import Literal, NoReturn
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NoReturn
 
 import aiohttp
 from aiohttp import web
@@ -27,6 +28,12 @@ TOKEN_VARIABLE = "ARENA_METRICS_TOKEN"
 _LAG_SAMPLE_SECONDS = 0.25
 # Longer than the owner waits for its database.
 _OWNER_SECONDS = 3
+# In the order of a league's activity.
+_ACTIVITY_GAUGES = {
+    "arena_running_games": "Games offered or being played",
+    "arena_online_players": "Bots and humans connected",
+    "arena_waiting_players": "Ranked, with a slot free",
+}
 # In the order of `RunnerCounts`.
 _RUNNER_GAUGES = {
     "arena_runners": "Runners connected",
@@ -35,6 +42,9 @@ _RUNNER_GAUGES = {
     "arena_runner_queue_checks": "Submissions that wait for a slot to be checked on",
     "arena_runner_queue_games": "Challenges and paused games that wait for a slot",
     "arena_runner_queue_bots": "Hosted bots that have a game due and no slot",
+}
+_ROSTER_GAUGES = {
+    "arena_bots_without_submission": "Students, and others who have tried, with no accepted submission"
 }
 
 
@@ -61,10 +71,18 @@ async def metrics(request: web.Request, node: Node) -> web.Response:
         await authenticate(request)  # A scraper gets 401, and not the page for signing in.
         await authenticate_admin(request)
     is_healthy = await _trouble(request) is None
-    gauges = _gauges(node, is_healthy=is_healthy)
+    gauges = CollectorRegistry()
+    Gauge("arena_healthy", "1 if /healthz answers 200", registry=gauges).set(is_healthy)
+    hosted = {name: each.runners for name, each in node.owned.items() if each.league.bots.takes_submissions}
+    _add_gauges(gauges, _ACTIVITY_GAUGES, node.owned.activity())
+    _add_gauges(gauges, _RUNNER_GAUGES, [(name, *runners.counts()) for name, runners in hosted.items()])
     # The metrics must not wait for a database that is away.
     if is_healthy:
-        await wait_for(request, _count_without_submission, node, gauges)
+        lacking = [
+            (name, len(await wait_for(request, runners.without_submission, RosterView())))
+            for name, runners in hosted.items()
+        ]
+        _add_gauges(gauges, _ROSTER_GAUGES, lacking)
     body = generate_latest(REGISTRY) + generate_latest(gauges)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
@@ -109,28 +127,9 @@ async def measure_loop_lag() -> NoReturn:
         LOOP_LAG_SECONDS.observe(max(0, loop.time() - due))
 
 
-def _gauges(node: Node, *, is_healthy: bool) -> CollectorRegistry:
-    registry = CollectorRegistry()
-    running = Gauge("arena_running_games", "Games offered or being played", ["league"], registry=registry)
-    online = Gauge("arena_online_players", "Bots and humans connected", ["league"], registry=registry)
-    waiting = Gauge("arena_waiting_players", "Ranked, with a slot free", ["league"], registry=registry)
-    for league, *counts in node.owned.activity():
-        for gauge, count in zip((running, online, waiting), counts, strict=True):
-            gauge.labels(league).set(count)
-    hosted = {
-        name: each.runners.counts() for name, each in node.owned.items() if each.league.bots.takes_submissions
-    }
-    for position, (name, meaning) in enumerate(_RUNNER_GAUGES.items()):
-        gauge = Gauge(name, meaning, ["league"], registry=registry)
-        for league, values in hosted.items():
-            gauge.labels(league).set(values[position])
-    Gauge("arena_healthy", "1 if /healthz answers 200", registry=registry).set(is_healthy)
-    return registry
-
-
-async def _count_without_submission(node: Node, registry: CollectorRegistry) -> None:
-    meaning = "Students, and others who have tried, with no accepted submission"
-    gauge = Gauge("arena_bots_without_submission", meaning, ["league"], registry=registry)
-    for name, service in list(node.owned.items()):
-        if service.league.bots.takes_submissions:
-            gauge.labels(name).set(len(await service.runners.without_submission(RosterView())))
+def _add_gauges(registry: CollectorRegistry, meanings: dict[str, str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row is a league's name, and then its value for each gauge."""
+    gauges = [Gauge(name, meaning, ["league"], registry=registry) for name, meaning in meanings.items()]
+    for league, *values in rows:
+        for gauge, value in zip(gauges, values, strict=True):
+            gauge.labels(league).set(value)

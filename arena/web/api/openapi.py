@@ -3,14 +3,13 @@
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 from aiohttp import StreamReader, web
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from arena.model import Json
 from arena.web import api
@@ -57,16 +56,6 @@ class Error(Struct):
     message: Annotated[str, Meta(description="One line, written for the user")]
 
 
-class _Operation(NamedTuple):
-    """A route whose body and reply are each a `MediaType`, a type that msgspec has a schema for, or None."""
-
-    route: Route
-    tag: str
-    query: object
-    body: object
-    reply: object
-
-
 @routes.get(API + "/openapi.json")
 def get_open_api() -> dict[str, Any]:
     """This document."""
@@ -75,17 +64,12 @@ def get_open_api() -> dict[str, Any]:
 
 @cache
 def document() -> Json:
-    operations = [
-        _Operation(route, each.tag, *(_plain(route.types.get(name)) for name in ("query", "body", "return")))
-        for each in declared_in(api)
-        for route in each
-        if route.path.startswith((API, "/healthz"))
-    ]
-    schemas = _Schemas(operations)
+    tagged = [(each.tag, route) for each in declared_in(api) for route in each]
+    tagged = [(tag, route) for tag, route in tagged if route.path.startswith((API, "/healthz"))]
+    schemas = _Schemas([route for _, route in tagged])
     paths: Json = {}
-    for operation in operations:
-        route = operation.route
-        paths.setdefault(route.path, {})[route.method.lower()] = _describe(operation, schemas)
+    for tag, route in tagged:
+        paths.setdefault(route.path, {})[route.method.lower()] = {"tags": [tag], **_describe(route, schemas)}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Arena", "version": version("arena-ladder"), "description": _DESCRIPTION},
@@ -99,7 +83,9 @@ def document() -> Json:
     }
 
 
-def _plain(shape: Any) -> object:
+def _shape(route: Route, name: str) -> Any:
+    """The route's query, body or return: a `MediaType`, a type that msgspec has a schema for, or None."""
+    shape = route.types.get(name)
     if get_origin(shape) in (Annotated, WithStatus):
         shape, *marks = get_args(shape)
         if shape is web.StreamResponse:
@@ -110,43 +96,38 @@ def _plain(shape: Any) -> object:
 
 
 class _Schemas:
-    def __init__(self, operations: Sequence[_Operation]) -> None:
-        used = [Error, *(shape for each in operations for shape in (each.reply, each.body, each.query))]
+    """The schemas of all that the routes take and give. A query's is no component, but a list of fields."""
+
+    def __init__(self, routes: list[Route]) -> None:
+        used = [Error, *(_shape(route, name) for route in routes for name in ("return", "body", "query"))]
         shapes = [shape for shape in dict.fromkeys(used) if shape and not isinstance(shape, MediaType)]
         schemas, self.components = msgspec.json.schema_components(
             shapes, ref_template="#/components/schemas/{name}"
         )
         self._of = dict(zip(shapes, schemas, strict=True))
-        queries = {each.query for each in operations if each.query}
-        self.queries = {query: self.components.pop(self._name(query)) for query in queries}
+        queries = {_shape(route, "query") for route in routes} - {None}
+        names = {query: self._of[query]["$ref"].rpartition("/")[2] for query in queries}
+        self.queries = {query: self.components.pop(name) for query, name in names.items()}
 
     def content(self, shape: object) -> Json:
         if isinstance(shape, MediaType):
             return {"content": {shape.name: {}}}
         return {"content": {"application/json": {"schema": self._of[shape]}}} if shape else {}
 
-    def is_required(self, body: object) -> bool:
-        return isinstance(body, MediaType) or bool(self.components[self._name(body)].get("required"))
 
-    def _name(self, shape: object) -> str:
-        return str(self._of[shape]["$ref"]).rpartition("/")[2]
-
-
-def _describe(operation: _Operation, schemas: _Schemas) -> Json:
-    route = operation.route
+def _describe(route: Route, schemas: _Schemas) -> Json:
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": _PATH_PARAMETERS[name]}
         for name in re.findall(r"{(\w+)}", route.path)
     ]
-    if operation.query:
-        fields = schemas.queries[operation.query]["properties"]
+    if query := _shape(route, "query"):
+        fields = schemas.queries[query]["properties"]
         parameters += [{"name": name, "in": "query", "schema": _not_null(fields[name])} for name in fields]
     responses = {
-        str(status): {"description": meaning, **schemas.content(operation.reply)}
+        str(status): {"description": meaning, **schemas.content(_shape(route, "return"))}
         for status, meaning in route.statuses.items()
     }
     described: Json = {
-        "tags": [operation.tag],
         "operationId": re.sub("_(.)", lambda found: found[1].upper(), route.function.__name__),
         "summary": (inspect.getdoc(route.function) or "").partition("\n")[0].removesuffix("."),
         "parameters": parameters,
@@ -157,8 +138,9 @@ def _describe(operation: _Operation, schemas: _Schemas) -> Json:
         described["description"] = (
             "Only for an admin" + " with no stake in the league" * (route.stake is Stake.BARS) + "."
         )
-    if body := operation.body:
-        described["requestBody"] = {"required": schemas.is_required(body), **schemas.content(body)}
+    if body := _shape(route, "body"):
+        is_required = isinstance(body, MediaType) or any(field.required for field in structs.fields(body))
+        described["requestBody"] = {"required": is_required, **schemas.content(body)}
     return described
 
 

@@ -1,30 +1,47 @@
 """What a runner's token is good for: finding the hosted leagues, playing their seats, and fetching code."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
 from aiohttp import WSCloseCode, web
 from msgspec import Struct
 
-from arena.hosting.messages import FROM_RUNNER, PROTOCOL, Greeting
+from arena.hosting.messages import FROM_RUNNER, PROTOCOL, Greeting, Tell
 from arena.leagues.league import League
-from arena.model import Refusal
+from arena.model import Refusal, Side
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.runner_tokens import RunnerTokens
 from arena.service.hosting.submissions import Submissions
 from arena.service.node.node import Node
+from arena.service.play.live_game import LiveGame
 from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import authenticate_runner
 from arena.web.http.routes import API, LEAGUE_API, Access, Routes, Zip
 from arena.web.http.sockets import Socket, open_socket
-from arena.web.play.runner_link import SocketLink
+from arena.web.play.feed import GameFeed
 
 routes = Routes("runners")
 
 _GREETING_SECONDS = 10
 _RECHECK_SECONDS = 10
+
+
+class _SocketLink:
+    """A runner's socket, as the service's `RunnerLink`."""
+
+    def __init__(self, socket: Socket) -> None:
+        self.send, self.cut_off = socket.send_json, socket.abort
+
+    def follow(self, job: int, game: LiveGame, side: Side) -> Callable[[], None]:
+        def tell(message: bytes) -> None:
+            self.send(Tell(job, msgspec.Raw(message)))
+
+        feed = GameFeed(game, side, tell, self.cut_off, on_end=lambda: feed.close())
+        feed.open()
+        return feed.close
 
 
 class HostedLeagues(Struct):
@@ -65,7 +82,7 @@ async def _converse(request: web.Request, socket: Socket, pool: RunnerPool, toke
         greeting = FROM_RUNNER.decode(await socket.receive() or b"")
     if not isinstance(greeting, Greeting) or greeting.protocol != PROTOCOL:
         return
-    runner = pool.connect(SocketLink(socket), greeting, token_name)
+    runner = pool.connect(_SocketLink(socket), greeting, token_name)
     now = request.app[NODE].timekeeper.now
     checked_at = now()
     try:

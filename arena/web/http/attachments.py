@@ -1,7 +1,6 @@
 """Replies that a browser saves as files."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
 from functools import partial
 
 import structlog
@@ -11,6 +10,8 @@ from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import PrivatePage
 
 log = structlog.get_logger()
+
+Headers = dict[str, str]
 
 
 def attachment(name: str) -> dict[str, str]:
@@ -26,22 +27,20 @@ def private_csv(text: str, name: str, *, for_excel: bool) -> web.Response:
 async def send_zip(
     request: web.Request, name: str, pieces: AsyncIterator[bytes], size: int | None = None
 ) -> web.StreamResponse:
-    """Send a private file as the service reads it. Call it from a route that `streams`."""
-    headers = PrivatePage.headers | attachment(name) | {"Content-Type": "application/zip"}
-    response = web.StreamResponse(headers=headers)
+    headers = PrivatePage.headers | {"Content-Type": "application/zip"}
+    return await send_file(request, name, pieces, headers, size)
+
+
+async def send_file(
+    request: web.Request, name: str, pieces: AsyncIterator[bytes], headers: Headers, size: int | None = None
+) -> web.StreamResponse:
+    """Send a file as the service reads it. Call it from a route that `streams`."""
+    response = web.StreamResponse(headers=headers | attachment(name))
     response.content_length = size
-    with whole_or_broken(request):
+    try:
         await response.prepare(request)
         while (piece := await wait_for(request, partial(anext, pieces, None))) is not None:
             await response.write(piece)
-    return response
-
-
-@contextmanager
-def whole_or_broken(request: web.Request) -> Iterator[None]:
-    """Send a file within this, so that half of one never passes for the whole."""
-    try:
-        yield
     except ConnectionError:
         pass
     except Exception:
@@ -49,3 +48,4 @@ def whole_or_broken(request: web.Request) -> Iterator[None]:
         log.exception("a download failed", path=request.path)
         if request.transport is not None:
             request.transport.abort()
+    return response

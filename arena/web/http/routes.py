@@ -8,7 +8,8 @@
 | A name in the path | That part of the path, as the parameter's type |
 | A `RosterView` | The part of the roster that the calling admin may see |
 | `request` | aiohttp's request |
-| Any other | The part of the league's service or of the node with that type, or a NamedTuple of parts |
+| Any other | The part of the league's service or of the node with that type |
+| A NamedTuple | Each of its fields, by these same rules |
 
 The function runs in trio, to its end even if the client leaves. It returns a response, a value to send as
 JSON, or a `Page`, which is also given the `league` in the path.
@@ -28,7 +29,7 @@ from enum import Enum, auto
 from functools import cached_property, partial, wraps
 from importlib import import_module
 from types import ModuleType
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 from aiohttp import StreamReader, web
@@ -133,37 +134,32 @@ class Route:
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         caller = await _authorise(request, self.access)
-        node = request.app[NODE]
+        call = _Call(request, caller, {**request.app[NODE].parts, web.Request: request})
         if (name := request.match_info.get("league")) is None:
-            return await self._answer(request, caller, node.parts)
+            return await self._answer(call)
         if self.access is Access.RUNNER:
-            own = await requests.parts_of(request, name, needs_past=self.needs_past)
-            return await self._answer(request, None, {**node.parts, **own})
+            call.parts.update(await requests.parts_of(request, name, needs_past=self.needs_past))
+            return await self._answer(call)
         league = await league_access.league_named(request, name)
         if member := caller if self.access is Access.ACCOUNT else None:
             league_access.check_admitted(request, league, member)
-        parts = {**node.parts, **await requests.parts_of(request, name, needs_past=self.needs_past)}
+        call.parts.update(await requests.parts_of(request, name, needs_past=self.needs_past))
         if not (self.streams or self.path.startswith(API)):
             await count_pending(request, league)
         with league_access.while_admitted(request, name, member) if self.streams else nullcontext():
-            return await self._answer(request, caller, parts)
+            return await self._answer(call)
 
-    async def _answer(
-        self, request: web.Request, caller: Account | None, parts: Mapping[type, Any]
-    ) -> web.StreamResponse:
+    async def _answer(self, call: "_Call") -> web.StreamResponse:
         if not self.takes_form:
-            return await self._call(request, caller, parts)
-        response = await request.app[REPEAT_GUARD].answer(
-            request, partial(self._call, request, caller, parts)
-        )
+            return await self._carry_out(call)
+        response = await call.request.app[REPEAT_GUARD].answer(call.request, partial(self._carry_out, call))
         is_by_admin = self.access in (Access.ADMIN, Access.SERVER_ADMIN)
         if is_by_admin and "Location" in response.headers and CONFIRMATION_COOKIE not in response.cookies:
             confirm(response, "Done.")
         return response
 
-    async def _call(
-        self, request: web.Request, caller: Account | None, parts: Mapping[type, Any]
-    ) -> web.StreamResponse:
+    async def _carry_out(self, call: "_Call") -> web.StreamResponse:
+        request, caller, _ = call
         in_place = self.streams or self.in_asyncio or not inspect.iscoroutinefunction(self.function)
         try:
             if caller and self.stake is Stake.BARS:
@@ -172,40 +168,70 @@ class Route:
             if self.takes_form and request.content_type == URL_ENCODED:
                 # A form with only a button has a key too, though its function reads nothing.
                 await requests.read_form(request, requests.Form)
-            call = await self._bind(request, caller, parts)
-            answer = await (call({}) if in_place else wait_for(request, call, {}))
+            bound = await call.bind(self)
+            answer = await (call.run(bound, {}) if in_place else wait_for(request, call.run, bound, {}))
         except Refusal as refusal:
             if self.form_page is None:
                 raise
             answer = {"problem": refusal}
         if self.form_page and isinstance(answer, dict):
-            show = await Route("GET", self.path, self.form_page)._bind(request, caller, parts)
-            answer = await wait_for(request, show, answer)
+            show = await call.bind(Route("GET", self.path, self.form_page))
+            answer = await wait_for(request, call.run, show, answer)
         if isinstance(answer, web.StreamResponse):
             return answer
         return requests.reply(*(answer if isinstance(answer, WithStatus) else (answer, *self.statuses)[:2]))
 
-    async def _bind(
-        self, request: web.Request, caller: Account | None, parts: Mapping[type, Any]
-    ) -> Callable[[Json], Awaitable[Any]]:
-        """Read the function's arguments. The result calls it, and renders any page at once."""
+
+class _Call(NamedTuple):
+    """One request that has passed its route's checks, and what a function may be given from it."""
+
+    request: web.Request
+    caller: Account | None
+    parts: dict[type, Any]
+
+    async def bind(self, route: Route) -> Callable[[], Any]:
+        """The route's function, with its arguments read."""
         arguments = {
-            name: await _argument(request, caller, name, shape, parts)
-            for name, shape in self.types.items()
-            if name != "return"
+            name: await self._argument(name, shape) for name, shape in route.types.items() if name != "return"
         }
+        return partial(route.function, **arguments)
 
-        async def call(values: Json) -> Any:
-            if inspect.iscoroutine(answer := self.function(**arguments)):
-                answer = await answer
-            if not isinstance(answer, Page):
-                return answer
-            if League in parts:
-                values["league"] = parts[League]
-            problem = values.get("problem") or answer.problem
-            return answer.render(request, status_of(problem) if problem else 200, **values)
+    async def run(self, function: Callable[[], Any], values: Json) -> Any:
+        """Call the function, and render any page at once, with those further values."""
+        if inspect.iscoroutine(answer := function()):
+            answer = await answer
+        if not isinstance(answer, Page):
+            return answer
+        if League in self.parts:
+            values["league"] = self.parts[League]
+        problem = values.get("problem") or answer.problem
+        return answer.render(self.request, status_of(problem) if problem else 200, **values)
 
-        return call
+    async def _argument(self, name: str, shape: Any) -> object:
+        request, caller, parts = self
+        match name:
+            case "caller":
+                return caller
+            case "query":
+                return requests.read_query(request, shape)
+            case "form":
+                return await requests.read_form(request, shape)
+            case "body" if shape is StreamReader:
+                return request.content
+            case "body" if get_origin(shape) is Annotated:
+                return await _upload(request, *get_args(shape))
+            case "body":
+                return await requests.read_body(request, shape)
+        if shape is RosterView and caller:
+            node = request.app[NODE]
+            if await wait_for(request, node.accounts.is_admin, caller):
+                return RosterView()
+            return RosterView.of_league_admin(node.memberships.directory, parts[League])
+        if shape in parts:
+            return parts[shape]
+        if name in request.match_info:
+            return shape(request.match_info[name])
+        return shape(*[await self._argument(*each) for each in shape.__annotations__.items()])
 
 
 class Routes(list[Route]):
@@ -280,34 +306,6 @@ async def _authorise(request: web.Request, access: Access) -> Account | None:
     if request.path.startswith(API):
         return (await requests.authenticate(request)).account
     return requests.signed_in(request)
-
-
-async def _argument(
-    request: web.Request, caller: Account | None, name: str, shape: Any, parts: Mapping[type, object]
-) -> object:
-    match name:
-        case "caller":
-            return caller
-        case "request":
-            return request
-        case "query":
-            return requests.read_query(request, shape)
-        case "form":
-            return await requests.read_form(request, shape)
-        case "body" if shape is StreamReader:
-            return request.content
-        case "body" if get_origin(shape) is Annotated:
-            return await _upload(request, *get_args(shape))
-        case "body":
-            return await requests.read_body(request, shape)
-    if shape is RosterView and caller:
-        node = request.app[NODE]
-        if await wait_for(request, node.accounts.is_admin, caller):
-            return RosterView()
-        return RosterView.of_league_admin(node.memberships.directory, cast(League, parts[League]))
-    if shape in parts:
-        return parts[shape]
-    return shape(request.match_info[name]) if name in request.match_info else assemble(shape, parts)
 
 
 async def _upload(request: web.Request, shape: Any, upload: Upload) -> object:

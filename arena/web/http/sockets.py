@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from itertools import chain
 
+import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from arena.model import Refusal
@@ -19,6 +20,7 @@ MAX_SOCKETS_AN_ADDRESS = 4096
 _MESSAGES_IN_A_ROW = 64
 # A page's script cannot see the pings of the WebSocket protocol, so it sends its own.
 _PING, _PONG = b'{"type":"ping"}', b'{"type":"pong"}'
+_encode = msgspec.json.Encoder().encode
 
 
 class Socket:
@@ -45,10 +47,15 @@ class Socket:
             self._outbox.append(message)
             self._has_work.set()
 
-    def send_instead(self, message: bytes) -> None:
-        """Send a message that makes those still waiting needless."""
-        self._outbox.clear()
-        self.send(message)
+    def send_json(self, message: object) -> None:
+        self.send(_encode(message))
+
+    def send_change(self, change: bytes, whole: bytes) -> None:
+        """Send a change or, to a reader that is behind, the whole in place of all that is waiting."""
+        is_behind = self._transport is None or self._transport.get_write_buffer_size() > 0
+        if is_behind:
+            self._outbox.clear()
+        self.send(whole if is_behind else change)
 
     def close(self, code: int) -> None:
         """Send what is waiting and say goodbye, or give up after a moment."""

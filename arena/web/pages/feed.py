@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import structlog
@@ -27,18 +27,11 @@ _REST_PER_MESSAGE_SECONDS = 150e-6
 _REST_PER_SECOND_OF_WORK = 4
 
 
-class Spectator(NamedTuple):
-    socket: Socket
-    transport: asyncio.Transport | None
-
-    @property
-    def is_behind(self) -> bool:
-        return self.transport is None or self.transport.get_write_buffer_size() > 0
-
-
 @dataclass(slots=True)
 class _Audience:
-    spectators: set[Spectator] = field(default_factory=set)
+    """The spectators of one view, and what they were last sent."""
+
+    spectators: set[Socket] = field(default_factory=set)
     lines: list[str] = field(default_factory=list)
     whole: bytes = b""
 
@@ -50,10 +43,7 @@ class _Audience:
         changes = msgspec.json.encode(in_terms_of(self.lines, lines))
         self.lines, self.whole = lines, msgspec.json.encode(lines)
         for spectator in self.spectators:
-            if spectator.is_behind:
-                spectator.socket.send_instead(self.whole)
-            else:
-                spectator.socket.send(changes)
+            spectator.send_change(changes, self.whole)
         return len(self.spectators)
 
 
@@ -73,7 +63,7 @@ class Subject:
 async def serve_feed(request: web.Request, subject: Subject, view: Hashable) -> web.WebSocketResponse:
     async with open_socket(request) as socket:
         feed = request.app[FEEDS].get(subject) or _Feed(request, subject)
-        with feed.watched_by(Spectator(socket, request.transport), view):
+        with feed.watched_by(socket, view):
             await socket.until_closed()
     return socket.response
 
@@ -92,11 +82,11 @@ class _Feed:
         subject.publisher.spectators.add(self._is_stale.set)
 
     @contextmanager
-    def watched_by(self, spectator: Spectator, view: Hashable) -> Iterator[None]:
+    def watched_by(self, spectator: Socket, view: Hashable) -> Iterator[None]:
         audience = self._audiences.setdefault(view, _Audience())
         audience.spectators.add(spectator)
         if audience.whole:
-            spectator.socket.send(audience.whole)
+            spectator.send(audience.whole)
         else:
             self._is_stale.set()
         try:

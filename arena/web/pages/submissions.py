@@ -32,16 +32,19 @@ class ForTeam(Struct):
         return "?" + urlencode({"team": self.team}) if self.team else ""
 
 
-class SubmissionParts(NamedTuple):
+class Author(NamedTuple):
+    """The caller, and the parts of the league that take their submissions."""
+
+    caller: Account
     node: Node
     league: League
     submissions: Submissions
     intake: SubmissionIntake
 
-    async def owner(self, caller: Account, query: ForTeam) -> Account:
+    async def owner(self, query: ForTeam) -> Account:
         if not query.team:
-            return caller
-        team = await self.node.team_access.act_as(caller, query.team)
+            return self.caller
+        team = await self.node.team_access.act_as(self.caller, query.team)
         self.node.memberships.directory.check_member(self.league, team)
         return team
 
@@ -49,59 +52,56 @@ class SubmissionParts(NamedTuple):
     def base(self) -> str:
         return f"/leagues/{self.league.name}/submissions"
 
+    def see(self, receipt: Receipt, query: ForTeam) -> web.Response:
+        return see_other(f"{self.base}/{receipt.submission.number}{query.suffix}")
+
 
 @routes.get(_SUBMISSIONS, Access.ACCOUNT)
-async def submissions_page(
-    caller: Account, query: ForTeam, parts: SubmissionParts, controls: LeagueControls
-) -> Page:
-    owner, directory = await parts.owner(caller, query), parts.node.memberships.directory
+async def submissions_page(query: ForTeam, author: Author, controls: LeagueControls) -> Page:
+    caller, owner, directory = author.caller, await author.owner(query), author.node.memberships.directory
     teams = [team for team, people in directory.teams.items() if caller in people]
-    options = ["--username", caller.name, "--league", parts.league.name]
+    options = ["--username", caller.name, "--league", author.league.name]
     return PrivatePage(
         "hosting/submissions.html",
         owner=owner,
         options=shlex.join(options + ["--team", owner.name] * (owner != caller)),
-        teams=[team.name for team in teams if directory.is_member(parts.league, team)],
-        history=parts.submissions.history(owner),
-        playing=parts.submissions.current(owner),
-        why_not=parts.intake.why_not(owner),
+        teams=[team.name for team in teams if directory.is_member(author.league, team)],
+        history=author.submissions.history(owner),
+        playing=author.submissions.current(owner),
+        why_not=author.intake.why_not(owner),
         deadline=controls.settings.deadline,
         is_frozen=controls.is_frozen,
-        base=parts.base,
+        base=author.base,
         suffix=query.suffix,
     )
 
 
 @routes.post(_SUBMISSIONS, Access.ACCOUNT, form_page=submissions_page)
-async def submit(
-    request: web.Request, caller: Account, query: ForTeam, parts: SubmissionParts
-) -> web.Response:
-    owner = await parts.owner(caller, query)
-    parts.intake.check_may_submit(owner)
-    async with parts.intake.upload_folder(owner) as folder:
-        texts, source = await in_asyncio(save_form(request, folder, archive_limits(parts.league.hosting)))
-        return _show(await parts.intake.submit(owner, caller, source, texts.get("note", "")), parts, query)
+async def submit(request: web.Request, query: ForTeam, author: Author) -> web.Response:
+    owner = await author.owner(query)
+    author.intake.check_may_submit(owner)
+    async with author.intake.upload_folder(owner) as folder:
+        texts, source = await in_asyncio(save_form(request, folder, archive_limits(author.league.hosting)))
+        receipt = await author.intake.submit(owner, author.caller, source, texts.get("note", ""))
+    return author.see(receipt, query)
 
 
 @routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
-async def submission_page(caller: Account, number: int, query: ForTeam, parts: SubmissionParts) -> Page:
-    owner = await parts.owner(caller, query)
-    return await show_submission(parts.submissions, owner, number, parts.base, query.suffix, is_own=True)
+async def submission_page(number: int, query: ForTeam, author: Author) -> Page:
+    owner = await author.owner(query)
+    return await show_submission(author.submissions, owner, number, author.base, query.suffix, is_own=True)
 
 
 @routes.post(_SUBMISSIONS + "/{number}/restore", Access.ACCOUNT, form_page=submissions_page)
-async def restore(caller: Account, number: int, query: ForTeam, parts: SubmissionParts) -> web.Response:
-    return _show(await parts.intake.restore(await parts.owner(caller, query), caller, number), parts, query)
+async def restore(number: int, query: ForTeam, author: Author) -> web.Response:
+    return author.see(await author.intake.restore(await author.owner(query), author.caller, number), query)
 
 
 @routes.get(_SUBMISSIONS + "/{number}/code", Access.ACCOUNT, streams=True)
-async def download(
-    request: web.Request, caller: Account, number: int, query: ForTeam, parts: SubmissionParts
-) -> web.StreamResponse:
-    submission = parts.submissions.find(await wait_for(request, parts.owner, caller, query), number)
-    return await send_zip(
-        request, f"submission-{number}.zip", parts.submissions.read_archive(submission.sha256)
-    )
+async def download(request: web.Request, number: int, query: ForTeam, author: Author) -> web.StreamResponse:
+    submission = author.submissions.find(await wait_for(request, author.owner, query), number)
+    pieces = author.submissions.read_archive(submission.sha256)
+    return await send_zip(request, f"submission-{number}.zip", pieces)
 
 
 async def show_submission(
@@ -118,7 +118,3 @@ async def show_submission(
         suffix=suffix,
         is_own=is_own,
     )
-
-
-def _show(receipt: Receipt, parts: SubmissionParts, query: ForTeam) -> web.Response:
-    return see_other(f"{parts.base}/{receipt.submission.number}{query.suffix}")

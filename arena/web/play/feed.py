@@ -1,6 +1,7 @@
 """Turns the changes of a game into messages for one of its players."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import msgspec
 
@@ -12,28 +13,23 @@ from arena.service.play.live_game import LiveGame
 _encode = msgspec.json.Encoder().encode
 
 
+@dataclass(eq=False)
 class GameFeed:
     """Tells one connection whatever it has not yet been told of one side of a game."""
 
-    def __init__(
-        self,
-        game: LiveGame,
-        side: Side,
-        send: Callable[[bytes], None],
-        hang_up: Callable[[], None],
-        on_end: Callable[[], None],
-    ) -> None:
-        self.game = game
-        self.side = side
-        self._send_data = send
-        self._hang_up = hang_up
-        self._on_end = on_end
-        self._is_open = False
-        self._seat = SeatMessages(game.scheduled, game.referee, side)
+    game: LiveGame
+    side: Side
+    send: Callable[[bytes], None]
+    hang_up: Callable[[], None]
+    on_end: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        self._seat = SeatMessages(self.game.scheduled, self.game.referee, self.side)
+        self._is_human = messages.is_human(self.game.scheduled, self.side)
         self._told_wait: int | None = None
         self._told_pause = False
         self._told_draw: Json | None = None
-        self._is_human = messages.is_human(game.scheduled, side)
+        self._is_open = False
 
     def open(self) -> None:
         self._is_open = True
@@ -55,7 +51,7 @@ class GameFeed:
             raise
         except Exception:
             # The client reconnects and is told again. Left waiting, it would lose on time.
-            self._hang_up()
+            self.hang_up()
             raise
 
     def _send(self, message: Json) -> None:
@@ -63,7 +59,7 @@ class GameFeed:
             data = _encode(message)
         except (TypeError, ValueError) as error:
             raise RulesError("the game gave a player something that is not JSON") from error
-        self._send_data(data)
+        self.send(data)
 
     def _tell(self) -> None:
         game, side, referee = self.game, self.side, self.game.referee
@@ -73,7 +69,7 @@ class GameFeed:
         for message in self._seat.untold(game.now(), is_shown=is_shown):
             self._send(message)
         if referee.ending:
-            self._on_end()
+            self.on_end()
         elif self._is_human and referee.started:
             self._tell_wait()
             self._tell_pause()

@@ -21,36 +21,29 @@ from arena.service.scheduling.presence import Presence
 from arena.service.scheduling.status import PlayerStatus, PlayerStatuses
 from arena.web.http.rate_limit import RateLimit
 from arena.web.http.sockets import MAX_WAITING_MESSAGES, Socket
+from arena.web.play import messages
 from arena.web.play.feed import GameFeed
-from arena.web.play.messages import (
-    AboutGame,
-    Act,
-    Away,
-    Challenge,
-    Draw,
-    Hello,
-    Message,
-    Mode,
-    Ready,
-    Resign,
-    Take,
-    Withdraw,
-)
+from arena.web.play.messages import AboutGame, Act, Hello, Message
 
 log = structlog.get_logger()
 
 CHATTER_BURST = 1000
 _CHATTER_A_SECOND = 50
-_encode = msgspec.json.Encoder().encode
 
 
-def error_message(refusal: Refusal, about: Message | None = None) -> bytes:
+def _error_message(refusal: Refusal, about: Message | None = None) -> Json:
     error: Json = {"type": "error", "code": refusal.code, "message": str(refusal)}
     if isinstance(about, AboutGame):
         error["game"] = about.game
     if isinstance(about, Act):
         error["number"] = about.number
-    return _encode(error)
+    return error
+
+
+def turn_away(socket: Socket, code: int, refusal: Refusal) -> None:
+    """Tell the client why, and close the socket."""
+    socket.send_json(_error_message(refusal))
+    socket.close(code)
 
 
 class PlayParts(NamedTuple):
@@ -71,11 +64,11 @@ class PlaySession:
     def __init__(self, socket: Socket, parts: PlayParts, account: Account, hello: Hello) -> None:
         self.client = Client(hello.ranked, hello.max_games, self, hello.since)
         self._socket = socket
+        self._send = socket.send_json
         self._parts = parts
         self._player = parts.players.player(account, hello.kind)
         self._feeds: dict[int, GameFeed] = {}
-        self._status: PlayerStatus | None = None
-        self._told_notices: Notices | None = None
+        self._told: dict[type, PlayerStatus | Notices] = {}
         self._commands_waiting = 0
         self._chatter = RateLimit(CHATTER_BURST, _CHATTER_A_SECOND)
         self._log = log.bind(league=self._parts.league.name, account=account.name, kind=str(hello.kind))
@@ -112,27 +105,25 @@ class PlaySession:
             side = self._side_at(game)
             if side is not None and game.number not in player.slots and game.referee.ending:
                 self.follow(game, side)
-        self._parts.statuses.listeners[self._tell_status] = player
-        self._parts.notices.listeners[self._tell_notices] = player
+        self._parts.statuses.listeners[self._tell] = player
+        self._parts.notices.listeners[self._tell] = player
         if (notices := self._parts.notices.of(player)) is not None:
-            self._tell_notices(notices)
+            self._tell(notices)
         self._parts.presence.connect(player, self.client, {game.number for game in claimed})
-        self._tell_status(self._parts.statuses.of(player))
+        self._tell(self._parts.statuses.of(player))
         self._log.info("connected", version=player.version, ranked=self.client.ranked)
 
     def close(self) -> None:
         for number in list(self._feeds):
             self._forget(number)
         self._log.info("disconnected")
-        del self._parts.statuses.listeners[self._tell_status]
-        del self._parts.notices.listeners[self._tell_notices]
+        del self._parts.statuses.listeners[self._tell]
+        del self._parts.notices.listeners[self._tell]
         self._parts.presence.disconnect(self._player, self.client)
 
     def follow(self, game: LiveGame, side: Side) -> None:
-        hang_up, forget = (
-            partial(self._socket.close, WSCloseCode.INTERNAL_ERROR),
-            partial(self._forget, game.number),
-        )
+        hang_up = partial(self._socket.close, WSCloseCode.INTERNAL_ERROR)
+        forget = partial(self._forget, game.number)
         self._feeds[game.number] = feed = GameFeed(game, side, self._socket.send, hang_up, forget)
         feed.open()
 
@@ -154,11 +145,11 @@ class PlaySession:
                 game.when_stored(partial(self._command, game, side, message))
         elif not self._may_chatter():
             return
-        elif isinstance(message, Mode):
+        elif isinstance(message, messages.Mode):
             self._parts.presence.set_mode(
                 self._player, self.client, ranked=message.ranked, max_games=message.max_games
             )
-        elif isinstance(message, Challenge):
+        elif isinstance(message, messages.Challenge):
             self._parts.presence.admit(self._player)
             self._parts.challenges.send(
                 self._player, self.client, message.opponent, self._side_named(message.side), message.kind
@@ -172,20 +163,20 @@ class PlaySession:
             match message:
                 case Act():
                     self._act(game, side, message)
-                case Take():
+                case messages.Take():
                     game.take(side)
                     if not game.is_shown_to(side):
                         # It gets no `start` to answer until the game has begun.
                         game.declare_ready(side)
-                case Away():
+                case messages.Away():
                     game.look_away(side)
-                case Ready():
+                case messages.Ready():
                     game.declare_ready(side)
-                case Resign():
+                case messages.Resign():
                     game.resign(side, crashed=message.crashed)
-                case Withdraw():
+                case messages.Withdraw():
                     self._parts.challenges.withdraw(game, side)
-                case Draw():
+                case messages.Draw():
                     game.negotiate_draw(side, Verb(f"{message.verb}_draw"))
         except Refusal as refusal:
             self.refuse(refusal, message)
@@ -193,16 +184,16 @@ class PlaySession:
     def refuse(self, refusal: Refusal, message: Message | None) -> None:
         if not self._may_chatter():
             return
-        request = _encode(message).decode()[:200] if message else "a malformed message"
+        request = msgspec.json.encode(message).decode()[:200] if message else "a malformed message"
         self._parts.presence.note_rejection(self._player, request, refusal)
-        self._socket.send(error_message(refusal, message))
+        self._send(_error_message(refusal, message))
 
     def _may_chatter(self) -> bool:
         """Play has no limit on its rate. Everything else has, refused messages included."""
         if self._chatter.spend():
             return True
-        self._socket.send(error_message(Refusal("too_many", "Too many messages that are not play.")))
-        self._socket.close(WSCloseCode.TRY_AGAIN_LATER)
+        refusal = Refusal("too_many", "Too many messages that are not play.")
+        turn_away(self._socket, WSCloseCode.TRY_AGAIN_LATER, refusal)
         return False
 
     def _act(self, game: LiveGame, side: Side, act: Act) -> None:
@@ -241,15 +232,7 @@ class PlaySession:
         feed.close()
         feed.game.when_stored(partial(feed.game.look_away, feed.side))
 
-    def _tell_status(self, status: PlayerStatus) -> None:
-        if status != self._status:
-            self._status = status
-            self._socket.send(_encode(status))
-
-    def _tell_notices(self, notices: Notices) -> None:
-        if notices != self._told_notices:
-            self._told_notices = notices
-            self._socket.send(_encode(notices))
-
-    def _send(self, message: Json) -> None:
-        self._socket.send(_encode(message))
+    def _tell(self, news: PlayerStatus | Notices) -> None:
+        if news != self._told.get(type(news)):
+            self._told[type(news)] = news
+            self._send(news)

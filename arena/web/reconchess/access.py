@@ -26,20 +26,15 @@ _LEAGUE_AT_ROOT = "rbc"
 _AT_ROOT = re.compile("/+api/(?!v1/|users$)")
 
 
-class LobbyParts(NamedTuple):
+class Visit(NamedTuple):
+    """One call by a reconchess client: who makes it, and the parts of its league."""
+
+    request: web.Request
+    account: Account
     players: Players
     games: LiveGames
     presence: Presence
     challenges: Challenges
-
-
-class Visit:
-    """One call by a reconchess client: who makes it, and the parts of its league."""
-
-    def __init__(self, request: web.Request, account: Account, parts: LobbyParts) -> None:
-        self.request = request
-        self.account = account
-        self.players, self._games, self.presence, self.challenges = parts
 
     @property
     def bot(self) -> Player:
@@ -48,7 +43,7 @@ class Visit:
     async def stored_game(self) -> LiveGame | None:
         """The game in the path, as it is on disk."""
         number = int(self.request.match_info["number"])
-        game = self._games.at_hand(number) or await wait_for(self.request, self._games.find, number)
+        game = self.games.at_hand(number) or await wait_for(self.request, self.games.find, number)
         if game:
             await until_stored(game)
         return game
@@ -95,8 +90,8 @@ async def enter(request: web.Request) -> Visit:
         if node.cluster and not node.cluster.is_sure:
             # Another node may have played on, and a refusal from a stale game would make the client forfeit.
             raise Refusal("unavailable", "The database is away. Try again.")
-        parts = assemble(LobbyParts, await parts_of(request, name, needs_past=False))
-        request[_VISIT] = Visit(request, account, parts)
+        parts = await parts_of(request, name, needs_past=False)
+        request[_VISIT] = assemble(Visit, {**parts, web.Request: request, Account: account})
         return request[_VISIT]
     leagues = await visible_leagues(request)
     others = " or ".join(f"/leagues/{name}" for name, league in leagues.items() if _plays_rbc(league))

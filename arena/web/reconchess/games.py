@@ -109,30 +109,21 @@ def _play(game: LiveGame, side: Side, phase: int, action: str) -> Step | None:
     raise Refusal("out_of_turn", problems[len(steps)])
 
 
-@_call("GET", "color")
-def color(game: LiveGame, side: Side) -> Json:
-    return {"color": encoding.color(side)}
-
-
-@_call("GET", "starting_board")
-def starting_board(game: LiveGame, side: Side) -> Json:
-    return {"board": encoding.typed("Board", chess.STARTING_FEN)}
-
-
-@_call("GET", "opponent_name")
-def opponent_name(game: LiveGame, side: Side) -> Json:
-    return {"opponent_name": game.entrant(side.other).account.name}
+_FACTS: dict[str, Callable[[LiveGame, Side], Json]] = {
+    "color": lambda _, side: {"color": encoding.color(side)},
+    "starting_board": lambda *_: {"board": encoding.typed("Board", chess.STARTING_FEN)},
+    "opponent_name": lambda game, side: {"opponent_name": game.entrant(side.other).account.name},
+    "sense_actions": lambda *_: {"sense_actions": chess.SQUARES},
+    "seconds_left": lambda game, side: {"seconds_left": game.seconds_left(side)},
+}
+for _name, _fact in _FACTS.items():
+    _call("GET", _name)(_fact)
 
 
 @_call("POST", "ready")
 def ready(game: LiveGame, side: Side) -> Json:
     game.declare_ready(side)
     return {}
-
-
-@_call("GET", "sense_actions")
-def sense_actions(game: LiveGame, side: Side) -> Json:
-    return {"sense_actions": chess.SQUARES}
 
 
 @_call("GET", "move_actions")
@@ -142,11 +133,6 @@ def move_actions(game: LiveGame, side: Side) -> Json:
         raise Refusal("out_of_turn", "It is not your turn to move.")
     assert isinstance(referee.state, RbcState)
     return {"move_actions": [encoding.move(move) for move in referee.state.offered_moves(side)]}
-
-
-@_call("GET", "seconds_left")
-def seconds_left(game: LiveGame, side: Side) -> Json:
-    return {"seconds_left": game.seconds_left(side)}
 
 
 @_call("GET", "opponent_move_results")
@@ -159,9 +145,8 @@ def opponent_move_results(game: LiveGame, side: Side) -> Json:
 
 @_call("POST", "sense", Sense)
 def sense(game: LiveGame, side: Side, body: Sense) -> Json:
-    step = _play(
-        game, side, _SENSE, encoding.PASS if body.square is None else chess.SQUARE_NAMES[body.square]
-    )
+    action = encoding.PASS if body.square is None else chess.SQUARE_NAMES[body.square]
+    step = _play(game, side, _SENSE, action)
     return {"sense_result": encoding.sense_result(step.result) if step else []}
 
 

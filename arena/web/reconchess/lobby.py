@@ -1,6 +1,5 @@
 """The reconchess calls about users and invitations. An invitation's number is its game's."""
 
-from functools import partial
 from typing import Annotated
 
 from aiohttp import web
@@ -100,7 +99,7 @@ async def start_version(request: web.Request) -> web.Response:
 @routes.get("/invitations/")
 async def invitations(request: web.Request) -> web.Response:
     visit = await enter(request)
-    slots = await wait_for(request, partial(visit.presence.poll, visit.bot))
+    slots = await wait_for(request, visit.presence.poll, visit.bot)
     for slot in slots:
         # An id never changes: the client would take a new one for another game, and play this one twice over.
         slot.invitation_id = slot.invitation_id or game_id(request, visit.account, slot.game.number)

@@ -44,4 +44,5 @@ async def test_every_route_asks_only_for_what_can_be_given(arena):
         for name, shape in route.types.items():
             if name not in given and shape not in parts | {RosterView}:
                 assert issubclass(shape, tuple), (route.path, name)
-                assert set(shape.__annotations__.values()) <= parts, (route.path, name)
+                needed = {each for field, each in shape.__annotations__.items() if field not in given}
+                assert needed <= parts, (route.path, name)

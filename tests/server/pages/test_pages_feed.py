@@ -1,13 +1,15 @@
 """The socket that keeps a front page fresh."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.web.http.bridge import in_asyncio
-from arena.web.pages.feed import Spectator, _Audience, in_terms_of
+from arena.web.http.sockets import Socket
+from arena.web.pages.feed import _Audience, in_terms_of
 from arena.web.pages.standings.leaderboard_view import LeaderboardView
 from tests.server.clients import PlaySocket, lose
 from tests.server.harness import eventually
@@ -58,23 +60,15 @@ async def test_each_view_is_rendered_once_for_all_and_sent_only_when_it_changes(
 
 
 def test_a_reader_that_is_behind_is_kept_one_whole_page_and_no_backlog():
-    class Line(list):
-        __hash__, unsent = object.__hash__, 0
-        send = list.append
+    def with_unsent(size):
+        return Socket(SimpleNamespace(transport=SimpleNamespace(get_write_buffer_size=lambda: size)))
 
-        def send_instead(self, message):
-            self[:] = [message]
-
-        def get_write_buffer_size(self):
-            return self.unsent
-
-    quick, slow = Line(), Line()
-    slow.unsent = 1
-    audience = _Audience({Spectator(quick, quick), Spectator(slow, slow)})
+    quick, slow = with_unsent(0), with_unsent(1)
+    audience = _Audience({quick, slow})
     for page in ("a\nb", "a\nc", "a\nc", "d\na\nc"):
         audience.show(page)
-    assert list(map(json.loads, quick)) == [["a", "b"], [[0, 1], "c"], ["d", [0, 2]]]
-    assert list(map(json.loads, slow)) == [["d", "a", "c"]]
+    assert list(map(json.loads, quick._outbox)) == [["a", "b"], [[0, 1], "c"], ["d", [0, 2]]]
+    assert list(map(json.loads, slow._outbox)) == [["d", "a", "c"]]
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,17 +1,18 @@
 """Sends a running game to its spectators. Each change is worked out once for all of them."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from functools import cache
+from typing import NamedTuple
 
 import msgspec
 import structlog
 from aiohttp import WSCloseCode, web
 
+from arena.model import SIDES, Ending
+from arena.service.games.listing import turn_number
 from arena.service.play.live_game import LiveGame
-from arena.web.http.sockets import Socket
+from arena.web.http.sockets import Socket, open_socket
 from arena.web.pages.games.frames import FrameBuilder
-from arena.web.pages.games.snapshot import GameSnapshot, snapshot_of
 
 log = structlog.get_logger()
 
@@ -20,12 +21,44 @@ _REST_SECONDS = 0.1
 _OUT_OF_DATE = -1
 
 
+class Snapshot(NamedTuple):
+    """What a spectator may know of a game at one moment."""
+
+    is_public: bool
+    ending: Ending | None
+    turn: int
+    events: int = 0
+    """How much of the log is on disk."""
+    clocks: list[float] | None = None
+    running: int | None = None
+    """The side whose clock runs."""
+
+
+async def snapshot_of(game: LiveGame) -> Snapshot:
+    """A snapshot of the game when it is next stored."""
+    referee, seen = game.referee, asyncio.Queue[Snapshot]()
+
+    def look() -> None:
+        is_public = referee.ending.is_result if referee.ending else game.is_shown_to_all
+        clocks = [game.seconds_left(side) for side in SIDES] if referee.clock.control else None
+        running = referee.clock.side if referee.started and not game.is_paused else None
+        seen.put_nowait(
+            Snapshot(is_public, referee.ending, turn_number(referee), len(referee.log), clocks, running)
+        )
+
+    game.when_stored(look)
+    return await seen.get()
+
+
 class _Broadcast:
+    """Updates the spectators of one game. It exists while anybody is watching."""
+
     def __init__(self, game: LiveGame) -> None:
         self.told: dict[Socket, int | tuple[int, int | None] | None] = {}
         """The turn, or the length of the log and the running clock, that each spectator last heard of."""
         self.changed = asyncio.Event()
         self.task = asyncio.create_task(self._run())
+        self.has_secrets = not game.referee.game.perfect_information
         self._game = game
         self._builder: FrameBuilder | None = None
 
@@ -36,12 +69,15 @@ class _Broadcast:
                 self.changed.clear()
                 snapshot = await snapshot_of(self._game)
                 if snapshot.ending:
-                    self._tell_ending(snapshot)
-                elif self._game.referee.game.perfect_information:
+                    for socket in self.told:
+                        socket.send_json({"type": "end", "has_result": snapshot.is_public})
+                        socket.close(WSCloseCode.OK)
+                elif self.has_secrets:
+                    for socket in self.told:
+                        self.tell_turn(socket, snapshot.turn)
+                else:
                     await self._tell_frames(snapshot)
                     await asyncio.sleep(_REST_SECONDS)
-                else:
-                    self.tell_turn(snapshot, self.told)
         except Exception:
             scheduled = self._game.scheduled
             log.exception("a game could not be shown", league=scheduled.league, game=scheduled.number)
@@ -50,72 +86,61 @@ class _Broadcast:
 
     def tell_pause(self) -> None:
         """Stop the spectators' clocks at once, or have them set afresh."""
-        if not self._game.referee.game.perfect_information:
+        if self.has_secrets:
             return
         for socket, told in self.told.items():
             if self._game.is_paused:
-                socket.send(b'{"type":"pause"}')
+                socket.send_json({"type": "pause"})
             if told is not None:
                 self.told[socket] = _OUT_OF_DATE
         self.changed.set()
 
-    def _tell_ending(self, snapshot: GameSnapshot) -> None:
-        message = msgspec.json.encode({"type": "end", "has_result": snapshot.is_public})
-        for socket in self.told:
-            socket.send(message)
-            socket.close(WSCloseCode.OK)
+    def tell_turn(self, socket: Socket, turn: int) -> None:
+        if self.told[socket] != turn:
+            self.told[socket] = turn
+            socket.send_json({"type": "turn", "turn": turn})
 
-    def tell_turn(self, snapshot: GameSnapshot, sockets: Iterable[Socket]) -> None:
-        message = msgspec.json.encode({"type": "turn", "turn": snapshot.turn})
-        for socket in sockets:
-            if self.told[socket] != snapshot.turn:
-                self.told[socket] = snapshot.turn
-                socket.send(message)
-
-    async def _tell_frames(self, snapshot: GameSnapshot) -> None:
+    async def _tell_frames(self, snapshot: Snapshot) -> None:
         referee, began = self._game.referee, asyncio.get_running_loop().time()
-        builder = self._builder = self._builder or await asyncio.to_thread(
-            FrameBuilder, referee.game, referee.timing
-        )
-        known = len(builder.frames)
+        builder = self._builder or await asyncio.to_thread(FrameBuilder, referee.game, referee.timing)
+        self._builder, known = builder, len(builder.frames)
         await asyncio.to_thread(builder.extend, referee.log[builder.events_seen : snapshot.events])
         running = None if self._game.is_paused else snapshot.running
         if snapshot.clocks and running is not None:
             snapshot.clocks[running] -= asyncio.get_running_loop().time() - began
-        news = {"type": "frames", "clocks": snapshot.clocks, "running": running}
-        messages: dict[int, bytes] = {}
-        moment = snapshot.events, running
+
+        @cache
+        def frames_from(first: int) -> bytes:
+            news = {"type": "frames", "clocks": snapshot.clocks, "running": running}
+            return msgspec.json.encode({**news, "first": first, "frames": builder.frames[first:]})
+
         for socket, told in self.told.items():
-            if told != moment:
-                first = 0 if told is None else known
-                if first not in messages:
-                    messages[first] = msgspec.json.encode(
-                        {**news, "first": first, "frames": builder.frames[first:]}
-                    )
-                self.told[socket] = moment
-                socket.send(messages[first])
+            if told != (snapshot.events, running):
+                self.told[socket] = snapshot.events, running
+                socket.send(frames_from(0 if told is None else known))
 
 
 BROADCASTS = web.AppKey("broadcasts", dict[LiveGame, _Broadcast])
 
 
-@contextmanager
-def watching(app: web.Application, game: LiveGame, socket: Socket, snapshot: GameSnapshot) -> Iterator[None]:
+async def serve_game(request: web.Request, game: LiveGame, snapshot: Snapshot) -> web.WebSocketResponse:
     """Keep a spectator told of a game, which must be public."""
-    if (broadcast := app[BROADCASTS].get(game)) is None:
-        broadcast = app[BROADCASTS][game] = _Broadcast(game)
-        game.watchers.append(broadcast.changed.set)
-        game.pause_watchers.append(broadcast.tell_pause)
-    broadcast.told[socket] = None
-    if not (game.referee.game.perfect_information or snapshot.ending):
-        broadcast.tell_turn(snapshot, [socket])
-    broadcast.changed.set()
-    try:
-        yield
-    finally:
-        del broadcast.told[socket]
-        if not broadcast.told:
-            del app[BROADCASTS][game]
-            game.watchers.remove(broadcast.changed.set)
-            game.pause_watchers.remove(broadcast.tell_pause)
-            broadcast.task.cancel()
+    async with open_socket(request) as socket:
+        if (broadcast := request.app[BROADCASTS].get(game)) is None:
+            broadcast = request.app[BROADCASTS][game] = _Broadcast(game)
+            game.watchers.append(broadcast.changed.set)
+            game.pause_watchers.append(broadcast.tell_pause)
+        broadcast.told[socket] = None
+        if broadcast.has_secrets and not snapshot.ending:
+            broadcast.tell_turn(socket, snapshot.turn)
+        broadcast.changed.set()
+        try:
+            await socket.until_closed()
+        finally:
+            del broadcast.told[socket]
+            if not broadcast.told:
+                del request.app[BROADCASTS][game]
+                game.watchers.remove(broadcast.changed.set)
+                game.pause_watchers.remove(broadcast.tell_pause)
+                broadcast.task.cancel()
+    return socket.response

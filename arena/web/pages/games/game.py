@@ -1,6 +1,7 @@
 """One game's page, live or as a replay, and what feeds it."""
 
 import asyncio
+from typing import NamedTuple
 
 from aiohttp import web
 
@@ -16,10 +17,8 @@ from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
-from arena.web.http.sockets import open_socket
-from arena.web.pages.games.broadcast import watching
+from arena.web.pages.games.broadcast import Snapshot, serve_game, snapshot_of
 from arena.web.pages.games.frames import encode_frames
-from arena.web.pages.games.snapshot import GameSnapshot, first_snapshot
 from arena.web.pages.static import board_links
 
 routes = Routes()
@@ -27,19 +26,36 @@ routes = Routes()
 _GAME = LEAGUE + "/games/{number}"
 
 
+class Lookup(NamedTuple):
+    """Finds the game in the path, if spectators may see it."""
+
+    request: web.Request
+    number: int
+    games: LiveGames
+    listing: GameListing
+
+    async def find(self) -> tuple[LiveGame, Snapshot]:
+        game = await wait_for(self.request, self.games.find, self.number)
+        # Where there are secrets, a wait for the disk would show that someone is acting.
+        if game and not game.referee.game.perfect_information and game in self.listing.taken_up():
+            [running] = self.listing.describe([game])
+            return game, Snapshot(is_public=True, ending=None, turn=running.turn)
+        if game is None or not (snapshot := await snapshot_of(game)).is_public:
+            raise Refusal("not_found", "This league has no game with that number.")
+        return game, snapshot
+
+
 @routes.get(_GAME, needs_past=False, in_asyncio=True)
 async def game_page(
-    request: web.Request,
     caller: Account | None,
-    reports: SeatReports,
     league: League,
-    games: LiveGames,
-    listing: GameListing,
+    lookup: Lookup,
+    reports: SeatReports,
     tournaments: TournamentQueries,
-    number: int,
 ) -> Page | web.Response:
+    request, number, games, listing = lookup
     try:
-        game, snapshot = await _public_game(request, games, listing, number)
+        game, snapshot = await lookup.find()
     except Refusal:
         found = await wait_for(request, listing.find, number)
         if found and found.result.source is not Source.REFEREED:
@@ -64,8 +80,8 @@ async def game_page(
 
 
 @routes.get(_GAME + "/frames", needs_past=False, in_asyncio=True)
-async def frames(request: web.Request, games: LiveGames, listing: GameListing, number: int) -> web.Response:
-    game, snapshot = await _public_game(request, games, listing, number)
+async def frames(lookup: Lookup) -> web.Response:
+    game, snapshot = await lookup.find()
     if snapshot.ending is None:
         raise Refusal("not_found", "This game has no replay until it is over.")
     referee = game.referee
@@ -74,20 +90,5 @@ async def frames(request: web.Request, games: LiveGames, listing: GameListing, n
 
 
 @routes.get(_GAME + "/live", needs_past=False, streams=True)
-async def live(
-    request: web.Request, games: LiveGames, listing: GameListing, number: int
-) -> web.WebSocketResponse:
-    game, snapshot = await _public_game(request, games, listing, number)
-    async with open_socket(request) as socket:
-        with watching(request.app, game, socket, snapshot):
-            await socket.until_closed()
-    return socket.response
-
-
-async def _public_game(
-    request: web.Request, games: LiveGames, listing: GameListing, number: int
-) -> tuple[LiveGame, GameSnapshot]:
-    game = await wait_for(request, games.find, number)
-    if game is None or not (snapshot := await first_snapshot(listing, game)).is_public:
-        raise Refusal("not_found", "This league has no game with that number.")
-    return game, snapshot
+async def live(lookup: Lookup) -> web.WebSocketResponse:
+    return await serve_game(lookup.request, *await lookup.find())

@@ -173,12 +173,6 @@ const handlers = {
     }
     sayWhetherWatching();
   },
-  turn: toCurrentGame,
-  wait: toCurrentGame,
-  result: toCurrentGame,
-  draw: toCurrentGame,
-  pause: toCurrentGame,
-  clocks: toCurrentGame,
   end(end) {
     claimed.delete(end.game);
     if (offer?.game === end.game) {
@@ -217,7 +211,7 @@ const socket = new ReconnectingSocket(`${api}/play`, {
     refreshLobby();
   },
   onMessage(message) {
-    handlers[message.type]?.(message);
+    (handlers[message.type] ?? toCurrentGame)(message);
     show();
   },
 });
