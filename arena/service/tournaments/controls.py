@@ -8,12 +8,9 @@ from msgspec.structs import replace
 from arena.model import Account, Refusal
 from arena.model.times import to_the_second
 from arena.service.audit_log import AdminRequest, audit_entry
-from arena.service.context import LeagueContext
-from arena.service.tournaments.director import TournamentDirector
-from arena.service.tournaments.entry import TournamentEntry
+from arena.service.tournaments.base import TournamentPart
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.proposals import TournamentProposals
-from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import FinishTime, NewTournament, Withdrawal
 from arena.service.tournaments.views import TournamentPreview, TournamentState, TournamentSummary
 from arena.service.typed_times import parse_moment
@@ -24,14 +21,10 @@ from arena.store.transactions import transact
 
 
 @dataclass(eq=False)
-class TournamentControls:
+class TournamentControls(TournamentPart):
     """Schedules, pauses and cancels tournaments, and withdraws their entrants."""
 
-    _context: LeagueContext
-    _director: TournamentDirector
-    _entry: TournamentEntry
     _proposals: TournamentProposals
-    _queries: TournamentQueries
 
     async def preview_tournament(self, request: NewTournament) -> TournamentPreview:
         """How many games a tournament would be, and about how long."""

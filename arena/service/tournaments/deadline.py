@@ -9,12 +9,9 @@ from msgspec.structs import replace
 
 from arena.model import Refusal
 from arena.service.audit_log import AdminRequest
-from arena.service.context import LeagueContext
-from arena.service.hosting.submissions import Submissions
-from arena.service.tournaments.director import TournamentDirector
+from arena.service.tournaments.base import TournamentPart
 from arena.service.tournaments.equal_games import equal_games
 from arena.service.tournaments.proposals import TournamentProposals
-from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import Count, NewTournament
 from arena.service.tournaments.settings import read_settings
 from arena.service.tournaments.views import TournamentPreview, TournamentStatus, TournamentSummary
@@ -34,14 +31,10 @@ class Deadline(AdminRequest, frozen=True):
 
 
 @dataclass(eq=False)
-class DeadlineTournament:
+class DeadlineTournament(TournamentPart):
     """The tournament of a league's deadline. Hold `turn` from `plan` until `follow`."""
 
-    _context: LeagueContext
-    _director: TournamentDirector
     _proposals: TournamentProposals
-    _queries: TournamentQueries
-    _submissions: Submissions
     deadline: float | None = None
     """The league's. A change shows here at once, before it is on disk."""
 
@@ -111,7 +104,7 @@ class DeadlineTournament:
             if not before.record.ended_at:
                 self._director.cancel(before, "Its deadline was moved, or no longer needs it.")
             self._director.changed(before)
-        if record is None or (after and after.record == record) or (after and not after.is_upcoming):
+        if record is None or (after and (after.record == record or not after.is_upcoming)):
             return False
         if after:
             terms = "plan", "starts_at", "cut_off_at", "finish_by"

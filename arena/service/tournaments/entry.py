@@ -42,13 +42,10 @@ class TournamentEntry:
     _publisher: StandingsPublisher
     _submissions: Submissions
 
-    def check(self, plan: TournamentPlan, entrant: Entrant, others: Iterable[Entrant]) -> None:
-        if why := self._why_not(plan, entrant, {other.account for other in others}):
-            raise Refusal("invalid", why)
-
-    def check_all(self, plan: TournamentPlan) -> None:
-        accounts: set[Account] = set()
-        for entrant in plan.named:
+    def check(self, plan: TournamentPlan, new: Iterable[Entrant], entered: Iterable[Entrant] = ()) -> None:
+        """Refuses new entrants that cannot join each other and those already entered."""
+        accounts = {each.account for each in entered}
+        for entrant in new:
             if why := self._why_not(plan, entrant, accounts):
                 raise Refusal("invalid", why)
             accounts.add(entrant.account)

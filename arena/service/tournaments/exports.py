@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import islice
 
 import trio
@@ -10,12 +9,10 @@ from msgspec.structs import asdict
 
 from arena.model import Entrant, Json, Refusal
 from arena.ratings.export import write_csv
-from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
 from arena.service.members.cut_off import read_cut_off
 from arena.service.roster.export_cells import about_absent, about_account
-from arena.service.tournaments.director import TournamentDirector
-from arena.service.tournaments.queries import TournamentQueries
+from arena.service.tournaments.base import TournamentPart
 from arena.service.tournaments.views import TournamentStanding
 from arena.store.games import Finished, GameFilter, read_games
 
@@ -27,13 +24,8 @@ _COLUMNS = (
 )
 
 
-@dataclass(eq=False)
-class TournamentExports:
+class TournamentExports(TournamentPart):
     """Gives a tournament's standings and games as files."""
-
-    _context: LeagueContext
-    _director: TournamentDirector
-    _queries: TournamentQueries
 
     async def standings_csv(self, name: str, roster: RosterView) -> str:
         """A team has a row for each of its members at the cut-off. Students who did not enter come last."""
@@ -66,12 +58,9 @@ class TournamentExports:
         entrants, played = tournament.record.entrants, sorted(tournament.played.values())
 
         def read(wanted: GameFilter, limit: int) -> list[Finished]:
-            start = bisect_right(played, wanted.after or 0, key=lambda game: game.number)
-            numbers = (
-                game.number
-                for game in map(played.__getitem__, range(start, len(played)))
-                if any(_is_wanted(entrants[seed], wanted) for seed in (game.key.first, game.key.second))
-            )
+            seeds = {seed for seed, entrant in enumerate(entrants) if _is_wanted(entrant, wanted)}
+            later = played[bisect_right(played, wanted.after or 0, key=lambda game: game.number) :]
+            numbers = (number for number, key, _ in later if key.first in seeds or key.second in seeds)
             return read_games(self._context.engine, league, list(islice(numbers, limit)))[::-1]
 
         return read

@@ -39,13 +39,9 @@ class TournamentParts:
         )
         self.notices = TournamentNotices(context, director)
         queries = TournamentQueries(context, director, entry, players, pool, submissions)
-        proposals = TournamentProposals(context, director, entry, players, queries)
-        self.controls = TournamentControls(context, director, entry, proposals, queries)
-        self.deadline = DeadlineTournament(context, director, proposals, queries, submissions)
-        self.public = (
-            queries,
-            self.controls,
-            TournamentSignUps(context, director, entry, queries),
-            TournamentExports(context, director, queries),
-        )
+        shared = context, director, entry, players, submissions, queries
+        proposals = TournamentProposals(*shared)
+        self.controls = TournamentControls(*shared, proposals)
+        self.deadline = DeadlineTournament(*shared, proposals)
+        self.public = queries, self.controls, TournamentSignUps(*shared), TournamentExports(*shared)
         """What the web layer may ask for."""

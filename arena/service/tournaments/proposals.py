@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from arena.accounts.fields import OPERATOR
 from arena.model import Account, Entrant, Kind, Refusal
-from arena.service.context import LeagueContext
 from arena.service.members.directory import read_directory
-from arena.service.play.players import Players
-from arena.service.tournaments.director import TournamentDirector
-from arena.service.tournaments.entry import TournamentEntry
+from arena.service.tournaments.base import TournamentPart
 from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.estimate import in_words
 from arena.service.tournaments.live_tournament import LiveTournament
-from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import NewTournament
 from arena.service.tournaments.settings import read_settings
 from arena.service.tournaments.views import TournamentPreview
@@ -38,15 +33,8 @@ _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9 ._-]{0,58}[A-Za-z0-9])?")
 _LATE_SECONDS = 60
 
 
-@dataclass(eq=False)
-class TournamentProposals:
+class TournamentProposals(TournamentPart):
     """Judges tournaments that are yet to be scheduled."""
-
-    _context: LeagueContext
-    _director: TournamentDirector
-    _entry: TournamentEntry
-    _players: Players
-    _queries: TournamentQueries
 
     async def read(self, request: NewTournament) -> StoredTournament:
         """The tournament that is asked for, which is yet to be judged by `preview`."""
@@ -95,7 +83,7 @@ class TournamentProposals:
         plan, qualifier = record.plan, self._director.qualifier_of(record)
         if is_new:
             self._check_times(record)
-        self._entry.check_all(plan)
+        self._entry.check(plan, plan.named)
         is_hosted_top = self._director.needs_qualifier(record)
         field = [] if is_hosted_top else list((await self._entry.field(record, qualifier)).entrants)
         if plan.takes_sign_ups:

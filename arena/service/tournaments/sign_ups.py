@@ -1,25 +1,15 @@
 """Signing up for a tournament, and leaving it, until it starts."""
 
-from dataclasses import dataclass
-
 from arena.model import Account, Entrant, Refusal
-from arena.service.context import LeagueContext
-from arena.service.tournaments.director import TournamentDirector
-from arena.service.tournaments.entry import TournamentEntry, workable_terms
+from arena.service.tournaments.base import TournamentPart
+from arena.service.tournaments.entry import workable_terms
 from arena.service.tournaments.live_tournament import LiveTournament
-from arena.service.tournaments.queries import TournamentQueries
 from arena.service.tournaments.requests import SignUp
 from arena.service.tournaments.views import TournamentSummary
 
 
-@dataclass(eq=False)
-class TournamentSignUps:
+class TournamentSignUps(TournamentPart):
     """Takes players' sign-ups."""
-
-    _context: LeagueContext
-    _director: TournamentDirector
-    _entry: TournamentEntry
-    _queries: TournamentQueries
 
     async def sign_up(self, account: Account, name: str, request: SignUp) -> TournamentSummary:
         """Sign up for a tournament. An account that has signed up as the other kind changes over."""
@@ -32,7 +22,7 @@ class TournamentSignUps:
                 if account.id in record.barred:
                     raise Refusal("forbidden", f"An admin has withdrawn {account.name} from {record.name}.")
                 others = _without(tournament, account)
-                self._entry.check(record.plan, entrant, others)
+                self._entry.check(record.plan, [entrant], others)
                 try:
                     workable_terms(record.plan, max(2, len(others) + 1))
                 except Refusal as refusal:
