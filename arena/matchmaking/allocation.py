@@ -1,5 +1,6 @@
 """Decides which of the games that are due start now, and which pause to lend them cores."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ from arena.referee import Terms
 
 TURN_SECONDS = 20
 """How long a game waits before it borrows cores, and how long one runs before it lends them."""
-_CHECKS_TURN_SECONDS = 30
-"""How long checks may keep all games off the runners."""
+_SLOW_CHECK_REST_SECONDS = 120
+"""How long a check that was paused leaves its cores to a tournament."""
 
 _Subject = TypeVar("_Subject")
 
@@ -90,6 +91,7 @@ class Allocator:
         self._order: list[Origin | None] = []
         self._waiting: set[Origin | None] = set()
         self._now = 0.0
+        self._tournament_seen_at = -math.inf
 
     def has_waited(self, origin: Origin | None) -> bool:
         """Whether the origin has waited a whole turn for cores."""
@@ -105,7 +107,7 @@ class Allocator:
             # A client in the middle of a game is kept waiting for only one turn.
             if holder.has_client and now - holder.since >= TURN_SECONDS:
                 yield from self._resume(holder)
-            else:
+            elif not (holder.origin is None and self._rests_for_tournament(holder)):
                 paused[holder.origin].append(holder)
         for source in sources:
             for holder in paused.pop(source.origin, ()):
@@ -175,15 +177,20 @@ class Allocator:
         return self._order.index(Origin.LADDER if origin is Origin.CHALLENGE else origin), not has_client
 
     def _with_checks_giving_way(self, sources: Sequence[GameSource[Any]]) -> Sequence[GameSource[Any]]:
-        """The sources, with checks after any origin that they have kept off the runners for their turn."""
+        """The sources, with checks after any origin that they have kept off the runners for a turn."""
         waits = {origin: self._now - since for origin, since in self._stopped_since.items()}
-        if not (stopped := [origin for origin in waits if waits[origin] >= _CHECKS_TURN_SECONDS]):
+        if not (stopped := [origin for origin in waits if waits[origin] >= TURN_SECONDS]):
             return sources
         games = [source for source in sources if source.origin is not None]
         before = [
             each for each in games if each.origin is Origin.TOURNAMENT or Origin.TOURNAMENT not in stopped
         ]
         return list(dict.fromkeys([*before, *sources]))
+
+    def _rests_for_tournament(self, check: CoreHolder) -> bool:
+        """Whether a slow check must wait, so that whoever sent it cannot slow a tournament down much."""
+        is_tournament_on = self._now - self._tournament_seen_at < TURN_SECONDS
+        return is_tournament_on and self._now - check.since < _SLOW_CHECK_REST_SECONDS
 
     def _note_served(self, origin: Origin | None) -> None:
         self.waiting_since.pop(origin, None)
@@ -193,5 +200,7 @@ class Allocator:
     def _note_waits(self) -> None:
         self.waiting_since = {each: self.waiting_since.get(each, self._now) for each in self._waiting}
         running = {each.origin for each in self._capacity.holders if not each.is_paused} - {None}
+        if Origin.TOURNAMENT in running | self._waiting:
+            self._tournament_seen_at = self._now
         stopped = self._waiting - {None} if not running else self._waiting & {Origin.TOURNAMENT} - running
         self._stopped_since = {each: self._stopped_since.get(each, self._now) for each in stopped}

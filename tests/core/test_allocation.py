@@ -92,8 +92,18 @@ def test_a_paused_game_goes_on_before_a_new_one_of_its_kind_and_after_a_tourname
 def test_checks_give_way_once_they_have_kept_every_game_waiting():
     checks = Running(CHECK, (0,)), Running(CHECK, (1,))
     league = League(2, *checks)
-    assert league.allocate(0, checks="C", ladder="AB") == league.allocate(29, checks="C", ladder="AB") == []
-    assert league.allocate(30, checks="C", ladder="AB") == [(Pause, each) for each in checks]
+    assert league.allocate(0, checks="C", ladder="AB") == league.allocate(19, checks="C", ladder="AB") == []
+    assert league.allocate(20, checks="C", ladder="AB") == [(Pause, each) for each in checks]
+
+
+def test_a_slow_check_leaves_a_tournament_alone_for_two_minutes_and_a_new_check_does_not():
+    slow, final = Running(CHECK, (0,), is_paused=True), Running(TOURNAMENT, (0, 1))
+    league = League(2, slow, final)
+    assert all(league.allocate(now) == [] for now in range(0, 120, 10))
+    assert league.allocate(120) == [(Pause, final)]
+    league = League(2, slow, final)
+    assert league.allocate(0, checks="C") == league.allocate(10, checks="C") == []
+    assert league.allocate(TURN_SECONDS, checks="C") == [(Pause, final)]
 
 
 def test_an_account_with_one_game_at_a_time_cannot_hold_up_a_tournament():

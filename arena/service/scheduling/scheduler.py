@@ -57,7 +57,8 @@ class Scheduler:
                     lenders.add(holder)
         pool.ask_to_pause(lenders)
         is_urgent = allocator.has_waited(None) or allocator.has_waited(Origin.TOURNAMENT)
-        pool.tell_needs(is_waiting=bool(allocator.waiting_since), is_urgent=is_urgent)
+        is_any_paused = any(each.is_paused and each.is_due for each in pool.holders)
+        pool.tell_needs(is_waiting=is_any_paused or bool(allocator.waiting_since), is_urgent=is_urgent)
 
     def _follow_marks(self) -> None:
         if players := self._players.take_marked():
