@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple, Protocol
 
 from arena.model import MAX_SLOTS, Account, Entrant, Kind, Origin
@@ -103,6 +104,10 @@ class Capacity:
             is_busy = origin in playing if origin is Origin.TOURNAMENT else bool(playing)
             slots = min(slots, int(not is_busy))
         return max(0, slots - self.kept_slots.get(player, 0))
+
+    def held_back(self) -> list[PlayerId]:
+        """The players that may have fewer slots to give than they have free."""
+        return [*self.kept_slots, *product(self._limited, Kind)]
 
     @property
     def has_free_cores(self) -> bool:

@@ -289,7 +289,7 @@ class LeagueService:
             await self.has_changed.wait()
             began = time.thread_time()
             self.publisher.tell_spectators()
-            self.statuses.tell_listeners()
+            await self.statuses.tell_listeners()
             # However many are connected, games keep most of the loop.
             await trio.sleep(max(_UPDATE_REST_SECONDS, 9 * (time.thread_time() - began)))
 

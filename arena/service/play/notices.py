@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.leagues.league import League
 from arena.model.times import to_the_minute
 from arena.service.context import LeagueContext
-from arena.service.listeners import call_safely
+from arena.service.listeners import tell_each
 from arena.service.play.players import Player
 from arena.service.timekeeper import Alarm, Flag
 from arena.store.league_controls import Settings
@@ -50,10 +50,8 @@ class NoticeBoard:
     def of(self, player: Player) -> Notices | None:
         return self.current and replace(self.current, tournament=self._tournament_line(player))
 
-    def tell_listeners(self) -> None:
-        for tell, player in list(self.listeners.items()):
-            if notices := self.of(player):
-                call_safely(tell, notices)
+    async def tell_listeners(self) -> None:
+        await tell_each(self.listeners, self.of)
 
     def post(self, settings: Settings) -> None:
         self._settings = settings
@@ -72,7 +70,7 @@ class NoticeBoard:
         if notices != self.current:
             self.current = notices
             self._has_changed.set()
-            self.tell_listeners()
+            self._context.timekeeper.nursery.start_soon(self.tell_listeners)
 
 
 def _deadline_notice(league: League, deadline: float | None, now: float) -> tuple[str | None, float]:

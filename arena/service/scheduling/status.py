@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from arena.model import Entrant, Kind
 from arena.model.times import Time, as_datetime, to_the_second
 from arena.ratings import Row
 from arena.service.context import LeagueContext
-from arena.service.listeners import call_safely
+from arena.service.listeners import tell_each
 from arena.service.play.notices import PAUSE
 from arena.service.play.players import Player, Players
 from arena.service.standings.publisher import StandingsPublisher
@@ -79,10 +80,8 @@ class PlayerStatuses:
     def of(self, player: Player) -> PlayerStatus:
         return self._status(player, self._opponents())
 
-    def tell_listeners(self) -> None:
-        opponents = self._opponents()
-        for tell, player in list(self.listeners.items()):
-            call_safely(tell, self._status(player, opponents))
+    async def tell_listeners(self) -> None:
+        await tell_each(self.listeners, partial(self._status, opponents=self._opponents()))
 
     def _opponents(self) -> list[Entrant]:
         now = self._context.timekeeper.now()

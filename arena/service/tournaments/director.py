@@ -148,7 +148,7 @@ class TournamentDirector:
     def changed(self, tournament: LiveTournament) -> None:
         """Call it after changing a tournament's record."""
         self._follow_state(tournament)
-        self._players.mark(*map(self._players.behind, tournament.record.entrants))
+        self._context.needs_scheduling.set()
 
     def call_off(self, tournament: LiveTournament, seed: Seed | None = None) -> None:
         """Take back the offers of a tournament, or of one entrant. Games that have begun are played out."""

@@ -33,7 +33,7 @@ class TournamentNotices:
                 if tournament.record.state is TournamentState.FINISHED:
                     await tournament.results()
             await self._context.journal.flushed()
-            board.tell_listeners()
+            await board.tell_listeners()
             await trio.sleep(_REST_SECONDS)
 
     def line_for(self, player: Player) -> str | None:

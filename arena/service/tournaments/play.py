@@ -25,7 +25,7 @@ _GAMES_AT_ONCE = 25
 _FORFEITS_AT_ONCE = 200
 _BACKLOG_REST_SECONDS = 0.04
 _BACKLOG_GAMES = 4
-"""Each game brings a burst of messages, so the rest of a large round starts this many at a time."""
+"""Each game brings a burst of messages, so a large round starts this many at a time."""
 
 
 class TournamentGame(NamedTuple):
@@ -63,6 +63,7 @@ class TournamentPlay:
         self._history = tournament.history
         self._players = players
         self._entrants = [players.behind(entrant) for entrant in tournament.record.entrants]
+        self._clients = {seed: player for player, seed in tournament.seeds.items() if seed not in self.hosted}
         self._games = games
         self._seating = seating
         self._free: dict[Seed, int] = {}
@@ -161,7 +162,8 @@ class TournamentPlay:
         record, started = self._tournament.record, 0
         assert record.timing
         terms = Terms(game, record.timing)
-        limit, self._backlog_at = _GAMES_AT_ONCE if self._backlog_at is None else _BACKLOG_GAMES, None
+        is_large = self._backlog_at is not None or len(self._free) > 2 * _GAMES_AT_ONCE
+        limit, self._backlog_at = _BACKLOG_GAMES if is_large else _GAMES_AT_ONCE, None
         # Once a game has to wait for cores, only those between clients can start.
         for without in ((), self.hosted) if self.hosted else ((),):
             for key in self._history.next_games(self._free_slots(capacity, now, without)):
@@ -178,11 +180,10 @@ class TournamentPlay:
                 return
 
     def _free_slots(self, capacity: Capacity, now: float, without: Collection[Seed]) -> dict[Seed, int]:
-        entrants = self._tournament.record.entrants
-        free = {
-            seed: n and min(n, capacity.free_slots(entrants[seed], Origin.TOURNAMENT))
-            for seed, n in self._free.items()
-        }
+        tournament, free = self._tournament, self._free.copy()
+        for seed in free.keys() & map(tournament.seeds.get, capacity.held_back()):
+            allowed = capacity.free_slots(tournament.record.entrants[seed], Origin.TOURNAMENT)
+            free[seed] = min(free[seed], allowed)
         for seed in self.attendance.lapses.keys() & free.keys():
             free[seed] = min(free[seed], self.attendance.may_be_offered(seed, now))
         return free | dict.fromkeys(free.keys() & without, 0)
@@ -192,11 +193,11 @@ class TournamentPlay:
 
         While the next games are only a moment away, it is all of their slots, and cores for one game.
         """
-        is_planning = self._history.needs_round
-        seeds = self._free.keys() if is_planning else self._history.paired_among(self._free)
-        is_soon, entrants = is_behind or is_planning, self._tournament.record.entrants
-        slots = {entrants[seed][:2]: MAX_SLOTS if is_soon else 1 for seed in seeds if seed not in self.hosted}
-        return Demand(Origin.TOURNAMENT, slots, min(len(SIDES), len(seeds) - len(slots)) if is_soon else 0)
+        if is_behind or self._history.needs_round:
+            slots = dict.fromkeys(self._clients.values(), MAX_SLOTS)
+            return Demand(Origin.TOURNAMENT, slots, min(len(SIDES), len(self.hosted)))
+        waiting = self._history.paired_among(self._free) - self.hosted
+        return Demand(Origin.TOURNAMENT, dict.fromkeys(map(self._clients.__getitem__, waiting), 1))
 
     def _follow_trial(self, number: int) -> None:
         game = self._games.running.get(number)

@@ -1,6 +1,8 @@
 """Runs a tournament's slow work where it holds up no game."""
 
+import os
 import pickle
+import shutil
 from collections.abc import Callable
 from subprocess import CalledProcessError
 from typing import TypeVar
@@ -30,10 +32,14 @@ async def away_from_play(question: Callable[[], _Answer], entrants: int) -> _Ans
 
 
 async def _in_a_process(question: Callable[[], _Answer]) -> _Answer:
+    question_bytes = await trio.to_thread.run_sync(pickle.dumps, question, abandon_on_cancel=True)
+    # It takes one core at most, and yields that to the server and the bots.
+    nice, variables = ["nice"] if shutil.which("nice") else [], os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     worker = await trio.run_process(
-        module_command("arena.tournaments.worker"),
-        stdin=await trio.to_thread.run_sync(pickle.dumps, question, abandon_on_cancel=True),
+        [*nice, *module_command("arena.tournaments.worker")],
+        stdin=question_bytes,
         capture_stdout=True,
+        env=variables,
         **OWN_PROCESS_GROUP,
     )
     answer: _Answer = pickle.loads(worker.stdout)
