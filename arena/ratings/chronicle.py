@@ -92,7 +92,8 @@ class Chronicle:
             self._insert([_SeasonEnd(at) for at in set(facts.season_ends) - set(earlier.season_ends)])
 
     def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
-        position = self._position_after(as_of)
+        self._take_in_news()
+        position = bisect_right(self._events, (as_of, math.inf), key=_order)
         self._seek(position)
         standings = self._ladder.standings(as_of)
         if position == len(self._events):
@@ -115,10 +116,7 @@ class Chronicle:
         entrant, standings = unversioned(entrant), self.standings(as_of)
         curves: defaultdict[tuple[str, str], list[Point]] = defaultdict(list)
         # A season's end is an event, with changes of its own. Other periods end in a fresh start.
-        resets = (
-            [] if isinstance(self._ladder, WithSeasons) else [each.ended_at for each in standings.periods]
-        )
-
+        resets = [each.ended_at for each in standings.periods if not isinstance(self._ladder, WithSeasons)]
         last_rated: dict[tuple[str, str], int] = {}
 
         def drift(key: tuple[str, str], position: int, at: float, rating: float | None) -> None:
@@ -162,10 +160,6 @@ class Chronicle:
         """How many events the ladder has had."""
         self._snapshots = [_Snapshot(0, pickle.dumps(self._ladder))]
         self._verdicts = VerdictLog()
-
-    def _position_after(self, moment: float) -> int:
-        self._take_in_news()
-        return bisect_right(self._events, (moment, math.inf), key=_order)
 
     def _take_in_news(self) -> None:
         self._insert(list(self._news.values()))

@@ -250,13 +250,12 @@ class _Ladder:
         return {entrant: player for entrant, player in sheet.players.items() if player.games >= needed}
 
     def _general_table(self, name: str, sheet: _Sheet) -> Table:
-        badges = self._badges(sheet)
-        rows = []
+        holders, rows = self._badge_holders(sheet), []
         for entrant, player in sheet.players.items():
             row = _row(entrant, player)
             if player.faction_wins.get(player.faction, 0) >= self._rules.faction_wins:
                 row = replace(row, faction=player.faction, colour=self._colours.get(player.faction))
-            rows.append(replace(row, badges=tuple(badges[entrant])) if entrant in badges else row)
+            rows.append(replace(row, badges=tuple(badge for badge in holders if entrant in holders[badge])))
         return draw_up(name, name, rows, sheet.games, self._rules.games_to_list)
 
     def _tournament_table(self, name: str, sheet: _Sheet, events: tuple[Tournament, ...]) -> Table:
@@ -271,7 +270,7 @@ class _Ladder:
         title = f"{name.removesuffix(_TOURNAMENT)} tournaments"
         return replace(draw_up(name, title, rows, sheet.games, self._rules.games_to_list), tournaments=events)
 
-    def _badges(self, sheet: _Sheet) -> dict[Entrant, list[str]]:
+    def _badge_holders(self, sheet: _Sheet) -> dict[str, set[Entrant]]:
         rules, listed = self._rules, self._listed(sheet)
         seasoned = {entrant: one for entrant, one in listed.items() if one.games >= rules.tactician_games}
         holders = {
@@ -279,32 +278,24 @@ class _Ladder:
             "Veteran": _best(listed, lambda player: (player.games,)),
             "Tactician": _best(seasoned, _wins_per_loss),
         }
-        wins_by_faction: defaultdict[str, dict[Entrant, int]] = defaultdict(dict)
-        for entrant, player in sheet.players.items():
-            for faction, wins in player.faction_wins.items():
-                if wins >= rules.faction_wins:
-                    wins_by_faction[faction][entrant] = wins
-        for faction, tally in sorted(wins_by_faction.items()):
-            most = max(tally.values())
-            holders[f"Best {faction}"] = [entrant for entrant, wins in tally.items() if wins == most]
-        badges = defaultdict(list)
-        for badge, entrants in holders.items():
-            for entrant in entrants:
-                badges[entrant].append(badge)
-        return badges
+        for faction in sorted({each for player in sheet.players.values() for each in player.faction_wins}):
+            wins = {entrant: player.faction_wins.get(faction, 0) for entrant, player in sheet.players.items()}
+            most = max(rules.faction_wins, *wins.values())
+            holders[f"Best {faction}"] = {entrant for entrant in wins if wins[entrant] == most}
+        return holders
 
 
 def _row(entrant: Entrant, player: _Player) -> Row:
     return Row(entrant, entrant.account.name, player.rating, player.games)
 
 
-def _leaders(players: Mapping[Entrant, _Player]) -> list[Entrant]:
+def _leaders(players: Mapping[Entrant, _Player]) -> set[Entrant]:
     return _best(players, lambda player: (level(player.rating),))
 
 
-def _best(players: Mapping[Entrant, _Player], merit: Callable[[_Player], tuple[float, ...]]) -> list[Entrant]:
+def _best(players: Mapping[Entrant, _Player], merit: Callable[[_Player], tuple[float, ...]]) -> set[Entrant]:
     highest = max(map(merit, players.values()), default=None)
-    return [entrant for entrant, player in players.items() if merit(player) == highest]
+    return {entrant for entrant, player in players.items() if merit(player) == highest}
 
 
 def _wins_per_loss(player: _Player) -> tuple[float, ...]:

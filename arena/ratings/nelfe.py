@@ -141,7 +141,7 @@ class _Ladder:
         if is_abandon:
             self._mark(loser, result.details.ban_from or result.played_at)
         else:
-            self._unmark(loser, winner)
+            self._marks.subtract([each for each in (loser, winner) if self._marks[each]])
         game = result.details.game or self._rules.default_game
         genre = self._genre(folded(game), result)
         if genre is None:
@@ -180,11 +180,6 @@ class _Ladder:
         if self._marks[leaver] >= self._rules.ban_marks:
             until = ban_from + self._rules.ban_minutes * 60
             self._barred[leaver] = max(until, self._barred.get(leaver, until))
-
-    def _unmark(self, *entrants: Entrant) -> None:
-        for entrant in entrants:
-            if self._marks.get(entrant):
-                self._marks[entrant] -= 1
 
     def _genre(self, game: str, result: Result) -> str | None:
         """The genre that a game is ranked in, or None if it is not ranked."""

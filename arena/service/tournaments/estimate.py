@@ -36,8 +36,9 @@ def _of_the_busiest(terms: TournamentTerms, games: int, slots: Sequence[int]) ->
     return max(1, games / at_once, 2 * games / entrants / min(slots))
 
 
-def in_words(seconds: float) -> str:
-    for unit, length, least in ("days", 86400, 2), ("hours", 3600, 2), ("minutes", 60, 1.5):
-        if seconds >= least * length:
-            return f"about {round(seconds / length):,} {unit}"
-    return "about a minute" if seconds >= 45 else "under a minute"
+def roughly(seconds: float) -> str:
+    """A span of time, no more exactly than an estimate deserves."""
+    for unit, size, below in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
+        if seconds < size * below:
+            return f"{max(1, round(seconds / size))} {unit}"
+    return f"{round(seconds / 86400):,} days"

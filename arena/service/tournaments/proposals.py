@@ -10,7 +10,7 @@ from arena.model import Account, Entrant, Kind, Refusal
 from arena.service.members.directory import read_directory
 from arena.service.tournaments.base import TournamentPart
 from arena.service.tournaments.equal_games import qualifier_for
-from arena.service.tournaments.estimate import in_words
+from arena.service.tournaments.estimate import roughly
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.service.tournaments.requests import NewTournament
 from arena.service.tournaments.settings import read_settings
@@ -106,9 +106,9 @@ class TournamentProposals(TournamentPart):
         if seconds is None:
             message += ". No game has been played yet that would say how long they take."
         elif measured is not None:
-            message += f", which take {in_words(seconds)} at the pace of the league's latest games."
+            message += f", which take about {roughly(seconds)} at the pace of the league's latest games."
         else:
-            message += f", which take {in_words(seconds)} if every clock is used up."
+            message += f", which take about {roughly(seconds)} if every clock is used up."
         if is_hosted_top:
             first = await self.preview(self._qualifier_for(record), is_new=False)
             message += f" First, every bot plays a qualifier of equal games. {first.message}"

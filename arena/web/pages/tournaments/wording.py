@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from arena.service.tournaments.estimate import roughly
 from arena.web.http.rendering import templates
 
 
@@ -48,14 +49,6 @@ TIEBREAK_TITLES = {"direct_encounter": "Direct", "buchholz": "Buchholz", "sonneb
 def points(score: float) -> str:
     whole, part = divmod(score, 1)
     return f"{whole:,.0f}{'½' if part else ''}" if whole or not part else "½"
-
-
-def roughly(seconds: float) -> str:
-    """A span of time, no more exactly than an estimate deserves."""
-    for unit, size, below in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
-        if seconds < size * below:
-            return f"{max(1, round(seconds / size))} {unit}"
-    return f"{round(seconds / 86400):,} days"
 
 
 templates.filters |= {"points": points, "roughly": roughly}
