@@ -31,7 +31,8 @@ _MOST_EXAMPLES = 10
 @data_options
 def import_results(file: Path, reading: Json, replace: bool | None, redated: bool, **request: Any) -> None:
     """Load a CSV or xlsx results file into a league. It loads all or nothing, and no row twice."""
-    from arena.results_file import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, BadFile, read_results
+    from arena.results_file.reader import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, read_results
+    from arena.spreadsheets.problems import BadFile
 
     try:
         found = read_results(
@@ -80,9 +81,10 @@ def _refuse(file: Path, problems: Iterable[object]) -> NoReturn:
 
 
 def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: bool | None) -> Iterator[str]:
+    from bayeselo.command.terminal import counted
     from bayeselo.readers.text import some
 
-    added = f"{summary.added:,} result{'s' * (summary.added != 1)}"
+    added = counted(summary.added, "result")
     known = f" It already has {summary.known:,} of the file's rows." if summary.known else ""
     yield f"{'A dry run: this would add' if dry_run else 'Added'} {added} to {league}.{known}"
     if summary.registered_accounts:

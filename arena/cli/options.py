@@ -98,7 +98,7 @@ def file_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def run(day_first: bool, month_first: bool, column: tuple[str, ...], **others: object) -> None:
-        from arena.results_file import DateOrder
+        from arena.results_file.times import DateOrder
         from bayeselo.readers.vocabulary import chosen_columns
 
         if day_first and month_first:

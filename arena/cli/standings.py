@@ -14,8 +14,9 @@ from arena.model import Json, SetupError
 from arena_client.terminal import warn
 
 if TYPE_CHECKING:
-    from arena.ratings import Result, RuleSet
-    from arena.results_file import DateOrder
+    from arena.ratings import RuleSet
+    from arena.results_file.rows import FileRow
+    from arena.results_file.times import DateOrder
 
 
 @click.command()
@@ -42,9 +43,11 @@ if TYPE_CHECKING:
 @file_options
 def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rules: Any) -> None:
     """Rate a results file (CSV or xlsx), with no server."""
-    from arena.cli.standings_text import as_text, not_counted, why_empty
+    from arena.cli.standings_text import as_text, why_empty
     from arena.ratings import as_csv, as_json
-    from arena.results_file import BadFile, read_results
+    from arena.results_file.reader import read_results
+    from arena.spreadsheets.problems import BadFile
+    from bayeselo.readers.text import some
 
     rule_set = _rule_set(**choice_of_rules)
     needs_dates = not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
@@ -55,12 +58,9 @@ def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rule
             warn(f"arena: {file}: {problem}.")
         raise SystemExit(1) from error
     found = found.with_factions(rule_set.reporting.factions)
-    results = found.results()
-    moment = _moment(as_of, reading["date_order"], results)
+    moment = _moment(as_of, reading["date_order"], found.rows)
     book = rule_set.open_book()
-    for result in results:
-        if result.played_at <= moment:
-            book.add(result)
+    uncounted = found.add_to(book, moment)
     shown = book.standings(moment)
     if form == "json":
         click.echo(json.dumps(as_json(shown), indent=2))
@@ -68,8 +68,8 @@ def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rule
         click.echo(as_csv(shown).encode(), nl=False)
     else:
         click.echo("\n".join(as_text(shown, moment)))
-    left_out = not_counted(book, zip(found.rows, results, strict=True), moment)
-    for note in *found.notes, *left_out, *why_empty(shown, results):
+    left_out = [f"Not counted, line{'s' * (len(at) > 1)} {some(at)}: {why}" for why, at in uncounted.items()]
+    for note in *found.notes, *left_out, *why_empty(shown, has_results=bool(found.rows)):
         warn(f"arena: {note}")
 
 
@@ -106,14 +106,14 @@ def _rules_of_league(config: Path, name: str | None) -> "RuleSet":
     return chosen[0].rule_set
 
 
-def _moment(text: str, order: "DateOrder | None", results: Sequence["Result"]) -> float:
-    from arena.results_file import parse_time
+def _moment(text: str, order: "DateOrder | None", rows: Sequence["FileRow"]) -> float:
+    from arena.results_file.times import parse_time
 
     match text.strip().lower():
         case "now":
             return time.time()
         case "last":
-            return max((result.played_at for result in results), default=time.time())
+            return max((row.played_at for row in rows), default=time.time())
     try:
         return parse_time(text.strip(), order)
     except ValueError as error:

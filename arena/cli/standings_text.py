@@ -1,32 +1,19 @@
-"""What `arena standings` prints for a person: the tables, and why results or players are missing."""
+"""What `arena standings` prints for a person: the tables, and why they are empty."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from arena.cli.terminal import table_lines
 from arena.model import Kind
 from arena.model.times import as_iso
-from arena.ratings import Book, Result, Row, Standings, Table
-from arena.results_file import FileRow
-from bayeselo.readers.text import some
+from arena.ratings import Row, Standings, Table
 
 _FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")
 
 
-def not_counted(book: Book, results: Iterable[tuple[FileRow, Result]], moment: float) -> Iterator[str]:
-    lines_by_reason = defaultdict(list)
-    too_late = f"It was played after {as_iso(moment)}."
-    for row, result in results:
-        if reason := too_late if result.played_at > moment else book.verdict(result, moment).reason:
-            lines_by_reason[reason].append(row.line)
-    for reason, lines in lines_by_reason.items():
-        yield f"Not counted, line{'s' * (len(lines) > 1)} {some(lines)}: {reason}"
-
-
-def why_empty(shown: Standings, results: Sequence[Result]) -> Iterator[str]:
+def why_empty(shown: Standings, *, has_results: bool) -> Iterator[str]:
     if any(table.rows for table in shown.tables):
         return
-    if not results:
+    if not has_results:
         yield "The file holds no results."
     elif waiting := [table for table in shown.tables if table.unlisted]:
         yield f"Nobody is listed: that takes {waiting[0].games_to_list} counted games."

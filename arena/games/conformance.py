@@ -29,10 +29,6 @@ class ConformanceError(AssertionError):
     """A game broke a promise. The message says which, and after which actions."""
 
 
-class _Fault(Exception):
-    pass
-
-
 def check_game(game: Game, *, games: int = 20, seed: int = 0, max_actions: int = 20_000) -> None:
     """Play that many games at random, and raise ConformanceError at the first broken promise."""
     with _reporting("before play", []):
@@ -60,7 +56,7 @@ def check_sides(game: Game) -> None:
         actions = random_play(state, opening, random.Random(0))
         for played, _ in islice(actions, len(opening) + _START_UP_ACTIONS):
             played.apply_to(state)
-    except _Fault as fault:
+    except ConformanceError as fault:
         raise ValueError(f"{fault}.") from fault
     except Exception:
         return  # Any other fault ends only the games that meet it, so it is no reason to refuse a league.
@@ -87,7 +83,7 @@ def _reporting(stage: str, log: Sequence[Played]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        problem = error if isinstance(error, _Fault) else f"the game raised {error!r}"
+        problem = error if isinstance(error, ConformanceError) else f"the game raised {error!r}"
         latest = [played.action for played in log[-_ACTIONS_SHOWN:]]
         history = f", after {len(log)} actions ending in {latest}" if log else ""
         raise ConformanceError(f"{problem} ({stage}{history})") from error
@@ -158,8 +154,8 @@ def _require_refusal(state: State, action: str) -> None:
     except IllegalAction:
         return
     except Exception as error:
-        raise _Fault(f"{action[:20]!r} raised {error!r:.100} in place of IllegalAction") from error
-    raise _Fault(f"{action[:20]!r} was accepted, though it was not on offer")
+        raise ConformanceError(f"{action[:20]!r} raised {error!r:.100} in place of IllegalAction") from error
+    raise ConformanceError(f"{action[:20]!r} was accepted, though it was not on offer")
 
 
 def _check_side_names(game: Game) -> None:
@@ -175,7 +171,7 @@ def _check_to_act(state: State) -> None:
     try:
         side = state.to_act
     except Exception as error:
-        raise _Fault(f"{problem}, but it raised {error!r:.100}") from error
+        raise ConformanceError(f"{problem}, but it raised {error!r:.100}") from error
     _require(isinstance(side, Side), f"{problem}, not {side!r:.100}")
 
 
@@ -227,7 +223,7 @@ def _encode(message: object, what: str) -> bytes:
     try:
         return msgspec.json.encode(message)
     except (TypeError, ValueError) as error:
-        raise _Fault(f"{what} is not JSON: {error}") from error
+        raise ConformanceError(f"{what} is not JSON: {error}") from error
 
 
 def _are_distinct_strings(values: Sequence[object]) -> bool:
@@ -237,9 +233,11 @@ def _are_distinct_strings(values: Sequence[object]) -> bool:
 def _require_same(before: _Snapshot, after: _Snapshot, problem: str) -> None:
     for key in before | after:
         if before.get(key) != after.get(key):
-            raise _Fault(f"{problem}: {key} was {before.get(key)!r:.200} and is {after.get(key)!r:.200}")
+            raise ConformanceError(
+                f"{problem}: {key} was {before.get(key)!r:.200} and is {after.get(key)!r:.200}"
+            )
 
 
 def _require(condition: object, problem: str) -> None:
     if not condition:
-        raise _Fault(problem)
+        raise ConformanceError(problem)

@@ -1,7 +1,9 @@
 """A whole results file: every row, or every problem."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,24 +12,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.model import Account, Kind
+from arena.model.times import as_iso
+from arena.ratings import Book
 from arena.ratings.reporting import spelling
-from arena.ratings.results import Result, Tournament
-from arena.results_file.columns import columns_of, results_layout
 from arena.results_file.rows import UNDATED, FileRow, RowReader
 from arena.results_file.times import AmbiguousDate, DateOrder, order_shown_by
-from arena.spreadsheets.problems import BadCell, BadFile, Problem, bad_file
+from arena.spreadsheets.problems import BadFile, Problem, bad_file
 from arena.spreadsheets.reader import MOST_BYTES, read_sheet
-from arena.spreadsheets.sheet import MOST_LINES, Line, Sheet
+from arena.spreadsheets.sheet import MOST_LINES, Layout, Line, Sheet
 from bayeselo.errors import UnreadableInput
 from bayeselo.likeness import letters, lookalikes
 from bayeselo.readers.counts import count_in
 from bayeselo.readers.csv_rows import too_many_cells
-from bayeselo.readers.header import Columns
+from bayeselo.readers.header import NEEDS, Columns, find_columns
 from bayeselo.readers.mirrored import mirroring, refuse_if_listed_twice
 from bayeselo.readers.text import MOST_EXAMPLES, quoted, some
 from bayeselo.readers.unplayed import Unplayed, described
 from bayeselo.readers.vocabulary import FIELDS
-from bayeselo.results import Results
+from bayeselo.results import Results, Seating
+
+MOST_IMPORTED_ROWS = 250_000
+TOO_MANY_TO_IMPORT = f"an import takes at most {MOST_IMPORTED_ROWS:,} rows: split the file by date"
 
 _EMPTY_ROW = dict.fromkeys(FIELDS, "")
 _MOST_PROBLEMS = 100
@@ -44,35 +49,37 @@ class ResultsFile(Struct, frozen=True):
     def names(self) -> list[str]:
         return list(dict.fromkeys(seat.name for row in self.rows for seat in row.seats))
 
-    def tournaments(self) -> list[Tournament]:
-        """The tournaments to register. One is official only if all its rows are; each row keeps its mark."""
-        official: dict[str, bool] = {}
-        for details in (row.details for row in self.rows if row.details.tournament):
-            official[details.tournament] = official.get(details.tournament, True) and details.official
-        return [Tournament(name, is_official) for name, is_official in official.items()]
-
     def with_factions(self, listed: Collection[str]) -> "ResultsFile":
         """Respells factions as a rule set lists them, and notes any others. Rows keep their identity."""
         if not listed:
             return self
         written = dict.fromkeys(seat.faction for row in self.rows for seat in row.seats if seat.faction)
         meant = {name: _listed_faction(name, listed) for name in written}
-        respelt = {name: faction for name, faction in meant.items() if faction and faction != name}
         unknown = [quoted(name) for name, faction in meant.items() if faction is None]
         notes = self.notes
         if unknown:
             notes += (
                 f"Factions that count apart, as they are none of {', '.join(listed)}: {some(unknown)}.",
             )
-        return replace(self, rows=tuple(_respelt(row, respelt) for row in self.rows), notes=notes)
+        return replace(self, rows=tuple(_respelt(row, meant) for row in self.rows), notes=notes)
 
-    def results(self) -> list[Result]:
-        """The results for use with no server: accounts are made up, and a result's number is its place."""
+    def add_to(self, book: Book, moment: float) -> dict[str, list[int]]:
+        """Adds the results up to a moment, with made-up accounts. Returns uncounted lines, by reason."""
         accounts = {name: Account(number, name) for number, name in enumerate(self.names(), 1)}
-        return [row.result(number, accounts.__getitem__) for number, row in enumerate(self.rows)]
+        results = [row.result(number, accounts.__getitem__) for number, row in enumerate(self.rows)]
+        for result in results:
+            if result.played_at <= moment:
+                book.add(result)
+        uncounted, too_late = defaultdict(list), f"It was played after {as_iso(moment)}."
+        for row, result in zip(self.rows, results, strict=True):
+            if reason := too_late if result.played_at > moment else book.verdict(result, moment).reason:
+                uncounted[reason].append(row.line)
+        return uncounted
 
 
 class _Options(Struct, frozen=True, kw_only=True):
+    """How to read a results file."""
+
     date_order: DateOrder | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
@@ -96,9 +103,16 @@ def read_results(path: Path, **options: Any) -> ResultsFile:
 def parse_results(data: bytes, **options: Any) -> ResultsFile:
     """Reads the bytes of a results file, with the fields of `_Options`. Raises BadFile."""
     given = _Options(**options)
-    layout = results_layout(given.columns, given.most_rows, given.too_many)
+    layout = Layout(
+        partial(_sheet_under, chosen=given.columns),
+        holds="results",
+        needs=NEEDS,
+        other_encodings="--encoding cp1252 or --encoding utf-16",
+        most_rows=given.most_rows,
+        too_many=given.too_many,
+    )
     sheet = read_sheet(data, layout, given.encoding, given.sheet)
-    columns = columns_of(sheet.header, given.columns)
+    columns = find_columns(sheet.header.cells, given.columns, FIELDS)
     assert columns is not None
     if given.needs_dates and "played_at" not in sheet.columns:
         cause = "these rules need dates, and the header has none: name them with --column played_at=HEADING"
@@ -122,6 +136,13 @@ def parse_results(data: bytes, **options: Any) -> ResultsFile:
     return ResultsFile(rows, tuple(notes), columns.says_who_moved_first)
 
 
+def _sheet_under(line: Line, chosen: Mapping[str, str]) -> Sheet | None:
+    if not (columns := find_columns(line.cells, chosen, FIELDS)):
+        return None
+    is_standard = columns.is_standard and columns.seating is Seating.SIDES
+    return Sheet(line, columns.positions, has_header=not columns.is_numbered, is_standard=is_standard)
+
+
 class _Reading:
     """The rows, problems and omissions of one pass through a sheet."""
 
@@ -142,7 +163,7 @@ class _Reading:
                 self._take_one(line)
             except AmbiguousDate as error:
                 self._ambiguous.append(Problem(str(error), line.number))
-            except (BadCell, UnreadableInput) as error:
+            except UnreadableInput as error:
                 self._problems.append(Problem(str(error), line.number))
                 if len(self._problems) == _MOST_PROBLEMS:
                     raise BadFile(
@@ -168,10 +189,21 @@ class _Reading:
             problems.append(Problem(str(error)))
         if problems:
             raise BadFile(*sorted(problems, key=lambda problem: problem.line or 0))
-        return tuple(_with_genre(row, reader.genres) for row in self._rows), self._notes()
+        return tuple(self._completed_rows()), self._notes()
+
+    def _completed_rows(self) -> Iterator[FileRow]:
+        """Numbers the rows that are alike, and fills in genres, since a game's need be given only once."""
+        seen = Counter[str]()
+        for row in self._rows:
+            seen[row.content] += 1
+            details = replace(row.details, genre=self._reader.genres.get(row.details.game, row.details.genre))
+            yield replace(row, details=details, occurrence=seen[row.content])
 
     def _take_one(self, whole: Line) -> None:
-        line, cells = whole.number, _cells(self._sheet, whole)
+        sheet = self._sheet
+        if sheet.overflows(whole):
+            raise UnreadableInput(too_many_cells(len(whole.cells), len(sheet.header.cells), sheet.separator))
+        line, cells = whole.number, _EMPTY_ROW | sheet.fields(whole)
         if bye := self._reader.bye_in(cells):
             self._byes.append(f"{quoted(bye)} on line {line}")
             return
@@ -179,11 +211,11 @@ class _Reading:
         if sign := self._unplayed.sign([whole.cell(place) for place in self._unplayed.places], names):
             self._not_played.append(f"{described(sign, names)} on line {line}")
             return
-        count = count_in(cells["count"]) if "count" in self._sheet.columns else 1
+        count = count_in(cells["count"]) if "count" in sheet.columns else 1
         if len(self._rows) + count > self._options.most_rows:
             raise bad_file(self._options.too_many)
         if count and (row := self._reader.read(line, cells)):
-            self._rows += [row, *(self._reader.repeated(row) for _ in range(count - 1))]
+            self._rows += [row] * count
         elif count:
             self._fixtures.append(str(line))
 
@@ -193,17 +225,30 @@ class _Reading:
             notes.append("A score such as 3-1 is one game, won by the side with more.")
         if undated := sum(row.played_at == UNDATED for row in self._rows):
             notes.append(f"Results with no date, which are dated 1970-01-01: {undated:,}.")
-        notes += _findings(self._sheet, self._reader, self._rows)
-        if self._fixtures:
-            notes.append(f"Lines with no score, which were left out: {some(self._fixtures)}.")
-        if self._not_played:
-            notes.append(f"Games that were not played, and were left out: {some(self._not_played)}.")
+        notes += [f"{what}: {some(examples)}." for what, examples in self._findings().items() if examples]
         if self._byes:
             notes.append(
                 f"Byes that were left out: {some(self._byes)}. "
                 "If that is a player, write 'played' in an ending column beside each of their games."
             )
         return notes
+
+    def _findings(self) -> dict[str, list[str]]:
+        sheet, respelt = self._sheet, self._reader.respelt
+        kinds = dict.fromkeys((seat.name, seat.kind) for row in self._rows for seat in row.seats)
+        both = sorted(name for name, kind in kinds if kind is Kind.BOT and (name, Kind.HUMAN) in kinds)
+        return {
+            "Columns that were ignored": list(map(quoted, sheet.ignored)),
+            "Sheets that were ignored, but may hold results (--sheet)": list(map(quoted, sheet.other_sheets)),
+            "Taken as one player": [f"{quoted(one)} and {quoted(other)}" for other, one in respelt.items()],
+            "Names that look alike, but are rated as different players": [
+                " and ".join(map(quoted, group[:MOST_EXAMPLES]))
+                for group in lookalikes(name for name, _ in kinds)
+            ],
+            "Marked as a bot in only some rows, so rated as two players": list(map(quoted, both)),
+            "Lines with no score, which were left out": self._fixtures,
+            "Games that were not played, and were left out": self._not_played,
+        }
 
 
 def _refuse_swapped_dates(dates: dict[int, str]) -> None:
@@ -218,19 +263,6 @@ def _refuse_swapped_dates(dates: dict[int, str]) -> None:
         raise bad_file(cause, swappable[0])
 
 
-def _cells(sheet: Sheet, line: Line) -> dict[str, str]:
-    if sheet.overflows(line):
-        raise BadCell(too_many_cells(len(line.cells), len(sheet.header.cells), sheet.separator))
-    return _EMPTY_ROW | sheet.fields(line)
-
-
-def _with_genre(row: FileRow, genres: dict[str, str]) -> FileRow:
-    """Fills in the row's genre, since a game's need be given only once."""
-    if row.details.genre or row.details.game not in genres:
-        return row
-    return replace(row, details=replace(row.details, genre=genres[row.details.game]))
-
-
 def _listed_faction(name: str, listed: Collection[str]) -> str | None:
     """The listed faction that a name means, however it is spelt."""
     if found := spelling(name, listed):
@@ -239,26 +271,6 @@ def _listed_faction(name: str, listed: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _respelt(row: FileRow, factions: dict[str, str]) -> FileRow:
-    if not any(seat.faction in factions for seat in row.seats):
-        return row
-    seats = (replace(seat, faction=factions.get(seat.faction, seat.faction)) for seat in row.seats)
+def _respelt(row: FileRow, meant: dict[str, str | None]) -> FileRow:
+    seats = (replace(seat, faction=meant.get(seat.faction) or seat.faction) for seat in row.seats)
     return replace(row, seats=tuple(seats))
-
-
-def _findings(sheet: Sheet, reader: RowReader, rows: list[FileRow]) -> list[str]:
-    kinds = {(seat.name, seat.kind) for row in rows for seat in row.seats}
-    both = sorted(name for name, kind in kinds if kind is Kind.BOT and (name, Kind.HUMAN) in kinds)
-    findings = {
-        "Columns that were ignored": list(map(quoted, sheet.ignored)),
-        "Sheets that were ignored, but may hold results (--sheet)": list(map(quoted, sheet.other_sheets)),
-        "Taken as one player": [
-            f"{quoted(one)} and {quoted(other)}" for other, one in reader.respelt.items()
-        ],
-        "Names that look alike, but are rated as different players": [
-            " and ".join(map(quoted, group[:MOST_EXAMPLES]))
-            for group in lookalikes(seat.name for row in rows for seat in row.seats)
-        ],
-        "Marked as a bot in only some rows, so rated as two players": list(map(quoted, both)),
-    }
-    return [f"{what}: {some(examples)}." for what, examples in findings.items() if examples]

@@ -3,21 +3,19 @@
 import hashlib
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arena.model import Account, Entrant, Kind
 from arena.model.times import as_datetime
 from arena.ratings.reporting import folded
 from arena.ratings.results import Details, Finish, Result, Seat, Source, State
 from arena.results_file.times import AmbiguousDate, DateOrder, parse_time
-from arena.spreadsheets.problems import BadCell
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.byes import is_bye
 from bayeselo.readers.header import Columns
@@ -82,28 +80,27 @@ class RowReader:
         self._columns, self._order, self._epoch = columns, order, epoch
         self._needed = ("played_at",) * needs_dates + ("player1", "player2")
         self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._occurrences: Counter[str] = Counter()
 
     def read(self, line: int, cells: Mapping[str, str]) -> FileRow | None:
-        """Reads one row from `cells`, which has every field. Raises BadCell or UnreadableInput.
+        """Reads one row from `cells`, which has every field. Raises UnreadableInput.
 
         Returns None for a fixture whose scores are still to come.
         """
         for column in self._needed:
             if not cells[column]:
-                raise BadCell(f"{column} is empty")
+                raise UnreadableInput(f"{column} is empty")
         names = self._player(cells, "player1"), self._player(cells, "player2")
         if names[0] == names[1]:
-            raise BadCell(f"{quoted(names[0])} is both players")
+            raise UnreadableInput(f"{quoted(names[0])} is both players")
         finish, state = _ENDINGS[ending(cells["ending"])]
         needs_result = state is State.CONFIRMED and finish in (Finish.PLAYED, Finish.ABANDON)
         score = _SCORES.get(self.outcomes.read(names, cells, may_be_open=not needs_result))
         if score is None and needs_result:
             if {"score", "score1"} & set(self.outcomes.fields) or self._columns.marks in VENUES:
                 return None
-            raise BadCell("the game has no result or winner")
+            raise UnreadableInput("the game has no result or winner")
         if score == 0.5 and finish is Finish.ABANDON:
-            raise BadCell("an abandon cannot be a draw: the player who left loses")
+            raise UnreadableInput("an abandon cannot be a draw: the player who left loses")
         score = 0.5 if score is None else score
         seats = tuple(
             FileSeat(
@@ -120,16 +117,10 @@ class RowReader:
         details, replay = self._details(cells, finish), _text(cells, "replay", _LONGEST_REPLAY)
         played_at = self._time(cells)
         content = _digest(played_at, seats, details, state, replay)
-        self._occurrences[content] += 1
-        return FileRow(line, played_at, seats, details, state, replay, content, self._occurrences[content])
-
-    def repeated(self, row: FileRow) -> FileRow:
-        """Another game like this one."""
-        self._occurrences[row.content] += 1
-        return replace(row, occurrence=self._occurrences[row.content])
+        return FileRow(line, played_at, seats, details, state, replay, content, occurrence=1)
 
     def bye_in(self, cells: Mapping[str, str]) -> str | None:
-        """The placeholder, if the row records a bye or a forfeit and not a game. Raises BadCell."""
+        """The placeholder, if the row records a bye or a forfeit and not a game. Raises UnreadableInput."""
         names = cells["player1"], cells["player2"]
         byes = [name for name in names if is_bye(name)]
         if not byes or folded(cells["ending"]) == "played":
@@ -140,7 +131,7 @@ class RowReader:
                 self.outcomes.read(names, cells), winner
             )
         if len(byes) == 1 and folded(byes[0]) == folded(winner):
-            raise BadCell(
+            raise UnreadableInput(
                 f"{quoted(byes[0])} looks like a bye, but wins: delete the row or, if that is a player, "
                 "write 'played' in an ending column beside each of their games"
             )
@@ -152,23 +143,27 @@ class RowReader:
             return UNDATED
         try:
             start = parse_time(day, self._order, self._epoch)
-        except BadCell as error:
+        except UnreadableInput as error:
             if self._columns.is_standard or isinstance(error, AmbiguousDate):
                 raise
-            raise BadCell(f"{error}, or name another column (or none) with --column played_at=") from error
+            raise UnreadableInput(
+                f"{error}, or name another column (or none) with --column played_at="
+            ) from error
         if key(clock) in NOTHING or start % _DAY:
             return start
         try:
             return parse_time(f"{as_datetime(start):%Y-%m-%d} {clock}")
-        except BadCell:
-            raise BadCell(
+        except UnreadableInput:
+            raise UnreadableInput(
                 f"{quoted(clock)} is not a time of day: write 18:30, or ignore it with --column time="
             ) from None
 
     def _details(self, cells: Mapping[str, str], finish: Finish) -> Details:
         game, genre = self._name(cells, "game"), self._name(cells, "genre")
         if game and genre and (earlier := self.genres.setdefault(game, genre)) != genre:
-            raise BadCell(f"{quoted(game)} has the genre {quoted(genre)} here, but {quoted(earlier)} above")
+            raise UnreadableInput(
+                f"{quoted(game)} has the genre {quoted(genre)} here, but {quoted(earlier)} above"
+            )
         return Details(
             category=self._name(cells, "category"),
             tournament=self._name(cells, "tournament"),
@@ -183,7 +178,9 @@ class RowReader:
     def _player(self, cells: Mapping[str, str], column: str) -> str:
         name = self._name(cells, column)
         if "; " in name:
-            raise BadCell(f"{column} looks like a team, {quoted(name)}: a row holds a game of two players")
+            raise UnreadableInput(
+                f"{column} looks like a team, {quoted(name)}: a row holds a game of two players"
+            )
         if name != cells[column]:
             self.respelt[cells[column]] = name
         return name
@@ -197,11 +194,11 @@ def _text(cells: Mapping[str, str], column: str, longest: int) -> str:
     if not (text := cells[column]):
         return text
     if len(text) > longest:
-        raise BadCell(f"{column} is longer than {longest:,} characters")
+        raise UnreadableInput(f"{column} is longer than {longest:,} characters")
     if _UNPRINTABLE.search(text):
-        raise BadCell(f"{column} holds a control character: {quoted(text)}")
+        raise UnreadableInput(f"{column} holds a control character: {quoted(text)}")
     if _FORMULA_ERROR.fullmatch(text):
-        raise BadCell(f"{column} holds the spreadsheet error {text}")
+        raise UnreadableInput(f"{column} holds the spreadsheet error {text}")
     return text
 
 

@@ -3,7 +3,7 @@
 import re
 
 from arena.model import Refusal
-from arena.results_file import parse_time
+from arena.results_file.times import parse_time
 
 _ADVICE = 'Write it as "2025-03-31 23:59", which is UTC, or "2025-03-31 23:59 -04:00", or "now".'
 

@@ -22,9 +22,5 @@ class BadFile(SetupError):
         self.problems = problems
 
 
-class BadCell(ValueError):
-    """A cell that cannot be understood. Its message is the cause."""
-
-
 def bad_file(cause: str, line: int | None = None) -> BadFile:
     return BadFile(Problem(cause, line))

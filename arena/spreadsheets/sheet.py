@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from arena.spreadsheets.problems import BadFile, bad_file
+from arena.spreadsheets.problems import BadFile, Problem, bad_file
+from bayeselo.errors import UnreadableInput
 from bayeselo.readers.csv_rows import MOST_TITLE_LINES
+from bayeselo.readers.header import NearlyAHeader
 from bayeselo.readers.text import tidied
 from bayeselo.readers.vocabulary import key
 
@@ -34,8 +36,8 @@ class Line(NamedTuple):
 class Layout(NamedTuple):
     """The columns of one kind of file, and the words for it in messages."""
 
-    columns: Callable[[Line], dict[str, int] | None]
-    """Finds each field's position in a header. Returns None for any other line."""
+    sheet_under: Callable[[Line], "Sheet | None"]
+    """An empty sheet if the line is its header, and otherwise None."""
     holds: str
     needs: str
     other_encodings: str
@@ -46,21 +48,18 @@ class Layout(NamedTuple):
     """The cause for a file of more than `most_rows` filled lines, which is refused before they are read."""
     most_bytes: int | None = None
     """A lower limit than that on every file."""
-    is_standard: Callable[[Line], bool] = lambda _: False
-    """Whether a header is Arena's own. In a workbook, such a sheet is preferred to the others."""
-
-    is_first_row: Callable[[Line], bool] = lambda _: False
-    """Whether a line in which `columns` were found is no header, but the first row of a file without one."""
 
     def find_header(self, candidates: Iterable[Line]) -> "Sheet | None":
         """An empty sheet with the first header. Raises IncompleteHeader if there is only a near miss."""
         near_miss = None
         for line in candidates:
             try:
-                if columns := self.columns(line):
-                    return Sheet(line, columns, has_header=not self.is_first_row(line))
-            except IncompleteHeader as error:
-                near_miss = near_miss or error
+                if sheet := self.sheet_under(line):
+                    return sheet
+            except NearlyAHeader as error:
+                near_miss = near_miss or IncompleteHeader(Problem(str(error), line.number))
+            except UnreadableInput as error:
+                raise bad_file(str(error), line.number) from error
         if near_miss:
             raise near_miss
         return None
@@ -82,6 +81,8 @@ class Sheet(NamedTuple):
     """The titles of a workbook's sheets that might have been read instead."""
     has_header: bool = True
     """If not, `header` is the first of the lines."""
+    is_standard: bool = False
+    """Whether the header is Arena's own. In a workbook, such a sheet is preferred to the others."""
 
     @property
     def ignored(self) -> list[str]:

@@ -3,28 +3,19 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
 from arena.ratings.reporting import spelling
 from arena.spreadsheets.problems import BadFile, bad_file
-from arena.spreadsheets.sheet import (
-    IncompleteHeader,
-    Layout,
-    Line,
-    Sheet,
-    check_line_number,
-    tidy_line,
-)
+from arena.spreadsheets.sheet import IncompleteHeader, Layout, Line, Sheet, check_line_number, tidy_line
 from arena.spreadsheets.workbook_limits import check_workbook
 from bayeselo.readers.csv_rows import MOST_TITLE_LINES
 from bayeselo.readers.text import quoted
 
 _MOST_COLUMNS = 200
-_LINES_AT_ONCE = 1000
 _MOST_EXACT = 10**15
 """Excel keeps 15 digits of a number."""
 _FORMAT_PART = re.compile(r"""0|"[^"]*"|\\.|[- ]""")
@@ -34,30 +25,25 @@ def read_workbook(data: bytes, layout: Layout, sheet_name: str | None, most_byte
     with _reading():
         # With a sheet named, the others may be of any length.
         check_workbook(data, layout, most_bytes, counts_rows=sheet_name is None)
-        sheets, epoch = _worksheets(data, layout)
+        workbook = _opened(data)
+        sheets = {each.title: _lines(each, layout) for each in workbook.worksheets}
         sheet = _choose_sheet(sheets, layout, sheet_name)
-    return sheet._replace(lines=_in_batches(iter(sheet.lines), layout), epoch=epoch)
+    return sheet._replace(lines=_limited(sheet.lines, layout), epoch=workbook.epoch)
 
 
-def _in_batches(lines: Iterator[Line], layout: Layout) -> Iterator[Line]:
+def _limited(lines: Iterable[Line], layout: Layout) -> Iterator[Line]:
     """Parses lines only as they are wanted, so that a file can be refused at its first ones."""
-    count = 0
-    while True:
-        with _reading():
-            batch = list(islice(lines, _LINES_AT_ONCE))
-        if not batch:
-            return
-        if (count := count + len(batch)) > layout.most_rows:
-            raise bad_file(layout.too_many)
-        yield from batch
+    with _reading():
+        for count, line in enumerate(lines, 1):
+            if count > layout.most_rows:
+                raise bad_file(layout.too_many)
+            yield line
 
 
 @contextmanager
 def _reading() -> Iterator[None]:
     try:
-        # The warnings are about styles and extensions that openpyxl would drop on saving.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            yield
+        yield
     except BadFile:
         raise
     except Exception as error:
@@ -66,21 +52,19 @@ def _reading() -> Iterator[None]:
         raise bad_file(cause) from error
 
 
-def _worksheets(data: bytes, layout: Layout) -> tuple[dict[str, Iterator[Line]], datetime]:
+def _opened(data: bytes) -> Any:
     import openpyxl
 
-    found: dict[str, Iterator[Line]] = {}
-    text: Callable[[Any], str] = _shown_text if layout.has_ids else _cell_text
-    workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    for sheet in workbook.worksheets:
-        # Some programs state the wrong size, which would cut rows off.
-        sheet.reset_dimensions()
-        found[sheet.title] = _lines(sheet.iter_rows(values_only=not layout.has_ids), text)
-    return found, workbook.epoch
+    # They are about styles and extensions that it would drop on saving.
+    warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+    return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
 
 
-def _lines(rows: Iterable[Sequence[Any]], text: Callable[[Any], str]) -> Iterator[Line]:
-    for number, row in enumerate(rows, 1):
+def _lines(worksheet: Any, layout: Layout) -> Iterator[Line]:
+    text = _shown_text if layout.has_ids else _cell_text
+    # Some programs state the wrong size, which would cut rows off.
+    worksheet.reset_dimensions()
+    for number, row in enumerate(worksheet.iter_rows(values_only=not layout.has_ids), 1):
         # One far cell makes openpyxl give an empty row for each that is missing.
         if row or number <= MOST_TITLE_LINES:
             yield tidy_line(number, map(text, row[:_MOST_COLUMNS]))
@@ -108,7 +92,7 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str |
             fault = near_miss
         except BadFile as error:
             unclear[title] = error
-    standard = [title for title in filled if layout.is_standard(found[title].header)]
+    standard = [title for title in filled if found[title].is_standard]
     if len(standard) == 1:
         others = tuple(title for title in (*filled, *unclear) if title not in standard)
         return found[standard[0]]._replace(other_sheets=others)
@@ -122,7 +106,7 @@ def _choose_sheet(sheets: dict[str, Iterator[Line]], layout: Layout, name: str |
     return found[next(iter(filled or found))]
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

@@ -11,8 +11,8 @@ import pytest
 from arena.games import Ending, IllegalAction, Side
 from arena.games.conformance import check_game
 from arena.games.openspiel import OpenSpiel, OpenSpielState
+from arena.games.openspiel.game import MARKS
 from arena.games.openspiel.loading import load_rules
-from arena.games.openspiel.marks import MARKS
 from arena.games.openspiel.secrets import SAFELY_NAMED
 from arena.games.openspiel.trial import find_fault
 from arena.leagues.config import parse_leagues

@@ -7,7 +7,8 @@ from collections import Counter
 import pytest
 
 import bayeselo
-from arena.results_file import BadFile, parse_results
+from arena.results_file.reader import parse_results
+from arena.spreadsheets.problems import BadFile
 from bayeselo.readers.vocabulary import chosen_columns
 from tests.bayeselo.simulation import listing
 from tests.ratings.league import utc

@@ -8,8 +8,10 @@ import pytest
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from arena.model import Kind
-from arena.ratings import Details, Finish, State, Tournament
-from arena.results_file import BadFile, DateOrder, parse_results, parse_time
+from arena.ratings import Details, Finish, State
+from arena.results_file.reader import parse_results
+from arena.results_file.times import DateOrder, parse_time
+from arena.spreadsheets.problems import BadFile
 from tests.ratings.league import utc
 
 HEADER = "played_at,player1,player2,result"
@@ -66,7 +68,6 @@ def test_every_column():
     ]
     assert first.details == Details("duel", "Cup", True, "Pong", "sports", True, True, Finish.ABANDON)
     assert (first.replay, second.details.finish, third.state) == ("a.rep", Finish.NO_CONTEST, State.DISPUTED)
-    assert found.tournaments() == [Tournament("Cup", official=True)]
     assert "only some rows, so rated as two players: 'a'" in found.notes[0]
 
 

@@ -5,8 +5,9 @@ import io
 import pytest
 
 import bayeselo
-from arena.results_file import BadFile, parse_results
+from arena.results_file.reader import parse_results
 from arena.service.roster.file import read_roster
+from arena.spreadsheets.problems import BadFile
 from bayeselo.command.formats import RatingList, write_csv
 
 HEADER = "played_at,player1,player2,result"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import chess
 
-from arena.games.chess.fen import FenWriter
-from arena.games.chess.position import ChessPosition
+from arena.games.chess.state import ChessState
+from bayeselo.errors import BadLine
 
 Opening = tuple[str, ...]
 """What to deal: a FEN unless it is the usual one, then moves in UCI."""
@@ -39,14 +39,6 @@ _MOVES_AFTER_POSITION = re.compile(r"moves|\d+\.\S*")
 _EPD_COUNTERS = {"hmvc": "0", "fmvn": "1"}
 _STANDARD_CHESS = {"", *(alias.lower() for alias in chess.Board.aliases)}
 _CHESS960 = {"chess960", "chess 960", "fischerandom", "fischerrandom", "fischer random"}
-
-
-class BadLine(ValueError):
-    """An opening that cannot be played on from."""
-
-    def __init__(self, number: int, problem: str) -> None:
-        super().__init__(f"line {number}: {problem}")
-        self.number, self.problem = number, problem
 
 
 def read_book(path: Path, *, chess960: bool = False) -> list[Opening]:
@@ -93,25 +85,25 @@ class _Line:
     """An opening as it is read."""
 
     def __init__(self, chess960: bool, fen: str | None = None) -> None:
-        self.position = ChessPosition(fen or chess.STARTING_FEN, chess960=chess960)
-        self.actions = [FenWriter(self.position.board).write()] if fen else []
+        self.state = ChessState(fen or chess.STARTING_FEN, chess960=chess960)
+        self.actions = [self.state.fen()] if fen else []
         self._refuse_if_over()
 
     def play(self, san: str) -> None:
         try:
-            move = self.position.board.parse_san(san.rstrip(_EVALUATION) or san)
+            move = self.state.board.parse_san(san.rstrip(_EVALUATION) or san)
         except chess.AmbiguousMoveError as error:
             raise ValueError(f"{san!r} could be more than one move") from error
         except ValueError:
             move = chess.Move.null()
         if not move:
             raise ValueError(f"{san[:20]!r} is not a legal move there")
-        self.position.play(move)
+        self.state.deal(move.uci())
         self.actions.append(move.uci())
         self._refuse_if_over()
 
     def _refuse_if_over(self) -> None:
-        if ending := self.position.ending:
+        if ending := self.state.ending:
             raise ValueError(f"the game is already over ({ending.reason.replace('_', ' ')})")
 
 
@@ -122,7 +114,7 @@ def _read_positions(text: str, chess960: bool) -> Iterator[Opening | BadLine]:
             try:
                 yield tuple(_Line(chess960, _fen_of(line, fields)).actions)
             except ValueError as error:
-                yield BadLine(number, str(error)[:200])
+                yield BadLine(str(error)[:200], number)
 
 
 def _fen_of(line: str, fields: list[str]) -> str:
@@ -154,7 +146,7 @@ def _read_pgn(text: str, chess960: bool) -> Iterator[Opening | BadLine]:
                     line = _read_token(token, line, recent if has_moves else (), chess960)
             except ValueError as error:
                 is_bad = True
-                yield BadLine(_line_number(token), str(error)[:200])
+                yield _fault_at(token, str(error)[:200])
             has_moves |= token.lastgroup == "move"
             recent.append(token)
         if line.actions and not is_bad:
@@ -204,8 +196,8 @@ def _games(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]
 def _refuse_stray_position(tags: dict[str, re.Match[str]]) -> None:
     fen, event = tags.get("fen"), tags.get("event")
     if fen and event and _EMPTY_ROW.search(fen.string, fen.end(), event.start()):
-        raise BadLine(
-            _line_number(fen),
+        raise _fault_at(
+            fen,
             "this position could be an opening by itself or belong to the game below; "
             "end it with *, or delete the empty row",
         )
@@ -217,7 +209,7 @@ def _number(token: re.Match[str]) -> int:
 
 def _is_move_one(token: re.Match[str], line: _Line) -> bool:
     written = "".join(token[0].split())
-    return written == "1." or (written == "1" and line.position.board.turn == chess.WHITE)
+    return written == "1." or (written == "1" and line.state.board.turn == chess.WHITE)
 
 
 def _starts_row_unnumbered(move: re.Match[str], recent: Sequence[re.Match[str]]) -> bool:
@@ -235,13 +227,13 @@ def _main_line(text: str) -> Iterator[re.Match[str]]:
         elif token[0] == ")" and variations:
             variations.pop()
         elif token[0] == ")":
-            raise BadLine(_line_number(token), "no variation is open for this ) to close")
+            raise _fault_at(token, "no variation is open for this ) to close")
         elif token[0].startswith("{") and _is_left_open(token[0]):
-            raise BadLine(_line_number(token), "a comment is never closed")
+            raise _fault_at(token, "a comment is never closed")
         elif not variations and token.lastgroup != "ignored":
             yield token
     if variations:
-        raise BadLine(_line_number(variations[0]), "a variation is never closed")
+        raise _fault_at(variations[0], "a variation is never closed")
 
 
 def _is_left_open(comment: str) -> bool:
@@ -250,5 +242,5 @@ def _is_left_open(comment: str) -> bool:
     return not comment.endswith("}") or bool(next_game and "{" in comment[next_game.end() :])
 
 
-def _line_number(token: re.Match[str]) -> int:
-    return token.string.count("\n", 0, token.start()) + 1
+def _fault_at(token: re.Match[str], cause: str) -> BadLine:
+    return BadLine(cause, token.string.count("\n", 0, token.start()) + 1)

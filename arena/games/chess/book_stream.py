@@ -9,7 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
-from arena.games.chess.book import BadLine, Opening, is_pgn, parse_book, refusing_unreadable
+from arena.games.chess.book import Opening, is_pgn, parse_book, refusing_unreadable
+from bayeselo.errors import BadLine
 
 _MOST_BAD_AT_FIRST = 100
 """A file that starts with this many bad lines is no book, or a book of another game."""
@@ -39,7 +40,7 @@ def stream_book(
                     yield opening
                     continue
                 bad += 1
-                pass_over(f"Passed over line {lines_before + opening.number} of {path}: {opening.problem}.")
+                pass_over(f"Passed over line {lines_before + opening.line} of {path}: {opening.cause}.")
                 if bad >= _MOST_BAD_AT_FIRST and not good:
                     raise ValueError(f"the first {bad} openings of the book {path} cannot be played.")
     if not good:

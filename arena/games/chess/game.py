@@ -12,8 +12,9 @@ from msgspec import Struct
 from arena.games.chess.book import Opening, read_book
 from arena.games.chess.book_stream import stream_book
 from arena.games.chess.pgn import write_pgn
-from arena.games.chess.state import ChessState, is_fen
+from arena.games.chess.state import ChessState
 from arena.games.chessboard import board_files
+from arena.games.chessboard.fen import is_fen
 from arena.games.protocol import BoardFiles, Frame, State
 from arena.games.record import Played, ReadGame, Record
 from arena.model import Json, Side

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import chess
 
-from arena.games.chess.legal_moves import move_of
-from arena.games.chess.state import is_fen
+from arena.games.chessboard.fen import is_fen
 from arena.games.record import Evaluation, Record
 from arena.model import Ending, Reason, Side
 from arena.model.time_control import parse_clock
@@ -50,7 +49,7 @@ def write_pgn(record: Record, *, chess960: bool = False) -> str:
         number = f"{board.fullmove_number}." if board.turn == chess.WHITE else ""
         if not (number or (moves and not moves[-1][2])):
             number = f"{board.fullmove_number}..."
-        moves.append((number, board.san_and_push(move_of(action)), notes))
+        moves.append((number, board.san_and_push(chess.Move.from_uci(action)), notes))
     moves = moves or [("", "", [])]
     moves[-1][2].append("voided by an admin" if record.is_void else _account_of(record.ending))
     tokens = [

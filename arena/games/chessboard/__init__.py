@@ -1,4 +1,4 @@
-"""The board that chess and RBC share in the browser."""
+"""What chess and RBC share: FEN, and their board in the browser."""
 
 from pathlib import Path
 

@@ -10,12 +10,40 @@ from typing import ClassVar
 from msgspec import Struct
 
 from arena.games.openspiel.loading import load_rules
-from arena.games.openspiel.marks import MARKS
 from arena.games.openspiel.state import OpenSpielState
 
 UNSUITABLE = 3
 """The exit status of a trial that has printed a reason as its last line."""
 _TRIAL_SECONDS = 60
+
+MARKS = {
+    "amazons": ("X", "O"),
+    "breakthrough": ("b", "w"),
+    "checkers": ("o", "+"),
+    "chess": ("black", "white"),
+    "chinese_checkers": ("1", "2"),
+    "clobber": ("o", "x"),
+    "connect_four": ("x", "o"),
+    "cursor_go": ("X", "O"),
+    "dark_hex": ("x", "o"),
+    "dots_and_boxes": ("1", "2"),
+    "go": ("X", "O"),
+    "gomoku": ("b", "w"),
+    "havannah": ("O", "@"),
+    "hex": ("x", "o"),
+    "lines_of_action": ("x", "o"),
+    "mnk": ("x", "o"),
+    "nine_mens_morris": ("W", "B"),
+    "othello": ("x", "o"),
+    "pentago": ("O", "@"),
+    "phantom_go": ("X", "O"),
+    "phantom_ttt": ("x", "o"),
+    "tic_tac_toe": ("x", "o"),
+    "twixt": ("x", "o"),
+    "ultimate_tic_tac_toe": ("x", "o"),
+    "y": ("O", "@"),
+}
+"""What stands for each player in OpenSpiel's diagrams, which do not say."""
 
 
 class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +64,7 @@ class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def title(self) -> str:
-        return load_rules(self.variant).title
+        return str(load_rules(self.variant).kind.long_name)
 
     @property
     def perfect_information(self) -> bool:

@@ -1,12 +1,12 @@
 """Loading one of OpenSpiel's games, if it is of a kind that Arena can host."""
 
 import difflib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from arena.games.openspiel.secrets import LEAKS, MISDIRECTED, SAFELY_NAMED
+from arena.games.openspiel.secrets import LEAKS, SAFELY_NAMED
 from arena.model import Json
 
 
@@ -17,13 +17,12 @@ class Unsuitable(ValueError):
 @dataclass(frozen=True, slots=True)
 class Rules:
     game: Any
-    title: str
+    kind: Any
+    """OpenSpiel's `GameType`."""
     perfect_information: bool
-    has_observation: bool
-    has_information_state: bool
     names_actions: bool
     leaks: tuple[tuple[str, str], ...]
-    misdirected: tuple[Callable[[str, str], str], ...]
+    is_rbc: bool
 
 
 @cache
@@ -51,13 +50,11 @@ def load_rules(variant: str) -> Rules:
         raise Unsuitable("it has hidden information, and no text for what one player sees")
     return Rules(
         game=game,
-        title=kind.long_name,
+        kind=kind,
         perfect_information=perfect_information,
-        has_observation=kind.provides_observation_string,
-        has_information_state=kind.provides_information_state_string,
         names_actions=perfect_information or kind.short_name in SAFELY_NAMED,
         leaks=tuple(LEAKS[part["name"]] for part in parts if part["name"] in LEAKS),
-        misdirected=tuple(MISDIRECTED[part["name"]] for part in parts if part["name"] in MISDIRECTED),
+        is_rbc=any(part["name"] == "rbc" for part in parts),
     )
 
 

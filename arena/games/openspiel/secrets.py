@@ -1,8 +1,5 @@
 """Where OpenSpiel's own strings could tell a player of a hidden-information game too much."""
 
-import re
-from collections.abc import Callable
-
 # OpenSpiel names an action by looking at the true state, and does not promise that the name is safe to show.
 # In these games an action has the same name in every state. Other games' actions go by their numbers.
 SAFELY_NAMED = frozenset(
@@ -26,11 +23,6 @@ SAFELY_NAMED = frozenset(
     }
 )
 
-
-def _return_rbc_failure(own_view: str, opponents_view: str) -> str:
-    return re.sub(r" -$", " i", own_view) if opponents_view.endswith(" i") else own_view
-
-
 # By game, the pattern of the opponent's secrets in a player's view, and what takes their place.
 LEAKS = {
     # The fifty-move counter shows whether the opponent has just moved a pawn.
@@ -42,6 +34,3 @@ LEAKS = {
     # The flag for a failed move goes to the side that plays next, and not to the side that failed.
     "rbc": (r" i$", " -"),
 }
-
-# By game, what completes the view of a player who has just acted, from news that OpenSpiel gave its opponent.
-MISDIRECTED: dict[str, Callable[[str, str], str]] = {"rbc": _return_rbc_failure}

@@ -12,8 +12,6 @@ _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class OpenSpielState:
-    __slots__ = ("_ids", "_odds", "_rules", "_state", "_untold", "ending", "to_act")
-
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self._state = rules.game.new_initial_state()
@@ -27,11 +25,11 @@ class OpenSpielState:
             return Prompt({}, ())
         rules, player = self._rules, int(self.to_act)
         observation: Json = {"action_ids": list(self._ids.values())}
-        if rules.has_observation:
+        if rules.kind.provides_observation_string:
             observation["text"] = self._clean(self._state.observation_string(player))
         if rules.perfect_information:
             observation["moves"] = [*self._untold[player]]
-        elif rules.has_information_state:
+        elif rules.kind.provides_information_state_string:
             observation["information_state"] = self._clean(self._state.information_state_string(player))
         return Prompt(observation, tuple(self._ids))
 
@@ -59,11 +57,12 @@ class OpenSpielState:
 
     def _view_after_acting(self, side: Side) -> Json:
         """What a player sees once it has acted. A later view may tell only of the latest action."""
-        if not self._rules.has_observation:
+        if not self._rules.kind.provides_observation_string:
             return {"information_state": self._clean(self._state.information_state_string(int(side)))}
         text = self._clean(self._state.observation_string(int(side)))
-        for complete in self._rules.misdirected:
-            text = complete(text, self._state.observation_string(int(side.other)))
+        # In its RBC, the flag for a failed move goes to the side that plays next.
+        if self._rules.is_rbc and self._state.observation_string(int(side.other)).endswith(" i"):
+            text = re.sub(r" -$", " i", text)
         return {"text": text}
 
     def _clean(self, view: str) -> str:

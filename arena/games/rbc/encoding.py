@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 
 from arena.games.rbc.position import SQUARE_BY_NAME
-from arena.games.rbc.state import RbcState
+from arena.games.rbc.state import PASS, RbcState
 from arena.games.record import Record
 from arena.model import Ending, Json, Reason, Side
-
-PASS = "pass"
 
 # The client crashes on any other reason than its own five.
 WIN_REASONS = {

@@ -8,7 +8,8 @@ from chess import SQUARE_NAMES
 from msgspec import Meta, Struct
 
 from arena.games.protocol import GAME_OVER
-from arena.games.rbc.encoding import PASS, WIN_REASONS
+from arena.games.rbc.encoding import WIN_REASONS
+from arena.games.rbc.state import PASS
 from arena.games.record import Played, ReadGame
 from arena.model import SIDES, Ending, Side
 

@@ -5,26 +5,27 @@ The order is that of the reconchess package, because a seeded bot must choose th
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import chess
-from chess import (
-    BB_DIAG_ATTACKS,
-    BB_DIAG_MASKS,
-    BB_FILE_ATTACKS,
-    BB_FILE_MASKS,
-    BB_KING_ATTACKS,
-    BB_KNIGHT_ATTACKS,
-    BB_RANK_ATTACKS,
-    BB_RANK_MASKS,
-    BB_SQUARES,
-    SQUARE_NAMES,
-    Bitboard,
-    Square,
-)
+from chess import BB_SQUARES, SQUARE_NAMES, Bitboard, Square
 
-from arena.games.rbc.castling import CASTLES
 from arena.model import Side
 
+
+class Castle(NamedTuple):
+    rook_origin: Square
+    rook_target: Square
+    gap: Bitboard
+    """The squares between king and rook."""
+
+
+CASTLES = {
+    "e1g1": Castle(chess.H1, chess.F1, chess.between(chess.E1, chess.H1)),
+    "e1c1": Castle(chess.A1, chess.D1, chess.between(chess.E1, chess.A1)),
+    "e8g8": Castle(chess.H8, chess.F8, chess.between(chess.E8, chess.H8)),
+    "e8c8": Castle(chess.A8, chess.D8, chess.between(chess.E8, chess.A8)),
+}
 # One shared string a move, so that the caches below hold only pointers.
 UCI = [[origin + target for target in SQUARE_NAMES] for origin in SQUARE_NAMES]
 
@@ -41,19 +42,16 @@ def offered_moves(
         pieces ^= BB_SQUARES[origin]
         piece = squares[origin]
         assert piece is not None
+        reach = 0
         if piece in "Nn":
-            reach = BB_KNIGHT_ATTACKS[origin]
+            reach = chess.BB_KNIGHT_ATTACKS[origin]
         elif piece in "Kk":
-            reach = BB_KING_ATTACKS[origin]
-        elif piece in "Bb":
-            reach = BB_DIAG_ATTACKS[origin][BB_DIAG_MASKS[origin] & own]
-        else:
-            reach = (
-                BB_RANK_ATTACKS[origin][BB_RANK_MASKS[origin] & own]
-                | BB_FILE_ATTACKS[origin][BB_FILE_MASKS[origin] & own]
-            )
-            if piece in "Qq":
-                reach |= BB_DIAG_ATTACKS[origin][BB_DIAG_MASKS[origin] & own]
+            reach = chess.BB_KING_ATTACKS[origin]
+        if piece in "BbQq":
+            reach = chess.BB_DIAG_ATTACKS[origin][chess.BB_DIAG_MASKS[origin] & own]
+        if piece in "RrQq":
+            reach |= chess.BB_RANK_ATTACKS[origin][chess.BB_RANK_MASKS[origin] & own]
+            reach |= chess.BB_FILE_ATTACKS[origin][chess.BB_FILE_MASKS[origin] & own]
         moves += _moves_to(origin, reach & free)
 
     if castling_rooks:

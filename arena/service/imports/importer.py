@@ -15,18 +15,21 @@ from arena.model import Account, Refusal
 from arena.model.times import as_datetime
 from arena.ratings import Result, State, Tournament
 from arena.ratings.reporting import folded, spelling
-from arena.results_file import MOST_IMPORTED_ROWS, UNDATED, FileRow, Problem, ResultsFile
+from arena.results_file.reader import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, ResultsFile
+from arena.results_file.rows import UNDATED, FileRow
 from arena.service.audit_log import ResultsRequest
 from arena.service.imports.overlap import Overlap, identity_of, overlap_of
 from arena.service.members.authority import check_import
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
 from arena.service.standings.results_admin import ResultsAdmin
+from arena.spreadsheets.problems import Problem
 from arena.store import imports
 from arena.store.accounts import accounts_for, find_logins
 from arena.store.audit_log import AuditEntry
 from arena.store.corrections import add_results, add_rulings, void_results
 from arena.store.cut_offs import count_corrections
 from arena.store.results import results_numbered
+from bayeselo.command.terminal import counted
 
 # PostgreSQL ends a transaction that is silent for long, so rows are made ready a few at a time.
 _ROWS_AT_ONCE = 2000
@@ -100,9 +103,7 @@ class Importer(ResultsAdmin):
         writer = self._writer
         writer.league.check_not_archived()
         if len(request.rows) > MOST_IMPORTED_ROWS:
-            raise Refusal(
-                "too_large", f"An import takes at most {MOST_IMPORTED_ROWS:,} rows. Split the file by date."
-            )
+            raise Refusal("too_large", f"That is too many, as {TOO_MANY_TO_IMPORT}.")
         if request.redated and request.replace is False:
             raise Refusal("invalid", "Say --redated or --keep, not both.")
         request = replace(request, replace=True) if request.redated else request
@@ -115,7 +116,7 @@ class Importer(ResultsAdmin):
             if problems := await trio.to_thread.run_sync(_faults, request.rows):
                 return ImportSummary(problems)
             summary, overlap, tournaments = await writer.read(self._survey, admin, request, writer.now())
-            entry = self._entry(admin, request, "imported", _results(summary.added))
+            entry = self._entry(admin, request, "imported", counted(summary.added, "result"))
             if summary.problems or request.dry_run:
                 return summary
             async with writer.turn:
@@ -205,15 +206,10 @@ class Importer(ResultsAdmin):
         return summary, overlap, tournaments
 
     def _uncounted(self, file: ResultsFile, lines: set[int]) -> dict[str, list[int]]:
-        book, results = self._writer.league.rule_set.open_book(), file.results() if lines else []
+        book = self._writer.league.rule_set.open_book()
         book.set_facts(self._writer.facts)
-        for result in results:
-            book.add(result)
-        found = defaultdict(list)
-        for row, result in zip(file.rows, results, strict=False):
-            if row.line in lines and (reason := book.verdict(result, _LAST_TIME).reason):
-                found[reason].append(row.line)
-        return dict(found)
+        found = file.add_to(book, _LAST_TIME) if lines else {}
+        return {reason: new for reason, each in found.items() if (new := [n for n in each if n in lines])}
 
     def _tournaments(self, rows: Iterable[FileRow]) -> list[Tournament]:
         """The rows' tournaments. Each has only the terms that all its rows share, so none is overruled."""
@@ -247,17 +243,13 @@ def _questions(engine: Engine, league: str, request: Import, overlap: Overlap) -
     for question, numbers in asked.items():
         if examples := results_numbered(engine, league, sorted(numbers)[:_MOST_EXAMPLES]):
             named = ", ".join(map(_described, examples)) + " and more" * (len(numbers) > _MOST_EXAMPLES)
-            problems.append(Problem(question.format(f"{_results(len(numbers))}: {named}")))
+            problems.append(Problem(question.format(f"{counted(len(numbers), 'result')}: {named}")))
     return problems
 
 
 def _described(result: Result) -> str:
     players = " v ".join(seat.entrant.account.name for seat in result.seats)
     return f"{result.number} ({players}, {as_datetime(result.played_at):%Y-%m-%d})"
-
-
-def _results(count: int) -> str:
-    return f"{count:,} result{'s' * (count != 1)}"
 
 
 def _faults(rows: Sequence[FileRow]) -> list[Problem]:

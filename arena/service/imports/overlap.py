@@ -1,16 +1,17 @@
 """How a results file relates to what a league already holds. These block, so call them in a thread."""
 
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import Engine
 
 from arena.ratings import Result, Source
-from arena.results_file import FileRow
-from arena.service.imports.redating import Repetition, repetitions, scores_of
+from arena.results_file.rows import FileRow
+from arena.service.imports.redating import repetitions, scores_of
 from arena.store.games import GameFilter, list_games
 from arena.store.imports import KnownRow, known_rows
 from arena.store.results import results_numbered
@@ -45,9 +46,19 @@ def overlap_of(engine: Engine, league: str, rows: Sequence[FileRow], *, is_redat
     new_games, lacking_games = set(map(_game_in, new)), {_game_in(row.identity) for row in lacking}
     edited = [row.number for row in standing if _game_in(row.identity) in new_games]
     missing = {*edited, *(row.number for row in standing if row.import_number in imports)}
-    missing.update(_rewritten_additions(engine, league, standing, imports, new.values()))
+    read = partial(results_numbered, engine, league)
+    # An import whose file is not on record may have added to this very sheet, and been corrected since.
+    first = min(imports, default=math.inf)
+    later = (row for row in standing if not row.file_is_known and row.import_number > first)
+    additions = _by_import(later, imports)
+    traits = {trait for row in (new.values() if additions else ()) for trait in _traits(row)}
+    for addition in additions:
+        if all(traits & _traits(result) for result in read(addition)):
+            missing.update(addition)
+    # The file cannot repeat most of a much longer import, so that one is not read.
+    earlier = [read(each) for each in _by_import(lacking, imports) if len(each) < 2 * len(new)]
     repeated = set()
-    for results, is_misread in _repetitions(engine, league, lacking, imports, new.values()):
+    for results, is_misread in repetitions(earlier, new.values()) if earlier else ():
         numbers = {result.number for result in results if not result.state.is_annulled} - missing
         repeated |= numbers
         if is_misread or is_redated:
@@ -89,40 +100,13 @@ def _games_not_imported(engine: Engine, league: str) -> Iterator[str]:
                 yield _game(int(result.played_at), spelt)
 
 
-def _repetitions(
-    engine: Engine,
-    league: str,
-    lacking: Iterable[KnownRow],
-    imports: Collection[int],
-    new: Collection[FileRow],
-) -> Iterable[Repetition]:
-    unrelated = defaultdict(list)
-    for row in lacking:
-        if row.import_number not in imports:
-            unrelated[row.import_number].append(row.number)
-    # The file cannot repeat most of a much longer import, so that one is not read.
-    candidates = [numbers for numbers in unrelated.values() if len(numbers) < 2 * len(new)]
-    found = {each.number: each for each in results_numbered(engine, league, list(chain(*candidates)))}
-    return (
-        repetitions(([found[number] for number in numbers] for numbers in candidates), new) if found else ()
-    )
-
-
-def _rewritten_additions(
-    engine: Engine, league: str, lacking: Iterable[KnownRow], imports: Collection[int], new: Iterable[FileRow]
-) -> Iterator[int]:
-    """The results that an import whose file is not on record seems to have added to this very sheet.
-
-    It is taken to have done so if each of them is like a new row but for the date or one name.
-    """
-    additions, first = defaultdict(list), min(imports, default=None)
-    for row in lacking:
-        if not row.file_is_known and first and row.import_number > first and row.import_number not in imports:
-            additions[row.import_number].append(row.number)
-    traits = {trait for row in (new if additions else ()) for trait in _traits(row)}
-    for numbers in additions.values():
-        if all(traits & _traits(result) for result in results_numbered(engine, league, numbers)):
-            yield from numbers
+def _by_import(rows: Iterable[KnownRow], related: set[int]) -> list[list[int]]:
+    """The numbers of the rows' results, for each import that has no row in common with the file."""
+    numbers = defaultdict(list)
+    for row in rows:
+        if row.import_number not in related:
+            numbers[row.import_number].append(row.number)
+    return list(numbers.values())
 
 
 def _traits(game: FileRow | Result) -> set[object]:

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from arena.model.times import as_datetime
 from arena.ratings import Result
-from arena.results_file import FileRow
+from arena.results_file.rows import FileRow
 
 _DAY = 24 * 3600
 _WORKBOOK_EPOCHS_APART = 1462 * _DAY
@@ -17,16 +16,13 @@ _LEAST_SHARE_IN_SEQUENCE = 0.8
 Scores = frozenset[tuple[str, float]]
 
 
-class Repetition(NamedTuple):
-    """An earlier import whose players and scores a file repeats."""
+def repetitions(
+    earlier: Iterable[Sequence[Result]], new: Iterable[FileRow]
+) -> Iterator[tuple[Sequence[Result], bool]]:
+    """The earlier imports that the file repeats. It may hold several, and further games after them.
 
-    results: Sequence[Result]
-    is_misread: bool
-    """Whether the dates differ as only a misreading makes them. If not, these may be rematches."""
-
-
-def repetitions(earlier: Iterable[Sequence[Result]], new: Iterable[FileRow]) -> Iterator[Repetition]:
-    """Each of `earlier` is one import's results. The file may hold several, and further games after them."""
+    With each comes whether the dates differ as only a misreading makes them. If not, they may be rematches.
+    """
     rows = sorted(new, key=attrgetter("played_at"))
     sequence, start = [scores_of(row) for row in rows], 0
     misread = {
@@ -41,7 +37,7 @@ def repetitions(earlier: Iterable[Sequence[Result]], new: Iterable[FileRow]) -> 
         if len(times) > len(old) / 2:
             start += len(old)
             # One day's games, or a few among many, may well be played again on the mirrored date.
-            yield Repetition(results, len(times) > len(rows) / 2 and len({at // _DAY for at in times}) > 1)
+            yield results, len(times) > len(rows) / 2 and len({at // _DAY for at in times}) > 1
         else:
             others.append((old, results))
     # The longest and latest first, since a short import may match the start of another by chance.
@@ -49,7 +45,7 @@ def repetitions(earlier: Iterable[Sequence[Result]], new: Iterable[FileRow]) -> 
     while found := next((each for each in others if _is_alike(each[0], sequence, start)), None):
         others.remove(found)
         start += len(found[0])
-        yield Repetition(found[1], is_misread=False)
+        yield found[1], False
 
 
 def scores_of(game: FileRow | Result) -> Scores:

@@ -1,7 +1,7 @@
 """Which column of a roster holds what, in the exports of each course system and in a sheet made by hand."""
 
 from arena.spreadsheets.problems import bad_file
-from arena.spreadsheets.sheet import Layout, Line
+from arena.spreadsheets.sheet import Layout, Line, Sheet
 from bayeselo.readers.text import quoted
 
 MOST_STUDENTS = 5000
@@ -28,7 +28,7 @@ _SYSTEMS_HEADINGS = (
 _BLACKBOARD_START = ["lastname", "firstname", "username"]
 
 
-def _columns(line: Line) -> dict[str, int] | None:
+def _sheet_under(line: Line) -> Sheet | None:
     headings = line.headings
     chosen = _choose(headings)
     is_header = chosen.keys() & {"id", "email", "login"} and chosen.keys() - {"id", "section", "team"}
@@ -38,7 +38,7 @@ def _columns(line: Line) -> dict[str, int] | None:
     for heading in chosen.values():
         if headings.count(heading) > 1:
             raise bad_file(f"two columns are headed {quoted(line.cells[headings.index(heading)])}")
-    return {field: headings.index(heading) for field, heading in chosen.items()}
+    return Sheet(line, {field: headings.index(heading) for field, heading in chosen.items()})
 
 
 def _choose(headings: list[str]) -> dict[str, str]:
@@ -64,7 +64,7 @@ def _is_a_systems(headings: list[str], *, has_ids: bool) -> bool:
 
 
 LAYOUT = Layout(
-    _columns,
+    _sheet_under,
     holds="students",
     needs="a column headed email, or one of ids, headed id, student id, student number or the like,"
     " with one of name or username",

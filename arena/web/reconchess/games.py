@@ -12,6 +12,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from arena.games.rbc import RbcState, encoding
+from arena.games.rbc.state import PASS
 from arena.model import Ending, Json, Refusal, Side
 from arena.referee import Step
 from arena.service.play.live_game import LiveGame
@@ -145,14 +146,14 @@ def opponent_move_results(game: LiveGame, side: Side) -> Json:
 
 @_call("POST", "sense", Sense)
 def sense(game: LiveGame, side: Side, body: Sense) -> Json:
-    action = encoding.PASS if body.square is None else chess.SQUARE_NAMES[body.square]
+    action = PASS if body.square is None else chess.SQUARE_NAMES[body.square]
     step = _play(game, side, _SENSE, action)
     return {"sense_result": encoding.sense_result(step.result) if step else []}
 
 
 @_call("POST", "move", Move)
 def move(game: LiveGame, side: Side, body: Move) -> Json:
-    action = body.requested_move.value if body.requested_move else encoding.PASS
+    action = body.requested_move.value if body.requested_move else PASS
     step = _play(game, side, _MOVE, action)
     result = step.result if step else {"taken": None, "captured": None}
     return {"move_result": encoding.move_result(action, result)}

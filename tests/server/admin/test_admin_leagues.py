@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.store.database import locate
 from tests.server.admin_kit import ADMIN, LEAGUE, exported, make_admin
 from tests.server.clients import Browser, Caller, lose, socket_game

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from arena.cli.admin import admin
 from arena.model import Entrant, Kind
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.service.verification.ratings import check_ratings
 from benchmarks.server import big_league
 from tests.server.admin_kit import make_admin

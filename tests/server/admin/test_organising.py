@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from sqlalchemy import update
 
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.store.schema.accounts import AccountRow
 from tests.server.harness import eventually
 from tests.server.reporters import API, SITE, enrol, ratings_become, result

@@ -11,7 +11,7 @@ import msgspec
 from jsonschema import Draft202012Validator
 from yarl import URL
 
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS
 from arena.store.database import locate
 from arena.web.api.openapi import document

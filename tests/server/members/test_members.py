@@ -7,7 +7,7 @@ import pytest
 
 from arena.leagues.config import default_leagues
 from arena.model import SetupError
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.service.verification.games import check_games
 from arena.web.http.joining import TRIES_AT_ONCE
 from tests.server.admin_kit import exported, make_admin

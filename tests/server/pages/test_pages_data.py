@@ -69,7 +69,7 @@ async def test_games_that_no_longer_replay_are_warnings_that_readers_of_pgn_skip
     for number, move in enumerate(["f2f3", "e7e5", "g2g4", "d8h4"]):
         await sockets[number % 2].act(game, move)
     await arena.wait(0)
-    monkeypatch.setattr("arena.games.chess.fen.FenWriter.write", lambda _: "another position")
+    monkeypatch.setattr("arena.games.chess.state.fen_of", lambda _: "another position")
     text = (await download(arena, "/games.pgn")).text
     logs = [json.loads(line.removeprefix("% ")) for line in text.splitlines() if line.startswith("% ")]
     assert ["rules no longer give" in log["warning"] for log in logs] == [True]

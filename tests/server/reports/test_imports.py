@@ -9,7 +9,7 @@ import trio
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
-from arena.results_file import parse_results
+from arena.results_file.reader import parse_results
 from arena.service.games import downloads
 from arena.service.imports import importer as importing
 from arena.store import league_controls as controls

@@ -2,8 +2,7 @@
 
 import { Board } from "./board.js";
 import { BoardInput } from "./board-input.js";
-import { checkedKings } from "./check.js";
-import { castlingRook, endsOf, fromDiagram, fromFen, makeMove, startPosition } from "./squares.js";
+import { castlingRook, checkedKings, endsOf, fromDiagram, fromFen, makeMove, startPosition } from "./squares.js";
 
 export class Viewer {
   #board;
