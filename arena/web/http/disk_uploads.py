@@ -32,9 +32,8 @@ async def save_form(request: web.Request, folder: Path, limits: ArchiveLimits) -
     async def save(field: str, name: str, read: Read) -> None:
         limits.check_count(len(paths) + 1)
         fields.add(field)
-        paths.append(
-            await saver.save(name, read, limits.packed_bytes if field == "file" else limits.unpacked_bytes)
-        )
+        most_bytes = limits.packed_bytes if field == "file" else limits.unpacked_bytes
+        paths.append(await saver.save(name, read, most_bytes))
 
     _check_size((request.content_length or 0) - limits.files * _BYTES_FOR_A_PART, limits.unpacked_bytes)
     async with arriving(_LONGEST_SECONDS):

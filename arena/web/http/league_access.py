@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from arena.accounts import Token
 from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.web.http.bridge import NODE, wait_for
-from arena.web.http.requests import CALLER, Caller, authenticate
+from arena.web.http.requests import CALLER, authenticate
 
 
 class Viewer(NamedTuple):
-    caller: Caller | None = None
-    is_server_admin: bool = False
+    """Whom a request is from, as far as hidden leagues go."""
 
-    @property
-    def account(self) -> Account | None:
-        return self.caller.account if self.caller else None
+    account: Account | None = None
+    token: Token | None = None
+    is_server_admin: bool = False
 
 
 _VIEWER = web.RequestKey("viewer", Viewer)
@@ -94,7 +94,7 @@ def while_admitted(request: web.Request, name: str, member: Account | None) -> I
         elif not _may_see(request, viewer, league):
             cut_off()
 
-    token = viewer.caller.token if viewer.caller and member is None and _SEES_HIDDEN in request else None
+    token = viewer.token if member is None and _SEES_HIDDEN in request else None
     with node.memberships.watching(check), node.tokens.watching(token, cut_off) if token else nullcontext():
         check()
         yield
@@ -107,8 +107,8 @@ def _may_see(request: web.Request, viewer: Viewer, league: League) -> bool:
 
 
 def _browser(request: web.Request) -> Viewer:
-    caller = request.get(CALLER)
-    return Viewer(caller, bool(caller and caller.token and caller.token.is_admin))
+    account, token = request.get(CALLER, (None, None))
+    return Viewer(account, token, bool(token and token.is_admin))
 
 
 async def _viewer(request: web.Request) -> Viewer:
@@ -117,10 +117,9 @@ async def _viewer(request: web.Request) -> Viewer:
         if "Authorization" in request.headers:
             # A page may be behind a proxy that asks for a password of its own.
             with nullcontext() if "/api/" in request.path else suppress(Refusal):
-                caller = await authenticate(request)
-                viewer = Viewer(caller)
+                viewer = Viewer(*await authenticate(request))
         if viewer.account and any(each.membership.hidden for each in request.app[NODE].leagues.values()):
             is_admin = await wait_for(request, request.app[NODE].accounts.is_admin, viewer.account)
-            viewer = Viewer(viewer.caller, is_admin)
+            viewer = viewer._replace(is_server_admin=is_admin)
         request[_VIEWER] = viewer
     return request[_VIEWER]

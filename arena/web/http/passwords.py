@@ -29,16 +29,15 @@ async def verify_password(
     if request.get(_VERIFIED) == (name, password):
         return recall() or await verify()
     cookie = request.cookies.get(PROOF_COOKIE, "")
-    queue: str | None
+    signature = request.match_info.get("signature")
+    queue = None
     if await _is_proof(request, name, cookie):
         queue = cookie
     # An account can have any number of sessions and games, so a queue for each would be no limit.
     elif has_session:
         queue = "sessions"
-    elif await _is_proof(request, name, _proof_in_path(request)):
+    elif signature and await _is_proof(request, name, request.match_info["number"] + signature):
         queue = "games"
-    else:
-        queue = None
     account = await request.app[THROTTLE].attempt(client_network(request), name, queue, recall, verify)
     request[_VERIFIED] = name, password
     if queue != cookie:
@@ -76,16 +75,9 @@ def game_id(request: web.Request, account: Account, number: int) -> int | str:
     """
     password_hash = request.app[NODE].accounts.known_hash(account.name)
     is_flooded = request.app[THROTTLE].was_flooded(client_network(request), account.name)
-    return (
-        make_proof(password_hash, str(number))
-        if password_hash and is_flooded and gave_password(request)
-        else number
-    )
-
-
-def _proof_in_path(request: web.Request) -> str:
-    signature = request.match_info.get("signature")
-    return request.match_info["number"] + signature if signature else ""
+    if password_hash and is_flooded and gave_password(request):
+        return make_proof(password_hash, str(number))
+    return number
 
 
 async def _is_proof(request: web.Request, name: str, text: str) -> bool:

@@ -83,11 +83,8 @@ async def route_to_owner(request: web.Request, handler: Handler) -> web.StreamRe
 async def _route_form(request: web.Request, handler: Handler) -> web.StreamResponse:
     """A repeat of a form must reach the node that keeps its first answer. Every node picks the same one."""
     cluster, browser = request.app[NODE].cluster, request.cookies.get(BROWSER_COOKIE)
-    if (
-        not (cluster and browser and request.method == "POST")
-        or "/api/" in request.path
-        or is_relayed(request)
-    ):
+    is_form = request.method == "POST" and "/api/" not in request.path
+    if not (cluster and browser and is_form) or is_relayed(request):
         return await handler(request)
     keeper = max(
         [cluster.node, *cluster.peers],
@@ -114,17 +111,13 @@ def _league_of(request: web.Request, node: Node) -> str:
 
 
 def _passed_on(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
-    return CIMultiDict(
-        (name, value)
-        for name, value in headers.items()
-        if value.isascii() and not _HOP_BY_HOP.fullmatch(name)
-    )
+    passed = ((name, value) for name, value in headers.items() if not _HOP_BY_HOP.fullmatch(name))
+    return CIMultiDict((name, value) for name, value in passed if value.isascii())
 
 
 async def _forward(request: web.Request, client: aiohttp.ClientSession, owner: Peer) -> web.StreamResponse:
-    url = URL(
-        owner.address + quote(request.raw_path, safe=string.punctuation, errors="replace"), encoded=True
-    )
+    path = quote(request.raw_path, safe=string.punctuation, errors="replace")
+    url = URL(owner.address + path, encoded=True)
     headers = _passed_on(request.headers)
     headers[RELAY_HEADER] = relay_credentials(request, owner)
     refused_with = None
@@ -161,9 +154,8 @@ async def _join(
         async def downward() -> None:
             while (frame := await upstream.receive()).type is aiohttp.WSMsgType.TEXT:
                 socket.send(frame.data)
-            socket.close(
-                frame.data if frame.type is aiohttp.WSMsgType.CLOSE else aiohttp.WSCloseCode.GOING_AWAY
-            )
+            is_goodbye = frame.type is aiohttp.WSMsgType.CLOSE
+            socket.close(frame.data if is_goodbye else aiohttp.WSCloseCode.GOING_AWAY)
 
         task = asyncio.create_task(downward())
         try:

@@ -102,9 +102,8 @@ class Page:
             "confirmation": unquote(confirmation) if request.method == "GET" else "",
         }
         values |= self._values | more
-        values["sent"] = (
-            request.get(SENT, SentForm()) if status >= 400 or values.get("keeps_form") else SentForm()
-        )
+        keeps_form = status >= 400 or values.get("keeps_form")
+        values["sent"] = request.get(SENT, SentForm()) if keeps_form else SentForm()
         if league := values.get("league"):
             values["home"] = f"/leagues/{league.name}"
             values["is_league_admin"] = values["is_admin"] or league.name in values["own_leagues"]

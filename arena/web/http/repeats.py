@@ -30,13 +30,12 @@ _Handle = Callable[[], Awaitable[web.StreamResponse]]
 
 
 class _Repeat(Exception):
-    """Leaves a route at the point where it has read its form."""
-
-    def __init__(self, first: FirstAnswer) -> None:
-        self.first = first
+    """Leaves a route at the point where it has read its form. Its argument is the first answer."""
 
 
 class RepeatGuard:
+    """Takes a browser's forms for one address in turn, and knows those that it has answered."""
+
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
         self._answers = FirstAnswers(now)
@@ -57,7 +56,7 @@ class RepeatGuard:
         try:
             response = await handle()
         except _Repeat as repeat:
-            return self._answer_again(request, repeat.first)
+            return self._answer_again(request, *repeat.args)
         if _FINGERPRINT not in request or response.status >= 400 or not isinstance(response, web.Response):
             return response
         before = request.cookies.get(COOKIE, "")

@@ -20,17 +20,11 @@ async def recognise_browser(request: web.Request, handler: Handler) -> web.Strea
     headers = request.headers
     # Browsers name the origin of every form and socket. Other clients have no cookie to abuse.
     is_risky = request.method not in ("GET", "HEAD") or "Upgrade" in headers
-    if (
-        is_risky
-        and (origin := headers.get("Origin"))
-        and origin.partition("://")[2].lower() != request.host.lower()
-    ):
+    origin = headers.get("Origin")
+    if is_risky and origin and origin.partition("://")[2].lower() != request.host.lower():
         raise Refusal("forbidden", "This request came from another site, so it was not carried out.")
-    if (
-        "Cookie" in headers
-        and not request.path.startswith("/static/")
-        and (secret := request.cookies.get(COOKIE))
-    ):
+    secret = "Cookie" in headers and request.cookies.get(COOKIE)
+    if secret and not request.path.startswith("/static/"):
         try:
             token = await wait_for(request, request.app[NODE].tokens.verify, secret)
             # Only people sign in to the site, so a team's token is no cookie.

@@ -42,8 +42,7 @@ async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns, rost
     async with hand_ins.upload_folder(caller) as folder:
         texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
         options = convert(texts, HandInOptions)
-        summary = await hand_ins.submit(caller, upload, folder, options, roster)
-        return {"summary": summary}
+        return {"summary": await hand_ins.submit(caller, upload, folder, options, roster)}
 
 
 @routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN, Stake.BARS)

@@ -127,7 +127,7 @@ async def _fitted_plots(
     own = GameFilter(entrant.account.name, entrant.kind, entrant.version)
     last = await listing.last(own) if is_retired else None
     samples = await queries.samples(entrant, last.result.played_at if last else None)
-    return [plot.draw("", samples)] if samples else []
+    return [plot.Plot("", samples)] if samples else []
 
 
 async def _ladder_plots(queries: StandingsQueries, entrant: Entrant) -> list[plot.Plot]:
@@ -139,7 +139,7 @@ async def _ladder_plots(queries: StandingsQueries, entrant: Entrant) -> list[plo
         names = [titles.get(curve.table, curve.table)] if tables[1:] else []
         names += [curve.name] if curve.name != entrant.account.name else []
         samples = [RatingSample(point.at, point.rating) for point in curve.points]
-        plots.append(plot.draw(", ".join(names), samples))
+        plots.append(plot.Plot(", ".join(names), samples))
     return plots
 
 

@@ -39,9 +39,7 @@ async def front_page(parts: LeaderboardParts, query: LeaderboardQuery) -> Page:
 
 
 @routes.get(LEAGUE + "/live", streams=True)
-async def live(
-    request: web.Request, parts: LeaderboardParts, query: LeaderboardQuery
-) -> web.WebSocketResponse:
+async def live(request: web.Request, parts: LeaderboardParts, query: LeaderboardQuery) -> web.StreamResponse:
     async def look() -> Callable[[LeaderboardQuery], str]:
         # The league's settings may have changed since the first spectator came.
         return (await view_of(parts._replace(league=parts.publisher.league))).render

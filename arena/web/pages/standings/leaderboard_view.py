@@ -73,19 +73,9 @@ def table_named(standings: Standings, name: str) -> Table:
 
 
 async def view_of(parts: LeaderboardParts, period: str = "") -> "LeaderboardView":
-    queries, listing = parts.queries, parts.listing
-    await queries.recall_last_day()
-    latest = None if period else await listing.latest()
-    return LeaderboardView(parts, await queries.standings(period), latest)
-
-
-def _unrated_versions(parts: LeaderboardParts) -> list[Row]:
-    """A row for each bot whose current version has no result, and so no row in the standings."""
-    return [
-        Row(player.entrant, player.account.name, None, 0)
-        for player in (parts.players if parts.league.rule_set.rates_versions else ())
-        if player.version and player.entrant[:2] not in parts.publisher.rows
-    ]
+    await parts.queries.recall_last_day()
+    latest = None if period else await parts.listing.latest()
+    return LeaderboardView(parts, await parts.queries.standings(period), latest)
 
 
 class LeaderboardView:
@@ -96,14 +86,20 @@ class LeaderboardView:
     ) -> None:
         league, publisher, queries, listing, players, _, notices = parts
         games, activity = [], ""
+        self._standings = standings
+        self._unrated: list[Row] = []
+        """A row for each bot whose current version has no result, and so no row in the standings."""
         if latest is not None:
             games = listing.taken_up()
             shown = listing.describe(games[:_RUNNING_SHOWN])
             activity = fragment(
                 "standings/activity.html", league=league, running=shown, total=len(games), latest=latest
             )
-        self._standings = standings
-        self._unrated = _unrated_versions(parts) if latest is not None else []
+            self._unrated = [
+                Row(player.entrant, player.account.name, None, 0)
+                for player in (players if league.rule_set.rates_versions else ())
+                if player.version and player.entrant[:2] not in publisher.rows
+            ]
         self._new_versions = [row for row in self._unrated if queries.has_played(*row.entrant[:2])]
         self._fragment = partial(
             fragment,
@@ -126,10 +122,5 @@ class LeaderboardView:
         # A bot that has never had a result is shown only to those who search.
         unrated = self._unrated if view.q.strip() else self._new_versions
         unlisted = page_of(view.select([*table.unlisted, *unrated]), 1, _UNLISTED_SHOWN)
-        return self._fragment(
-            view=view,
-            table=table,
-            rows=rows,
-            unlisted=unlisted,
-            scale=Scale.spanning([(row.elo, row.bound) for row in rows.items]),
-        )
+        scale = Scale.spanning([(row.elo, row.bound) for row in rows.items])
+        return self._fragment(view=view, table=table, rows=rows, unlisted=unlisted, scale=scale)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
 from arena.model.times import as_datetime
@@ -12,19 +11,6 @@ _Item = TypeVar("_Item")
 
 MOST_POINTS = 120
 _MOST_GRID_LINES = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Plot:
-    title: str
-    summary: str
-    line: str
-    elo_line: str
-    band: str
-    levels: list[tuple[str, float]]
-    """Each grid line's label and height."""
-    times: tuple[str, str]
-    last_height: float
 
 
 def thinned(items: Sequence[_Item], keep: Sequence[int] = ()) -> Sequence[_Item]:
@@ -37,40 +23,36 @@ def thinned(items: Sequence[_Item], keep: Sequence[int] = ()) -> Sequence[_Item]
     return [items[index] for index in sorted(kept)]
 
 
-def draw(title: str, samples: Sequence[RatingSample]) -> Plot:
-    """It needs a sample. They come oldest first."""
-    samples = thinned(samples)
-    first, last = samples[0], samples[-1]
-    if first.at == last.at:
-        samples = samples if samples[1:] else [first, first]
-        across = [100 * index / (len(samples) - 1) for index in range(len(samples))]
-    else:
-        across = [100 * (sample.at - first.at) / (last.at - first.at) for sample in samples]
-    ratings = [sample.rating for sample in samples]
-    intervals = [
-        (each.elo, each.bound) for each in samples if each.elo is not None and each.bound is not None
-    ]
-    tops, bottoms = [elo + bound for elo, bound in intervals], [elo - bound for elo, bound in intervals]
-    grid = _grid(min(ratings + bottoms), max(ratings + tops))
+class Plot:
+    """The lines and labels for one or more samples, which come oldest first."""
 
-    def height(value: float) -> float:
-        return 100 * (grid[-1] - value) / (grid[-1] - grid[0])
+    def __init__(self, title: str, samples: Sequence[RatingSample]) -> None:
+        samples = thinned(samples) if samples[1:] else [samples[0]] * 2
+        first, last = samples[0], samples[-1]
+        places = range(len(samples)) if first.at == last.at else [each.at - first.at for each in samples]
+        across = [100 * place / places[-1] for place in places]
+        ratings = [sample.rating for sample in samples]
+        intervals = [
+            (each.elo, each.bound) for each in samples if each.elo is not None and each.bound is not None
+        ]
+        tops, bottoms = [elo + bound for elo, bound in intervals], [elo - bound for elo, bound in intervals]
+        grid = _grid(min(ratings + bottoms), max(ratings + tops))
 
-    def points(values: list[float]) -> list[str]:
-        return [f"{x:.1f},{height(value):.1f}" for x, value in zip(across, values, strict=False)]
+        def height(value: float) -> float:
+            return round(100 * (grid[-1] - value) / (grid[-1] - grid[0]), 1)
 
-    pattern = "%Y-%m-%d" if last.at - first.at > 3 * 24 * 3600 else "%Y-%m-%d %H:%M UTC"
-    began, ended = (as_datetime(sample.at).strftime(pattern) for sample in (first, last))
-    return Plot(
-        title,
-        f"Rating from {first.rating:.0f} on {began} to {last.rating:.0f} on {ended}",
-        line=" ".join(points(ratings)),
-        elo_line=" ".join(points([elo for elo, _ in intervals])),
-        band=" ".join(points(tops) + points(bottoms)[::-1]),
-        levels=[(str(level), round(height(level), 1)) for level in grid],
-        times=(began, ended),
-        last_height=round(height(last.rating), 1),
-    )
+        def points(values: list[float]) -> list[str]:
+            return [f"{x:.1f},{height(value)}" for x, value in zip(across, values, strict=False)]
+
+        pattern = "%Y-%m-%d" if last.at - first.at > 3 * 24 * 3600 else "%Y-%m-%d %H:%M UTC"
+        self.times = began, ended = [as_datetime(sample.at).strftime(pattern) for sample in (first, last)]
+        self.title = title
+        self.summary = f"Rating from {first.rating:.0f} on {began} to {last.rating:.0f} on {ended}"
+        self.line = " ".join(points(ratings))
+        self.elo_line = " ".join(points([elo for elo, _ in intervals]))
+        self.band = " ".join(points(tops) + points(bottoms)[::-1])
+        self.levels = [(level, height(level)) for level in grid]
+        self.last_height = height(last.rating)
 
 
 def _grid(low: float, high: float) -> range:

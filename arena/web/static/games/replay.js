@@ -64,26 +64,14 @@ function readAddress() {
   show();
 }
 
-const commands = {
-  first: () => goTo(0),
-  previous: () => goTo(step - 1),
-  next: () => goTo(step + 1),
-  last: () => goTo(Infinity),
-  flip() {
-    near = 1 - near;
-    show();
-  },
+byId("first").onclick = () => goTo(0);
+byId("previous").onclick = () => goTo(step - 1);
+byId("next").onclick = () => goTo(step + 1);
+byId("last").onclick = () => goTo(Infinity);
+byId("flip").onclick = () => {
+  near = 1 - near;
+  show();
 };
-const keys = {
-  Home: commands.first,
-  ArrowLeft: commands.previous,
-  ArrowRight: commands.next,
-  End: commands.last,
-  f: commands.flip,
-  v: () => viewButtons[((view ?? -1) + 2) % viewButtons.length].click(),
-};
-
-for (const [id, command] of Object.entries(commands)) byId(id).onclick = command;
 for (const [index, button] of viewButtons.entries()) {
   button.onclick = () => {
     chooseView(index);
@@ -93,10 +81,11 @@ for (const [index, button] of viewButtons.entries()) {
 byId("views").hidden = !viewer.hasViews;
 addEventListener("hashchange", readAddress);
 addEventListener("keydown", (event) => {
-  const command = keys[event.key] ?? keys[event.key.toLowerCase()];
-  if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+  const nextView = viewButtons[((view ?? -1) + 2) % viewButtons.length];
+  const button = /^v$/i.test(event.key) ? nextView : page.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
+  if (!button || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  command();
+  button.click();
 });
 
 function receive(first, arrived, closing) {

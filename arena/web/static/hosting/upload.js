@@ -1,5 +1,7 @@
 // Sends a form of files with a bar of progress. Without this script the form works too.
 
+import { element } from "../dom.js";
+
 // The server leaves these out anyway, and they are often most of a folder.
 const CLUTTER = /(^|\/)(\.git|\.venv|\.tox|__pycache__|\.\w+_cache)\//;
 
@@ -20,11 +22,7 @@ function setBusy(isBusy) {
   for (const button of form.querySelectorAll("button")) button.disabled = isBusy;
 }
 
-function complain(text) {
-  const alert = Object.assign(document.createElement("p"), { className: "alert", textContent: text });
-  alert.setAttribute("role", "alert");
-  line.after(alert);
-}
+const complain = (text) => line.after(element("p", { className: "alert", role: "alert" }, text));
 
 function showProgress({ loaded, total }) {
   Object.assign(line.querySelector("progress"), { max: total, value: loaded });

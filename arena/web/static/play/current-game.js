@@ -2,7 +2,6 @@
 
 import { Clock } from "../games/clock.js";
 import { byId, say } from "../dom.js";
-import { showDraw } from "./draw-offers.js";
 import { PastMoves } from "./past-moves.js";
 import { storedValue } from "./stored-value.js";
 import { VERDICTS, describeEnding } from "./wording.js";
@@ -152,19 +151,37 @@ export class CurrentGame {
     byId("news").classList.toggle("urgent", Boolean(isWarning));
     byId("game").classList.toggle("my-turn", Boolean(turn));
     byId("board").inert = false;
-    const isOffered = showDraw(this.#draw, this.start.side, name, this.#askedWhyNot);
+    const isOffered = this.#showDraw();
     document.title = isOffered ? `Draw offered · ${TITLE}` : turn ? `Your turn · ${TITLE}` : TITLE;
+  }
+
+  // Returns whether an offer awaits this player.
+  #showDraw() {
+    const { side, opponent } = this.start;
+    const draw = this.ending ? null : this.#draw;
+    const isMine = draw?.offered_by === side;
+    const isTheirs = Boolean(draw?.offered_by) && !isMine;
+    const isDeclined = Boolean(draw?.declined_by) && draw.declined_by !== side;
+    const button = byId("offer-draw");
+    button.hidden = !draw || isTheirs;
+    button.disabled = isMine;
+    // It can still be pressed, to learn why not.
+    button.classList.toggle("unavailable", Boolean(draw?.why_not));
+    byId("draw-answers").hidden = !isTheirs;
+    const words = isTheirs ? `${opponent.name} offers a draw.` : isMine ? "You have offered a draw." : isDeclined ? `${opponent.name} declined the draw.` : "";
+    say(byId("draw-news"), draw && this.#askedWhyNot && !isTheirs ? draw.why_not : words);
+    return isTheirs;
   }
 
   // The board is left as it stands until the last position has been fetched.
   #end(ending) {
-    const { side, opponent } = this.start;
+    const { opponent } = this.start;
     this.ending = ending;
     // The server empties the clock of a bot that crashes, which would pass for a loss on time.
     if (ending.score === null || ending.reason === "crash") this.#pauseClocks();
     else this.#setClocks(ending);
     savedNotes.write(null);
-    showDraw(null, side, opponent.name);
+    this.#showDraw();
     byId("board").inert = true;
     byId("game").classList.remove("my-turn");
     byId("controls").replaceChildren();

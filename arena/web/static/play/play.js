@@ -22,9 +22,8 @@ let hasAnotherGame = false;
 let since = null;
 let status = null;
 let statusBefore = null;
+// Its `isWanted` says whether the player wants that ranked or tournament game, which is not shown until it begins.
 let offer = null;
-// Whether the player wants the ranked or tournament game on offer, which is not shown until it begins.
-let wantsOffer = false;
 let current = null;
 let finalScreen = null;
 
@@ -36,10 +35,10 @@ function show() {
   const isCalled = Boolean(offer?.tournament) && !finalScreen;
   byId("offer").hidden = !offer?.challenger || Boolean(finalScreen);
   byId("call").hidden = !isCalled;
-  byId("answer-call").hidden = wantsOffer;
+  byId("answer-call").hidden = Boolean(offer?.isWanted);
   const advice = "Your clock does not run until you start it, but you count as absent if you leave it waiting.";
-  say(byId("call-news"), wantsOffer ? "It begins when your opponent is ready. Stay on this page." : advice);
-  const call = isCalled || wantsOffer ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
+  say(byId("call-news"), offer?.isWanted ? "It begins when your opponent is ready. Stay on this page." : advice);
+  const call = isCalled || offer?.isWanted ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
   if (!isPlaying()) document.title = call ? `${call} · ${TITLE}` : TITLE;
   byId("again").hidden = !current?.start.ranked;
   byId("rematch").hidden = Boolean(current?.start.tournament);
@@ -85,17 +84,12 @@ function stopSeeking() {
   if (isSeeking) setSeeking(false);
   if (!offer?.ranked) return;
   socket.send("withdraw", { game: offer.game });
-  dropOffer();
-}
-
-function dropOffer() {
   offer = null;
-  wantsOffer = false;
 }
 
 // The server begins a game only while the page is in view.
 function sayWhetherWatching() {
-  if (wantsOffer) socket.send(document.hidden ? "away" : "take", { game: offer.game });
+  if (offer?.isWanted) socket.send(document.hidden ? "away" : "take", { game: offer.game });
   if (isPlaying()) socket.send(document.hidden ? "away" : "ready", { game: current.start.game });
 }
 
@@ -106,7 +100,7 @@ function leaveGame() {
 
 function forget(game) {
   claimed.delete(game);
-  if (offer?.game === game) dropOffer();
+  if (offer?.game === game) offer = null;
   if (current?.start.game === game) leaveGame();
 }
 
@@ -129,7 +123,7 @@ const handlers = {
     hasAnotherGame = false;
     // Harmless if the game is there, and otherwise the only way to learn that it is not.
     if (isPlaying()) socket.send("take", { game: current.start.game });
-    dropOffer();
+    offer = null;
   },
   status(latest) {
     status = latest;
@@ -147,8 +141,7 @@ const handlers = {
     showLine("missed", "");
     // A tournament's game comes unasked, so no clock starts until the player has answered.
     if (offered.tournament && isSeeking) setSeeking(false);
-    offer = offered;
-    wantsOffer = offered.ranked;
+    offer = { ...offered, isWanted: offered.ranked };
     if (offered.ranked && !isSeeking) stopSeeking();
     sayWhetherWatching();
   },
@@ -166,7 +159,7 @@ const handlers = {
       showLine("missed", "");
       current = new CurrentGame(start, socket);
       statusBefore = status;
-      if (offer?.game === start.game) dropOffer();
+      if (offer?.game === start.game) offer = null;
       if (isSeeking) setSeeking(false);
       show();
       byId("game").scrollIntoView({ block: "nearest" });
@@ -181,7 +174,7 @@ const handlers = {
         setSeeking(!document.hidden && end.score === null);
         if (!isSeeking) showLine("missed", end.score === null ? describeEnding({ ...end, cause: "away" }) : "Your opponent forfeited.");
       }
-      dropOffer();
+      offer = null;
     }
     if (!isPlaying() || end.game !== current.start.game) return;
     current.receive(end);
@@ -251,7 +244,7 @@ byId("challenge").elements.opponent.oninput = ({ target }) => (target.form.eleme
 byId("accept").onclick = () => onceIntroduced(() => answer("take"));
 byId("answer-call").onclick = () =>
   onceIntroduced(() => {
-    wantsOffer = Boolean(offer?.tournament);
+    if (offer?.tournament) offer.isWanted = true;
     sayWhetherWatching();
     show();
   });
