@@ -42,7 +42,7 @@ from arena.web.http import league_access, requests, uploads
 from arena.web.http.bridge import NODE, in_asyncio, wait_for
 from arena.web.http.errors import status_of
 from arena.web.http.form_fields import URL_ENCODED
-from arena.web.http.rendering import CONFIRMATION_COOKIE, Page, confirm, count_pending
+from arena.web.http.rendering import Page, count_pending
 from arena.web.http.repeats import REPEAT_GUARD
 from arena.web.http.uploads import Upload
 
@@ -152,11 +152,7 @@ class Route:
     async def _answer(self, call: "_Call") -> web.StreamResponse:
         if not self.takes_form:
             return await self._carry_out(call)
-        response = await call.request.app[REPEAT_GUARD].answer(call.request, partial(self._carry_out, call))
-        is_by_admin = self.access in (Access.ADMIN, Access.SERVER_ADMIN)
-        if is_by_admin and "Location" in response.headers and CONFIRMATION_COOKIE not in response.cookies:
-            confirm(response, "Done.")
-        return response
+        return await call.request.app[REPEAT_GUARD].answer(call.request, partial(self._carry_out, call))
 
     async def _carry_out(self, call: "_Call") -> web.StreamResponse:
         request, caller, _ = call

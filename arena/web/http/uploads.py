@@ -11,7 +11,7 @@ from aiohttp.http_exceptions import HttpProcessingError
 
 from arena.model import Refusal
 from arena.web.http.form_fields import URL_ENCODED, Files, received
-from arena.web.http.requests import Form, read_form
+from arena.web.http.requests import Form, convert, read_form
 from arena_client.submissions.rules import BadSubmission
 
 Read = Callable[[int], Awaitable[bytes]]
@@ -94,7 +94,7 @@ async def read_multipart(
         if part.filename is None:
             _check_is_new(part.name, texts)
             texts[part.name] = text.decode(errors="replace")
-    return texts
+    return convert(texts, Form)
 
 
 def check_is_raw(request: web.Request, what: str) -> None:

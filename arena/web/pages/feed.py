@@ -6,8 +6,8 @@ those lines of the message before.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,8 +63,7 @@ class Subject:
 async def serve_feed(request: web.Request, subject: Subject, view: Hashable) -> web.WebSocketResponse:
     async with open_socket(request) as socket:
         feed = request.app[FEEDS].get(subject) or _Feed(request, subject)
-        with feed.watched_by(socket, view):
-            await socket.until_closed()
+        await feed.serve(socket, view)
     return socket.response
 
 
@@ -72,17 +71,15 @@ class _Feed:
     """Updates the spectators of one subject. It exists while anybody is watching."""
 
     def __init__(self, request: web.Request, subject: Subject) -> None:
-        self._feeds = request.app[FEEDS]
         self._request = request
         self._subject = subject
         self._audiences: dict[Hashable, _Audience] = {}
         self._is_stale = asyncio.Event()
         self._task = asyncio.create_task(self._run())
-        self._feeds[subject] = self
+        request.app[FEEDS][subject] = self
         subject.publisher.spectators.add(self._is_stale.set)
 
-    @contextmanager
-    def watched_by(self, spectator: Socket, view: Hashable) -> Iterator[None]:
+    async def serve(self, spectator: Socket, view: Hashable) -> None:
         audience = self._audiences.setdefault(view, _Audience())
         audience.spectators.add(spectator)
         if audience.whole:
@@ -90,13 +87,13 @@ class _Feed:
         else:
             self._is_stale.set()
         try:
-            yield
+            await spectator.until_closed()
         finally:
             audience.spectators.remove(spectator)
             if not audience.spectators:
                 del self._audiences[view]
             if not self._audiences:
-                del self._feeds[self._subject]
+                del self._request.app[FEEDS][self._subject]
                 self._subject.publisher.spectators.remove(self._is_stale.set)
                 self._task.cancel()
 

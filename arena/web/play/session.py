@@ -66,6 +66,7 @@ class PlaySession:
         self._socket = socket
         self._send = socket.send_json
         self._parts = parts
+        self._presence = parts.presence
         self._player = parts.players.player(account, hello.kind)
         self._feeds: dict[int, GameFeed] = {}
         self._told: dict[type, PlayerStatus | Notices] = {}
@@ -80,11 +81,9 @@ class PlaySession:
             with suppress(ReplayError):  # The client is told that there is no such game.
                 claimed.append(await self._parts.games.find(number))
         if hello.new_version:
-            await self._parts.presence.until_locks_known()
-        self._parts.presence.announce(
-            self._player, self.client, new_version=hello.new_version, note=hello.note
-        )
-        await self._parts.presence.until_stored()
+            await self._presence.until_locks_known()
+        self._presence.announce(self._player, self.client, new_version=hello.new_version, note=hello.note)
+        await self._presence.until_stored()
         return [game for game in claimed if game]
 
     def open(self, claimed: list[LiveGame]) -> None:
@@ -109,7 +108,7 @@ class PlaySession:
         self._parts.notices.listeners[self._tell] = player
         if (notices := self._parts.notices.of(player)) is not None:
             self._tell(notices)
-        self._parts.presence.connect(player, self.client, {game.number for game in claimed})
+        self._presence.connect(player, self.client, {game.number for game in claimed})
         self._tell(self._parts.statuses.of(player))
         self._log.info("connected", version=player.version, ranked=self.client.ranked)
 
@@ -119,7 +118,7 @@ class PlaySession:
         self._log.info("disconnected")
         del self._parts.statuses.listeners[self._tell]
         del self._parts.notices.listeners[self._tell]
-        self._parts.presence.disconnect(self._player, self.client)
+        self._presence.disconnect(self._player, self.client)
 
     def follow(self, game: LiveGame, side: Side) -> None:
         hang_up = partial(self._socket.close, WSCloseCode.INTERNAL_ERROR)
@@ -146,14 +145,13 @@ class PlaySession:
         elif not self._may_chatter():
             return
         elif isinstance(message, messages.Mode):
-            self._parts.presence.set_mode(
+            self._presence.set_mode(
                 self._player, self.client, ranked=message.ranked, max_games=message.max_games
             )
         elif isinstance(message, messages.Challenge):
-            self._parts.presence.admit(self._player)
-            self._parts.challenges.send(
-                self._player, self.client, message.opponent, self._side_named(message.side), message.kind
-            )
+            self._presence.admit(self._player)
+            wanted = self._side_named(message.side)
+            self._parts.challenges.send(self._player, self.client, message.opponent, wanted, message.kind)
         else:
             raise Refusal("malformed", "`hello` is sent once, first. Use `mode` to change your mind.")
 
@@ -185,7 +183,7 @@ class PlaySession:
         if not self._may_chatter():
             return
         request = msgspec.json.encode(message).decode()[:200] if message else "a malformed message"
-        self._parts.presence.note_rejection(self._player, request, refusal)
+        self._presence.note_rejection(self._player, request, refusal)
         self._send(_error_message(refusal, message))
 
     def _may_chatter(self) -> bool:

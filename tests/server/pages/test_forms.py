@@ -210,6 +210,8 @@ async def test_a_form_with_a_file_is_refused_for_a_repeated_field_or_too_much_te
         ([file], 200),
     ):
         assert (await boss.submit("/admin/roster", files=parts)).status_code == status, parts
+    refused = await boss.submit("/admin/leagues/new", files={"name": (None, "new"), "variant": (None, "\0")})
+    assert (refused.status_code, "cannot hold a NUL" in refused.text) == (400, True)
 
 
 async def test_a_link_is_not_taken_by_accident_and_a_wrong_claim_is_undone(arena):
