@@ -13,7 +13,10 @@ from arena.cli.admin.connection import operator_token
 from arena.cli.stored_leagues import stored_league
 from arena.leagues.league import League
 from arena.model import Json, SetupError
-from arena.service.verification import check_cut_offs, check_games, check_ratings, check_tournaments
+from arena.service.verification.cut_offs import check_cut_offs
+from arena.service.verification.games import check_games
+from arena.service.verification.ratings import check_ratings
+from arena.service.verification.tournaments import check_tournaments
 from arena.store.coordination import live_nodes
 from arena.store.database import (
     DatabaseInUse,

@@ -1,9 +1,11 @@
-"""Accounts and tokens on disk. These block, so call them in a thread."""
+"""Accounts, their tokens, and who may register. These block, so call them in a thread."""
 
 import time
 from collections.abc import Collection, Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, select
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -11,7 +13,8 @@ from arena.model import Account, Json, Refusal
 from arena.store.coordination import notify
 from arena.store.database import is_shared
 from arena.store.password_links import Target, drop_links
-from arena.store.schema.tables import ACCOUNTS, SUSPENSIONS, TEAMS, TOKENS
+from arena.store.rows import replace_row
+from arena.store.schema.tables import ACCOUNTS, REGISTRATION, SUSPENSIONS, TEAMS, TOKENS
 
 CREDENTIALS = "credentials"
 """The notice that a password or token has stopped being valid, or that a suspension or membership changed."""
@@ -41,6 +44,17 @@ class Token(NamedTuple):
     """Whether its account is, or its maker."""
     maker: Account | None
     """The member who made it, if it is a team's."""
+
+
+class RegistrationMode(StrEnum):
+    OPEN = "open"
+    INVITE = "invite"
+    CLOSED = "closed"
+
+
+class Policy(Struct, frozen=True):
+    mode: RegistrationMode
+    code: str
 
 
 def add_account(connection: Connection, name: str, password_hash: str | None, **more: object) -> Account:
@@ -160,3 +174,12 @@ def read_tokens(connection: Connection, now: float = 0, **where: object) -> list
 def sought_name(name: str) -> str | None:
     """The `folded_name` to look for. PostgreSQL refuses NUL, so that gives None, which matches no row."""
     return None if "\0" in name else name.casefold()
+
+
+def read_policy(connection: Connection) -> Policy:
+    row = connection.execute(select(REGISTRATION)).first()
+    return Policy(RegistrationMode.OPEN, "") if row is None else Policy(RegistrationMode(row.mode), row.code)
+
+
+def save_policy(connection: Connection, policy: Policy) -> None:
+    replace_row(connection, REGISTRATION, id=1, mode=str(policy.mode), code=policy.code)

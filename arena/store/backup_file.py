@@ -8,7 +8,9 @@ import gzip
 import os
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -46,14 +48,16 @@ _decoder = msgspec.msgpack.Decoder(Header | Rows | End)
 
 def write_backup(path: Path, header: Header, contents: Iterable[Rows], *, replace: bool) -> None:
     try:
-        _check_place(path, replace=replace)
+        if os.path.lexists(path) and not (path.is_file() and _is_backup(path)):
+            raise SetupError(f"{path} exists and is not a backup. Choose another name.")
+        if path.exists() and not replace:
+            raise SetupError(f"{path} exists. Choose another name, or pass --replace.")
         with appearing_whole(path, replace=replace) as file:
             file.write(b"arena-backup %d\n" % _FORMAT)
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as stream:
-                for records in ([header], contents, [End()]):
-                    for record in records:
-                        encoded = msgspec.msgpack.encode(record)
-                        stream.write(len(encoded).to_bytes(4, "big") + encoded)
+                for record in chain([header], contents, [End()]):
+                    encoded = msgspec.msgpack.encode(record)
+                    stream.write(len(encoded).to_bytes(4, "big") + encoded)
     except OSError as error:
         raise SetupError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -61,10 +65,8 @@ def write_backup(path: Path, header: Header, contents: Iterable[Rows], *, replac
 def check_backup(path: Path) -> Header:
     """Check a backup and return its header. This reads the whole file, since the checksum comes last."""
     records = _records(path)
-    header = last = next(records, None)
-    for last in records:  # noqa: B007
-        pass
-    if not (isinstance(header, Header) and isinstance(last, End)):
+    header, last = next(records, None), deque(records, maxlen=1)
+    if not (isinstance(header, Header) and list(last) == [End()]):
         raise _damaged(path)
     return header
 
@@ -106,13 +108,6 @@ def _damaged(path: Path) -> SetupError:
     return SetupError(f"{path} is damaged or cut short. Nothing was restored.")
 
 
-def _check_place(path: Path, *, replace: bool) -> None:
-    if not os.path.lexists(path):
-        return
-    if path.is_file():
-        with path.open("rb") as file:
-            if _format_of(file) is not None:
-                if replace:
-                    return
-                raise SetupError(f"{path} exists. Choose another name, or pass --replace.")
-    raise SetupError(f"{path} exists and is not a backup. Choose another name.")
+def _is_backup(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _format_of(file) is not None

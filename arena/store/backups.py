@@ -12,21 +12,10 @@ from sqlalchemy import Connection, MetaData, Table, func, select
 from sqlalchemy.dialects.postgresql import REGCLASS
 
 from arena.model import SetupError
+from arena.store import database
 from arena.store.backup_file import Header, Rows, check_backup, read_rows, write_backup
 from arena.store.coordination import is_served
-from arena.store.database import (
-    Location,
-    connect,
-    describe,
-    explaining,
-    is_known_revision,
-    is_shared,
-    lock_schema,
-    migrate,
-    require_file,
-    require_revision,
-    revision_of,
-)
+from arena.store.database import Location, describe, is_shared, migrate
 
 _ALEMBIC_TABLE = "alembic_version"
 _ROWS_AT_ONCE = 1000
@@ -35,13 +24,13 @@ _BLOB_BYTES_AT_ONCE = 4 << 20
 
 def back_up(location: Location, path: Path, *, replace: bool = False) -> Counter[str]:
     """Copy one moment of a database of any revision, served or not. Returns each table's row count."""
-    require_file(location)
+    database.require_file(location)
     counts: Counter[str] = Counter()
     with _transaction(location, "back up", exclusive=False) as connection:
         if not is_shared(connection):
             # sqlite3 opens no transaction for reading.
             connection.exec_driver_sql("BEGIN")
-        revision = require_revision(connection, location)
+        revision = database.require_revision(connection, location)
         with closing(_read_all(connection, revision)) as contents:
             write_backup(path, Header(revision, time.time()), _counting(contents, counts), replace=replace)
     return counts
@@ -50,12 +39,12 @@ def back_up(location: Location, path: Path, *, replace: bool = False) -> Counter
 def restore(path: Path, location: Location) -> Counter[str]:
     """Load all of a backup into an empty database, or none of it. Returns each table's row count."""
     revision = check_backup(path).revision
-    if not is_known_revision(revision):
+    if revision not in database.known_revisions():
         raise SetupError(f"A newer Arena wrote {path}. Upgrade this one to restore it.")
     counts: Counter[str] = Counter()
     with _transaction(location, "restore into", exclusive=True) as connection:
         # A server that starts now waits for this lock.
-        lock_schema(connection)
+        database.lock_schema(connection)
         _clear(connection, describe(location))
         migrate(connection, revision)
         for rows in _counting(read_rows(path), counts):
@@ -71,10 +60,10 @@ def restore(path: Path, location: Location) -> Counter[str]:
 
 @contextmanager
 def _transaction(location: Location, purpose: str, *, exclusive: bool) -> Iterator[Connection]:
-    with connect(location, exclusive=exclusive) as engine:
+    with database.connect(location, exclusive=exclusive) as engine:
         if is_shared(engine) and not exclusive:
             engine = engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
-        with explaining(f"Cannot {purpose} {describe(location)}"), engine.begin() as connection:
+        with database.explaining(f"Cannot {purpose} {describe(location)}"), engine.begin() as connection:
             if is_shared(connection):
                 # A slow disk may keep the transaction idle for longer than a server's ever is.
                 connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -123,7 +112,7 @@ def _clear(connection: Connection, name: str) -> None:
     for table in sa.inspect(connection).get_table_names():
         if table != _ALEMBIC_TABLE and connection.scalar(select(1).select_from(sa.table(table)).limit(1)):
             raise SetupError(f"There is data in {name}, which is untouched. Restore into a new database.")
-    if revision := revision_of(connection):
+    if revision := database.revision_of(connection):
         for empty in reversed(_tables_at(revision)):
             empty.drop(connection)
         connection.execute(sa.table(_ALEMBIC_TABLE).delete())

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from arena.model import Account, Json
 from arena.ratings import Facts, Result
-from arena.store.facts import facts_of
+from arena.store.facts import read_facts
 from arena.store.members import read_lists
 from arena.store.roster import Student, read_students
 from arena.store.schema.tables import CUT_OFFS, GAMES, LEAGUE_FILES, LEAGUES
@@ -92,6 +92,6 @@ def _take(connection: Connection, league: str, at: float) -> Snapshot:
         sorted(read_lists(connection)[league]),
         list(members_by_team(connection, at).items()),
         list(read_ties(connection, at).items()),
-        facts_of(connection, league),
+        read_facts(connection, league),
         connection.scalar(select(func.max(GAMES.c.number)).filter_by(league=league)) or 0,
     )

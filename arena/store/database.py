@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import alembic.command
-import alembic.config
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
@@ -78,7 +78,7 @@ def open_beside_server(location: Location) -> Iterator[Engine]:
     with connect(location, exclusive=False) as engine:
         with _explained(location), engine.connect() as connection:
             revision = require_revision(connection, location)
-        if revision != _scripts().get_current_head():
+        if revision != known_revisions()[0]:
             raise SetupError(
                 f"An older Arena wrote {describe(location)}. Run `arena serve` once to migrate it."
             )
@@ -107,7 +107,7 @@ def connect(location: Location, *, exclusive: bool) -> Iterator[Engine]:
 
 def revision_of(connection: Connection) -> str | None:
     revision = MigrationContext.configure(connection).get_current_revision()
-    if revision is not None and not is_known_revision(revision):
+    if revision is not None and revision not in known_revisions():
         raise SetupError(
             "The database was written by a newer Arena, and is untouched. Upgrade this one to open it."
         )
@@ -118,10 +118,6 @@ def require_revision(connection: Connection, location: Location) -> str:
     if (revision := revision_of(connection)) is None:
         raise SetupError(f"Arena has never used {describe(location)}.")
     return revision
-
-
-def is_known_revision(revision: str) -> bool:
-    return any(script.revision == revision for script in _scripts().walk_revisions())
 
 
 def lock_schema(connection: Connection) -> None:
@@ -136,11 +132,8 @@ def lock_schema(connection: Connection) -> None:
 def migrate(connection: Connection, revision: str = "head") -> None:
     """Upgrade the schema in the caller's transaction, so that a failure leaves none of it half made."""
     lock_schema(connection)
-    if revision_of(connection) == _scripts().get_current_head():
-        return
-    config = _alembic()
-    config.attributes["connection"] = connection
-    alembic.command.upgrade(config, revision)
+    if revision_of(connection) != known_revisions()[0]:
+        alembic.command.upgrade(_alembic(connection=connection), revision)
 
 
 @contextmanager
@@ -192,12 +185,13 @@ def _sqlite(path: Path) -> Engine:
     return engine
 
 
-def _alembic() -> alembic.config.Config:
-    config = alembic.config.Config()
+def _alembic(**attributes: object) -> Config:
+    config = Config(attributes=attributes)
     config.set_main_option("script_location", "arena.store:migrations")
     return config
 
 
 @cache
-def _scripts() -> ScriptDirectory:
-    return ScriptDirectory.from_config(_alembic())
+def known_revisions() -> list[str]:
+    """The schema's revisions, the latest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions()]

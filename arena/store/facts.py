@@ -1,18 +1,13 @@
 """A league's tournaments and the ends of its seasons. These block, so call them in a thread."""
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, select
 
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Facts, Tournament
 from arena.store.schema.tables import ACCOUNTS, SEASON_ENDS, TOURNAMENTS
 
 
-def read_facts(engine: Engine, league: str) -> Facts:
-    with engine.connect() as connection:
-        return facts_of(connection, league)
-
-
-def facts_of(connection: Connection, league: str) -> Facts:
+def read_facts(connection: Connection, league: str) -> Facts:
     ends = tuple(connection.scalars(select(SEASON_ENDS.c.at).filter_by(league=league).order_by("at")))
     rows = connection.execute(select(TOURNAMENTS).filter_by(league=league).order_by("position")).all()
     ids = {account_id for row in rows for account_id, _ in row.winners}

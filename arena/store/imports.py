@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, bindparam, select
 
 from arena.ratings import State
-from arena.store.rows import fetch, fetch_value
+from arena.store.rows import add_rows, fetch, fetch_value
 from arena.store.schema.tables import GAMES, IMPORTED
 
 
@@ -40,8 +40,8 @@ def replay_named(engine: Engine, league: str, number: int) -> str:
 def add_origins(
     connection: Connection, league: str, import_number: int, origins: Sequence[ImportedLine]
 ) -> None:
-    common = {"league": league, "import_number": import_number, "file_is_known": True}
-    connection.execute(IMPORTED.insert(), [{**common, **origin._asdict()} for origin in origins])
+    rows = (origin._asdict() for origin in origins)
+    add_rows(connection, IMPORTED, rows, league=league, import_number=import_number, file_is_known=True)
 
 
 def join_imports(connection: Connection, league: str, import_numbers: Collection[int]) -> None:

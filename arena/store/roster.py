@@ -53,13 +53,11 @@ def read_students(connection: Connection, **where: object) -> list[Student]:
 
 
 def save_student(connection: Connection, student: Student) -> None:
-    account = student.account
-    fields = {"account_id": account.id if account else None} | {
-        text: getattr(student, text) for text in _TEXTS
-    }
+    fields = {text: getattr(student, text) for text in _TEXTS}
+    fields["account_id"] = student.account.id if student.account else None
     if not connection.execute(STUDENTS.update().filter_by(roster_id=student.roster_id), fields).rowcount:
         connection.execute(STUDENTS.insert(), {"roster_id": student.roster_id, **fields})
-    if account:
+    if student.account:
         drop_links(connection, Target(roster_id=student.roster_id))
     notify(connection, CREDENTIALS)
 

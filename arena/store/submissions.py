@@ -1,13 +1,19 @@
-"""Each account's submissions in a league. These block, so call them in a thread."""
+"""Submissions, and their code by its SHA-256, kept here so that a backup has it. Call these in a thread."""
 
+from contextlib import suppress
 from enum import StrEnum
-from typing import NamedTuple
+from functools import partial
+from typing import IO, NamedTuple
 
 from sqlalchemy import Connection, Engine, select
+from sqlalchemy.exc import IntegrityError
 
 from arena.model import Account, Json
-from arena.store.rows import fetch
-from arena.store.schema.tables import ACCOUNTS, SUBMISSIONS
+from arena.store.rows import fetch_value
+from arena.store.schema.tables import ACCOUNTS, ARCHIVE_PIECES, ARCHIVES, SUBMISSIONS
+
+# A stored format: an upload that was cut short is finished by the next, which must cut it alike.
+_PIECE_BYTES = 1 << 20
 
 
 class SubmissionState(StrEnum):
@@ -62,9 +68,30 @@ def save_outcome(connection: Connection, league: str, submission: Submission, ou
 
 
 def read_output(engine: Engine, league: str, submission: Submission) -> str:
-    rows = fetch(engine, select(SUBMISSIONS.c.output).filter_by(**_key(league, submission)))
-    return bytes(rows[0].output).decode() if rows else ""
+    query = select(SUBMISSIONS.c.output).filter_by(**_key(league, submission))
+    return (fetch_value(engine, query) or b"").decode()
 
 
 def _key(league: str, submission: Submission) -> Json:
     return {"league": league, "account_id": submission.account.id, "number": submission.number}
+
+
+def add_archive(engine: Engine, sha256: str, file: IO[bytes]) -> None:
+    """Store a file with that hash, unless it is there. Each piece is a commit of its own."""
+    if archive_size(engine, sha256) is not None:
+        return
+    for number, content in enumerate(iter(partial(file.read, _PIECE_BYTES), b"")):
+        with suppress(IntegrityError), engine.begin() as connection:
+            connection.execute(ARCHIVE_PIECES.insert().values(sha256=sha256, number=number, content=content))
+    with suppress(IntegrityError), engine.begin() as connection:
+        connection.execute(ARCHIVES.insert(), {"sha256": sha256, "size": file.tell()})
+
+
+def archive_size(engine: Engine, sha256: str) -> int | None:
+    return fetch_value(engine, select(ARCHIVES.c.size).filter_by(sha256=sha256))
+
+
+def read_piece(engine: Engine, sha256: str, number: int) -> bytes:
+    """One piece of an archive. It is empty after the last."""
+    query = select(ARCHIVE_PIECES.c.content).filter_by(sha256=sha256, number=number)
+    return fetch_value(engine, query) or b""

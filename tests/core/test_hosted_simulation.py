@@ -16,8 +16,8 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.node.node import open_node
 from arena.service.play.players import Client
 from arena.service.tournaments.requests import NewTournament
-from arena.store.archives import add_archive
 from arena.store.database import open_database
+from arena.store.submissions import add_archive
 from tests.quick_engines import quicken
 from tests.stored_accounts import stored_account
 

@@ -15,7 +15,8 @@ from arena.model import SIDES, Ending, Entrant, Kind, Origin, ScheduledGame, Sid
 from arena.ratings import Constants, as_json
 from arena.referee import Referee
 from arena.service.standings.result_counter import enter_past
-from arena.service.verification import check_games, check_ratings
+from arena.service.verification.games import check_games
+from arena.service.verification.ratings import check_ratings
 from arena.store.accounts import accounts_for
 from arena.store.backups import back_up
 from arena.store.batch import Batch

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from arena.cli.verifying import verify_database
 from arena.model import SIDES, Origin, ScheduledGame
-from arena.service.verification import check_tournaments
+from arena.service.verification.tournaments import check_tournaments
 from arena.store import tournaments as stored
 from arena.store.batch import Batch
 from arena.store.database import locate, open_database

@@ -8,7 +8,7 @@ from contextlib import suppress
 import trio
 
 from arena.hosting.messages import PROTOCOL
-from arena.store.archives import add_archive
+from arena.store.submissions import add_archive
 from arena.web.http.bridge import in_asyncio
 from tests.server.clients import Caller, PlaySocket
 from tests.server.harness import eventually

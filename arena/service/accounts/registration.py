@@ -12,8 +12,8 @@ from arena.service.audit_log import AdminRequest
 from arena.service.members.member_admin import new_code
 from arena.service.roster.usernames import check_not_a_roster_id
 from arena.service.server_part import ServerPart, transaction
-from arena.store.registration import Policy as Policy
-from arena.store.registration import RegistrationMode, read_policy, save_policy
+from arena.store.accounts import Policy as Policy
+from arena.store.accounts import RegistrationMode, read_policy, save_policy
 
 _CODE = re.compile(r"invite(-[a-z0-9]{4}){3}", re.IGNORECASE)
 

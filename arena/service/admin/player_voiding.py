@@ -20,7 +20,7 @@ from arena.service.deadlines.frozen import freeze
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
-from arena.store.player_results import games_of, void_in_bulk
+from arena.store.corrections import games_of, void_in_bulk
 from arena.store.results import results_numbered
 
 
@@ -119,7 +119,7 @@ class PlayerVoiding:
             store = partial(
                 void_in_bulk, league=league, account=account, last=last, spared=skipped | running, entry=entry
             )
-            await writer.write_in_bulk(ResultChanges(entry=entry, also=store), results)
+            await writer.write(ResultChanges(entry=entry, also=store), results)
         return PlayerVoided(entry, len(numbers), len(ended) + len(running) - len(numbers))
 
     async def _games_of(self, account: Account) -> tuple[list[int], set[int]]:

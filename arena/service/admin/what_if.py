@@ -47,7 +47,9 @@ def standings_without(
     past = read_past(engine, league.name, *mark(engine, league.name), in_full=not is_fitted)
     counts = counts_without(past.counts, numbers) if is_fitted else []
     results = (result for result in past.results if result.number not in numbers)
-    return book_of(league, read_facts(engine, league.name), counts, results).standings(now, versions)
+    with engine.connect() as connection:
+        facts = read_facts(connection, league.name)
+    return book_of(league, facts, counts, results).standings(now, versions)
 
 
 def changes(before: Standings, after: Standings) -> list[TableChange]:

@@ -17,7 +17,7 @@ from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.plain_text import plain_text
 from arena.service.play.players import VersionLocks
 from arena.service.stake import check_has_not_had_code
-from arena.store.archives import add_archive
+from arena.store.submissions import add_archive
 from arena.store.transactions import transact
 from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission

@@ -14,10 +14,9 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.listeners import call_safely
 from arena.service.play.players import Players
-from arena.store.archives import archive_size, read_piece
 from arena.store.submissions import Submission as Submission
 from arena.store.submissions import SubmissionState as SubmissionState
-from arena.store.submissions import add_submission, read_output, save_outcome
+from arena.store.submissions import add_submission, archive_size, read_output, read_piece, save_outcome
 
 log = structlog.get_logger()
 

@@ -138,7 +138,7 @@ class Importer(ResultsAdmin):
         numbers = [writer.next_number() for _ in overlap.new]
         added: list[Result] = []
         changes.also = partial(self._store, overlap, numbers, voided, added, entry)
-        await writer.write_in_bulk(changes, voided, added)
+        await writer.write(changes, voided, added)
 
     def _store(
         self,

@@ -129,10 +129,8 @@ class Node:
         """Open, change and close leagues to match the catalog. In a cluster, placement opens and closes."""
         self.owned.follow(self.leagues)
         before, self._served = self._served, self.leagues
-        is_changed = self.leagues.keys() != before.keys()
-        if any(
-            self.leagues[name].membership != before[name].membership for name in before.keys() & self.leagues
-        ):
+        is_changed, kept = self.leagues.keys() != before.keys(), before.keys() & self.leagues
+        if any(self.leagues[name].membership != before[name].membership for name in kept):
             await self._recheck()
         if not self.is_shared:
             await self.owned.close_together([name for name in self.owned if name not in self.leagues])
@@ -153,7 +151,7 @@ class Node:
         await keep_trying(self.catalog.refresh, "the leagues' settings")
 
     def _hear(self, notice: str | None) -> None:
-        """What another node did to an account or a league, which this one may have cached."""
+        """Follow what another node did to an account or a league, which this one may have cached."""
         if notice is None or notice == LEAGUE_SETTINGS:
             self.timekeeper.nursery.start_soon(self._follow_settings)
         if notice is None or notice == CREDENTIALS:

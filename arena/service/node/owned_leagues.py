@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
-from typing import NamedTuple
 
 import structlog
 import trio
@@ -26,13 +25,6 @@ _LAST_COMMIT_SECONDS = 2
 # A league with a longer past than this goes on reading it while its games resume.
 _LOADING_SECONDS = 1
 _RERATING_SECONDS = 5
-
-
-class Activity(NamedTuple):
-    league: str
-    running_games: int
-    online_players: int
-    waiting_players: int
 
 
 class OwnedLeagues(dict[str, LeagueService]):
@@ -99,10 +91,11 @@ class OwnedLeagues(dict[str, LeagueService]):
             name: each.publisher.standings.tables[0] for name, each in self.items() if each.loaded.is_set()
         }
 
-    def activity(self) -> Iterator[Activity]:
+    def activity(self) -> Iterator[tuple[str, int, int, int]]:
+        """Each league's name, and how many games are running, and players online and waiting."""
         for name, service in self.items():
             waiting = sum(player.is_ranked and player.free_ranked_slots > 0 for player in service.players)
-            yield Activity(name, len(service.games.running), len(service.players.online()), waiting)
+            yield name, len(service.games.running), len(service.players.online()), waiting
 
     def stop_clocks(self) -> None:
         for service in self.values():

@@ -51,7 +51,6 @@ class ResultWriter:
         self.facts = Facts()
         self.turn = trio.Lock()
         """The lock held from reading to writing. A failed write stops the server, so judge each first."""
-        self._journal = context.journal
         self._games = games
         self._replacements = 0
 
@@ -64,7 +63,7 @@ class ResultWriter:
         return self.league.rule_set.reporting
 
     async def load(self) -> None:
-        self._know(await self.read(read_facts))
+        self._know(await transact(self.engine, read_facts, self.league.name))
 
     async def results(self, numbers: Sequence[int]) -> list[Result]:
         """The results with those numbers, in order. With the turn held, each is as the book has it."""
@@ -92,24 +91,15 @@ class ResultWriter:
         async with self.turn:
             return self._replacements
 
-    async def write(self, changes: ResultChanges) -> None:
-        await self._commit(changes)
-        self._count(changes)
-
-    async def write_in_bulk(
-        self, changes: ResultChanges, voided: Sequence[Result], added: Sequence[Result] = ()
+    async def write(
+        self, changes: ResultChanges, voided: Sequence[Result] = (), added: Sequence[Result] = ()
     ) -> None:
-        """Write changes whose `also` voids `voided` and fills `added`, of which there may be very many."""
+        """Store and count the changes. Their `also` may void `voided` and fill `added`, however many."""
         self._replacements += bool(voided)
-        await self._commit(changes)
-        await self.counter.count_in_bulk(added, voided)
-        self._count(changes)
-
-    async def _commit(self, changes: ResultChanges) -> None:
-        self._journal.batch().add_work(partial(self._execute, changes, self.facts, self.now()))
-        await self._journal.flushed()
-
-    def _count(self, changes: ResultChanges) -> None:
+        self._context.journal.batch().add_work(partial(self._execute, changes, self.facts, self.now()))
+        await self._context.journal.flushed()
+        if voided or added:
+            await self.counter.count_in_bulk(added, voided)
         for result in changes.added:
             self.counter.enter(result)
         for old, new in changes.amended:

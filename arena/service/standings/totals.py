@@ -1,7 +1,7 @@
 """Running totals of a league's ranked games, so that no page has to go through them."""
 
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -112,9 +112,8 @@ class Totals:
     def add_counted(self, counted: Counted, numbers: Iterable[int]) -> None:
         """Add refereed games in bulk. Their forfeits go to `count_forfeit`."""
         first, second = self._key(counted.first), self._key(counted.second)
-        for side, own, other, score in zip(
-            SIDES, (first, second), (second, first), (counted.score, 1 - counted.score), strict=True
-        ):
+        for side, own, other in zip(SIDES, (first, second), (second, first), strict=True):
+            score = counted.score if side is Side.FIRST else 1 - counted.score
             self._career(own).tally.add(side, score, counted.games)
             self._head_to_head(own, other).add(side, score, counted.games)
         known = self._head_to_head(first, second).numbers
@@ -125,14 +124,12 @@ class Totals:
 
     def add(self, result: Result) -> None:
         for numbers in self._numbers_of_pairs(result):
-            numbers.insert(bisect_left(numbers, result.number), result.number)
+            insort(numbers, result.number)
         self._count(result, 1)
 
     def remove(self, result: Result) -> None:
         for numbers in self._numbers_of_pairs(result):
-            index = bisect_left(numbers, result.number)
-            if index < len(numbers) and numbers[index] == result.number:
-                del numbers[index]
+            del numbers[bisect_left(numbers, result.number) : bisect_right(numbers, result.number)]
         self._count(result, -1)
 
     def merge(self, changes: "Totals") -> None:

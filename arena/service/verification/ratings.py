@@ -11,6 +11,7 @@ from sqlalchemy import Engine
 from arena.leagues.league import League
 from arena.model import Json
 from arena.ratings import Result, Source, Standings, as_json
+from arena.service.deadlines.frozen import book_of
 from arena.service.standings.result_counter import enter_past
 from arena.store.facts import read_facts
 from arena.store.inspection import Mark, mark
@@ -41,13 +42,10 @@ def _compare(engine: Engine, league: League, published: Callable[[], Json] | Non
     later = _results_since(engine, league.name, settled)
     with engine.connect() as connection:
         versions = {bot.account: bot.version for bot in read_bots(connection, league.name)}
-    facts = read_facts(engine, league.name)
+        facts = read_facts(connection, league.name)
 
-    book, as_loaded = league.open_book(), league.open_book()
-    book.set_facts(facts)
-    as_loaded.set_facts(facts)
-    for result in read_past(engine, league.name, *settled, in_full=True).results:
-        book.add(result)
+    book = book_of(league, facts, [], read_past(engine, league.name, *settled, in_full=True).results)
+    as_loaded = book_of(league, facts, [], [])
     rebuilt = book.standings(now, versions)
     # A server reads totals in place of single results where it can.
     enter_past(read_past(engine, league.name, *settled, in_full=not league.rule_set.fitted), as_loaded)

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from arena.model.times import to_the_second
-from arena.service.verification import check_cut_offs
+from arena.service.verification.cut_offs import check_cut_offs
 from arena.store.schema.tables import CUT_OFFS
 from tests.server.admin_kit import ADMIN, LEAGUE, exported
 from tests.server.clients import Browser, lose

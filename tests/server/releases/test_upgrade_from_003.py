@@ -13,7 +13,7 @@ import pytest
 from sqlalchemy import select, text
 
 from arena.cli.verifying import verify_database
-from arena.service.verification import check_games
+from arena.service.verification.games import check_games
 from arena.store import backups
 from arena.store.database import connect, locate, migrate, open_database
 from arena.store.results import results_numbered
