@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from arena.leagues.league import League
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Ending, Json, Origin, ScheduledGame, SetupError, Side
+from arena.model import SIDES, Ending, Json, Origin, ScheduledGame, Side
 from arena.ratings import Source
 from arena.referee import Event, Referee, Terms, Verb
 from arena.store.batch import BotRecord
@@ -59,24 +59,11 @@ class StoredLeague:
 
 
 def save_leagues(engine: Engine, leagues: Sequence[League]) -> None:
-    """Store leagues ahead of a server, so that games can be put in them."""
+    """Store those of the leagues that are new, ahead of a server, so that games can be put in them."""
     for league in leagues:
-        # Another node may be making it at this moment.
         with suppress(IntegrityError), engine.begin() as connection:
-            if game := connection.scalar(select(LEAGUES.c.game).filter_by(name=league.name)):
-                check_same_game(league, game)
-                connection.execute(LEAGUES.update().filter_by(name=league.name), {"config": league.config})
-            else:
-                row = {"name": league.name, "game": league.game_name, "config": league.config}
-                connection.execute(LEAGUES.insert(), row)
-
-
-def check_same_game(league: League, stored_game: str) -> None:
-    if stored_game != league.game_name:
-        raise SetupError(
-            f"The league {league.name} holds games of {stored_game},"
-            f" so it cannot play {league.game_name}. Use a new name."
-        )
+            row = {"name": league.name, "game": league.game_name, "config": league.config}
+            connection.execute(LEAGUES.insert(), row)
 
 
 def open_league(engine: Engine, name: str) -> StoredLeague:

@@ -76,13 +76,6 @@ def test_another_file_is_refused_untouched(tmp_path):
     assert (tmp_path / "notes").read_text() == "not a database, but somebody's notes"
 
 
-def test_a_league_keeps_its_game(tmp_path):
-    with open_database(tmp_path / "db") as engine:
-        save_leagues(engine, default_leagues())
-        with pytest.raises(SetupError, match="holds games of rbc"):
-            save_leagues(engine, default_leagues(game="chess"))
-
-
 @pytest.mark.parametrize(
     "url", ["sqlite://", "sqlite:///:memory:", "mysql://me:secret@localhost/db", "nonsense"]
 )

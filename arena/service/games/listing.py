@@ -71,9 +71,8 @@ class GameListing:
     async def between(self, one: Entrant, other: Entrant, before: int | None, limit: int) -> list[ListedGame]:
         """A pair's ranked games, in the same order."""
         numbers = self._counter.totals.of(one).against(other).numbers[:]
-        return await self._judge(
-            await self._context.read(latest_between, (one, other), numbers, before, limit)
-        )
+        games = await self._context.read(latest_between, (one, other), numbers, before, limit)
+        return await self._judge(games)
 
     async def numbered(self, numbers: list[int]) -> list[ListedGame]:
         """In the order given."""

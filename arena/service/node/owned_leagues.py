@@ -118,9 +118,8 @@ class OwnedLeagues(dict[str, LeagueService]):
         stored = await trio.to_thread.run_sync(open_league, self._engine, league.name)
         try:
             async with trio.open_nursery() as nursery:
-                context = LeagueContext(
-                    league, self._engine, journal, Timekeeper(nursery, self._timekeeper.now)
-                )
+                timekeeper = Timekeeper(nursery, self._timekeeper.now)
+                context = LeagueContext(league, self._engine, journal, timekeeper)
                 service = self[league.name] = LeagueService(context, stored, plays=self._plays)
                 del stored
                 nursery.start_soon(service.run)

@@ -19,7 +19,6 @@ from arena.service.settings.builder import LeagueBuilder
 from arena.service.settings.changes import describe_changes, log_words
 from arena.store.audit_log import AuditEntry, record
 from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
-from arena.store.leagues import check_same_game
 
 log = structlog.get_logger()
 
@@ -119,7 +118,11 @@ def _save(
     """Store one of the config file's leagues, if it has changed, and return its revision."""
     before = old.config if old else {}
     if old:
-        check_same_game(league, old.game)
+        if old.game != league.game_name:
+            raise SetupError(
+                f"The league {league.name} holds games of {old.game},"
+                f" so it cannot play {league.game_name}. Use a new name."
+            )
         if (before, old.source, old.config_file) == (league.config, league.source, league.config_file):
             return old.revision
     try:

@@ -102,15 +102,13 @@ class StandingsQueries:
 
     async def estimates(self, entrants: list[Entrant]) -> Mapping[Entrant, Estimate]:
         """A current version's is the published one. An earlier version's is worked out now."""
-        standings = self._publisher.standings
-        earlier = [each for each in entrants if each in standings.groups and each not in standings.estimates]
+        groups, published = self._publisher.standings.groups, self._publisher.standings.estimates
+        earlier = [each for each in entrants if each in groups and each not in published]
 
         def ask(book: Book) -> dict[Entrant, Estimate]:
             return book.estimates(earlier) if isinstance(book, FittedBook) else {}
 
-        return (
-            {**await self._counter.book.ask(ask), **standings.estimates} if earlier else standings.estimates
-        )
+        return {**await self._counter.book.ask(ask), **published} if earlier else published
 
     async def superiorities(self, pairs: list[tuple[Entrant, Entrant]]) -> list[float | None]:
         """For each pair, the likelihood that the first is the stronger, if the rules can say."""
@@ -135,9 +133,8 @@ class StandingsQueries:
             self._curves = revision, standings, {}
         kept, now = self._curves[2], self._context.timekeeper.now()
         if entrant not in kept:
-            kept[entrant] = list(
-                map(thin, await self._counter.book.ask(lambda book: book.history(entrant, now)))
-            )
+            curves = await self._counter.book.ask(lambda book: book.history(entrant, now))
+            kept[entrant] = list(map(thin, curves))
         return kept[entrant]
 
     async def replay_last_day(self) -> None:
