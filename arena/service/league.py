@@ -52,7 +52,6 @@ from arena.service.scheduling.seating import Seating
 from arena.service.scheduling.status import PlayerStatuses
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.queries import StandingsQueries
-from arena.service.standings.rating_sampler import RatingSampler
 from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.result_writer import ResultWriter
 from arena.service.timekeeper import Alarm, Flag
@@ -92,7 +91,6 @@ class LeagueService:
         pairs = PairHistory()
         self.counter = counter = ResultCounter(context, pairs)
         self.publisher = publisher = offer(StandingsPublisher(context))
-        self._sampler = RatingSampler(context)
         self.players = players = offer(Players(context, stored.bots, on_new_version=counter.has_news.set))
         self.pool = pool = offer(RunnerPool(context))
         self.submissions = submissions = offer(Submissions(context, players, stored.submissions, pool))
@@ -277,7 +275,6 @@ class LeagueService:
             self.publisher.publish(standings, now)
             self.has_changed.set()
             self._ladder.use_ratings(standings)
-            self._sampler.sample(standings)
         except Exception:
             # Ratings are only a cache: games go on, and the next result tries again.
             log.exception("the ratings could not be worked out", league=self.league.name)

@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.store import whole_files
-from arena.store.whole_files import appearing_whole
+from arena.store import backup_file
+from arena.store.backup_file import appearing_whole
 
 KILLED_HALFWAY = """
 import os, pathlib, signal, sys
-from arena.store.whole_files import appearing_whole
+from arena.store.backup_file import appearing_whole
 with appearing_whole(pathlib.Path(sys.argv[1]), replace=True) as file:
     file.write(bytes(1 << 20))
     os.kill(os.getpid(), signal.SIGKILL)
@@ -33,7 +33,7 @@ def test_windows_needs_no_open_folder_and_hides_no_draft(tmp_path, monkeypatch):
             raise PermissionError
         return real(path, *arguments)
 
-    monkeypatch.setattr(whole_files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(backup_file, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(os, "open", open_no_folder)
     with appearing_whole(tmp_path / "backup", replace=False) as file:
         file.write(b"whole")
@@ -46,7 +46,7 @@ def test_windows_needs_no_open_folder_and_hides_no_draft(tmp_path, monkeypatch):
 def test_macos_is_told_to_empty_the_drives_cache(tmp_path, monkeypatch):
     commands = []
     fcntl = SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda _, command: commands.append(command))
-    monkeypatch.setattr(whole_files, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(backup_file, "sys", SimpleNamespace(platform="darwin"))
     monkeypatch.setitem(sys.modules, "fcntl", fcntl)
     with appearing_whole(tmp_path / "backup", replace=False) as file:
         file.write(b"whole")

@@ -1,14 +1,16 @@
-"""Holds the standings that are on show, and tells spectators of changes."""
+"""Holds the standings that are on show, keeps samples of them, and tells spectators of changes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from arena.leagues.league import League
-from arena.model import Account, Kind
-from arena.ratings import Row, Standings
+from arena.model import Account, Entrant, Kind
+from arena.ratings import Estimate, Row, Standings
 from arena.service.context import LeagueContext
 from arena.service.listeners import call_safely
-from arena.service.standings.movement import Movement
+from arena.service.standings.movement import DAY_SECONDS, Movement
+
+_GROWTH = 1.05
 
 
 class StandingsPublisher:
@@ -25,6 +27,7 @@ class StandingsPublisher:
         """The date on which the mere passing of time next changes what is shown."""
         self.spectators: set[Callable[[], None]] = set()
         """Called when anything that a spectator is shown may have changed."""
+        self._sampled: dict[Entrant, tuple[int, float]] | None = None
 
     @property
     def league(self) -> League:
@@ -35,7 +38,18 @@ class StandingsPublisher:
         self.rows = {row.entrant[:2]: row for row in (*main.unlisted, *reversed(main.rows))}
         self.movement.note(standings, now)
         self.changes_at = min(standings.changes_at or math.inf, self.movement.changes_at)
+        self._sample(standings.estimates, now)
 
     def tell_spectators(self) -> None:
         for spectator in list(self.spectators):
             call_safely(spectator)
+
+    def _sample(self, estimates: Mapping[Entrant, Estimate], now: float) -> None:
+        """A fit forgets its past, so store each whose games have grown by 5%, or at all in a day."""
+        if self._sampled is None:
+            self._sampled = {entrant: (estimate.games, 0) for entrant, estimate in estimates.items()}
+        for entrant, estimate in estimates.items():
+            games, at = self._sampled.get(entrant, (0, 0))
+            if estimate.games != games and (estimate.games >= games * _GROWTH or now >= at + DAY_SECONDS):
+                self._sampled[entrant] = estimate.games, now
+                self._context.journal.batch().add_sample(self.league.name, entrant, now, estimate)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace as copy_with
 from functools import partial
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
@@ -14,12 +15,36 @@ from arena.model import SIDES, Entrant
 from arena.ratings import Book, Facts, FittedBook, Result, Seat, Source, State
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
-from arena.service.standings.threaded_book import ThreadedBook
 from arena.service.standings.totals import Totals
 from arena.service.timekeeper import Flag
 from arena.store.results import FORFEITS, Past, read_past
 
 _STEPS_BETWEEN_PAUSES = 200
+_Answer = TypeVar("_Answer")
+
+
+class ThreadedBook:
+    """A book that works in a thread, so that no fit holds up a game. It takes one question at a time."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._untold: list[Callable[[Book], None]] = []
+        self._turn = trio.Lock()
+
+    def tell(self, change: Callable[[Book], None]) -> None:
+        """Queue a change, which the book gets before the next question."""
+        self._untold.append(change)
+
+    async def ask(self, question: Callable[[Book], _Answer]) -> _Answer:
+        async with self._turn:
+            changes, self._untold = self._untold, []
+            # Only a league that is closing cancels this, and its book is not used again.
+            return await trio.to_thread.run_sync(self._answer, changes, question, abandon_on_cancel=True)
+
+    def _answer(self, changes: list[Callable[[Book], None]], question: Callable[[Book], _Answer]) -> _Answer:
+        for change in changes:
+            change(self._book)
+        return question(self._book)
 
 
 class ResultCounter:
