@@ -17,7 +17,7 @@ from arena.service.verification.cut_offs import check_cut_offs
 from arena.service.verification.games import check_games
 from arena.service.verification.ratings import check_ratings
 from arena.service.verification.tournaments import check_tournaments
-from arena.store.coordination import live_nodes
+from arena.store.coordination import Peer, live_nodes, read_nodes
 from arena.store.database import (
     DatabaseInUse,
     Location,
@@ -28,7 +28,6 @@ from arena.store.database import (
     open_beside_server,
 )
 from arena.store.league_settings import read_all_settings
-from arena.store.nodes import Peer, read_nodes
 from arena_client.terminal import say
 
 _ANSWER_SECONDS = 120

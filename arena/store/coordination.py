@@ -1,4 +1,4 @@
-"""A node's blocking session with PostgreSQL, which holds its advisory locks and hears notices.
+"""The nodes that use a database, and each one's blocking session with PostgreSQL, for locks and notices.
 
 A node is alive for exactly as long as this session is. PostgreSQL ends one that has fallen silent.
 """
@@ -12,7 +12,6 @@ from sqlalchemy.exc import OperationalError
 
 from arena.model import SetupError
 from arena.store.database import is_shared
-from arena.store.nodes import Peer, read_nodes
 from arena.store.postgresql import SILENCE_SECONDS, TRANSACTION_POOLING
 from arena.store.rows import replace_row
 from arena.store.schema.tables import LEAGUES, NODES
@@ -38,6 +37,15 @@ _END_SILENT_COMMITS = text(
     f" AND state_change < now() - interval '{SILENCE_SECONDS} s' AND pid IN"
     " (SELECT pid FROM pg_locks WHERE relation = 'leagues'::regclass AND mode = 'RowExclusiveLock')"
 )
+
+
+class Peer(NamedTuple):
+    id: int
+    address: str
+    leagues: list[str]
+    """The leagues that it serves."""
+    secret: str
+    """What shows this node that a request was relayed by another."""
 
 
 class Survey(NamedTuple):
@@ -123,3 +131,24 @@ class NodeSession:
         # Without a rollback, which would wait for a database that is away.
         self._connection.invalidate()
         self._connection.close()
+
+
+def save_only_node(engine: Engine, node: Peer) -> None:
+    with engine.begin() as connection:
+        connection.execute(NODES.delete())
+        replace_row(connection, NODES, **node._asdict())
+
+
+def rewrite_node(engine: Engine, node: Peer) -> None:
+    """A write that changes nothing, to show that writes can be made."""
+    with engine.begin() as connection:
+        if is_shared(connection):
+            connection.execute(NODES.update().where(NODES.c.id == node.id).values(address=node.address))
+        else:
+            # SQLite would skip an update to the same value.
+            replace_row(connection, NODES, **node._asdict())
+
+
+def read_nodes(connection: Connection) -> list[Peer]:
+    """Every node on record, dead ones included."""
+    return [Peer(*row) for row in connection.execute(select(*NODES.c[Peer._fields]).order_by(NODES.c.id))]

@@ -6,17 +6,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from queue import SimpleQueue
+from typing import NamedTuple
 
 import structlog
 import trio
 from prometheus_client import Histogram
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, bindparam, select
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from arena.model import Refusal
 from arena.store.batch import Batch
 from arena.store.database import first_line, is_shared
-from arena.store.nodes import Fence
+from arena.store.postgresql import LOCK_TIMEOUT
+from arena.store.schema.tables import LEAGUES
 
 log = structlog.get_logger()
 
@@ -25,6 +27,43 @@ COMMIT_SECONDS = Histogram("arena_commit_seconds", "One group commit", ["league"
 
 _RETRY_SECONDS = 0.5
 _STALL_SECONDS = 1
+
+
+class Deposed(Exception):
+    """Another node has taken the league over."""
+
+
+class Fence(NamedTuple):
+    """Lets a league's commits through only while no later owner has claimed it, and each only once."""
+
+    league: str
+    epoch: int
+
+    def admits(self, connection: Connection, commit: int) -> bool:
+        """Whether to make this commit: not if an earlier try made it. The row stays locked to the end."""
+        wanted = {"league": self.league, "in_epoch": self.epoch, "commit": commit}
+        if connection.execute(_ADVANCE, wanted).rowcount:
+            return True
+        if connection.scalar(select(LEAGUES.c.epoch).where(LEAGUES.c.name == self.league)) != self.epoch:
+            raise Deposed
+        return False
+
+
+_ADVANCE = (
+    LEAGUES.update()
+    .where(LEAGUES.c.name == bindparam("league"), LEAGUES.c.epoch == bindparam("in_epoch"))
+    .where(LEAGUES.c.commits < bindparam("commit"))
+    .values(commits=bindparam("commit"))
+)
+
+
+def claim_league(engine: Engine, league: str, node: int) -> Fence:
+    """Become the league's owner. No earlier one can write after this, so later reads are complete."""
+    claim = LEAGUES.update().filter_by(name=league).values(epoch=LEAGUES.c.epoch + 1, commits=0, owner=node)
+    with engine.begin() as connection:
+        if is_shared(connection):
+            connection.exec_driver_sql(f"SET LOCAL {LOCK_TIMEOUT}")
+        return Fence(league, connection.execute(claim.returning(LEAGUES.c.epoch)).scalar_one())
 
 
 class Journal:

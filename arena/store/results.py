@@ -1,6 +1,6 @@
 """A league's results, as its book and its scheduler take them. These block, so call them in a thread."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, String, cast, fun
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Counted, Details, Result, Seat, Source, State
 from arena.ratings.results import NO_DETAILS
+from arena.store.rows import entrant_in
 from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
 
 _IS_COUNTED = (GAMES.c.source == Source.REFEREED) & (GAMES.c.state == State.CONFIRMED)
@@ -27,7 +28,6 @@ SCORED_SEATS = (
 )
 
 _RESULTS_PER_QUERY = 5000
-_EntrantMaker = Callable[[int, str, int], Entrant]
 
 
 class PairCount(NamedTuple):
@@ -73,14 +73,10 @@ def read_past(
     """
     past = (GAMES.c.league == league) & (GAMES.c.number <= last_number) & GAMES.c.number.not_in(running)
     with engine.connect() as connection:
-        names = {row.id: row.name for row in connection.execute(select(*ACCOUNTS.c["id", "name"]))}
-        entrant = cache(
-            lambda account_id, kind, version: _entrant(account_id, names[account_id], kind, version)
-        )
         return Past(
-            _count(connection, past & IS_RATED & _IS_COUNTED, entrant),
+            _count(connection, past & IS_RATED & _IS_COUNTED),
             list(_results(connection, past if in_full else _few(league, past & ~_IS_COUNTED))),
-            _forfeits(connection, league, past & IS_RATED, entrant),
+            _forfeits(connection, league, past & IS_RATED),
         )
 
 
@@ -122,16 +118,16 @@ def _few(league: str, where: ColumnElement[bool]) -> ColumnElement[bool]:
     return (GAMES.c.league == league) & GAMES.c.number.in_(numbers)
 
 
-def _forfeits(
-    connection: Connection, league: str, where: ColumnElement[bool], entrant: _EntrantMaker
-) -> list[Forfeit]:
-    query = select(*GAMES.c["number", "reason"], *SEATS.c["account_id", "kind", "version"], _IS_COUNTED)
-    query = query.select_from(GAMES.join(SEATS)).where(SEATS.c.score == 0)
-    rows = connection.execute(query.where(_few(league, where & GAMES.c.reason.in_(FORFEITS))))
-    return [Forfeit(row[0], Reason(row[1]), entrant(*row[2:5]), row[5]) for row in rows]
+def _forfeits(connection: Connection, league: str, where: ColumnElement[bool]) -> list[Forfeit]:
+    query = select(*GAMES.c["number", "reason"], _IS_COUNTED, *SEATS.c["account_id", "kind", "version"])
+    query = query.add_columns(ACCOUNTS.c.name).select_from(GAMES.join(SEATS).join(ACCOUNTS))
+    lost = query.where(SEATS.c.score == 0, _few(league, where & GAMES.c.reason.in_(FORFEITS)))
+    return [Forfeit(row[0], Reason(row[1]), entrant_in(row), row[2]) for row in connection.execute(lost)]
 
 
-def _count(connection: Connection, where: ColumnElement[bool], entrant: _EntrantMaker) -> list[PairCount]:
+def _count(connection: Connection, where: ColumnElement[bool]) -> list[PairCount]:
+    names = {row.id: row.name for row in connection.execute(select(*ACCOUNTS.c["id", "name"]))}
+    entrant = cache(lambda account_id, kind, version: _entrant(account_id, names[account_id], kind, version))
     first, second = seats = [SEATS.alias(), SEATS.alias()]
     key = [*(seat.c[name] for seat in seats for name in ("account_id", "kind", "version")), first.c.score]
     query = select(*key, func.count(), func.max(GAMES.c.number), func.max(GAMES.c.scheduled_at))

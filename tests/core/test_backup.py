@@ -13,10 +13,9 @@ from arena.model import SetupError
 from arena.store import backups
 from arena.store.backup_file import Header, Rows, check_backup, read_rows, write_backup
 from arena.store.backups import back_up, restore
-from arena.store.coordination import _NODE_LOCKS, NodeSession
+from arena.store.coordination import _NODE_LOCKS, NodeSession, Peer
 from arena.store.database import connect, is_shared, locate, migrate, open_beside_server, open_database
 from arena.store.leagues import read_game
-from arena.store.nodes import Peer
 from tests.core.stored_games import add_bots, bytes_a_game, random_game, resigned, started, store
 from tests.stored_accounts import stored_account
 

@@ -11,8 +11,8 @@ from arena.model import SetupError, Side
 from arena.referee import Event, Verb
 from arena.store import schema
 from arena.store.database import locate, open_database
+from arena.store.journal import Deposed, claim_league
 from arena.store.leagues import save_leagues
-from arena.store.nodes import Deposed, claim_league
 from arena.store.packing import pack, unpack
 from arena.store.schema.base import SchemaRow
 

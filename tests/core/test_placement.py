@@ -1,5 +1,5 @@
 from arena.service.node.placement import place
-from arena.store.nodes import Peer
+from arena.store.coordination import Peer
 
 
 def node(number, leagues="abcd"):

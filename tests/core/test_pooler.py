@@ -8,9 +8,8 @@ from sqlalchemy.exc import OperationalError
 
 from arena.model import SetupError
 from arena.store import postgresql
-from arena.store.coordination import NodeSession
+from arena.store.coordination import NodeSession, Peer
 from arena.store.database import locate, open_database
-from arena.store.nodes import Peer
 
 
 @pytest.mark.parametrize("round_robin", [0, 1])

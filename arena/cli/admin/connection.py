@@ -26,7 +26,7 @@ from arena.service.accounts.account_admin import appoint
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
 from arena.store.accounts import Login, accounts_for, add_token, revoke_tokens
-from arena.store.coordination import live_nodes
+from arena.store.coordination import live_nodes, read_nodes
 from arena.store.database import (
     DatabaseInUse,
     explaining,
@@ -36,7 +36,6 @@ from arena.store.database import (
     open_database,
 )
 from arena.store.league_settings import read_all_settings
-from arena.store.nodes import read_nodes
 from arena.web.http import bridge
 from arena.web.server import listen
 

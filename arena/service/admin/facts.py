@@ -12,8 +12,7 @@ from arena.ratings.reporting import MOST_PLAYERS, folded
 from arena.service.audit_log import AuditEntry, ResultsRequest
 from arena.service.plain_text import plain_text
 from arena.service.reports.claims import NamedPlayer
-from arena.service.standings.result_writer import ResultChanges
-from arena.service.standings.results_admin import ResultsAdmin
+from arena.service.standings.result_writer import ResultChanges, ResultsAdmin
 from arena.service.typed_times import parse_past
 
 _LONGEST_NAME = 80

@@ -11,8 +11,7 @@ from arena.service.audit_log import AuditEntry, ResultsRequest
 from arena.service.reports import abandons, claims
 from arena.service.reports.claims import Number, ReportedGame
 from arena.service.stake import check_not_own
-from arena.service.standings.result_writer import ResultChanges
-from arena.service.standings.results_admin import ResultsAdmin, listed
+from arena.service.standings.result_writer import ResultChanges, ResultsAdmin, listed
 from arena.store.matches import Claim, Match, MatchStatus, Part, Participant, StatementVerb, of_results
 from arena.store.transactions import transact
 

@@ -10,8 +10,7 @@ from arena.model import Account, Origin, Refusal
 from arena.ratings import Result, State
 from arena.service.audit_log import AuditEntry, ResultsRequest
 from arena.service.reports.claims import Number
-from arena.service.standings.result_writer import ResultChanges, ResultWriter
-from arena.service.standings.results_admin import ResultsAdmin, listed
+from arena.service.standings.result_writer import ResultChanges, ResultsAdmin, ResultWriter, listed
 from arena.service.tournaments.director import TournamentDirector
 from arena.store.games import read_games
 from arena.store.matches import Match, MatchStatus, by_id, of_results

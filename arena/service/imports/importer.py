@@ -20,8 +20,7 @@ from arena.results_file.rows import UNDATED, FileRow
 from arena.service.audit_log import ResultsRequest
 from arena.service.imports.overlap import Overlap, identity_of, overlap_of
 from arena.service.members.authority import check_import
-from arena.service.standings.result_writer import ResultChanges, ResultWriter
-from arena.service.standings.results_admin import ResultsAdmin
+from arena.service.standings.result_writer import ResultChanges, ResultsAdmin, ResultWriter
 from arena.spreadsheets.problems import Problem
 from arena.store import imports
 from arena.store.accounts import accounts_for, find_logins

@@ -13,8 +13,8 @@ from arena.leagues.league import League
 from arena.service.node.owned_leagues import OwnedLeagues
 from arena.service.node.placement import place
 from arena.store.coordination import NodeSession, Survey
+from arena.store.coordination import Peer as Peer
 from arena.store.database import first_line
-from arena.store.nodes import Peer as Peer
 from arena.store.postgresql import SILENCE_SECONDS, engine_for_session
 
 log = structlog.get_logger()

@@ -32,9 +32,9 @@ from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.timekeeper import Timekeeper
 from arena.store.accounts import CREDENTIALS
+from arena.store.coordination import Peer, rewrite_node, save_only_node
 from arena.store.database import explaining, is_shared
 from arena.store.league_settings import LEAGUE_SETTINGS
-from arena.store.nodes import Peer, rewrite_node, save_only_node
 from arena.store.postgresql import engine_for_commits
 from arena.store.transactions import keep_trying
 

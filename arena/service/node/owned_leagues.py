@@ -15,9 +15,8 @@ from arena.service.context import LeagueContext
 from arena.service.league import LeagueService
 from arena.service.timekeeper import Timekeeper
 from arena.store.database import is_shared
-from arena.store.journal import Journal
+from arena.store.journal import Deposed, Journal, claim_league
 from arena.store.leagues import open_league
-from arena.store.nodes import Deposed, claim_league
 
 log = structlog.get_logger()
 

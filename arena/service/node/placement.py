@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from arena.store.nodes import Peer
+from arena.store.coordination import Peer
 
 
 def place(nodes: Sequence[Peer], owners: Mapping[str, int | None]) -> dict[str, int]:

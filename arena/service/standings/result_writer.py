@@ -11,12 +11,13 @@ from arena.accounts.fields import OPERATOR
 from arena.leagues.league import League
 from arena.model import Account, Refusal
 from arena.ratings import Facts, Reporting, Result, Standings
+from arena.service.audit_log import AuditEntry, ResultsRequest, audit_entry
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_counter import ResultCounter
 from arena.store.accounts import find_login
-from arena.store.audit_log import AuditEntry, record
-from arena.store.corrections import add_results, amend_result
+from arena.store.audit_log import record
+from arena.store.corrections import add_results, add_rulings, amend_result
 from arena.store.cut_offs import take_due_snapshots
 from arena.store.facts import read_facts, save_facts
 from arena.store.matches import Match, save_match
@@ -127,3 +128,25 @@ class ResultWriter:
     def _know(self, facts: Facts) -> None:
         self.facts = facts
         self.counter.set_facts(facts)
+
+
+class ResultsAdmin:
+    """The base of the parts by which admins change results, or how they count."""
+
+    def __init__(self, writer: ResultWriter) -> None:
+        self._writer = writer
+
+    def _entry(self, admin: Account, request: ResultsRequest, action: str, subject: str) -> AuditEntry:
+        return audit_entry(self._writer.league.name, self._writer.now(), admin, request, action, subject)
+
+    async def _rule(self, changes: ResultChanges, entry: AuditEntry) -> AuditEntry:
+        """Store the changes, with a ruling that shows on the page of each result."""
+        results = [*(new for _, new in changes.amended), *changes.added]
+        changes.also = partial(add_rulings, results=results, entry=entry)
+        changes.entry = entry
+        await self._writer.write(changes)
+        return entry
+
+
+def listed(results: Sequence[Result]) -> str:
+    return f"result{'s' * (len(results) > 1)} {', '.join(str(result.number) for result in results)}"

@@ -2,7 +2,7 @@
 
 from arena.model import Origin
 from arena.ratings import State
-from arena.store.schema import accounts, admin, games, hosting, leagues, members, reports, tournaments
+from arena.store.schema import accounts, admin, games, hosting, leagues, reports, tournaments
 from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
@@ -31,9 +31,9 @@ LEAGUES = core(leagues.LeagueRow)
 LEAGUE_FILES = core(leagues.LeagueFileRow)
 NODES = core(leagues.NodeRow)
 SAMPLES = core(leagues.SampleRow)
-LEAGUE_ADMINS = core(members.LeagueAdminRow)
-LEAGUE_CODES = core(members.LeagueCodeRow)
-LEAGUE_MEMBERS = core(members.LeagueMemberRow)
+LEAGUE_ADMINS = core(accounts.LeagueAdminRow)
+LEAGUE_CODES = core(accounts.LeagueCodeRow)
+LEAGUE_MEMBERS = core(accounts.LeagueMemberRow)
 IMPORTED = core(reports.ImportedRow)
 MATCHES = core(reports.MatchRow)
 MATCH_RESULTS = core(reports.MatchResultRow)
@@ -44,9 +44,9 @@ SEASON_ENDS = core(reports.SeasonEndRow)
 SKIPPED = core(reports.SkippedRow)
 STATEMENTS = core(reports.StatementRow)
 TOURNAMENTS = core(reports.TournamentRow)
-TEAMS = core(members.TeamRow)
-TEAM_INVITATIONS = core(members.TeamInvitationRow)
-TEAM_MEMBERS = core(members.TeamMemberRow)
+TEAMS = core(accounts.TeamRow)
+TEAM_INVITATIONS = core(accounts.TeamInvitationRow)
+TEAM_MEMBERS = core(accounts.TeamMemberRow)
 SCHEDULED_TOURNAMENTS = core(tournaments.ScheduledTournamentRow)
 TOURNAMENT_FILES = core(tournaments.TournamentFileRow)
 TOURNAMENT_FORFEITS = core(tournaments.TournamentForfeitRow)
