@@ -58,7 +58,8 @@ def files_of(spec: BotSpec) -> list[Path]:
     with suppress(ClientError):  # It is reported when the bot is loaded.
         if spec.is_engine:
             command = spec.engine_command
-            return _files_of_program([*command.words, *command.settings], command.folder or Path())
+            words = [*command.words, *map("=".join, command.settings)]
+            return _files_of_program(words, command.folder or Path())
         if spec.source.startswith(PROGRAM):
             return _files_of_program(parse_command(spec.source.removeprefix(PROGRAM)), Path())
     return []

@@ -17,31 +17,28 @@ _DRAINING_LOOK_SECONDS = 0.1
 
 
 class ServedLeagues:
+    """Follows the server's list of hosted leagues, until the runner has drained."""
+
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._sockets: dict[str, tuple[LeagueSocket, asyncio.Task[None]]] = {}
+        self._sockets: dict[LeagueSocket, asyncio.Task[None]] = {}
         self._trouble: dict[str, str] = {}
 
     def drain(self) -> None:
         """Take no more jobs. `run` returns once those that are here are done."""
         self._machine.signalled_at = asyncio.get_running_loop().time()
         self._machine.lender.drain()
-        for socket, _ in self._sockets.values():
+        for socket in self._sockets:
             socket.send(Drain())
 
     async def run(self) -> None:
         lender = self._machine.lender
         async with asyncio.TaskGroup() as tasks:
             finding = tasks.create_task(self._keep_finding(tasks))
-            while (
-                not lender.is_draining
-                or lender.has_lent
-                or any(each.jobs for each, _ in self._sockets.values())
-            ):
+            while not lender.is_draining or lender.has_lent or any(each.jobs for each in self._sockets):
                 await asyncio.sleep(_DRAINING_LOOK_SECONDS if lender.is_draining else _LOOK_SECONDS)
                 lender.balance()
-            finding.cancel()
-            for _, task in self._sockets.values():
+            for task in (finding, *self._sockets.values()):
                 task.cancel()
 
     async def _keep_finding(self, tasks: asyncio.TaskGroup) -> None:
@@ -57,12 +54,13 @@ class ServedLeagues:
             await asyncio.sleep(_LOOK_SECONDS * random.uniform(0.5, 1.5))
 
     def _follow(self, hosted: list[str], tasks: asyncio.TaskGroup) -> None:
+        served = {socket.league for socket in self._sockets}
         for league in hosted:
-            if league not in self._sockets and not self._machine.lender.is_draining:
+            if league not in served and not self._machine.lender.is_draining:
                 socket = LeagueSocket(self._machine, league)
-                self._sockets[league] = socket, tasks.create_task(self._serve(league, socket))
-        for league, (socket, task) in self._sockets.items():
-            if league not in hosted and not (socket.jobs or task.cancelling()):
+                self._sockets[socket] = tasks.create_task(self._serve(league, socket))
+        for socket, task in self._sockets.items():
+            if socket.league not in hosted and not (socket.jobs or task.cancelling()):
                 task.cancel()
 
     async def _serve(self, league: str, socket: LeagueSocket) -> None:
@@ -72,7 +70,7 @@ class ServedLeagues:
         except CONNECTION_ERRORS as error:
             self._complain(league, error)
         finally:
-            del self._sockets[league]
+            del self._sockets[socket]
             if socket.was_answered:
                 self._trouble.pop(league, None)
 

@@ -15,10 +15,10 @@ def test_no_move_loses_the_truth_from_a_small_set():
             bot, board = bots[state.to_act], chess.Board(state.fen())
             truth = army_of(board, not bot.color)
             if state.prompt().observation["phase"] == "sense":
-                if truth not in bot.beliefs.weights:
-                    assert is_a_queen_in_disguise(truth, bot.beliefs.weights)
+                if truth not in bot.weights:
+                    assert is_a_queen_in_disguise(truth, bot.weights)
                 checked += 1
-                bot.beliefs.weights = {truth: 1.0}
+                bot.weights = {truth: 1.0}
     assert checked > 1000
 
 
@@ -41,10 +41,10 @@ def test_guesses_stay_few_and_possible_after_the_truth_is_lost():
             if state.prompt().observation["phase"] == "sense":
                 continue
             bot, board = bots[state.to_act], chess.Board(state.fen())
-            guesses = bot.beliefs.weights
+            guesses = bot.weights
             truth = army_of(board, not bot.color)
             turns_without_truth += truth not in guesses
-            assert 0 < len(guesses) <= Tracker.outlook.capacity
+            assert 0 < len(guesses) <= Tracker.capacity
             for guess in list(guesses)[:10]:
                 assert not squares_of(guess) & board.occupied_co[bot.color]
                 assert squares_of(guess).bit_count() == guess.bit_count()

@@ -3,7 +3,6 @@
 import chess
 
 from arena_client.house import believer
-from arena_client.house.beliefs import Outlook
 
 # One ply of search cannot see a mate coming. This gives the king air and shuts the diagonal to f2 or f7.
 _OPENING = {chess.WHITE: chess.Move(chess.E2, chess.E3), chess.BLACK: chess.Move(chess.E7, chess.E6)}
@@ -12,7 +11,9 @@ _OPENING = {chess.WHITE: chess.Move(chess.E2, chess.E3), chess.BLACK: chess.Move
 class Tracker(believer.Believer):
     """Follows many possible positions, and expects the enemy to come for its king."""
 
-    outlook = Outlook(capacity=100, threat_odds=20, invasion_odds=3)
+    capacity = 100
+    threat_odds = 20
+    invasion_odds = 3
     _has_moved = False
 
     def move(self, moves: list[chess.Move]) -> chess.Move | None:

@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Sequence
 
 from arena_client.driver import Json
-from arena_client.play.progress import Progress
 from arena_client.processes.pool import GameProcess, Pool
 from arena_client.terminal import warn
 
@@ -14,6 +13,8 @@ GRACE_SECONDS = 15.0
 
 
 class Game:
+    """Passes messages between the server and the game's process, whatever either has lost or repeats."""
+
     def __init__(self, number: int, names: Json, send: Callable[[Json], None], pool: Pool) -> None:
         """Set up a game that was offered. `names` is added to the `start` that the bot gets."""
         self.number = number
@@ -25,7 +26,10 @@ class Game:
         self._over = False
         self._resignation: Json | None = None
         self._process: GameProcess | None = None
-        self._progress = Progress([])
+        self._is_ready = False
+        self._actions: list[str] = []
+        self._told = 0
+        """How many turns and results, which alternate, the process has heard. It hears each only once."""
         # Each process in turn, then None. A second is needed only if the game has to be rebuilt.
         self._to_run: asyncio.Queue[GameProcess | None] = asyncio.Queue()
 
@@ -40,15 +44,13 @@ class Game:
 
     def receive(self, message: Json, text: str) -> None:
         match message["type"]:
-            case "turn" if self._process is not None:
-                number = message["number"]
-                if self._progress.claim_turn(number):
+            case "turn" | "result" if self._process is not None:
+                number, is_result = message["number"], message["type"] == "result"
+                if 2 * number + is_result == self._told:
+                    self._told += 1
                     self._process.send(text)
-                elif (action := self._progress.action(number)) is not None:
-                    self._tell_server("act", number=number, action=action)
-            case "result" if self._process is not None:
-                if self._progress.claim_result(message["number"]):
-                    self._process.send(text)
+                elif not is_result and number < len(self._actions):
+                    self._tell_server("act", number=number, action=self._actions[number])
             case "offer":
                 self.answer_offer()
             case "start":
@@ -87,17 +89,20 @@ class Game:
     def _start_or_resume(self, start: Json) -> None:
         self.start = start
         steps = start["steps"]
+        recorded = [step["action"] for step in steps]
+        is_same_game = len(steps) >= self._told // 2 and recorded == self._actions[: len(steps)]
         if self._resignation is not None:
             self._send(self._resignation)
-        elif self._process is not None and self._progress.agrees_with(steps):
+        elif self._process is not None and is_same_game:
             # Only the last result can have been lost with the connection.
-            if steps and self._progress.claim_result(steps[-1]["number"]):
-                self._process.send(json.dumps({**steps[-1], "type": "result"}))
-            if self._progress.ready:
+            if steps:
+                result = {**steps[-1], "type": "result"}
+                self.receive(result, json.dumps(result))
+            if self._is_ready:
                 self._tell_server("ready")
         else:
             self.stop_process()
-            self._progress = Progress(steps)
+            self._is_ready, self._actions, self._told = False, recorded, 2 * len(steps)
             self._process = GameProcess(self._pool, self._from_process)
             self._process.send(json.dumps(start | self._names))
             self._to_run.put_nowait(self._process)
@@ -118,10 +123,10 @@ class Game:
     def _from_process(self, message: Json) -> None:
         match message["type"]:
             case "act":
-                self._progress.record_action(message["action"])
+                self._actions.append(message["action"])
                 self._tell_server("act", number=message["number"], action=message["action"])
             case "ready":
-                self._progress.ready = True
+                self._is_ready = True
                 self._tell_server("ready")
             case "crashed":
                 self.fail(message["what"], message["details"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena_client.errors import ClientError
 from arena_client.programs.command_line import own_folder, parse_command, words_for_folder
-from arena_client.programs.uci_options import TRUTHS, is_search_limit, is_setting
+from arena_client.programs.uci_options import SEARCH_LIMITS, TRUTHS
 
 FOLDER = "engine.folder"
 _RESTART = "engine.restart"
@@ -16,8 +16,8 @@ _RESTART = "engine.restart"
 @dataclass(frozen=True)
 class EngineCommand:
     words: list[str]
-    settings: list[str]
-    """The engine's options and search limits, as NAME=VALUE."""
+    settings: list[tuple[str, str]]
+    """The names and values of the engine's options and search limits."""
     folder: Path | None
     """Where it runs, if that is not the current folder."""
     restarts: bool
@@ -25,19 +25,19 @@ class EngineCommand:
 
     @property
     def has_search_limit(self) -> bool:
-        return any(map(is_search_limit, self.settings))
+        return any(name.casefold() in SEARCH_LIMITS for name, _ in self.settings)
 
     @property
     def ponders(self) -> bool:
-        values = ([part.strip().casefold() for part in setting.partition("=")] for setting in self.settings)
-        return {name: TRUTHS.get(value) for name, _, value in values}.get("ponder") is True
+        truths = {name.casefold(): TRUTHS.get(value.casefold()) for name, value in self.settings}
+        return truths.get("ponder") is True
 
 
 def parse_engine_command(command: str, options: Sequence[str] = ()) -> EngineCommand:
     """NAME=VALUE words that end `command` are options, which come before `options`."""
     words = parse_command(command)
     given = list(options)
-    while len(words) > 1 and is_setting(words[-1]):
+    while len(words) > 1 and "=" in words[-1] and not words[-1].startswith("-"):
         given.insert(0, words.pop())
     settings, ours = [], {}
     for setting in given:
@@ -45,7 +45,7 @@ def parse_engine_command(command: str, options: Sequence[str] = ()) -> EngineCom
         if name.casefold() in (FOLDER, _RESTART):
             ours[name.casefold()] = value
         else:
-            settings.append(setting)
+            settings.append((name, value))
     restarts = TRUTHS.get(ours.get(_RESTART, "false").casefold())
     if restarts is None:
         raise ClientError(f"The option {_RESTART} takes true or false, not '{ours[_RESTART]}'.")

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from arena_client.errors import ClientError
 from arena_client.programs.command_line import path_for_folder
 
 _DECLARATION = re.compile(r"option name (?P<name>.+?) type (?P<kind>\w+)(?P<details>.*)")
-_SEARCH_LIMITS = ("depth", "nodes", "movetime")
+SEARCH_LIMITS = ("go.depth", "go.nodes", "go.movetime")
 TRUTHS = dict.fromkeys(["true", "on", "yes", "1"], True) | dict.fromkeys(["false", "off", "no", "0"], False)
 
 
@@ -33,27 +32,18 @@ class _Option:
     details: str
 
 
-def is_setting(word: str) -> bool:
-    return "=" in word and not word.startswith("-")
-
-
-def is_search_limit(setting: str) -> bool:
-    return setting.partition("=")[0].strip().casefold() in [f"go.{limit}" for limit in _SEARCH_LIMITS]
-
-
-def check_settings(settings: Sequence[str], greeting: Iterable[str], folder: Path | None) -> Setup:
+def check_settings(settings: list[tuple[str, str]], greeting: list[str], folder: Path | None) -> Setup:
     """Check the settings against `greeting`, the answer to `uci`. Of two with one name, the later counts.
 
     `folder` is where the engine runs, if not in the current one.
     """
-    declared = [_Option(f"go.{limit}", "spin", f" min 1 max {10**15}") for limit in _SEARCH_LIMITS]
+    declared = [_Option(limit, "spin", f" min 1 max {10**15}") for limit in SEARCH_LIMITS]
     for line in greeting:
         if found := _DECLARATION.match(" ".join(line.split())):
             declared.append(_Option(**found.groupdict()))
     options = {option.name.casefold(): option for option in declared}
     commands, limits = {}, {}
-    for setting in settings:
-        name, _, text = (part.strip() for part in setting.partition("="))
+    for name, text in settings:
         option = options.get(name.casefold())
         if option is None:
             close = difflib.get_close_matches(name.casefold(), options, n=1)

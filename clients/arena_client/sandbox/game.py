@@ -5,14 +5,13 @@ import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import msgspec
 
 from arena_client.driver import Json
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import Limits
-from arena_client.sandbox.orders import RESTART_CORE_TIME, CoreTime, Order
+from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import SandboxReport, storable
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
@@ -38,7 +37,7 @@ class Message(msgspec.Struct):
 read_message = msgspec.json.Decoder(Message).decode
 
 
-class SandboxedGame:
+class SandboxedGame(SupervisorHandle):
     """Takes `start`, `turn`, `result` and `end` from the moment it is made, but runs only during `run`.
 
     `on_message` gets one `ready` for the `start` and one `act` for each `turn`, and nothing else, whatever
@@ -56,18 +55,16 @@ class SandboxedGame:
         more_cores: Sequence[int] = (),
         switch: PauseSwitch | None = None,
     ) -> None:
-        self.switch = switch or PauseSwitch()
-        self._start = partial(sandbox.start, with_reconchess=build.uses_reconchess)
+        super().__init__(switch)
+        self._template = sandbox.reconchess_template if build.uses_reconchess else sandbox.template
         self._order = Order(build.folder.name, build.manifest.run, "play", [core, *more_cores], limits)
         self._on_message = on_message
-        self._supervisor: SupervisorHandle | None = None
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
         self._owes_ready = False
         self._owed_turns: set[int] = set()
         self._was_told_the_end = False
         self._failure: str | None = None
         self._traceback = ""
-        self.stopped = False
 
     def send(self, json_text: str) -> None:
         """Pass a message to the bot. It never blocks or fails, whatever the bot is doing."""
@@ -78,21 +75,6 @@ class SandboxedGame:
             self._owed_turns.add(message.number)
         self._unsent.put_nowait(json_text.replace("\n", " ").encode() + b"\n")
 
-    def restart_core_time(self) -> None:
-        """Count `core_time` from now. It is first counted from the bot's start."""
-        if self._supervisor is not None:
-            self._supervisor.command(RESTART_CORE_TIME)
-
-    async def core_time(self) -> CoreTime:
-        """How long the bot has run, and has waited for a core. Ask several times a second."""
-        return await self._supervisor.core_time() if self._supervisor else CoreTime()
-
-    def stop(self) -> None:
-        """End the bot's processes, which is no failure of its own. `run` still returns its report."""
-        self.stopped = True
-        if self._supervisor is not None:
-            self._supervisor.stop()
-
     async def run(self) -> SandboxReport:
         """Return once the bot has finished, failed or been stopped, and all its processes are gone.
 
@@ -100,12 +82,7 @@ class SandboxedGame:
         """
         if self.stopped:
             return SandboxReport()
-        async with self._start(self._order) as self._supervisor:
-            self.switch.connect(self._supervisor.command)
-            if self.stopped:
-                self.stop()
-            link = self._supervisor.link
-            report = await self._supervisor.wait(partial(self._read, link), partial(self._write, link))
+        report = await self.supervise(self._template, self._order, self._read, self._write)
         self._fail(f"died: its process {report.failure}")
         # One allocation far above the limit is refused before the supervisor can see it.
         was_refused = "MemoryError" in self._traceback.rpartition("\n")[2]
@@ -118,7 +95,6 @@ class SandboxedGame:
                 await asyncio.get_running_loop().sock_sendall(link, await self._unsent.get())
 
     async def _read(self, link: socket.socket) -> None:
-        assert self._supervisor is not None
         unfinished = b""
         while not self.stopped and (data := await receive(link)):
             *lines, unfinished = (unfinished + data).split(b"\n")
@@ -130,7 +106,7 @@ class SandboxedGame:
             elif unfinished:
                 await asyncio.sleep(0.01)  # Or a bot could keep the caller busy with one byte at a time.
         # A process that is dying closes its link first, and its own exit status says more.
-        asyncio.get_running_loop().call_later(_EXIT_SECONDS, self._supervisor.stop)
+        asyncio.get_running_loop().call_later(_EXIT_SECONDS, self._ask_for_the_end)
 
     def _receive(self, line: bytes) -> None:
         try:

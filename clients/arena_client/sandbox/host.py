@@ -3,10 +3,11 @@
 import asyncio
 import os
 import shutil
+import socket
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractAsyncContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -17,7 +18,7 @@ from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
 from arena_client.sandbox.pause_switch import PauseSwitch
-from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive, supervised
+from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
 from arena_client.sandbox.template_handle import TemplateHandle
 from arena_client.submissions.archive import unpack, unpack_verbatim
 from arena_client.submissions.manifest import Manifest
@@ -84,9 +85,10 @@ class Sandbox:
         hidden = [*self._hidden, self._parent or self._folder]
         command = bubblewrap.template_command(self.environment, self._builds, hidden)
         variables = bubblewrap.variables(self.environment) | self._variables
-        self._template = TemplateHandle(command, variables)
+        self.template = TemplateHandle(command, variables, self._cgroup)
         # reconchess is slow to import, and makes every fork dearer. This one starts only if a bot needs it.
-        self._reconchess_template = TemplateHandle([*command, "arena_client.rbc.player_driver"], variables)
+        command = [*command, "arena_client.rbc.player_driver"]
+        self.reconchess_template = TemplateHandle(command, variables, self._cgroup)
         try:
             if self._cgroup is not None:
                 cgroups.prepare(self._cgroup)
@@ -98,7 +100,7 @@ class Sandbox:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await asyncio.gather(self._template.close(), self._reconchess_template.close())
+            await asyncio.gather(self.template.close(), self.reconchess_template.close())
         finally:
             shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -134,13 +136,6 @@ class Sandbox:
             answer.seek(0)
             return answer.read(_LONGEST_GAME_NAME).decode(errors="replace") or None, report
 
-    def start(
-        self, order: Order, *, with_reconchess: bool = False
-    ) -> AbstractAsyncContextManager[SupervisorHandle]:
-        """For `SandboxedGame`."""
-        template = self._reconchess_template if with_reconchess else self._template
-        return supervised(template, order, self._cgroup)
-
     async def _build(self, order: Order, switch: PauseSwitch) -> tuple[Path, str]:
         """Returns the folder of what the build command made, and its output."""
         limits = order.limits
@@ -163,9 +158,10 @@ class Sandbox:
     ) -> SandboxReport:
         """Carry out the order, and write all that comes over the link to `product`."""
         most_bytes = order.limits.scratch_bytes + 64 * MB  # With room for the files' names.
+        supervisor = SupervisorHandle(switch)
 
-        async def keep_product() -> None:
-            while data := await receive(supervisor.link):
+        async def keep_product(link: socket.socket) -> None:
+            while data := await receive(link):
                 product.write(data)
                 if product.tell() > most_bytes:
                     supervisor.stop()
@@ -173,10 +169,7 @@ class Sandbox:
                 await asyncio.sleep(0)
             product.flush()
 
-        async with self.start(order) as supervisor:
-            if switch is not None:
-                switch.connect(supervisor.command)
-            report = await supervisor.wait(keep_product)
+        report = await supervisor.supervise(self.template, order, keep_product)
         return report.held_to(order.limits, "scratch" if product.tell() > most_bytes else None)
 
     async def _try_out(self) -> None:

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from arena_client.sandbox.bubblewrap import explain_failure
 
@@ -14,7 +15,11 @@ _EXIT_SECONDS = 5.0
 
 
 class TemplateHandle:
-    def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
+    """One template, which is started when it is first needed."""
+
+    def __init__(self, command: Sequence[str], variables: Mapping[str, str], cgroups: Path | None) -> None:
+        self.cgroups = cgroups
+        """Where each of its bots gets a cgroup, if anywhere."""
         self._command = command
         self._variables = variables
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None

@@ -25,10 +25,6 @@ class ArchiveSummary:
     """Each file's path and size, in order of path."""
     left_out: list[str]
 
-    @property
-    def unpacked_bytes(self) -> int:
-        return sum(self.files.values())
-
 
 def pack(source: Path, archive: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> ArchiveSummary:
     """Write a file, a folder or a `.zip` to `archive`. Only the files' paths and contents affect the hash."""
