@@ -1,22 +1,23 @@
 """`arena import`: load a results file into a league."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from arena.cli.admin.command import league_option
-from arena.cli.options import data_options, file_options
+from arena.cli.options import data_options, file_options, warn_of
 from arena.model import Json, SetupError
-from arena_client.terminal import say, warn
+from arena_client.terminal import say
 
 if TYPE_CHECKING:
     from arena.service.imports.importer import ImportSummary
 
 _MOST_EXAMPLES = 10
+_REFUSED = "Nothing was imported."
 
 
 @click.command("import")
@@ -39,7 +40,8 @@ def import_results(file: Path, reading: Json, replace: bool | None, redated: boo
             file, **reading, needs_dates=False, most_rows=MOST_IMPORTED_ROWS, too_many=TOO_MANY_TO_IMPORT
         )
     except BadFile as error:
-        _refuse(file, error.problems)
+        warn_of(file, error.problems)
+        raise SetupError(_REFUSED) from error
     # Imported late, so that a refusal does not wait for the server's modules.
     from arena.cli.admin.connection import open_api
     from arena.service.imports.importer import ImportSummary
@@ -54,30 +56,20 @@ def import_results(file: Path, reading: Json, replace: bool | None, redated: boo
             )
 
     summary = send(replace, redated)
+    warn_of(file, summary.problems)
     is_asked = summary.missing or summary.repeated
     if summary.problems and is_asked and replace is None and not redated and sys.stdin.isatty():
-        _list(file, summary.problems)
         question = "Replace the earlier results that are named here, keep them, or stop?"
         answer = click.prompt(question, type=click.Choice(["replace", "keep", "stop"]), default="stop")
-        if answer == "stop":
-            _refuse(file, ())
-        replace = answer == "replace"
-        summary = send(replace, redated=replace and bool(summary.repeated))
+        if answer != "stop":
+            replace = answer == "replace"
+            summary = send(replace, redated=replace and bool(summary.repeated))
+            warn_of(file, summary.problems)
     if summary.problems:
-        _refuse(file, summary.problems)
+        raise SetupError(_REFUSED)
     description = _describe(summary, where["league"], request["dry_run"], redated or replace)
     for line in (*description, *found.notes, *summary.notes):
         say(line)
-
-
-def _list(file: Path, problems: Iterable[object]) -> None:
-    for problem in problems:
-        warn(f"arena: {file}: {problem}.")
-
-
-def _refuse(file: Path, problems: Iterable[object]) -> NoReturn:
-    _list(file, problems)
-    raise SetupError("Nothing was imported.")
 
 
 def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: bool | None) -> Iterator[str]:

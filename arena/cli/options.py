@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from arena.model import Json, SetupError
+from arena_client.terminal import warn
 
 PATH = click.Path(path_type=Path)
 
@@ -79,6 +80,11 @@ def _settings(_context: click.Context, _option: click.Parameter, assignments: tu
 set_option = partial(
     click.option, "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_settings
 )
+
+
+def warn_of(file: Path, problems: Iterable[object]) -> None:
+    for problem in problems:
+        warn(f"arena: {file}: {problem}.")
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:

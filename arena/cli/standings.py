@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from arena.cli.options import PATH, file_options, set_option
+from arena.cli.options import PATH, file_options, set_option, warn_of
 from arena.model import Json, SetupError
 from arena_client.terminal import warn
 
@@ -54,8 +54,7 @@ def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rule
     try:
         found = read_results(file, **reading, needs_dates=needs_dates)
     except BadFile as error:
-        for problem in error.problems:
-            warn(f"arena: {file}: {problem}.")
+        warn_of(file, error.problems)
         raise SystemExit(1) from error
     found = found.with_factions(rule_set.reporting.factions)
     moment = _moment(as_of, reading["date_order"], found.rows)

@@ -36,6 +36,7 @@ TOO_MANY_TO_IMPORT = f"an import takes at most {MOST_IMPORTED_ROWS:,} rows: spli
 
 _EMPTY_ROW = dict.fromkeys(FIELDS, "")
 _MOST_PROBLEMS = 100
+_NOT_CHECKED = Problem("the lines after these were not checked")
 _FIRST_LINES = 1000
 _WORKBOOK_DATE = re.compile(r"\d{4}-(\d\d)-(\d\d) \d\d:\d\d:\d\d")
 
@@ -56,11 +57,8 @@ class ResultsFile(Struct, frozen=True):
         written = dict.fromkeys(seat.faction for row in self.rows for seat in row.seats if seat.faction)
         meant = {name: _listed_faction(name, listed) for name in written}
         unknown = [quoted(name) for name, faction in meant.items() if faction is None]
-        notes = self.notes
-        if unknown:
-            notes += (
-                f"Factions that count apart, as they are none of {', '.join(listed)}: {some(unknown)}.",
-            )
+        note = f"Factions that count apart, as they are none of {', '.join(listed)}: {some(unknown)}."
+        notes = (*self.notes, note) if unknown else self.notes
         return replace(self, rows=tuple(_respelt(row, meant) for row in self.rows), notes=notes)
 
     def add_to(self, book: Book, moment: float) -> dict[str, list[int]]:
@@ -166,25 +164,19 @@ class _Reading:
             except UnreadableInput as error:
                 self._problems.append(Problem(str(error), line.number))
                 if len(self._problems) == _MOST_PROBLEMS:
-                    raise BadFile(
-                        *self._problems, Problem("the lines after these were not checked")
-                    ) from None
+                    raise BadFile(*self._problems, _NOT_CHECKED) from None
 
     def finish(self) -> tuple[tuple[FileRow, ...], list[str]]:
         reader, problems = self._reader, self._problems
         if self._ambiguous:
             # One flag settles them all.
-            first, others = self._ambiguous[0], len(self._ambiguous) - 1
-            problems.append(
-                first._replace(cause=first.cause + (f" ({others:,} more like it)" if others else ""))
-            )
+            (cause, line), *others = self._ambiguous
+            problems.append(Problem(f"{cause} ({len(others):,} more like it)" if others else cause, line))
         try:
             reader.outcomes.finish()
             if needed := mirroring(self._columns):
-                games = (row.seats for row in self._rows)
-                refuse_if_listed_twice(
-                    Results.from_games((one.name, other.name, one.score) for one, other in games), needed
-                )
+                games = ((row.seats[0].name, row.seats[1].name, row.seats[0].score) for row in self._rows)
+                refuse_if_listed_twice(Results.from_games(games), needed)
         except UnreadableInput as error:
             problems.append(Problem(str(error)))
         if problems:

@@ -5,7 +5,7 @@ import random
 import re
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,7 +28,8 @@ def stream_book(
     """Each opening once, in the file's order unless there is a shuffler. Raises ValueError if it has none."""
     good = bad = 0
     with refusing_unreadable(path), path.open("rb") as scanned, path.open("rb") as file:
-        places = _game_starts(scanned) if is_pgn(path) else _line_starts(scanned)
+        line_starts = zip(accumulate(map(len, scanned), initial=0), count())
+        places = _game_starts(scanned) if is_pgn(path) else line_starts
         for (start, lines_before), (end, _) in _shuffled(places, shuffler) if shuffler else pairwise(places):
             file.seek(start)
             found = list(parse_book(path, file.read(end - start), chess960=chess960))
@@ -45,15 +46,6 @@ def stream_book(
                     raise ValueError(f"the first {bad} openings of the book {path} cannot be played.")
     if not good:
         raise ValueError(f"the book {path} holds no openings{' that can be played' if bad else ''}.")
-
-
-def _line_starts(file: BinaryIO) -> Iterator[_Place]:
-    """Where each line starts, and where the last ends."""
-    offset = 0
-    yield 0, 0
-    for number, line in enumerate(file, 1):
-        offset += len(line)
-        yield offset, number
 
 
 def _game_starts(file: BinaryIO) -> Iterator[_Place]:

@@ -32,13 +32,19 @@ def write_pgn(record: Record, *, chess960: bool = False) -> str:
     controls = [parse_clock(clock) for clock in record.odds or [record.clock] * 2]
     clocks, turns = [control.seconds if control else 0.0 for control in controls], [0, 0]
     board = chess.Board(chess960=chess960)
-    moves: list[tuple[str, str, list[str]]] = []
+    tokens: list[str] = []
+    notes: list[str] = []
     for place, (side, action, spent) in enumerate(record.actions):
         if is_fen(action):
             board.set_fen(action)
             if chess960 or action != chess.STARTING_FEN:
                 tags |= {"FEN": action, "SetUp": "1"}
             continue
+        if notes:
+            tokens.append(f"{{ {' '.join(notes)} }}")
+        if board.turn == chess.WHITE or notes or not tokens:
+            tokens.append(f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'}")
+        tokens.append(board.san_and_push(chess.Move.from_uci(action)))
         notes = ["book"] if side is None else []
         if evaluation := record.evaluations.get(place):
             notes.append(f"{_score(evaluation)}/{evaluation.depth} {spent:.3f}s")
@@ -46,20 +52,10 @@ def write_pgn(record: Record, *, chess960: bool = False) -> str:
             turns[side] += 1
             clocks[side] += control.earned_by(turns[side]) - spent
             notes.append(_clock_note(clocks[side]))
-        number = f"{board.fullmove_number}." if board.turn == chess.WHITE else ""
-        if not (number or (moves and not moves[-1][2])):
-            number = f"{board.fullmove_number}..."
-        moves.append((number, board.san_and_push(chess.Move.from_uci(action)), notes))
-    moves = moves or [("", "", [])]
-    moves[-1][2].append("voided by an admin" if record.is_void else _account_of(record.ending))
-    tokens = [
-        token
-        for number, san, notes in moves
-        for token in (number, san, notes and f"{{ {' '.join(notes)} }}")
-        if token
-    ]
+    notes.append("voided by an admin" if record.is_void else _account_of(record.ending))
+    tokens += [f"{{ {' '.join(notes)} }}", tags["Result"]]
     header = "".join(f'[{tag} "{_escape(value)}"]\n' for tag, value in tags.items())
-    return f"{header}\n{_wrap([*tokens, tags['Result']])}\n\n"
+    return f"{header}\n{_wrap(tokens)}\n\n"
 
 
 def _score(evaluation: Evaluation) -> str:

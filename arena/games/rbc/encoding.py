@@ -1,7 +1,5 @@
 """Our values in reconchess's JSON."""
 
-from collections.abc import Iterable
-
 from arena.games.rbc.position import SQUARE_BY_NAME
 from arena.games.rbc.state import PASS, RbcState
 from arena.games.record import Record
@@ -19,7 +17,6 @@ WIN_REASONS = {
 }
 _SENSE_KEYS = ("senses", "sense_results")
 _MOVE_KEYS = ("requested_moves", "taken_moves", "capture_squares", "fens_before_move", "fens_after_move")
-_HISTORY_KEYS = _SENSE_KEYS + _MOVE_KEYS
 
 
 def typed(kind: str, value: str | None) -> Json | None:
@@ -52,17 +49,15 @@ def move_result(action: str, result: Json) -> tuple[Json | None, Json | None, in
 
 def game_history(record: Record) -> Json:
     state, ending = RbcState(move_limit=None, turn_limit=None), record.ending
-    turns: dict[str, dict[str, list[object]]] = {key: {"true": [], "false": []} for key in _HISTORY_KEYS}
+    turns: dict[str, Json] = {key: {"true": [], "false": []} for key in _SENSE_KEYS + _MOVE_KEYS}
     fen = state.fen()
-    for index, (side, action, _) in enumerate(record.actions):
-        result = state.apply(action)
-        entries: Iterable[tuple[str, object]]
-        if index % 2 == 0:
-            entries = zip(_SENSE_KEYS, (square(action), sense_result(result)), strict=True)
+    for side, action, _ in record.actions:
+        if "seen" in (result := state.apply(action)):
+            entries: Json = dict(zip(_SENSE_KEYS, (square(action), sense_result(result)), strict=True))
         else:
             before, fen = fen, state.fen()
-            entries = zip(_MOVE_KEYS, (*move_result(action, result), before, fen), strict=True)
-        for key, entry in entries:
+            entries = dict(zip(_MOVE_KEYS, (*move_result(action, result), before, fen), strict=True))
+        for key, entry in entries.items():
             turns[key]["true" if side is Side.FIRST else "false"].append(entry)
     outcome = {"winner_color": color(ending.winner), "win_reason": win_reason(ending)}
     codes = zip(("white_code", "black_code"), record.match.code, strict=True)

@@ -6,12 +6,13 @@ from typing import Annotated, Generic, TypeVar
 import msgspec
 from chess import SQUARE_NAMES
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 from arena.games.protocol import GAME_OVER
 from arena.games.rbc.encoding import WIN_REASONS
 from arena.games.rbc.state import PASS
 from arena.games.record import Played, ReadGame
-from arena.model import SIDES, Ending, Side
+from arena.model import SIDES, Ending
 
 _Entry = TypeVar("_Entry")
 
@@ -23,9 +24,6 @@ class _Typed(Struct):
 class _BySide(Struct, Generic[_Entry]):
     true: list[_Entry]
     false: list[_Entry]
-
-    def of(self, side: Side) -> list[_Entry]:
-        return self.true if side is Side.FIRST else self.false
 
 
 class _History(Struct):
@@ -44,11 +42,10 @@ def read_history(text: str) -> ReadGame | None:
     actions = []
     for ply in count():
         turn, side = ply // 2, SIDES[ply % 2]
-        senses, moves = history.senses.of(side), history.requested_moves.of(side)
+        senses, moves = astuple(history.senses)[side], astuple(history.requested_moves)[side]
         if turn < len(senses):
-            actions.append(
-                Played(side, PASS if (square := senses[turn]) is None else SQUARE_NAMES[square], 0.0)
-            )
+            square = senses[turn]
+            actions.append(Played(side, PASS if square is None else SQUARE_NAMES[square], 0.0))
         if turn >= len(moves):
             break
         actions.append(Played(side, move.value if (move := moves[turn]) else PASS, 0.0))
