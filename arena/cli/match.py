@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -10,10 +10,6 @@ from click.core import ParameterSource
 from arena.cli.match_options import bot_specs, side_options
 from arena.cli.options import PATH
 from arena.cli.play_options import play_options, read_play_options
-from arena.model import Json, SetupError
-
-if TYPE_CHECKING:
-    from arena.local.sprt import Sprt
 
 _GAMES = 100
 _SPRT_GAMES = 20_000
@@ -57,19 +53,13 @@ def match(a: str, b: str, games: int | None, out: Path, sprt: bool, elo_model: s
     specs = bot_specs([a, b], others)
     # The bots load while this process imports the rest.
     with starting_bots(specs) as bots:
-        from arena.local.command import MatchOptions, run_match
+        from arena.local.match import Match
+        from arena.local.tally import MatchTally
 
-        play = read_play_options(others, sum(spec.is_engine for spec in specs))
-        test = _sprt(others, elo_model) if sprt else None
-        options = MatchOptions(play, games or (_SPRT_GAMES if sprt else _GAMES), test, out)
-        if not run_match(bots, options):
+        play, test = read_play_options(others, sum(spec.is_engine for spec in specs)), None
+        if sprt:
+            from arena.local.sprt import Sprt
+
+            test = Sprt(**{name: others[name] for name in _BOUNDS}, is_normalised=elo_model != "logistic")
+        if not Match(bots, play, games or (_SPRT_GAMES if sprt else _GAMES), MatchTally(test), out).run():
             sys.exit(130)
-
-
-def _sprt(options: Json, elo_model: str) -> "Sprt":
-    from arena.local.sprt import Sprt
-
-    try:
-        return Sprt(**{name: options[name] for name in _BOUNDS}, is_normalised=elo_model != "logistic")
-    except ValueError as error:
-        raise SetupError(str(error)) from None

@@ -56,7 +56,7 @@ def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
         except ValueError as error:
             raise SetupError(f"--clock-{side}: {error}") from None
         variables = Chance.of(options["seed"]).variables | dict(each.split("=", 1) for each in env)
-        specs.append(BotSpec(ord(label), label, source, name, folder, variables, clock))
+        specs.append(BotSpec(label, source, name, folder, variables, clock, ord(label)))
     if len({spec.name for spec in specs}) < len(specs):
         raise SetupError("The two bots need different names, or their games could not be told apart.")
     return specs

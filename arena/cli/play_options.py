@@ -10,7 +10,7 @@ from arena.cli.options import option_group, set_option
 from arena.model import MAX_SLOTS, Json
 
 if TYPE_CHECKING:
-    from arena.local.play_options import PlayOptions
+    from arena.local.play_setup import PlayOptions
 
 
 def _usable_cores() -> int:
@@ -70,7 +70,7 @@ play_options = option_group(
 
 def read_play_options(options: Json, engines: int) -> "PlayOptions":
     """`engines` is how many of the bots can give scores."""
-    from arena.local.play_options import PlayOptions
+    from arena.local.play_setup import PlayOptions
 
     named = {key: options[key] for key in ("game", "clock", "book") if options[key] is not None}
     return PlayOptions(

@@ -69,7 +69,7 @@ def tournament(
     A BOT is a Python file or module, uci:COMMAND, exec:COMMAND, a submission's folder or zip, or a folder of
     hand-ins. Ctrl-C prints the standings so far.
     """
-    from arena.local.tournament.command import TournamentOptions, TournamentRun
+    from arena.local.tournament.command import TournamentRun
     from arena.local.tournament.entries import has_hand_ins
     from arena.local.tournament.report import standings_csv, status_json
 
@@ -78,9 +78,7 @@ def tournament(
     names = ("system", "games", "rounds", "budget", "places")
     terms = {name: others[name] for name in names if others[name] is not None}
     engines = 0 if sandbox else sum(2 if os.path.isdir(bot) else bot.startswith("uci:") for bot in bots)  # noqa: PTH112
-    run = TournamentRun(
-        TournamentOptions(bots, terms, read_play_options(others, engines), out, sandbox, _table)
-    )
+    run = TournamentRun(bots, terms, read_play_options(others, engines), out, sandbox, _table)
     with relayed_terminal():
         is_whole = run.run()
     if run.status and form == "table":

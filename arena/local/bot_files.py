@@ -21,7 +21,7 @@ _NO_DATA = {"__pycache__", "node_modules", "site-packages", "arena-matches", "ar
 
 
 def list_of_opened_files() -> Path:
-    """The file, among the command's `temporary_files`, in which Python bots list each file that they open."""
+    """The file, among the command's temporary ones, in which Python bots list each file that they open."""
     return Path(tempfile.gettempdir(), "opened-files")
 
 

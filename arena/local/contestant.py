@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import NoReturn, Protocol
 
 from arena.local.output import Transcript
-from arena.model import Account, Entrant, Json, Kind
+from arena.model import Json
 from arena_client.processes.preparation import Preparation
 from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
 
@@ -20,8 +20,6 @@ PROGRAM = "exec:"
 class BotSpec:
     """A bot as the user has described it."""
 
-    number: int
-    """Tells it from the other bots."""
     label: str
     """What messages call it."""
     source: str
@@ -30,8 +28,15 @@ class BotSpec:
     variables: Mapping[str, str] = field(default_factory=dict)
     clock: str | None = None
     """Its own clock, in place of the league's."""
+    number: int = 0
+    """Tells it from the other bots."""
     is_hand_in: bool = False
     """Whether `source` is as seen from `folder`, and not from the current one."""
+    archive: Path | None = None
+    """Its code, if a tournament runs it as a submission is run."""
+    sha256: str | None = None
+    problem: str = ""
+    """Why it cannot be run at all."""
 
     @property
     def name(self) -> str:
@@ -39,12 +44,13 @@ class BotSpec:
         return self.given_name or f"{self.label}-{short_name(self.source)}"
 
     @property
-    def entrant(self) -> Entrant:
-        return Entrant(Account(self.number, self.name), Kind.BOT)
-
-    @property
     def is_engine(self) -> bool:
         return self.source.startswith(ENGINE)
+
+    @property
+    def is_own_engine(self) -> bool:
+        """Whether it is an engine whose command the user gave, and not a hand-in."""
+        return self.is_engine and not self.is_hand_in
 
     @property
     def engine_command(self) -> EngineCommand:

@@ -24,12 +24,11 @@ def _clipped(line: str, room: int) -> str:
 
 
 class Display:
-    """A match's progress: one redrawn line on a terminal, and a line every few seconds in a log."""
+    """The progress of play: redrawn lines on a terminal, and a line every few seconds in a log."""
 
     def __init__(self, *, is_quiet: bool = False) -> None:
         self._is_quiet = is_quiet
         self.is_terminal = sys.stderr.isatty()
-        self._drawn = 0
         self._table: list[str] = []
         self._due = 0.0
 
@@ -38,9 +37,7 @@ class Display:
             return
         self._due = time.monotonic() + (_TERMINAL_SECONDS if self.is_terminal else _LOG_SECONDS)
         if self.is_terminal:
-            line = describe()[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{line:<{self._drawn}}", nl=False, err=True)
-            self._drawn = len(line)
+            self.table([describe()])
         else:
             warn(describe())
 
@@ -70,7 +67,3 @@ class Display:
         if self._table:
             click.echo(f"\r\x1b[{len(self._table)}A\x1b[J", nl=False, err=True)
             self._table = []
-        if self._drawn:
-            click.echo(f"\r{'':<{self._drawn + len('^C')}}\r", nl=False, err=True)
-            self._drawn = 0
-            self._due = 0.0

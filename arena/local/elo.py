@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 from arena.local.beta import beta_cdf, beta_quantile
 
-PairCounts = Mapping[float, int]
-"""By A's share of a pair's points (0, 0.25, 0.5, 0.75 or 1), how many pairs ended so."""
+PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+PairCounts = Mapping[float, float]
+"""By A's share of a pair's points, how many pairs ended so."""
 
 CONFIDENCE = 0.95
 PAIRS_FOR_AN_INTERVAL = 8
@@ -20,10 +21,10 @@ PAIRS_FOR_AN_INTERVAL = 8
 @dataclass(frozen=True, slots=True)
 class EloDifference:
     elo: float
-    low: float | None
-    """None if A lost every game, which sets no limit to how much weaker it is."""
-    high: float | None
-    """None if A won every game."""
+    low: float
+    """Infinite if A lost every game, which sets no limit to how much weaker it is."""
+    high: float
+    """Infinite if A won every game."""
     superiority: float
     """The probability that A is the stronger."""
 
@@ -36,7 +37,7 @@ def elo_of(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
-def mean_score(pairs: Mapping[float, float]) -> float:
+def mean_score(pairs: PairCounts) -> float:
     return sum(score * count for score, count in pairs.items()) / sum(pairs.values())
 
 
@@ -57,8 +58,8 @@ def estimate(pairs: PairCounts) -> EloDifference:
     one_draw = 0.25 / sum(pairs.values())
     return EloDifference(
         elo=elo_of(min(max(observed, one_draw), 1 - one_draw)),
-        low=None if for_low is None else elo_of(beta_quantile(*for_low, tail)),
-        high=None if for_high is None else elo_of(beta_quantile(*for_high, 1 - tail)),
+        low=elo_of(beta_quantile(*for_low, tail)) if for_low else -math.inf,
+        high=elo_of(beta_quantile(*for_high, 1 - tail)) if for_high else math.inf,
         superiority=beta_cdf(points_against, points_for, 0.5),
     )
 

@@ -3,31 +3,27 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import IO
 
 from arena.local.contestant import BotSpec, Contestant, LocalSeat
-from arena.local.engine_guard import EngineGuard
-from arena.local.engine_output import SpooledEngine
 from arena.local.engine_session import EngineSession
+from arena.local.guard import Guard
 from arena.local.output import Transcript
+from arena.local.spooled_engine import SpooledEngine
 from arena.model import Json
-from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.driver import BotFailure
-from arena_client.programs.child import Child, no_clock_seconds
-from arena_client.programs.uci_command import EngineCommand
+from arena_client.programs.child import no_clock_seconds
 from arena_client.programs.uci_engine import GAME
 
 
 class EngineBot(Contestant):
     """As many copies of one engine as it has games at once. Each is kept for further games."""
 
-    def __init__(self, spec: BotSpec, guard: EngineGuard, cleanup: ExitStack) -> None:
+    def __init__(self, spec: BotSpec, guard: Guard, cleanup: ExitStack) -> None:
         self.spec = spec
         self._guard = guard
         cleanup.callback(self._close_spools)
         self._engines: list[SpooledEngine] = []
-        self._command = spec.engine_command
-        self.folder = self._command.folder
+        self.folder = spec.engine_command.folder
         no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
         self._idle: list[SpooledEngine] = []
         self._first = self._take()
@@ -61,7 +57,7 @@ class EngineBot(Contestant):
     def _take(self) -> SpooledEngine:
         if self._idle:
             return self._idle.pop()
-        self._engines.append(SpooledEngine(self._command, self._start))
+        self._engines.append(SpooledEngine(self.spec, self._guard))
         return self._engines[-1]
 
     def _give_back(self, engine: SpooledEngine, is_sound: bool) -> None:
@@ -70,11 +66,3 @@ class EngineBot(Contestant):
         else:
             self._engines.remove(engine)
             engine.spool.close()
-
-    def _start(self, command: EngineCommand, errors: IO[bytes]) -> Child:
-        # The engine has no use for the credentials, and might log its environment.
-        variables = {TOKEN_VARIABLE: None, PASSWORD_VARIABLE: None, **self.spec.variables}
-        child = Child(command.words, errors, folder=command.folder, variables=variables)
-        self._guard.add(child.pid)
-        child.on_close = lambda: self._guard.remove(child.pid)
-        return child

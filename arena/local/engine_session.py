@@ -7,19 +7,14 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from arena.local.deadline import MovableDeadline
-from arena.local.engine_output import SpooledEngine
 from arena.local.output import Transcript
+from arena.local.spooled_engine import SpooledEngine
 from arena.model import Json
 from arena_client.driver import BotFailure, IllegalAction
 from arena_client.errors import ClientError
 from arena_client.processes.preparation import END
 from arena_client.programs.child import answer_limit
-from arena_client.programs.uci_game import (
-    STOP_AGAIN_SECONDS,
-    SearchRequest,
-    UciGame,
-    checked_move,
-)
+from arena_client.programs.uci_game import STOP_AGAIN_SECONDS, SearchRequest, UciGame, checked_move
 from arena_client.programs.uci_output import SearchOutput
 
 _AWAITED = b"bestmove"

@@ -17,11 +17,10 @@ from arena.leagues.league import League
 from arena.local.adjudication import Adjudication, Adjudicator
 from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.deadline import MovableDeadline
-from arena.local.openings import Opening
-from arena.local.saved_game import SavedGame
-from arena.model import SIDES, Json, Origin, Reason, Refusal, ScheduledGame, Side
+from arena.local.saved_game import Opening, SavedGame
+from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.model.time_control import parse_clock
-from arena.referee import Event, Referee, Verb
+from arena.referee import Referee
 from arena.referee.seat_messages import SeatMessages
 from arena_client.processes.leftovers import describe_exit
 
@@ -56,7 +55,7 @@ class LocalGame:
     ) -> None:
         """`contestants` holds the one of each side, in order."""
         self._specs = [contestant.spec for contestant in contestants]
-        entrants = tuple(spec.entrant for spec in self._specs)
+        entrants = tuple(Entrant(Account(spec.number, spec.name), Kind.BOT) for spec in self._specs)
         self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
         self._opening = opening
         self.seats = seats
@@ -68,7 +67,7 @@ class LocalGame:
         self._adjudicator = Adjudicator(adjudication)
         self._evaluations: dict[int, Evaluation] = {}
         """By the place of the action in the referee's log."""
-        self._sessions = [contestants[side].join(partial(self._receive, side), seats[side]) for side in SIDES]
+        self._sessions = [contestants[side].join(partial(self.receive, side), seats[side]) for side in SIDES]
         self._present = set(SIDES)
         self._may_be_shutting_down = False
         self._deadline = MovableDeadline(partial(self._advance, self._referee.check))
@@ -113,12 +112,8 @@ class LocalGame:
             await asyncio.sleep(_SHUTDOWN_SECONDS)
             self._may_be_shutting_down = False
 
-    def lose(self, side: Side, what: str) -> None:
-        """Ends a side's part for a failure that its session cannot know of."""
-        self._receive(side, {"type": "crashed", "what": what, "details": []})
-
-    def _receive(self, side: Side, message: Json) -> None:
-        # Handled at once, and not through a queue, as each pass of the loop would show in a quick match.
+    def receive(self, side: Side, message: Json) -> None:
+        """Takes a side's message at once, since a queue's pass of the loop would show in a quick match."""
         if side in self._present:
             self._advance(partial(self._handle, side, message))
 
@@ -150,8 +145,7 @@ class LocalGame:
 
     def _begin(self, now: float) -> None:
         referee = self._referee
-        for action in self._opening:
-            referee.replay(Event(Verb.DEAL, None, action))
+        referee.set_up(self._opening)
         for side in SIDES:
             referee.take(side, now)
             names = {"username": self._specs[side].name, "game_name": self._game_name}
@@ -208,7 +202,7 @@ class LocalGame:
         for side in self._present:
             self._tell(side)
         for side in (referee.clock.side,) if referee.ending.reason == Reason.TIME else referee.at_fault:
-            loop.call_later(_LATE_FAREWELL_SECONDS, self._receive, side, {"type": "finished"})
+            loop.call_later(_LATE_FAREWELL_SECONDS, self.receive, side, {"type": "finished"})
         with suppress(TimeoutError):
             async with asyncio.timeout(_FAREWELL_SECONDS):
                 await self._is_deserted.wait()

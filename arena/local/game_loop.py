@@ -4,18 +4,17 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Protocol
 
 from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
 from arena.local.contestant import GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.game import Failure, LocalGame
-from arena.local.openings import Openings
 from arena.local.output import UNSHOWN, Transcript
 from arena.local.replays import GamesFolder
 from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
+from arena.local.terms import Openings
 from arena.model import SIDES, SetupError, Side
 from arena_client.terminal import printable
 
@@ -23,22 +22,13 @@ _FAILURES_FILE = "failures.txt"
 _MOST_FAILURES_SHOWN = 5
 """The most failures that are shown for each bot."""
 
-
 DueGame = Coroutine[None, None, None]
-
-
-class GameSchedule(Protocol):
-    """Says which games a match or a tournament plays."""
-
-    @property
-    def is_over(self) -> bool: ...
-
-    def next_game(self) -> DueGame | None:
-        """What plays the next game, or None if no game is due until another has ended."""
 
 
 @dataclass
 class GameLoop:
+    """Plays the games of one match or tournament."""
+
     league: League
     openings: Openings
     adjudication: Adjudication
@@ -47,12 +37,14 @@ class GameLoop:
     display: Display
     _shown: dict[str, set[Failure]] = field(default_factory=dict)
 
-    async def run(self, schedule: GameSchedule, parallel: int) -> None:
-        """Plays until the schedule is over, and then stops the games that are still running."""
+    async def run(
+        self, next_game: Callable[[], DueGame | None], is_over: Callable[[], bool], parallel: int
+    ) -> None:
+        """Plays until it is over, and stops what is still running. `next_game` gives None if none is due."""
         running: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as tasks:
-            while not schedule.is_over:
-                if len(running) < parallel and (game := schedule.next_game()):
+            while not is_over():
+                if len(running) < parallel and (game := next_game()):
                     running.add(tasks.create_task(game))
                 elif running:
                     _, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
@@ -68,27 +60,13 @@ class GameLoop:
         opening: int,
         count: Callable[[SavedGame], None],
         key: tuple[int, ...] = (),
-        discard: Callable[[Side], None] | None = None,
+        discard: Callable[[int], None] | None = None,
     ) -> None:
         """Plays one game, and passes it to `count` once it is saved.
 
         A tournament gives its `key`, since its games' numbers depend on which ended first. With `discard`, a
         bot that can play no more games loses this one.
         """
-        game = self._new_game(number, bots, opening, key)
-        watchers = [asyncio.create_task(_watch(game, side, bots[side], discard)) for side in SIDES if discard]
-        try:
-            await game.play()
-        finally:  # It may be cancelled between its end and its processes'.
-            for watcher in watchers:
-                watcher.cancel()
-            if saved := game.saved(key):
-                self._save(game, saved)
-                count(saved)
-
-    def _new_game(
-        self, number: int, bots: Sequence[GamePlayer], opening: int, key: tuple[int, ...]
-    ) -> LocalGame:
         room, name = self.league.hosting.output_kb * 1024, key or (number,)
         seats = [
             LocalSeat(
@@ -98,7 +76,16 @@ class GameLoop:
             for side in SIDES
         ]
         dice = self.chance.generator("dice", *name)
-        return LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
+        game = LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
+        watchers = [asyncio.create_task(_watch(game, side, bots[side], discard)) for side in SIDES if discard]
+        try:
+            await game.play()
+        finally:  # It may be cancelled between its end and its processes'.
+            for watcher in watchers:
+                watcher.cancel()
+            if saved := game.saved(key):
+                self._save(game, saved)
+                count(saved)
 
     def _save(self, game: LocalGame, saved: SavedGame) -> None:
         for failure in game.failures:
@@ -119,12 +106,13 @@ class GameLoop:
         self.folder.log(_FAILURES_FILE, map(printable, lines))
 
 
-async def _watch(game: LocalGame, side: Side, bot: GamePlayer, discard: Callable[[Side], None]) -> None:
+async def _watch(game: LocalGame, side: Side, bot: GamePlayer, discard: Callable[[int], None]) -> None:
     try:
         await bot.watch()
     except SetupError:
-        discard(side)
-        game.lose(side, "died: the process that starts its games was killed")
+        discard(bot.spec.number)
+        what = "died: the process that starts its games was killed"
+        game.receive(side, {"type": "crashed", "what": what, "details": []})
 
 
 def _account_of(failure: Failure, prefix: str = "") -> list[str]:

@@ -3,7 +3,7 @@
 import asyncio
 import shlex
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,58 +27,59 @@ _ABANDON_SECONDS = 0.1
 
 
 class ProcessBot:
-    def __init__(self, spec: BotSpec) -> None:
+    """The `Contestant` that has a launcher, which starts a process for each game."""
+
+    def __init__(self, spec: BotSpec, cleanup: ExitStack) -> None:
         self.spec = spec
         path = bot_path(spec.source)
         self.folder = spec.folder or (path and working_folder(path))
         source, options, folder = spec.source, [], self.folder
-        if folder and spec.is_engine and not spec.is_hand_in:
+        if folder and spec.is_own_engine:
             options, folder = [f"{FOLDER}={folder}"], None
         elif folder and not spec.is_hand_in:
             source = _source_for(folder, source, path)
-        self.spool = Spool()
+        self.spool = cleanup.enter_context(closing(Spool()))
         """What it prints outside any game."""
         variables = {**spec.variables, "PYTHONIOENCODING": f"utf-8:{UNENCODABLE}"}
         if not spec.is_hand_in:  # Its whole archive is compared.
             variables[LIST_VARIABLE] = str(list_of_opened_files())
-        self.launcher = LauncherHandle(source, options, folder, variables, self.spool.writer)
-        self._pool = Pool(self.launcher)
-        self._kept_spools: dict[str, Spool] = {}
+        launcher = LauncherHandle(source, options, folder, variables, self.spool.writer)
+        self.pool = Pool(cleanup.enter_context(launcher))
+        self.kept_spools: dict[str, Spool] = {}
+        """A process that is kept for another game keeps its spool too, which its engine writes to."""
         self._feeding = ExitStack()
 
     async def load(self, transcript: Transcript) -> str | None:
         self._feeding.enter_context(self.spool.feeding(transcript))
         try:
-            return await self._pool.open()
+            return await self.pool.open()
         finally:
             self.spool.empty_into(transcript)
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> "ProcessSession":
-        return ProcessSession(self._pool, self._kept_spools, on_message, seat)
+        return ProcessSession(self, on_message, seat)
 
     async def watch(self) -> NoReturn:
         try:
-            await self._pool.watch()
+            await self.pool.watch()
         except ClientError:
             # After the caller has heard, since a match does not hold this against the bot.
-            asyncio.get_running_loop().call_later(_ABANDON_SECONDS, self._pool.abandon_games)
+            asyncio.get_running_loop().call_later(_ABANDON_SECONDS, self.pool.abandon_games)
             raise SetupError(f"The process that starts {self.spec.label}'s games was killed.") from None
 
     async def close(self) -> None:
-        await self._pool.close()
+        await self.pool.close()
         self._feeding.close()
-        for spool in self._kept_spools.values():
+        for spool in self.kept_spools.values():
             spool.close()
 
 
 class ProcessSession:
-    def __init__(
-        self, pool: Pool, kept_spools: dict[str, Spool], on_message: Callable[[Json], None], seat: LocalSeat
-    ) -> None:
-        """A process that is kept for another game keeps its spool too, which its engine writes to."""
-        self._pool = pool
-        self._kept_spools = kept_spools
-        self._process = GameProcess(pool, on_message)
+    """The `GameSession` of a `ProcessBot`."""
+
+    def __init__(self, bot: ProcessBot, on_message: Callable[[Json], None], seat: LocalSeat) -> None:
+        self._bot = bot
+        self._process = GameProcess(bot.pool, on_message)
         self._on_message = on_message
         self._seat = seat
 
@@ -86,14 +87,15 @@ class ProcessSession:
         self._process.send(msgspec.json.encode(message).decode())
 
     async def run(self) -> None:
-        spool = self._kept_spools.pop(self._pool.idle[-1] if self._pool.idle else "", None) or Spool()
+        idle = self._bot.pool.idle
+        spool = self._bot.kept_spools.pop(idle[-1] if idle else "", None) or Spool()
         preparation = msgspec.structs.replace(self._seat.preparation, output=spool.path)
         try:
             with spool.feeding(self._seat.transcript):
                 how = await self._process.run(msgspec.json.encode(preparation).decode())
         finally:
             if ticket := self._process.kept_as:
-                self._kept_spools[ticket] = spool
+                self._bot.kept_spools[ticket] = spool
             else:
                 spool.close()
         if how:

@@ -92,8 +92,8 @@ class GamesFolder:
     ) -> None:
         """`replays` names the folder, inside this one, for the games' files."""
         self.folder = folder
+        self.header = header
         self._game = game
-        self._files = dict(header.files)
         self._opened = OpenedFiles(header.sources.values())
         self._replays = folder / replays
         self.joined_file: Path | None = None
@@ -130,12 +130,12 @@ class GamesFolder:
         for path, use in self._opened.take_new().items():
             if not (name := str(path)).isprintable() or self._is_saved_here(path):
                 continue
-            if use is FileUse.WRITTEN and self._files.get(name) != WRITTEN:
+            if use is FileUse.WRITTEN and self.header.files.get(name) != WRITTEN:
                 news[name] = WRITTEN
-            elif name not in self._files:
+            elif name not in self.header.files:
                 news[name] = fingerprint(path)
         if news:
-            self._files |= news
+            self.header.files.update(news)
             self.note(FilesNote(news))
 
     def note(self, entry: Entry) -> None:

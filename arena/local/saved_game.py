@@ -9,6 +9,8 @@ from arena.referee import Event, Referee, Terms, Verb
 from arena.referee.log import with_digest
 from arena_client.processes.preparation import Preparation
 
+Opening = tuple[str, ...]
+
 
 class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
     number: int
@@ -28,6 +30,10 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
     def scheduled(self) -> ScheduledGame:
         entrants = tuple(Entrant(Account(side, self.names[side]), Kind.BOT) for side in SIDES)
         return ScheduledGame("game", self.number, Origin.CHALLENGE, self.started_at, entrants)
+
+    @property
+    def opening(self) -> Opening:
+        return tuple(played.action for played in self.actions[: self.opening_length])
 
     @property
     def controls(self) -> list[TimeControl | None]:

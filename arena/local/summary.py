@@ -1,40 +1,32 @@
 """A tally in words."""
 
+import math
 from collections import Counter
-from typing import TYPE_CHECKING
 
-from arena.local.elo import CONFIDENCE, PAIRS_FOR_AN_INTERVAL, EloDifference, estimate
-from arena.local.tally import MatchTally, SprtVerdict
+from arena.local.elo import CONFIDENCE, PAIR_SCORES, PAIRS_FOR_AN_INTERVAL, EloDifference, estimate
+from arena.local.tally import MatchTally
 from arena.model import Reason
 from bayeselo.command.terminal import counted
-
-if TYPE_CHECKING:
-    from arena.local.sprt import Sprt
 
 _FORFEITS = (Reason.CRASH, Reason.TIME, Reason.NO_SHOW)
 _HEADINGS = {1.0: "B lost by", 0.0: "A lost by", 0.5: "Drawn by", None: "No result"}
 
 
-def hypotheses(sprt: "Sprt") -> str:
-    return (
-        f"SPRT of H0, that A leads by {sprt.elo0:g} {sprt.unit}, against H1, that it leads by {sprt.elo1:g} "
-        f"(alpha {sprt.alpha:g}, beta {sprt.beta:g})"
-    )
-
-
 def progress_line(tally: MatchTally, games: int) -> str:
     scores = tally.scores
     line = f"{scores.total()}/{games}  +{scores[1]} ={scores[0.5]} -{scores[0]}"
-    if tally.pairs:
-        found = estimate(tally.pairs)
+    if tally.sample.pairs:
+        found = estimate(tally.sample.pairs)
         line += f"  Elo {round(found.elo):+}" + (f" ({_interval(found)})" if _has_interval(tally) else "")
-    return f"{line}  {_ratio(tally, tally.sprt)}" if tally.sprt else line
+    return f"{line}  {_ratio(tally, *tally.sprt.limits)}" if tally.sprt else line
 
 
 def summary_lines(tally: MatchTally, *, takes_book: bool = False) -> list[str]:
     rows = [("Score", _score(tally)), *_estimates(tally), *_causes(tally)]
-    if tally.sprt:
-        rows.append(("SPRT", f"{_verdict(tally, tally.sprt)}; {_ratio(tally, tally.sprt)}"))
+    if sprt := tally.sprt:
+        undecided = f"undecided, {'different' if tally.sample.repeats else 'more'} games are needed"
+        verdict = sprt.conclusion(tally.verdict) if tally.verdict else undecided
+        rows.append(("SPRT", f"{verdict}; {_ratio(tally, *sprt.limits)}"))
     return [f"{heading + ':':<13}{text}" for heading, text in rows] + _cautions(tally, takes_book)
 
 
@@ -47,10 +39,10 @@ def _score(tally: MatchTally) -> str:
 
 
 def _estimates(tally: MatchTally) -> list[tuple[str, str]]:
-    if not tally.pairs:
+    if not (pairs := tally.sample.pairs):
         return [("Elo", "unknown until a colour pair is complete")]
-    found, pairs = estimate(tally.pairs), tally.pairs
-    spread = ", ".join(str(pairs[score]) for score in (0, 0.25, 0.5, 0.75, 1))
+    found = estimate(pairs)
+    spread = ", ".join(str(pairs[score]) for score in PAIR_SCORES)
     spread += " in which A scored 0, 0.5, 1, 1.5, 2"
     paired = 2 * (pairs.total() + tally.sample.repeats)
     if unpaired := tally.scores.total() - tally.scores[None] - paired:
@@ -66,14 +58,14 @@ def _estimates(tally: MatchTally) -> list[tuple[str, str]]:
 
 def _has_interval(tally: MatchTally) -> bool:
     """With few pairs, or if the results choose when to stop, a 95% interval would miss too often."""
-    return not tally.sprt and tally.pairs.total() >= PAIRS_FOR_AN_INTERVAL
+    return not tally.sprt and tally.sample.pairs.total() >= PAIRS_FOR_AN_INTERVAL
 
 
 def _interval(found: EloDifference) -> str:
-    if found.low is None or found.high is None:
-        limit, beyond = (found.low, "more") if found.high is None else (found.high, "less")
-        assert limit is not None
-        return f"{round(limit):+} or {beyond}"
+    if math.isinf(found.low):
+        return f"{round(found.high):+} or less"
+    if math.isinf(found.high):
+        return f"{round(found.low):+} or more"
     return f"{round(found.low):+} to {round(found.high):+}"
 
 
@@ -86,37 +78,27 @@ def _likelihood(chance: float) -> str:
 def _causes(tally: MatchTally) -> list[tuple[str, str]]:
     rows = []
     for score, heading in _HEADINGS.items():
-        reasons = Counter(game.ending.reason for game in tally.outcomes.values() if game.score == score)
+        reasons = Counter(each.reason for n, each in tally.endings.items() if tally.score_of_a(n) == score)
         if reasons:
             causes = (f"{reason.replace('_', ' ')} {count}" for reason, count in reasons.most_common())
             rows.append((heading, ", ".join(causes)))
     return rows
 
 
-def _ratio(tally: MatchTally, sprt: "Sprt") -> str:
-    return f"LLR {tally.log_likelihood_ratio:.2f} ({sprt.lower:.2f} to {sprt.upper:.2f})"
-
-
-def _verdict(tally: MatchTally, sprt: "Sprt") -> str:
-    if tally.verdict is None:
-        return f"undecided, {'different' if tally.sample.repeats else 'more'} games are needed"
-    if tally.verdict is SprtVerdict.H0:
-        return f"H0 accepted, A's lead is under {sprt.elo1:g} {sprt.unit}"
-    claim = "A is the stronger" if sprt.elo0 == 0 else f"A's lead is over {sprt.elo0:g} {sprt.unit}"
-    return f"H1 accepted, {claim}"
+def _ratio(tally: MatchTally, lower: float, upper: float) -> str:
+    return f"LLR {tally.log_likelihood_ratio:.2f} ({lower:.2f} to {upper:.2f})"
 
 
 def _cautions(tally: MatchTally, takes_book: bool) -> list[str]:
     cautions = []
-    results = (game for game in tally.outcomes.values() if game.ending.is_result)
-    if forfeits := sum(game.ending.reason in _FORFEITS for game in results):
+    if forfeits := sum(each.is_result and each.reason in _FORFEITS for each in tally.endings.values()):
         cautions.append(
             f"These figures include {counted(forfeits, 'game')} ended by a crash or by the clock."
         )
     if repeats := tally.sample.repeats:
         cautions.append(
             f"The bots never varied their play, so {counted(2 * repeats, 'repeated game')} are no evidence: "
-            f"the Elo and what follows from it rest on {counted(2 * tally.pairs.total(), 'game')}."
+            f"the Elo and what follows from it rest on {counted(2 * tally.sample.pairs.total(), 'game')}."
         )
     if repeats and not tally.verdict:
         book = "give --book a file with more openings, or " if takes_book else ""

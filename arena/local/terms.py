@@ -12,9 +12,12 @@ from arena.games import WithLargeBooks, game_class, game_names
 from arena.games.protocol import opening_of
 from arena.leagues.config import parse_leagues
 from arena.leagues.league import League
-from arena.local.openings import Openings, book_openings
+from arena.local.saved_game import Opening
 from arena.model import Json, SetupError
 from arena.settings.parsing import fields
+
+Openings = Callable[[int], Opening]
+"""Gives the opening of each number from 0, and the same one whenever it is asked again."""
 
 _NAME = "game"
 """Replays are named after their league."""
@@ -32,13 +35,32 @@ def league_and_openings(
     )
     if book := settings.get("book"):
         if isinstance(league.game, WithLargeBooks):
-            return league, book_openings(league.game, str(book), shuffler, pass_over)
+            return league, _book_openings(league.game, str(book), shuffler, pass_over)
         league = league_for(settings, plays, for_play=True)
     if shuffler:
         raise SetupError(
             "This game's book is played only in order." if book else "--book-order needs --book."
         )
     return league, partial(opening_of, league.game)
+
+
+def _book_openings(
+    game: WithLargeBooks, path: str, shuffler: Random | None, pass_over: Callable[[str], None]
+) -> Openings:
+    """A book's openings, which are read as they are needed, and start again once they are used up."""
+    unread = game.read_book(path, shuffler, pass_over)
+    read: list[Opening] = []
+
+    def opening(number: int) -> Opening:
+        try:
+            while len(read) <= number and (another := next(unread, None)) is not None:
+                read.append(tuple(another))
+        except ValueError as error:
+            raise SetupError(str(error)) from None
+        return read[number % len(read)]
+
+    opening(0)  # A book that cannot be used is refused before any game.
+    return opening
 
 
 def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: bool = False) -> League:

@@ -1,6 +1,5 @@
 """Simulated matches with a known answer. `python -m tests.local.simulation` prints the manual's figures."""
 
-import math
 import random
 from collections import Counter
 from functools import cache
@@ -8,8 +7,7 @@ from functools import cache
 from scipy.optimize import brentq
 
 from arena.local.elo import estimate, expected_score
-from arena.local.sprt import Sprt
-from arena.local.tally import SprtVerdict
+from arena.local.sprt import Sprt, SprtVerdict
 
 # The first side's advantage and the draw margin, in Elo.
 KINDS = {"no draws": (0, 0), "many draws": (30, 250), "lopsided openings": (300, 60)}
@@ -47,8 +45,7 @@ def coverage(elo, kind, pairs, runs):
     dice, covered = random.Random(1), 0
     for _ in range(runs):
         found = estimate(Counter(play(dice, elo, kind, pairs)))
-        low = -math.inf if found.low is None else found.low
-        covered += low <= elo <= (math.inf if found.high is None else found.high)
+        covered += found.low <= elo <= found.high
     return covered / runs
 
 

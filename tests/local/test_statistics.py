@@ -4,17 +4,18 @@ import re
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import betainc, betaincinv
 
 from arena.games import Played
 from arena.local.beta import beta_cdf, beta_quantile
 from arena.local.elo import elo_of, estimate
-from arena.local.sprt import Sprt, misfit
+from arena.local.saved_game import SavedGame
+from arena.local.sprt import Sprt, SprtVerdict, misfit
 from arena.local.summary import progress_line, summary_lines
-from arena.local.tally import LocalResult, MatchTally, SprtVerdict, side_of_a
-from arena.local.variety import Course
-from arena.model import Ending, Side
+from arena.local.tally import MatchTally, side_of_a
+from arena.model import Ending, SetupError, Side
 from tests.local.simulation import KINDS, coverage, run_tests
 
 SCORES = (0, 0.25, 0.5, 0.75, 1)
@@ -28,13 +29,15 @@ def pairs(*counts):
 def outcome(number, score, reason="rules", play=None, opening=()):
     side = side_of_a(number)
     ending = Ending(reason, {1: side, 0: side.other}.get(score))
-    return LocalResult(number, ending), Course(opening, play or f"{number}\n")
+    actions = [Played(None, action, 0) for action in opening]
+    actions += [Played(Side.FIRST, action, 0) for action in (play or str(number)).split()]
+    return SavedGame(number, ("a", "b"), ("1", "1"), actions, ending, opening_length=len(opening))
 
 
 def tally_of(games, sprt=None):
     tally = MatchTally(sprt)
     for game in games:
-        tally.add(*game)
+        tally.add(game)
     return tally
 
 
@@ -55,7 +58,7 @@ def test_three_points_in_four_are_191_elo():
 @pytest.mark.parametrize("count", [1, 2, 10, 100_000])
 def test_samples_without_variance_are_finite_and_unsure(count):
     won, lost, drawn = (estimate({score: count}) for score in (1, 0, 0.5))
-    assert (won.high, lost.low) == (None, None)
+    assert (won.high, lost.low) == (math.inf, -math.inf)
     assert won.low < won.elo < math.inf
     assert (lost.elo, lost.high) == pytest.approx((-won.elo, -won.low))
     assert won.superiority == pytest.approx(1 - 0.5 ** (count + 1))
@@ -104,7 +107,7 @@ def test_the_error_rates_hold(kind):
     "bounds", [(5, 5, 0.05, 0.05), (math.nan, 5, 0.05, 0.05), (0, 5, 0, 0.05), (0, 5, 0.1, 5)]
 )
 def test_senseless_bounds_are_refused(bounds):
-    with pytest.raises(ValueError, match="must be"):
+    with pytest.raises(SetupError, match="must be"):
         Sprt(*bounds)
 
 
@@ -114,7 +117,7 @@ def test_quick_wins_do_not_overtake_slow_losses():
     tally = tally_of(wins, SPRT)
     assert tally.verdict is None
     for game in reversed(losses):
-        tally.add(*game)
+        tally.add(game)
     assert tally.verdict is SprtVerdict.H0
     assert summary_lines(tally) == summary_lines(tally_of(losses + wins, SPRT))
     assert tally.scores == {0: 18}
@@ -130,15 +133,15 @@ def test_a_game_without_a_result_does_not_hold_up_the_test():
 
 def test_the_first_side_always_winning_is_no_spread_between_the_bots():
     tally = tally_of(outcome(number, number % 2) for number in range(1, 101))
-    assert tally.pairs == {0.5: 50}
-    assert estimate(tally.pairs).high < 25  # As 100 separate games it would be 68.
+    assert tally.sample.pairs == {0.5: 50}
+    assert estimate(tally.sample.pairs).high < 25  # As 100 separate games it would be 68.
 
 
 def test_bots_that_never_vary_count_once_for_each_opening():
     games = [outcome(n, 1, play="a\nb\n", opening=(str((n - 1) // 2 % 3),)) for n in range(1, 99)]
     games.append(outcome(99, 1, "time", play="a\n", opening=("1",)))
     tally = tally_of(games, SPRT)
-    assert (tally.pairs, tally.verdict) == ({1: 3}, None)
+    assert (tally.sample.pairs, tally.verdict) == ({1: 3}, None)
     assert tally.log_likelihood_ratio == SPRT.log_likelihood_ratio({1: 3})
     text = "\n".join(summary_lines(tally))
     assert "92 repeated games" in text
@@ -158,8 +161,9 @@ def test_repeats_by_chance_count_like_any_games(seed):
 
 @pytest.mark.parametrize(("opening", "counted"), [((), 5), (("king",), 1)])
 def test_a_card_dealt_again_is_evidence_but_an_opening_is_not(opening, counted):
-    course = Course.of(opening, [Played(None, "king", 0), Played(Side.FIRST, "bet", 0)])
-    assert tally_of((outcome(n, 1)[0], course) for n in range(1, 11)).pairs == {1: counted}
+    games = (outcome(number, 1, play="bet", opening=("king",)) for number in range(1, 11))
+    tally = tally_of(replace(game, opening_length=len(opening)) for game in games)
+    assert tally.sample.pairs == {1: counted}
 
 
 @pytest.mark.parametrize("a", [0.2, 0.7, 3, 250, 1e6])

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import zipfile
 from contextlib import ExitStack, suppress
 
@@ -14,9 +15,9 @@ import psutil
 import pytest
 
 from arena.local.adjudication import Adjudication
-from arena.local.play_options import PlayOptions
+from arena.local.play_setup import PlayOptions
 from arena.local.tournament import loaded_bots
-from arena.local.tournament.command import TournamentOptions, TournamentRun
+from arena.local.tournament.command import TournamentRun
 from arena.local.tournament.entries import EntryReader
 from arena.model import SetupError
 from arena.tournaments.status import TournamentStatus
@@ -39,9 +40,7 @@ def play(tmp_path, monkeypatch):
     ):
         settings = {"clock": "600", **dict(settings)}
         shared = PlayOptions(settings, False, Adjudication(max_moves=3), seed, parallel, False, False)
-        run = TournamentRun(
-            TournamentOptions(sources, {"system": system, **terms}, shared, tmp_path / out, sandbox, list)
-        )
+        run = TournamentRun(sources, {"system": system, **terms}, shared, tmp_path / out, sandbox, list)
         assert run.run()
         return run.status
 
@@ -274,16 +273,18 @@ def test_every_entry_has_a_plain_name_of_its_own(tmp_path, monkeypatch):
     write(tmp_path, dict.fromkeys(["new/bot.py", "old/bot.py", "class/\x1b[2J=x.py", "class/Old.py"], ""))
     sources = ["new/bot.py", "old/bot.py", "old", "class", "a.b.random", "a.b.random", "uci:/bin/fish Hash=1"]
     (tmp_path / "work").mkdir()
-    entries = EntryReader(tmp_path / "work", DEFAULT_LIMITS, tmp_path / "out", packs_all=False).read(sources)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "work"))
+    entries = EntryReader(DEFAULT_LIMITS, tmp_path / "out", packs_all=False).read(sources)
     assert [entry.name for entry in entries if not entry.problem] == [
         *("new-bot", "old-bot", "old", "Old-2", "random", "random-2", "fish-Hash-1"),
     ]
     assert [entry.name for entry in entries if entry.problem] == ["_2J_x.py"]
 
 
-def test_no_hand_in_takes_a_name_that_another_has_too(tmp_path):
+def test_no_hand_in_takes_a_name_that_another_has_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     files = ["ada..py", "ada.py", "smith_17_901_bot.py", "smith_4_902_bot.py", "jones_5_903_bot.py"]
     write(tmp_path / "class", dict.fromkeys(files, ""))
-    reader = EntryReader(tmp_path, DEFAULT_LIMITS, tmp_path / "out", packs_all=False)
+    reader = EntryReader(DEFAULT_LIMITS, tmp_path / "out", packs_all=False)
     names = [entry.name for entry in reader.read([str(tmp_path / "class")])]
     assert names == ["ada..py", "ada.py", "jones", "smith_17", "smith_4"]

@@ -5,14 +5,11 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 
-from arena.leagues.league import League
 from arena.local.bots import start_bot
 from arena.local.contestant import BotSpec, Contestant, GamePlayer
-from arena.local.display import Display
-from arena.local.engine_guard import EngineGuard
+from arena.local.guard import Guard
 from arena.local.tournament.building import build_here
-from arena.local.tournament.entries import EnteredBot
-from arena.local.tournament.supply import LoadedEntry, LoadFailure
+from arena.local.tournament.supply import BotSupply, LoadFailure
 from arena.tournaments import Seed
 from arena_client.errors import ClientError
 
@@ -22,23 +19,18 @@ _SPARE_BOTS = 8
 
 @dataclass(eq=False)
 class _LoadedBot:
-    loading: "asyncio.Task[tuple[Contestant, str | None]]" = field(init=False)
+    loading: "asyncio.Task[Contestant]" = field(init=False)
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
     games: int = 0
 
 
 @dataclass
-class LoadedBots:
-    """The `BotSupply` of a tournament without the sandbox."""
+class LoadedBots(BotSupply):
+    """The bots of a tournament without the sandbox."""
 
-    entries: Sequence[EnteredBot]
-    specs: list[BotSpec]
-    """By seed, as are the entries. A submission's is replaced once it has been built."""
-    limits: League
-    """Gives the time to build and to load."""
-    guard: EngineGuard | None
-    display: Display
-    parallel: int
+    guard: Guard
+    _built: dict[Seed, BotSpec] = field(default_factory=dict)
+    _games: dict[Seed, str | None] = field(default_factory=dict)
     _current: dict[Seed, _LoadedBot] = field(default_factory=dict)
     """The one that has waited longest for a game comes first."""
     _alive: list[_LoadedBot] = field(default_factory=list)
@@ -47,23 +39,18 @@ class LoadedBots:
     def loaded(self) -> Collection[Seed]:
         return self._current.keys()
 
-    async def check(self, seed: Seed) -> LoadedEntry:
-        async with self._using([seed]) as [(_, game)]:
-            return LoadedEntry(game)
-
-    @asynccontextmanager
-    async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
-        async with self._using(seeds) as loaded:
-            yield [bot for bot, _ in loaded]
+    async def check(self, seed: Seed) -> str | None:
+        async with self.lend([seed]):
+            return self._games[seed]
 
     def discard(self, seed: Seed) -> None:
         self._current.pop(seed, None)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.gather(*map(self._unload, list(self._alive)))
 
     @asynccontextmanager
-    async def _using(self, seeds: Sequence[Seed]) -> AsyncIterator[list[tuple[Contestant, str | None]]]:
+    async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
         used = [self._take(seed) for seed in seeds]
         try:
             await self._unload_spares()
@@ -94,19 +81,20 @@ class LoadedBots:
         await asyncio.gather(bot.loading, return_exceptions=True)
         await bot.cleanup.aclose()
 
-    async def _load(self, seed: Seed, cleanup: AsyncExitStack) -> tuple[Contestant, str | None]:
-        spec, seconds = self.specs[seed], self.limits.timing.ready_seconds
+    async def _load(self, seed: Seed, cleanup: AsyncExitStack) -> Contestant:
+        spec, seconds = self._built.get(seed, self.specs[seed]), self.limits.timing.ready_seconds
         transcript, stack = self.display.loading_transcript(spec.label), ExitStack()
         cleanup.push_async_callback(asyncio.to_thread, stack.close)
         try:
-            if (archive := self.entries[seed].archive) and not spec.is_hand_in:
+            if (archive := spec.archive) and not spec.is_hand_in:
                 folder = archive.with_name("code")
                 source = await build_here(archive, folder, self.limits.hosting, transcript)
-                spec = self.specs[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
+                spec = self._built[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
             bot = start_bot(spec, self.guard, stack)
             cleanup.push_async_callback(bot.close)
             async with asyncio.timeout(seconds):
-                return bot, await bot.load(transcript)
+                self._games[seed] = await bot.load(transcript)
+            return bot
         except ClientError as error:
             why = str(error).replace(f"{spec.folder}/", "") if spec.is_hand_in else str(error)
         except TimeoutError:

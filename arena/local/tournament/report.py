@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 
-from arena.local.tournament.entries import EnteredBot
+from arena.local.contestant import BotSpec
+from arena.local.tournament.schedule import TournamentSchedule
 from arena.model import Account, Entrant, Json, Kind
 from arena.model.times import as_datetime
 from arena.ratings.export import write_csv
-from arena.tournaments import Crosstable, Seed, Snapshot, TournamentTerms, swiss_rounds
+from arena.tournaments import Crosstable, Seed, Snapshot, swiss_rounds
 from arena.tournaments.status import TournamentEntrant, TournamentState, TournamentStatus, named_standing
+from arena_client.terminal import printable
 
 _COLUMNS = (
     *("rank", "name", "points", "games", "wins", "draws", "losses", "forfeits", "withdrawn"),
@@ -19,63 +21,54 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class StatusWriter:
-    name: str
-    terms: TournamentTerms
-    entries: Sequence[EnteredBot]
-    failures: Mapping[Seed, str]
-    clock: str
-    book: str | None
-    started_at: float
-
-    def status(self, snapshot: Snapshot, *, is_over: bool, running: int | None) -> TournamentStatus:
-        """`running` is None once play has stopped. It is slow, and safe in a thread."""
-        terms, names = self.terms, [entry.name for entry in self.entries]
-        left = (0, 0) if is_over else snapshot.games_left()
-        return TournamentStatus(
-            name=self.name,
-            system=terms.system,
-            state=TournamentState.FINISHED if is_over else TournamentState.RUNNING,
-            is_paused=running is None and not is_over,
-            note=" ".join(forfeit_notices(names, self.failures)),
-            starts_at=as_datetime(self.started_at),
-            finish_by=None,
-            ended_at=as_datetime(time.time()) if is_over else None,
-            entry="named",
-            top=None,
-            qualifier=None,
-            is_open=False,
-            humans=False,
-            entrant_count=terms.entrants,
-            games=snapshot.games_played,
-            clock=self.clock,
-            book=self.book,
-            games_per_pairing=terms.games,
-            rounds=swiss_rounds(terms),
-            budget=terms.budget,
-            places=terms.places,
-            absence_seconds=0,
-            round=len(snapshot.rounds),
-            running_games=running or 0,
-            games_left=left[0],
-            most_games_left=left[1],
-            seconds_left=None,
-            entrants=[
-                TournamentEntrant(
-                    seed, entry.name, Kind.BOT, 0, False, seed in self.failures, None, entry.sha256
-                )
-                for seed, entry in enumerate(self.entries)
-            ],
-            standings=[
-                named_standing(each, Entrant(Account(each.seed, names[each.seed]), Kind.BOT))
-                for each in snapshot.standings()
-            ],
-        )
+def status_of(
+    schedule: TournamentSchedule, snapshot: Snapshot, book: object, *, has_stopped: bool
+) -> TournamentStatus:
+    """The status at the moment of the snapshot. It is slow, and safe in a thread."""
+    terms, failures, specs = schedule.tournament.terms, schedule.failures, schedule.supply.specs
+    folder, is_over = schedule.loop.folder, has_stopped and schedule.tournament.is_over
+    left = (0, 0) if is_over else snapshot.games_left()
+    return TournamentStatus(
+        name=printable(folder.folder.resolve().name),
+        system=terms.system,
+        state=TournamentState.FINISHED if is_over else TournamentState.RUNNING,
+        is_paused=has_stopped and not is_over,
+        note=" ".join(forfeit_notices(specs, failures)),
+        starts_at=as_datetime(folder.header.started_at),
+        finish_by=None,
+        ended_at=as_datetime(time.time()) if is_over else None,
+        entry="named",
+        top=None,
+        qualifier=None,
+        is_open=False,
+        humans=False,
+        entrant_count=terms.entrants,
+        games=snapshot.games_played,
+        clock=schedule.loop.league.timing.clock,
+        book=Path(str(book)).name if book else None,
+        games_per_pairing=terms.games,
+        rounds=swiss_rounds(terms),
+        budget=terms.budget,
+        places=terms.places,
+        absence_seconds=0,
+        round=len(snapshot.rounds),
+        running_games=len(schedule.playing),
+        games_left=left[0],
+        most_games_left=left[1],
+        seconds_left=None,
+        entrants=[
+            TournamentEntrant(seed, spec.name, Kind.BOT, 0, False, seed in failures, None, spec.sha256)
+            for seed, spec in enumerate(specs)
+        ],
+        standings=[
+            named_standing(each, Entrant(Account(each.seed, specs[each.seed].name), Kind.BOT))
+            for each in snapshot.standings()
+        ],
+    )
 
 
-def forfeit_notices(names: Sequence[str], failures: Mapping[Seed, str]) -> list[str]:
-    return sorted(f"{names[seed]} forfeits. {why.rstrip('.')}." for seed, why in failures.items())
+def forfeit_notices(specs: Sequence[BotSpec], failures: Mapping[Seed, str]) -> list[str]:
+    return sorted(f"{specs[seed].name} forfeits. {why.rstrip('.')}." for seed, why in failures.items())
 
 
 def status_json(status: TournamentStatus) -> str:

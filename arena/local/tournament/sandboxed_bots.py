@@ -12,11 +12,8 @@ import msgspec
 
 from arena.hosting.sandbox_limits import limits_of
 from arena.hosting.stopwatch import Stopwatch
-from arena.leagues.league import League
 from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
-from arena.local.display import Display
-from arena.local.tournament.entries import EnteredBot
-from arena.local.tournament.supply import LoadedEntry, LoadFailure
+from arena.local.tournament.supply import BotSupply, LoadFailure
 from arena.model import Json, SetupError
 from arena.tournaments import Seed
 from arena_client.sandbox.game import SandboxedGame
@@ -24,52 +21,48 @@ from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.rules import BadSubmission
 
-WITHOUT_SANDBOX = "To run the bots with your own rights, and with access to your files, give --no-sandbox."
+_WITHOUT_SANDBOX = "To run the bots with your own rights, and with access to your files, give --no-sandbox."
 _REPORT_SECONDS = 0.2
 
 
-class SandboxedBots:
-    """The `BotSupply` of a tournament in the sandbox."""
+@contextmanager
+def needing_sandbox() -> Iterator[None]:
+    try:
+        yield
+    except SandboxUnavailable as error:
+        raise SetupError(f"{error} {_WITHOUT_SANDBOX}") from None
 
-    loaded = ()
 
-    def __init__(
-        self,
-        entries: Sequence[EnteredBot],
-        specs: Sequence[BotSpec],
-        limits: League,
-        sandbox: Sandbox,
-        display: Display,
-        parallel: int,
-    ) -> None:
-        """`entries` and `specs` are by seed."""
-        cores, each = usable_cores(), limits.hosting.cores
+@dataclass
+class SandboxedBots(BotSupply):
+    """The bots of a tournament in the sandbox."""
+
+    sandbox: Sandbox
+
+    def __post_init__(self) -> None:
+        cores, each = usable_cores(), self.limits.hosting.cores
         if each > len(cores):
             raise SetupError(f"hosting.cores is {each}, and this machine has only {len(cores)}.")
         self._free_cores = [cores[start : start + each] for start in range(0, len(cores) - each + 1, each)]
-        self.parallel = min(parallel, len(self._free_cores))
-        self._entries = entries
-        self._specs = specs
-        self._limits = limits_of(limits.hosting)
-        self._ready_seconds = limits.timing.ready_seconds
-        self._sandbox = sandbox
-        self._display = display
+        self.parallel = min(self.parallel, len(self._free_cores))
+        self._limits = limits_of(self.limits.hosting)
         self._builds: dict[Seed, Build] = {}
         self._building: defaultdict[Seed, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def check(self, seed: Seed) -> LoadedEntry:
+    async def check(self, seed: Seed) -> str | None:
+        seconds = self.limits.timing.ready_seconds
         with self._taking_cores() as cores:
             build = await self._build(seed, cores[0])
             try:
-                async with asyncio.timeout(self._ready_seconds):
-                    game, report = await self._sandbox.load(build, cores[0], self._limits)
+                async with asyncio.timeout(seconds):
+                    game, report = await self.sandbox.load(build, cores[0], self._limits)
             except TimeoutError:
-                raise LoadFailure(seed, f"It was still loading after {self._ready_seconds:g} s.") from None
+                raise LoadFailure(seed, f"It was still loading after {seconds:g} s.") from None
         self._show(seed, report.output)
         if report.failure:
             last_line = "" if report.limit else report.output.strip().rpartition("\n")[2][:500]
             raise LoadFailure(seed, last_line or f"It {report.failure}.")
-        return LoadedEntry(game)
+        return game
 
     @asynccontextmanager
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
@@ -77,40 +70,36 @@ class SandboxedBots:
             sides: list[SandboxedGame] = []
             builds = [await self._build(seed, cores[0]) for seed in seeds]
             start = partial(
-                SandboxedGame, self._sandbox, core=cores[0], limits=self._limits, more_cores=cores[1:]
+                SandboxedGame, self.sandbox, core=cores[0], limits=self._limits, more_cores=cores[1:]
             )
             yield [
-                _SandboxedSide(self._specs[seed], partial(start, build), sides)
+                _SandboxedSide(self.specs[seed], partial(start, build), sides)
                 for seed, build in zip(seeds, builds, strict=True)
             ]
-
-    def discard(self, seed: Seed) -> None:
-        """Nothing is kept loaded."""
 
     @contextmanager
     def _taking_cores(self) -> Iterator[list[int]]:
         cores = self._free_cores.pop()
         try:
-            yield cores
-        except SandboxUnavailable as error:
-            raise SetupError(f"{error} {WITHOUT_SANDBOX}") from None
+            with needing_sandbox():
+                yield cores
         finally:
             self._free_cores.append(cores)
 
     async def _build(self, seed: Seed, core: int) -> Build:
         async with self._building[seed]:
             if seed not in self._builds:
-                archive = self._entries[seed].archive
+                archive = self.specs[seed].archive
                 assert archive is not None
                 try:
-                    self._builds[seed] = await self._sandbox.build(archive, core, self._limits)
+                    self._builds[seed] = await self.sandbox.build(archive, core, self._limits)
                 except (BadSubmission, BuildFailed) as error:
                     self._show(seed, error.report.output if isinstance(error, BuildFailed) else "")
                     raise LoadFailure(seed, str(error)) from None
         return self._builds[seed]
 
     def _show(self, seed: Seed, output: str) -> None:
-        transcript = self._display.loading_transcript(self._specs[seed].label)
+        transcript = self.display.loading_transcript(self.specs[seed].label)
         transcript.add(output)
         transcript.end_line()
 
@@ -148,9 +137,8 @@ class _SandboxedSide(GamePlayer):
 
     async def run(self) -> None:
         try:
-            report = await self._game.run()
-        except SandboxUnavailable as error:
-            raise SetupError(str(error)) from None
+            with needing_sandbox():
+                report = await self._game.run()
         finally:
             # An action that it gave before it died may bring it another turn.
             while self._stopwatch and self._timing and not self._timing.done():

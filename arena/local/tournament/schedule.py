@@ -1,68 +1,120 @@
-"""Which of a tournament's due games is played next, and by which copies of its bots."""
+"""Which of a tournament's games is played next. Every change of its state is written to its journal first."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import itertools
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Struct
 
 from arena.local.game import Failure
 from arena.local.game_loop import DueGame, GameLoop
+from arena.local.journal import Note
 from arena.local.saved_game import SavedGame
-from arena.local.tournament.progress import TournamentProgress
 from arena.local.tournament.supply import BotSupply, LoadFailure
-from arena.model import Reason, SetupError
-from arena.tournaments import GameKey, Seed
+from arena.model import Reason, SetupError, Side
+from arena.tournaments import GameKey, Outcome, Round, Seed, Tournament, TournamentTerms
 
 
-@dataclass
+class _Plan(Struct, tag="plan"):
+    round: Round
+    failures: dict[Seed, str] = {}
+    """In the first round, why each bot that takes no part cannot play."""
+
+
+class _Forfeit(Struct, tag="forfeit"):
+    key: GameKey
+    outcome: Outcome
+
+
 class TournamentSchedule:
-    progress: TournamentProgress
-    names: Sequence[str]
-    supply: BotSupply
-    loop: GameLoop
-    _playing: list[GameKey] = field(default_factory=list)
+    """A local tournament, which carries on from what its folder holds."""
 
-    @property
-    def running(self) -> int:
-        return len(self._playing)
+    def __init__(self, terms: TournamentTerms, supply: BotSupply, loop: GameLoop) -> None:
+        self.supply, self.loop, folder = supply, loop, loop.folder
+        self.playing: list[GameKey] = []
+        notes = [msgspec.json.decode(note.value, type=_Plan | _Forfeit) for note in folder.earlier_notes]
+        plans = [note for note in notes if isinstance(note, _Plan)]
+        self.failures = plans[0].failures if plans else {}
+        outcomes = {note.key: note.outcome for note in notes if isinstance(note, _Forfeit)}
+        if plans:
+            outcomes |= _double_forfeits(terms, plans[0])
+        for saved in folder.earlier_games:
+            if outcome := _outcome_of(saved):
+                outcomes[GameKey(*saved.key)] = outcome
+        self.tournament = Tournament(
+            terms, [plan.round for plan in plans], outcomes, (), sorted(self.failures)
+        )
+        played = {saved.number for saved in folder.earlier_games}
+        self._numbers = (number for number in itertools.count(1) if number not in played)
 
-    @property
-    def is_over(self) -> bool:
-        return self.progress.tournament.is_over
+    def plan_round(self, failures: Mapping[Seed, str] | None = None) -> None:
+        """Bots that failed are withdrawn only once they are in the first plan, so that they forfeit it."""
+        if self.tournament.terms.system == "swiss":
+            # There, the forfeits would be free points for whoever was drawn against them.
+            for seed in sorted(failures or ()):
+                self.tournament.withdraw(seed)
+        plan = _Plan(self.tournament.snapshot().next_round(), dict(failures or {}))
+        self._note(plan)
+        self.tournament.add_round(plan.round)
+        self.failures |= plan.failures
+        if plan.failures:
+            for key, outcome in _double_forfeits(self.tournament.terms, plan).items():
+                self.tournament.record(key, outcome)
+        for seed in sorted(plan.failures):
+            self.tournament.withdraw(seed)
 
-    def next_game(self) -> DueGame | None:
-        while self.progress.tournament.needs_round and not self.is_over:
-            self.progress.plan_round()
-        if self.is_over or (key := self._next_key()) is None:
+    async def play(self) -> None:
+        await self.loop.run(self._next_game, lambda: self.tournament.is_over, self.supply.parallel)
+
+    def _next_game(self) -> DueGame | None:
+        while self.tournament.needs_round and not self.tournament.is_over:
+            self.plan_round()
+        if self.tournament.is_over or (key := self._next_key()) is None:
             return None
-        self._playing.append(key)
+        self.playing.append(key)
         return self._play(key)
 
     def _next_key(self) -> GameKey | None:
         """A due game, between bots that are loaded if possible, since loading may take longer than a game."""
-        tournament, busy = self.progress.tournament, set[Seed]()
+        tournament, busy = self.tournament, set[Seed]()
         if tournament.terms.system == "knockout" and self.loop.chance.is_given:
             # A pairing stops once it is decided, so with games side by side its length depends on timing.
-            busy = {seed for key in self._playing for seed in (key.first, key.second)}
-        for seeds in (self.supply.loaded, range(len(self.names))):
+            busy = {seed for key in self.playing for seed in (key.first, key.second)}
+        for seeds in (self.supply.loaded, range(tournament.terms.entrants)):
             if keys := tournament.start_games({seed: 2 for seed in seeds if seed not in busy}, 1):
                 return keys[0]
         return None
 
     async def _play(self, key: GameKey) -> None:
-        seeds = key.first, key.second
         try:
-            async with self.supply.lend(seeds) as bots:
-                number, opening = self.progress.take_number(), self.progress.tournament.opening(key)
-                await self.loop.play(
-                    number, bots, opening, self._count, key, lambda side: self.supply.discard(seeds[side])
-                )
+            async with self.supply.lend((key.first, key.second)) as bots:
+                number, opening = next(self._numbers), self.tournament.opening(key)
+                await self.loop.play(number, bots, opening, self._count, key, self.supply.discard)
         except LoadFailure as failure:
             what = "forfeits a game, as it did not load"
-            self.loop.report("", Failure(self.names[failure.seed], what, (str(failure),)))
-            self.progress.forfeit(key, failure.seed)
+            self.loop.report("", Failure(self.supply.specs[failure.seed].name, what, (str(failure),)))
+            self._note(_Forfeit(key, outcome := key.forfeit_by(failure.seed)))
+            self.tournament.record(key, outcome)
         finally:
-            self._playing.remove(key)
+            self.playing.remove(key)
 
     def _count(self, saved: SavedGame) -> None:
-        self.progress.count(saved)
+        if outcome := _outcome_of(saved):
+            self.tournament.record(GameKey(*saved.key), outcome)
         if saved.ending.reason == Reason.SERVER_ERROR:
             raise SetupError(f"The game's rules failed in game {saved.number}, so play has stopped.")
+
+    def _note(self, note: _Plan | _Forfeit) -> None:
+        self.loop.folder.note(Note(msgspec.Raw(msgspec.json.encode(note))))
+
+
+def _double_forfeits(terms: TournamentTerms, first: _Plan) -> dict[GameKey, Outcome]:
+    """The games between two bots that failed, which would otherwise be won by the one withdrawn later."""
+    return Tournament(terms, [first.round]).forfeits(first.failures, ())
+
+
+def _outcome_of(saved: SavedGame) -> Outcome | None:
+    """None if the game's rules failed, so that it is still due."""
+    if (score := saved.ending.score(Side.FIRST)) is not None:
+        return Outcome.of_score(score)
+    return Outcome.BOTH_FORFEIT if saved.ending.reason == Reason.ABORTED else None

@@ -1,0 +1,144 @@
+"""A match between two bots, A and B: which games it plays, when it stops, and what it prints."""
+
+import asyncio
+import os
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.local.bots import naming_failure
+from arena.local.contestant import BotSpec, Contestant
+from arena.local.display import Display
+from arena.local.event_loop import ignore_stop_signals, run_until_stopped
+from arena.local.game_loop import DueGame
+from arena.local.play_setup import RESUME_ADVICE, PlayOptions, PlaySetup
+from arena.local.saved_game import SavedGame
+from arena.local.summary import progress_line, summary_lines
+from arena.local.tally import MatchTally, pair_of, side_of_a
+from arena.model import Json, SetupError, Side
+from arena.settings.parsing import fields
+from arena_client.terminal import printable, say
+from bayeselo.command.terminal import counted
+
+_QUIET_LOAD_SECONDS = 3.0
+_HOPELESS_GAMES = 10
+_ENOUGH_REPEATS = 10
+"""The repeated pairs that end a match. Bots that vary one game in four reach it in under 1% of matches."""
+
+
+@dataclass
+class Match:
+    """One run of `arena match`."""
+
+    bots: Sequence[Contestant]
+    play: PlayOptions
+    games: int
+    tally: MatchTally
+    out: Path
+    _ran_dry: bool = False
+    """Whether it stopped because the remaining games could only be repeats."""
+
+    def run(self) -> bool:
+        """Prints the result, however the match ends. Returns False if it was interrupted."""
+        return run_until_stopped(self._run, self.play.parallel)
+
+    async def _run(self) -> None:
+        specs, sprt = [bot.spec for bot in self.bots], self.tally.sprt
+        fixed: Json = {"--games": self.games, "the test": sprt and sprt.hypotheses}
+        try:
+            fixed |= _fixed(specs[0]) | _fixed(specs[1])
+            setup = PlaySetup(self.play, "match", self.out, fixed, resumes=self.play.resumes)
+            plays = {bot.spec.label: await _load(bot, setup.display) for bot in self.bots}
+            with setup.game_loop(*setup.league_and_openings(specs, plays), specs) as self._loop:
+                await self._play_and_report()
+        finally:
+            ignore_stop_signals()
+            await asyncio.gather(*(bot.close() for bot in self.bots))
+
+    async def _play_and_report(self) -> None:
+        league, folder, sprt = self._loop.league, self._loop.folder, self.tally.sprt
+        parallel = min(self.play.parallel, self.games)
+        length = f"{'up to ' if sprt else ''}{counted(self.games, 'game')}"
+        clocks = " against ".join(dict.fromkeys(bot.spec.clock or league.timing.clock for bot in self.bots))
+        terms = f"{league.game.title}, clock {clocks}, {length}, {parallel} at a time"
+        heading = [*map(_introduction, self.bots), terms, *([sprt.hypotheses] if sprt else [])]
+        for line in heading:
+            say(line)
+        if self.play.resumes:
+            say(f"Resuming {folder.folder} after {counted(len(folder.earlier_games), 'game')}")
+        lines, advice = ["", "Stopped early."], [RESUME_ADVICE]
+        try:
+            await self._play(parallel)
+            advice = []
+            lines[1:] = ["Stopped undecided: the games only repeat."] if self._ran_dry else []
+        finally:
+            self._loop.display.clear()
+            lines += summary_lines(self.tally, takes_book="book" in fields(type(league.game)))
+            saved = [f"Replays are in {folder.folder}"]
+            if (joined := folder.joined_file) and joined.exists():
+                saved.append(f"All the games are in {joined}")
+            for line in lines + saved + advice:
+                say(line)
+            folder.save("summary.txt", "".join(f"{printable(line)}\n" for line in heading + lines))
+
+    async def _play(self, parallel: int) -> None:
+        """Plays until the last game, the test's verdict, or nothing new is left to play."""
+        loop, tally = self._loop, self.tally
+        for saved in loop.folder.earlier_games:
+            tally.add(saved)
+        self._take_stock()
+        played = {saved.number for saved in loop.folder.earlier_games}
+        due = (self._game(number) for number in range(1, self.games + 1) if number not in played)
+        async with asyncio.TaskGroup() as tasks:
+            watchers = [tasks.create_task(bot.watch()) for bot in self.bots]
+            await loop.run(lambda: next(due, None), lambda: bool(tally.verdict) or self._ran_dry, parallel)
+            for watcher in watchers:
+                watcher.cancel()
+
+    def _game(self, number: int) -> DueGame:
+        bots = self.bots if side_of_a(number) is Side.FIRST else self.bots[::-1]
+        return self._loop.play(number, bots, pair_of(number), self._count)
+
+    def _count(self, saved: SavedGame) -> None:
+        self.tally.add(saved)
+        self._take_stock()
+        if self.tally.scores[None] == self.tally.scores.total() >= _HOPELESS_GAMES:
+            raise SetupError(f"The first {_HOPELESS_GAMES} games had no result.")
+
+    def _take_stock(self) -> None:
+        loop, tally = self._loop, self.tally
+        loop.display.progress(lambda: progress_line(tally, self.games))
+        if not tally.verdict and tally.sample.repeats >= _ENOUGH_REPEATS and len(tally.endings) < self.games:
+            openings = map(loop.openings, range(self.games // 2))
+            self._ran_dry = self._ran_dry or all(each in tally.sample.openings for each in openings)
+
+
+async def _load(bot: Contestant, display: Display) -> str | None:
+    loop = asyncio.get_running_loop()
+    notice = loop.call_later(_QUIET_LOAD_SECONDS, display.note, f"Still loading {bot.spec.source}")
+    with naming_failure(bot.spec):
+        game = await bot.load(display.loading_transcript(bot.spec.label))
+    notice.cancel()
+    return game
+
+
+def _fixed(spec: BotSpec) -> Json:
+    """A bot's options, which cannot be changed when the match is resumed."""
+    side = spec.label.lower()
+    # The values may be secrets.
+    hashed = {printable(key): f"#{zlib.crc32(os.fsencode(text)):08x}" for key, text in spec.variables.items()}
+    return {
+        f"bot {spec.label}": printable(spec.source),
+        f"--name-{side}": spec.given_name,
+        f"--folder-{side}": spec.folder and printable(str(spec.folder)),
+        f"--clock-{side}": spec.clock,
+        f"--env-{side}": hashed,
+    }
+
+
+def _introduction(bot: Contestant) -> str:
+    spec = bot.spec
+    name = f"{spec.name}, " if spec.given_name else ""
+    folder = f", run in {bot.folder}" if bot.folder else ""
+    return f"{spec.label}: {name}{spec.source}{folder}"

@@ -1,0 +1,93 @@
+"""What a match and a tournament both do before their first game, and the options that they share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from arena.leagues.league import League
+from arena.local.adjudication import Adjudication
+from arena.local.bot_files import files_of
+from arena.local.contestant import BotSpec
+from arena.local.display import Display
+from arena.local.game_loop import GameLoop
+from arena.local.journal import JournalHeader, fingerprints
+from arena.local.replays import GamesFolder, folder_to_resume, new_folder
+from arena.local.seeds import Chance
+from arena.local.terms import Openings, league_and_openings
+from arena.model import Json
+from arena_client.terminal import printable
+
+RESUME_ADVICE = "To carry on, run the same command with --resume."
+
+
+@dataclass(frozen=True)
+class PlayOptions:
+    settings: Json
+    """The game's settings, as in a league."""
+    shuffles_book: bool
+    adjudication: Adjudication
+    seed: int | None
+    parallel: int
+    resumes: bool
+    is_quiet: bool
+    allowed_changes: Sequence[str] = ()
+    """Patterns for the files that resuming does not compare."""
+
+    def fixed(self) -> Json:
+        """What cannot be changed when play is resumed."""
+        rules = msgspec.to_builtins(self.adjudication)
+        return {
+            **{f"the setting {key}": value for key, value in msgspec.to_builtins(self.settings).items()},
+            **{f"--{key.replace('_', '-')}": rule for key, rule in rules.items()},
+            "--book-order": "random" if self.shuffles_book else "sequential",
+            "--seed": self.seed,
+            "the current folder": printable(str(Path.cwd())),
+        }
+
+
+class PlaySetup:
+    """Sets up a match or a tournament: a new one, or the one under `parent` that it resumes."""
+
+    def __init__(self, play: PlayOptions, kind: str, parent: Path, fixed: Json, *, resumes: bool) -> None:
+        """`fixed` has its own options that cannot be changed. Raises `SetupError` if it cannot resume."""
+        self._play, self._kind, self._parent, self._fixed = play, kind, parent, play.fixed() | fixed
+        self.display = Display(is_quiet=play.is_quiet)
+        self.path: Path | None = None
+        self.earlier: JournalHeader | None = None
+        if resumes:
+            self.path, self.earlier = folder_to_resume(parent, kind, self._fixed, play.allowed_changes)
+        self.chance = self.earlier.chance if self.earlier else Chance.of(play.seed)
+
+    def league_and_openings(
+        self, specs: Iterable[BotSpec], plays: Mapping[str, str | None]
+    ) -> tuple[League, Openings]:
+        """`specs` are the bots that have loaded."""
+        # A default clock would cut short the search that the user asked for.
+        is_limited = any(spec.is_own_engine and spec.engine_command.has_search_limit for spec in specs)
+        settings = ({"clock": "none"} if is_limited else {}) | self._play.settings
+        shuffler = self.chance.generator("book") if self._play.shuffles_book else None
+        league, openings = league_and_openings(settings, plays, shuffler, self.display.note)
+        # The default clock depends on the bots that loaded at the start.
+        return replace(league, timing=self.earlier.terms.timing) if self.earlier else league, openings
+
+    @contextmanager
+    def game_loop(
+        self, league: League, openings: Openings, specs: Sequence[BotSpec], replays: str = ""
+    ) -> Iterator[GameLoop]:
+        """Opens the folder. `replays` names the one inside it for the games' files."""
+        header = self.earlier or self._new_header(league, specs)
+        path, resumes = self.path or new_folder(self._parent, self._kind), bool(self.earlier)
+        with closing(GamesFolder(path, header, league.game, resumes=resumes, replays=replays)) as folder:
+            yield GameLoop(league, openings, self._play.adjudication, self.chance, folder, self.display)
+
+    def _new_header(self, league: League, specs: Sequence[BotSpec]) -> JournalHeader:
+        book = [Path(str(name))] if (name := self._play.settings.get("book")) else []
+        # The whole archive of a packed bot is compared instead.
+        marks = fingerprints([*book, *(file for spec in specs if not spec.sha256 for file in files_of(spec))])
+        sources = {spec.name: printable(spec.source) for spec in specs}
+        return JournalHeader(
+            self._fixed, marks, self.chance, league.game_name, league.terms.as_json(), sources
+        )
