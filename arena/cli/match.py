@@ -1,19 +1,68 @@
 """`arena match`. It imports the rest only when it runs."""
 
+import re
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from arena.cli.match_options import bot_specs, side_options
-from arena.cli.options import PATH
+from arena.cli.options import PATH, option_group
 from arena.cli.play_options import play_options, read_play_options
+from arena.model import Json, SetupError
+from arena.model.time_control import parse_clock
+
+if TYPE_CHECKING:
+    from arena.local.contestant import BotSpec
 
 _GAMES = 100
 _SPRT_GAMES = 20_000
 _BOUNDS = ("elo0", "elo1", "alpha", "beta")
+# Bots put their opponent's name in the names of files.
+_NAME = re.compile(r"\w([\w .+-]{0,38}[\w+-])?")
+
+
+def side_options(label: str) -> Callable[[Any], Any]:
+    """The options of the side A or B, which `bot_specs` reads."""
+    side = label.lower()
+    return option_group(
+        click.option(f"--name-{side}", metavar="NAME", help=f"{label}'s name in the replays."),
+        click.option(
+            f"--folder-{side}",
+            type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+            metavar="DIR",
+            help=f"Where {label} runs. An engine's default is its own folder.",
+        ),
+        click.option(f"--env-{side}", multiple=True, metavar="KEY=VALUE", help=f"A variable for {label}."),
+        click.option(f"--clock-{side}", metavar="CLOCK", help=f"{label}'s own clock, for time odds."),
+    )
+
+
+def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
+    from arena.local.contestant import BotSpec
+    from arena.local.seeds import Chance
+
+    specs = []
+    for label, source in zip("AB", sources, strict=True):
+        side = label.lower()
+        name, folder, env, clock = (options[f"{key}_{side}"] for key in ("name", "folder", "env", "clock"))
+        if name is not None and not _NAME.fullmatch(name):
+            raise SetupError(
+                f"--name-{side} takes up to 40 letters, digits, spaces and _ . + -, not {name!r}."
+            )
+        if bad := [each for each in env if not re.match("[^=]+=", each)]:
+            raise SetupError(f"--env-{side} takes KEY=VALUE, not {bad[0]!r}.")
+        try:
+            parse_clock("none" if clock is None else clock)
+        except ValueError as error:
+            raise SetupError(f"--clock-{side}: {error}") from None
+        variables = Chance.of(options["seed"]).variables | dict(each.split("=", 1) for each in env)
+        specs.append(BotSpec(label, source, name, folder, variables, clock, ord(label)))
+    if len({spec.name for spec in specs}) < len(specs):
+        raise SetupError("The two bots need different names, or their games could not be told apart.")
+    return specs
 
 
 @click.command(context_settings={"show_default": True})

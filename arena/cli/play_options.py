@@ -1,16 +1,17 @@
 """The options that `arena match` and `arena tournament` share."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
-from arena.cli.match_options import read_adjudication
-from arena.cli.options import option_group, set_option
-from arena.model import MAX_SLOTS, Json
+from arena.cli.options import option_group, read_assignments, set_option
+from arena.model import MAX_SLOTS, Json, SetupError
 
 if TYPE_CHECKING:
     from arena.local.play_setup import PlayOptions
+
+_Rule = TypeVar("_Rule")
 
 
 def _usable_cores() -> int:
@@ -70,16 +71,39 @@ play_options = option_group(
 
 def read_play_options(options: Json, engines: int) -> "PlayOptions":
     """`engines` is how many of the bots can give scores."""
+    from arena.local.adjudication import Adjudication, DrawRule, ResignRule
     from arena.local.play_setup import PlayOptions
 
+    draw = _rule("--draw", options["draw"], DrawRule)
+    resign = _rule("--resign", options["resign"], ResignRule)
+    needed_to_resign = 2 if resign and resign.twosided else 1
+    for option, rule, needed in ("--draw", draw, 2), ("--resign", resign, needed_to_resign):
+        if rule and engines < needed:
+            who = "both bots" if needed == 2 else "a bot"
+            raise SetupError(f"{option} needs the scores of {who}, and only uci: engines give scores.")
     named = {key: options[key] for key in ("game", "clock", "book") if options[key] is not None}
     return PlayOptions(
         options["settings"] | named,
         options["book_order"] == "random",
-        read_adjudication(options, engines),
+        Adjudication(draw, resign, options["max_moves"]),
         options["seed"],
         options["parallel"],
         options["resume"],
         options["quiet"],
         options["allow_changed"],
     )
+
+
+def _rule(option: str, text: str | None, rule: type[_Rule]) -> _Rule | None:
+    from arena.settings.parsing import convert, fields, refuse_unknown_keys
+
+    if text is None:
+        return None
+    given = read_assignments(option, text.replace(",", " ").split())
+    refuse_unknown_keys(f"{option}: ", given, fields(cast(type, rule)))
+    if "score" not in given:
+        raise SetupError(f"{option} needs a score, in hundredths of a pawn, as in 'movecount=3 score=500'.")
+    try:
+        return convert(option, given, rule)
+    except SetupError as error:
+        raise SetupError(str(error).replace(f"{option}.", f"{option}: ", 1)) from None

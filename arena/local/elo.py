@@ -29,10 +29,6 @@ class EloDifference:
     """The probability that A is the stronger."""
 
 
-def expected_score(elo: float) -> float:
-    return 1 / (1 + math.pow(10, -elo / 400))
-
-
 def elo_of(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 

@@ -21,7 +21,7 @@ class EngineBot(Contestant):
     def __init__(self, spec: BotSpec, guard: Guard, cleanup: ExitStack) -> None:
         self.spec = spec
         self._guard = guard
-        cleanup.callback(self._close_spools)
+        self._cleanup = cleanup
         self._engines: list[SpooledEngine] = []
         self.folder = spec.engine_command.folder
         no_clock_seconds()  # A mistake in it is reported now, not by losing a game.
@@ -50,15 +50,12 @@ class EngineBot(Contestant):
         # An engine may have something to save, as one that is built to record a profile has.
         await asyncio.gather(*(asyncio.to_thread(engine.quit) for engine in self._idle))
 
-    def _close_spools(self) -> None:
-        for engine in self._engines:
-            engine.spool.close()
-
     def _take(self) -> SpooledEngine:
         if self._idle:
             return self._idle.pop()
-        self._engines.append(SpooledEngine(self.spec, self._guard))
-        return self._engines[-1]
+        self._engines.append(engine := SpooledEngine(self.spec, self._guard))
+        self._cleanup.callback(engine.spool.close)
+        return engine
 
     def _give_back(self, engine: SpooledEngine, is_sound: bool) -> None:
         if is_sound:

@@ -9,7 +9,9 @@ import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
@@ -91,28 +93,20 @@ def has_journal(folder: Path) -> bool:
     return (folder / JOURNAL).is_file() and (folder / JOURNAL).stat().st_size > 0
 
 
-class LocalJournal:
-    """Adds to a folder's journal, which no other process can do until this one is closed or has died."""
-
-    def __init__(self, folder: Path, *, resumes: bool) -> None:
-        self._file = (folder / JOURNAL).open("a+b")
+def open_journal(folder: Path, *, resumes: bool) -> BinaryIO:
+    """Opens it for adding to, which no other process can do until this one has closed it or died."""
+    with ExitStack() as stack:
+        file = stack.enter_context((folder / JOURNAL).open("a+b"))
         try:
-            _lock(self._file.fileno())
+            _lock(file.fileno())
         except (BlockingIOError, PermissionError):
-            self._file.close()
             raise SetupError(f"Another command is still playing the games in {folder}.") from None
-        self._file.seek(0)
-        if (written := self._file.read()) and not resumes:
-            self._file.close()
+        file.seek(0)
+        if (written := file.read()) and not resumes:
             raise SetupError(f"Another command has just played in {folder}.")
-        self._file.truncate(written.rfind(b"\n") + 1)
-
-    def add(self, entry: Entry) -> None:
-        self._file.write(msgspec.json.encode(entry) + b"\n")
-        self._file.flush()
-
-    def close(self) -> None:
-        self._file.close()
+        file.truncate(written.rfind(b"\n") + 1)
+        stack.pop_all()
+    return file
 
 
 def fingerprint(path: Path) -> str:

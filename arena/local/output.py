@@ -119,19 +119,17 @@ class Spool:
     @contextmanager
     def feeding(self, transcript: Transcript) -> Iterator[None]:
         """Passes output on as it comes, so that what a bot printed before it hung is seen at once."""
-        loop = asyncio.get_running_loop()
-        timer: asyncio.TimerHandle
 
-        def poll() -> None:
-            nonlocal timer
-            timer = loop.call_later(_POLL_SECONDS, poll)
-            self.empty_into(transcript)
+        async def poll() -> None:
+            while True:
+                await asyncio.sleep(_POLL_SECONDS)
+                self.empty_into(transcript)
 
-        timer = loop.call_later(_POLL_SECONDS, poll)
+        polling = asyncio.create_task(poll())
         try:
             yield
         finally:
-            timer.cancel()
+            polling.cancel()
             self.empty_into(transcript)
             transcript.end_line()
 

@@ -6,19 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from arena.games import Game, Record, WithJoinedFiles
 from arena.games.record import write_file
+from arena.local import journal
 from arena.local.bot_files import OpenedFiles
-from arena.local.journal import (
-    WRITTEN,
-    Entry,
-    FilesNote,
-    JournalHeader,
-    LocalJournal,
-    fingerprint,
-    has_journal,
-    read_journal,
-)
+from arena.local.journal import WRITTEN, JournalHeader, has_journal, read_journal
 from arena.local.saved_game import SavedGame
 from arena.model import SIDES, Json, SetupError, Side
 from arena.referee import ReplayError
@@ -103,10 +97,10 @@ class GamesFolder:
             self.joined_file = named.with_name(named.name + game.file_suffix)
         with _writing_in(folder):
             self._replays.mkdir(parents=True, exist_ok=True)
-            self._journal = LocalJournal(folder, resumes=resumes)
+            self._journal = journal.open_journal(folder, resumes=resumes)
             if not resumes:
-                self._journal.add(header)
-            _, self.earlier_games, self.earlier_notes = read_journal(folder) if resumes else (header, [], [])
+                self.note(header)
+            _, self.earlier_games, self.earlier_notes = read_journal(folder)
             if resumes:
                 self._tidy()
         self._note_opened_files()
@@ -118,11 +112,9 @@ class GamesFolder:
                     (file := output_file(self.folder, saved.number, side)).parent.mkdir(exist_ok=True)
                     file.write_text(outputs[side], encoding="utf-8")
             if saved.ending.is_result:
-                name, text = write_file(self._game, record)
-                (self._replays / name).write_text(text, encoding="utf-8")
-                self._join(text)
+                self._write_replay(record)
             self._note_opened_files()
-            self._journal.add(saved)
+            self.note(saved)
 
     def _note_opened_files(self) -> None:
         """Adds to the files that resuming compares, and takes off those that a bot writes."""
@@ -133,14 +125,15 @@ class GamesFolder:
             if use is FileUse.WRITTEN and self.header.files.get(name) != WRITTEN:
                 news[name] = WRITTEN
             elif name not in self.header.files:
-                news[name] = fingerprint(path)
+                news[name] = journal.fingerprint(path)
         if news:
             self.header.files.update(news)
-            self.note(FilesNote(news))
+            self.note(journal.FilesNote(news))
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: journal.Entry) -> None:
         with _writing_in(self.folder):
-            self._journal.add(entry)
+            self._journal.write(msgspec.json.encode(entry) + b"\n")
+            self._journal.flush()
 
     def save(self, name: str, text: str) -> None:
         with _writing_in(self.folder):
@@ -160,6 +153,11 @@ class GamesFolder:
             return True
         return self.joined_file is not None and path == self.joined_file.resolve()
 
+    def _write_replay(self, record: Record) -> None:
+        name, text = write_file(self._game, record)
+        (self._replays / name).write_text(text, encoding="utf-8")
+        self._join(text)
+
     def _join(self, text: str) -> None:
         if self.joined_file:
             with self.joined_file.open("a", encoding="utf-8") as file:
@@ -178,12 +176,10 @@ class GamesFolder:
         if self.joined_file:
             self.joined_file.unlink(missing_ok=True)
         for saved in self.earlier_games:
-            if saved.ending.is_result:
-                if saved.number not in replays:
-                    name, text = write_file(self._game, saved.record)
-                    replays[saved.number] = self._replays / name
-                    replays[saved.number].write_text(text, encoding="utf-8")
+            if saved.number in replays and saved.ending.is_result:
                 self._join(replays[saved.number].read_text("utf-8", "replace"))
+            elif saved.ending.is_result:
+                self._write_replay(saved.record)
 
 
 def _numbered(parent: Path, kind: str) -> set[int]:

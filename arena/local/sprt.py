@@ -13,8 +13,9 @@ from enum import Enum, auto
 
 from scipy.optimize import brentq
 
-from arena.local.elo import PAIR_SCORES, PairCounts, expected_score, mean_score
+from arena.local.elo import PAIR_SCORES, PairCounts, mean_score
 from arena.model import SetupError
+from arena.ratings.mechanics import expected_score
 
 _LARGEST_ELO = 1000
 _LARGEST_NORMALISED_ELO = 200
@@ -69,7 +70,9 @@ class Sprt:
     def log_likelihood_ratio(self, pairs: PairCounts) -> float:
         if self.is_normalised:
             return _normalised_misfit(pairs, self.elo0) - _normalised_misfit(pairs, self.elo1)
-        return misfit(pairs, expected_score(self.elo0)) - misfit(pairs, expected_score(self.elo1))
+        return misfit(pairs, expected_score(self.elo0, 0, 400)) - misfit(
+            pairs, expected_score(self.elo1, 0, 400)
+        )
 
     def verdict(self, ratio: float) -> SprtVerdict | None:
         lower, upper = self.limits

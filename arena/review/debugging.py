@@ -3,11 +3,12 @@
 import os
 import pdb
 from bdb import BdbQuit
+from functools import cache
 from pathlib import Path
 
 from arena.model import SIDES, Json, SetupError, Side
 from arena.review.feeding import Choice, GameFeeder
-from arena.review.finding import FoundGames, UnnamedGame, find_game
+from arena.review.finding import FoundGames, find_game
 from arena_client.bots.failures import traceback_lines
 from arena_client.bots.loading import load_bot
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
@@ -24,8 +25,12 @@ def debug_game(
     """Says where the bot now chooses differently. Returns False if it failed."""
     for secret in (TOKEN_VARIABLE, PASSWORD_VARIABLE):
         os.environ.pop(secret, None)
-    found, bot = _game_and_bot(source, place, settings)
+    load = cache(_load)
+    found = find_game(place, settings, lambda: load(source).game)
     league, [saved] = found.league, found.games
+    if saved.preparations and (seed := saved.preparations[0].load_seed) is not None:
+        seed_for_loading(seed)
+    bot = load(source)
     if bot.game not in (None, league.game_name):
         raise SetupError(f"{source} plays {bot.game}, and this game is of {league.game_name}.")
     side = _side(found, source, side_name)
@@ -53,24 +58,9 @@ def debug_game(
         if post_mortem:
             pdb.post_mortem(error.__traceback__)
         return False
-    total = counted(same + differing, "action")
-    say(
-        f"It chose differently in {differing} of {total}."
-        if differing
-        else f"It chose the same in all {total}."
-    )
+    verdict = f"differently in {differing} of" if differing else "the same in all"
+    say(f"It chose {verdict} {counted(same + differing, 'action')}.")
     return True
-
-
-def _game_and_bot(source: str, place: str, settings: Json) -> tuple[FoundGames, LoadedBot]:
-    try:
-        found = find_game(place, settings)
-    except UnnamedGame:
-        bot = _load(source)
-        return find_game(place, settings, bot.game), bot
-    if (preparations := found.games[0].preparations) and preparations[0].load_seed is not None:
-        seed_for_loading(preparations[0].load_seed)
-    return found, _load(source)
 
 
 def _load(source: str) -> LoadedBot:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -23,10 +23,7 @@ _ADDRESS = re.compile(
     r"(https?://.+?)(?:/api/v1)?/leagues/([^/]+)/games/([0-9]{1,18})(?:/file)?/?(?:[?#].*)?"
 )
 _LARGEST_FILE = 16 << 20
-
-
-class UnnamedGame(SetupError):
-    """A file is in the format that all games without one of their own share."""
+_GameName = Callable[[], str | None]
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,10 @@ def games_in(folder: Path) -> FoundGames:
     return FoundGames(replace(league, game=game, timing=timing), games, folder, header.sources)
 
 
-def find_game(place: str, settings: Json, bots_game: str | None = None) -> FoundGames:
+def find_game(place: str, settings: Json, bots_game: _GameName = lambda: None) -> FoundGames:
     """The one game in a file or at an address. `settings` and `bots_game` supply what it does not say."""
     if place.startswith(("http://", "https://")):
-        return _download(place, settings)
+        return _read(place, *_download(place), settings, bots_game)
     path = Path(place)
     if found := _local_game(path):
         return found
@@ -59,7 +56,7 @@ def find_game(place: str, settings: Json, bots_game: str | None = None) -> Found
     except OSError as error:
         remedy = " Name one game's file." if path.is_dir() else ""
         raise SetupError(f"Cannot read {path}: {error.strerror}.{remedy}") from None
-    return _read(place, content, 1, {"game": bots_game} if bots_game else {}, settings)
+    return _read(place, content, 1, {}, settings, bots_game)
 
 
 def _local_game(path: Path) -> FoundGames | None:
@@ -76,7 +73,8 @@ def _local_game(path: Path) -> FoundGames | None:
     return None
 
 
-def _download(address: str, settings: Json) -> FoundGames:
+def _download(address: str) -> tuple[bytes, int, Json]:
+    """A game's file, its number, and its league's settings."""
     from arena_client import logins
     from arena_client.accounts import Account
     from arena_client.api import open_api
@@ -85,35 +83,33 @@ def _download(address: str, settings: Json) -> FoundGames:
         raise SetupError(f"{address} is not a game's address, which ends with /leagues/NAME/games/NUMBER.")
     server, league, number = parts[1], unquote(parts[2]), int(parts[3])
 
-    async def fetch() -> tuple[Json, bytes]:
+    async def fetch() -> tuple[bytes, int, Json]:
         # A hidden league is shown only to its members.
         users = [name for at, name in logins.saved_accounts() if at == server]
         proof = Account(server, users[0], is_server_named=False).viewer() if users else None
         async with open_api(server, proof) as api:
             details, (_, content) = await api.get("leagues", league), await api.game_file(league, number)
-            return {key: details[key] for key in ("game", "clock")}, content
+            return content, number, {key: details[key] for key in ("game", "clock")}
 
     try:
-        known, content = asyncio.run(fetch())
+        return asyncio.run(fetch())
     except ClientError as error:
         raise SetupError(str(error)) from None
-    return _read(address, content, number, known, settings)
 
 
-def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> FoundGames:
+def _read(
+    place: str, content: bytes, number: int, known: Json, given: Json, bots_game: _GameName
+) -> FoundGames:
     try:
-        game_name, read = _parse(content.decode("utf-8-sig", "replace"))
+        read = _parse(content.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError) as error:
         raise SetupError(f"Cannot read a game from {place}: {str(error)[:200]}.") from None
-    settings = (
-        {"clock": Timing().clock} | known | ({"game": game_name} if game_name else {}) | read.settings | given
-    )
-    if "game" not in settings:
-        raise UnnamedGame(f"{place} does not name its game. Add --game NAME.")
+    settings = {"clock": Timing().clock} | known | read.settings | given
+    settings["game"] = settings.get("game") or bots_game()
+    if not settings["game"]:
+        raise SetupError(f"{place} does not name its game. Add --game NAME.")
     league = league_for(settings, {})
-    clocks = tuple(
-        league.timing.clock if "clock" in given else clock or league.timing.clock for clock in read.clocks
-    )
+    clocks = tuple(clock if clock and "clock" not in given else league.timing.clock for clock in read.clocks)
     saved = SavedGame(number, read.names, clocks, list(read.actions), read.ending, digest=read.digest)
     referee = Referee(league.game, league.timing)
     try:
@@ -131,15 +127,15 @@ def _read(place: str, content: bytes, number: int, known: Json, given: Json) -> 
     return FoundGames(league, [msgspec.structs.replace(saved, ending=referee.ending or saved.ending)])
 
 
-def _parse(text: str) -> tuple[str | None, ReadGame]:
-    """The game that the format belongs to, if it is one game's own, and what the file says."""
+def _parse(text: str) -> ReadGame:
+    """What a file says. A format that is one game's own also names the game, among the settings."""
     for name in game_names():
         try:
             rules = game_class(name)
         except Exception:  # A plug-in that does not load says why when it is chosen.
             continue
         if isinstance(rules, WithFileReader) and (read := rules.read_file(text)):
-            return name, read
+            return replace(read, settings={"game": name} | read.settings)
     if not text.lstrip().startswith("{"):
         raise ValueError("it is in no format that Arena writes")
-    return None, read_log(text)
+    return read_log(text)

@@ -2,11 +2,13 @@
 
 import asyncio
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from arena.games.record import write_file
 from arena.local.output import START, read_transcript
@@ -22,7 +24,6 @@ from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
 from arena_client.processes.preparation import END
 
-_Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 _GAME = "/games/{number:[0-9]{1,18}}"
 
 
@@ -36,6 +37,8 @@ class OutputBlock(NamedTuple):
 
 
 class LocalViewer:
+    """The pages of `arena view`."""
+
     def __init__(self, title: str, read: Callable[[], FoundGames]) -> None:
         """`read` is called again for the list of games, which grows while they are being played."""
         self._title = title
@@ -43,7 +46,7 @@ class LocalViewer:
         self._found = read()
 
     def application(self) -> web.Application:
-        app = web.Application(middlewares=[_only_from_here, _refusing_other_games])
+        app = web.Application(middlewares=[_only_from_here])
         app.router.add_get("/", self._list)
         app.router.add_get(_GAME, self._page)
         app.router.add_get(_GAME + "/frames", self._frames)
@@ -59,27 +62,25 @@ class LocalViewer:
         return self._render("local/listing.html", games=sorted(games, key=lambda game: game.number))
 
     async def _page(self, request: web.Request) -> web.Response:
-        saved = self._game(request)
-        await asyncio.to_thread(saved.check, self._found.league.terms)
+        saved = await self._game(request)
         return self._render(
             "local/game.html",
             board=board_links(self._found.league),
             scheduled=saved.scheduled,
             ending=saved.ending,
             clocks=dict.fromkeys(saved.clocks) if self._found.folder else (),
-            blocks=self._output(saved),
+            blocks=self._output(self._found.folder, saved) if self._found.folder else [],
             hosted_seats=(),
             set_aside=None,
         )
 
     async def _frames(self, request: web.Request) -> web.Response:
-        saved, league = self._game(request), self._found.league
+        saved, league = await self._game(request), self._found.league
         body = await asyncio.to_thread(encode_frames, *league.terms, saved.log, saved.ending, saved.controls)
         return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
     async def _file(self, request: web.Request) -> web.Response:
-        saved = self._game(request)
-        await asyncio.to_thread(saved.check, self._found.league.terms)
+        saved = await self._game(request)
         name, text = write_file(self._found.league.game, saved.record)
         return web.Response(text=text, headers=attachment(name))
 
@@ -89,24 +90,24 @@ class LocalViewer:
     async def _board(self, request: web.Request) -> web.StreamResponse:
         return board_file(self._found.league, request.match_info["name"])
 
-    def _game(self, request: web.Request) -> SavedGame:
+    async def _game(self, request: web.Request) -> SavedGame:
         for saved in self._found.games:
             if saved.number == int(request.match_info["number"]) and saved.ending.is_result:
+                try:
+                    await asyncio.to_thread(saved.check, self._found.league.terms)
+                except ReplayError as error:
+                    raise web.HTTPConflict(text=str(error)) from None
                 return saved
         raise web.HTTPNotFound(text="There is no game with that number.")
 
-    def _output(self, saved: SavedGame) -> list[OutputBlock]:
+    def _output(self, folder: Path, saved: SavedGame) -> list[OutputBlock]:
         blocks, closing = [], len(saved.actions) + 1
-        for side in SIDES if self._found.folder else ():
-            assert self._found.folder is not None
-            own = (step for step, played in enumerate(saved.actions, 1) if played.side is side)
-            places = {
-                str(n): (step, f"action {n}: {saved.actions[step - 1].action}")
-                for n, step in enumerate(own, 1)
-            }
+        for side in SIDES:
+            own = [(step, each.action) for step, each in enumerate(saved.actions, 1) if each.side is side]
+            places = {str(n): (step, f"action {n}: {action}") for n, (step, action) in enumerate(own, 1)}
             places |= {START: (0, "at the start"), END: (closing, "at the end")}
             with suppress(OSError):  # It printed nothing.
-                text = output_file(self._found.folder, saved.number, side).read_text("utf-8", "replace")
+                text = output_file(folder, saved.number, side).read_text("utf-8", "replace")
                 for action, lines in read_transcript(text).items():
                     step, title = places.get(action, (closing, f"action {action}, which it never gave"))
                     blocks.append(OutputBlock(step, side, title, lines))
@@ -118,19 +119,11 @@ class LocalViewer:
 
 
 @web.middleware
-async def _only_from_here(request: web.Request, handler: _Handler) -> web.StreamResponse:
+async def _only_from_here(request: web.Request, handler: Handler) -> web.StreamResponse:
     # Another site could otherwise read the bots' output, by pointing its own name at this machine.
     if request.host.partition(":")[0] not in (LOOPBACK, "localhost"):
         raise web.HTTPForbidden(text=f"Open this page at {LOOPBACK}.")
     return await handler(request)
-
-
-@web.middleware
-async def _refusing_other_games(request: web.Request, handler: _Handler) -> web.StreamResponse:
-    try:
-        return await handler(request)
-    except ReplayError as error:
-        raise web.HTTPConflict(text=str(error)) from None
 
 
 def serve(viewer: LocalViewer, port: int, on_ready: Callable[[str], None]) -> None:

@@ -6,11 +6,15 @@ from functools import cache
 
 from scipy.optimize import brentq
 
-from arena.local.elo import estimate, expected_score
+from arena.local.elo import estimate
 from arena.local.sprt import Sprt, SprtVerdict
 
 # The first side's advantage and the draw margin, in Elo.
 KINDS = {"no draws": (0, 0), "many draws": (30, 250), "lopsided openings": (300, 60)}
+
+
+def expected_score(elo):
+    return 1 / (1 + 10 ** (-elo / 400))
 
 
 def game_chances(lead, margin):

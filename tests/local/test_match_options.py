@@ -1,16 +1,16 @@
 import pytest
 
-from arena.cli.match_options import bot_specs, read_adjudication
+from arena.cli.match import bot_specs, match
+from arena.cli.play_options import read_play_options
 from arena.local.adjudication import Adjudication, DrawRule, ResignRule
 from arena.model import SetupError
 
-UNSET = {"seed": None} | {f"{key}_{side}": None for key in ("name", "folder", "clock") for side in "ab"}
-UNSET |= {"env_a": (), "env_b": (), "draw": None, "resign": None, "max_moves": None}
+UNSET = match.make_context("match", ["a", "b"]).params
 
 
 def read(sources=("uci:a", "uci:b"), **options):
     specs = bot_specs(sources, UNSET | options)
-    return read_adjudication(UNSET | options, sum(spec.is_engine for spec in specs))
+    return read_play_options(UNSET | options, sum(spec.is_engine for spec in specs)).adjudication
 
 
 def test_rules_are_written_as_for_fastchess():

@@ -94,7 +94,7 @@ def test_a_downloaded_file_gives_the_game_back(tmp_path, name):
     variants = {"chess960": {"chess960": True}, "book": {"book": str(tmp_path / "book.pgn")}}
     league, saved = random_game({"game": "chess", **variants[name]} if name in variants else {"game": name})
     (file := tmp_path / "file").write_text(text := write_file(league.game, saved.record).text)
-    find = partial(find_game, str(file), {}, league.game_name)
+    find = partial(find_game, str(file), {}, lambda: league.game_name)
     [read] = find().games
     assert (read.names, read.ending) == (saved.names, saved.ending)
     kept = slice(2 if name == "rbc" else 3)  # reconchess's format has no times.
