@@ -1,18 +1,13 @@
 """`arena view` and `arena debug`. They import the rest only when they run."""
 
 import sys
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli.options import set_option
-from arena.model import Json, SetupError
-from arena_client.terminal import say
+from arena.model import Json
 
-_USUAL_PLACES = ("arena-matches", "arena-tournaments")
 _game = click.option("--game", metavar="NAME", help="Needed only if the game's file does not say.")
 _settings = set_option(help="A league setting that the game's file lacks, such as clock=300+2.")
 
@@ -28,25 +23,9 @@ def view(place: str | None, port: int, no_browser: bool, game: str | None, setti
 
     It takes the folder of a match or a tournament, or one game. By default it shows the latest folder.
     """
-    import threading
-    import webbrowser
+    from arena.review.viewer import LocalViewer
 
-    from arena.review.finding import find_game, games_in
-    from arena.review.viewer import LocalViewer, serve
-
-    if place is None or Path(place).is_dir():
-        folder = _latest_folder([place] if place else _USUAL_PLACES)
-        viewer, page = LocalViewer(str(folder), partial(games_in, folder)), "/"
-    else:
-        found = find_game(place, settings | ({"game": game} if game else {}))
-        viewer, page = LocalViewer(place, lambda: found), f"/games/{found.games[0].number}"
-
-    def announce(address: str) -> None:
-        say(f"The games are at {address}{page} until you press Ctrl-C.")
-        if not no_browser:  # A browser in the terminal does not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=[address + page], daemon=True).start()
-
-    serve(viewer, port, announce)
+    LocalViewer(place, settings | ({"game": game} if game else {})).serve(port, opens_browser=not no_browser)
 
 
 @click.command()
@@ -70,16 +49,3 @@ def debug(bot: str, place: str, side: str | None, game: str | None, settings: Js
     click.get_current_context().call_on_close(leftovers.end_children)
     if not debug_game(bot, place, settings, side, **options):
         sys.exit(1)
-
-
-def _latest_folder(places: Sequence[str]) -> Path:
-    from arena.local.journal import JOURNAL
-    from arena.local.replays import played_folders
-
-    kinds = ("match", "tournament")
-    folders = [each for place in places for kind in kinds for each in played_folders(Path(place), kind)]
-    if not folders:
-        raise SetupError(
-            f"No match or tournament is in {' or '.join(places)}. Name its folder, or a game's file."
-        )
-    return max(folders, key=lambda folder: (folder / JOURNAL).stat().st_mtime)

@@ -17,12 +17,10 @@ if TYPE_CHECKING:
 _FIGURES = ("Points", "Games", "Won", "Drawn", "Lost", "Forfeits", "Elo")
 
 
-def _places(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
-    if text is None or text == "all":
-        return text
-    if not text.isdecimal():
+def _places(text: str) -> int | str:
+    if text != "all" and not text.isdecimal():
         raise click.BadParameter("It takes a whole number, or all.")
-    return int(text)
+    return text if text == "all" else int(text)
 
 
 @click.command(context_settings={"show_default": True})
@@ -38,7 +36,7 @@ def _places(_context: click.Context, _option: click.Parameter, text: str | None)
 @click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")
 @click.option(
     "--places",
-    callback=_places,
+    type=_places,
     metavar="N|all",
     help="How many top places an adaptive tournament makes sure of.",
 )

@@ -41,7 +41,7 @@ class EngineBot(Contestant):
         return GAME
 
     def join(self, on_message: Callable[[Json], None], seat: LocalSeat) -> EngineSession:
-        return EngineSession(self._take(), on_message, seat.transcript, self._give_back)
+        return EngineSession(self._take(), on_message, seat.transcript, self._idle.append)
 
     async def close(self) -> None:
         for engine in self._engines:
@@ -56,10 +56,3 @@ class EngineBot(Contestant):
         self._engines.append(engine := SpooledEngine(self.spec, self._guard))
         self._cleanup.callback(engine.spool.close)
         return engine
-
-    def _give_back(self, engine: SpooledEngine, is_sound: bool) -> None:
-        if is_sound:
-            self._idle.append(engine)
-        else:
-            self._engines.remove(engine)
-            engine.spool.close()

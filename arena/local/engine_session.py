@@ -34,9 +34,9 @@ class EngineSession:
         engine: SpooledEngine,
         on_message: Callable[[Json], None],
         transcript: Transcript,
-        give_back: Callable[[SpooledEngine, bool], None],
+        give_back: Callable[[SpooledEngine], None],
     ) -> None:
-        """`give_back` is told, once the game is over, whether the engine can play another."""
+        """`give_back` gets the engine once the game is over, if it can play another."""
         self._engine = engine
         self._on_message = on_message
         self._transcript = transcript
@@ -67,7 +67,10 @@ class EngineSession:
     async def run(self) -> None:
         with self._engine.spool.feeding(self._transcript):
             await self._take_part()
-        self._give_back(self._engine, self._is_sound)
+        if self._is_sound:
+            self._give_back(self._engine)
+        else:
+            self._engine.spool.close()
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -163,11 +166,11 @@ class EngineSession:
         if self._has_ended:
             self._attention.set()
         try:
-            answer = {"type": "act", "action": checked_move(move, self._turn["actions"])}
+            action = checked_move(move, self._turn["actions"])
         except IllegalAction as error:
             self._tell({"type": "crashed", "what": f"chose an illegal action: {error}", "details": []})
         else:
-            self._tell({**answer, "evaluation": evaluation})
+            self._tell({"type": "act", "action": action, "evaluation": evaluation})
 
     def _notice_exit(self) -> None:
         self._stop_reading()

@@ -39,6 +39,9 @@ class Failure:
     details: tuple[str, ...] = ()
     side: Side | None = field(default=None, compare=False)
 
+    def lines(self, prefix: str = "") -> list[str]:
+        return [f"{prefix}{self.who} {self.what}{':' if self.details else '.'}", *self.details]
+
 
 class LocalGame:
     """Plays one game, and keeps its record and its failures."""
@@ -64,7 +67,7 @@ class LocalGame:
         self._referee = Referee(league.game, league.timing, dice, odds=[*map(parse_clock, self._clocks)])
         self._game_name = league.game_name
         self._messages = [SeatMessages(self.scheduled, self._referee, side) for side in SIDES]
-        self._adjudicator = Adjudicator(adjudication)
+        self._judge = Adjudicator(adjudication).judge
         self._evaluations: dict[int, Evaluation] = {}
         """By the place of the action in the referee's log."""
         self._sessions = [contestants[side].join(partial(self.receive, side), seats[side]) for side in SIDES]
@@ -164,9 +167,7 @@ class LocalGame:
         if given := message.get("evaluation"):
             with suppress(msgspec.ValidationError):
                 evaluation = self._evaluations[place] = msgspec.convert(given, Evaluation)
-        if referee.has_turn(side.other) and (
-            ending := self._adjudicator.judge(side, evaluation, referee.state)
-        ):
+        if referee.has_turn(side.other) and (ending := self._judge(side, evaluation, referee.state)):
             referee.adjudicate(ending, now)
         self._tell(side)
         self._give_turns()

@@ -16,9 +16,7 @@ from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
 from arena.local.terms import Openings
 from arena.model import SIDES, SetupError, Side
-from arena_client.terminal import printable
 
-_FAILURES_FILE = "failures.txt"
 _MOST_FAILURES_SHOWN = 5
 """The most failures that are shown for each bot."""
 
@@ -68,13 +66,10 @@ class GameLoop:
         bot that can play no more games loses this one.
         """
         room, name = self.league.hosting.output_kb * 1024, key or (number,)
-        seats = [
-            LocalSeat(
-                self.chance.preparation(*name, int(side)),
-                Transcript(room, partial(self.display.output, f"{bots[side].spec.label}, game {number}")),
-            )
-            for side in SIDES
-        ]
+        seats = []
+        for side, bot in enumerate(bots):
+            show = partial(self.display.output, f"{bot.spec.label}, game {number}")
+            seats.append(LocalSeat(self.chance.preparation(*name, side), Transcript(room, show)))
         dice = self.chance.generator("dice", *name)
         game = LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
         watchers = [asyncio.create_task(_watch(game, side, bots[side], discard)) for side in SIDES if discard]
@@ -93,17 +88,17 @@ class GameLoop:
             if failure.side is not None:
                 transcript = game.seats[failure.side].transcript
                 transcript.end_line()
-                transcript.add("".join(f"{UNSHOWN}{line}\n" for line in _account_of(failure)))
+                transcript.add("".join(f"{UNSHOWN}{line}\n" for line in failure.lines()))
         record = replace(saved.record, evaluations=game.evaluations())
         self.folder.save_game(saved, record, [seat.transcript.text() for seat in game.seats])
 
     def report(self, prefix: str, failure: Failure) -> None:
-        lines = _account_of(failure, prefix)
+        lines = failure.lines(prefix)
         shown = self._shown.setdefault(failure.who, set())
         if failure not in shown and len(shown) < _MOST_FAILURES_SHOWN:
             shown.add(failure)
             self.display.note(*lines)
-        self.folder.log(_FAILURES_FILE, map(printable, lines))
+        self.folder.log_failure(lines)
 
 
 async def _watch(game: LocalGame, side: Side, bot: GamePlayer, discard: Callable[[int], None]) -> None:
@@ -113,7 +108,3 @@ async def _watch(game: LocalGame, side: Side, bot: GamePlayer, discard: Callable
         discard(bot.spec.number)
         what = "died: the process that starts its games was killed"
         game.receive(side, {"type": "crashed", "what": what, "details": []})
-
-
-def _account_of(failure: Failure, prefix: str = "") -> list[str]:
-    return [f"{prefix}{failure.who} {failure.what}{':' if failure.details else '.'}", *failure.details]

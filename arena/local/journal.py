@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -119,10 +119,6 @@ def fingerprint(path: Path) -> str:
         return hashlib.sha256(path.read_bytes()).hexdigest()
     except OSError:
         return "missing"
-
-
-def fingerprints(paths: Iterable[Path]) -> dict[str, str]:
-    return {name: fingerprint(path) for path in paths if (name := os.path.abspath(path)).isprintable()}  # noqa: PTH100
 
 
 def _is_arenas(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """What a match and a tournament both do before their first game, and the options that they share."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -13,18 +14,25 @@ from arena.local.bot_files import files_of
 from arena.local.contestant import BotSpec
 from arena.local.display import Display
 from arena.local.game_loop import GameLoop
-from arena.local.journal import JournalHeader, fingerprints
-from arena.local.replays import GamesFolder, folder_to_resume, new_folder
+from arena.local.journal import JournalHeader, fingerprint, read_journal
+from arena.local.replays import GamesFolder, new_folder, played_folders
+from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
 from arena.local.terms import Openings, league_and_openings
-from arena.model import Json
+from arena.model import Json, SetupError
+from arena.referee import ReplayError
 from arena_client.terminal import printable
 
 RESUME_ADVICE = "To carry on, run the same command with --resume."
+_MOST_DIFFERENCES = 5
+_GAMES_REPLAYED = 20
+"""How many of the latest games are replayed before resuming, to see that the rules are the same."""
 
 
 @dataclass(frozen=True)
 class PlayOptions:
+    """The options that a match and a tournament share."""
+
     settings: Json
     """The game's settings, as in a league."""
     shuffles_book: bool
@@ -58,8 +66,22 @@ class PlaySetup:
         self.path: Path | None = None
         self.earlier: JournalHeader | None = None
         if resumes:
-            self.path, self.earlier = folder_to_resume(parent, kind, self._fixed, play.allowed_changes)
+            self._find_earlier()
         self.chance = self.earlier.chance if self.earlier else Chance.of(play.seed)
+
+    def _find_earlier(self) -> None:
+        """Finds the latest that was played with these options and with the bots as they are now."""
+        refusal, kind, allowed = "", self._kind, self._play.allowed_changes
+        for folder in played_folders(self._parent, kind):
+            header, games, _ = read_journal(folder)
+            changed = [path for path in header.changed_files() if not any(map(path.match, allowed))]
+            differences = [*header.differences(self._fixed), *(f"{path} has changed" for path in changed)]
+            if not (differences := differences[:_MOST_DIFFERENCES] or _changed_rules(header, games)):
+                self.path, self.earlier = folder, header
+                return
+            advice = " If a file does not affect play, name it with --allow-changed FILE." if changed else ""
+            refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}.{advice}"
+        raise SetupError(refusal or f"There is no {kind} to resume in {self._parent}.")
 
     def league_and_openings(
         self, specs: Iterable[BotSpec], plays: Mapping[str, str | None]
@@ -86,8 +108,17 @@ class PlaySetup:
     def _new_header(self, league: League, specs: Sequence[BotSpec]) -> JournalHeader:
         book = [Path(str(name))] if (name := self._play.settings.get("book")) else []
         # The whole archive of a packed bot is compared instead.
-        marks = fingerprints([*book, *(file for spec in specs if not spec.sha256 for file in files_of(spec))])
+        files = [*book, *(file for spec in specs if not spec.sha256 for file in files_of(spec))]
+        marks = {name: fingerprint(Path(name)) for name in map(os.path.abspath, files) if name.isprintable()}
         sources = {spec.name: printable(spec.source) for spec in specs}
-        return JournalHeader(
-            self._fixed, marks, self.chance, league.game_name, league.terms.as_json(), sources
-        )
+        terms = league.terms.as_json()
+        return JournalHeader(self._fixed, marks, self.chance, league.game_name, terms, sources)
+
+
+def _changed_rules(header: JournalHeader, games: Sequence[SavedGame]) -> list[str]:
+    for saved in (saved for saved in games[-_GAMES_REPLAYED:] if saved.digest is not None):
+        try:
+            saved.check(header.terms)
+        except ReplayError:
+            return [f"the rules no longer give the game that was played as game {saved.number}"]
+    return []

@@ -14,13 +14,10 @@ from arena.local import journal
 from arena.local.bot_files import OpenedFiles
 from arena.local.journal import WRITTEN, JournalHeader, has_journal, read_journal
 from arena.local.saved_game import SavedGame
-from arena.model import SIDES, Json, SetupError, Side
-from arena.referee import ReplayError
+from arena.model import SIDES, SetupError, Side
 from arena_client.processes.opened_files import FileUse
+from arena_client.terminal import printable
 
-_MOST_DIFFERENCES = 5
-_GAMES_REPLAYED = 20
-"""How many of the latest games are replayed before resuming, to see that the rules are the same."""
 _SAVED = re.compile(
     r"journal\.jsonl|failures\.txt|summary\.txt|standings\.(csv|json)|crosstable\.csv"
     r"|(games/)?game-[0-9]+\.\w+|output/[0-9]+-(first|second)\.log"
@@ -44,34 +41,6 @@ def played_folders(parent: Path, kind: str) -> list[Path]:
         return [parent]
     numbers = sorted(_numbered(parent, kind), reverse=True) if parent.is_dir() else []
     return [folder for number in numbers if has_journal(folder := parent / f"{kind}-{number:03}")]
-
-
-def folder_to_resume(
-    parent: Path, kind: str, options: Json, allowed: Sequence[str]
-) -> tuple[Path, JournalHeader]:
-    """The latest that was played with these options and with the bots as they are now.
-
-    `allowed` has patterns for the files that may have changed.
-    """
-    refusal = ""
-    for folder in played_folders(parent, kind):
-        header, games, _ = read_journal(folder)
-        changed = [path for path in header.changed_files() if not any(map(path.match, allowed))]
-        differences = [*header.differences(options), *(f"{path} has changed" for path in changed)]
-        if not (differences := differences[:_MOST_DIFFERENCES] or _changed_rules(header, games)):
-            return folder, header
-        advice = " If a file does not affect play, name it with --allow-changed FILE." if changed else ""
-        refusal = refusal or f"Cannot resume the {kind} in {folder}: {'; '.join(differences)}.{advice}"
-    raise SetupError(refusal or f"There is no {kind} to resume in {parent}.")
-
-
-def _changed_rules(header: JournalHeader, games: Sequence[SavedGame]) -> list[str]:
-    for saved in (saved for saved in games[-_GAMES_REPLAYED:] if saved.digest is not None):
-        try:
-            saved.check(header.terms)
-        except ReplayError:
-            return [f"the rules no longer give the game that was played as game {saved.number}"]
-    return []
 
 
 def output_file(folder: Path, number: int, side: Side) -> Path:
@@ -139,9 +108,9 @@ class GamesFolder:
         with _writing_in(self.folder):
             (self.folder / name).write_text(text, encoding="utf-8", newline="")
 
-    def log(self, name: str, lines: Iterable[str]) -> None:
-        with _writing_in(self.folder), (self.folder / name).open("a", encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in lines)
+    def log_failure(self, lines: Iterable[str]) -> None:
+        with _writing_in(self.folder), (self.folder / "failures.txt").open("a", encoding="utf-8") as file:
+            file.writelines(f"{printable(line)}\n" for line in lines)
 
     def close(self) -> None:
         with closing(self._journal):

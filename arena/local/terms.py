@@ -30,17 +30,16 @@ def league_and_openings(
     settings: Json, plays: Mapping[str, str | None], shuffler: Random | None, pass_over: Callable[[str], None]
 ) -> tuple[League, Openings]:
     """As `league_for`, with the book kept out of the league where it can be, which would read all of it."""
-    league = league_for(
-        {key: value for key, value in settings.items() if key != "book"}, plays, for_play=True
-    )
+    others = {key: value for key, value in settings.items() if key != "book"}
+    league = league_for(others, plays, for_play=True)
     if book := settings.get("book"):
         if isinstance(league.game, WithLargeBooks):
             return league, _book_openings(league.game, str(book), shuffler, pass_over)
         league = league_for(settings, plays, for_play=True)
+    if shuffler and book:
+        raise SetupError("This game's book is played only in order.")
     if shuffler:
-        raise SetupError(
-            "This game's book is played only in order." if book else "--book-order needs --book."
-        )
+        raise SetupError("--book-order needs --book.")
     return league, partial(opening_of, league.game)
 
 
@@ -72,9 +71,8 @@ def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: boo
         raise SetupError(f"These bots do not say what they play. Add --game: {_choices()}.")
     for letter, game in known.items():
         if not _is_installed(game):
-            raise SetupError(
-                f"{letter} plays {game}, which is no game here. {_advice('Set its game to', game)}"
-            )
+            advice = _advice("Set its game to", game)
+            raise SetupError(f"{letter} plays {game}, which is no game here. {advice}")
     if "game" in settings and not _is_installed(name := str(settings["game"])):
         raise SetupError(f"Bots cannot play {name[:60]}. {_advice('Give --game', name)}")
     league = _league({"game": next(iter(known.values()), None), **settings}, for_play=for_play)

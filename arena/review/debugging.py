@@ -42,7 +42,7 @@ def debug_game(
     feeder, same, differing = GameFeeder(league, saved, side, break_at), 0, 0
     try:
         for choice in feeder.feed(bot):
-            if choice.is_legal and choice.chosen == choice.played:
+            if choice.chosen == choice.played:
                 same += 1
             else:
                 differing += 1
@@ -93,5 +93,4 @@ def _side(found: FoundGames, source: str, named: str | None) -> Side:
 
 def _difference(choice: Choice) -> str:
     before = "the game ended here" if choice.played is None else f"the game had {choice.played}"
-    now = choice.chosen if choice.is_legal else f"an illegal action: {choice.chosen.rstrip('.')}"
-    return f"Action {choice.number} (step {choice.step}): {before}, and the bot now chooses {now}."
+    return f"Action {choice.number} (step {choice.step}): {before}, and the bot now chooses {choice.chosen}."

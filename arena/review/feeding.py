@@ -24,7 +24,7 @@ class Choice:
     played: str | None
     """None if the game ended while it was choosing."""
     chosen: str
-    is_legal: bool = True
+    """The action, or in words why it is illegal."""
 
 
 @dataclass
@@ -80,5 +80,5 @@ class GameFeeder:
                 breakpoint()
             chosen = driver.choose(turn["actions"], *clocks)  # Step in to reach the bot.
         except IllegalAction as error:
-            return Choice(self.reached, step, played, str(error), is_legal=False)
+            return Choice(self.reached, step, played, f"an illegal action: {str(error).rstrip('.')}")
         return Choice(self.reached, step, played, chosen)

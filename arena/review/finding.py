@@ -12,7 +12,8 @@ import msgspec
 from arena.games import WithFileReader, game_class, game_names
 from arena.games.record import ReadGame, read_log
 from arena.leagues.league import League
-from arena.local.journal import has_journal, read_journal
+from arena.local.journal import JOURNAL, has_journal, read_journal
+from arena.local.replays import played_folders
 from arena.local.saved_game import SavedGame
 from arena.local.terms import league_for
 from arena.model import Json, SetupError
@@ -34,6 +35,16 @@ class FoundGames:
     """Where they were played, if that was on this machine."""
     sources: dict[str, str] = field(default_factory=dict)
     """What each local bot was, by its name."""
+
+
+def latest_folder(parent: str | None) -> Path:
+    """That of the match or tournament which was played last, in `parent` or else in the usual places."""
+    places, kinds = [parent] if parent else ["arena-matches", "arena-tournaments"], ("match", "tournament")
+    folders = [each for place in places for kind in kinds for each in played_folders(Path(place), kind)]
+    if not folders:
+        where = " or ".join(places)
+        raise SetupError(f"No match or tournament is in {where}. Name its folder, or a game's file.")
+    return max(folders, key=lambda folder: (folder / JOURNAL).stat().st_mtime)
 
 
 def games_in(folder: Path) -> FoundGames:

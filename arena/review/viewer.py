@@ -2,7 +2,8 @@
 
 import asyncio
 import socket
-from collections.abc import Callable
+import threading
+import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,15 +15,16 @@ from arena.games.record import write_file
 from arena.local.output import START, read_transcript
 from arena.local.replays import output_file
 from arena.local.saved_game import SavedGame
-from arena.model import SIDES, SetupError, Side
+from arena.model import SIDES, Json, SetupError, Side
 from arena.referee import ReplayError
-from arena.review.finding import FoundGames
+from arena.review.finding import find_game, games_in, latest_folder
 from arena.web.http.attachments import attachment
 from arena.web.http.rendering import HEADERS, fragment, html_response
 from arena.web.pages.games.frames import encode_frames
 from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
 from arena_client.processes.preparation import END
+from arena_client.terminal import say
 
 _GAME = "/games/{number:[0-9]{1,18}}"
 
@@ -39,13 +41,27 @@ class OutputBlock(NamedTuple):
 class LocalViewer:
     """The pages of `arena view`."""
 
-    def __init__(self, title: str, read: Callable[[], FoundGames]) -> None:
-        """`read` is called again for the list of games, which grows while they are being played."""
-        self._title = title
-        self._read = read
-        self._found = read()
+    def __init__(self, place: str | None, settings: Json) -> None:
+        self._watched = latest_folder(place) if place is None or Path(place).is_dir() else None
+        """The folder whose games are listed. It is read again for each list, as they may still be playing."""
+        self._title = str(self._watched or place)
+        self._found = games_in(self._watched) if self._watched else find_game(self._title, settings)
 
-    def application(self) -> web.Application:
+    def serve(self, port: int, *, opens_browser: bool) -> None:
+        """Serves until Ctrl-C."""
+        try:
+            listener = socket.create_server((LOOPBACK, port))
+        except OSError as error:
+            raise SetupError(f"Cannot listen on port {port}: {error.strerror}.") from None
+        with listener:
+            page = "" if self._watched else f"games/{self._found.games[0].number}"
+            address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{page}"
+            say(f"The games are at {address} until you press Ctrl-C.")
+            if opens_browser:  # A browser in the terminal does not return until it is closed.
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            web.run_app(self._application(), sock=listener, print=None, access_log=None, shutdown_timeout=1)
+
+    def _application(self) -> web.Application:
         app = web.Application(middlewares=[_only_from_here])
         app.router.add_get("/", self._list)
         app.router.add_get(_GAME, self._page)
@@ -57,7 +73,7 @@ class LocalViewer:
 
     async def _list(self, _: web.Request) -> web.Response:
         with suppress(SetupError):  # The folder has been removed meanwhile.
-            self._found = await asyncio.to_thread(self._read)
+            self._found = await asyncio.to_thread(games_in, self._watched) if self._watched else self._found
         games = [game for game in self._found.games if game.ending.is_result]
         return self._render("local/listing.html", games=sorted(games, key=lambda game: game.number))
 
@@ -124,14 +140,3 @@ async def _only_from_here(request: web.Request, handler: Handler) -> web.StreamR
     if request.host.partition(":")[0] not in (LOOPBACK, "localhost"):
         raise web.HTTPForbidden(text=f"Open this page at {LOOPBACK}.")
     return await handler(request)
-
-
-def serve(viewer: LocalViewer, port: int, on_ready: Callable[[str], None]) -> None:
-    """Serves until Ctrl-C. `on_ready` is given the address."""
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        raise SetupError(f"Cannot listen on port {port}: {error.strerror}.") from None
-    with listener:
-        on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}")
-        web.run_app(viewer.application(), sock=listener, print=None, access_log=None, shutdown_timeout=1)

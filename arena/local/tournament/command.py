@@ -139,7 +139,7 @@ class TournamentRun:
             if not has_begun:
                 schedule.plan_round(failures)
             if failures:
-                loop.folder.log("failures.txt", map(printable, report.forfeit_notices(specs, failures)))
+                loop.folder.log_failure(report.forfeit_notices(specs, failures))
             await self._play_out(schedule)
 
     def _plays(self, games: Mapping[Seed, str | None]) -> dict[str, str | None]:

@@ -29,8 +29,8 @@ class LoadedBots(BotSupply):
     """The bots of a tournament without the sandbox."""
 
     guard: Guard
-    _built: dict[Seed, BotSpec] = field(default_factory=dict)
     _games: dict[Seed, str | None] = field(default_factory=dict)
+    _built: dict[Seed, BotSpec] = field(default_factory=dict)
     _current: dict[Seed, _LoadedBot] = field(default_factory=dict)
     """The one that has waited longest for a game comes first."""
     _alive: list[_LoadedBot] = field(default_factory=list)

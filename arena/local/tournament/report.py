@@ -89,13 +89,9 @@ def crosstable_csv(status: TournamentStatus, crosstable: Crosstable) -> str:
     """The points of each row's bot against each column's, and nothing where the two have not met."""
     met = crosstable.games + crosstable.forfeits + crosstable.forfeits.T
     corner = "(bot)"  # No bot can have this name.
-    rows = (
-        {corner: row.name}
-        | {
-            column.name: float(crosstable.points[row.seed, column.seed])
-            for column in status.standings
-            if met[row.seed, column.seed]
-        }
-        for row in status.standings
-    )
+    rows = []
+    for row in status.standings:
+        opponents = (each for each in status.standings if met[row.seed, each.seed])
+        points = {each.name: float(crosstable.points[row.seed, each.seed]) for each in opponents}
+        rows.append({corner: row.name} | points)
     return write_csv([corner, *(each.name for each in status.standings)], rows)
