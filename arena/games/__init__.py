@@ -5,26 +5,7 @@ from importlib.metadata import entry_points
 
 import msgspec
 
-from arena.games.protocol import (
-    GAME_OVER,
-    BoardFiles,
-    Dealt,
-    Frame,
-    Game,
-    IllegalAction,
-    Prompt,
-    State,
-    WithBoard,
-    WithDrawOffers,
-    WithFileFormat,
-    WithFileReader,
-    WithJoinedFiles,
-    WithLargeBooks,
-    WithMarks,
-    WithMoveCounts,
-    WithOpenings,
-    WithTimeDraws,
-)
+from arena.games.protocol import GAME_OVER, BoardFiles, Dealt, Frame, Game, IllegalAction, Prompt, State
 from arena.games.record import Played, Record
 from arena.model import Ending, Json, Side
 from arena.setting_types import file_settings
@@ -44,16 +25,6 @@ __all__ = [
     "Record",
     "Side",
     "State",
-    "WithBoard",
-    "WithDrawOffers",
-    "WithFileFormat",
-    "WithFileReader",
-    "WithJoinedFiles",
-    "WithLargeBooks",
-    "WithMarks",
-    "WithMoveCounts",
-    "WithOpenings",
-    "WithTimeDraws",
     "game_class",
     "game_names",
     "public_settings",

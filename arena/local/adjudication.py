@@ -5,7 +5,8 @@ from typing import Annotated, cast
 
 from msgspec import Meta, Struct
 
-from arena.games import State, WithMoveCounts
+from arena.games import State
+from arena.games.protocol import WithMoveCounts
 from arena.games.record import Evaluation
 from arena.model import Ending, Reason, Side
 from arena.setting_types import Count, PositiveCount, Switch

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from arena.games import Game, Record, WithJoinedFiles
+from arena.games import Game, Record
+from arena.games.protocol import WithJoinedFiles
 from arena.games.record import write_file
 from arena.local import journal
 from arena.local.bot_files import OpenedFiles

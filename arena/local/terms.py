@@ -8,8 +8,8 @@ from random import Random
 
 import msgspec
 
-from arena.games import WithLargeBooks, game_class, game_names
-from arena.games.protocol import opening_of
+from arena.games import game_class, game_names
+from arena.games.protocol import WithLargeBooks, opening_of
 from arena.leagues.config import parse_leagues
 from arena.leagues.league import League
 from arena.local.saved_game import Opening

@@ -1,6 +1,7 @@
 """The rules of draw offers."""
 
-from arena.games import Game, WithDrawOffers
+from arena.games import Game
+from arena.games.protocol import WithDrawOffers
 from arena.model import Kind, ScheduledGame, Side
 
 

@@ -10,7 +10,8 @@ from typing import Literal
 
 import msgspec
 
-from arena.games import Dealt, Game, IllegalAction, Played, Prompt, WithOpenings, WithTimeDraws
+from arena.games import Dealt, Game, IllegalAction, Played, Prompt
+from arena.games.protocol import WithOpenings, WithTimeDraws
 from arena.model import SIDES, Ending, Reason, Refusal, ScheduledGame, Side
 from arena.model.time_control import TimeControl
 from arena.referee.clock import GameClock

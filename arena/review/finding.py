@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 import msgspec
 
-from arena.games import WithFileReader, game_class, game_names
+from arena.games import game_class, game_names
+from arena.games.protocol import WithFileReader
 from arena.games.record import ReadGame, read_log
 from arena.leagues.league import League
 from arena.local.journal import JOURNAL, has_journal, read_journal

@@ -12,7 +12,6 @@ from arena.model import Ending, Json
 PASS = "pass"
 _SENSE_ACTIONS = (*SQUARE_NAMES, PASS)
 _UCI_MOVE = re.compile("[a-h][1-8][a-h][1-8][qrbn]?")
-_QUOTED_LENGTH = 20
 _START = chess.Board()
 
 
@@ -55,15 +54,15 @@ class RbcState(RbcPosition):
     def _sense(self, action: str) -> Json:
         window = _WINDOWS.get(action)
         if window is None:
-            raise IllegalAction(f"{_quote(action)} is not a square: sense one from a1 to h8, or pass")
+            raise IllegalAction(f"{action[:20]!r} is not a square: sense one from a1 to h8, or pass")
         self._has_sensed = True
         return {"seen": {name: self.squares[square] for name, square in window}}
 
     def _move(self, action: str) -> Json:
         if action != PASS and action not in self._moves and action + "q" not in self._moves:
             if _UCI_MOVE.fullmatch(action):
-                raise IllegalAction(f"{_quote(action)} is not among the moves on offer")
-            raise IllegalAction(f"{_quote(action)} is not a move: write one like e2e4 or a7a8q, or pass")
+                raise IllegalAction(f"{action[:20]!r} is not among the moves on offer")
+            raise IllegalAction(f"{action[:20]!r} is not a move: write one like e2e4 or a7a8q, or pass")
         mover = self.to_act
         taken, captured = self.play(None if action == PASS else action)
         self._captured = None if captured is None else SQUARE_NAMES[captured]
@@ -76,7 +75,3 @@ class RbcState(RbcPosition):
         elif self._move_limit is not None and self.quiet_plies >= self._move_limit:
             self.ending = Ending("move_limit")
         return {"taken": taken, "captured": self._captured}
-
-
-def _quote(action: str) -> str:
-    return repr(action[:_QUOTED_LENGTH]) + ("…" if len(action) > _QUOTED_LENGTH else "")

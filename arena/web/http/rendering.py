@@ -13,7 +13,8 @@ import jinja2
 from aiohttp import web
 from jinja2.runtime import Macro
 
-from arena.games import Game, WithFileFormat
+from arena.games import Game
+from arena.games.protocol import WithFileFormat
 from arena.leagues.league import League
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arena.games import WithMarks
+from arena.games.protocol import WithMarks
 from arena.leagues.league import League
 from arena.model import Account, Json, Kind
 from arena.service.games import GameFilter

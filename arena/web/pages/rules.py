@@ -1,6 +1,7 @@
 """A league's rules in words, from its own settings."""
 
-from arena.games import WithDrawOffers, public_settings
+from arena.games import public_settings
+from arena.games.protocol import WithDrawOffers
 from arena.leagues.league import League
 from arena.model.times import to_the_second
 from arena.ratings import Rule

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from arena.games import WithBoard
+from arena.games.protocol import WithBoard
 from arena.leagues.league import League
 from arena.web.http.rendering import HEADERS
 from arena.web.http.routes import LEAGUE, Routes

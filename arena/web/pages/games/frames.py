@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from arena.games import GAME_OVER, Frame, Game, Played, State, WithBoard
+from arena.games import GAME_OVER, Frame, Game, Played, State
+from arena.games.protocol import WithBoard
 from arena.model import SIDES, Ending, Json, Reason
 from arena.model.time_control import TimeControl
 from arena.referee import Event, Referee, Timing, Verb
