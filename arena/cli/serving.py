@@ -59,6 +59,7 @@ def serve(
                     while await anext(signals) in hang_up.SIGNALS and not await terminal.has_closed():
                         house.start_soon(_read_again, node, config, reading)
                     _exit_soon_whatever_happens()
+                    node.owned.stop_clocks()  # First, or the leagues would blame the runner for leaving.
                     house.cancel_scope.cancel()
 
     private = list(filter(None, [database.parent if isinstance(database, Path) else None, config]))

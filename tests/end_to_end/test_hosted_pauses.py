@@ -15,7 +15,7 @@ from tests.server.submission_kit import zipped
 CONFIG = '[leagues.rbc]\ngame = "chess"\nbots = "hosted"\nrush_games = 1\nclock = "10+0"'
 QUICK_TURNS = """
 from arena.matchmaking import allocation
-allocation.TURN_SECONDS, allocation._CHECKS_TURN_SECONDS = 0.5, 0.75
+allocation.TURN_SECONDS = 0.5
 from arena.cli.main import main
 main()
 """
@@ -112,3 +112,15 @@ def test_builds_that_never_end_pause_for_a_tournament_and_then_go_on(server, run
     play_final(server, ["ada", "bo"], builds)
     wait_until(lambda: all(each.status() == psutil.STATUS_SLEEPING for each in builds))
     assert set(endings(server)) == {"crash"}
+
+
+def test_a_server_that_is_stopped_in_a_game_does_not_blame_its_own_runner(tmp_path):
+    needs.program("bwrap")
+    with ArenaServer(tmp_path / "data", CONFIG, options=["--runner-slots", "2"]) as server:
+        for name in ("ada", "bo"):
+            server.register(name, "password")
+            hand_in(server, name, hangs=name == "bo")
+        wait_until(lambda: processes(server, "hung"))
+        server.process.terminate()
+        assert server.process.wait(30) == 0
+        assert logged(server, "a runner failed") == []
