@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
+from operator import itemgetter
+from typing import Any, NoReturn
 from urllib.parse import quote, urlencode
 
 import aiohttp
@@ -41,7 +42,7 @@ def way_to(server: str) -> tuple[str | None, aiohttp.TCPConnector]:
 
 @asynccontextmanager
 async def open_api(server: str, credentials: Credentials | None = None) -> AsyncIterator["Api"]:
-    """A server's API. A reply that lacks what the block reads from it ends the block with `ClientError`."""
+    """A server's API, for the length of the block."""
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
     proxy, connector = way_to(server)
@@ -49,16 +50,14 @@ async def open_api(server: str, credentials: Credentials | None = None) -> Async
     async with aiohttp.ClientSession(
         connector=connector, proxy=proxy, timeout=timeout, cookie_jar=cookies
     ) as http:
-        with _expecting_arena(route):
-            yield Api(server, credentials, http, route)
+        yield Api(server, credentials, http, route)
 
 
-@contextmanager
-def _expecting_arena(route: str) -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, ValueError, LookupError, TypeError):
-        raise ClientError(f"{route} does not answer like an Arena server.") from None
+class _Reply(dict[str, Any]):
+    """A JSON object from the server. Reading a field that it lacks raises `ClientError`."""
+
+    def __missing__(self, field: str) -> NoReturn:
+        raise ClientError(f"The server does not answer like an Arena server: its reply has no {field!r}.")
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ class Api:
         return str((await self.post("join", code=code))["league"])
 
     async def bot_status(self, league: str) -> Json:
-        return dict((await self.get("leagues", league, "status"))["bot"])
+        return _Reply((await self.get("leagues", league, "status"))["bot"])
 
     async def game_file(self, league: str, number: int) -> tuple[str, bytes]:
         """A game's file: the name that the server suggests, which is not to be trusted, and the content."""
@@ -152,8 +151,13 @@ class Api:
 
     async def _call(self, method: str, path: _Path, query: Json | None = None, **options: Any) -> Json:
         _, content = await self._fetch(method, path, query, **options)
-        with _expecting_arena(self._route):
-            return dict(json.loads(content))
+        return self._read(content)
+
+    def _read(self, content: bytes) -> Json:
+        with suppress(ValueError):
+            if isinstance(reply := json.loads(content, object_hook=_Reply), _Reply):
+                return reply
+        raise ClientError(f"{self._route} does not answer like an Arena server.")
 
     async def _fetch(
         self, method: str, path: _Path, query: Json | None = None, **options: Any
@@ -170,12 +174,10 @@ class Api:
             return response, content
         if response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
             raise self._refused_by_proxy(response.status)
-        with _expecting_arena(self._route):
-            refusal = json.loads(content)
-            _, message = refusal["code"], refusal["message"]
+        code, message = itemgetter("code", "message")(self._read(content))
         if response.status == HTTPStatus.UNAUTHORIZED:
             raise Unauthorized((self._credentials and self._credentials.advice) or message)
-        raise (NotAMember if refusal["code"] == "not_a_member" else ClientError)(message)
+        raise (NotAMember if code == "not_a_member" else ClientError)(message)
 
     def _refused_by_proxy(self, status: int) -> ClientError:
         return ClientError(f"Cannot reach {self._route}: the proxy answered HTTP {status}.")

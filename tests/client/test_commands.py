@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from arena_client.accounts import Account
+from arena_client.accounts import Account, call
 from arena_client.logins import LoginFile
 from tests.client.commands import assert_client_fails, assert_refused, run
 from tests.client.running import PASSWORD, PATIENCE
@@ -98,6 +98,7 @@ def test_a_malformed_address(url, text):
     [
         (200, "text/html", b"<h1>Hello</h1>", "like an Arena server"),
         (200, "application/json", b"[]", "like an Arena server"),
+        (200, "application/json", b'{"id": 1}', "like an Arena server"),
         (404, "application/json", b'{"detail": "Not Found"}', "like an Arena server"),
         (502, "text/html", b"Bad gateway", "HTTP 502"),
         (400, "application/json", b'{"code": "x", "message": "a\\u001b[2J\\nb"}', r"a\x1b[2J\nb"),
@@ -163,3 +164,13 @@ def test_a_typed_bot_needs_neither_reconchess_nor_the_server():
         "print(*{'reconchess', 'arena', 'bayeselo', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("fault", [KeyError, ValueError])
+def test_a_fault_in_a_command_is_not_blamed_on_the_server(server, fault):
+    async def work(api):
+        await api.league_games()
+        raise fault("its own cause")
+
+    with pytest.raises(fault, match="its own cause"):
+        call(server.url, None, work)
