@@ -51,8 +51,9 @@ def read_name(name: str, *, is_folder: bool, sites: Sequence[re.Pattern[str]] = 
 
 
 class Owners(NamedTuple):
+    """The students whom a hand-in's name may mean."""
+
     people: set[Student]
-    """All whom a name may mean."""
     is_whole: bool = False
     """Whether the whole name is one of theirs. Nothing else is a match."""
     is_id: bool = False

@@ -11,7 +11,7 @@ _UNCOUNTED_WAIT_SECONDS = 1
 
 
 class Stopwatch:
-    """Runs from the moment that it is made until `stop`, except while the bot is paused."""
+    """A timer of one bot's work, from when it is made until `stop`. It stands still during pauses."""
 
     def __init__(self, process: SandboxedGame) -> None:
         self._process = process

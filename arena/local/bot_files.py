@@ -26,7 +26,7 @@ def list_of_opened_files() -> Path:
 
 
 class OpenedFiles:
-    """Reads `list_of_opened_files` as it grows, and passes over installed libraries."""
+    """The files that a bot has opened, from `list_of_opened_files`, except installed libraries."""
 
     def __init__(self, sources: Iterable[str]) -> None:
         self._read = 0

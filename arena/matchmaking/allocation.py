@@ -40,7 +40,7 @@ class DueGame(Generic[_Subject]):
 
 
 class GameSource(Protocol[_Subject]):
-    """Checks, tournaments, challenges or the ladder."""
+    """A source of due games: checks, tournaments, challenges or the ladder."""
 
     @property
     def origin(self) -> Origin | None: ...

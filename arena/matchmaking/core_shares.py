@@ -13,7 +13,7 @@ _LEAST_SECONDS = 0.01
 
 
 class CoreShares:
-    """Orders the accounts that want cores by how many they hold, and then by how long they have had."""
+    """The order of accounts that want cores: by how many they hold, and then by their recent use."""
 
     def __init__(self) -> None:
         self.held: Counter[Account] = Counter()

@@ -10,7 +10,7 @@ from arena.referee.referee import Referee
 
 @dataclass(slots=True)
 class SeatMessages:
-    """Remembers what one side has been told. It asks the referee about that side alone."""
+    """The record of what one side has been told. It asks the referee about that side alone."""
 
     scheduled: ScheduledGame
     referee: Referee

@@ -300,6 +300,4 @@ class LeagueService:
 
     def _follow_date(self) -> None:
         log.warning("the system's clock has been set", league=self.league.name)
-        self.notices.refresh()
-        self._reconsider()
-        self.counter.has_news.set()
+        self._use(self.league)

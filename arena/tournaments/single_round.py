@@ -64,7 +64,7 @@ class Gauntlet(SingleRound):
 
 
 class Equal(SingleRound):
-    """Each entrant plays about `games` games: against all the others if that is enough for all to meet."""
+    """The system in which each entrant plays about `games` games, against all others if that is enough."""
 
     def __init__(self, terms: TournamentTerms) -> None:
         others, colour_pairs = terms.entrants - 1, terms.games // 2

@@ -42,7 +42,6 @@ def way_to(server: str) -> tuple[str | None, aiohttp.TCPConnector]:
 
 @asynccontextmanager
 async def open_api(server: str, credentials: Credentials | None = None) -> AsyncIterator["Api"]:
-    """A server's API, for the length of the block."""
     cookies = aiohttp.CookieJar(unsafe=True)  # Or it would keep none from a server named by its IP address.
     timeout = aiohttp.ClientTimeout(total=REPLY_SECONDS)
     proxy, connector = way_to(server)

@@ -11,7 +11,7 @@ from arena.accounts.fields import is_the_servers
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Row
 from arena.service.admin.league_controls import LeagueControls, LeagueState
-from arena.service.admin.unusual_pairs import Lead, UnusualPairSearch
+from arena.service.admin.unusual_pairs import UnusualPairSearch, UnusualPairView
 from arena.service.context import LeagueContext
 from arena.service.members.authority import RosterView
 from arena.service.members.directory import read_directory
@@ -52,7 +52,7 @@ class Overview(LeagueState):
     games_to_list: int
     players: list[PlayerCheck]
     """Those in trouble first. House bots are left out."""
-    unusual_pairs: list[Lead]
+    unusual_pairs: list[UnusualPairView]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class LeagueOverview:
     _counter: ResultCounter
     _publisher: StandingsPublisher
     _controls: LeagueControls
-    _leads: UnusualPairSearch
+    _unusual_pairs: UnusualPairSearch
 
     async def get_overview(self, roster: RosterView) -> Overview:
         """Who is offline, crashing or short of games."""
@@ -105,7 +105,7 @@ class LeagueOverview:
             **asdict(self._controls.state),
             games_to_list=tables[0].games_to_list,
             players=checks,
-            unusual_pairs=await self._leads.current(),
+            unusual_pairs=await self._unusual_pairs.current(),
         )
 
     def _absentee(self, student: Student) -> PlayerCheck:

@@ -1,4 +1,4 @@
-"""The overview's leads on cheating: the pairs whose score is unusual."""
+"""The pairs whose score is unusual, which an admin's overview lists in case of cheating."""
 
 import numpy as np
 import trio
@@ -11,7 +11,7 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.service.standings.totals import Totals
 
 
-class Lead(Struct):
+class UnusualPairView(Struct):
     """A pair for a person to look at. `username` scored more than expected against `opponent`."""
 
     username: str
@@ -29,21 +29,21 @@ class Lead(Struct):
 
 
 class UnusualPairSearch:
-    """Works them out when they are asked for, in a thread, unless no result has changed."""
+    """The search for a league's unusual pairs. It runs on demand, in a thread, if a result has changed."""
 
     def __init__(self, counter: ResultCounter) -> None:
         self._counter = counter
         self._turn = trio.Lock()
-        self._known: tuple[int, list[Lead]] = -1, []
+        self._known: tuple[int, list[UnusualPairView]] = -1, []
 
-    async def current(self) -> list[Lead]:
+    async def current(self) -> list[UnusualPairView]:
         async with self._turn:
             if (revision := self._counter.revision) != self._known[0]:
-                self._known = revision, await trio.to_thread.run_sync(leads_in, self._counter.totals)
+                self._known = revision, await trio.to_thread.run_sync(_search, self._counter.totals)
             return self._known[1]
 
 
-def leads_in(totals: Totals) -> list[Lead]:
+def _search(totals: Totals) -> list[UnusualPairView]:
     opponents = totals.opponents()
     entrants = sorted(opponents)
     places = {entrant: place for place, entrant in enumerate(entrants)}
@@ -57,10 +57,10 @@ def leads_in(totals: Totals) -> list[Lead]:
     one, other, wins, draws, losses = np.array(rows, np.intp).reshape(-1, 5).T
     games = (wins + draws + losses).astype(float)
     scores = Scores(one, other, games, wins + draws / 2).only(games > 0)
-    return [_lead(pair) for pair in unusual_pairs(entrants, scores)]
+    return [_view(pair) for pair in unusual_pairs(entrants, scores)]
 
 
-def _lead(pair: UnusualPair) -> Lead:
+def _view(pair: UnusualPair) -> UnusualPairView:
     gainer, giver, games, points, expected, chance = pair
     if chance is None:
         summary = f"{giver.account.name} plays next to nobody else in the league"
@@ -69,4 +69,4 @@ def _lead(pair: UnusualPair) -> Lead:
     else:
         summary = f"1 in {float(f'{1 / chance:.1g}'):,.0f} honest leagues"
     players = gainer.account.name, gainer.kind, giver.account.name, giver.kind
-    return Lead(*players, games, points, expected, chance, summary)
+    return UnusualPairView(*players, games, points, expected, chance, summary)

@@ -22,6 +22,8 @@ log = structlog.get_logger()
 class SubmissionCheck(JobGroup):
     """One submission's check, from its first job. If its runner fails, the submission waits for another."""
 
+    thinking_since: float | None = None
+
     def __init__(
         self,
         context: LeagueContext,
@@ -35,20 +37,15 @@ class SubmissionCheck(JobGroup):
         self.context = context
         self.pool = pool
         self.submission = submission
-        self.asked_at: float | None = None
         self._submissions = submissions
         self._shares = shares
         self._began_at = self.since
         self._output: list[str] = []
         CheckJob(self, SIDES[0], place)
 
-    @property
-    def thinking_since(self) -> float | None:
-        return self.asked_at
-
     def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
         self._output.append(output.rstrip())
-        self.asked_at = None
+        self.thinking_since = None
         if side is not SIDES[-1] and not failure:
             CheckJob(self, SIDES[side + 1], place)
             return
@@ -127,7 +124,7 @@ class CheckJob(Job):
         for message in self._game.untold():
             if message["type"] == "turn":
                 self._check.pause_if_asked()
-                self._check.asked_at = self._check.context.timekeeper.steady()
+                self._check.thinking_since = self._check.context.timekeeper.steady()
             self._is_over = message["type"] == "end"
             self.send(Tell(self.number, msgspec.Raw(msgspec.json.encode(message))))
 

@@ -15,7 +15,7 @@ from arena.store.teams import members_by_team
 
 @dataclass(frozen=True)
 class MemberDirectory:
-    """All that membership depends on, but for the leagues' settings, as it was at one moment."""
+    """A snapshot of all that membership depends on, except the leagues' settings."""
 
     roster: Sequence[Student] = ()
     students: Mapping[Account | None, Student] = field(default_factory=dict)

@@ -53,7 +53,6 @@ class Node:
         self.commits = commits
         """What the leagues' journals write through. On SQLite it is the same engine."""
         self.timekeeper = timekeeper
-        self.catalog = LeagueCatalog(engine, builder, timekeeper.now, self._serve_leagues)
         self.node_id = 1 + secrets.randbelow(2**31 - 1)
         self.owned = OwnedLeagues(engine, commits, self.node_id, timekeeper, plays=plays)
         self.cluster: Cluster | None = None
@@ -61,6 +60,7 @@ class Node:
         self._node: Peer | None = None
         self._served: dict[str, League] = {}
         self._database_check = DatabaseCheck(engine, timekeeper.nursery)
+        self.catalog = LeagueCatalog(engine, builder, timekeeper.now, self._serve_leagues)
         self.accounts = Accounts(engine)
         self.tokens = Tokens(engine)
         self.memberships = Memberships(engine)

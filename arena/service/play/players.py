@@ -23,7 +23,7 @@ _STALLS, _STALL_MEMORY_SECONDS = 3, 6 * 3600
 
 
 class VersionLocks(Protocol):
-    """What keeps bots at their versions: the league's tournaments."""
+    """The locks that a league's tournaments put on bots' versions."""
 
     loaded: trio.Event
     """Until it is set, nobody knows which versions are locked."""

@@ -24,6 +24,8 @@ from arena.tournaments import TournamentTerms, draw_seeds, game_count
 
 
 class Field(NamedTuple):
+    """Those who would play in a tournament, and those who are left out."""
+
     entrants: dict[Entrant, float | None]
     """Each with the merit by which it is seeded, if it has one."""
     left_out: list[str]

@@ -49,7 +49,7 @@ class Ready(AboutGame):
 
 
 class Away(AboutGame):
-    pass
+    """A message that a person has stopped watching a game that has yet to begin."""
 
 
 class Act(AboutGame):

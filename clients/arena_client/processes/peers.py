@@ -41,7 +41,7 @@ class Peer:
 
 
 class IncomingLink(asyncio.Protocol):
-    """One connection. Its first line has to be the ticket of an expected peer."""
+    """A connection from the launcher or a game process, whose first line must be an expected ticket."""
 
     _transport: asyncio.Transport
 

@@ -31,7 +31,7 @@ class RunningClock:
 
 
 class PauseSwitch(RunningClock):
-    """Stops the processes of one build or game at a time. One that runs on has passed a limit."""
+    """The switch that pauses a job's build, and then its bot. Running on when paused is passing a limit."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ from arena_client.sandbox.orders import CoreTime
 
 
 class CoreWait:
-    """Counts from the moment that it is made."""
+    """The time for which a bot has waited for its cores since this was made."""
 
     def __init__(self, cores: int, now: Callable[[], float]) -> None:
         self._now = now

@@ -18,7 +18,7 @@ _LONGEST_UNMEASURED_SECONDS = 5  # The kernel may gather a sleeping process's pa
 
 
 class BotProcesses(RunningClock):
-    """Stops the bot and watches its time: it cannot send SIGCONT, but the kernel does to orphaned groups."""
+    """A bot's processes. They are timed even while stopped, since the kernel wakes orphaned groups."""
 
     def __init__(self, cores: Collection[int]) -> None:
         super().__init__()
