@@ -66,7 +66,7 @@ class Referee:
         self.taken = [False, False]
         self.ready = [False, False]
         self.people: set[Side] = set()
-        """The sides played at a page. They cannot lose before the start, and are ready only at the start."""
+        """The sides that people play. They cannot lose before the start, and are ready only at the start."""
         self._watching: set[Side] = set()
         """The people who are waiting for the start. It is not logged, so a restart forgets them."""
         self.steps = (Steps(), Steps())
@@ -289,8 +289,6 @@ class Referee:
             self._add_to_digest(action)
         elif verb is Verb.TAKE or verb is Verb.ACCEPT:
             self.taken[side] = True
-            if verb is Verb.ACCEPT:
-                self.people.discard(side)
         elif verb is Verb.READY:
             self.ready[side] = True
             self._due[side] = math.inf

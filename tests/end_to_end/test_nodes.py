@@ -64,7 +64,7 @@ def stock_game(node):
     black.get_invitations()
     number = black.accept_invitation(white.send_invitation("black", chess.WHITE))
     games = [RemoteGame(node.url, number, (name, "password")) for name in ("white", "black")]
-    for game in games:
+    for game in games[::-1]:  # A person who is ready first would have to poll.
         game.start()
     return games
 

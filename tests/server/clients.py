@@ -141,7 +141,7 @@ async def stock_game(arena, *, ranked=False, ready=True):
         games = [await client.accept(*await client.invitations()) for client in clients]
     else:
         games = [await clients[0].invite("bo"), await clients[1].accept(*await clients[1].invitations())]
-    for game in games if ready else ():
+    for game in games[::-1] if ready else ():  # A person who is ready first would have to poll.
         await game.post("ready", {})
     return games if await games[0].get("color") else games[::-1]
 

@@ -124,6 +124,7 @@ for _name, _fact in _FACTS.items():
 @_call("POST", "ready")
 def ready(game: LiveGame, side: Side) -> Json:
     game.declare_ready(side)
+    game.look_away(side)  # A person is ready only at the moment of a call, since they may quit unnoticed.
     return {}
 
 
@@ -188,13 +189,19 @@ def _status(game: LiveGame, side: Side | None) -> Json:
     }
 
 
-@routes.get(f"{_GAME}/game_status")
+@routes.get(f"{_GAME}/{{field:game_status|is_over|is_my_turn}}")
 async def game_status(request: web.Request) -> web.Response:
     """The client sleeps half a second between polls, on its own clock, so the first of each wait is held.
 
     Later ones are answered at once, because some bots think between polls.
     """
-    game, side = await _visit(request)
+    (game, side), field = await _visit(request), request.match_info["field"]
+    if side in game.referee.people and game.referee.taken[side] and not game.referee.started:
+        game.declare_ready(side)
+        game.look_away(side)
+        await until_stored(game)
+    if field != "game_status":
+        return reply({field: _status(game, side)[field]})
     if side is not None and (slot := request[_SLOT]) and not any(_status(game, side).values()):
         steps = len(game.referee.steps[side])
         if slot.held_poll != steps:
@@ -202,12 +209,6 @@ async def game_status(request: web.Request) -> web.Response:
             await wait_for(request, game.until_turn, side, HOLD_SECONDS)
             await until_stored(game)
     return reply(_status(game, side))
-
-
-@routes.get(f"{_GAME}/{{field:is_over|is_my_turn}}")
-async def status_field(request: web.Request) -> web.Response:
-    field = request.match_info["field"]
-    return reply({field: _status(*await _visit(request))[field]})
 
 
 def _ending(game: LiveGame) -> Ending:

@@ -64,7 +64,7 @@ async def stock_pair(arena):
     ada, bo = [await stock_lobby(arena, (await arena.register(name)).auth) for name in ("ada", "bo")]
     number = await stock(bo.accept_invitation, await stock(ada.send_invitation, "bo", chess.WHITE))
     games = [RemoteGame(arena.url, number, lobby.session.auth) for lobby in (ada, bo)]
-    for game in games:
+    for game in games[::-1]:  # A person who is ready first would have to poll.
         await stock(game.start)
     return games
 

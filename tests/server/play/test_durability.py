@@ -190,7 +190,7 @@ async def test_the_grace_ends_when_the_side_on_turn_is_back(arena):
 
 
 async def test_a_game_that_had_not_started_still_expires_after_a_restart(arena):
-    white, black = await stock_game(arena, ready=False)
+    white, black = await stock_game(arena, ranked=True, ready=False)
     await white.post("ready", {})
     await arena.restart()
     await arena.wait(121)

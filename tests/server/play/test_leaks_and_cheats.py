@@ -28,7 +28,7 @@ async def test_moves_are_listed_only_to_the_side_that_has_yet_to_move(arena):
 async def what_white_can_learn(arena, ada, bo, blacks_moves):
     white = await ada.invite("bo")
     black = await bo.accept(white.number)
-    for game in (white, black):
+    for game in (black, white):
         await game.post("ready", {})
     for mine, theirs in zip(["e2e4", "e4e5"], blacks_moves, strict=True):
         await white.turn(mine)

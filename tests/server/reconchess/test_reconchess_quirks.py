@@ -297,3 +297,31 @@ async def test_a_new_version_is_not_scheduled_on_the_old_ones_slots(arena):
 async def test_the_server_url_may_end_in_a_slash(arena):
     ada = await arena.register("ada")
     assert await ada.get("//api/version") == await ada.get("/leagues/rbc//api/version")
+
+
+@pytest.mark.parametrize("was_ready", [False, True])
+async def test_a_person_who_quits_while_waiting_loses_nothing(arena, was_ready):
+    ada, bo = await arena.stock("ada"), await arena.stock("bo")
+    game = await ada.invite("bo")
+    if was_ready:
+        await game.post("ready", {})
+        await game.get("is_over")
+    other = await bo.accept(*await bo.invitations())
+    await other.post("ready", {})
+    await arena.wait(1000)
+    assert await other.outcome() == (None, "aborted")
+
+
+@pytest.mark.parametrize("poll", ["game_status", "is_my_turn"])
+async def test_a_game_begins_at_a_persons_first_poll_after_the_opponent_is_ready(arena, poll):
+    ada, bo = await arena.stock("ada"), await arena.stock("bo")
+    game = await ada.invite("bo")
+    await game.post("ready", {})
+    other = await bo.accept(*await bo.invitations())
+    for _ in range(2):
+        await arena.wait(50)
+        await game.get("is_over")
+    await other.post("ready", {})
+    await game.sense(expect=400)
+    await game.get(poll)
+    await game.sense()
