@@ -7,7 +7,6 @@ from typing import TypeVar, TypeVarTuple
 import trio
 from sqlalchemy import Engine
 
-from arena.hosting.settings import Hosting
 from arena.leagues.league import League
 from arena.service.timekeeper import Flag, Timekeeper
 from arena.store.journal import Journal
@@ -29,13 +28,6 @@ class LeagueContext:
     """Whether this node plays the league's games, and has read its past."""
     needs_scheduling: Flag = field(default_factory=Flag)
     """Set when a game may have become possible. `Players.mark` sets it too."""
-    held_hosting: Hosting | None = None
-    """That of the cut-off of the earliest tournament that is under way."""
-
-    @property
-    def hosting(self) -> Hosting:
-        """The limits with which the runners run bots now."""
-        return self.held_hosting or self.league.hosting
 
     @property
     def starts_games(self) -> bool:

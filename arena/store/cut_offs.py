@@ -20,7 +20,7 @@ from arena.store.teams import members_by_team, read_ties
 class Snapshot(Struct, frozen=True):
     config: Json
     files: dict[str, bytes]
-    """The uploaded ones, by setting."""
+    """The content of each, by setting."""
     roster: list[Student]
     listed: list[Account]
     teams: list[tuple[Account, list[Account]]]

@@ -1,4 +1,4 @@
-"""Each league's settings and uploaded files. These block, so call them in a thread."""
+"""Each league's settings and files. These block, so call them in a thread."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def read_all_settings(connection: Connection) -> dict[str, StoredSettings]:
 
 
 def read_files(connection: Connection, league: str) -> dict[str, bytes]:
-    """The content of each uploaded file, by its setting."""
+    """The content of each of its files, by its setting."""
     rows = connection.execute(select(LEAGUE_FILES).where(LEAGUE_FILES.c.league == league))
     return {row.setting: row.content for row in rows}
 

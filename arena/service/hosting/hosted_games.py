@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from arena.hosting.settings import Hosting
 from arena.matchmaking.capacity import Place
 from arena.matchmaking.core_shares import CoreShares
 from arena.model import SIDES, Account, Origin, Refusal, Side
@@ -36,9 +37,10 @@ class HostedGames:
         paused = (each for each in self._games.values() if each.is_paused)
         return [(each.game, side) for each in paused for side in each.sides if side in each.awaited]
 
-    def add(self, game: LiveGame, places: Sequence[Place]) -> "HostedGame":
+    def add(self, game: LiveGame, places: Sequence[Place], hosting: Hosting) -> "HostedGame":
         """Start each hosted side's process. It has that place until the game ends."""
         hosted = self._games[game] = HostedGame(self._context, game)
+        hosted.hosting = hosting
         for side, place in zip(hosted.sides, places, strict=True):
             SeatJob(self._context, self._pool, hosted, side, place)
         self.shares.held.update(dict.fromkeys(hosted.payers, len(places)))

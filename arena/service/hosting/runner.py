@@ -63,6 +63,7 @@ class JobGroup(ABC):
     def __init__(self, context: LeagueContext, origin: Origin | None, *, has_client: bool) -> None:
         self.origin = origin
         self.has_client = has_client
+        self.hosting = context.league.hosting
         self.jobs: list[Job] = []
         self.is_paused = False
         self.is_asked_to_pause = False

@@ -161,7 +161,7 @@ class RunnerPool:
 
     def tell_needs(self, *, is_waiting: bool, is_urgent: bool) -> None:
         """Give back the recalled cores that are free, and tell each runner whether more are wanted."""
-        hosting, self.is_waiting = self._context.hosting, is_waiting
+        hosting, self.is_waiting = self._context.league.hosting, is_waiting
         for runner in self.runners:
             self._give_back(runner)
             refusal = " ".join(runner.differences)
@@ -186,7 +186,7 @@ class RunnerPool:
         return sum(runner.greeting.slots for runner in self._working())
 
     def _working(self) -> Iterator[ConnectedRunner]:
-        cores = self._context.hosting.cores
+        cores = self._context.league.hosting.cores
         able = (runner for runner in self.runners if runner.installed and not runner.differences)
         return (runner for runner in able if runner.greeting.cores >= cores and not runner.is_draining)
 
@@ -197,7 +197,7 @@ class RunnerPool:
 
     def cores(self) -> dict[Core, bool]:
         """The cores that the league has been lent, each with whether it takes new jobs."""
-        size, now, cores = self._context.hosting.cores, self._timekeeper.steady(), {}
+        size, now, cores = self._context.league.hosting.cores, self._timekeeper.steady(), {}
         working = list(self._working())
         for runner in self.runners:
             is_well = runner.rests_until <= now and runner.silent_looks <= _SILENT_LOOKS_WITHOUT_JOBS
@@ -218,23 +218,15 @@ class RunnerPool:
         *,
         shows_build: bool = False,
     ) -> None:
-        league = self._context.league
         [job.runner] = (runner for runner in self.runners if runner.number == place.cores[0].runner)
         job.number, job.place = next(self._numbers), place
         job.runner.jobs[job.number] = job
         job.group.jobs.append(job)
         cores = [core.number for core in place.cores]
-        names = bot.name, league.game_name
+        hosting, names = job.group.hosting, (bot.name, self._context.league.game_name)
         job.send(
             messages.Run(
-                job.number,
-                code,
-                cores,
-                self._context.hosting,
-                *names,
-                ready_seconds,
-                place.is_shared,
-                shows_build,
+                job.number, code, cores, hosting, *names, ready_seconds, place.is_shared, shows_build
             )
         )
         if job.group.is_paused:

@@ -48,7 +48,7 @@ class ChallengeQueue:
         player, slot = due.subject
         player.challenges.remove(slot)
         if places:
-            self._seating.host(slot.game, places)
+            self._seating.host(slot.game, places, self._context.league.hosting)
         else:
             self._seating.offer(slot)
 

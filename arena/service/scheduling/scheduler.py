@@ -44,7 +44,7 @@ class Scheduler:
     def _schedule(self, allocator: Allocator) -> None:
         pool = self._pool
         self._follow_marks()
-        self._capacity.record_cores(pool.cores(), pool.holders, self._context.hosting.cores)
+        self._capacity.record_cores(pool.cores(), pool.holders, self._context.league.hosting.cores)
         lenders: set[CoreHolder] = set()
         for decision in allocator.allocate(self._sources, self._context.timekeeper.steady()):
             match decision:

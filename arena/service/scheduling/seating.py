@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from arena.hosting.settings import Hosting
 from arena.matchmaking import PairHistory
 from arena.matchmaking.allocation import DueGame
 from arena.matchmaking.capacity import Place
@@ -28,7 +29,9 @@ class Seating:
     _hosted: HostedGames
     _pairs: PairHistory
 
-    def start(self, due: DueGame[Any], places: Sequence[Place], opening: Opening) -> LiveGame:
+    def start(
+        self, due: DueGame[Any], places: Sequence[Place], opening: Opening, hosting: Hosting
+    ) -> LiveGame:
         """Make the game, offer it to its clients, and run its hosted bots."""
         assert due.origin is not None
         game = self._games.open(due.lineup, due.origin, due.terms, opening)
@@ -37,7 +40,7 @@ class Seating:
             if not game.scheduled.code[side]:
                 self.offer(Slot(game, side))
         if places:
-            self.host(game, places)
+            self.host(game, places, hosting)
         return game
 
     def offer(self, slot: Slot) -> None:
@@ -47,8 +50,8 @@ class Seating:
         player.hold(slot, player.client)
         self._players.mark(player)
 
-    def host(self, game: LiveGame, places: Sequence[Place]) -> None:
-        for side in self._hosted.add(game, places).sides:
+    def host(self, game: LiveGame, places: Sequence[Place], hosting: Hosting) -> None:
+        for side in self._hosted.add(game, places, hosting).sides:
             player = self._players.behind(game.entrant(side))
             player.was_last_challenged = game.scheduled.origin is Origin.CHALLENGE
             player.hosted_games[game.number] = game.scheduled.origin

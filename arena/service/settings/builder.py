@@ -8,9 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.leagues.config import parse_leagues
+from arena.leagues.config import file_keys, parse_leagues
 from arena.leagues.league import League, SettingsSource
 from arena.model import Json, SetupError
+
+
+def read_named_files(config: Json) -> dict[str, bytes]:
+    """The content of each file that a config file's league names, by setting. Never pass a request's."""
+    try:
+        return {key: Path(config[key]).read_bytes() for key in file_keys(config) if config.get(key)}
+    except OSError as error:
+        raise SetupError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 class LeagueBuilder:
@@ -24,7 +32,7 @@ class LeagueBuilder:
 
     def build(self, name: str, config: Json, files: Mapping[str, bytes]) -> League:
         """An admin's league, in whose settings each file stands by its bare name. Blocks."""
-        paths = {key: self._put(config[key], content) for key, content in files.items()}
+        paths = {key: self._put(Path(config[key]).name, content) for key, content in files.items()}
         try:
             [league] = parse_leagues({"leagues": {name: config | {key: str(paths[key]) for key in paths}}})
         except SetupError as error:

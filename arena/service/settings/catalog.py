@@ -15,7 +15,7 @@ from arena.leagues.league import League, SettingsSource
 from arena.model import Refusal, SetupError
 from arena.model.times import as_datetime
 from arena.service.members.sections import check_sections
-from arena.service.settings.builder import LeagueBuilder
+from arena.service.settings.builder import LeagueBuilder, read_named_files
 from arena.service.settings.changes import describe_changes, log_words
 from arena.store.audit_log import AuditEntry, record
 from arena.store.league_settings import StoredSettings, read_all_settings, read_files, write_settings
@@ -116,21 +116,24 @@ def _save(
     connection: Connection, league: League, old: StoredSettings | None, now: float, is_reload: bool
 ) -> int:
     """Store one of the config file's leagues, if it has changed, and return its revision."""
-    before = old.config if old else {}
+    before, old_files = old.config if old else {}, read_files(connection, league.name)
+    files = read_named_files(league.config)  # They are stored so that a cut-off keeps them.
     if old:
         if old.game != league.game_name:
             raise SetupError(
                 f"The league {league.name} holds games of {old.game},"
                 f" so it cannot play {league.game_name}. Use a new name."
             )
-        if (before, old.source, old.config_file) == (league.config, league.source, league.config_file):
+        is_same = (before, old.source, old.config_file) == (league.config, league.source, league.config_file)
+        if is_same and files == old_files:
             return old.revision
     try:
         check_sections(connection, league, before.get("sections", ()))
     except Refusal as refusal:
         raise SetupError(f"League {league.name}: {refusal}") from refusal
-    revision = write_settings(connection, league, {}, old, now).revision
-    changes = list(describe_changes(before, league.config))
+    revision = write_settings(connection, league, files, old, now).revision
+    replaced = [key for key in old_files if old_files[key] != files.get(key)]
+    changes = list(describe_changes(before, league.config, replaced))
     if changes if old else is_reload:
         why = "From the config file." if league.source is SettingsSource.FILE else "No config file."
         words = log_words(changes, is_new=old is None)

@@ -17,6 +17,7 @@ from arena.model import Account, Json, Refusal, SetupError
 from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.members.authority import is_server_admin
 from arena.service.members.sections import check_sections, typed_sections
+from arena.service.settings.builder import read_named_files
 from arena.service.settings.catalog import LeagueCatalog
 from arena.service.settings.changes import describe_changes, log_words
 from arena.service.timekeeper import Timekeeper
@@ -167,18 +168,11 @@ class LeagueSettingsAdmin:
         config = stored.config | {"game": stored.game}
         if stored.source is SettingsSource.ADMIN:
             return _Draft(config, await transact(self._engine, read_files, stored.name))
-        files = {}
-        for key in [each.key for each in fields_for(config) if each.is_file]:
-            # These paths are the config file's, and no request's.
-            if path := config.get(key):
-                try:
-                    files[key] = await trio.Path(path).read_bytes()
-                except OSError as error:
-                    raise Refusal(
-                        "conflict", f"The {key} of {stored.name} cannot be read: {error.strerror}."
-                    ) from error
-                config[key] = safe_file_name(path)
-        return _Draft(config, files)
+        try:
+            files = await trio.to_thread.run_sync(read_named_files, config)
+        except SetupError as error:
+            raise Refusal("conflict", str(error)) from error
+        return _Draft(config | {key: safe_file_name(config[key]) for key in files}, files)
 
     async def _build(
         self, name: str, base: _Draft, request: SettingsChange

@@ -369,9 +369,6 @@ class TournamentDirector:
         elif tournament not in self.plays:
             parts = self._players, self._games, self._seating, self._submissions
             self.plays[tournament] = TournamentPlay(self._context, tournament, *parts)
-        live = (each for each in self if (each.is_running or each.is_upcoming) and not each.record.is_paused)
-        first = min((each.cut_off for each in live if each.cut_off), key=lambda each: each.at, default=None)
-        self._context.held_hosting = first.league.hosting if first else None
         self._context.needs_scheduling.set()
         self.has_news.set()
         self.has_changed.set()

@@ -96,10 +96,7 @@ class TournamentPlay:
         self.attendance.count(now)
         self._late = self._late | self.attendance.unexcused(now) if tournament.is_time_up else {}
         self.is_forfeiting = self._forfeit_late()
-        # The runners have one set of limits, so a tournament with others waits for its turn.
-        has_limits = not cut_off or not self.hosted or cut_off.league.hosting == self._context.hosting
-        is_on = self._context.starts_games and has_limits
-        if not is_on or tournament.record.is_paused or tournament.is_time_up:
+        if not self._context.starts_games or tournament.record.is_paused or tournament.is_time_up:
             self.attendance.wait_for((), now)
             self._backlog_at = None
             self.changes_at = now + _BACKLOG_REST_SECONDS if self.is_forfeiting else math.inf
@@ -112,13 +109,14 @@ class TournamentPlay:
         yield self._demand
 
     def start(self, due: DueGame[TournamentGame], places: Sequence[Place]) -> None:
-        key = self._history.begin(due.subject.key)
+        key, cut_off = self._history.begin(due.subject.key), self._tournament.cut_off
+        assert cut_off
         for seed, entrant in zip(_sides(key), due.lineup, strict=True):
             # A bot that was never ranked has no version yet.
             player = self._entrants[seed]
             player.version = max(player.version, entrant.version)
             self._players.save(player)
-        game = self._seating.start(due, places, self._history.opening(key))
+        game = self._seating.start(due, places, self._history.opening(key), cut_off.league.hosting)
         self._tournament.note_started({game.number: key})
         if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & _sides(key)]:
             for lapse in lapses:

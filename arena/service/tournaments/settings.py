@@ -73,9 +73,9 @@ def cut_off_for_play(
 ) -> CutOff:
     """A tournament's cut-off, whose game has the files that the league had then, or its own. Blocks."""
     cut_off, plan = read_cut_off(engine, today, record.cut_off), record.plan
-    config, uploaded = cut_off.snapshot.config, cut_off.snapshot.files
+    config, stored = cut_off.snapshot.config, cut_off.snapshot.files
     names = {key: config[key] for key in file_keys(cut_off.league.config) & config.keys()} | plan.files
-    files = {key: uploaded[key] for key in uploaded.keys() - plan.files.keys()} | dict(own)
+    files = {key: stored[key] for key in stored.keys() - plan.files.keys()} | dict(own)
     try:
         game = game_with_files(builder, cut_off.league, names, files)
     except SetupError as error:

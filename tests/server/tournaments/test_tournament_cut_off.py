@@ -96,6 +96,7 @@ async def test_no_slow_build_of_an_outsider_or_from_after_the_cut_off_holds_a_to
         await arena.wait(31)
     assert arena.clock.current_time() < 4 * 60
     assert (await shown(arena))["games"] == 4
+    await arena.wait(31)  # A slow check rests for a turn after the tournament's last game.
     for build in builds:
         await build.next("resume")
     assert len(arena.node.owned["rbc"].submissions.waiting()) == 2
@@ -164,6 +165,48 @@ async def test_a_chain_keeps_the_hosting_limits_of_its_cut_off(arena):
     await until(arena, "final", state="finished")
     await runner_kit.until(lambda: 64 in memory[False])
     assert memory[True] == {1024}
+
+
+@pytest.mark.league(bots="both", rush_games=2, rematch_seconds=10**7, faults_to_pause=999)
+async def test_a_slow_tournament_keeps_its_limits_from_the_ladder_and_from_later_tournaments(arena):
+    memory = set()
+
+    async def noting(job, message):
+        memory.add(job.order["hosting"]["memory_mb"])
+        await plays(job, message)
+
+    boss, *_ = await cast(arena, "ada", "bo", "a", "b")
+    await schedule(boss, "ada", "bo", settings={"absence_seconds": 10**6})
+    await until(arena, state="running")
+    await arena.wait(1)
+    arena.leagues["rbc"] = arena.leagues["rbc"] | {"hosting": {"memory_mb": 4096}}
+    await arena.restart()
+    for name in "ab":
+        await hand_in(arena, name, accepted=True)
+    await schedule(boss, "a", "b", name="final")
+    await runner_of(boss, noting)
+    assert (await until(arena, "final", state="finished"))["games"] == 2
+    assert (memory, (await shown(arena))["state"]) == ({4096}, "running")
+
+
+@pytest.mark.both_databases
+async def test_a_tournament_keeps_a_book_that_is_overwritten_at_the_config_files_path(arena, tmp_path):
+    (book := tmp_path / "book.pgn").write_text("1. a3 h6 *")
+    arena.leagues["chess"] = {"game": "chess", "book": str(book)}
+    await arena.restart()
+    boss, ada, bo = await cast(arena, "ada", "bo")
+    chess = "/api/v1/leagues/chess"
+    request = {"name": "cup", "system": "round-robin", "start": "now", "entrants": ["ada", "bo"]}
+    await boss.post(chess + "/admin/tournaments", request)
+    book.write_text("1. h3 a6 *")
+    await arena.restart()
+    for _ in range(2):
+        await lose(*[await arena.socket(each, "chess") for each in (bo, ada)])
+        await arena.restart()
+    assert (await boss.raw("GET", chess + "/games.pgn")).text.count("1. a3 { book }") == 2
+    assert (await boss.raw("GET", "/leagues/chess/log")).text.count("a new book") == 1
+    copy = await boss.post(ADMIN + "leagues", {"name": "copy", "copy_of": "chess"})
+    assert copy["settings"]["book"] == "book.pgn"
 
 
 @pytest.mark.both_databases
