@@ -107,7 +107,9 @@ def test_builds_that_never_end_pause_for_a_tournament_and_then_go_on(server, run
         url = f"{server.url}/api/v1/leagues/rbc/submissions?filename=bot.zip"
         code = zipped({"name": name, "arena-bot.toml": 'build = "sleep 500"\nrun = "exec:./bot"'})
         requests.post(url, data=code, auth=(name, "password"), timeout=60).raise_for_status()
-    wait_until(lambda: len(processes(runner, "sleep")) == 2)
+    # Beside another test's runner, both slots are on one core, which takes one check.
+    [started] = logged(runner, "runner started")
+    wait_until(lambda: len(processes(runner, "sleep")) == len(started["cores"]))
     builds = processes(runner, "sleep")
     play_final(server, ["ada", "bo"], builds)
     wait_until(lambda: all(each.status() == psutil.STATUS_SLEEPING for each in builds))
