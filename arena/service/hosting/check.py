@@ -37,6 +37,7 @@ class SubmissionCheck(JobGroup):
         self.context = context
         self.pool = pool
         self.submission = submission
+        self.hosting = submissions.awaited.get(submission[:2], self.hosting)
         self._submissions = submissions
         self._shares = shares
         self._began_at = self.since

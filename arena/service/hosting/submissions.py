@@ -9,10 +9,12 @@ from itertools import count
 import structlog
 import trio
 
+from arena.hosting.settings import Hosting
 from arena.model import Account, Entrant, Kind, Refusal
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.listeners import call_safely
+from arena.service.members.cut_off import CutOff
 from arena.service.play.players import Players
 from arena.store.submissions import Submission as Submission
 from arena.store.submissions import SubmissionState as SubmissionState
@@ -37,8 +39,8 @@ class Submissions:
         stored: Iterable[Submission],
         pool: RunnerPool,
     ) -> None:
-        self.awaited: Collection[tuple[Account, int]] = ()
-        """The accounts and numbers of those whose checks a tournament is waiting for."""
+        self.awaited: dict[tuple[Account, int], Hosting] = {}
+        """By account and number, those whose checks a tournament waits for, with its cut-off's limits."""
         self._receiving: list[tuple[Account, float]] = []
         self._pool = pool
         self._context = context
@@ -75,15 +77,16 @@ class Submissions:
         is_on = self._context.league.bots.takes_submissions
         return {account for account, at in receipts if is_on and at <= moment}
 
-    def check_first(self, cut_offs: Mapping[Submission, float]) -> None:
+    def check_first(self, cut_offs: Mapping[Submission, CutOff]) -> None:
         """Put first the checks that tournaments wait for, given oldest first and each with its cut-off.
 
         Only an entrant's last few are checked, or it could hold a tournament up for hours.
         """
-        self.awaited, newer = {each[:2] for each in cut_offs}, Counter[tuple[Account, float]]()
+        self.awaited = {each[:2]: cut_off.league.hosting for each, cut_off in cut_offs.items()}
+        newer = Counter[tuple[Account, float]]()
         for each, cut_off in reversed(list(cut_offs.items())):
-            newer[each.account, cut_off] += 1
-            if newer[each.account, cut_off] > _CHECKS_AWAITED:
+            newer[each.account, cut_off.at] += 1
+            if newer[each.account, cut_off.at] > _CHECKS_AWAITED:
                 self.record_check(each, passed=False, output=_SKIPPED)
 
     @contextmanager

@@ -17,6 +17,7 @@ from arena.matchmaking.capacity import Capacity, Demand, Place
 from arena.model import Account, Entrant, Kind, Origin, Refusal, SetupError
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.members.cut_off import CutOff
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
@@ -239,14 +240,16 @@ class TournamentDirector:
             return False
         return any(map(tournament.may_enter, self._submissions.unchecked(tournament.record.cut_off)))
 
-    def _awaited_checks(self) -> dict[Submission, float]:
+    def _awaited_checks(self) -> dict[Submission, CutOff]:
         """The submissions whose checks a tournament waits for, each with the earliest such cut-off."""
         drawing = sorted(filter(_is_drawing, self), key=lambda each: each.record.cut_off, reverse=True)
         return {
-            submission: each.record.cut_off
+            submission: each.cut_off
             for submission in self._submissions.waiting()
             for each in drawing
-            if each.may_enter(submission.account) and submission.received_at <= each.record.cut_off
+            if each.cut_off
+            and each.may_enter(submission.account)
+            and submission.received_at <= each.cut_off.at
         }
 
     # As a source of games
@@ -290,11 +293,11 @@ class TournamentDirector:
     async def catch_up(self) -> None:
         """Start the tournaments that are due, and plan the rounds that are awaited."""
         async with self.turn:
-            self._submissions.check_first(self._awaited_checks())
             for tournament in list(self):
                 while work := self._work_for(tournament):
                     await work()
                     self.changed(tournament)
+            self._submissions.check_first(self._awaited_checks())
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
         record, history = tournament.record, tournament.history

@@ -167,6 +167,26 @@ async def test_a_chain_keeps_the_hosting_limits_of_its_cut_off(arena):
     assert memory[True] == {1024}
 
 
+@hosted
+async def test_what_was_submitted_in_time_is_checked_with_the_limits_of_the_cut_off(arena):
+    memory = set()
+
+    async def noting(job, message):
+        if job.is_check:
+            memory.add(job.order["hosting"]["memory_mb"])
+        await plays(job, message)
+
+    boss = await class_of(arena, *"ab")
+    await hand_in(arena, "a")
+    await schedule(boss, *"ab")
+    await arena.wait(1)
+    arena.leagues["rbc"] = arena.leagues["rbc"] | {"hosting": {"memory_mb": 64}}
+    await arena.restart()
+    await runner_of(boss, noting)
+    await until(arena, state="finished")
+    assert memory == {1024}
+
+
 @pytest.mark.league(bots="both", rush_games=2, rematch_seconds=10**7, faults_to_pause=999)
 async def test_a_slow_tournament_keeps_its_limits_from_the_ladder_and_from_later_tournaments(arena):
     memory = set()
