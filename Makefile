@@ -2,18 +2,22 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# Many tests wait on other processes, so four workers pay even on two cores.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 CLIENT_MYPY := $(BIN)/mypy clients/arena_client --python-version 3.10
 # The sandbox runs only on Linux.
 WITHOUT_SANDBOX := --exclude /sandbox/ --follow-imports silent
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow lint
 
 demo: .venv/.installed
 	@$(BIN)/arena demo --port $(PORT)
 
-# Many tests wait on other processes, so four workers pay even on two cores.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not slow'
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -286,9 +286,10 @@ class LeagueService:
             await self.has_changed.wait()
             began = time.thread_time()
             self.publisher.tell_spectators()
+            # However many are watching, games keep most of the loop.
+            rest = max(_UPDATE_REST_SECONDS, 9 * (time.thread_time() - began))
             await self.statuses.tell_listeners()
-            # However many are connected, games keep most of the loop.
-            await trio.sleep(max(_UPDATE_REST_SECONDS, 9 * (time.thread_time() - began)))
+            await trio.sleep(rest)
 
     async def _load(self) -> None:
         await self.tournaments.director.load()

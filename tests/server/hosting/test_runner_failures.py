@@ -245,7 +245,9 @@ async def test_a_runner_token_is_good_for_nothing_else_until_it_is_revoked(arena
     assert 'arena_runner_slots_busy{league="rbc"} 2.0' in metrics
     assert 'arena_bots_without_submission{league="rbc"} 0.0' in metrics
 
-    await arena.node.runner_tokens.revoke(stored_login(arena.engine, "boss").account, AboutRunnerToken("lab"))
+    await arena.node.runner_tokens.revoke_runner_token(
+        stored_login(arena.engine, "boss").account, AboutRunnerToken("lab")
+    )
     await until(lambda: runner.is_closed)
     await caller.get("/api/v1/runner/leagues", 401)
     assert not game(arena).referee.ending.is_result

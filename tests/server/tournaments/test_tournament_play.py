@@ -167,6 +167,7 @@ async def test_a_person_has_one_game_at_a_time(arena):
     bo = await arena.socket(players[1], max_games=2)
     ada = await arena.socket(players[0], kind="human", max_games=2)
     await schedule(boss, "ada", "bo", settings={"humans": "true"})
+    await until(arena, running_games=1)
     assert len(await ada.unread("offer")) == 1
     for _ in range(2):
         await lose(bo, ada)

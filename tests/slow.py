@@ -1,0 +1,35 @@
+"""Marks the tests that `make test` leaves to `make test-slow`."""
+
+import pytest
+
+_SLOW = (
+    # Simulations and fuzzing.
+    "_simulation.py",
+    "tests/server/fuzzing/",
+    "tests/tournaments/test_coverage.py",
+    "test_prizes.py::test_a_weaker_bot_that_leaves",
+    # Processes that are killed, frozen or starved.
+    "tests/end_to_end/test_faults.py",
+    "tests/end_to_end/test_hosted_",
+    "tests/end_to_end/test_nodes.py",
+    "tests/local/test_resuming.py",
+    "tests/server/settings/test_many_leagues.py",
+    "ride_out_a_killed_server",
+    # The second database and the second browser, and long walks through the first.
+    "postgresql",
+    "tests/server/pages/test_small_screens.py",
+    "tests/site/test_admin_choices.py",
+    "tests/site/test_every_form.py",
+    "tests/site/test_firefox.py",
+    "tests/site/test_play_and_watch.py",
+    "tests/site/test_proxy.py",
+    "tests/site/test_takeover.py",
+    "tests/site/test_term.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.nodeid for part in _SLOW):
+            item.add_marker(pytest.mark.slow)
