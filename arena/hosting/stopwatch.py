@@ -18,7 +18,8 @@ class Stopwatch:
         self._loop = asyncio.get_running_loop()
         self._now = process.switch.now
         self._began_at = self._now()
-        self._stopped_at: asyncio.Future[float] = self._loop.create_future()
+        self._stopped_at: float | None = None
+        self._has_ticked = asyncio.Event()
         self._stalled = 0.0
         self._due_at = self._began_at + _TICK_SECONDS
         self._timer = self._loop.call_later(_TICK_SECONDS, self._tick)
@@ -26,18 +27,20 @@ class Stopwatch:
 
     @property
     def is_stopped(self) -> bool:
-        return self._stopped_at.done()
+        return self._stopped_at is not None
 
     def stop(self) -> None:
         if not self.is_stopped:
             self._timer.cancel()
-            self._stopped_at.set_result(self._note_stall())
+            self._stopped_at = self._note_stall()
+            self._has_ticked.set()
 
     async def run_for(self, seconds: float) -> float:
         """Wait until it has been stopped, or shows at least that much. Returns what it shows."""
         while True:
             if not self.is_stopped:
-                await asyncio.wait([self._stopped_at], timeout=_TICK_SECONDS)
+                self._has_ticked.clear()
+                await self._has_ticked.wait()
             is_final = self.is_stopped
             if self._process.switch.is_paused and not is_final:
                 continue
@@ -46,7 +49,7 @@ class Stopwatch:
                 return shown
 
     async def _read(self) -> float:
-        end = self._stopped_at.result() if self.is_stopped else self._now() - _UNCOUNTED_WAIT_SECONDS
+        end = self._now() - _UNCOUNTED_WAIT_SECONDS if self._stopped_at is None else self._stopped_at
         elapsed = end - self._began_at
         if self.is_stopped and elapsed < _SHORTEST_MEASURED_SECONDS:
             return elapsed
@@ -55,6 +58,7 @@ class Stopwatch:
         return max(0.0, min(ran, elapsed), elapsed - waited - self._stalled)
 
     def _tick(self) -> None:
+        self._has_ticked.set()
         self._due_at = self._note_stall() + _TICK_SECONDS
         self._timer = self._loop.call_later(_TICK_SECONDS, self._tick)
 

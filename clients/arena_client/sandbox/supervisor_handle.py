@@ -1,6 +1,7 @@
 """The caller's view of one game or build in the sandbox."""
 
 import asyncio
+import math
 import os
 import socket
 from collections import deque
@@ -18,6 +19,8 @@ from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.template_handle import TemplateHandle
 
 _Job = Callable[[socket.socket], Awaitable[None]]
+_RESTART_REST_SECONDS = 0.02
+"""A count that began this recently is kept, since a new one costs more than a quick bot's action."""
 
 
 class SupervisorHandle:
@@ -30,6 +33,7 @@ class SupervisorHandle:
         self._is_listening = False
         self._questions: deque[asyncio.Future[None]] = deque()
         self._core_time = CoreTime()
+        self._restarted_at = -math.inf
 
     async def supervise(
         self, template: TemplateHandle, order: Order, read: _Job, *others: _Job
@@ -63,7 +67,9 @@ class SupervisorHandle:
 
     def restart_core_time(self) -> None:
         """Count `core_time` from now. It is first counted from the bot's start."""
-        self._command(RESTART_CORE_TIME)
+        if (now := self.switch.now()) >= self._restarted_at + _RESTART_REST_SECONDS:
+            self._restarted_at = now
+            self._command(RESTART_CORE_TIME)
 
     async def core_time(self) -> CoreTime:
         """How long the bot has run, and has waited for a core. Ask several times a second."""
