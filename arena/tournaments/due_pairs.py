@@ -24,6 +24,11 @@ class DuePairs:
 
     def add(self, group: Group, seeds: list[Seed]) -> None:
         """Makes the group's games due between these of its members."""
+        if len(seeds) == 2:  # A Swiss round has hundreds of these, and indexing by lists is slow.
+            self.mark(seeds[0], seeds[1], due=True)
+            for seed in seeds:
+                self._left[seed] += group.games
+            return
         self._left[seeds] += group.games * (len(seeds) - 1)
         self._due[np.ix_(seeds, seeds)] = True
         self._due[seeds, seeds] = False

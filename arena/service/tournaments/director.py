@@ -297,6 +297,7 @@ class TournamentDirector:
                 while work := self._work_for(tournament):
                     await work()
                     self.changed(tournament)
+                    await trio.sleep(0)  # Each step of a large tournament holds running games up.
             self._submissions.check_first(self._awaited_checks())
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
@@ -339,14 +340,15 @@ class TournamentDirector:
         field = await self._entry.field(record, qualifier, is_final=True)
         if field.cut_off is None:
             return  # The system's clock has been set back.
-        tournament.change(left_out=tuple(field.left_out))
+        left_out = tuple(field.left_out)
         try:
             drawn = draw(record.plan, field, field.cut_off, secrets.randbits(30))
         except Refusal as refusal:
+            tournament.change(left_out=left_out)
             self.cancel(tournament, f"It could not start. {refusal}")
             return
         now = self._context.timekeeper.now()
-        tournament.change(state=TournamentState.RUNNING, started_at=now, **drawn)
+        tournament.change(state=TournamentState.RUNNING, started_at=now, left_out=left_out, **drawn)
         self._follow_state(tournament)
         if tournament in self._overdue:
             self.plays[tournament].attendance.excuse(0, self._reconnect_until)
