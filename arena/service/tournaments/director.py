@@ -297,7 +297,7 @@ class TournamentDirector:
                 while work := self._work_for(tournament):
                     await work()
                     self.changed(tournament)
-                    await trio.sleep(0)  # Each step of a large tournament holds running games up.
+                    await trio.lowlevel.checkpoint()  # Games go on between the steps.
             self._submissions.check_first(self._awaited_checks())
 
     def _work_for(self, tournament: LiveTournament) -> Callable[[], Awaitable[object]] | None:
