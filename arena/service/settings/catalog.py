@@ -117,7 +117,11 @@ def _save(
 ) -> int:
     """Store one of the config file's leagues, if it has changed, and return its revision."""
     before, old_files = old.config if old else {}, read_files(connection, league.name)
-    files = read_named_files(league.config)  # They are stored so that a cut-off keeps them.
+    # Its files are stored so that a cut-off keeps them. A command that starts no game builds it without them.
+    is_bare = any(
+        league.config.get(key) and not getattr(league.game, key) for key in file_keys(league.config)
+    )
+    files = old_files if is_bare else read_named_files(league.config)
     if old:
         if old.game != league.game_name:
             raise SetupError(
