@@ -14,7 +14,15 @@ _SLOW = (
     "tests/end_to_end/test_nodes.py",
     "tests/local/test_resuming.py",
     "tests/server/settings/test_many_leagues.py",
-    "ride_out_a_killed_server",
+    "tests/client/test_reconnecting.py",
+    # Peers, and whole commands whose parts have quick tests of their own.
+    "tests/end_to_end/test_stock_clients.py::test_both",
+    "tests/end_to_end/test_import.py",
+    "tests/end_to_end/test_leagues.py",
+    "tests/end_to_end/test_tournaments.py",
+    "tests/local/test_tournament.py",
+    "tests/runner/test_jobs.py",
+    "tests/server/accounts/test_password_guessing.py",
     # The second database and the second browser, and long walks through the first.
     "postgresql",
     "tests/server/pages/test_small_screens.py",
@@ -23,8 +31,11 @@ _SLOW = (
     "tests/site/test_firefox.py",
     "tests/site/test_play_and_watch.py",
     "tests/site/test_proxy.py",
+    "tests/site/test_spectator.py",
+    "tests/site/test_submitting.py",
     "tests/site/test_takeover.py",
     "tests/site/test_term.py",
+    "tests/site/test_tournament.py",
 )
 
 
