@@ -32,14 +32,18 @@ def run(command, *arguments):
     return done.output
 
 
-@pytest.fixture
-def old_database(database, tmp_path):
+def load_dump(files, database, tmp_path):
     """On PostgreSQL, `restore` loads the rows into the old schema and then migrates them."""
     with closing(sqlite3.connect(tmp_path / "arena.sqlite3")) as connection:
-        connection.executescript(lzma.decompress((FILES / "database.sql.xz").read_bytes()).decode())
+        connection.executescript(lzma.decompress((files / "database.sql.xz").read_bytes()).decode())
     if database.startswith("postgres"):
         run(backup, tmp_path / "old.backup", "--data", tmp_path)
         run(restore, tmp_path / "old.backup", "--database", database)
+
+
+@pytest.fixture
+def old_database(database, tmp_path):
+    load_dump(FILES, database, tmp_path)
     return database
 
 

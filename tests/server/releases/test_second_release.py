@@ -3,19 +3,15 @@
 import csv
 import io
 import json
-import lzma
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from arena.cli.data import backup, restore
 from arena.store.database import locate
 from tests.server.admin_kit import ADMIN, exported
 from tests.server.clients import Caller
 from tests.server.harness import Arena
-from tests.server.releases.test_first_release import run
+from tests.server.releases.test_first_release import load_dump
 from tests.server.reporters import API
 
 FILES = Path(__file__).with_name("second_release")
@@ -26,11 +22,7 @@ pytestmark = pytest.mark.both_databases
 
 @pytest.fixture
 async def arena(database, tmp_path, nursery):
-    with closing(sqlite3.connect(tmp_path / "arena.sqlite3")) as connection:
-        connection.executescript(lzma.decompress((FILES / "database.sql.xz").read_bytes()).decode())
-    if database.startswith("postgres"):
-        run(backup, tmp_path / "old.backup", "--data", tmp_path)
-        run(restore, tmp_path / "old.backup", "--database", database)
+    load_dump(FILES, database, tmp_path)
     arena = Arena(locate(None, database), nursery, RECORD["leagues"])
     arena.date_error = RECORD["date"] + 60 - arena.date()
     await arena.start()

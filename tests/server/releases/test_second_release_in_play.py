@@ -3,19 +3,17 @@
 import csv
 import json
 import lzma
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 import trio
 
-from arena.cli.data import backup, restore, verify
+from arena.cli.data import restore, verify
 from arena.store.database import locate, open_database
 from tests.server.clients import Caller
 from tests.server.harness import Arena, eventually
-from tests.server.releases.test_first_release import differences, run
+from tests.server.releases.test_first_release import differences, load_dump, run
 from tests.server.runner_kit import ScriptedRunner, plays
 from tests.server.submission_kit import API, SUBMISSIONS, history
 from tests.server.team_kit import TEAMS, members_of
@@ -38,11 +36,7 @@ def old_database(request, database, tmp_path, monkeypatch):
         if request.param == "backed up":
             run(restore, FILES / "served.backup", "--database", database)
             return database
-        with closing(sqlite3.connect(tmp_path / "arena.sqlite3")) as connection:
-            connection.executescript(lzma.decompress((FILES / "database.sql.xz").read_bytes()).decode())
-        if database.startswith("postgres"):
-            run(backup, tmp_path / "old.backup", "--data", tmp_path)
-            run(restore, tmp_path / "old.backup", "--database", database)
+        load_dump(FILES, database, tmp_path)
         with open_database(locate(None, database)):
             return database
 
