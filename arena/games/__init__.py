@@ -5,9 +5,20 @@ from importlib.metadata import entry_points
 
 import msgspec
 
-from arena.games.protocol import GAME_OVER, BoardFiles, Dealt, Frame, Game, IllegalAction, Prompt, State
+from arena.games.protocol import (
+    GAME_OVER,
+    BoardFiles,
+    Dealt,
+    Frame,
+    Game,
+    IllegalAction,
+    IllegalActions,
+    Prompt,
+    State,
+    StepState,
+)
 from arena.games.record import Played, Record
-from arena.model import Ending, Json, Side
+from arena.model import Ending, Json, Side, sides_of
 from arena.setting_types import file_settings
 
 __all__ = [
@@ -19,15 +30,18 @@ __all__ = [
     "Frame",
     "Game",
     "IllegalAction",
+    "IllegalActions",
     "Json",
     "Played",
     "Prompt",
     "Record",
     "Side",
     "State",
+    "StepState",
     "game_class",
     "game_names",
     "public_settings",
+    "sides_of",
 ]
 
 DEFAULT_GAME = "rbc"

@@ -19,16 +19,34 @@ class IllegalAction(ValueError):
     """The action is malformed or not allowed now. The message must not depend on hidden information."""
 
 
+class IllegalActions(IllegalAction):
+    """Some of the actions of a step are refused, each for its own reason."""
+
+    def __init__(self, reasons: Mapping[Side, str]) -> None:
+        super().__init__(" ".join(reasons.values()))
+        self.reasons = reasons
+
+
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """What the side to act is told."""
+    """What a side that is to act is told."""
 
     observation: Json
-    actions: Sequence[str]
+    actions: Sequence[str] | None = None
+    """The legal actions. Without a list, any text may be tried, and there must be a `default`."""
+    default: str | None = None
+    """What the referee plays for a side that is out, in place of the first listed action."""
+
+    @property
+    def known_actions(self) -> Iterator[str]:
+        """The default, and then the listed actions."""
+        if self.default is not None:
+            yield self.default
+        yield from self.actions or ()
 
 
 class State(Protocol):
-    """One game in progress. The same actions must always lead to the same state: games are stored as logs."""
+    """A game in progress, where one side acts at a time. The same actions always lead to the same state."""
 
     @property
     def to_act(self) -> Side:
@@ -48,6 +66,33 @@ class State(Protocol):
         """The whole state as text, secrets included. Spectators get it once they may see everything."""
 
 
+class StepState(Protocol):
+    """A game in progress in which any sides may act at once. The referee knows every game in this form."""
+
+    @property
+    def acting(self) -> Sequence[Side]:
+        """Who acts in the next step. A side that acts alone keeps its turn until another acts."""
+
+    @property
+    def ending(self) -> Ending | None:
+        """How the rules ended the game, if they have."""
+
+    def prompt_for(self, side: Side) -> Prompt:
+        """What a side that is acting may know and do."""
+
+    def step(self, actions: Mapping[Side, str]) -> Mapping[Side, Json]:
+        """Play an action for each acting side, and return what any of them learns.
+
+        To refuse some, raise IllegalActions and change nothing.
+        """
+
+    def render(self) -> str:
+        """The whole state as text, secrets included."""
+
+
+AnyState = State | StepState
+
+
 class Game(Protocol):
     """A game's rules: a frozen dataclass or msgspec Struct whose fields are its league settings.
 
@@ -59,11 +104,12 @@ class Game(Protocol):
     def title(self) -> str: ...
 
     @property
-    def side_names(self) -> tuple[str, str]: ...
+    def side_names(self) -> tuple[str, ...]:
+        """A name for each of its 1 to 16 sides. If their number is a choice, the field `players` makes it."""
 
     @property
     def perfect_information(self) -> bool:
-        """Whether both players, and so spectators, may see everything while the game runs."""
+        """Whether all players, and so spectators, may see each complete step while the game runs."""
 
     @property
     def advantage(self) -> float:
@@ -77,7 +123,7 @@ class Game(Protocol):
     def house_bots(self) -> Mapping[str, str]:
         """What to pass to `arena-bot connect` for each house bot, by its name."""
 
-    def new_state(self) -> State: ...
+    def new_state(self) -> AnyState: ...
 
 
 @runtime_checkable
@@ -89,6 +135,37 @@ class Dealt(Protocol):
 
     def deal(self, action: str) -> None:
         """Play an outcome of chance, or an action of the opening. Players learn of it only by `prompt`."""
+
+
+@runtime_checkable
+class Seeded(Dealt, Protocol):
+    """A state that draws its own chance. It is dealt a secret seed, a whole number below 2**53, as text."""
+
+    @property
+    def needs_seed(self) -> bool: ...
+
+
+@runtime_checkable
+class WithDefaultRules(Protocol):
+    """A game that says how a league should rate it."""
+
+    @property
+    def default_rules(self) -> str:
+        """The name of a rule set: `average` where the points matter, and otherwise `bayeselo`."""
+
+
+@runtime_checkable
+class WithPoints(Protocol):
+    """A state that has points before its end. They decide a game that reaches the limit on steps."""
+
+    def points(self) -> Sequence[float]: ...
+
+
+@runtime_checkable
+class WithPicture(Protocol):
+    """A state that can be drawn. Its picture may hold secrets: it is shown like `render`."""
+
+    def picture(self) -> Json | None: ...
 
 
 @runtime_checkable
@@ -143,7 +220,7 @@ class WithMarks(Protocol):
     """A game whose text does not say whose pieces are whose."""
 
     @property
-    def marks(self) -> tuple[str, str] | None:
+    def marks(self) -> tuple[str, ...] | None:
         """What stands for each side in `render`, if that is known."""
 
 
@@ -209,7 +286,7 @@ class WithBoard(Protocol):
     @property
     def board_files(self) -> BoardFiles: ...
 
-    def first_frame(self, state: State) -> Frame: ...
+    def first_frame(self, state: AnyState) -> Frame: ...
 
-    def next_frame(self, before: Frame, played: "Played", result: Json, state: State) -> Frame:
+    def next_frame(self, before: Frame, played: "Played", result: Json, state: AnyState) -> Frame:
         """The frame after an action. `state` is as the action left it, and `result` came from `apply`."""

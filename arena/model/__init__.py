@@ -1,31 +1,65 @@
 """The frozen values that every layer shares."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from functools import cache
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
 MAX_SLOTS = 256
 """The most games that one bot may play at once in a league."""
+MAX_SIDES = 16
+MAX_ACTION_BYTES = 64 * 1024
 
 
 class Side(IntEnum):
-    """A position at a two-player game. In chess and RBC the first is White."""
+    """A position at a game, numbered from 0. In chess and RBC the first is White. The third is `Side(2)`."""
 
     FIRST = 0
     SECOND = 1
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Side | None":
+        if not (isinstance(value, int) and 0 <= value < MAX_SIDES):
+            return None
+        side = int.__new__(cls, value)
+        side._name_, side._value_ = f"NUMBER_{value}", value
+        cls._value2member_map_[value] = side
+        return side
+
     @property
     def other(self) -> "Side":
-        return SIDES[1 - self]
+        """The opponent, in a game of two."""
+        return Side(1 - self)
 
     def __bool__(self) -> bool:
         # `if winner:` must not take a win by the first side for a draw.
         return True
 
 
-SIDES = (Side.FIRST, Side.SECOND)
+@cache
+def sides_of(count: int) -> tuple[Side, ...]:
+    """The sides of a game that has so many."""
+    return tuple(map(Side, range(count)))
+
+
+SIDES = sides_of(2)
+"""The sides of a game of two, for the rules of such a game."""
+
+
+def places_by(merits: Sequence[Any]) -> tuple[int, ...]:
+    """Each one's place, from 1 for the greatest. Equals share a place."""
+    return tuple(1 + sum(other > merit for other in merits) for merit in merits)
+
+
+def score_of(place: int, places: Sequence[int]) -> float:
+    """The share of the other sides that one in this place is above, with ties as halves."""
+    if len(places) == 1:
+        return 1.0
+    return (sum(other > place for other in places) + (places.count(place) - 1) / 2) / (len(places) - 1)
 
 
 class Kind(StrEnum):
@@ -58,21 +92,58 @@ class Reason(StrEnum):
     SERVER_ERROR = "server_error"
     ADJUDICATION = "adjudication"
     MOVE_LIMIT = "move_limit"
+    ILLEGAL_ACTION = "illegal_action"
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
+    """How a game ended. Give each side's `points` or, in a game without any, the `winner` if there is one."""
+
     reason: str
     winner: Side | None = None
+    """The side that is placed first alone, above at least one other."""
+    points: Sequence[float] = ()
+    places: Sequence[int] = ()
+    """They follow from the points, unless a side went out."""
+    out: Mapping[Side, str] = field(default_factory=dict, compare=False)
+    """The sides that left, each with its reason."""
+
+    def __post_init__(self) -> None:
+        if not self.is_result:
+            return
+        if not (points := tuple(map(float, self.points))):
+            points = _points_of_win(self.winner, max(2, 1 + (self.winner or 0)))
+        elif not all(map(math.isfinite, points)):
+            raise ValueError(f"points must be finite numbers, and these are {points}")
+        places = tuple(self.places) or places_by(points)
+        has_winner = len(places) > 1 and places.count(1) == 1
+        object.__setattr__(self, "winner", Side(places.index(1)) if has_winner else None)
+        object.__setattr__(self, "points", points)
+        object.__setattr__(self, "places", places)
 
     @property
     def is_result(self) -> bool:
         return self.reason not in (Reason.ABORTED, Reason.SERVER_ERROR)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the winner says it all."""
+        return self == Ending(self.reason, self.winner)
+
+    def among(self, sides: int) -> "Ending":
+        """The same, with points for so many sides. Raises ValueError if it gives another number."""
+        if len(self.points) == sides or not self.is_result:
+            return self
+        if not self.is_plain or (self.winner or 0) >= sides:
+            raise ValueError(f"the ending has points for {len(self.points)} sides, and the game has {sides}")
+        return Ending(self.reason, points=_points_of_win(self.winner, sides))
+
     def score(self, side: Side) -> float | None:
-        if not self.is_result:
-            return None
-        return 0.5 if self.winner is None else float(self.winner is side)
+        return score_of(self.places[side], self.places) if self.is_result else None
+
+
+def _points_of_win(winner: Side | None, sides: int) -> tuple[float, ...]:
+    return tuple(0.5 if winner is None else float(side == winner) for side in range(sides))
 
 
 class Origin(StrEnum):
@@ -102,9 +173,17 @@ class ScheduledGame:
     origin: Origin
     scheduled_at: float
     entrants: tuple[Entrant, ...]
-    """By position."""
-    code: tuple[str | None, ...] = (None, None)
-    """By position, the SHA-256 of the submission that plays a hosted seat."""
+    """The lineup, by side."""
+    code: tuple[str | None, ...] = ()
+    """By side, the SHA-256 of the submission that plays a hosted seat."""
+
+    def __post_init__(self) -> None:
+        if not self.code:
+            object.__setattr__(self, "code", (None,) * len(self.entrants))
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return sides_of(len(self.entrants))
 
 
 class Refusal(Exception):

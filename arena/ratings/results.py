@@ -46,8 +46,14 @@ class Finish(StrEnum):
 class Seat(Struct, frozen=True, gc=False):
     entrant: Entrant
     score: float
-    """1, 0.5 or 0. With more than two players, 1 for each winner and 0 for each loser."""
+    """The share of the others that it placed above. In a reported game of teams, 1 for each winner."""
     faction: str = ""
+    place: int | None = None
+    """None in a reported game, and in one stored by an earlier release."""
+    points: float | None = None
+    """What the game's rules gave it, where that is known."""
+    out: str | None = None
+    """Why it left the game, if it did."""
 
 
 class Details(Struct, frozen=True, gc=False, omit_defaults=True):

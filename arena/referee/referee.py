@@ -53,6 +53,7 @@ class Referee:
         self,
         game: Game,
         timing: Timing,
+        by_points: bool = False,
         dice: random.Random = _UNPREDICTABLE,
         odds: Sequence[TimeControl | None] = (),
     ) -> None:

@@ -14,12 +14,14 @@ class Terms(NamedTuple):
 
     game: Game
     timing: Timing
+    by_points: bool = False
+    """Whether its points are rated, so that it is played to its end however many sides go out."""
 
     @classmethod
     def from_json(cls, game_name: str, stored: Json) -> "Terms":
-        return cls(
-            msgspec.convert(stored["game"], game_class(game_name)), msgspec.convert(stored["timing"], Timing)
-        )
+        game = msgspec.convert(stored["game"], game_class(game_name))
+        return cls(game, msgspec.convert(stored["timing"], Timing), stored.get("by_points", False))
 
     def as_json(self) -> Json:
-        return {"game": public_settings(self.game), "timing": msgspec.to_builtins(self.timing)}
+        terms: Json = {"game": public_settings(self.game), "timing": msgspec.to_builtins(self.timing)}
+        return terms | {"by_points": True} if self.by_points else terms
