@@ -74,8 +74,11 @@ class Challenges:
     _capacity: Capacity
 
     def send(
-        self, sender: Player, client: Client, opponent_name: str, side: Side | None, kind: Kind | None = None
+        self, sender: Player, client: Client, named: Sequence[tuple[str, Kind | None]], side: Side | None
     ) -> LiveGame:
+        if len(named) != 1:
+            raise _refused("Name one opponent.")
+        [(opponent_name, kind)] = named
         if self._context.is_paused:
             raise _refused("An admin has paused this league.")
         if why := self._context.league.why_closed(self._context.timekeeper.now()):

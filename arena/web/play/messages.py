@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.model import MAX_SLOTS, Kind
+from arena.model import MAX_SIDES, MAX_SLOTS, Kind
 from arena.web.http.requests import Number
 
 Slots = Annotated[int, Meta(ge=0, le=MAX_SLOTS)]
@@ -30,10 +30,22 @@ class Mode(Message):
     max_games: Slots
 
 
+class Opponent(Struct):
+    name: str
+    kind: Kind | None = None
+
+
 class Challenge(Message):
-    opponent: str
+    opponent: str | None = None
     side: str | None = None
     kind: Kind | None = None
+    opponents: Annotated[tuple[str | Opponent, ...], Meta(max_length=MAX_SIDES)] = ()
+
+    @property
+    def named(self) -> list[tuple[str, Kind | None]]:
+        """Everyone whom it names, in either field."""
+        named = self.opponents if self.opponent is None else (self.opponent, *self.opponents)
+        return [(each, self.kind) if isinstance(each, str) else (each.name, each.kind) for each in named]
 
 
 class AboutGame(Message):

@@ -151,7 +151,7 @@ class PlaySession:
         elif isinstance(message, messages.Challenge):
             self._presence.admit(self._player)
             wanted = self._side_named(message.side)
-            self._parts.challenges.send(self._player, self.client, message.opponent, wanted, message.kind)
+            self._parts.challenges.send(self._player, self.client, message.named, wanted)
         else:
             raise Refusal("malformed", "`hello` is sent once, first. Use `mode` to change your mind.")
 
