@@ -1,0 +1,6 @@
+"""Trails: everyone steers at once and leaves a wall, and the last one moving wins. See docs/games.md."""
+
+from arena.games.trails.game import Trails
+from arena.games.trails.state import TrailsState
+
+__all__ = ["Trails", "TrailsState"]
