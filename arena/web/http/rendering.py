@@ -18,6 +18,7 @@ from arena.games.protocol import WithFileFormat
 from arena.leagues.league import League
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute
+from arena.model.wording import lineup_text, ordinal, points_text, verdict_text
 from arena.service.reports.pending import Pending, PendingCounts
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.bridge import NODE, wait_for
@@ -55,12 +56,15 @@ templates = jinja2.Environment(
 templates.filters |= {
     "segment": lambda text: quote(text, safe=""),
     "commas": "{:,}".format,
+    "points": points_text,
+    "ordinal": ordinal,
     "pairs": lambda items, *names: map(attrgetter(*names), items),
     "utc": lambda at: to_the_minute(at.timestamp() if isinstance(at, datetime) else at),
 }
 _macros = vars(templates.get_template("macros.html").module)
 templates.globals |= {name: macro for name, macro in _macros.items() if isinstance(macro, Macro)}
 templates.globals |= {"new_key": new_key, "has_one_file": has_one_file}
+templates.globals |= {"lineup_text": lineup_text, "verdict_text": verdict_text}
 templates.globals["parts"] = templates.get_template("standings/parts.html").module
 
 
