@@ -16,6 +16,7 @@ __all__ = [
     "NoFiniteMaximum",
     "Player",
     "Prediction",
+    "Ranking",
     "Ratings",
     "Results",
     "UnreadableInput",
@@ -27,6 +28,7 @@ __all__ = [
 if TYPE_CHECKING:
     from bayeselo.fitting import Fit, fit
     from bayeselo.model import Prediction
+    from bayeselo.rankings import Ranking
     from bayeselo.ratings import Player, Ratings, rate
     from bayeselo.readers.files import read
     from bayeselo.results import Results
@@ -37,6 +39,7 @@ else:
         "fit": "fitting",
         "Prediction": "model",
         "Player": "ratings",
+        "Ranking": "rankings",
         "Ratings": "ratings",
         "rate": "ratings",
         "read": "readers.files",

@@ -78,7 +78,7 @@ class Fit(Generic[Name]):
             return 0.0
         chances = self.likelihood.chances(self.estimate.strengths, self.estimate.model)
         games_by_colour = self.results.counts.reshape(2, 3, -1).sum(axis=1)
-        return float(np.einsum("ij,ij", games_by_colour, chances[:2] - chances[2:]))
+        return self.results.as_games(float(np.einsum("ij,ij", games_by_colour, chances[:2] - chances[2:])))
 
     @cached_property
     def hessian(self) -> Laplacian:
@@ -167,6 +167,9 @@ def search(
     similar: Laplacian | None = None,
 ) -> Fit[Name]:
     """`similar` is the Hessian before the latest games. If it has been factorised, it shortens the search."""
+    if not results.has_first_move:
+        settings = replace(settings, advantage=0.0)
+        start = start and replace(start, model=replace(start.model, advantage=0.0))
     if settings.drawelo == "auto":
         return replace(_matching_draws(results, settings, start), settings=settings)
     likelihood = Likelihood.of(results, settings.prior)

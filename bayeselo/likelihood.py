@@ -62,7 +62,7 @@ class Likelihood:
     @staticmethod
     def of(results: Results[Any], prior: float) -> "Likelihood":
         pairs, counts = results.pairs, results.counts
-        share = prior / 4 / results.games_by_player
+        share = prior / 4 / results.weight_by_player
         virtual = share.take(pairs.first)
         virtual += share.take(pairs.second)
         virtual *= results.games_by_pair

@@ -17,7 +17,10 @@ from bayeselo.settings import CONFIDENCE, PRIOR, Constant, Drawelo, Intervals, M
 
 @dataclass(frozen=True)
 class Player(Generic[Name]):
-    """One player's row of the ratings. The interval runs from `elo - minus` to `elo + plus`."""
+    """One player's row of the ratings. The interval runs from `elo - minus` to `elo + plus`.
+
+    `wins`, `draws` and `losses` count opponents, so one game of four sides adds three to them.
+    """
 
     name: Name
     elo: float
@@ -29,18 +32,19 @@ class Player(Generic[Name]):
     mean_opponent: float
     group: int
     """0 for the largest connected group, and so on. Ratings compare only within a group."""
+    games: int
 
     @property
-    def games(self) -> int:
+    def opponents_met(self) -> int:
         return self.wins + self.draws + self.losses
 
     @property
     def score(self) -> float:
-        return (self.wins + self.draws / 2) / self.games
+        return (self.wins + self.draws / 2) / self.opponents_met
 
     @property
     def draw_rate(self) -> float:
-        return self.draws / self.games
+        return self.draws / self.opponents_met
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +134,12 @@ def rate(
     method: Method = "newton",
     max_iterations: int | None = None,
 ) -> Ratings[Name]:
-    """Rate `(white, black, result)` or `(white, black, result, count)` tuples, or `Results`.
+    """Rate `(white, black, result)` or `(white, black, result, count)` tuples and `Ranking`s, or `Results`.
 
     A result is "1-0", "0-1" or "1/2-1/2", or White's score. `advantage` and `drawelo` are in Elo, or "fit".
     They default to chess's, unless `read` found other sides than White and Black: then to 0 and "auto",
     which is the drawelo that expects as many draws as there were.
+    If every game has more than two sides, nobody moved first and the advantage is 0 whatever is asked.
     `prior` is the number of virtual draws. Each connected group has mean `offset`, or its `anchors` have,
     if it holds any. `anchors` may instead map each to a rating of its own, and `intervals` then defaults to
     "covariance" and not to "exact". An anchor who has not played yet is passed over.
@@ -157,13 +162,10 @@ def _rows(fit: Fit[Name], presentation: Presentation, anchors: frozenset[Name]) 
     results, pairs = fit.results, fit.results.pairs
     elo = shown_elo(fit, presentation.offset, anchors)
     plus, minus = margins(fit, presentation.intervals, presentation.confidence)
-    by_first = results.counts[:3] + results.counts[3:]
-    record = [
-        pairs.sum_by_player(*sides).astype(np.int64) for sides in zip(by_first, by_first[::-1], strict=True)
-    ]
-    games = results.games_by_pair
-    opponents = pairs.sum_by_player(games * elo[pairs.second], games * elo[pairs.first])
-    columns = (elo, plus, minus, *record, opponents / results.games_by_player, fit.groups)
+    games, *record = results.records.by_player.astype(np.int64)
+    weights = results.games_by_pair
+    opponents = pairs.sum_by_player(weights * elo[pairs.second], weights * elo[pairs.first])
+    columns = (elo, plus, minus, *record, opponents / results.weight_by_player, fit.groups, games)
     rows = [Player(*row) for row in zip(results.names, *(column.tolist() for column in columns), strict=True)]
     return tuple(rows[number] for number in np.argsort(-elo, kind="stable"))
 

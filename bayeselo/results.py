@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import combinations, starmap
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayeselo.arrays import Floats, Ints
 from bayeselo.pairs import Pairs
+from bayeselo.rankings import Ranking, Records, pair_weight, tables_of
 
 Name = TypeVar("Name", bound=Hashable)
-Game: TypeAlias = tuple[Name, Name, str | float] | tuple[Name, Name, str | float, int]
+Game: TypeAlias = tuple[Name, Name, str | float] | tuple[Name, Name, str | float, int] | Ranking[Name]
 
 WHITE_WINS, DRAW, BLACK_WINS, UNFINISHED = range(4)
 OUTCOMES: dict[str | float, int] = {
@@ -27,6 +29,8 @@ OUTCOMES: dict[str | float, int] = {
 }
 MOST_GAMES_IN_A_ROW = 10**12
 _BATCH = 250_000
+# Far below the least weight of a pair, and far above what rounding leaves of one.
+_ROUNDING = 1e-6
 
 
 class Seating(IntEnum):
@@ -35,16 +39,17 @@ class Seating(IntEnum):
     COLOURS = 0
     """White, then Black."""
     SIDES = 1
-    """Two other sides, such as home and away."""
+    """Two other sides, such as home and away, or more than two."""
     WINNER_FIRST = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results(Generic[Name]):
-    """Counted games. `a + b` merges two sets.
+    """Counted games. `a + b` merges two sets, and `a - b` takes games back.
 
     `counts` has a column for each pair and six rows: the first player's wins, draws and losses as White,
-    then as Black. `unfinished` and `self_play` count the games that were left out.
+    then as Black. A pair out of a larger game has no colours, so half of its weight goes to each.
+    `unfinished` and `self_play` count the games that were left out.
     """
 
     names: tuple[Name, ...]
@@ -53,17 +58,25 @@ class Results(Generic[Name]):
     unfinished: int = 0
     self_play: int = 0
     seating: Seating = Seating.COLOURS
+    stored_records: Records | None = None
+    """Kept only if some game had more than two sides. Otherwise they follow from `counts`."""
 
     def __post_init__(self) -> None:
         self.counts.flags.writeable = False
 
     @staticmethod
     def from_games(games: Iterable[Game[Name]]) -> "Results[Name]":
-        """Count `(white, black, result)` or `(white, black, result, count)` tuples."""
+        """Count `(white, black, result)` or `(white, black, result, count)` tuples, and `Ranking`s."""
         numbers: dict[Name, int] = {}
         tally = Tally()
         cells: list[float] = []
+        rankings: list[Ranking[Name]] = []
         for game in games:
+            if isinstance(game, Ranking):
+                if len(game.players) > 2:
+                    rankings.append(game)
+                    continue
+                game = game.as_pair()
             if len(game) not in (3, 4):
                 raise ValueError(f"a game is (white, black, result) with an optional count, not {game!r}")
             cells += (
@@ -76,7 +89,7 @@ class Results(Generic[Name]):
                 tally.add_rows(cells)
                 cells = []
         tally.add_rows(cells)
-        return tally.results(tuple(numbers))
+        return sum(starmap(_ranked, tables_of(rankings)), tally.results(tuple(numbers)))
 
     @staticmethod
     def from_arrays(
@@ -98,7 +111,21 @@ class Results(Generic[Name]):
         renumbered = np.array([numbers[name] for name in other.names], np.int64)
         pairs, counts = _merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
         left_out = self.unfinished + other.unfinished, self.self_play + other.self_play
-        return Results(names, pairs, counts, *left_out, max(self.seating, other.seating))
+        has_records = self.stored_records or other.stored_records
+        records = self.records.plus(other.records, renumbered, len(names)) if has_records else None
+        return Results(names, pairs, counts, *left_out, max(self.seating, other.seating), records)
+
+    def __sub__(self, other: "Results[Name]") -> "Results[Name]":
+        """A pair or a player that is left with no game drops out."""
+        stored = other.stored_records
+        left = self + replace(other, counts=-other.counts, stored_records=stored and stored.negated())
+        if left.counts.min(initial=0) < -_ROUNDING:
+            raise ValueError("a game was removed that had never been added")
+        whole = left.counts.round()
+        counts = np.where(np.abs(left.counts - whole) < _ROUNDING, whole, left.counts)
+        return replace(left, counts=counts, unfinished=self.unfinished, self_play=self.self_play)._only(
+            counts.any(axis=0)
+        )
 
     def __repr__(self) -> str:
         return f"<Results of {self.games} games between {len(self.names)} players>"
@@ -109,28 +136,60 @@ class Results(Generic[Name]):
 
     @cached_property
     def games_by_pair(self) -> Floats:
+        """Each pair's weight, to which a game of two adds 1."""
         games: Floats = self.counts.sum(axis=0)
         return games
 
     @cached_property
-    def games_by_player(self) -> Floats:
+    def weight_by_player(self) -> Floats:
         return self.pairs.sum_by_player(self.games_by_pair, self.games_by_pair)
+
+    @cached_property
+    def records(self) -> Records:
+        if self.stored_records:
+            return self.stored_records
+        by_first = self.counts[:3] + self.counts[3:]
+        outcomes = starmap(self.pairs.sum_by_player, zip(by_first, by_first[::-1], strict=True))
+        return Records(np.array([self.weight_by_player, *outcomes]), self.games, 0)
+
+    @property
+    def games_by_player(self) -> Floats:
+        return self.stored_records.by_player[0] if self.stored_records else self.weight_by_player
 
     @property
     def games(self) -> int:
-        return int(self.games_by_pair.sum())
+        return self.stored_records.games if self.stored_records else int(self.games_by_pair.sum())
 
     @property
-    def draws(self) -> int:
-        return int(self.counts[1::3].sum())
+    def draws(self) -> float:
+        """The drawn games. Ties in larger games count by their share of the weight."""
+        return self.as_games(float(self.counts[1::3].sum()))
+
+    @property
+    def has_first_move(self) -> bool:
+        """False if every game had more than two sides."""
+        return not self.stored_records or self.stored_records.larger_games < self.games
+
+    def as_games(self, weight: float) -> float:
+        """The number of games that so much of the pairs' weight stands for."""
+        return self.games * (weight / float(self.games_by_pair.sum())) if self.stored_records else weight
 
     def without(self, names: Iterable[Name]) -> "Results[Name]":
         """The results without these players' games, and without anyone who played no others."""
         gone = np.zeros(len(self.names), bool)
         gone[[self.numbers[name] for name in names]] = True
-        kept = ~(gone[self.pairs.first] | gone[self.pairs.second])
+        if self.stored_records and gone.any():
+            raise ValueError("a player cannot be removed once games of more than two sides are counted")
+        return self._only(~(gone[self.pairs.first] | gone[self.pairs.second]))
+
+    def _only(self, kept: NDArray[np.bool_]) -> "Results[Name]":
         names, pairs = _who_played(self.names, self.pairs.first[kept], self.pairs.second[kept])
-        return replace(self, names=names, pairs=pairs, counts=self.counts.compress(kept, axis=1))
+        stored = self.stored_records
+        records = (
+            stored.of([self.numbers[name] for name in names]) if stored and stored.larger_games else None
+        )
+        counts = self.counts.compress(kept, axis=1)
+        return replace(self, names=names, pairs=pairs, counts=counts, stored_records=records)
 
     def _renumbered(self, numbers: Ints, players: int) -> tuple[Pairs, Floats]:
         one, other = numbers[self.pairs.first], numbers[self.pairs.second]
@@ -224,6 +283,24 @@ class Tally:
         self._single_games, self._counted, self._held = [], [(keys, totals)], len(keys)
         self._room = max(self._room, 2 * len(keys))
         return keys, totals
+
+
+def _ranked(names: tuple[Name, ...], players: Ints, places: Floats, count: NDArray[Any]) -> Results[Name]:
+    """Counts games of one size, above two. `players` and `places` have a row for each side."""
+    sides, count, tally = len(players), _counts(count), Tally()
+    sits_twice = (np.diff(np.sort(players, axis=0), axis=0) == 0).any(axis=0)
+    self_play, count = int(count[sits_twice].sum()), np.where(sits_twice, 0, count)
+    for one, other in combinations(range(sides), 2):
+        outcome = DRAW + np.sign(places[one] - places[other]).astype(np.int64)
+        tally.add(players[one], players[other], outcome, count)
+    pairs = tally.results(names)
+    if not pairs.names:
+        return replace(pairs, self_play=self_play)
+    by_player, games = pairs.records.by_player / [[sides - 1], [1], [1], [1]], int(count.sum())
+    weights = np.tile(pairs.counts[:3] + pairs.counts[3:], (2, 1)) * pair_weight(sides) / 2
+    return Results(
+        pairs.names, pairs.pairs, weights, 0, self_play, Seating.SIDES, Records(by_player, games, games)
+    )
 
 
 def _who_played(names: tuple[Name, ...], first: Ints, second: Ints) -> tuple[tuple[Name, ...], Pairs]:

@@ -14,14 +14,14 @@ from arena.ratings.bayes_ratings import Ratings
 from arena.ratings.bayes_versions import lineages_in, long_ones, with_virtual_games
 from arena.ratings.results import Constants, Counted, Facts, Result
 from arena.ratings.standings import Estimate, Row, Standings, Table
-from arena.ratings.verdicts import NOT_TWO_PLAYERS, PRACTICE, Curve, Verdict, set_aside
-from bayeselo import Fit, Results
+from arena.ratings.verdicts import PRACTICE, SOLO, TEAMS, Curve, Verdict, set_aside
+from bayeselo import Fit, Ranking, Results
 from bayeselo.finite import require_maximum
 from bayeselo.fitting import search
-from bayeselo.pairs import Pairs
 from bayeselo.settings import Constant, Drawelo, Settings
 
-_Games = Counter[tuple[Entrant, Entrant, float]]
+_Game = tuple[tuple[Entrant, ...], tuple[float, ...]]
+"""A lineup and its scores."""
 
 
 class BayesBook:
@@ -42,13 +42,13 @@ class BayesBook:
             drawelo if rules.drawelo == "fit" else rules.drawelo,
         )
         self._results: Results[Entrant] = Results.from_games([])
-        self._added: _Games = Counter()
-        self._removed: _Games = Counter()
+        self._added = Counter[_Game]()
+        self._removed = Counter[_Game]()
         self._latest: Ratings | None = None
 
     def add_counts(self, counts: Iterable[Counted]) -> None:
         for first, second, score, games in counts:
-            self._added[first, second, score] += games
+            self._added[(first, second), (score, 1 - score)] += games
 
     def add(self, result: Result) -> None:
         self._added.update(_games_in(result))
@@ -82,8 +82,10 @@ class BayesBook:
         rows = [_row(who, listed[who], rank) for rank, who in enumerate(listed, 1)]
         unlisted = [_row(who, each, None) for who, each in estimates.items() if who not in listed]
         advantage, drawelo, fitted = ratings.fit.advantage, ratings.fit.drawelo, ratings.has_fitted_constants
+        first_move = f"The first move is worth {advantage:.1f} Elo points"
         notes = [
-            f"The first move is worth {advantage:.1f} Elo points and drawelo is {drawelo:.4g}"
+            (first_move if self._results.has_first_move else "A game counts as all the pairs in it,")
+            + f" and drawelo is {drawelo:.4g}"
             + (", fitted to these games." if fitted else "."),
             *ratings.anchor_notes,
         ]
@@ -110,7 +112,7 @@ class BayesBook:
         self._latest = None
         self._results += _as_results(self._added)
         if self._removed:
-            self._results = _without(self._results, _as_results(self._removed))
+            self._results -= _as_results(self._removed)
         self._added, self._removed = Counter(), Counter()
         lineages, found = lineages_in(self._results), None
         long = long_ones(lineages)
@@ -122,6 +124,8 @@ class BayesBook:
         return self._latest
 
     def _fit(self, settings: Settings, long: list[list[int]], earlier: Ratings | None) -> Fit[Entrant]:
+        if not self._results.has_first_move:
+            settings = replace(settings, advantage=0.0)
         is_alike = earlier and replace(earlier.fit.settings, prior=settings.prior) == settings
         start = earlier.fit.estimate if earlier and is_alike else None
         if not long:
@@ -136,28 +140,27 @@ def _objection(result: Result) -> Verdict | None:
         return verdict
     if result.details.practice:
         return PRACTICE
-    return None if len(result.seats) == 2 else NOT_TWO_PLAYERS
+    if len(result.seats) == 1:
+        return SOLO
+    return TEAMS if len(result.seats) > 2 and not result.is_ranking else None
 
 
-def _games_in(result: Result) -> list[tuple[Entrant, Entrant, float]]:
+def _games_in(result: Result) -> list[_Game]:
     """The result as a game, if it counts."""
-    seats = result.seats
-    return [] if _objection(result) else [(seats[0].entrant, seats[1].entrant, seats[0].score)]
+    if _objection(result):
+        return []
+    return [(tuple(seat.entrant for seat in result.seats), tuple(seat.score for seat in result.seats))]
 
 
 def _row(entrant: Entrant, estimate: Estimate, rank: int | None) -> Row:
     return Row(entrant, entrant.account.name, rank=rank, **asdict(estimate))
 
 
-def _as_results(games: _Games) -> Results[Entrant]:
-    return Results.from_games((*game, count) for game, count in games.items())
-
-
-def _without(results: Results[Entrant], removed: Results[Entrant]) -> Results[Entrant]:
-    """The totals without some games. A pair or a player that is left with none drops out."""
-    merged = results + removed
-    if len(merged.pairs) != len(results.pairs) or (counts := 2 * results.counts - merged.counts).min() < 0:
-        raise ValueError("a game was removed that had never been added")
-    kept = counts.any(axis=0)
-    pairs = Pairs(len(results.names), results.pairs.first[kept], results.pairs.second[kept])
-    return Results(results.names, pairs, counts.compress(kept, axis=1)).without([])
+def _as_results(games: Counter[_Game]) -> Results[Entrant]:
+    # A plain tuple is counted several times faster than a ranking of two.
+    return Results.from_games(
+        (lineup[0], lineup[1], scores[0], count)
+        if len(lineup) == 2
+        else Ranking(lineup, [-score for score in scores], count)
+        for (lineup, scores), count in games.items()
+    )

@@ -92,9 +92,14 @@ class Result(Struct, frozen=True, gc=False):
     source: Source = Source.REFEREED
     state: State = State.CONFIRMED
 
+    @property
+    def is_ranking(self) -> bool:
+        """Whether more than two played, each for a place of its own. If not, equal scores are a team."""
+        return len(self.seats) > 2 and self.seats[0].place is not None
+
 
 class Counted(NamedTuple):
-    """How many confirmed games ended this way."""
+    """How many confirmed games of two sides ended this way. Other lineups seldom recur, so they come singly."""
 
     first: Entrant
     second: Entrant

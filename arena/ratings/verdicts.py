@@ -52,6 +52,9 @@ class Curve(Struct, frozen=True):
 PRACTICE = Verdict(reason="It was a practice game.")
 DRAWN = Verdict(reason="Draws do not count.")
 NOT_TWO_PLAYERS = Verdict(reason="Only games of two players count.")
+SOLO = Verdict(reason="These rules compare players, and it had only one.")
+TEAMS = Verdict(reason="These rules rate no teams: a game of more than two needs a place for each player.")
+RANKING = Verdict(reason="These rules rate two players or two teams, and not a ranking of more.")
 NOT_YET_PLAYED = Verdict(reason="It is dated in the future.")
 _SELF_PLAY = Verdict(reason="One player held two seats.")
 _BY_STATE = {

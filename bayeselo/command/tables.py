@@ -16,8 +16,8 @@ def ratings_table(
 ) -> Iterator[str]:
     yield f"Rank {_padded('Name', name_width)}   Elo    +    - games score oppo. draws "
     for rank, player in zip(ranks or range(1, len(players) + 1), players, strict=True):
-        score = _rounded(50 * (2 * player.wins + player.draws) / player.games)
-        draws = _rounded(100 * player.draws / player.games)
+        score = _rounded(50 * (2 * player.wins + player.draws) / player.opponents_met)
+        draws = _rounded(100 * player.draws / player.opponents_met)
         yield (
             f"{rank:4} {_padded(player.name, name_width)} {_rounded(player.elo):5} "
             f"{_rounded(player.plus):4} {_rounded(player.minus):4} {player.games:5} {score:4}% "
@@ -40,7 +40,7 @@ def details_table(players: Sequence[Player[str]], results: Results[str]) -> Iter
     name_width, records = widest(results.names), _records(results)
     places = {player.name: place for place, player in enumerate(players)}
     for rank, player in enumerate(players, 1):
-        record = _record(player.games, player.wins + player.draws / 2)
+        record = _record(player.opponents_met, player.wins + player.draws / 2)
         yield f"{rank:4} {_padded(player.name, name_width)} {_rounded(player.elo):5} {record}"
         for name in sorted(records[player.name], key=places.__getitem__):
             record, elo = _record(*records[player.name][name]), _rounded(players[places[name]].elo)
