@@ -128,7 +128,9 @@ class EngineSession:
         self._turn, self._request, self._search = turn, request, search
         self._asked_at = time.monotonic()
         if turn["seconds_left"] is not None or not turn["number"]:  # With no clock it stays the same.
-            self._limit = answer_limit(turn["seconds_left"], request.asked_seconds)
+            self._limit = answer_limit(
+                self._game.seconds_to_answer(turn["seconds_left"]), request.asked_seconds
+            )
         self._overdue.set(self._asked_at + self._limit[0])
         if request.stop_after is not None:
             self._stopper.set(self._asked_at + request.stop_after)

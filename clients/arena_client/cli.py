@@ -204,7 +204,7 @@ def submissions(league: str | None, restore: int | None, save: int | None, **who
 
 
 @main.command()
-@click.argument("opponent", metavar="NAME")
+@click.argument("opponents", metavar="NAME...", nargs=-1)
 @click.option("--bot", required=True, metavar="BOT", help="Your bot, as for connect.")
 @click.option(
     "--games", type=click.IntRange(1), default=2, show_default=True, metavar="N", help="Games to play."
@@ -216,7 +216,8 @@ def submissions(league: str | None, restore: int | None, save: int | None, **who
 def challenge(bot: str, games: int, **choices: Any) -> None:
     """Play unranked games against the connected bot NAME.
 
-    Sides alternate. A running connect of yours carries on undisturbed.
+    You take each side in turn. With more than two, name several: other bots fill any that are left.
+    A running connect of yours carries on undisturbed.
     """
     account = choose_account(*map(choices.pop, ["server", "username", "team"]))
     _play(bot, Options(account, challenges=games, **choices))

@@ -19,6 +19,10 @@ def games(count: int) -> str:
     return "1 game" if count == 1 else f"{count:,} games"
 
 
+def points(amount: float) -> str:
+    return "1 point" if amount == 1 else f"{round(amount, 2):,.15g} points"
+
+
 def minute(moment: str) -> str:
     """A time from the API, as people read it."""
     return f"{msgspec.convert(moment, datetime):%Y-%m-%d %H:%M} UTC"

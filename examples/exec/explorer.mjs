@@ -13,8 +13,9 @@ for await (const line of createInterface({ input: process.stdin })) {
     message.steps.forEach(count); // empty unless the game is being resumed
     send({ type: "ready" });
   } else if (message.type === "turn") {
-    const fewest = Math.min(...message.actions.map(usesOf));
-    const fresh = message.actions.filter((action) => usesOf(action) === fewest);
+    const actions = message.actions ?? [message.default];
+    const fewest = Math.min(...actions.map(usesOf));
+    const fresh = actions.filter((action) => usesOf(action) === fewest);
     send({ type: "act", number: message.number, action: fresh[Math.floor(Math.random() * fresh.length)] });
   } else if (message.type === "result") {
     count(message);

@@ -12,8 +12,8 @@ for line in sys.stdin:
         case {"type": "start", "steps": steps}:
             uses.update(step["action"] for step in steps)  # empty unless the game is being resumed
             print(json.dumps({"type": "ready"}), flush=True)
-        case {"type": "turn", "number": number, "actions": actions}:
-            action = min(actions, key=lambda action: uses[action] + random.random())
+        case {"type": "turn", "number": number, "actions": actions} as turn:
+            action = min(actions or [turn["default"]], key=lambda action: uses[action] + random.random())
             print(json.dumps({"type": "act", "number": number, "action": action}), flush=True)
         case {"type": "result", "action": action}:
             uses[action] += 1

@@ -74,7 +74,7 @@ def first_action(script, seconds_left=None):
         (READY + "sleep 300 & exit 4", "exited with status 4"),
         (READY + "yes", "printed 'y'"),
         (READY + "yes ''", "printed ''"),
-        (READY + "cat /dev/zero", "more than 65,536 bytes"),
+        (READY + "cat /dev/zero", "more than 524,288 bytes"),
         (READY + r"printf '\377\n'", "printed '\ufffd'"),
         (READY + f"echo '{'[' * 20_000}'", r"printed '\[{100}\.\.\.'"),
         (READY + """echo '{"type": "act", "number": 1, "action": "a"}'""", 'in place of .*"number": 0'),

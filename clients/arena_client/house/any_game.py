@@ -7,7 +7,7 @@ from arena_client import Bot
 
 
 class AnyGame(Bot):
-    """A bot that acts at random."""
+    """A bot that acts at random, and plays the default where there is no list."""
 
-    def act(self, observation: Any, actions: list[str]) -> str:
-        return random.choice(actions)
+    def act(self, observation: Any, actions: list[str] | None) -> str | None:
+        return random.choice(actions) if actions else self.default

@@ -1,4 +1,6 @@
-"""A connected bot that asks for a series of unranked games against one opponent, and then leaves."""
+"""A connected bot that asks for a series of unranked games against the same opponents, and then leaves."""
+
+from statistics import fmean
 
 from arena_client import wording
 from arena_client.driver import Json
@@ -20,18 +22,26 @@ class Challenger(ConnectedBot):
         self._sides: list[str] = []
         self._sides_played: dict[int, str] = {}
         self._scores: list[float | None] = []
+        self._points: list[float] = []
         self._is_asking = False
         self._refusal: str | None = None
 
     async def run(self) -> None:
         await super().run()
         if self._scores:
-            scores = [score for score in self._scores if score is not None]
-            void = f", {self._scores.count(None)} with no result" if None in self._scores else ""
-            total = f"{sum(scores):g} out of {len(scores)} ({wording.tally(scores)}{void})"
-            self._printer.note(f"Against {self._options.opponent}: {total}.")
+            self._printer.note(self._summary())
         if self._refusal is not None:
             raise ClientError(self._refusal)
+
+    def _summary(self) -> str:
+        scores = [score for score in self._scores if score is not None]
+        void = f", {self._scores.count(None)} with no result" if None in self._scores else ""
+        if not (opponents := self._options.opponents):
+            mean = f", with {wording.points(fmean(self._points))} on average" if self._points else ""
+            return f"Played {wording.games(len(scores))}{mean}{void}."
+        detail = wording.tally(scores) if len(self._sides) == 2 else f"{scores.count(1)} won outright"
+        total = f"{round(sum(scores), 2):g} out of {len(scores)}"
+        return f"Against {', '.join(opponents)}: {total} ({detail}{void})."
 
     def hello(self) -> Json:
         return {**super().hello(), "max_games": 0}  # So a running `connect` keeps its place.
@@ -52,13 +62,17 @@ class Challenger(ConnectedBot):
                 self._is_asking = False
             case "end" if message["game"] in self._open_games:
                 self._scores.append(message["score"])
+                if (points := message.get("points")) and (side := self._sides_played.get(message["game"])):
+                    self._points.append(points[self._sides.index(side)])
         super().receive(message, text)
         if self._leaving:
             self._leave_if_idle()
         elif self._sides and not self._is_asking and len(self._open_games) < self._options.max_games:
             self._is_asking = True
             side = min(self._sides, key=list(self._sides_played.values()).count)
-            self._connection.send({"type": "challenge", "opponent": self._options.opponent, "side": side})
+            names = self._options.opponents
+            whom = {"opponent": names[0]} if len(names) == 1 else {"opponents": names}
+            self._connection.send({"type": "challenge", **whom, "side": side})
 
     @property
     def _leaving(self) -> bool:

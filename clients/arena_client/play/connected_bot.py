@@ -184,7 +184,11 @@ class ConnectedBot:
 
     def _server_error(self, error: Json) -> None:
         game = self._open_games.get(error.get("game", -1))
-        if game is not None and error["code"] == "illegal_action":
+        if error.get("retry"):  # The turn comes again.
+            warn(
+                f"Game {error['game']}: an action was refused, and the bot is asked again: {error['message']}"
+            )
+        elif game is not None and error["code"] == "illegal_action":
             game.fail(f"chose an illegal action: {error['message']}")
         elif error["code"] == "unknown_game":
             # If it is not open, a message has merely crossed the game's `end` or `moved`.

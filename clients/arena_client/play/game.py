@@ -45,12 +45,7 @@ class Game:
     def receive(self, message: Json, text: str) -> None:
         match message["type"]:
             case "turn" | "result" if self._process is not None:
-                number, is_result = message["number"], message["type"] == "result"
-                if 2 * number + is_result == self._told:
-                    self._told += 1
-                    self._process.send(text)
-                elif not is_result and number < len(self._actions):
-                    self._tell_server("act", number=number, action=self._actions[number])
+                self._pass_on(self._process, message, text)
             case "offer":
                 self.answer_offer()
             case "start":
@@ -85,6 +80,24 @@ class Game:
             self._send(self._resignation)
         elif self._has_slot:
             self._tell_server("take")
+
+    def _pass_on(self, process: GameProcess, message: Json, text: str) -> None:
+        number, is_result = message["number"], message["type"] == "result"
+        # A process that was started after the action was sealed hears its observation with its result.
+        brings_turn = is_result and 2 * number == self._told and "observation" in message
+        if brings_turn or 2 * number + is_result == self._told:
+            self._told = 2 * number + is_result + 1
+            if is_result:
+                self._actions[number:] = [message["action"]]
+            process.send(text)
+        elif is_result or number >= len(self._actions):
+            return
+        elif message.get("refused") is not None and 2 * number + 1 == self._told:
+            # Even after a lost connection: to send the same action again could cost a second refusal.
+            del self._actions[number:]
+            process.send(text)
+        else:
+            self._tell_server("act", number=number, action=self._actions[number])
 
     def _start_or_resume(self, start: Json) -> None:
         self.start = start
@@ -122,7 +135,7 @@ class Game:
 
     def _from_process(self, message: Json) -> None:
         match message["type"]:
-            case "act":
+            case "act" if message["number"] == len(self._actions):
                 self._actions.append(message["action"])
                 self._tell_server("act", number=message["number"], action=message["action"])
             case "ready":

@@ -19,7 +19,7 @@ class Options:
     """Leave once this many games have ended with a result."""
     supervised: bool = False
     """Another program started it. It prints nothing but errors, and exits when its input ends."""
-    opponent: str | None = None
+    opponents: tuple[str, ...] = ()
     """Whom to challenge, in place of taking the games that the server offers."""
     challenges: int = 0
     yes: bool = False

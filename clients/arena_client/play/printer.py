@@ -1,7 +1,7 @@
 """What `arena-bot connect` and `arena-bot challenge` print."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from arena_client import wording
 from arena_client.driver import Json
@@ -15,6 +15,29 @@ _ROUTINE = {"nobody_else", "opponents_busy", "next_game_due", "slots_full", "one
 """Causes that come and go with every game. One that merely comes back is not explained again."""
 _SETTLE_SECONDS = 1.0
 """A wait is explained once it has lasted this long. Between the games of a rush, none does."""
+
+
+def _challenging(opponents: Sequence[str], games: int) -> str:
+    if not opponents:
+        return f"Asking for {wording.games(games)}."
+    return f"Challenging {', '.join(opponents)} to {wording.games(games)}."
+
+
+def _outcome(start: Json, end: Json) -> str:
+    side, score = start["side"], end["score"]
+    if opponent := start.get("opponent"):
+        name = wording.entrant(opponent["name"], opponent["kind"], opponent["version"])
+        return f"{_OUTCOMES.get(score, f'scored {score}')} as {side} against {name}"
+    if score is None:
+        return f"no result as {side}"
+    if not (places := end.get("places")):
+        return f"went out as {side}, with a score of {score:.2f}"
+    own = start["side_number"]
+    points = wording.points(end["points"][own])
+    if len(places) == 1:
+        return points
+    shared = "shared " if places.count(places[own]) > 1 else ""
+    return f"{shared}place {places[own]} of {len(places)} as {side}, with {points}"
 
 
 class Printer:
@@ -38,7 +61,7 @@ class Printer:
             f"Connected to {self._options.account.server} as {name}, in the league {welcome['league']}."
         )
         if games := self._options.challenges:
-            self.note(f"{connected} Challenging {self._options.opponent} to {wording.games(games)}.")
+            self.note(f"{connected} {_challenging(self._options.opponents, games)}")
         elif self._options.ranked:
             self.note(f"{connected} Playing ranked, up to {wording.games(self._options.max_games)} at once.")
         else:
@@ -52,12 +75,9 @@ class Printer:
         if start is None:
             self.note(f"Game {end['game']}: never started ({reason}).")
             return
-        opponent = start["opponent"]
-        name = wording.entrant(opponent["name"], opponent["kind"], opponent["version"])
-        outcome = _OUTCOMES.get(end["score"], f"scored {end['score']}")
         label = "tournament" if start.get("tournament") else "unranked"
         detail = reason if start["ranked"] else f"{reason}; {label}"
-        self.note(f"Game {end['game']}: {outcome} as {start['side']} against {name} ({detail}).")
+        self.note(f"Game {end['game']}: {_outcome(start, end)} ({detail}).")
 
     def notices(self, notices: Json) -> None:
         for line in wording.news(notices, self._notices):

@@ -10,7 +10,7 @@ import msgspec
 
 from arena_client.bots.failures import traceback_lines
 from arena_client.bots.loading import load_bot
-from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot
+from arena_client.driver import BotFailure, IllegalAction, Json, LoadedBot, answer_turn
 from arena_client.errors import ClientError
 from arena_client.processes import leftovers
 from arena_client.processes.link import Assignment, Link
@@ -78,22 +78,25 @@ def _play(bot: LoadedBot, link: Link, preparation: Preparation | None) -> None:
     if preparation:
         preparation.before_playing()
     driver = bot.new_driver()
+    observed = None
     while True:
         message = link.receive()
         match message["type"]:
             case "turn":
                 if preparation:
                     mark_output(message["number"] + 1)
-                driver.observe(message["observation"])
-                action = driver.choose(
-                    message["actions"], message["seconds_left"], message.get("opponent_seconds_left")
-                )
+                if message["number"] != observed:  # After a refusal the same turn comes again.
+                    observed = message["number"]
+                    driver.observe(message["observation"])
+                action = answer_turn(driver, message)
                 bot.check_imports()
                 answer = {"type": "act", "number": message["number"], "action": action}
                 if evaluation := getattr(driver, "evaluation", None):
                     answer["evaluation"] = evaluation
                 link.send(answer)
             case "result":
+                if message["number"] != observed:  # Another process chose the action.
+                    driver.observe(message["observation"])
                 driver.learn(message["action"], message["result"])
                 if think := getattr(driver, "while_we_wait", None):
                     _think_until_message(link, think)

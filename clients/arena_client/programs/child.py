@@ -20,7 +20,7 @@ from arena_client.programs.command_line import environment_for
 READY_SECONDS = 100.0
 """Less than the server allows by default, so that the cause of the loss is known here."""
 NO_CLOCK_VARIABLE = "ARENA_NO_CLOCK_SECONDS"
-LONGEST_LINE = 1 << 16
+LONGEST_LINE = 1 << 19
 _NO_CLOCK_SECONDS = 60.0
 _OVERTIME_SECONDS = 1.0  # The server calls the time. This only clears up after it.
 _EXIT_SECONDS = 5.0

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from arena_client.driver import BotFailure, Clock, Json, LoadedBot, checked_action
+from arena_client.driver import BotFailure, Clock, Json, LoadedBot, checked_action, delay_of
 from arena_client.programs import child
 from arena_client.programs.child import Child
 from arena_client.programs.command_line import parse_command
@@ -24,9 +24,12 @@ class JsonLinesDriver:
         self._number = 0
         self._replayed = 0
         self._observation: Any = None
+        self._delay = 0.0
+        self._extras: Json = {}
 
     def start(self, message: Json) -> None:
         self._replayed = len(message["steps"])  # The program reads those for itself.
+        self._delay = delay_of(message)
         with self._program.limit(child.READY_SECONDS, f"was not ready within {child.READY_SECONDS:g} s"):
             self._program.send(json.dumps(message))
             self._expect({"type": "ready"})
@@ -34,7 +37,12 @@ class JsonLinesDriver:
     def observe(self, observation: Any) -> None:
         self._observation = observation
 
-    def choose(self, actions: Sequence[str], seconds_left: Clock, opponent_seconds: Clock = None) -> str:
+    def note_turn(self, turn: Json) -> None:
+        self._extras = {name: turn[name] for name in ("default", "refused") if name in turn}
+
+    def choose(
+        self, actions: Sequence[str] | None, seconds_left: Clock, opponent_seconds: Clock = None
+    ) -> str:
         turn = {
             "type": "turn",
             "number": self._number,
@@ -42,8 +50,9 @@ class JsonLinesDriver:
             "actions": actions,
             "seconds_left": seconds_left,
             "opponent_seconds_left": opponent_seconds,
+            **self._extras,
         }
-        with self._program.on_the_clock(seconds_left):
+        with self._program.on_the_clock(None if seconds_left is None else seconds_left + self._delay):
             self._program.send(json.dumps(turn))
             answer = self._expect({"type": "act", "number": self._number}, "action")
         return checked_action(answer["action"], actions)

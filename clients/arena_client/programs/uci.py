@@ -71,8 +71,9 @@ class UciDriver:
         request = self._game.request(seconds_left, opponent_seconds)
         asked_at = time.monotonic()
         with self._engine.quoting_last_words():
-            if not self._end_pondering(request, seconds_left):
-                self._search(request, seconds_left)
+            allowed = self._game.seconds_to_answer(seconds_left)
+            if not self._end_pondering(request, allowed):
+                self._search(request, allowed)
         self.evaluation = self._output.evaluation()
         self._opponent_seconds_left = opponent_seconds
         self._game.record_search(request, seconds_left, time.monotonic() - asked_at)

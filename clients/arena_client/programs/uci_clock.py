@@ -20,6 +20,9 @@ class EngineClock:
     moves: int = 0
     """The number after which `seconds` are given again, or 0."""
     opponents_increment: float | None = None
+    free_seconds: float = 0.0
+    """The clock's delay. UCI has none, so an engine is told of an increment, with the first paid ahead."""
+    opponents_free_seconds: float = 0.0
     expected: float | None = None
     """What its clock will read at its next turn, but for the network's delay."""
     _delays: deque[float] = field(default_factory=lambda: deque([0.0], maxlen=9))
@@ -28,7 +31,10 @@ class EngineClock:
         if self.expected is not None:
             self._delays.append(max(0.0, self.expected - own))
         theirs = self.increment if self.opponents_increment is None else self.opponents_increment
-        sides = [(self._usable(own), self.increment), (opponents, theirs)]
+        sides = [
+            (self._usable(own), self.increment + self.free_seconds),
+            (opponents + self.opponents_free_seconds, theirs + self.opponents_free_seconds),
+        ]
         (wtime, winc), (btime, binc) = sides if self.is_white else sides[::-1]
         times = f"wtime {_milliseconds(wtime)} btime {_milliseconds(btime)}"
         moves = f" movestogo {self._moves_to_go(played)}" if self.moves else ""
@@ -37,17 +43,19 @@ class EngineClock:
     def affordable_seconds(self, own: float, played: int = 0) -> float:
         """What an engine could spend on this move, and by the same rule on all the rest, without losing."""
         usable = self._usable(own)
-        return min(usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR) + self.increment, usable / 2)
+        share = usable / (self._moves_to_go(played) or _MOVES_TO_PLAN_FOR)
+        return min(share + self.increment + self.free_seconds, usable / 2)
 
     def record_move(self, had: float, thought: float, played: int = 0) -> None:
         renewal = self.seconds if self._moves_to_go(played) == 1 else 0.0
-        self.expected = had - thought + self.increment + renewal
+        self.expected = had - max(0.0, thought - self.free_seconds) + self.increment + renewal
 
     def _moves_to_go(self, played: int) -> int:
         return self.moves and self.moves - played % self.moves
 
     def _usable(self, own: float) -> float:
-        spare = min(_SPARE_SECONDS, _SPARE_SHARE * self.seconds)
+        own += self.free_seconds
+        spare = min(_SPARE_SECONDS, _SPARE_SHARE * (self.seconds + self.free_seconds))
         # The median, so that one reconnection does not rush the next moves.
         reserve = spare + _DELAYS_IN_RESERVE * statistics.median_high(self._delays)
         return max(own - reserve, _LEAST_SHARE * own)

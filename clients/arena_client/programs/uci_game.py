@@ -34,12 +34,15 @@ class UciGame:
         self._limits = limits
         self._clock: EngineClock | None = None
         if clock := start["clock"]:
+            opponents = start.get("opponent_clock") or clock
             self._clock = EngineClock(
                 clock["seconds"],
                 clock["increment"],
                 is_white=start["side"] == "white",
                 moves=clock.get("moves", 0),
-                opponents_increment=(start.get("opponent_clock") or clock)["increment"],
+                opponents_increment=opponents["increment"],
+                free_seconds=clock.get("delay", 0.0),
+                opponents_free_seconds=opponents.get("delay", 0.0),
             )
         self._origin = "startpos"
         self._moves = ""
@@ -54,6 +57,12 @@ class UciGame:
     def learn(self, action: str) -> None:
         self._moves += f" {action}"
         self._own_moves += 1
+
+    def seconds_to_answer(self, seconds_left: Clock) -> Clock:
+        """The time until its flag falls."""
+        if self._clock is None or seconds_left is None:
+            return seconds_left
+        return seconds_left + self._clock.free_seconds
 
     def request(self, seconds_left: float | None, opponent_seconds_left: float | None) -> SearchRequest:
         position = f"position {self._origin}{self._moves and ' moves'}{self._moves}"

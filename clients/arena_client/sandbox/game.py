@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import msgspec
 
-from arena_client.driver import Json
+from arena_client.driver import MAX_ACTION_BYTES, Json
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
@@ -16,10 +16,10 @@ from arena_client.sandbox.outcomes import SandboxReport, storable
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
 
-LONGEST_MESSAGE = 1 << 18
+LONGEST_MESSAGE = 1 << 19
+"""Room for the longest action, in which JSON may take six bytes for one."""
 _LONGEST_FAILURE = 500
 _LONGEST_TRACEBACK = 1 << 15
-_LONGEST_ACTION = 4096
 _EXIT_SECONDS = 0.25
 _DEFAULT_LIMITS = Limits()
 
@@ -41,7 +41,7 @@ class SandboxedGame(SupervisorHandle):
     """Takes `start`, `turn`, `result` and `end` from the moment it is made, but runs only during `run`.
 
     `on_message` gets one `ready` for the `start` and one `act` for each `turn`, and nothing else, whatever
-    the bot sends. The action is a short string, which may not be among those on offer. A crash, or any
+    the bot sends. The action has up to 64 kB, and may not be among those on offer. A crash, or any
     other message, ends the game's processes and is in the report. The caller keeps the time.
     """
 
@@ -115,7 +115,7 @@ class SandboxedGame(SupervisorHandle):
             message = None
         match message:
             case Message("act", number, str(action)) if (
-                number in self._owed_turns and len(action) <= _LONGEST_ACTION
+                number in self._owed_turns and len(action.encode()) <= MAX_ACTION_BYTES
             ):
                 self._owed_turns.remove(number)
                 self._on_message({"type": "act", "number": number, "action": action})

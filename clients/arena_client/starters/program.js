@@ -13,7 +13,9 @@ function receive(message) {
     // In a resumed game, message.steps holds what you have seen and done so far.
     send({ type: "ready" });
   } else if (message.type === "turn") {
-    send({ type: "act", number: message.number, action: choose(message.observation, message.actions) });
+    // A turn without a list takes any string or JSON, and has a default.
+    const actions = message.actions ?? [message.default];
+    send({ type: "act", number: message.number, action: choose(message.observation, actions) });
   }
 }
 

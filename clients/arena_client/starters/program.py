@@ -21,5 +21,7 @@ if __name__ == "__main__":
             # In a resumed game, message["steps"] holds what you have seen and done so far.
             send(type="ready")
         elif message["type"] == "turn":
-            action = choose(message["observation"], message["actions"])
+            # A turn without a list takes any string or JSON, and has a default.
+            actions = message["actions"] or [message["default"]]
+            action = choose(message["observation"], actions)
             send(type="act", number=message["number"], action=action)
