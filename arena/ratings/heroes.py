@@ -18,7 +18,7 @@ from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting, folded, spelling
 from arena.ratings.results import Constants, Facts, Result, Seat, Source, Tournament, unversioned
 from arena.ratings.standings import Champion, Period, Row, Standings, Table
-from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, Change, Verdict
+from arena.ratings.verdicts import DRAWN, NOT_TWO_PLAYERS, PRACTICE, RANKING, SOLO, Change, Verdict
 from arena.setting_types import Name, Names, Points, PositiveCount, Share
 
 _TOURNAMENT = "-tournament"
@@ -166,6 +166,8 @@ class _Ladder:
         category = self._rules.category(details.category or (event.category if event else ""))
         if details.practice:
             return PRACTICE
+        if result.is_ranking or len(seats) == 1:
+            return RANKING if result.is_ranking else SOLO
         if category is None:
             return Verdict(reason=f"Its category is none of {', '.join(self._rules.categories)}.")
         if {seat.score for seat in seats} != {0, 1}:

@@ -99,7 +99,7 @@ class Result(Struct, frozen=True, gc=False):
 
 
 class Counted(NamedTuple):
-    """How many confirmed games of two sides ended this way. Other lineups seldom recur, so they come singly."""
+    """How many confirmed games of two sides ended this way. A game of another size comes as a `Result`."""
 
     first: Entrant
     second: Entrant

@@ -11,7 +11,7 @@ from arena.model import Account, Entrant
 from arena.ratings import Details, Result, Source, State
 from arena.store.cut_offs import plan_cut_off
 from arena.store.matches import StatementVerb
-from arena.store.results import PairCount, read_past, results_numbered
+from arena.store.results import PairCount, is_listed_singly, read_counts, results_numbered
 from arena.store.rows import entrant_in, fetch, replace_row
 from arena.store.schema.tables import (
     ACCOUNTS,
@@ -75,7 +75,7 @@ def games_left(
 
 
 def counts_until(engine: Engine, league: str, deadline: float, left: Collection[int]) -> list[PairCount]:
-    """The refereed games that were scheduled by then and count now, less those that are `left`."""
+    """The refereed games of two sides that were scheduled by then and count now, less those `left`."""
     number, scheduled_at = GAMES.c.number, GAMES.c.scheduled_at
     refereed = (GAMES.c.league == league) & (GAMES.c.source == Source.REFEREED)
     with engine.connect() as connection:
@@ -85,7 +85,7 @@ def counts_until(engine: Engine, league: str, deadline: float, left: Collection[
             select(number).where(refereed, number <= last, scheduled_at > deadline)
         ).all()
     # In one order on any database, lest rounding settle a tie differently at each request.
-    return sorted(read_past(engine, league, last, [*late, *left], in_full=False).counts)
+    return sorted(read_counts(engine, league, last, [*late, *left]))
 
 
 def results_until(
@@ -94,7 +94,7 @@ def results_until(
     """The results that were in time, in whatever state, less those that are `left`."""
     query = select(GAMES.c.number).where(_in_time(league, deadline))
     if not refereed_too:
-        query = query.where(GAMES.c.source != Source.REFEREED)
+        query = query.where(is_listed_singly(engine, league))
     numbers = [row.number for row in fetch(engine, query) if row.number not in left]
     return results_numbered(engine, league, numbers)
 

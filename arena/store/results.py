@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Engine, Row, String, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, String, cast, func, select, true
 
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Counted, Details, Result, Seat, Source, State
@@ -59,9 +59,12 @@ class Forfeit(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Past:
     counts: list[PairCount]
-    """The refereed games that count."""
+    """The refereed games of two sides that count. Larger lineups seldom recur, so they are not totalled."""
     results: list[Result]
     forfeits: list[Forfeit]
+    """Those in games of two sides. Any other result says who went out."""
+    scheduled_at: dict[int, float]
+    """By number, for the refereed games that count and are not among the counts."""
 
 
 def read_past(
@@ -71,13 +74,30 @@ def read_past(
 
     Unless `in_full`, a result that is among the counts is not listed as well.
     """
-    past = (GAMES.c.league == league) & (GAMES.c.number <= last_number) & GAMES.c.number.not_in(running)
+    past = _up_to(league, last_number, running)
     with engine.connect() as connection:
+        has_two_sides = _has_two_sides(connection, league)
+        is_totalled = _IS_COUNTED & has_two_sides
+        times = select(*GAMES.c["number", "scheduled_at"]).where(past, IS_RATED, _IS_COUNTED, ~has_two_sides)
         return Past(
-            _count(connection, past & IS_RATED & _IS_COUNTED),
-            list(_results(connection, past if in_full else _few(league, past & ~_IS_COUNTED))),
-            _forfeits(connection, league, past & IS_RATED),
+            _count(connection, past & IS_RATED & is_totalled),
+            list(_results(connection, past if in_full else _few(league, past & ~is_totalled))),
+            _forfeits(connection, league, past & IS_RATED & has_two_sides),
+            {number: at for number, at in connection.execute(times)},
         )
+
+
+def read_counts(engine: Engine, league: str, last_number: int, running: Collection[int]) -> list[PairCount]:
+    """The `counts` of `read_past` alone."""
+    with engine.connect() as connection:
+        past = _up_to(league, last_number, running) & IS_RATED
+        return _count(connection, past & _IS_COUNTED & _has_two_sides(connection, league))
+
+
+def is_listed_singly(engine: Engine, league: str) -> ColumnElement[bool]:
+    """Whether a game of the league is of a kind that is never among the counts."""
+    with engine.connect() as connection:
+        return (GAMES.c.source != Source.REFEREED) | ~_has_two_sides(connection, league)
 
 
 def results_numbered(engine: Engine, league: str, numbers: Sequence[int]) -> list[Result]:
@@ -88,6 +108,18 @@ def results_numbered(engine: Engine, league: str, numbers: Sequence[int]) -> lis
         with engine.connect() as connection:
             results += _results(connection, (GAMES.c.league == league) & chosen)
     return results
+
+
+def _up_to(league: str, last_number: int, running: Collection[int]) -> ColumnElement[bool]:
+    return (GAMES.c.league == league) & (GAMES.c.number <= last_number) & GAMES.c.number.not_in(running)
+
+
+def _has_two_sides(connection: Connection, league: str) -> ColumnElement[bool]:
+    """Whether a game has two seats. In a league where all do, this adds nothing to a query."""
+    seats = SEATS.alias()
+    others = select(seats.c.match_number).filter_by(league=league).group_by(seats.c.match_number)
+    others = others.having(func.count() != 2).correlate(None)
+    return true() if connection.scalar(others.limit(1)) is None else GAMES.c.number.not_in(others)
 
 
 def _entrant(account_id: int, name: str, kind: str, version: int) -> Entrant:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.leagues.league import League
 from arena.matchmaking import PairHistory
-from arena.model import SIDES, Entrant
+from arena.model import Ending, Entrant, Side
 from arena.ratings import Book, Facts, FittedBook, Result, Seat, Source, State
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
@@ -107,7 +107,7 @@ class ResultCounter:
         if game.scheduled.origin.is_rated and ending.is_result:
             if ending.reason in FORFEITS:
                 self.totals.note_forfeit(game.number, ending.reason)
-            seats = tuple(Seat(game.entrant(side), ending.score(side) or 0.0) for side in SIDES)
+            seats = tuple(_seat(game.entrant(side), side, ending) for side in game.scheduled.sides)
             self.enter(Result(game.number, game.ended_at, seats))
 
     async def count_in_bulk(self, added: Sequence[Result], voided: Sequence[Result]) -> None:
@@ -155,9 +155,15 @@ class ResultCounter:
             self.totals.add_counted(count.counted, count.numbers)
             yield
         for result in past.results:
-            if result.source is not Source.REFEREED or result.state is not State.CONFIRMED:
+            is_single = result.number in past.scheduled_at
+            if is_single or result.source is not Source.REFEREED or result.state is not State.CONFIRMED:
                 self.totals.add(result)
             yield
+
+
+def _seat(entrant: Entrant, side: Side, ending: Ending) -> Seat:
+    place, points, out = ending.places[side], ending.points[side], ending.out.get(side)
+    return Seat(entrant, ending.score(side) or 0.0, place=place, points=points, out=out)
 
 
 def enter_past(past: Past, book: Book) -> None:
