@@ -71,7 +71,7 @@ class StepState(Protocol):
 
     @property
     def acting(self) -> Sequence[Side]:
-        """Who acts in the next step. A side that acts alone keeps its turn until another acts."""
+        """Who acts in the next step. Each step is a turn for each of them."""
 
     @property
     def ending(self) -> Ending | None:

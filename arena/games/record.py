@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.games.protocol import Dealt, Game, State, WithFileFormat
-from arena.model import SIDES, Ending, Json, ScheduledGame, Side
+from arena.games.protocol import Game, WithFileFormat
+from arena.model import MAX_SIDES, Ending, Json, ScheduledGame, Side, sides_of
 from arena.model.time_control import parse_clock
 from arena.model.times import as_datetime
 
@@ -17,13 +17,6 @@ class Played(NamedTuple):
     """None for what the server dealt."""
     action: str
     seconds: float
-
-    def apply_to(self, state: State) -> Json:
-        if self.side is not None:
-            return state.apply(self.action)
-        assert isinstance(state, Dealt)
-        state.deal(self.action)
-        return {}
 
 
 class Evaluation(msgspec.Struct, frozen=True):
@@ -81,6 +74,9 @@ class _Log(msgspec.Struct):
     reason: str
     actions: list[_LoggedAction]
     digest: int | None = None
+    points: list[float] = []
+    places: list[int] = []
+    out: dict[str, str] = {}
 
 
 class GameFile(NamedTuple):
@@ -102,7 +98,7 @@ def write_file(game: Game, record: Record) -> GameFile:
         "game": game.title,
         "scheduled_at": as_datetime(scheduled.scheduled_at),
         "clock": dict(zip(names, record.odds, strict=True)) if record.odds else record.clock,
-        "players": {names[side]: scheduled.entrants[side].account.name for side in SIDES},
+        "players": {names[side]: scheduled.entrants[side].account.name for side in scheduled.sides},
         "winner": None if ending.winner is None else names[ending.winner],
         "reason": ending.reason,
         "actions": [
@@ -110,12 +106,15 @@ def write_file(game: Game, record: Record) -> GameFile:
             for side, action, seconds in record.actions
         ],
     }
+    if ending.is_result and not record.is_void:
+        log |= {"points": ending.points, "places": ending.places}
+        log |= {"out": {names[side]: reason for side, reason in ending.out.items()}} if ending.out else {}
     if record.digest is not None:
         log["digest"] = record.digest
     if record.warning:
         log = {"warning": record.warning} | log
     if any(scheduled.code):
-        log["code"] = {names[side]: scheduled.code[side] for side in SIDES}
+        log["code"] = {names[side]: scheduled.code[side] for side in scheduled.sides}
     if record.is_void:
         log |= {"winner": None, "reason": "void", "state": "voided"}
     return GameFile(stem + ".json", msgspec.json.encode(log).decode())
@@ -124,16 +123,16 @@ def write_file(game: Game, record: Record) -> GameFile:
 def read_log(text: str) -> ReadGame:
     """Reads what `write_file` writes for a game with no format of its own. Raises ValueError."""
     log = msgspec.json.decode(text, type=_Log)
-    clocks = (log.clock,) * 2 if isinstance(log.clock, str) else tuple(log.clock.values())
-    sides: dict[str | None, Side | None] = {None: None, **dict(zip(log.players, SIDES, strict=False))}
-    if not (
-        len(log.players) == len(clocks) == 2
-        and sides.keys() >= {log.winner, *(each.side for each in log.actions)}
-    ):
-        raise ValueError("its sides are not those of its two players")
+    count = len(log.players)
+    clocks = (log.clock,) * count if isinstance(log.clock, str) else tuple(log.clock.values())
+    named = {log.winner, *log.out, *(each.side for each in log.actions)} - {None}
+    counts = {count, len(clocks), len(log.points) or count, len(log.places) or count}
+    if not (1 <= count <= MAX_SIDES and len(counts) == 1 and log.players.keys() >= named):
+        raise ValueError("its sides are not those of its players")
     for clock in clocks:
         parse_clock(clock)
-    actions = [Played(sides[each.side], each.action, each.seconds) for each in log.actions]
-    return ReadGame(
-        tuple(log.players.values()), actions, Ending(log.reason, sides[log.winner]), clocks, digest=log.digest
-    )
+    sides: dict[str | None, Side] = dict(zip(log.players, sides_of(count), strict=True))
+    actions = [Played(sides.get(each.side), each.action, each.seconds) for each in log.actions]
+    out = {sides[name]: reason for name, reason in log.out.items()}
+    ending = Ending(log.reason, sides.get(log.winner), log.points, log.places, out).among(count)
+    return ReadGame(tuple(log.players.values()), actions, ending, clocks, digest=log.digest)

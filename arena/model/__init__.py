@@ -33,7 +33,7 @@ class Side(IntEnum):
     @property
     def other(self) -> "Side":
         """The opponent, in a game of two."""
-        return Side(1 - self)
+        return _OPPONENTS[self]
 
     def __bool__(self) -> bool:
         # `if winner:` must not take a win by the first side for a draw.
@@ -48,6 +48,7 @@ def sides_of(count: int) -> tuple[Side, ...]:
 
 SIDES = sides_of(2)
 """The sides of a game of two, for the rules of such a game."""
+_OPPONENTS = SIDES[::-1]
 
 
 def places_by(merits: Sequence[Any]) -> tuple[int, ...]:
@@ -139,7 +140,10 @@ class Ending:
         return Ending(self.reason, points=_points_of_win(self.winner, sides))
 
     def score(self, side: Side) -> float | None:
-        return score_of(self.places[side], self.places) if self.is_result else None
+        """None without a result. A side that plays alone scores 1, unless it went out."""
+        if not self.is_result:
+            return None
+        return 0.0 if self.out and len(self.places) == 1 else score_of(self.places[side], self.places)
 
 
 def _points_of_win(winner: Side | None, sides: int) -> tuple[float, ...]:

@@ -1,13 +1,15 @@
 """One running game: turn order, clocks and its ending. Pure: it is handed the time."""
 
 from arena.model.time_control import TimeControl
-from arena.referee.log import DRAW_VERBS, Event, Step, Verb
-from arena.referee.referee import Opening, Referee, ReplayError, RulesError
+from arena.referee.log import DRAW_VERBS, OUT_VERBS, Event, Step, Verb
+from arena.referee.referee import Opening, Referee, ReplayError
+from arena.referee.rules import RulesError
 from arena.referee.terms import Terms
 from arena.referee.timing import Timing
 
 __all__ = [
     "DRAW_VERBS",
+    "OUT_VERBS",
     "Event",
     "Opening",
     "Referee",

@@ -1,4 +1,4 @@
-"""The clock of one game."""
+"""The sides' clocks in one game."""
 
 import math
 from collections.abc import Sequence
@@ -9,55 +9,75 @@ from arena.referee.timing import Timing
 
 
 class GameClock:
-    """Both sides' time. It stands still from each action until that action is safely stored."""
+    """Every side's time. It stands still from each action until that action is safely stored."""
 
-    def __init__(self, timing: Timing, odds: Sequence[TimeControl | None] = ()) -> None:
+    def __init__(self, timing: Timing, sides: int, odds: Sequence[TimeControl | None] = ()) -> None:
         """`odds` gives each side a time control of its own, in place of that of `timing`."""
-        self.side = Side.FIRST
-        """Whose time runs, when any does."""
-        self.controls = tuple(odds) or (timing.control, timing.control)
+        self.running: tuple[Side, ...] = ()
+        """The sides that are awaited, whose time runs when any does."""
+        self.controls = tuple(odds) or (timing.control,) * sides
+        self.timed_elsewhere: set[Side] = set()
+        """The sides whose time moves only by `restore`, as a hosted bot's does."""
         # Without a time control a side still cannot sit out a lost game for ever.
         self._seconds = [control.seconds if control else timing.stall_seconds for control in self.controls]
-        self._turns = [0, 0]
+        self._delays = [control.delay if control else 0.0 for control in self.controls]
+        """What is left of the free time of each side's turn."""
+        self._turns = [0] * sides
         self._running_since: float | None = None
-        self._before_pause = 0.0
+        self._before_pause = [0.0] * sides
 
-    @property
-    def control(self) -> TimeControl | None:
-        """The time control of the side whose turn it is."""
-        return self.controls[self.side]
-
-    @property
-    def flag_falls_at(self) -> float:
-        return math.inf if self._running_since is None else self._running_since + self._seconds[self.side]
+    def flag_falls_at(self, side: Side) -> float:
+        """When a side that is awaited runs out of time."""
+        left = self._seconds[side] + self._delays[side] - self._before_pause[side]
+        if side in self.timed_elsewhere:
+            return math.inf if left > 0 else -math.inf
+        return math.inf if self._running_since is None else self._running_since + left
 
     def seconds_left(self, side: Side, now: float) -> float:
-        return max(0.0, self._seconds[side] - (self.elapsed(now) if side is self.side else 0.0))
+        """The side's bank, without the turn's delay."""
+        return max(0.0, self._seconds[side] - max(0.0, self.elapsed(side, now) - self._delays[side]))
 
-    def elapsed(self, now: float) -> float:
-        return self._before_pause if self._running_since is None else now - self._running_since
+    def elapsed(self, side: Side, now: float) -> float:
+        """The time that the side has used on the action now due."""
+        if self._running_since is None or side not in self.running or side in self.timed_elsewhere:
+            return self._before_pause[side]
+        return self._before_pause[side] + max(0.0, now - self._running_since)
 
     def run(self, now: float) -> None:
         if self._running_since is None:
-            self._running_since = now - self._before_pause
+            self._running_since = now
 
     def pause(self, now: float) -> None:
-        self._running_since, self._before_pause = None, max(0.0, self.elapsed(now))
+        if self._running_since is not None:
+            for side in self.running:
+                self._before_pause[side] = self.elapsed(side, now)
+            self._running_since = None
 
-    def restore(self, elapsed: float) -> None:
-        """Carry on from a time that was used, before a restart, on the action now due."""
-        self._running_since, self._before_pause = None, elapsed
+    def restore(self, side: Side, elapsed: float) -> None:
+        """Carry on from a time that was used on the action now due, elsewhere or before a restart."""
+        self._before_pause[side] = elapsed
+        if side not in self.timed_elsewhere:
+            self._running_since = None
 
-    def stop(self, elapsed: float) -> None:
-        self._running_since, self._before_pause = None, 0.0
-        if self.control:
-            self._seconds[self.side] -= elapsed
+    def charge(self, side: Side, elapsed: float) -> None:
+        """Take the time of an action from the side, which is awaited no longer."""
+        self._before_pause[side] = 0.0
+        if self.running == (side,):
+            self.running, self._running_since = (), None
+        else:
+            self.running = tuple([each for each in self.running if each is not side])
+        if self.controls[side]:
+            free = min(elapsed, self._delays[side])
+            self._delays[side] -= free
+            self._seconds[side] -= elapsed - free
 
-    def pass_over(self, *, earns_increment: bool) -> None:
-        if earns_increment and (control := self.control):
-            self._turns[self.side] += 1
-            self._seconds[self.side] += control.earned_by(self._turns[self.side])
-        self.side = self.side.other
+    def end_turn(self, side: Side) -> None:
+        """Give the side what a turn earns, and the delay for its next."""
+        if control := self.controls[side]:
+            self._turns[side] += 1
+            self._seconds[side] += control.earned_by(self._turns[side])
+            self._delays[side] = control.delay
 
     def empty(self, side: Side) -> None:
-        self._seconds[side] = 0.0
+        """The side has no time left, and earns none."""
+        self._seconds[side] = -math.inf

@@ -9,7 +9,8 @@ class DrawOffers:
     """Which offer stands in one game, and when each side may make its next."""
 
     def __init__(self, game: Game) -> None:
-        self.interval = game.moves_per_draw_offer if isinstance(game, WithDrawOffers) else None
+        has_two = len(game.side_names) == 2
+        self.interval = game.moves_per_draw_offer if has_two and isinstance(game, WithDrawOffers) else None
         """None if the game has no draw offers."""
         self.offered_by: Side | None = None
         self.declined_by: Side | None = None
@@ -40,7 +41,7 @@ class DrawOffers:
 
     def end_turn(self, side: Side) -> None:
         """An offer outlasts its maker's turn, and lapses with the opponent's."""
-        if self.offered_by is side.other:
+        if self.offered_by not in (None, side):
             self.decline(side)
-        elif self.declined_by is side.other:
+        elif self.declined_by is not side:
             self.declined_by = None

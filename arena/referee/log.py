@@ -22,6 +22,15 @@ class Verb(StrEnum):
     ACT_AND_HOLD = "hold"
     """An action after which the player presses the clock separately."""
     PRESS = "press"
+    SEAL = "seal"
+    """An action that nobody may learn, and that the rules have not judged, until its step is complete."""
+    STEP = "step"
+    """The sealed actions are played together."""
+    REFUSE = "refuse"
+    """A side must act again. In place of an action the event has the reason, as do the next two."""
+    OUT = "out"
+    OUT_WITH_NEXT = "out_with_next"
+    """A side goes out at the same moment as that of the next event."""
     DEAL = "deal"
     """The server's own action: a move of the opening, or an outcome of chance."""
     OFFER_DRAW = "offer_draw"
@@ -30,6 +39,8 @@ class Verb(StrEnum):
 
 
 DRAW_VERBS = frozenset({Verb.OFFER_DRAW, Verb.ACCEPT_DRAW, Verb.DECLINE_DRAW})
+OUT_VERBS = frozenset({Verb.OUT, Verb.OUT_WITH_NEXT})
+_PLAYING_VERBS = frozenset({Verb.ACT, Verb.ACT_AND_HOLD, Verb.DEAL})
 
 
 class Event(NamedTuple):
@@ -45,7 +56,17 @@ class Event(NamedTuple):
 
 
 def actions_in(log: Iterable[Event]) -> list[Played]:
-    return [Played(event.side, event.action, event.seconds) for event in log if event.action is not None]
+    """What was dealt and played. Sealed actions are among them only once their step is complete."""
+    played: list[Played] = []
+    sealed: dict[Side, Played] = {}
+    for verb, side, action, seconds, _ in log:
+        if action is not None and verb in _PLAYING_VERBS:
+            played.append(Played(side, action, seconds))
+        elif verb is Verb.SEAL and side is not None and action is not None:
+            sealed[side] = Played(side, action, seconds)
+        elif verb is Verb.STEP:
+            played += (sealed.pop(side) for side in sorted(sealed))
+    return played
 
 
 def with_digest(log: list[Event], digest: int | None) -> list[Event]:

@@ -19,43 +19,70 @@ def _clock_terms(control: TimeControl | None) -> Json | None:
     if control is None:
         return None
     terms = {"seconds": control.seconds, "increment": control.increment}
-    return terms | {"moves": control.moves} if control.moves else terms
+    return terms | {name: value for name in ("moves", "delay") if (value := getattr(control, name))}
+
+
+def _opponent(referee: Referee, side: Side) -> Side | None:
+    """Only a game of two has one."""
+    return side.other if len(referee.sides) == 2 else None
 
 
 def offer_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
     offer: Json = {"type": "offer", "game": scheduled.number, "ranked": scheduled.origin.is_rated}
     offer |= _tournament_mark(scheduled)
     if is_human(scheduled, side) and scheduled.origin is Origin.CHALLENGE:
-        offer["challenger"] = _introduction(scheduled.entrants[side.other])
+        offer["players"] = [*map(_introduction, scheduled.entrants)]
+        if (opponent := _opponent(referee, side)) is not None:
+            offer["challenger"] = offer["players"][opponent]
         offer["side"] = referee.game.side_names[side]
     return offer
 
 
 def start_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
-    own, opponents = (referee.clock.controls[each] for each in (side, side.other))
-    return {
+    controls = referee.clock.controls
+    start: Json = {
         "type": "start",
         "game": scheduled.number,
         "ranked": scheduled.origin.is_rated,
         **_tournament_mark(scheduled),
         "side": referee.game.side_names[side],
-        "opponent": _introduction(scheduled.entrants[side.other]),
-        "clock": _clock_terms(own),
-        **({} if opponents == own else {"opponent_clock": _clock_terms(opponents)}),
+        "players": [*map(_introduction, scheduled.entrants)],
+        "clock": _clock_terms(controls[side]),
         "settings": public_settings(referee.game),
         "steps": [step._asdict() for step in referee.steps[side]],
     }
+    if (opponent := _opponent(referee, side)) is not None:
+        start["opponent"] = start["players"][opponent]
+        if controls[opponent] != controls[side]:
+            start["opponent_clock"] = _clock_terms(controls[opponent])
+    return start
 
 
 def turn_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    prompt = referee.prompt()
-    return {
+    prompt = referee.prompt(side)
+    turn = {
         "type": "turn",
         "game": scheduled.number,
         "number": len(referee.steps[side]),
         "observation": prompt.observation,
         "actions": prompt.actions,
         **_clocks_and_text(scheduled, referee, side, now),
+    }
+    if prompt.default is not None:
+        turn["default"] = prompt.default
+    if side in referee.refusals:
+        turn["refused"] = referee.refusals[side][-1]
+    return turn
+
+
+def refusal_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
+    return {
+        "type": "error",
+        "code": "illegal_action",
+        "message": referee.refusals[side][-1],
+        "game": scheduled.number,
+        "number": len(referee.steps[side]),
+        "retry": True,
     }
 
 
@@ -64,7 +91,7 @@ def wait_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: fl
 
 
 def clocks_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    return {"type": "clocks", "game": scheduled.number, **_clocks(referee, side, now)}
+    return {"type": "clocks", "game": scheduled.number, **_clocks(scheduled, referee, side, now)}
 
 
 def draw_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
@@ -89,20 +116,28 @@ def result_message(scheduled: ScheduledGame, step: Step) -> Json:
 
 
 def end_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
+    """A side that is out of a game that goes on learns only its own score."""
     ending, names = referee.ending, referee.game.side_names
-    assert ending is not None
-    end: Json = {
-        "type": "end",
-        "game": scheduled.number,
-        "score": ending.score(side),
-        "winner": None if ending.winner is None else names[ending.winner],
-        "reason": ending.reason,
-        "actions": [(names[actor], action) for actor, action, _ in referee.actions if actor is not None],
-    }
+    end: Json = {"type": "end", "game": scheduled.number}
+    if ending is None:
+        end |= {"out": True, "score": referee.score_when_out(side), "reason": referee.out[side]}
+        end |= {"winner": None, "points": None, "places": None, "actions": []}
+    else:
+        end |= {
+            "score": ending.score(side),
+            "winner": None if ending.winner is None else names[ending.winner],
+            "reason": ending.reason,
+            "points": list(ending.points) or None,
+            "places": list(ending.places) or None,
+            "actions": [(names[actor], action) for actor, action, _ in referee.actions if actor is not None],
+        }
     if is_human(scheduled, side):
         was_away = referee.abort_cause == "lapsed" and side in referee.at_fault and referee.taken[side]
         # The clocks have stopped, so the time is of no account.
-        end |= {"cause": "away" if was_away else referee.abort_cause, **_clocks(referee, side, 0.0)}
+        end |= {
+            "cause": "away" if was_away else referee.abort_cause,
+            **_clocks(scheduled, referee, side, 0.0),
+        }
     return end
 
 
@@ -110,16 +145,22 @@ def is_human(scheduled: ScheduledGame, side: Side) -> bool:
     return scheduled.entrants[side].kind is Kind.HUMAN
 
 
-def _clocks(referee: Referee, side: Side, now: float) -> Json:
+def _clocks(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
     clock = referee.clock
     fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.controls[side] else None}
-    if referee.game.perfect_information and clock.controls[side.other]:
-        fields["opponent_seconds_left"] = clock.seconds_left(side.other, now)
+    if referee.game.perfect_information:
+        if (opponent := _opponent(referee, side)) is not None and clock.controls[opponent]:
+            fields["opponent_seconds_left"] = clock.seconds_left(opponent, now)
+        if is_human(scheduled, side):
+            is_timed = all(clock.controls)
+            fields["clocks"] = [clock.seconds_left(each, now) for each in referee.sides] if is_timed else None
     return fields
 
 
 def _clocks_and_text(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    fields = _clocks(referee, side, now)
+    fields = _clocks(scheduled, referee, side, now)
     if referee.game.perfect_information and is_human(scheduled, side):
-        fields["text"] = referee.render()
+        fields |= {"text": referee.render(), "awaited": referee.clock.running}
+        if picture := referee.picture():
+            fields["picture"] = picture
     return fields

@@ -2,33 +2,32 @@
 
 import math
 import random
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from itertools import takewhile
 from typing import Literal
 
-import msgspec
-
-from arena.games import Dealt, Game, IllegalAction, Played, Prompt
-from arena.games.protocol import WithOpenings, WithTimeDraws
-from arena.model import SIDES, Ending, Reason, Refusal, ScheduledGame, Side
+from arena.games import Game, IllegalAction, IllegalActions, Played
+from arena.games.protocol import AnyState, WithOpenings, WithPoints, WithTimeDraws
+from arena.model import MAX_ACTION_BYTES, Ending, Json, Reason, Refusal, ScheduledGame, Side, sides_of
 from arena.model.time_control import TimeControl
+from arena.referee.arrivals import Arrivals
 from arena.referee.clock import GameClock
+from arena.referee.departures import Departures
 from arena.referee.draws import DrawOffers
-from arena.referee.log import DRAW_VERBS, Event, Step, Steps, Verb, actions_in
+from arena.referee.log import DRAW_VERBS, OUT_VERBS, Event, Step, Steps, Verb, actions_in
+from arena.referee.rules import Actions, Rules, RulesError, sides_to_blame
+from arena.referee.time_limit import call_within
 from arena.referee.timing import Timing
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
 _STALL_SECONDS = 60
+_MOST_REFUSALS = 3
+_LONGEST_REASON = 500
 
 Opening = int | Sequence[str]
 """The number of one of the game's openings, or an opening's actions."""
-
-
-class RulesError(Exception):
-    """The game's own code failed to say where the game stands, so nobody can play on."""
 
 
 class ReplayError(Refusal):
@@ -57,39 +56,50 @@ class Referee:
         dice: random.Random = _UNPREDICTABLE,
         odds: Sequence[TimeControl | None] = (),
     ) -> None:
+        """`by_points` has the game played to its end however many sides go out."""
         self.game = game
         self.timing = timing
-        self.state = game.new_state()
-        self.clock = GameClock(timing, odds)
+        self.by_points = by_points
+        self.sides = sides = sides_of(len(game.side_names))
+        self._rules = rules = Rules(game)
+        self.prompt, self.render, self.picture = rules.prompt, rules.render, rules.picture
+        self._arrivals = Arrivals(sides)
+        self.taken, self.ready = self._arrivals.taken, self._arrivals.ready
+        self._departures = Departures(sides)
+        self.out = self._departures.reasons
+        """The sides that have left, in order, each with its reason."""
+        self.clock = GameClock(timing, len(sides), odds)
         self.log: list[Event] = []
-        self.digest = 0
-        """A checksum of all that the rules have shown so far. It is stored, so what goes into it is fixed."""
-        self.taken = [False, False]
-        self.ready = [False, False]
+        self.started = False
         self.people: set[Side] = set()
         """The sides that people play. They cannot lose before the start, and are ready only at the start."""
-        self._watching: set[Side] = set()
-        """The people who are waiting for the start. It is not logged, so a restart forgets them."""
-        self.steps = (Steps(), Steps())
+        self.steps = tuple(Steps() for _ in sides)
+        self.refusals: dict[Side, list[str]] = {}
+        """Why each side has had to act again in this step."""
         self.ending: Ending | None = None
         self.at_fault: tuple[Side, ...] = ()
-        """Who crashed, did not show, never took the game up, or ran out of time without a move."""
-        self.staller: Side | None = None
-        """Who ran out of time, or spent most of what it had left on a last long action and lost."""
+        """Who went out other than by resigning or on time after a move, or never took the game up."""
+        self.stallers: tuple[Side, ...] = ()
+        """Who ran out of time, or left after spending most of what it had on a last long action."""
         self.abort_cause: Literal["declined", "lapsed", "withdrawn"] | None = None
         self.draws = DrawOffers(game)
         self._dice = dice
-        self._dealt = self.state if isinstance(self.state, Dealt) else None
-        self._has_board = hasattr(game, "board_files")
+        self._acting: tuple[Side, ...] = ()
+        """The sides whose turn it is, including those that have acted or are out."""
         self._turn: list[Step] = []
         self._is_held = False
-        self._due = [math.inf, math.inf]
+        self._sealed: dict[Side, str] = {}
+        self._refused: set[tuple[Side, str]] = set()
+        self._steps_left = timing.max_steps
         self._stopped_at: float | None = None
-        self._prompt: Prompt | None = None
 
     @property
-    def started(self) -> bool:
-        return self.ready[0] and self.ready[1]
+    def state(self) -> AnyState:
+        return self._rules.state
+
+    @property
+    def digest(self) -> int:
+        return self._rules.digest
 
     @property
     def deadline(self) -> float:
@@ -97,45 +107,38 @@ class Referee:
         if self.ending:
             return math.inf
         if self.started:
-            return self.clock.flag_falls_at
-        if all(self.taken) and not (any(self.ready) or self._watching):
-            # A side that is not ready itself cannot win by the other's absence.
-            return max(self._due)
-        return min(self._due)
+            return min(map(self.clock.flag_falls_at, self.clock.running), default=math.inf)
+        return self._arrivals.deadline
 
     @property
     def actions(self) -> list[Played]:
         return actions_in(self.log)
-
-    def has_turn(self, side: Side) -> bool:
-        """True from the opponent's press of the clock until this side's own."""
-        return self.clock.side is side and self.started and self.ending is None
-
-    def may_act(self, side: Side) -> bool:
-        return self.has_turn(side) and self.state.to_act is side
-
-    def steps_this_turn(self, side: Side) -> list[Step]:
-        return self._turn if self.clock.side is side else []
-
-    def prompt(self) -> Prompt:
-        if self._prompt is None:
-            try:
-                self._prompt = self.state.prompt()
-            except Exception as error:
-                raise RulesError from error
-        return self._prompt
-
-    def render(self) -> str:
-        try:
-            return self.state.render()
-        except Exception as error:
-            raise RulesError from error
 
     @property
     def opening(self) -> tuple[str, ...]:
         """The actions that the game was set up with."""
         dealt = takewhile(lambda event: event.verb is Verb.DEAL, self.log)
         return tuple(event.action for event in dealt if event.action is not None)
+
+    def has_turn(self, side: Side) -> bool:
+        """Whether the game is waiting for the side to act, or to press the clock."""
+        return side in self.clock.running and self.ending is None
+
+    def may_act(self, side: Side) -> bool:
+        return side in self.clock.running and self.ending is None and side in self._rules.acting
+
+    def is_over_for(self, side: Side) -> bool:
+        return self.ending is not None or side in self.out
+
+    def has_sealed(self, side: Side) -> bool:
+        return side in self._sealed
+
+    def steps_this_turn(self, side: Side) -> list[Step]:
+        return self._turn if self._acting == (side,) else []
+
+    def score_when_out(self, side: Side) -> float | None:
+        """The score of a side that is out, which is settled though the game goes on."""
+        return self._departures.ending(self.out[side]).score(side)
 
     def set_up(self, opening: Opening) -> None:
         """The first command of a new game."""
@@ -146,8 +149,7 @@ class Referee:
 
     def expect(self, side: Side, seconds: float, now: float) -> None:
         """Give the side that long for its next step before the start: to take the game up, or be ready."""
-        if not (self.ready[side] or side in self._watching):
-            self._due[side] = seconds + (now if self._stopped_at is None else self._stopped_at)
+        self._arrivals.expect(side, seconds + (now if self._stopped_at is None else self._stopped_at))
 
     def stop_clock(self, now: float) -> None:
         """Neither the clock nor any deadline runs until `run_clock`: the server is not ready."""
@@ -159,91 +161,90 @@ class Referee:
         if self.started and self.ending is None:
             self.clock.run(now)
         elif self._stopped_at is not None:
-            self._due = [due + now - self._stopped_at for due in self._due]
+            self._arrivals.postpone(now - self._stopped_at)
         self._stopped_at = None
 
     def check(self, now: float) -> None:
-        """End the game if a deadline has passed."""
-        if now < self.deadline:
-            return
-        if self.started:
-            winner = self.clock.side.other
-            is_drawn = isinstance(self.state, WithTimeDraws) and not self.state.can_win(winner)
-            has_moved = len(self.steps[winner.other]) > len(self._turn)
-            at_fault = () if has_moved else (winner.other,)
-            self._end(Ending(Reason.TIME, None if is_drawn else winner), now, at_fault)
-            return
-        late = tuple(side for side in SIDES if self._due[side] <= now)
-        if len(late) == 1 and self.taken[late[0]] and late[0] not in self.people:
-            self._end(Ending(Reason.NO_SHOW, late[0].other), now, late)
-        else:
-            self.abort_cause = "lapsed"
-            self._end(Ending(Reason.ABORTED), now, late)
+        """Put out the sides whose time has passed, or call off a game that cannot begin."""
+        while now >= (deadline := self.deadline) and self.ending is None:
+            if self.started:
+                late = [side for side in self.clock.running if self.clock.flag_falls_at(side) <= deadline]
+                self._put_out(late, Reason.TIME, now)
+                continue
+            late = self._arrivals.late(now)
+            can_lose = all(self.taken[side] and side not in self.people for side in late)
+            if can_lose and late != self._departures.left:
+                self._put_out(late, Reason.NO_SHOW, now)
+            else:
+                self._abort("lapsed", late, now)
 
     def charge(self, side: Side, seconds: float, now: float) -> None:
         """Set the time used on the action now due, for a side that is timed elsewhere. Its flag may fall."""
         if self.has_turn(side):
-            self.clock.restore(seconds)
-            self.clock.run(now)
+            self.clock.timed_elsewhere.add(side)
+            self.clock.restore(side, seconds)
             self.check(now)
-            self.clock.pause(now)
 
     def take(self, side: Side, now: float, *, polls: bool = False) -> None:
-        if not (self._is_over(now) or self.taken[side]):
+        if not (self._is_over(side, now) or self.taken[side]):
             self.expect(side, self.timing.ready_seconds, now)
             self.replay(Event(Verb.ACCEPT if polls else Verb.TAKE, side))
 
     def declare_ready(self, side: Side, now: float) -> None:
-        if self._is_over(now) or self.ready[side]:
+        if self._is_over(side, now) or self.ready[side]:
             return
         if not self.taken[side]:
             raise Refusal("not_taken", "Take the game up before saying that you are ready.")
         if side in self.people:
-            self._watching.add(side)
-            self._due[side] = math.inf
+            self._arrivals.watch(side)
         else:
             self.replay(Event(Verb.READY, side))
-        if all(self.ready[each] or each in self._watching for each in SIDES):
-            while self._watching:
-                self.replay(Event(Verb.READY, self._watching.pop()))
-            self._roll_dice()
+        self._play_on()
         self.check(now)
 
     def look_away(self, side: Side, now: float) -> None:
         """Keep the game from starting until this person is ready again."""
-        if side in self._watching:
-            self._watching.remove(side)
+        if side in self._arrivals.watching:
+            self._arrivals.watching.remove(side)
             self.expect(side, self.timing.take_seconds, now)
 
     def act(self, side: Side, action: str, now: float, *, hold: bool = False) -> None:
         """An action that ends the turn presses the clock too, unless `hold` leaves that to `press`."""
-        if self._is_over(now):
+        if self._is_over(side, now) or self._sealed.get(side) == action:
             return
         if not self.may_act(side):
             raise Refusal("out_of_turn", "It is not your turn.")
-        try:
-            self.replay(Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, self.clock.elapsed(now)))
-        except IllegalAction as error:
-            raise Refusal("illegal_action", str(error)) from error
-        self._roll_dice()
+        listed, seconds = self.prompt(side).actions, self.clock.elapsed(side, now)
+        if listed is not None and len(self._acting) == 1:
+            self._try_step(
+                {side: action}, Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, seconds)
+            )
+        elif listed is not None and action not in listed:
+            raise Refusal("illegal_action", f"{action[:20]!r} is not among the actions on offer.")
+        elif "\0" in action or len(action.encode()) > MAX_ACTION_BYTES:
+            self._refuse({side: f"An action is text of at most {MAX_ACTION_BYTES:,} bytes, with no NUL."})
+        else:
+            self.replay(Event(Verb.SEAL, side, action, seconds))
+        self._play_on()
 
     def press(self, side: Side, now: float) -> None:
-        if self._is_over(now):
+        if self._is_over(side, now):
             return
         if not self.has_turn(side):
             raise Refusal("out_of_turn", "It is not your turn.")
         if self.may_act(side):
             raise Refusal("out_of_turn", "Your turn cannot end before you have moved.")
-        self.replay(Event(Verb.PRESS, side, None, self.clock.elapsed(now)))
+        self.replay(Event(Verb.PRESS, side, None, self.clock.elapsed(side, now)))
+        self._play_on()
 
     def why_no_draw_offer(self, scheduled: ScheduledGame, side: Side) -> str | None:
         return self.draws.why_not(scheduled, side, len(self.steps[side]))
 
     def negotiate_draw(self, scheduled: ScheduledGame, side: Side, verb: Verb, now: float) -> None:
         """Offer, accept or decline a draw. Two offers that cross are an agreement."""
-        if self._is_over(now):
+        if self._is_over(side, now):
             return
-        if self.draws.offered_by is side.other:
+        if self.draws.offered_by not in (None, side):
             verb = Verb.ACCEPT_DRAW if verb is Verb.OFFER_DRAW else verb
         elif verb is Verb.ACCEPT_DRAW:
             raise Refusal("draw_refused", "No draw is on offer to you.")
@@ -251,29 +252,27 @@ class Referee:
             return
         elif why := self.why_no_draw_offer(scheduled, side):
             raise Refusal("draw_refused", why)
-        self.replay(Event(verb, side, None, self.clock.elapsed(now)))
+        elapsed = min((self.clock.elapsed(each, now) for each in self.clock.running), default=0.0)
+        self.replay(Event(verb, side, None, elapsed))
 
     def resign(self, side: Side, now: float, *, crashed: bool = False) -> None:
-        if self._is_over(now):
+        """Put the side out. Before it is bound to the game, that calls the game off instead."""
+        if self._is_over(side, now):
             return
         if not self.taken[side] or (side in self.people and not self.started):
-            self.abort_cause = "withdrawn" if self.taken[side] else "declined"
-            self._end(Ending(Reason.ABORTED), now, (side,))
-        elif crashed:
-            self._end(Ending(Reason.CRASH, side.other), now, (side,))
+            self._abort("withdrawn" if self.taken[side] else "declined", [side], now)
         else:
-            self._end(Ending(Reason.RESIGNATION, side.other), now)
+            self._put_out([side], Reason.CRASH if crashed else Reason.RESIGNATION, now)
 
     def adjudicate(self, ending: Ending, now: float) -> None:
         """End a game that the rules would let go on."""
-        if not self._is_over(now):
-            self._end(ending, now)
+        if not self._is_over(None, now):
+            self._end(self._placed(ending.among(len(self.sides))), now)
 
     def withdraw(self, now: float) -> None:
         """Call off a game that has not begun."""
-        if not self._is_over(now):
-            self.abort_cause = "withdrawn"
-            self._end(Ending(Reason.ABORTED), now)
+        if not self._is_over(None, now):
+            self._abort("withdrawn", (), now)
 
     def fail(self, now: float) -> None:
         """End the game without a result, because the fault is ours."""
@@ -282,29 +281,20 @@ class Referee:
 
     def replay(self, event: Event) -> None:
         """Apply an event that has already been judged."""
-        verb, side, action, seconds, digest = event
-        if side is None:
-            assert self._dealt is not None
-            assert action is not None
-            self._dealt.deal(action)
-            self._add_to_digest(action)
-        elif verb is Verb.TAKE or verb is Verb.ACCEPT:
-            self.taken[side] = True
-        elif verb is Verb.READY:
-            self.ready[side] = True
-            self._due[side] = math.inf
-        elif verb in DRAW_VERBS:
-            self._replay_draw(verb, side, seconds)
-        else:
-            if action is not None:
-                self._play(side, action)
-            self.clock.stop(seconds)
-            self._is_held = verb is Verb.ACT_AND_HOLD
-        if digest is not None and digest != self.digest:
-            raise ReplayError
-        self.log.append(Event(verb, side, action, seconds, self.digest))
-        if self.started and verb not in DRAW_VERBS:
-            self._pass_turn()
+        verb, side, action, seconds, _ = event
+        if side is None and action is not None:
+            self._rules.deal(action)
+            self._steps_left -= 1
+        elif side is None:
+            self._note_step(self._rules.step(dict(sorted(self._sealed.items()))))
+        elif action is not None and (verb is Verb.ACT or verb is Verb.ACT_AND_HOLD):
+            # A record's actions come one by one, with nothing to say which were sealed.
+            self._sealed[side] = action
+            if len(self._sealed) >= len(self._acting):
+                self._note_step(self._rules.step(dict(sorted(self._sealed.items()))))
+        elif verb is not Verb.PRESS:
+            self._replay_other(verb, side, action or "", seconds)
+        self._log(event)
 
     def restore(self, events: Iterable[Event]) -> None:
         """Replay stored events. Raises ReplayError unless they give the game that was played."""
@@ -319,61 +309,189 @@ class Referee:
         # The log of a game that failed may be what made it fail.
         with suppress(ReplayError) if ending.reason == Reason.SERVER_ERROR else nullcontext():
             self.restore(events)
+        # A record, or an earlier release's log, does not say when a side went out.
+        flagged = self.clock.running if ending.reason == Reason.TIME and not self.out else ()
+        for side in (*flagged, *(side for side, why in ending.out.items() if why == Reason.CRASH)):
+            self.clock.empty(side)
         self._end(ending, 0.0)
 
-    def _play(self, side: Side, action: str) -> None:
-        observation = self.prompt().observation
-        step = Step(len(self.steps[side]), observation, action, self.state.apply(action))
-        self._prompt = None
-        self.steps[side].append(step)
-        self._turn.append(step)
-        self._add_to_digest(side, observation, action, step.result)
+    def _play_on(self) -> None:
+        """Do all that needs no player: start, roll the dice, act for the sides that are out, and step."""
+        while self._arrivals.watching and self._arrivals.lacks_nobody and self.ending is None:
+            self.replay(Event(Verb.READY, self._arrivals.watching.pop()))
+        while self.started and self.ending is None and not self.clock.running:
+            if not self._rules.acting:
+                self.replay(Event(Verb.DEAL, None, self._rules.draw(self._dice)))
+            elif absent := [side for side in self._acting if side not in self._sealed]:
+                known = self.prompt(absent[0]).known_actions
+                untried = (each for each in known if (absent[0], each) not in self._refused)
+                if (action := next(untried, None)) is None:
+                    raise RulesError("the game takes no default action for a side that is out")
+                self.replay(Event(Verb.SEAL, absent[0], action))
+            else:
+                self._try_step(dict(sorted(self._sealed.items())), Event(Verb.STEP, None))
 
-    def _add_to_digest(self, *shown: object) -> None:
-        ending = self.state.ending
-        # Without a board, the text is what a replay shows. With one, it costs more than the action itself.
-        text = self.render() if ending or not self._has_board else None
-        outcome = ending and (ending.reason, ending.winner)
-        self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
+    def _try_step(self, actions: Actions, event: Event) -> None:
+        """Complete a step by that event, or else refuse the actions that the rules do not take."""
+        try:
+            shown = call_within(self.timing.step_seconds, self._rules.step, actions)
+        except IllegalAction as error:
+            if event.verb is not Verb.STEP:
+                raise Refusal("illegal_action", str(error)) from error
+            named = error.reasons if isinstance(error, IllegalActions) else {}
+            blamed = [side for side in actions if side in named or len(actions) == 1] or self._blame(actions)
+            self._refuse({side: named.get(side, str(error)) for side in blamed})
+        except Exception:
+            self._refuse(dict.fromkeys(self._blame(actions), "The game's rules failed on that action."))
+        else:
+            self._note_step(shown)
+            self._log(event)
+
+    def _blame(self, actions: Actions) -> list[Side]:
+        """The sides whose actions the rules have just failed on. Raises RulesError if the fault is theirs."""
+        rules, played, digest = self._rules, self.actions, self.digest
+
+        def works(trial: Actions) -> bool:
+            try:
+                return bool(call_within(self.timing.step_seconds, rules.step, trial))
+            except Exception:
+                return False
+            finally:
+                rules.restore(played)
+                rules.digest = digest
+
+        rules.restore(played)
+        if blamed := sides_to_blame(actions, self.prompt, works):
+            return blamed
+        raise RulesError("the rules fail on every action that was tried")
+
+    def _refuse(self, reasons: Actions) -> None:
+        """Ask the sides for their actions again, on the same clock, and put out any that keeps failing."""
+        for side, why in reasons.items():
+            self.replay(Event(Verb.REFUSE, side, why[:_LONGEST_REASON].replace("\0", "")))
+        spent = [
+            side for side in reasons if len(self.refusals[side]) == _MOST_REFUSALS and side not in self.out
+        ]
+        self._log_out(dict.fromkeys(spent, 0.0), Reason.ILLEGAL_ACTION)
+
+    def _put_out(self, sides: Sequence[Side], reason: Reason, now: float) -> None:
+        self._log_out({side: self.clock.elapsed(side, now) for side in sides}, reason)
+        if self.ending:
+            self._end(self.ending, now)
+        self._play_on()
+
+    def _log_out(self, seconds: dict[Side, float], reason: Reason) -> None:
+        for count, side in enumerate(seconds, 1):
+            verb = Verb.OUT if count == len(seconds) else Verb.OUT_WITH_NEXT
+            self.replay(Event(verb, side, str(reason), seconds[side]))
+
+    def _log(self, event: Event) -> None:
+        """Add an event that has been applied, and await whoever acts after it."""
+        verb, side, action, seconds, digest = event
+        if digest is not None and digest != self._rules.digest:
+            raise ReplayError
+        self.log.append(Event(verb, side, action, seconds, self._rules.digest))
+        if side is not None and (verb is Verb.ACT or verb is Verb.ACT_AND_HOLD or verb is Verb.PRESS):
+            self.clock.charge(side, seconds)
+            self._is_held = verb is Verb.ACT_AND_HOLD
+        if self.started and not (self.ending or self.clock.running or self._sealed or self.refusals):
+            self._begin_step()
+
+    def _replay_other(self, verb: Verb, side: Side, text: str, seconds: float) -> None:
+        if verb is Verb.SEAL:
+            self._sealed[side] = text
+            self.clock.charge(side, seconds)
+        elif verb is Verb.REFUSE:
+            self.refusals.setdefault(side, []).append(text)
+            if side in self._sealed:
+                self._refused.add((side, self._sealed.pop(side)))
+                self.clock.running += () if side in self.out else (side,)
+        elif verb in OUT_VERBS:
+            self._replay_out(side, text, seconds, with_next=verb is Verb.OUT_WITH_NEXT)
+        elif verb in DRAW_VERBS:
+            self._replay_draw(verb, side, seconds)
+        elif verb is Verb.READY:
+            self._arrivals.mark_ready(side)
+            self.started = all(self.ready)
+        else:
+            self.taken[side] = True
 
     def _replay_draw(self, verb: Verb, side: Side, elapsed: float) -> None:
-        self.clock.restore(elapsed)
+        for each in self.clock.running:
+            self.clock.restore(each, elapsed)
         if verb is Verb.OFFER_DRAW:
             self.draws.offer(side, len(self.steps[side]))
         elif verb is Verb.DECLINE_DRAW:
             self.draws.decline(side)
         else:
-            self._end(Ending(Reason.AGREEMENT), 0.0)
+            self._end(self._departures.ending(Reason.AGREEMENT), 0.0)
 
-    def _pass_turn(self) -> None:
-        self.ending = self.state.ending
-        if self.ending or self._is_held or (self._dealt and self._dealt.chance()):
-            return
-        if (to_act := self.state.to_act) is not self.clock.side:
-            if to_act is not self.clock.side.other:
-                raise RulesError(f"{to_act!r} is to act, and is neither side")
-            self.draws.end_turn(self.clock.side)
-            self.clock.pass_over(earns_increment=bool(self._turn))
-            self._turn = []
+    def _replay_out(self, side: Side, reason: str, seconds: float, *, with_next: bool) -> None:
+        self._is_held &= side not in self.clock.running
+        self.clock.charge(side, seconds)
+        if reason == Reason.TIME or seconds > max(_STALL_SECONDS, self.clock.seconds_left(side, 0.0)):
+            self.stallers += (side,)
+        has_moved = len(self.steps[side]) > len(self.steps_this_turn(side))
+        if reason != Reason.RESIGNATION and not (reason == Reason.TIME and has_moved):
+            self.at_fault += (side,)
+        if reason in (Reason.TIME, Reason.CRASH):
+            self.clock.empty(side)
+        self._departures.add(side, reason, with_next=with_next)
+        left, state = self._departures.left, self.state
+        if with_next or self.by_points or len(left) > 1:
+            self._arrivals.excuse(side)
+            self.started = all(self.ready)
+        elif (
+            reason == Reason.TIME and isinstance(state, WithTimeDraws) and left and not state.can_win(left[0])
+        ):
+            self.ending = Ending(reason, points=[0.5] * len(self.sides))
+        else:
+            self.ending = self._departures.ending(reason)
 
-    def _roll_dice(self) -> None:
-        while self._dealt and not self.ending and (odds := self._dealt.chance()):
-            [outcome] = self._dice.choices(list(odds), list(odds.values()))
-            self.replay(Event(Verb.DEAL, None, outcome))
+    def _note_step(self, shown: Iterable[tuple[Side, Json, str, Json]]) -> None:
+        for side, observation, action, result in shown:
+            step = Step(len(self.steps[side]), observation, action, result)
+            self.steps[side].append(step)
+            self._turn.append(step)
+        self._sealed, self.refusals, self._refused = {}, {}, set()
+        self._steps_left -= 1
 
-    def _is_over(self, now: float) -> bool:
+    def _begin_step(self) -> None:
+        """End the game if the rules have, and otherwise await the sides that act next."""
+        rules = self._rules
+        if rules.ending:
+            self.ending = self._placed(rules.ending)
+        elif self._steps_left <= 0:
+            points = rules.state.points() if isinstance(rules.state, WithPoints) else ()
+            self.ending = self._departures.ending(Reason.MOVE_LIMIT, points)
+        elif self._is_held:
+            self.clock.running = self._acting
+        elif acting := rules.acting:
+            if acting != self._acting or (self._turn and not rules.keeps_turns):
+                for side in self._acting:
+                    self.draws.end_turn(side)
+                    self.clock.end_turn(side)
+                self._acting, self._turn = acting, []
+            self.clock.running = (
+                tuple(side for side in acting if side not in self.out) if self.out else acting
+            )
+
+    def _placed(self, ending: Ending) -> Ending:
+        return self._departures.ending(ending.reason, ending.points) if self.out else ending
+
+    def _is_over(self, side: Side | None, now: float) -> bool:
+        """Whether the game is over, at least for that side."""
         self.check(now)
-        return self.ending is not None
+        return self.ending is not None or side in self.out
 
-    def _end(self, ending: Ending, now: float, at_fault: tuple[Side, ...] = ()) -> None:
-        side, seconds = self.clock.side, self.clock.elapsed(now)
-        has_stalled = seconds > max(_STALL_SECONDS, self.clock.seconds_left(side, now))
-        if ending.reason == Reason.TIME or (has_stalled and ending.winner is side.other):
-            self.staller = side
-        self.clock.stop(seconds)
-        if ending.reason == Reason.TIME:
-            self.clock.empty(self.clock.side)
-        elif ending.winner is not None and ending.reason == Reason.CRASH:
-            self.clock.empty(ending.winner.other)
-        self.ending = ending
-        self.at_fault = at_fault
+    def _abort(
+        self, cause: Literal["declined", "lapsed", "withdrawn"], by: Sequence[Side], now: float
+    ) -> None:
+        self.abort_cause, self.at_fault = cause, (*self.at_fault, *by)
+        self._end(Ending(Reason.ABORTED), now)
+
+    def _end(self, ending: Ending, now: float) -> None:
+        awaited = self.clock.running
+        for side in awaited:
+            self.clock.charge(side, self.clock.elapsed(side, now))
+        self.clock.running, self.ending = awaited, ending

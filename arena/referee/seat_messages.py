@@ -18,6 +18,7 @@ class SeatMessages:
     told_steps: int | None = None
     """None until it has been told the start."""
     told_turn: int | None = None
+    _told_refusals: int = 0
     _told_offer: bool = False
     _told_end: bool = False
 
@@ -30,15 +31,21 @@ class SeatMessages:
             self.told_steps = count
             if told is None:
                 yield messages.start_message(scheduled, referee, side)
-            elif told < count:
+            elif told < count and side not in referee.out:
                 for step in steps.since(told):
                     yield messages.result_message(scheduled, step)
         elif not (self._told_offer or referee.ending):
             self._told_offer = True
             yield messages.offer_message(scheduled, referee, side)
-        if referee.ending and not self._told_end:
-            self._told_end = True
-            yield messages.end_message(scheduled, referee, side)
-        elif self.told_turn != count and referee.may_act(side):
-            self.told_turn = count
+        if referee.is_over_for(side):
+            if not self._told_end:
+                self._told_end = True
+                yield messages.end_message(scheduled, referee, side)
+        elif referee.may_act(side):
+            refusals = len(referee.refusals.get(side, ()))
+            if self.told_turn == count and self._told_refusals == refusals:
+                return
+            if self.told_turn == count:
+                yield messages.refusal_message(scheduled, referee, side)
+            self.told_turn, self._told_refusals = count, refusals
             yield messages.turn_message(scheduled, referee, side, now)

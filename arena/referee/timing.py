@@ -19,6 +19,10 @@ class Timing(Struct, frozen=True):
     """The longest that one action may take in a game with no clock."""
     resume_seconds: Seconds = 60
     """How long a side's clock waits for it to reconnect after the server restarts."""
+    max_steps: Annotated[int, Meta(ge=1, le=1_000_000)] = 100_000
+    """The steps after which a game ends as it stands, since some never end."""
+    step_seconds: Seconds = 10
+    """The longest that the game's own rules may take over one step."""
 
     @property
     def control(self) -> TimeControl | None:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam
 
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Account, Ending, Entrant, Json, ScheduledGame
+from arena.model import Account, Ending, Entrant, Json, ScheduledGame
 from arena.ratings import Estimate, Source, State
 from arena.referee import Event
 from arena.store.packing import pack
@@ -97,7 +97,16 @@ class Batch:
         ended = {**key, "ended_at": at, "reason": str(ending.reason)}
         self._rows[_END_GAME].append(ended)
         self._rows[_SCORE_SEAT].extend(
-            {**ended, "at_position": int(side), "score": ending.score(side)} for side in SIDES
+            {
+                **ended,
+                "at_position": int(side),
+                "score": ending.score(side),
+                "place": ending.places[side] if ending.is_result else None,
+                "points": ending.points[side] if ending.is_result else None,
+                "out": side in ending.out,
+                "reason": str(ending.out.get(side, ending.reason)),
+            }
+            for side in scheduled.sides
         )
 
     def pack_log(self, scheduled: ScheduledGame, events: Sequence[Event]) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from arena.leagues.league import League
 from arena.matchmaking import Conduct
-from arena.model import SIDES, Ending, Json, Origin, ScheduledGame, Side
+from arena.model import Ending, Json, Origin, ScheduledGame, Side, places_by
 from arena.ratings import Source
 from arena.referee import Event, Referee, Terms, Verb
 from arena.store.batch import BotRecord
@@ -19,8 +19,6 @@ from arena.store.packing import unpack
 from arena.store.rows import AnyRow, account_in, entrant_in, replace_row
 from arena.store.schema.tables import ACCOUNTS, BOTS, CLOCKS, EVENTS, GAMES, LEAGUES, LOGS, SEATS
 from arena.store.submissions import Submission, read_submissions
-
-_SIDE_AT = {None: None, 0: Side.FIRST, 1: Side.SECOND}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +28,8 @@ class StoredGame:
     terms: Json
     events: list[Event]
     ending: Ending | None
+    has_points: bool
+    """False for a game that an earlier release stored. Its ending has the scores in their place."""
 
     @property
     def has_digest(self) -> bool:
@@ -41,12 +41,14 @@ class StoredGame:
 
 
 class ClockReading(NamedTuple):
-    """The time that a running game has used on its current action, which its log does not hold yet."""
+    """The time that a side has used on its current action, which its log does not hold yet."""
 
     game: int
     events: int
-    """The length of the game's log when it was read. Any later event carries the time itself."""
+    """The length of the game's log when it was read."""
     seconds_used: float
+    side: int | None = None
+    """None for whichever side was to act, in a reading of an earlier release."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,21 +107,32 @@ def _read_game(connection: Connection, row: AnyRow) -> StoredGame:
     query = select(SEATS, ACCOUNTS.c.name).filter_by(**key).join(ACCOUNTS).order_by(SEATS.c.position)
     seats = connection.execute(query).all()
     entrants, code = tuple(map(entrant_in, seats)), tuple(seat.code for seat in seats)
-    winner = next((SIDES[seat.position] for seat in seats if seat.score == 1), None)
     packed = None if row.ended_at is None else connection.scalar(select(LOGS.c.packed).filter_by(**key))
     return StoredGame(
         ScheduledGame(row.league, row.number, Origin(row.origin), row.scheduled_at, entrants, code),
         row.game,
         row.terms,
         _read_events(connection, key) if packed is None else unpack(packed),
-        None if row.reason is None else Ending(row.reason, winner),
+        None if row.reason is None else _ending(row.reason, seats),
+        all(seat.points is not None for seat in seats),
+    )
+
+
+def _ending(reason: str, seats: Sequence[AnyRow]) -> Ending:
+    if any(seat.score is None for seat in seats):
+        return Ending(reason)
+    return Ending(
+        reason,
+        points=[seat.score if seat.points is None else seat.points for seat in seats],
+        places=places_by([seat.score for seat in seats]),
+        out={Side(seat.position): seat.reason for seat in seats if seat.out},
     )
 
 
 def _read_events(connection: Connection, key: Json) -> list[Event]:
     query = select(*EVENTS.c["verb", "position", "action", "seconds", "digest"]).filter_by(**key)
     lines = connection.execute(query.order_by(EVENTS.c.number))
-    return [Event(Verb(verb), _SIDE_AT[position], *rest) for verb, position, *rest in lines]
+    return [Event(Verb(verb), None if side is None else Side(side), *rest) for verb, side, *rest in lines]
 
 
 def save_readings(connection: Connection, league: str, readings: list[ClockReading]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from arena.model import SIDES
+from arena.model import Side
 from arena.referee import Event, Verb
 from arena.referee.log import with_digest
 
@@ -18,7 +18,7 @@ _FORMAT_WITHOUT_DIGEST = b"\x01"
 
 class _PackedLog(msgspec.Struct, array_like=True):
     verbs: list[Verb]
-    sides: list[int | None]
+    sides: list[Side | None]
     actions: list[str | None]
     milliseconds: list[int]
     digest: int | None = None
@@ -41,7 +41,7 @@ def unpack(packed: bytes) -> list[Event]:
         raise ValueError("the log is in an unknown format")
     log = msgspec.msgpack.decode(zlib.decompress(packed[1:]), type=_PackedLog)
     events = [
-        Event(verb, None if side is None else SIDES[side], action, milliseconds / 1000)
+        Event(verb, side, action, milliseconds / 1000)
         for verb, side, action, milliseconds in zip(
             log.verbs, log.sides, log.actions, log.milliseconds, strict=True
         )

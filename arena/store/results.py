@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Engine, Row, String, cast, func, select, true
+from sqlalchemy import ColumnElement, Connection, Engine, Row, String, case, cast, func, select, true
 
 from arena.model import Account, Entrant, Kind, Reason
 from arena.ratings import Counted, Details, Result, Seat, Source, State
@@ -21,7 +21,8 @@ FORFEITS = (Reason.TIME, Reason.CRASH, Reason.NO_SHOW)
 
 SCORED_SEATS = (
     select(*GAMES.c["number", "ended_at", "details", "source", "state"], *SEATS.c["score", "faction"])
-    .add_columns(*ACCOUNTS.c["id", "name"], *SEATS.c["kind", "version"])
+    .add_columns(*ACCOUNTS.c["id", "name"], *SEATS.c["kind", "version", "place", "points"])
+    .add_columns(case((SEATS.c.out, SEATS.c.reason)).label("out"))
     .select_from(GAMES.join(SEATS).join(ACCOUNTS))
     .where(SEATS.c.score.is_not(None))
     .order_by(GAMES.c.number, SEATS.c.position)
@@ -137,7 +138,7 @@ def results_in(rows: Iterable[Row[*tuple[Any, ...]]]) -> Iterator[Result]:
         yield Result(
             number,
             ended_at,
-            tuple(Seat(entrant(*seat[7:11]), seat.score, seat.faction or "") for seat in seats),
+            tuple(Seat(entrant(*seat[7:11]), seat.score, seat.faction or "", *seat[11:14]) for seat in seats),
             msgspec.convert(details, Details) if details else NO_DETAILS,
             Source(source),
             State(state),

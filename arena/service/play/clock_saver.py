@@ -4,6 +4,7 @@ from functools import partial
 
 import trio
 
+from arena.model import Side
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.store.leagues import ClockReading, StoredGame, save_readings
@@ -16,11 +17,20 @@ _LEAST_SECONDS = 1
 class ClockSaver:
     def __init__(self, context: LeagueContext, saved: list[ClockReading], games: LiveGames) -> None:
         self._context = context
-        self._saved = {(game, events): seconds for game, events, seconds in saved}
+        self._saved = set(saved)
         self._running = games.running
 
-    def seconds_used(self, game: StoredGame) -> float:
-        return self._saved.get((game.scheduled.number, len(game.events)), 0)
+    def seconds_used(self, game: StoredGame) -> dict[Side, float]:
+        """The readings that no later event has overtaken, as a step does, or the side's own action."""
+        return {
+            side: reading.seconds_used
+            for reading in self._saved
+            if reading.game == game.scheduled.number and reading.events <= len(game.events)
+            for side in game.scheduled.sides
+            if reading.side in (None, side)
+            and all(event.side not in (None, side) for event in game.events[reading.events :])
+            and (reading.side is not None or reading.events == len(game.events))
+        }
 
     async def keep_saved(self) -> None:
         while True:
@@ -36,12 +46,12 @@ class ClockSaver:
 
     def _save(self, least_seconds: float) -> None:
         used = {
-            (number, len(game.referee.log)): seconds
+            ClockReading(number, len(game.referee.log), seconds, side)
             for number, game in self._running.items()
-            if (seconds := game.referee.clock.elapsed(game.now())) > least_seconds
+            for side in game.referee.clock.running
+            if (seconds := game.referee.clock.elapsed(side, game.now())) > least_seconds
         }
-        if not used.items() <= self._saved.items():
+        if not used <= self._saved:
             self._saved = used
-            readings = [ClockReading(*moment, seconds) for moment, seconds in used.items()]
-            save = partial(save_readings, league=self._context.league.name, readings=readings)
+            save = partial(save_readings, league=self._context.league.name, readings=list(used))
             self._context.journal.batch().add_work(save)

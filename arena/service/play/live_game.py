@@ -3,14 +3,14 @@
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 import structlog
 import trio
 
 from arena.games import Record
-from arena.model import SIDES, Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
+from arena.model import Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Event, Opening, Referee, RulesError, Terms, Verb
 from arena.service.context import LeagueContext
 from arena.service.metrics import action_seconds
@@ -37,7 +37,9 @@ class LiveGame:
         self.scheduled = scheduled
         self.number = scheduled.number
         self.referee = referee
-        referee.people = {side for side in SIDES if self.entrant(side).kind is Kind.HUMAN}
+        referee.people = {side for side in referee.sides if self.entrant(side).kind is Kind.HUMAN}
+        # A hosted side's flag cannot fall before its runner has spoken.
+        referee.clock.timed_elsewhere = {side for side in referee.sides if scheduled.code[side]}
         self.watchers: list[Callable[[], None]] = []
         """Called after each change, once it is stored."""
         self.is_paused = False
@@ -68,18 +70,18 @@ class LiveGame:
 
     @property
     def terms(self) -> Terms:
-        return Terms(self.referee.game, self.referee.timing)
+        return Terms(self.referee.game, self.referee.timing, self.referee.by_points)
 
     def side_of(self, account: Account) -> Side | None:
         """The side that the account's own clients play, which a hosted one never is."""
-        own = (side for side in SIDES if self.entrant(side).account == account)
+        own = (side for side in self.referee.sides if self.entrant(side).account == account)
         return next((side for side in own if not self.scheduled.code[side]), None)
 
     def entrant(self, side: Side) -> Entrant:
         return self.scheduled.entrants[side]
 
     def is_shown_to(self, side: Side) -> bool:
-        """Whether the side may know its opponent and its side: with stakes, only when it cannot back out."""
+        """Whether the side may know the lineup and its side: with stakes, only when it cannot back out."""
         referee = self.referee
         if side in referee.people and self.scheduled.origin.has_stakes and not referee.started:
             return referee.taken[side] and referee.ending is not None and referee.ending.is_result
@@ -87,7 +89,7 @@ class LiveGame:
 
     @property
     def is_shown_to_all(self) -> bool:
-        return all(map(self.is_shown_to, SIDES))
+        return all(map(self.is_shown_to, self.referee.sides))
 
     def now(self) -> float:
         """By the steady clock, which is the referee's."""
@@ -108,7 +110,7 @@ class LiveGame:
         arrived = trio.Event()
 
         def look() -> None:
-            if self.referee.has_turn(side) or self.referee.ending:
+            if self.referee.has_turn(side) or self.referee.is_over_for(side):
                 arrived.set()
 
         self.watchers.append(look)
@@ -127,7 +129,7 @@ class LiveGame:
         self._write().add_game(self.scheduled, game_name, terms)
         self._judge(lambda _: self.referee.set_up(opening))
 
-    def resume(self, events: list[Event], seconds_used: float) -> None:
+    def resume(self, events: list[Event], seconds_used: Mapping[Side, float]) -> None:
         """After a restart the clock waits a while for each side, so that downtime costs it nothing."""
         self._events_written = len(events)
         try:
@@ -135,16 +137,18 @@ class LiveGame:
                 self.referee.replay(event)
         except Exception:
             self.fail()
-        self.referee.clock.restore(max(seconds_used, self.referee.clock.elapsed(self.now())))
+        clock = self.referee.clock
+        for side in clock.running:
+            clock.restore(side, max(seconds_used.get(side, 0.0), clock.elapsed(side, self.now())))
         self._write_ending()
-        self._absent = set(SIDES)
+        self._absent = set(self.referee.sides)
         if self.referee.started:
             self._wait_for_players()
 
     def attend(self, side: Side) -> None:
         """Note that the side is here."""
         self._absent.discard(side)
-        if self._grace_until is not None and self.referee.has_turn(side):
+        if self._grace_until is not None and self.referee.has_turn(side) and not self._lacks_a_side():
             self._end_grace()
 
     def expect(self, side: Side, seconds: float) -> None:
@@ -160,7 +164,7 @@ class LiveGame:
         self._set_paused(is_paused=True)
 
     def hold(self, sides: Collection[Side]) -> None:
-        """Show the game as paused whenever one of these hosted sides has the turn."""
+        """Show the game as paused whenever only these hosted sides are awaited."""
         self._held = sides
         if self.stored and self._grace_until is None:
             self._run_clock()
@@ -193,7 +197,8 @@ class LiveGame:
         self._judge(lambda now: self.referee.negotiate_draw(self.scheduled, side, verb, now))
 
     def resign(self, side: Side, *, crashed: bool = False) -> None:
-        if self.scheduled.origin is not Origin.CHALLENGE or self.referee.taken[side.other]:
+        others_have_taken = all(self.referee.taken[each] for each in self.referee.sides if each is not side)
+        if self.scheduled.origin is not Origin.CHALLENGE or others_have_taken:
             self._judge(lambda now: self.referee.resign(side, now, crashed=crashed))
         else:
             self.call_off()
@@ -203,12 +208,12 @@ class LiveGame:
             self._judge(self.referee.withdraw)
 
     def abandon(self) -> None:
-        """End it without a result, since the server has shut both its players out."""
+        """End it without a result, since the server has shut all its players out."""
         self._judge(self.referee.fail if self.referee.started else self.referee.withdraw)
 
     def interrupt(self) -> None:
         """End it without a result, since a hosted bot has lost its process through no fault of its own."""
-        self._judge(self.referee.check)  # A remote opponent whose flag has fallen has lost already.
+        self._judge(self.referee.check)  # A remote side whose flag has fallen has lost already.
         self.was_interrupted |= self.referee.ending is None
         self._judge(self.referee.fail)
 
@@ -216,16 +221,21 @@ class LiveGame:
         """Call while handling an exception: this game ends without a result, and no other is touched."""
         log.exception("a game failed", league=self.scheduled.league, game=self.scheduled.number)
         self.referee.fail(self.now())
-        self._write_ending()
+        self._write_events()
 
     def _judge(self, command: Callable[[float], None]) -> None:
         try:
             command(self.now())
         except Refusal:
+            # A flag may have fallen before the command was refused.
+            self._write_events()
             raise
         except Exception:
             self.fail()
-            return
+        else:
+            self._write_events()
+
+    def _write_events(self) -> None:
         for event in self.referee.log[self._events_written :]:
             self._grace_until = None
             self._write().add_event(self.scheduled, self._events_written, event)
@@ -255,7 +265,7 @@ class LiveGame:
         if self._acted_at is not None:
             action_seconds(self.scheduled.league).observe(time.perf_counter() - self._acted_at)
             self._acted_at = None
-        if self._absent and any(map(self.referee.has_turn, self._absent)):
+        if self._absent and self._lacks_a_side():
             self._wait_for_players()
         else:
             self._grace_until = None
@@ -281,12 +291,14 @@ class LiveGame:
     def _run_clock(self) -> None:
         if self._timekeeper.is_stopped:
             return
-        referee, side = self.referee, self.referee.clock.side
-        # A hosted side's clock moves only by `charge`, so its flag cannot fall before its runner has spoken.
-        if not (self.scheduled.code[side] and referee.has_turn(side)):
-            referee.run_clock(self.now())
-            self._alarm.set_by(referee.deadline)
-        self._set_paused(is_paused=side in self._held and referee.has_turn(side))
+        referee = self.referee
+        referee.run_clock(self.now())
+        self._alarm.set_by(referee.deadline)
+        awaited = referee.clock.running if self._held and not referee.ending else ()
+        self._set_paused(is_paused=bool(awaited) and all(side in self._held for side in awaited))
+
+    def _lacks_a_side(self) -> bool:
+        return any(map(self.referee.has_turn, self._absent))
 
     def _set_paused(self, *, is_paused: bool) -> None:
         if is_paused != self.is_paused:
@@ -300,7 +312,7 @@ class LiveGame:
         self._set_paused(is_paused=True)
 
     def _end_grace(self) -> None:
-        self._absent.discard(self.referee.clock.side)
+        self._absent -= set(self.referee.clock.running)
         self._grace_until = None
         if self.stored:
             self._run_clock()

@@ -1,11 +1,12 @@
 """A league's games by number, whether running or over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from random import Random
 
 from sqlalchemy import Engine
 
-from arena.model import Entrant, Origin, ScheduledGame
+from arena.model import Entrant, Origin, ScheduledGame, Side
 from arena.referee import Opening, Referee, Terms
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
@@ -31,15 +32,24 @@ class LiveGames:
         self.last_number += 1
         return self.last_number
 
-    def open(self, lineup: Sequence[Entrant], origin: Origin, terms: Terms, opening: Opening) -> LiveGame:
+    def open(
+        self,
+        lineup: Sequence[Entrant],
+        origin: Origin,
+        terms: Terms,
+        opening: Opening,
+        seed: int | None = None,
+    ) -> LiveGame:
+        """With a `seed`, chance falls as it does in other games with that seed."""
         league, now = self._context.league, self._context.timekeeper.now()
         code = tuple(map(self.code_of, lineup))
         scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(lineup), code)
-        game = self.running[scheduled.number] = self._game(scheduled, Referee(*terms))
+        referee = Referee(*terms) if seed is None else Referee(*terms, dice=Random(seed))
+        game = self.running[scheduled.number] = self._game(scheduled, referee)
         game.open(league.game_name, terms.as_json(), opening)
         return game
 
-    def resume(self, stored: StoredGame, seconds_used: float) -> LiveGame:
+    def resume(self, stored: StoredGame, seconds_used: Mapping[Side, float]) -> LiveGame:
         """Carry on with a game that was running when the server stopped."""
         game = self.running[stored.scheduled.number] = self._game(stored.scheduled, stored.new_referee())
         game.resume(stored.events, seconds_used)

@@ -1,7 +1,5 @@
 """Replaying stored games."""
 
-import copy
-import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,9 +7,9 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
 from arena.games import IllegalAction
-from arena.model import SIDES, Ending, Reason, ScheduledGame
+from arena.model import Ending, Reason, ScheduledGame, Side
 from arena.ratings import Source
-from arena.referee import DRAW_VERBS, Event, Referee, ReplayError, Verb
+from arena.referee import DRAW_VERBS, OUT_VERBS, Event, Referee, ReplayError, Verb
 from arena.store.inspection import GameSummary, skipped_numbers, summaries
 from arena.store.leagues import StoredGame, read_game
 
@@ -53,13 +51,15 @@ def _problem(engine: Engine, league: str, summary: GameSummary) -> str | None:
     if (summary.ended_at is None) != (summary.reason is None):
         return "it has only half of an ending"
     if Source(summary.source) is not Source.REFEREED:
-        is_scored = len(summary.scores) > 1 and set(summary.scores) <= {0, 0.5, 1}
+        is_scored = len(summary.scores) > 1 and all(
+            score is not None and 0 <= score <= 1 for score in summary.scores
+        )
         return None if is_scored else f"its scores, {summary.scores}, are not those of a result"
     game = read_game(engine, league, summary.number)
     assert game is not None
     # One that has ended since its summary was read counts as running.
     ending = game.ending if summary.reason else None
-    scores = [ending.score(side) if ending else None for side in SIDES]
+    scores = [ending.score(side) if ending else None for side in game.scheduled.sides]
     if summary.scores != scores:
         return f"its scores are {summary.scores}, where its ending gives {scores}"
     # The log of a game that failed may be what made it fail.
@@ -78,7 +78,11 @@ def _replay(game: StoredGame) -> str | None:
             return f"event {index} of its log is an illegal action{cause}"
         except ReplayError:
             return _OTHER_RULES
-    if game.ending in _possible_endings(referee):
+    if game.ending and game.ending.is_result and not referee.ending and not referee.out:
+        _add_departure(referee, game.ending)
+    if game.ending == referee.ending or (game.ending == Ending(Reason.ABORTED) and not referee.started):
+        return None
+    if game.ending and referee.ending and not game.has_points and _are_alike(game.ending, referee.ending):
         return None
     stored = f"it is stored as {_described(game.ending)}"
     if referee.ending:
@@ -91,8 +95,14 @@ def _is_in_turn(scheduled: ScheduledGame, referee: Referee, event: Event) -> boo
     if referee.ending or not seconds >= 0:
         return False
     if side is None:
-        return verb is Verb.DEAL
-    if verb in (Verb.ACT, Verb.ACT_AND_HOLD):
+        return verb is Verb.DEAL or (verb is Verb.STEP and not referee.clock.running)
+    if verb in OUT_VERBS:
+        return _may_go_out(referee, side, action)
+    if verb is Verb.REFUSE:
+        return referee.has_sealed(side) or referee.may_act(side)
+    if verb is Verb.SEAL and side in referee.out:
+        return action in list(referee.prompt(side).known_actions) and not referee.has_sealed(side)
+    if verb in (Verb.ACT, Verb.ACT_AND_HOLD, Verb.SEAL):
         return action is not None and referee.may_act(side)
     if verb is Verb.PRESS:
         return action is None and referee.has_turn(side) and not referee.may_act(side)
@@ -100,33 +110,44 @@ def _is_in_turn(scheduled: ScheduledGame, referee: Referee, event: Event) -> boo
         is_allowed = referee.draws.offered_by is None and not referee.why_no_draw_offer(scheduled, side)
         return action is None and is_allowed
     if verb in DRAW_VERBS:
-        return action is None and referee.draws.offered_by is side.other
+        return action is None and referee.draws.offered_by not in (None, side)
     if verb is Verb.READY:
         return referee.taken[side] and not referee.ready[side]
     return verb is not Verb.DEAL and not referee.taken[side]
 
 
-def _possible_endings(referee: Referee) -> list[Ending | None]:
-    """The endings that fit a log. It records only the point of a resignation or a missed deadline."""
-    if referee.ending:
-        return [referee.ending]
-    endings: list[Ending | None] = [None]
-    for loser in (side for side in SIDES if referee.taken[side]):
-        endings += [Ending(Reason.RESIGNATION, loser.other), Ending(Reason.CRASH, loser.other)]
-        if not referee.ready[loser]:
-            endings.append(Ending(Reason.NO_SHOW, loser.other))
-    return [*endings, _on_time(referee) if referee.started else Ending(Reason.ABORTED)]
+def _may_go_out(referee: Referee, side: Side, reason: str | None) -> bool:
+    causes = {
+        Reason.RESIGNATION: True,
+        Reason.CRASH: True,
+        Reason.NO_SHOW: not referee.ready[side],
+        Reason.TIME: referee.has_turn(side),
+        Reason.ILLEGAL_ACTION: side in referee.refusals,
+    }
+    return (
+        referee.taken[side]
+        and side not in referee.out
+        and any(causes[each] for each in causes if each == reason)
+    )
 
 
-def _on_time(referee: Referee) -> Ending | None:
-    flagged = copy.copy(referee)
-    flagged.run_clock(0)
-    flagged.check(math.inf)
-    return flagged.ending
+def _add_departure(referee: Referee, ending: Ending) -> None:
+    """The log of an earlier release stops short of the resignation or the missed deadline that ended it."""
+    losers = referee.clock.running if ending.reason == Reason.TIME else ending.out
+    for side in losers:
+        if not referee.ending and _may_go_out(referee, side, ending.reason):
+            referee.replay(Event(Verb.OUT, side, ending.reason))
+
+
+def _are_alike(stored: Ending, replayed: Ending) -> bool:
+    return (stored.reason, stored.places) == (replayed.reason, replayed.places)
 
 
 def _described(ending: Ending | None) -> str:
     if ending is None:
         return "running"
+    if not ending.is_plain:
+        points = ", ".join(f"{each:g}" for each in ending.points)
+        return f"{ending.reason} with the points {points} and the places {', '.join(map(str, ending.places))}"
     winner = "no winner" if ending.winner is None else f"a win for the {ending.winner.name.lower()} seat"
     return f"{ending.reason} with {winner}"

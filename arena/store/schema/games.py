@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, Index, text
+from sqlalchemy import JSON, BigInteger, Double, Index, false, text
 from sqlmodel import Field
 
 from arena.store.schema.base import OfGame, OfLeague, of_a_game
@@ -58,8 +58,13 @@ class SeatRow(OfGame, table=True):
     code: str | None = None
     """The SHA-256 of the submission that played, if the seat was hosted."""
     ended_at: float | None = Field(default=None, sa_type=Double)
-    """This and `reason` repeat the game's, so that one index can order and filter a player's games."""
+    """It repeats the game's, so that one index can order and filter a player's games."""
     reason: str | None = None
+    """Why the side went out, or else why the game ended."""
+    place: int | None = None
+    """This and `points` are None in a reported result, and in a game that an earlier release stored."""
+    points: float | None = Field(default=None, sa_type=Double)
+    out: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class LogRow(OfGame, table=True):

@@ -68,7 +68,7 @@ class GameFeed:
             game.attend(side)
         for message in self._seat.untold(game.now(), is_shown=is_shown):
             self._send(message)
-        if referee.ending:
+        if referee.is_over_for(side):
             self.on_end()
         elif self._is_human and referee.started:
             self._tell_wait()

@@ -9,7 +9,7 @@ import structlog
 from aiohttp import WSCloseCode
 
 from arena.leagues.league import League
-from arena.model import SIDES, Account, Json, Refusal, Side
+from arena.model import Account, Json, Refusal, Side
 from arena.referee import ReplayError, Verb
 from arena.referee.messages import result_message
 from arena.service.play.live_game import LiveGame
@@ -102,7 +102,7 @@ class PlaySession:
         )
         for game in claimed:
             side = self._side_at(game)
-            if side is not None and game.number not in player.slots and game.referee.ending:
+            if side is not None and game.number not in player.slots and game.referee.is_over_for(side):
                 self.follow(game, side)
         self._parts.statuses.listeners[self._tell] = player
         self._parts.notices.listeners[self._tell] = player
@@ -200,7 +200,7 @@ class PlaySession:
             if steps[act.number].action != act.action:
                 raise Refusal("wrong_number", f"Action {act.number} was already played, and was another.")
             self._send(result_message(game.scheduled, steps[act.number]))
-        elif act.number > len(steps) and not game.referee.ending:
+        elif act.number > len(steps) and not game.referee.is_over_for(side):
             raise Refusal("wrong_number", f"Your next action is number {len(steps)}, not {act.number}.")
         else:
             game.act(side, act.action)
@@ -209,7 +209,7 @@ class PlaySession:
         if feed := self._feeds.get(number):
             return feed.game, feed.side
         game = self._parts.games.at_hand(number)
-        if game and game.referee.ending and (side := self._side_at(game)) is not None:
+        if game and (side := self._side_at(game)) is not None and game.referee.is_over_for(side):
             return game, side
         raise Refusal("unknown_game", f"This connection is not playing a game {number}.")
 
@@ -223,7 +223,7 @@ class PlaySession:
             return None
         if name not in names:
             raise Refusal("malformed", f"`side` must be {' or '.join(names)}.")
-        return SIDES[names.index(name)]
+        return Side(names.index(name))
 
     def _forget(self, number: int) -> None:
         feed = self._feeds.pop(number)

@@ -1,0 +1,132 @@
+"""The referee's dealings with a game's own code, which may fail."""
+
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from random import Random
+
+import msgspec
+
+from arena.games import Game, Played, Prompt
+from arena.games.protocol import WithPicture
+from arena.games.steps import Playback
+from arena.model import Ending, Json, Side, sides_of
+
+Actions = Mapping[Side, str]
+
+
+class RulesError(Exception):
+    """The game's own code failed to say where the game stands, so nobody can play on."""
+
+
+class Rules:
+    """One game's state, and what it has said since the latest step."""
+
+    def __init__(self, game: Game) -> None:
+        self.digest = 0
+        """A checksum of all that the rules have shown so far. It is stored, so what goes into it is fixed."""
+        self.acting: tuple[Side, ...] = ()
+        """Nobody, if chance acts next or the game is over."""
+        self.ending: Ending | None = None
+        self._game = game
+        self._sides = frozenset(sides_of(len(game.side_names)))
+        self._has_board = hasattr(game, "board_files")
+        self.restore(())
+
+    def restore(self, actions: Iterable[Played]) -> None:
+        """Make the state afresh, as these actions leave it."""
+        self._playback = playback = Playback(self._game.new_state())
+        for side, action, _ in actions:
+            playback.play(side, action)
+        self.state, self._steps = playback.state, playback.steps
+        self._has_picture = isinstance(self.state, WithPicture)
+        self.keeps_turns = self.state is not self._steps and len(self._sides) > 1
+        """Whether a side's steps in a row make one turn."""
+        self._read()
+
+    def prompt(self, side: Side) -> Prompt:
+        if (prompt := self._prompts.get(side)) is None:
+            try:
+                prompt = self._prompts[side] = self._steps.prompt_for(side)
+            except Exception as error:
+                raise RulesError from error
+        return prompt
+
+    def render(self) -> str:
+        try:
+            return self.state.render()
+        except Exception as error:
+            raise RulesError from error
+
+    def picture(self) -> Json | None:
+        try:
+            return self.state.picture() if self._has_picture else None  # type: ignore[union-attr]
+        except Exception as error:
+            raise RulesError from error
+
+    def draw(self, dice: Random) -> str | None:
+        return self._playback.draw(dice)
+
+    def deal(self, action: str) -> None:
+        self._playback.play(None, action)
+        self._read()
+        self._add_to_digest([action])
+
+    def step(self, actions: Actions) -> list[tuple[Side, Json, str, Json]]:
+        """Each side's observation, action and result. After any error but IllegalAction, call `restore`."""
+        observations = [self.prompt(side).observation for side in actions]
+        results = self._steps.step(actions)
+        shown = [
+            (side, observation, action, results.get(side, {}))
+            for (side, action), observation in zip(actions.items(), observations, strict=True)
+        ]
+        self._read()
+        # An action on which the next prompts fail is as bad as one on which the step does.
+        for side in self.acting:
+            self.prompt(side)
+        self._add_to_digest(shown)
+        return shown
+
+    def _read(self) -> None:
+        self._prompts: dict[Side, Prompt] = {}
+        try:
+            ending = self._steps.ending
+            self.ending = ending and ending.among(len(self._sides))
+            is_awaiting_sides = not (ending or self._playback.awaits_chance)
+            self.acting = tuple(self._steps.acting) if is_awaiting_sides else ()
+        except Exception as error:
+            raise RulesError from error
+        if is_awaiting_sides and not (self.acting and all(map(self._is_side, self.acting))):
+            raise RulesError(f"{self.acting!r} are to act, and are not sides of this game")
+
+    def _is_side(self, side: object) -> bool:
+        return type(side) is Side and side in self._sides and self.acting.count(side) == 1
+
+    def _add_to_digest(self, shown: object) -> None:
+        ending = self.ending
+        # Without a board or a picture, the text is what a replay shows. Otherwise it is not worth its cost.
+        text = self.render() if ending or not (self._has_board or self._has_picture) else None
+        outcome = ending and (ending.reason, ending.points)
+        self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
+
+
+def sides_to_blame(
+    actions: Actions, prompt: Callable[[Side], Prompt], works: Callable[[Actions], bool]
+) -> list[Side]:
+    """The sides whose actions make a step fail, though it works with others that their prompts offer.
+
+    Refusing those keeps a bot from voiding a game that it is losing. With none, the fault is the game's.
+    """
+    others = {
+        side: next((each for each in prompt(side).known_actions if each != action), action)
+        for side, action in actions.items()
+    }
+    if others == actions or not works(others):
+        return []
+    blamed: list[Side] = []
+    for side, action in actions.items():
+        trial = {**others, side: action}
+        if trial == others or (trial != actions and works(trial)):
+            others = trial
+        else:
+            blamed.append(side)
+    return blamed
