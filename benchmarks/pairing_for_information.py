@@ -39,7 +39,7 @@ def games_to_settle(order: Order, seed: int) -> int:
     def play(first: Entrant, second: Entrant, games: int) -> None:
         chance = 1 / (1 + 10 ** ((strength[second] - strength[first]) / 400))
         results.update((first, second, int(rng.random() < chance)) for _ in range(games))
-        history.add_finished(first, second, games, 1, 0)
+        history.add_finished((first, second), games, 1, 0)
 
     for first, second in permutations(POOL, 2):
         play(first, second, RULES.rush_games // 2)

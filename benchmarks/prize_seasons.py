@@ -70,7 +70,7 @@ class Season:
         chance = 1 / (1 + 10 ** ((self._strengths[second.account] - self._strengths[first.account]) / 400))
         wins = sum(self._random.random() < chance for _ in range(games))
         self._book.add_counts([Counted(first, second, 1, wins), Counted(first, second, 0, games - wins)])
-        self._history.add_finished(first, second, games, 1, 0)
+        self._history.add_finished((first, second), games, 1, 0)
 
 
 def rerolls(field: Field, seed: int) -> bool:

@@ -166,4 +166,11 @@ class _Draft:
             return pair[1] if record.lead > 0 else pair[0]
         if record.last_second is not None:
             return record.last_second
-        return min(pair, key=lambda entrant: self._history.surplus(entrant) + self._surplus[entrant])
+        return min(
+            pair,
+            key=lambda entrant: (
+                self._history.games_on(entrant, 0)
+                - self._history.games_on(entrant, 1)
+                + self._surplus[entrant]
+            ),
+        )

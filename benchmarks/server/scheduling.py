@@ -18,7 +18,7 @@ def seconds(present: int) -> float:
     bots = [Entrant(Account(number, f"bot{number}"), Kind.BOT, 1) for number in range(present)]
     history = PairHistory()
     for one, other in combinations(bots, 2):
-        history.add_finished(one, other, RULES.rush_games, 1, 0)
+        history.add_finished((one, other), RULES.rush_games, 1, 0)
     seekers = [Seeker(bot, 1, waited) for waited, bot in enumerate(bots)]
     estimates = Strengths({bot: Strength(number, 10) for number, bot in enumerate(bots)})
 

@@ -26,8 +26,8 @@ def test_the_rush_ends_at_exactly_40_with_colours_alternating():
 
 def test_after_the_rush_hours_offline_are_not_made_up():
     history = PairHistory()
-    history.add_finished(A, B, 20, 39, 100)
-    history.add_finished(B, A, 20, 40, 200)
+    history.add_finished((A, B), 20, 39, 100)
+    history.add_finished((B, A), 20, 40, 200)
     seekers = [Seeker(A, 9, 0), Seeker(B, 9, 0)]
     assert Matchmaker(history, RULES, 300).next_due(A, [A, B]) == 3800
     assert pair_all(seekers, history, 3799.9) == []
@@ -36,7 +36,7 @@ def test_after_the_rush_hours_offline_are_not_made_up():
 
 def test_a_first_white_goes_to_the_smaller_surplus():
     history = PairHistory()
-    history.add_finished(A, C, 1, 1, 0)
+    history.add_finished((A, C), 1, 1, 0)
     assert pair_all([Seeker(A, 1, 0), Seeker(B, 1, 0)], history) == [(B, A)]
 
 
@@ -55,7 +55,7 @@ def test_an_aborted_game_gives_its_colour_back():
 def test_the_longest_wait_is_served_first_and_a_human_before_that():
     history = PairHistory()
     for one, other in combinations([B, C, HUMAN_A], 2):
-        history.add_finished(one, other, 40, 1, 0)
+        history.add_finished((one, other), 40, 1, 0)
     waiting = [Seeker(B, 1, 5), Seeker(C, 1, 2), Seeker(D, 1, 9)]
     assert set(*Matchmaker(history, RULES, 9).pair(waiting, [D])) == {C, D}
     assert set(*Matchmaker(history, RULES, 9).pair([*waiting, Seeker(HUMAN_A, 1, 8)], [D])) == {HUMAN_A, D}
@@ -80,7 +80,7 @@ entrants = st.sampled_from([*BOTS, HUMAN_A])
 def test_pairing_is_pure_within_capacity_and_leaves_nothing_allowed(seekers, played):
     history = PairHistory()
     for number, ((first, second, *_), games, at) in enumerate(played, 1):
-        history.add_finished(first, second, games, number, at)
+        history.add_finished((first, second), games, number, at)
     games = pair_all(seekers, history, 5000)
     assert pair_all(seekers, history, 5000) == games
     for number, game in enumerate(games, 1000):
@@ -96,7 +96,7 @@ def test_pairing_is_pure_within_capacity_and_leaves_nothing_allowed(seekers, pla
 def test_a_newcomer_chooses_the_opponent_nearest_its_strength_unless_someone_is_overdue():
     history = PairHistory()
     for one, other in combinations([A, B, C], 2):
-        history.add_finished(one, other, 40, 1, 3000)
+        history.add_finished((one, other), 40, 1, 3000)
     known = {A: Strength(1000, 10), B: Strength(1500, 10), C: Strength(2000, 10), D: Strength(1600, 100)}
     seekers = [Seeker(A, 4, 0), Seeker(B, 4, 1), Seeker(C, 4, 2), Seeker(D, 2, 3000)]
     assert Matchmaker(history, RULES, 3000, Strengths(known)).pair(seekers, [D]) == [(B, D), (D, B)]

@@ -84,7 +84,9 @@ class UnsettledSimulation(Simulation):
         sender = self.service.players.player(self.accounts["z"], Kind.BOT)
         try:
             if sender.free_slots:
-                self.service.parts[Challenges].send(sender, sender.client, self.rng.choice("abxy"), None)
+                self.service.parts[Challenges].send(
+                    sender, sender.client, [(self.rng.choice("abxy"), None)], None
+                )
         except Refusal:
             self.sightings["a challenge was refused"] += 1
 

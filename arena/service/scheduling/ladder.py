@@ -109,7 +109,7 @@ class Ladder:
 
     def start(self, due: DueGame[None], places: Sequence[Place]) -> None:
         now = self._now()
-        self._seating.start(due, places, self._pairs.next_opening(*due.lineup), self._context.league.hosting)
+        self._seating.start(due, places, self._pairs.next_opening(due.lineup), self._context.league.hosting)
         for player in map(self._players.behind, due.lineup):
             if player.kind is Kind.HUMAN and player.client:
                 player.client.ranked = False

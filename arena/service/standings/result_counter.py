@@ -92,7 +92,7 @@ class ResultCounter:
         if old.source is Source.REFEREED:
             first, second = (seat.entrant for seat in old.seats)
             games = (new.state is State.CONFIRMED) - (old.state is State.CONFIRMED)
-            self._pairs.add_finished(first, second, games, 0, 0)
+            self._pairs.add_finished((first, second), games, 0, 0)
         self._tell(lambda book: book.replace(old, new))
         self.totals.remove(old)
         self.totals.add(new)
@@ -130,7 +130,7 @@ class ResultCounter:
 
         await trio.to_thread.run_sync(count, abandon_on_cancel=True)
         for (first, second), games in lost.items():
-            self._pairs.add_finished(first, second, -games, 0, 0)
+            self._pairs.add_finished((first, second), -games, 0, 0)
         self.totals.merge(changes)
         self._tell(rate)
 
@@ -151,7 +151,7 @@ class ResultCounter:
             yield
         for count in past.counts:
             first, second, _, games = count.counted
-            self._pairs.add_finished(first, second, games, count.last_number, count.last_scheduled_at)
+            self._pairs.add_finished((first, second), games, count.last_number, count.last_scheduled_at)
             self.totals.add_counted(count.counted, count.numbers)
             yield
         for result in past.results:

@@ -112,7 +112,7 @@ async def invite(request: web.Request) -> web.Response:
     # The sender is `rc-play-on-server`: a person, who uses none of the bot's slots.
     sender = visit.players.player(visit.account, Kind.HUMAN)
     side = Side.FIRST if invitation.color else Side.SECOND
-    game = visit.challenges.send(sender, sender.poller, invitation.opponent, side)
+    game = visit.challenges.send(sender, sender.poller, [(invitation.opponent, None)], side)
     await until_stored(game)
     return reply({"game_id": game_id(request, visit.account, game.number)})
 
