@@ -22,6 +22,7 @@ _SLOW = (
     "tests/end_to_end/test_tournaments.py",
     "tests/local/test_tournament.py",
     "tests/runner/test_jobs.py",
+    "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",
     # The second database and the second browser, and long walks through the first.
     "postgresql",

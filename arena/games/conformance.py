@@ -9,53 +9,77 @@ from itertools import islice
 import msgspec
 
 from arena.games import public_settings
-from arena.games.protocol import Dealt, Game, IllegalAction, Prompt, State, opening_of
+from arena.games.protocol import (
+    GAME_OVER,
+    Dealt,
+    Game,
+    IllegalAction,
+    IllegalActions,
+    Prompt,
+    WithDefaultRules,
+    WithPoints,
+    opening_of,
+)
 from arena.games.record import Played, Record, write_file
-from arena.model import SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, Side
+from arena.games.snapshots import (
+    ConformanceError,
+    Snapshot,
+    are_distinct_strings,
+    checked_acting,
+    encode,
+    require,
+    require_same,
+    take_snapshot,
+)
+from arena.games.steps import Playback
+from arena.model import MAX_SIDES, Account, Ending, Entrant, Json, Kind, Origin, ScheduledGame, Side, sides_of
+
+__all__ = ["ConformanceError", "check_game", "check_sides", "play_step", "random_play"]
 
 _RUBBISH = ("", " ", "no such action", "-1", "9" * 5000, "\0", "é\n")
-_SCHEDULED = ScheduledGame(
-    "trial", 1, Origin.CHALLENGE, 0.0, tuple(Entrant(Account(side, side.name), Kind.BOT) for side in SIDES)
-)
+_GUESSES = ("0", "1", "2", "0.5", "NaN", "null", "[]", "{}", '"a"')
+"""What is tried as well where a turn has no list of actions."""
 _ACTIONS_SHOWN = 12
-_START_UP_ACTIONS = 60
+_START_UP_STEPS = 60
 _THOROUGH_ACTIONS = 10
-"""Until a game has this many actions all the rubbish is tried before each, and afterwards one piece."""
+"""Until a game has this many actions all the rubbish is tried before each step, and afterwards one piece."""
 
-_Snapshot = dict[str, object]
-
-
-class ConformanceError(AssertionError):
-    """A game broke a promise. The message says which, and after which actions."""
+Step = Mapping[Side | None, str]
+"""The actions of one step. What is dealt stands under None."""
 
 
 def check_game(game: Game, *, games: int = 20, seed: int = 0, max_actions: int = 20_000) -> None:
-    """Play that many games at random, and raise ConformanceError at the first broken promise."""
+    """Play that many games at random, and raise ConformanceError at the first broken promise.
+
+    A game must end within `max_actions`, unless its state has `points()` to decide it there.
+    """
     with _reporting("before play", []):
         _check_side_names(game)
         _check_constants(game)
         # The server stores only this, and builds the game from it to replay a log.
         restored = msgspec.json.decode(msgspec.json.encode(public_settings(game)), type=type(game))
+    entrants = tuple(Entrant(Account(side, side.name), Kind.BOT) for side in sides_of(len(game.side_names)))
+    scheduled = ScheduledGame("trial", 1, Origin.CHALLENGE, 0.0, entrants)
     for number in range(games):
-        trial = _Trial(random.Random(f"{seed} {number}"))
+        trial = _Trial(len(entrants), random.Random(f"{seed} {number}"))
         with _reporting(f"game {number}, seed {seed}", trial.log):
             ending = trial.play(game, number, max_actions)
         replayed: list[Played] = []
         with _reporting(f"replay of game {number}, seed {seed}", replayed):
             trial.replay(restored, replayed)
         with _reporting(f"file of game {number}, seed {seed}", trial.log):
-            file = write_file(restored, Record(_SCHEDULED, "900+5", trial.log, ending))
-            _require(isinstance(file.text, str) and file.text, "write_file must return text")
+            file = write_file(restored, Record(scheduled, "900+5", trial.log, ending))
+            require(isinstance(file.text, str) and file.text, "write_file must return text")
 
 
 def check_sides(game: Game) -> None:
-    """Raise ValueError unless the game names two sides, and only those act early in a random game."""
+    """Raise ValueError unless the game names its sides, and only those act early in a random game."""
     try:
         _check_side_names(game)
-        state, opening = game.new_state(), opening_of(game, 0)
-        actions = random_play(state, opening, random.Random(0))
-        for played, _ in islice(actions, len(opening) + _START_UP_ACTIONS):
-            played.apply_to(state)
+        playback, opening = Playback(game.new_state()), opening_of(game, 0)
+        steps = random_play(playback, len(game.side_names), opening, random.Random(0))
+        for step, _ in islice(steps, len(opening) + _START_UP_STEPS):
+            play_step(playback, step)
     except ConformanceError as fault:
         raise ValueError(f"{fault}.") from fault
     except Exception:
@@ -63,19 +87,27 @@ def check_sides(game: Game) -> None:
 
 
 def random_play(
-    state: State, opening: Sequence[str], dice: random.Random
-) -> Iterator[tuple[Played, Prompt | None]]:
-    """Each action of a random game, with its prompt unless it is dealt. The caller applies it to `state`."""
+    playback: Playback, sides: int, opening: Sequence[str], dice: random.Random
+) -> Iterator[tuple[Step, Mapping[Side, Prompt]]]:
+    """Each step of a random game, with the prompts of those who act. The caller plays it."""
     for action in opening:
-        yield Played(None, action, 0.0), None
-    dealt = state if isinstance(state, Dealt) else None
-    while state.ending is None:
-        if dealt and (odds := dealt.chance()):
-            yield Played(None, dice.choices(list(odds), list(odds.values()))[0], 0.0), None
+        yield {None: action}, {}
+    while playback.steps.ending is None:
+        if (outcome := playback.draw(dice)) is not None:
+            yield {None: outcome}, {}
         else:
-            _check_to_act(state)
-            prompt = state.prompt()
-            yield Played(state.to_act, dice.choice(prompt.actions), 0.0), prompt
+            prompts = {side: playback.steps.prompt_for(side) for side in checked_acting(playback, sides)}
+            yield {side: dice.choice([*each.known_actions]) for side, each in prompts.items()}, prompts
+
+
+def play_step(playback: Playback, step: Step) -> Mapping[Side, Json]:
+    """Play a whole step, and return what each side learns."""
+    *_, results = (playback.play(side, action) for side, action in step.items())
+    require(
+        isinstance(results, Mapping), f"step() must return each side's result by Side, not {results!r:.100}"
+    )
+    assert results is not None
+    return results
 
 
 @contextmanager
@@ -84,7 +116,7 @@ def _reporting(stage: str, log: Sequence[Played]) -> Iterator[None]:
         yield
     except Exception as error:
         problem = error if isinstance(error, ConformanceError) else f"the game raised {error!r}"
-        latest = [played.action for played in log[-_ACTIONS_SHOWN:]]
+        latest = [played.action[:40] for played in log[-_ACTIONS_SHOWN:]]
         history = f", after {len(log)} actions ending in {latest}" if log else ""
         raise ConformanceError(f"{problem} ({stage}{history})") from error
 
@@ -92,152 +124,150 @@ def _reporting(stage: str, log: Sequence[Played]) -> Iterator[None]:
 class _Trial:
     """One game, and all that was seen of it."""
 
-    def __init__(self, dice: random.Random) -> None:
+    def __init__(self, sides: int, dice: random.Random) -> None:
         self.log: list[Played] = []
+        self._sides = sides
         self._dice = dice
-        self._snapshots: list[_Snapshot] = []
-        self._results: list[bytes] = []
+        self._steps: list[tuple[Step, Snapshot]] = []
+        """Each step with its results."""
+        self._snapshots: list[Snapshot] = []
         self._messages: list[tuple[Json, bytes]] = []
 
     def play(self, game: Game, number: int, max_actions: int) -> Ending:
-        state, opening = game.new_state(), opening_of(game, number)
-        self._snapshots.append(_snapshot(state))
+        playback, opening = Playback(game.new_state()), opening_of(game, number)
+        state = playback.state
+        self._snapshots.append(take_snapshot(playback, self._sides))
         if opening:
-            _require(isinstance(state, Dealt), "a game with openings needs states with chance() and deal()")
-        for played, prompt in random_play(state, opening, self._dice):
-            _require(len(self.log) < max_actions, f"random play did not end within {max_actions} actions")
-            if prompt:
+            require(isinstance(state, Dealt), "a game with openings needs states with chance() and deal()")
+        for step, prompts in random_play(playback, self._sides, opening, self._dice):
+            if len(self.log) >= max_actions:
+                break
+            for prompt in prompts.values():
                 self._hand_out(prompt.observation, "an observation")
-                self._try_illegal_actions(state, prompt.actions)
-            self.log.append(played)
-            self._results.append(self._hand_out(played.apply_to(state), "a result"))
-            self._snapshots.append(_snapshot(state))
-        _require(len(self.log) > len(opening), "the game is over before it starts")
+            if not self._try_rubbish(playback, step, prompts):
+                self._play_offered(playback, step)
+        require(len(self.log) > len(opening), "the game is over before it starts")
         for message, encoded in self._messages:
-            _require(
+            require(
                 msgspec.json.encode(message) == encoded,
                 "an observation or result changed after it was returned; return a copy",
             )
-        assert state.ending is not None
-        return state.ending
+        if state.ending is not None:
+            return state.ending.among(self._sides)
+        if isinstance(state, WithPoints) and callable(state.points):
+            return Ending(GAME_OVER, points=state.points())
+        raise ConformanceError(
+            f"random play did not end within {max_actions} actions, and there is no points() to decide it"
+        )
 
     def replay(self, game: Game, replayed: list[Played]) -> None:
         problem = "the log does not replay to the same state, or an illegal action left a trace"
-        state = game.new_state()
-        _require_same(self._snapshots[0], _snapshot(state), "two new states differ")
-        for played, result, snapshot in zip(self.log, self._results, self._snapshots[1:], strict=True):
-            replayed.append(played)
-            again = _encode(played.apply_to(state), "a result")
-            _require_same({"result": result, **snapshot}, {"result": again, **_snapshot(state)}, problem)
+        playback = Playback(game.new_state())
+        require_same(self._snapshots[0], take_snapshot(playback, self._sides), "two new states differ")
+        for (step, results), snapshot in zip(self._steps, self._snapshots[1:], strict=True):
+            replayed += _as_played(step)
+            again = self._hand_out_results(play_step(playback, step))
+            require_same(results | snapshot, again | take_snapshot(playback, self._sides), problem)
+
+    def _play_offered(self, playback: Playback, step: Step) -> None:
+        had_no_seed = getattr(playback.state, "needs_seed", False)
+        self.log += _as_played(step)
+        try:
+            results = play_step(playback, step)
+        except IllegalAction as error:
+            raise ConformanceError(f"a listed action or a default was refused: {error}") from error
+        require(
+            not (had_no_seed and getattr(playback.state, "needs_seed", False)),
+            "needs_seed must be False once the seed is dealt",
+        )
+        self._note(playback, step, results)
+
+    def _note(self, playback: Playback, step: Step, results: Mapping[Side, Json]) -> None:
+        self._steps.append((step, self._hand_out_results(results)))
+        self._snapshots.append(take_snapshot(playback, self._sides))
+
+    def _hand_out_results(self, results: Mapping[Side, Json]) -> Snapshot:
+        require(
+            all(side in range(self._sides) for side in results), "step() gave a result to no side of the game"
+        )
+        return {
+            f"result of side {side:d}": self._hand_out(each, "a result") for side, each in results.items()
+        }
 
     def _hand_out(self, message: Json, what: str) -> bytes:
-        encoded = _encode(message, what)
+        encoded = encode(message, what)
         self._messages.append((message, encoded))
         return encoded
 
-    def _try_illegal_actions(self, state: State, offered: Sequence[str]) -> None:
-        tried = [*_RUBBISH] if len(self.log) < _THOROUGH_ACTIONS else [self._dice.choice(_RUBBISH)]
+    def _try_rubbish(self, playback: Playback, step: Step, prompts: Mapping[Side, Prompt]) -> bool:
+        """Whether it has played the step, as it has when a turn with no list accepts what is tried."""
+        if not prompts:
+            return False
+        side, prompt = self._dice.choice([*prompts.items()])
+        for action in self._rubbish_for(prompt):
+            tried = {**step, side: action}
+            if (results := _results_unless_refused(playback, tried, side)) is not None:
+                require(prompt.actions is None, f"{action[:20]!r} was accepted, though it was not on offer")
+                self.log += _as_played(tried)
+                self._note(playback, tried, results)
+                return True
+            after = take_snapshot(playback, self._sides)
+            require_same(self._snapshots[-1], after, "an illegal action changed the state")
+        return False
+
+    def _rubbish_for(self, prompt: Prompt) -> list[str]:
+        dice, offered = self._dice, [*prompt.known_actions]
+        if prompt.actions is None and dice.random() < 0.5:
+            return []  # Or a game that accepts anything would never be given its default.
+        pool = _RUBBISH if prompt.actions is not None else dice.sample(_RUBBISH + _GUESSES, 8)
+        tried = [*pool] if len(self.log) < _THOROUGH_ACTIONS else [dice.choice(pool)]
         if self.log:
-            earlier = self._dice.choice(self.log).action
+            earlier = dice.choice(self.log).action
             # A game may take the start of an action as short for it.
             if not any(offer.startswith(earlier) for offer in offered):
                 tried.append(earlier)
-        for action in tried:
-            if action not in offered:
-                _require_refusal(state, action)
-                _require_same(self._snapshots[-1], _snapshot(state), "an illegal action changed the state")
+        return [action for action in tried if action not in offered]
 
 
-def _require_refusal(state: State, action: str) -> None:
+def _as_played(step: Step) -> list[Played]:
+    return [Played(side, action, 0.0) for side, action in step.items()]
+
+
+def _results_unless_refused(playback: Playback, step: Step, suspect: Side) -> Mapping[Side, Json] | None:
+    action = f"{step[suspect][:20]!r}"
     try:
-        state.apply(action)
+        return play_step(playback, step)
+    except IllegalActions as refusal:
+        blamed = sorted(map(int, refusal.reasons))
+        require(
+            blamed == [suspect],
+            f"side {suspect:d} alone tried {action}, which was not on offer, but sides {blamed} were refused",
+        )
     except IllegalAction:
-        return
+        require(len(step) == 1, "a step of several sides must raise IllegalActions, to say who is refused")
+    except ConformanceError:
+        raise
     except Exception as error:
-        raise ConformanceError(f"{action[:20]!r} raised {error!r:.100} in place of IllegalAction") from error
-    raise ConformanceError(f"{action[:20]!r} was accepted, though it was not on offer")
+        raise ConformanceError(f"{action} raised {error!r:.100} in place of IllegalAction") from error
+    return None
 
 
 def _check_side_names(game: Game) -> None:
     names = game.side_names
-    _require(
-        len(names) == 2 and _are_distinct_strings(names),
-        f"a game needs exactly two sides, so side_names must be two different strings, not {names!r:.100}",
+    require(
+        1 <= len(names) <= MAX_SIDES and are_distinct_strings(names),
+        f"side_names must be 1 to {MAX_SIDES} different strings, one for each side, not {names!r:.100}",
     )
-
-
-def _check_to_act(state: State) -> None:
-    problem = "a game needs exactly two sides, so to_act must be a Side"
-    try:
-        side = state.to_act
-    except Exception as error:
-        raise ConformanceError(f"{problem}, but it raised {error!r:.100}") from error
-    _require(isinstance(side, Side), f"{problem}, not {side!r:.100}")
 
 
 def _check_constants(game: Game) -> None:
-    _require(isinstance(game.title, str) and game.title, "title must be text")
-    _require(isinstance(game.perfect_information, bool), "perfect_information must be True or False")
-    _require(math.isfinite(game.advantage), "advantage must be a finite number")
-    _require(0 < game.drawelo < math.inf, "drawelo must be above 0")
-    _require(isinstance(game.house_bots, Mapping), "house_bots must be a mapping")
-
-
-def _snapshot(state: State) -> _Snapshot:
-    """All that the protocol shows of a state, checked on the way."""
-    text, ending = state.render(), state.ending
-    _require(isinstance(text, str), "render() must return text")
-    if ending is not None:
-        _require(
-            isinstance(ending, Ending) and ending.is_result and isinstance(ending.winner, Side | None),
-            f"{ending!r} must be an Ending with a reason of the game's own, won by a Side or None",
-        )
-        return {"render()": text, "ending": ending}
-    # isinstance is slow with a protocol, and this runs several times an action.
-    if hasattr(state, "chance") and (odds := state.chance()):
-        _require(
-            _are_distinct_strings(list(odds))
-            and min(odds.values()) >= 0
-            and math.isclose(sum(odds.values()), 1, abs_tol=1e-6),
-            "chance() must map strings to probabilities that add up to 1",
-        )
-        return {"render()": text, "ending": None, "chance()": dict(odds)}
-    _check_to_act(state)
-    prompt = state.prompt()
-    _require(prompt.actions, "no action is on offer, yet the game has no ending")
-    _require(
-        isinstance(prompt.actions, list | tuple) and _are_distinct_strings(prompt.actions),
-        "the actions on offer must be a list or tuple of different strings",
-    )
-    return {
-        "render()": text,
-        "ending": None,
-        "to_act": state.to_act,
-        "observation": _encode(prompt.observation, "an observation"),
-        "actions": tuple(prompt.actions),
-    }
-
-
-def _encode(message: object, what: str) -> bytes:
-    _require(isinstance(message, dict), f"{what} must be a dict, not {type(message).__name__}")
-    try:
-        return msgspec.json.encode(message)
-    except (TypeError, ValueError) as error:
-        raise ConformanceError(f"{what} is not JSON: {error}") from error
-
-
-def _are_distinct_strings(values: Sequence[object]) -> bool:
-    return all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
-
-
-def _require_same(before: _Snapshot, after: _Snapshot, problem: str) -> None:
-    for key in before | after:
-        if before.get(key) != after.get(key):
-            raise ConformanceError(
-                f"{problem}: {key} was {before.get(key)!r:.200} and is {after.get(key)!r:.200}"
-            )
-
-
-def _require(condition: object, problem: str) -> None:
-    if not condition:
-        raise ConformanceError(problem)
+    require(isinstance(game.title, str) and game.title, "title must be text")
+    require(isinstance(game.perfect_information, bool), "perfect_information must be True or False")
+    require(math.isfinite(game.advantage), "advantage must be a finite number")
+    require(0 < game.drawelo < math.inf, "drawelo must be above 0")
+    require(isinstance(game.house_bots, Mapping), "house_bots must be a mapping")
+    if isinstance(game, WithDefaultRules):
+        require(isinstance(game.default_rules, str), "default_rules must be the name of a rule set")
+    if isinstance(players := getattr(game, "players", None), int):
+        sides = len(game.side_names)
+        require(players == sides, f"players is {players}, but side_names has {sides} names")

@@ -19,8 +19,9 @@ from typing import Any
 import msgspec
 
 from arena.games import Dealt, Game, game_class
-from arena.games.conformance import random_play
-from arena.games.protocol import opening_of
+from arena.games.conformance import play_step, random_play
+from arena.games.protocol import WithPicture, opening_of
+from arena.games.steps import Playback
 
 _ACTIONS = 400
 _PROCESSES = 8
@@ -32,8 +33,9 @@ _UNUSUAL_SEED = 918_273_645
 _DREW = "drew"
 _ADVICE = (
     "the game draws its own random numbers, so its games could not be replayed: {}. "
-    "Let Arena draw them, through chance() and deal() on the state. Use neither random, NumPy's generators "
-    "nor the clock, and sort a set before you go through it."
+    "Let Arena draw them, through chance() and deal() on the state, or make a generator from the seed that "
+    "needs_seed asks for. Use neither the global generators of random and NumPy nor the clock, "
+    "and sort a set before you go through it."
 )
 
 
@@ -78,14 +80,17 @@ def _checksum(game: Game) -> int:
 
 
 def _shown_in_game(game: Game, number: int) -> Iterator[bytes]:
-    """Plays one game at random, and yields what the rules show before and after each action."""
+    """Plays one game at random, and yields what the rules show before and after each step."""
     # Any other fault in the rules ends only the games that meet it, so it is no reason to refuse a league.
     with suppress(Exception):
-        state = game.new_state()
-        for played, prompt in random_play(state, opening_of(game, number), random.Random(number)):
+        state, opening = game.new_state(), opening_of(game, number)
+        playback = Playback(state)
+        for step, prompts in random_play(playback, len(game.side_names), opening, random.Random(number)):
             odds = list(state.chance().items()) if isinstance(state, Dealt) else []
-            before = msgspec.json.encode([prompt, odds])
-            yield before + msgspec.json.encode([played, played.apply_to(state), state.render(), state.ending])
+            before = msgspec.json.encode([[*prompts.items()], odds, [*step.items()]])
+            results = [*play_step(playback, step).items()]
+            picture = state.picture() if isinstance(state, WithPicture) else None
+            yield before + msgspec.json.encode([results, state.render(), picture, state.ending])
 
 
 def _uses_global_generators(game: Game) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from arena.games import Ending, IllegalAction, Prompt, Side
+from arena.games import Ending, IllegalAction, IllegalActions, Prompt, Side
 from arena.games.chess import Chess
 from arena.games.conformance import ConformanceError, check_game
 from arena.games.rbc import ReconBlindChess
@@ -13,6 +13,7 @@ from arena.leagues.config import parse_leagues, read_leagues
 from arena.local.terms import league_for
 from arena.model import SetupError
 from tests.games.own_game import EXAMPLE, expose_example
+from tests.games.tiny import Bidding, HighCard, Rolls, SealedBids, Solo
 
 
 @pytest.mark.parametrize(
@@ -100,8 +101,38 @@ def refuse_rubbish_only(state, action):
         raise IllegalAction("no")
 
 
-def test_the_unbroken_game_conforms():
-    check_game(picking())
+def ends_with(ending):
+    return property(lambda state: ending if state.taken else None)
+
+
+def twisted(game, state_class, *arguments, **state_has):
+    state = type("State", (state_class,), state_has)
+    return type("Game", (type(game),), {"new_state": lambda _: state(*arguments)})()
+
+
+def bidding(**state_has):
+    return twisted(SealedBids(), Bidding, 3, 3, **state_has)
+
+
+def refuse_all(state, _):
+    raise IllegalActions(dict.fromkeys(state.acting, "no"))
+
+
+def fine_and_refuse(state, reasons):
+    state.coins[0] -= 1
+    raise IllegalActions(reasons)
+
+
+@pytest.mark.parametrize(
+    "game", [picking(), SealedBids(1), SealedBids(2), SealedBids(16), Solo(), HighCard()], ids=repr
+)
+def test_an_unbroken_game_conforms(game):
+    check_game(game, games=5)
+
+
+def test_points_decide_a_game_that_never_ends():
+    endless = picking(ending=None, prompt=lambda _: Prompt({}, ["a"]), points=lambda _: [1, 2])
+    check_game(endless, games=1, max_actions=50)
 
 
 TICKS = itertools.count()
@@ -121,7 +152,24 @@ BROKEN = [
     ("different strings", picking(prompt=lambda _: Prompt({}, [1, 2]))),
     ("different strings", picking(prompt=lambda _: Prompt({}, ["a", "a"]))),
     ("to_act must be a Side", picking(to_act=0)),
-    ("won by a Side", picking(ending=property(lambda state: Ending("won", 1) if state.taken else None))),
+    ("points for 3 sides, and the game has 2", picking(ending=ends_with(Ending("won", Side(2))))),
+    ("a reason of the game's own", picking(ending=ends_with(Ending("aborted")))),
+    ("a finite number for each of the 2 sides", picking(points=lambda _: [1])),
+    ("a picture is not JSON", picking(picture=lambda _: {"shapes": object()})),
+    ("needs a default", picking(prompt=lambda _: Prompt({}))),
+    ("longer than the limit", picking(prompt=lambda _: Prompt({}, ["a" * 70_000]))),
+    ("players is 3, but side_names has 2", picking({"players": 3})),
+    ("needs_seed must be False", picking(needs_seed=True, chance=lambda _: {}, deal=lambda *_: None)),
+    ("a default was refused", bidding(prompt_for=lambda *_: Prompt({}, default="none"))),
+    ("no side is to act", bidding(acting=())),
+    ("names a side twice", bidding(acting=(Side(0), Side(0)))),
+    ("each of acting must be a Side from 0 to 2", bidding(acting=(Side(0), Side(3)))),
+    ("must raise IllegalActions", bidding(refuse=lambda *_: Picking().refuse(""))),
+    (r"sides \[0, 1, 2\] were refused", bidding(refuse=refuse_all)),
+    ("an illegal action changed the state", bidding(refuse=fine_and_refuse)),
+    ("ValueError.* in place of IllegalAction", bidding(refuse=lambda *_: None)),
+    ("must return each side's result", bidding(step=lambda *_: None)),
+    ("does not replay", twisted(Solo(), Rolls, deal=lambda state, _: Rolls.deal(state, str(next(TICKS))))),
     ("add up to 1", picking(chance=lambda _: {"heads": 0.5}, deal=lambda *_: None)),
     (r"chance\(\) and deal\(\)", picking({"opening": lambda *_: ["a"]})),
     ("ZeroDivisionError.*file of game 0", picking({"file_suffix": ".x", "write_file": lambda *_: 1 / 0})),
@@ -142,20 +190,22 @@ def install(game, monkeypatch):
 @pytest.mark.parametrize(
     "game",
     [
-        picking({"side_names": ("red", "green", "blue")}),
+        picking({"side_names": ()}),
+        picking({"side_names": tuple("abcdefghijklmnopq")}),
         picking({"side_names": ("alone",)}),
         picking(to_act=property(lambda state: [*Side, 2][len(state.taken) % 3])),
         picking(to_act=property(lambda state: Side(len(state.taken) % 3))),
     ],
-    ids=["three names", "one name", "a third acts", "a third Side"],
+    ids=["no name", "17 names", "one name", "a third acts", "a third Side"],
 )
-def test_a_game_without_two_sides_is_refused_by_the_server_a_match_and_the_check(game, monkeypatch):
+def test_a_game_whose_sides_are_amiss_is_refused_by_the_server_a_match_and_the_check(game, monkeypatch):
     install(game, monkeypatch)
-    with pytest.raises(SetupError, match=r"^leagues\.x: a game needs exactly two sides"):
+    problem = "(side_names must be 1 to 16|to_act must be a Side from 0 to)"
+    with pytest.raises(SetupError, match=rf"^leagues\.x: {problem}"):
         parse_leagues({"leagues": {"x": {"game": "chess"}}})
-    with pytest.raises(SetupError, match=r"^a game needs exactly two sides"):
+    with pytest.raises(SetupError, match=f"^{problem}"):
         league_for({"game": "chess"}, {"A": None, "B": None})
-    with pytest.raises(ConformanceError, match=r"^a game needs exactly two sides"):
+    with pytest.raises(ConformanceError, match=f"^{problem}"):
         check_game(game)
 
 

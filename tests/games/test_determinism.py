@@ -5,14 +5,16 @@ import random
 import pytest
 
 from arena.cli.stored_leagues import stored_league
+from arena.games import game_class
 from arena.games.chess import Chess
-from arena.games.determinism import _checksum, _compare_processes
+from arena.games.determinism import _checksum, _compare_processes, check_determinism
 from arena.games.rbc import ReconBlindChess
 from arena.leagues.config import parse_leagues
 from arena.local.terms import league_and_openings
 from arena.model import SIDES, SetupError
 from arena.referee import Referee, Timing
 from tests.games.counting import install_counting
+from tests.games.tiny import Rolls, Solo, install_tiny_games
 
 TWISTS = {
     "random": "self.total += random.randrange(6)",
@@ -64,3 +66,18 @@ def test_stored_digests_stay_valid(game, digest):
         actions = sorted(referee.prompt().actions)
         referee.act(referee.state.to_act, actions[int(dice.random() * len(actions))], 0)
     assert referee.digest == digest
+
+
+@pytest.mark.parametrize("name", ["sealed_bids", "solo", "high_card"])
+def test_games_of_other_shapes_pass(name, tmp_path, monkeypatch):
+    install_tiny_games(tmp_path, monkeypatch)
+    game = game_class(name)()
+    assert _checksum(game) == _checksum(game) != 0
+    _compare_processes(f'["{name}", {{}}]'.encode())
+
+
+def test_a_game_that_does_not_keep_to_its_seed_is_refused(monkeypatch):
+    deal = Rolls.deal
+    monkeypatch.setattr(Rolls, "deal", lambda state, _: deal(state, str(random.getrandbits(53))))
+    with pytest.raises(ValueError, match="the same actions gave two different games"):
+        check_determinism("solo", Solo())
