@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
+from arena.games.picture import checked_picture
 from arena.games.protocol import Prompt
 from arena.games.steps import Playback
-from arena.model import MAX_ACTION_BYTES, Ending, Side
+from arena.model import MAX_ACTION_BYTES, Ending, Json, Side
 
 Snapshot = dict[str, object]
 """Each thing shown, by the words that a failure has for it."""
@@ -26,7 +27,7 @@ def take_snapshot(playback: Playback, sides: int) -> Snapshot:
     require(isinstance(text, str), "render() must return text")
     shown: Snapshot = {"render()": text, "ending": ending}
     if hasattr(state, "picture") and (picture := state.picture()) is not None:
-        shown["picture()"] = encode(picture, "a picture")
+        shown["picture()"] = _checked_picture(picture)
     if ending is not None:
         _check_ending(ending, sides)
     elif not playback.awaits_chance:
@@ -72,6 +73,13 @@ def _check_ending(ending: Ending, sides: int) -> None:
     )
     try:
         ending.among(sides)
+    except ValueError as error:
+        raise ConformanceError(str(error)) from error
+
+
+def _checked_picture(picture: object) -> Json:
+    try:
+        return checked_picture(picture)
     except ValueError as error:
         raise ConformanceError(str(error)) from error
 

@@ -155,7 +155,7 @@ BROKEN = [
     ("points for 3 sides, and the game has 2", picking(ending=ends_with(Ending("won", Side(2))))),
     ("a reason of the game's own", picking(ending=ends_with(Ending("aborted")))),
     ("a finite number for each of the 2 sides", picking(points=lambda _: [1])),
-    ("a picture is not JSON", picking(picture=lambda _: {"shapes": object()})),
+    ("the picture is not valid", picking(picture=lambda _: {"shapes": object()})),
     ("needs a default", picking(prompt=lambda _: Prompt({}))),
     ("longer than the limit", picking(prompt=lambda _: Prompt({}, ["a" * 70_000]))),
     ("players is 3, but side_names has 2", picking({"players": 3})),
