@@ -46,6 +46,7 @@ def start_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Jso
         "ranked": scheduled.origin.is_rated,
         **_tournament_mark(scheduled),
         "side": referee.game.side_names[side],
+        "side_number": side,
         "players": [*map(_introduction, scheduled.entrants)],
         "clock": _clock_terms(controls[side]),
         "settings": public_settings(referee.game),
@@ -87,7 +88,8 @@ def refusal_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> J
 
 
 def wait_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    return {"type": "wait", "game": scheduled.number, **_clocks_and_text(scheduled, referee, side, now)}
+    wait = {"type": "wait", "game": scheduled.number, **_clocks_and_text(scheduled, referee, side, now)}
+    return wait if (sealed := referee.sealed_by(side)) is None else wait | {"sealed": sealed}
 
 
 def clocks_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
@@ -152,7 +154,7 @@ def _clocks(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) 
         if (opponent := _opponent(referee, side)) is not None and clock.controls[opponent]:
             fields["opponent_seconds_left"] = clock.seconds_left(opponent, now)
         if is_human(scheduled, side):
-            is_timed = all(clock.controls)
+            fields["awaited"], is_timed = clock.running, all(clock.controls)
             fields["clocks"] = [clock.seconds_left(each, now) for each in referee.sides] if is_timed else None
     return fields
 
@@ -160,7 +162,7 @@ def _clocks(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) 
 def _clocks_and_text(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
     fields = _clocks(scheduled, referee, side, now)
     if referee.game.perfect_information and is_human(scheduled, side):
-        fields |= {"text": referee.render(), "awaited": referee.clock.running}
+        fields["text"] = referee.render()
         if picture := referee.picture():
             fields["picture"] = picture
     return fields

@@ -133,6 +133,10 @@ class Referee:
     def has_sealed(self, side: Side) -> bool:
         return side in self._sealed
 
+    def sealed_by(self, side: Side) -> str | None:
+        """The side's sealed action, which is for that side alone to learn."""
+        return self._sealed.get(side)
+
     def steps_this_turn(self, side: Side) -> list[Step]:
         return self._turn if self._acting == (side,) else []
 

@@ -7,6 +7,7 @@ from random import Random
 import msgspec
 
 from arena.games import Game, Played, Prompt
+from arena.games.picture import checked_picture
 from arena.games.protocol import WithPicture
 from arena.games.steps import Playback
 from arena.model import Ending, Json, Side, sides_of
@@ -38,7 +39,7 @@ class Rules:
         for side, action, _ in actions:
             playback.play(side, action)
         self.state, self._steps = playback.state, playback.steps
-        self._has_picture = isinstance(self.state, WithPicture)
+        self._drawn = self.state if isinstance(self.state, WithPicture) else None
         self.keeps_turns = self.state is not self._steps and len(self._sides) > 1
         """Whether a side's steps in a row make one turn."""
         self._read()
@@ -58,10 +59,11 @@ class Rules:
             raise RulesError from error
 
     def picture(self) -> Json | None:
+        """None if the game has none. One that fails or is not valid costs only the picture."""
         try:
-            return self.state.picture() if self._has_picture else None  # type: ignore[union-attr]
-        except Exception as error:
-            raise RulesError from error
+            return checked_picture(picture) if self._drawn and (picture := self._drawn.picture()) else None
+        except Exception:
+            return None
 
     def draw(self, dice: Random) -> str | None:
         return self._playback.draw(dice)
@@ -104,7 +106,7 @@ class Rules:
     def _add_to_digest(self, shown: object) -> None:
         ending = self.ending
         # Without a board or a picture, the text is what a replay shows. Otherwise it is not worth its cost.
-        text = self.render() if ending or not (self._has_board or self._has_picture) else None
+        text = self.render() if ending or not (self._has_board or self._drawn) else None
         outcome = ending and (ending.reason, ending.points)
         self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
 

@@ -33,7 +33,9 @@ class SeatMessages:
                 yield messages.start_message(scheduled, referee, side)
             elif told < count and side not in referee.out:
                 for step in steps.since(told):
-                    yield messages.result_message(scheduled, step)
+                    result = messages.result_message(scheduled, step)
+                    is_known = step.number == self.told_turn
+                    yield result if is_known else result | {"observation": step.observation}
         elif not (self._told_offer or referee.ending):
             self._told_offer = True
             yield messages.offer_message(scheduled, referee, side)

@@ -89,7 +89,9 @@ class _Past:
             for side in SIDES:
                 command(side, 0)
         while referee.ending is None:
-            referee.act(referee.state.to_act, self._dice.choice(referee.prompt().actions), 0)
+            referee.act(
+                referee.state.to_act, self._dice.choice(referee.prompt(referee.state.to_act).actions), 0
+            )
         self._add(LogRow, match_number=number, packed=pack(referee.log))
         return referee.ending
 

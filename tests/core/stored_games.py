@@ -38,7 +38,7 @@ def played(league, actions, dice):
 def random_game(league, dice):
     def actions(referee):
         while referee.ending is None:
-            yield dice.choice(referee.prompt().actions)
+            yield dice.choice(referee.prompt(referee.state.to_act).actions)
 
     return played(league, actions, dice)
 

@@ -1,8 +1,7 @@
-from types import SimpleNamespace
 
 import pytest
 
-from arena.games.rbc import ReconBlindChess
+from arena.games.rbc import RbcState, ReconBlindChess
 from arena.model import SIDES, Ending, Refusal
 from arena.referee import Referee, RulesError, Timing
 from arena.referee.log import Step, Steps
@@ -91,7 +90,7 @@ def test_the_log_restores_the_game_and_the_clocks():
     for event in referee.log:
         restored.replay(event)
     assert list(map(list, restored.steps)) == list(map(list, referee.steps))
-    assert restored.prompt() == referee.prompt()
+    assert restored.prompt(BLACK) == referee.prompt(BLACK)
     assert [restored.clock.seconds_left(side, 999) for side in SIDES] == [10, 9]
 
 
@@ -104,17 +103,16 @@ def test_steps_read_back_the_same_however_long_ago():
     assert all(list(steps.since(number)) == kept[number:] for number in range(51))
 
 
-def test_a_third_side_is_a_fault_of_the_game_and_takes_nobodys_time():
+def test_a_third_side_is_a_fault_of_the_game_and_takes_nobodys_time(monkeypatch):
     referee = started()
-    referee.prompt()
-    state = referee.state = SimpleNamespace(to_act=WHITE, ending=None)
-    state.apply = lambda _: setattr(state, "to_act", 2)
-    with pytest.raises(RulesError, match="neither side"):
+    monkeypatch.setattr(RbcState, "apply", lambda state, _: setattr(state, "to_act", 2))
+    with pytest.raises(RulesError) as failure:
         referee.act(WHITE, "e2e4", 2)
+    assert "not sides of this game" in str(failure.value.__context__)
 
 
-def test_running_out_of_time_is_stalling_even_if_the_game_is_drawn():
+def test_running_out_of_time_is_stalling_even_if_the_game_is_drawn(monkeypatch):
+    monkeypatch.setattr(RbcState, "can_win", lambda state, side: False, raising=False)
     referee = started()
-    referee.state = SimpleNamespace(can_win=lambda side: False)
     referee.check(11)
-    assert (referee.ending, referee.staller) == (Ending("time"), WHITE)
+    assert (referee.ending, referee.stallers) == (Ending("time"), (WHITE,))

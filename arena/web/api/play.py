@@ -13,10 +13,10 @@ from arena.model import Account, Kind, Refusal, Suspended
 from arena.service.teams.access import TeamAccess
 from arena.web.http.bridge import wait_for
 from arena.web.http.league_access import ON_SHUT_OUT
-from arena.web.http.requests import authenticate, decode, identify
+from arena.web.http.requests import authenticate, identify
 from arena.web.http.routes import LEAGUE_API, Access, Routes
 from arena.web.http.sockets import Socket, open_socket
-from arena.web.play.messages import FROM_CLIENT, Hello
+from arena.web.play.messages import Hello, read_message
 from arena.web.play.session import PlayParts, PlaySession, turn_away
 
 routes = Routes("leagues")
@@ -70,7 +70,7 @@ async def _read_hello(socket: Socket) -> Hello:
     with suppress(TimeoutError):
         async with asyncio.timeout(_HELLO_SECONDS):
             data = await socket.receive()
-        if data is not None and isinstance(hello := decode(data, FROM_CLIENT), Hello):
+        if data is not None and isinstance(hello := read_message(data), Hello):
             check_text("note", hello.note or "")
             return hello
     raise Refusal("malformed", f"The first message must be `hello`, within {_HELLO_SECONDS} seconds.")
@@ -91,7 +91,7 @@ async def _converse(request: web.Request, socket: Socket, parts: PlayParts, acco
         while (data := await socket.receive()) is not None:
             message = None
             try:
-                message = decode(data, FROM_CLIENT)
+                message = read_message(data)
                 session.handle(message)
             except Refusal as refusal:
                 session.refuse(refusal, message)

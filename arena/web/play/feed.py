@@ -79,7 +79,9 @@ class GameFeed:
         game, side, referee = self.game, self.side, self.game.referee
         # Where there are secrets it is said once, since a second would show when the opponent acts.
         moment = len(referee.log if referee.game.perfect_information else referee.steps[side])
-        if not referee.has_turn(side) and self._told_wait != moment:
+        if referee.has_turn(side):
+            self._told_wait = None
+        elif self._told_wait != moment:
             self._told_wait = moment
             self._send(messages.wait_message(game.scheduled, referee, side, game.now()))
 

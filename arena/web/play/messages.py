@@ -1,12 +1,13 @@
 """What a client may send on the play socket."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.model import MAX_SIDES, MAX_SLOTS, Kind
-from arena.web.http.requests import Number
+from arena.model import MAX_SIDES, MAX_SLOTS, Kind, Refusal
+from arena.web.http.requests import MAX_MESSAGE_BYTES, Number, decode, decode_large
 
 Slots = Annotated[int, Meta(ge=0, le=MAX_SLOTS)]
 
@@ -81,6 +82,15 @@ class Draw(AboutGame):
     verb: Literal["offer", "accept", "decline"]
 
 
-FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
+_FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
     Hello | Mode | Challenge | Take | Ready | Away | Act | Resign | Withdraw | Draw
 )
+
+
+def read_message(data: bytes) -> Message:
+    """Only an `act` may be longer than other messages. The referee limits its action."""
+    if len(data) > MAX_MESSAGE_BYTES:
+        with suppress(Refusal):
+            if isinstance(message := decode_large(data, _FROM_CLIENT), Act):
+                return message
+    return decode(data, _FROM_CLIENT)

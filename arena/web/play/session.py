@@ -20,6 +20,7 @@ from arena.service.scheduling.challenges import Challenges
 from arena.service.scheduling.presence import Presence
 from arena.service.scheduling.status import PlayerStatus, PlayerStatuses
 from arena.web.http.rate_limit import RateLimit
+from arena.web.http.requests import MAX_MESSAGE_BYTES
 from arena.web.http.sockets import MAX_WAITING_MESSAGES, Socket
 from arena.web.play import messages
 from arena.web.play.feed import GameFeed
@@ -38,6 +39,11 @@ def _error_message(refusal: Refusal, about: Message | None = None) -> Json:
     if isinstance(about, Act):
         error["number"] = about.number
     return error
+
+
+def _weight(message: AboutGame) -> int:
+    """A long action counts as many messages, toward the limit on those that may wait."""
+    return 1 + len(message.action) // MAX_MESSAGE_BYTES if isinstance(message, Act) else 1
 
 
 def turn_away(socket: Socket, code: int, refusal: Refusal) -> None:
@@ -137,7 +143,7 @@ class PlaySession:
     def handle(self, message: Message) -> None:
         if isinstance(message, AboutGame):
             game, side = self._seat(message.game)
-            self._commands_waiting += 1
+            self._commands_waiting += _weight(message)
             if self._commands_waiting > MAX_WAITING_MESSAGES:
                 self._socket.abort()
             else:
@@ -156,7 +162,7 @@ class PlaySession:
             raise Refusal("malformed", "`hello` is sent once, first. Use `mode` to change your mind.")
 
     def _command(self, game: LiveGame, side: Side, message: AboutGame) -> None:
-        self._commands_waiting -= 1
+        self._commands_waiting -= _weight(message)
         try:
             match message:
                 case Act():

@@ -55,9 +55,9 @@ async def test_stuck_leagues_hold_up_no_other_and_cost_no_time(arena, database):
         await white.send("act", game=game, number=0, action="e7")
         await trio.sleep(0.1)
         await commit_in_each([owned["free"]])
-        left = table.seconds_left(table.referee.clock.side)
+        left = table.seconds_left(table.referee.clock.running[0])
         assert "cannot write" in (await arena.anyone.get("/healthz", 503))["message"]
-        assert table.seconds_left(table.referee.clock.side) == left
+        assert table.seconds_left(table.referee.clock.running[0]) == left
     assert await white.next("result")
 
 
