@@ -17,6 +17,6 @@ def stored_league(name: str, config: Json) -> League:
     except Exception as error:
         raise SetupError(f"The game {game} cannot be loaded: {error}") from error
     settings = {key: config[key] for key in config if key not in files}
-    [league] = parse_leagues({"leagues": {name: settings}}, for_play=False)
+    [league] = parse_leagues({"leagues": {name: settings}}, for_play=False, stored=True)
     # This is what gets stored again.
     return replace(league, config=config)

@@ -17,9 +17,10 @@ from arena.games.determinism import check_determinism
 from arena.hosting.settings import BotSettings, Hosting
 from arena.leagues.league import League, SettingsSource
 from arena.leagues.membership import Membership
+from arena.leagues.rule_sets import check_rates, default_rules
 from arena.matchmaking import ScheduleSettings
-from arena.model import MAX_SLOTS, Json, SetupError
-from arena.ratings import DEFAULT_RULES, rule_set_class, rule_set_names
+from arena.model import MAX_SIDES, MAX_SLOTS, Json, SetupError
+from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
 from arena.settings.parsing import choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
@@ -65,16 +66,31 @@ def read_leagues(path: Path) -> list[League]:
         raise SetupError(f"{path}: {error}") from error
 
 
-def parse_leagues(document: Json, folder: Path = Path(), *, for_play: bool = True) -> list[League]:
+def parse_leagues(
+    document: Json, folder: Path = Path(), *, for_play: bool = True, stored: bool = False
+) -> list[League]:
     """The leagues that a config defines. `folder` is where the paths in the settings start from.
 
     A game that draws its own random numbers is refused only `for_play`, so that its past can be inspected.
+    A game chooses the rule set only of a new league. Settings that were `stored` without one mean `bayeselo`.
     """
     refuse_unknown_keys("", document, ["leagues"])
     leagues = document.get("leagues")
     if not isinstance(leagues, dict) or not leagues:
         raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")
-    return [_parse_league(name, table, folder, for_play=for_play) for name, table in leagues.items()]
+    return [
+        _parse_league(name, table, folder, for_play=for_play, stored=stored)
+        for name, table in leagues.items()
+    ]
+
+
+def as_stored_before(league: League, stored: Json) -> League:
+    """A config file's league, kept on `bayeselo` if it was stored without its game's choice of rules."""
+    if not league.has_games_rules or stored.get("rules") == league.rules or league.sides == 1:
+        return league
+    config = {key: value for key, value in league.config.items() if key != "rules"}
+    rule_set: RuleSet = convert(league.name, config, rule_set_class(DEFAULT_RULES))
+    return replace(league, rules=DEFAULT_RULES, rule_set=rule_set, config=config, has_games_rules=False)
 
 
 def setting_groups(table: Json) -> dict[str, type]:
@@ -105,7 +121,7 @@ def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
 def _find_game_and_rules(prefix: str, table: Json) -> tuple[str, str, type[Game]]:
     rules = _plug_in(f"{prefix}rules", table.get("rules", DEFAULT_RULES), rule_set_class, rule_set_names)
     # The other rule sets come from ladders for games that no server referees.
-    default_game = DEFAULT_GAME if rules == DEFAULT_RULES else unrefereed.NAME
+    default_game = DEFAULT_GAME if rules in (DEFAULT_RULES, POINTS_RULES) else unrefereed.NAME
     return rules, *_find_game(f"{prefix}game", table.get("game", default_game))
 
 
@@ -128,7 +144,7 @@ def _opening_time(where: str, text: str) -> float | None:
     raise not_allowed(f"{where}.opens_at", text, _A_TIME)
 
 
-def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> League:
+def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, stored: bool) -> League:
     where = f"leagues.{name}"
     if not _LEAGUE_NAME.fullmatch(name):
         raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
@@ -136,15 +152,19 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> 
         raise not_allowed(where, table, f"a table of settings, under a line [{where}]")
     table = flattened(table, Hosting)
     rules, game_name, game_type = _find_game_and_rules(f"{where}.", table)
-    rules_type, groups = rule_set_class(rules), _groups(game_type, rules).values()
+    groups = _groups(game_type, rules).values()
     keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
-    refuse_unknown_keys(f"{where}.", table, keys)
+    refuse_unknown_keys(f"{where}.", table, {*keys, "players"})
     files = [key for key in file_settings(game_type) if table.get(key) and isinstance(table[key], str)]
     table = table | {key: str((folder / table[key]).absolute()) for key in files}
     if isinstance(opens_at := table.get("opens_at"), date):  # TOML has times, and JSON has none.
         table["opens_at"] = opens_at.isoformat()
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
+    has_games_rules = not (stored or "rules" in table) and (chosen := default_rules(game, table)) != rules
+    if has_games_rules:
+        rules = _plug_in(f"{where}.rules", chosen, rule_set_class, rule_set_names)
+        table["rules"] = rules
     bots = convert(where, table, BotSettings).bots
     if bots.takes_submissions and game_type is unrefereed.Unrefereed:
         raise not_allowed(f"{where}.bots", bots, "remote, since the server referees no games in this league")
@@ -157,7 +177,8 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> 
     try:
         if for_play:
             check_determinism(game_name, game)
-        rule_set = convert(where, table, rules_type)
+        rule_set = convert(where, table, rule_set_class(rules))
+        check_rates(rules, rule_set, game)
         membership = convert(where, table, Membership)
     except ValueError as error:
         raise SetupError(f"{where}: {error}") from error
@@ -177,6 +198,7 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool) -> 
         is_archived=opening.archived,
         bots=bots,
         hosting=convert(where, table, Hosting),
+        has_games_rules=has_games_rules,
     )
 
 
@@ -194,10 +216,20 @@ def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
     return name + colon + variant, game_type
 
 
+def _check_players(where: str, players: object, game: Game) -> None:
+    """Every game has the setting `players`, though only one with that field has a choice."""
+    sides = len(game.side_names)
+    if not 1 <= sides <= MAX_SIDES:
+        raise ValueError(f"a game has 1 to {MAX_SIDES} players, and this one would have {sides}.")
+    if players is not None and "players" not in fields(type(game)) and str(players) != str(sides):
+        raise not_allowed(f"{where}.players", players, f"{sides}, since {game.title} has no other number")
+
+
 def _make_game(where: str, table: Json, game_type: type[Game]) -> Game:
     """Set up one game as a trial, so that what cannot work is refused now and not in play."""
     try:
         game = convert(where, table, game_type)
+        _check_players(where, table.get("players"), game)
         if game_type is not unrefereed.Unrefereed:
             check_sides(game)
             Referee(game, Timing()).set_up(0)

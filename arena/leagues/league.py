@@ -44,6 +44,8 @@ class League:
     config_file: str = ""
     bots: BotPlace = BotPlace.REMOTE
     hosting: Hosting = field(default_factory=Hosting)
+    has_games_rules: bool = False
+    """Whether its game chose a rule set other than `bayeselo`. `config` then names it, to be stored."""
 
     def why_closed(self, now: float) -> str | None:
         """Why it takes no games or reports at that time, in words for a player."""
@@ -80,5 +82,19 @@ class League:
         return self.rule_set.open_book(self.constants)
 
     @property
+    def sides(self) -> int:
+        return len(self.game.side_names)
+
+    @property
+    def by_points(self) -> bool:
+        """Whether it rates points. Its rows then have a mean in place of an Elo."""
+        return getattr(self.rule_set, "by_points", False)
+
+    @property
+    def rates_totals(self) -> bool:
+        """Whether its book can take games by their totals. If not, it needs every result."""
+        return self.rule_set.fitted and not self.by_points
+
+    @property
     def terms(self) -> Terms:
-        return Terms(self.game, self.timing)
+        return Terms(self.game, self.timing, self.by_points)

@@ -23,6 +23,7 @@ from arena.ratings.verdicts import Change, Curve, Point, Verdict
 
 __all__ = [
     "DEFAULT_RULES",
+    "POINTS_RULES",
     "Book",
     "Champion",
     "Change",
@@ -56,6 +57,7 @@ __all__ = [
 ]
 
 DEFAULT_RULES = "bayeselo"
+POINTS_RULES = "average"
 _GROUP = "arena.rules"
 
 

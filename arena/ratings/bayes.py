@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
+from arena.model import MAX_SIDES
 from arena.ratings.bayes_anchors import ANCHOR_PATTERN, check_anchors, have_ratings
-from arena.ratings.mechanics import amount
+from arena.ratings.fitted import BoundWeight, Confidence, describe_listing
 from arena.ratings.protocol import Rule
 from arena.ratings.reporting import Reporting
 from arena.ratings.results import Constants
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 class BayesElo(Struct, frozen=True):
     games_to_list: PositiveCount = 10
     """The games that an entrant needs to appear on the leaderboard."""
-    bound_weight: Annotated[float, Meta(ge=0, le=10, description="a number from 0 to 10")] = 0.2
+    bound_weight: BoundWeight = 0.2
     """The share of the bound that is subtracted from the Elo to give the rating."""
-    confidence: Annotated[float, Meta(ge=0.5, le=0.9999, description="a number from 0.5 to 0.9999")] = 0.95
+    confidence: Confidence = 0.95
     """The probability that an entrant's interval contains its true Elo."""
     advantage: Annotated[
         Annotated[float, Meta(ge=-1000, le=1000)] | Literal["fit"],
@@ -44,6 +45,7 @@ class BayesElo(Struct, frozen=True):
 
     fitted: ClassVar[bool] = True
     rates_versions: ClassVar[bool] = True
+    most_sides: ClassVar[int] = MAX_SIDES
 
     def __post_init__(self) -> None:
         check_anchors(self.anchors)
@@ -67,10 +69,7 @@ class BayesElo(Struct, frozen=True):
         draws = self._describe_constant("Their likelihood, drawelo,", self.drawelo, "set by the draws so far")
         texts = {
             "Elo": "After each result, BayesElo is fitted to all ranked games. Their order is ignored.",
-            "Rating": f"Elo − {self.bound_weight:g} × bound, where the bound is half the width of the "
-            f"{self.confidence * 100:g}% interval. So a rating climbs a little as it grows more certain.",
-            "Listed": f"After {amount(self.games_to_list, 'game')}.",
-            "Versions": "A bot's new version starts afresh. The earlier one's games stay in the fit.",
+            **describe_listing("Elo", self.bound_weight, self.confidence, self.games_to_list),
             "First move": self._describe_constant("Its advantage", self.advantage, "0"),
             "Draws": draws,
             "Scale": scale,

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from msgspec.structs import asdict
-
 import bayeselo
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Entrant
 from arena.ratings.bayes import BayesElo
 from arena.ratings.bayes_ratings import Ratings
 from arena.ratings.bayes_versions import lineages_in, long_ones, with_virtual_games
+from arena.ratings.fitted import fitted_standings
 from arena.ratings.results import Constants, Counted, Facts, Result
-from arena.ratings.standings import Estimate, Row, Standings, Table
+from arena.ratings.standings import Estimate, Standings
 from arena.ratings.verdicts import PRACTICE, SOLO, TEAMS, Curve, Verdict, set_aside
 from bayeselo import Fit, Ranking, Results
 from bayeselo.finite import require_maximum
@@ -74,13 +73,6 @@ class BayesBook:
 
     def standings(self, as_of: float, versions: Mapping[Account, int] | None = None) -> Standings:
         ratings = self.ratings()
-        latest = sorted(self._results.names[players[-1]] for players in ratings.lineages)
-        current = {bot.account: bot.version for bot in latest if bot.kind is Kind.BOT} | dict(versions or {})
-        bots = [Entrant(account, Kind.BOT, version) for account, version in current.items()]
-        estimates = ratings.estimates([*bots, *(each for each in latest if each.kind is not Kind.BOT)])
-        listed = {who: each for who, each in estimates.items() if each.games >= self._rules.games_to_list}
-        rows = [_row(who, listed[who], rank) for rank, who in enumerate(listed, 1)]
-        unlisted = [_row(who, each, None) for who, each in estimates.items() if who not in listed]
         advantage, drawelo, fitted = ratings.fit.advantage, ratings.fit.drawelo, ratings.has_fitted_constants
         first_move = f"The first move is worth {advantage:.1f} Elo points"
         notes = [
@@ -89,19 +81,15 @@ class BayesBook:
             + (", fitted to these games." if fitted else "."),
             *ratings.anchor_notes,
         ]
-        if not (comparable := len({row.group for row in rows}) <= 1):
-            notes.append("No chain of games links the groups, so ratings compare only within a group.")
-        table = Table(
-            "overall",
-            "Overall",
-            tuple(rows),
-            tuple(sorted(unlisted, key=lambda row: -row.games)),
-            self._rules.games_to_list,
-            self._results.games,
-            notes=tuple(notes),
-            figures={"comparable": comparable, "advantage": advantage, "drawelo": drawelo, "fitted": fitted},
+        return fitted_standings(
+            ratings.estimates,
+            ratings.groups,
+            versions,
+            games_to_list=self._rules.games_to_list,
+            games=self._results.games,
+            notes=notes,
+            figures={"advantage": advantage, "drawelo": drawelo, "fitted": fitted},
         )
-        return Standings((table,), estimates=estimates, groups=ratings.groups)
 
     def ratings(self) -> Ratings:
         """The ratings that follow from all that the book has been told."""
@@ -150,10 +138,6 @@ def _games_in(result: Result) -> list[_Game]:
     if _objection(result):
         return []
     return [(tuple(seat.entrant for seat in result.seats), tuple(seat.score for seat in result.seats))]
-
-
-def _row(entrant: Entrant, estimate: Estimate, rank: int | None) -> Row:
-    return Row(entrant, entrant.account.name, rank=rank, **asdict(estimate))
 
 
 def _as_results(games: Counter[_Game]) -> Results[Entrant]:

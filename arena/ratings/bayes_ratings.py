@@ -10,6 +10,7 @@ from arena.model import Entrant
 from arena.ratings.bayes import BayesElo
 from arena.ratings.bayes_anchors import find_anchors, given_ratings
 from arena.ratings.bayes_versions import long_ones, variance_shifts
+from arena.ratings.fitted import best_first
 from arena.ratings.standings import Estimate
 from bayeselo import Fit, Results
 from bayeselo.arrays import Floats, Ints
@@ -67,7 +68,7 @@ class Ratings:
             entrant: Estimate(elo - weight * bound, elo, bound, int(games), self.groups[entrant])
             for entrant, elo, bound, games in zip(played, *(each.tolist() for each in columns), strict=True)
         }
-        return dict(sorted(found.items(), key=lambda item: (-item[1].rating, item[0])))
+        return best_first(found)
 
     def bounds_among(self, entrants: Sequence[Entrant]) -> list[float]:
         """The bounds of entrants of one group, from a mean of theirs in which each weighs as its games.

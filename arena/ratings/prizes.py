@@ -116,7 +116,7 @@ def prize_places(eligible: Iterable[Row]) -> dict[Row, int]:
 
 def _places(rows: list[Row]) -> dict[Row, int]:
     # A lucky start can top the leaderboard, but its interval is wide.
-    if all(row.elo_low is not None for row in rows):
+    if all(row.low is not None for row in rows):
         rows = sorted(rows, key=_merit, reverse=True)
     # The leaderboard breaks a tie by who registered first, which must not decide a prize.
     shared: dict[tuple[str | None, float], int] = {}
@@ -124,4 +124,4 @@ def _places(rows: list[Row]) -> dict[Row, int]:
 
 
 def _merit(row: Row) -> float:
-    return level(row.rating if row.elo_low is None else row.elo_low)
+    return level(row.rating if row.low is None else row.low)

@@ -60,7 +60,8 @@ class FittedBook(Book, Protocol):
 class RuleSet(Protocol):
     """A way to rate a league: a frozen msgspec Struct whose fields are its league settings.
 
-    It raises ValueError when it is made, if they contradict each other.
+    It raises ValueError when it is made, if they contradict each other. It may also have `most_sides`, if it
+    rates refereed games of more than two, and `by_points`, if it rates their points and so solo games too.
     """
 
     @property

@@ -10,11 +10,20 @@ from arena.ratings.results import Tournament, unversioned
 
 class Estimate(Struct, frozen=True, gc=False):
     rating: float
-    elo: float
+    elo: float | None
     bound: float
     games: int
     group: int
     """Entrants of different groups are linked by no chain of games, so their ratings do not compare."""
+    mean: float | None = None
+    """In place of `elo`, where points are rated."""
+    decimals: int = 0
+    """How many to show of each figure."""
+
+    @property
+    def centre(self) -> float:
+        """The Elo or the mean."""
+        return (self.mean or 0.0) if self.elo is None else self.elo
 
 
 class Decay(Struct, frozen=True, gc=False):
@@ -45,14 +54,23 @@ class Row(Struct, frozen=True, gc=False):
     group: int | None = None
     next_decay: Decay | None = None
     """What the rating next loses if the entrant plays no game. None if it can fall no further."""
+    mean: float | None = None
+    """In place of `elo`, where points are rated."""
+    decimals: int = 0
+    """How many to show of each figure. The rows of a table agree on it."""
 
     @property
-    def elo_low(self) -> float | None:
-        return None if self.elo is None or self.bound is None else self.elo - self.bound
+    def centre(self) -> float | None:
+        """The Elo or the mean, if it has either."""
+        return self.mean if self.elo is None else self.elo
 
     @property
-    def elo_high(self) -> float | None:
-        return None if self.elo is None or self.bound is None else self.elo + self.bound
+    def low(self) -> float | None:
+        return None if self.centre is None or self.bound is None else self.centre - self.bound
+
+    @property
+    def high(self) -> float | None:
+        return None if self.centre is None or self.bound is None else self.centre + self.bound
 
 
 class Table(Struct, frozen=True):

@@ -43,7 +43,7 @@ def standings_without(
     engine: Engine, league: League, numbers: Set[int], now: float, versions: Mapping[Account, int]
 ) -> Standings:
     """Rated in a book of their own, so the league's is never touched. Blocks on the database."""
-    is_fitted = league.rule_set.fitted
+    is_fitted = league.rates_totals
     past = read_past(engine, league.name, *mark(engine, league.name), in_full=not is_fitted)
     counts = counts_without(past.counts, numbers) if is_fitted else []
     results = (result for result in past.results if result.number not in numbers)

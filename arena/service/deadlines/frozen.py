@@ -122,8 +122,8 @@ def freeze(
         suspended = suspended_ids(connection)
         chosen, has_former_rules, late = read_prize_terms(connection, league.name, deadline)
     left = games_left(engine, league.name, deadline, late)
-    stored = counts_until(engine, league.name, deadline, left) if league.rule_set.fitted else []
-    results = results_until(engine, league.name, deadline, left, refereed_too=not league.rule_set.fitted)
+    stored = counts_until(engine, league.name, deadline, left) if league.rates_totals else []
+    results = results_until(engine, league.name, deadline, left, refereed_too=not league.rates_totals)
     last_number = cut_off.snapshot.last_number
     results = [each for each in results if each.source is not Source.IMPORTED or each.number <= last_number]
     results += results_numbered(engine, league.name, [number for number in late if number not in left])
@@ -269,7 +269,7 @@ def _lines(
         account, kind, version = row.entrant
         group = None if row.group is None else row.group + 1
         tried = (versions.get(account) or version or None) if kind is Kind.BOT else None
-        figures = row.rating, row.elo, row.elo_low, row.elo_high, row.games, group, row.label, tried
+        figures = row.rating, row.elo, row.low, row.high, row.games, group, row.label, tried
         placing = Placing(row.rank, places.get(row), row.name, kind, version or None, *figures)
         yield FrozenRow(placing, why_not, account)
 

@@ -41,7 +41,9 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
         snapshot = read_snapshot(connection, today.name, at)
     config = snapshot.config | {"game": today.game_name}
     files = file_keys(config)
-    [league] = parse_leagues({"leagues": {today.name: {key: config[key] for key in config.keys() - files}}})
+    [league] = parse_leagues(
+        {"leagues": {today.name: {key: config[key] for key in config.keys() - files}}}, stored=True
+    )
     students = {student.account: student for student in snapshot.roster}
     people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
     teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}

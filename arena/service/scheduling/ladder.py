@@ -62,7 +62,9 @@ class Ladder:
     def use_ratings(self, standings: Standings) -> None:
         """Choose opponents by these ratings from now on."""
         known = standings.estimates.items()
-        self._strengths = Strengths({who: Strength.from_bound(each.elo, each.bound) for who, each in known})
+        self._strengths = Strengths(
+            {who: Strength.from_bound(each.elo, each.bound) for who, each in known if each.elo is not None}
+        )
 
     def waiting_for_cores(self) -> list[Player]:
         """The hosted bots that hold no slot and may have a game due, in the order of the queue."""

@@ -30,11 +30,13 @@ class LeagueBuilder:
         """Made when it is first needed, so that a server with no uploads can start on a full disk."""
         return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="arena-files-")))
 
-    def build(self, name: str, config: Json, files: Mapping[str, bytes]) -> League:
+    def build(self, name: str, config: Json, files: Mapping[str, bytes], *, stored: bool = False) -> League:
         """An admin's league, in whose settings each file stands by its bare name. Blocks."""
         paths = {key: self._put(Path(config[key]).name, content) for key, content in files.items()}
         try:
-            [league] = parse_leagues({"leagues": {name: config | {key: str(paths[key]) for key in paths}}})
+            [league] = parse_leagues(
+                {"leagues": {name: config | {key: str(paths[key]) for key in paths}}}, stored=stored
+            )
         except SetupError as error:
             message = str(error).removeprefix(f"leagues.{name}").lstrip(".: ")
             for path in paths.values():

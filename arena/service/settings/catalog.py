@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from arena.accounts.fields import OPERATOR
-from arena.leagues.config import file_keys, parse_leagues
+from arena.leagues.config import as_stored_before, file_keys, parse_leagues
 from arena.leagues.league import League, SettingsSource
 from arena.model import Refusal, SetupError
 from arena.model.times import as_datetime
@@ -93,8 +93,8 @@ class LeagueCatalog:
             # A change made since the settings were read brings a notice of its own.
             if files.keys() != {key for key in file_keys(stored.config) if stored.config.get(key)}:
                 raise SetupError("its files are not those that its settings name.")
-            return self.builder.build(stored.name, stored.config, files)
-        [league] = parse_leagues({"leagues": {stored.name: stored.config}})
+            return self.builder.build(stored.name, stored.config, files, stored=True)
+        [league] = parse_leagues({"leagues": {stored.name: stored.config}}, stored=True)
         return replace(league, source=stored.source, config_file=stored.config_file)
 
     def _save_all(self, leagues: Sequence[League], now: float, is_reload: bool) -> dict[str, _Built]:
@@ -104,7 +104,8 @@ class LeagueCatalog:
                 stored, built = read_all_settings(connection), dict[str, _Built]()
                 # In one order, lest two nodes wait for each other's rows.
                 for league in sorted(leagues, key=lambda league: league.name):
-                    old = stored.get(league.name)
+                    if old := stored.get(league.name):
+                        league = as_stored_before(league, old.config)
                     is_admins = old and old.source is SettingsSource.ADMIN
                     if not (is_admins and league.source is SettingsSource.DEFAULT):
                         built[league.name] = _save(connection, league, old, now, is_reload), league

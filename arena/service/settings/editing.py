@@ -184,8 +184,9 @@ class LeagueSettingsAdmin:
 
         def build() -> tuple[League, Mapping[str, bytes]]:
             draft = _with_changes(base, request)
+            keeps_rules = bool(base.config) and "rules" not in request.unset
             try:
-                league = self._catalog.builder.build(name, *draft)
+                league = self._catalog.builder.build(name, *draft, stored=keeps_rules)
             except SetupError as error:
                 raise Refusal("invalid", str(error)) from error
             # Stated, because the default game depends on the rules, which may change.
@@ -253,10 +254,12 @@ def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
     kept = {key: value for key, value in base.config.items() if key not in request.unset}
     fields = {each.key: each for each in fields_for(kept | request.settings)}
     for key in request.unset:
-        if key not in fields and key not in ("rules", *base.config):
+        if key not in fields and key not in ("rules", "players", *base.config):
             raise Refusal("invalid", f"{key[:60]} is not a setting.")
     # Another rule set has no use for the last one's settings.
-    config = {key: value for key, value in kept.items() if key in fields or key in ("game", "rules")}
+    config = {
+        key: value for key, value in kept.items() if key in fields or key in ("game", "rules", "players")
+    }
     files = {key: content for key, content in base.files.items() if key in config}
     for key, value in request.settings.items():
         if key in fields and fields[key].is_file:

@@ -124,7 +124,7 @@ class StandingsQueries:
             return []
         end = self._context.timekeeper.now() if until is None else until
         past = [each for each in await self._context.read(read_samples, entrant) if each.at <= end]
-        return [*past, RatingSample(end, estimate.rating, estimate.elo, estimate.bound)]
+        return [*past, RatingSample(end, estimate.rating, estimate.centre, estimate.bound)]
 
     async def curves(self, entrant: Entrant, thin: Callable[[Curve], Curve]) -> list[Curve]:
         """A ladder rating's past. It takes all the entrant's results, so it is kept until the next change."""

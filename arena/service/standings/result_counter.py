@@ -64,7 +64,7 @@ class ResultCounter:
     async def load(self, last_number: int, running: Collection[int]) -> None:
         """Read the past. Games go on meanwhile, however long it is."""
         league, engine = self._context.league, self._context.engine
-        in_full = not league.rule_set.fitted
+        in_full = not league.rates_totals
         read = partial(read_past, engine, league.name, last_number, running, in_full=in_full)
         past = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
         self.book.tell(partial(enter_past, past))

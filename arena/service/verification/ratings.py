@@ -48,7 +48,7 @@ def _compare(engine: Engine, league: League, published: Callable[[], Json] | Non
     as_loaded = book_of(league, facts, [], [])
     rebuilt = book.standings(now, versions)
     # A server reads totals in place of single results where it can.
-    enter_past(read_past(engine, league.name, *settled, in_full=not league.rule_set.fitted), as_loaded)
+    enter_past(read_past(engine, league.name, *settled, in_full=not league.rates_totals), as_loaded)
     loaded = as_loaded.standings(now, versions)
     differences = list(_differences(rebuilt, dict(as_json(loaded)), "a server would load"))
     if shown is not None:

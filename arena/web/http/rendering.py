@@ -16,6 +16,7 @@ from jinja2.runtime import Macro
 from arena.games import Game
 from arena.games.protocol import WithFileFormat
 from arena.leagues.league import League
+from arena.mean_points import figure_text
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute
 from arena.model.wording import lineup_text, ordinal, points_text, verdict_text
@@ -58,6 +59,7 @@ templates.filters |= {
     "commas": "{:,}".format,
     "points": points_text,
     "ordinal": ordinal,
+    "figure": figure_text,
     "pairs": lambda items, *names: map(attrgetter(*names), items),
     "utc": lambda at: to_the_minute(at.timestamp() if isinstance(at, datetime) else at),
 }

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from arena.games import DEFAULT_GAME, game_names, unrefereed
 from arena.leagues.league import League, SettingsSource
 from arena.model import Account, Json, Refusal
-from arena.ratings import DEFAULT_RULES, rule_set_names
+from arena.ratings import rule_set_names
 from arena.service.audit_log import AdminRequest
 from arena.service.node.node import Node
 from arena.service.settings.editing import (
@@ -42,7 +42,8 @@ class Basis(Struct):
 
     game: str = DEFAULT_GAME
     variant: str = ""
-    rules: str = DEFAULT_RULES
+    rules: str = ""
+    """Empty leaves it to the game."""
     copy_of: str = ""
 
 
@@ -115,7 +116,7 @@ def _game_and_rules(basis: Basis) -> Json:
         return {}
     game = f"{basis.game}:{basis.variant.strip()}".removesuffix(":")
     check_names_no_path(game)
-    return {"game": game, "rules": basis.rules}
+    return {"game": game, "rules": basis.rules} if basis.rules else {"game": game}
 
 
 def _form_values(config: Json) -> Json:
