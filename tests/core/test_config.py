@@ -18,7 +18,7 @@ def read(tmp_path):
 
 def test_the_defaults():
     [league] = default_leagues()
-    assert (league.name, league.timing.control, league.schedule.rush_games) == ("rbc", (900, 5, 0), 40)
+    assert (league.name, league.timing.control, league.schedule.rush_games) == ("rbc", (900, 5, 0, 0), 40)
     assert (league.game.move_limit, league.game.turn_limit, league.house_bots) == (100, "none", ())
 
 
