@@ -216,6 +216,15 @@ class WithDrawOffers(Protocol):
 
 
 @runtime_checkable
+class WithIntroduction(Protocol):
+    """A game without a board of its own that explains itself to someone who has never played."""
+
+    @property
+    def introduction(self) -> str:
+        """Plain text, with a line for each paragraph."""
+
+
+@runtime_checkable
 class WithMarks(Protocol):
     """A game whose text does not say whose pieces are whose."""
 

@@ -15,7 +15,7 @@ from arena_client.terminal import command_to_type, say
 
 _SUFFIXES = {"python": (".py",), "javascript": (".js", ".mjs", ".cjs")}
 _INTERPRETERS = {"python": "python" if sys.platform == "win32" else "python3", "javascript": "node"}
-_CLASS_STARTERS = {"rbc": "rbc.py", "chess": "chess.py"}
+_CLASS_STARTERS = {"rbc": "rbc.py", "chess": "chess.py", "trails": "trails.py"}
 
 
 def write_starter(file: Path | None, game: str, language: str | None) -> None:

@@ -11,10 +11,19 @@ from arena.games.trails.state import TrailsState
 
 class Trails(Struct, frozen=True, forbid_unknown_fields=True):
     title: ClassVar[str] = "Trails"
+    introduction: ClassVar[str] = (
+        "Everyone moves one cell at the same time, and leaves a wall behind. "
+        "You stop if you hit a wall, a rock, the edge or another head. The last one moving wins.\n"
+        "Steer with the arrow keys, the buttons or a swipe, or tap the grid on that side of your head. "
+        "Nobody sees your move until all have chosen."
+    )
     perfect_information: ClassVar[bool] = True
     advantage: ClassVar[float] = 0.0
     drawelo: ClassVar[float] = 30.0
-    house_bots: ClassVar[Mapping[str, str]] = {"random": "arena_client.house.any_game"}
+    house_bots: ClassVar[Mapping[str, str]] = {
+        "random": "arena_client.house.any_game",
+        **{name: f"arena_client.house.trails.{name}" for name in ("rambler", "surveyor", "settler")},
+    }
 
     players: Annotated[int, Meta(ge=2, le=8, description="a number from 2 to 8")] = 4
 

@@ -76,7 +76,10 @@ class TrailsState:
         self._update_view()
         if len(self._moving) < 2:
             self.ending = Ending("last_one_moving" if self._moving else "collision", points=self.points())
-        return {side: {"moving": side in self._moving} for side in targets}
+        return {
+            side: {} if side in self._moving else {"hit": "a head" if self._is_free(cell) else "a wall"}
+            for side, cell in targets.items()
+        }
 
     def points(self) -> Sequence[float]:
         """The moves that each side has survived."""

@@ -1,0 +1,1 @@
+"""The house bots for Trails. From the weakest, they are `rambler`, `surveyor` and `settler`."""

@@ -1,0 +1,43 @@
+import math
+
+import pytest
+
+from arena.games.picture import MAX_SHAPES, checked_picture
+
+DOT = {"shape": "circle", "x": 1, "y": 1, "radius": 1}
+
+
+def picture_of(*shapes):
+    return {"width": 3, "height": 3, "shapes": list(shapes)}
+
+
+def test_unknown_fields_are_dropped():
+    assert checked_picture(picture_of({**DOT, "color": 15, "onclick": "x"})) == picture_of(
+        {**DOT, "color": 15}
+    )
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"shape": "script"},
+        {"color": "url(#x)"},
+        {"outline": 16},
+        {"x": "1"},
+        {"x": math.nan},
+        {"radius": math.inf},
+        {"radius": 0},
+        {"label": "x" * 201},
+    ],
+    ids=str,
+)
+def test_a_fault_is_refused_with_its_place(fault):
+    with pytest.raises(ValueError, match=rf"shapes\[1\]\.{next(iter(fault))}"):
+        checked_picture(picture_of(DOT, DOT | fault))
+
+
+def test_a_picture_has_limits():
+    with pytest.raises(ValueError, match=str(MAX_SHAPES)):
+        checked_picture(picture_of(*[DOT] * (MAX_SHAPES + 1)))
+    with pytest.raises(ValueError, match="bytes"):
+        checked_picture(picture_of(*[DOT | {"label": "x" * 200}] * MAX_SHAPES))
