@@ -200,7 +200,7 @@ def install(game, monkeypatch):
 )
 def test_a_game_whose_sides_are_amiss_is_refused_by_the_server_a_match_and_the_check(game, monkeypatch):
     install(game, monkeypatch)
-    problem = "(side_names must be 1 to 16|to_act must be a Side from 0 to)"
+    problem = "((side_names must be|a game has) 1 to 16|to_act must be a Side from 0 to)"
     with pytest.raises(SetupError, match=rf"^leagues\.x: {problem}"):
         parse_leagues({"leagues": {"x": {"game": "chess"}}})
     with pytest.raises(SetupError, match=f"^{problem}"):

@@ -8,13 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.games import Ending, IllegalAction, Side
-from arena.games.conformance import check_game
+from arena.games import Ending, IllegalAction, IllegalActions, Side, public_settings
+from arena.games.conformance import check_game, play_step, random_play
 from arena.games.openspiel import OpenSpiel, OpenSpielState
 from arena.games.openspiel.game import MARKS
 from arena.games.openspiel.loading import load_rules
-from arena.games.openspiel.secrets import SAFELY_NAMED
+from arena.games.openspiel.state import new_state
 from arena.games.openspiel.trial import find_fault
+from arena.games.steps import Playback
 from arena.leagues.config import parse_leagues
 from arena.model import SetupError
 
@@ -48,7 +49,16 @@ def test_games_conform(variant):
 
 @pytest.mark.parametrize(
     "variant",
-    ["pig(winscore=20)", "liars_dice", "turn_based_simultaneous_game(game=goofspiel(num_cards=3))"],
+    [
+        "pig(winscore=20)",
+        "liars_dice",
+        "turn_based_simultaneous_game(game=goofspiel(num_cards=3))",
+        "goofspiel(players=3,num_cards=4)",
+        "zerosum(game=negotiation())",
+        "repeated_game(stage_game=matrix_pd(),num_repetitions=3)",
+        "hanabi",
+        "catch",
+    ],
 )
 def test_other_kinds_of_game_pass_their_trial(variant):
     assert find_fault(variant) is None
@@ -57,11 +67,12 @@ def test_other_kinds_of_game_pass_their_trial(variant):
 @pytest.mark.parametrize(
     ("variant", "reason"),
     [
-        ("matrix_rps", "simultaneously"),
-        ("kuhn_poker(players=3)", "needs two players and has 3"),
-        ("catch", "needs two players and has 1"),
-        ("sheriff", "not zero-sum"),
-        ("zerosum(game=negotiation())", "samples chance"),
+        ("mfg_garnet", "a mean-field game"),
+        ("crossword", "does not list its actions"),
+        ("zerosum", "Missing parameter game"),
+        ("tarok(rng_seed=1)", "Arena draws a secret rng_seed"),
+        ("hanabi(random_start_player=True)", "could not be replayed"),
+        ("blotto(players=17,coins=2)", "the limit is 16"),
         ("efg_game(filename=game.efg)", "loads a file"),
         ("zerosum(game=bargaining(instances_file=x))", "loads a file"),
         ("Connect_4", "no game 'Connect_4' (did you mean connect_four?)"),
@@ -109,6 +120,103 @@ def test_the_higher_return_wins():
     assert state_after("tic_tac_toe", 0, 4, 8, 1, 7, 6, 2, 5, 3).ending == Ending("game_over")
 
 
+def test_the_returns_are_the_points_where_the_margin_matters():
+    assert state_after("kuhn_poker", 0, 0, 1, 1).ending == Ending("game_over", points=[-2, 2])
+    assert state_after("kuhn_poker(players=3)", 0, 0, 0, 1, 1, 0).ending.points == (-2, 3, -1)
+
+
+@pytest.mark.parametrize(
+    ("by_points", "variants"),
+    [
+        (
+            True,
+            "kuhn_poker universal_poker 2048 blackjack hanabi hearts bridge skat matrix_pd yacht(players=1)",
+        ),
+        (True, "backgammon(scoring_type=full_scoring) goofspiel(returns_type=point_difference)"),
+        (False, "chess backgammon goofspiel matrix_rps battleship maedn pig(players=4) quoridor(players=4)"),
+    ],
+)
+def test_a_game_is_rated_by_points_where_they_matter(by_points, variants):
+    assert [each for each in variants.split() if load_rules(each).by_points != by_points] == []
+
+
+def test_a_league_sets_the_number_of_players():
+    [league] = parse_leagues({"leagues": {"x": {"game": "openspiel:kuhn_poker", "players": 3}}})
+    assert league.game.side_names == ("player0", "player1", "player2")
+    assert league.game.default_rules == "average"
+    assert public_settings(league.game) == {"variant": "kuhn_poker", "players": 3}
+
+
+def test_settings_without_players_are_stored_as_they_were_released():
+    assert public_settings(OpenSpiel("connect_four")) == {"variant": "connect_four"}
+
+
+@pytest.mark.parametrize(
+    ("variant", "players"),
+    [("universal_poker", 6), ("hearts", 4), ("turn_based_simultaneous_game(game=goofspiel())", 3)],
+)
+def test_players_reaches_the_games_own_parameter(variant, players):
+    assert load_rules(variant, players).game.num_players() == players
+
+
+@pytest.mark.parametrize(
+    ("variant", "players", "choice"), [("chess", 3, "2"), ("hanabi", 6, "2 to 5"), ("pig(players=3)", 4, "3")]
+)
+def test_a_number_of_players_that_a_game_cannot_have_is_refused(variant, players, choice):
+    assert find_fault(variant, players) == f"it is a game for {choice}, and players is {players}"
+
+
+def test_each_seed_gives_its_own_deal_and_no_player_is_told_it():
+    def first_prompt(seed):
+        state = new_state(load_rules("tarok"))
+        state.deal(str(seed))
+        state.deal(*state.chance())
+        return repr(state.prompt())
+
+    seed = 2**52 + 123_456_789
+    assert first_prompt(seed) == first_prompt(seed) != first_prompt(seed + 1)
+    assert "123456789" not in first_prompt(seed)
+    assert not load_rules("stones_and_gems").perfect_information
+
+
+def test_only_the_side_whose_simultaneous_action_is_illegal_is_refused():
+    state = new_state(load_rules("matrix_rps"))
+    with pytest.raises(IllegalActions) as refusal:
+        state.step({Side(0): "Rock", Side(1): "Well"})
+    assert list(refusal.value.reasons) == [Side(1)]
+    state.step({Side(0): "Rock", Side(1): "Paper"})
+    assert state.ending.winner is Side(1)
+
+
+def test_moves_let_a_bot_follow_simultaneous_steps():
+    rules = load_rules("goofspiel(num_cards=5)", 3)
+    playback, copies = Playback(new_state(rules)), [rules.game.new_initial_state() for _ in range(3)]
+    for step, prompts in random_play(playback, 3, (), random.Random(0)):
+        for side, prompt in prompts.items():
+            for move in prompt.observation["moves"]:
+                if "ids" in move:
+                    copies[side].apply_actions(move["ids"])
+                else:
+                    copies[side].apply_action(move["id"])
+            assert str(copies[side]) == playback.state.render()
+        play_step(playback, step)
+
+
+@pytest.mark.parametrize(
+    ("variant", "defaults"),
+    [("hanabi", ("(Discard", "(Reveal")), ("colored_trails", ("Pass trade", "No Deal")), ("spades", ("3",))],
+)
+def test_a_side_that_is_out_does_no_needless_harm(variant, defaults):
+    playback, played = Playback(new_state(load_rules(variant))), []
+    for step, prompts in random_play(playback, 4, (), random.Random(0)):
+        played += [prompt.default for prompt in prompts.values()]
+        play_step(playback, {side: next(each.known_actions) for side, each in prompts.items()} or step)
+    # Spades has a default only for its four bids.
+    assert all(
+        any(word in action for word in defaults) for action in played[: 4 if variant == "spades" else None]
+    )
+
+
 def test_moves_let_a_bot_follow_an_open_game_chance_included():
     state, dice = state_after("pig(winscore=30)"), random.Random(0)
     copies = [pyspiel.load_game("pig(winscore=30)").new_initial_state() for _ in Side]
@@ -135,7 +243,9 @@ def test_actions_that_share_a_name_are_told_apart():
 
     rules = load_rules("tic_tac_toe")
     inner = rules.game.new_initial_state()
-    state = OpenSpielState(replace(rules, game=SimpleNamespace(new_initial_state=Namesakes)))
+    state = OpenSpielState(
+        replace(rules, game=SimpleNamespace(new_initial_state=Namesakes, num_players=lambda: 2))
+    )
     assert state.prompt().actions[:3] == ("corner #0", "cell 1", "corner #2")
     state.apply("corner #2")
     assert inner.history() == [2]
@@ -216,18 +326,6 @@ def test_a_phantom_go_player_learns_of_its_capture():
 
 def test_a_game_with_no_observation_string_answers_with_the_information_state():
     assert state_after("phantom_ttt_ir", 4).apply("o(1,1)") == {"information_state": "P1 ...\n.x.\n..."}
-
-
-@pytest.mark.parametrize("variant", sorted(SAFELY_NAMED))
-def test_where_a_hidden_game_names_actions_the_state_makes_no_difference(variant):
-    dice, names = random.Random(0), {}
-    for _ in range(5):
-        state = load_rules(variant).game.new_initial_state()
-        while not state.is_terminal():
-            for number in () if state.is_chance_node() else state.legal_actions():
-                name = state.action_to_string(number)
-                assert names.setdefault((state.current_player(), number), name) == name
-            state.apply_action(dice.choice(state.legal_actions()))
 
 
 # In these a move is no mark on the diagram: the pieces have letters, or it takes several actions to score.

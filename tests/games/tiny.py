@@ -16,8 +16,11 @@ class _Tiny:
 
 class Bidding:
     def __init__(self, players, lots):
-        self.acting = sides_of(players)
         self.coins, self.won, self.lots = [9] * players, [0] * players, lots
+
+    @property
+    def acting(self):
+        return sides_of(len(self.coins))
 
     @property
     def ending(self):

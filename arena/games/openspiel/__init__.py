@@ -1,4 +1,4 @@
-"""OpenSpiel's two-player, turn-based, zero-sum games. docs/games.md says what a player sees of them."""
+"""OpenSpiel's games. docs/games.md says what a player sees of them."""
 
 from arena.games.openspiel.game import OpenSpiel
 from arena.games.openspiel.state import OpenSpielState

@@ -9,8 +9,10 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from arena.games.openspiel.loading import load_rules
-from arena.games.openspiel.state import OpenSpielState
+from arena.games.openspiel.loading import Rules, load_rules
+from arena.games.openspiel.state import new_state
+from arena.games.protocol import AnyState
+from arena.setting_types import PositiveCount
 
 UNSUITABLE = 3
 """The exit status of a trial that has printed a reason as its last line."""
@@ -46,42 +48,55 @@ MARKS = {
 """What stands for each player in OpenSpiel's diagrams, which do not say."""
 
 
-class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True):
-    side_names: ClassVar[tuple[str, str]] = ("player0", "player1")
+class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     advantage: ClassVar[float] = 0.0
     drawelo: ClassVar[float] = 97.3
     house_bots: ClassVar[Mapping[str, str]] = {"random": "arena_client.house.any_game"}
 
     variant: str = ""
     """What OpenSpiel's `load_game` takes, such as `go(board_size=9)`."""
+    players: PositiveCount | None = None
+    """Without it, the game has as many as OpenSpiel gives it."""
 
     def __post_init__(self) -> None:
         if find_spec("pyspiel") is None:
             raise ValueError("OpenSpiel is not installed. In Arena's folder, run: pip install '.[openspiel]'")
         if not self.variant:
             raise ValueError('name one of OpenSpiel\'s games, as in game = "openspiel:connect_four".')
-        _require_trial(self.variant)
+        _require_trial(self.variant, self.players)
+
+    @property
+    def _rules(self) -> Rules:
+        return load_rules(self.variant, self.players)
+
+    @property
+    def side_names(self) -> tuple[str, ...]:
+        return tuple(f"player{number}" for number in range(self._rules.game.num_players()))
+
+    @property
+    def default_rules(self) -> str:
+        return "average" if self._rules.by_points else "bayeselo"
 
     @property
     def title(self) -> str:
-        return str(load_rules(self.variant).kind.long_name)
+        return str(self._rules.kind.long_name)
 
     @property
     def perfect_information(self) -> bool:
-        return load_rules(self.variant).perfect_information
+        return self._rules.perfect_information
 
     @property
     def marks(self) -> tuple[str, str] | None:
-        return MARKS.get(self.variant.partition("(")[0])
+        return MARKS.get(self._rules.kind.short_name) if len(self.side_names) == 2 else None
 
-    def new_state(self) -> OpenSpielState:
-        return OpenSpielState(load_rules(self.variant))
+    def new_state(self) -> AnyState:
+        return new_state(self._rules)
 
 
 @cache
-def _require_trial(variant: str) -> None:
+def _require_trial(variant: str, players: int | None) -> None:
     """Try the variant in another process: OpenSpiel segfaults on some parameters, and is noisy on all."""
-    command = [sys.executable, "-P", "-m", "arena.games.openspiel.trial"]
+    command = [sys.executable, "-P", "-m", "arena.games.openspiel.trial", str(players or "")]
     try:
         trial = subprocess.run(
             command, input=variant, capture_output=True, text=True, errors="replace", timeout=_TRIAL_SECONDS

@@ -14,10 +14,10 @@ class _Untried(OpenSpiel, frozen=True):
         pass
 
 
-def find_fault(variant: str) -> str | None:
+def find_fault(variant: str, players: int | None = None) -> str | None:
     try:
-        load_rules(variant)
-        check_game(_Untried(variant), games=1)
+        load_rules(variant, players)
+        check_game(_Untried(variant, players), games=1)
     except Unsuitable as error:
         return str(error)
     except ConformanceError as error:
@@ -34,7 +34,7 @@ def main() -> None:
         # A mistyped board size must not take all of the machine's memory.
         if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
-    if fault := find_fault(sys.stdin.read()):
+    if fault := find_fault(sys.stdin.read(), int(sys.argv[1]) if sys.argv[1] else None):
         print("\n" + " ".join(fault.split())[:300].rstrip("."))
         sys.exit(UNSUITABLE)
 
