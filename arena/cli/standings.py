@@ -50,6 +50,10 @@ def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rule
     from bayeselo.readers.text import some
 
     rule_set = _rule_set(**choice_of_rules)
+    if getattr(rule_set, "by_points", False):
+        raise SetupError(
+            "Those rules rate a game's points, and a results file has none. Use --rules bayeselo."
+        )
     needs_dates = not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
     try:
         found = read_results(file, **reading, needs_dates=needs_dates)

@@ -43,6 +43,5 @@ class Average(Struct, frozen=True):
             "Mean": "An entrant's points for a game, over all its ranked games, allowing for any others "
             "that it played with and the sides that it had. Places and the order of the games are ignored.",
             **describe_listing("Mean", self.bound_weight, self.confidence, self.games_to_list),
-            "Leaving": "The referee plays on for a side that is out, and the points that it ends with count.",
         }
         return tuple(Rule(topic, text) for topic, text in texts.items())

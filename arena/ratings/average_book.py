@@ -3,11 +3,10 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import median
 
 import numpy as np
 
-from arena.mean_points import decimals_for
+from arena.mean_points import decimals_among
 from arena.mean_points.fit import MeanFit
 from arena.model import Account, Entrant
 from arena.ratings.average import Average
@@ -94,8 +93,7 @@ class AverageBook:
     def estimates(self, entrants: Iterable[Entrant]) -> dict[Entrant, Estimate]:
         if not (fit := self._fitted()):
             return {}
-        # No more than an entrant's own points call for, where every game gives it the same.
-        decimals = decimals_for(max(median(fit.bounds.tolist()), float(abs(fit.means).max()) / 1000))
+        decimals = decimals_among((each.mean, each.bound) for each in fit.by_name.values())
         weight, found = self._rules.bound_weight, {}
         for entrant in fit.by_name.keys() & entrants:
             mean, bound, games, group = fit.by_name[entrant]

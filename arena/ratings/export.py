@@ -10,7 +10,7 @@ from arena.ratings.standings import Row, Standings, Table
 from bayeselo.formulas import spreadsheet_text
 
 _ALWAYS = ("table", "rank", "name", "kind", "rating", "games")
-_IF_USED = ("version", "elo", "bound", "group", "label", "faction", "badges", "tournaments_won")
+_IF_USED = ("version", "elo", "mean", "bound", "group", "label", "faction", "badges", "tournaments_won")
 
 
 class RowJson(TypedDict):
@@ -24,6 +24,7 @@ class RowJson(TypedDict):
     online: NotRequired[bool]
     version: NotRequired[int | None]
     elo: NotRequired[float]
+    mean: NotRequired[float]
     bound: NotRequired[float]
     group: NotRequired[int]
     account: NotRequired[str]
@@ -73,26 +74,29 @@ def as_json(standings: Standings) -> StandingsJson:
 def as_csv(standings: Standings) -> str:
     rows = [{"table": table.name, **row_json(row)} for table in standings.tables for row in table.rows]
     columns = [*_ALWAYS, *(column for column in _IF_USED if any(column in row for row in rows))]
-    return write_csv(columns, ({column: _cell(value) for column, value in row.items()} for row in rows))
+    decimals = 2 + max((row.decimals for row in standings.tables[0].rows), default=0)
+    cells = ({column: _cell(value, decimals) for column, value in row.items()} for row in rows)
+    return write_csv(columns, cells, decimals)
 
 
-def write_csv(columns: Sequence[str], rows: Iterable[Json]) -> str:
-    """A table in which no cell is a formula to a spreadsheet. Floats get two decimals."""
+def write_csv(columns: Sequence[str], rows: Iterable[Json], decimals: int = 2) -> str:
+    """A table in which no cell is a formula to a spreadsheet."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
     for row in rows:
         cells = (spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns))
-        writer.writerow(f"{cell:z.2f}" if isinstance(cell, float) else cell for cell in cells)
+        writer.writerow(f"{cell:z.{decimals}f}" if isinstance(cell, float) else cell for cell in cells)
     return text.getvalue()
 
 
 def row_json(row: Row) -> RowJson:
     fields: Json = {"rank": row.rank, "name": row.name, "kind": row.entrant.kind.value}
     fields |= {"rating": row.rating, "games": row.games}
-    if row.elo is not None:
+    if row.centre is not None:
         version = row.entrant.version if row.entrant.kind is Kind.BOT else None
-        fields |= {"version": version, "elo": row.elo, "bound": row.bound, "group": row.group}
+        measure = "mean" if row.elo is None else "elo"
+        fields |= {"version": version, measure: row.centre, "bound": row.bound, "group": row.group}
     extras = {
         "account": row.entrant.account.name if row.name != row.entrant.account.name else None,
         "label": row.label,
@@ -117,7 +121,7 @@ def _table_json(table: Table) -> TableJson:
     return fields
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, float) and round(value, 2).is_integer():
+def _cell(value: object, decimals: int) -> object:
+    if isinstance(value, float) and round(value, decimals).is_integer():
         return round(value)
     return "; ".join(value) if isinstance(value, list) else value

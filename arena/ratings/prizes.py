@@ -51,7 +51,7 @@ def which_count(groups: list[list[Row]], group_of: GroupOf, named: Collection[Ro
     return [len(groups) == 1 or group_of(rows[0]) in chosen for rows in groups]
 
 
-def with_prize_intervals(table: Table, book: Book, rush_games: int) -> list[Row]:
+def with_prize_intervals(table: Table, book: Book, rush_games: int, sides: int = 2) -> list[Row]:
     """A table's listed rows, each with its interval widened by the share of the schedule that it left out.
 
     One 95% interval in 40 lies wholly above the truth, so an entrant that stops when it leads can wait for
@@ -63,7 +63,11 @@ def with_prize_intervals(table: Table, book: Book, rush_games: int) -> list[Row]
     if isinstance(book, BayesBook):
         for rows in grouped((row for row in table.rows if sizes[row.group] > 1), attrgetter("group")):
             bounds.update(zip(rows, book.ratings().bounds_among([row.entrant for row in rows]), strict=True))
-    return [_widened(row, bounds[row], rush_games * (sizes[row.group] - 1)) for row in table.rows]
+
+    def schedule(row: Row) -> float:
+        return rush_games * (sizes[row.group] - 1) / (sides - 1) if sides > 1 else rush_games
+
+    return [_widened(row, bounds[row], schedule(row)) for row in table.rows]
 
 
 def with_former_intervals(
@@ -83,7 +87,7 @@ def with_former_intervals(
     return [widened(row) for row in table.rows]
 
 
-def _widened(row: Row, bound: float | None, schedule: int) -> Row:
+def _widened(row: Row, bound: float | None, schedule: float) -> Row:
     if bound is None:
         return row
     chances, quantile = max(1, schedule / row.games), NormalDist().inv_cdf

@@ -117,7 +117,7 @@ class Batch:
 
     def add_sample(self, league: str, entrant: Entrant, at: float, estimate: Estimate) -> None:
         figures = {name: getattr(estimate, name) for name in ("games", "rating", "bound")}
-        figures["elo"] = estimate.centre
+        figures |= {"elo": estimate.centre, "by_points": estimate.mean is not None}
         self._rows[_ADD_SAMPLE].append({"league": league, "at": at, **entrant_columns(entrant), **figures})
 
     def add_work(self, work: Callable[[Connection], None]) -> None:

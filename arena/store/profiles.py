@@ -22,7 +22,8 @@ class Profile(NamedTuple):
 class RatingSample(NamedTuple):
     at: float
     rating: float
-    elo: float | None = None
+    centre: float | None = None
+    """The Elo or the mean."""
     bound: float | None = None
 
 
@@ -31,9 +32,10 @@ def find_profile(engine: Engine, name: str) -> Profile | None:
     return next((Profile(Account(row.id, row.name), row.affiliation) for row in fetch(engine, query)), None)
 
 
-def read_samples(engine: Engine, league: str, entrant: Entrant) -> list[RatingSample]:
+def read_samples(engine: Engine, league: str, entrant: Entrant, by_points: bool) -> list[RatingSample]:
     """An entrant's past ratings, oldest first."""
-    query = select(*SAMPLES.c[RatingSample._fields]).filter_by(league=league, **entrant_columns(entrant))
+    query = select(*SAMPLES.c["at", "rating", "elo", "bound"])
+    query = query.filter_by(league=league, by_points=by_points, **entrant_columns(entrant))
     return [RatingSample(*row) for row in fetch(engine, query.order_by(SAMPLES.c.at))]
 
 
@@ -43,11 +45,11 @@ def read_trails(engine: Engine, league: str, table: Table, since: float, before:
     query = query.where(SAMPLES.c.games >= table.games_to_list, SAMPLES.c.at < before)
     found = {}
     with engine.connect() as connection:
-        for entrant in (row.entrant for row in table.rows):
-            own = query.filter_by(**entrant_columns(entrant))
+        for row in table.rows:
+            own = query.filter_by(by_points=row.mean is not None, **entrant_columns(row.entrant))
             if recent := connection.execute(own.where(SAMPLES.c.at > since)).all():
                 older = connection.execute(own.where(SAMPLES.c.at <= since).limit(1)).all()
-                found[entrant] = [(at, rating) for at, rating in reversed([*recent, *older])]
+                found[row.entrant] = [(at, rating) for at, rating in reversed([*recent, *older])]
     return found
 
 

@@ -39,10 +39,11 @@ def rating(status: Json) -> str:
         return f"No rating yet after {games(status['games'])}; listed after {status['games_to_list']} more."
     if status["rating"] is None:
         return f"No rating yet; listed after {games(status['games_to_list'])}."
-    line = f"Rating {status['rating']:.0f}"
+    decimals, measure = status.get("decimals", 0), "mean" if "mean" in status else "Elo"
+    line = f"Rating {status['rating']:.{decimals}f}"
     # A community ladder's rating has neither.
-    if status["elo"] is not None and status["bound"] is not None:
-        line += f" (Elo {status['elo']:.0f} ± {status['bound']:.0f})"
+    if (centre := status[measure.lower()]) is not None and status["bound"] is not None:
+        line += f" ({measure} {centre:.{decimals}f} ± {status['bound']:.{decimals}f})"
     line += f" after {games(status['games'])}"
     if status["rank"] is not None:
         return f"{line}, rank {status['rank']}."

@@ -60,16 +60,18 @@ def _show_preview(preview: Json) -> None:
 
 
 def _show_tables(title: str, tables: list[Json], columns: dict[str, str]) -> None:
-    def change(row: Json, key: str) -> str:
+    def change(row: Json, key: str, decimals: int) -> str:
         values = (place and place[key] for place in (row["before"], row["after"]))
-        old, new = ("none" if value is None else f"{value:.0f}" for value in values)
+        old, new = (
+            "none" if value is None else f"{value:.{decimals * (key == 'rating')}f}" for value in values
+        )
         return new if old == new else f"{old} -> {new}"
 
     for table in tables:
         say("")
         say(f"{title}: {table['title']}")
         rows = (
-            [row["name"], row["kind"], *(change(row, key) for key in columns.values())]
+            [row["name"], row["kind"], *(change(row, key, table["decimals"]) for key in columns.values())]
             for row in table["rows"]
         )
         say_table(["Player", "As", *columns], rows)

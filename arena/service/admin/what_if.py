@@ -34,6 +34,8 @@ class TableChange(Struct):
     title: str
     rows: list[PlaceChange]
     """In their new order, and then those who drop out."""
+    decimals: int = 0
+    """How many to show of a rating."""
 
 
 _Places = list[tuple[Table, dict[tuple[str, Kind], Place]]]
@@ -57,7 +59,9 @@ def changes(before: Standings, after: Standings) -> list[TableChange]:
         rows = (*table.rows, *table.unlisted)
         return {(row.name, row.entrant.kind): Place(row.rank, row.rating, row.games) for row in rows}
 
-    return _compare(*([(table, places(table)) for table in each.tables] for each in (before, after)))
+    decimals = max((each.decimals for each in before.estimates.values()), default=0)
+    old, new = ([(table, places(table)) for table in each.tables] for each in (before, after))
+    return _compare(old, new, decimals)
 
 
 def frozen_changes(before: FrozenStandings, after: FrozenStandings) -> list[TableChange]:
@@ -67,14 +71,14 @@ def frozen_changes(before: FrozenStandings, after: FrozenStandings) -> list[Tabl
             for table, rows in frozen.tables
         ]
 
-    return _compare(places(before), places(after))
+    return _compare(places(before), places(after), before.decimals)
 
 
-def _compare(before: _Places, after: _Places) -> list[TableChange]:
+def _compare(before: _Places, after: _Places, decimals: int) -> list[TableChange]:
     olds, news = ({table.name: places for table, places in each} for each in (before, after))
     found = []
     for name, title in {table.name: table.title for table, _ in (*after, *before)}.items():
         old, new = olds.get(name, {}), news.get(name, {})
         if rows := [PlaceChange(*key, old.get(key), new.get(key)) for key in new | old]:
-            found.append(TableChange(name, title, rows))
+            found.append(TableChange(name, title, rows, decimals))
     return found

@@ -36,4 +36,8 @@ def standings_csv(frozen: FrozenStandings, roster: RosterView) -> str:
         for row in rows:
             row["code"] = code.get((row["username"], row.get("versions_tried") or 0))
     columns = (*_STANDINGS, "code", "checks_left") if frozen.submissions else _STANDINGS
-    return write_csv(columns, (row | common for row in rows))
+    if frozen.cut_off.league.by_points:
+        columns = tuple(
+            column.replace("elo", "mean") if column.startswith("elo") else column for column in columns
+        )
+    return write_csv(columns, (row | common for row in rows), 2 + frozen.decimals)

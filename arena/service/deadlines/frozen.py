@@ -15,6 +15,7 @@ from sqlalchemy import Engine
 
 from arena.accounts import fields
 from arena.leagues.league import League
+from arena.mean_points import decimals_among
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Book, Counted, Facts, FittedBook, Result, Row, Source, Table
 from arena.ratings.prizes import (
@@ -45,12 +46,12 @@ _MEAN_RATING = 1500
 """For a rule set that has no `mean_rating` of its own."""
 
 
-class Placing(Struct):
+class Placing(Struct, omit_defaults=True):
     """An entrant's place in the frozen standings. It is public, unlike the rest of a `FrozenRow`."""
 
     rank: int | None
     prize_rank: int | None
-    """The place among those who are eligible, by `elo_low` where there is one."""
+    """The place among those who are eligible, by `elo_low` or `mean_low` where there is one."""
     username: str
     kind: Kind
     version: int | None
@@ -63,6 +64,10 @@ class Placing(Struct):
     label: str | None
     versions_tried: int | None
     """How many a bot had started by the deadline."""
+    mean: float | None = None
+    """In place of `elo`, where points are rated."""
+    mean_low: float | None = None
+    mean_high: float | None = None
 
 
 class PrizeGroup(Struct):
@@ -94,6 +99,16 @@ class FrozenStandings(NamedTuple):
     """Those that had been received by the deadline."""
     tournament: TournamentStatus | None
     """The one that gives the ratings and places, where bots are hosted."""
+
+    @property
+    def decimals(self) -> int:
+        """How many to show of each figure."""
+        placings = [row.placing for _, rows in self.tables for row in rows]
+        return decimals_among(
+            (each.mean, each.mean_high - each.mean)
+            for each in placings
+            if each.mean is not None and each.mean_high is not None
+        )
 
     @property
     def needs_group(self) -> bool:
@@ -142,7 +157,7 @@ def freeze(
         if has_former_rules:
             listed = with_former_intervals(table, standings.groups, rush_games, ties)
         else:
-            listed = with_prize_intervals(table, book, rush_games)
+            listed = with_prize_intervals(table, book, rush_games, league.sides)
         rows.append([*listed, *table.unlisted])
     waiting = [entrant for players in left.values() for entrant in players]
     rows[0] += _untried(chain(*rows), versions, waiting, by_version=league.rule_set.rates_versions)
@@ -269,7 +284,9 @@ def _lines(
         account, kind, version = row.entrant
         group = None if row.group is None else row.group + 1
         tried = (versions.get(account) or version or None) if kind is Kind.BOT else None
-        figures = row.rating, row.elo, row.low, row.high, row.games, group, row.label, tried
+        interval, blank = (row.centre, row.low, row.high), (None, None, None)
+        elo, mean = (interval, blank) if row.mean is None else (blank, interval)
+        figures = row.rating, *elo, row.games, group, row.label, tried, *mean
         placing = Placing(row.rank, places.get(row), row.name, kind, version or None, *figures)
         yield FrozenRow(placing, why_not, account)
 

@@ -53,7 +53,7 @@ _MESSAGES = {
 }
 
 
-class PlayerStatus(Struct, frozen=True, tag="status"):
+class PlayerStatus(Struct, frozen=True, tag="status", omit_defaults=True):
     waiting: Cause
     message: str
     until: Time | None
@@ -64,6 +64,10 @@ class PlayerStatus(Struct, frozen=True, tag="status"):
     elo: float | None
     bound: float | None
     rank: int | None
+    mean: float | None = None
+    """In place of `elo`, where points are rated."""
+    decimals: int = 0
+    """How many to show of the rating, the mean and the bound."""
 
 
 @dataclass(eq=False)
@@ -99,7 +103,7 @@ class PlayerStatuses:
         if row is None or (rates_versions and row.entrant.version != player.version):
             row = Row(player.entrant, player.account.name, None, 0)
         to_list = max(0, self._publisher.standings.tables[0].games_to_list - row.games)
-        figures = row.rating, row.elo, row.bound, row.rank
+        figures = row.rating, row.elo, row.bound, row.rank, row.mean, row.decimals
         return PlayerStatus(cause, message, until, player.version, row.games, to_list, *figures)
 
     def _why_waiting(self, player: Player, opponents: list[Entrant]) -> tuple[Cause, float | None]:

@@ -28,12 +28,15 @@ class StandingsPublisher:
         self.spectators: set[Callable[[], None]] = set()
         """Called when anything that a spectator is shown may have changed."""
         self._sampled: dict[Entrant, tuple[int, float]] | None = None
+        self._by_points = context.league.by_points
 
     @property
     def league(self) -> League:
         return self._context.league
 
     def publish(self, standings: Standings, now: float) -> None:
+        if self._by_points != self.league.by_points:  # A mean has not moved from an Elo.
+            self._by_points, self.movement = self.league.by_points, Movement()
         self.standings, main = standings, standings.tables[0]
         self.rows = {row.entrant[:2]: row for row in (*main.unlisted, *reversed(main.rows))}
         self.movement.note(standings, now)

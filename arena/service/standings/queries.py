@@ -123,7 +123,8 @@ class StandingsQueries:
         if (estimate := (await self.estimates([entrant])).get(entrant)) is None:
             return []
         end = self._context.timekeeper.now() if until is None else until
-        past = [each for each in await self._context.read(read_samples, entrant) if each.at <= end]
+        stored = await self._context.read(read_samples, entrant, estimate.mean is not None)
+        past = [each for each in stored if each.at <= end]
         return [*past, RatingSample(end, estimate.rating, estimate.centre, estimate.bound)]
 
     async def curves(self, entrant: Entrant, thin: Callable[[Curve], Curve]) -> list[Curve]:

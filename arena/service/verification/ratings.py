@@ -9,6 +9,7 @@ from itertools import groupby
 from sqlalchemy import Engine
 
 from arena.leagues.league import League
+from arena.mean_points import decimals_for
 from arena.model import Json
 from arena.ratings import Result, Source, Standings, as_json
 from arena.service.deadlines.frozen import book_of
@@ -80,14 +81,14 @@ def _differences(rebuilt: Standings, other: Json, source: str) -> Iterator[str]:
     sizes = Counter(rebuilt.groups.values())
     for name, entry in ours.items():
         # Groups are numbered as they are met, so they are not compared.
-        if sizes[entry.pop("group", None)] > LARGEST_EXACT and name in theirs:
+        if sizes[entry.pop("group", None)] > LARGEST_EXACT and name in theirs and "elo" in entry:
             _accept_bound(entry, theirs[name]["bound"])
     for name in {**ours, **theirs}:
         if name not in theirs:
             yield f"{name} follows from the results, but is not in what {source}"
         elif name not in ours:
             yield f"{name} does not follow from the results, but is in what {source}"
-        elif fields := [key for key in ours[name] if not _is_same(ours[name][key], theirs[name].get(key))]:
+        elif fields := _differing(ours[name], theirs[name]):
             expected, found = (_listed(entries[name], fields) for entries in (ours, theirs))
             yield f"{name}: the results give {expected}, but {source} {found}"
 
@@ -110,12 +111,21 @@ def _entries(standings: Json) -> dict[str, Json]:
     return entries
 
 
-def _is_same(ours: object, theirs: object) -> bool:
-    if isinstance(ours, float) and isinstance(theirs, float):
-        return math.isclose(ours, theirs, abs_tol=_TOLERANCE)
-    return ours == theirs
+def _differing(ours: Json, theirs: Json) -> list[str]:
+    # Points have any scale, and their fit is exact.
+    tolerance = ours["bound"] / 1000 if "mean" in ours else _TOLERANCE
+
+    def is_same(one: object, other: object) -> bool:
+        if isinstance(one, float) and isinstance(other, float):
+            return math.isclose(one, other, abs_tol=tolerance)
+        return one == other
+
+    return [key for key in ours if not is_same(ours[key], theirs.get(key))]
 
 
 def _listed(entry: Json, fields: list[str]) -> str:
-    values = (round(value, 2) if isinstance(value, float) else value for value in map(entry.get, fields))
+    decimals = 2 + decimals_for(entry["bound"]) if "mean" in entry else 2
+    values = (
+        round(value, decimals) if isinstance(value, float) else value for value in map(entry.get, fields)
+    )
     return ", ".join(f"{field} {value}" for field, value in zip(fields, values, strict=True))

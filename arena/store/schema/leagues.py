@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, Index
+from sqlalchemy import JSON, BigInteger, Double, Index, false
 from sqlmodel import Field
 
 from arena.store.schema.base import OfLeague, OfLeagueAccount, SchemaRow
@@ -64,3 +64,5 @@ class SampleRow(SchemaRow, table=True):
     rating: float = Field(sa_type=Double)
     elo: float = Field(sa_type=Double)
     bound: float = Field(sa_type=Double)
+    by_points: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    """Whether `elo` holds a mean. A league can change its rule set, and the two do not compare."""

@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("seats", sa.Column("place", sa.Integer))
     op.add_column("seats", sa.Column("points", sa.Double))
     op.add_column("seats", sa.Column("out", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("samples", sa.Column("by_points", sa.Boolean, nullable=False, server_default=sa.false()))
     op.execute(
         'UPDATE seats SET "out" = TRUE WHERE score = 0'
         " AND reason IN ('resignation', 'time', 'crash', 'no_show')"

@@ -46,15 +46,20 @@ class Scale(NamedTuple):
     high: float
 
     @classmethod
-    def spanning(cls, intervals: Sequence[tuple[float | None, float | None]]) -> "Scale | None":
-        """Spans each Elo and margin, in whole hundreds so that most results leave most bars alone."""
+    def spanning(
+        cls, intervals: Sequence[tuple[float | None, float | None]], step: float = 100
+    ) -> "Scale | None":
+        """Spans each centre and margin, in whole steps so that most results leave most bars alone."""
         ends = [
-            elo + sign * margin for elo, margin in intervals if elo is not None and margin for sign in (-1, 1)
+            centre + sign * margin
+            for centre, margin in intervals
+            if centre is not None and margin
+            for sign in (-1, 1)
         ]
-        return cls(min(ends) // 100 * 100, max(ends) // 100 * 100 + 100) if ends else None
+        return cls(min(ends) // step * step, max(ends) // step * step + step) if ends else None
 
-    def place(self, elo: float) -> str:
-        return f"{100 * (elo - self.low) / (self.high - self.low):.1f}%"
+    def place(self, value: float) -> str:
+        return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
 
 
 class LeaderboardParts(NamedTuple):
@@ -122,5 +127,6 @@ class LeaderboardView:
         # A bot that has never had a result is shown only to those who search.
         unrated = self._unrated if view.q.strip() else self._new_versions
         unlisted = page_of(view.select([*table.unlisted, *unrated]), 1, _UNLISTED_SHOWN)
-        scale = Scale.spanning([(row.elo, row.bound) for row in rows.items])
+        step = next((10 ** (1 - row.decimals) for row in rows.items if row.mean is not None), 100)
+        scale = Scale.spanning([(row.centre, row.bound) for row in rows.items], step)
         return self._fragment(view=view, table=table, rows=rows, unlisted=unlisted, scale=scale)

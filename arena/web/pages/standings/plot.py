@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
+from arena.mean_points import figure_text
 from arena.model.times import as_datetime
 from arena.service.standings.queries import RatingSample
 
@@ -26,17 +27,21 @@ def thinned(items: Sequence[_Item], keep: Sequence[int] = ()) -> Sequence[_Item]
 class Plot:
     """The lines and labels for one or more samples, which come oldest first."""
 
-    def __init__(self, title: str, samples: Sequence[RatingSample]) -> None:
+    def __init__(self, title: str, samples: Sequence[RatingSample], decimals: int = 0) -> None:
         samples = thinned(samples) if samples[1:] else [samples[0]] * 2
         first, last = samples[0], samples[-1]
         places = range(len(samples)) if first.at == last.at else [each.at - first.at for each in samples]
         across = [100 * place / places[-1] for place in places]
         ratings = [sample.rating for sample in samples]
         intervals = [
-            (each.elo, each.bound) for each in samples if each.elo is not None and each.bound is not None
+            (each.centre, each.bound)
+            for each in samples
+            if each.centre is not None and each.bound is not None
         ]
-        tops, bottoms = [elo + bound for elo, bound in intervals], [elo - bound for elo, bound in intervals]
-        grid = _grid(min(ratings + bottoms), max(ratings + tops))
+        tops = [centre + bound for centre, bound in intervals]
+        bottoms = [centre - bound for centre, bound in intervals]
+        unit = 10**-decimals
+        grid = [level * unit for level in _grid(min(ratings + bottoms) / unit, max(ratings + tops) / unit)]
 
         def height(value: float) -> float:
             return round(100 * (grid[-1] - value) / (grid[-1] - grid[0]), 1)
@@ -47,11 +52,12 @@ class Plot:
         pattern = "%Y-%m-%d" if last.at - first.at > 3 * 24 * 3600 else "%Y-%m-%d %H:%M UTC"
         self.times = began, ended = [as_datetime(sample.at).strftime(pattern) for sample in (first, last)]
         self.title = title
-        self.summary = f"Rating from {first.rating:.0f} on {began} to {last.rating:.0f} on {ended}"
+        start, end = (figure_text(sample.rating, decimals) for sample in (first, last))
+        self.summary = f"Rating from {start} on {began} to {end} on {ended}"
         self.line = " ".join(points(ratings))
-        self.elo_line = " ".join(points([elo for elo, _ in intervals]))
+        self.elo_line = " ".join(points([centre for centre, _ in intervals]))
         self.band = " ".join(points(tops) + points(bottoms)[::-1])
-        self.levels = [(level, height(level)) for level in grid]
+        self.levels = [(round(level, decimals), height(level)) for level in grid]
         self.last_height = height(last.rating)
 
 

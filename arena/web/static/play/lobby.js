@@ -41,7 +41,7 @@ export function describeStanding(status, before) {
   const hasChange = !JSON.parse(isFitted) && before?.rating != null && status.games > before.games;
   const change = hasChange ? rating - Math.round(before.rating) : null;
   const signed = change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
-  return `Your rating is ${String(rating).replace("-", "−")}${signed}. ${listing}`;
+  return `Your rating is ${String(status.decimals ? status.rating.toFixed(status.decimals) : rating).replace("-", "−")}${signed}. ${listing}`;
 }
 
 // So that a game that ended while the player was away is not missed.
