@@ -13,7 +13,7 @@ from bayeselo.arrays import Floats, Ints
 
 _Name = TypeVar("_Name", bound=Hashable)
 
-MOST_SIDES = 1000
+MOST_SIDES = 250
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import combinations, starmap
+from itertools import starmap
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -290,9 +290,11 @@ def _ranked(names: tuple[Name, ...], players: Ints, places: Floats, count: NDArr
     sides, count, tally = len(players), _counts(count), Tally()
     sits_twice = (np.diff(np.sort(players, axis=0), axis=0) == 0).any(axis=0)
     self_play, count = int(count[sits_twice].sum()), np.where(sits_twice, 0, count)
-    for one, other in combinations(range(sides), 2):
-        outcome = DRAW + np.sign(places[one] - places[other]).astype(np.int64)
-        tally.add(players[one], players[other], outcome, count)
+    for side in range(1, sides):
+        outcomes = DRAW + np.sign(places[:side] - places[side]).astype(np.int64)
+        tally.add(
+            players[:side].ravel(), np.tile(players[side], side), outcomes.ravel(), np.tile(count, side)
+        )
     pairs = tally.results(names)
     if not pairs.names:
         return replace(pairs, self_play=self_play)

@@ -137,7 +137,7 @@ def _games_in(result: Result) -> list[_Game]:
     """The result as a game, if it counts."""
     if _objection(result):
         return []
-    return [(tuple(seat.entrant for seat in result.seats), tuple(seat.score for seat in result.seats))]
+    return [(result.lineup, tuple(seat.score for seat in result.seats))]
 
 
 def _as_results(games: Counter[_Game]) -> Results[Entrant]:

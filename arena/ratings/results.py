@@ -93,6 +93,10 @@ class Result(Struct, frozen=True, gc=False):
     state: State = State.CONFIRMED
 
     @property
+    def lineup(self) -> tuple[Entrant, ...]:
+        return tuple(seat.entrant for seat in self.seats)
+
+    @property
     def is_ranking(self) -> bool:
         """Whether more than two played, each for a place of its own. If not, equal scores are a team."""
         return len(self.seats) > 2 and self.seats[0].place is not None

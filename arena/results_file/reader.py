@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,8 @@ from bayeselo.readers.counts import count_in
 from bayeselo.readers.csv_rows import too_many_cells
 from bayeselo.readers.header import NEEDS, Columns, find_columns
 from bayeselo.readers.mirrored import mirroring, refuse_if_listed_twice
+from bayeselo.readers.ranking_header import find_ranking_columns
+from bayeselo.readers.ranking_rows import RankedGame, RankingReader
 from bayeselo.readers.text import MOST_EXAMPLES, quoted, some
 from bayeselo.readers.unplayed import Unplayed, described
 from bayeselo.readers.vocabulary import FIELDS
@@ -101,44 +103,74 @@ def read_results(path: Path, **options: Any) -> ResultsFile:
 def parse_results(data: bytes, **options: Any) -> ResultsFile:
     """Reads the bytes of a results file, with the fields of `_Options`. Raises BadFile."""
     given = _Options(**options)
+    sheet, columns = _find_sheet(data, given)
+    reading_of = _RankedReading if columns.has_places else _Reading
+    if given.needs_dates and "played_at" not in sheet.columns:
+        cause = "these rules need dates, and the header has none: name them with --column played_at=HEADING"
+        raise bad_file(cause, sheet.header.number)
+    rest = iter(sheet.lines)
+    lines = list(islice(rest, _FIRST_LINES))
+    if len(lines) == _FIRST_LINES and not columns.has_places:
+        # A long file that is wrong throughout is refused before all of it is taken in.
+        _Reading(sheet, columns, given, given.date_order).take(lines)
+    lines += rest
+    when = sheet.columns.get("played_at")
+    dates = {line.number: line.cell(when) for line in lines if when is not None}
+    shown = order_shown_by(dates.values())
+    if shown and sheet.separator is None:
+        _refuse_swapped_dates(dates)
+    reading = reading_of(sheet, columns, given, given.date_order or shown)
+    reading.take(lines)
+    rows, notes = reading.finish()
+    if shown and not given.date_order:
+        notes.append(f"Dates were read {shown}, as some of them allow no other order.")
+    # Nobody moves first among more than two, and a file of places may list two with the winner first.
+    has_order = (
+        all(len(row.seats) > 2 for row in rows) if columns.has_places else columns.says_who_moved_first
+    )
+    return ResultsFile(rows, tuple(notes), has_order)
+
+
+def _find_sheet(data: bytes, given: _Options) -> tuple[Sheet, Columns]:
+    """A sheet of two-sided games or, failing that, one of places."""
+    has_places = False
+
+    def two_sides(line: Line) -> Sheet | None:
+        if not (columns := find_columns(line.cells, given.columns, FIELDS)):
+            return None
+        is_standard = columns.is_standard and columns.seating is Seating.SIDES
+        return Sheet(line, columns.positions, has_header=not columns.is_numbered, is_standard=is_standard)
+
+    def places(line: Line) -> Sheet | None:
+        nonlocal has_places
+        had_places, has_places = has_places, True
+        if columns := find_ranking_columns(line.cells, given.columns, FIELDS):
+            return Sheet(line, columns.positions)
+        has_places = had_places
+        return None
+
     layout = Layout(
-        partial(_sheet_under, chosen=given.columns),
+        two_sides,
         holds="results",
         needs=NEEDS,
         other_encodings="--encoding cp1252 or --encoding utf-16",
         most_rows=given.most_rows,
         too_many=given.too_many,
     )
-    sheet = read_sheet(data, layout, given.encoding, given.sheet)
-    columns = find_columns(sheet.header.cells, given.columns, FIELDS)
+    find = find_columns
+    try:
+        sheet = read_sheet(data, layout, given.encoding, given.sheet)
+    except BadFile as error:
+        if error.problems[0].cause == given.too_many:
+            raise
+        try:
+            sheet = read_sheet(data, layout._replace(sheet_under=places), given.encoding, given.sheet)
+        except BadFile as second:
+            raise (second if has_places else error) from None
+        find = find_ranking_columns
+    columns = find(sheet.header.cells, given.columns, FIELDS)
     assert columns is not None
-    if given.needs_dates and "played_at" not in sheet.columns:
-        cause = "these rules need dates, and the header has none: name them with --column played_at=HEADING"
-        raise bad_file(cause, sheet.header.number)
-    rest = iter(sheet.lines)
-    lines = list(islice(rest, _FIRST_LINES))
-    if len(lines) == _FIRST_LINES:
-        # A long file that is wrong throughout is refused before all of it is taken in.
-        _Reading(sheet, columns, given, given.date_order).take(lines)
-        lines += rest
-    when = sheet.columns.get("played_at")
-    dates = {line.number: line.cell(when) for line in lines if when is not None}
-    shown = order_shown_by(dates.values())
-    if shown and sheet.separator is None:
-        _refuse_swapped_dates(dates)
-    reading = _Reading(sheet, columns, given, given.date_order or shown)
-    reading.take(lines)
-    rows, notes = reading.finish()
-    if shown and not given.date_order:
-        notes.append(f"Dates were read {shown}, as some of them allow no other order.")
-    return ResultsFile(rows, tuple(notes), columns.says_who_moved_first)
-
-
-def _sheet_under(line: Line, chosen: Mapping[str, str]) -> Sheet | None:
-    if not (columns := find_columns(line.cells, chosen, FIELDS)):
-        return None
-    is_standard = columns.is_standard and columns.seating is Seating.SIDES
-    return Sheet(line, columns.positions, has_header=not columns.is_numbered, is_standard=is_standard)
+    return sheet, columns
 
 
 class _Reading:
@@ -157,14 +189,17 @@ class _Reading:
 
     def take(self, lines: Iterable[Line]) -> None:
         for line in lines:
-            try:
-                self._take_one(line)
-            except AmbiguousDate as error:
-                self._ambiguous.append(Problem(str(error), line.number))
-            except UnreadableInput as error:
-                self._problems.append(Problem(str(error), line.number))
-                if len(self._problems) == _MOST_PROBLEMS:
-                    raise BadFile(*self._problems, _NOT_CHECKED) from None
+            self._attempt(line.number, partial(self._take_one, line))
+
+    def _attempt(self, line: int, take: Callable[[], None]) -> None:
+        try:
+            take()
+        except AmbiguousDate as error:
+            self._ambiguous.append(Problem(str(error), line))
+        except UnreadableInput as error:
+            self._problems.append(Problem(str(error), line))
+            if len(self._problems) == _MOST_PROBLEMS:
+                raise BadFile(*self._problems, _NOT_CHECKED) from None
 
     def finish(self) -> tuple[tuple[FileRow, ...], list[str]]:
         reader, problems = self._reader, self._problems
@@ -193,8 +228,7 @@ class _Reading:
 
     def _take_one(self, whole: Line) -> None:
         sheet = self._sheet
-        if sheet.overflows(whole):
-            raise UnreadableInput(too_many_cells(len(whole.cells), len(sheet.header.cells), sheet.separator))
+        self._check_width(whole)
         line, cells = whole.number, _EMPTY_ROW | sheet.fields(whole)
         if bye := self._reader.bye_in(cells):
             self._byes.append(f"{quoted(bye)} on line {line}")
@@ -203,13 +237,21 @@ class _Reading:
         if sign := self._unplayed.sign([whole.cell(place) for place in self._unplayed.places], names):
             self._not_played.append(f"{described(sign, names)} on line {line}")
             return
-        count = count_in(cells["count"]) if "count" in sheet.columns else 1
-        if len(self._rows) + count > self._options.most_rows:
-            raise bad_file(self._options.too_many)
+        count = self._count(cells)
         if count and (row := self._reader.read(line, cells)):
             self._rows += [row] * count
         elif count:
             self._fixtures.append(str(line))
+
+    def _check_width(self, line: Line) -> None:
+        if (sheet := self._sheet).overflows(line):
+            raise UnreadableInput(too_many_cells(len(line.cells), len(sheet.header.cells), sheet.separator))
+
+    def _count(self, cells: Mapping[str, str]) -> int:
+        count = count_in(cells["count"]) if "count" in self._sheet.columns else 1
+        if len(self._rows) + count > self._options.most_rows:
+            raise bad_file(self._options.too_many)
+        return count
 
     def _notes(self) -> list[str]:
         notes = [f"Read {reading}."] if (reading := self._columns.reading()) else []
@@ -241,6 +283,26 @@ class _Reading:
             "Lines with no score, which were left out": self._fixtures,
             "Games that were not played, and were left out": self._not_played,
         }
+
+
+class _RankedReading(_Reading):
+    """The same for a sheet that has a place for each player."""
+
+    def take(self, lines: Iterable[Line]) -> None:
+        games, width = RankingReader(self._columns), len(self._columns.header)
+
+        def padded(line: Line) -> tuple[int, list[str]]:
+            self._attempt(line.number, partial(self._check_width, line))
+            return line.number, line.cells + [""] * (width - len(line.cells))
+
+        for game in games.games(map(padded, lines)):
+            self._attempt(game.line, partial(self._take_game, game))
+        self._problems += [Problem(problem.cause, problem.line) for problem in games.problems]
+        self._not_played += games.not_played
+
+    def _take_game(self, game: RankedGame) -> None:
+        cells = _EMPTY_ROW | game.cells
+        self._rows += [self._reader.read_ranking(game, cells)] * self._count(cells)
 
 
 def _refuse_swapped_dates(dates: dict[int, str]) -> None:

@@ -11,7 +11,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Entrant, Kind, score_of
 from arena.model.times import as_datetime
 from arena.ratings.reporting import folded
 from arena.ratings.results import Details, Finish, Result, Seat, Source, State
@@ -20,6 +20,7 @@ from bayeselo.errors import UnreadableInput
 from bayeselo.readers.byes import is_bye
 from bayeselo.readers.header import Columns
 from bayeselo.readers.outcomes import Outcomes, ending
+from bayeselo.readers.ranking_rows import RankedGame
 from bayeselo.readers.text import is_yes, quoted
 from bayeselo.readers.vocabulary import NOTHING, VENUES, key
 from bayeselo.results import BLACK_WINS, DRAW, WHITE_WINS, Seating
@@ -41,11 +42,13 @@ _FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|ERROR!)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class FileSeat(Struct, frozen=True, gc=False):
+class FileSeat(Struct, frozen=True, gc=False, omit_defaults=True):
     name: str
     kind: Kind
     score: float
     faction: str
+    place: int | None = None
+    """None unless the file has a place for each player."""
 
 
 class FileRow(Struct, frozen=True, gc=False):
@@ -62,7 +65,8 @@ class FileRow(Struct, frozen=True, gc=False):
 
     def result(self, number: int, account: Callable[[str], Account]) -> Result:
         seats = [
-            Seat(Entrant(account(seat.name), seat.kind), seat.score, seat.faction) for seat in self.seats
+            Seat(Entrant(account(seat.name), seat.kind), seat.score, seat.faction, seat.place)
+            for seat in self.seats
         ]
         return Result(number, self.played_at, tuple(seats), self.details, Source.IMPORTED, self.state)
 
@@ -114,6 +118,27 @@ class RowReader:
         if self._columns.seating is Seating.WINNER_FIRST:
             # Left as they are, the first seat would always win, and be taken for a great advantage.
             seats = _in_no_telling_order(seats)
+        return self._row(line, cells, seats)
+
+    def read_ranking(self, game: RankedGame, cells: Mapping[str, str]) -> FileRow:
+        """Reads a game of places, whose `cells` have every field. Raises UnreadableInput."""
+        if "played_at" in self._needed and not cells["played_at"]:
+            raise UnreadableInput("played_at is empty")
+        seats = tuple(
+            FileSeat(
+                self._player(seat, "player"),
+                Kind.BOT if _yes(seat, "bot") else Kind.HUMAN,
+                score_of(place, game.places),
+                self._name(seat, "faction"),
+                place,
+            )
+            for seat, place in zip((each._asdict() for each in game.seats), game.places, strict=True)
+        )
+        # A file that is sorted in another way then has the same rows.
+        return self._row(game.line, cells, _in_no_telling_order(seats))
+
+    def _row(self, line: int, cells: Mapping[str, str], seats: tuple[FileSeat, ...]) -> FileRow:
+        finish, state = _ENDINGS[ending(cells["ending"])]
         details, replay = self._details(cells, finish), _text(cells, "replay", _LONGEST_REPLAY)
         played_at = self._time(cells)
         content = _digest(played_at, seats, details, state, replay)
@@ -178,9 +203,7 @@ class RowReader:
     def _player(self, cells: Mapping[str, str], column: str) -> str:
         name = self._name(cells, column)
         if "; " in name:
-            raise UnreadableInput(
-                f"{column} looks like a team, {quoted(name)}: a row holds a game of two players"
-            )
+            raise UnreadableInput(f"{column} looks like a team, {quoted(name)}: a cell holds one player")
         if name != cells[column]:
             self.respelt[cells[column]] = name
         return name
@@ -207,7 +230,7 @@ def _yes(cells: Mapping[str, str], column: str) -> bool:
 
 
 def _in_no_telling_order(seats: tuple[FileSeat, ...]) -> tuple[FileSeat, ...]:
-    """A pair's seats in an order that depends on neither the winner nor the alphabet."""
+    """The seats in an order that depends on neither the winner nor the alphabet."""
     by_name = sorted(seats, key=lambda seat: folded(seat.name))
     is_turned = zlib.crc32("".join(folded(seat.name) for seat in by_name).encode()) % 2
     return tuple(reversed(by_name) if is_turned else by_name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.spreadsheets.problems import BadFile, Problem, bad_file
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers.csv_rows import MOST_TITLE_LINES
-from bayeselo.readers.header import NearlyAHeader
+from bayeselo.readers.headings import NearlyAHeader
 from bayeselo.readers.text import tidied
 from bayeselo.readers.vocabulary import key
 

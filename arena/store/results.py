@@ -84,7 +84,7 @@ def read_past(
             _count(connection, past & IS_RATED & is_totalled),
             list(_results(connection, past if in_full else _few(league, past & ~is_totalled))),
             _forfeits(connection, league, past & IS_RATED & has_two_sides),
-            {number: at for number, at in connection.execute(times)},
+            {row.number: row.scheduled_at for row in connection.execute(times)},
         )
 
 

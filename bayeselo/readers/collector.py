@@ -28,6 +28,8 @@ class Collector:
 
     def __init__(self) -> None:
         self.tally = Tally()
+        self.rankings: Results[str] = Results.from_games([])
+        """The games of files with a place for each player, which `results` leaves out."""
         self.seating = Seating.COLOURS
         self.mirroring = 0
         """The strictest `Mirroring` of any file, since each player's games may be in a file of their own."""

@@ -70,7 +70,7 @@ def read(
         from bayeselo.readers.mirrored import Mirroring, refuse_if_listed_twice
 
         refuse_if_listed_twice(results, Mirroring(collector.mirroring))
-    return results
+    return results + collector.rankings if collector.rankings.names else results
 
 
 def _without_byes(results: Results[str], not_byes: set[str], warn: Callable[[str], None]) -> Results[str]:

@@ -1,6 +1,5 @@
 """Which column of a results file holds what."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,21 +7,19 @@ from typing import NamedTuple
 from bayeselo.errors import UnreadableInput
 from bayeselo.readers import text, unplayed
 from bayeselo.readers import vocabulary as words
+from bayeselo.readers.headings import HeadingSearch, NearlyAHeader, option
 from bayeselo.readers.text import quoted
 from bayeselo.readers.vocabulary import key
 from bayeselo.results import Seating
 
 NEEDS = (
     "two sides (such as white and black, or player1 and player2) with a result, a winner or scores, "
-    "or else a winner and a loser. Name other headings as --column player1=HEADING, and so on"
+    "or else a winner and a loser, or a place for each player (game, player, place). "
+    "Name other headings as --column player1=HEADING, and so on"
 )
 DECIDING = ("result", "winner", "loser", "score", "score1", "score2", "won1", "won2", "tie")
 _SCORES, _WON = ("score1", "score2"), ("won1", "won2")
 _Pair = tuple[str, str]
-
-
-class NearlyAHeader(UnreadableInput):
-    """A line that lacks some column. It matters only if no later line is a whole header."""
 
 
 class Columns(NamedTuple):
@@ -38,13 +35,15 @@ class Columns(NamedTuple):
     """Whether the header is white,black,result or played_at,player1,player2 with result or winner."""
     is_numbered: bool = False
     """Whether the file has no header, so that the line is its first game and the headings are #1, #2..."""
+    has_places: bool = False
+    """Whether the file has a place for each player, in place of two sides and a result."""
 
     def heading(self, field: str) -> str:
         return quoted(self.header[self.positions[field]])
 
     def option(self, field: str, column_of: str) -> str:
         """The option that reads one field's column as another field."""
-        return _option(field, self.header, self.positions[column_of])
+        return option(field, self.header, self.positions[column_of])
 
     @property
     def says_who_moved_first(self) -> bool:
@@ -71,14 +70,6 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str], wanted: Colle
     return _Search(header, chosen).columns(wanted)
 
 
-def _option(field: str, header: Sequence[str], place: int) -> str:
-    """The option that reads a column as a field, as it would be typed in any shell."""
-    heading = header[place]
-    is_usable = header.count(heading) == 1 and re.fullmatch(r"[\w .?()/-]{1,40}", heading)
-    value = f"{field}={heading if is_usable else f'#{place + 1}'}"
-    return f"--column {value}" if value.replace("=", "_").isidentifier() else f'--column "{value}"'
-
-
 @cache
 def _sides() -> dict[str, list[tuple[str, _Pair]]]:
     """For each heading of a first side, those that the second may have, with their marks."""
@@ -91,19 +82,10 @@ def _sides() -> dict[str, list[tuple[str, _Pair]]]:
     return sides
 
 
-class _Search:
+class _Search(HeadingSearch):
     def __init__(self, header: Sequence[str], chosen: Mapping[str, str]) -> None:
-        self._header, self._keys = header, [cell and key(cell[:100]) for cell in header]
-        self._found: dict[str, int] = {}
-        self._chosen: dict[str, str] = {}
+        super().__init__(header, chosen, words.FIELDS)
         self._chose_colours = "white" in map(key, chosen)
-        fields = {key(field): field for field in words.FIELDS} | words.OTHER_FIELD_NAMES
-        for field, heading in chosen.items():
-            if key(field) not in fields:
-                raise UnreadableInput(
-                    f"--column has no field {quoted(field)}, only {', '.join(words.FIELDS)}"
-                )
-            self._chosen[fields[key(field)]] = heading
         for pair in (_SCORES, _WON):
             if "" in map(self._chosen.get, pair):
                 self._chosen |= dict.fromkeys(pair, "")
@@ -184,12 +166,12 @@ class _Search:
             ]
             hinted += ["count"] * (self._keys[place] in words.PERHAPS_COUNTS)
             if field := next((field for field in hinted if field not in filled), None):
-                advice = f"read it with {_option(field, self._header, place)}"
+                advice = f"read it with {option(field, self._header, place)}"
                 if field == "winner":
                     advice += (
-                        f" if it names the winner, with {_option('won1', self._header, place)} "
+                        f" if it names the winner, with {option('won1', self._header, place)} "
                         "if 1 means that the first side won, "
-                        f"or with {_option('won2', self._header, place)} if it means the second"
+                        f"or with {option('won2', self._header, place)} if it means the second"
                     )
                 raise (UnreadableInput if is_decided else NearlyAHeader)(
                     f"the column {quoted(heading)} could change the results, and is not understood: "
@@ -199,30 +181,14 @@ class _Search:
             advice = "name one, as in --column result=HEADING"
             if points := self._headed(words.POINT_NOUNS, marks):
                 places = [self._keys.index(heading) for heading in points[0]]
-                options = " ".join(map(_option, _SCORES, [self._header] * 2, places))
+                options = " ".join(map(option, _SCORES, [self._header] * 2, places))
                 advice += f", or say {options} if those are the game's score and not a ladder's points"
             raise NearlyAHeader(f"the header has no column result, winner or score: {advice}")
 
     def _place_chosen(self) -> bool:
         if self._chosen and sum(map(bool, self._header)) < 2:
             return False
-        missing = []
-        for field, heading in self._chosen.items():
-            if heading[:1] == "#" and heading[1:].isdecimal() and 0 < int(heading[1:6]) <= len(self._keys):
-                places = [int(heading[1:6]) - 1]
-            elif heading:
-                places = [place for place, cell in enumerate(self._header) if cell == heading]
-                places = places or [
-                    place for place, cell in enumerate(self._keys) if cell == key(heading) != ""
-                ]
-            else:
-                continue
-            if not places:
-                missing.append(heading)
-            elif places[0] in self._found.values():
-                raise UnreadableInput(f"--column gives {quoted(heading)} two fields")
-            else:
-                self._found[field] = self._only(field, places)
+        missing = self._missing_chosen()
         if missing and (self._found or any(self._side_pairs()) or "winner" in self._keys):
             raise NearlyAHeader(f"the header has no column {quoted(missing[0])}, which --column names")
         return not missing
@@ -256,9 +222,11 @@ class _Search:
                 f"both {self._shown(one)} and {self._shown(pairs[1][0])} could be the first side: "
                 "choose with --column player1=HEADING"
             )
-        if not is_ladder and marks == words.NUMBERS[0] and one.replace("1", "3") in self._keys:
+        may_have_more = marks == words.NUMBERS[0] and (not is_ladder or "place3" in self._keys)
+        if may_have_more and one.replace("1", "3") in self._keys:
             raise UnreadableInput(
                 f"the column {self._shown(one.replace('1', '3'))} suggests games of more than two players: "
+                "give each a place, as place1, place2 and so on, or "
                 "if only two count, name them with --column player1=HEADING --column player2=HEADING"
             )
         self._take_pair(("player1", "player2"), [(one, other)])
@@ -303,37 +271,10 @@ class _Search:
         if ("score1" in self._found) != ("score2" in self._found):
             raise UnreadableInput("name both score1 and score2 with --column")
 
-    def _place(self, field: str, *, by_other_names: bool = True) -> None:
-        for headings in (key(field), *words.HEADINGS.get(field, ()) * by_other_names):
-            self._take(field, headings.split())
-
-    def _take(self, field: str, headings: Collection[str]) -> None:
-        if field not in self._found and field not in self._chosen:
-            taken = set(self._found.values())
-            places = [
-                place for place, cell in enumerate(self._keys) if cell in headings and place not in taken
-            ]
-            if places:
-                self._found[field] = self._only(field, places)
-
     def _take_pair(self, fields: _Pair, choices: Iterable[_Pair]) -> None:
         present = [pair for pair in choices if pair[0] in self._keys and pair[1] in self._keys]
         for side, field in enumerate(fields):
             self._take(field, [pair[side] for pair in present])
-
-    def _only(self, field: str, places: list[int]) -> int:
-        if len(places) == 1:
-            return places[0]
-        one, other = (self._keys[place] for place in places[:2])
-        if one == other:
-            raise UnreadableInput(
-                f"two columns are headed {one}: choose one by its number, "
-                f"as in --column '{field}=#{places[0] + 1}'"
-            )
-        raise UnreadableInput(
-            f"both {self._shown(one)} and {self._shown(other)} could be {field}: "
-            f"choose with --column {field}=HEADING"
-        )
 
     def _refuse_if_near(self) -> Columns | None:
         if sum(map(bool, self._keys)) > 1 and (self._found or {"result", "score"} & set(self._keys)):
@@ -342,6 +283,3 @@ class _Search:
                 "or --column winner=HEADING --column loser=HEADING"
             )
         return None
-
-    def _shown(self, heading: str) -> str:
-        return quoted(self._header[self._keys.index(heading)])

@@ -26,7 +26,7 @@ class Mirroring(IntEnum):
 
 
 def mirroring(columns: Columns) -> Mirroring:
-    is_settled = columns.is_standard or "count" in columns.chosen
+    is_settled = columns.is_standard or columns.has_places or "count" in columns.chosen
     if is_settled or columns.seating is not Seating.SIDES or columns.marks in words.VENUES:
         return Mirroring.NEVER
     one, other = (words.key(columns.header[columns.positions[side]]) for side in ("player1", "player2"))

@@ -22,9 +22,12 @@ from bayeselo.readers.csv_rows import (
     rows_of,
     too_many_cells,
 )
-from bayeselo.readers.header import NEEDS, Columns, NearlyAHeader, find_columns
+from bayeselo.readers.header import NEEDS, Columns, find_columns
+from bayeselo.readers.headings import NearlyAHeader
 from bayeselo.readers.mirrored import mirroring
 from bayeselo.readers.outcomes import Outcomes, ending
+from bayeselo.readers.ranking_header import find_ranking_columns
+from bayeselo.readers.ranking_table import collect_rankings
 from bayeselo.readers.unplayed import Unplayed, described
 from bayeselo.readers.vocabulary import COLOURS, GAME_FIELDS, UNRATED_ENDINGS, key
 from bayeselo.results import UNFINISHED, Seating
@@ -62,7 +65,14 @@ def read_csv(
     top = list(islice(lines, MOST_TITLE_LINES))
     if not "".join(top).strip():
         return
-    layout = _layout(top, chosen)
+    try:
+        layout = _layout(top, chosen)
+    except UnreadableInput:
+        if not (ranked := _ranking_layout(top, chosen)):
+            raise
+        explain(f"read {ranked.columns.reading()}")
+        collect_rankings(_tidy_rows(chain(top, lines), ranked), ranked.columns, collector, warn)
+        return
     columns = layout.columns
     if reading := columns.reading():
         explain(f"read {reading}")
@@ -197,6 +207,33 @@ def _layout(top: list[str], chosen: Mapping[str, str]) -> _Layout:
         if is_game and not "".join(top[: number - 1]).strip():
             return _Layout(separator, number - 1, _NO_HEADER)
     raise UnreadableInput(near_misses[0] if near_misses else fault)
+
+
+def _ranking_layout(top: list[str], chosen: Mapping[str, str]) -> _Layout | None:
+    near_misses = []
+    for number, separator, cells in possible_headers(top):
+        try:
+            if columns := find_ranking_columns([cell and _tidy(cell) for cell in cells], chosen, GAME_FIELDS):
+                return _Layout(separator, number, columns)
+        except NearlyAHeader as error:
+            near_misses.append(BadLine(str(error), number))
+        except UnreadableInput as error:
+            raise BadLine(str(error), number) from error
+    if near_misses:
+        raise near_misses[0]
+    return None
+
+
+def _tidy_rows(lines: Iterator[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+    """The filled rows, less repeats of the header, each as wide as the header."""
+    separator, lines_above, columns = layout
+    width = len(columns.header)
+    for line, row in rows_of(lines, Shape(separator, width, columns.positions.values()), lines_above):
+        cells = [cell and _tidy(cell) for cell in row] + [""] * (width - len(row))
+        if any(cells[width:]):
+            raise BadLine(too_many_cells(len(row), width, separator), line)
+        if any(cells) and cells != columns.header:
+            yield line, cells
 
 
 def _refuse_if_misshapen(row: list[str], layout: _Layout) -> None:

@@ -82,6 +82,33 @@ POINT_NOUNS = ("points", "pts")
 VENUE_SCORES = (("fthg", "ftag"), ("hg", "ag"))
 WINNERS_SCORES = (("winnerscore", "loserscore"), ("wscore", "lscore"), ("winningscore", "losingscore"))
 
+# In a file with a place for each player.
+SEAT_FIELDS = ("player", "place", "points", "bot", "faction")
+RANKING_FIELDS = (
+    *("count", "practice", "ending", "unplayed", "played_at", "time", "category", "tournament"),
+    *("game", "genre", "official", "replay"),
+)
+"""The fields of a whole game."""
+RANKED_NOUNS = (
+    *("player", "team", "model", "name", "bot", "engine", "agent", "user", "competitor", "contestant"),
+    *("participant", "entrant", "driver", "rider", "athlete", "horse", "spieler", "joueur", "jugador"),
+)
+PLACE_NOUNS = (
+    *("place", "placing", "placement", "finish", "finalplace", "finalrank", "finalposition", "platz"),
+    *("finishposition", "finishingposition", "finishplace", "finishorder", "platzierung", "puesto"),
+)
+PERHAPS_PLACE_NOUNS = ("rank", "ranking", "position", "pos", "rang")
+GAME_IDS = ("gameid", "matchid raceid episodeid playid heatid")
+GAME_NOUNS = (
+    *("game", "match", "race", "heat", "episode", "round", "table", "board", "group", "lobby", "pod"),
+    *("session", "event", "contest", "week", "season", "year", "spiel", "runde", "partie"),
+)
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+DID_NOT_FINISH = frozenset(
+    ["dnf", "didnotfinish", "dq", "dsq", "disq", "disqualified", "ret", "retired", "nc", "out", "eliminated"]
+)
+DID_NOT_START = frozenset(["dns", "didnotstart", "dnp", "didnotplay", "absent"])
+
 DRAWS = frozenset(["draw", "drawn", "tie", "tied", "remis", "unentschieden", "empate", "stalemate"]) | {
     "tiebothbad",
     "tievote",

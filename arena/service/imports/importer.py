@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
 from arena.accounts.fields import HOUSE_PREFIX
-from arena.model import Account, Refusal
+from arena.model import MAX_SIDES, Account, Refusal, places_by, score_of
 from arena.model.times import as_datetime
 from arena.ratings import Result, State, Tournament
 from arena.ratings.reporting import folded, spelling
@@ -260,6 +260,8 @@ def _faults(rows: Sequence[FileRow]) -> list[Problem]:
 def _fault(row: FileRow) -> str | None:
     """A row's fault, if it has one that only a server minds, or that no reader would send."""
     names = [seat.name for seat in row.seats]
+    if len(names) > MAX_SIDES:
+        return f"a league's game has at most {MAX_SIDES} players, and this has {len(names):,}"
     for name in names:
         if name.casefold().startswith(HOUSE_PREFIX):
             return f"{name[:80]!r} starts with {HOUSE_PREFIX!r}, which is kept for the server's own bots"
@@ -269,14 +271,22 @@ def _fault(row: FileRow) -> str | None:
     texts = [*names, *(seat.faction for seat in row.seats), row.content, row.replay]
     texts += details.category, details.tournament, details.game, details.genre
     is_sound = (
-        sorted(seat.score for seat in row.seats) in ([0, 1], [0.5, 0.5])
-        and len({name.casefold() for name in names} - {""}) == 2
+        _has_sound_scores(row)
+        and len({name.casefold() for name in names} - {""}) == len(names)
         and abs(row.played_at) < _LAST_TIME
         and (details.contested_leaver, details.ban_from, details.accused_back_at) == (None, None, None)
         and max(map(len, texts)) <= 2000
         and "\0" not in "".join(texts)
     )
     return None if is_sound else "this is not a row of a results file"
+
+
+def _has_sound_scores(row: FileRow) -> bool:
+    scores, places = [seat.score for seat in row.seats], tuple(seat.place for seat in row.seats)
+    if not any(places):
+        return sorted(scores) in ([0, 1], [0.5, 0.5]) and places == (None, None)
+    implied = places_by(scores)
+    return len(scores) > 1 and places == implied and scores == [score_of(place, implied) for place in implied]
 
 
 def _names(rows: Iterable[FileRow]) -> list[str]:

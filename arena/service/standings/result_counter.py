@@ -90,9 +90,8 @@ class ResultCounter:
     def amend(self, old: Result, new: Result) -> None:
         """Count a confirmation, void or correction, once it is on disk and the past has been loaded."""
         if old.source is Source.REFEREED:
-            first, second = (seat.entrant for seat in old.seats)
             games = (new.state is State.CONFIRMED) - (old.state is State.CONFIRMED)
-            self._pairs.add_finished((first, second), games, 0, 0)
+            self._pairs.add_finished(old.lineup, games, 0, 0)
         self._tell(lambda book: book.replace(old, new))
         self.totals.remove(old)
         self.totals.add(new)
@@ -112,13 +111,13 @@ class ResultCounter:
 
     async def count_in_bulk(self, added: Sequence[Result], voided: Sequence[Result]) -> None:
         """Count new results and voids that are on disk. However many there are, they show at one moment."""
-        changes, lost = self.totals.blank(), Counter[tuple[Entrant, Entrant]]()
+        changes, lost = self.totals.blank(), Counter[tuple[Entrant, ...]]()
 
         def count() -> None:
             for old in voided:
                 changes.remove(old)
                 if old.source is Source.REFEREED and old.state is State.CONFIRMED:
-                    lost[old.seats[0].entrant, old.seats[1].entrant] += 1
+                    lost[old.lineup] += 1
             for result in added:
                 changes.add(result)
 
@@ -129,8 +128,8 @@ class ResultCounter:
                 book.add(result)
 
         await trio.to_thread.run_sync(count, abandon_on_cancel=True)
-        for (first, second), games in lost.items():
-            self._pairs.add_finished((first, second), -games, 0, 0)
+        for lineup, games in lost.items():
+            self._pairs.add_finished(lineup, -games, 0, 0)
         self.totals.merge(changes)
         self._tell(rate)
 
@@ -155,7 +154,8 @@ class ResultCounter:
             self.totals.add_counted(count.counted, count.numbers)
             yield
         for result in past.results:
-            is_single = result.number in past.scheduled_at
+            if is_single := result.number in past.scheduled_at:
+                self._pairs.add_finished(result.lineup, 1, result.number, past.scheduled_at[result.number])
             if is_single or result.source is not Source.REFEREED or result.state is not State.CONFIRMED:
                 self.totals.add(result)
             yield
