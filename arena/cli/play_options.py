@@ -27,7 +27,7 @@ play_options = option_group(
         help="Such as 10+0.1, 1:00+1, 0+5, 40/60 or none.  "
         "[default: 10+0.1; in a game with hidden information, 60+1; with a search limit, none]",
     ),
-    click.option("--book", metavar="FILE", help="Openings, each played from both sides."),
+    click.option("--book", metavar="FILE", help="Openings, each played from every side."),
     click.option(
         "--book-order",
         type=click.Choice(["sequential", "random"]),

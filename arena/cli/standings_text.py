@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from arena.cli.terminal import table_lines
 from arena.model import Kind
 from arena.model.times import as_iso
 from arena.ratings import Row, Standings, Table
+from bayeselo.command.terminal import table_lines
 
 _FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.play_options import play_options, read_play_options
-from arena.cli.terminal import relayed_terminal, table_lines
+from arena.cli.terminal import relayed_terminal
 from arena_client.terminal import say
+from bayeselo.command.terminal import table_lines
 
 if TYPE_CHECKING:
     from arena.tournaments.status import TournamentStatus

@@ -5,8 +5,7 @@ from typing import Annotated, cast
 
 from msgspec import Meta, Struct
 
-from arena.games import State
-from arena.games.protocol import WithMoveCounts
+from arena.games.protocol import AnyState, WithMoveCounts
 from arena.games.record import Evaluation
 from arena.model import Ending, Reason, Side
 from arena.setting_types import Count, PositiveCount, Switch
@@ -41,14 +40,14 @@ class Adjudication:
 
 
 class Adjudicator:
-    """Follows one game."""
+    """Follows one game of two sides."""
 
     def __init__(self, rules: Adjudication) -> None:
         self._rules = rules
         self._turns = self._level_turns = self._lopsided_turns = 0
         self._losing_turns = [0, 0]
 
-    def judge(self, side: Side, evaluation: Evaluation | None, state: State) -> Ending | None:
+    def judge(self, side: Side, evaluation: Evaluation | None, state: AnyState) -> Ending | None:
         """Takes a turn that the side has just finished, and returns the ending that it brings about."""
         rules = self._rules
         self._turns += 1
@@ -70,7 +69,7 @@ class Adjudicator:
             return is_losing and self._lopsided_turns >= 2 * rule.movecount
         return self._losing_turns[side] >= rule.movecount
 
-    def _is_drawn(self, rule: DrawRule, evaluation: Evaluation | None, state: State) -> bool:
+    def _is_drawn(self, rule: DrawRule, evaluation: Evaluation | None, state: AnyState) -> bool:
         moves_played, quiet_turns = cast(WithMoveCounts, state).move_counts()
         is_level = evaluation is not None and evaluation.cp is not None and abs(evaluation.cp) <= rule.score
         # The count starts again with a capture or a pawn's move.

@@ -7,7 +7,7 @@ from functools import partial
 
 from arena.leagues.league import League
 from arena.local.adjudication import Adjudication
-from arena.local.contestant import GamePlayer, LocalSeat
+from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.display import Display
 from arena.local.game import Failure, LocalGame
 from arena.local.output import UNSHOWN, Transcript
@@ -15,7 +15,7 @@ from arena.local.replays import GamesFolder
 from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
 from arena.local.terms import Openings
-from arena.model import SIDES, SetupError, Side
+from arena.model import SetupError, Side
 
 _MOST_FAILURES_SHOWN = 5
 """The most failures that are shown for each bot."""
@@ -54,13 +54,13 @@ class GameLoop:
     async def play(
         self,
         number: int,
-        bots: Sequence[GamePlayer],
+        bots: Sequence[GamePlayer | BotSpec],
         opening: int,
         count: Callable[[SavedGame], None],
         key: tuple[int, ...] = (),
         discard: Callable[[int], None] | None = None,
     ) -> None:
-        """Plays one game, and passes it to `count` once it is saved.
+        """Plays one game, and passes it to `count` once it is saved. `opening` also numbers its seed.
 
         A tournament gives its `key`, since its games' numbers depend on which ended first. With `discard`, a
         bot that can play no more games loses this one.
@@ -68,11 +68,16 @@ class GameLoop:
         room, name = self.league.hosting.output_kb * 1024, key or (number,)
         seats = []
         for side, bot in enumerate(bots):
-            show = partial(self.display.output, f"{bot.spec.label}, game {number}")
+            label = (bot if isinstance(bot, BotSpec) else bot.spec).label
+            show = partial(self.display.output, f"{label}, game {number}")
             seats.append(LocalSeat(self.chance.preparation(*name, side), Transcript(room, show)))
-        dice = self.chance.generator("dice", *name)
+        dice = self.chance.generator("dice", opening)
         game = LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
-        watchers = [asyncio.create_task(_watch(game, side, bots[side], discard)) for side in SIDES if discard]
+        watchers = [
+            asyncio.create_task(_watch(game, Side(side), bot, discard))
+            for side, bot in enumerate(bots)
+            if discard and not isinstance(bot, BotSpec)
+        ]
         try:
             await game.play()
         finally:  # It may be cancelled between its end and its processes'.

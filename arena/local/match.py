@@ -1,4 +1,4 @@
-"""A match between two bots, A and B: which games it plays, when it stops, and what it prints."""
+"""A match between bots A, B and so on: which games it plays, when it stops, and what it prints."""
 
 import asyncio
 import os
@@ -6,20 +6,27 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from arena.leagues.league import League
 from arena.local.bots import naming_failure
 from arena.local.contestant import BotSpec, Contestant
 from arena.local.display import Display
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
 from arena.local.game_loop import DueGame
 from arena.local.play_setup import RESUME_ADVICE, PlayOptions, PlaySetup
+from arena.local.rotation import lineup_of, rotation_of
 from arena.local.saved_game import SavedGame
 from arena.local.summary import progress_line, summary_lines
-from arena.local.tally import MatchTally, pair_of, side_of_a
-from arena.model import Json, SetupError, Side
+from arena.local.tally import MatchTally
+from arena.model import Json, SetupError
 from arena.settings.parsing import fields
 from arena_client.terminal import printable, say
 from bayeselo.command.terminal import counted
+
+if TYPE_CHECKING:
+    from arena.local.ranking import MatchRanking
+    from arena.local.sprt import Sprt
 
 _QUIET_LOAD_SECONDS = 3.0
 _HOPELESS_GAMES = 10
@@ -34,8 +41,10 @@ class Match:
     bots: Sequence[Contestant]
     play: PlayOptions
     games: int
-    tally: MatchTally
+    sprt: "Sprt | None"
     out: Path
+    _games_without_result: int = 0
+    _has_result: bool = False
     _ran_dry: bool = False
     """Whether it stopped because the remaining games could only be repeats."""
 
@@ -44,25 +53,46 @@ class Match:
         return run_until_stopped(self._run, self.play.parallel)
 
     async def _run(self) -> None:
-        specs, sprt = [bot.spec for bot in self.bots], self.tally.sprt
+        specs, sprt = [bot.spec for bot in self.bots], self.sprt
         fixed: Json = {"--games": self.games, "the test": sprt and sprt.hypotheses}
         try:
-            fixed |= _fixed(specs[0]) | _fixed(specs[1])
+            for spec in specs:
+                fixed |= _fixed(spec)
             setup = PlaySetup(self.play, "match", self.out, fixed, resumes=self.play.resumes)
             plays = {bot.spec.label: await _load(bot, setup.display) for bot in self.bots}
-            with setup.game_loop(*setup.league_and_openings(specs, plays), specs) as self._loop:
+            league, openings = setup.league_and_openings(specs, plays, len(specs))
+            self._results = self._new_results(league)
+            with setup.game_loop(league, openings, specs) as self._loop:
                 await self._play_and_report()
         finally:
             ignore_stop_signals()
             await asyncio.gather(*(bot.close() for bot in self.bots))
 
+    def _new_results(self, league: League) -> "MatchTally | MatchRanking":
+        """Raises `SetupError` if the bots or the test do not suit the game."""
+        sides, bots = league.sides, len(self.bots)
+        if sides not in (1, bots):
+            raise SetupError(
+                f"{league.game.title} has {sides} sides, so name {sides} bots, and not {bots}. "
+                "A bot may be named more than once."
+            )
+        if sides == 2 and (self.sprt or not league.by_points):
+            return MatchTally(self.sprt)
+        if self.sprt:
+            raise SetupError(f"An SPRT needs a game of two sides, and {league.game.title} has {sides}.")
+        from arena.local.ranking import MatchRanking  # A match of two starts sooner without it.
+
+        return MatchRanking([bot.spec.label for bot in self.bots], sides, by_points=league.by_points)
+
     async def _play_and_report(self) -> None:
-        league, folder, sprt = self._loop.league, self._loop.folder, self.tally.sprt
+        league, folder, sprt = self._loop.league, self._loop.folder, self.sprt
         parallel = min(self.play.parallel, self.games)
         length = f"{'up to ' if sprt else ''}{counted(self.games, 'game')}"
         clocks = " against ".join(dict.fromkeys(bot.spec.clock or league.timing.clock for bot in self.bots))
         terms = f"{league.game.title}, clock {clocks}, {length}, {parallel} at a time"
         heading = [*map(_introduction, self.bots), terms, *([sprt.hypotheses] if sprt else [])]
+        if sprt and league.by_points:
+            heading.append("The test counts games won, and not points.")
         for line in heading:
             say(line)
         if self.play.resumes:
@@ -74,7 +104,10 @@ class Match:
             lines[1:] = ["Stopped undecided: the games only repeat."] if self._ran_dry else []
         finally:
             self._loop.display.clear()
-            lines += summary_lines(self.tally, takes_book="book" in fields(type(league.game)))
+            if isinstance(results := self._results, MatchTally):
+                lines += summary_lines(results, takes_book="book" in fields(type(league.game)))
+            else:
+                lines += results.summary_lines()
             saved = [f"Replays are in {folder.folder}"]
             if (joined := folder.joined_file) and joined.exists():
                 saved.append(f"All the games are in {joined}")
@@ -84,30 +117,40 @@ class Match:
 
     async def _play(self, parallel: int) -> None:
         """Plays until the last game, the test's verdict, or nothing new is left to play."""
-        loop, tally = self._loop, self.tally
+        loop = self._loop
         for saved in loop.folder.earlier_games:
-            tally.add(saved)
+            self._results.add(saved)
+            self._has_result |= saved.ending.is_result
         self._take_stock()
         played = {saved.number for saved in loop.folder.earlier_games}
         due = (self._game(number) for number in range(1, self.games + 1) if number not in played)
         async with asyncio.TaskGroup() as tasks:
             watchers = [tasks.create_task(bot.watch()) for bot in self.bots]
-            await loop.run(lambda: next(due, None), lambda: bool(tally.verdict) or self._ran_dry, parallel)
+            await loop.run(lambda: next(due, None), self._is_over, parallel)
             for watcher in watchers:
                 watcher.cancel()
 
     def _game(self, number: int) -> DueGame:
-        bots = self.bots if side_of_a(number) is Side.FIRST else self.bots[::-1]
-        return self._loop.play(number, bots, pair_of(number), self._count)
+        count, sides = len(self.bots), self._loop.league.sides
+        bots = [self.bots[bot] for bot in lineup_of(number, count, sides)]
+        return self._loop.play(number, bots, rotation_of(number, count), self._count)
+
+    def _is_over(self) -> bool:
+        return self._ran_dry or (isinstance(self._results, MatchTally) and bool(self._results.verdict))
 
     def _count(self, saved: SavedGame) -> None:
-        self.tally.add(saved)
+        self._results.add(saved)
         self._take_stock()
-        if self.tally.scores[None] == self.tally.scores.total() >= _HOPELESS_GAMES:
+        self._has_result |= saved.ending.is_result
+        self._games_without_result += not saved.ending.is_result
+        if not self._has_result and self._games_without_result >= _HOPELESS_GAMES:
             raise SetupError(f"The first {_HOPELESS_GAMES} games had no result.")
 
     def _take_stock(self) -> None:
-        loop, tally = self._loop, self.tally
+        loop, tally = self._loop, self._results
+        if not isinstance(tally, MatchTally):
+            loop.display.progress(lambda: tally.progress_line(self.games))
+            return
         loop.display.progress(lambda: progress_line(tally, self.games))
         if not tally.verdict and tally.sample.repeats >= _ENOUGH_REPEATS and len(tally.endings) < self.games:
             openings = map(loop.openings, range(self.games // 2))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -18,7 +18,7 @@ from arena.local.journal import JournalHeader, fingerprint, read_journal
 from arena.local.replays import GamesFolder, new_folder, played_folders
 from arena.local.saved_game import SavedGame
 from arena.local.seeds import Chance
-from arena.local.terms import Openings, league_and_openings
+from arena.local.terms import Openings, as_played, league_and_openings
 from arena.model import Json, SetupError
 from arena.referee import ReplayError
 from arena_client.terminal import printable
@@ -84,16 +84,22 @@ class PlaySetup:
         raise SetupError(refusal or f"There is no {kind} to resume in {self._parent}.")
 
     def league_and_openings(
-        self, specs: Iterable[BotSpec], plays: Mapping[str, str | None]
+        self, specs: Iterable[BotSpec], plays: Mapping[str, str | None], bots: int | None = None
     ) -> tuple[League, Openings]:
-        """`specs` are the bots that have loaded."""
+        """`specs` are the bots that have loaded. A match gives the number of its `bots`."""
         # A default clock would cut short the search that the user asked for.
         is_limited = any(spec.is_own_engine and spec.engine_command.has_search_limit for spec in specs)
         settings = ({"clock": "none"} if is_limited else {}) | self._play.settings
         shuffler = self.chance.generator("book") if self._play.shuffles_book else None
-        league, openings = league_and_openings(settings, plays, shuffler, self.display.note)
-        # The default clock depends on the bots that loaded at the start.
-        return replace(league, timing=self.earlier.terms.timing) if self.earlier else league, openings
+        league, openings = league_and_openings(settings, plays, shuffler, self.display.note, bots)
+        if self.earlier:
+            league = as_played(league, self.earlier.terms)
+        if self._play.adjudication != Adjudication() and (league.sides != 2 or league.by_points):
+            raise SetupError(
+                "--draw, --resign and --max-moves need a game that one of two sides wins. "
+                "To cut a long game short, give --set max_steps=N."
+            )
+        return league, openings
 
     @contextmanager
     def game_loop(

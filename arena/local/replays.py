@@ -15,13 +15,14 @@ from arena.local import journal
 from arena.local.bot_files import OpenedFiles
 from arena.local.journal import WRITTEN, JournalHeader, has_journal, read_journal
 from arena.local.saved_game import SavedGame
-from arena.model import SIDES, SetupError, Side
+from arena.model import SetupError, Side
+from arena.model.wording import ordinal
 from arena_client.processes.opened_files import FileUse
 from arena_client.terminal import printable
 
 _SAVED = re.compile(
     r"journal\.jsonl|failures\.txt|summary\.txt|standings\.(csv|json)|crosstable\.csv"
-    r"|(games/)?game-[0-9]+\.\w+|output/[0-9]+-(first|second)\.log"
+    r"|(games/)?game-[0-9]+\.\w+|output/[0-9]+-\w+\.log"
 )
 
 
@@ -45,7 +46,8 @@ def played_folders(parent: Path, kind: str) -> list[Path]:
 
 
 def output_file(folder: Path, number: int, side: Side) -> Path:
-    return folder / "output" / f"{number}-{side.name.lower()}.log"
+    name = side.name.lower() if side <= Side.SECOND else ordinal(side + 1)
+    return folder / "output" / f"{number}-{name}.log"
 
 
 class GamesFolder:
@@ -77,7 +79,7 @@ class GamesFolder:
 
     def save_game(self, saved: SavedGame, record: Record, outputs: Sequence[str]) -> None:
         with _writing_in(self.folder):
-            for side in SIDES:
+            for side in saved.sides:
                 if outputs[side]:
                     (file := output_file(self.folder, saved.number, side)).parent.mkdir(exist_ok=True)
                     file.write_text(outputs[side], encoding="utf-8")
@@ -138,7 +140,9 @@ class GamesFolder:
         counted = {saved.number for saved in self.earlier_games}
         replays = {}
         for file in [*self._replays.glob("game-*"), *self.folder.glob("output/*")]:
-            if found := re.fullmatch(r"game-([0-9]+)\.\w+|([0-9]+)-(?:first|second)\.log", file.name):
+            if found := re.fullmatch(
+                r"game-([0-9]+)\.\w+|([0-9]+)-(?:first|second|[0-9]+[a-z]{2})\.log", file.name
+            ):
                 if int(found[1] or found[2]) not in counted:
                     file.unlink()
                 elif found[1] and file.suffix == getattr(self._game, "file_suffix", ".json"):

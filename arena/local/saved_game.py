@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arena.games import Played, Record
-from arena.model import SIDES, Account, Ending, Entrant, Kind, Origin, ScheduledGame
+from arena.model import Account, Ending, Entrant, Kind, Origin, ScheduledGame, Side, sides_of
 from arena.model.time_control import TimeControl, parse_clock
 from arena.referee import Event, Referee, Terms, Verb
 from arena.referee.log import with_digest
@@ -25,10 +25,16 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
     key: tuple[int, ...] = ()
     """Its `GameKey`, in a tournament."""
     digest: int | None = None
+    absent: tuple[Side, ...] = ()
+    """The sides whose bots a tournament could not start."""
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return sides_of(len(self.names))
 
     @property
     def scheduled(self) -> ScheduledGame:
-        entrants = tuple(Entrant(Account(side, self.names[side]), Kind.BOT) for side in SIDES)
+        entrants = tuple(Entrant(Account(side, self.names[side]), Kind.BOT) for side in self.sides)
         return ScheduledGame("game", self.number, Origin.CHALLENGE, self.started_at, entrants)
 
     @property
@@ -51,7 +57,7 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
         """The events from which a referee restores the game."""
         events = [Event(Verb.DEAL if played.side is None else Verb.ACT, *played) for played in self.actions]
         dealt = next((place for place, event in enumerate(events) if event.side is not None), len(events))
-        readies = [Event(Verb.READY, side) for side in SIDES]
+        readies = [Event(Verb.READY, side) for side in self.sides]
         return with_digest([*events[:dealt], *readies, *events[dealt:]], self.digest)
 
     def check(self, terms: Terms) -> None:

@@ -1,22 +1,23 @@
-"""The results of a match so far. Games are numbered from 1, and A has the first side in the odd ones."""
+"""The results so far of a match that one of two bots wins. A has the first side in the odd games."""
 
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from arena.local.rotation import rotation_of
 from arena.local.saved_game import Opening, SavedGame
-from arena.model import SIDES, Ending, Side
+from arena.model import Ending, Side
 
 if TYPE_CHECKING:
     from arena.local.sprt import Sprt, SprtVerdict  # It imports SciPy, which takes longer than a quick match.
 
 
 def side_of_a(number: int) -> Side:
-    return SIDES[(number - 1) % 2]
+    return Side((number - 1) % 2)
 
 
 def pair_of(number: int) -> int:
-    """The number of a game's pair, from 0, which is also the number of its opening."""
-    return (number - 1) // 2
+    """The number of a game's pair, from 0."""
+    return rotation_of(number, 2)
 
 
 class PairSample:

@@ -8,12 +8,13 @@ from random import Random
 
 import msgspec
 
-from arena.games import game_class, game_names
+from arena.games import DEFAULT_GAME, game_class, game_names
 from arena.games.protocol import WithLargeBooks, opening_of
 from arena.leagues.config import parse_leagues
 from arena.leagues.league import League
 from arena.local.saved_game import Opening
 from arena.model import Json, SetupError
+from arena.referee import Terms
 from arena.settings.parsing import fields
 
 Openings = Callable[[int], Opening]
@@ -24,18 +25,23 @@ _NAME = "game"
 # A league's default clock would take hours. Bots that have to infer the position need longer than engines.
 _OPEN_GAME_CLOCK = "10+0.1"
 _HIDDEN_GAME_CLOCK = "60+1"
+_RULES = {False: "bayeselo", True: "average"}
 
 
 def league_and_openings(
-    settings: Json, plays: Mapping[str, str | None], shuffler: Random | None, pass_over: Callable[[str], None]
+    settings: Json,
+    plays: Mapping[str, str | None],
+    shuffler: Random | None,
+    pass_over: Callable[[str], None],
+    bots: int | None = None,
 ) -> tuple[League, Openings]:
     """As `league_for`, with the book kept out of the league where it can be, which would read all of it."""
     others = {key: value for key, value in settings.items() if key != "book"}
-    league = league_for(others, plays, for_play=True)
+    league = league_for(others, plays, bots, for_play=True)
     if book := settings.get("book"):
         if isinstance(league.game, WithLargeBooks):
             return league, _book_openings(league.game, str(book), shuffler, pass_over)
-        league = league_for(settings, plays, for_play=True)
+        league = league_for(settings, plays, bots, for_play=True)
     if shuffler and book:
         raise SetupError("This game's book is played only in order.")
     if shuffler:
@@ -62,8 +68,13 @@ def _book_openings(
     return opening
 
 
-def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: bool = False) -> League:
-    """The league to play in. `plays` gives each bot's game by its letter, or None if it plays any."""
+def league_for(
+    settings: Json, plays: Mapping[str, str | None], bots: int | None = None, *, for_play: bool = False
+) -> League:
+    """The league to play in. `plays` gives each bot's game by its letter, or None if it plays any.
+
+    The number of `bots` is that of its sides, if the game allows a choice and the settings make none.
+    """
     known = {letter: game for letter, game in plays.items() if game is not None}
     if len(set(known.values())) > 1:
         raise SetupError(", but ".join(f"{letter} plays {game}" for letter, game in known.items()) + ".")
@@ -75,7 +86,15 @@ def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: boo
             raise SetupError(f"{letter} plays {game}, which is no game here. {advice}")
     if "game" in settings and not _is_installed(name := str(settings["game"])):
         raise SetupError(f"Bots cannot play {name[:60]}. {_advice('Give --game', name)}")
-    league = _league({"game": next(iter(known.values()), None), **settings}, for_play=for_play)
+    settings = {"game": next(iter(known.values()), None), **settings}
+    league = _league(settings, for_play=for_play)
+    sides, is_open = league.sides, "players" in set(fields(type(league.game))) - settings.keys()
+    if bots and bots != sides and is_open:
+        try:
+            league = _league(settings | {"players": bots}, for_play=for_play)
+        except SetupError as error:
+            if sides > 1:  # Any number of bots can be compared at a solo game.
+                raise SetupError(f"{league.game.title} cannot be played by {bots}: {error}") from None
     for letter, game in known.items():
         if game != league.game_name:
             raise SetupError(f"{letter} plays {game}, not {league.game_name}.")
@@ -83,6 +102,15 @@ def league_for(settings: Json, plays: Mapping[str, str | None], *, for_play: boo
         return league
     clock = _OPEN_GAME_CLOCK if league.game.perfect_information else _HIDDEN_GAME_CLOCK
     return replace(league, timing=msgspec.structs.replace(league.timing, clock=clock))
+
+
+def as_played(league: League, terms: Terms) -> League:
+    """The league with the clock and the rating of earlier games, whose defaults may have been others."""
+    if terms.by_points != league.by_points:
+        league = replace(
+            league, rule_set=league_for({"game": DEFAULT_GAME, "rules": _RULES[terms.by_points]}, {}).rule_set
+        )
+    return replace(league, timing=terms.timing)
 
 
 def _league(settings: Json, *, for_play: bool = False) -> League:

@@ -6,7 +6,9 @@ from bdb import BdbQuit
 from functools import cache
 from pathlib import Path
 
-from arena.model import SIDES, Json, SetupError, Side
+from arena.local.saved_game import SavedGame
+from arena.model import Json, SetupError, Side
+from arena.model.wording import ordinal, points_text, some_names
 from arena.review.feeding import Choice, GameFeeder
 from arena.review.finding import FoundGames, find_game
 from arena_client.bots.failures import traceback_lines
@@ -34,10 +36,9 @@ def debug_game(
     if bot.game not in (None, league.game_name):
         raise SetupError(f"{source} plays {bot.game}, and this game is of {league.game_name}.")
     side = _side(found, source, side_name)
-    outcome = {1.0: "won", 0.5: "drew", 0.0: "lost", None: "had no result"}[saved.ending.score(side)]
     say(
         f"{source} takes the place of {saved.names[side]}, which played {league.game.side_names[side]} "
-        f"against {saved.names[side.other]} and {outcome} ({saved.ending.reason.replace('_', ' ')})."
+        f"{_outcome(saved, side)} ({saved.ending.out.get(side, saved.ending.reason).replace('_', ' ')})."
     )
     feeder, same, differing = GameFeeder(league, saved, side, break_at), 0, 0
     try:
@@ -63,6 +64,17 @@ def debug_game(
     return True
 
 
+def _outcome(saved: SavedGame, side: Side) -> str:
+    ending, others = saved.ending, [saved.names[each] for each in saved.sides if each is not side]
+    against = f"against {some_names(others)} and" if others else "and"
+    if (score := ending.score(side)) is None:
+        return f"{against} had no result"
+    if len(others) == 1:
+        return f"{against} {({1: 'won', 0: 'lost'}).get(score, 'drew')}"
+    scored = f"scored {points_text(ending.points[side])}"
+    return f"{against} came {ordinal(ending.places[side])}, having {scored}" if others else f"and {scored}"
+
+
 def _load(source: str) -> LoadedBot:
     try:
         return load_bot(source)
@@ -71,23 +83,24 @@ def _load(source: str) -> LoadedBot:
 
 
 def _side(found: FoundGames, source: str, named: str | None) -> Side:
-    """The side that is named, or else the one that this bot played, or else the one that lost."""
+    """The side that is named, or else the one that this bot played, or else the one that came last."""
     [saved], side_names = found.games, found.league.game.side_names
+    places = saved.ending.places
     if named is not None:
         clues = [
-            [side for side in SIDES if names[side].casefold() == named.casefold()]
+            [side for side in saved.sides if names[side].casefold() == named.casefold()]
             for names in (side_names, saved.names)
         ]
     else:
         clues = [
-            [side for side in SIDES if Path(found.sources.get(saved.names[side], "")) == Path(source)],
-            [side for side in SIDES if saved.names[side].casefold() == Path(source).stem.casefold()],
-            [side for side in SIDES if saved.ending.winner is side.other],
+            [side for side in saved.sides if Path(found.sources.get(saved.names[side], "")) == Path(source)],
+            [side for side in saved.sides if saved.names[side].casefold() == Path(source).stem.casefold()],
+            [side for side, place in zip(saved.sides, places, strict=False) if place == max(places)],
         ]
     for sides in clues:
         if len(sides) == 1:
             return sides[0]
-    choices = " or ".join(f"--side {side_names[side]} for {saved.names[side]}" for side in SIDES)
+    choices = " or ".join(f"--side {side_names[side]} for {saved.names[side]}" for side in saved.sides)
     raise SetupError(printable(f"Say whose place the bot takes: {choices}."))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import msgspec
 
@@ -10,9 +11,9 @@ from arena.local.saved_game import SavedGame
 from arena.model import Json, Reason, Side
 from arena.referee import Referee
 from arena.referee.seat_messages import SeatMessages
-from arena_client.driver import Driver, IllegalAction, LoadedBot
+from arena_client.driver import Driver, IllegalAction, LoadedBot, answer_turn
 
-_UNANSWERED = (Reason.CRASH, Reason.TIME)
+_UNANSWERED = (Reason.CRASH, Reason.TIME, Reason.ILLEGAL_ACTION)
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,33 @@ class GameFeeder:
         if saved.preparations:
             saved.preparations[side].before_playing()
         driver = bot.new_driver()
-        for event in saved.log:
+        events, own = iter(saved.log), self._own_actions()
+        for event in events:
             if event.side is side and event.action is not None:
+                if len(referee.steps[side]) == own:
+                    events = chain([event], events)
+                    break
                 yield from self._tell(driver, messages, event.action)
             referee.replay(event)
         # The action that it never gave is the one in which it crashed or hung.
-        if saved.ending.reason in _UNANSWERED and saved.ending.winner is not side:
+        if self._why_out() in _UNANSWERED:
             yield from self._tell(driver, messages, None)
-        referee.review((), saved.ending)
+        referee.review(events, saved.ending)
+        if len(referee.steps[side]) > own:
+            messages.told_steps = len(referee.steps[side])  # It never heard of the referee's actions.
         yield from self._tell(driver, messages, None)
+
+    def _why_out(self) -> str | None:
+        ending = self.saved.ending
+        # Files in a game's own format, and those of earlier releases, name only the winner.
+        return ending.out.get(self.side, None if ending.out or ending.winner is self.side else ending.reason)
+
+    def _own_actions(self) -> int:
+        """How many the bot chose itself. Those that the referee played once it was out took no time."""
+        seconds = [played.seconds for played in self.saved.actions if played.side is self.side]
+        while self.side in self.saved.ending.out and seconds and not seconds[-1]:
+            seconds.pop()
+        return len(seconds)
 
     def _tell(self, driver: Driver, messages: SeatMessages, played: str | None) -> Iterator[Choice]:
         for untold in messages.untold(0.0):
@@ -74,11 +93,10 @@ class GameFeeder:
     def _ask(self, driver: Driver, turn: Json, step: int, played: str | None) -> Choice:
         self.reached = turn["number"] + 1
         driver.observe(turn["observation"])
-        clocks = turn["seconds_left"], turn.get("opponent_seconds_left")
         try:
             if self.reached == self.break_at:
                 breakpoint()
-            chosen = driver.choose(turn["actions"], *clocks)  # Step in to reach the bot.
+            chosen = answer_turn(driver, turn)  # Step in to reach the bot.
         except IllegalAction as error:
             return Choice(self.reached, step, played, f"an illegal action: {str(error).rstrip('.')}")
         return Choice(self.reached, step, played, chosen)

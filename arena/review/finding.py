@@ -16,7 +16,7 @@ from arena.leagues.league import League
 from arena.local.journal import JOURNAL, has_journal, read_journal
 from arena.local.replays import played_folders
 from arena.local.saved_game import SavedGame
-from arena.local.terms import league_for
+from arena.local.terms import as_played, league_for
 from arena.model import Json, SetupError
 from arena.referee import Referee, ReplayError, Timing
 from arena_client.errors import ClientError
@@ -51,8 +51,8 @@ def latest_folder(parent: str | None) -> Path:
 def games_in(folder: Path) -> FoundGames:
     header, games, _ = read_journal(folder)
     league = league_for({"game": header.game_name}, {})
-    game, timing = header.terms
-    return FoundGames(replace(league, game=game, timing=timing), games, folder, header.sources)
+    terms = header.terms
+    return FoundGames(as_played(replace(league, game=terms.game), terms), games, folder, header.sources)
 
 
 def find_game(place: str, settings: Json, bots_game: _GameName = lambda: None) -> FoundGames:
@@ -120,10 +120,14 @@ def _read(
     settings["game"] = settings.get("game") or bots_game()
     if not settings["game"]:
         raise SetupError(f"{place} does not name its game. Add --game NAME.")
-    league = league_for(settings, {})
+    league = league_for(settings, {}, len(read.names))
+    if (sides := league.sides) != len(read.names):
+        raise SetupError(
+            f"{place} is a game of {len(read.names)}, and {league.game.title} has {sides} sides."
+        )
     clocks = tuple(clock if clock and "clock" not in given else league.timing.clock for clock in read.clocks)
     saved = SavedGame(number, read.names, clocks, list(read.actions), read.ending, digest=read.digest)
-    referee = Referee(league.game, league.timing)
+    referee = Referee(*league.terms)
     try:
         for event in saved.log:
             if event.action is not None and event.side is not None and not referee.may_act(event.side):
@@ -136,7 +140,9 @@ def _read(
             ) from None
         why = str(error)[:200].rstrip(".") or type(error).__name__
         raise SetupError(f"{place} is not a game of {league.game.title}: {why}.") from None
-    return FoundGames(league, [msgspec.structs.replace(saved, ending=referee.ending or saved.ending)])
+    # The actions do not say who went out, and so cannot give the places.
+    ending = saved.ending if saved.ending.out else referee.ending or saved.ending
+    return FoundGames(league, [msgspec.structs.replace(saved, ending=ending)])
 
 
 def _parse(text: str) -> ReadGame:

@@ -15,7 +15,7 @@ from arena.games.record import write_file
 from arena.local.output import START, read_transcript
 from arena.local.replays import output_file
 from arena.local.saved_game import SavedGame
-from arena.model import SIDES, Json, SetupError, Side
+from arena.model import Json, SetupError, Side
 from arena.referee import ReplayError
 from arena.review.finding import find_game, games_in, latest_folder
 from arena.web.http.attachments import attachment
@@ -118,7 +118,7 @@ class LocalViewer:
 
     def _output(self, folder: Path, saved: SavedGame) -> list[OutputBlock]:
         blocks, closing = [], len(saved.actions) + 1
-        for side in SIDES:
+        for side in saved.sides:
             own = [(step, each.action) for step, each in enumerate(saved.actions, 1) if each.side is side]
             places = {str(n): (step, f"action {n}: {action}") for n, (step, action) in enumerate(own, 1)}
             places |= {START: (0, "at the start"), END: (closing, "at the end")}

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _PROGRESS_SECONDS = 0.25
@@ -28,6 +28,20 @@ def width(text: str) -> int:
     from wcwidth import wcswidth
 
     return wcswidth(text)
+
+
+def table_lines(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], *, flush_right: Collection[str] = ()
+) -> Iterator[str]:
+    """Lays rows out under their headings. No cell is wrapped or cut, so that a row can be found with grep."""
+    grid = [["" if cell is None else printable(str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(width, column)) for column in zip(*grid, strict=True)]
+    for row in grid:
+        cells = []
+        for heading, cell, room in zip(headings, row, widths, strict=True):
+            gap = " " * (room - width(cell))
+            cells.append(gap + cell if heading in flush_right else cell + gap)
+        yield "  ".join(cells).rstrip()
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,8 +1,9 @@
 import pytest
 
-from arena.cli.terminal import say_table, table_lines
+from arena.cli.terminal import say_table
 from arena_client import terminal as client_terminal
 from bayeselo.command import terminal as bayeselo_terminal
+from bayeselo.command.terminal import table_lines
 
 FAMILY = "👨\u200d👩\u200d👧"
 

@@ -91,7 +91,7 @@ class AnyGameDriver:
         self._facts["delay"] = delay_of(message)
         if "players" in message:  # An older server does not say.
             self._facts["players"] = [player["name"] for player in message["players"]]
-            self._facts["side_number"] = message.get("side_number")
+            self._facts["side_number"] = message["side_number"]
         bot.settings = message["settings"]
         bot.seconds_left = message["clock"]["seconds"] if message["clock"] else math.inf
         bot.start()
