@@ -20,12 +20,15 @@ def demo(port: int, ladders: bool) -> None:
     from arena.cli import logs, serving
     from arena.cli.demo_ladders import ladder_leagues, simulate
     from arena.cli.demo_tournament import schedule_tournament
-    from arena.leagues.config import default_leagues
+    from arena.leagues.config import default_leagues, parse_leagues
     from arena.store.database import open_database
 
     logs.configure_logging(logging.WARNING)
     # With an hour between rematches the board would stand still after its first minute.
-    leagues = default_leagues(house_bots=True, rematch_seconds=30)
+    settings = {"house_bots": True, "rematch_seconds": 30}
+    leagues = default_leagues(**settings) + parse_leagues(
+        {"leagues": {"trails": {"game": "trails", **settings}}}
+    )
     with tempfile.TemporaryDirectory(prefix="arena-demo-") as folder:
         database = Path(folder, "demo.sqlite3")
         if ladders:
@@ -46,6 +49,7 @@ def _invite(url: str) -> None:
         f"""
 The leaderboard is live at {url}
 In {START_SECONDS} seconds the house bots start a tournament, at {url}{PATH}
+Sign up and play Trails against three of them at {url}/leagues/trails/play
 
 To enter your own bot, in another terminal:
 

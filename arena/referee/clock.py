@@ -37,6 +37,10 @@ class GameClock:
         """The side's bank, without the turn's delay."""
         return max(0.0, self._seconds[side] - max(0.0, self.elapsed(side, now) - self._delays[side]))
 
+    def delay_left(self, now: float) -> float:
+        """How much longer the awaited sides' time is free."""
+        return max([0.0, *(self._delays[side] - self.elapsed(side, now) for side in self.running)])
+
     def elapsed(self, side: Side, now: float) -> float:
         """The time that the side has used on the action now due."""
         if self._running_since is None or side not in self.running or side in self.timed_elsewhere:

@@ -150,6 +150,8 @@ def is_human(scheduled: ScheduledGame, side: Side) -> bool:
 def _clocks(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
     clock = referee.clock
     fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.controls[side] else None}
+    if is_human(scheduled, side) and (referee.game.perfect_information or referee.has_turn(side)):
+        fields |= {"delay_left": left} if (left := clock.delay_left(now)) else {}
     if referee.game.perfect_information:
         if (opponent := _opponent(referee, side)) is not None and clock.controls[opponent]:
             fields["opponent_seconds_left"] = clock.seconds_left(opponent, now)

@@ -17,6 +17,7 @@ from arena.referee.departures import Departures
 from arena.referee.draws import DrawOffers
 from arena.referee.log import DRAW_VERBS, OUT_VERBS, Event, Step, Steps, Verb, actions_in
 from arena.referee.rules import Actions, Rules, RulesError, sides_to_blame
+from arena.referee.terms import Terms
 from arena.referee.time_limit import call_within
 from arena.referee.timing import Timing
 
@@ -92,6 +93,10 @@ class Referee:
         self._refused: set[tuple[Side, str]] = set()
         self._steps_left = timing.max_steps
         self._stopped_at: float | None = None
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.game, self.timing, self.by_points)
 
     @property
     def state(self) -> AnyState:

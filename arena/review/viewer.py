@@ -92,7 +92,7 @@ class LocalViewer:
 
     async def _frames(self, request: web.Request) -> web.Response:
         saved, league = await self._game(request), self._found.league
-        body = await asyncio.to_thread(encode_frames, *league.terms, saved.log, saved.ending, saved.controls)
+        body = await asyncio.to_thread(encode_frames, league.terms, saved.log, saved.ending, saved.controls)
         return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
     async def _file(self, request: web.Request) -> web.Response:

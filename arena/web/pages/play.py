@@ -39,7 +39,15 @@ async def play_page(
 
 async def _last_game(listing: GameListing, account: Account) -> Json | None:
     if game := await listing.last(GameFilter(account.name, Kind.HUMAN)):
-        mine, theirs = sorted(game.result.seats, key=lambda seat: seat.entrant.account != account)[:2]
-        opponent = theirs.entrant.account.name
-        return {"game": game.result.number, "score": mine.score, "reason": game.reason, "opponent": opponent}
+        seats = game.result.seats
+        side = next(side for side, seat in enumerate(seats) if seat.entrant[:2] == (account, Kind.HUMAN))
+        return {
+            "game": game.result.number,
+            "side": side,
+            "names": [seat.entrant.account.name for seat in seats],
+            "score": seats[side].score,
+            "reason": game.reason,
+            "points": [seat.points for seat in seats],
+            "places": [seat.place for seat in seats],
+        }
     return None

@@ -1,12 +1,13 @@
 """The site's scripts, styles and icon, and those of a game's own board."""
 
+import html
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from aiohttp import web
 
-from arena.games.protocol import WithBoard
+from arena.games.protocol import WithBoard, WithIntroduction
 from arena.leagues.league import League
 from arena.web.http.rendering import HEADERS
 from arena.web.http.routes import LEAGUE, Routes
@@ -17,14 +18,15 @@ _STATIC = Path(__file__).parent.parent / "static"
 
 
 class BoardLinks(NamedTuple):
-    script: str = "/static/games/text-board.js"
-    stylesheet: str = "/static/games/text-board.css"
+    script: str = "/static/games/plain-board.js"
+    stylesheet: str = "/static/games/plain-board.css"
     introduction: str = ""
 
 
 def board_links(league: League) -> BoardLinks:
     if not isinstance(league.game, WithBoard):
-        return BoardLinks()
+        text = league.game.introduction if isinstance(league.game, WithIntroduction) else ""
+        return BoardLinks(introduction="".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines()))
     files, folder = league.game.board_files, f"/leagues/{league.name}/board/"
     return BoardLinks(folder + files.script, folder + files.stylesheet, files.introduction)
 

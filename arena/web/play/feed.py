@@ -27,6 +27,7 @@ class GameFeed:
         self._seat = SeatMessages(self.game.scheduled, self.game.referee, self.side)
         self._is_human = messages.is_human(self.game.scheduled, self.side)
         self._told_wait: int | None = None
+        self._told_awaited: tuple[int, tuple[Side, ...]] = -1, ()
         self._told_pause = False
         self._told_draw: Json | None = None
         self._is_open = False
@@ -81,9 +82,18 @@ class GameFeed:
         moment = len(referee.log if referee.game.perfect_information else referee.steps[side])
         if referee.has_turn(side):
             self._told_wait = None
+            self._tell_awaited()
         elif self._told_wait != moment:
             self._told_wait = moment
             self._send(messages.wait_message(game.scheduled, referee, side, game.now()))
+
+    def _tell_awaited(self) -> None:
+        """Stop the clocks of those who act while this person is still thinking."""
+        game, referee = self.game, self.game.referee
+        now_awaited = len(referee.steps[self.side]), referee.clock.running
+        before, self._told_awaited = self._told_awaited, now_awaited
+        if referee.game.perfect_information and before != now_awaited and before[0] == now_awaited[0]:
+            self._send(messages.clocks_message(game.scheduled, referee, self.side, game.now()))
 
     def _tell_pause(self) -> None:
         game, referee = self.game, self.game.referee

@@ -8,7 +8,7 @@ import msgspec
 import structlog
 from aiohttp import WSCloseCode, web
 
-from arena.model import SIDES, Ending
+from arena.model import Ending, Json, Side
 from arena.service.games.listing import turn_number
 from arena.service.play.live_game import LiveGame
 from arena.web.http.sockets import Socket, open_socket
@@ -30,8 +30,11 @@ class Snapshot(NamedTuple):
     events: int = 0
     """How much of the log is on disk."""
     clocks: list[float] | None = None
-    running: int | None = None
-    """The side whose clock runs."""
+    running: tuple[Side, ...] = ()
+    """The sides whose clocks run."""
+    delay_left: float = 0.0
+    out: tuple[str | None, ...] = ()
+    """By side, why it went out."""
 
 
 async def snapshot_of(game: LiveGame) -> Snapshot:
@@ -40,10 +43,18 @@ async def snapshot_of(game: LiveGame) -> Snapshot:
 
     def look() -> None:
         is_public = referee.ending.is_result if referee.ending else game.is_shown_to_all
-        clocks = [game.seconds_left(side) for side in SIDES] if referee.clock.control else None
-        running = referee.clock.side if referee.started and not game.is_paused else None
+        clock, sides = referee.clock, referee.sides
         seen.put_nowait(
-            Snapshot(is_public, referee.ending, turn_number(referee), len(referee.log), clocks, running)
+            Snapshot(
+                is_public,
+                referee.ending,
+                turn_number(referee),
+                events=len(referee.log),
+                clocks=[game.seconds_left(side) for side in sides] if any(clock.controls) else None,
+                running=() if game.is_paused else clock.running,
+                delay_left=clock.delay_left(game.now()),
+                out=tuple(map(referee.out.get, sides)),
+            )
         )
 
     game.when_stored(look)
@@ -54,8 +65,8 @@ class _Broadcast:
     """Updates the spectators of one game. It exists while anybody is watching."""
 
     def __init__(self, game: LiveGame) -> None:
-        self.told: dict[Socket, int | tuple[int, int | None] | None] = {}
-        """The turn, or the length of the log and the running clock, that each spectator last heard of."""
+        self.told: dict[Socket, int | tuple[int, tuple[Side, ...]] | None] = {}
+        """The turn, or the length of the log and the running clocks, that each spectator last heard of."""
         self.changed = asyncio.Event()
         self.task = asyncio.create_task(self._run())
         self.has_secrets = not game.referee.game.perfect_information
@@ -102,16 +113,24 @@ class _Broadcast:
 
     async def _tell_frames(self, snapshot: Snapshot) -> None:
         referee, began = self._game.referee, asyncio.get_running_loop().time()
-        builder = self._builder or await asyncio.to_thread(FrameBuilder, referee.game, referee.timing)
+        builder = self._builder or await asyncio.to_thread(FrameBuilder, referee.terms)
         self._builder, known = builder, len(builder.frames)
         await asyncio.to_thread(builder.extend, referee.log[builder.events_seen : snapshot.events])
-        running = None if self._game.is_paused else snapshot.running
-        if snapshot.clocks and running is not None:
-            snapshot.clocks[running] -= asyncio.get_running_loop().time() - began
+        running = () if self._game.is_paused else snapshot.running
+        taken = asyncio.get_running_loop().time() - began
+        if snapshot.clocks:
+            for side in running:
+                snapshot.clocks[side] -= max(0.0, taken - snapshot.delay_left)
 
         @cache
         def frames_from(first: int) -> bytes:
-            news = {"type": "frames", "clocks": snapshot.clocks, "running": running}
+            news: Json = {
+                "type": "frames",
+                "clocks": snapshot.clocks,
+                "running": running,
+                "out": snapshot.out,
+            }
+            news["delay_left"] = max(0.0, snapshot.delay_left - taken)
             return msgspec.json.encode({**news, "first": first, "frames": builder.frames[first:]})
 
         for socket, told in self.told.items():

@@ -85,7 +85,7 @@ async def frames(lookup: Lookup) -> web.Response:
     if snapshot.ending is None:
         raise Refusal("not_found", "This game has no replay until it is over.")
     referee = game.referee
-    body = await asyncio.to_thread(encode_frames, referee.game, referee.timing, referee.log, snapshot.ending)
+    body = await asyncio.to_thread(encode_frames, referee.terms, referee.log, snapshot.ending)
     return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
 

@@ -21,14 +21,15 @@ export class Clock {
     this.#face = face;
   }
 
-  // With no seconds there is no clock to show.
-  set(seconds, isRunning = false) {
+  // With no seconds there is no clock to show. It does not run down until the turn's delay is over.
+  set(seconds, isRunning = false, delayLeft = 0) {
     this.stop();
     this.#face.hidden = seconds == null;
     if (seconds == null) return;
     const began = performance.now();
     const tick = () => {
-      const left = Math.max(0, seconds - (isRunning ? (performance.now() - began) / 1000 : 0));
+      const used = isRunning ? Math.max(0, (performance.now() - began) / 1000 - delayLeft) : 0;
+      const left = Math.max(0, seconds - used);
       this.#face.textContent = reading(left);
       this.#face.classList.toggle("low", left < LOW_SECONDS);
     };

@@ -1,16 +1,17 @@
 // Steps through a game's frames, which are all there if it is over, and keep arriving if it is not.
 
-import { CLOCK_QUIET_MS, Clock } from "./clock.js";
+import { CLOCK_QUIET_MS } from "./clock.js";
 import { byId, say } from "../dom.js";
 import { MoveList } from "./move-list.js";
+import { Seats } from "./seats.js";
 import { spectate } from "./spectate.js";
 
+const AUTOPLAY_MS = 150;
 const page = byId("game");
 const { Viewer } = await import(page.dataset.board);
 const viewer = new Viewer(byId("board"));
-const moves = new MoveList(byId("moves"), goTo);
-const seats = [byId("seat-0"), byId("seat-1")];
-const clocks = seats.map((seat) => new Clock(seat.querySelector(".clock")));
+const seats = new Seats();
+const moves = new MoveList(byId("moves"), seats.names, goTo);
 const viewButtons = [...byId("views").children];
 const isLive = "live" in page.dataset;
 
@@ -20,18 +21,19 @@ let steps = [];
 let step = 0;
 let view = null;
 let near = 0;
+let autoplay = null;
 
 function show() {
   if (!frames.length) return;
   const frame = steps[step];
-  viewer.show({ frames, step: Math.min(step, frames.length - 1), view, near });
+  const drawn = Math.min(step, frames.length - 1);
+  viewer.show({ frames, step: drawn, view, near });
   moves.mark(step);
   page.dataset.step = step;
   say(byId("caption"), frame.caption || "The start. Step with the arrow keys.");
-  for (const [side, seat] of seats.entries()) {
-    seat.className = `seat ${side === near ? "near" : "far"}`;
-    if (!isLive) clocks[side].set(frame.clocks?.[side]);
-  }
+  seats.arrange(near, frames[drawn].picture.drawing);
+  if (isLive) seats.showPoints(frame.points);
+  else seats.setClocks(frame.clocks);
   for (const [index, button] of viewButtons.entries()) button.ariaPressed = index === (view ?? -1) + 1;
 }
 
@@ -41,12 +43,19 @@ function fragment() {
 
 // Safari refuses more than a hundred changes of address in a few seconds, which a held key would make.
 let addressTimer;
-function goTo(wanted) {
+function goTo(wanted, keepsPlaying = false) {
+  if (!keepsPlaying) setAutoplay(false);
   step = Math.max(0, Math.min(wanted, steps.length - 1));
   show();
   clearTimeout(addressTimer);
   const address = isLive && step === frames.length - 1 ? location.pathname : fragment();
   addressTimer = setTimeout(() => history.replaceState(null, "", address), 120);
+}
+
+function setAutoplay(isOn) {
+  clearInterval(autoplay);
+  autoplay = isOn ? setInterval(() => goTo(step + 1, step + 2 < steps.length), AUTOPLAY_MS) : null;
+  byId("autoplay")?.setAttribute("aria-pressed", isOn);
 }
 
 function chooseView(index) {
@@ -68,10 +77,15 @@ byId("first").onclick = () => goTo(0);
 byId("previous").onclick = () => goTo(step - 1);
 byId("next").onclick = () => goTo(step + 1);
 byId("last").onclick = () => goTo(Infinity);
-byId("flip").onclick = () => {
+byId("flip")?.addEventListener("click", () => {
   near = 1 - near;
   show();
-};
+});
+byId("autoplay")?.addEventListener("click", () => {
+  const isOn = autoplay === null;
+  if (step === steps.length - 1) goTo(0);
+  setAutoplay(isOn);
+});
 for (const [index, button] of viewButtons.entries()) {
   button.onclick = () => {
     chooseView(index);
@@ -102,9 +116,10 @@ if (isLive) {
   spectate(
     (news) => {
       receive(news.first, news.frames);
-      for (const [side, clock] of clocks.entries()) clock.set(news.clocks?.[side], side === news.running);
+      seats.setClocks(news.clocks, news.running, news.delay_left);
+      seats.showOut(news.out);
     },
-    { onPause: () => clocks.forEach((clock) => clock.pause()), quietMs: CLOCK_QUIET_MS },
+    { onPause: () => seats.pauseClocks(), quietMs: CLOCK_QUIET_MS },
   );
 } else {
   // Browsers keep the clipboard from pages served over plain HTTP; the address bar has the same link.

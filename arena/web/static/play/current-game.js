@@ -1,15 +1,16 @@
 // One game of the human's on screen, from its `start` to its `end`.
 
-import { Clock } from "../games/clock.js";
-import { byId, say } from "../dom.js";
+import { byId, element, say } from "../dom.js";
+import { colorName } from "../games/colors.js";
+import { Seats } from "../games/seats.js";
 import { PastMoves } from "./past-moves.js";
 import { storedValue } from "./stored-value.js";
-import { VERDICTS, describeEnding } from "./wording.js";
+import { describeEnding, describeVerdict, listOf } from "./wording.js";
 
-const { league, account, board, sides, marks } = byId("play").dataset;
+const { league, account, board, marks } = byId("play").dataset;
 const { Seat, Viewer } = await import(board);
 const home = `/leagues/${encodeURIComponent(league)}`;
-const [theirClock, myClock] = [".far", ".near"].map((seat) => new Clock(document.querySelector(`${seat} .clock`)));
+const seats = new Seats();
 const savedNotes = storedValue("localStorage", `arena notes ${league} ${account}`);
 const TITLE = document.title;
 
@@ -20,7 +21,12 @@ export class CurrentGame {
   #side;
   #steps;
   #turn = null;
+  // The latest turn, which outlasts `#turn` while its action is sealed.
+  #lastTurn = null;
+  #sealed = null;
+  #awaited = [];
   #text = null;
+  #picture = null;
   #hasBegun = false;
   #sent = null;
   #draw = null;
@@ -30,11 +36,12 @@ export class CurrentGame {
   #past;
 
   constructor(start, socket) {
-    const { game, opponent } = start;
+    const { game, players } = start;
     this.start = start;
     this.#socket = socket;
-    this.#side = JSON.parse(sides).indexOf(start.side);
-    const about = `${game} ${start.side} ${opponent.name}`;
+    this.#side = start.side_number;
+    this.others = players.filter((_, side) => side !== this.#side);
+    const about = `${game} ${start.side} ${this.others.map(({ name }) => name)}`;
     const notes = {
       read: () => (savedNotes.read()?.about === about ? savedNotes.read().notes : null),
       write: (notes) => savedNotes.write({ about, notes }),
@@ -42,19 +49,17 @@ export class CurrentGame {
     const [place, controls] = [byId("board"), byId("controls")];
     controls.replaceChildren();
     this.#seat = new Seat({ place, controls, notes, side: this.#side, act: (action) => this.#act(action) });
-    byId("opponent").textContent = opponent.name;
-    byId("opponent").href = `${home}/${opponent.kind}s/${encodeURIComponent(opponent.name).replace(/^\.\.?$/, "$&:")}`;
-    byId("opponent").target = "_blank";
-    byId("opponent-kind").textContent = opponent.version ? `v${opponent.version}` : opponent.kind;
-    const [mine, theirs] = [this.#side, 1 - this.#side].map((side) => JSON.parse(marks)?.[side]);
-    const stakes = start.tournament ? "tournament" : start.ranked ? "ranked" : "unranked";
-    byId("side").textContent = `${mine ? `you are ${mine}` : start.side} · ${stakes}`;
-    byId("opponent-mark").textContent = theirs ? `is ${theirs}` : "";
-    this.#past = new PastMoves(`${home}/games/${game}`, Viewer, this.#side);
+    this.#introducePlayers();
+    for (const clear of [seats.showPoints, seats.showOut, seats.showPlaces]) clear.call(seats, null);
+    seats.setClocks(this.#mine(start.clock?.seconds));
+    this.#past = new PastMoves(`${home}/games/${game}`, Viewer, this.#side, seats);
     byId("replay").href = `${home}/games/${game}`;
-    myClock.set(start.clock?.seconds);
-    theirClock.set(null);
     this.resume(start);
+  }
+
+  // The game as the words for its ending need it.
+  get summary() {
+    return { ...this.ending, side: this.#side, names: this.start.players.map(({ name }) => name) };
   }
 
   // A challenge that has not begun, and so can be withdrawn.
@@ -65,7 +70,7 @@ export class CurrentGame {
   // The board stays as it is, and an action is sent once the server has offered the turn again.
   suspend() {
     this.#isAway = true;
-    this.#pauseClocks();
+    seats.pauseClocks();
     this.#show();
   }
 
@@ -80,8 +85,9 @@ export class CurrentGame {
   receive(message) {
     const { type } = message;
     if (type === "end") return this.#end(message);
-    if (type === "result" && message.number === this.#turn?.number) {
-      this.#steps.push({ ...message, observation: this.#turn.observation });
+    if (type === "result" && message.number === this.#steps.length) {
+      this.#steps.push({ observation: this.#lastTurn?.observation, ...message });
+      this.#sealed = null;
       this.#setTurn(null);
     } else if (type === "error" && "number" in message) {
       this.#sent = null;
@@ -89,14 +95,16 @@ export class CurrentGame {
       this.#askedWhyNot &&= message.why_not === this.#draw.why_not;
       this.#draw = message;
     } else if (type === "pause") {
-      this.#pauseClocks();
+      seats.pauseClocks();
     } else if (type === "clocks") {
       this.#setClocks(message);
     } else if (type === "turn" || type === "wait") {
       this.#hasBegun = true;
       this.#text = message.text ?? null;
+      this.#sealed = message.sealed ?? null;
+      this.#setPicture(message.picture ?? null);
       if (this.#text !== null) this.#past.follow(() => this.#show());
-      if (type === "turn" && message.number === this.#turn?.number) this.#send();
+      if (type === "turn" && message.number === this.#turn?.number) this.#repeatTurn(message);
       else this.#setTurn(type === "turn" ? message : null);
       this.#setClocks(message);
     }
@@ -112,22 +120,58 @@ export class CurrentGame {
 
   close() {
     this.#past.close();
-    this.#pauseClocks();
+    seats.pauseClocks();
   }
 
-  #setClocks({ seconds_left, opponent_seconds_left }) {
-    myClock.set(seconds_left, !this.ending && Boolean(this.#turn));
-    theirClock.set(opponent_seconds_left, !this.ending && !this.#turn);
+  #introducePlayers() {
+    const { players, tournament, ranked } = this.start;
+    for (const [side, { name, kind, version }] of players.entries()) {
+      const mark = this.#picture ? colorName(side, this.#picture) : JSON.parse(marks)?.[side];
+      const clock = seats.part(side, "clock");
+      if (side === this.#side) {
+        const stakes = tournament ? "tournament" : ranked ? "ranked" : "unranked";
+        const about = element("span", { className: "quiet", id: "side" }, `${mark ? `you are ${mark}` : this.start.side} · ${stakes}`);
+        seats.part(side, "name").replaceChildren(name, " ", about);
+        clock.ariaLabel = "Your clock";
+      } else {
+        const href = `${home}/${kind}s/${encodeURIComponent(name).replace(/^\.\.?$/, "$&:")}`;
+        const tag = element("span", { className: "tag" }, version ? `v${version}` : kind);
+        const about = element("span", { className: "quiet" }, mark ? `is ${mark}` : players.length > 2 ? seats.names[side] : "");
+        seats.part(side, "name").replaceChildren(element("a", { href, target: "_blank" }, name), " ", tag, " ", about);
+        clock.ariaLabel = players.length === 2 ? "Opponent's clock" : `${name}'s clock`;
+      }
+      clock.parentElement.classList.toggle("mine", side === this.#side);
+    }
+    seats.arrange(this.#side, this.#picture);
   }
 
-  #pauseClocks() {
-    myClock.pause();
-    theirClock.pause();
+  #setPicture(picture) {
+    const isFirst = picture && !this.#picture;
+    this.#picture = picture;
+    if (isFirst) this.#introducePlayers();
+  }
+
+  // Values by side, of which only this player's is known.
+  #mine(value) {
+    return seats.names.map((_, side) => (side === this.#side ? value : null));
+  }
+
+  // Where there are secrets, the server tells only of this player's own clock.
+  #setClocks({ seconds_left, clocks, awaited, delay_left }) {
+    this.#awaited = this.ending ? [] : (awaited ?? (this.#turn ? [this.#side] : []));
+    seats.setClocks(clocks ?? this.#mine(seconds_left), this.#awaited, delay_left);
   }
 
   #setTurn(turn) {
     this.#turn = turn;
+    this.#lastTurn = turn ?? this.#lastTurn;
     this.#sent = null;
+  }
+
+  // A turn comes again after a reconnection, or because its action was refused.
+  #repeatTurn({ refused }) {
+    this.#turn.refused = refused;
+    this.#send();
   }
 
   #act(action) {
@@ -143,16 +187,24 @@ export class CurrentGame {
 
   #show() {
     const turn = this.#turn;
-    const { hint, news, isWarning } = this.#seat.show({ steps: this.#steps, turn, text: this.#text, sent: this.#sent, frames: this.#past.frames });
-    const { name } = this.start.opponent;
-    const idle = this.#hasBegun ? `Waiting for ${name}` : `Waiting for ${name} to join`;
-    say(byId("hint"), this.#isAway ? "Reconnecting…" : turn ? hint : idle);
-    say(byId("news"), news ?? "");
-    byId("news").classList.toggle("urgent", Boolean(isWarning));
+    const state = { steps: this.#steps, turn, text: this.#text, picture: this.#picture, sent: this.#sent, frames: this.#past.frames };
+    const { hint, news, isWarning } = this.#seat.show(state);
+    const refusal = turn?.refused && `That was refused: ${turn.refused}`;
+    const sealed = this.#sealed !== null && `Your action is in: ${this.#sealed}`;
+    say(byId("hint"), this.#isAway ? "Reconnecting…" : turn ? hint : this.#describeWait());
+    say(byId("news"), refusal || sealed || (news ?? ""));
+    byId("news").classList.toggle("urgent", Boolean(isWarning || refusal));
     byId("game").classList.toggle("my-turn", Boolean(turn));
     byId("board").inert = false;
     const isOffered = this.#showDraw();
     document.title = isOffered ? `Draw offered · ${TITLE}` : turn ? `Your turn · ${TITLE}` : TITLE;
+  }
+
+  #describeWait() {
+    const awaited = this.#awaited.filter((side) => side !== this.#side).map((side) => this.start.players[side]);
+    const named = this.others.length === 1 ? this.others : awaited;
+    if (!this.others.length) return "Waiting for the game";
+    return `Waiting for ${listOf(named.map(({ name }) => name)) || "the others"}${this.#hasBegun ? "" : " to join"}`;
   }
 
   // Returns whether an offer awaits this player.
@@ -175,10 +227,9 @@ export class CurrentGame {
 
   // The board is left as it stands until the last position has been fetched.
   #end(ending) {
-    const { opponent } = this.start;
     this.ending = ending;
     // The server empties the clock of a bot that crashes, which would pass for a loss on time.
-    if (ending.score === null || ending.reason === "crash") this.#pauseClocks();
+    if (ending.score === null || ending.reason === "crash") seats.pauseClocks();
     else this.#setClocks(ending);
     savedNotes.write(null);
     this.#showDraw();
@@ -187,9 +238,12 @@ export class CurrentGame {
     byId("controls").replaceChildren();
     byId("replay").hidden = ending.score === null;
     byId("news").classList.remove("urgent");
-    say(byId("hint"), VERDICTS.get(ending.score));
-    say(byId("news"), describeEnding(ending, opponent.name));
-    if (ending.score === null) this.#past.close();
+    say(byId("replay"), ending.out ? "Watch the rest" : "Replay");
+    say(byId("hint"), describeVerdict(this.summary));
+    say(byId("news"), describeEnding(this.summary));
+    seats.showPlaces(ending.places);
+    if (ending.points) seats.showPoints(ending.points);
+    if (ending.score === null || ending.out) this.#past.close();
     else this.#past.finish();
   }
 }

@@ -48,7 +48,7 @@ export function describeStanding(status, before) {
 export function showLastGame(last) {
   byId("last-game").hidden = !last;
   if (!last) return;
-  say(byId("last-game").firstElementChild, describeLastGame(last, last.opponent));
+  say(byId("last-game").firstElementChild, describeLastGame(last));
   byId("last-game").lastElementChild.href = `/leagues/${encodeURIComponent(league)}/games/${last.game}`;
 }
 
@@ -69,12 +69,18 @@ export async function listOpponents() {
   return response?.status === 401 ? response.json().catch(() => ({})) : null;
 }
 
+const boxes = [...byId("challenge").querySelectorAll("[name=opponent]")];
+const kinds = [...byId("challenge").querySelectorAll("[name=kind]")];
+for (const [index, box] of boxes.entries()) box.oninput = () => (kinds[index].value = "");
+
+export const namedOpponents = () => boxes.map((box, index) => ({ name: box.value.trim(), kind: kinds[index].value || null })).filter(({ name }) => name);
+
+// It fills the next empty box, or else the last, and filling the last sends the challenge.
 function opponentButton({ name, kind }) {
-  const form = byId("challenge");
   function onclick() {
-    form.elements.opponent.value = name;
-    form.elements.kind.value = kind;
-    form.requestSubmit();
+    const index = boxes.findIndex((box) => !box.value || box.value === name || box === boxes.at(-1));
+    [boxes[index].value, kinds[index].value] = [name, kind];
+    if (index === boxes.length - 1) byId("challenge").requestSubmit();
   }
   return element("button", { type: "button", onclick }, name, " ", element("span", { className: `tag ${kind}` }, kind));
 }

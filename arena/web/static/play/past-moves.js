@@ -10,12 +10,15 @@ export class PastMoves {
   #near;
   #Viewer;
   #viewer = null;
-  #list = new MoveList(byId("moves"), (step) => this.#look(step));
+  #list;
+  #seats;
   #socket = null;
   #isOver = false;
   #isClosed = false;
 
-  constructor(address, Viewer, near) {
+  constructor(address, Viewer, near, seats) {
+    this.#seats = seats;
+    this.#list = new MoveList(byId("moves"), seats.names, (step) => this.#look(step));
     this.#address = address;
     this.#near = near;
     this.#Viewer = Viewer;
@@ -29,8 +32,11 @@ export class PastMoves {
     byId("moves").hidden = false;
     this.#socket ??= new ReconnectingSocket(`${this.#address}/live`, {
       status: null,
-      onMessage: ({ type, first, frames }) => {
-        if (type !== "frames" || first + frames.length === this.frames.length) return;
+      onMessage: ({ type, first, frames, out }) => {
+        if (type !== "frames") return;
+        this.#seats.showOut(out);
+        if (first + frames.length === this.frames.length) return;
+        this.#seats.showPoints(frames.at(-1)?.points);
         this.frames = [...this.frames.slice(0, first), ...frames];
         this.#list.extend(this.frames);
         this.#look(Infinity);
@@ -45,6 +51,8 @@ export class PastMoves {
     const reply = await fetch(`${this.#address}/frames`).then((response) => response.json()).catch(() => null);
     if (!reply?.frames || this.#isClosed) return;
     [this.frames, this.#isOver] = [reply.frames, true];
+    this.#seats.showOut(reply.closing.out);
+    this.#seats.arrange(this.#near, reply.frames.at(-1).picture.drawing);
     byId("board").replaceChildren();
     byId("moves").hidden = false;
     this.#list.extend(this.frames, reply.closing);

@@ -5,13 +5,15 @@ import { CLOCK_QUIET_MS } from "../games/clock.js";
 import { ReconnectingSocket } from "../socket.js";
 import { CurrentGame } from "./current-game.js";
 import { countDoubleTapsOnce } from "./double-taps.js";
-import { api, ask, describeStanding, listOpponents, onceIntroduced, showLastGame } from "./lobby.js";
+import { api, ask, describeStanding, listOpponents, namedOpponents, onceIntroduced, showLastGame } from "./lobby.js";
 import { storedValue } from "./stored-value.js";
-import { describeEnding, describeMissedChallenge } from "./wording.js";
+import { describeEnding, describeMissedChallenge, listOf } from "./wording.js";
 
 const OPPONENTS_EVERY_MS = 4000;
 const TITLE = document.title;
 const { league, account, games, sides, marks } = byId("play").dataset;
+const sideNames = JSON.parse(sides);
+const isPair = sideNames.length === 2;
 const tab = storedValue("sessionStorage", `arena play ${league} ${account}`);
 
 // Naming a game in `hello` takes it from any other connection, such as this tab's own before a reload.
@@ -33,12 +35,12 @@ function show() {
   const screen = finalScreen ?? (current ? "game" : since === null ? null : "lobby");
   for (const id of ["elsewhere", "signed-out", "suspended", "game", "lobby"]) byId(id).hidden = id !== screen;
   const isCalled = Boolean(offer?.tournament) && !finalScreen;
-  byId("offer").hidden = !offer?.challenger || Boolean(finalScreen);
+  byId("offer").hidden = !offer?.players || Boolean(finalScreen);
   byId("call").hidden = !isCalled;
   byId("answer-call").hidden = Boolean(offer?.isWanted);
   const advice = "Your clock does not run until you start it, but you count as absent if you leave it waiting.";
-  say(byId("call-news"), offer?.isWanted ? "It begins when your opponent is ready. Stay on this page." : advice);
-  const call = isCalled || offer?.isWanted ? "Your game is ready" : byId("offer").hidden ? "" : `${offer.challenger.name} challenges you`;
+  say(byId("call-news"), offer?.isWanted ? `It begins when ${isPair ? "your opponent" : "everyone"} is ready. Stay on this page.` : advice);
+  const call = isCalled || offer?.isWanted ? "Your game is ready" : byId("offer").hidden ? "" : isPair ? `${offer.challenger.name} challenges you` : "You are invited to a game";
   if (!isPlaying()) document.title = call ? `${call} · ${TITLE}` : TITLE;
   byId("again").hidden = !current?.start.ranked;
   byId("rematch").hidden = Boolean(current?.start.tournament);
@@ -46,11 +48,12 @@ function show() {
   say(byId("rematch"), current?.start.ranked ? "Unranked rematch" : current?.ending?.score === null ? "Challenge again" : "Rematch");
   byId("withdraw").hidden = !current?.isPending;
   byId("resign").hidden = Boolean(current?.isPending);
-  if (offer?.challenger) showChallenge(offer);
+  if (offer?.players) showChallenge(offer);
   byId("seek").hidden = isSeeking;
   byId("cancel").hidden = !isSeeking;
   const why = status && status.waiting !== "not_ranked" ? status.message : "";
-  const progress = offer?.ranked ? "An opponent is getting ready." : `Looking for an opponent. ${why}`;
+  const [sought, found] = isPair ? ["an opponent", "An opponent"] : ["a game", "Your game"];
+  const progress = offer?.ranked ? `${found} is getting ready.` : `Looking for ${sought}. ${why}`;
   say(byId("waiting"), isSeeking ? progress : "");
   say(byId("standing"), describeStanding(status));
   byId("during").hidden = !isPlaying();
@@ -61,11 +64,13 @@ function show() {
   tab.write({ isSeeking, games: [...claimed] });
 }
 
-function showChallenge({ challenger, side }) {
-  const isRematch = current?.ending?.score != null && current.start.opponent.name === challenger.name && current.start.side !== side;
-  say(byId("challenger"), `${challenger.name} (${challenger.kind})`);
-  const mark = JSON.parse(marks)?.[JSON.parse(sides).indexOf(side)];
-  say(byId("terms"), `challenges you to an unranked ${isRematch ? "rematch" : "game"}. You would play ${mark ?? side}.`);
+function showChallenge({ challenger, players, side }) {
+  const number = sideNames.indexOf(side);
+  const others = players.filter((_, each) => each !== number).map(({ name, kind }) => `${name} (${kind})`);
+  const isRematch = isPair && current?.ending?.score != null && current.others[0].name === challenger.name && current.start.side !== side;
+  const invitation = isPair ? "challenges you to" : "await you in";
+  say(byId("challenger"), listOf(others));
+  say(byId("terms"), `${invitation} an unranked ${isRematch ? "rematch" : "game"}. You would play ${JSON.parse(marks)?.[number] ?? side}.`);
 }
 
 function showLine(id, message) {
@@ -169,16 +174,16 @@ const handlers = {
   end(end) {
     claimed.delete(end.game);
     if (offer?.game === end.game) {
-      if (offer.challenger) showLine("missed", describeMissedChallenge(end, offer.challenger.name));
+      if (offer.players && !offer.isDeclined) showLine("missed", describeMissedChallenge(end, offer.challenger?.name));
       if (offer.ranked) {
         setSeeking(!document.hidden && end.score === null);
-        if (!isSeeking) showLine("missed", end.score === null ? describeEnding({ ...end, cause: "away" }) : "Your opponent forfeited.");
+        if (!isSeeking) showLine("missed", end.score === null ? describeEnding({ ...end, cause: "away" }) : isPair ? "Your opponent forfeited." : "The others forfeited.");
       }
       offer = null;
     }
     if (!isPlaying() || end.game !== current.start.game) return;
     current.receive(end);
-    if (end.score !== null) showLastGame({ ...end, opponent: current.start.opponent.name });
+    if (end.score !== null) showLastGame(current.summary);
     if (current.start.ranked && end.score === null) setSeeking(false);
     if (hasAnotherGame) socket.reconnect();
   },
@@ -186,7 +191,8 @@ const handlers = {
   replaced: () => stopPlaying("elsewhere"),
   error(error) {
     if (error.code === "unknown_game") return forget(error.game);
-    showProblem(error.message);
+    // A refused action is explained beside the turn, which comes again.
+    if (!error.retry) showProblem(error.message);
     toCurrentGame(error);
   },
 };
@@ -217,10 +223,10 @@ function seek() {
   byId("cancel").focus();
 }
 
-function challenge(opponent, side, kind) {
+function challenge(opponents, side) {
   showProblem(socket.isOpen ? "" : "You are not connected. Try again in a moment.");
   stopSeeking();
-  socket.send("challenge", { opponent, side: side || null, kind });
+  socket.send("challenge", { opponents, side: side || null });
   show();
 }
 
@@ -237,10 +243,8 @@ byId("cancel").onclick = () => {
 };
 byId("challenge").onsubmit = (event) => {
   event.preventDefault();
-  const { opponent, side, kind } = event.target.elements;
-  onceIntroduced(() => challenge(opponent.value.trim(), side.value, kind.value || null));
+  onceIntroduced(() => challenge(namedOpponents(), event.target.elements.side?.value));
 };
-byId("challenge").elements.opponent.oninput = ({ target }) => (target.form.elements.kind.value = "");
 byId("accept").onclick = () => onceIntroduced(() => answer("take"));
 byId("answer-call").onclick = () =>
   onceIntroduced(() => {
@@ -248,7 +252,10 @@ byId("answer-call").onclick = () =>
     sayWhetherWatching();
     show();
   });
-byId("decline").onclick = () => answer("resign");
+byId("decline").onclick = () => {
+  if (offer) offer.isDeclined = true;
+  answer("resign");
+};
 byId("resign").onclick = async () => {
   const { game } = current.start;
   if (!(await ask(byId("confirm")))) return;
@@ -262,9 +269,9 @@ byId("withdraw").onclick = () => {
 for (const verb of ["offer", "accept", "decline"]) byId(`${verb}-draw`).onclick = () => current.negotiateDraw(verb);
 byId("again").onclick = seek;
 byId("rematch").onclick = () => {
-  const { opponent, side } = current.start;
-  const swapped = JSON.parse(sides).find((name) => name !== side);
-  challenge(opponent.name, current.ending.score === null ? side : swapped, opponent.kind);
+  const { side, side_number } = current.start;
+  const next = sideNames[(side_number + 1) % sideNames.length];
+  challenge(current.others.map(({ name, kind }) => ({ name, kind })), current.ending.score === null ? side : next);
 };
 byId("leave").onclick = () => {
   leaveGame();

@@ -1,0 +1,46 @@
+"""The frames of a game that has no board of its own, as plain-board.js draws them."""
+
+import msgspec
+
+from arena.games import Frame, Played
+from arena.model import Json
+from arena.referee import Referee
+
+_LONGEST_LABEL = 80
+_LONGEST_CAPTION = 500
+
+
+class PlainFrames:
+    """Gives the state's picture if it has one, and otherwise its text."""
+
+    def __init__(self, referee: Referee) -> None:
+        self._referee = referee
+        self._earlier: dict[bytes, int] = {}
+        """Where each shape is in the frame before."""
+
+    def words_for(self, played: Played) -> Frame:
+        """A frame with no picture yet."""
+        actor = "Chance" if played.side is None else self._referee.game.side_names[played.side].capitalize()
+        caption = _cut(f"{actor}: {played.action}", _LONGEST_CAPTION)
+        return Frame({}, played.side, _cut(played.action, _LONGEST_LABEL), caption)
+
+    def picture(self) -> Json:
+        """The next frame's. A run of shapes that the frame before also has is given as [start, count]."""
+        earlier, self._earlier = self._earlier, {}
+        if (picture := self._referee.picture()) is None:
+            return {"text": self._referee.render()}
+        parts: list[Json | list[int]] = []
+        for index, shape in enumerate(shape for shape in picture["shapes"] if "only" not in shape):
+            key = msgspec.json.encode(shape)
+            self._earlier[key] = index
+            if (found := earlier.get(key)) is None:
+                parts.append(shape)
+            elif parts and isinstance(run := parts[-1], list) and sum(run) == found:
+                run[1] += 1
+            else:
+                parts.append([found, 1])
+        return {"drawing": picture | {"shapes": parts}}
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
