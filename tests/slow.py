@@ -28,6 +28,7 @@ _SLOW = (
     "postgresql",
     "tests/server/pages/test_small_screens.py",
     "tests/site/test_admin_choices.py",
+    "tests/site/test_any_game.py",
     "tests/site/test_every_form.py",
     "tests/site/test_firefox.py",
     "tests/site/test_play_and_watch.py",

@@ -1,8 +1,13 @@
+import json
 import math
+import re
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
-from arena.games.picture import MAX_SHAPES, checked_picture
+import arena
+from arena.games.picture import MAX_SHAPES, NeutralColor, SideColor, checked_picture
 
 DOT = {"shape": "circle", "x": 1, "y": 1, "radius": 1}
 
@@ -34,6 +39,13 @@ def test_unknown_fields_are_dropped():
 def test_a_fault_is_refused_with_its_place(fault):
     with pytest.raises(ValueError, match=rf"shapes\[1\]\.{next(iter(fault))}"):
         checked_picture(picture_of(DOT, DOT | fault))
+
+
+def test_the_viewer_knows_the_same_colours():
+    viewer = Path(arena.__file__).parent / "web" / "static" / "games"
+    assert json.dumps(" ".join(get_args(SideColor))) in (viewer / "colors.js").read_text()
+    styled = re.findall(r"--color-(\w+):", (viewer / "colors.css").read_text())
+    assert styled == [*get_args(SideColor), *get_args(NeutralColor)]
 
 
 def test_a_picture_has_limits():

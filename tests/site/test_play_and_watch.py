@@ -36,6 +36,8 @@ book = "fischer.epd"
 clock = "2/600"
 [leagues.four]
 game = "openspiel:connect_four"
+[leagues.diagram]
+game = "openspiel:breakthrough"
 [leagues.poker]
 game = "openspiel:kuhn_poker"
 [leagues.pig]
@@ -366,18 +368,25 @@ def test_waiting_is_explained_and_can_be_cancelled_and_a_challenge_declined(arri
 
     challenge(ada, bo, "player0")
     ada.press("x0")
-    expect(bo.page.locator("#side")).to_contain_text("you are o")
+    expect(bo.page.locator("#side")).to_contain_text("you are yellow")
     expect(bo.news).to_have_text("Last move: x0.")
-    expect(bo.page.locator(".text-board mark")).to_have_text(["x"])
-    assert bo.page.locator(".text-board").inner_text().endswith(".......\nx......")
-    for human, action in [(bo, "o1"), (ada, "x0")] * 3:
+    discs = bo.page.locator(".picture:visible circle:not(.playable)")
+    expect(discs).to_have_count(1)
+    assert_usable(bo.page)
+    bo.page.get_by_role("button", name="o0").focus()
+    for key in ("ArrowRight", "Enter"):
+        bo.page.keyboard.press(key)
+    expect(ada.news).to_have_text("Last move: o1.")
+    for human, action in [(ada, "x0"), (bo, "o1")] * 2 + [(ada, "x0")]:
         human.press(action)
     expect(bo.hint).to_have_text("You lost")
     expect(bo.news).to_have_text("The game is over.")
     bo.page.get_by_role("link", name="Replay").click()
     expect(bo.page.locator("#caption")).to_contain_text("The start")
     bo.page.keyboard.press("End")
-    expect(bo.page.locator(".text-board")).to_contain_text("x......\nxo.....\nxo.....\nxo.....")
+    expect(discs).to_have_count(7)
+    colors = discs.evaluate_all("all => all.map(disc => disc.style.fill)")
+    assert colors == ["var(--color-red)"] + ["var(--color-red)", "var(--color-yellow)"] * 3
 
 
 def test_a_card_game_shows_a_player_only_its_own_view(arrive):
@@ -399,6 +408,14 @@ def test_an_organisers_own_game_is_played_with_buttons(arrive):
     ada.press("roll")
     # Any roll but a 1 reaches this league's goal.
     expect(bo.hint).to_have_text(re.compile("You lost|Your turn"))
+
+
+def test_a_diagram_in_text_shows_the_last_move_and_whose_marks_are_whose(arrive):
+    ada, bo = arrive("diagram"), arrive("diagram")
+    challenge(ada, bo, "player0")
+    ada.page.locator(".actions button").first.click()
+    expect(bo.page.locator("#side")).to_contain_text("you are w")
+    expect(bo.page.locator(".text-board mark")).to_have_text([".", "b"])
 
 
 def test_a_double_tap_counts_once_and_a_phone_on_its_side_holds_the_whole_game(arrive, slow):

@@ -30,7 +30,7 @@ class PlainFrames:
         if (picture := self._referee.picture()) is None:
             return {"text": self._referee.render()}
         parts: list[Json | list[int]] = []
-        for index, shape in enumerate(shape for shape in picture["shapes"] if "only" not in shape):
+        for index, shape in enumerate(filter(_is_for_spectators, picture["shapes"])):
             key = msgspec.json.encode(shape)
             self._earlier[key] = index
             if (found := earlier.get(key)) is None:
@@ -40,6 +40,10 @@ class PlainFrames:
             else:
                 parts.append([found, 1])
         return {"drawing": picture | {"shapes": parts}}
+
+
+def _is_for_spectators(shape: Json) -> bool:
+    return "only" not in shape and not shape.keys().isdisjoint(("color", "outline", "text"))
 
 
 def _cut(text: str, length: int) -> str:
