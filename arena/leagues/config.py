@@ -227,9 +227,11 @@ def _check_players(where: str, players: object, game: Game) -> None:
 
 def _make_game(where: str, table: Json, game_type: type[Game]) -> Game:
     """Set up one game as a trial, so that what cannot work is refused now and not in play."""
+    if isinstance(players := table.get("players"), int) and players > MAX_SIDES:
+        raise not_allowed(f"{where}.players", players, f"1 to {MAX_SIDES} players, at most")
     try:
         game = convert(where, table, game_type)
-        _check_players(where, table.get("players"), game)
+        _check_players(where, players, game)
         if game_type is not unrefereed.Unrefereed:
             check_sides(game)
             Referee(game, Timing()).set_up(0)
