@@ -297,7 +297,7 @@ def download(folder: Path, league: str | None, version: int | None, **who: Any) 
     default="rbc",
     show_default=True,
     metavar="NAME",
-    help="rbc, chess, openspiel:NAME, any, or another game as its league names it.",
+    help="rbc, chess, trails, openspiel:NAME, any, or another game as its league names it.",
 )
 @click.option(
     "--language",
