@@ -20,7 +20,7 @@ from arena.referee import ReplayError
 from arena.review.finding import find_game, games_in, latest_folder
 from arena.web.http.attachments import attachment
 from arena.web.http.rendering import HEADERS, fragment, html_response
-from arena.web.pages.games.frames import encode_frames
+from arena.web.pages.games.frames import FrameBuilder, encode_frames
 from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
 from arena_client.processes.preparation import END
@@ -79,13 +79,14 @@ class LocalViewer:
 
     async def _page(self, request: web.Request) -> web.Response:
         saved = await self._game(request)
+        folder = self._found.folder
         return self._render(
             "local/game.html",
             board=board_links(self._found.league),
             scheduled=saved.scheduled,
             ending=saved.ending,
-            clocks=dict.fromkeys(saved.clocks) if self._found.folder else (),
-            blocks=self._output(self._found.folder, saved) if self._found.folder else [],
+            clocks=dict.fromkeys(saved.clocks) if folder else (),
+            blocks=await asyncio.to_thread(self._output, folder, saved) if folder else [],
             hosted_seats=(),
             set_aside=None,
         )
@@ -117,9 +118,12 @@ class LocalViewer:
         raise web.HTTPNotFound(text="There is no game with that number.")
 
     def _output(self, folder: Path, saved: SavedGame) -> list[OutputBlock]:
-        blocks, closing = [], len(saved.actions) + 1
+        builder = FrameBuilder(self._found.league.terms, saved.controls)
+        builder.extend(saved.log)
+        blocks, closing = [], len(builder.frames)
         for side in saved.sides:
-            own = [(step, each.action) for step, each in enumerate(saved.actions, 1) if each.side is side]
+            actions = (each.action for each in saved.actions if each.side is side)
+            own = zip(builder.action_frames[side], actions, strict=True)
             places = {str(n): (step, f"action {n}: {action}") for n, (step, action) in enumerate(own, 1)}
             places |= {START: (0, "at the start"), END: (closing, "at the end")}
             with suppress(OSError):  # It printed nothing.

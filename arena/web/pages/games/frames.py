@@ -33,6 +33,8 @@ class FrameBuilder:
     def __init__(self, terms: Terms, odds: Sequence[TimeControl | None] = ()) -> None:
         self.frames: list[Json] = []
         self._referee = referee = Referee(*terms, odds=odds)
+        self.action_frames: list[list[int]] = [[] for _ in referee.sides]
+        """By side, the number of the frame that shows each of its actions."""
         self._names = [name.capitalize() for name in referee.game.side_names]
         self._remarks: list[str] = []
         """What has been said since the latest frame, with which the next caption begins."""
@@ -124,6 +126,8 @@ class FrameBuilder:
     def _add_step(self, step: Sequence[Played]) -> None:
         referee, moves, captions = self._referee, [], []
         for played in step:
+            if played.side is not None:
+                self.action_frames[played.side].append(len(self.frames))
             if self._board:
                 result = {} if played.side is None else referee.steps[played.side][-1].result
                 self._latest = self._board.next_frame(self._latest, played, result, referee.state)
