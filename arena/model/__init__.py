@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 Json = dict[str, Any]
 
@@ -27,8 +27,8 @@ class Side(IntEnum):
             return None
         side = int.__new__(cls, value)
         side._name_, side._value_ = f"NUMBER_{value}", value
-        cls._value2member_map_[value] = side
-        return side
+        # msgspec calls this even for a side that exists, and sides are compared with `is`.
+        return cast(Side, cls._value2member_map_.setdefault(value, side))
 
     @property
     def other(self) -> "Side":

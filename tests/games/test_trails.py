@@ -2,6 +2,7 @@ import random
 from collections import Counter
 from itertools import pairwise
 
+import msgspec
 import pytest
 
 from arena.games import IllegalActions, Side
@@ -97,3 +98,7 @@ def test_every_picture_is_valid_and_offers_each_side_its_actions(players):
 def test_each_house_bot_scores_well_above_the_one_below():
     scores = mean_scores(HOUSE, 40)
     assert all(better - worse > 0.1 for worse, better in pairwise(scores))
+
+
+def test_a_decoded_side_is_the_same_object_as_the_games_own():
+    assert all(msgspec.json.decode(b"%d" % side, type=Side) is side for side in Trails(8).new_state().acting)
