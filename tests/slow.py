@@ -6,6 +6,8 @@ _SLOW = (
     # Simulations and fuzzing.
     "_simulation.py",
     "tests/server/fuzzing/",
+    "test_openspiel_every_game.py",
+    "test_openspiel_leaks.py",
     "tests/tournaments/test_coverage.py",
     "test_prizes.py::test_a_weaker_bot_that_leaves",
     # Processes that are killed, frozen or starved.

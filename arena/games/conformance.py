@@ -43,6 +43,8 @@ _ACTIONS_SHOWN = 12
 _START_UP_STEPS = 60
 _THOROUGH_ACTIONS = 10
 """Until a game has this many actions all the rubbish is tried before each step, and afterwards one piece."""
+_PICTURE_EVERY = 17
+"""After those, the actions between two looks at the picture, which costs more than all else."""
 
 Step = Mapping[Side | None, str]
 """The actions of one step. What is dealt stands under None."""
@@ -136,7 +138,7 @@ class _Trial:
     def play(self, game: Game, number: int, max_actions: int) -> Ending:
         playback, opening = Playback(game.new_state()), opening_of(game, number)
         state = playback.state
-        self._snapshots.append(take_snapshot(playback, self._sides))
+        self._snapshots.append(self._snapshot(playback, self.log))
         if opening:
             require(isinstance(state, Dealt), "a game with openings needs states with chance() and deal()")
         for step, prompts in random_play(playback, self._sides, opening, self._dice):
@@ -163,11 +165,15 @@ class _Trial:
     def replay(self, game: Game, replayed: list[Played]) -> None:
         problem = "the log does not replay to the same state, or an illegal action left a trace"
         playback = Playback(game.new_state())
-        require_same(self._snapshots[0], take_snapshot(playback, self._sides), "two new states differ")
+        require_same(self._snapshots[0], self._snapshot(playback, replayed), "two new states differ")
         for (step, results), snapshot in zip(self._steps, self._snapshots[1:], strict=True):
             replayed += _as_played(step)
             again = self._hand_out_results(play_step(playback, step))
-            require_same(results | snapshot, again | take_snapshot(playback, self._sides), problem)
+            require_same(results | snapshot, again | self._snapshot(playback, replayed), problem)
+
+    def _snapshot(self, playback: Playback, log: Sequence[Played]) -> Snapshot:
+        with_picture = len(log) < _THOROUGH_ACTIONS or len(log) % _PICTURE_EVERY == 0
+        return take_snapshot(playback, self._sides, with_picture)
 
     def _play_offered(self, playback: Playback, step: Step) -> None:
         had_no_seed = getattr(playback.state, "needs_seed", False)
@@ -184,7 +190,7 @@ class _Trial:
 
     def _note(self, playback: Playback, step: Step, results: Mapping[Side, Json]) -> None:
         self._steps.append((step, self._hand_out_results(results)))
-        self._snapshots.append(take_snapshot(playback, self._sides))
+        self._snapshots.append(self._snapshot(playback, self.log))
 
     def _hand_out_results(self, results: Mapping[Side, Json]) -> Snapshot:
         require(
@@ -211,7 +217,7 @@ class _Trial:
                 self.log += _as_played(tried)
                 self._note(playback, tried, results)
                 return True
-            after = take_snapshot(playback, self._sides)
+            after = self._snapshot(playback, self.log)
             require_same(self._snapshots[-1], after, "an illegal action changed the state")
         return False
 

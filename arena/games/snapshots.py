@@ -19,14 +19,14 @@ class ConformanceError(AssertionError):
     """A game broke a promise. The message says which, and after which actions."""
 
 
-def take_snapshot(playback: Playback, sides: int) -> Snapshot:
+def take_snapshot(playback: Playback, sides: int, with_picture: bool = True) -> Snapshot:
     """Raises ConformanceError if the state shows something that it may not."""
     # isinstance is slow with a protocol, and this runs several times an action.
     state: Any = playback.state
     text, ending = state.render(), state.ending
     require(isinstance(text, str), "render() must return text")
     shown: Snapshot = {"render()": text, "ending": ending}
-    if hasattr(state, "picture") and (picture := state.picture()) is not None:
+    if (with_picture or ending) and hasattr(state, "picture") and (picture := state.picture()) is not None:
         shown["picture()"] = _checked_picture(picture)
     if ending is not None:
         _check_ending(ending, sides)

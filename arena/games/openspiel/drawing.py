@@ -29,7 +29,7 @@ class Board:
 
 
 BOARDS = {
-    "checkers": Board(r" ?\d+([.o+8*]+)", ("o8", "+*"), ("white", "black"), "chequered", "destination"),
+    "checkers": Board(r" ?\d+?([.o+8*]+)", ("o8", "+*"), ("white", "black"), "chequered", "destination"),
     "connect_four": Board(r"([.xo]+)", ("x", "o"), ("red", "yellow"), taps="column"),
     "go": Board(r" ?\d+ ([+XO]+)", ("X", "O"), ("black", "white"), "crossings", "cell from below"),
     "hex": Board(r"([.xo ]+)", ("x", "o"), ("red", "blue"), "hexagons"),
@@ -43,12 +43,14 @@ def draw(board: Board, diagram: str, actions: Mapping[str, int]) -> Json | None:
     """The picture, with a place to tap for each action on the board. None if it cannot be drawn."""
     lines = (re.fullmatch(board.row, line) for line in diagram.splitlines())
     rows = [line[1].replace(" ", "") for line in lines if line]
-    if len({len(row) for row in rows}) != 1 or len(rows) * len(rows[0]) > _MOST_CELLS:
+    columns = min(map(len, rows), default=0)
+    if not 0 < len(rows) * columns <= _MOST_CELLS:
         return None
-    layout = _Layout(board, len(rows), len(rows[0]))
+    layout = _Layout(board, len(rows), columns)
     shapes = [*layout.background()]
     for row, cells in enumerate(rows):
-        for column, mark in enumerate(cells):
+        # In checkers an 8 is a king, and can also end a row's label.
+        for column, mark in enumerate(cells[-columns:]):
             shapes += layout.piece(row, column, mark)
     for action, number in actions.items():
         if place := layout.place_to_tap(action, number):

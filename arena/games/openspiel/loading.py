@@ -59,8 +59,13 @@ def load_rules(variant: str, players: int | None = None) -> Rules:
         _check_parameters(part)
     if players is not None:
         _set_players(parts[-1], players)
-        variant = pyspiel.game_parameters_to_string(parameters)
-    game = pyspiel.load_game(variant)
+    for part in _taking("num_redeals", parameters):
+        part.setdefault(
+            "num_redeals", 1
+        )  # To solve OpenSpiel's ten deals would hold up the server for seconds.
+    # Writing the parameters out rounds their numbers, so a variant that needs no change is loaded as given.
+    is_changed = parameters != pyspiel.game_parameters_from_string(variant)
+    game = pyspiel.load_game(pyspiel.game_parameters_to_string(parameters) if is_changed else variant)
     kind = game.get_type()
     needs_seed = bool(_taking(_SEED, parameters))
     # Whoever saw a seed would know the future, so it is kept from spectators like any other secret.

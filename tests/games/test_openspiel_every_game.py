@@ -1,0 +1,30 @@
+"""Each of OpenSpiel's games either passes the conformance check, or is refused with its reason."""
+
+import pytest
+
+from arena.games.conformance import check_game
+from arena.games.openspiel import OpenSpiel
+from arena.games.openspiel.trial import find_fault
+from tests.games.openspiel_games import HOSTED, REFUSED
+
+# Pathfinding takes its players from its grid, and Tiny Hanabi from its table of payoffs.
+LARGEST = [
+    (kind.short_name, kind.max_num_players)
+    for kind in HOSTED
+    if kind.min_num_players < kind.max_num_players and kind.short_name not in ("pathfinding", "tiny_hanabi")
+]
+
+
+@pytest.mark.parametrize(("name", "players"), [(kind.short_name, None) for kind in HOSTED] + LARGEST)
+def test_a_hosted_game_conforms(name, players, monkeypatch):
+    monkeypatch.setattr("arena.games.openspiel.game._require_trial", lambda *_: None)
+    game = OpenSpiel(name, players)
+    # The first game is the one that a server plays as its trial.
+    check_game(game, games=1 if players else 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [(name, why) for why, names in REFUSED.items() for name in names]
+)
+def test_any_other_is_refused(name, reason):
+    assert reason in find_fault(name)
