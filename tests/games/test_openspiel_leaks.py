@@ -30,7 +30,7 @@ KNOWS_ALL = {"lewis_signaling": 0, "sheriff": 0, "coordinated_mp": 0, WRAPPED[1]
 DEALT_AT_ONCE = {
     "bargaining": r"P\d vals: (.*)",
     "bridge_uncontested_bidding": r"\w*\.\w*\.\w*\.\w*",
-    "colored_trails": r"P[01] chips: .*",
+    "colored_trails": r"P[01] (chips: .*\n)",
     "negotiation": r"Agent \d util vec: .*",
 }
 # OpenSpiel can deal these anew in mid-game, keeping only what one side should know.
@@ -125,7 +125,8 @@ def test_of_two_secrets_dealt_at_once_a_side_sees_its_own(variant, secret):
     for seed in range(8):
         state, views = first_views(variant, seed)
         first, second = secrets = re.findall(secret, state)
-        if first != second and len(views) > 1:
+        # A secret that another side happens to share may be seen as that side's.
+        if state.count(first) == state.count(second) == 1 and len(views) > 1:
             compared += 1
             seen = [[each in views[side] for each in secrets] for side in sides_of(2)]
             assert seen == [[True, False], [False, True]]
