@@ -11,6 +11,7 @@ from arena.local.saved_game import SavedGame
 from arena.model import Json, Reason, Side
 from arena.referee import Referee
 from arena.referee.seat_messages import SeatMessages
+from arena.web.pages.games.frames import FrameBuilder
 from arena_client.driver import Driver, IllegalAction, LoadedBot, answer_turn
 
 _UNANSWERED = (Reason.CRASH, Reason.TIME, Reason.ILLEGAL_ACTION)
@@ -42,6 +43,9 @@ class GameFeeder:
     def feed(self, bot: LoadedBot) -> Iterator[Choice]:
         """Raises whatever the bot does."""
         saved, side = self.saved, self.side
+        viewed = FrameBuilder(self.league.terms, saved.controls)
+        viewed.extend(saved.log)
+        self._steps = [*viewed.action_frames[side], len(viewed.frames)]
         referee = Referee(*self.league.terms, odds=saved.controls)
         messages = SeatMessages(saved.scheduled, referee, side)
         if saved.preparations:
@@ -84,7 +88,7 @@ class GameFeeder:
                     names = {"username": self.saved.names[self.side], "game_name": self.league.game_name}
                     driver.start(message | names)
                 case "turn":
-                    yield self._ask(driver, message, len(messages.referee.actions) + 1, played)
+                    yield self._ask(driver, message, self._steps[message["number"]], played)
                 case "result":
                     driver.learn(message["action"], message["result"])
                 case "end":
