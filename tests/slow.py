@@ -22,6 +22,7 @@ _SLOW = (
     "tests/end_to_end/test_import.py",
     "tests/end_to_end/test_leagues.py",
     "tests/end_to_end/test_tournaments.py",
+    "tests/local/test_any_shape_commands.py",
     "tests/local/test_tournament.py",
     "tests/runner/test_jobs.py",
     "test_determinism.py::test_games_of_other_shapes",

@@ -75,7 +75,7 @@ def test_a_game_is_fed_back_with_its_seed_and_a_debugger_stops_in_the_bot(played
 
 def random_game(settings, actions=30):
     league, dice = league_for({"clock": "60+1", **settings}, {}), random.Random(1)
-    referee = Referee(league.game, league.timing, dice)
+    referee = Referee(*league.terms, dice)
     referee.set_up(1)
     for side in SIDES:
         referee.take(side, 0)
@@ -83,7 +83,9 @@ def random_game(settings, actions=30):
     for now in range(actions):
         if not referee.ending:
             referee.run_clock(now)
-            referee.act(referee.state.to_act, dice.choice(referee.prompt().actions), now + 0.5)
+            referee.act(
+                referee.state.to_act, dice.choice(referee.prompt(referee.state.to_act).actions), now + 0.5
+            )
     ending = referee.ending or Ending(Reason.TIME, referee.state.to_act.other)
     return league, SavedGame(1, ("ada", "bob"), ("60+1", "60+1"), referee.actions, ending)
 
