@@ -112,5 +112,6 @@ class Contestant(GamePlayer, Protocol):
 
 def short_name(source: str) -> str:
     """A name as plain as an account's, since bots put their opponent's name in the names of files."""
+    source = re.sub(r"^arena_client\.house\.(?=\w+\.)", "", source)  # Too long, with its game's folder.
     words = re.findall(r"[A-Za-z0-9_]+", PurePath(source).name.removesuffix(".py"))
     return "-".join(words)[-30:] or "bot"

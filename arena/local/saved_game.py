@@ -60,6 +60,13 @@ class SavedGame(Struct, frozen=True, tag="game", omit_defaults=True):
         readies = [Event(Verb.READY, side) for side in self.sides]
         return with_digest([*events[:dealt], *readies, *events[dealt:]], self.digest)
 
+    def chosen_by(self, side: Side) -> list[str]:
+        """The side's actions, without those that the referee played, in no time, once it was out."""
+        own = [played for played in self.actions if played.side is side]
+        while side in self.ending.out and own and not own[-1].seconds:
+            own.pop()
+        return [played.action for played in own]
+
     def check(self, terms: Terms) -> None:
         """Raises ReplayError unless today's rules give the game that was played."""
         Referee(*terms).review(self.log, self.ending)

@@ -51,7 +51,7 @@ class GameFeeder:
         if saved.preparations:
             saved.preparations[side].before_playing()
         driver = bot.new_driver()
-        events, own = iter(saved.log), self._own_actions()
+        events, own = iter(saved.log), len(saved.chosen_by(side))
         for event in events:
             if event.side is side and event.action is not None:
                 if len(referee.steps[side]) == own:
@@ -71,13 +71,6 @@ class GameFeeder:
         ending = self.saved.ending
         # Files in a game's own format, and those of earlier releases, name only the winner.
         return ending.out.get(self.side, None if ending.out or ending.winner is self.side else ending.reason)
-
-    def _own_actions(self) -> int:
-        """How many the bot chose itself. Those that the referee played once it was out took no time."""
-        seconds = [played.seconds for played in self.saved.actions if played.side is self.side]
-        while self.side in self.saved.ending.out and seconds and not seconds[-1]:
-            seconds.pop()
-        return len(seconds)
 
     def _tell(self, driver: Driver, messages: SeatMessages, played: str | None) -> Iterator[Choice]:
         for untold in messages.untold(0.0):

@@ -122,8 +122,7 @@ class LocalViewer:
         builder.extend(saved.log)
         blocks, closing = [], len(builder.frames)
         for side in saved.sides:
-            actions = (each.action for each in saved.actions if each.side is side)
-            own = zip(builder.action_frames[side], actions, strict=True)
+            own = zip(builder.action_frames[side], saved.chosen_by(side), strict=False)
             places = {str(n): (step, f"action {n}: {action}") for n, (step, action) in enumerate(own, 1)}
             places |= {START: (0, "at the start"), END: (closing, "at the end")}
             with suppress(OSError):  # It printed nothing.
