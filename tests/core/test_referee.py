@@ -1,4 +1,3 @@
-
 import pytest
 
 from arena.games.rbc import RbcState, ReconBlindChess

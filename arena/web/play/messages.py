@@ -82,7 +82,7 @@ class Draw(AboutGame):
     verb: Literal["offer", "accept", "decline"]
 
 
-_FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
+FROM_CLIENT: msgspec.json.Decoder[Message] = msgspec.json.Decoder(
     Hello | Mode | Challenge | Take | Ready | Away | Act | Resign | Withdraw | Draw
 )
 
@@ -91,6 +91,6 @@ def read_message(data: bytes) -> Message:
     """Only an `act` may be longer than other messages. The referee limits its action."""
     if len(data) > MAX_MESSAGE_BYTES:
         with suppress(Refusal):
-            if isinstance(message := decode_large(data, _FROM_CLIENT), Act):
+            if isinstance(message := decode_large(data, FROM_CLIENT), Act):
                 return message
-    return decode(data, _FROM_CLIENT)
+    return decode(data, FROM_CLIENT)
