@@ -26,7 +26,7 @@ def test_a_file_as_notepad_saves_it(read):
     text = '[leagues.x]\r\ngame = "RBC"\r\nclock = "10+0.1"\r\nturn_limit = 50\r\nhouse_bots = ["random"]'
     [league] = read(text, "utf-8-sig")
     assert (league.timing.control, league.game.turn_limit, league.house_bots) == (
-        (10, 0.1, 0),
+        (10, 0.1, 0, 0),
         50,
         ("random",),
     )
@@ -36,8 +36,8 @@ def test_a_file_as_notepad_saves_it(read):
     ("line", "message"),
     [
         ('game = "go"', r"leagues.x.game cannot be \"go\"; allowed: .*rbc"),
-        ("rules = 5", r"leagues.x.rules cannot be 5; allowed: bayeselo"),
-        ('clock = "fast"', r'leagues.x.clock .*"900\+5".*"40/60", or "none"'),
+        ("rules = 5", r"leagues.x.rules cannot be 5; allowed: average, bayeselo"),
+        ('clock = "fast"', r'leagues.x.clock .*"900\+5".*"40/60", .*"60d1", or "none"'),
         ('clock = "0+0"', r"leagues.x.clock .*seconds plus an increment"),
         ("clock = 900", r"leagues.x.clock .*in quotes"),
         ("move_limit = 0", r'leagues.x.move_limit .*from 1, or "none"'),
