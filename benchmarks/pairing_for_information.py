@@ -8,8 +8,9 @@ from statistics import fmean
 
 import bayeselo
 from arena.matchmaking import PairHistory, ScheduleSettings
+from arena.matchmaking.history import Lineup
 from arena.matchmaking.information import Strength, Strengths
-from arena.matchmaking.pairing import Lineup, Matchmaker, Seeker
+from arena.matchmaking.pairing import Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind
 
 NEWCOMER, *POOL = (Entrant(Account(number, f"bot{number}"), Kind.BOT, 1) for number in range(61))
@@ -26,7 +27,7 @@ def scheduled(history: PairHistory, estimates: Strengths, rng: random.Random) ->
 
 
 def at_random(history: PairHistory, estimates: Strengths, rng: random.Random) -> list[Lineup]:
-    return [Lineup(*rng.sample([NEWCOMER, bot], 2)) for bot in rng.choices(POOL, k=SLOTS)]
+    return [tuple(rng.sample([NEWCOMER, bot], 2)) for bot in rng.choices(POOL, k=SLOTS)]
 
 
 def games_to_settle(order: Order, seed: int) -> int:

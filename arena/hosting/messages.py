@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from arena.hosting.settings import Hosting
 
-PROTOCOL = 2
+PROTOCOL = 3
 HEARTBEAT_SECONDS = 0.5
 
 
@@ -39,7 +39,7 @@ class Heartbeat(RunnerMessage, frozen=True):
 
 class Lend(RunnerMessage, frozen=True):
     cores: dict[int, Annotated[int, Meta(ge=1, le=2)]]
-    """The slots of each core, by its number. Two slots are for the two sides of one game."""
+    """The slots of each core, by its number. Two slots are for two sides of one game."""
 
 
 class Recall(RunnerMessage, frozen=True):
@@ -138,8 +138,8 @@ class Run(AboutJob, frozen=True):
     game_name: str
     ready_seconds: float
     """How long the bot may take to load, once it is built."""
-    is_shared: bool
-    """Whether the other side of its game has the same cores. That job is the one just before or after."""
+    sharers: int
+    """How many sides of its game take turns on these cores. Their jobs come one after another."""
     shows_build: bool
     """Whether it begins a check. Only then is the output of a build that worked shown."""
 

@@ -132,7 +132,7 @@ class Allocator:
     def _keep(self, demand: Demand) -> Iterator[Pause]:
         """Keep what is free of the demand from later games, and borrow the cores that it lacks."""
         capacity, lenders = self._capacity, []
-        capacity.kept_slots.update(demand.slots)
+        capacity.keep_slots(demand)
         if (places := places_for(demand, capacity)) is not None:
             capacity.take_cores(core for place in places for core in place.cores)
             return

@@ -1,9 +1,10 @@
 """The record of a league's room for games: its clients' slots and its runners' cores."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple, Protocol
 
 from arena.model import MAX_SLOTS, Account, Entrant, Kind, Origin
@@ -18,14 +19,15 @@ class Core:
     runner: int
     number: int
     takes_both_sides: bool = field(default=False, compare=False)
-    """Whether the two sides of a game take turns on it, instead of having a core each."""
+    """Whether two sides of a game take turns on it, even where each could have a core."""
 
 
 class Place(NamedTuple):
     """The cores on which one hosted bot runs."""
 
     cores: tuple[Core, ...]
-    is_shared: bool = False
+    sharers: int = 1
+    """How many sides of its game take turns on them."""
 
 
 class Demand(NamedTuple):
@@ -73,6 +75,7 @@ class Capacity:
         self.holders: Collection[CoreHolder] = ()
         self.kept_slots: Counter[PlayerId] = Counter()
         """What due games have gathered while they wait for the rest."""
+        self.kept_for_tournaments: Counter[PlayerId] = Counter()
         self._slots: dict[PlayerId, int] = {}
         self._limited: dict[Account, set[Origin | None]] = {}
         """The accounts that get one game at a time, each with the origins of the games that it is in."""
@@ -92,6 +95,7 @@ class Capacity:
     ) -> None:
         """Begin an allocation, with nothing kept. `cores` says of each whether it takes new jobs."""
         self.holders, self._cores_per_bot, self.kept_slots = holders, cores_per_bot, Counter()
+        self.kept_for_tournaments = Counter()
         self._open_cores = {core for core, is_open in cores.items() if is_open}
         self._free_cores = set(cores).difference(*(each.cores for each in holders if not each.is_paused))
 
@@ -125,23 +129,39 @@ class Capacity:
         return self._open_cores.difference(*(each.cores for each in alike if each.is_paused))
 
     def places(self, bots: int, cores: set[Core], freed: Iterable[Core] = ()) -> list[Place] | None:
-        """A place for each bot on those of the cores that are free, or would be `freed`."""
+        """A place for each bot on those of the cores that are free, or would be `freed`.
+
+        Where the league's cores are too few to give each bot its own, the bots are spread evenly over them.
+        """
         size, by_runner = self._cores_per_bot, defaultdict(list)
-        # A pair of bots prefers a core that takes both, and a lone bot leaves it to them.
+        # Several bots prefer a core that takes two, and a lone bot leaves it to them.
         usable = cores.intersection(self._free_cores.union(freed))
         for core in sorted(usable, key=lambda core: (core.takes_both_sides != (bots > 1), core)):
             by_runner[core.runner].append(core)
+        room = sum(count // size for count in Counter(core.runner for core in self._open_cores).values())
+
+        def is_for_two(place: Place) -> bool:
+            return bots > 1 and all(core.takes_both_sides for core in place.cores)
+
+        def with_sharers(place: Place) -> Place:
+            # A runner lends room for two sides at a time, so more than one place of any other kind will come.
+            spread = math.ceil(bots / max(room, 1 if is_for_two(place) else 2))
+            return place._replace(sharers=max(spread, 1 + is_for_two(place)))
+
+        def preference(places: list[Place]) -> tuple[bool, bool, int]:
+            """All go to one machine if they can, and then to the fullest, to leave room for other games."""
+            seats, is_shared = sum(each.sharers for each in places), is_for_two(places[0])
+            return seats < bots, not is_shared, 0 if is_shared else seats
+
         options = [
-            [Place(tuple(free[at : at + size])) for at in range(0, len(free) - size + 1, size)]
+            [with_sharers(Place(tuple(free[at : at + size]))) for at in range(0, len(free) - size + 1, size)]
             for free in by_runner.values()
         ]
-        for first, *_ in filter(None, options) if bots > 1 else ():
-            if all(core.takes_both_sides for core in first.cores):
-                return [first._replace(is_shared=True)] * bots
-        # Both sides go to one machine if they can, and then to the fullest, to leave room for other pairs.
-        options.sort(key=lambda places: (len(places) < bots, len(places)))
-        places = [place for each in options for place in each][:bots]
-        return places if len(places) == bots else None
+        chosen: list[Place] = []
+        for place in chain.from_iterable(sorted(filter(None, options), key=preference)):
+            sharers = min(place.sharers, bots - len(chosen))
+            chosen += [place._replace(sharers=sharers)] * sharers
+        return chosen if len(chosen) == bots else None
 
     def take_slots(self, entrants: Iterable[Entrant], origin: Origin | None) -> None:
         for entrant in entrants:
@@ -149,6 +169,11 @@ class Capacity:
                 self._slots[entrant[:2]] -= 1
             if entrant.account in self._limited:
                 self._limited[entrant.account].add(origin)
+
+    def keep_slots(self, demand: Demand) -> None:
+        self.kept_slots.update(demand.slots)
+        if demand.origin is Origin.TOURNAMENT:
+            self.kept_for_tournaments.update(demand.slots)
 
     def take_cores(self, cores: Iterable[Core]) -> None:
         """Make them unavailable for the rest of this allocation."""

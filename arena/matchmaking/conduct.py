@@ -15,12 +15,14 @@ class Conduct:
     def is_paused(self, now: float) -> bool:
         return self.paused_until is not None and now < self.paused_until
 
-    def after_fault(self, settings: ScheduleSettings, now: float) -> "Conduct":
+    def after_fault(self, settings: ScheduleSettings, now: float, kept_waiting: int = 1) -> "Conduct":
+        """A fault counts once for each player that it kept waiting, but is never alone enough to pause."""
         # Games that were running when the pause began fail for the same cause.
         if self.is_paused(now):
             return self
-        if self.faults + 1 < settings.faults_to_pause:
-            return replace(self, faults=self.faults + 1)
+        faults = self.faults + max(1, min(kept_waiting, settings.faults_to_pause - 1))
+        if faults < settings.faults_to_pause:
+            return replace(self, faults=faults)
         return replace(self, faults=0, paused_until=now + settings.pause_seconds)
 
     def capped(self, settings: ScheduleSettings, now: float) -> "Conduct":

@@ -4,8 +4,8 @@ import math
 import random
 from collections.abc import Iterator
 
+from arena.games import Game
 from arena.model import (
-    SIDES,
     Account,
     Ending,
     Entrant,
@@ -16,6 +16,7 @@ from arena.model import (
     Refusal,
     ScheduledGame,
     Side,
+    sides_of,
 )
 from arena.referee.referee import Referee
 from arena.referee.seat_messages import SeatMessages
@@ -31,6 +32,12 @@ _NOW = 0.0
 """No clock runs here. The bot's moves only by the times that are reported."""
 
 
+def check_sides(game: Game) -> list[Side]:
+    """The sides from which a check plays a game each: the first and the last."""
+    sides = sides_of(len(game.side_names))
+    return sorted({sides[0], sides[-1]})
+
+
 class CheckGame:
     """A bot's first few actions on one side, against random ones. It is stored nowhere."""
 
@@ -40,12 +47,12 @@ class CheckGame:
         self.referee = referee = Referee(*terms)
         self._side = side
         self._thought = 0.0
-        entrants = tuple(Entrant(bot if each is side else _OPPONENT, Kind.BOT) for each in SIDES)
+        entrants = tuple(Entrant(bot if each is side else _OPPONENT, Kind.BOT) for each in referee.sides)
         self._messages = SeatMessages(
             ScheduledGame(league, 0, Origin.CHALLENGE, _NOW, entrants), referee, side
         )
         referee.set_up(random.randrange(2**32))
-        for each in SIDES:
+        for each in referee.sides:
             referee.take(each, _NOW)
             referee.expect(each, math.inf, _NOW)
 
@@ -53,7 +60,7 @@ class CheckGame:
         return self._messages.untold(_NOW)
 
     def loaded(self) -> None:
-        for each in SIDES:
+        for each in self.referee.sides:
             self.referee.declare_ready(each, _NOW)
         self._play_on()
 
@@ -62,14 +69,14 @@ class CheckGame:
         if number != len(self.referee.steps[self._side]):
             return
         self.referee.charge(self._side, seconds, _NOW)
-        if self.referee.ending or seconds >= _LONGEST_ACTION_SECONDS:
+        if self.referee.is_over_for(self._side) or seconds >= _LONGEST_ACTION_SECONDS:
             self.failure = f"ran out of time: it had not acted after {seconds:.1f} s"
         elif action is not None:
             self._thought += seconds
             try:
                 self.referee.act(self._side, action, _NOW)
             except Refusal as refusal:
-                self.failure = f"chose an action that was refused: {str(refusal).rstrip('.')}"
+                self._fail_for(str(refusal))
             else:
                 self._play_on()
 
@@ -77,9 +84,21 @@ class CheckGame:
         """Play the other sides until the bot is to act, and end the game if it has shown enough."""
         referee, side = self.referee, self._side
         for _ in range(_MOST_RANDOM_ACTIONS):
-            if not (others := [each for each in SIDES if each is not side and referee.may_act(each)]):
+            if side in referee.refusals:
+                self._fail_for(referee.refusals[side][0])
+                return
+            if not (
+                others := [
+                    each for each in referee.clock.running if each is not side and referee.may_act(each)
+                ]
+            ):
                 break
-            referee.act(others[0], random.choice(referee.prompt().actions), _NOW)
+            referee.act(others[0], random.choice([*referee.prompt(others[0]).known_actions]), _NOW)
         is_slow = self._thought > _ENOUGH_SECONDS and not referee.steps_this_turn(side)
         if is_slow or len(referee.steps[side]) >= _ACTIONS or not referee.may_act(side):
-            referee.adjudicate(Ending(Reason.RESIGNATION, side), _NOW)
+            referee.adjudicate(
+                Ending(Reason.RESIGNATION, points=[each is side for each in referee.sides]), _NOW
+            )
+
+    def _fail_for(self, refusal: str) -> None:
+        self.failure = f"chose an action that was refused: {refusal.rstrip('.')}"

@@ -31,7 +31,7 @@ _SIGNAL_EFFECT_SECONDS = 2
 
 
 class CoreGroup:
-    """The jobs on one set of cores: one, or the two sides of a game, of which only one runs at a time."""
+    """The jobs on one set of cores: one, or several sides of a game, of which only one runs at a time."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -39,11 +39,19 @@ class CoreGroup:
         self.loading = asyncio.Lock()
         self.all_loaded = asyncio.Event()
         self._loaded: set[BotJob] = set()
+        self.thinker: BotJob | None = None
+        """The job that is choosing an action. Others that are to act wait, and are not timed meanwhile."""
 
     def note_loaded(self, job: "BotJob") -> None:
         self._loaded.add(job)
         if len(self._loaded) == self.size:
             self.all_loaded.set()
+
+    def note_done_thinking(self, job: "BotJob") -> None:
+        if self.thinker is job:
+            self.thinker = None
+            for each in self.jobs:
+                each.go_on()
 
 
 class BotJob:
@@ -72,9 +80,9 @@ class BotJob:
         self._timing: asyncio.Task[None] | None = None
         self._action: str | None = None
         self._held: list[bytes] = []
-        """What it has been told while it is loading or paused, and so cannot be timed."""
+        """What it has been told while it is loading, paused or waiting for its cores, and so cannot be timed."""
         self._has_cores = True
-        """False while the other side of its game has the cores that they share."""
+        """False while another side of its game has the cores that they share."""
         self._work: asyncio.Task[SandboxReport] | None = None
         self._is_loaded = self._is_over = self._is_slow = False
         self._build_output = ""
@@ -84,10 +92,10 @@ class BotJob:
         told = read_message(message)
         if told.type == "start":
             self._start.set_result(json.loads(message))
-        elif self._is_loaded and not self.is_paused:
-            self._pass_on(told, message)
-        elif told.type == "end":
+        elif told.type == "end" and (self.is_paused or not self._is_loaded):
             self.stop()
+        elif told.type == "end" or not (self._held or self._must_hold(told)):
+            self._pass_on(told, message)
         else:
             self._held.append(message)
 
@@ -101,7 +109,13 @@ class BotJob:
         self.is_paused = False
         if self._has_cores:
             self._switch.resume()
-        self._go_on()
+        self.go_on()
+
+    def go_on(self) -> None:
+        """Pass on what was held, as far as it now may be."""
+        held, self._held = self._held, []
+        for message in held:
+            self.tell(message)
 
     def stop(self) -> None:
         self._is_over = True
@@ -208,24 +222,24 @@ class BotJob:
         if self._process and not (self._process.stopped or playing.done()):
             self._send(messages.Loaded(self.order.job))
             self._is_loaded = True
-            self._go_on()
+            self.go_on()
 
-    def _go_on(self) -> None:
-        held, self._held = self._held, []
-        for message in held:
-            self.tell(message)
+    def _must_hold(self, told: Message) -> bool:
+        is_taken = told.type == "turn" and self._group.thinker not in (None, self)
+        return is_taken or self.is_paused or not self._is_loaded
 
     def _pass_on(self, told: Message, message: bytes) -> None:
         assert self._process is not None
         if told.type == "end":
-            self._is_over = True
+            self._is_over, self._held = True, []
             self._switch.resume()
+            self._group.note_done_thinking(self)
             asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._process.stop)
         elif told.type == "turn" and not self._process.stopped:
             for other in self._group.jobs:
-                if other is not self:
+                if other is not self and not other._is_over:
                     other._leave_cores()
-            self._has_cores = True
+            self._has_cores, self._group.thinker = True, self
             self._switch.resume()
             self._stopwatch, self._action = Stopwatch(self._process), None
             self._timing = asyncio.create_task(self._report_time(told.number, self._stopwatch))
@@ -239,6 +253,7 @@ class BotJob:
             is_final = stopwatch.is_stopped
             if self._action is not None or not is_final:
                 self._send(messages.Thought(self.order.job, number, seconds, self._action))
+        self._group.note_done_thinking(self)
 
     def _leave_cores(self) -> None:
         self._has_cores = False

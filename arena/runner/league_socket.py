@@ -38,7 +38,7 @@ class LeagueSocket:
         self.league = league
         self._outbox: asyncio.Queue[messages.RunnerMessage] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._half_full: dict[tuple[int, ...], CoreGroup] = {}
+        self._filling: dict[tuple[int, ...], CoreGroup] = {}
 
     @property
     def busy_cores(self) -> Collection[int]:
@@ -94,13 +94,10 @@ class LeagueSocket:
 
     def _begin(self, order: messages.Run) -> None:
         cores = tuple(order.cores)
-        if not order.is_shared:
-            group = CoreGroup(1)
-        elif cores in self._half_full:
-            group = self._half_full.pop(cores)
-        else:
-            group = self._half_full[cores] = CoreGroup(2)
+        group = self._filling.pop(cores, None) or CoreGroup(order.sharers)
         job = self.jobs[order.job] = BotJob(self._machine, self.league, order, group, self.send)
+        if len(group.jobs) < group.size:
+            self._filling[cores] = group
         task = asyncio.create_task(job.run())
         task.add_done_callback(lambda _: self.jobs.pop(order.job))
         self._keep(task)

@@ -11,7 +11,7 @@ import trio
 from arena.leagues.league import League
 from arena.matchmaking import PairHistory
 from arena.matchmaking.capacity import Capacity
-from arena.model import SIDES, Kind, Origin
+from arena.model import Kind, Origin
 from arena.service.admin.facts import FactsAdmin
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.overview import LeagueOverview
@@ -44,7 +44,8 @@ from arena.service.play.players import Players
 from arena.service.reports.match_reporting import MatchReporting
 from arena.service.reports.queries import ReportQueries
 from arena.service.reports.replay_files import ReplayFiles
-from arena.service.scheduling.challenges import ChallengeQueue, Challenges
+from arena.service.scheduling.challenge_queue import ChallengeQueue
+from arena.service.scheduling.challenges import Challenges
 from arena.service.scheduling.ladder import Ladder
 from arena.service.scheduling.presence import Presence
 from arena.service.scheduling.scheduler import FollowingSource, Scheduler
@@ -112,12 +113,12 @@ class LeagueService:
         sources: list[FollowingSource] = [
             checks,
             director,
-            ChallengeQueue(context, seating, ladder, is_first=True),
+            ChallengeQueue(context, players, seating, ladder, is_first=True),
             ladder,
-            ChallengeQueue(context, seating, ladder, is_first=False),
+            ChallengeQueue(context, players, seating, ladder, is_first=False),
         ]
         self._scheduler = Scheduler(context, players, pool, capacity, sources, changed)
-        self._challenges = offer(Challenges(context, players, games, seating, capacity))
+        self._challenges = offer(Challenges(context, players, seating, capacity, pairs))
         remote = RemoteBotPolicy(context, submissions)
         self.presence = offer(Presence(context, players, director, remote, changed))
         submissions.listen(self.presence.dismiss_if_refused)
@@ -238,16 +239,14 @@ class LeagueService:
         """Step 1: the game's ending is on disk, so count it and free its slots."""
         ending = game.referee.ending
         assert ending is not None
-        scores = {game.entrant(side).account.name: ending.score(side) for side in SIDES if ending.is_result}
+        sides = game.scheduled.sides if ending.is_result else ()
+        scores = {game.entrant(side).account.name: ending.score(side) for side in sides}
         log.info(
             "game over", league=self.league.name, game=game.number, scores=scores, reason=str(ending.reason)
         )
         GAMES.labels(self.league.name, ending.reason).inc()
         self.games.retire(game)
         self.counter.count_game(game)
-        self.players.note_stall(game)
-        if game.scheduled.origin.is_rated:
-            self.players.judge_conduct(game)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.tournaments.director.game_ended(game)
         if game.scheduled.origin is Origin.CHALLENGE and game.was_interrupted:

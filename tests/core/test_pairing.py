@@ -84,13 +84,13 @@ def test_pairing_is_pure_within_capacity_and_leaves_nothing_allowed(seekers, pla
     games = pair_all(seekers, history, 5000)
     assert pair_all(seekers, history, 5000) == games
     for number, game in enumerate(games, 1000):
-        assert Matchmaker(history, RULES, 5000).next_due(game.first, [game.second]) == 5000
+        assert Matchmaker(history, RULES, 5000).next_due(game[0], game[1:]) == 5000
         history.begin(ScheduledGame("rbc", number, Origin.LADDER, 5000, game))
     used = Counter(entrant for game in games for entrant in game)
     assert all(used[seeker.entrant] <= seeker.free_slots for seeker in seekers)
     idle = [seeker.entrant for seeker in seekers if used[seeker.entrant] < seeker.free_slots]
     assert all(Matchmaker(history, RULES, 5000).next_due(entrant, idle) != 5000 for entrant in idle)
-    assert all(game.first.account != game.second.account for game in games)
+    assert all(first.account != second.account for first, second in games)
 
 
 def test_a_newcomer_chooses_the_opponent_nearest_its_strength_unless_someone_is_overdue():

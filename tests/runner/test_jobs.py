@@ -111,9 +111,7 @@ class Seat:
     def __init__(self, machine, code, group=None, *, seconds=60, is_check=False, hosting=None):
         group, self.heard, self.turns = group or CoreGroup(1), asyncio.Queue(), 0
         cores = usable_cores()[-1:]
-        order = messages.Run(
-            1, code, cores, hosting or Hosting(), "me", "any", seconds, group.size > 1, is_check
-        )
+        order = messages.Run(1, code, cores, hosting or Hosting(), "me", "any", seconds, group.size, is_check)
         self.job = BotJob(machine, "league", order, group, self.heard.put_nowait)
         self.tell(START)
         self.task = asyncio.create_task(self.job.run())

@@ -1,4 +1,4 @@
-"""A submission's check: a short game from each side against random actions, which is stored nowhere."""
+"""A submission's check: a short game from its first and last side against random actions, which is stored nowhere."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,8 @@ import structlog
 from arena.hosting.messages import Cancel, Tell
 from arena.matchmaking.capacity import Place
 from arena.matchmaking.core_shares import CoreShares
-from arena.model import SIDES, Side
-from arena.referee.check_game import CheckGame
+from arena.model import Side
+from arena.referee.check_game import CheckGame, check_sides
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
@@ -42,13 +42,14 @@ class SubmissionCheck(JobGroup):
         self._shares = shares
         self._began_at = self.since
         self._output: list[str] = []
-        CheckJob(self, SIDES[0], place)
+        self._sides_left = check_sides(context.league.game)
+        CheckJob(self, self._sides_left.pop(0), place)
 
     def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
         self._output.append(output.rstrip())
         self.thinking_since = None
-        if side is not SIDES[-1] and not failure:
-            CheckJob(self, SIDES[side + 1], place)
+        if self._sides_left and not failure:
+            CheckJob(self, self._sides_left.pop(0), place)
             return
         name = self.context.league.game.side_names[side]
         verdict = failure and f"The check failed in a game as {name}.\n{failure}"
@@ -71,7 +72,7 @@ class CheckJob(Job):
         self._has_crashed = self._is_over = False
         seconds = league.timing.ready_seconds
         check.pool.run(
-            self, place, submission.sha256, submission.account, seconds, shows_build=side is SIDES[0]
+            self, place, submission.sha256, submission.account, seconds, shows_build=side is Side.FIRST
         )
         self._game: CheckGame
         self._judge(self._set_up)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.hosting.settings import Hosting
 from arena.matchmaking.capacity import Place
 from arena.matchmaking.core_shares import CoreShares
-from arena.model import SIDES, Account, Origin, Refusal, Side
+from arena.model import Account, Reason, Refusal, Side
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
@@ -37,43 +37,52 @@ class HostedGames:
         paused = (each for each in self._games.values() if each.is_paused)
         return [(each.game, side) for each in paused for side in each.sides if side in each.awaited]
 
-    def add(self, game: LiveGame, places: Sequence[Place], hosting: Hosting) -> "HostedGame":
-        """Start each hosted side's process. It has that place until the game ends."""
-        hosted = self._games[game] = HostedGame(self._context, game)
+    def add(
+        self, game: LiveGame, places: Sequence[Place], hosting: Hosting, sender: Side | None
+    ) -> "HostedGame":
+        """Start each hosted side's process. It has that place until the game is over for it."""
+        hosted = self._games[game] = HostedGame(self._context, game, sender)
         hosted.hosting = hosting
         for side, place in zip(hosted.sides, places, strict=True):
             SeatJob(self._context, self._pool, hosted, side, place)
-        self.shares.held.update(dict.fromkeys(hosted.payers, len(places)))
+        self.shares.held.update({game.entrant(side).account: len(places) for side in hosted.payers})
         return hosted
+
+    def release(self, game: LiveGame, side: Side) -> None:
+        """Settle the account of a side that is out."""
+        if (hosted := self._games.get(game)) and hosted.payers.get(side) == [side]:
+            self._settle(hosted, side)
 
     def remove(self, game: LiveGame) -> None:
         if hosted := self._games.pop(game, None):
-            payers, slots, now = hosted.payers, len(hosted.sides), self._context.timekeeper.steady()
-            self.shares.held.subtract(dict.fromkeys(payers, slots))
-            spent = hosted.seconds if len(payers) > 1 else [sum(hosted.seconds)]
-            for account, seconds in zip(payers, spent, strict=True):
-                self.shares.charge(account, seconds * slots, now)
+            for side in list(hosted.payers):
+                self._settle(hosted, side)
+
+    def _settle(self, hosted: "HostedGame", payer: Side) -> None:
+        account, slots = hosted.game.entrant(payer).account, len(hosted.sides)
+        hosted.count_time()
+        seconds = sum(hosted.seconds[side] for side in hosted.payers.pop(payer))
+        self.shares.held[account] -= slots
+        self.shares.charge(account, seconds * slots, self._context.timekeeper.steady())
 
 
 class HostedGame(JobGroup):
     """The jobs of one game."""
 
-    def __init__(self, context: LeagueContext, game: LiveGame) -> None:
-        self.game = game
-        self.sides = [side for side in SIDES if game.scheduled.code[side]]
-        super().__init__(context, game.scheduled.origin, has_client=len(self.sides) < len(SIDES))
-        self.awaited: Sequence[Side] = SIDES
-        self.seconds = [0.0, 0.0]
-        """How long it has held its cores while it waited for each side, to get ready or to act."""
+    def __init__(self, context: LeagueContext, game: LiveGame, sender: Side | None) -> None:
+        self.game, sides = game, game.scheduled.sides
+        self.sides = [side for side in sides if game.scheduled.code[side]]
+        super().__init__(context, game.scheduled.origin, has_client=len(self.sides) < len(sides))
+        self.payers = {side: [side] for side in sides} if sender is None else {sender: list(sides)}
+        """Whose time each pays for. A challenge's sender pays for all, or it could use up a rival's share."""
+        self.awaited: Sequence[Side] = sides
+        self.seconds = [0.0] * len(sides)
+        """How long it has held its cores for each side, to get ready or to act."""
+        self._questions: set[tuple[Side, int, int]] = set()
+        """Each hosted side that is choosing, with its steps and refusals so far."""
         self._changed_at = self._counted_at = self.since
         # It comes before the watchers that tell the bots, so that a pause comes before the next turn.
         game.watchers.append(self._note_change)
-
-    @property
-    def payers(self) -> list[Account]:
-        """A challenge counts only against its sender, or a rival could use up a bot's share."""
-        sides = (side for side in SIDES if self.origin is not Origin.CHALLENGE or side not in self.sides)
-        return [self.game.entrant(side).account for side in sides]
 
     @property
     def is_due(self) -> bool:
@@ -88,27 +97,34 @@ class HostedGame(JobGroup):
         return self._changed_at if self.game.referee.started and self.is_due else None
 
     def set_paused(self, *, is_paused: bool) -> None:
-        self._count_time()
+        self.count_time()
         super().set_paused(is_paused=is_paused)
         self.game.hold(self.sides if is_paused else ())
 
+    def count_time(self) -> None:
+        """A hosted side's thinking is left to its runner's reports, as it may first wait for a shared core."""
+        began, self._counted_at = self._counted_at, self._now()
+        thinking = {side for side, *_ in self._questions}
+        for side in () if self.is_paused else {*self.awaited} - thinking:
+            self.seconds[side] += self._counted_at - began
+
     def _note_change(self) -> None:
         referee = self.game.referee
-        self._count_time()
+        self.count_time()
         self._changed_at = self._now()
-        self.awaited = [side for side in SIDES if not referee.ready[side]] or [referee.clock.side]
-        self.pause_if_asked()
+        self.awaited = [side for side in referee.sides if not referee.ready[side]] or referee.clock.running
+        asked = (side for side in referee.clock.running if side in self.sides)
+        before = self._questions
+        self._questions = {
+            (each, len(referee.steps[each]), len(referee.refusals.get(each, ()))) for each in asked
+        }
+        self.pause_if_asked(is_between_actions=before.isdisjoint(self._questions))
         if self.is_paused:
             self._context.needs_scheduling.set()
 
-    def _count_time(self) -> None:
-        began, self._counted_at = self._counted_at, self._now()
-        for side in () if self.is_paused else self.awaited:
-            self.seconds[side] += self._counted_at - began
-
 
 class SeatJob(Job):
-    """The only process that a hosted side gets. If its runner loses it, the game has no result."""
+    """The only process that a hosted side gets. If its runner loses it in play, the game has no result."""
 
     def __init__(
         self, context: LeagueContext, pool: RunnerPool, hosted: HostedGame, side: Side, place: Place
@@ -116,7 +132,9 @@ class SeatJob(Job):
         super().__init__(hosted)
         self._context, self._game, self._side = context, hosted.game, side
         game = hosted.game
-        self._offence = ""
+        self._hosted, self._offence = hosted, ""
+        self._used = self._reported = 0.0
+        """The time on its clock before it was asked again for a refused action, and the time since."""
         game.take(side)
         # The runner times the loading, so that fetching and building are not counted.
         game.expect(side, math.inf)
@@ -139,10 +157,13 @@ class SeatJob(Job):
         game, side = self._game, self._side
         if number != len(game.referee.steps[side]):
             return
-        game.charge(side, seconds)
+        self._hosted.seconds[side] += max(0.0, seconds - self._reported)
+        self._reported = seconds if action is None else 0.0
+        game.charge(side, self._used + seconds)
         try:
             if action is not None:
                 game.act(side, action)
+                self._used = game.referee.clock.elapsed(side, game.now())
         except Refusal as refusal:
             self._offence = f"The bot chose an action that was refused: {refusal}"
             game.resign(side, crashed=True)
@@ -153,6 +174,8 @@ class SeatJob(Job):
     def done(self, report: SeatReport) -> None:
         self.crashed()
         self._unfollow()
+        if self._game.referee.out.get(self._side) == Reason.ILLEGAL_ACTION:
+            self._offence = "The bot chose three actions in one turn that were refused."
         if self._offence:
             report = replace(report, traceback=self._offence)
         seat = self._context.league.name, self._game.number, self._side, self._context.timekeeper.now()
@@ -160,4 +183,8 @@ class SeatJob(Job):
 
     def lost(self) -> None:
         self._unfollow()
-        self._game.when_stored(self._game.interrupt)
+        self._game.when_stored(self._interrupt)
+
+    def _interrupt(self) -> None:
+        if self._side not in self._game.referee.out:
+            self._game.interrupt()

@@ -225,9 +225,7 @@ class RunnerPool:
         cores = [core.number for core in place.cores]
         hosting, names = job.group.hosting, (bot.name, self._context.league.game_name)
         job.send(
-            messages.Run(
-                job.number, code, cores, hosting, *names, ready_seconds, place.is_shared, shows_build
-            )
+            messages.Run(job.number, code, cores, hosting, *names, ready_seconds, place.sharers, shows_build)
         )
         if job.group.is_paused:
             job.send(messages.Pause(job.number))

@@ -6,7 +6,7 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from arena.model import SIDES, Account, Refusal
+from arena.model import Account, Refusal
 from arena.service.context import LeagueContext
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.submissions import Submissions
@@ -39,7 +39,7 @@ class SeatReports:
         if game is None or number in self._games.running:
             raise Refusal("not_found", "No finished game has that number.")
         seats = []
-        for side in SIDES:
+        for side in game.scheduled.sides:
             owner, code = game.entrant(side).account, game.scheduled.code[side]
             if code and await self._access.may_read(viewer, owner):
                 await self._context.journal.flushed()

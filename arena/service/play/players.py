@@ -10,7 +10,7 @@ import trio
 
 from arena.matchmaking import Conduct
 from arena.matchmaking.capacity import share_of
-from arena.model import MAX_SLOTS, SIDES, Account, Entrant, Kind, Origin, Side
+from arena.model import MAX_SLOTS, Account, Entrant, Kind, Origin, Reason, Side
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.service.timekeeper import Alarm
@@ -73,7 +73,8 @@ class Slot:
 
     game: LiveGame
     side: Side
-    is_challenged: bool = False
+    challenger: Side | None = None
+    """The side that has challenged this one."""
     client: Client | None = None
     """Who plays it; None while nobody does."""
     invitation_id: int | str | None = None
@@ -84,12 +85,16 @@ class Slot:
     """The address of a polling client that has accepted it, and needs its password to get into the game."""
 
     @property
+    def is_challenged(self) -> bool:
+        return self.challenger is not None
+
+    @property
     def is_sent(self) -> bool:
         return self.game.scheduled.origin is Origin.CHALLENGE and not self.is_challenged
 
     @property
-    def opponent(self) -> Entrant:
-        return self.game.entrant(self.side.other)
+    def opponents(self) -> list[Entrant]:
+        return [each for side, each in enumerate(self.game.scheduled.entrants) if side != self.side]
 
     @property
     def is_open_challenge(self) -> bool:
@@ -188,8 +193,9 @@ class Player:
 
     @property
     def slots_held(self) -> Counter[Account]:
-        """By the opponent's account, in ranked games and in challenges that it sent."""
-        return Counter(slot.opponent.account for slot in self.slots.values() if not slot.is_sent)
+        """By each opponent's account, in ranked games and in challenges that it sent."""
+        held = (slot for slot in self.slots.values() if not slot.is_sent)
+        return Counter(opponent.account for slot in held for opponent in slot.opponents)
 
     @property
     def free_ranked_slots(self) -> int:
@@ -265,9 +271,9 @@ class Players:
         slots = (slot for kind in Kind for slot in self.player(account, kind).slots.values())
         return origins | {slot.game.scheduled.origin for slot in slots}
 
-    def note_stall(self, game: LiveGame) -> None:
-        """Count a game that has ended against its loser, if that let its clock run down."""
-        if (side := game.referee.staller) is not None:
+    def note_stall(self, game: LiveGame, side: Side) -> None:
+        """Count a game that is over for the side against it, if it let its clock run down."""
+        if side in game.referee.stallers:
             account = game.entrant(side).account
             self._stalls[account].append(self._context.timekeeper.steady())
             own = [self.player(account, kind) for kind in Kind]
@@ -317,20 +323,26 @@ class Players:
         league, bot = self._context.league.name, player.entrant._replace(version=max(player.version, 1))
         self._context.journal.batch().add_work(partial(save_version_note, league=league, bot=bot, note=note))
 
-    def judge_conduct(self, game: LiveGame) -> None:
-        """Add a game that has ended to its players' runs of faults, or end those runs."""
-        referee, schedule = game.referee, self._context.league.schedule
-        assert referee.ending is not None
-        for side in SIDES:
-            player = self.behind(game.entrant(side))
-            if game.scheduled.code[side] and game.entrant(side).version != player.version:
-                continue  # It says nothing of the code that plays now.
-            if side in referee.at_fault:
-                player.conduct = player.conduct.after_fault(schedule, self._context.timekeeper.now())
-            # A game that the opponent broke off before this bot had to act says nothing of its health.
-            elif referee.steps[side] or referee.ending.winner is side.other:
-                player.conduct = player.conduct.after_clean_game()
-            self.save(player)
+    def judge_conduct(self, game: LiveGame, side: Side) -> None:
+        """Add a game that is over for the side to its player's run of faults, or end that run."""
+        referee, schedule, player = (
+            game.referee,
+            self._context.league.schedule,
+            self.behind(game.entrant(side)),
+        )
+        if game.scheduled.code[side] and game.entrant(side).version != player.version:
+            return  # It says nothing of the code that plays now.
+        has_lost = side in referee.out or (referee.ending and referee.ending.winner not in (None, side))
+        if side in referee.at_fault:
+            was_late = referee.abort_cause == "lapsed" or referee.out.get(side) == Reason.NO_SHOW
+            kept_waiting = len(referee.sides) - 1 if was_late else 1
+            player.conduct = player.conduct.after_fault(
+                schedule, self._context.timekeeper.now(), kept_waiting
+            )
+        # A game that the others broke off before this bot had to act says nothing of its health.
+        elif referee.steps[side] or has_lost:
+            player.conduct = player.conduct.after_clean_game()
+        self.save(player)
 
     def save(self, player: Player, version_at: float | None = None) -> None:
         poller = player.poller

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from arena.matchmaking import PairHistory
 from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Demand, Place
+from arena.matchmaking.history import Lineup
 from arena.matchmaking.information import NO_STRENGTHS, Strength, Strengths
-from arena.matchmaking.pairing import Lineup, Matchmaker, Seeker
+from arena.matchmaking.pairing import Matchmaker, Seeker
 from arena.model import Account, Entrant, Kind, Origin
 from arena.ratings import Standings
 from arena.service.context import LeagueContext
@@ -52,8 +53,8 @@ class Ladder:
         self._changed: set[Player] = set()
         self._may_need_cores: set[Player] = set()
         """Those that have changed, and have not since been found to have no game with a hosted side."""
-        self._waiting: Player | None = None
-        """The remote bot that keeps a slot free for a game that waits for cores."""
+        self._waiting: set[Player] = set()
+        """The remote bots that keep a slot free for a game that waits for cores."""
         self._started_at: dict[Player, float] = {}
         self._due: dict[Player, float] = {}
         """The date on which each player's pause or limit ends, or its next rematch falls due."""
@@ -105,6 +106,8 @@ class Ladder:
             paired = {self._players.behind(entrant) for lineup in lineups for entrant in lineup}
             changed |= paired
             self._release(paired & self._queue.keys())
+        if gathered := self._gathered(capacity):
+            yield Demand(self.origin, {each[:2]: 1 for each in gathered if not capacity.is_hosted(each)})
         self._due |= {player: self._next_due(player) for player in changed}
         if changed:
             self._alarm.set_for_date(min(self._due.values()))
@@ -121,8 +124,9 @@ class Ladder:
 
     @property
     def _matchmaker(self) -> Matchmaker:
-        schedule = self._context.league.schedule
-        return Matchmaker(self._pairs, schedule, self._now(), self._strengths, self._present.values())
+        league, present = self._context.league, self._present.values()
+        sides = len(league.game.side_names)
+        return Matchmaker(self._pairs, league.schedule, self._now(), self._strengths, present, sides)
 
     def _seeker(self, player: Player) -> Seeker:
         now, listed = self._now(), self._queue.get(player)
@@ -137,49 +141,69 @@ class Ladder:
         changed, self._changed = {each.entrant for each in (*self._changed, *gained)}, set()
         return self._matchmaker.pair(seekers.values(), changed)
 
+    def _gathered(self, capacity: Capacity) -> list[Entrant]:
+        """Those who keep their slots from challenges, while they wait for the rest of a lineup."""
+        matchmaker = self._matchmaker
+        if not matchmaker.may_lack_players(each.entrant for each in self._free_slots):
+            return []
+        # A player whose own challenge is waiting for these very slots would never come.
+        coming = [
+            entrant
+            for player, entrant in self._present.items()
+            if not any(slot.is_sent and not slot.game.referee.started for slot in player.slots.values())
+        ]
+        return matchmaker.gathered(self._seekers(capacity).values(), coming)
+
     def _games_with_hosted_bots(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
-        """They go by the accounts' shares of the runners, until one with each number of bots has to wait."""
-        sizes, waiting = {1, 2}, None
-        while sizes and (lineup := self._next_for_cores(capacity, sizes)):
+        """They go by the accounts' shares of the runners, until one with clients and one without must wait."""
+        kinds, waiting = {False, True}, set[Player]()
+        while kinds and (lineup := self._next_for_cores(capacity, kinds)):
             due = self._due_game(lineup)
             demand = due.demand(capacity)
             if places_for(demand, capacity) is not None:
                 yield due
                 continue
-            clients = (each for each in map(self._players.behind, lineup) if not each.hosted)
-            if client := next(filter(self._waits_for_cores, clients), None):
-                waiting = client
-            yield due if client else demand._replace(slots=dict.fromkeys(demand.slots, 0))
-            sizes = sizes - {demand.bots} if capacity.has_free_cores else set()
+            patient = set(filter(self._waits_for_cores, self._clients_in(lineup)))
+            waiting |= patient
+            yield due if patient else demand._replace(slots=dict.fromkeys(demand.slots, 0))
+            kinds = kinds - {bool(demand.slots)} if capacity.has_free_cores else set()
         self._waiting = waiting
 
-    def _next_for_cores(self, capacity: Capacity, sizes: Collection[int]) -> Lineup | None:
-        """The game of the first in the queue that has one with one of these numbers of hosted bots."""
+    def _next_for_cores(self, capacity: Capacity, kinds: Collection[bool]) -> Lineup | None:
+        """The game of the first in the queue that has one with a hosted bot. `kinds` is whether with clients."""
         if not (self._may_need_cores and any(each.hosted for each in self._queue)):
             return None
         seekers = self._seekers(capacity)
-        queue = self._by_share(seekers)
-        within_share = self._hosted.within_share({each.account for each in queue})
-        opponents = {own: [each for each in queue if own + each.hosted in sizes] for own in (False, True)}
+        within_share = self._hosted.within_share({each.account for each in seekers})
+        queue = [each for each in self._by_share(seekers) if each.hosted or True in kinds]
+        seekers = {each: seekers[each] for each in queue}
+        hosted, clients = [each for each in queue if each.hosted], [each for each in queue if not each.hosted]
+        may_lack_players = self._matchmaker.may_lack_players(each.entrant for each in queue)
         for player in filter(self._may_need_cores.__contains__, queue):
-            others = opponents[player.hosted]
+            others = hosted if not player.hosted else queue if False in kinds else clients
             # Nobody knows how long a client that is over its share would keep more cores.
             lineup = (
                 self._best(player, (each for each in others if each.account in within_share), seekers)
                 or self._best(player, (each for each in others if each.hosted), seekers)
                 or self._best(player, others, seekers)
+                # Two clients may need hosted bots for the other sides.
+                or (None if player.hosted else self._best(player, clients, seekers))
             )
-            if lineup is None:
+            seated = self._clients_in(lineup or ())
+            if not lineup or len(seated) == len(lineup) or bool(seated) not in kinds:
                 # Anyone who is out of the queue for now is looked at again on coming back.
-                if len(sizes) > 1:
+                if len(kinds) > 1 and not may_lack_players:
                     self._may_need_cores.remove(player)
                 continue
-            hosted, other = sorted(map(self._players.behind, lineup), key=lambda each: not each.hosted)
-            if other.hosted or other is self._waiting or not capacity.has_free_cores:
+            if not (seated and self._waiting.isdisjoint(seated) and capacity.has_free_cores):
                 return lineup
-            # A client plays the hosted bot only if no client that is free would tell more about it.
-            return self._best(other, [hosted, *(each for each in queue if not each.hosted)], seekers)
+            # A client plays a hosted bot only if no client that is free would tell more about it.
+            bots = [each for each in map(self._players.behind, lineup) if each.hosted]
+            return self._best(seated[0] if player.hosted else player, [*bots, *clients], seekers) or lineup
         return None
+
+    def _clients_in(self, lineup: Lineup) -> list[Player]:
+        return [each for each in map(self._players.behind, lineup) if not each.hosted]
 
     def _waits_for_cores(self, player: Player) -> bool:
         """A remote bot keeps a slot free for no longer than it last played, and not while a person waits."""
@@ -202,8 +226,12 @@ class Ladder:
     def _by_share(self, players: Iterable[Player]) -> list[Player]:
         return sorted(players, key=lambda player: self._hosted.shares.place(player.account))
 
-    def _best(self, player: Player, others: Iterable[Player], seekers: dict[Player, Seeker]) -> Lineup | None:
-        return self._matchmaker.pair_one(seekers[player], (seekers[each] for each in others))
+    def _best(
+        self, player: Player, opponents: Iterable[Player], seekers: dict[Player, Seeker]
+    ) -> Lineup | None:
+        return self._matchmaker.pair_one(
+            seekers[player], (seekers[each] for each in opponents), seekers.values()
+        )
 
     def _due_game(self, lineup: Lineup) -> DueGame[None]:
         return DueGame(lineup, self.origin, self._context.league.terms, None)

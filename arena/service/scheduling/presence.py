@@ -96,7 +96,7 @@ class Presence:
             is_open = slot.client is None or not slot.game.referee.taken[slot.side]
             if number in claimed or (is_open and client.max_games):
                 player.hold(slot, client)
-            if slot.client is client and slot.game.referee.ending and slot.game.stored:
+            if slot.client is client and slot.game.referee.is_over_for(slot.side) and slot.game.stored:
                 del player.slots[number]
         self._changed(player)
 

@@ -31,6 +31,7 @@ class Cause(StrEnum):
     SLOTS_FULL = "slots_full"
     ONE_GAME_AT_A_TIME = "one_game_at_a_time"
     NOBODY_ELSE = "nobody_else"
+    TOO_FEW = "too_few"
     OPPONENTS_BUSY = "opponents_busy"
     RUNNERS_BUSY = "runners_busy"
     NEXT_GAME_DUE = "next_game_due"
@@ -47,9 +48,18 @@ _MESSAGES = {
     Cause.SLOTS_FULL: "All slots are in use.",
     Cause.ONE_GAME_AT_A_TIME: "This account keeps losing on time, so it gets one game at a time.",
     Cause.NOBODY_ELSE: "Nobody else is here in ranked mode.",
+    Cause.TOO_FEW: "A game here takes {sides} players, so ranked mode needs {missing} more.",
     Cause.OPPONENTS_BUSY: "Waiting for an opponent to have a free slot.",
     Cause.RUNNERS_BUSY: "Hosted, and playing whenever its turn for a runner comes.",
     Cause.NEXT_GAME_DUE: "Everyone here has been played {rush} times. The next game is due at {until}.",
+}
+_MORE_THAN_TWO = {
+    Cause.PAUSED: "Paused until {until}, after repeated crashes, no-shows or games without a move.",
+    Cause.OPPONENTS_BUSY: "Waiting for {sides} players to have a free slot at once.",
+}
+_SOLO = {
+    Cause.OPPONENTS_BUSY: "The next game is about to start.",
+    Cause.NEXT_GAME_DUE: "The first {rush} games have been played. The next is due at {until}.",
 }
 
 
@@ -95,8 +105,15 @@ class PlayerStatuses:
         schedule, (cause, seconds) = self._context.league.schedule, self._why_waiting(player, opponents)
         until = as_datetime(seconds)
         time = None if seconds is None else to_the_second(seconds)
-        message = _MESSAGES[cause].format(
-            until=time, faults=schedule.faults_to_pause, rush=schedule.rush_games
+        sides = len(self._context.league.game.side_names)
+        message = {1: _SOLO, 2: _MESSAGES}.get(sides, _MORE_THAN_TWO).get(cause, _MESSAGES[cause])
+        missing = self._missing(player, opponents) if cause is Cause.TOO_FEW else 0
+        message = message.format(
+            until=time,
+            faults=schedule.faults_to_pause,
+            rush=schedule.rush_games,
+            sides=sides,
+            missing=missing,
         )
         row = self._publisher.rows.get((player.account, player.kind))
         rates_versions = self._context.league.rule_set.rates_versions
@@ -105,6 +122,11 @@ class PlayerStatuses:
         to_list = max(0, self._publisher.standings.tables[0].games_to_list - row.games)
         figures = row.rating, row.elo, row.bound, row.rank, row.mean, row.decimals
         return PlayerStatus(cause, message, until, player.version, row.games, to_list, *figures)
+
+    def _missing(self, player: Player, opponents: list[Entrant]) -> int:
+        """How many more must come for the player to have a lineup."""
+        sides = len(self._context.league.game.side_names)
+        return sides - len(self._pairs.ties.fill([player.entrant], opponents, sides))
 
     def _why_waiting(self, player: Player, opponents: list[Entrant]) -> tuple[Cause, float | None]:
         now = self._context.timekeeper.now()
@@ -123,7 +145,10 @@ class PlayerStatuses:
             return Cause.SLOTS_FULL, None
         if self._players.limited_by(player.account):
             return Cause.ONE_GAME_AT_A_TIME, None
-        due = Matchmaker(self._pairs, league.schedule, now).next_due(player.entrant, opponents)
+        sides = len(league.game.side_names)
+        if sides > 2 and self._missing(player, opponents):
+            return Cause.TOO_FEW, None
+        due = Matchmaker(self._pairs, league.schedule, now, sides=sides).next_due(player.entrant, opponents)
         if due is None:
             return Cause.NOBODY_ELSE, None
         if due > now:

@@ -61,7 +61,7 @@ async def test_a_slow_bot_waits_until_the_others_have_had_as_long(arena):
 async def test_a_leagues_only_slot_takes_both_sides_of_a_game(arena):
     _, runner = await hosting(arena, *"abc", policy=plays, cores=1)
     await arena.table_after(3)
-    assert [(job.order["cores"], job.order["is_shared"]) for job in runner.jobs] == [([0], True)] * 6
+    assert [(job.order["cores"], job.order["sharers"]) for job in runner.jobs] == [([0], 2)] * 6
 
 
 async def test_checks_go_first_until_they_have_kept_games_waiting(arena):
@@ -152,7 +152,7 @@ async def test_remote_and_hosted_bots_share_a_ladder_and_cores_go_back_when_free
 async def test_bots_with_several_cores_share_them_only_on_a_small_runner(arena, cores, used):
     _, runner = await hosting(arena, "a", "b", cores=cores)
     orders = [job.order for job in await runner.game()]
-    assert [(len(each["cores"]), each["is_shared"]) for each in orders] == [(2, used == 2)] * 2
+    assert [(len(each["cores"]), each["sharers"]) for each in orders] == [(2, 2 if used == 2 else 1)] * 2
     assert len({core for each in orders for core in each["cores"]}) == used
 
 
