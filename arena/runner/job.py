@@ -80,7 +80,7 @@ class BotJob:
         self._timing: asyncio.Task[None] | None = None
         self._action: str | None = None
         self._held: list[bytes] = []
-        """What it has been told while it is loading, paused or waiting for its cores, and so cannot be timed."""
+        """What it was told while it could not be timed, as it was loading, paused or without its cores."""
         self._has_cores = True
         """False while another side of its game has the cores that they share."""
         self._work: asyncio.Task[SandboxReport] | None = None

@@ -1,4 +1,4 @@
-"""A submission's check: a short game from its first and last side against random actions, which is stored nowhere."""
+"""A submission's check: short games against random actions, which are stored nowhere."""
 
 from collections.abc import Callable
 

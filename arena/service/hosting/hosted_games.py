@@ -42,8 +42,8 @@ class HostedGames:
     ) -> "HostedGame":
         """Start each hosted side's process. It has that place until the game is over for it."""
         hosted = self._games[game] = HostedGame(self._context, game, sender)
-        hosted.hosting = hosting
-        for side, place in zip(hosted.sides, places, strict=True):
+        hosted.hosting, hosted.places = hosting, dict(zip(hosted.sides, places, strict=True))
+        for side, place in hosted.places.items():
             SeatJob(self._context, self._pool, hosted, side, place)
         self.shares.held.update({game.entrant(side).account: len(places) for side in hosted.payers})
         return hosted
@@ -73,6 +73,7 @@ class HostedGame(JobGroup):
         self.game, sides = game, game.scheduled.sides
         self.sides = [side for side in sides if game.scheduled.code[side]]
         super().__init__(context, game.scheduled.origin, has_client=len(self.sides) < len(sides))
+        self.places: dict[Side, Place] = {}
         self.payers = {side: [side] for side in sides} if sender is None else {sender: list(sides)}
         """Whose time each pays for. A challenge's sender pays for all, or it could use up a rival's share."""
         self.awaited: Sequence[Side] = sides
@@ -102,10 +103,11 @@ class HostedGame(JobGroup):
         self.game.hold(self.sides if is_paused else ())
 
     def count_time(self) -> None:
-        """A hosted side's thinking is left to its runner's reports, as it may first wait for a shared core."""
+        """Sides that share cores think in turn, so only the first of them that is awaited is counted."""
         began, self._counted_at = self._counted_at, self._now()
-        thinking = {side for side, *_ in self._questions}
-        for side in () if self.is_paused else {*self.awaited} - thinking:
+        places = self.places if self.game.referee.started else {}
+        working = {places.get(side, side): side for side in reversed(self.awaited)}
+        for side in () if self.is_paused else working.values():
             self.seconds[side] += self._counted_at - began
 
     def _note_change(self) -> None:
@@ -132,9 +134,9 @@ class SeatJob(Job):
         super().__init__(hosted)
         self._context, self._game, self._side = context, hosted.game, side
         game = hosted.game
-        self._hosted, self._offence = hosted, ""
-        self._used = self._reported = 0.0
-        """The time on its clock before it was asked again for a refused action, and the time since."""
+        self._offence = ""
+        self._used = 0.0
+        """The time that it had used on the action now due, if it has been asked for that again."""
         game.take(side)
         # The runner times the loading, so that fetching and building are not counted.
         game.expect(side, math.inf)
@@ -157,8 +159,6 @@ class SeatJob(Job):
         game, side = self._game, self._side
         if number != len(game.referee.steps[side]):
             return
-        self._hosted.seconds[side] += max(0.0, seconds - self._reported)
-        self._reported = seconds if action is None else 0.0
         game.charge(side, self._used + seconds)
         try:
             if action is not None:

@@ -155,7 +155,7 @@ class Ladder:
         return matchmaker.gathered(self._seekers(capacity).values(), coming)
 
     def _games_with_hosted_bots(self, capacity: Capacity) -> Iterator[DueGame[None] | Demand]:
-        """They go by the accounts' shares of the runners, until one with clients and one without must wait."""
+        """They go by the accounts' shares of the runners, until one with clients and one without wait."""
         kinds, waiting = {False, True}, set[Player]()
         while kinds and (lineup := self._next_for_cores(capacity, kinds)):
             due = self._due_game(lineup)
@@ -170,7 +170,7 @@ class Ladder:
         self._waiting = waiting
 
     def _next_for_cores(self, capacity: Capacity, kinds: Collection[bool]) -> Lineup | None:
-        """The game of the first in the queue that has one with a hosted bot. `kinds` is whether with clients."""
+        """The first game for the queue with a hosted bot, and with clients or none, as `kinds` allows."""
         if not (self._may_need_cores and any(each.hosted for each in self._queue)):
             return None
         seekers = self._seekers(capacity)
