@@ -7,8 +7,8 @@ import time
 
 from arena.hosting.messages import HEARTBEAT_SECONDS
 from arena.local.terms import league_for
-from arena.model import SIDES, Account, Json
-from arena.referee.check_game import CheckGame
+from arena.model import Account, Json
+from arena.referee.check_game import CheckGame, check_sides
 
 _BOT = Account(1, "submission")
 
@@ -16,7 +16,7 @@ _BOT = Account(1, "submission")
 def referee_check(game_name: str) -> None:
     """Speak the play protocol on standard input and output. If the bot fails, `failed` is the last word."""
     league = league_for({"game": game_name, "clock": "60+1"}, {})
-    for side in SIDES:
+    for side in check_sides(league.game):
         game = CheckGame(league.name, league.terms, _BOT, side)
         _say(next(game.untold()) | {"username": _BOT.name, "game_name": league.game_name})
         if _answer(league.timing.ready_seconds):
