@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from arena.matchmaking.capacity import Capacity, Core, CoreHolder, Demand, Place
-from arena.model import Entrant, Origin
+from arena.model import Entrant, Origin, Side
 from arena.referee import Terms
 
 TURN_SECONDS = 20
@@ -30,13 +30,19 @@ class DueGame(Generic[_Subject]):
     """What its source knows it by."""
     seated: Collection[Entrant] = ()
     """Those that need no room for it now, such as the sender of a challenge."""
+    absent: Sequence[Side] = ()
+    """The sides that are out from the start."""
+
+    @property
+    def players(self) -> list[Entrant]:
+        return [each for side, each in enumerate(self.lineup) if side not in self.absent]
 
     def demand(self, capacity: Capacity) -> Demand:
         if self.origin is None:
             return Demand(None, {}, bots=1)
-        clients = [each for each in self.lineup if not capacity.is_hosted(each)]
+        clients = [each for each in self.players if not capacity.is_hosted(each)]
         slots = {each[:2]: int(each not in self.seated) for each in clients}
-        return Demand(self.origin, slots, bots=len({*self.lineup} - {*clients, *self.seated}))
+        return Demand(self.origin, slots, bots=len({*self.players} - {*clients, *self.seated}))
 
 
 class GameSource(Protocol[_Subject]):
@@ -118,7 +124,7 @@ class Allocator:
 
     def _start(self, source: GameSource[Any], due: DueGame[Any]) -> Iterator[Start | Pause]:
         capacity = self._capacity
-        demand, joining = due.demand(capacity), [each for each in due.lineup if each not in due.seated]
+        demand, joining = due.demand(capacity), [each for each in due.players if each not in due.seated]
         places = places_for(demand, capacity)
         if places is None or not all(capacity.free_slots(each, due.origin) for each in joining):
             yield from self._keep(demand)

@@ -45,5 +45,5 @@ class Arrivals:
 
     def excuse(self, side: Side) -> None:
         """Wait no longer for a side that is out."""
-        self.ready[side] = True
+        self.taken[side] = self.ready[side] = True
         del self._due[side]

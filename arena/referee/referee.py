@@ -149,12 +149,13 @@ class Referee:
         """The score of a side that is out, which is settled though the game goes on."""
         return self._departures.ending(self.out[side]).score(side)
 
-    def set_up(self, opening: Opening) -> None:
-        """The first command of a new game."""
+    def set_up(self, opening: Opening, absent: Sequence[Side] = ()) -> None:
+        """The first command of a new game. The `absent` sides are out from the start."""
         if isinstance(opening, int):
             opening = self.game.opening(opening) if isinstance(self.game, WithOpenings) else ()
         for action in opening:
             self.replay(Event(Verb.DEAL, None, action))
+        self._log_out(dict.fromkeys(absent, 0.0), Reason.NO_SHOW)
 
     def expect(self, side: Side, seconds: float, now: float) -> None:
         """Give the side that long for its next step before the start: to take the game up, or be ready."""

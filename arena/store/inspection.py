@@ -11,6 +11,7 @@ from arena.ratings import State
 from arena.store.leagues import last_number
 from arena.store.rows import entrant_in, fetch
 from arena.store.schema.tables import ACCOUNTS, GAMES, SEATS, SKIPPED, TOURNAMENT_GAMES
+from arena.store.tournaments import KEY_COLUMNS, key_in
 from arena.tournaments import GameKey
 
 _GAMES_AT_ONCE = 1000
@@ -46,14 +47,14 @@ class TournamentGame(NamedTuple):
 def tournament_games(engine: Engine, league: str) -> list[TournamentGame]:
     """The games that a tournament claims, or whose origin says that one should."""
     claims = TOURNAMENT_GAMES.c
-    query = select(*GAMES.c["number", "origin", "state"], claims.tournament, *claims[GameKey._fields])
+    query = select(*GAMES.c["number", "origin", "state"], claims.tournament, *claims[KEY_COLUMNS])
     query = query.add_columns(*SEATS.c["account_id", "kind", "version"], ACCOUNTS.c.name)
     query = query.select_from(GAMES.outerjoin(TOURNAMENT_GAMES).join(SEATS).join(ACCOUNTS))
     query = query.where((GAMES.c.origin == Origin.TOURNAMENT) | claims.tournament.is_not(None))
     rows = fetch(engine, query.where(GAMES.c.league == league).order_by(GAMES.c.number, SEATS.c.position))
     games = []
     for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-4]):
-        key = None if tournament is None else GameKey(*parts)
+        key = None if tournament is None else key_in(*parts)
         is_marked, is_voided = origin == Origin.TOURNAMENT, state != State.CONFIRMED
         seats = list(map(entrant_in, of_game))
         games.append(TournamentGame(number, tournament, key, is_marked, is_voided, seats))

@@ -1,7 +1,8 @@
 """The tournaments that the server runs. These block, so call them in a thread."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -10,7 +11,7 @@ from sqlalchemy import Connection, Engine, func, select
 
 from arena.model import Entrant, Json
 from arena.ratings import Source, State
-from arena.referee import Timing
+from arena.referee import Terms, Timing
 from arena.store.cut_offs import plan_cut_off
 from arena.store.rows import add_rows, fetch
 from arena.store.schema.tables import (
@@ -27,6 +28,7 @@ from arena.tournaments.status import Entry
 from arena.tournaments.status import TournamentState as TournamentState
 
 _RECENT_GAMES = 200
+KEY_COLUMNS = ("round", "first", "second", "others", "number")
 
 
 class TournamentPlan(Struct, frozen=True, kw_only=True):
@@ -60,8 +62,9 @@ class TournamentPlan(Struct, frozen=True, kw_only=True):
     def takes_sign_ups(self) -> bool:
         return self.entry == "sign-up"
 
-    def terms(self, entrants: int, lot: int = 0) -> TournamentTerms:
-        return TournamentTerms(self.system, entrants, self.games, self.rounds, self.budget, self.places, lot)
+    def terms(self, of_games: Terms, entrants: int, lot: int = 0) -> TournamentTerms:
+        own = self.system, entrants, self.games, self.rounds, self.budget, self.places, lot
+        return TournamentTerms(*own, sides=len(of_games.game.side_names), by_points=of_games.by_points)
 
 
 class TournamentRecord(Struct, frozen=True, kw_only=True):
@@ -84,6 +87,8 @@ class TournamentRecord(Struct, frozen=True, kw_only=True):
     terms: TournamentTerms | None = None
     """Set at the start, as are `timing` and `started_at`."""
     timing: Timing | None = None
+    secret: str = ""
+    """The chance in games among hosted bots follows from it, so nothing may show it."""
     started_at: float | None = None
     ended_at: float | None = None
     withdrawn: tuple[Seed, ...] = ()
@@ -94,6 +99,12 @@ class TournamentRecord(Struct, frozen=True, kw_only=True):
     def cut_off(self) -> float:
         """The moment that fixes its entrants, their code and the settings: the start of its chain."""
         return self.cut_off_at or self.started_at or self.starts_at
+
+
+class BegunGame(NamedTuple):
+    key: GameKey
+    absent: tuple[int, ...] = ()
+    """The sides that it is played without."""
 
 
 class PlayedGame(NamedTuple):
@@ -108,7 +119,7 @@ class StoredTournament:
     rounds: list[Round] = field(default_factory=list)
     played: list[PlayedGame] = field(default_factory=list)
     """Those with a result that stands, by number."""
-    unfinished: dict[int, GameKey] = field(default_factory=dict)
+    unfinished: dict[int, BegunGame] = field(default_factory=dict)
     forfeits: dict[GameKey, Outcome] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
 
@@ -132,20 +143,41 @@ def _read_parts(connection: Connection, league: str, record: TournamentRecord) -
     stored = StoredTournament(
         record, msgspec.convert(plans, list[Round]), files={row.setting: row.content for row in files}
     )
-    forfeits = select(*TOURNAMENT_FORFEITS.c[(*GameKey._fields, "outcome")]).filter_by(**own)
-    for *key, outcome in connection.execute(forfeits):
-        stored.forfeits[GameKey(*key)] = Outcome(outcome)
-    games = select(*TOURNAMENT_GAMES.c[("match_number", *GameKey._fields)]).filter_by(**own)
-    games = games.add_columns(GAMES.c.ended_at, SEATS.c.score).select_from(
-        TOURNAMENT_GAMES.join(GAMES).join(SEATS)
+    forfeits = select(*TOURNAMENT_FORFEITS.c[(*KEY_COLUMNS, "outcome")]).filter_by(**own)
+    for *key, marks in connection.execute(forfeits):
+        stored.forfeits[key_in(*key)] = Outcome.from_marks(marks)
+    games = select(*TOURNAMENT_GAMES.c[("match_number", *KEY_COLUMNS, "absent")]).filter_by(**own)
+    games = games.add_columns(GAMES.c.ended_at, *SEATS.c["score", "points"])
+    games = games.select_from(TOURNAMENT_GAMES.join(GAMES).join(SEATS)).where(
+        GAMES.c.state == State.CONFIRMED
     )
-    games = games.where(SEATS.c.position == 0, GAMES.c.state == State.CONFIRMED)
-    for number, *key, ended_at, score in connection.execute(games.order_by(*GAMES.c["ended_at", "number"])):
-        if score is not None:
-            stored.played.append(PlayedGame(number, GameKey(*key), Outcome.of_score(score)))
+    rows = connection.execute(games.order_by(*GAMES.c["ended_at", "number"], SEATS.c.position))
+    for (number, *key, absent, ended_at), seats in groupby(rows, lambda row: row[:-2]):
+        scores, points = zip(*(seat[-2:] for seat in seats), strict=True)
+        if None not in scores:
+            outcome = Outcome.of_scores(scores, () if None in points else points, _numbers(absent))
+            stored.played.append(PlayedGame(number, key_in(*key), outcome))
         elif ended_at is None:
-            stored.unfinished[number] = GameKey(*key)
+            stored.unfinished[number] = BegunGame(key_in(*key), _numbers(absent))
     return stored
+
+
+def key_in(round_number: int, first: Seed, second: Seed, others: str, number: int) -> GameKey:
+    """The key that a row has in its `KEY_COLUMNS`."""
+    return GameKey(round_number, (first, second, *_numbers(others)) if second >= 0 else (first,), number)
+
+
+def _columns_of(key: GameKey) -> Json:
+    first, second, *_ = *key.lineup, -1
+    return dict(zip(KEY_COLUMNS, (key.round, first, second, _text(key.lineup[2:]), key.number), strict=True))
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split()))
+
+
+def _text(numbers: Iterable[int]) -> str:
+    return " ".join(map(str, numbers))
 
 
 def mean_game_seconds(engine: Engine, league: str) -> float | None:
@@ -180,13 +212,16 @@ def add_round(connection: Connection, league: str, tournament: str, planned: Rou
     connection.execute(TOURNAMENT_ROUNDS.insert(), {**row, "plan": msgspec.to_builtins(planned)})
 
 
-def add_games(connection: Connection, league: str, tournament: str, games: Mapping[int, GameKey]) -> None:
-    rows = ({"match_number": number, **key._asdict()} for number, key in games.items())
+def add_games(connection: Connection, league: str, tournament: str, games: Mapping[int, BegunGame]) -> None:
+    rows = (
+        {"match_number": number, "absent": _text(absent), **_columns_of(key)}
+        for number, (key, absent) in games.items()
+    )
     add_rows(connection, TOURNAMENT_GAMES, rows, league=league, tournament=tournament)
 
 
 def add_forfeits(
     connection: Connection, league: str, tournament: str, forfeits: Mapping[GameKey, Outcome]
 ) -> None:
-    rows = ({**key._asdict(), "outcome": str(outcome)} for key, outcome in forfeits.items())
+    rows = ({**_columns_of(key), "outcome": outcome.marks} for key, outcome in forfeits.items())
     add_rows(connection, TOURNAMENT_FORFEITS, rows, league=league, tournament=tournament)

@@ -1,8 +1,10 @@
 """Tournament systems: entrants and outcomes in, due games and standings out. Pure, and with no clock."""
 
 from arena.tournaments.crosstable import Cell, Crosstable
-from arena.tournaments.knockout import Bracket, BracketPairing
-from arena.tournaments.rounds import GameKey, Group, Outcome, Pairing, PairingScore, Round
+from arena.tournaments.games import GameKey, Outcome
+from arena.tournaments.heats import Heat
+from arena.tournaments.knockout import Bracket
+from arena.tournaments.rounds import Group, Pairing, PairingScore, Round
 from arena.tournaments.snapshot import Snapshot, Standing
 from arena.tournaments.systems import SYSTEMS, game_count, swiss_rounds
 from arena.tournaments.terms import Seed, TournamentTerms, draw_seeds
@@ -11,11 +13,11 @@ from arena.tournaments.tournament import Tournament
 __all__ = [
     "SYSTEMS",
     "Bracket",
-    "BracketPairing",
     "Cell",
     "Crosstable",
     "GameKey",
     "Group",
+    "Heat",
     "Outcome",
     "Pairing",
     "PairingScore",

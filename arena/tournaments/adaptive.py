@@ -3,24 +3,27 @@
 import math
 
 import numpy as np
-import scipy  # It loads `optimize` at first use, which spares every start of the server.
 from scipy.special import chdtrc
 
 from arena.tournaments.adaptive_pairing import (
     Allotment,
+    Contest,
     among_contenders,
     among_contests,
     contests,
     evening_out,
     with_neighbours,
 )
-from arena.tournaments.certainty import Estimates, expected_score
+from arena.tournaments.certainty import Estimates
 from arena.tournaments.crosstable import Crosstable
+from arena.tournaments.elo_estimates import expected_score
+from arena.tournaments.estimates import estimates_of
 from arena.tournaments.history import History
-from arena.tournaments.rounds import Group, Round
-from arena.tournaments.system import Merit, System
+from arena.tournaments.laps import level_laps
+from arena.tournaments.rounds import Group, Lap, Round
+from arena.tournaments.system import Merit, System, merits_by_rating
 from arena.tournaments.terms import Seed, TournamentTerms, by_lot, unworkable
-from bayeselo.arrays import Floats, Ints
+from bayeselo.arrays import Ints
 
 _ALL_PLAY_ALL_SHARE = 0.75
 """All meet if that takes no more of the budget than this, so that some is left to adapt with."""
@@ -36,7 +39,11 @@ class Adaptive(System):
     def __init__(self, terms: TournamentTerms) -> None:
         entrants, all_play_all = terms.entrants, terms.entrants * (terms.entrants - 1)
         least = min(all_play_all, 4 * entrants)
-        if terms.budget is None or terms.budget < least or terms.budget % 2:
+        if terms.sides != 2 and (terms.budget or 0) < 2 * entrants:
+            raise unworkable(
+                f"An adaptive tournament of {entrants} entrants needs a budget of at least {2 * entrants}."
+            )
+        if terms.budget is None or (terms.sides == 2 and (terms.budget < least or terms.budget % 2)):
             raise unworkable(
                 f"An adaptive tournament of {entrants} entrants needs a budget that is an even number of "
                 f"games, at least {least}. With {2 * all_play_all}, all meet and half is left over."
@@ -51,8 +58,11 @@ class Adaptive(System):
 
     def plan(self, history: History) -> Round:
         number, left = len(history.rounds) + 1, self.unplanned(history)
-        if len(history.remaining) < 2:
+        if len(history.remaining) < max(2, self._terms.sides):
             return Round(number, (), last=True)
+        if self._terms.sides != 2:
+            laps = self._stage_of_laps(history, number, left)
+            return Round(number, (), last=left - sum(map(len, laps)) < self._terms.sides, laps=laps)
         if number == 1:
             groups = self._first_groups(history.remaining)
         else:
@@ -61,7 +71,7 @@ class Adaptive(System):
         return Round(number, groups, last=Round(number, groups, last=False).games in (0, left))
 
     def merits(self, history: History, estimates: Estimates) -> list[Merit]:
-        return merits_by_elo(estimates)
+        return merits_by_rating(estimates)
 
     def unplanned(self, history: History) -> int:
         return self._budget - sum(planned.games for planned in history.rounds)
@@ -75,9 +85,8 @@ class Adaptive(System):
 
     def _allot(self, history: History, number: int, left: int) -> Allotment:
         """Shares out one stage's part of the `left` colour pairs."""
-        crosstable = Crosstable(self._terms.entrants, history.settled())
-        estimates = Estimates(crosstable)
-        elo, met = _elo_after_forfeits(estimates), crosstable.games // 2
+        estimates = estimates_of(Crosstable(self._terms, history.settled()))
+        elo, met = estimates.after_forfeits(), estimates.crosstable.games // 2
         seeds = np.array(history.remaining)
         if number <= self._first_stages:
             stages = self._first_stages - 1
@@ -85,43 +94,64 @@ class Adaptive(System):
             return with_neighbours(seeds[np.argsort(-elo[seeds], kind="stable")].tolist(), met, laps)
         stage = number - self._first_stages
         share = min(left, max(math.ceil(left / max(1, _LATER_STAGES - stage + 1)), 3))
-        # Games are not spent on an entrant that mostly stays away, unless there is nobody else.
-        forfeits, games = crosstable.forfeits.sum(axis=1)[seeds], crosstable.games.sum(axis=1)[seeds]
-        if np.count_nonzero(forfeits <= games) > 1:
-            seeds = seeds[forfeits <= games]
+        seeds = self._attending(seeds, estimates.crosstable)
         if not estimates.rated[seeds].all():
             unrated = seeds[~estimates.rated[seeds]]
             others = seeds[estimates.rated[seeds]]
             middle = others[np.argsort(abs(elo[others]), kind="stable")[:2]]
             return among_contenders([*unrated.tolist(), *middle.tolist()], met, share)
         if self._terms.places == "all":
+            if self._terms.by_points:
+                return among_contenders(self._least_sure(seeds, estimates), met, share)
             return evening_out(seeds, elo, estimates.deviations, met, share)
         ranked = seeds[np.argsort(-elo[seeds], kind="stable")]
-        found = contests(elo[ranked], estimates.covariance(ranked), self._terms.places)
-        positions = np.concatenate(
-            [np.arange(min(self._terms.places, len(ranked))), *(each.positions for each in found)]
-        )
-        contenders = ranked[np.unique(positions)]
+        found, contenders = _contenders(ranked, estimates, self._terms.places)
         # The fit leans toward the pairs that played most, which is fair only while one scale suits them all.
-        if stage <= _LEVEL_STAGES or _is_intransitive(contenders, estimates):
+        if stage <= _LEVEL_STAGES or self._terms.by_points or _is_intransitive(contenders, estimates):
             return among_contenders(contenders.tolist(), met, share)
         return among_contests(found, ranked, met, share)
 
+    def _stage_of_laps(self, history: History, number: int, left: int) -> tuple[Lap, ...]:
+        """The first stage is for everyone, and each later one for those whose places are in doubt."""
+        terms, crosstable = self._terms, Crosstable(self._terms, history.settled())
+        order, size, share = history.remaining, len(history.remaining), _NEIGHBOUR_SHARE * left
+        if number > 1:
+            share = left / max(1, _LATER_STAGES - number + 2)
+            wanted = self._in_doubt(self._attending(np.array(order), crosstable), estimates_of(crosstable))
+            order, size = list(dict.fromkeys([*wanted[0], *order])), max(2, terms.sides, wanted[1])
+        fields = [order[: min(size, left)]] * max(1, int(share / size))
+        # Games that are too few for a lap of their own make the last one larger.
+        if 0 < (over := left - sum(map(len, fields))) < terms.sides:
+            fields[-1] = order[: size + over]
+        return level_laps(fields, terms.sides, crosstable.games, by_lot(terms.lot, "stage", number))
 
-def merits_by_elo(estimates: Estimates) -> list[Merit]:
-    """Elo, less what an entrant's forfeits cost it. One that has only forfeited is listed last."""
-    # Rounded, so that like records tie whatever the order of the arithmetic.
-    scores = (_elo_after_forfeits(estimates).round(2) + 0.0).tolist()
-    crosstable, rated = estimates.crosstable, estimates.rated.tolist()
-    return [
-        Merit(
-            (rated[seed], scores[seed]),
-            points,
-            {"elo_after_forfeits": scores[seed]},
-            listed_last=bool(not rated[seed] and crosstable.forfeits[seed].any()),
-        )
-        for seed, points in enumerate(crosstable.points.sum(axis=1).tolist())
-    ]
+    def _in_doubt(self, seeds: Ints, estimates: Estimates) -> tuple[list[Seed], int]:
+        """The entrants, with those who need more games first, and how many those are."""
+        ranked = seeds[np.argsort(-estimates.after_forfeits()[seeds], kind="stable")]
+        if not estimates.rated[seeds].all():
+            first = seeds[~estimates.rated[seeds]].tolist()
+        elif self._terms.places == "all":
+            first = self._least_sure(seeds, estimates)
+        else:
+            first = _contenders(ranked, estimates, self._terms.places)[1].tolist()
+        return [*first, *ranked.tolist()], len(first)
+
+    def _attending(self, seeds: Ints, crosstable: Crosstable) -> Ints:
+        """Games are not spent on an entrant that mostly stays away, unless there is nobody else."""
+        attending = seeds[crosstable.total_forfeits[seeds] <= crosstable.total_games[seeds]]
+        return attending if len(attending) > 1 else seeds
+
+    def _least_sure(self, seeds: Ints, estimates: Estimates) -> list[Seed]:
+        """The half that has the wider intervals."""
+        widest = seeds[np.argsort(-estimates.deviations[seeds], kind="stable")]
+        return widest[: max(2, (len(seeds) + 1) // 2)].tolist()
+
+
+def _contenders(ranked: Ints, estimates: Estimates, places: int) -> tuple[list[Contest], Ints]:
+    """The contests for the first places, and all who hold one of those or contend for it."""
+    found = contests(estimates.after_forfeits()[ranked], estimates.covariance(ranked), places)
+    positions = np.concatenate([np.arange(min(places, len(ranked))), *(each.positions for each in found)])
+    return found, ranked[np.unique(positions)]
 
 
 def _is_intransitive(seeds: Ints, estimates: Estimates) -> bool:
@@ -130,23 +160,6 @@ def _is_intransitive(seeds: Ints, estimates: Estimates) -> bool:
     one, other = (seeds[side] for side in np.triu(table.games[np.ix_(seeds, seeds)]).nonzero())
     freedom = len(one) - len(seeds) + 1
     games, scores = table.games[one, other], table.wins[one, other] + table.draws[one, other] / 2
-    expected = expected_score(estimates.elo[one] - estimates.elo[other]).clip(0.01, 0.99)
+    expected = expected_score(estimates.ratings[one] - estimates.ratings[other]).clip(0.01, 0.99)
     misfit = ((scores - games * expected) ** 2 / (games * expected * (1 - expected))).sum()
     return freedom > 0 and bool(chdtrc(freedom, misfit) < _MISFIT_CHANCE)
-
-
-def _elo_after_forfeits(estimates: Estimates) -> Floats:
-    """Each rating as it would be if the entrant had lost the games that it forfeited, with the others' held.
-
-    Otherwise a leader could keep a lucky rating by staying away. Its opponents gain nothing.
-    """
-    crosstable, scores = estimates.crosstable, estimates.elo.copy()
-
-    def surplus(elo: float, games: Ints, score: float) -> float:
-        return float(games @ expected_score(elo - estimates.elo)) - score
-
-    for seed in np.flatnonzero(crosstable.forfeits.any(axis=1) & estimates.rated):
-        played, own = crosstable.games[seed], estimates.elo[seed]
-        record = played + crosstable.forfeits[seed], surplus(own, played, 0)
-        scores[seed] = scipy.optimize.brentq(surplus, own - 20_000, own + 1, args=record)
-    return scores

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import log_ndtr
 
-from arena.tournaments.certainty import expected_score
+from arena.tournaments.elo_estimates import expected_score
 from arena.tournaments.terms import Seed, by_seed
 from bayeselo.arrays import Floats, Ints
 from bayeselo.model import ELO_PER_UNIT
@@ -55,7 +55,7 @@ def contests(elo: Floats, covariance: Floats, places: int) -> list[Contest]:
     """The contests for the first places, among entrants that are given best first."""
     variances = covariance.diagonal()
     above, below = np.triu_indices(min(places, len(elo)), 1, len(elo))
-    spreads = np.sqrt(variances[above] + variances[below] - 2 * covariance[above, below])
+    spreads = np.sqrt((variances[above] + variances[below] - 2 * covariance[above, below]).clip(1e-30))
     # In logarithms, so that there is a greatest doubt even when every order is all but certain.
     wrong = log_ndtr((elo[below] - elo[above]) / spreads)
     doubts = np.zeros_like(covariance)

@@ -1,25 +1,16 @@
-"""How strong each entrant is, and how sure that is, from the BayesElo fit of the games that were played."""
+"""How strong each entrant is, and how sure that is, from a fit of the games that were played."""
 
-import math
-from contextlib import suppress
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from scipy import linalg
 
-import bayeselo
 from arena.model import Json
 from arena.tournaments.crosstable import Crosstable
 from arena.tournaments.terms import Seed
-from arena.tournaments.true_strengths import draw_strengths
 from bayeselo.arrays import Floats, Ints
-from bayeselo.model import ELO_PER_UNIT
-
-_FIT_CONSTANTS_FROM_GAMES = 200
-_UNKNOWN_DEVIATION = 350.0
-_Z_95 = 1.96
 
 
 class Certainty(Struct, kw_only=True):
@@ -27,6 +18,8 @@ class Certainty(Struct, kw_only=True):
 
     elo: float | None = None
     """The mean is 0."""
+    mean: float | None = None
+    """Its mean points, allowing for whom it met. A tournament by points has it in place of `elo`."""
     margin: float | None = None
     """Half the width of the 95% interval."""
     strongest: float | None = None
@@ -35,16 +28,38 @@ class Certainty(Struct, kw_only=True):
     worst_place: int | None = None
     """Its place by true strength is in this range with a probability of at least 95%."""
 
+    @property
+    def rating(self) -> float | None:
+        return self.mean if self.elo is None else self.elo
 
-class Estimates:
-    """The fit, and the normal approximation around it. Arrays are by seed, and hold 0 for the unrated."""
 
-    def __init__(self, crosstable: Crosstable) -> None:
-        self._entrants = len(crosstable.points)
-        self.crosstable, self._fit = crosstable, _fit(crosstable)
-        self._seeds = np.array(self._fit.results.names, np.int64)
-        self.rated: NDArray[np.bool] = np.count_nonzero(crosstable.games, axis=1) > 0
-        self.elo = self._by_seed(self._fit.estimate.strengths * self._fit.estimate.model.elo_per_strength)
+class Estimates(ABC):
+    """A fit, and the normal approximation around it. Arrays are by seed, and hold 0 for the unrated."""
+
+    figure: str
+    """The field of `Certainty` that its ratings are."""
+    decimals: int
+    """Ratings that agree so far are equal."""
+
+    def __init__(self, crosstable: Crosstable, seeds: Ints, ratings: Floats) -> None:
+        self.crosstable, self._seeds = crosstable, seeds
+        self.rated: NDArray[np.bool] = np.isin(np.arange(crosstable.terms.entrants), seeds)
+        self.ratings = self._by_seed(ratings)
+
+    @abstractmethod
+    def after_forfeits(self) -> Floats:
+        """Each rating as it would be if the entrant had lost the games that it forfeited.
+
+        Otherwise a leader could keep a lucky rating by staying away. The others gain nothing.
+        """
+
+    @abstractmethod
+    def _find_factor(self) -> Floats:
+        """Times its own transpose, this is the covariance of the rated entrants' ratings."""
+
+    @abstractmethod
+    def _sample(self, draws: int) -> tuple[Floats, Floats]:
+        """A row of the rated entrants' true strengths for each draw, and their margins."""
 
     @cached_property
     def deviations(self) -> Floats:
@@ -52,7 +67,7 @@ class Estimates:
 
     def covariance(self, among: Ints) -> Floats:
         """Of the ratings of these rated entrants."""
-        rows = np.zeros(self._entrants, np.int64)
+        rows = np.zeros(len(self.rated), np.int64)
         rows[self._seeds] = np.arange(len(self._seeds))
         factor = self._factor[rows[among]]
         return factor @ factor.T
@@ -61,55 +76,24 @@ class Estimates:
         """The fields of each rated entrant's `Certainty`."""
         if not len(self._seeds):
             return {}
-        estimate, draws = self._fit.estimate, min(10_000, max(2000, 240_000 // len(self._seeds)))
-        strengths = draw_strengths(self.crosstable, self._seeds, estimate.model, draws)
+        draws = min(10_000, max(2000, 240_000 // len(self._seeds)))
+        strengths, margins = self._sample(draws)
         places = np.empty(strengths.shape, np.int32)
         np.put_along_axis(places, np.argsort(-strengths), np.arange(1, len(self._seeds) + 1), axis=1)
-        # Sorting is quicker here than `np.quantile`.
-        error = np.sort(abs(strengths - estimate.strengths), axis=0)[int(0.95 * draws)]
-        margins = np.maximum(error * estimate.model.elo_per_strength, _Z_95 * self.deviations[self._seeds])
         strongest = (places == 1).mean(axis=0)
         # Tails of 2% leave room for the approximation, which is a little too sure where all are near equal.
         best, worst = np.sort(places, axis=0)[[int(0.02 * draws), int(0.98 * draws)]]
-        columns = self.elo[self._seeds], margins, strongest, best, worst
+        names = self.figure, "margin", "strongest", "best_place", "worst_place"
+        columns = self.ratings[self._seeds], margins, strongest, best, worst
         rows = zip(*(column.tolist() for column in columns), strict=True)
-        figures = (dict(zip(Certainty.__struct_fields__, row, strict=True)) for row in rows)
+        figures = (dict(zip(names, row, strict=True)) for row in rows)
         return dict(zip(self._seeds.tolist(), figures, strict=True))
 
     @cached_property
     def _factor(self) -> Floats:
-        """Times its own transpose, this is the covariance of the ratings."""
-        if not len(self._seeds):
-            return np.zeros((0, 0))
-        hessian, pairs = self._fit.hessian, self._fit.results.pairs
-        within = hessian.centred(linalg.lapack.dtrtri(linalg.cholesky(hessian.lifted()))[0])
-        # No game says how groups that never met compare, so each one's mean is as unsure as a sample's.
-        sizes = np.asarray(pairs.group_sizes)
-        between = (pairs.groups[:, None] == np.arange(len(sizes))) * _UNKNOWN_DEVIATION / np.sqrt(sizes)
-        return np.hstack([within * self._fit.estimate.model.elo_per_strength, between - between.mean(axis=0)])
+        return self._find_factor() if len(self._seeds) else np.zeros((0, 0))
 
     def _by_seed(self, values: Floats) -> Floats:
-        spread = np.zeros(self._entrants)
+        spread = np.zeros(len(self.rated))
         spread[self._seeds] = values
         return spread
-
-
-def expected_score(lead: Floats) -> Floats:
-    score: Floats = (1 + np.tanh(lead / ELO_PER_UNIT / 2)) / 2
-    return score
-
-
-def _fit(crosstable: Crosstable) -> bayeselo.Fit[Seed]:
-    columns = []
-    for outcome, counts in crosstable.as_first.items():
-        firsts, seconds = counts.nonzero()
-        columns.append((firsts, seconds, np.full(len(firsts), outcome.points[0]), counts[firsts, seconds]))
-    results = bayeselo.Results.from_arrays(*map(np.concatenate, zip(*columns, strict=True)))
-    if results.games >= _FIT_CONSTANTS_FROM_GAMES:
-        with suppress(bayeselo.NoFiniteMaximum):
-            fitted = bayeselo.fit(results, advantage="fit", drawelo="auto")
-            if fitted.converged:
-                return fitted
-    # Equal players draw tanh(drawelo / 2) of their games, in natural units.
-    draw_share = (results.draws + 1) / (results.games + 4)
-    return bayeselo.fit(results, advantage=0, drawelo=2 * ELO_PER_UNIT * math.atanh(min(draw_share, 0.95)))

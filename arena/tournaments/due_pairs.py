@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.tournaments.rounds import Group
-from arena.tournaments.terms import Seed
+from arena.tournaments.terms import Seed, by_seed
 
 _LEAD_TIMES_RUNNING = 20
 """The fewer games are running, the longer the wait for one to end, so the further a pair may get ahead."""
 
 
 class DuePairs:
+    """A table of all pairs, as they are too many to list. No game of two goes ahead `without` one of them."""
+
     def __init__(self, entrants: int) -> None:
         self._due = np.zeros((entrants, entrants), bool)
         self._begun = np.zeros((entrants, entrants), np.int32)
@@ -22,10 +24,10 @@ class DuePairs:
     def __bool__(self) -> bool:
         return bool(self._due.any())
 
-    def add(self, group: Group, seeds: list[Seed]) -> None:
+    def add_group(self, group: Group, seeds: list[Seed]) -> None:
         """Makes the group's games due between these of its members."""
         if len(seeds) == 2:  # A Swiss round has hundreds of these, and indexing by lists is slow.
-            self.mark(seeds[0], seeds[1], due=True)
+            self.mark((seeds[0], seeds[1]), due=True)
             for seed in seeds:
                 self._left[seed] += group.games
             return
@@ -33,27 +35,27 @@ class DuePairs:
         self._due[np.ix_(seeds, seeds)] = True
         self._due[seeds, seeds] = False
 
-    def mark(self, one: Seed, other: Seed, due: bool) -> None:
+    def mark(self, seeds: tuple[Seed, ...], due: bool) -> None:
+        one, other = seeds
         self._due[one, other] = self._due[other, one] = due
 
-    def count_begun(self, one: Seed, other: Seed, games: int) -> None:
-        for seed, opponent in (one, other), (other, one):
+    def count_begun(self, seeds: tuple[Seed, ...], games: int) -> None:
+        for seed, opponent in seeds, seeds[::-1]:
             self._begun[seed, opponent] += games
             self._left[seed] -= games
 
-    def drop(self, seed: Seed) -> None:
-        self._due[seed] = self._due[:, seed] = False
-
-    def opponents(self, seed: Seed) -> list[Seed]:
-        return np.flatnonzero(self._due[seed]).tolist()
+    def with_entrant(self, seed: Seed) -> list[tuple[Seed, ...]]:
+        return [by_seed(seed, other) for other in np.flatnonzero(self._due[seed]).tolist()]
 
     def entrants(self) -> list[Seed]:
         return np.flatnonzero(self._due.any(axis=1)).tolist()
 
-    def paired_among(self, seeds: Collection[Seed]) -> set[Seed]:
+    def paired_among(self, seeds: Collection[Seed], without: Collection[Seed]) -> set[Seed]:
         return set(np.flatnonzero(self._opponents_of(list(seeds))).tolist()).intersection(seeds)
 
-    def choose(self, free: Mapping[Seed, int], running: int) -> Iterator[tuple[Seed, Seed]]:
+    def choose(
+        self, free: Mapping[Seed, int], running: int, without: Collection[Seed]
+    ) -> Iterator[tuple[Seed, ...]]:
         """Pairs to fill the free slots. The caller counts and marks each before it takes the next.
 
         Whoever has most games left goes first, since it sets the finishing time, against the opponent that it
@@ -79,7 +81,7 @@ class DuePairs:
             # They wait for one more game to end, and can then change opponents.
             if running and slots[ready].sum() == 2 and self._is_ahead(one, other, list(free), running):
                 return
-            yield one, other
+            yield by_seed(one, other)
             running += 1
             for seed in one, other:
                 slots[seed] -= 1

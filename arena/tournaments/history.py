@@ -1,9 +1,9 @@
 """Everything that has happened in a tournament."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from arena.tournaments.rounds import GameKey, Outcome, Round
+from arena.tournaments.games import GameKey, Outcome
+from arena.tournaments.rounds import Round
 from arena.tournaments.terms import Seed, TournamentTerms
 
 
@@ -34,19 +34,21 @@ class History:
     def is_taken(self, key: GameKey) -> bool:
         return key in self.outcomes or key in self.running
 
-    def first_to_withdraw(self, seeds: Iterable[Seed]) -> Seed | None:
-        return min((seed for seed in seeds if seed in self.withdrawn), key=self.withdrawn.index, default=None)
+    def outcome_of(self, key: GameKey) -> Outcome | None:
+        """The game's outcome, which is a forfeit if withdrawals left too few to begin it."""
+        if self.is_taken(key) or key.is_playable_without(self.withdrawn):
+            return self.outcomes.get(key)
+        # The last to leave had won it by then.
+        gone = sorted(set(key.lineup).intersection(self.withdrawn), key=self.withdrawn.index)
+        return key.forfeit_by(*gone[: max(1, len(key.lineup) - 1)])
 
     def settled(self) -> dict[GameKey, Outcome]:
         """The outcomes, and as forfeits the planned games that a withdrawal left unplayed."""
-        settled = self.outcomes.copy()
-        for seed in self.withdrawn:
-            for planned in self.rounds:
-                for pairing in planned.pairings_of(seed):
-                    for key in pairing.game_keys():
-                        if key not in self.running:
-                            settled.setdefault(key, key.forfeit_by(seed))
-        return settled
+        pairings = (
+            each for seed in self.withdrawn for planned in self.rounds for each in planned.pairings_of(seed)
+        )
+        keys = (key for pairing in pairings for key in pairing.game_keys())
+        return self.outcomes | {key: outcome for key in keys if (outcome := self.outcome_of(key))}
 
     def unsettled(self) -> int:
         """How many games of the planned rounds are running or still to begin."""

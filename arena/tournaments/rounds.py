@@ -1,99 +1,58 @@
-"""The values that a caller stores: the plan of each round, and each game's key and outcome."""
+"""The plan of a round, which a caller stores."""
 
-from collections.abc import Iterator, Mapping
-from enum import StrEnum
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from arena.tournaments.games import GameKey, Outcome
 from arena.tournaments.terms import Seed
 
-
-class Outcome(StrEnum):
-    """How a game of the tournament was settled, by the sides of its key."""
-
-    FIRST_WINS = "1-0"
-    DRAW = "1/2-1/2"
-    SECOND_WINS = "0-1"
-    FIRST_FORFEITS = "-/+"
-    SECOND_FORFEITS = "+/-"
-    BOTH_FORFEIT = "-/-"
-
-    @staticmethod
-    def of_score(first: float) -> "Outcome":
-        """The outcome of a played game in which the first side scored 1, 0.5 or 0."""
-        return {1: Outcome.FIRST_WINS, 0.5: Outcome.DRAW, 0: Outcome.SECOND_WINS}[first]
-
-    @property
-    def played(self) -> bool:
-        return self in (Outcome.FIRST_WINS, Outcome.DRAW, Outcome.SECOND_WINS)
-
-    @property
-    def points(self) -> tuple[float, float]:
-        return _POINTS[self]
-
-
-_POINTS = {
-    Outcome.FIRST_WINS: (1.0, 0.0),
-    Outcome.DRAW: (0.5, 0.5),
-    Outcome.SECOND_WINS: (0.0, 1.0),
-    Outcome.FIRST_FORFEITS: (0.0, 1.0),
-    Outcome.SECOND_FORFEITS: (1.0, 0.0),
-    Outcome.BOTH_FORFEIT: (0.0, 0.0),
-}
-
-
-class GameKey(NamedTuple):
-    """Names one planned game, however often it has to be begun."""
-
-    round: int
-    first: Seed
-    """White, in chess."""
-    second: Seed
-    number: int
-    """Within the pairing, from 0. Games 0 and 1 are a colour pair, as are 2 and 3."""
-
-    def forfeit_by(self, seed: Seed) -> Outcome:
-        return Outcome.FIRST_FORFEITS if seed == self.first else Outcome.SECOND_FORFEITS
+Lap = tuple[tuple[Seed, ...], ...]
+"""Lineups in which each of their entrants has each side once."""
 
 
 class Pairing(NamedTuple):
-    """Two entrants' games in one round."""
+    """The games of one round that the same entrants play."""
 
     round: int
-    higher: Seed
-    """The better seed, which is the smaller number."""
-    lower: Seed
+    seeds: tuple[Seed, ...]
+    """The better seeds come first, which are the smaller numbers."""
     games: int
     stopped: bool = False
     """Whether the games that have not begun are no longer needed."""
+    listed: tuple[GameKey, ...] = ()
+    """Its games, unless they are colour pairs."""
 
     def key(self, number: int) -> GameKey:
+        if self.listed:
+            return self.listed[number]
         # Who begins varies with the pair, so that colours are near level halfway through too.
-        if (self.higher + self.lower + self.round + number) % 2:
-            return GameKey(self.round, self.lower, self.higher, number)
-        return GameKey(self.round, self.higher, self.lower, number)
+        is_turned = (sum(self.seeds) + self.round + number) % 2
+        return GameKey(self.round, self.seeds[::-1] if is_turned else self.seeds, number)
+
+    def has(self, key: GameKey) -> bool:
+        if self.listed:
+            return key in self.listed
+        return 0 <= key.number < self.games and self.key(key.number) == key
 
     def game_keys(self) -> Iterator[GameKey]:
         return map(self.key, range(self.games))
 
-    def score(self, outcomes: Mapping[GameKey, Outcome]) -> "PairingScore":
-        points, unsettled = {self.higher: 0.0, self.lower: 0.0}, self.games
-        for key in self.game_keys():
-            if outcome := outcomes.get(key):
-                points[key.first] += outcome.points[0]
-                points[key.second] += outcome.points[1]
-                unsettled -= 1
-        return PairingScore(self, (points[self.higher], points[self.lower]), unsettled)
+    def score(self, outcomes: Mapping[GameKey, Outcome], *, by_points: bool) -> "PairingScore":
+        settled = {key: outcomes[key] for key in self.game_keys() if key in outcomes}
+        points = totals(self.seeds, settled, by_points=by_points)
+        return PairingScore(self, points, self.games - len(settled))
 
 
 class PairingScore(NamedTuple):
     """How a pairing stands."""
 
     pairing: Pairing
-    points: tuple[float, float]
-    """The higher seed's, and the lower's."""
+    points: tuple[float, ...]
+    """In the order of its seeds."""
     unsettled: int
 
 
@@ -110,21 +69,49 @@ class Round(Struct, frozen=True):
     number: int
     """From 1."""
     groups: tuple[Group, ...]
+    """The games of two sides, of which a round robin has too many to list."""
     last: bool
     bye: Seed | None = None
+    laps: tuple[Lap, ...] = ()
+    """The games of any other number of sides."""
 
     @property
     def games(self) -> int:
-        return sum(len(group.seeds) * (len(group.seeds) - 1) // 2 * group.games for group in self.groups)
+        pairs = sum(len(group.seeds) * (len(group.seeds) - 1) // 2 * group.games for group in self.groups)
+        return pairs + sum(map(len, self.laps))
 
     def pairings(self) -> Iterator[Pairing]:
         for group in self.groups:
-            for higher, lower in combinations(sorted(group.seeds), 2):
-                yield Pairing(self.number, higher, lower, group.games)
+            for pair in combinations(sorted(group.seeds), 2):
+                yield Pairing(self.number, pair, group.games)
+        yield from pairings_in(self.number, self.laps)
 
     def pairings_of(self, seed: Seed) -> Iterator[Pairing]:
         for group in self.groups:
             if seed in group.seeds:
                 for other in group.seeds:
                     if other != seed:
-                        yield Pairing(self.number, min(seed, other), max(seed, other), group.games)
+                        yield Pairing(self.number, (min(seed, other), max(seed, other)), group.games)
+        own = (tuple(lineup for lineup in lap if seed in lineup) for lap in self.laps)
+        yield from pairings_in(self.number, own)
+
+
+def pairings_in(round_number: int, laps: Iterable[Lap]) -> list[Pairing]:
+    keys = defaultdict(list)
+    for number, lap in enumerate(laps):
+        for lineup in lap:
+            keys[tuple(sorted(lineup))].append(GameKey(round_number, lineup, number))
+    return [Pairing(round_number, seeds, len(own), listed=tuple(own)) for seeds, own in keys.items()]
+
+
+def totals(
+    seeds: Iterable[Seed], outcomes: Mapping[GameKey, Outcome], *, by_points: bool
+) -> tuple[float, ...]:
+    """The sum of each entrant's scores in these games, or of its points in those that it played."""
+    sums = dict.fromkeys(seeds, 0.0)
+    for key, outcome in outcomes.items():
+        for side, earned in enumerate(outcome.points if by_points else outcome.scores):
+            if side not in outcome.absent:
+                sums[key.lineup[side]] += earned
+    # Rounded, so that like records tie whatever the order of the arithmetic.
+    return tuple(round(each, 9) for each in sums.values())

@@ -1,34 +1,60 @@
 """The systems whose games are all known at the start."""
 
 import math
+from abc import abstractmethod
+from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from arena.tournaments.adaptive import merits_by_elo
 from arena.tournaments.certainty import Estimates
 from arena.tournaments.history import History
-from arena.tournaments.rounds import Group, Round
-from arena.tournaments.system import Merit, System
+from arena.tournaments.laps import laps_for, level_laps, ring_lap
+from arena.tournaments.rounds import Group, Lap, Round
+from arena.tournaments.system import Merit, System, merits_by_rating
 from arena.tournaments.terms import Seed, TournamentTerms, by_lot, by_seed
 
 
 class SingleRound(System):
-    """A system with one round, of these groups."""
+    """A system with one round."""
 
-    def __init__(self, groups: tuple[Group, ...]) -> None:
-        self._round = Round(1, groups, last=True)
+    def __init__(self, terms: TournamentTerms) -> None:
+        self._terms = terms
+
+    @abstractmethod
+    def _groups(self) -> tuple[Group, ...]:
+        """Its games, if they have two sides."""
+
+    @abstractmethod
+    def _lap_count(self) -> int:
+        """How many laps it has otherwise."""
 
     def plan(self, history: History) -> Round:
-        return self._round
+        if self._terms.sides == 2:
+            return Round(1, self._groups(), last=True)
+        return Round(1, (), last=True, laps=self._laps())
+
+    def unplanned(self, history: History) -> int:
+        return self.plan(history).games if self._terms.sides == 2 else self._lap_count() * self._lap_games()
+
+    def _lap_games(self) -> int:
+        return self._terms.entrants
+
+    def _laps(self) -> tuple[Lap, ...]:
+        terms = self._terms
+        fields, met = [range(terms.entrants)] * self._lap_count(), np.zeros((terms.entrants,) * 2, np.int64)
+        return level_laps(fields, terms.sides, met, terms.lot, terms.apart)
 
 
 class RoundRobin(SingleRound):
     """Every pair plays."""
 
-    def __init__(self, terms: TournamentTerms) -> None:
-        super().__init__((Group(tuple(range(terms.entrants)), terms.games),))
-        self._games_each = (terms.entrants - 1) * terms.games
+    def _groups(self) -> tuple[Group, ...]:
+        return (Group(tuple(range(self._terms.entrants)), self._terms.games),)
+
+    def _lap_count(self) -> int:
+        return laps_for(self._terms.games, self._terms.entrants, self._terms.sides)
 
     def merits(self, history: History, estimates: Estimates) -> list[Merit]:
         """Points, then the games between those tied, Sonneborn-Berger, and games won.
@@ -36,18 +62,27 @@ class RoundRobin(SingleRound):
         The games of an entrant that forfeited more than half of its own count for nobody. Games that its
         opponents forfeited are not held against it.
         """
-        crosstable = estimates.crosstable
-        counts = 2 * crosstable.forfeits.sum(axis=1) <= self._games_each
-        counted = np.outer(counts, counts)
+        crosstable, terms = estimates.crosstable, self._terms
+        games_each = (
+            (terms.entrants - 1) * terms.games if terms.sides == 2 else self._lap_count() * terms.sides
+        )
+        counts = 2 * crosstable.total_forfeits <= games_each
+        if terms.by_points:
+            merits = merits_by_rating(estimates)
+            return [
+                replace(each, listed_last=each.listed_last or not counts[at])
+                for at, each in enumerate(merits)
+            ]
+        counted, others = np.outer(counts, counts), terms.sides - 1
         scored = crosstable.points * counted
         points = scored.sum(axis=1)
         tiebreaks = {
-            "direct_encounter": (scored * (points[:, None] == points)).sum(axis=1),
-            "sonneborn_berger": scored @ points,
+            "direct_encounter": (scored * (points[:, None] == points)).sum(axis=1) / others,
+            "sonneborn_berger": scored @ points / others**2,
             "wins": (crosstable.wins * counted).sum(axis=1),
         }
         merits = []
-        for seed, own in enumerate(points.tolist()):
+        for seed, own in enumerate((points / others).round(9).tolist()):
             figures = {name: float(column[seed]) for name, column in tiebreaks.items()}
             merits.append(Merit((own, *figures.values()), own, figures, listed_last=not counts[seed]))
         return merits
@@ -57,16 +92,53 @@ class Gauntlet(SingleRound):
     """Seed 0 plays each of the others."""
 
     def __init__(self, terms: TournamentTerms) -> None:
-        super().__init__(tuple(Group((0, opponent), terms.games) for opponent in range(1, terms.entrants)))
+        super().__init__(terms)
+        self._others = range(1, terms.entrants)
+
+    def _groups(self) -> tuple[Group, ...]:
+        return tuple(Group((0, other), self._terms.games) for other in self._others)
+
+    def _lap_count(self) -> int:
+        games, sides = self._terms.games, self._terms.sides
+        if sides == 1:
+            return games
+        # A lap seats seed 0 with the same few others, who each meet it once from every side.
+        return math.ceil(len(self._others) * max(1, int(games / sides + 0.5)) / (sides - 1))
+
+    def _lap_games(self) -> int:
+        return self._terms.sides if self._terms.sides > 1 else self._terms.entrants
+
+    def _laps(self) -> tuple[Lap, ...]:
+        sides, lot, laps, seated = self._terms.sides, self._terms.lot, [], Counter[Seed]()
+        if sides == 1:
+            return super()._laps()
+        waiting: list[Seed] = []
+        for number in range(self._lap_count()):
+            if len(waiting) < sides - 1:
+                drawn = sorted((seated[seed], by_lot(lot, number, seed), seed) for seed in self._others)
+                waiting += [seed for *_, seed in drawn if seed not in waiting]
+            chosen, waiting = waiting[: sides - 1], waiting[sides - 1 :]
+            seated.update(chosen)
+            laps.append(ring_lap([0, *chosen], sides, lot, number))
+        return tuple(laps)
 
     def merits(self, history: History, estimates: Estimates) -> list[Merit]:
-        return [Merit((points,), points) for points in estimates.crosstable.points.sum(axis=1).tolist()]
+        """Points. Where some of the others had one lap more, theirs are scaled down to match."""
+        if self._terms.by_points:
+            return merits_by_rating(estimates)
+        laps = Counter(seed for planned in history.rounds for lap in planned.laps for seed in lap[0] if seed)
+        fewest = min(laps.values(), default=1)
+        return [
+            Merit((round(points * fewest / laps.get(seed, fewest), 6),), points)
+            for seed, points in enumerate(estimates.crosstable.total_points.tolist())
+        ]
 
 
 class Equal(SingleRound):
     """The system in which each entrant plays about `games` games, against all others if that is enough."""
 
-    def __init__(self, terms: TournamentTerms) -> None:
+    def _groups(self) -> tuple[Group, ...]:
+        terms = self._terms
         others, colour_pairs = terms.entrants - 1, terms.games // 2
         steps = math.ceil(colour_pairs / 2)
         if 2 * steps < others:
@@ -74,10 +146,13 @@ class Equal(SingleRound):
         else:
             pairs = set(combinations(range(terms.entrants), 2))
             games = 2 * max(1, round(colour_pairs / others))
-        super().__init__(tuple(Group(pair, games) for pair in sorted(pairs.difference(terms.apart))))
+        return tuple(Group(pair, games) for pair in sorted(pairs.difference(terms.apart)))
+
+    def _lap_count(self) -> int:
+        return max(1, int(self._terms.games / self._terms.sides + 0.5))
 
     def merits(self, history: History, estimates: Estimates) -> list[Merit]:
-        return merits_by_elo(estimates)
+        return merits_by_rating(estimates)
 
 
 def _drawn_pairs(terms: TournamentTerms, steps: int) -> set[tuple[Seed, Seed]]:

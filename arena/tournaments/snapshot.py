@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from arena.tournaments.certainty import Certainty, Estimates
+from arena.tournaments.certainty import Certainty
 from arena.tournaments.crosstable import Crosstable
+from arena.tournaments.estimates import estimates_of
+from arena.tournaments.games import GameKey, Outcome
 from arena.tournaments.history import History
 from arena.tournaments.knockout import Bracket, Knockout
-from arena.tournaments.rounds import GameKey, Outcome, PairingScore, Round
+from arena.tournaments.rounds import PairingScore, Round
 from arena.tournaments.system import System
 from arena.tournaments.systems import system_for
 from arena.tournaments.terms import GameCount, Seed
@@ -21,7 +23,7 @@ class Standing(Certainty):
     """From 1. Entrants that are tied share it."""
     points: float
     games: int
-    """Those that were played, which are the wins, draws and losses."""
+    """Those that were played, which are the wins, draws and losses. A shared first place is a draw."""
     wins: int
     draws: int
     losses: int
@@ -47,11 +49,11 @@ class Snapshot:
 
     @cached_property
     def crosstable(self) -> Crosstable:
-        return Crosstable(self._history.terms.entrants, self._settled)
+        return Crosstable(self._history.terms, self._settled)
 
     @property
     def games_played(self) -> int:
-        return int(self.crosstable.games.sum()) // 2
+        return self.crosstable.games_played
 
     def games_left(self) -> GameCount:
         return self._system.games_left(self._history)
@@ -62,7 +64,8 @@ class Snapshot:
 
     def standings(self) -> list[Standing]:
         """Best first."""
-        table, estimates = self.crosstable, Estimates(self.crosstable)
+        estimates = estimates_of(self.crosstable)
+        cells = [self.crosstable.cell(seed) for seed in range(self._history.terms.entrants)]
         merits, certainties = self._system.merits(self._history, estimates), estimates.certainties()
         withdrawn = set(self._history.withdrawn)
         orders = [
@@ -74,11 +77,11 @@ class Snapshot:
                 seed=seed,
                 rank=ranks.setdefault(orders[seed], place),
                 points=merits[seed].points,
-                games=int(table.games[seed].sum()),
-                wins=int(table.wins[seed].sum()),
-                draws=int(table.draws[seed].sum()),
-                losses=int(table.wins[:, seed].sum()),
-                forfeits=int(table.forfeits[seed].sum()),
+                games=cells[seed].games,
+                wins=cells[seed].wins,
+                draws=cells[seed].draws,
+                losses=cells[seed].losses,
+                forfeits=cells[seed].forfeits,
                 tiebreaks=merits[seed].tiebreaks,
                 withdrawn=seed in withdrawn,
                 listed_last=seed in withdrawn or merits[seed].listed_last,
@@ -89,7 +92,8 @@ class Snapshot:
 
     def scores(self, planned: Round) -> list[PairingScore]:
         """How each pairing of one of the `rounds` stands. A Swiss round has its top pairing first."""
-        return [pairing.score(self._settled) for pairing in planned.pairings()]
+        by_points = self._history.terms.by_points
+        return [pairing.score(self._settled, by_points=by_points) for pairing in planned.pairings()]
 
     def bracket(self) -> Bracket | None:
         """None unless it is a knockout."""
@@ -99,15 +103,19 @@ class Snapshot:
     def _settled(self) -> dict[GameKey, Outcome]:
         settled = self._history.settled()
         # A knockout's pairings are in no plan.
-        for each in self.bracket() or ():
-            if each.walkover and each.pairing and each.loser is not None:
-                neither_came = each.winner in self._history.withdrawn and not any(
-                    each.winner in (key.first, key.second) for key in self._history.outcomes
-                )
-                for key in each.pairing.game_keys():
-                    settled.setdefault(
-                        key, Outcome.BOTH_FORFEIT if neither_came else key.forfeit_by(each.loser)
-                    )
+        history = self._history
+        for heat in self.bracket() or () if history.withdrawn else ():
+            left = [seed for seed in heat.seeds if seed is not None and seed in history.withdrawn]
+            # One that got a walkover and withdrew later forfeited nothing, if it ever played.
+            gone = [
+                seed
+                for seed in left
+                if heat.walkover
+                and (seed in heat.beaten or all(seed not in key.lineup for key in history.outcomes))
+            ]
+            for key in heat.keys if left else ():
+                if not set(gone).isdisjoint(key.lineup):
+                    settled.setdefault(key, key.forfeit_by(*gone))
         return settled
 
 

@@ -67,11 +67,14 @@ class TournamentStanding(Standing):
 
 
 class TournamentStatus(TournamentSummary, kw_only=True):
+    sides: int = 2
+    by_points: bool = False
+    """Whether the points of the games decide, and not their places."""
     clock: str
     book: str | None
     """The name of its own."""
     games_per_pairing: int
-    """In the equal system, about how many each entrant has."""
+    """About how often each pair meets. In the equal system or a solo game, how many each entrant has."""
     rounds: int | None
     budget: int | None
     places: int | Literal["all"]

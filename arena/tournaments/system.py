@@ -22,6 +22,22 @@ class Merit:
     listed_last: bool = False
 
 
+def merits_by_rating(estimates: Estimates) -> list[Merit]:
+    """Elo or mean points, less what an entrant's forfeits cost it. One that only forfeited is listed last."""
+    ratings, crosstable, rated = estimates.after_forfeits(), estimates.crosstable, estimates.rated.tolist()
+    # Rounded, so that like records tie whatever the order of the arithmetic.
+    shown = (ratings.round(estimates.decimals) + 0.0).tolist()
+    return [
+        Merit(
+            (rated[seed], shown[seed]),
+            points,
+            {f"{estimates.figure}_after_forfeits": shown[seed]},
+            listed_last=bool(not rated[seed] and crosstable.total_forfeits[seed]),
+        )
+        for seed, points in enumerate(crosstable.total_points.tolist())
+    ]
+
+
 class System(ABC):
     """A way to pair and place entrants. It refuses terms that cannot work with a `Refusal`."""
 
@@ -42,6 +58,6 @@ class System(ABC):
         games = history.unsettled() + (0 if history.fully_planned else self.unplanned(history))
         return GameCount(games, games)
 
-    def follow(self, history: History, seed: Seed) -> Iterable[Pairing]:
-        """The pairings outside any plan that news of this entrant may have made, changed or stopped."""
+    def follow(self, history: History, seeds: Iterable[Seed]) -> Iterable[Pairing]:
+        """The pairings outside any plan that news of these entrants may have made, changed or stopped."""
         return ()

@@ -8,7 +8,14 @@ from arena.tournaments.knockout import Knockout
 from arena.tournaments.single_round import Equal, Gauntlet, RoundRobin
 from arena.tournaments.swiss import Swiss
 from arena.tournaments.system import System
-from arena.tournaments.terms import MAX_ENTRANTS, MAX_GAMES, GameCount, TournamentTerms, unworkable
+from arena.tournaments.terms import (
+    MAX_ENTRANTS,
+    MAX_GAMES,
+    MAX_LISTED_SEATS,
+    GameCount,
+    TournamentTerms,
+    unworkable,
+)
 
 SYSTEMS: dict[str, Callable[[TournamentTerms], System]] = {
     "round-robin": RoundRobin,
@@ -26,11 +33,18 @@ def system_for(terms: TournamentTerms) -> System:
     """Raises a `Refusal` that says what would work, if these terms cannot."""
     if terms.system not in SYSTEMS:
         raise unworkable(f"There is no system {terms.system!r}. Choose one of {', '.join(SYSTEMS)}.")
-    if not 2 <= terms.entrants <= MAX_ENTRANTS:
-        raise unworkable(f"A tournament needs from 2 to {MAX_ENTRANTS} entrants, not {terms.entrants}.")
-    if terms.games < 2 or terms.games % 2:
+    if not (fewest := max(2, terms.sides)) <= terms.entrants <= MAX_ENTRANTS:
+        game = f" of a game with {terms.sides} sides" if terms.sides > 2 else ""
+        raise unworkable(
+            f"A tournament{game} needs from {fewest} to {MAX_ENTRANTS} entrants, not {terms.entrants}."
+        )
+    if terms.sides != 2 and terms.games < 1:
+        raise unworkable("A tournament needs `games` to be at least 1.")
+    if terms.sides == 2 and (terms.games < 2 or terms.games % 2):
         nearest = f"{terms.games - 1} or {terms.games + 1}" if terms.games > 2 else "2"
         raise unworkable(f"A pairing is an even number of games, so that colours are level. Try {nearest}.")
+    if terms.sides == 1 and not terms.by_points:
+        raise unworkable("A solo game has no places, so its tournaments need the rules `average`.")
     defaults = TournamentTerms(terms.system, terms.entrants)
     for option, owner in _OWNERS.items():
         if terms.system != owner and getattr(terms, option) != getattr(defaults, option):
@@ -42,8 +56,9 @@ def system_for(terms: TournamentTerms) -> System:
             "The adaptive system chooses each pair's games. Leave out `games`, and set `budget`."
         )
     system = SYSTEMS[terms.system](terms)
-    if terms.games > MAX_GAMES or system.games_left(History(terms)).most > MAX_GAMES:
-        raise unworkable(f"A tournament has at most {MAX_GAMES:,} games. Choose fewer games or entrants.")
+    most = MAX_GAMES if terms.sides == 2 else MAX_LISTED_SEATS // terms.sides
+    if terms.games > most or system.games_left(History(terms)).most > most:
+        raise unworkable(f"A tournament has at most {most:,} games. Choose fewer games or entrants.")
     return system
 
 

@@ -10,6 +10,8 @@ from arena.model import Refusal
 
 MAX_ENTRANTS = 2000
 MAX_GAMES = 10_000_000
+MAX_LISTED_SEATS = 400_000
+"""Games that have not two sides are planned one by one, so there can be fewer of them."""
 
 Seed = int
 """An entrant's number in the tournament, from 0 for the favourite. Names are the caller's business."""
@@ -22,7 +24,7 @@ class TournamentTerms(Struct, frozen=True, forbid_unknown_fields=True):
     entrants: int
     """How many there are. In a gauntlet, seed 0 is the one that plays all the others."""
     games: int = 2
-    """In each pairing, or in the equal system for each entrant."""
+    """About how often each pair meets. In the equal system or a solo game, how many each entrant has."""
     rounds: int | None = None
     budget: int | None = None
     places: int | Literal["all"] = 3
@@ -31,6 +33,9 @@ class TournamentTerms(Struct, frozen=True, forbid_unknown_fields=True):
     """A random number, from which everything that is left to chance follows."""
     apart: tuple[tuple[Seed, Seed], ...] = ()
     """The pairs that the equal system does not let meet, each with its smaller seed first."""
+    sides: int = 2
+    by_points: bool = False
+    """Whether the points of the games decide, and not their places."""
 
 
 class GameCount(NamedTuple):

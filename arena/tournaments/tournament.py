@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
+from arena.tournaments.due_lineups import DueLineups
 from arena.tournaments.due_pairs import DuePairs
+from arena.tournaments.games import GameKey, Outcome, is_playable
 from arena.tournaments.history import History
 from arena.tournaments.knockout import Knockout
-from arena.tournaments.rounds import GameKey, Outcome, Pairing, Round
+from arena.tournaments.rounds import Pairing, Round, pairings_in
 from arena.tournaments.snapshot import Snapshot
 from arena.tournaments.systems import system_for
-from arena.tournaments.terms import Seed, TournamentTerms, by_lot, by_seed
+from arena.tournaments.terms import Seed, TournamentTerms, by_lot
 
 
 class Tournament:
@@ -30,20 +32,22 @@ class Tournament:
         self._system = system_for(terms)
         self._history = History(terms, [], dict(outcomes or {}), set(running), list(dict.fromkeys(withdrawn)))
         self._history.running.difference_update(self._history.outcomes)
-        self._due = DuePairs(terms.entrants)
+        self._due = DuePairs(terms.entrants) if terms.sides == 2 else DueLineups(terms.entrants, terms.sides)
+        self._missing = set(self._history.withdrawn)
+        """Those without whom games go ahead."""
         self._groups: list[list[tuple[int, frozenset[Seed], int]]] = [[] for _ in range(terms.entrants)]
         """Each entrant's groups, as round, members and games. A round robin has too many pairs to list."""
-        self._followed: defaultdict[tuple[Seed, Seed], dict[int, Pairing]] = defaultdict(dict)
-        """The pairings that are in no plan, by pair and round."""
-        self._taken_below: dict[tuple[int, Seed, Seed], int] = {}
+        self._listed: defaultdict[tuple[Seed, ...], dict[int, Pairing]] = defaultdict(dict)
+        """The pairings that are in no group, by their seeds and round."""
+        self._taken_below: dict[tuple[int, tuple[Seed, ...]], int] = {}
         """Where to start looking for a pairing's next game."""
         for planned in rounds:
             self.add_round(planned)
         taken = [*self._history.outcomes, *self._history.running]
         for key in taken:
-            self._due.count_begun(key.first, key.second, 1)
-        for pair in {by_seed(key.first, key.second) for key in taken}:
-            self._mark(*pair)
+            self._due.count_begun(key.seeds, 1)
+        for seeds in {key.seeds for key in taken}:
+            self._mark(seeds)
 
     @property
     def needs_round(self) -> bool:
@@ -70,9 +74,12 @@ class Tournament:
             members = frozenset(group.seeds)
             for seed in members:
                 self._groups[seed].append((planned.number, members, group.games))
-            self._due.add(group, list(members - withdrawn))
-        for seed in range(self.terms.entrants):
-            self._follow(seed)
+            assert isinstance(self._due, DuePairs)
+            self._due.add_group(group, list(members - withdrawn))
+        for pairing in pairings_in(planned.number, planned.laps):
+            self._due.count_begun(pairing.seeds, -pairing.games)
+            self._list(pairing)
+        self._follow(range(self.terms.entrants))
 
     def start_games(self, free: Mapping[Seed, int], limit: int | None = None) -> list[GameKey]:
         """The games to start now, given each present entrant's free slots, with 0 for a busy one.
@@ -83,20 +90,32 @@ class Tournament:
 
     def next_games(self, free: Mapping[Seed, int]) -> Iterator[GameKey]:
         """The games for these free slots, in order. Give each to `begin` before taking the next."""
-        for pair in self._due.choose(free, len(self._history.running)):
-            yield next(self._due_games(*pair))
+        for seeds in self._due.choose(free, len(self._history.running), self._missing):
+            yield next(self._due_games(seeds))
 
     def begin(self, key: GameKey) -> GameKey:
         self._history.running.add(key)
-        self._due.count_begun(key.first, key.second, 1)
-        self._mark(*by_seed(key.first, key.second))
+        self._due.count_begun(key.seeds, 1)
+        self._mark(key.seeds)
         return key
 
     def opening(self, key: GameKey) -> int:
-        """A number that a colour pair shares. Two entrants' colour pairs have consecutive ones."""
-        pair = by_seed(key.first, key.second)
-        earlier = sum(pairing.games for pairing in self._planned(*pair) if pairing.round < key.round)
-        return by_lot(self.terms.lot, "opening", *pair) + (earlier + key.number) // 2
+        """A number that the games of a lap share. Two entrants' colour pairs have consecutive ones."""
+        *_, lap = key.lap
+        if len(key.lineup) != 2:
+            return by_lot(self.terms.lot, "opening", key.round) + lap
+        earlier = sum(pairing.games for pairing in self._planned(key.seeds) if pairing.round < key.round)
+        return by_lot(self.terms.lot, "opening", *key.seeds) + earlier // 2 + lap
+
+    def go_on_without(self, seeds: Collection[Seed]) -> None:
+        """From now on, games that can go ahead without these absent entrants do so, and no others'."""
+        self._missing = {*seeds, *self._history.withdrawn}
+
+    def absent_from(self, key: GameKey) -> tuple[int, ...]:
+        """The sides that are out from the start, if the game begins now."""
+        if not key.is_playable_without(self._missing):
+            return ()
+        return tuple(side for side, seed in enumerate(key.lineup) if seed in self._missing)
 
     def record(self, key: GameKey, outcome: Outcome) -> None:
         """Settles a game, by its result or a forfeit. The same news again changes nothing.
@@ -109,12 +128,9 @@ class Tournament:
                 raise ValueError(f"{key} already has the outcome {history.outcomes[key]}")
             return
         if key not in history.running:
-            if not any(
-                0 <= key.number < pairing.games and pairing.key(key.number) == key
-                for pairing in self._pairings(key.first, key.second)
-            ):
+            if not any(pairing.has(key) for pairing in self._pairings(key.seeds)):
                 raise ValueError(f"{key} is no game of this tournament")
-            self._due.count_begun(key.first, key.second, 1)
+            self._due.count_begun(key.seeds, 1)
         history.running.discard(key)
         history.outcomes[key] = outcome
         self._changed(key)
@@ -124,8 +140,8 @@ class Tournament:
         if self._history.is_taken(key):
             self._history.running.discard(key)
             self._history.outcomes.pop(key, None)
-            self._due.count_begun(key.first, key.second, -1)
-            self._taken_below.pop((key.round, *by_seed(key.first, key.second)), None)
+            self._due.count_begun(key.seeds, -1)
+            self._taken_below.pop((key.round, key.seeds), None)
             self._changed(key)
 
     def withdraw(self, seed: Seed) -> None:
@@ -134,33 +150,35 @@ class Tournament:
             raise ValueError(f"there is no seed {seed}")
         if seed not in self._history.withdrawn:
             self._history.withdrawn.append(seed)
-            self._due.drop(seed)
-            self._follow(seed)
+            self._missing.add(seed)
+            for seeds in self._due.with_entrant(seed):
+                self._mark(seeds)
+            self._follow([seed])
 
-    def opponents(self, seed: Seed) -> list[Seed]:
-        """Those with whom the entrant has a game to begin."""
-        return self._due.opponents(seed)
+    def due_with(self, seed: Seed) -> list[tuple[Seed, ...]]:
+        """The seeds of each of the entrant's pairings that has a game to begin."""
+        return self._due.with_entrant(seed)
 
     def round_of(self, seed: Seed) -> int:
         """The round that the entrant is playing. In a knockout it is 0 while the entrant has no game."""
         if not isinstance(self._system, Knockout):
             return len(self._history.rounds)
-        due = (key for other in self._due.opponents(seed) for key in self._due_games(seed, other))
-        running = (key for key in self._history.running if seed in (key.first, key.second))
+        due = (key for seeds in self.due_with(seed) for key in self._due_games(seeds))
+        running = (key for key in self._history.running if seed in key.lineup)
         return next((key.round for key in chain(due, running)), 0)
 
     def paired_among(self, seeds: Collection[Seed]) -> set[Seed]:
-        """Those of them that have a game to begin with another of them."""
-        return self._due.paired_among(seeds)
+        """Those of them that have a game to begin that needs nobody else."""
+        return self._due.paired_among(seeds, self._missing)
 
     def may_yet_play(self, seed: Seed) -> bool:
         """False once the entrant has finished its last game, unless one is voided."""
         history = self._history
-        if any(seed in (key.first, key.second) for key in history.running):
+        if any(seed in key.lineup for key in history.running):
             return True
         if seed in history.withdrawn:
             return False
-        if not history.fully_planned or self._due.opponents(seed):
+        if not history.fully_planned or self.due_with(seed):
             return True
         return isinstance(self._system, Knockout) and self._system.bracket(history).is_still_in(seed)
 
@@ -169,10 +187,11 @@ class Tournament:
 
         `offered` are running games that only try whether an absent entrant is back.
         """
-        if not self._history.running.issubset(offered) or self._due.paired_among(present):
+        if not self._history.running.issubset(offered) or self.paired_among(present):
             return set()
-        tried = (seed for key in offered for seed in (key.first, key.second))
-        return {*self._due.entrants(), *tried}.difference(present)
+        tried = (seed for key in offered for seed in key.lineup)
+        waited_for = set(self._due.entrants()).difference(self._history.withdrawn)
+        return waited_for.union(tried).difference(present)
 
     def forfeits(
         self,
@@ -183,48 +202,53 @@ class Tournament:
     ) -> dict[GameKey, Outcome]:
         """The outcomes to store and record when these awaited entrants' time to come back has run out.
 
-        A game against an absent entrant that still has time is left for later. With `last_rounds`, each
-        entrant forfeits nothing beyond its round there.
+        A game with an absent entrant that still has time is left for later, and one that can go ahead is left
+        for `go_on_without`. With `last_rounds`, play is over, and each forfeits up to its round there.
         """
-        overdue, present = set(overdue), set(present)
+        gone = {*overdue, *self._history.withdrawn}
+        known = gone.union(present)
         forfeits = (
-            (key, Outcome.BOTH_FORFEIT if opponent in overdue else key.forfeit_by(seed))
+            (key, key.forfeit_by(*gone.intersection(seeds)))
             for seed in sorted(overdue)
-            for opponent in self._due.opponents(seed)
-            if opponent in overdue or opponent in present
-            for key in self._due_games(seed, opponent)
+            for seeds in self.due_with(seed)
+            if known.issuperset(seeds) and (last_rounds is not None or not is_playable(seeds, gone))
+            for key in self._due_games(seeds)
             if last_rounds is None or key.round <= last_rounds[seed]
         )
         return dict(islice(forfeits, limit))
 
     def _changed(self, key: GameKey) -> None:
-        self._follow(key.first)
-        self._mark(key.first, key.second)
+        self._follow(key.lineup)
+        self._mark(key.seeds)
 
-    def _follow(self, seed: Seed) -> None:
+    def _follow(self, seeds: Iterable[Seed]) -> None:
         if self._history.rounds:
-            for pairing in self._system.follow(self._history, seed):
-                self._followed[pairing.higher, pairing.lower][pairing.round] = pairing
-                self._mark(pairing.higher, pairing.lower)
+            for pairing in self._system.follow(self._history, seeds):
+                self._list(pairing)
 
-    def _mark(self, one: Seed, other: Seed) -> None:
-        stay = self._history.first_to_withdraw((one, other)) is None
-        self._due.mark(one, other, stay and next(self._due_games(one, other), None) is not None)
+    def _list(self, pairing: Pairing) -> None:
+        self._listed[pairing.seeds][pairing.round] = pairing
+        if pairing.listed:
+            self._taken_below.pop((pairing.round, pairing.seeds), None)  # Another heat has other games.
+        self._mark(pairing.seeds)
 
-    def _planned(self, higher: Seed, lower: Seed) -> list[Pairing]:
-        groups = self._groups[lower]
-        return [Pairing(number, higher, lower, games) for number, seeds, games in groups if higher in seeds]
+    def _mark(self, seeds: tuple[Seed, ...]) -> None:
+        stay = is_playable(seeds, self._history.withdrawn)
+        self._due.mark(seeds, stay and next(self._due_games(seeds), None) is not None)
 
-    def _pairings(self, one: Seed, other: Seed) -> list[Pairing]:
-        higher, lower = pair = by_seed(one, other)
-        if not 0 <= higher < lower < self.terms.entrants:
+    def _planned(self, seeds: tuple[Seed, ...]) -> list[Pairing]:
+        groups = self._groups[seeds[-1]]
+        return [Pairing(number, seeds, games) for number, members, games in groups if seeds[0] in members]
+
+    def _pairings(self, seeds: tuple[Seed, ...]) -> list[Pairing]:
+        if len(set(seeds)) != self.terms.sides or seeds[0] < 0 or seeds[-1] >= self.terms.entrants:
             return []
-        return [*self._planned(*pair), *self._followed.get(pair, {}).values()]
+        return [*self._planned(seeds), *self._listed.get(seeds, {}).values()]
 
-    def _due_games(self, one: Seed, other: Seed) -> Iterator[GameKey]:
-        for pairing in self._pairings(one, other):
+    def _due_games(self, seeds: tuple[Seed, ...]) -> Iterator[GameKey]:
+        for pairing in self._pairings(seeds):
             if not pairing.stopped:
-                name = pairing.round, pairing.higher, pairing.lower
+                name = pairing.round, seeds
                 start = self._taken_below.get(name, 0)
                 while start < pairing.games and self._history.is_taken(pairing.key(start)):
                     start += 1

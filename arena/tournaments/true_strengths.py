@@ -10,9 +10,9 @@ from scipy import linalg, sparse
 from scipy.special import expit, softmax
 
 from arena.tournaments.crosstable import Crosstable
-from arena.tournaments.rounds import Outcome
 from bayeselo.arrays import Floats, Ints
 from bayeselo.model import ELO_PER_UNIT, Model
+from bayeselo.rankings import pair_weight
 
 _USUAL_SPREAD = 300 / ELO_PER_UNIT
 """In the search for the mean, it counts for as much as one entrant whose strength is known."""
@@ -48,11 +48,12 @@ def _likelihood(crosstable: Crosstable, seeds: Ints, model: Model) -> tuple[Floa
     It is taken around their mean, found by mean-field variational Bayes with MacKay's update of the spread.
     """
     # In Coulom's model a draw is as likely as a win for each side, times a constant.
-    games = {outcome: counts[np.ix_(seeds, seeds)] for outcome, counts in crosstable.as_first.items()}
-    draws = games[Outcome.DRAW]
-    wins = np.array([games[Outcome.FIRST_WINS] + draws, (games[Outcome.SECOND_WINS] + draws).T])
+    games = {score: counts[np.ix_(seeds, seeds)] for score, counts in crosstable.as_first.items()}
+    draws = games[0.5]
+    wins = np.array([games[1] + draws, (games[0] + draws).T])
     side, winner, loser = wins.nonzero()
-    counts, head_start = wins[side, winner, loser], (1 - 2 * side) * model.advantage - model.draw
+    counts = wins[side, winner, loser] * pair_weight(crosstable.terms.sides)
+    head_start = (1 - 2 * side) * model.advantage - model.draw
     identity = sparse.eye_array(len(seeds), format="csr")
     leads = identity[winner] - identity[loser]
     mean, doubts, variance = np.zeros(len(seeds)), np.zeros(len(seeds)), _USUAL_SPREAD**2

@@ -7,15 +7,16 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.tournaments import Outcome, Round, Snapshot, Standing, TournamentTerms
+from arena.tournaments import Round, Snapshot, Standing, TournamentTerms
 from arena.tournaments.history import History
 from arena.tournaments.systems import system_for
 from bayeselo.model import ELO_PER_UNIT, Model
+from tests.tournaments.driver import DRAW, FIRST_WINS, SECOND_WINS
 
 CYCLE_EDGE = 200
 DRAWELO = 200
 BANDS = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.001)
-OUTCOMES = (Outcome.FIRST_WINS, Outcome.DRAW, Outcome.SECOND_WINS)
+OUTCOMES = (FIRST_WINS, DRAW, SECOND_WINS)
 
 
 def chances(elo: np.ndarray, case: str) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +42,7 @@ def play(terms: TournamentTerms, elo: np.ndarray, case: str, rng: np.random.Gene
         history.rounds.append(planned)
         keys = [key for pairing in planned.pairings() for key in pairing.game_keys()]
         for key, luck in zip(keys, rng.random(len(keys)).tolist(), strict=True):
-            win, loss = wins[key.first][key.second], losses[key.first][key.second]
+            win, loss = wins[key.lineup[0]][key.lineup[1]], losses[key.lineup[0]][key.lineup[1]]
             history.outcomes[key] = OUTCOMES[(luck >= win) + (luck >= 1 - loss)]
     return Snapshot(system, history)
 

@@ -6,7 +6,8 @@ import random
 from collections import Counter
 from statistics import fmean
 
-from arena.tournaments import GameKey, Outcome, Tournament, TournamentTerms
+from arena.tournaments import GameKey, Tournament, TournamentTerms
+from tests.tournaments.driver import DRAW
 
 GAMES, RUNS = 60, 5
 SLOTS = {
@@ -29,16 +30,16 @@ def simulate(slots: list[int], paces: list[float], rng: random.Random) -> tuple[
     pairs = bots * (bots - 1) // 2
     for finished in range(1, pairs * GAMES + 1):
         for key in tournament.start_games(free):
-            length = (paces[key.first] + paces[key.second]) * rng.lognormvariate(0, 0.7)
+            length = (paces[key.lineup[0]] + paces[key.lineup[1]]) * rng.lognormvariate(0, 0.7)
             heapq.heappush(running, (now + length, key))
-            for seed in key.first, key.second:
+            for seed in key.lineup:
                 free[seed] -= 1
                 busy[seed] += length
         now, key = heapq.heappop(running)
-        tournament.record(key, Outcome.DRAW)
-        free[key.first] += 1
-        free[key.second] += 1
-        met[frozenset((key.first, key.second))] += 1
+        tournament.record(key, DRAW)
+        free[key.lineup[0]] += 1
+        free[key.lineup[1]] += 1
+        met[frozenset(key.lineup)] += 1
         if finished == pairs * GAMES // 2:
             halfway = min(met.values()) if len(met) == pairs else 0, max(met.values())
     assert tournament.is_over

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from arena.tournaments import Outcome, Tournament, TournamentTerms
+from arena.tournaments import Tournament, TournamentTerms
+from tests.tournaments.driver import first_scores
 
 MOST_GAMES = 70_800
 CASES = (
@@ -46,14 +47,14 @@ def measure(terms: TournamentTerms, pool: ThreadPoolExecutor) -> dict[str, list[
             timed("add_round", tournament.add_round, rounds[-1])
         for key in timed("start_games", tournament.start_games, free):
             running.append(key)
-            free[key.first] -= 1
-            free[key.second] -= 1
+            free[key.lineup[0]] -= 1
+            free[key.lineup[1]] -= 1
         key = running.pop(rng.randrange(len(running)))
-        chance = 1 / (1 + 10 ** ((elo[key.second] - elo[key.first]) / 400))
-        outcomes[key] = Outcome.of_score(rng.random() < chance)
+        chance = 1 / (1 + 10 ** ((elo[key.lineup[1]] - elo[key.lineup[0]]) / 400))
+        outcomes[key] = first_scores(rng.random() < chance)
         timed("record", tournament.record, key, outcomes[key])
-        free[key.first] += 1
-        free[key.second] += 1
+        free[key.lineup[0]] += 1
+        free[key.lineup[1]] += 1
     in_thread("standings", timed("snapshot", tournament.snapshot).standings)
     in_thread("restore", lambda: Tournament(terms, rounds, outcomes, running))
     return times

@@ -27,7 +27,7 @@ def hold(engine, system):
     """Stores a finished tournament of five bots. Returns its record and its standings."""
     bots, dice = add_bots(engine, LEAGUE, 5), random.Random(1)
     plan = stored.TournamentPlan(system=system, budget=40 if system == "adaptive" else None)
-    tournament = Tournament(plan.terms(len(bots)))
+    tournament = Tournament(plan.terms(LEAGUE.terms, len(bots)))
     record = stored.TournamentRecord(
         name="cup",
         plan=plan,
@@ -41,15 +41,15 @@ def hold(engine, system):
         if tournament.needs_round:
             tournament.add_round(tournament.snapshot().next_round())
         for key in tournament.start_games(dict.fromkeys(range(len(bots)), 1)):
-            keys[number := len(keys) + 1] = key
+            keys[number := len(keys) + 1] = stored.BegunGame(key)
             game = ScheduledGame(
-                "rbc", number, Origin.TOURNAMENT, number, (bots[key.first], bots[key.second])
+                "rbc", number, Origin.TOURNAMENT, number, (bots[key.lineup[0]], bots[key.lineup[1]])
             )
             referee = resigned(started(LEAGUE), dice.choice(SIDES))
             batch.add_game(game, "rbc", LEAGUE.terms.as_json())
             batch.end_game(game, referee.ending, number)
             batch.pack_log(game, referee.log)
-            tournament.record(key, Outcome.of_score(referee.ending.score(SIDES[0])))
+            tournament.record(key, Outcome.of_ending(referee.ending))
     with engine.begin() as connection:
         batch.execute(connection)
         stored.add_tournament(connection, "rbc", stored.StoredTournament(record))
@@ -90,10 +90,13 @@ TAMPERING = [
     ),
     (
         'INSERT INTO tournament_forfeits SELECT league, tournament, round, "first", "second", number, \'-/+\''
-        " FROM tournament_games WHERE match_number = 3",
+        ", others FROM tournament_games WHERE match_number = 3",
         "game 3 repeats a forfeit",
     ),
-    ("INSERT INTO tournament_forfeits VALUES ('rbc', 'cup', 2, 0, 1, 0, '-/+')", "the forfeit of game 1 of"),
+    (
+        "INSERT INTO tournament_forfeits VALUES ('rbc', 'cup', 2, 0, 1, 0, '-/+', '')",
+        "the forfeit of game 1 of",
+    ),
 ]
 
 

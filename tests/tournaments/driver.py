@@ -8,15 +8,22 @@ import msgspec
 from arena.tournaments import GameKey, Outcome, Round, Standing, Tournament, TournamentTerms
 
 Judge = Callable[[GameKey], Outcome]
-RESULTS = (Outcome.FIRST_WINS, Outcome.DRAW, Outcome.SECOND_WINS)
+
+
+def first_scores(score: float) -> Outcome:
+    return Outcome.of_scores((float(score), 1.0 - score))
+
+
+RESULTS = FIRST_WINS, DRAW, SECOND_WINS = tuple(map(first_scores, (1, 0.5, 0)))
+FIRST_FORFEITS, SECOND_FORFEITS, BOTH_FORFEIT = map(Outcome.from_marks, ("-/+", "+/-", "-/-"))
 
 
 def better_seed_wins(key: GameKey) -> Outcome:
-    return Outcome.of_score(key.first < key.second)
+    return first_scores(key.lineup[0] < key.lineup[1])
 
 
 def drawn(key: GameKey) -> Outcome:
-    return Outcome.DRAW
+    return DRAW
 
 
 def by_chance(seed: int) -> Judge:
@@ -31,6 +38,7 @@ class Driver:
         self.outcomes: dict[GameKey, Outcome] = {}
         self.running: list[GameKey] = []
         self.withdrawn: list[int] = []
+        self.absent: dict[GameKey, tuple[int, ...]] = {}
         self.tournament = Tournament(self.terms)
 
     def restart(self) -> None:
@@ -52,8 +60,9 @@ class Driver:
         for key in keys:
             assert key not in self.outcomes
             assert key not in self.running
-            assert {key.first, key.second}.isdisjoint(self.withdrawn)
+            assert key.is_playable_without(self.withdrawn)
             self.running.append(key)
+            self.absent[key] = self.tournament.absent_from(key)
         return keys
 
     def record(self, key: GameKey, outcome: Outcome) -> None:
@@ -76,8 +85,11 @@ class Driver:
         """Plays all that can start with one slot each. If nothing can, the absent forfeit."""
         present = set(range(self.terms.entrants)) - absent
         self.start(dict.fromkeys(present, 1))
-        for key, outcome in self.tournament.forfeits(self.tournament.awaited(present), present).items():
+        awaited = self.tournament.awaited(present)
+        for key, outcome in self.tournament.forfeits(awaited, present).items():
             self.record(key, outcome)
+        if awaited:
+            self.tournament.go_on_without(awaited)
         for key in [*self.running]:
             self.record(key, judge(key))
 

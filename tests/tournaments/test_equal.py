@@ -19,12 +19,12 @@ def planned(entrants, games, **terms):
 def test_everyone_has_the_same_number_of_games_on_each_side(entrants, games, each):
     keys = planned(entrants, games, lot=entrants)
     level = dict.fromkeys(range(entrants), each // 2)
-    assert Counter(key.first for key in keys) == Counter(key.second for key in keys) == level
+    assert Counter(key.lineup[0] for key in keys) == Counter(key.lineup[1] for key in keys) == level
 
 
 def test_the_lot_chooses_the_opponents_and_those_kept_apart_never_meet():
     assert set(planned(30, 20, lot=1)) != set(planned(30, 20, lot=2))
-    assert {(key.first, key.second) for key in planned(3, 8, apart=((0, 2),))} == {
+    assert {key.lineup for key in planned(3, 8, apart=((0, 2),))} == {
         (0, 1),
         (1, 0),
         (1, 2),

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from arena.tournaments import SYSTEMS, GameKey, Group, Outcome, Round, Tournament, draw_seeds, game_count
-from tests.tournaments.driver import RESULTS, Driver, by_chance, ranks
+from arena.tournaments import SYSTEMS, GameKey, Group, Round, Tournament, draw_seeds, game_count
+from tests.tournaments.driver import BOTH_FORFEIT, RESULTS, Driver, by_chance, ranks
 
 every_system = pytest.mark.parametrize("system", SYSTEMS)
 
@@ -49,11 +49,11 @@ def run_with_trouble(driver: Driver, rng: random.Random, judge, leaving: bool) -
             overdue = [seed for seed in driver.tournament.awaited(present) if rng.random() < 0.7]
             for key, outcome in driver.tournament.forfeits(overdue, present).items():
                 driver.record(key, outcome)
-        busy = Counter(seed for key in driver.running for seed in (key.first, key.second))
+        busy = Counter(seed for key in driver.running for seed in key.lineup)
         free = {seed: slots[seed] - busy[seed] for seed in present}
         for key in driver.start(free):
-            free[key.first] -= 1
-            free[key.second] -= 1
+            free[key.lineup[0]] -= 1
+            free[key.lineup[1]] -= 1
         assert min(free.values(), default=0) >= 0
         assert not driver.tournament.start_games(free)
     raise AssertionError("the tournament does not end")
@@ -72,14 +72,14 @@ def test_it_ends_with_every_game_settled_once_whoever_leaves(system):
         planned, snapshot = planned_games(driver), driver.tournament.snapshot()
         assert len(planned) == len(set(planned))
         for key in set(planned) - set(driver.outcomes):
-            assert {key.first, key.second} & set(driver.withdrawn)
+            assert set(key.lineup) & set(driver.withdrawn)
         assert snapshot.games_left() == (0, 0)
         assert snapshot.games_played == sum(outcome.played for outcome in driver.outcomes.values())
         if system != "knockout":
             assert set(driver.outcomes) <= set(planned)
             assert len(planned) <= game_count(driver.terms).most
         if system == "swiss":
-            assert len({frozenset(key[1:3]) for key in planned}) * driver.terms.games == len(planned)
+            assert len({frozenset(key.lineup) for key in planned}) * driver.terms.games == len(planned)
             assert (
                 max(Counter(each.bye for each in driver.rounds if each.bye is not None).values(), default=1)
                 == 1
@@ -101,7 +101,9 @@ def test_delays_and_restarts_change_no_game_and_no_place(system):
         if system != "knockout":
             assert least == most
             assert troubled.outcomes == calm.outcomes
-            sides = Counter((key.first, key.second, calm.tournament.opening(key)) for key in calm.outcomes)
+            sides = Counter(
+                (key.lineup[0], key.lineup[1], calm.tournament.opening(key)) for key in calm.outcomes
+            )
             assert all(
                 count == sides[second, first, opening] == 1
                 for (first, second, opening), count in sides.items()
@@ -125,7 +127,7 @@ def test_the_same_results_under_other_seeds_give_the_same_places(system):
             for each in driver.rounds
         ]
         outcomes = {
-            key._replace(first=new[key.first], second=new[key.second]): outcome
+            key._replace(lineup=tuple(new[one] for one in key.lineup)): outcome
             for key, outcome in driver.outcomes.items()
         }
         after = ranks(Tournament(driver.terms, rounds, outcomes).snapshot().standings())
@@ -144,5 +146,5 @@ def test_seeds_follow_ratings_and_the_lot_and_not_the_order_of_registration():
 def test_it_ends_when_nobody_comes(system):
     driver = Driver(system, 6, budget=60 if system == "adaptive" else None)
     standings = driver.finish(by_chance(0), absent=frozenset(range(6)))
-    assert set(driver.outcomes.values()) == {Outcome.BOTH_FORFEIT}
+    assert set(driver.outcomes.values()) == {BOTH_FORFEIT}
     assert {(row.points, row.games, row.elo) for row in standings} == {(0, 0, None)}

@@ -7,7 +7,8 @@ published order. A game of an event is entered twice where Arena needs a colour 
 import re
 from pathlib import Path
 
-from arena.tournaments import Group, Outcome, Round, Standing, Tournament, TournamentTerms
+from arena.tournaments import Group, Round, Standing, Tournament, TournamentTerms
+from tests.tournaments.driver import BOTH_FORFEIT, DRAW, FIRST_WINS, SECOND_WINS, first_scores
 
 
 def round_robin(rows: list[str]) -> list[Standing]:
@@ -16,9 +17,9 @@ def round_robin(rows: list[str]) -> list[Standing]:
     tournament = Tournament(TournamentTerms("round-robin", len(rows)))
     tournament.add_round(tournament.snapshot().next_round())
     for key in tournament.start_games(dict.fromkeys(range(len(rows)), 99)):
-        cell = cells[min(key.first, key.second)][max(key.first, key.second)]
+        cell = cells[min(key.lineup)][max(key.lineup)]
         score = "0½1".index(cell[key.number % len(cell)]) / 2
-        tournament.record(key, Outcome.of_score(score if key.first < key.second else 1 - score))
+        tournament.record(key, first_scores(score if key.lineup[0] < key.lineup[1] else 1 - score))
     standings = tournament.snapshot().standings()
     assert [row.seed for row in standings] == list(reversed(range(len(rows))))
     return standings
@@ -69,17 +70,17 @@ def test_buchholz_of_the_2022_ouagadougou_open():
     ]
     games = [[(int(re.split("[wb]", cell)[0]) - 1, cell[-1]) for cell in row[:9]] for row in rows]
     results = {
-        "2": Outcome.FIRST_WINS,
-        "1": Outcome.DRAW,
-        "0": Outcome.SECOND_WINS,
-        "-": Outcome.BOTH_FORFEIT,
+        "2": FIRST_WINS,
+        "1": DRAW,
+        "0": SECOND_WINS,
+        "-": BOTH_FORFEIT,
     }
     tournament = Tournament(TournamentTerms("swiss", len(rows), rounds=9))
     for at in range(9):
         groups = tuple(Group((seed, row[at][0]), 2) for seed, row in enumerate(games) if seed < row[at][0])
         tournament.add_round(Round(at + 1, groups, last=at == 8))
         for key in tournament.start_games(dict.fromkeys(range(len(rows)), 9)):
-            tournament.record(key, results[games[key.first][at][1]])
+            tournament.record(key, results[games[key.lineup[0]][at][1]])
     assert tournament.is_over
     for standing in tournament.snapshot().standings():
         points, short_solkoff = map(int, rows[standing.seed][9:])

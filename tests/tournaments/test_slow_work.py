@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from arena.service.tournaments.slow_work import away_from_play
-from arena.tournaments import SYSTEMS, Outcome, Tournament, TournamentTerms
+from arena.tournaments import SYSTEMS, Tournament, TournamentTerms
+from tests.tournaments.driver import first_scores
 
 
 def after_some_games(system):
@@ -14,7 +15,7 @@ def after_some_games(system):
     tournament.add_round(tournament.snapshot().next_round())
     for _ in range(2):
         for key in tournament.start_games(dict.fromkeys(range(6), 2)):
-            tournament.record(key, Outcome.of_score(key.first < key.second))
+            tournament.record(key, first_scores(key.lineup[0] < key.lineup[1]))
     return tournament.snapshot()
 
 

@@ -7,13 +7,22 @@ from itertools import combinations
 import pytest
 
 from arena.tournaments import GameKey, Outcome
-from tests.tournaments.driver import Driver, better_seed_wins, by_chance, drawn, ranks
+from tests.tournaments.driver import (
+    DRAW,
+    FIRST_WINS,
+    Driver,
+    better_seed_wins,
+    by_chance,
+    drawn,
+    first_scores,
+    ranks,
+)
 
 
 def by_elo(elo: list[float], seed: int = 0):
     def judge(key: GameKey) -> Outcome:
-        chance = 1 / (1 + 10 ** ((elo[key.second] - elo[key.first]) / 400))
-        return Outcome.of_score(random.Random(f"{seed} {key}").random() < chance)
+        chance = 1 / (1 + 10 ** ((elo[key.lineup[1]] - elo[key.lineup[0]]) / 400))
+        return first_scores(random.Random(f"{seed} {key}").random() < chance)
 
     return judge
 
@@ -61,13 +70,13 @@ def test_a_swiss_never_pairs_itself_into_a_corner(entrants, rounds):
     for seed in range(6):
         driver = Driver("swiss", entrants, rounds=rounds)
         driver.finish(by_chance(seed))
-        assert len({frozenset(key[1:3]) for key in driver.outcomes}) == rounds * (entrants // 2)
+        assert len({frozenset(key.lineup) for key in driver.outcomes}) == rounds * (entrants // 2)
 
 
 def test_a_large_swiss_has_no_rematch_and_few_unlike_scores():
     driver = Driver("swiss", 201, rounds=4)
     driver.finish(better_seed_wins)
-    assert len({frozenset(key[1:3]) for key in driver.outcomes}) == 400
+    assert len({frozenset(key.lineup) for key in driver.outcomes}) == 400
     wins = Counter(min(group.seeds) for planned in driver.rounds[:3] for group in planned.groups)
     wins.update(planned.bye for planned in driver.rounds[:3])
     assert sum(wins[group.seeds[0]] != wins[group.seeds[1]] for group in driver.rounds[3].groups) <= 3
@@ -94,7 +103,7 @@ def test_a_voided_swiss_game_is_replayed_before_the_next_round_and_no_pairing_ch
     driver.restart()
     for key in driver.start():
         if key != voided:
-            driver.record(key, Outcome.DRAW)
+            driver.record(key, DRAW)
     assert (driver.running, driver.tournament.needs_round) == ([voided], False)
     driver.finish(drawn)
     assert driver.rounds[:2] == paired
@@ -115,13 +124,11 @@ def test_a_knockout_gives_the_top_seeds_byes_and_keeps_them_apart():
 
 def test_a_knockout_tie_plays_five_more_colour_pairs_and_then_the_higher_seed_goes_on():
     driver = Driver("knockout", 2)
-    assert ranks(driver.finish(lambda key: Outcome.FIRST_WINS)) == {0: 1, 1: 2}
+    assert ranks(driver.finish(lambda key: FIRST_WINS)) == {0: 1, 1: 2}
     assert len(driver.outcomes) == 12
     driver = Driver("knockout", 2)
     assert (
-        ranks(
-            driver.finish(lambda key: Outcome.of_score(key.first == 1) if key.number == 4 else Outcome.DRAW)
-        )[1]
+        ranks(driver.finish(lambda key: first_scores(key.lineup[0] == 1) if key.number == 4 else DRAW))[1]
         == 1
     )
     assert len(driver.outcomes) == 6
@@ -130,9 +137,9 @@ def test_a_knockout_tie_plays_five_more_colour_pairs_and_then_the_higher_seed_go
 def test_when_a_replay_has_another_winner_that_one_goes_on():
     driver = Driver("knockout", 4)
     driver.finish(better_seed_wins)
-    for key in [key for key in driver.outcomes if {key.first, key.second} == {0, 3}]:
+    for key in [key for key in driver.outcomes if set(key.lineup) == {0, 3}]:
         driver.release(key)
-    standings = driver.finish(lambda key: Outcome.of_score(key.first > key.second))
+    standings = driver.finish(lambda key: first_scores(key.lineup[0] > key.lineup[1]))
     assert ranks(standings) == {3: 1, 1: 2, 2: 3, 0: 4}
 
 
@@ -176,9 +183,9 @@ def test_the_adaptive_system_spends_on_the_contenders():
 
 def test_contenders_that_beat_each_other_in_a_circle_meet_equally_often_and_tie():
     def judge(key: GameKey) -> Outcome:
-        if max(key.first, key.second) > 2:
+        if max(key.lineup) > 2:
             return better_seed_wins(key)
-        return Outcome.of_score((key.first + 1) % 3 == key.second)
+        return first_scores((key.lineup[0] + 1) % 3 == key.lineup[1])
 
     driver = Driver("adaptive", 6, budget=30 + 12 * 18)
     assert [row.rank for row in driver.finish(judge)] == [1, 1, 1, 4, 5, 6]
@@ -190,8 +197,8 @@ def test_the_one_that_does_best_against_all_contenders_wins_though_it_loses_to_t
     chances = {(0, 1): 0.35, (0, 2): 0.9, (1, 2): 0.4}
 
     def judge(key: GameKey) -> Outcome:
-        won = random.Random(str(key)).random() < chances.get((min(key[1:3]), max(key[1:3])), 1)
-        return Outcome.of_score(won == (key.first < key.second))
+        won = random.Random(str(key)).random() < chances.get((min(key.lineup), max(key.lineup)), 1)
+        return first_scores(won == (key.lineup[0] < key.lineup[1]))
 
     driver = Driver("adaptive", 5, budget=1000)
     assert [row.seed for row in driver.finish(judge)] == [0, 1, 2, 3, 4]

@@ -7,8 +7,17 @@ import pytest
 
 import bayeselo
 from arena.model import Refusal
-from arena.tournaments import Cell, GameKey, Outcome, Round, TournamentTerms, game_count
-from tests.tournaments.driver import Driver, better_seed_wins, by_chance
+from arena.tournaments import Cell, GameKey, Round, TournamentTerms, game_count
+from tests.tournaments.driver import (
+    BOTH_FORFEIT,
+    DRAW,
+    FIRST_FORFEITS,
+    FIRST_WINS,
+    SECOND_FORFEITS,
+    Driver,
+    better_seed_wins,
+    by_chance,
+)
 
 
 @pytest.mark.parametrize(
@@ -50,13 +59,18 @@ def test_news_that_comes_twice_changes_nothing_and_news_that_conflicts_is_an_err
     tournament = driver.tournament
     for _ in range(2):
         tournament.add_round(driver.rounds[0])
-        tournament.record(key, Outcome.DRAW)
+        tournament.record(key, DRAW)
     assert tournament.snapshot().games_played == 1
     with pytest.raises(ValueError, match="already has"):
-        tournament.record(key, Outcome.FIRST_WINS)
-    for unknown in GameKey(1, 0, 1, 0), key._replace(number=2), key._replace(number=1), key._replace(first=9):
+        tournament.record(key, FIRST_WINS)
+    for unknown in (
+        GameKey(1, (0, 1), 0),
+        key._replace(number=2),
+        key._replace(number=1),
+        key._replace(lineup=(9, 2)),
+    ):
         with pytest.raises(ValueError, match="no game"):
-            tournament.record(unknown, Outcome.DRAW)
+            tournament.record(unknown, DRAW)
     with pytest.raises(ValueError, match="not the next"):
         tournament.add_round(Round(1, (), last=True))
     for _ in range(2):
@@ -70,16 +84,16 @@ def test_an_absent_entrant_is_awaited_only_once_the_others_have_finished():
     assert not driver.tournament.awaited(present)
     for key in driver.start({0: 9, 1: 9}):
         assert not driver.tournament.awaited(present)
-        driver.record(key, Outcome.DRAW)
+        driver.record(key, DRAW)
     assert driver.tournament.awaited(present) == {2, 3}
     alone = driver.tournament.forfeits({2}, present)
     assert len(alone) == 4
-    assert all(outcome == key.forfeit_by(2) and 3 not in key[1:3] for key, outcome in alone.items())
+    assert all(outcome == key.forfeit_by(2) and 3 not in key.lineup for key, outcome in alone.items())
     both = driver.tournament.forfeits({2, 3}, present)
     assert Counter(both.values()) == {
-        Outcome.FIRST_FORFEITS: 4,
-        Outcome.SECOND_FORFEITS: 4,
-        Outcome.BOTH_FORFEIT: 2,
+        FIRST_FORFEITS: 4,
+        SECOND_FORFEITS: 4,
+        BOTH_FORFEIT: 2,
     }
 
 
@@ -109,14 +123,14 @@ def test_a_busy_round_robin_is_kept_level():
     free = dict.fromkeys(range(12), 4)
     while len(driver.outcomes) < 660:
         for key in driver.start(free):
-            free[key.first] -= 1
-            free[key.second] -= 1
+            free[key.lineup[0]] -= 1
+            free[key.lineup[1]] -= 1
         assert len(driver.running) >= 22
         key = rng.choice(driver.running)
-        driver.record(key, Outcome.DRAW)
-        free[key.first] += 1
-        free[key.second] += 1
-    meetings = Counter(frozenset(key[1:3]) for key in driver.outcomes)
+        driver.record(key, DRAW)
+        free[key.lineup[0]] += 1
+        free[key.lineup[1]] += 1
+    meetings = Counter(frozenset(key.lineup) for key in driver.outcomes)
     assert len(meetings) == 66
     assert sum(7 <= games <= 13 for games in meetings.values()) >= 50
     assert max(meetings.values()) <= 15
@@ -125,7 +139,7 @@ def test_a_busy_round_robin_is_kept_level():
 def test_certainty_agrees_with_bayeselo():
     driver = Driver("round-robin", 2, games=300)
     leader, other = driver.finish(by_chance(3))
-    games = [(key.first, key.second, outcome.value) for key, outcome in driver.outcomes.items()]
+    games = [(key.lineup[0], key.lineup[1], outcome.scores[0]) for key, outcome in driver.outcomes.items()]
     ratings = bayeselo.rate(games, advantage="fit", drawelo="auto", intervals="covariance")
     assert leader.elo == pytest.approx(ratings[leader.seed].elo, abs=0.01)
     assert leader.margin == pytest.approx(ratings[leader.seed].plus, rel=0.1)
@@ -146,7 +160,7 @@ def test_a_clear_order_is_certain():
 def test_entrants_that_no_games_link_are_not_compared_with_confidence():
     driver = Driver("swiss", 4, games=60)
     for key in driver.start():
-        driver.record(key, better_seed_wins(key) if 0 in key[1:3] else Outcome.DRAW)
+        driver.record(key, better_seed_wins(key) if 0 in key.lineup else DRAW)
     assert 0.5 < driver.standings()[0].strongest < 0.95
 
 

@@ -22,7 +22,10 @@ _the_tournament = click.option("--tournament", required=True, metavar="NAME", he
 @click.option("--system", metavar="SYSTEM", help="round-robin, swiss, knockout, gauntlet, adaptive or equal.")
 @click.option("--start", metavar="TIME", help='"now", "2025-03-31 18:00" (UTC) or "2025-03-31 18:00 -04:00".')
 @click.option(
-    "--games", type=int, metavar="N", help="For each pairing; with equal, for each entrant.  [default: 2]"
+    "--games",
+    type=int,
+    metavar="N",
+    help="How often each pair meets; with equal or alone, for each entrant.  [default: 2]",
 )
 @click.option("--rounds", type=int, metavar="N", help="How many rounds a Swiss has.")
 @click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")

@@ -11,7 +11,7 @@ from arena.local.game_loop import DueGame, GameLoop
 from arena.local.journal import Note
 from arena.local.saved_game import SavedGame
 from arena.local.tournament.supply import BotSupply, LoadFailure
-from arena.model import Reason, SetupError, Side
+from arena.model import Reason, SetupError
 from arena.tournaments import GameKey, Outcome, Round, Seed, Tournament, TournamentTerms
 
 
@@ -22,8 +22,8 @@ class _Plan(Struct, tag="plan"):
 
 
 class _Forfeit(Struct, tag="forfeit"):
-    key: GameKey
-    outcome: Outcome
+    key: tuple[int, ...]
+    outcome: str
 
 
 class TournamentSchedule:
@@ -35,12 +35,16 @@ class TournamentSchedule:
         notes = [msgspec.json.decode(note.value, type=_Plan | _Forfeit) for note in folder.earlier_notes]
         plans = [note for note in notes if isinstance(note, _Plan)]
         self.failures = plans[0].failures if plans else {}
-        outcomes = {note.key: note.outcome for note in notes if isinstance(note, _Forfeit)}
+        outcomes = {
+            GameKey.from_flat(note.key): Outcome.from_marks(note.outcome)
+            for note in notes
+            if isinstance(note, _Forfeit)
+        }
         if plans:
             outcomes |= _double_forfeits(terms, plans[0])
         for saved in folder.earlier_games:
             if outcome := _outcome_of(saved):
-                outcomes[GameKey(*saved.key)] = outcome
+                outcomes[GameKey.from_flat(saved.key)] = outcome
         self.tournament = Tournament(
             terms, [plan.round for plan in plans], outcomes, (), sorted(self.failures)
         )
@@ -79,7 +83,7 @@ class TournamentSchedule:
         tournament, busy = self.tournament, set[Seed]()
         if tournament.terms.system == "knockout" and self.loop.chance.is_given:
             # A pairing stops once it is decided, so with games side by side its length depends on timing.
-            busy = {seed for key in self.playing for seed in (key.first, key.second)}
+            busy = {seed for key in self.playing for seed in key.lineup}
         for seeds in (self.supply.loaded, range(tournament.terms.entrants)):
             if keys := tournament.start_games({seed: 2 for seed in seeds if seed not in busy}, 1):
                 return keys[0]
@@ -87,20 +91,21 @@ class TournamentSchedule:
 
     async def _play(self, key: GameKey) -> None:
         try:
-            async with self.supply.lend((key.first, key.second)) as bots:
+            async with self.supply.lend(key.lineup) as bots:
                 number, opening = next(self._numbers), self.tournament.opening(key)
-                await self.loop.play(number, bots, opening, self._count, key, self.supply.discard)
+                await self.loop.play(number, bots, opening, self._count, key.flat, self.supply.discard)
         except LoadFailure as failure:
             what = "forfeits a game, as it did not load"
             self.loop.report("", Failure(self.supply.specs[failure.seed].name, what, (str(failure),)))
-            self._note(_Forfeit(key, outcome := key.forfeit_by(failure.seed)))
+            outcome = key.forfeit_by(failure.seed)
+            self._note(_Forfeit(key.flat, outcome.marks))
             self.tournament.record(key, outcome)
         finally:
             self.playing.remove(key)
 
     def _count(self, saved: SavedGame) -> None:
         if outcome := _outcome_of(saved):
-            self.tournament.record(GameKey(*saved.key), outcome)
+            self.tournament.record(GameKey.from_flat(saved.key), outcome)
         if saved.ending.reason == Reason.SERVER_ERROR:
             raise SetupError(f"The game's rules failed in game {saved.number}, so play has stopped.")
 
@@ -115,6 +120,7 @@ def _double_forfeits(terms: TournamentTerms, first: _Plan) -> dict[GameKey, Outc
 
 def _outcome_of(saved: SavedGame) -> Outcome | None:
     """None if the game's rules failed, so that it is still due."""
-    if (score := saved.ending.score(Side.FIRST)) is not None:
-        return Outcome.of_score(score)
-    return Outcome.BOTH_FORFEIT if saved.ending.reason == Reason.ABORTED else None
+    if saved.ending.reason == Reason.ABORTED:
+        key = GameKey.from_flat(saved.key)
+        return key.forfeit_by(*key.lineup)
+    return Outcome.of_ending(saved.ending, saved.absent)

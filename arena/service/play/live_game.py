@@ -3,7 +3,7 @@
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import structlog
@@ -125,9 +125,9 @@ class LiveGame:
         assert self.referee.ending is not None
         return Record(self.scheduled, self.referee.timing.clock, self.referee.actions, self.referee.ending)
 
-    def open(self, game_name: str, terms: Json, opening: Opening) -> None:
+    def open(self, game_name: str, terms: Json, opening: Opening, absent: Sequence[Side] = ()) -> None:
         self._write().add_game(self.scheduled, game_name, terms)
-        self._judge(lambda _: self.referee.set_up(opening))
+        self._judge(lambda _: self.referee.set_up(opening, absent))
 
     def resume(self, events: list[Event], seconds_used: Mapping[Side, float]) -> None:
         """After a restart the clock waits a while for each side, so that downtime costs it nothing."""

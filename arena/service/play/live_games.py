@@ -39,14 +39,15 @@ class LiveGames:
         terms: Terms,
         opening: Opening,
         seed: int | None = None,
+        absent: Sequence[Side] = (),
     ) -> LiveGame:
-        """With a `seed`, chance falls as it does in other games with that seed."""
+        """With a `seed`, chance falls as it does in other games with that seed. The `absent` are out."""
         league, now = self._context.league, self._context.timekeeper.now()
-        code = tuple(map(self.code_of, lineup))
+        code = tuple(None if side in absent else self.code_of(each) for side, each in enumerate(lineup))
         scheduled = ScheduledGame(league.name, self.next_number(), origin, now, tuple(lineup), code)
         referee = Referee(*terms) if seed is None else Referee(*terms, dice=Random(seed))
         game = self.running[scheduled.number] = self._game(scheduled, referee)
-        game.open(league.game_name, terms.as_json(), opening)
+        game.open(league.game_name, terms.as_json(), opening, absent)
         return game
 
     def resume(self, stored: StoredGame, seconds_used: Mapping[Side, float]) -> LiveGame:

@@ -27,7 +27,7 @@ from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.entry import TournamentEntry, draw
 from arena.service.tournaments.equal_games import qualifier_for
 from arena.service.tournaments.live_tournament import LiveTournament
-from arena.service.tournaments.play import TournamentGame, TournamentPlay, outcome_of
+from arena.service.tournaments.play import TournamentGame, TournamentPlay
 from arena.service.tournaments.settings import cut_off_for_play, game_with_files
 from arena.store.tournaments import (
     StoredTournament,
@@ -153,18 +153,19 @@ class TournamentDirector:
 
     def call_off(self, tournament: LiveTournament, seed: Seed | None = None) -> None:
         """Take back the offers of a tournament, or of one entrant. Games that have begun are played out."""
-        for number, key in tournament.unfinished.items():
-            if seed in (None, key.first, key.second) and (game := self._games.running.get(number)):
+        for number, (key, _) in tournament.unfinished.items():
+            if seed in (None, *key.lineup) and (game := self._games.running.get(number)):
                 game.when_stored(game.call_off)
 
     def game_ended(self, game: LiveGame) -> None:
         if not self.loaded.is_set():
             self._ended_early.append(game)
         for tournament in self:
-            if key := tournament.unfinished.get(game.number):
-                tournament.note_ended(game.number, outcome_of(game))
+            if begun := tournament.unfinished.get(game.number):
+                assert game.referee.ending
+                tournament.note_ended(game.number, game.referee.ending)
                 if play := self.plays.get(tournament):
-                    play.game_ended(game, key)
+                    play.game_ended(game, begun)
 
     def check_voidable(self, numbers: Sequence[int]) -> None:
         """Refuse to void a game whose tournament has not yet counted it."""

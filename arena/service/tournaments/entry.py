@@ -1,5 +1,6 @@
 """Who may enter a tournament, and in which order they are seeded."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
@@ -12,6 +13,7 @@ from arena.accounts.fields import is_the_servers
 from arena.hosting.settings import BotPlace
 from arena.matchmaking import PairHistory
 from arena.model import Account, Entrant, Json, Kind, Refusal
+from arena.referee import Terms
 from arena.service.context import LeagueContext
 from arena.service.hosting.submissions import Submissions
 from arena.service.members.cut_off import CutOff, read_cut_off
@@ -20,7 +22,7 @@ from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.store.league_controls import versions_at
 from arena.store.tournaments import TournamentPlan, TournamentRecord
-from arena.tournaments import TournamentTerms, draw_seeds, game_count
+from arena.tournaments import Seed, TournamentTerms, draw_seeds, game_count
 
 
 class Field(NamedTuple):
@@ -168,14 +170,31 @@ def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Json:
         for other in sorted(cut_off.ties.get(account, ()))
         if seeds.get(other, seed) > seed
     )
-    terms = replace(workable_terms(plan, len(entrants), lot), apart=apart)
+    terms = replace(workable_terms(plan, cut_off.league.terms, len(entrants), lot), apart=apart)
+    if terms.sides > 2 and len(entrants) - len(_too_closely_tied(apart)) < terms.sides:
+        raise Refusal("invalid", f"A game needs {terms.sides} entrants of whom no two share a person.")
     timing = replace(cut_off.league.timing, **plan.timing)
-    return {"entrants": entrants, "terms": terms, "timing": timing, "cut_off_at": cut_off.at}
+    return {
+        "entrants": entrants,
+        "terms": terms,
+        "timing": timing,
+        "cut_off_at": cut_off.at,
+        "secret": secrets.token_hex(),
+    }
 
 
-def workable_terms(plan: TournamentPlan, entrants: int, lot: int = 0) -> TournamentTerms:
+def _too_closely_tied(apart: Iterable[tuple[Seed, Seed]]) -> set[Seed]:
+    """Entrants without whom no two share a person."""
+    left_out: set[Seed] = set()
+    for one, other in apart:
+        if one not in left_out:
+            left_out.add(other)
+    return left_out
+
+
+def workable_terms(plan: TournamentPlan, of_games: Terms, entrants: int, lot: int = 0) -> TournamentTerms:
     """A Swiss for which fewer came than were hoped for has fewer rounds. Refuses other terms that fail."""
-    terms = plan.terms(entrants, lot)
+    terms = plan.terms(of_games, entrants, lot)
     if terms.rounds is not None:
         terms = replace(terms, rounds=min(terms.rounds, max(1, entrants - 1)))
     game_count(terms)

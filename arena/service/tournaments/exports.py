@@ -45,7 +45,8 @@ class TournamentExports(TournamentPart):
         common = {"tournament": record.name, "state": str(status.state), "games_left": status.games_left}
         tiebreaks = [f"tiebreak_{each}" for each in status.standings[0].tiebreaks]
         code = ["code"] if any(each.code for each in status.entrants) else []
-        return write_csv([*_COLUMNS, *tiebreaks, *code], (row | common for row in rows))
+        columns = [each.replace("elo", "mean") if status.by_points else each for each in _COLUMNS]
+        return write_csv([*columns, *tiebreaks, *code], (row | common for row in rows))
 
     def namer(self) -> Callable[[int], str]:
         """Names the tournament in which a game counts, if any. It is safe in a thread."""
@@ -60,7 +61,7 @@ class TournamentExports(TournamentPart):
         def read(wanted: GameFilter, limit: int) -> list[Finished]:
             seeds = {seed for seed, entrant in enumerate(entrants) if _is_wanted(entrant, wanted)}
             later = played[bisect_right(played, wanted.after or 0, key=lambda game: game.number) :]
-            numbers = (number for number, key, _ in later if key.first in seeds or key.second in seeds)
+            numbers = (number for number, key, _ in later if not seeds.isdisjoint(key.lineup))
             return read_games(self._context.engine, league, list(islice(numbers, limit)))[::-1]
 
         return read
@@ -76,6 +77,7 @@ def _is_wanted(entrant: Entrant, wanted: GameFilter) -> bool:
 
 def _figures(standing: TournamentStanding) -> Json:
     row: Json = asdict(standing) | {f"tiebreak_{key}": value for key, value in standing.tiebreaks.items()}
-    if standing.elo is not None and standing.margin is not None:
-        row |= {"elo_low": standing.elo - standing.margin, "elo_high": standing.elo + standing.margin}
+    for name in "elo", "mean":
+        if row[name] is not None and standing.margin is not None:
+            row |= {f"{name}_low": row[name] - standing.margin, f"{name}_high": row[name] + standing.margin}
     return row | {"username": standing.name, "withdrawn": "yes" if standing.withdrawn else "no"}

@@ -12,14 +12,14 @@ import trio
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from arena.model import Account, Entrant, Kind
+from arena.model import Account, Ending, Entrant, Kind
 from arena.service.context import LeagueContext
 from arena.service.members.cut_off import CutOff
 from arena.service.timekeeper import Alarm, Flag
 from arena.service.tournaments.slow_work import away_from_play
 from arena.service.tournaments.views import TournamentResults
 from arena.store import tournaments as store
-from arena.store.tournaments import PlayedGame, StoredTournament, TournamentRecord, TournamentState
+from arena.store.tournaments import BegunGame, PlayedGame, StoredTournament, TournamentRecord, TournamentState
 from arena.tournaments import GameKey, Outcome, Seed, Tournament
 
 # However many watch a running tournament, its standings take a tenth of the time at most.
@@ -39,7 +39,7 @@ class LiveTournament:
         self.history: Tournament | None = None
         """None until the start."""
         if record.terms:
-            running = stored.unfinished.values()
+            running = (game.key for game in stored.unfinished.values())
             self.history = Tournament(record.terms, stored.rounds, stored.outcomes, running, record.withdrawn)
         self.seeds = _seeds(record)
         self._context = context
@@ -109,14 +109,14 @@ class LiveTournament:
             self._changing().add_round(planned)
             self._write(partial(store.add_round, planned=planned))
 
-    def note_started(self, games: Mapping[int, GameKey]) -> None:
+    def note_started(self, games: Mapping[int, BegunGame]) -> None:
         self.unfinished |= games
         self._write(partial(store.add_games, games=games))
 
-    def note_ended(self, number: int, outcome: Outcome | None) -> None:
-        """A game without an outcome is due again."""
-        key = self.unfinished.pop(number)
-        if outcome is None:
+    def note_ended(self, number: int, ending: Ending) -> None:
+        """A game without a result is due again."""
+        key, absent = self.unfinished.pop(number)
+        if (outcome := Outcome.of_ending(ending, absent)) is None:
             self._changing().release(key)
         else:
             self._changing().record(key, outcome)

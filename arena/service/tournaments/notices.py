@@ -7,6 +7,7 @@ import trio
 
 from arena.model import Kind
 from arena.model.times import to_the_minute
+from arena.model.wording import points_text
 from arena.service.context import LeagueContext
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Player
@@ -63,7 +64,9 @@ class TournamentNotices:
             return f"{subject} is under way." + ("" if player.hosted else " Stay connected until it ends.")
         own = next(each for each in results.standings if each.seed == seed)
         verb = "share" if sum(each.rank == own.rank for each in results.standings) > 1 else "took"
-        points = f"{own.points:g} point{'' if own.points == 1 else 's'}"
+        points = f"{points_text(own.points)} point{'' if own.points == 1 else 's'}"
+        if own.mean is not None and record.plan.system != "knockout":
+            points = f"a mean of {points_text(own.mean)} points"
         return (
             f"{subject} has finished. You {verb} place {own.rank} of {len(record.entrants)}, with {points}."
         )

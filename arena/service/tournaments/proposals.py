@@ -95,9 +95,9 @@ class TournamentProposals(TournamentPart):
         else:
             count = plan.top
         if plan.top is not None:
-            game_count(plan.terms(plan.top))
+            game_count(plan.terms(self._context.league.terms, plan.top))
             self._check_top(plan.top, count, qualifier)
-        terms = plan.terms(count)
+        terms = plan.terms(self._context.league.terms, count)
         least, most = game_count(terms)
         measured = await self._context.read(mean_game_seconds)
         seconds = self._queries.seconds(terms, field[:count], self._queries.timing_of(plan), measured)
@@ -118,6 +118,10 @@ class TournamentProposals(TournamentPart):
         names = [each.account.name for each in field]
         known = None if plan.takes_sign_ups or plan.everyone else count
         return TournamentPreview(known, count, names, least, most, seconds, message)
+
+    @property
+    def _fewest(self) -> int:
+        return max(2, self._context.league.sides)
 
     def _check_times(self, record: TournamentRecord) -> None:
         self._context.league.check_not_archived()
@@ -140,7 +144,7 @@ class TournamentProposals(TournamentPart):
     def _check_top(self, top: int, count: int, qualifier: LiveTournament | None) -> None:
         if qualifier and qualifier.record.state is TournamentState.CANCELLED:
             raise Refusal("invalid", f"{qualifier.record.name} was cancelled, so nobody qualifies from it.")
-        if count < 2:
+        if count < self._fewest:
             source = qualifier.record.name if qualifier else "The ladder"
             raise Refusal(
                 "invalid",
@@ -158,12 +162,12 @@ class TournamentProposals(TournamentPart):
             directory = await transact(self._context.engine, read_directory)
             students = directory.students_of(self._context.league)
             so_far = max(so_far, len({each.team or each for each in students}))
-        return max(2, min(so_far, MAX_ENTRANTS))
+        return max(self._fewest, min(so_far, MAX_ENTRANTS))
 
     def _likely_sign_ups(self, plan: TournamentPlan) -> int:
         """As many as have ever connected a bot, if the terms allow so many and need no more."""
-        count = max(2, len(self._players.bot_accounts), (plan.rounds or 0) + 1)
-        return max(2, min(count, (plan.budget or 4 * MAX_ENTRANTS) // 4, MAX_ENTRANTS))
+        count = max(self._fewest, len(self._players.bot_accounts), (plan.rounds or 0) + 1)
+        return max(self._fewest, min(count, (plan.budget or 4 * MAX_ENTRANTS) // 4, MAX_ENTRANTS))
 
 
 def _find(connection: Connection, names: Sequence[str], bots: set[Account] | None) -> tuple[Entrant, ...]:

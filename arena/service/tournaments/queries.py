@@ -102,10 +102,10 @@ class TournamentQueries:
                 entrants = tuple(field.entrants)
             if record.state is tournament.record.state:
                 break
-        plan, terms, left = record.plan, record.terms, (0, 0)
+        league, plan, terms, left = self._context.league, record.plan, record.terms, (0, 0)
         if tournament.is_upcoming:
             with suppress(Refusal):
-                terms = workable_terms(plan, len(entrants) or plan.top or 0)
+                terms = workable_terms(plan, league.terms, len(entrants) or plan.top or 0)
                 left = game_count(terms)
         elif results and tournament.is_running:
             left = results.games_left
@@ -117,6 +117,8 @@ class TournamentQueries:
                 seconds = min(seconds, max(0, record.finish_by - begins))
         status = TournamentStatus(
             **asdict(replace(self.summary(tournament), games=results.games if results else 0)),
+            sides=terms.sides if terms else league.sides,
+            by_points=terms.by_points if terms else league.by_points,
             clock=timing.clock,
             book=next(filter(None, plan.files.values()), None),
             games_per_pairing=plan.games,
@@ -151,7 +153,7 @@ class TournamentQueries:
         self, terms: TournamentTerms, entrants: Sequence[Entrant], timing: Timing, measured: float | None
     ) -> float | None:
         """About how long all of its games take, if one takes `measured` seconds or else the whole clock."""
-        if (each_game := estimate.game_seconds(measured, timing)) is None:
+        if (each_game := estimate.game_seconds(measured, timing, terms.sides)) is None:
             return None
         players = [self._players.behind(entrant) for entrant in entrants]
         unknown = terms.entrants - len(players)

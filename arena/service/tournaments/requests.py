@@ -18,7 +18,9 @@ class NewTournament(AdminRequest, frozen=True, kw_only=True):
     name: str
     system: str
     start: Annotated[str, Meta(description='A time, or "now"')]
-    games: Annotated[Count, Meta(description="In each pairing, or in the equal system for each entrant")] = 2
+    games: Annotated[
+        Count, Meta(description="How often each pair meets, or in the equal system for each entrant")
+    ] = 2
     rounds: Count | None = None
     budget: Count | None = None
     entrants: Annotated[tuple[str, ...], Meta(max_length=MAX_ENTRANTS)] = ()

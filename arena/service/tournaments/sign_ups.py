@@ -24,7 +24,8 @@ class TournamentSignUps(TournamentPart):
                 others = _without(tournament, account)
                 self._entry.check(record.plan, [entrant], others)
                 try:
-                    workable_terms(record.plan, max(2, len(others) + 1))
+                    league = self._context.league
+                    workable_terms(record.plan, league.terms, max(2, league.sides, len(others) + 1))
                 except Refusal as refusal:
                     raise Refusal("conflict", f"{record.name} is full. {refusal}") from refusal
                 self._enter(tournament, (*others, entrant))

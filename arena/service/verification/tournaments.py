@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 from arena.model import Json
 from arena.store.inspection import TournamentGame, tournament_games
 from arena.store.tournaments import StoredTournament, TournamentRecord, TournamentState, read_tournaments
-from arena.tournaments import GameKey, Pairing, Snapshot, Standing, Tournament
+from arena.tournaments import GameKey, Snapshot, Standing, Tournament
 
 _PAUSES_SECONDS = (0.5, 2)
 _FIGURES = ("rank", "points", "games", "wins", "draws", "losses", "forfeits")
@@ -56,11 +56,15 @@ def _problems(
         return
     seeds = range(record.terms.entrants)
     keys = [*(game.key for game in games if game.key), *stored.forfeits]
-    if any(key.first not in seeds or key.second not in seeds for key in keys):
+    if any(seed not in seeds for key in keys for seed in key.lineup):
         yield "it has a game of an entrant that is not in it"
         return
     tournament = Tournament(
-        record.terms, stored.rounds, stored.outcomes, stored.unfinished.values(), record.withdrawn
+        record.terms,
+        stored.rounds,
+        stored.outcomes,
+        [each.key for each in stored.unfinished.values()],
+        record.withdrawn,
     )
     snapshot = tournament.snapshot(is_finished=record.state is TournamentState.FINISHED)
     yield from _wrong_seats(record, games)
@@ -84,15 +88,15 @@ def _wrong_seats(record: TournamentRecord, games: Sequence[TournamentGame]) -> I
     first_void = min(voided, default=math.inf)
     for game in games:
         assert game.key is not None
-        due = [record.entrants[seed] for seed in (game.key.first, game.key.second)]
+        due = [record.entrants[seed] for seed in game.key.lineup]
         players = [(each.account.id, each.kind) for each in due]
         seated = [(seat.account.id, seat.kind) for seat in game.seats]
         if not game.is_marked:
             yield f"game {game.number} is not marked as a tournament's"
-        if seated == players[::-1]:
-            yield f"game {game.number} has the wrong colours"
+        if seated != players and sorted(seated) == sorted(players):
+            yield f"game {game.number} has the wrong {'colours' if len(due) == 2 else 'sides'}"
         elif seated != players:
-            yield f"game {game.number} is not between {due[0].account.name} and {due[1].account.name}"
+            yield f"game {game.number} is not between {' and '.join(each.account.name for each in due)}"
         else:
             for entrant, seat in zip(due, game.seats, strict=True):
                 has_moved_on = game.number > first_void and seat.version > entrant.version
@@ -110,12 +114,12 @@ def _unplanned(
     if bracket := snapshot.bracket():
         if any(game.is_voided for game in games):
             return  # A replay may have had another winner, which leaves later games outside the bracket.
-        pairings += (each.pairing for each in bracket if each.pairing)
-    plan: dict[tuple[int, ...], Pairing] = {pairing[:3]: pairing for pairing in pairings}
+        pairings += (pairing for heat in bracket for pairing in heat.pairings)
+    plan = {(pairing.round, pairing.seeds): pairing for pairing in pairings}
 
     def is_planned(key: GameKey) -> bool:
-        pairing = plan.get((key.round, *sorted((key.first, key.second))))
-        return pairing is not None and 0 <= key.number < pairing.games and pairing.key(key.number) == key
+        pairing = plan.get((key.round, key.seeds))
+        return pairing is not None and pairing.has(key)
 
     for game in games:
         if game.key and not is_planned(game.key):
@@ -128,7 +132,8 @@ def _unplanned(
 def _repeated(stored: StoredTournament) -> Iterator[str]:
     """The games that were played twice. One that was voided, or had no result, is rightly begun again."""
     settled_by = dict.fromkeys(stored.forfeits, "a forfeit")
-    for number, key in sorted([*(game[:2] for game in stored.played), *stored.unfinished.items()]):
+    running = [(number, game.key) for number, game in stored.unfinished.items()]
+    for number, key in sorted([*(game[:2] for game in stored.played), *running]):
         if key in settled_by:
             yield f"game {number} repeats {settled_by[key]}: both are {_described(stored.record, key)}"
         settled_by.setdefault(key, f"game {number}")
@@ -153,5 +158,5 @@ def _other_standings(record: TournamentRecord, rebuilt: Sequence[Standing], show
 
 
 def _described(record: TournamentRecord, key: GameKey) -> str:
-    first, second = (record.entrants[seed].account.name for seed in (key.first, key.second))
-    return f"game {key.number + 1} of {first} against {second} in round {key.round}"
+    lineup = " against ".join(record.entrants[seed].account.name for seed in key.lineup)
+    return f"game {key.number + 1} of {lineup} in round {key.round}"

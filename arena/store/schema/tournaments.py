@@ -49,7 +49,12 @@ class TournamentGameRow(OfTournament, table=True):
     round: int
     first: int
     second: int
+    """-1 in a solo game."""
     number: int
+    others: str = Field(sa_column_kwargs={"server_default": ""})
+    """The seeds of the sides after the second, with spaces between them."""
+    absent: str = Field(sa_column_kwargs={"server_default": ""})
+    """The sides without which it was played, in the same form."""
 
 
 class TournamentForfeitRow(OfTournament, table=True):
@@ -60,3 +65,4 @@ class TournamentForfeitRow(OfTournament, table=True):
     second: int = Field(primary_key=True)
     number: int = Field(primary_key=True)
     outcome: str
+    others: str = Field(primary_key=True, sa_column_kwargs={"server_default": ""})

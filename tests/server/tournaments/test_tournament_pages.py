@@ -2,13 +2,14 @@
 
 import html
 import re
+from types import SimpleNamespace
 
 import pytest
 import trio
 
 from arena.tournaments import SYSTEMS
 from arena.web.pages.tournaments.bracket import window_of
-from arena.web.pages.tournaments.wording import SYSTEM_WORDS, points
+from arena.web.pages.tournaments.wording import SYSTEM_WORDS, tally
 from tests.server.clients import lose
 from tests.server.harness import eventually
 from tests.server.members_kit import browser_of
@@ -186,9 +187,11 @@ def test_a_large_bracket_is_drawn_in_parts_that_follow_the_play_or_an_entrant():
     driver.finish(better_seed_wins)
     ended = window_of(driver.tournament.snapshot().bracket(), None, None, ())
     assert [title for title, _ in ended.columns] == ["Last 16", "Quarterfinals", "Semifinals", "Final"]
-    assert ended.third_place.winner == 2
+    assert ended.third_place.through == [2]
 
 
 def test_wording():
     assert SYSTEM_WORDS.keys() == SYSTEMS.keys()
-    assert list(map(points, (0, 0.5, 1, 1500.5))) == ["0", "½", "1", "1,500½"]
+    of_two, of_four = (SimpleNamespace(sides=sides, by_points=False) for sides in (2, 4))
+    assert tally(7 / 3, of_four) == "2.33"
+    assert [tally(each, of_two) for each in (0, 0.5, 1, 1500.5)] == ["0", "½", "1", "1,500½"]

@@ -1,9 +1,10 @@
 """Chooses the part of a knockout's bracket that is drawn, so that a large one still fits a screen."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from arena.tournaments import Bracket, BracketPairing, Seed
+from arena.tournaments import Bracket, Heat, Seed
 from arena.web.pages.paging import ListPage, page_of
 
 _ROUNDS_DRAWN = 4
@@ -13,15 +14,20 @@ class BracketWindow(NamedTuple):
     first_round: int
     choices: list[tuple[int, str]]
     """The rounds that a drawing can begin with, and their titles."""
-    part: ListPage[BracketPairing]
-    """The pairings of the first round that is drawn."""
-    columns: list[tuple[str, Sequence[BracketPairing]]]
-    third_place: BracketPairing | None
+    part: ListPage[Heat]
+    """The heats of the first round that is drawn."""
+    columns: list[tuple[str, Sequence[Heat]]]
+    third_place: Heat | None
     has_final: bool
+    is_tree: bool
+    """Whether each heat is a pairing, and so has one place to lead to."""
 
 
-def round_title(pairings: int) -> str:
-    return {1: "Final", 2: "Semifinals", 4: "Quarterfinals"}.get(pairings, f"Last {2 * pairings:,}")
+def _title(heats: Sequence[Heat]) -> str:
+    entrants = sum(len(each.seeds) for each in heats)
+    if len(heats) == 1 and heats[0].places > 1:
+        return f"Last {entrants}"
+    return {1: "Final", 2: "Semifinals", 4: "Quarterfinals"}.get(len(heats), f"Last {entrants:,}")
 
 
 def window_of(
@@ -30,21 +36,24 @@ def window_of(
     """Unless told otherwise, it follows the first of the `sought` entrants, or else the play."""
     rounds, size = bracket.rounds, 2 ** (_ROUNDS_DRAWN - 1)
     latest = max(1, len(rounds) - _ROUNDS_DRAWN + 1)
-    places = [(each, at) for pairings in rounds[:latest] for at, each in enumerate(pairings)]
+    places = [(each, at) for heats in rounds[:latest] for at, each in enumerate(heats)]
     followed = [(each, at) for each, at in reversed(places) if not set(each.seeds).isdisjoint(sought)]
-    followed += [(each, at) for each, at in places if each.winner is None]
+    followed += [(each, at) for each, at in places if not each.is_decided]
     first = min(max(1, first_round or (followed[0][0].round if followed else latest)), latest)
     at = next((at for each, at in followed if each.round == first), 0)
     page = page_of(rounds[first - 1], part or at // size + 1, size)
     drawn = rounds[first - 1 : first - 1 + _ROUNDS_DRAWN]
+
+    def beside_the_page(heats: Sequence[Heat]) -> Sequence[Heat]:
+        share = len(heats) / len(drawn[0])
+        return heats[int(page.skipped * share) : math.ceil((page.skipped + size) * share)]
+
     return BracketWindow(
         first_round=first,
-        choices=[(number, round_title(len(each))) for number, each in enumerate(rounds[:latest], 1)],
+        choices=[(number, _title(each)) for number, each in enumerate(rounds[:latest], 1)],
         part=page,
-        columns=[
-            (round_title(len(each)), each[page.skipped >> depth : (page.skipped + size) >> depth])
-            for depth, each in enumerate(drawn)
-        ],
+        columns=[(_title(each), beside_the_page(each)) for each in drawn],
         third_place=bracket.third_place if first == latest else None,
         has_final=first == latest,
+        is_tree=len(rounds[-1][0].seeds) == 2,
     )

@@ -60,10 +60,10 @@ async def games_page(name: str, query: _GamesQuery, parts: TournamentPageParts) 
     other = _entrant_named(status, query.b) if query.b else None
     seeds = {one.seed, other.seed} if other else {one.seed}
     played = results.played if results else []
-    latest = [number for number, key, _ in reversed(played) if seeds <= {key.first, key.second}]
+    latest = [number for number, key, _ in reversed(played) if seeds.issubset(key.lineup)]
     page = page_of(latest, query.page, GAMES_PER_PAGE)
     games = await parts.listing.numbered(list(page.items))
-    running = [game for game, pair in parts.running_in(status).items() if seeds <= pair]
+    running = [game for game, own in parts.running_in(status).items() if seeds <= own]
     return Page(
         "tournaments/games.html",
         status=status,

@@ -1,6 +1,7 @@
 """The changing part of a tournament's page, as each spectator has chosen to see it."""
 
 from functools import cached_property
+from itertools import combinations
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -17,7 +18,7 @@ from arena.service.tournaments.views import (
     TournamentStatus,
     TournamentView,
 )
-from arena.tournaments import Seed
+from arena.tournaments import Heat, Seed
 from arena.web.http.rendering import fragment
 from arena.web.http.requests import Number
 from arena.web.pages.paging import page_of
@@ -49,7 +50,7 @@ class TournamentPageParts(NamedTuple):
     notices: NoticeBoard
 
     def running_in(self, status: TournamentStatus) -> dict[LiveGame, set[Seed]]:
-        """The tournament's running games, each with its two seeds. One that is only on offer is left out."""
+        """The tournament's running games, each with its seeds. One that is only on offer is left out."""
         seeds = {entrant.name: entrant.seed for entrant in status.entrants}
         return {
             game: {seeds[each.account.name] for each in game.scheduled.entrants}
@@ -66,13 +67,23 @@ class TournamentPageView:
         self._parts = parts
         self._rounds = {number: f"Round {number}" for number in (view.results.scores if view.results else ())}
         games = parts.running_in(view.status)
-        self._in_play = set(map(frozenset, games.values()))
-        self.playing = {seed for pair in self._in_play for seed in pair}
+        self._lineups = list(games.values())
+        self._in_play = {frozenset(pair) for seeds in self._lineups for pair in combinations(seeds, 2)}
+        self.playing = {seed for seeds in self._lineups for seed in seeds}
         self.running_count = len(games)
         self.running = parts.listing.describe(list(games)[:_RUNNING_SHOWN])
 
     def is_in_play(self, one: Seed, other: Seed) -> bool:
         return frozenset((one, other)) in self._in_play
+
+    def is_playing(self, heat: Heat) -> bool:
+        return bool(heat.pairings) and any(seeds.issubset(heat.seeds) for seeds in self._lineups)
+
+    @cached_property
+    def is_by_rating(self) -> bool:
+        """Whether places go by Elo or mean points, and not by a total."""
+        system = self.status.system
+        return system != "knockout" if self.status.by_points else system in ("adaptive", "equal")
 
     @cached_property
     def podium(self) -> dict[int, list[TournamentStanding]]:
@@ -87,9 +98,12 @@ class TournamentPageView:
     @cached_property
     def displays(self) -> list[Display]:
         """What there is to see. The first is shown unless a spectator chooses another."""
-        if self.status.system == "knockout":
-            return ["bracket", "standings", "crosstable"]
-        return ["standings", "rounds", "crosstable"] if self._rounds else ["standings", "crosstable"]
+        displays: list[Display] = (
+            ["bracket", "standings"] if self.status.system == "knockout" else ["standings"]
+        )
+        if self._rounds:
+            displays.append("rounds")
+        return [*displays, "crosstable"] if self.status.sides > 1 else displays
 
     @cached_property
     def meetings(self) -> dict[tuple[int, Seed], tuple[Seed, float, float]]:
@@ -97,8 +111,9 @@ class TournamentPageView:
         meetings = {}
         for scores in self.results.scores.values() if self.results else ():
             for pairing, (upper, lower), _ in scores:
-                meetings[pairing.round, pairing.higher] = pairing.lower, upper, lower
-                meetings[pairing.round, pairing.lower] = pairing.higher, lower, upper
+                one, other = pairing.seeds
+                meetings[pairing.round, one] = other, upper, lower
+                meetings[pairing.round, other] = one, lower, upper
         return meetings
 
     def render(self, view: TournamentQuery) -> str:
@@ -120,7 +135,7 @@ class TournamentPageView:
             values = {
                 "rows": rows,
                 "columns": page_of(self.status.standings, view.columns, _ROWS_PER_PAGE),
-                "scale": Scale.spanning([(row.elo, row.margin) for row in rows.items]),
+                "scale": Scale.spanning([(row.rating, row.margin) for row in rows.items]),
             }
             if self._rounds:
                 values |= self._round(None, 1, _PAIRINGS_BESIDE_STANDINGS, sought if text else None)
@@ -141,5 +156,5 @@ class TournamentPageView:
         number = number if number and number in self._rounds else max(self._rounds)
         scores = self.results.scores[number]
         if sought is not None:
-            scores = [each for each in scores if {each.pairing.higher, each.pairing.lower} & sought]
+            scores = [each for each in scores if sought.intersection(each.pairing.seeds)]
         return {"round": self.results.rounds[number - 1], "pairings": page_of(scores, page, size)}

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from arena.mean_points import decimals_for
+from arena.model.wording import points_text
 from arena.service.tournaments.estimate import roughly
+from arena.service.tournaments.views import TournamentStatus
 from arena.web.http.rendering import templates
 
 
@@ -46,10 +49,37 @@ SYSTEM_WORDS = {
 TIEBREAK_TITLES = {"direct_encounter": "Direct", "buchholz": "Buchholz", "sonneborn_berger": "S-B"}
 
 
-def points(score: float) -> str:
-    whole, part = divmod(score, 1)
+_PLAY_IN_LINEUPS = {
+    "round-robin": "Every two entrants meet about equally often, and each has each side equally often.",
+    "knockout": "The better half of each heat goes on. A tie for the last place to go on plays more games, "
+    "and then the higher seed takes it.",
+    "gauntlet": "The first entrant is in every game, and the others take turns.",
+    "equal": "Everyone plays as many games, from each side equally often.",
+}
+_PLAY_ALONE = dict.fromkeys(("round-robin", "gauntlet", "equal"), "Everyone plays as many games, alone.")
+
+
+def words_for(system: str, sides: int, by_points: bool) -> SystemWords:
+    words = SYSTEM_WORDS[system]
+    play = _PLAY_IN_LINEUPS if sides > 2 else _PLAY_ALONE if sides == 1 else {}
+    words = words._replace(play=play.get(system, words.play))
+    if by_points and system != "knockout":
+        return words._replace(order="Places go by mean points, less what an entrant's forfeits cost it.")
+    return words
+
+
+def tally(total: float, status: TournamentStatus) -> str:
+    """A total of points or scores, with the halves of a game of two written as such."""
+    if status.by_points or status.sides != 2:
+        return points_text(total).replace("-", "\N{MINUS SIGN}")
+    whole, part = divmod(total, 1)
     return f"{whole:,.0f}{'½' if part else ''}" if whole or not part else "½"
 
 
-templates.filters |= {"points": points, "roughly": roughly}
-templates.globals |= {"system_words": SYSTEM_WORDS, "tiebreak_titles": TIEBREAK_TITLES}
+templates.filters |= {"tally": tally, "roughly": roughly}
+templates.globals |= {
+    "system_words": SYSTEM_WORDS,
+    "words_for": words_for,
+    "decimals_for": decimals_for,
+    "tiebreak_titles": TIEBREAK_TITLES,
+}
