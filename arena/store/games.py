@@ -32,7 +32,7 @@ class Finished:
 
 
 class PlayerOutcome(StrEnum):
-    """How a game went for one player. All from `BEATEN` on are the causes of a loss."""
+    """How a game went for one player: first alone, sharing first place, or neither. Then a loss's causes."""
 
     WON = "won"
     DRAWN = "drawn"
@@ -41,6 +41,7 @@ class PlayerOutcome(StrEnum):
     TIME = "time"
     CRASH = "crash"
     NO_SHOW = "no_show"
+    ILLEGAL_ACTION = "illegal_action"
     ABANDON = "abandon"
 
 
@@ -59,7 +60,7 @@ class GameFilter:
 
 
 def list_games(engine: Engine, league: str, wanted: GameFilter, limit: int) -> list[Finished]:
-    """The games with a result, the highest number first. A running one might name an opponent."""
+    """The games with a result, the highest number first. A running one might name who plays."""
     number, is_descending = SEATS.c.match_number, wanted.after is None
     query = select(number).order_by(number.desc() if is_descending else number).limit(limit)
     if wanted.before is not None:

@@ -21,7 +21,12 @@ from arena.service.standings.result_counter import ResultCounter
 from arena.store.roster import Student
 from arena.store.transactions import transact
 
-_FAULTS = {Reason.CRASH: "crashed", Reason.TIME: "out of time", Reason.NO_SHOW: "did not show"}
+_FAULTS = {
+    Reason.CRASH: "crashed",
+    Reason.TIME: "out of time",
+    Reason.NO_SHOW: "did not show",
+    Reason.ILLEGAL_ACTION: "acted illegally",
+}
 _CRASHING_SHARE = 0.25
 
 

@@ -20,6 +20,7 @@ from arena.service.deadlines.frozen import freeze
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Players
 from arena.service.standings.result_writer import ResultChanges, ResultWriter
+from arena.service.standings.totals import score_against
 from arena.store.corrections import games_of, void_in_bulk
 from arena.store.results import results_numbered
 
@@ -36,7 +37,7 @@ class PlayerVoid(ResultsRequest, frozen=True):
 class AffectedOpponent(Struct):
     username: str
     wins: int
-    """The voided player's, as are the draws and losses."""
+    """The voided player's, as are the draws and losses. In a game with places, a win is a place above this one."""
     draws: int
     losses: int
 
@@ -158,8 +159,10 @@ def _opponents(account: Account, results: Sequence[Result]) -> list[AffectedOppo
     """Those with the most games first."""
     scores: defaultdict[str, Counter[float]] = defaultdict(Counter)
     for result in results:
-        own = next(seat.score for seat in result.seats if seat.entrant.account == account)
-        for other in {seat.entrant.account for seat in result.seats} - {account}:
-            scores[other.name][own] += 1
+        own = next(seat for seat in result.seats if seat.entrant.account == account)
+        for seat in result.seats:
+            if seat.entrant.account != account:
+                score = own.score if own.place is None else score_against(own, seat)
+                scores[seat.entrant.account.name][score] += 1
     ordered = sorted(scores.items(), key=lambda item: (-item[1].total(), item[0]))
     return [AffectedOpponent(name, tally[1], tally[0.5], tally[0]) for name, tally in ordered]

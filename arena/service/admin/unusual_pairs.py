@@ -48,7 +48,7 @@ def _search(totals: Totals) -> list[UnusualPairView]:
     entrants = sorted(opponents)
     places = {entrant: place for place, entrant in enumerate(entrants)}
     rows = [
-        (place, places[other], *tally.overall)
+        (place, places[other], *tally.overall[:3])
         for place, entrant in enumerate(entrants)
         for other, tally in opponents[entrant].items()
         # Someone whose first game ended while the totals were being read has no place yet.

@@ -107,7 +107,7 @@ class Downloads:
 
     def _may_be_of(self, number: int, player: str | None) -> bool:
         game = self._games.running.get(number)
-        # Who plays is secret until both have taken the game up, so until then it may be anyone's.
+        # Who plays is secret until all have taken the game up, so until then it may be anyone's.
         if player is None or game is None or not game.is_shown_to_all:
             return True
         return any(each.account.name.casefold() == player.casefold() for each in game.scheduled.entrants)

@@ -51,7 +51,7 @@ class GameListing:
         self._latest: tuple[int, Standings, list[ListedGame]] = -1, publisher.standings, []
         self._reading = trio.Lock()
         self._turns: dict[int, int] = {}
-        """The turn of each running game that both sides have taken up, as last seen on disk."""
+        """The turn of each running game that all sides have taken up, as last seen on disk."""
         self._awaited: set[int] = set()
 
     async def finished(self, wanted: GameFilter, limit: int) -> list[Finished]:

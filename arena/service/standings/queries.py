@@ -1,21 +1,21 @@
 """Answers the pages' questions about entrants and their ratings."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import structlog
 import trio
 
-from arena.model import Account, Entrant, Kind, Refusal
+from arena.model import Account, Entrant, Kind, Refusal, Side
 from arena.ratings import Book, Curve, Estimate, FittedBook, Standings
 from arena.service.context import LeagueContext
 from arena.service.play.players import Players
 from arena.service.standings.movement import DAY_SECONDS, Movement
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
-from arena.service.standings.totals import Career
+from arena.service.standings.totals import Career, Score, Tally
 from arena.store.profiles import Profile, find_profile, read_samples, read_trails, read_version_notes
 from arena.store.profiles import RatingSample as RatingSample
 
@@ -28,6 +28,18 @@ class VersionRecord(NamedTuple):
     estimate: Estimate | None
     superiority: float | None
     """The likelihood that it is stronger than the version before."""
+
+
+class RecordForm(NamedTuple):
+    """What a league's records are told in. With two sides and no points, that is wins, draws and losses."""
+
+    sides: int
+    has_points: bool
+    side_names: Sequence[str]
+    """Empty where nobody knows who had which side, and in a solo game."""
+
+    def by_side(self, tally: Tally) -> list[tuple[str, Score]]:
+        return [(name, tally.as_side(Side(side))) for side, name in enumerate(self.side_names)]
 
 
 class StandingsQueries:
@@ -61,6 +73,14 @@ class StandingsQueries:
         if profile is None:
             raise Refusal("not_found", f"Nobody here is called {name[:40]!r}. The leaderboard has a search.")
         return profile
+
+    @property
+    def record_form(self) -> RecordForm:
+        league = self._context.league
+        if not league.is_refereed:
+            return RecordForm(max(2, self._counter.totals.most_sides), league.terms.by_points, ())
+        names = league.game.side_names
+        return RecordForm(len(names), league.terms.by_points or len(names) != 2, names if names[1:] else ())
 
     def career(self, entrant: Entrant) -> Career:
         return self._counter.totals.of(entrant)

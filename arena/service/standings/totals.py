@@ -3,22 +3,26 @@
 from array import array
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
-from operator import add
-from typing import NamedTuple
+from itertools import combinations, zip_longest
+from typing import Any, NamedTuple
 
-from arena.model import SIDES, Account, Entrant, Kind, Side
-from arena.ratings import Counted, Finish, Result, Source
+from arena.model import Account, Entrant, Kind, Side, sides_of
+from arena.ratings import Counted, Finish, Result, Seat, Source
 from arena.ratings.results import unversioned
 from arena.ratings.verdicts import set_aside
+from arena.store.results import FORFEITS
 
 
 class Score(NamedTuple):
+    """Totals of games. A game is lost if another was placed above, and drawn if first place was shared."""
+
     wins: int = 0
     draws: int = 0
     losses: int = 0
+    scores: float = 0
+    points: float = 0
 
     @property
     def games(self) -> int:
@@ -26,39 +30,50 @@ class Score(NamedTuple):
 
     @property
     def share(self) -> float:
-        """The share of the points, from 0 to 1. It needs a game."""
-        return (self.wins + self.draws / 2) / self.games
+        """The mean score, from 0 to 1. It needs a game, as `mean_points` does."""
+        # Thirds that were added and voided again leave a rounding error.
+        return abs(round(self.scores / self.games, 9))
+
+    @property
+    def mean_points(self) -> float:
+        return self.points / self.games
+
+
+_WIDTH = len(Score._fields)
 
 
 class Tally:
-    """Wins, draws and losses: as the first side, as the second, and where nobody knows."""
+    """A `Score` for the games in which nobody knows the side, and then one for each side, in one list."""
 
     __slots__ = ("_cells",)
 
     def __init__(self) -> None:
-        self._cells = [0] * 9
+        self._cells: list[Any] = []
 
     @property
     def overall(self) -> Score:
-        cells = self._cells
-        return Score(sum(cells[0::3]), sum(cells[1::3]), sum(cells[2::3]))
+        return Score(*(sum(self._cells[field::_WIDTH]) for field in range(_WIDTH)))
 
     @property
     def games(self) -> int:
-        return sum(self._cells)
+        return self.overall.games
 
     def as_side(self, side: Side) -> Score:
-        return Score(*self._cells[3 * side : 3 * side + 3])
+        return Score(*self._cells[_WIDTH * (side + 1) : _WIDTH * (side + 2)])
 
-    def add(self, side: Side | None, score: float, games: int) -> None:
-        self._cells[3 * (2 if side is None else side) + round(2 - 2 * score)] += games
+    def add(self, side: Side | None, score: float, is_beaten: bool, points: float, games: int) -> None:
+        cells, start = self._cells, 0 if side is None else _WIDTH * (side + 1)
+        cells += [0] * (start + _WIDTH - len(cells))
+        cells[start + (2 if is_beaten else score < 1)] += games
+        cells[start + 3] += score * games
+        cells[start + 4] += points * games
 
     def merge(self, other: "Tally") -> None:
-        self._cells = list(map(add, self._cells, other._cells))
+        self._cells = list(map(sum, zip_longest(self._cells, other._cells, fillvalue=0)))
 
 
 class HeadToHead(Tally):
-    """An entrant's tally against one opponent."""
+    """An entrant's tally against one opponent, in which a win is a place above that opponent."""
 
     __slots__ = ("numbers",)
 
@@ -73,7 +88,13 @@ class Career:
     tally: Tally = field(default_factory=Tally)
     opponents: dict[Entrant, HeadToHead] = field(default_factory=dict)
     forfeits: Counter[str] = field(default_factory=Counter)
-    """The losses that were not by being beaten, by reason."""
+    """The games that it left other than by resigning, by reason."""
+    places: Counter[int] = field(default_factory=Counter)
+    """How often it took each place, in the games that give places."""
+
+    @property
+    def mean_place(self) -> float:
+        return sum(place * games for place, games in self.places.items()) / self.places.total()
 
     def against(self, opponent: Entrant) -> HeadToHead:
         return self.opponents.get(opponent) or HeadToHead(array("I"))
@@ -87,6 +108,8 @@ class Totals:
         self._careers: dict[Entrant, Career] = {}
         self._versions: dict[tuple[Account, Kind], list[Entrant]] = {}
         self._forfeits: dict[int, str] = {}
+        self.most_sides = 0
+        """The sides of the largest game that was added whole and gives places."""
 
     def of(self, entrant: Entrant) -> Career:
         return self._careers.get(self._key(entrant)) or Career()
@@ -111,13 +134,32 @@ class Totals:
 
     def add_counted(self, counted: Counted, numbers: Iterable[int]) -> None:
         """Add refereed games in bulk. Their forfeits go to `count_forfeit`."""
-        first, second = self._key(counted.first), self._key(counted.second)
-        for side, own, other in zip(SIDES, (first, second), (second, first), strict=True):
-            score = counted.score if side is Side.FIRST else 1 - counted.score
-            self._career(own).tally.add(side, score, counted.games)
-            self._head_to_head(own, other).add(side, score, counted.games)
-        known = self._head_to_head(first, second).numbers
-        known[:] = array("I", sorted([*known, *numbers]))
+        seats = Seat(counted.first, counted.score), Seat(counted.second, 1 - counted.score)
+        for seat, side in zip(seats, sides_of(2), strict=True):
+            self.add_seats(seat, side, counted.games)
+        self.add_pairs(seats, sides_of(2), counted.games, numbers)
+
+    def add_seats(self, seat: Seat, side: Side | None, games: int) -> None:
+        """Add so many games that went like this for an entrant. `seat.points` is their mean."""
+        career = self._career(self._key(seat.entrant))
+        is_beaten = seat.score == 0 or (seat.place or 1) > 1
+        career.tally.add(side, seat.score, is_beaten, _points(seat), games)
+        if seat.place is not None:
+            career.places[seat.place] += games
+        if seat.out in FORFEITS:
+            career.forfeits[seat.out] += games
+
+    def add_pairs(
+        self, seats: Sequence[Seat], sides: Sequence[Side | None], games: int, numbers: Iterable[int] = ()
+    ) -> None:
+        """Add so many games in which two entrants had these seats, to their tallies against each other."""
+        one, other = (self._key(seat.entrant) for seat in seats)
+        tallies = self._head_to_head(one, other), self._head_to_head(other, one)
+        for tally, side, own, rival in zip(tallies, sides, seats, reversed(seats), strict=True):
+            score = score_against(own, rival)
+            tally.add(side, score, score == 0, _points(own), games)
+        if numbers:
+            tallies[0].numbers[:] = array("I", sorted([*tallies[0].numbers, *numbers]))
 
     def count_forfeit(self, loser: Entrant, reason: str, games: int = 1) -> None:
         self._career(self._key(loser)).forfeits[reason] += games
@@ -134,10 +176,12 @@ class Totals:
 
     def merge(self, changes: "Totals") -> None:
         """Take in results that were added to or removed from an empty `Totals`, which is then used up."""
+        self.most_sides = max(self.most_sides, changes.most_sides)
         for entrant, news in changes._careers.items():
             career = self._career(entrant)
             career.tally.merge(news.tally)
             career.forfeits.update(news.forfeits)
+            career.places.update(news.places)
             for opponent in news.opponents.keys() & career.opponents.keys():
                 known, new = career.opponents[opponent], news.opponents.pop(opponent)
                 known.merge(new)
@@ -149,18 +193,18 @@ class Totals:
         if set_aside(result) or result.details.practice:
             return
         seats = result.seats
-        sides = SIDES if result.source is Source.REFEREED else [None] * len(seats)
+        sides = sides_of(len(seats)) if result.source is Source.REFEREED else [None] * len(seats)
+        if seats[0].place is not None:
+            self.most_sides = max(self.most_sides, len(seats))
         forfeit = (
             Finish.ABANDON if result.details.finish is Finish.ABANDON else self._forfeits.get(result.number)
         )
         for seat, side in zip(seats, sides, strict=True):
-            self._career(self._key(seat.entrant)).tally.add(side, seat.score, games)
-            if forfeit and seat.score == 0:
+            self.add_seats(seat, side, games)
+            if forfeit and seat.score == 0 and not seat.out:
                 self.count_forfeit(seat.entrant, forfeit, games)
         for one, other in _opposed(result):
-            for own, rival in ((one, other), (other, one)):
-                tally = self._head_to_head(self._key(seats[own].entrant), self._key(seats[rival].entrant))
-                tally.add(sides[own], seats[own].score, games)
+            self.add_pairs((seats[one], seats[other]), (sides[one], sides[other]), games)
 
     def _numbers_of_pairs(self, result: Result) -> Iterator["array[int]"]:
         entrants = [self._key(seat.entrant) for seat in result.seats]
@@ -183,8 +227,17 @@ class Totals:
         return opponents[other]
 
 
+def score_against(own: Seat, rival: Seat) -> float:
+    return 0.5 if own.score == rival.score else float(own.score > rival.score)
+
+
+def _points(seat: Seat) -> float:
+    return seat.score if seat.points is None else seat.points
+
+
 def _opposed(result: Result) -> list[tuple[int, int]]:
-    """The pairs of positions that played against each other. Among more than two, equals were a team."""
-    scores = [seat.score for seat in result.seats]
-    pairs = combinations(range(len(scores)), 2)
-    return [(one, other) for one, other in pairs if len(scores) == 2 or scores[one] != scores[other]]
+    """The pairs of positions that played against each other. Among many with no places, equals were a team."""
+    seats = result.seats
+    has_teams = len(seats) > 2 and seats[0].place is None
+    pairs = combinations(range(len(seats)), 2)
+    return [(one, other) for one, other in pairs if not has_teams or seats[one].score != seats[other].score]

@@ -36,5 +36,6 @@ async def crosstable(league: League, queries: StandingsQueries, query: _Query) -
         rows=rows,
         columns=columns,
         scores=[[career.against(other).overall for other in columns.items] for career in careers],
+        record_form=queries.record_form,
         target=league.schedule.rush_games if league.is_refereed else 0,
     )

@@ -8,7 +8,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.leagues.league import League
-from arena.model import SIDES, Account, Entrant, Kind
+from arena.model import Account, Entrant, Kind
 from arena.ratings import Curve
 from arena.service.games import GameFilter, PlayerOutcome
 from arena.service.games.listing import GameListing
@@ -96,7 +96,7 @@ async def entrant_page(
         tournaments=entered,
         plots=plots,
         career=career,
-        sides=[(league.game.side_names[side], career.tally.as_side(side)) for side in SIDES],
+        record_form=queries.record_form,
         opponents=page_of(_opponents(career, query.sort), query.opponents, _OPPONENTS_PER_PAGE),
         versions=records[::-1],
         code=submissions.code_of(player.entrant if is_current else entrant),

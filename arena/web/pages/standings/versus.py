@@ -4,8 +4,7 @@ import re
 
 from msgspec import Struct
 
-from arena.leagues.league import League
-from arena.model import SIDES, Entrant, Kind, Refusal
+from arena.model import Entrant, Kind, Refusal
 from arena.service.games.listing import GameListing
 from arena.service.standings.queries import StandingsQueries
 from arena.web.http.rendering import Page
@@ -31,7 +30,7 @@ def _form_alone(query: _Query) -> Page:
 
 
 @routes.get(LEAGUE + "/versus", form_page=_form_alone)
-async def versus(league: League, queries: StandingsQueries, listing: GameListing, query: _Query) -> Page:
+async def versus(queries: StandingsQueries, listing: GameListing, query: _Query) -> Page:
     if not (query.a.strip() and query.b.strip()):
         return _form_alone(query)
     one, other = [await _entrant_called(queries, handle) for handle in (query.a, query.b)]
@@ -47,8 +46,9 @@ async def versus(league: League, queries: StandingsQueries, listing: GameListing
         pair=(one, other),
         games=GamesPage(games, query.before),
         superiority=superiority,
-        score=head_to_head.overall,
-        sides=[(league.game.side_names[side], head_to_head.as_side(side)) for side in SIDES],
+        tally=head_to_head,
+        other_score=queries.career(other).against(one).overall,
+        record_form=queries.record_form,
     )
 
 
