@@ -6,12 +6,13 @@ from enum import StrEnum
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Select, exists, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Engine, Select, exists, func, select, tuple_
 
 from arena.model import Entrant, Kind, Origin
 from arena.ratings import Finish, Result, Source
 from arena.store.accounts import sought_name
 from arena.store.results import FORFEITS, SCORED_SEATS, results_in
+from arena.store.rows import fetch_value
 from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
 
 _FEW_GAMES = 500
@@ -112,6 +113,12 @@ def read_games(engine: Engine, league: str, numbers: Collection[int]) -> list[Fi
         return _read_in_order(connection, league, sorted(set(numbers), reverse=True))
 
 
+def most_sides(engine: Engine, league: str, after: int) -> int:
+    """The sides of the largest game with places that has a higher number, or 0."""
+    query = select(func.max(SEATS.c.position) + 1).filter_by(league=league)
+    return fetch_value(engine, query.where(SEATS.c.match_number > after, SEATS.c.place.is_not(None))) or 0
+
+
 def _seats(league: str, wanted: GameFilter) -> list[ColumnElement[bool]]:
     """The conditions that find one seat of each wanted game. Each walks one index in order."""
     seats = SEATS.c.league == league
@@ -164,31 +171,37 @@ def _of_pair(league: str, one: Entrant, other: Entrant) -> Select[Any]:
     met = met.where(rival.c.account_id == other.account.id, rival.c.kind == other.kind)
     if other.version:
         met = met.where(rival.c.version == other.version)
-    # Among more than two players, those with equal scores were a team.
+    # Among more than two players with no places, those with equal scores were a team.
     third = SEATS.alias()
     has_teams = exists().where(
         third.c.league == league, third.c.match_number == rival.c.match_number, third.c.position == 2
     )
-    met = met.where((rival.c.score != SEATS.c.score) | ~has_teams)
+    met = met.where((rival.c.score != SEATS.c.score) | rival.c.place.is_not(None) | ~has_teams)
     is_ranked = exists().where(GAMES.c.league == league, GAMES.c.number == SEATS.c.match_number, IS_RATED)
     return select(*SEATS.c["ended_at", "match_number"]).where(seats, met, is_ranked)
 
 
 def _has_outcome(outcome: PlayerOutcome | None) -> ColumnElement[bool]:
-    score, reason = SEATS.c["score", "reason"]
+    score, reason, place, out = SEATS.c["score", "reason", "place", "out"]
+    # The index has the score, which settles every game of two.
+    is_between = (score > 0) & (score < 1)
+    is_lost = (score == 0) | (is_between & (place > 1))
+    # The sides that stayed have the game's reason, which may be that another ran out of time.
+    has_left = out | (place.is_(None) & (score == 0))
     match outcome:
         case None:
             return score.is_not(None)
         case PlayerOutcome.WON:
             return score == 1
         case PlayerOutcome.DRAWN:
-            return (score == 0.5) & reason.not_in([Finish.VOID, Finish.NO_CONTEST])
+            is_first = func.coalesce(place, 1) == 1
+            return is_between & is_first & reason.not_in([Finish.VOID, Finish.NO_CONTEST])
         case PlayerOutcome.LOST:
-            return score == 0
+            return is_lost
         case PlayerOutcome.BEATEN:
-            return (score == 0) & reason.not_in([*FORFEITS, Finish.ABANDON])
+            return is_lost & (reason.not_in([*FORFEITS, Finish.ABANDON]) | ~has_left)
         case _:
-            return (score == 0) & (reason == str(outcome))
+            return score.is_not(None) & (reason == str(outcome)) & has_left
 
 
 def _read_in_order(connection: Connection, league: str, numbers: Sequence[int]) -> list[Finished]:

@@ -16,7 +16,7 @@ from arena.referee.log import actions_in
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_writer import ResultWriter
-from arena.store.games import Finished, GameFilter, list_games, read_games
+from arena.store.games import Finished, GameFilter, list_games, most_sides, read_games
 from arena.store.inspection import mark
 from arena.store.leagues import read_game
 
@@ -73,6 +73,11 @@ class Downloads:
         _, running = await self._context.read(mark)
         awaited = (number for number in running if number > after and self._may_be_of(number, player))
         return Extent(newest, min(newest, min(awaited, default=newest + 1) - 1), replacements)
+
+    async def most_sides(self, after: int) -> int:
+        """The sides of the league's game, or of a larger one with places that was imported."""
+        league = self._context.league
+        return max(len(league.game.side_names), await self._context.read(most_sides, after))
 
     async def check_whole(self, extent: Extent) -> None:
         if await self._writer.replacements() != extent.replacements:

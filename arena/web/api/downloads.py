@@ -4,7 +4,7 @@ import csv
 import io
 import tarfile
 import zlib
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -12,11 +12,11 @@ import msgspec
 from aiohttp import web
 
 from arena.leagues.league import League
-from arena.model import SIDES, Kind, Refusal
-from arena.model.times import as_iso
-from arena.ratings import Finish, Seat, Source, State
+from arena.model import Refusal
+from arena.ratings import Source, State
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import DownloadPacer, Downloads
+from arena.service.games.results_csv import columns, row_of
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
@@ -25,25 +25,12 @@ from arena.web.http.bridge import wait_for
 from arena.web.http.rendering import has_one_file
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, Csv, MediaType, PlainText, Routes
-from bayeselo.formulas import spreadsheet_text
 
 routes = Routes("leagues")
 
 _RESULTS_PER_STEP = 250
 _FILES_PER_STEP = 4
 _GZIP = 16 + zlib.MAX_WBITS
-_COLUMNS = (
-    "number,played_at,player1,player2,result,bot1,bot2,version1,version2,faction1,faction2,"
-    "category,tournament,game,genre,official,practice,replay,ending,players,reason,source,state"
-)
-_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
-# A results file has no column for the state, and must not count what the league does not.
-_ENDINGS = {
-    State.AWAITING: "disputed",
-    State.DISPUTED: "disputed",
-    State.VOIDED: "void",
-    State.WITHDRAWN: "void",
-}
 
 
 class DownloadQuery(PlayerQuery):
@@ -103,20 +90,21 @@ class Sender(NamedTuple):
 @routes.get(LEAGUE_API + "/results.csv", streams=True, needs_past=False)
 async def download_results_csv(sender: Sender, query: DownloadQuery, submissions: Submissions) -> Csv:
     """All results, oldest first."""
-    tournament_of = sender.tournaments.namer()
-    with_code = SIDES if submissions.is_used else ()
-    head = _COLUMNS + "".join(f",code{side + 1}" for side in with_code) + "\r\n"
+    tournament_of, league = sender.tournaments.namer(), sender.league
+    sides = await wait_for(sender.request, sender.downloads.most_sides, query.after)
+    names = columns(sides, has_points=league.terms.by_points, has_code=submissions.is_used)
 
     def write(games: list[Finished]) -> bytes:
         text = io.StringIO()
+        writer = csv.DictWriter(text, names, extrasaction="ignore")
         for game in games:
             # A tournament's games count in its own file. Among the ladder's they must not.
             is_rated = game.origin.is_rated or query.tournament is not None
-            row = _csv_row(game, tournament_of(game.result.number), is_rated=is_rated)
-            csv.writer(text).writerow([*row, *(game.code.get(side, "") for side in with_code)])
+            writer.writerow(row_of(game, tournament_of(game.result.number), is_rated=is_rated))
         return text.getvalue().encode()
 
-    form = _Format("results.csv", "text/csv; charset=utf-8", _RESULTS_PER_STEP, write, head.encode())
+    head = (",".join(names) + "\r\n").encode()
+    form = _Format("results.csv", "text/csv; charset=utf-8", _RESULTS_PER_STEP, write, head)
     return await sender.send(query, form)
 
 
@@ -179,35 +167,3 @@ def _tar_member(downloads: Downloads, game: Finished) -> bytes:
     content, header = file.text.encode(), tarfile.TarInfo(file.name)
     header.size, header.mtime = len(content), int(game.result.played_at)
     return header.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE)
-
-
-def _csv_row(game: Finished, tournament: str, *, is_rated: bool) -> list[object]:
-    result, details = game.result, game.result.details
-    sides = [[seat] for seat in result.seats]
-    if len(sides) > 2:
-        best = max(seat.score for seat in result.seats)
-        sides = [[seat for seat in result.seats if (seat.score == best) is won] for won in (True, False)]
-
-    def each_side(text: Callable[[Seat], object]) -> Iterable[str]:
-        return ("; ".join(str(text(seat)) for seat in side) for side in sides)
-
-    cells = [
-        str(result.number),
-        as_iso(result.played_at),
-        *each_side(lambda seat: seat.entrant.account.name),
-        _RESULTS[sides[0][0].score],
-        *each_side(lambda seat: _yes_or_no(seat.entrant.kind is Kind.BOT)),
-        *each_side(lambda seat: seat.entrant.version or ""),
-        *each_side(lambda seat: seat.faction),
-        *(details.category, tournament or details.tournament, details.game, details.genre),
-        _yes_or_no(details.official),
-        _yes_or_no(details.practice or not is_rated),
-        "yes" if details.has_replay or result.source is Source.REFEREED else "",
-        _ENDINGS.get(result.state, "" if details.finish is Finish.PLAYED else details.finish),
-        *(str(len(result.seats)), game.reason, result.source, result.state),
-    ]
-    return [spreadsheet_text(cell) for cell in cells]
-
-
-def _yes_or_no(is_so: bool) -> str:
-    return "yes" if is_so else "no"

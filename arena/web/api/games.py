@@ -40,6 +40,11 @@ class GameSeat(Struct, omit_defaults=True):
     faction: str | None
     code: str | None = None
     """Only for a hosted seat: the SHA-256 of the submission that played."""
+    place: int | None = None
+    """From 1. It is left out, like `points`, where the result does not have it."""
+    points: float | None = None
+    out: str | None = None
+    """Only for a side that left the game: why it did."""
 
 
 class FinishedGame(Struct):
@@ -55,17 +60,20 @@ class FinishedGame(Struct):
     @classmethod
     def of(cls, finished: Finished, game: Game) -> "FinishedGame":
         result = finished.result
-        sides = game.side_names if result.source is Source.REFEREED else [None] * len(result.seats)
+        sides = dict(enumerate(game.side_names)) if result.source is Source.REFEREED else {}
         seats = [
             GameSeat(
-                side,
+                sides.get(position),
                 seat.entrant.account.name,
                 *seat.entrant[1:],
                 seat.score,
                 seat.faction or None,
                 finished.code.get(position),
+                seat.place,
+                seat.points,
+                seat.out,
             )
-            for position, (side, seat) in enumerate(zip(sides, result.seats, strict=True))
+            for position, seat in enumerate(result.seats)
         ]
         ending = as_datetime(result.played_at), finished.reason, result.source, result.state
         return cls(result.number, finished.origin.is_rated, *ending, result.details, seats)
