@@ -37,7 +37,7 @@ class PlayerVoid(ResultsRequest, frozen=True):
 class AffectedOpponent(Struct):
     username: str
     wins: int
-    """The voided player's, as are the draws and losses. In a game with places, a win is a place above this one."""
+    """The voided player's, as are the draws and losses. With places, a win is a place above this one."""
     draws: int
     losses: int
 

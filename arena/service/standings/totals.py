@@ -236,7 +236,7 @@ def _points(seat: Seat) -> float:
 
 
 def _opposed(result: Result) -> list[tuple[int, int]]:
-    """The pairs of positions that played against each other. Among many with no places, equals were a team."""
+    """The pairs of positions that played against each other. In a game of teams, equals did not."""
     seats = result.seats
     has_teams = len(seats) > 2 and seats[0].place is None
     pairs = combinations(range(len(seats)), 2)
