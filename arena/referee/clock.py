@@ -26,6 +26,11 @@ class GameClock:
         self._running_since: float | None = None
         self._before_pause = [0.0] * sides
 
+    @property
+    def turn(self) -> int:
+        """The number of the present turn, from 1: the most that any side has begun."""
+        return max(1, *(turns + (side in self.running) for side, turns in enumerate(self._turns)))
+
     def flag_falls_at(self, side: Side) -> float:
         """When a side that is awaited runs out of time."""
         left = self._seconds[side] + self._delays[side] - self._before_pause[side]
@@ -77,8 +82,8 @@ class GameClock:
 
     def end_turn(self, side: Side) -> None:
         """Give the side what a turn earns, and the delay for its next."""
+        self._turns[side] += 1
         if control := self.controls[side]:
-            self._turns[side] += 1
             self._seconds[side] += control.earned_by(self._turns[side])
             self._delays[side] = control.delay
 

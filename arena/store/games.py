@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Select, exists, func, 
 from arena.model import Entrant, Kind, Origin
 from arena.ratings import Finish, Result, Source
 from arena.store.accounts import sought_name
-from arena.store.results import FORFEITS, SCORED_SEATS, results_in
+from arena.store.results import FORFEITS, SCORED_SEATS, WENT_OUT, results_in
 from arena.store.rows import fetch_value
 from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
 
@@ -182,12 +182,10 @@ def _of_pair(league: str, one: Entrant, other: Entrant) -> Select[Any]:
 
 
 def _has_outcome(outcome: PlayerOutcome | None) -> ColumnElement[bool]:
-    score, reason, place, out = SEATS.c["score", "reason", "place", "out"]
+    score, reason, place = SEATS.c["score", "reason", "place"]
     # The index has the score, which settles every game of two.
     is_between = (score > 0) & (score < 1)
     is_lost = (score == 0) | (is_between & (place > 1))
-    # The sides that stayed have the game's reason, which may be that another ran out of time.
-    has_left = out | (place.is_(None) & (score == 0))
     match outcome:
         case None:
             return score.is_not(None)
@@ -199,9 +197,11 @@ def _has_outcome(outcome: PlayerOutcome | None) -> ColumnElement[bool]:
         case PlayerOutcome.LOST:
             return is_lost
         case PlayerOutcome.BEATEN:
-            return is_lost & (reason.not_in([*FORFEITS, Finish.ABANDON]) | ~has_left)
+            return is_lost & (reason != Finish.ABANDON) & ~(reason.in_(FORFEITS) & WENT_OUT)
+        case PlayerOutcome.ABANDON:
+            return is_lost & (reason == Finish.ABANDON)
         case _:
-            return score.is_not(None) & (reason == str(outcome)) & has_left
+            return score.is_not(None) & (reason == str(outcome)) & WENT_OUT
 
 
 def _read_in_order(connection: Connection, league: str, numbers: Sequence[int]) -> list[Finished]:

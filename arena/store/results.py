@@ -17,12 +17,15 @@ from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
 
 _IS_COUNTED = (GAMES.c.source == Source.REFEREED) & (GAMES.c.state == State.CONFIRMED)
 
-FORFEITS = (Reason.TIME, Reason.CRASH, Reason.NO_SHOW)
+FORFEITS = (Reason.TIME, Reason.CRASH, Reason.NO_SHOW, Reason.ILLEGAL_ACTION)
+
+WENT_OUT = SEATS.c.out | (SEATS.c.place.is_(None) & (SEATS.c.score == 0) & SEATS.c.reason.in_(FORFEITS))
+"""Whether a seat's `reason` is its own. Earlier releases marked none, and there a forfeit was the loser's."""
 
 SCORED_SEATS = (
     select(*GAMES.c["number", "ended_at", "details", "source", "state"], *SEATS.c["score", "faction"])
     .add_columns(*ACCOUNTS.c["id", "name"], *SEATS.c["kind", "version", "place", "points"])
-    .add_columns(case((SEATS.c.out, SEATS.c.reason)).label("out"))
+    .add_columns(case((WENT_OUT, SEATS.c.reason)).label("out"))
     .select_from(GAMES.join(SEATS).join(ACCOUNTS))
     .where(SEATS.c.score.is_not(None))
     .order_by(GAMES.c.number, SEATS.c.position)
@@ -51,10 +54,8 @@ def counts_without(counts: Iterable[PairCount], numbers: Set[int]) -> list[Count
 
 
 class Forfeit(NamedTuple):
-    number: int
+    entrant: Entrant
     reason: str
-    loser: Entrant
-    is_counted: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ class Past:
     """The refereed games of two sides that count. Larger lineups seldom recur, so they are not totalled."""
     results: list[Result]
     forfeits: list[Forfeit]
-    """Those in games of two sides. Any other result says who went out."""
+    """Those in the games among the counts. A result says who went out."""
     scheduled_at: dict[int, float]
     """By number, for the refereed games that count and are not among the counts."""
 
@@ -83,7 +84,7 @@ def read_past(
         return Past(
             _count(connection, past & IS_RATED & is_totalled),
             list(_results(connection, past if in_full else _few(league, past & ~is_totalled))),
-            _forfeits(connection, league, past & IS_RATED & has_two_sides),
+            _forfeits(connection, league, past & IS_RATED & is_totalled),
             {row.number: row.scheduled_at for row in connection.execute(times)},
         )
 
@@ -152,10 +153,13 @@ def _few(league: str, where: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 def _forfeits(connection: Connection, league: str, where: ColumnElement[bool]) -> list[Forfeit]:
-    query = select(*GAMES.c["number", "reason"], _IS_COUNTED, *SEATS.c["account_id", "kind", "version"])
-    query = query.add_columns(ACCOUNTS.c.name).select_from(GAMES.join(SEATS).join(ACCOUNTS))
-    lost = query.where(SEATS.c.score == 0, _few(league, where & GAMES.c.reason.in_(FORFEITS)))
-    return [Forfeit(row[0], Reason(row[1]), entrant_in(row), row[2]) for row in connection.execute(lost)]
+    # A game may go on after a forfeit, and end for another reason. So the seats' reasons are searched.
+    numbers = select(SEATS.c.match_number).where(SEATS.c.league == league, SEATS.c.reason.in_(FORFEITS))
+    chosen = _few(league, where & GAMES.c.number.in_(numbers.correlate(None)))
+    query = select(*SEATS.c["reason", "account_id", "kind", "version"], ACCOUNTS.c.name)
+    query = query.select_from(GAMES.join(SEATS).join(ACCOUNTS))
+    rows = connection.execute(query.where(chosen, WENT_OUT, SEATS.c.reason.in_(FORFEITS)))
+    return [Forfeit(entrant_in(row), row.reason) for row in rows]
 
 
 def _count(connection: Connection, where: ColumnElement[bool]) -> list[PairCount]:

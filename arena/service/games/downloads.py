@@ -77,7 +77,7 @@ class Downloads:
     async def most_sides(self, after: int) -> int:
         """The sides of the league's game, or of a larger one with places that was imported."""
         league = self._context.league
-        return max(len(league.game.side_names), await self._context.read(most_sides, after))
+        return max(league.sides, await self._context.read(most_sides, after))
 
     async def check_whole(self, extent: Extent) -> None:
         if await self._writer.replacements() != extent.replacements:

@@ -111,7 +111,7 @@ class GameListing:
     def _see(self, game: LiveGame) -> None:
         self._awaited.remove(game.number)
         if game.is_shown_to_all:
-            self._turns[game.number] = turn_number(game.referee)
+            self._turns[game.number] = game.referee.clock.turn
 
     async def _judge(self, games: list[Finished]) -> list[ListedGame]:
         now = self._context.timekeeper.now()
@@ -132,9 +132,3 @@ def _why_not(book: Book, game: Finished, now: float) -> str | None:
     except LookupError:
         # It is on disk, and the counter is about to hear of it.
         return None
-
-
-def turn_number(referee: Referee) -> int:
-    """The number of the present turn, from 1. It counts both sides' turns as one."""
-    sides = [event.side for event in referee.log if event.action is not None and event.side is not None]
-    return (sum(1 for _ in groupby([*sides, referee.clock.side])) + 1) // 2

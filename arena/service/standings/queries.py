@@ -78,9 +78,9 @@ class StandingsQueries:
     def record_form(self) -> RecordForm:
         league = self._context.league
         if not league.is_refereed:
-            return RecordForm(max(2, self._counter.totals.most_sides), league.terms.by_points, ())
+            return RecordForm(max(2, self._counter.totals.most_sides), league.by_points, ())
         names = league.game.side_names
-        return RecordForm(len(names), league.terms.by_points or len(names) != 2, names if names[1:] else ())
+        return RecordForm(len(names), league.by_points or len(names) != 2, names if names[1:] else ())
 
     def career(self, entrant: Entrant) -> Career:
         return self._counter.totals.of(entrant)

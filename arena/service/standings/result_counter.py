@@ -17,7 +17,7 @@ from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.service.standings.totals import Totals
 from arena.service.timekeeper import Flag
-from arena.store.results import FORFEITS, Past, read_past
+from arena.store.results import Past, read_past
 
 _STEPS_BETWEEN_PAUSES = 200
 _Answer = TypeVar("_Answer")
@@ -104,8 +104,6 @@ class ResultCounter:
             self._successor.count_game(game)
         self.revision += 1
         if game.scheduled.origin.is_rated and ending.is_result:
-            if ending.reason in FORFEITS:
-                self.totals.note_forfeit(game.number, ending.reason)
             seats = tuple(_seat(game.entrant(side), side, ending) for side in game.scheduled.sides)
             self.enter(Result(game.number, game.ended_at, seats))
 
@@ -143,20 +141,22 @@ class ResultCounter:
 
     def _count_past(self, past: Past) -> Iterator[None]:
         """Count the past in the totals and the pairs' history, yielding after each small step."""
-        for forfeit in past.forfeits:
-            self.totals.note_forfeit(forfeit.number, forfeit.reason)
-            if forfeit.is_counted:
-                self.totals.count_forfeit(forfeit.loser, forfeit.reason)
+        # The counts have no points. Where those are rated, every result is listed too.
+        uses_counts = not self._context.league.by_points
+        for forfeit in past.forfeits if uses_counts else ():
+            self.totals.count_forfeit(*forfeit)
             yield
         for count in past.counts:
             first, second, _, games = count.counted
             self._pairs.add_finished((first, second), games, count.last_number, count.last_scheduled_at)
-            self.totals.add_counted(count.counted, count.numbers)
+            if uses_counts:
+                self.totals.add_counted(count.counted, count.numbers)
             yield
         for result in past.results:
             if is_single := result.number in past.scheduled_at:
                 self._pairs.add_finished(result.lineup, 1, result.number, past.scheduled_at[result.number])
-            if is_single or result.source is not Source.REFEREED or result.state is not State.CONFIRMED:
+            is_counted = result.source is Source.REFEREED and result.state is State.CONFIRMED
+            if is_single or not (is_counted and uses_counts):
                 self.totals.add(result)
             yield
 

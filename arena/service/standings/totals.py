@@ -90,7 +90,7 @@ class Career:
     forfeits: Counter[str] = field(default_factory=Counter)
     """The games that it left other than by resigning, by reason."""
     places: Counter[int] = field(default_factory=Counter)
-    """How often it took each place, in the games that give places."""
+    """How often it took each place, in the games that are rankings."""
 
     @property
     def mean_place(self) -> float:
@@ -107,9 +107,8 @@ class Totals:
         self._by_version = by_version
         self._careers: dict[Entrant, Career] = {}
         self._versions: dict[tuple[Account, Kind], list[Entrant]] = {}
-        self._forfeits: dict[int, str] = {}
         self.most_sides = 0
-        """The sides of the largest game that was added whole and gives places."""
+        """The sides of the largest game that is a ranking."""
 
     def of(self, entrant: Entrant) -> Career:
         return self._careers.get(self._key(entrant)) or Career()
@@ -119,50 +118,22 @@ class Totals:
         return sorted(self._versions.get((account, kind), ()))
 
     def blank(self) -> "Totals":
-        """An empty `Totals` that knows of the same forfeits, in which to gather changes for `merge`."""
-        blank = Totals(by_version=self._by_version)
-        blank._forfeits = self._forfeits
-        return blank
+        """An empty `Totals`, in which to gather changes for `merge`."""
+        return Totals(by_version=self._by_version)
 
     def opponents(self) -> dict[Entrant, dict[Entrant, HeadToHead]]:
         """Everyone's tallies, in dicts of their own. A thread may call this while games are counted."""
         return {entrant: career.opponents.copy() for entrant, career in self._careers.copy().items()}
 
-    def note_forfeit(self, number: int, reason: str) -> None:
-        """Note how a game was forfeited, which its result does not say. Do so before it is counted."""
-        self._forfeits[number] = reason
-
     def add_counted(self, counted: Counted, numbers: Iterable[int]) -> None:
-        """Add refereed games in bulk. Their forfeits go to `count_forfeit`."""
+        """Add refereed games in bulk, with scores for points. Their forfeits go to `count_forfeit`."""
         seats = Seat(counted.first, counted.score), Seat(counted.second, 1 - counted.score)
-        for seat, side in zip(seats, sides_of(2), strict=True):
-            self.add_seats(seat, side, counted.games)
-        self.add_pairs(seats, sides_of(2), counted.games, numbers)
+        self._count_seats(seats, sides_of(2), counted.games)
+        known = self._head_to_head(self._key(counted.first), self._key(counted.second)).numbers
+        known[:] = array("I", sorted([*known, *numbers]))
 
-    def add_seats(self, seat: Seat, side: Side | None, games: int) -> None:
-        """Add so many games that went like this for an entrant. `seat.points` is their mean."""
-        career = self._career(self._key(seat.entrant))
-        is_beaten = seat.score == 0 or (seat.place or 1) > 1
-        career.tally.add(side, seat.score, is_beaten, _points(seat), games)
-        if seat.place is not None:
-            career.places[seat.place] += games
-        if seat.out in FORFEITS:
-            career.forfeits[seat.out] += games
-
-    def add_pairs(
-        self, seats: Sequence[Seat], sides: Sequence[Side | None], games: int, numbers: Iterable[int] = ()
-    ) -> None:
-        """Add so many games in which two entrants had these seats, to their tallies against each other."""
-        one, other = (self._key(seat.entrant) for seat in seats)
-        tallies = self._head_to_head(one, other), self._head_to_head(other, one)
-        for tally, side, own, rival in zip(tallies, sides, seats, reversed(seats), strict=True):
-            score = score_against(own, rival)
-            tally.add(side, score, score == 0, _points(own), games)
-        if numbers:
-            tallies[0].numbers[:] = array("I", sorted([*tallies[0].numbers, *numbers]))
-
-    def count_forfeit(self, loser: Entrant, reason: str, games: int = 1) -> None:
-        self._career(self._key(loser)).forfeits[reason] += games
+    def count_forfeit(self, entrant: Entrant, reason: str, games: int = 1) -> None:
+        self._career(self._key(entrant)).forfeits[reason] += games
 
     def add(self, result: Result) -> None:
         for numbers in self._numbers_of_pairs(result):
@@ -194,21 +165,32 @@ class Totals:
             return
         seats = result.seats
         sides = sides_of(len(seats)) if result.source is Source.REFEREED else [None] * len(seats)
-        if seats[0].place is not None:
-            self.most_sides = max(self.most_sides, len(seats))
-        forfeit = (
-            Finish.ABANDON if result.details.finish is Finish.ABANDON else self._forfeits.get(result.number)
-        )
-        for seat, side in zip(seats, sides, strict=True):
-            self.add_seats(seat, side, games)
-            if forfeit and seat.score == 0 and not seat.out:
-                self.count_forfeit(seat.entrant, forfeit, games)
-        for one, other in _opposed(result):
-            self.add_pairs((seats[one], seats[other]), (sides[one], sides[other]), games)
+        self._count_seats(seats, sides, games)
+        for seat in seats:
+            if seat.out in FORFEITS:
+                self.count_forfeit(seat.entrant, seat.out, games)
+            elif result.details.finish is Finish.ABANDON and seat.score == 0:
+                self.count_forfeit(seat.entrant, Finish.ABANDON, games)
+            if result.is_ranking and seat.place:
+                self._career(self._key(seat.entrant)).places[seat.place] += games
+                self.most_sides = max(self.most_sides, len(seats))
+
+    def _count_seats(self, seats: Sequence[Seat], sides: Sequence[Side | None], games: int) -> None:
+        entrants = [self._key(seat.entrant) for seat in seats]
+        points = [seat.score if seat.points is None else seat.points for seat in seats]
+        for own, seat in enumerate(seats):
+            is_beaten = seat.score == 0 or (seat.place or 1) > 1
+            self._career(entrants[own]).tally.add(sides[own], seat.score, is_beaten, points[own], games)
+        for one, other in _opposed(seats):
+            for own, rival in ((one, other), (other, one)):
+                score = score_against(seats[own], seats[rival])
+                tally = self._head_to_head(entrants[own], entrants[rival])
+                tally.add(sides[own], score, score == 0, points[own], games)
 
     def _numbers_of_pairs(self, result: Result) -> Iterator["array[int]"]:
         entrants = [self._key(seat.entrant) for seat in result.seats]
-        return (self._head_to_head(entrants[one], entrants[other]).numbers for one, other in _opposed(result))
+        for one, other in _opposed(result.seats):
+            yield self._head_to_head(entrants[one], entrants[other]).numbers
 
     def _key(self, entrant: Entrant) -> Entrant:
         return entrant if self._by_version else unversioned(entrant)
@@ -231,13 +213,8 @@ def score_against(own: Seat, rival: Seat) -> float:
     return 0.5 if own.score == rival.score else float(own.score > rival.score)
 
 
-def _points(seat: Seat) -> float:
-    return seat.score if seat.points is None else seat.points
-
-
-def _opposed(result: Result) -> list[tuple[int, int]]:
+def _opposed(seats: Sequence[Seat]) -> list[tuple[int, int]]:
     """The pairs of positions that played against each other. In a game of teams, equals did not."""
-    seats = result.seats
     has_teams = len(seats) > 2 and seats[0].place is None
     pairs = combinations(range(len(seats)), 2)
     return [(one, other) for one, other in pairs if not has_teams or seats[one].score != seats[other].score]

@@ -92,7 +92,7 @@ async def download_results_csv(sender: Sender, query: DownloadQuery, submissions
     """All results, oldest first."""
     tournament_of, league = sender.tournaments.namer(), sender.league
     sides = await wait_for(sender.request, sender.downloads.most_sides, query.after)
-    names = columns(sides, has_points=league.terms.by_points, has_code=submissions.is_used)
+    names = columns(sides, has_points=league.by_points, has_code=submissions.is_used)
 
     def write(games: list[Finished]) -> bytes:
         text = io.StringIO()

@@ -8,6 +8,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from arena.leagues.league import League
+from arena.mean_points import figure_text
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Curve
 from arena.service.games import GameFilter, PlayerOutcome
@@ -127,7 +128,9 @@ async def _fitted_plots(
     own = GameFilter(entrant.account.name, entrant.kind, entrant.version)
     last = await listing.last(own) if is_retired else None
     samples = await queries.samples(entrant, last.result.played_at if last else None)
-    return [plot.Plot("", samples)] if samples else []
+    estimates = (await queries.standings()).estimates.values()
+    decimals = next((each.decimals for each in estimates), 0)
+    return [plot.Plot("", samples, decimals)] if samples else []
 
 
 async def _ladder_plots(queries: StandingsQueries, entrant: Entrant) -> list[plot.Plot]:
@@ -168,7 +171,7 @@ async def badge(
     if row is None or row.rating is None:
         text = "unrated"
     else:
-        text = " · ".join(filter(None, (str(round(row.rating)), row.label, f"#{row.rank}")))
+        text = " · ".join(filter(None, (figure_text(row.rating, row.decimals), row.label, f"#{row.rank}")))
     picture = fragment("standings/badge.svg", label=league.name, text=text, is_rated=row is not None)
     headers = {**HEADERS, "Cache-Control": "public, max-age=300"}
     return web.Response(text=picture, content_type="image/svg+xml", headers=headers)
