@@ -1,40 +1,14 @@
-"""A game for any number of sides, and finished games of it put straight into a running league."""
+"""Finished games of any number of sides, put straight into a running league."""
 
 from types import SimpleNamespace
-from typing import ClassVar
-
-from msgspec import Struct
 
 from arena.model import Ending, Entrant, Kind, Origin, ScheduledGame, places_by
 from tests.stored_accounts import stored_account
 
 
-class Bids(Struct, frozen=True):
-    """Only its results are looked at, so it has no state."""
-
-    title: ClassVar[str] = "Bids"
-    perfect_information: ClassVar[bool] = True
-    advantage: ClassVar[float] = 0.0
-    drawelo: ClassVar[float] = 30.0
-    house_bots: ClassVar[dict] = {}
-
-    players: int = 4
-
-    @property
-    def side_names(self):
-        return tuple(f"player {side}" for side in range(self.players))
-
-
-def expose_bids(folder, monkeypatch):
-    info = folder / "site" / "bids-1.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Name: bids\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(f"[arena.games]\nstored-bids = {__name__}:Bids")
-    monkeypatch.syspath_prepend(info.parent)
-
-
 def bids(players, rules="bayeselo"):
-    return {"game": "stored-bids", "players": players, "rules": rules, "games_to_list": 1}
+    """The settings of a league, which needs `install_tiny_games`."""
+    return {"game": "sealed_bids", "players": players, "rules": rules, "games_to_list": 1}
 
 
 async def finish(arena, league, points, out=None, reason="game_over"):

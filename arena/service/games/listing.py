@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 import trio
@@ -132,3 +131,7 @@ def _why_not(book: Book, game: Finished, now: float) -> str | None:
     except LookupError:
         # It is on disk, and the counter is about to hear of it.
         return None
+
+
+def turn_number(referee: Referee) -> int:
+    return referee.clock.turn
