@@ -8,7 +8,6 @@ import pytest
 from arena.model import Ending
 from arena.model.wording import lineup_text, points_text, verdict_text
 from arena.store.backups import back_up, restore
-from arena.store.database import locate
 from tests.games.tiny import install_tiny_games
 from tests.server.admin_kit import make_admin
 from tests.server.members_kit import serving
@@ -118,8 +117,8 @@ async def test_the_data_has_places_and_points_and_outlives_a_backup(database, nu
     first, _, last = csv.DictReader(io.StringIO(text))
     assert [first[name] for name in ("player4", "place4", "points4", "result")] == ["di", "4", "-1.5", ""]
     assert [last[f"out{number}"] for number in (1, 2, 3, 4)] == ["time", "", "crash", ""]
-    restore(tmp_path / "backup", locate(None, copy := str(tmp_path / "copy.sqlite3")))
-    async with serving(copy, nursery, rbc=bids(4)) as arena:
+    restore(tmp_path / "backup", copy := tmp_path / "copy.sqlite3")
+    async with serving(f"sqlite:///{copy}", nursery, rbc=bids(4)) as arena:
         assert (await arena.anyone.get(API + "/games"))["games"] == games
 
 
