@@ -31,7 +31,7 @@ def pieces(picture, side):
     return {
         (each["x"], each["y"])
         for each in picture["shapes"]
-        if each["shape"] == "circle" and each["color"] == side
+        if each["shape"] in ("circle", "text") and each.get("text") != "K" and each["color"] == side
     }
 
 

@@ -26,6 +26,8 @@ class Board:
     grid: Literal["squares", "chequered", "crossings", "hexagons"] = "squares"
     taps: Literal["cell", "cell from below", "column", "destination"] = "cell"
     """What an action's number counts. A destination is read from its name, such as `a3b4`."""
+    has_letters: bool = False
+    """Whether a piece is drawn as its mark, and not as a disc."""
 
 
 BOARDS = {
@@ -33,9 +35,9 @@ BOARDS = {
     "connect_four": Board(r"([.xo]+)", ("x", "o"), ("red", "yellow"), taps="column"),
     "go": Board(r" ?\d+ ([+XO]+)", ("X", "O"), ("black", "white"), "crossings", "cell from below"),
     "hex": Board(r"([.xo ]+)", ("x", "o"), ("red", "blue"), "hexagons"),
-    "mnk": Board(r"([.xo]+)", ("x", "o"), ("red", "blue")),
+    "mnk": Board(r"([.xo]+)", ("x", "o"), ("red", "blue"), has_letters=True),
     "othello": Board(r"\d ([-xo ]+) \d", ("x", "o"), ("black", "white")),
-    "tic_tac_toe": Board(r"([.xo]+)", ("x", "o"), ("red", "blue")),
+    "tic_tac_toe": Board(r"([.xo]+)", ("x", "o"), ("red", "blue"), has_letters=True),
 }
 
 
@@ -117,7 +119,9 @@ class _Layout:
     def piece(self, row: int, column: int, mark: str) -> Iterator[Json]:
         x, y = self.centre(row, column)
         for side, marks in enumerate(self.board.marks):
-            if mark in marks:
+            if mark in marks and self.board.has_letters:
+                yield {"shape": "text", "x": x, "y": y, "text": mark.upper(), "size": 0.8, "color": side}
+            elif mark in marks:
                 yield {"shape": "circle", "x": x, "y": y, "radius": 0.42, "color": side}
             if mark in marks[1:]:
                 yield {"shape": "text", "x": x, "y": y, "text": "K", "size": 0.5, "color": 1 - side}
