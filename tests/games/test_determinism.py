@@ -63,7 +63,7 @@ def test_stored_digests_stay_valid(game, digest):
         referee.take(side, 0)
         referee.declare_ready(side, 0)
     while not referee.ending:
-        actions = sorted(referee.prompt().actions)
+        actions = sorted(referee.prompt(referee.state.to_act).actions)
         referee.act(referee.state.to_act, actions[int(dice.random() * len(actions))], 0)
     assert referee.digest == digest
 

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from arena.games.openspiel.loading import Rules, load_rules
 from arena.games.openspiel.state import new_state
 from arena.games.protocol import AnyState
-from arena.setting_types import PositiveCount
+from arena.model import MAX_SIDES
 
 UNSUITABLE = 3
 """The exit status of a trial that has printed a reason as its last line."""
@@ -55,7 +55,7 @@ class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
     variant: str = ""
     """What OpenSpiel's `load_game` takes, such as `go(board_size=9)`."""
-    players: PositiveCount | None = None
+    players: Annotated[int | None, Meta(description=f"a whole number from 1 to {MAX_SIDES}")] = None
     """Without it, the game has as many as OpenSpiel gives it."""
 
     def __post_init__(self) -> None:
@@ -96,7 +96,13 @@ class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 @cache
 def _require_trial(variant: str, players: int | None) -> None:
     """Try the variant in another process: OpenSpiel segfaults on some parameters, and is noisy on all."""
-    command = [sys.executable, "-P", "-m", "arena.games.openspiel.trial", str(players or "")]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "arena.games.openspiel.trial",
+        "" if players is None else str(players),
+    ]
     try:
         trial = subprocess.run(
             command, input=variant, capture_output=True, text=True, errors="replace", timeout=_TRIAL_SECONDS

@@ -80,8 +80,9 @@ class _State:
         return "" if self.needs_seed else _TERMINAL_COLOURS.sub("", str(self._state))
 
     def picture(self) -> Json | None:
-        board = self._rules.board
-        return board and draw(board, self.render(), self._ids[self._acting[0]] if self._acting else {})
+        if (board := self._rules.board) is None:
+            return None
+        return draw(board, self.render(), self._ids[self._acting[0]] if self._acting else {})
 
     def _play(self, side: Side | None, action: str) -> None:
         number = self._ids[side][action]
