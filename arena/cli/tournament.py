@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,6 @@ from bayeselo.command.terminal import table_lines
 
 if TYPE_CHECKING:
     from arena.tournaments.status import TournamentStatus
-
-_FIGURES = ("Points", "Games", "Won", "Drawn", "Lost", "Forfeits", "Elo")
 
 
 def _places(text: str) -> int | str:
@@ -32,7 +31,12 @@ def _places(text: str) -> int | str:
     metavar="S",
     help="round-robin, swiss, knockout, gauntlet, adaptive or equal. In a gauntlet the first plays the rest.",
 )
-@click.option("--games", default=2, metavar="N", help="How many each pairing plays. It must be even.")
+@click.option(
+    "--games",
+    default=2,
+    metavar="N",
+    help="How often each pair meets, which is even for two sides. In a solo game, each bot's games.",
+)
 @click.option("--rounds", type=int, metavar="N", help="How many rounds a Swiss has.")
 @click.option("--budget", type=int, metavar="N", help="How many games an adaptive tournament has in all.")
 @click.option(
@@ -90,12 +94,23 @@ def tournament(
 
 
 def _table(status: "TournamentStatus") -> list[str]:
-    rows = []
+    from arena.mean_points import decimals_among, figure_text
+
+    means = [(each.mean, each.margin or 0.0) for each in status.standings if each.mean is not None]
+    figure, rows = partial(figure_text, decimals=decimals_among(means)), []
     for each in status.standings:
-        name = each.name + " (withdrawn)" * each.withdrawn
-        elo = None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"
-        counts = each.games, each.wins, each.draws, each.losses, each.forfeits
-        rows.append([each.rank, name, f"{each.points:.1f}", *counts, elo])
+        row: dict[str, object] = {"Rank": each.rank, "Bot": each.name + " (withdrawn)" * each.withdrawn}
+        row |= {"Points": f"{each.points:z.1f}", "Games": each.games}
+        if status.sides > 1:
+            row["Won"] = each.wins
+        if status.sides == 2:
+            row |= {"Drawn": each.draws, "Lost": each.losses}
+        row["Forfeits"] = each.forfeits
+        if status.by_points:
+            row["Mean"] = None if each.mean is None else f"{figure(each.mean)} ± {figure(each.margin or 0.0)}"
+        else:
+            row["Elo"] = None if each.elo is None else f"{round(each.elo):+} ± {each.margin:.0f}"
+        rows.append(row)
     left = f", and {status.games_left:,} to go" if status.games_left else ""
-    lines = table_lines(["Rank", "Bot", *_FIGURES], rows, flush_right=["Rank", *_FIGURES])
+    lines = table_lines([*rows[0]], [[*row.values()] for row in rows], flush_right=rows[0].keys() - {"Bot"})
     return [f"Games played: {status.games:,}{left}", *lines]

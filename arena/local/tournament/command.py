@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import multimode
 
+import msgspec
+
 from arena.games import DEFAULT_GAME
 from arena.hosting.sandbox_limits import limits_of
 from arena.leagues.league import League
@@ -94,10 +96,10 @@ class TournamentRun:
         """Settles the terms, and puts the bots in the order of their seeds."""
         chance, by_name = self._setup.chance, {entry.name: entry for entry in entries}
         self._terms = TournamentTerms(entrants=len(entries), lot=chance.number("lot"), **self.system_terms)
-        try:
-            game_count(self._terms)
-        except Refusal as refusal:
-            raise SetupError(str(refusal)) from None
+        # The game is not known until the bots have loaded, which terms that suit no game need not wait for.
+        refusals = [_refusal_of(msgspec.structs.replace(self._terms, sides=sides)) for sides in (2, 1, 3)]
+        if all(refusals):
+            raise SetupError(refusals[0])
         favourite = {entries[0].name: 0.0} if self._terms.system == "gauntlet" else {}
         self._specs = [
             replace(by_name[name], number=seed, variables=chance.variables)
@@ -129,7 +131,13 @@ class TournamentRun:
         has_begun = setup.path and setup.earlier and read_journal(setup.path)[2]
         games, failures = ({}, {}) if has_begun else await supply.check_all()
         self._need_a_bot(failures)
-        league, openings = setup.league_and_openings([specs[seed] for seed in games], self._plays(games))
+        loaded, plays = [specs[seed] for seed in games], self._plays(games)
+        league, openings = setup.league_and_openings(loaded, plays)
+        if league.sides > len(specs):
+            league, openings = setup.league_and_openings(loaded, plays, len(specs))
+        self._terms = msgspec.structs.replace(self._terms, sides=league.sides, by_points=league.by_points)
+        if refusal := _refusal_of(self._terms):
+            raise SetupError(refusal)
         for seed, game in games.items():
             if game not in (None, league.game_name):
                 failures[seed] = f"It plays {game}, not {league.game_name}."
@@ -191,3 +199,11 @@ class TournamentRun:
             else:
                 display.progress(lambda: f"{counted(snapshot().games_played, 'game')} played")
             await asyncio.sleep(max(_TABLE_SECONDS, _REST_PER_SECOND_OF_WORK * (time.monotonic() - began)))
+
+
+def _refusal_of(terms: TournamentTerms) -> str | None:
+    try:
+        game_count(terms)
+    except Refusal as refusal:
+        return str(refusal)
+    return None

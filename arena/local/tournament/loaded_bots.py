@@ -53,7 +53,7 @@ class LoadedBots(BotSupply):
     async def lend(self, seeds: Sequence[Seed]) -> AsyncIterator[Sequence[GamePlayer]]:
         used = [self._take(seed) for seed in seeds]
         try:
-            await self._unload_spares()
+            await self._unload_spares(max(2, len(seeds)))
             await asyncio.wait([each.loading for each in used])
             yield [each.loading.result() for each in used]
         finally:
@@ -68,9 +68,9 @@ class LoadedBots(BotSupply):
         bot.games += 1
         return bot
 
-    async def _unload_spares(self) -> None:
+    async def _unload_spares(self, sides: int) -> None:
         idle = [seed for seed, bot in self._current.items() if not bot.games]
-        for seed in idle[: max(0, len(self._current) - 2 * self.parallel - _SPARE_BOTS)]:
+        for seed in idle[: max(0, len(self._current) - sides * self.parallel - _SPARE_BOTS)]:
             del self._current[seed]
         spares = [bot for bot in self._alive if not bot.games and bot not in self._current.values()]
         self._alive = [bot for bot in self._alive if bot not in spares]

@@ -44,6 +44,8 @@ def status_of(
         humans=False,
         entrant_count=terms.entrants,
         games=snapshot.games_played,
+        sides=terms.sides,
+        by_points=terms.by_points,
         clock=schedule.loop.league.timing.clock,
         book=Path(str(book)).name if book else None,
         games_per_pairing=terms.games,
@@ -82,7 +84,8 @@ def standings_csv(status: TournamentStatus) -> str:
         | {"withdrawn": "yes" if each.withdrawn else "no"}
         for each in status.standings
     ]
-    return write_csv([*_COLUMNS, *(f"tiebreak_{name}" for name in status.standings[0].tiebreaks)], rows)
+    columns = ["mean" if name == "elo" and status.by_points else name for name in _COLUMNS]
+    return write_csv([*columns, *(f"tiebreak_{name}" for name in status.standings[0].tiebreaks)], rows)
 
 
 def crosstable_csv(status: TournamentStatus, crosstable: Crosstable) -> str:

@@ -111,7 +111,7 @@ class _SandboxedSide(GamePlayer):
     spec: BotSpec
     start: Callable[..., SandboxedGame]
     sides: list[SandboxedGame]
-    """Both sides' processes, which take turns on the cores."""
+    """Every side's process, which take turns on the cores."""
     _stopwatch: Stopwatch | None = None
     _timing: asyncio.Task[None] | None = None
     _act: Json | None = None

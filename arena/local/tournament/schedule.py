@@ -1,7 +1,7 @@
 """Which of a tournament's games is played next. Every change of its state is written to its journal first."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import msgspec
 from msgspec import Struct
@@ -90,18 +90,28 @@ class TournamentSchedule:
         return None
 
     async def _play(self, key: GameKey) -> None:
+        absent = {key.lineup[side] for side in self.tournament.absent_from(key)}
         try:
-            async with self.supply.lend(key.lineup) as bots:
-                number, opening = next(self._numbers), self.tournament.opening(key)
-                await self.loop.play(number, bots, opening, self._count, key.flat, self.supply.discard)
-        except LoadFailure as failure:
-            what = "forfeits a game, as it did not load"
-            self.loop.report("", Failure(self.supply.specs[failure.seed].name, what, (str(failure),)))
-            outcome = key.forfeit_by(failure.seed)
+            while key.is_playable_without(absent):
+                try:
+                    return await self._play_without(key, absent)
+                except LoadFailure as failure:
+                    name, what = self.supply.specs[failure.seed].name, "forfeits a game, as it did not load"
+                    self.loop.report("", Failure(name, what, (str(failure),)))
+                    absent.add(failure.seed)
+            outcome = key.forfeit_by(*absent)
             self._note(_Forfeit(key.flat, outcome.marks))
             self.tournament.record(key, outcome)
         finally:
             self.playing.remove(key)
+
+    async def _play_without(self, key: GameKey, absent: Collection[Seed]) -> None:
+        present = [seed for seed in key.lineup if seed not in absent]
+        async with self.supply.lend(present) as lent:
+            by_seed = dict(zip(present, lent, strict=True))
+            bots = [by_seed.get(seed) or self.supply.specs[seed] for seed in key.lineup]
+            number, opening = next(self._numbers), self.tournament.opening(key)
+            await self.loop.play(number, bots, opening, self._count, key.flat, self.supply.discard)
 
     def _count(self, saved: SavedGame) -> None:
         if outcome := _outcome_of(saved):
@@ -114,7 +124,7 @@ class TournamentSchedule:
 
 
 def _double_forfeits(terms: TournamentTerms, first: _Plan) -> dict[GameKey, Outcome]:
-    """The games between two bots that failed, which would otherwise be won by the one withdrawn later."""
+    """The games among bots that all failed, which would otherwise be won by the one withdrawn later."""
     return Tournament(terms, [first.round]).forfeits(first.failures, ())
 
 
