@@ -144,7 +144,7 @@ class Adaptive(System):
     def _least_sure(self, seeds: Ints, estimates: Estimates) -> list[Seed]:
         """The half that has the wider intervals."""
         widest = seeds[np.argsort(-estimates.deviations[seeds], kind="stable")]
-        return widest[: max(2, (len(seeds) + 1) // 2)].tolist()
+        return list(map(int, widest[: max(2, (len(seeds) + 1) // 2)]))
 
 
 def _contenders(ranked: Ints, estimates: Estimates, places: int) -> tuple[list[Contest], Ints]:

@@ -66,7 +66,8 @@ class DueLineups:
         there, missing = self._mask(seeds), self._mask(without)
         for side in self._members.T:
             rows = rows[(there | missing)[side[rows]]]
-        return rows[(~missing[self._members[rows]]).sum(axis=1) >= min(2, self._members.shape[1])]
+        rows = rows[(~missing[self._members[rows]]).sum(axis=1) >= min(2, self._members.shape[1])]
+        return rows
 
     def _mask(self, seeds: Collection[Seed]) -> NDArray[np.bool]:
         mask = np.zeros(len(self._left), bool)

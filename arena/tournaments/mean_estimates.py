@@ -40,7 +40,7 @@ class MeanEstimates(Estimates):
         return self.ratings - lost
 
     def _find_factor(self) -> Floats:
-        return self._fit.factor[self._own]
+        return self._fit.factor.compress(self._own, axis=0)
 
     def _sample(self, draws: int) -> tuple[Floats, Floats]:
         bounds, deviations = self._fit.bounds[self._own], self.deviations[self._seeds]

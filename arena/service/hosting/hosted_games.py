@@ -70,14 +70,14 @@ class HostedGame(JobGroup):
     """The jobs of one game."""
 
     def __init__(self, context: LeagueContext, game: LiveGame, sender: Side | None) -> None:
-        self.game, sides = game, game.scheduled.sides
+        self.game, sides = game, [side for side in game.scheduled.sides if side not in game.referee.out]
         self.sides = [side for side in sides if game.scheduled.code[side]]
         super().__init__(context, game.scheduled.origin, has_client=len(self.sides) < len(sides))
         self.places: dict[Side, Place] = {}
         self.payers = {side: [side] for side in sides} if sender is None else {sender: list(sides)}
         """Whose time each pays for. A challenge's sender pays for all, or it could use up a rival's share."""
         self.awaited: Sequence[Side] = sides
-        self.seconds = [0.0] * len(sides)
+        self.seconds = [0.0] * len(game.scheduled.sides)
         """How long it has held its cores for each side, to get ready or to act."""
         self._questions: set[tuple[Side, int, int]] = set()
         """Each hosted side that is choosing, with its steps and refusals so far."""

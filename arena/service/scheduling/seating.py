@@ -49,10 +49,10 @@ class Seating:
     ) -> LiveGame:
         """Make the game, offer it to its clients, and run its hosted bots."""
         assert due.origin is not None
-        game = self._games.open(due.lineup, due.origin, due.terms, opening, seed)
+        game = self._games.open(due.lineup, due.origin, due.terms, opening, seed, due.absent)
         self._follow(game)
         for side in game.scheduled.sides:
-            if not game.scheduled.code[side]:
+            if not (game.scheduled.code[side] or side in due.absent):
                 self.offer(Slot(game, side))
         if places:
             self.host(game, places, hosting)

@@ -126,7 +126,7 @@ class TournamentPlay:
             player.version = max(player.version, self._tournament.record.entrants[seed].version)
             self._players.save(player)
         opening, hosting = self._history.opening(key), cut_off.league.hosting
-        game = self._seating.start(due, places, opening, hosting)
+        game = self._seating.start(due, places, opening, hosting, self._seed_of_chance(begun))
         self._tournament.note_started({game.number: begun})
         if lapses := [self.attendance.lapses[seed] for seed in self.attendance.lapses.keys() & seeds]:
             for lapse in lapses:

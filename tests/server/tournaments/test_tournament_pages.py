@@ -105,7 +105,9 @@ async def test_a_game_is_shown_only_once_both_have_taken_it_up(arena):
         await socket.join()
         await arena.wait(0)
         for path in paths:
-            assert bool(re.search(r'/games/1"|in-play|dot playing', await markup(arena, path))) == is_shown
+            assert bool(re.search(r'/games/1"|in-play|dot playing', await markup(arena, path))) == is_shown, (
+                path
+            )
     assert "tournament · turn 1" in words(await markup(arena, HOME + "/games"))
     assert "Tournament cup" in words(await markup(arena, HOME + "/games/1"))
 
