@@ -1,6 +1,9 @@
 """The allocator's rules, one at a time, with no league around it."""
 
+from collections import Counter
 from dataclasses import dataclass
+
+import pytest
 
 from arena.matchmaking.allocation import TURN_SECONDS, Allocator, DueGame, Pause, Resume, Start
 from arena.matchmaking.capacity import Capacity, Core
@@ -111,3 +114,27 @@ def test_an_account_with_one_game_at_a_time_cannot_hold_up_a_tournament():
     league.capacity.record_slots(ENTRANTS["A"][:2], 256, limited_by=[CHALLENGE])
     assert league.allocate(ladder="AB") == []
     assert league.allocate(tournament="AB AC", ladder="AD") == ["AB"]
+
+
+@pytest.mark.parametrize(
+    ("cores", "slots", "bots", "shape"),
+    [
+        (8, 1, 8, [1] * 8),
+        (8, 2, 5, [2, 2, 1]),
+        (3, 1, 8, [3, 3, 2]),
+        (2, 1, 8, [4, 4]),
+        (1, 2, 8, [8]),
+        (2, 1, 2, [1, 1]),
+        (1, 1, 2, []),
+    ],
+)
+def test_sides_share_cores_only_as_far_as_the_slots_or_their_number_say(cores, slots, bots, shape):
+    capacity, lent = League(0).capacity, {Core(1, number, slots > 1): True for number in range(cores)}
+    capacity.record_cores(lent, (), 1)
+    places = Counter(capacity.places(bots, set(lent)) or ())
+    assert [place.sharers for place in places] == list(places.values()) == shape
+
+
+def test_a_large_game_waits_for_busy_cores_and_does_not_crowd_onto_the_free_ones():
+    assert League(4, Running(LADDER, (0,))).allocate(tournament="ABCD", ladder="AB") == []
+    assert League(4).allocate(tournament="ABCD", ladder="AB") == ["ABCD"]

@@ -106,7 +106,7 @@ class UnsettledSimulation(Simulation):
                 if left <= STEP:
                     self.end(game)
                 elif game.number % 3:  # In the other games, the first side thinks until the end.
-                    game.act(game.referee.clock.side, "pass")
+                    game.act(game.referee.clock.running[0], "pass")
 
     def end(self, game):
         loser = SIDES[game.number % 2]

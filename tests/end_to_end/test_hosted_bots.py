@@ -7,6 +7,7 @@ from pathlib import Path
 import requests
 
 from tests import needs
+from tests.hosted import NO_RUNNER, ArenaRunner, runner_token, submit
 from tests.processes import ArenaServer, wait_until
 
 CONFIG = '[leagues.rbc]\nbots = "hosted"\nturn_limit = 2\nrush_games = 1\ngames_to_list = 1'
@@ -75,3 +76,28 @@ def test_submissions_are_checked_and_played_though_the_runner_is_killed(launch, 
         assert len(games()) == 3
         log = server.log.read_text()
         assert not any(word in log for word in ("Traceback", "crash", "no_show", '"time"')), log
+
+
+WANDERER = """
+import random
+from arena_client import Bot
+
+class Wanderer(Bot):
+    def act(self, observation, actions):
+        return random.choice(actions)
+"""
+
+
+def test_five_hosted_bots_play_trails_on_one_core(tmp_path):
+    needs.program("bwrap")
+    config = '[leagues.rbc]\ngame = "trails"\nplayers = 5\nbots = "hosted"\nrush_games = 1\ngames_to_list = 1'
+    with (
+        ArenaServer(tmp_path / "data", config, *NO_RUNNER) as server,
+        ArenaRunner(tmp_path / "runner", server.url, runner_token(server), slots=1),
+    ):
+        for name in ("ada", "bo", "cy", "di", "ed"):
+            server.register(name, "password")
+            submit(server, (name, "password"), WANDERER)
+        wait_until(lambda: [row["games"] for row in server.standings()] == [1] * 5, timeout=120)
+        log = server.log.read_text()
+        assert not any(word in log for word in ("Traceback", "reason=crash", "no_show", "reason=time")), log

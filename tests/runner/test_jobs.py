@@ -335,3 +335,23 @@ def test_a_job_that_ends_while_paused_leaves_nothing_running_and_is_not_blamed(t
             await until(lambda: not bot_processes())
 
     on_a_machine(tmp_path, trial)
+
+
+def test_sides_that_act_at_once_on_one_core_are_timed_apart_and_one_that_hangs_is_passed(tmp_path):
+    async def trial(machine):
+        group = CoreGroup(4)
+        hung, *seats = (Seat(machine, "worker", group) for _ in range(4))
+        for seat in (hung, *seats):
+            await seat.next(messages.Loaded)
+        hung.ask("hang")
+        for seat in seats:
+            seat.ask("sleep")
+        await hung.next(messages.Thought)
+        assert all(seat.heard.empty() for seat in seats)
+        began, ended = time.monotonic(), asyncio.create_task(hung.end())
+        assert all([0.45 < await seat.chosen() < 0.95 for seat in seats])
+        assert time.monotonic() - began > 1.45
+        await ended
+        assert [(await seat.end()).failure for seat in seats] == [""] * 3
+
+    on_a_machine(tmp_path, trial)

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from arena.model import SIDES, Account, Refusal
+from arena.model import Account, Refusal
 from arena.model.times import Time, as_datetime, to_the_second
 from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.context import LeagueContext
@@ -91,7 +91,7 @@ class LeagueControls:
             suspended = await transact(self._context.engine, suspended_ids)
             self._players.suspend_only(suspended)
             for game in list(self._games.running.values()):
-                for side in SIDES:
+                for side in game.scheduled.sides:
                     if game.entrant(side).account.id in suspended:
                         game.when_stored(partial(game.resign, side))
 

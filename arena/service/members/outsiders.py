@@ -6,7 +6,7 @@ from functools import partial
 import trio
 
 from arena.matchmaking import PairHistory, Ties
-from arena.model import SIDES, Origin
+from arena.model import Origin
 from arena.service.context import LeagueContext
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.service.play.live_games import LiveGames
@@ -38,12 +38,14 @@ class Outsiders:
             for game in list(self._games.running.values()):
                 if game.scheduled.origin is Origin.TOURNAMENT:
                     continue
-                outside = [side for side in SIDES if not is_member(game.entrant(side).account)]
-                if len(outside) == len(SIDES):
-                    # Neither has earned the other's loss.
+                sides = game.scheduled.sides
+                outside = [side for side in sides if not is_member(game.entrant(side).account)]
+                if len(outside) == len(sides):
+                    # None has earned another's loss.
                     game.when_stored(game.abandon)
-                elif outside:
-                    game.when_stored(partial(game.resign, *outside))
+                    continue
+                for side in outside:
+                    game.when_stored(partial(game.resign, side))
 
     async def _follow_teams(self) -> None:
         """Find out which accounts share a person, and so may not meet."""

@@ -75,6 +75,8 @@ class Slot:
     side: Side
     challenger: Side | None = None
     """The side that has challenged this one."""
+    was_kept: bool = False
+    """Whether the player has kept a slot free for this challenge, while it waited for others."""
     client: Client | None = None
     """Who plays it; None while nobody does."""
     invitation_id: int | str | None = None

@@ -13,6 +13,11 @@ from arena.service.scheduling.ladder import Ladder
 from arena.service.scheduling.seating import Seating
 
 
+def _is_coming(player: Player) -> bool:
+    """Whether a game with stakes keeps it busy. Nobody waits for a player who may simply stay away."""
+    return player.takes_games and any(each.game.scheduled.origin.has_stakes for each in player.slots.values())
+
+
 @dataclass(eq=False)
 class ChallengeQueue:
     """Offers each challenge to all its opponents at once, so that no two challenges wait for each other.
@@ -44,13 +49,16 @@ class ChallengeQueue:
                 continue
             lineup = game.scheduled.entrants
             free = [slot for slot in slots if capacity.free_slots(lineup[slot.side], self.origin)]
-            if len(free) == len(slots) or (free and self.is_first):
+            busy = [self._player_of(slot) for slot in slots if slot not in free]
+            if not busy or (free and self.is_first and all(map(_is_coming, busy))):
+                for slot in free if busy else ():
+                    slot.was_kept = True
                 seated = {*lineup} - {lineup[slot.side] for slot in slots}
                 yield DueGame(lineup, self.origin, game.terms, slots, seated)
-                continue
-            for slot in free:
-                # The ladder has had its turn, and had no game for this player.
-                self._player_of(slot).was_last_challenged = False
+            elif not self.is_first:
+                for slot in free:
+                    # The ladder has had its turn, and had no game for this player.
+                    self._player_of(slot).was_last_challenged = False
 
     def start(self, due: DueGame[list[Slot]], places: Sequence[Place]) -> None:
         for slot in due.subject:

@@ -125,8 +125,7 @@ class Ladder:
     @property
     def _matchmaker(self) -> Matchmaker:
         league, present = self._context.league, self._present.values()
-        sides = len(league.game.side_names)
-        return Matchmaker(self._pairs, league.schedule, self._now(), self._strengths, present, sides)
+        return Matchmaker(self._pairs, league.schedule, self._now(), self._strengths, present, league.sides)
 
     def _seeker(self, player: Player) -> Seeker:
         now, listed = self._now(), self._queue.get(player)

@@ -142,6 +142,8 @@ class Seating:
             self._players.judge_conduct(game, side)
         self._players.mark(player)
         player.hosted_games.pop(number, None)
+        # A challenge that kept a slot and never began has had its turn.
+        player.was_last_challenged |= any(slot.was_kept for slot in player.challenges if slot.game is game)
         player.challenges[:] = [slot for slot in player.challenges if slot.game is not game]
         if (slot := player.slots.get(number)) is None:
             return

@@ -105,7 +105,7 @@ class PlayerStatuses:
         schedule, (cause, seconds) = self._context.league.schedule, self._why_waiting(player, opponents)
         until = as_datetime(seconds)
         time = None if seconds is None else to_the_second(seconds)
-        sides = len(self._context.league.game.side_names)
+        sides = self._context.league.sides
         message = {1: _SOLO, 2: _MESSAGES}.get(sides, _MORE_THAN_TWO).get(cause, _MESSAGES[cause])
         missing = self._missing(player, opponents) if cause is Cause.TOO_FEW else 0
         message = message.format(
@@ -125,7 +125,7 @@ class PlayerStatuses:
 
     def _missing(self, player: Player, opponents: list[Entrant]) -> int:
         """How many more must come for the player to have a lineup."""
-        sides = len(self._context.league.game.side_names)
+        sides = self._context.league.sides
         return sides - len(self._pairs.ties.fill([player.entrant], opponents, sides))
 
     def _why_waiting(self, player: Player, opponents: list[Entrant]) -> tuple[Cause, float | None]:
@@ -145,10 +145,11 @@ class PlayerStatuses:
             return Cause.SLOTS_FULL, None
         if self._players.limited_by(player.account):
             return Cause.ONE_GAME_AT_A_TIME, None
-        sides = len(league.game.side_names)
-        if sides > 2 and self._missing(player, opponents):
+        if league.sides > 2 and self._missing(player, opponents):
             return Cause.TOO_FEW, None
-        due = Matchmaker(self._pairs, league.schedule, now, sides=sides).next_due(player.entrant, opponents)
+        due = Matchmaker(self._pairs, league.schedule, now, sides=league.sides).next_due(
+            player.entrant, opponents
+        )
         if due is None:
             return Cause.NOBODY_ELSE, None
         if due > now:

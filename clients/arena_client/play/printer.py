@@ -11,7 +11,7 @@ from arena_client.terminal import say
 _OUTCOMES = {1: "won", 0.5: "drew", 0: "lost", None: "no result"}
 _SELF_EVIDENT = {"offline", "not_ranked", "slots_full", "league_paused"}
 """Causes of waiting that other lines make plain. Any other is explained, even one that is not known here."""
-_ROUTINE = {"nobody_else", "opponents_busy", "next_game_due", "slots_full", "one_game_at_a_time"}
+_ROUTINE = {"nobody_else", "too_few", "opponents_busy", "next_game_due", "slots_full", "one_game_at_a_time"}
 """Causes that come and go with every game. One that merely comes back is not explained again."""
 _SETTLE_SECONDS = 1.0
 """A wait is explained once it has lasted this long. Between the games of a rush, none does."""

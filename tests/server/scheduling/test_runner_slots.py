@@ -104,7 +104,9 @@ async def test_a_staller_pins_no_slot_and_the_owner_cannot_play_a_hosted_seat(ar
     await until(lambda: len(runner.jobs) == 3)
     jobs = await runner.game()
 
-    await staller.send("act", game=number, number=0, action=live.referee.prompt().actions[0])
+    await staller.send(
+        "act", game=number, number=0, action=live.referee.prompt(*live.referee.clock.running).actions[0]
+    )
     await staller.act(number, "pass")
     await arena.wait(1)
     assert (await boss.get(API + "/admin/runners"))["queue"]["interrupted"] == [{"bot": "a", "game": number}]

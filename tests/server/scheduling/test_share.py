@@ -97,11 +97,14 @@ async def move_once_and_stall(arena, *, resigns):
             game.declare_ready(side)
     await arena.wait(0)
     for game in games:
-        while len(game.referee.steps[1]) < 2 or game.entrant(game.referee.clock.side).account.name != "hog":
-            game.act(game.referee.clock.side, "pass")
+        while (
+            len(game.referee.steps[1]) < 2
+            or game.entrant(game.referee.clock.running[0]).account.name != "hog"
+        ):
+            game.act(game.referee.clock.running[0], "pass")
     await arena.wait(95 if resigns else 101)
     for game in games:
-        game.resign(game.referee.clock.side)
+        game.resign(game.referee.clock.running[0])
     await arena.wait(0)
 
 
