@@ -79,8 +79,9 @@ async def simulate(node, bots, clock, rng):
             assert len(bot.player.slots) == len(bot.playing), "a side that is out holds a slot"
             if rng.random() < (0.0005 if bot.client else 0.1) and not bot.is_deaf:
                 bot.come_or_go()
-        sender = rng.choice(bots)
-        if rng.random() < 0.05 and sender.client and not (sender.is_deaf or sender.playing):
+        free = [bot for bot in bots if bot.client and not (bot.is_deaf or bot.playing)]
+        if free and rng.random() < 0.05:
+            sender = rng.choice(free)
             with suppress(Refusal):
                 service.parts[Challenges].send(sender.player, sender.client, [], None)
         clock.jump(STEP)

@@ -137,5 +137,5 @@ async def test_a_check_plays_two_of_eight_sides_and_fails_on_a_refused_action(ar
     await hand_in(arena, "ada")
     await until(lambda: not arena.node.owned["rbc"].submissions.waiting())
     assert [job.last("start")["side"] for job in runner.jobs] == ["bidder0", "bidder7"][:games]
-    reply = str(await ada.get("/api/v1/leagues/rbc/submissions"))
+    reply = str(await ada.get("/api/v1/leagues/rbc/submissions/1"))
     assert ("refused: Bid a number from 0 to 9." in reply) == (action == "many")
