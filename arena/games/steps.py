@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import cast
 
+from arena.games.programs.state import ProgramState
 from arena.games.protocol import AnyState, Dealt, Prompt, Seeded, State, StepState
 from arena.model import Ending, Json, Side
 
@@ -49,12 +50,16 @@ class Playback:
         """The same state, as a `StepState`."""
         self._dealt = state if isinstance(state, Dealt) else None
         self._seeded = state if self._dealt and isinstance(state, Seeded) else None
+        self.program = state if isinstance(state, ProgramState) else None
+        """The same state, if all that it is dealt after its seed is a program's replies."""
         self._sealed: dict[Side, str] = {}
 
     @property
     def awaits_chance(self) -> bool:
         if self._dealt is None:
             return False
+        if self.program and self.program.needs_reply:
+            return True
         return bool((self._seeded and self._seeded.needs_seed) or self._dealt.chance())
 
     def draw(self, dice: Random) -> str | None:

@@ -14,16 +14,19 @@ from msgspec import Meta, Struct
 from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
 from arena.games.conformance import check_sides
 from arena.games.determinism import check_determinism
+from arena.games.programs import Exec, ProgramGame
 from arena.hosting.settings import BotSettings, Hosting
 from arena.leagues.league import League, SettingsSource
 from arena.leagues.membership import Membership
 from arena.leagues.rule_sets import check_rates, default_rules
 from arena.matchmaking import ScheduleSettings
 from arena.model import MAX_SIDES, MAX_SLOTS, Json, SetupError
+from arena.programs.launching import Launch, ProgramError
+from arena.programs.setup import ProgramSettings, described, find_launch
 from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
-from arena.settings.parsing import choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
+from arena.settings.parsing import DERIVED_FIELDS, choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
 
 _LEAGUE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 
@@ -109,6 +112,7 @@ def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
         "Opening": _OpeningSettings,
         "Members": Membership,
         "Game": game_type,
+        **({"Program": ProgramSettings} if issubclass(game_type, ProgramGame) else {}),
         "Clock": Timing,
         "House bots": _HouseSettings,
         "Bots": BotSettings,
@@ -153,7 +157,7 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
     table = flattened(table, Hosting)
     rules, game_name, game_type = _find_game_and_rules(f"{where}.", table)
     groups = _groups(game_type, rules).values()
-    keys = ["game", "rules", *(key for group in groups for key in fields(group) if key != "variant")]
+    keys = ["game", "rules", *(key for group in groups for key in fields(group) if key not in DERIVED_FIELDS)]
     refuse_unknown_keys(f"{where}.", table, {*keys, "players"})
     files = [key for key in file_settings(game_type) if table.get(key) and isinstance(table[key], str)]
     table = table | {key: str((folder / table[key]).absolute()) for key in files}
@@ -161,6 +165,11 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
         table["opens_at"] = opens_at.isoformat()
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
+    timing, program, launch = convert(where, table, Timing), None, None
+    if isinstance(game, ProgramGame):
+        program = convert(where, table, ProgramSettings)
+        game, launch = _with_program(where, game, program, folder, timing) if for_play else (game, None)
+        game_name = game_name.partition(":")[0] if isinstance(game, Exec) else game_name
     has_games_rules = not (stored or "rules" in table) and (chosen := default_rules(game, table)) != rules
     if has_games_rules:
         rules = _plug_in(f"{where}.rules", chosen, rule_set_class, rule_set_names)
@@ -188,7 +197,7 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
         game=game,
         rules=rules,
         rule_set=rule_set,
-        timing=convert(where, table, Timing),
+        timing=timing,
         schedule=convert(where, table, ScheduleSettings),
         house_bots=tuple(sorted(house_bots)),
         house_bot_games=house.house_bot_games,
@@ -199,7 +208,21 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
         bots=bots,
         hosting=convert(where, table, Hosting),
         has_games_rules=has_games_rules,
+        program=launch,
+        max_programs=program.max_programs if program else None,
     )
+
+
+def _with_program(
+    where: str, game: ProgramGame, settings: ProgramSettings, folder: Path, timing: Timing
+) -> tuple[Game, Launch]:
+    try:
+        launch = find_launch(game, settings, folder)
+        return described(game, launch, timing.step_seconds), launch
+    except ProgramError as error:
+        raise SetupError(f"{where}: the game's program {str(error).rstrip('.')}.") from error
+    except ValueError as error:
+        raise SetupError(f"{where}: {error}") from error
 
 
 def _find_game(key: str, value: object) -> tuple[str, type[Game]]:
@@ -232,7 +255,7 @@ def _make_game(where: str, table: Json, game_type: type[Game]) -> Game:
     try:
         game = convert(where, table, game_type)
         _check_players(where, players, game)
-        if game_type is not unrefereed.Unrefereed:
+        if not isinstance(game, unrefereed.Unrefereed | ProgramGame):
             check_sides(game)
             Referee(game, Timing()).set_up(0)
     except (ValueError, TypeError) as error:

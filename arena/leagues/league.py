@@ -11,6 +11,7 @@ from arena.leagues.membership import Membership
 from arena.matchmaking import ScheduleSettings
 from arena.model import Json, Refusal
 from arena.model.times import to_the_second
+from arena.programs.launching import Launch
 from arena.ratings import Book, Constants, RuleSet
 from arena.referee import Terms, Timing
 
@@ -44,6 +45,9 @@ class League:
     config_file: str = ""
     bots: BotPlace = BotPlace.REMOTE
     hosting: Hosting = field(default_factory=Hosting)
+    program: Launch | None = None
+    """How the game's program is started, if it is one and may be played here."""
+    max_programs: int | None = None
     has_games_rules: bool = False
     """Whether its game chose a rule set other than `bayeselo`. `config` then names it, to be stored."""
 

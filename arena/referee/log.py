@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -32,7 +32,7 @@ class Verb(StrEnum):
     OUT_WITH_NEXT = "out_with_next"
     """A side goes out at the same moment as that of the next event."""
     DEAL = "deal"
-    """The server's own action: a move of the opening, or an outcome of chance."""
+    """The server's own action: a move of the opening, an outcome of chance, a seed or a program's reply."""
     OFFER_DRAW = "offer_draw"
     ACCEPT_DRAW = "accept_draw"
     DECLINE_DRAW = "decline_draw"
@@ -78,7 +78,7 @@ class Step(NamedTuple):
     """One action as its player knows it."""
 
     number: int
-    observation: Json
+    observation: Any
     action: str
     result: Json
 

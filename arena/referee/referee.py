@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from arena.games import Game, IllegalAction, IllegalActions, Played
+from arena.games.programs import Question
 from arena.games.protocol import AnyState, WithOpenings, WithPoints, WithTimeDraws
 from arena.model import MAX_ACTION_BYTES, Ending, Json, Reason, Refusal, ScheduledGame, Side, sides_of
 from arena.model.time_control import TimeControl
@@ -16,7 +17,7 @@ from arena.referee.clock import GameClock
 from arena.referee.departures import Departures
 from arena.referee.draws import DrawOffers
 from arena.referee.log import DRAW_VERBS, OUT_VERBS, Event, Step, Steps, Verb, actions_in
-from arena.referee.rules import Actions, Rules, RulesError, sides_to_blame
+from arena.referee.rules import FAILED_ON_ACTION, Actions, Rules, RulesError, sides_to_blame
 from arena.referee.terms import Terms
 from arena.referee.time_limit import call_within
 from arena.referee.timing import Timing
@@ -125,6 +126,13 @@ class Referee:
         dealt = takewhile(lambda event: event.verb is Verb.DEAL, self.log)
         return tuple(event.action for event in dealt if event.action is not None)
 
+    @property
+    def question(self) -> Question | None:
+        """What the game's program must `answer` before anybody can act. No clock runs meanwhile."""
+        if (program := self._rules.program) and self.started and not (self.ending or self.clock.running):
+            return program.question(dict(sorted(self._sealed.items())))
+        return None
+
     def has_turn(self, side: Side) -> bool:
         """Whether the game is waiting for the side to act, or to press the clock."""
         return side in self.clock.running and self.ending is None
@@ -225,7 +233,7 @@ class Referee:
         if not self.may_act(side):
             raise Refusal("out_of_turn", "It is not your turn.")
         listed, seconds = self.prompt(side).actions, self.clock.elapsed(side, now)
-        if listed is not None and len(self._acting) == 1:
+        if listed is not None and len(self._acting) == 1 and not self._rules.program:
             self._try_step(
                 {side: action}, Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, seconds)
             )
@@ -235,6 +243,18 @@ class Referee:
             self._refuse({side: f"An action is text of at most {MAX_ACTION_BYTES:,} bytes, with no NUL."})
         else:
             self.replay(Event(Verb.SEAL, side, action, seconds))
+        self._play_on()
+
+    def answer(self, answer: str | Actions, now: float) -> None:
+        """Take the program's reply to the `question`, or its reasons for refusing some of the actions."""
+        if self._is_over(None, now):
+            return
+        if isinstance(answer, str):
+            self.replay(Event(Verb.DEAL, None, answer))
+            if self._sealed:
+                self.replay(Event(Verb.STEP, None))
+        else:
+            self._refuse(answer)
         self._play_on()
 
     def press(self, side: Side, now: float) -> None:
@@ -294,7 +314,7 @@ class Referee:
         verb, side, action, seconds, _ = event
         if side is None and action is not None:
             self._rules.deal(action)
-            self._steps_left -= 1
+            self._steps_left -= not self._rules.program
         elif side is None:
             self._note_step(self._rules.step(dict(sorted(self._sealed.items()))))
         elif action is not None and (verb is Verb.ACT or verb is Verb.ACT_AND_HOLD):
@@ -331,13 +351,17 @@ class Referee:
             self.replay(Event(Verb.READY, self._arrivals.watching.pop()))
         while self.started and self.ending is None and not self.clock.running:
             if not self._rules.acting:
-                self.replay(Event(Verb.DEAL, None, self._rules.draw(self._dice)))
+                if (outcome := self._rules.draw(self._dice)) is None:
+                    return
+                self.replay(Event(Verb.DEAL, None, outcome))
             elif absent := [side for side in self._acting if side not in self._sealed]:
                 known = self.prompt(absent[0]).known_actions
                 untried = (each for each in known if (absent[0], each) not in self._refused)
                 if (action := next(untried, None)) is None:
                     raise RulesError("the game takes no default action for a side that is out")
                 self.replay(Event(Verb.SEAL, absent[0], action))
+            elif self._rules.program:
+                return
             else:
                 self._try_step(dict(sorted(self._sealed.items())), Event(Verb.STEP, None))
 
@@ -352,7 +376,7 @@ class Referee:
             blamed = [side for side in actions if side in named or len(actions) == 1] or self._blame(actions)
             self._refuse({side: named.get(side, str(error)) for side in blamed})
         except Exception:
-            self._refuse(dict.fromkeys(self._blame(actions), "The game's rules failed on that action."))
+            self._refuse(dict.fromkeys(self._blame(actions), FAILED_ON_ACTION))
         else:
             self._note_step(shown)
             self._log(event)

@@ -13,6 +13,7 @@ from arena.games.steps import Playback
 from arena.model import Ending, Json, Side, sides_of
 
 Actions = Mapping[Side, str]
+FAILED_ON_ACTION = "The game's rules failed on that action."
 
 
 class RulesError(Exception):
@@ -39,6 +40,7 @@ class Rules:
         for side, action, _ in actions:
             playback.play(side, action)
         self.state, self._steps = playback.state, playback.steps
+        self.program = playback.program
         self._drawn = self.state if isinstance(self.state, WithPicture) else None
         self.keeps_turns = self.state is not self._steps and len(self._sides) > 1
         """Whether a side's steps in a row make one turn."""
@@ -85,7 +87,7 @@ class Rules:
         # An action on which the next prompts fail is as bad as one on which the step does.
         for side in self.acting:
             self.prompt(side)
-        self._add_to_digest(shown)
+        self._add_to_digest(sum(shown, ()))
         return shown
 
     def _read(self) -> None:
@@ -107,7 +109,7 @@ class Rules:
         ending = self.ending
         # Without a board or a picture, the text is what a replay shows. Otherwise it is not worth its cost.
         text = self.render() if ending or not (self._has_board or self._drawn) else None
-        outcome = ending and (ending.reason, ending.points)
+        outcome = ending and (ending.reason, ending.winner if ending.is_plain else ending.points)
         self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
 
 

@@ -16,7 +16,7 @@ import msgspec
 from msgspec import inspect as types
 
 from arena.setting_types import file_settings
-from arena.settings.parsing import key_prefix
+from arena.settings.parsing import DERIVED_FIELDS, key_prefix
 
 
 class SettingField(NamedTuple):
@@ -84,7 +84,7 @@ def _fields_of(topic: str, group: type) -> list[SettingField]:
             allowed = (kind.extra_json_schema or {}).get("description", "")
             kind = kind.type
         default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
-        if field.name != "variant":
+        if field.name not in DERIVED_FIELDS:
             fields.append(
                 SettingField(
                     topic,

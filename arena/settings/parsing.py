@@ -13,6 +13,9 @@ from arena.model import Json, SetupError
 
 _Settings = TypeVar("_Settings")
 
+DERIVED_FIELDS = ("variant", "described")
+"""A game's fields that no setting of that name gives."""
+
 
 def key_prefix(group: type) -> str:
     """What comes before each of a group's keys, if it has a table of its own: `hosting.` for `hosting`."""

@@ -12,7 +12,7 @@ from arena.model import Account, Ending, Entrant, Json, ScheduledGame
 from arena.ratings import Estimate, Source, State
 from arena.referee import Event
 from arena.store.packing import pack
-from arena.store.rows import entrant_columns
+from arena.store.rows import add_rows, entrant_columns
 from arena.store.schema.tables import BOTS, EVENTS, GAMES, LOGS, SAMPLES, SEATS
 
 
@@ -34,12 +34,11 @@ _ADD_BOT = BOTS.insert()
 _ADD_GAME = GAMES.insert()
 _ADD_SEAT = SEATS.insert()
 _DROP_EVENTS = EVENTS.delete().where(_of_game(EVENTS))
-_ADD_LOG = LOGS.insert()
 _END_GAME = GAMES.update().where(_of_game(GAMES, "number"))
 _SCORE_SEAT = SEATS.update().where(_of_game(SEATS), SEATS.c.position == bindparam("at_position"))
 _ADD_SAMPLE = SAMPLES.insert()
 _BEFORE_EVENTS = (_ADD_GAME, _ADD_SEAT)
-_AFTER_EVENTS = (_DROP_EVENTS, _ADD_LOG, _END_GAME, _SCORE_SEAT, _ADD_SAMPLE)
+_AFTER_EVENTS = (_DROP_EVENTS, _END_GAME, _SCORE_SEAT, _ADD_SAMPLE)
 _EVENT_COLUMNS = ("league", "match_number", "number", "verb", "position", "action", "seconds", "digest")
 _EVENTS_AT_ONCE = 64
 
@@ -111,9 +110,9 @@ class Batch:
 
     def pack_log(self, scheduled: ScheduledGame, events: Sequence[Event]) -> None:
         self._rows[_DROP_EVENTS].append({"in_league": scheduled.league, "of_game": scheduled.number})
-        self._rows[_ADD_LOG].append(
-            {"league": scheduled.league, "match_number": scheduled.number, "packed": pack(events)}
-        )
+        row = {"league": scheduled.league, "match_number": scheduled.number}
+        # In the journal's thread, since a program's log may take a second to pack.
+        self.add_work(lambda connection: add_rows(connection, LOGS, [{"packed": pack(events)}], **row))
 
     def add_sample(self, league: str, entrant: Entrant, at: float, estimate: Estimate) -> None:
         figures = {name: getattr(estimate, name) for name in ("games", "rating", "bound")}

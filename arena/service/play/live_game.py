@@ -10,10 +10,12 @@ import structlog
 import trio
 
 from arena.games import Record
+from arena.games.programs import ProgramGame
 from arena.model import Account, Entrant, Json, Kind, Origin, Refusal, ScheduledGame, Side
 from arena.referee import Event, Opening, Referee, RulesError, Terms, Verb
 from arena.service.context import LeagueContext
 from arena.service.metrics import action_seconds
+from arena.service.play.program_asker import ProgramAsker
 from arena.service.timekeeper import Alarm
 from arena.store.batch import Batch
 
@@ -63,6 +65,8 @@ class LiveGame:
         self._absent: set[Side] = set()
         """Not heard from since a restart."""
         self._held: Collection[Side] = ()
+        has_program = isinstance(referee.game, ProgramGame) and referee.ending is None
+        self._asker = ProgramAsker(context, referee, self.number, self._take_answer) if has_program else None
 
     @property
     def stored(self) -> bool:
@@ -140,7 +144,7 @@ class LiveGame:
         clock = self.referee.clock
         for side in clock.running:
             clock.restore(side, max(seconds_used.get(side, 0.0), clock.elapsed(side, self.now())))
-        self._write_ending()
+        self._write_events()
         self._absent = set(self.referee.sides)
         if self.referee.started:
             self._wait_for_players()
@@ -241,6 +245,12 @@ class LiveGame:
             self._write().add_event(self.scheduled, self._events_written, event)
             self._events_written += 1
         self._write_ending()
+        if self._asker:
+            self._asker.look()
+
+    def _take_answer(self, command: Callable[[float], None]) -> None:
+        if not self._timekeeper.is_stopped:
+            self.when_stored(partial(self._judge, command))
 
     def _write_ending(self) -> None:
         if self.referee.ending and not self._ending_written:

@@ -14,6 +14,7 @@ from arena.store.leagues import StoredGame, read_game
 
 # A client asks about a game several times just after it ends.
 _KEPT_AFTER_ENDING = 200
+_KEPT_BYTES = 64 * 1024 * 1024
 
 
 @dataclass(eq=False)
@@ -26,6 +27,7 @@ class LiveGames:
     code_of: Callable[[Entrant], str | None]
     running: dict[int, LiveGame] = field(default_factory=dict)
     _ended: dict[int, LiveGame] = field(default_factory=dict)
+    _sizes: dict[int, int] = field(default_factory=dict)
 
     def next_number(self) -> int:
         """Take the next number. Refereed and reported games are numbered together."""
@@ -79,8 +81,12 @@ class LiveGames:
 
     def _keep(self, game: LiveGame) -> None:
         self._ended[game.number] = game
-        if len(self._ended) > _KEPT_AFTER_ENDING:
-            del self._ended[next(iter(self._ended))]
+        self._sizes[game.number] = sum(len(event.action or "") for event in game.referee.log)
+        while len(self._ended) > _KEPT_AFTER_ENDING or (
+            sum(self._sizes.values()) > _KEPT_BYTES and len(self._ended) > 1
+        ):
+            oldest = next(iter(self._ended))
+            del self._ended[oldest], self._sizes[oldest]
 
     def _game(self, scheduled: ScheduledGame, referee: Referee) -> LiveGame:
         return LiveGame(scheduled, referee, self._context, self._on_end)

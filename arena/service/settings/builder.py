@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.leagues.config import file_keys, parse_leagues
+from arena.games.programs import ProgramGame
+from arena.leagues.config import file_keys, parse_leagues, setting_groups
 from arena.leagues.league import League, SettingsSource
 from arena.model import Json, SetupError
 
@@ -32,6 +33,8 @@ class LeagueBuilder:
 
     def build(self, name: str, config: Json, files: Mapping[str, bytes], *, stored: bool = False) -> League:
         """An admin's league, in whose settings each file stands by its bare name. Blocks."""
+        if issubclass(setting_groups(config)["Game"], ProgramGame):
+            raise SetupError("game: only the config file can name a game that is a program.")
         paths = {key: self._put(Path(config[key]).name, content) for key, content in files.items()}
         try:
             [league] = parse_leagues(

@@ -6,6 +6,7 @@ from typing import cast
 import msgspec
 
 from arena.games import GAME_OVER, Frame, Played
+from arena.games.programs import ProgramState
 from arena.games.protocol import Seeded, WithBoard, WithPoints
 from arena.model import Ending, Json, Reason, Side
 from arena.model.time_control import TimeControl
@@ -27,7 +28,7 @@ _SCORES = {1.0: "1–0", 0.5: "½–½", 0.0: "0–1"}
 class FrameBuilder:
     """Replays the log on a referee of its own, so it shares nothing with the game being played.
 
-    A frame follows each complete step. None holds a sealed action, or the seed.
+    A frame follows each complete step. None holds a sealed action, the seed or a program's reply.
     """
 
     def __init__(self, terms: Terms, odds: Sequence[TimeControl | None] = ()) -> None:
@@ -41,6 +42,7 @@ class FrameBuilder:
         self._seconds: dict[Side | None, float] = {}
         """What each side's latest event took."""
         self._is_seeded = isinstance(referee.state, Seeded)
+        self._program = referee.state if isinstance(referee.state, ProgramState) else None
         self._has_points = isinstance(referee.state, WithPoints)
         self._board = referee.game if isinstance(referee.game, WithBoard) else None
         self._plain = PlainFrames(referee)
@@ -70,8 +72,9 @@ class FrameBuilder:
                 self._add_step(
                     [Played(each, referee.steps[each][-1].action, self._seconds[each]) for each in movers]
                 )
-            elif verb is Verb.DEAL and is_seed:
-                self.begin()
+            elif verb is Verb.DEAL and (is_seed or self._program):
+                if not self._needs_seed:
+                    self.begin()
             elif verb is Verb.DEAL and action is not None:
                 self._add_step([Played(None, action, seconds)])
             elif verb is Verb.PRESS:
@@ -121,6 +124,8 @@ class FrameBuilder:
 
     @property
     def _needs_seed(self) -> bool:
+        if self._program and self._program.needs_reply:
+            return True
         return self._is_seeded and cast(Seeded, self._referee.state).needs_seed
 
     def _add_step(self, step: Sequence[Played]) -> None:

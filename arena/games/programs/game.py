@@ -1,0 +1,68 @@
+"""A game that is a program, as a league stores it: its settings, and what the program said of itself."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from arena.games.programs.state import ProgramState
+from arena.model import MAX_SIDES
+
+
+class Description(Struct, frozen=True):
+    title: str = "Game"
+    sides: tuple[str, ...] = ()
+    public: bool = False
+    rules: str = "bayeselo"
+
+
+class ProgramGame(Struct, frozen=True):
+    library: ClassVar[str | None] = None
+    """The name of the program in `arena/programs/libraries` that plays its variants."""
+    advantage: ClassVar[float] = 0.0
+    drawelo: ClassVar[float] = 97.3
+    house_bots: ClassVar[Mapping[str, str]] = {"random": "arena_client.house.any_game"}
+
+    variant: str = ""
+    players: (
+        Annotated[int, Meta(ge=1, le=MAX_SIDES, description=f"a number from 1 to {MAX_SIDES}")] | None
+    ) = None
+    """The number of sides, where the game allows a choice."""
+    settings: Annotated[dict[str, Any], Meta(description="a table, such as { rows = 5 }")] = {}
+    """The game's own settings, which its program and its players are given."""
+    described: Description = Description()
+
+    @property
+    def title(self) -> str:
+        return self.described.title
+
+    @property
+    def side_names(self) -> tuple[str, ...]:
+        return self.described.sides or tuple(f"side {side}" for side in range(self.players or 2))
+
+    @property
+    def perfect_information(self) -> bool:
+        return self.described.public
+
+    @property
+    def default_rules(self) -> str:
+        return self.described.rules
+
+    def new_state(self) -> ProgramState:
+        return ProgramState(len(self.side_names), self.settings)
+
+
+class Exec(ProgramGame, frozen=True):
+    """Any command. It is the operator's business, so it is neither stored with a game nor shown."""
+
+
+class Kaggle(ProgramGame, frozen=True):
+    library = "kaggle"
+
+
+class PettingZoo(ProgramGame, frozen=True):
+    library = "pettingzoo"
+
+
+class TextArena(ProgramGame, frozen=True):
+    library = "textarena"

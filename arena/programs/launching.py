@@ -1,0 +1,122 @@
+"""Starts and ends the process of a game: by its command, or as a fork of one that has its library loaded."""
+
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from arena.programs.libraries.serving import NUMBER
+
+LIBRARIES = Path(__file__).with_name("libraries")
+_LOADING_SECONDS = 120
+_NICENESS = 10
+"""A busy program yields to the server, whose other games have clocks that run."""
+
+Ender = Callable[[], int | None]
+"""Ends a process with all that it started, and returns its exit status if that is known."""
+
+
+class ProgramError(Exception):
+    """A game's program failed. The message continues "the program ..."."""
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """How a game's program is started."""
+
+    command: tuple[str, ...]
+    folder: Path
+    forks: bool = False
+    """Whether the command is that of `libraries/serving.py`."""
+
+    def start(self, streams: Sequence[int]) -> Ender:
+        """Start a process with these as its standard input, output and error."""
+        return _fork_server(self).fork(streams) if self.forks else partial(_end, self.spawn(*streams))
+
+    def spawn(self, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
+        # With a fixed order of sets, a game in Python replays even if it goes through one.
+        environment = os.environ | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
+        if self.forks:
+            path = os.pathsep.join(filter(None, [str(LIBRARIES), os.environ.get("PYTHONPATH")]))
+            environment |= {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        try:
+            process = subprocess.Popen(
+                self.command,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=self.folder,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ProgramError(f"cannot be started: {self.command[0]}: {error.strerror}") from error
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+        return process
+
+
+def _end(process: "subprocess.Popen[bytes]") -> int:
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL)
+    return process.wait()
+
+
+class _ForkServer:
+    """The process that has a library loaded. It is started again if it dies, and ends with ours."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    def fork(self, streams: Sequence[int]) -> Ender:
+        with self._lock:
+            if self._running is None or self._running[0].poll() is not None:
+                self._running = self._load()
+            link = self._running[1]
+        if (pid := self._ask(link, 0, streams)) is None:
+            raise ProgramError("could not be started from its library")
+        return partial(self._ask, link, pid)
+
+    def _ask(self, link: socket.socket, number: int, streams: Sequence[int] = ()) -> int | None:
+        with self._lock:
+            try:
+                socket.send_fds(link, [NUMBER.pack(number)], streams)
+                return _receive(link)
+            except OSError:
+                link.close()
+                return None
+
+    def _load(self) -> "tuple[subprocess.Popen[bytes], socket.socket]":
+        link, theirs = socket.socketpair()
+        link.settimeout(_LOADING_SECONDS)
+        with tempfile.TemporaryFile("w+", errors="replace") as errors:
+            with theirs:
+                process = self._launch.spawn(theirs.fileno(), subprocess.DEVNULL, errors.fileno())
+            try:
+                _receive(link)
+            except OSError as error:
+                link.close()
+                _end(process)
+                errors.seek(0)
+                raise ProgramError(
+                    f"cannot load its game: {errors.read()[-2000:].strip() or error}"
+                ) from error
+        return process, link
+
+
+def _receive(link: socket.socket) -> int:
+    if not (data := link.recv(NUMBER.size)):
+        raise ConnectionResetError("it exited")
+    return int(NUMBER.unpack(data)[0])
+
+
+_fork_server = cache(_ForkServer)
