@@ -26,7 +26,15 @@ from arena.programs.setup import ProgramSettings, described, find_launch
 from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
-from arena.settings.parsing import DERIVED_FIELDS, choice, convert, fields, flattened, not_allowed, refuse_unknown_keys
+from arena.settings.parsing import (
+    DERIVED_FIELDS,
+    choice,
+    convert,
+    fields,
+    flattened,
+    not_allowed,
+    refuse_unknown_keys,
+)
 
 _LEAGUE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 

@@ -112,6 +112,4 @@ class ProgramProcess:
 
 def _refuse_extra(output: bytes | bytearray) -> None:
     if text := output.strip()[:100].decode(errors="replace"):
-        raise ProgramError(
-            f"wrote {text!r} beside its reply. Other output goes to standard error"
-        )
+        raise ProgramError(f"wrote {text!r} beside its reply. Other output goes to standard error")

@@ -47,7 +47,7 @@ class SeatMessages:
             refusals = len(referee.refusals.get(side, ()))
             if self.told_turn == count and self._told_refusals == refusals:
                 return
-            if self.told_turn == count:
+            if refusals:
                 yield messages.refusal_message(scheduled, referee, side)
             self.told_turn, self._told_refusals = count, refusals
             yield messages.turn_message(scheduled, referee, side, now)
