@@ -132,19 +132,19 @@ def test_three_people_type_sealed_bids_and_one_leaves(arrive):
     for page in (bo, cy):
         expect(page.locator("#offer")).to_contain_text("await you in an unranked game")
         press(page, "Accept")
-    bid(ada, "<b>lots")
+    bid(ada, "<b>plenty")
     expect(ada.locator("#hint")).to_have_text(
         re.compile(f"Waiting for {bo_name} and {cy_name}|{cy_name} and {bo_name}")
     )
     ada.reload()
-    expect(ada.locator("#news")).to_have_text("Your action is in: <b>lots")
+    expect(ada.locator("#news")).to_have_text("Your action is in: <b>plenty")
     press(cy, "Resign")
     press(cy, "Yes, resign")
     expect(cy.locator("#hint")).to_have_text("You went out")
     expect(ada.locator("#hint")).to_have_text(f"Waiting for {bo_name}")
     cy.get_by_role("link", name="Watch the rest").click()
     expect(cy.locator(".seat", has_text=cy_name)).to_contain_text("out: resignation")
-    assert "lots" not in cy.content() + bo.locator("#game").inner_text()
+    assert "plenty" not in cy.content() + bo.locator("#game").inner_text()
 
     bid(bo, "4")
     expect(ada.locator("#news")).to_have_text("That was refused: Bid a number from 0 to 9.")

@@ -70,7 +70,7 @@ def _controls(side: int, cell: Cell, heading: str, reach: int) -> Iterator[Json]
             continue
         arrow, quarter = (
             [[x + ahead * dx - aside * dy, y + ahead * dy + aside * dx] for ahead, aside in corners]
-            for corners in (((13, 0), (8, 3), (8, -3)), ((0, 0), (reach, reach), (reach, -reach)))
+            for corners in (((12, 0), (9, 2), (9, -2)), ((0, 0), (reach, reach), (reach, -reach)))
         )
         yield {"shape": "polygon", "points": arrow, "color": side, "only": side}
         yield {"shape": "polygon", "points": quarter, "action": action, "only": side}

@@ -126,7 +126,8 @@ export class CurrentGame {
   #introducePlayers() {
     const { players, tournament, ranked } = this.start;
     for (const [side, { name, kind, version }] of players.entries()) {
-      const mark = this.#picture ? colorName(side, this.#picture) : JSON.parse(marks)?.[side];
+      const color = this.#picture && colorName(side, this.#picture);
+      const mark = color === seats.names[side] ? null : (color ?? JSON.parse(marks)?.[side]);
       const clock = seats.part(side, "clock");
       if (side === this.#side) {
         const stakes = tournament ? "tournament" : ranked ? "ranked" : "unranked";
@@ -148,7 +149,10 @@ export class CurrentGame {
   #setPicture(picture) {
     const isFirst = picture && !this.#picture;
     this.#picture = picture;
-    if (isFirst) this.#introducePlayers();
+    if (!isFirst) return;
+    this.#introducePlayers();
+    // The game has its full height only now.
+    requestAnimationFrame(() => byId("game").scrollIntoView({ block: "nearest" }));
   }
 
   // Values by side, of which only this player's is known.
