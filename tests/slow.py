@@ -17,6 +17,7 @@ _SLOW = (
     "tests/local/test_resuming.py",
     "tests/server/settings/test_many_leagues.py",
     "tests/client/test_reconnecting.py",
+    "tests/client/test_sealed_steps.py",
     # Peers, and whole commands whose parts have quick tests of their own.
     "tests/end_to_end/test_stock_clients.py::test_both",
     "tests/end_to_end/test_import.py",

@@ -83,6 +83,7 @@ class LocalGame:
             if not isinstance(contestant, BotSpec)
         }
         self._present = set(self._sessions)
+        self._absent = tuple(side for side in referee.sides if side not in self._sessions)
         self._thinking: Side | None = None
         """The side that has been asked for an action, and has yet to answer."""
         self._thought_before = 0.0
@@ -108,7 +109,7 @@ class LocalGame:
             tuple(seat.preparation for seat in self.seats),
             key,
             referee.digest,
-            tuple(side for side in referee.sides if side not in self._sessions),
+            self._absent,
         )
 
     def evaluations(self) -> dict[int, Evaluation]:
@@ -169,14 +170,11 @@ class LocalGame:
 
     def _begin(self, now: float) -> None:
         referee = self._referee
-        referee.set_up(self._opening)
-        for side in referee.sides:
+        referee.set_up(self._opening, self._absent)
+        for side, session in self._sessions.items():
             referee.take(side, now)
-            if session := self._sessions.get(side):
-                names = {"username": self._specs[side].name, "game_name": self._game_name}
-                session.send(next(self._messages[side].untold(now)) | names)
-            else:
-                referee.expect(side, 0.0, now)
+            names = {"username": self._specs[side].name, "game_name": self._game_name}
+            session.send(next(self._messages[side].untold(now)) | names)
 
     def _act(self, side: Side, message: Json, now: float) -> None:
         referee = self._referee

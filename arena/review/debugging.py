@@ -70,7 +70,7 @@ def _outcome(saved: SavedGame, side: Side) -> str:
     if (score := ending.score(side)) is None:
         return f"{against} had no result"
     if len(others) == 1:
-        return f"{against} {({1: 'won', 0: 'lost'}).get(score, 'drew')}"
+        return f"{against} {({1.0: 'won', 0.0: 'lost'}).get(score, 'drew')}"
     scored = f"scored {points_text(ending.points[side])}"
     return f"{against} came {ordinal(ending.places[side])}, having {scored}" if others else f"and {scored}"
 

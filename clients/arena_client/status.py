@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 
 from arena_client import wording
 from arena_client.api import Api
@@ -36,21 +37,29 @@ async def show_status(api: Api, username: str, league: str | None) -> None:
             say(line)
 
 
+def _results(seats: list[Json], sides: int) -> str:
+    if sides == 2 or not all("points" in seat for seat in seats):
+        return wording.tally([seat["score"] for seat in seats])
+    points = wording.points(fmean(seat["points"] for seat in seats))
+    place = f"place {fmean(seat['place'] for seat in seats):.1f} of {sides} and " if sides > 1 else ""
+    return f"{place}{points} on average"
+
+
 def _describe(league: str, username: str, status: Json, recent: list[Json]) -> Iterator[str]:
     yield f"{wording.entrant(username, 'bot', status['version'])} in the league {league}"
     yield f"  {wording.rating(status)}"
     yield f"  {status['message']}"
-    scores = []
+    own = []
     losses = defaultdict(list)
     for game in recent:
         seats = {(seat["name"].casefold(), seat["kind"]): seat for seat in game["seats"]}
         seat = seats[username.casefold(), "bot"]
         if seat["version"] == status["version"]:  # An earlier version's faults may have been put right.
-            scores.append(seat["score"])
-            if seat["score"] == 0:
-                losses[game["reason"].replace("_", " ")].append(game["number"])
-    if scores:
-        yield f"  Last {wording.games(len(scores))}: {wording.tally(scores)}."
+            own.append(seat)
+            if seat["score"] == 0 or seat.get("out"):
+                losses[(seat.get("out") or game["reason"]).replace("_", " ")].append(game["number"])
+    if own:
+        yield f"  Last {wording.games(len(own))}: {_results(own, len(recent[0]['seats']))}."
     for reason, numbers in sorted(losses.items(), key=lambda loss: -len(loss[1])):
         shown = ", ".join(map(str, numbers[:_NUMBERS_SHOWN])) + (", ..." if numbers[_NUMBERS_SHOWN:] else "")
         yield f"    {len(numbers)} lost by {reason}: {'games' if numbers[1:] else 'game'} {shown}"

@@ -97,7 +97,10 @@ class TournamentRun:
         chance, by_name = self._setup.chance, {entry.name: entry for entry in entries}
         self._terms = TournamentTerms(entrants=len(entries), lot=chance.number("lot"), **self.system_terms)
         # The game is not known until the bots have loaded, which terms that suit no game need not wait for.
-        refusals = [_refusal_of(msgspec.structs.replace(self._terms, sides=sides)) for sides in (2, 1, 3)]
+        refusals = [
+            _refusal_of(msgspec.structs.replace(self._terms, sides=sides, by_points=sides == 1))
+            for sides in (2, 1, 3)
+        ]
         if all(refusals):
             raise SetupError(refusals[0])
         favourite = {entries[0].name: 0.0} if self._terms.system == "gauntlet" else {}
