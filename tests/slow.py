@@ -28,6 +28,9 @@ _SLOW = (
     "tests/runner/test_jobs.py",
     "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",
+    "test_average_leagues.py::test_a_poker_league",
+    "test_average_leagues.py::test_an_admins_new_league",
+    "test_hosted_deadlines.py::test_where_points_are_rated",
     # The second database and the second browser, and long walks through the first.
     "postgresql",
     "tests/server/pages/test_small_screens.py",

@@ -13,6 +13,8 @@ from arena.mean_points.noise import by_deal, estimate_noise
 from bayeselo.arrays import Floats, Ints
 
 _Name = TypeVar("_Name", bound=Hashable)
+_FREEDOM_FOR_DEALS = 10
+"""With fewer degrees of freedom, deals say too little about the luck, and games are taken singly."""
 
 
 class Mean(NamedTuple):
@@ -70,11 +72,18 @@ class MeanFit(Generic[_Name]):
         self.means: Floats = unit * (level + self._centred(solution.strengths[:, None])[:, 0]).round(12)
 
         residuals = np.concatenate([part.residuals(solution.strengths).ravel() for part in parts])
+        # A strength uses up one residual of its own player's, and its shares of the others'.
+        own = solution.known.shape[1]
+        shared = own * (per_seat(lambda shares: np.sum(shares**2)) - 1) + sum(
+            len(part.shares) for part in parts
+        )
         if deals is not None:
-            players, residuals = by_deal(players, residuals, deals)
-        fitted = solution.known.shape[1] * per_seat(lambda shares: np.sum(shares**2))
+            dealt, sums = by_deal(players, residuals, deals)
+            lineups_in_a_deal = max(1, len(players) / len(dealt) / per_seat(np.size))
+            if len(dealt) - own - shared / lineups_in_a_deal >= _FREEDOM_FOR_DEALS:
+                players, residuals, shared = dealt, sums, shared / lineups_in_a_deal
         spread = float(points.var()) if np.ptp(points) else 1.0
-        noise = estimate_noise(players, residuals, fitted + sum(len(part.shares) for part in parts), spread)
+        noise = estimate_noise(players, residuals, own + shared, spread)
         level_errors = np.eye(len(seats))[self.groups] * np.sqrt(max(0, together) / seats)
         errors = np.sqrt(noise.variances)[:, None] * np.hstack([self._centred(solution.known), level_errors])
         errors = np.hstack([errors, np.sqrt(spread) * self._centred(solution.unknown)])

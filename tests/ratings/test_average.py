@@ -133,6 +133,15 @@ def test_luck_that_cancels_between_the_sides_of_a_deal_narrows_the_interval():
     assert paired.superiority("a", "b") > 0.999 > alone.superiority("a", "b") > 0.5
 
 
+@pytest.mark.parametrize("laps", [1, 2, 4])
+def test_a_deal_that_spans_a_round_robin_and_cancels_no_luck_leaves_the_intervals_much_as_they_were(laps):
+    dice, lineups = np.random.default_rng(1), np.array([*permutations(range(20), 2)] * laps)
+    points = simulated.play(dice, simulated.zero_sum(2), simulated.LUCK["normal"], np.zeros(20), lineups)
+    games = list(zip(lineups.tolist(), points, strict=True))
+    ratios = fit_means(games, deals=np.repeat(range(laps), 380).tolist()).bounds / fit_means(games).bounds
+    assert 0.75 < ratios.mean() < 1.5
+
+
 def test_a_lucky_start_or_one_jackpot_wins_no_prize():
     dice = random.Random(1)
     games = [(["steady"], [dice.gauss(11, 5)]) for _ in range(200)]

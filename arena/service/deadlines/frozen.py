@@ -186,6 +186,9 @@ def _placed_by(status: TournamentStatus, league: League, ladder: Iterable[Row]) 
         if each.elo is not None:
             rating = mean + each.tiebreaks["elo_after_forfeits"]
             row = replace(row, rating=rating, rank=each.rank, elo=mean + each.elo, bound=each.margin, group=0)
+        elif each.mean is not None:
+            rating = each.tiebreaks["mean_after_forfeits"]
+            row = replace(row, rating=rating, rank=each.rank, mean=each.mean, bound=each.margin, group=0)
         yield row, "withdrawn" if each.withdrawn else "" if row.rank else "no games"
     for entrant in entrants.values():
         yield Row(entrant, entrant.account.name, None, 0), "not in the tournament"

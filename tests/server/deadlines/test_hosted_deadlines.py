@@ -2,6 +2,7 @@
 
 import csv
 import io
+from importlib.util import find_spec
 
 import pytest
 
@@ -196,3 +197,20 @@ async def test_remote_bots_and_teams_all_play_but_only_a_persons_best_has_a_plac
     assert {name: games for name, (games, *_) in rows.items()} == {"a": "4", "ab": "4", "b": "6", "c": "6"}
     assert sorted(place for _, place, _ in rows.values()) == ["", "1", "2", "3"]
     assert "shares a person" in rows["a"][2] + rows["ab"][2]
+
+
+@pytest.mark.league(game="openspiel:kuhn_poker", bots="hosted", hosting={"deadline_games": 4})
+@pytest.mark.skipif(not find_spec("pyspiel"), reason="OpenSpiel is not installed")
+async def test_where_points_are_rated_the_deadlines_tournament_gives_means(arena):
+    async def bets(job, message):
+        await plays(job, message | {"actions": ["Bet"]} if message["type"] == "turn" else message)
+
+    boss = await class_of(arena, *"abc")
+    await boss.post(FREEZE, {"at": "now"})
+    await until(arena, "deadline", state="running")
+    await runner_of(boss, bets)
+    await until(arena, "deadline", state="finished")
+    rows = await exported(boss, "username", "prize_rank", "rating", "mean")
+    figures = [(name, place, float(rating), float(mean)) for name, place, rating, mean in rows]
+    assert figures == [("a", "1", 1, 1), ("b", "2", 0, 0), ("c", "3", -1, -1)]
+    assert "Elo" not in (await arena.anyone.raw("GET", "/leagues/rbc/frozen")).text
