@@ -196,26 +196,22 @@ class _Draft:
         return chosen
 
     def _filled(self, chosen: list[Seeker], others: Collection[Seeker]) -> list[Seeker]:
-        """Add, one by one, whoever brings most pairs that are due, and then most information."""
-        rules, merits = self._rules, [(0, 0.0, each) for each in others]
-        newcomers = list(chosen)
-        while len(chosen) < rules.sides:
+        """Add, one by one, whoever brings most pairs that are due, and then has met the rest least."""
+        merits, newcomers = [(0, 0, each) for each in others], chosen
+        while len(chosen) < self._rules.sides:
             for member in newcomers:
                 tied = self._history.ties[member.entrant.account]
                 merits = [self._with(member, *each) for each in merits if each[2].entrant.account not in tied]
-            ranked = (each for *_, each in sorted(merits, key=lambda merit: merit[:2], reverse=True))
+            ranked = (each for *_, each in sorted(merits, key=lambda merit: (-merit[0], merit[1])))
             newcomers = [next(each for each in ranked if self._can_fill([*chosen, each], others))]
             chosen = chosen + newcomers
         return chosen
 
-    def _with(self, member: Seeker, pairs_due: int, gain: float, other: Seeker) -> tuple[int, float, Seeker]:
+    def _with(self, member: Seeker, pairs_due: int, games: int, other: Seeker) -> tuple[int, int, Seeker]:
         """The other's merit, once its pair with that member of the lineup is counted too."""
-        rules, record = self._rules, self._record(pair_of(member.entrant, other.entrant))
-        pairs_due += rules.due_at(record) <= rules.now and self._have_room(member, other)
-        gain += information_gain(
-            rules.strengths[member.entrant], rules.strengths[other.entrant], record.games
-        )
-        return pairs_due, gain, other
+        record = self._record(pair_of(member.entrant, other.entrant))
+        is_due = self._rules.due_at(record) <= self._rules.now and self._have_room(member, other)
+        return pairs_due + is_due, games + record.games, other
 
     def _can_fill(self, chosen: Sequence[Seeker], others: Collection[Seeker]) -> bool:
         sides, entrants = self._rules.sides, [each.entrant for each in chosen]

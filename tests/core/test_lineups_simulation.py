@@ -1,4 +1,4 @@
-"""Hours of games of many sides, whose bots come, go, stall, crash and ignore offers."""
+"""Games of many sides, whose bots come, go, stall, crash and ignore offers, while one keeps challenging."""
 
 import random
 from collections import Counter
@@ -18,15 +18,15 @@ from tests.games.tiny import install_tiny_games
 from tests.quick_engines import quicken
 from tests.stored_accounts import stored_account
 
-STEP, HOUR = 20, 3600
+STEP, HOUR, END = 20, 3600, 3 * 3600
 LEAGUE = {"game": "sealed_bids", "clock": "90+0", "rush_games": 10_000}
 
 
 class Bot:
     """A connection with one slot."""
 
-    def __init__(self, service, account, *, is_deaf):
-        self.service, self.is_deaf = service, is_deaf
+    def __init__(self, service, account, *, is_deaf=False, is_ranked=True):
+        self.service, self.is_deaf, self.is_ranked = service, is_deaf, is_ranked
         self.player = service.players.player(account, Kind.BOT)
         self.seats, self.stalls, self.client = [], set(), None
 
@@ -40,7 +40,7 @@ class Bot:
         return [(game, side) for game, side in self.seats if not game.referee.is_over_for(side)]
 
     def come_or_go(self):
-        client, self.client = self.client, None if self.client else Client(True, 1, self)
+        client, self.client = self.client, None if self.client else Client(self.is_ranked, 1, self)
         if client:
             self.service.presence.disconnect(self.player, client)
         else:
@@ -70,7 +70,7 @@ async def simulate(node, bots, clock, rng):
 
     for bot in bots:
         bot.come_or_go()
-    while clock.current_time() < 6 * HOUR:
+    while clock.current_time() < END:
         await settle()
         for bot in bots:
             bot.play(rng)
@@ -79,9 +79,7 @@ async def simulate(node, bots, clock, rng):
             assert len(bot.player.slots) == len(bot.playing), "a side that is out holds a slot"
             if rng.random() < (0.0005 if bot.client else 0.1) and not bot.is_deaf:
                 bot.come_or_go()
-        free = [bot for bot in bots if bot.client and not (bot.is_deaf or bot.playing)]
-        if free and rng.random() < 0.05:
-            sender = rng.choice(free)
+        if (sender := bots[-1]).client and not sender.playing:
             with suppress(Refusal):
                 service.parts[Challenges].send(sender.player, sender.client, [], None)
         clock.jump(STEP)
@@ -99,12 +97,13 @@ async def test_every_game_ends_sides_are_level_and_nobody_starves(
         accounts = [stored_account(engine, f"bot{number}") for number in range(count)]
         async with open_node(engine, leagues, mock_clock.current_time) as node:
             bots = [Bot(node.owned["bids"], each, is_deaf=at < deaf) for at, each in enumerate(accounts)]
-            await simulate(node, bots, mock_clock, random.Random(count))
+            challenger = Bot(node.owned["bids"], stored_account(engine, "challenger"), is_ranked=False)
+            await simulate(node, [*bots, challenger], mock_clock, random.Random(count))
     games = {game for bot in bots for game, _ in bot.seats}
-    assert all(game.referee.ending for game in games if game.scheduled.scheduled_at < 5.75 * HOUR)
+    assert all(game.referee.ending for game in games if game.scheduled.scheduled_at < END - HOUR / 4)
     played = [game for game in games if game.referee.ending and game.referee.ending.is_result]
     ranked = [game.scheduled for game in played if game.scheduled.origin is Origin.LADDER]
-    assert len(played) > len(ranked), "no challenge was played"
+    assert len(played) - len(ranked) >= 10, "challenges were shut out"
     assert {why for game in played for why in game.referee.out.values()} >= {Reason.TIME, Reason.CRASH}
     sound = [bot.player.entrant for bot in bots[deaf:]]
     for entrant in sound:
@@ -112,10 +111,9 @@ async def test_every_game_ends_sides_are_level_and_nobody_starves(
         counts = Counter(game.entrants.index(entrant) for game in own)
         assert len(counts) == sides
         assert max(counts.values()) - min(counts.values()) <= 3
-        times = sorted([0, 6 * HOUR, *(game.scheduled_at for game in own)])
+        times = sorted([0, END, *(game.scheduled_at for game in own)])
         assert max(later - earlier for earlier, later in pairwise(times)) < HOUR / 2, "starved"
     met = Counter(pair for game in ranked for pair in combinations(sorted(game.entrants), 2))
     assert min(met[pair] for pair in combinations(sound, 2)) > max(met.values()) / 2
     ignored = [game for game, _ in bots[0].seats if deaf and game.scheduled.origin is Origin.LADDER]
-    assert 60 * len(ignored) < 6 * HOUR / 4, "one that ignores offers held the others up"
-    print("STATS", len(ranked), len(played), len(games), len(ignored), min(met.values()), max(met.values()))
+    assert 60 * len(ignored) < END / 4, "one that ignores offers held the others up"

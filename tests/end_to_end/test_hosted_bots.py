@@ -92,7 +92,7 @@ def test_five_hosted_bots_play_trails_on_one_core(tmp_path):
     needs.program("bwrap")
     config = '[leagues.rbc]\ngame = "trails"\nplayers = 5\nbots = "hosted"\nrush_games = 1\ngames_to_list = 1'
     with (
-        ArenaServer(tmp_path / "data", config, *NO_RUNNER) as server,
+        ArenaServer(tmp_path / "data", config, options=NO_RUNNER) as server,
         ArenaRunner(tmp_path / "runner", server.url, runner_token(server), slots=1),
     ):
         for name in ("ada", "bo", "cy", "di", "ed"):
