@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from random import Random
 
 import trio
 from playwright.sync_api import expect
@@ -9,10 +10,12 @@ from yarl import URL
 
 from arena.web.server import ROUTES
 from tests.browser import CUT_OFF, chromium, new_page
+from tests.games.tiny import install_tiny_games
 from tests.latency import slow_link
 from tests.server.admin_kit import make_admin
 from tests.server.clients import lose
 from tests.server.members_kit import serving
+from tests.server.ranked_games import bids, finish
 from tests.server.stored_results import rated
 from tests.server.submission_kit import check
 from tests.server.team_kit import form_team
@@ -186,3 +189,32 @@ async def test_nothing_is_cut_off_on_any_page(database, nursery):
     assert walk.faults == {}
     missed = {route.path for route in ROUTES if is_page(route)} - {shape[0] for shape in walk.seen}
     assert missed == set(), "Add a way to these pages."
+
+
+def look_at_results(url, leagues):
+    paths = ["", "/games", "/crosstable", "/results/1", "/admin", "/admin/void?results=1"]
+    paths += [f"/bots/{NAMES[0]}", f"/versus?a={NAMES[0]}&b={NAMES[1]}"]
+    paths += [f"/admin/void-player?username={NAMES[0]}"]
+    with chromium() as browser, new_page(browser, base_url=url, **PHONE) as page:
+        walk = Walk(page)
+        walk.sign_in(BOSS)
+        for address in ("/", *(f"/leagues/{league}{path}" for league in leagues for path in paths)):
+            assert page.goto(address).ok, address
+            walk.look()
+    return walk
+
+
+async def test_nothing_is_cut_off_with_any_number_of_sides(database, nursery, tmp_path, monkeypatch):
+    install_tiny_games(tmp_path, monkeypatch)
+    leagues = {"solo": bids(1, "average"), "rbc": bids(4, "average"), "crowd": bids(16)}
+    names, dice = [STEM + letter for letter in "abcdefghijklmnop"], Random(0)
+    async with serving(database, nursery, **leagues) as arena:
+        await make_admin(arena, BOSS)
+        for league, settings in leagues.items():
+            for first in (0, 1, 0):
+                lineup = (names[first:] + names)[: settings["players"]]
+                points = {name: dice.uniform(-20_000, 20_000) for name in lineup}
+                await finish(arena, league, points, {lineup[0]: "illegal_action"} if first else None)
+        await rated(arena)
+        walk = await trio.to_thread.run_sync(look_at_results, arena.url, leagues)
+    assert walk.faults == {}
