@@ -52,7 +52,9 @@ def _show_preview(preview: Json) -> None:
     if preview["running"]:
         say(f"It leaves {games(preview['running'])} still running.")
     rows = map(itemgetter("username", "wins", "draws", "losses"), preview["opponents"])
-    say_table(["With", "Won", "Drawn", "Lost"], rows)
+    headings = ("Above", "Level", "Below") if preview.get("has_places") else ("Won", "Drawn", "Lost")
+    if preview["opponents"]:
+        say_table(["With", *headings], rows)
     _show_tables("The standings afterwards", preview["standings"], _COLUMNS)
     _show_tables("The frozen standings afterwards", preview["frozen"] or [], _FROZEN_COLUMNS)
     say("")

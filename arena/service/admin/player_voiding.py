@@ -54,6 +54,8 @@ class VoidPreview(Struct):
     opponents: list[AffectedOpponent]
     standings: list[TableChange]
     frozen: list[TableChange] | None
+    has_places: bool
+    """Whether any of the games ranks more than two players."""
 
 
 class PlayerVoided(Struct):
@@ -94,6 +96,7 @@ class PlayerVoiding:
                 what_if.frozen_changes(frozen, freeze(writer.engine, league, frozen.deadline, numbers))
                 if frozen and not frozen.tournament
                 else None,
+                any(result.is_ranking for result in results),
             )
 
         return await trio.to_thread.run_sync(work_out)

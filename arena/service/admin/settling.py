@@ -54,6 +54,12 @@ class ResultSettling(ResultsAdmin):
 
     def _decided(self, request: Settlement, result: Result, match: Match | None) -> Claim | None:
         """The claim that stands, or None if that is the result as it was entered."""
+        if result.is_ranking:
+            if request.uphold or request.games or request.abandon is not None:
+                raise Refusal(
+                    "invalid", "A result with places can only stand as it was entered, or be voided."
+                )
+            return None
         if not (request.uphold or request.games) and len(abandons.accusations(match)) > 1:
             raise Refusal(
                 "invalid",
@@ -142,6 +148,8 @@ def _reported(result: Result, match: Match | None, *, as_abandon: bool) -> Claim
 def _outcome(result: Result, must_say_if_abandon: bool) -> str:
     if result.state is State.VOIDED:
         return "voided"
+    if result.is_ranking:
+        return "the places stand"
     winners, losers = (
         ", ".join(seat.entrant.account.name for seat in result.seats if seat.score == score)
         for score in (1, 0)

@@ -9,7 +9,6 @@ import trio
 from arena.model import Entrant, Origin
 from arena.ratings import Book, Standings
 from arena.ratings.verdicts import set_aside
-from arena.referee import Referee
 from arena.service.context import LeagueContext
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -131,7 +130,3 @@ def _why_not(book: Book, game: Finished, now: float) -> str | None:
     except LookupError:
         # It is on disk, and the counter is about to hear of it.
         return None
-
-
-def turn_number(referee: Referee) -> int:
-    return referee.clock.turn

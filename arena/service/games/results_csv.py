@@ -42,8 +42,7 @@ def columns(sides: int, *, has_points: bool, has_code: bool) -> list[str]:
 def row_of(game: Finished, tournament: str, *, is_rated: bool) -> Json:
     result, details = game.result, game.result.details
     sides = [[seat] for seat in result.seats]
-    has_teams = len(sides) > 2 and result.seats[0].place is None
-    if has_teams:
+    if len(sides) > 2 and not result.is_ranking:
         best = max(seat.score for seat in result.seats)
         sides = [[seat for seat in result.seats if (seat.score == best) is won] for won in (True, False)]
     row: Json = {

@@ -39,7 +39,9 @@ class RecordForm(NamedTuple):
     """Empty where nobody knows who had which side, and in a solo game."""
 
     def by_side(self, tally: Tally) -> list[tuple[str, Score]]:
-        return [(name, tally.as_side(Side(side))) for side, name in enumerate(self.side_names)]
+        """Of many sides, only those that were played."""
+        scores = ((name, tally.as_side(Side(side))) for side, name in enumerate(self.side_names))
+        return [(name, score) for name, score in scores if score.games or self.sides == 2]
 
 
 class StandingsQueries:

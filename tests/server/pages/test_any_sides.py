@@ -3,10 +3,12 @@
 import csv
 import io
 
+import msgspec
 import pytest
 
 from arena.model import Ending
 from arena.model.wording import lineup_text, points_text, verdict_text
+from arena.results_file.reader import parse_results
 from arena.store.backups import back_up, restore
 from tests.games.tiny import install_tiny_games
 from tests.server.admin_kit import make_admin
@@ -114,12 +116,33 @@ async def test_the_data_has_places_and_points_and_outlives_a_backup(database, nu
         *((4, 1, "time"), (1, 4, None), (3, 8, "crash"), (2, 2, None))
     ]
     assert preview["opponents"][0] == {"username": "bo", "wins": 0, "draws": 1, "losses": 2}
+    assert preview["has_places"]
     first, _, last = csv.DictReader(io.StringIO(text))
     assert [first[name] for name in ("player4", "place4", "points4", "result")] == ["di", "4", "-1.5", ""]
     assert [last[f"out{number}"] for number in (1, 2, 3, 4)] == ["time", "", "crash", ""]
     restore(tmp_path / "backup", copy := tmp_path / "copy.sqlite3")
     async with serving(f"sqlite:///{copy}", nursery, rbc=bids(4)) as arena:
         assert (await arena.anyone.get(API + "/games"))["games"] == games
+
+
+async def test_an_export_is_imported_elsewhere_with_its_places(database, nursery):
+    async with serving(database, nursery, rbc=bids(4), club={"game": "none"}) as arena:
+        boss, club = await make_admin(arena, "boss"), "/api/v1/leagues/club"
+        await three_games(arena)
+        text = (await arena.anyone.raw("GET", API + "/results.csv")).text
+        file = parse_results(text.replace(",yes,,4,time", ",yes,disputed,4,time").encode())
+        await boss.post(club + "/import", {"reason": "Past", "rows": msgspec.to_builtins(file.rows)})
+        settlement = {"reason": "Seen", "result": 3}
+        await boss.post(club + "/settle", settlement | {"games": [{"winners": ["bo"]}]}, 400)
+        assert "the places stand" in (await boss.post(club + "/settle", settlement))["subject"]
+        assert "Played First Score All 3 1 50%" in await text_of(arena, "/leagues/club/bots/ada")
+        again = (await arena.anyone.raw("GET", club + "/results.csv")).text
+
+    def places(text):
+        rows = csv.DictReader(io.StringIO(text))
+        return [{row[f"player{number}"]: row[f"place{number}"] for number in "1234"} for row in rows]
+
+    assert places(again) == places(text)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ import structlog
 from aiohttp import WSCloseCode, web
 
 from arena.model import Ending, Json, Side
-from arena.service.games.listing import turn_number
 from arena.service.play.live_game import LiveGame
 from arena.web.http.sockets import Socket, open_socket
 from arena.web.pages.games.frames import FrameBuilder
@@ -48,7 +47,7 @@ async def snapshot_of(game: LiveGame) -> Snapshot:
             Snapshot(
                 is_public,
                 referee.ending,
-                turn_number(referee),
+                referee.clock.turn,
                 events=len(referee.log),
                 clocks=[game.seconds_left(side) for side in sides] if any(clock.controls) else None,
                 running=() if game.is_paused else clock.running,
