@@ -36,7 +36,9 @@ class Score(NamedTuple):
 
     @property
     def mean_points(self) -> float:
-        return self.points / self.games
+        """A large one is rounded, since its fraction says nothing and would not fit a phone's table."""
+        mean = self.points / self.games
+        return round(mean) if abs(mean) >= 1000 else mean
 
 
 _WIDTH = len(Score._fields)
