@@ -39,8 +39,10 @@ $(BIN)/pip:
 	@$(INSTALL) --no-deps reconchess
 	@touch $@
 
+# kaggle-environments comes without jax, transformers and its old pins, which the tests' games do not need.
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the test tools"
 	@$(INSTALL) --no-warn-conflicts --editable '.[dev]'
+	@$(INSTALL) --no-deps kaggle-environments
 	@if command -v npm >/dev/null; then npm install --silent --no-save --prefix .venv axe-core@4.14.1; fi
 	@touch $@

@@ -10,6 +10,7 @@ from arena.cli.admin import admin
 from arena.cli.check import referee_check
 from arena.cli.data import backup, restore, verify
 from arena.cli.demo import demo
+from arena.cli.games import check_game, new_game
 from arena.cli.importing import import_results
 from arena.cli.match import match
 from arena.cli.review import debug, view
@@ -21,7 +22,7 @@ from arena.cli.tournament import tournament
 from arena.model import SetupError
 from arena_client.terminal import spell_out_unencodable
 
-_LOCAL = [match, tournament, view, debug, standings, referee_check]
+_LOCAL = [match, tournament, view, debug, standings, new_game, check_game, referee_check]
 _FOR_A_SERVER = [serve, demo, admin, runner, import_results, backup, restore, verify]
 
 

@@ -20,7 +20,9 @@ def _usable_cores() -> int:
 
 
 play_options = option_group(
-    click.option("--game", metavar="NAME", help="Needed only if no bot says what it plays."),
+    click.option(
+        "--game", metavar="NAME", help="Such as chess or exec:COMMAND, if no bot says what it plays."
+    ),
     click.option(
         "--clock",
         metavar="CLOCK",

@@ -36,8 +36,8 @@ from arena.model import MAX_SIDES, Account, Ending, Entrant, Json, Kind, Origin,
 
 __all__ = ["ConformanceError", "check_game", "check_sides", "play_step", "random_play"]
 
-_RUBBISH = ("", " ", "no such action", "-1", "9" * 5000, "\0", "é\n")
-_GUESSES = ("0", "1", "2", "0.5", "NaN", "null", "[]", "{}", '"a"')
+RUBBISH = ("", " ", "no such action", "-1", "9" * 5000, "\0", "é\n")
+GUESSES = ("0", "1", "2", "0.5", "NaN", "null", "[]", "{}", '"a"')
 """What is tried as well where a turn has no list of actions."""
 _ACTIONS_SHOWN = 12
 _START_UP_STEPS = 60
@@ -225,7 +225,7 @@ class _Trial:
         dice, offered = self._dice, [*prompt.known_actions]
         if prompt.actions is None and dice.random() < 0.5:
             return []  # Or a game that accepts anything would never be given its default.
-        pool = _RUBBISH if prompt.actions is not None else dice.sample(_RUBBISH + _GUESSES, 8)
+        pool = RUBBISH if prompt.actions is not None else dice.sample(RUBBISH + GUESSES, 8)
         tried = [*pool] if len(self.log) < _THOROUGH_ACTIONS else [dice.choice(pool)]
         if self.log:
             earlier = dice.choice(self.log).action

@@ -39,9 +39,9 @@ _ADVICE = (
 )
 
 
-def check_determinism(name: str, game: Game) -> None:
+def check_determinism(name: str, game: Game, *, even_built_in: bool = False) -> None:
     """Raise ValueError unless the same actions give the same game, in this process and in others."""
-    if type(game).__module__.startswith(f"{__package__}."):
+    if type(game).__module__.startswith(f"{__package__}.") and not even_built_in:
         return  # The tests check the built-in games, and a short match cannot spare the time.
     if _checksum(game) != _checksum(game):
         raise ValueError(_ADVICE.format("the same actions gave two different games"))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.games.programs import ProgramGame
 from arena.games.protocol import Game, WithFileFormat
 from arena.model import MAX_SIDES, Ending, Json, ScheduledGame, Side, sides_of
 from arena.model.time_control import parse_clock
@@ -67,6 +68,14 @@ class _LoggedAction(msgspec.Struct):
     seconds: float
 
 
+class _LoggedProgram(msgspec.Struct):
+    """All that a game needs to be shown without its program."""
+
+    game: str
+    settings: Json
+    described: Json
+
+
 class _Log(msgspec.Struct):
     clock: str | dict[str, str]
     players: dict[str, str]
@@ -77,6 +86,7 @@ class _Log(msgspec.Struct):
     points: list[float] = []
     places: list[int] = []
     out: dict[str, str] = {}
+    program: _LoggedProgram | None = None
 
 
 class GameFile(NamedTuple):
@@ -109,6 +119,8 @@ def write_file(game: Game, record: Record) -> GameFile:
     if ending.is_result and not record.is_void:
         log |= {"points": ending.points, "places": ending.places}
         log |= {"out": {names[side]: reason for side, reason in ending.out.items()}} if ending.out else {}
+    if isinstance(game, ProgramGame):
+        log["program"] = _LoggedProgram(game.name, game.settings, msgspec.to_builtins(game.described))
     if record.digest is not None:
         log["digest"] = record.digest
     if record.warning:
@@ -135,4 +147,5 @@ def read_log(text: str) -> ReadGame:
     actions = [Played(sides.get(each.side), each.action, each.seconds) for each in log.actions]
     out = {sides[name]: reason for name, reason in log.out.items()}
     ending = Ending(log.reason, sides.get(log.winner), log.points, log.places, out).among(count)
-    return ReadGame(tuple(log.players.values()), actions, ending, clocks, digest=log.digest)
+    settings = msgspec.structs.asdict(log.program) if log.program else {}
+    return ReadGame(tuple(log.players.values()), actions, ending, clocks, settings, log.digest)

@@ -9,12 +9,12 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from arena.games import DEFAULT_GAME, Game, game_class, game_names, unrefereed
 from arena.games.conformance import check_sides
 from arena.games.determinism import check_determinism
-from arena.games.programs import Exec, ProgramGame
+from arena.games.programs import ProgramGame
 from arena.hosting.settings import BotSettings, Hosting
 from arena.leagues.league import League, SettingsSource
 from arena.leagues.membership import Membership
@@ -23,6 +23,7 @@ from arena.matchmaking import ScheduleSettings
 from arena.model import MAX_SIDES, MAX_SLOTS, Json, SetupError
 from arena.programs.launching import Launch, ProgramError
 from arena.programs.setup import ProgramSettings, described, find_launch
+from arena.programs.trial import try_briefly
 from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
@@ -166,7 +167,8 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
     rules, game_name, game_type = _find_game_and_rules(f"{where}.", table)
     groups = _groups(game_type, rules).values()
     keys = ["game", "rules", *(key for group in groups for key in fields(group) if key not in DERIVED_FIELDS)]
-    refuse_unknown_keys(f"{where}.", table, {*keys, "players"})
+    derived = {"described"} if (stored or not for_play) and issubclass(game_type, ProgramGame) else set()
+    refuse_unknown_keys(f"{where}.", table, {*keys, "players", *derived})
     files = [key for key in file_settings(game_type) if table.get(key) and isinstance(table[key], str)]
     table = table | {key: str((folder / table[key]).absolute()) for key in files}
     if isinstance(opens_at := table.get("opens_at"), date):  # TOML has times, and JSON has none.
@@ -176,8 +178,11 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
     timing, program, launch = convert(where, table, Timing), None, None
     if isinstance(game, ProgramGame):
         program = convert(where, table, ProgramSettings)
-        game, launch = _with_program(where, game, program, folder, timing) if for_play else (game, None)
-        game_name = game_name.partition(":")[0] if isinstance(game, Exec) else game_name
+        if for_play:
+            game, launch = _with_program(where, game, program, folder, timing)
+            table["described"] = to_builtins(game.described) | {"sides": [*game.side_names]}
+        game = game.as_described(game.described)
+        game_name = game.name
     has_games_rules = not (stored or "rules" in table) and (chosen := default_rules(game, table)) != rules
     if has_games_rules:
         rules = _plug_in(f"{where}.rules", chosen, rule_set_class, rule_set_names)
@@ -223,14 +228,25 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
 
 def _with_program(
     where: str, game: ProgramGame, settings: ProgramSettings, folder: Path, timing: Timing
-) -> tuple[Game, Launch]:
+) -> tuple[ProgramGame, Launch]:
     try:
         launch = find_launch(game, settings, folder)
-        return described(game, launch, timing.step_seconds), launch
+        game = described(game, launch, timing.step_seconds)
+        try_briefly(game, launch, timing.step_seconds)
+        return game, launch
     except ProgramError as error:
         raise SetupError(f"{where}: the game's program {str(error).rstrip('.')}.") from error
     except ValueError as error:
         raise SetupError(f"{where}: {error}") from error
+
+
+def needs_operator(table: Json) -> bool:
+    """Whether the settings choose what code is run, as only the config file and the command line may."""
+    _, name, game_type = _find_game_and_rules("", table)
+    if not issubclass(game_type, ProgramGame):
+        return False
+    game = game_type(name.partition(":")[2], settings=table.get("settings", {}))
+    return bool(table.get("python")) or not game.is_as_installed
 
 
 def _find_game(key: str, value: object) -> tuple[str, type[Game]]:

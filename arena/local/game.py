@@ -22,6 +22,8 @@ from arena.local.deadline import MovableDeadline
 from arena.local.saved_game import Opening, SavedGame
 from arena.model import Account, Entrant, Json, Kind, Origin, Reason, Refusal, ScheduledGame, Side
 from arena.model.time_control import parse_clock
+from arena.programs.launching import ProgramError
+from arena.programs.session import ProgramSession
 from arena.referee import Referee
 from arena.referee.log import OUT_VERBS, Verb
 from arena.referee.seat_messages import SeatMessages
@@ -62,8 +64,12 @@ class LocalGame:
         adjudication: Adjudication,
         seats: Sequence[LocalSeat],
         dice: Random,
+        log: Callable[[str], object] = lambda _: None,
     ) -> None:
-        """`contestants` holds the one of each side, in order. Of one that is absent it has only the spec."""
+        """`contestants` holds the one of each side, in order. Of one that is absent it has only the spec.
+
+        `log` is given what the game's program writes to standard error, in another thread.
+        """
         self._specs = [each if isinstance(each, BotSpec) else each.spec for each in contestants]
         entrants = tuple(Entrant(Account(spec.number, spec.name), Kind.BOT) for spec in self._specs)
         self.scheduled = ScheduledGame(league.name, number, Origin.CHALLENGE, time.time(), entrants)
@@ -91,6 +97,8 @@ class LocalGame:
         self._seen_off: set[Side] = set()
         self._may_be_shutting_down = False
         self._deadline = MovableDeadline(partial(self._advance, referee.check))
+        self._program = league.program and ProgramSession(league.program, league.timing.step_seconds, log)
+        self._has_question = asyncio.Event()
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 
     def saved(self, key: tuple[int, ...]) -> SavedGame | None:
@@ -128,6 +136,8 @@ class LocalGame:
             for session in self._sessions.values():
                 tasks.create_task(session.run())
             try:
+                if self._program:
+                    await self._ask_program(self._program)
                 await self._has_ended.wait()
                 await self._say_farewell()
             finally:
@@ -136,6 +146,23 @@ class LocalGame:
         if self._may_be_shutting_down:
             await asyncio.sleep(_SHUTDOWN_SECONDS)
             self._may_be_shutting_down = False
+
+    async def _ask_program(self, program: ProgramSession) -> None:
+        """Answers the referee's questions until the game ends."""
+        referee = self._referee
+        try:
+            while referee.ending is None:
+                if question := referee.question:
+                    self._advance(partial(referee.answer, await asyncio.to_thread(program.answer, question)))
+                else:
+                    self._has_question.clear()
+                    await self._has_question.wait()
+        except ProgramError as error:
+            what, *details = str(error).splitlines()
+            self.failures.append(Failure("the game's program", what.rstrip(".:"), tuple(details)))
+            self._advance(referee.fail)
+        finally:
+            program.close()
 
     def receive(self, side: Side, message: Json) -> None:
         """Takes a side's message at once, since a queue's pass of the loop would show in a quick match."""
@@ -154,6 +181,8 @@ class LocalGame:
         self._deadline.set(referee.deadline)
         if referee.ending:
             self._has_ended.set()
+        if self._program and (referee.ending or not referee.clock.running):
+            self._has_question.set()
 
     def _handle(self, side: Side, message: Json, now: float) -> None:
         match message["type"]:

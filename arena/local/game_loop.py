@@ -72,7 +72,10 @@ class GameLoop:
             show = partial(self.display.output, f"{label}, game {number}")
             seats.append(LocalSeat(self.chance.preparation(*name, side), Transcript(room, show)))
         dice = self.chance.generator("dice", opening)
-        game = LocalGame(self.league, number, bots, self.openings(opening), self.adjudication, seats, dice)
+        log = partial(asyncio.get_running_loop().call_soon_threadsafe, self._show_program_output, number)
+        game = LocalGame(
+            self.league, number, bots, self.openings(opening), self.adjudication, seats, dice, log
+        )
         watchers = [
             asyncio.create_task(_watch(game, Side(side), bot, discard))
             for side, bot in enumerate(bots)
@@ -86,6 +89,9 @@ class GameLoop:
             if saved := game.saved(key):
                 self._save(game, saved)
                 count(saved)
+
+    def _show_program_output(self, number: int, text: str) -> None:
+        self.display.output(f"The game's program, game {number}", text.splitlines())
 
     def _save(self, game: LocalGame, saved: SavedGame) -> None:
         for failure in game.failures:

@@ -9,8 +9,9 @@ from random import Random
 import msgspec
 
 from arena.games import DEFAULT_GAME, game_class, game_names
+from arena.games.programs import ProgramGame
 from arena.games.protocol import WithLargeBooks, opening_of
-from arena.leagues.config import parse_leagues
+from arena.leagues.config import needs_operator, parse_leagues
 from arena.leagues.league import League
 from arena.local.saved_game import Opening
 from arena.model import Json, SetupError
@@ -84,6 +85,11 @@ def league_for(
         if not _is_installed(game):
             advice = _advice("Set its game to", game)
             raise SetupError(f"{letter} plays {game}, which is no game here. {advice}")
+        # A bot may be a stranger's, and the game's program runs outside any sandbox.
+        if "game" not in settings and needs_operator({"game": game}):
+            raise SetupError(
+                f"{letter} plays a game that is a program. Name it with --game, as in exec:COMMAND."
+            )
     if "game" in settings and not _is_installed(name := str(settings["game"])):
         raise SetupError(f"Bots cannot play {name[:60]}. {_advice('Give --game', name)}")
     settings = {"game": next(iter(known.values()), None), **settings}
@@ -132,11 +138,16 @@ def _has_variants(name: str) -> bool:
 
 
 def _choices() -> str:
-    return ", ".join(f"{name}:NAME" if _has_variants(name) else name for name in game_names())
+    return ", ".join(
+        f"{name}:{'COMMAND' if name == 'exec' else 'NAME'}" if _has_variants(name) else name
+        for name in game_names()
+    )
 
 
 def _advice(remedy: str, game: str) -> str:
     for family in filter(_has_variants, game_names()):
         with suppress(SetupError):
-            return f"{remedy} {_league({'game': f'{family}:{game}'}).game_name}."
+            # Only running it would tell whether a program has that game.
+            if not isinstance((league := _league({"game": f"{family}:{game}"})).game, ProgramGame):
+                return f"{remedy} {league.game_name}."
     return f"{remedy} one of: {_choices()}."

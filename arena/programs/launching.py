@@ -14,7 +14,6 @@ from pathlib import Path
 
 from arena.programs.libraries.serving import NUMBER
 
-LIBRARIES = Path(__file__).with_name("libraries")
 _LOADING_SECONDS = 120
 _NICENESS = 10
 """A busy program yields to the server, whose other games have clocks that run."""
@@ -36,6 +35,12 @@ class Launch:
     forks: bool = False
     """Whether the command is that of `libraries/serving.py`."""
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that its own command names."""
+        paths = [] if self.forks else [self.folder / word for word in self.command]
+        return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (A word may be too long for Path.)
+
     def start(self, streams: Sequence[int]) -> Ender:
         """Start a process with these as its standard input, output and error."""
         return _fork_server(self).fork(streams) if self.forks else partial(_end, self.spawn(*streams))
@@ -44,8 +49,7 @@ class Launch:
         # With a fixed order of sets, a game in Python replays even if it goes through one.
         environment = os.environ | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
         if self.forks:
-            path = os.pathsep.join(filter(None, [str(LIBRARIES), os.environ.get("PYTHONPATH")]))
-            environment |= {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+            environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         try:
             process = subprocess.Popen(
                 self.command,
@@ -70,7 +74,7 @@ def _end(process: "subprocess.Popen[bytes]") -> int:
 
 
 class _ForkServer:
-    """The process that has a library loaded. It is started again if it dies, and ends with ours."""
+    """The process that has a library loaded. It is started again if it has ended, and ends with ours."""
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch

@@ -2,11 +2,12 @@
 
 import os
 import selectors
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from arena.programs.launching import Launch, ProgramError
+from arena.programs.launching import Ender, Launch, ProgramError
 from arena_client.processes.leftovers import describe_exit
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
@@ -18,12 +19,12 @@ _CHUNK = 256 * 1024
 class ProgramProcess:
     """After a ProgramError it has been ended."""
 
-    def __init__(self, launch: Launch, log: Callable[[str], None]) -> None:
+    def __init__(self, launch: Launch, log: Callable[[str], object]) -> None:
         """`log` is given the program's standard error, up to a limit."""
         (stdin, self._input), (self._output, stdout), (self._errors, stderr) = os.pipe(), os.pipe(), os.pipe()
         self._open = [self._input, self._output, self._errors]
         try:
-            self._end = launch.start((stdin, stdout, stderr))
+            self._end: Ender = launch.start((stdin, stdout, stderr))
         except ProgramError:
             self._close_pipes()
             raise
@@ -32,6 +33,7 @@ class ProgramProcess:
                 os.close(stream)
         for stream in self._open:
             os.set_blocking(stream, False)
+        self._ending = threading.Lock()
         self._log = log
         self._logged = 0
         self._last_errors = b""
@@ -52,10 +54,14 @@ class ProgramProcess:
 
     def close(self) -> int | None:
         """End it, and return its exit status if that is known."""
-        if not self._open:
-            return None
         self._close_pipes()
-        return self._end()
+        return self.kill()
+
+    def kill(self) -> int | None:
+        """As `close`, which must follow, but for any thread."""
+        with self._ending:
+            end, self._end = self._end, lambda: None
+            return end()
 
     def _exchange(self, unsent: bytes, seconds: float) -> bytes:
         deadline, received = time.monotonic() + seconds, bytearray()
@@ -75,14 +81,8 @@ class ProgramProcess:
                             selector.unregister(self._errors)
                     elif not (chunk := os.read(self._output, _CHUNK)):
                         raise EOFError
-                    elif (
-                        len(received := received + (chunk if received else chunk.lstrip())) > MAX_REPLY_BYTES
-                    ):
-                        raise ProgramError(f"wrote a line of more than {MAX_REPLY_BYTES // 2**20} MiB")
-                    elif received and b"\n" in chunk and b"\n" in received:
-                        line, _, extra = received.partition(b"\n")
-                        _refuse_extra(line if extra.strip() and not line.startswith(b"{") else extra)
-                        return bytes(line)
+                    elif line := _whole_line(received, chunk):
+                        return line
         raise ProgramError(f"gave no whole line within {seconds:g} s. It must flush its output after each")
 
     def _write(self, data: bytes) -> bytes:
@@ -108,6 +108,18 @@ class ProgramProcess:
     def _close_pipes(self) -> None:
         while self._open:
             os.close(self._open.pop())
+
+
+def _whole_line(received: bytearray, chunk: bytes) -> bytes | None:
+    """Add the chunk to what has been received, and return the reply if it is now complete."""
+    received += (chunk := chunk if received else chunk.lstrip())
+    if len(received) > MAX_REPLY_BYTES:
+        raise ProgramError(f"wrote a line of more than {MAX_REPLY_BYTES // 2**20} MiB")
+    if b"\n" not in chunk:
+        return None
+    line, _, extra = received.partition(b"\n")
+    _refuse_extra(extra if line.startswith(b"{") else line)
+    return bytes(line)
 
 
 def _refuse_extra(output: bytes | bytearray) -> None:

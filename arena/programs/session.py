@@ -14,7 +14,6 @@ from arena.programs.launching import Launch, ProgramError
 from arena.programs.process import ProgramProcess
 from arena.referee.rules import FAILED_ON_ACTION, Actions, sides_to_blame
 
-MAX_GAME_BYTES = 128 * 1024 * 1024
 _START_FACTOR = 3
 """A first reply may take so many times as long as a step, since the program must load."""
 
@@ -31,31 +30,27 @@ class ReplayDiffers(ProgramError):
 class ProgramSession:
     """Keeps a process at the point that its game has reached. One that is lost is replayed to there."""
 
-    def __init__(self, launch: Launch, seconds: float, log: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, launch: Launch, seconds: float, log: Callable[[str], object] = lambda _: None) -> None:
         self._launch = launch
         self._seconds = seconds
         self._log = log
         self._process: ProgramProcess | None = None
         self._replies = 0
-        self._bytes = 0
         self._lock = threading.Lock()
         self._is_closed = False
 
     def answer(self, question: Question) -> Answer:
         """Raises ProgramError if the game cannot go on, through no fault of a side."""
         with self._lock:
-            try:
-                return self._answer(question)
-            finally:
-                if self._is_closed:
-                    self._drop_process()
+            return self._answer(question)
 
     def close(self) -> None:
-        """End the process: at once, or when the answer that another thread is waiting for has come."""
+        """End the process. Another thread that is waiting for its answer gets a ProgramError."""
         self._is_closed = True
-        if self._lock.acquire(blocking=False):
+        if process := self._process:
+            process.kill()
+        with self._lock:
             self._drop_process()
-            self._lock.release()
 
     def _answer(self, question: Question) -> Answer:
         # The first failure may have been the machine's, and so nobody's fault.
@@ -66,6 +61,7 @@ class ProgramSession:
         except ReplayDiffers:
             raise
         except ProgramError as error:
+            self._check_open()
             self._log(f"The program {error}.")
             prompt = question.prompts.__getitem__
             if blamed := sides_to_blame(question.actions, prompt, lambda trial: self._works(question, trial)):
@@ -92,11 +88,10 @@ class ProgramSession:
     def _catch_up(self, question: Question) -> None:
         self._drop_process()
         self._check_open()
-        self._process, self._replies, self._bytes = ProgramProcess(self._launch, self._log), 0, 0
+        self._process, self._replies = ProgramProcess(self._launch, self._log), 0
         for number, (message, stored) in enumerate(question.history):
             _, line = self._ask(message, question.players)
-            # The order of an object's keys is of no account.
-            if line != stored and msgspec.json.decode(line) != msgspec.json.decode(stored):
+            if not is_same_reply(line, stored):
                 raise ReplayDiffers(number)
 
     def _ask(self, message: Json, players: int) -> tuple[Reply, str]:
@@ -105,10 +100,7 @@ class ProgramSession:
         raw = ask(self._process, message, self._seconds)
         reply = checked_reply(raw, players, frozenset(map(int, message.get("actions", ()))))
         line = msgspec.json.encode(reply).decode()
-        if not reply.refused:
-            self._replies, self._bytes = self._replies + 1, self._bytes + len(line)
-        if self._bytes > MAX_GAME_BYTES:
-            raise ProgramError(f"wrote more than {MAX_GAME_BYTES // 2**20} MiB in one game")
+        self._replies += not reply.refused
         return reply, line
 
     def _check_open(self) -> None:
@@ -124,6 +116,11 @@ class ProgramSession:
 def ask(process: ProgramProcess, message: Json, step_seconds: float) -> str:
     seconds = step_seconds * (_START_FACTOR if message["type"] == "start" else 1)
     return process.ask(msgspec.json.encode(message), seconds)
+
+
+def is_same_reply(line: str, other: str) -> bool:
+    """The order of an object's keys is of no account."""
+    return line == other or bool(msgspec.json.decode(line) == msgspec.json.decode(other))
 
 
 def checked_reply(line: str, players: int, acting: frozenset[int]) -> Reply:

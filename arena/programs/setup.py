@@ -5,15 +5,15 @@ import shlex
 import sys
 from contextlib import closing
 from pathlib import Path
-from random import SystemRandom
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from arena.games.programs import Description, ProgramGame
 from arena.games.programs.replies import Introduction
 from arena.programs.launching import Launch, ProgramError
+from arena.programs.libraries import serving
 from arena.programs.process import ProgramProcess
 from arena.programs.session import ask, checked_reply
 
@@ -36,18 +36,13 @@ def find_launch(game: ProgramGame, settings: ProgramSettings, folder: Path) -> L
     if game.library is None:
         return Launch(tuple(shlex.split(game.variant)), folder.absolute())
     python = os.path.expanduser(settings.python) or sys.executable  # noqa: PTH111 (Path drops a leading "./")
-    return Launch((python, "-m", "serving", game.library, game.variant), folder.absolute(), forks=True)
+    return Launch((python, serving.__file__, game.library, game.variant), folder.absolute(), forks=True)
 
 
 def described(game: ProgramGame, launch: Launch, step_seconds: float) -> ProgramGame:
     """The game, with what its program's first reply says of it. Raises ProgramError."""
     players = game.players or (None if game.library else _DEFAULT_PLAYERS)
-    start = {
-        "type": "start",
-        "seed": SystemRandom().getrandbits(53),
-        "players": players,
-        "settings": game.settings,
-    }
+    start = {"type": "start", "seed": 1, "players": players, "settings": game.settings}
     with closing(ProgramProcess(launch, lambda _: None)) as process:
         line = ask(process, start, step_seconds)
     try:
@@ -63,5 +58,7 @@ def described(game: ProgramGame, launch: Launch, step_seconds: float) -> Program
         raise ProgramError("ends its game before anybody has a turn")
     variant = game.variant if game.library else ""
     rules = told.rules or ("average" if count == 1 else Description().rules)
-    description = Description(told.title or variant or Description().title, told.sides, told.public, rules)
-    return structs.replace(game, variant=variant, players=count, described=description)
+    sides = told.sides or tuple(f"side {side}" for side in range(count))
+    return game.as_described(
+        Description(told.title or variant or Description().title, sides, told.public, rules)
+    )

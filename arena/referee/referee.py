@@ -495,7 +495,7 @@ class Referee:
         rules = self._rules
         if rules.ending:
             self.ending = self._placed(rules.ending)
-        elif self._steps_left <= 0:
+        elif self._steps_left <= 0 or (rules.program and rules.program.is_full):
             points = rules.state.points() if isinstance(rules.state, WithPoints) else ()
             self.ending = self._departures.ending(Reason.MOVE_LIMIT, points)
         elif self._is_held:

@@ -24,7 +24,7 @@ from arena_client.errors import ClientError
 _ADDRESS = re.compile(
     r"(https?://.+?)(?:/api/v1)?/leagues/([^/]+)/games/([0-9]{1,18})(?:/file)?/?(?:[?#].*)?"
 )
-_LARGEST_FILE = 16 << 20
+_LARGEST_FILE = 256 << 20
 _GameName = Callable[[], str | None]
 
 
@@ -50,8 +50,7 @@ def latest_folder(parent: str | None) -> Path:
 
 def games_in(folder: Path) -> FoundGames:
     header, games, _ = read_journal(folder)
-    league = league_for({"game": header.game_name}, {})
-    terms = header.terms
+    league, terms = league_for({"game": header.game_name}, {}), header.terms
     return FoundGames(as_played(replace(league, game=terms.game), terms), games, folder, header.sources)
 
 

@@ -1,9 +1,10 @@
 """A game that is a program, as a league stores it: its settings, and what the program said of itself."""
 
+import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from arena.games.programs.state import ProgramState
 from arena.model import MAX_SIDES
@@ -19,6 +20,8 @@ class Description(Struct, frozen=True):
 class ProgramGame(Struct, frozen=True):
     library: ClassVar[str | None] = None
     """The name of the program in `arena/programs/libraries` that plays its variants."""
+    own_variants: ClassVar[str] = r"[A-Za-z0-9][\w-]*"
+    """A pattern for the games that come with the library."""
     advantage: ClassVar[float] = 0.0
     drawelo: ClassVar[float] = 97.3
     house_bots: ClassVar[Mapping[str, str]] = {"random": "arena_client.house.any_game"}
@@ -31,6 +34,16 @@ class ProgramGame(Struct, frozen=True):
     settings: Annotated[dict[str, Any], Meta(description="a table, such as { rows = 5 }")] = {}
     """The game's own settings, which its program and its players are given."""
     described: Description = Description()
+
+    @property
+    def name(self) -> str:
+        """As a league's `game`, but without a command."""
+        return f"{self.library}:{self.variant}" if self.library else "exec"
+
+    @property
+    def is_as_installed(self) -> bool:
+        """Whether it is a library's own game, as it comes. Only the operator may choose any other."""
+        return bool(self.library and re.fullmatch(self.own_variants, self.variant) and not self.settings)
 
     @property
     def title(self) -> str:
@@ -48,6 +61,11 @@ class ProgramGame(Struct, frozen=True):
     def default_rules(self) -> str:
         return self.described.rules
 
+    def as_described(self, description: Description) -> Self:
+        variant = self.variant if self.library else ""
+        players = len(description.sides) or self.players
+        return structs.replace(self, variant=variant, players=players, described=description)
+
     def new_state(self) -> ProgramState:
         return ProgramState(len(self.side_names), self.settings)
 
@@ -62,6 +80,7 @@ class Kaggle(ProgramGame, frozen=True):
 
 class PettingZoo(ProgramGame, frozen=True):
     library = "pettingzoo"
+    own_variants = r"pettingzoo(\.[a-z]\w*)+"
 
 
 class TextArena(ProgramGame, frozen=True):

@@ -9,6 +9,7 @@ from arena.games.programs.replies import Reply
 from arena.games.protocol import GAME_OVER, Prompt
 from arena.model import Ending, Json, Reason, Side
 
+MAX_GAME_BYTES = 128 * 1024 * 1024
 _REFEREES_REASONS = frozenset(Reason) - {Reason.MOVE_LIMIT}
 
 
@@ -38,6 +39,12 @@ class ProgramState:
         self._history: list[tuple[Json, str]] = []
         self._reply = Reply()
         self._next_line = ""
+        self._bytes = 0
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the game must end as it stands. With no result, a side could void it by long actions."""
+        return self._bytes > MAX_GAME_BYTES
 
     @property
     def needs_seed(self) -> bool:
@@ -88,6 +95,7 @@ class ProgramState:
     def _take(self, message: Json, line: str) -> None:
         self._reply = reply = msgspec.json.decode(line, type=Reply)
         self._history.append((message, line))
+        self._bytes += len(line)
         self.acting = tuple(map(Side, sorted(reply.turns)))
         if not reply.turns:
             reason = GAME_OVER if reply.reason in _REFEREES_REASONS else reply.reason or GAME_OVER

@@ -1,6 +1,6 @@
 """Serves a library's games: imports it once, and forks a process for each game.
 
-Run as `python -m serving LIBRARY VARIANT`, with a Unix socket to Arena as standard input. `LIBRARY_game.py`
+Run as `python serving.py LIBRARY VARIANT`, with a Unix socket to Arena as standard input. `LIBRARY_game.py`
 has `load(variant)`, which returns what makes a game from the seed, players and settings of a `start`.
 A game has `first_reply()` and `act(actions)`. Whatever is `Unplayable` is a message for the organiser.
 """
@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import select
 import signal
 import socket
 import struct
@@ -20,6 +21,8 @@ from typing import Any, NoReturn, Protocol
 
 NUMBER = struct.Struct("q")
 """A request is 0, with a game's three standard streams, or else a process to end. Each gets a number back."""
+_IDLE_SECONDS = 900
+"""With no game for so long it ends, and gives its memory back."""
 
 
 class Unplayable(Exception):
@@ -78,6 +81,7 @@ def _end(pid: int) -> int:
 
 
 def main(library: str, variant: str) -> None:
+    sys.path.append(os.getcwd())  # noqa: PTH109 (Last, so that no file there hides a module.)
     try:
         make = importlib.import_module(f"{library}_game").load(variant)
     except BaseException:
@@ -88,7 +92,9 @@ def main(library: str, variant: str) -> None:
     arena = socket.socket(fileno=0)
     with suppress(OSError):
         arena.sendall(NUMBER.pack(0))
-        while (request := socket.recv_fds(arena, NUMBER.size, 3))[0]:
+        while select.select([arena], [], [], None if games else _IDLE_SECONDS)[0]:
+            if not (request := socket.recv_fds(arena, NUMBER.size, 3))[0]:
+                break
             [pid], streams = NUMBER.unpack(request[0]), request[1]
             if pid:
                 games.remove(pid)

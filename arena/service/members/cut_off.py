@@ -42,7 +42,9 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
     config = snapshot.config | {"game": today.game_name}
     files = file_keys(config)
     [league] = parse_leagues(
-        {"leagues": {today.name: {key: config[key] for key in config.keys() - files}}}, stored=True
+        {"leagues": {today.name: {key: config[key] for key in config.keys() - files}}},
+        for_play=False,
+        stored=True,
     )
     students = {student.account: student for student in snapshot.roster}
     people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})

@@ -8,13 +8,13 @@ from pathlib import PurePath
 from arena.leagues.config import file_keys
 from arena.model import Json
 
-_SECRET = re.compile(r"(^|_)(code|secret|token|password|key|seed)s?($|_)|^hosting\.environment$")
+_SECRET = re.compile(r"(^|_)(code|secret|token|password|key|seed)s?($|_)|^(hosting\.environment|python)$")
 
 
 def describe_changes(old: Json, new: Json, new_files: Collection[str] = ()) -> Iterator[str]:
     """A phrase for each setting that differs. Even a file's name is left out: it could identify a book."""
     files = file_keys(new)
-    for key in sorted((old.keys() | new.keys()) - {"game"}):
+    for key in sorted((old.keys() | new.keys()) - {"game", "described"}):
         if key in files:
             before, after = (PurePath(table.get(key, "")).name for table in (old, new))
             if before != after or key in new_files:
