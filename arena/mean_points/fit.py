@@ -98,7 +98,8 @@ class MeanFit(Generic[_Name]):
     @property
     def factor(self) -> Floats:
         """Times its own transpose, this is the covariance of the means."""
-        return self._unit * self._errors
+        factor: Floats = self._unit * self._errors
+        return factor
 
     def superiority(self, name: _Name, other: _Name) -> float | None:
         """The likelihood that the first has the higher mean. None if no chain of games links the two."""

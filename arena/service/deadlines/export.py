@@ -35,7 +35,7 @@ def standings_csv(frozen: FrozenStandings, roster: RosterView) -> str:
         code = {(each.account.name, each.version): each.sha256 for each in frozen.submissions if each.version}
         for row in rows:
             row["code"] = code.get((row["username"], row.get("versions_tried") or 0))
-    columns = (*_STANDINGS, "code", "checks_left") if frozen.submissions else _STANDINGS
+    columns: tuple[str, ...] = (*_STANDINGS, "code", "checks_left") if frozen.submissions else _STANDINGS
     if frozen.cut_off.league.by_points:
         columns = tuple(
             column.replace("elo", "mean") if column.startswith("elo") else column for column in columns

@@ -34,7 +34,9 @@ def _describe_game(league: League) -> list[Rule]:
     """The game's own settings, each explained by its docstring."""
     game, values, rules = league.game, public_settings(league.game), []
     for field in describe_fields({"game": type(game)}):
-        if field.key in values:
+        if field.key == "players":
+            text = f"{league.sides} in each game."
+        elif field.key in values:
             value = as_text(values[field.key])
             text = "None." if value in ("none", "") else _with_value(field.meaning, value)
         else:

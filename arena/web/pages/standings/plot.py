@@ -40,7 +40,7 @@ class Plot:
         ]
         tops = [centre + bound for centre, bound in intervals]
         bottoms = [centre - bound for centre, bound in intervals]
-        unit = 10**-decimals
+        unit: float = 10**-decimals
         grid = [level * unit for level in _grid(min(ratings + bottoms) / unit, max(ratings + tops) / unit)]
 
         def height(value: float) -> float:
