@@ -132,7 +132,7 @@ export class CurrentGame {
       if (side === this.#side) {
         const stakes = tournament ? "tournament" : ranked ? "ranked" : "unranked";
         const about = element("span", { className: "quiet", id: "side" }, `${mark ? `you are ${mark}` : this.start.side} · ${stakes}`);
-        seats.part(side, "name").replaceChildren(name, " ", about);
+        seats.part(side, "name").replaceChildren(element("span", { className: "own-name" }, name), " ", about);
         clock.ariaLabel = "Your clock";
       } else {
         const href = `${home}/${kind}s/${encodeURIComponent(name).replace(/^\.\.?$/, "$&:")}`;
