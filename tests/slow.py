@@ -45,6 +45,8 @@ _SLOW = (
     "tests/site/test_takeover.py",
     "tests/site/test_term.py",
     "tests/site/test_tournament.py",
+    "test_tournament_lineups.py::test_a_tournament_of_three_sides",
+    "test_tournament_lineups.py::test_hosted_bots",
 )
 
 

@@ -66,8 +66,8 @@ class DueLineups:
         there, missing = self._mask(seeds), self._mask(without)
         for side in self._members.T:
             rows = rows[(there | missing)[side[rows]]]
-        rows = rows[(~missing[self._members[rows]]).sum(axis=1) >= min(2, self._members.shape[1])]
-        return rows
+        players = np.count_nonzero(~missing[self._members[rows]], axis=1)
+        return rows.compress(players >= min(2, self._members.shape[1]))
 
     def _mask(self, seeds: Collection[Seed]) -> NDArray[np.bool]:
         mask = np.zeros(len(self._left), bool)

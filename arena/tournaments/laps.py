@@ -10,7 +10,7 @@ from arena.tournaments.rounds import Lap
 from arena.tournaments.terms import Seed, by_lot
 from bayeselo.arrays import Floats, Ints
 
-_BLOCK = 128
+_BLOCK = 256
 """A larger field is split by lot for each lap, since the work grows with the cube of its size."""
 _SEATS_TO_REVISE = 20_000
 _MOST_REVISIONS = 12

@@ -28,7 +28,8 @@ class MeanEstimates(Estimates):
         if not games:
             super().__init__(crosstable, np.zeros(0, np.int64), np.zeros(0))
             return
-        self._fit = fit_means(games, deals=[key.lap for key, _ in played])
+        deals = [key.lap for key, _ in played] if crosstable.terms.shares_chance else None
+        self._fit = fit_means(games, deals=deals)
         names = np.array(self._fit.names)
         self._own = names != _REFEREE
         super().__init__(crosstable, names[self._own], self._fit.means[self._own])

@@ -36,6 +36,8 @@ class TournamentTerms(Struct, frozen=True, forbid_unknown_fields=True):
     sides: int = 2
     by_points: bool = False
     """Whether the points of the games decide, and not their places."""
+    shares_chance: bool = True
+    """Whether the games of each lap share their seed, so that the intervals can allow for that."""
 
 
 class GameCount(NamedTuple):

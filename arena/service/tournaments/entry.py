@@ -1,7 +1,7 @@
 """Who may enter a tournament, and in which order they are seeded."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from arena.service.standings.publisher import StandingsPublisher
 from arena.service.tournaments.live_tournament import LiveTournament
 from arena.store.league_controls import versions_at
 from arena.store.tournaments import TournamentPlan, TournamentRecord
-from arena.tournaments import Seed, TournamentTerms, draw_seeds, game_count
+from arena.tournaments import TournamentTerms, draw_seeds, game_count
 
 
 class Field(NamedTuple):
@@ -170,8 +170,9 @@ def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Json:
         for other in sorted(cut_off.ties.get(account, ()))
         if seeds.get(other, seed) > seed
     )
-    terms = replace(workable_terms(plan, cut_off.league.terms, len(entrants), lot), apart=apart)
-    if terms.sides > 2 and len(entrants) - len(_too_closely_tied(apart)) < terms.sides:
+    terms = workable_terms(plan, cut_off.league.terms, len(entrants), lot)
+    terms = replace(terms, apart=apart, shares_chance=cut_off.league.bots is BotPlace.HOSTED)
+    if terms.sides > 2 and _untied(seeds.keys(), cut_off) < terms.sides:
         raise Refusal("invalid", f"A game needs {terms.sides} entrants of whom no two share a person.")
     timing = replace(cut_off.league.timing, **plan.timing)
     return {
@@ -183,13 +184,13 @@ def draw(plan: TournamentPlan, field: Field, cut_off: CutOff, lot: int) -> Json:
     }
 
 
-def _too_closely_tied(apart: Iterable[tuple[Seed, Seed]]) -> set[Seed]:
-    """Entrants without whom no two share a person."""
-    left_out: set[Seed] = set()
-    for one, other in apart:
-        if one not in left_out:
-            left_out.add(other)
-    return left_out
+def _untied(accounts: Set[Account], cut_off: CutOff) -> int:
+    """How many can play in one game, taking first those that share a person with the fewest."""
+    ties, chosen = {each: accounts & {*cut_off.ties.get(each, ())} for each in accounts}, set[Account]()
+    for account in sorted(accounts, key=lambda each: len(ties[each])):
+        if chosen.isdisjoint(ties[account]):
+            chosen.add(account)
+    return len(chosen)
 
 
 def workable_terms(plan: TournamentPlan, of_games: Terms, entrants: int, lot: int = 0) -> TournamentTerms:

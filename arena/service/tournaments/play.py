@@ -250,7 +250,7 @@ class TournamentPlay:
         self._given_up = {
             seed: number
             for seed, number in rounds.items()
-            if seed not in present and round_of(seed) == number and self._history.due_with(seed)
+            if seed not in present and round_of(seed) == number
         }
         self._history.go_on_without(self._given_up)
         return bool(overdue and self._history.paired_among(present))

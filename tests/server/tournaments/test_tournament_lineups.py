@@ -42,6 +42,15 @@ async def play_on(socket, dealt):
                 await socket.send("act", game=message["game"], number=message["number"], action=action)
 
 
+async def takes_the_last(job, message):
+    if message["type"] == "start":
+        await job.load()
+    elif message["type"] == "turn":
+        await job.say("thought", number=message["number"], seconds=0, action=message["actions"][-1])
+    elif message["type"] in ("end", "cancel"):
+        await job.say("done")
+
+
 async def connect(arena, nursery, callers):
     dealt = defaultdict(list)
     for caller in callers:
@@ -100,17 +109,9 @@ async def test_games_go_ahead_without_an_entrant_that_has_gone(arena, nursery, i
 
 @pytest.mark.league(game="solo", bots="hosted", rush_games=1, games_to_list=1, rematch_seconds=10**7)
 async def test_hosted_bots_get_the_same_solo_games_and_nothing_shows_the_secret(arena):
-    async def takes_all(job, message):
-        if message["type"] == "start":
-            await job.load()
-        elif message["type"] == "turn":
-            await job.say("thought", number=message["number"], seconds=0, action="take")
-        elif message["type"] in ("end", "cancel"):
-            await job.say("done")
-
     boss = await class_of(arena, *NAMES[:3])
     await schedule(boss, *NAMES[:3], games=7)
-    await runner_of(boss, takes_all)
+    await runner_of(boss, takes_the_last)
     status = await until(arena, state="finished")
     tournament = service_of(arena).tournaments.director.named("cup")
     laps = {(game.key.number, game.outcome.points) for game in tournament.played.values()}
@@ -125,6 +126,21 @@ async def test_hosted_bots_get_the_same_solo_games_and_nothing_shows_the_secret(
     assert tournament.record.secret not in f"{status}{export}{page}{await boss.get(LEAGUE + '/tournaments')}"
 
 
+@pytest.mark.league(game="high_card", bots="hosted", rush_games=1, games_to_list=1, rematch_seconds=10**7)
+async def test_hosted_bots_that_play_alike_tie_and_play_on_without_one_that_is_withdrawn(arena):
+    boss = await class_of(arena, *NAMES[:4])
+    await schedule(boss, *NAMES[:4], games=6)
+    await schedule(boss, *NAMES[:4], name="other")
+    await until(arena, "other", state="running")
+    await boss.post(LEAGUE + "/tournaments/other/withdraw", {"username": "di"})
+    await runner_of(boss, takes_the_last)
+    assert {(row["rank"], row["points"]) for row in (await until(arena, state="finished"))["standings"]} == {
+        (1, 0)
+    }
+    other = await until(arena, "other", state="finished")
+    assert [row[2:] for row in table(other)] == [(3, 0), (3, 0), (3, 0), (0, 3)]
+
+
 @pytest.mark.league(game="solo")
 async def test_remote_bots_get_chance_of_their_own(arena):
     boss, *players = await cast(arena, *NAMES[:2])
@@ -136,3 +152,10 @@ async def test_remote_bots_get_chance_of_their_own(arena):
     ada, bo = (sorted(each["roll"] for each in dealt[name]) for name in NAMES[:2])
     assert len(ada) == len(bo) == 45
     assert ada != bo
+
+
+@pytest.mark.league(game="sealed_bids", lots=1, bots="hosted", rush_games=1, games_to_list=1)
+async def test_a_deadline_with_fewer_bots_than_sides_is_called_off_in_words(arena):
+    boss = await class_of(arena, *NAMES[:2])
+    await boss.post(LEAGUE + "/admin/freeze", {"at": "now"})
+    assert "with 3 sides needs from 3" in (await until(arena, "deadline", state="cancelled"))["note"]

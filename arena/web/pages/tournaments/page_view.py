@@ -1,11 +1,13 @@
 """The changing part of a tournament's page, as each spectator has chosen to see it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from arena.mean_points import decimals_for
 from arena.model import Json
 from arena.service.games.listing import GameListing
 from arena.service.play.live_game import LiveGame
@@ -135,7 +137,7 @@ class TournamentPageView:
             values = {
                 "rows": rows,
                 "columns": page_of(self.status.standings, view.columns, _ROWS_PER_PAGE),
-                "scale": Scale.spanning([(row.rating, row.margin) for row in rows.items]),
+                "scale": self._scale(rows.items),
             }
             if self._rounds:
                 values |= self._round(None, 1, _PAIRINGS_BESIDE_STANDINGS, sought if text else None)
@@ -150,6 +152,11 @@ class TournamentPageView:
             rounds=self._rounds,
             **values,
         )
+
+    def _scale(self, rows: Sequence[TournamentStanding]) -> Scale | None:
+        widest = max((row.margin or 0 for row in rows), default=0)
+        step = 10.0 ** (1 - decimals_for(widest)) if self.status.by_points else 100
+        return Scale.spanning([(row.rating, row.margin) for row in rows], step)
 
     def _round(self, number: int | None, page: int, size: int, sought: set[Seed] | None) -> Json:
         assert self.results
