@@ -247,7 +247,7 @@ def _questions(engine: Engine, league: str, request: Import, overlap: Overlap) -
 
 
 def _described(result: Result) -> str:
-    players = " v ".join(seat.entrant.account.name for seat in result.seats)
+    players = (", " if result.is_ranking else " v ").join(seat.entrant.account.name for seat in result.seats)
     return f"{result.number} ({players}, {as_datetime(result.played_at):%Y-%m-%d})"
 
 

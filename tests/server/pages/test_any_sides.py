@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import msgspec
 import pytest
@@ -12,6 +13,7 @@ from arena.results_file.reader import parse_results
 from arena.store.backups import back_up, restore
 from tests.games.tiny import install_tiny_games
 from tests.server.admin_kit import make_admin
+from tests.server.clients import join_together
 from tests.server.members_kit import serving
 from tests.server.ranked_games import bids, finish
 from tests.server.stored_results import text_of, void
@@ -79,6 +81,19 @@ async def test_a_pair_that_is_always_level_has_all_its_games_listed(database, nu
     async with serving(database, nursery, rbc=bids(3)) as arena:
         await finish(arena, "rbc", {"ada": 1, "bo": 1, "cy": 0})
         assert "1st ada v1 1 1st bo v1 1" in await text_of(arena, "/leagues/rbc/versus?a=ada&b=bo")
+
+
+async def test_a_running_game_names_all_its_players_and_counts_a_step_as_a_turn(database, nursery):
+    async with serving(database, nursery, rbc=bids(3) | {"rush_games": 1}) as arena:
+        sockets = [await arena.socket(name, ranked=True) for name in NAMES[:3]]
+        await join_together(*sockets)
+        for turn in (1, 2):
+            for socket in sockets:
+                await socket.next("turn")
+            page = await text_of(arena, "/leagues/rbc/games")
+            assert re.search(rf"Playing now (\w+ v1 · ){{2}}\w+ v1 turn {turn} #1", page)
+            for socket in sockets:
+                await socket.send("act", game=1, number=turn - 1, action="1")
 
 
 async def test_a_solo_game_has_points_and_no_winner(database, nursery):
