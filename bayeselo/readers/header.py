@@ -55,6 +55,7 @@ class Columns(NamedTuple):
         """How the columns were understood, unless each is headed by the name of its field."""
         names = {Seating.COLOURS: ("white", "black"), Seating.WINNER_FIRST: ("winner", "loser")}
         sides = dict(zip(("player1", "player2"), names.get(self.seating, ()), strict=False))
+        sides |= {field: "game_id" for field in self.positions if field.startswith("game_id")}
         fields = sorted(self.positions, key=self.positions.__getitem__)
         if self.is_standard and not self.chosen:
             return None

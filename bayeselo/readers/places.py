@@ -13,7 +13,7 @@ from bayeselo.readers.text import quoted
 
 _PLACE = re.compile(
     r"""(?:[#=]|t-?|tied?\ (?:for\ )?|joint\ |equal\ |p)?\ ?
-        ([0-9]{1,9}(?:[.,](?:50?|0{1,2}))?)
+        ([0-9]{1,9}(?:[.,](?:50?|0{1,2}))?|[1-9](?:[.,][0-9]+)?e\+0[0-2])
         (?:st|nd|rd|th|[.°oae])?(?:\ place)?
         \ ?(?:=|t|\(?tied?\)?)?""",
     re.VERBOSE,

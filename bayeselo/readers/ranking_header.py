@@ -26,7 +26,7 @@ def find_ranking_columns(
 ) -> Columns | None:
     """As `find_columns`, for a row that is one player of a game, or a game of player1, player2 and so on.
 
-    The first kind has the field `player`, and `game_id`, `game_id2`... which together tell its games apart.
+    The first kind has the field `player`, and `game_id` or else `game_id1`... that tell its games apart.
     In the second, `place1` is missing if the columns themselves are the places.
     """
     if not asks_for_places(chosen) and not {"player1", "white", "winner"}.isdisjoint(map(key, chosen)):
@@ -130,6 +130,13 @@ class _RankingSearch(HeadingSearch):
                     f"no column has the place of {quoted(self._header[self._found[f'player{seat}']])}: "
                     f"name it with --column place{seat}=HEADING"
                 )
+        if beyond := next(
+            (each for each in _numbered(_PLACE_NOUNS, len(seats) + 1) if each in self._keys), None
+        ):
+            raise NearlyAHeader(
+                f"no column has the player whose place is {self._shown(beyond)}: "
+                f"name it with --column player{len(seats) + 1}=HEADING"
+            )
         return bool(seats)
 
     def _take_ordinals(self) -> bool:
@@ -173,7 +180,7 @@ class _RankingSearch(HeadingSearch):
                 "the header has a player and a place, but nothing that says which game a row is of: "
                 "name that column with --column game_id=HEADING"
             )
-        return {f"game_id{number if number > 1 else ''}": place for number, place in enumerate(places, 1)}
+        return {f"game_id{number}": place for number, place in enumerate(places, 1)}
 
     def _take_first(self, field: str, tiers: Iterable[str]) -> None:
         for headings in tiers:

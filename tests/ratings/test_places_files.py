@@ -87,6 +87,7 @@ def test_named_columns_are_taken_at_their_word(check):
         ("id,player,place|1,Ann,1|2,Bo,2", "fewer than two players: games are told apart by 'id'"),
         ("player,place|Ann,1|Bo,2", "--column game_id=HEADING"),
         ("p1,p2,p3,place1,place2|Ann,Bo,Cy,1,2", "no column has the place of 'p3'"),
+        ("p1,p2,place1,place2,place3|Ann,Bo,1,2,3", "no column has the player whose place is 'place3'"),
         ("player1,player2,player3,winner|Ann,Bo,Cy,Bo", "give each a place"),
         ("1st,2nd,3rd|Ann,,Cy", "a place is empty above"),
         ("1st,2nd,3rd|Ann,Bo,Cy|Ann & Bo,Cy,", "line 3: 'Ann & Bo' may be a tie or a team"),
