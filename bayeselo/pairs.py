@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayeselo.arrays import Floats, Ints, sum_by
 
@@ -64,3 +66,44 @@ class Pairs:
         """The chosen pairs, with their players renumbered by position in the sorted `members`."""
         first, second = (np.searchsorted(members, side[chosen]) for side in (self.first, self.second))
         return Pairs(len(members), first, second)
+
+
+def who_played(names: tuple[Any, ...], first: Ints, second: Ints) -> tuple[tuple[Any, ...], Pairs]:
+    """The names that are in some pair, and the pairs with only those numbered."""
+    played = np.zeros(len(names), bool)
+    played[first] = played[second] = True
+    if not played.all():
+        names = tuple(name for name, kept in zip(names, played, strict=True) if kept)
+        numbers = np.cumsum(played) - 1
+        first, second = numbers[first], numbers[second]
+    return names, Pairs(len(names), first, second)
+
+
+def merged(old: Pairs, old_counts: Floats, new: Pairs, new_counts: Floats) -> tuple[Pairs, Floats]:
+    """The pairs of both, with their columns of counts added."""
+    old_keys, new_keys = (pairs.first * new.players + pairs.second for pairs in (old, new))
+    places = np.searchsorted(old_keys, new_keys)
+    known = np.append(old_keys, -1)[places] == new_keys
+    if known.all():
+        pairs, counts = old, old_counts.copy()
+    else:
+        fresh = ~known
+        first = np.insert(old.first, places[fresh], new.first[fresh])
+        second = np.insert(old.second, places[fresh], new.second[fresh])
+        pairs, counts = Pairs(new.players, first, second), np.insert(old_counts, places[fresh], 0, axis=1)
+        places = places + np.cumsum(fresh) - fresh
+    counts[:, places] += new_counts
+    return pairs, counts
+
+
+def numbered(white: NDArray[Any], black: NDArray[Any]) -> tuple[tuple[Any, ...], Ints, Ints]:
+    """The names in two columns, and each column as positions among them."""
+    if len(white) and white.dtype.kind in "iu" and black.dtype.kind in "iu":
+        lowest, highest = min(white.min(), black.min()), int(max(white.max(), black.max()))
+        if lowest >= 0 and highest < 2 * len(white):
+            whites, blacks = (side.astype(np.int64, copy=False) for side in (white, black))
+            return tuple(range(highest + 1)), whites, blacks
+    seats = white.tolist() + black.tolist()
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(seats))}
+    positions = np.fromiter(map(numbers.__getitem__, seats), np.int64, len(seats))
+    return tuple(numbers), positions[: len(white)], positions[len(white) :]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeselo.arrays import Floats, Ints
-from bayeselo.pairs import Pairs
+from bayeselo.pairs import Pairs, merged, numbered, who_played
 from bayeselo.rankings import Ranking, Records, pair_weight, tables_of
 
 Name = TypeVar("Name", bound=Hashable)
@@ -99,7 +99,7 @@ class Results(Generic[Name]):
         columns = [np.asarray(column) for column in (white, black, result, count) if column is not None]
         if any(column.ndim != 1 or len(column) != len(columns[0]) for column in columns):
             raise ValueError("white, black, result and count must be flat and of equal length")
-        names, whites, blacks = _numbered(columns[0], columns[1])
+        names, whites, blacks = numbered(columns[0], columns[1])
         tally = Tally()
         tally.add(whites, blacks, _outcomes(columns[2]), None if count is None else _counts(columns[3]))
         return tally.results(names)
@@ -109,7 +109,7 @@ class Results(Generic[Name]):
         names = self.names + newcomers
         numbers = self.numbers | {name: number for number, name in enumerate(newcomers, len(self.names))}
         renumbered = np.array([numbers[name] for name in other.names], np.int64)
-        pairs, counts = _merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
+        pairs, counts = merged(self.pairs, self.counts, *other._renumbered(renumbered, len(numbers)))
         left_out = self.unfinished + other.unfinished, self.self_play + other.self_play
         has_records = self.stored_records or other.stored_records
         records = self.records.plus(other.records, renumbered, len(names)) if has_records else None
@@ -124,7 +124,7 @@ class Results(Generic[Name]):
         whole = left.counts.round()
         counts = np.where(np.abs(left.counts - whole) < _ROUNDING, whole, left.counts)
         return replace(left, counts=counts, unfinished=self.unfinished, self_play=self.self_play)._only(
-            counts.any(axis=0)
+            counts.sum(axis=0) > 0
         )
 
     def __repr__(self) -> str:
@@ -183,7 +183,7 @@ class Results(Generic[Name]):
         return self._only(~(gone[self.pairs.first] | gone[self.pairs.second]))
 
     def _only(self, kept: NDArray[np.bool_]) -> "Results[Name]":
-        names, pairs = _who_played(self.names, self.pairs.first[kept], self.pairs.second[kept])
+        names, pairs = who_played(self.names, self.pairs.first[kept], self.pairs.second[kept])
         stored = self.stored_records
         records = (
             stored.of([self.numbers[name] for name in names]) if stored and stored.larger_games else None
@@ -266,7 +266,7 @@ class Tally:
         cells = (keys & (1 << self._CELL_BITS) - 1) * len(pair_keys) + np.cumsum(opens_pair) - 1
         counts.ravel()[cells] = totals
         first, second = pair_keys >> self._PLAYER_BITS, pair_keys & (1 << self._PLAYER_BITS) - 1
-        return Results(*_who_played(names, first, second), counts, self.unfinished, self.self_play)
+        return Results(*who_played(names, first, second), counts, self.unfinished, self.self_play)
 
     def _compact(self) -> tuple[Ints, Ints]:
         # Sorting keys alone is several times faster than sorting them with their counts.
@@ -305,16 +305,6 @@ def _ranked(names: tuple[Name, ...], players: Ints, places: Floats, count: NDArr
     )
 
 
-def _who_played(names: tuple[Name, ...], first: Ints, second: Ints) -> tuple[tuple[Name, ...], Pairs]:
-    played = np.zeros(len(names), bool)
-    played[first] = played[second] = True
-    if not played.all():
-        names = tuple(name for name, kept in zip(names, played, strict=True) if kept)
-        numbers = np.cumsum(played) - 1
-        first, second = numbers[first], numbers[second]
-    return names, Pairs(len(names), first, second)
-
-
 def _tabulated(white: Ints, black: Ints, outcome: Ints, players: int) -> tuple[Ints, Ints, Ints, Ints]:
     """Equal games merged by way of a table, which beats sorting when the players are few."""
     cells = white * players
@@ -330,22 +320,6 @@ def _differs_from_previous(values: Ints) -> NDArray[np.bool_]:
     differs = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs
-
-
-def _merged(old: Pairs, old_counts: Floats, new: Pairs, new_counts: Floats) -> tuple[Pairs, Floats]:
-    old_keys, new_keys = (pairs.first * new.players + pairs.second for pairs in (old, new))
-    places = np.searchsorted(old_keys, new_keys)
-    known = np.append(old_keys, -1)[places] == new_keys
-    if known.all():
-        pairs, counts = old, old_counts.copy()
-    else:
-        fresh = ~known
-        first = np.insert(old.first, places[fresh], new.first[fresh])
-        second = np.insert(old.second, places[fresh], new.second[fresh])
-        pairs, counts = Pairs(new.players, first, second), np.insert(old_counts, places[fresh], 0, axis=1)
-        places = places + np.cumsum(fresh) - fresh
-    counts[:, places] += new_counts
-    return pairs, counts
 
 
 def _outcome(result: str | float) -> int:
@@ -370,15 +344,3 @@ def _counts(counts: NDArray[Any]) -> Ints:
     ):
         raise ValueError(f"a count is a whole number from 0 to {MOST_GAMES_IN_A_ROW:,}")
     return counts.astype(np.int64)
-
-
-def _numbered(white: NDArray[Any], black: NDArray[Any]) -> tuple[tuple[Any, ...], Ints, Ints]:
-    if len(white) and white.dtype.kind in "iu" and black.dtype.kind in "iu":
-        lowest, highest = min(white.min(), black.min()), int(max(white.max(), black.max()))
-        if lowest >= 0 and highest < 2 * len(white):
-            whites, blacks = (side.astype(np.int64, copy=False) for side in (white, black))
-            return tuple(range(highest + 1)), whites, blacks
-    seats = white.tolist() + black.tolist()
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(seats))}
-    numbered = np.fromiter(map(numbers.__getitem__, seats), np.int64, len(seats))
-    return tuple(numbers), numbered[: len(white)], numbered[len(white) :]

@@ -21,6 +21,7 @@ _SLOW = (
     # Peers, and whole commands whose parts have quick tests of their own.
     "tests/end_to_end/test_stock_clients.py::test_both",
     "tests/end_to_end/test_import.py",
+    "test_many_sided_results.py::test_games_of_four",
     "tests/end_to_end/test_leagues.py",
     "tests/end_to_end/test_tournaments.py",
     "tests/local/test_any_shape_commands.py",

@@ -286,7 +286,7 @@ def test_limits(monkeypatch):
 
 
 def test_refusals_come_before_the_rows_are_read(monkeypatch):
-    monkeypatch.delattr("arena.results_file.reader.RowReader")
+    monkeypatch.delattr("arena.results_file.reading.RowReader")
     row, limit = "2025-03-04,a,b,1-0", {"most_rows": 50, "too_many": "too many"}
     assert problems(HEADER + f"\n{row}" * 51, **limit) == ["too many"]
     assert problems(f"{HEADER}\n" + "," * (3 << 20)) == ["line 2: the line is longer than 1 MB"]

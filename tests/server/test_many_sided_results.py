@@ -15,10 +15,11 @@ from arena.service.verification.ratings import check_ratings
 from arena.store.accounts import accounts_for
 from arena.store.batch import Batch
 from arena.store.results import results_numbered
-from tests.server.admin_kit import LEAGUE, make_admin
+from tests.server.admin_kit import make_admin
 from tests.server.harness import eventually
 
-pytestmark = [pytest.mark.league(game="trails", players=4, drawelo=100), pytest.mark.both_databases]
+LEAGUE = "/api/v1/leagues/rbc/"
+pytestmark = pytest.mark.league(game="trails", players=4, drawelo=100)
 
 
 def store_games(arena, count):
@@ -53,6 +54,7 @@ async def check_league(arena, games):
     assert frozen.games == len(games)
 
 
+@pytest.mark.both_databases
 async def test_games_of_four_are_loaded_and_voided_as_games(arena):
     games = store_games(arena, 14)
     await arena.restart()
