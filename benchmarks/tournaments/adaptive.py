@@ -7,16 +7,15 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.tournaments import Round, Snapshot, Standing, TournamentTerms
+from arena.tournaments import Outcome, Round, Snapshot, Standing, TournamentTerms
 from arena.tournaments.history import History
 from arena.tournaments.systems import system_for
 from bayeselo.model import ELO_PER_UNIT, Model
-from tests.tournaments.driver import DRAW, FIRST_WINS, SECOND_WINS
 
 CYCLE_EDGE = 200
 DRAWELO = 200
 BANDS = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.001)
-OUTCOMES = (FIRST_WINS, DRAW, SECOND_WINS)
+OUTCOMES = tuple(Outcome.of_scores((score, 1 - score)) for score in (1, 0.5, 0))
 
 
 def chances(elo: np.ndarray, case: str) -> tuple[np.ndarray, np.ndarray]:

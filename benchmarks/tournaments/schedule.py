@@ -6,8 +6,7 @@ import random
 from collections import Counter
 from statistics import fmean
 
-from arena.tournaments import GameKey, Tournament, TournamentTerms
-from tests.tournaments.driver import DRAW
+from arena.tournaments import GameKey, Outcome, Tournament, TournamentTerms
 
 GAMES, RUNS = 60, 5
 SLOTS = {
@@ -36,7 +35,7 @@ def simulate(slots: list[int], paces: list[float], rng: random.Random) -> tuple[
                 free[seed] -= 1
                 busy[seed] += length
         now, key = heapq.heappop(running)
-        tournament.record(key, DRAW)
+        tournament.record(key, Outcome.of_scores((0.5, 0.5)))
         free[key.lineup[0]] += 1
         free[key.lineup[1]] += 1
         met[frozenset(key.lineup)] += 1

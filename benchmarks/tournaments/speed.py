@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from arena.tournaments import Tournament, TournamentTerms
-from tests.tournaments.driver import first_scores
+from arena.tournaments import Outcome, Tournament, TournamentTerms
 
 MOST_GAMES = 70_800
 CASES = (
@@ -51,7 +50,7 @@ def measure(terms: TournamentTerms, pool: ThreadPoolExecutor) -> dict[str, list[
             free[key.lineup[1]] -= 1
         key = running.pop(rng.randrange(len(running)))
         chance = 1 / (1 + 10 ** ((elo[key.lineup[1]] - elo[key.lineup[0]]) / 400))
-        outcomes[key] = first_scores(rng.random() < chance)
+        outcomes[key] = Outcome.of_scores((1, 0) if rng.random() < chance else (0, 1))
         timed("record", tournament.record, key, outcomes[key])
         free[key.lineup[0]] += 1
         free[key.lineup[1]] += 1

@@ -8,10 +8,9 @@ from arena.hosting.settings import Hosting
 from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted
 from arena.ratings.bayes import BayesElo
-from arena.tournaments import Tournament, TournamentTerms
+from arena.tournaments import Outcome, Tournament, TournamentTerms
 from arena.tournaments.adaptive import merits_by_elo
 from arena.tournaments.certainty import Estimates
-from tests.tournaments.driver import first_scores
 
 RULES = BayesElo()
 OTHERS, STEP, GAP, VERSIONS, RUSH_GAMES = 11, 20, 50, 30, 40
@@ -57,7 +56,8 @@ class Season:
         tournament = Tournament(TournamentTerms("equal", len(seeds), Hosting().deadline_games, lot=lot))
         tournament.add_round(planned := tournament.snapshot().next_round())
         for key in (key for pairing in planned.pairings() for key in pairing.game_keys()):
-            tournament.record(key, first_scores(self._wins(seeds[key.lineup[0]], seeds[key.lineup[1]], 1)))
+            won = self._wins(seeds[key.lineup[0]], seeds[key.lineup[1]], 1)
+            tournament.record(key, Outcome.of_scores((won, 1 - won)))
         crosstable = tournament.snapshot().crosstable
         orders = [each.order for each in merits_by_elo(Estimates(crosstable))]
         return [bot for bot, order in zip(seeds, orders, strict=True) if order == max(orders)]
