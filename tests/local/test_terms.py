@@ -21,7 +21,7 @@ def test_the_game_comes_from_either_bot_or_the_settings():
         (
             {"game": "none"},
             (None, None),
-            "Bots cannot play none. Give --game one of: chess, openspiel:NAME, rbc.$",
+            "Bots cannot play none. Give --game one of: chess, .*openspiel:NAME, .*rbc, .*trails.$",
         ),
         ({"game": "connect_four"}, (None, None), "Bots .* Give --game openspiel:connect_four.$"),
         ({}, ("connect_four", None), "A plays .* Set its game to openspiel:connect_four.$"),

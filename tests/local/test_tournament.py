@@ -259,12 +259,15 @@ def test_a_tournament_that_cannot_start_says_why_and_touches_nothing(tmp_path, p
     write(tmp_path, {"a.py": "?", "b.py": "?", "mine/standings.csv": "grades"})
     for arguments, why in [
         ({"out": "mine"}, "standings.csv exists"),
-        ({"games": 3}, "even number"),
+        ({"games": 0}, "even number"),
         ({"system": "ladder"}, "no system"),
         ({}, "None of the bots"),
     ]:
         with pytest.raises(SetupError, match=why):
             play("a.py", "b.py", **arguments)
+    write(tmp_path, {"a.py": bot(), "b.py": bot()})
+    with pytest.raises(SetupError, match="even number"):  # Only the bots say that the game has two sides.
+        play("a.py", "b.py", games=3)
     assert not (tmp_path / "out").exists()
 
 

@@ -95,7 +95,7 @@ def _play(bot: LoadedBot, link: Link, preparation: Preparation | None) -> None:
                     answer["evaluation"] = evaluation
                 link.send(answer)
             case "result":
-                if message["number"] != observed:  # Another process chose the action.
+                if "observation" in message and message["number"] != observed:  # Another process chose it.
                     driver.observe(message["observation"])
                 driver.learn(message["action"], message["result"])
                 if think := getattr(driver, "while_we_wait", None):
