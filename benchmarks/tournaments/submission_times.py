@@ -9,8 +9,8 @@ from arena.model import Account, Entrant, Kind
 from arena.ratings import Constants, Counted
 from arena.ratings.bayes import BayesElo
 from arena.tournaments import Outcome, Tournament, TournamentTerms
-from arena.tournaments.adaptive import merits_by_elo
-from arena.tournaments.certainty import Estimates
+from arena.tournaments.estimates import estimates_of
+from arena.tournaments.system import merits_by_rating
 
 RULES = BayesElo()
 OTHERS, STEP, GAP, VERSIONS, RUSH_GAMES = 11, 20, 50, 30, 40
@@ -59,7 +59,7 @@ class Season:
             won = self._wins(seeds[key.lineup[0]], seeds[key.lineup[1]], 1)
             tournament.record(key, Outcome.of_scores((won, 1 - won)))
         crosstable = tournament.snapshot().crosstable
-        orders = [each.order for each in merits_by_elo(Estimates(crosstable))]
+        orders = [each.order for each in merits_by_rating(estimates_of(crosstable))]
         return [bot for bot, order in zip(seeds, orders, strict=True) if order == max(orders)]
 
     def _wins(self, first: int, second: int, games: int) -> int:
