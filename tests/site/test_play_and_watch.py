@@ -40,6 +40,7 @@ game = "openspiel:connect_four"
 game = "openspiel:breakthrough"
 [leagues.poker]
 game = "openspiel:kuhn_poker"
+rules = "bayeselo"
 [leagues.pig]
 game = "pig"
 goal = 1
