@@ -9,12 +9,14 @@ from typing import Any
 
 import click
 
-from arena.cli.options import data_options, port_option
-from arena.model import SetupError
+from arena.cli.options import data_options, port_option, set_option
+from arena.model import Json, SetupError
 
 
 @click.command()
 @data_options
+@click.option("--game", metavar="NAME", help="Serve one league of this game, with no config file.")
+@set_option(help="A setting of that league.")
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -37,16 +39,25 @@ from arena.model import SetupError
     metavar="N",
     help="Hosted bots that this machine runs at once. The default follows its cores, and 0 runs none.",
 )
-def serve(data: Path, database: str | None, host: str, **options: Any) -> None:
-    """Run the server. With no config it has one league, rbc."""
-    from arena.leagues.config import default_leagues, read_leagues
+def serve(
+    data: Path, database: str | None, host: str, game: str | None, settings: Json, **options: Any
+) -> None:
+    """Run the server. With no config and no --game it has one league, rbc."""
+    from arena.leagues.config import default_leagues, league_of_game, read_leagues
 
     config, advertise = options["config"], options["advertise"]
     if not host:
         raise SetupError("--host is empty. To listen on every address, say 0.0.0.0.")
     if advertise and not re.fullmatch("https?://[^/]+", advertise):
         raise SetupError("--advertise must be a scheme, host and port, such as http://node1:8000.")
-    leagues = read_leagues(config) if config else default_leagues()
+    if game and config:
+        raise SetupError("Give --game or --config, not both.")
+    if settings and not game:
+        raise SetupError("--set needs --game.")
+    if game:
+        leagues = league_of_game(game, settings)
+    else:
+        leagues = read_leagues(config, keeps_broken=True) if config else default_leagues()
 
     from arena.cli import logs, serving
     from arena.store.database import describe, locate

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import structlog
@@ -93,7 +94,8 @@ async def _read_again(node: Node, config: Path | None, turn: trio.StrictFIFOLock
         return
     try:
         async with turn:
-            leagues = await trio.to_thread.run_sync(read_leagues, config, abandon_on_cancel=True)
+            read = partial(read_leagues, config, keeps_broken=True)
+            leagues = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
             await node.catalog.configure(leagues, is_reload=True)
     except SetupError as error:
         log.error("the config file was not used, and nothing changed", cause=str(error))

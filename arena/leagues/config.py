@@ -64,9 +64,18 @@ def default_leagues(**settings: Any) -> list[League]:
     return [replace(league, source=SettingsSource.DEFAULT)]
 
 
-def read_leagues(path: Path) -> list[League]:
+def league_of_game(game: str, settings: Json) -> list[League]:
+    """The one league of `arena serve --game`, which is named after the game."""
+    family, _, variant = game.partition(":")
+    words = re.findall(r"[A-Za-z0-9][\w-]*", variant.partition("(")[0] or family, re.ASCII)
+    name = "game" if family.lower() == "exec" or not words else words[-1][:40].lower()
+    return parse_leagues({"leagues": {name: settings | {"game": game}}}, keeps_broken=True)
+
+
+def read_leagues(path: Path, *, keeps_broken: bool = False) -> list[League]:
     try:
-        leagues = parse_leagues(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        leagues = parse_leagues(document, path.parent, keeps_broken=keeps_broken)
         return [replace(league, config_file=str(path.absolute())) for league in leagues]
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from error
@@ -79,19 +88,25 @@ def read_leagues(path: Path) -> list[League]:
 
 
 def parse_leagues(
-    document: Json, folder: Path = Path(), *, for_play: bool = True, stored: bool = False
+    document: Json,
+    folder: Path = Path(),
+    *,
+    for_play: bool = True,
+    stored: bool = False,
+    keeps_broken: bool = False,
 ) -> list[League]:
     """The leagues that a config defines. `folder` is where the paths in the settings start from.
 
     A game that draws its own random numbers is refused only `for_play`, so that its past can be inspected.
     A game chooses the rule set only of a new league. Settings that were `stored` without one mean `bayeselo`.
+    A league whose program does not work is refused, unless `keeps_broken` gives it a `program_problem`.
     """
     refuse_unknown_keys("", document, ["leagues"])
     leagues = document.get("leagues")
     if not isinstance(leagues, dict) or not leagues:
         raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")
     return [
-        _parse_league(name, table, folder, for_play=for_play, stored=stored)
+        _parse_league(name, table, folder, for_play=for_play, stored=stored, keeps_broken=keeps_broken)
         for name, table in leagues.items()
     ]
 
@@ -103,6 +118,17 @@ def as_stored_before(league: League, stored: Json) -> League:
     config = {key: value for key, value in league.config.items() if key != "rules"}
     rule_set: RuleSet = convert(league.name, config, rule_set_class(DEFAULT_RULES))
     return replace(league, rules=DEFAULT_RULES, rule_set=rule_set, config=config, has_games_rules=False)
+
+
+def as_described_before(league: League, stored: Json) -> League:
+    """A league whose program does not work, as that last described it. Raises SetupError if it never has."""
+    if "described" not in stored:
+        raise SetupError(f"{league.config_file}: {league.program_problem}".removeprefix(": "))
+    table = league.config | {"described": stored["described"]}
+    [kept] = parse_leagues({"leagues": {league.name: table}}, for_play=False)
+    return replace(
+        kept, source=league.source, config_file=league.config_file, program_problem=league.program_problem
+    )
 
 
 def setting_groups(table: Json) -> dict[str, type]:
@@ -157,7 +183,9 @@ def _opening_time(where: str, text: str) -> float | None:
     raise not_allowed(f"{where}.opens_at", text, _A_TIME)
 
 
-def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, stored: bool) -> League:
+def _parse_league(
+    name: str, table: object, folder: Path, *, for_play: bool, stored: bool, keeps_broken: bool
+) -> League:
     where = f"leagues.{name}"
     if not _LEAGUE_NAME.fullmatch(name):
         raise not_allowed("a league's name", name, "up to 40 letters, digits, - and _")
@@ -175,12 +203,17 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
         table["opens_at"] = opens_at.isoformat()
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
-    timing, program, launch = convert(where, table, Timing), None, None
+    timing, program, launch, problem = convert(where, table, Timing), None, None, ""
     if isinstance(game, ProgramGame):
         program = convert(where, table, ProgramSettings)
-        if for_play:
-            game, launch = _with_program(where, game, program, folder, timing)
-            table["described"] = to_builtins(game.described) | {"sides": [*game.side_names]}
+        try:
+            if for_play:
+                game, launch = _with_program(where, game, program, folder, timing)
+                table["described"] = to_builtins(game.described) | {"sides": [*game.side_names]}
+        except SetupError as error:
+            if not keeps_broken:
+                raise
+            problem = str(error)
         game = game.as_described(game.described)
         game_name = game.name
     has_games_rules = not (stored or "rules" in table) and (chosen := default_rules(game, table)) != rules
@@ -222,6 +255,7 @@ def _parse_league(name: str, table: object, folder: Path, *, for_play: bool, sto
         hosting=convert(where, table, Hosting),
         has_games_rules=has_games_rules,
         program=launch,
+        program_problem=problem,
         max_programs=program.max_programs if program else None,
     )
 

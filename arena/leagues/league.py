@@ -15,6 +15,8 @@ from arena.programs.launching import Launch
 from arena.ratings import Book, Constants, RuleSet
 from arena.referee import Terms, Timing
 
+BROKEN_PROGRAM = "The program that runs this league's game is not working, so no game starts for now."
+
 
 class SettingsSource(StrEnum):
     """Who has the say over a league's settings."""
@@ -47,6 +49,8 @@ class League:
     hosting: Hosting = field(default_factory=Hosting)
     program: Launch | None = None
     """How the game's program is started, if it is one and may be played here."""
+    program_problem: str = ""
+    """Why the program cannot be used here. It may name the command, so it is for the operator alone."""
     max_programs: int | None = None
     has_games_rules: bool = False
     """Whether its game chose a rule set other than `bayeselo`. `config` then names it, to be stored."""

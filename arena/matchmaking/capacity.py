@@ -76,6 +76,8 @@ class Capacity:
         self.kept_slots: Counter[PlayerId] = Counter()
         """What due games have gathered while they wait for the rest."""
         self.kept_for_tournaments: Counter[PlayerId] = Counter()
+        self.free_games = math.inf
+        """How many more games may run at once."""
         self._slots: dict[PlayerId, int] = {}
         self._limited: dict[Account, set[Origin | None]] = {}
         """The accounts that get one game at a time, each with the origins of the games that it is in."""
@@ -101,6 +103,8 @@ class Capacity:
 
     def free_slots(self, entrant: Entrant, origin: Origin | None) -> int:
         """How many more such games it can start now, if there are cores for those that need them."""
+        if origin is not None and self.free_games <= 0:
+            return 0
         player = entrant[:2]
         slots = MAX_SLOTS if self.is_hosted(entrant) else self._slots.get(player, 0)
         if (playing := self._limited.get(entrant.account)) is not None:
@@ -111,6 +115,8 @@ class Capacity:
 
     def held_back(self) -> list[PlayerId]:
         """The players that may have fewer slots to give than they have free."""
+        if self.free_games <= 0:
+            return [*self._slots]
         return [*self.kept_slots, *product(self._limited, Kind)]
 
     @property
@@ -164,6 +170,8 @@ class Capacity:
         return chosen if len(chosen) == bots else None
 
     def take_slots(self, entrants: Iterable[Entrant], origin: Origin | None) -> None:
+        """Those of one game."""
+        self.free_games -= origin is not None
         for entrant in entrants:
             if not self.is_hosted(entrant):
                 self._slots[entrant[:2]] -= 1

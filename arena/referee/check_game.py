@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from arena.games import Game
 from arena.model import (
@@ -80,6 +80,11 @@ class CheckGame:
             else:
                 self._play_on()
 
+    def hear_program(self, command: Callable[[float], None]) -> None:
+        """Carry out the referee's `answer` to its question, or its `fail`."""
+        command(_NOW)
+        self._play_on()
+
     def _play_on(self) -> None:
         """Play the other sides until the bot is to act, and end the game if it has shown enough."""
         referee, side = self.referee, self._side
@@ -94,6 +99,8 @@ class CheckGame:
             ):
                 break
             referee.act(others[0], random.choice([*referee.prompt(others[0]).known_actions]), _NOW)
+        if referee.question and len(referee.log) < _MOST_RANDOM_ACTIONS:
+            return
         is_slow = self._thought > _ENOUGH_SECONDS and not referee.steps_this_turn(side)
         if is_slow or len(referee.steps[side]) >= _ACTIONS or not referee.may_act(side):
             referee.adjudicate(

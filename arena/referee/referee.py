@@ -249,6 +249,7 @@ class Referee:
         """Take the program's reply to the `question`, or its reasons for refusing some of the actions."""
         if self._is_over(None, now):
             return
+        self.clock.pause(now)  # While nobody is awaited, or those who act next would pay for the wait.
         if isinstance(answer, str):
             self.replay(Event(Verb.DEAL, None, answer))
             if self._sealed:

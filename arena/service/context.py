@@ -7,7 +7,7 @@ from typing import TypeVar, TypeVarTuple
 import trio
 from sqlalchemy import Engine
 
-from arena.leagues.league import League
+from arena.leagues.league import BROKEN_PROGRAM, League
 from arena.service.timekeeper import Flag, Timekeeper
 from arena.store.journal import Journal
 
@@ -26,12 +26,19 @@ class LeagueContext:
     """Whether an admin has paused the league."""
     is_playing: bool = False
     """Whether this node plays the league's games, and has read its past."""
+    has_failing_program: bool = False
     needs_scheduling: Flag = field(default_factory=Flag)
     """Set when a game may have become possible. `Players.mark` sets it too."""
 
     @property
     def starts_games(self) -> bool:
-        return self.is_playing and not (self.is_paused or self.league.why_closed(self.timekeeper.now()))
+        return self.is_playing and not (self.is_paused or self.why_closed)
+
+    @property
+    def why_closed(self) -> str | None:
+        """Why no game can start, other than a pause, in words for a player."""
+        is_broken = self.has_failing_program or self.league.program_problem
+        return self.league.why_closed(self.timekeeper.now()) or (BROKEN_PROGRAM if is_broken else None)
 
     async def read(
         self, query: Callable[[Engine, str, *_Arguments], _Answer], *arguments: *_Arguments

@@ -41,6 +41,7 @@ from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.notices import NoticeBoard
 from arena.service.play.players import Players
+from arena.service.play.program_failures import ProgramFailures
 from arena.service.reports.match_reporting import MatchReporting
 from arena.service.reports.queries import ReportQueries
 from arena.service.reports.replay_files import ReplayFiles
@@ -117,7 +118,7 @@ class LeagueService:
             ladder,
             ChallengeQueue(context, players, seating, ladder, is_first=False),
         ]
-        self._scheduler = Scheduler(context, players, pool, capacity, sources, changed)
+        self._scheduler = Scheduler(context, players, pool, capacity, seating, sources, changed)
         self._challenges = offer(Challenges(context, players, seating, capacity, pairs))
         remote = RemoteBotPolicy(context, submissions)
         self.presence = offer(Presence(context, players, director, remote, changed))
@@ -125,7 +126,7 @@ class LeagueService:
         self.outsiders = Outsiders(context, players, games, pairs)
 
         # What players and spectators use.
-        self.statuses = offer(PlayerStatuses(context, players, pairs, publisher))
+        self.statuses = offer(PlayerStatuses(context, players, pairs, publisher, seating))
         self.notices = notices = offer(NoticeBoard(context, changed, tournaments.notices.line_for))
         self._queries = offer(StandingsQueries(context, players, counter, publisher))
         intake = offer(SubmissionIntake(context, submissions, director))
@@ -152,6 +153,7 @@ class LeagueService:
         offer(ResultSettling(writer))
         offer(FactsAdmin(writer))
 
+        self._failures = ProgramFailures(context, self._reconsider)
         self._opening = Alarm(context.timekeeper, self._reconsider)
         for game in stored.running if plays else ():
             seating.resume(self.games.resume(game, self.clocks.seconds_used(game)))
@@ -246,6 +248,7 @@ class LeagueService:
         )
         GAMES.labels(self.league.name, ending.reason).inc()
         self.games.retire(game)
+        self._failures.note(game)
         self.counter.count_game(game)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.tournaments.director.game_ended(game)

@@ -92,7 +92,7 @@ def set_admin(api: Api, username: str, *, is_admin: bool) -> Login:
 
 def _leagues(engine: Engine, config: Path | None) -> list[League]:
     if config:
-        return read_leagues(config)
+        return read_leagues(config, keeps_broken=True)
     with engine.connect() as connection:
         stored = read_all_settings(connection)
     if not stored:

@@ -1,6 +1,7 @@
 """A submission's check: short games against random actions, which are stored nowhere."""
 
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 import structlog
@@ -14,6 +15,7 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.play.program_asker import ProgramAsker
 from arena.store.seat_reports import SeatReport
 
 log = structlog.get_logger()
@@ -70,6 +72,7 @@ class CheckJob(Job):
         self._check, self._side = check, side
         self._failure = ""
         self._has_crashed = self._is_over = False
+        self._asker: ProgramAsker | None = None
         seconds = league.timing.ready_seconds
         check.pool.run(
             self, place, submission.sha256, submission.account, seconds, shows_build=side is Side.FIRST
@@ -92,7 +95,7 @@ class CheckJob(Job):
     def crashed(self) -> None:
         # As in any game, what a bot does after the end costs it nothing.
         self._has_crashed |= not self._is_over
-        self._is_over = True
+        self._end()
 
     def done(self, report: SeatReport) -> None:
         self.crashed()
@@ -102,11 +105,22 @@ class CheckJob(Job):
         self._check.side_done(self._side, self.place, report.output, failure)
 
     def lost(self) -> None:
+        self._end()
         self._check.charge_account()
 
     def _set_up(self) -> None:
         league = self._check.context.league
         self._game = CheckGame(league.name, league.terms, self._check.submission.account, self._side)
+        self._asker = ProgramAsker(self._check.context, self._game.referee, "a check", self._hear_program)
+
+    def _hear_program(self, command: Callable[[float], None]) -> None:
+        self._judge(partial(self._game.hear_program, command))
+
+    def _end(self) -> None:
+        self._is_over = True
+        if self._asker:
+            self._game.referee.fail(0.0)
+            self._asker.look()
 
     def _judge(self, step: Callable[[], None]) -> None:
         if self._is_over:
@@ -117,6 +131,8 @@ class CheckJob(Job):
                 self._cancel(f"The bot {self._game.failure}.")
             else:
                 self._tell()
+            if self._asker:
+                self._asker.look()
         except Exception:
             # A fault in the game's rules is not the bot's.
             log.exception("the game of a check failed", league=self._check.context.league.name)
@@ -131,5 +147,6 @@ class CheckJob(Job):
             self.send(Tell(self.number, msgspec.Raw(msgspec.json.encode(message))))
 
     def _cancel(self, failure: str) -> None:
-        self._failure, self._is_over = failure, True
+        self._failure = failure
+        self._end()
         self.send(Cancel(self.number))

@@ -73,6 +73,10 @@ class LiveGame:
         return not self._unwritten
 
     @property
+    def has_program_failed(self) -> bool:
+        return self._asker is not None and self._asker.has_failed
+
+    @property
     def terms(self) -> Terms:
         return Terms(self.referee.game, self.referee.timing, self.referee.by_points)
 

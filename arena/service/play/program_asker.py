@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import structlog
 import trio
@@ -15,6 +16,14 @@ from arena.service.timekeeper import Flag
 
 log = structlog.get_logger()
 
+_CLOSING_SECONDS = 2
+_Result = TypeVar("_Result")
+
+
+async def _in_own_thread(call: Callable[[], _Result]) -> _Result:
+    """A program that hangs keeps its thread, which must not be one that the database is waiting for."""
+    return await trio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1))
+
 
 class ProgramAsker:
     """One task for one game. It has a process from the first question until the game ends."""
@@ -27,6 +36,7 @@ class ProgramAsker:
         deliver: Callable[[Callable[[float], None]], None],
     ) -> None:
         """`deliver` must have the referee carry out the command that it is given, and then call `look`."""
+        self.has_failed = False
         self._context = context
         self._referee = referee
         self._deliver = deliver
@@ -56,20 +66,18 @@ class ProgramAsker:
                 else:
                     await self._changed.wait()
         finally:
-            trio.lowlevel.start_thread_soon(session.close, lambda _: None)
+            with trio.move_on_after(_CLOSING_SECONDS, shield=True):
+                await _in_own_thread(session.close)
 
     async def _ask(self, session: ProgramSession, question: Question) -> None:
         self._is_asking = True
         try:
-            # A program that hangs keeps its thread, which must not be one that the database is waiting for.
-            limiter = trio.CapacityLimiter(1)
-            answer = await trio.to_thread.run_sync(
-                session.answer, question, abandon_on_cancel=True, limiter=limiter
-            )
+            answer = await _in_own_thread(partial(session.answer, question))
         except Exception as error:
             self._log.error(
                 "a game's program failed", problem=str(error), exc_info=not isinstance(error, ProgramError)
             )
+            self.has_failed = True
             self._deliver(self._referee.fail)
         else:
             self._deliver(partial(self._take, answer))

@@ -30,7 +30,7 @@ class Challenges:
     ) -> LiveGame:
         if self._context.is_paused:
             raise _refused("An admin has paused this league.")
-        if why := self._context.league.why_closed(self._context.timekeeper.now()):
+        if why := self._context.why_closed:
             raise _refused(why)
         if sender.is_suspended:
             raise Suspended
@@ -40,6 +40,8 @@ class Challenges:
         is_at_a_page = sender.kind is Kind.HUMAN and client.connection
         if is_at_a_page and (game := self._same_game(sender, client, opponents, side)):
             return game
+        if len(sides) == 1 and self._seating.free_games <= 0:  # It has nobody's queue to wait in.
+            raise _refused("This league is playing as many games as it can. Try again shortly.")
         if self._players.limited_by(sender.account):
             raise _refused("You keep losing on time, so you get one game at a time.")
         kept = self._capacity.kept_for_tournaments[sender.account, sender.kind]
@@ -62,7 +64,7 @@ class Challenges:
 
     def offer_again(self, game: LiveGame) -> None:
         """Offer a challenge that was interrupted to its sender, with the same sides and opening."""
-        if self._context.is_paused or self._context.league.why_closed(self._context.timekeeper.now()):
+        if self._context.is_paused or self._context.why_closed:
             return
         if (sender := sender_of(game)) not in game.referee.out:
             lineup, opening = game.scheduled.entrants, game.referee.opening

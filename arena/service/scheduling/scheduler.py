@@ -11,6 +11,7 @@ from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.listeners import call_safely
 from arena.service.play.players import Player, Players
+from arena.service.scheduling.seating import Seating
 from arena.service.timekeeper import Flag
 
 
@@ -31,6 +32,7 @@ class Scheduler:
     _players: Players
     _pool: RunnerPool
     _capacity: Capacity
+    _seating: Seating
     _sources: Sequence[FollowingSource]
     _has_changed: Flag
 
@@ -45,6 +47,7 @@ class Scheduler:
         pool = self._pool
         self._follow_marks()
         self._capacity.record_cores(pool.cores(), pool.holders, self._context.league.hosting.cores)
+        self._capacity.free_games = self._seating.free_games
         lenders: set[CoreHolder] = set()
         for decision in allocator.allocate(self._sources, self._context.timekeeper.steady()):
             match decision:

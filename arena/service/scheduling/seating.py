@@ -1,5 +1,6 @@
 """Gives a game's sides their slots and cores, and frees them when it is over for each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -38,6 +39,15 @@ class Seating:
     _pairs: PairHistory
     _seated: dict[LiveGame, set[Side]] = field(default_factory=dict)
     """The sides of each running game that have yet to leave it."""
+    _offered: set[LiveGame] = field(default_factory=set)
+    """The running games that have been given room. A challenge waits for it."""
+
+    @property
+    def free_games(self) -> float:
+        """How many more games `max_programs` allows."""
+        if (most := self._context.league.max_programs) is None:
+            return math.inf
+        return most - sum(game in self._offered or game.referee.started for game in self._seated)
 
     def start(
         self,
@@ -72,6 +82,7 @@ class Seating:
     def offer(self, slot: Slot) -> None:
         player = self._players.behind(slot.game.entrant(slot.side))
         player.was_last_challenged = slot.is_challenged
+        self._offered.add(slot.game)
         slot.game.expect(slot.side, slot.game.referee.timing.take_seconds)
         player.hold(slot, player.client)
         self._players.mark(player)
@@ -79,6 +90,7 @@ class Seating:
     def host(
         self, game: LiveGame, places: Sequence[Place], hosting: Hosting, sender: Side | None = None
     ) -> None:
+        self._offered.add(game)
         for side in self._hosted.add(game, places, hosting, sender).sides:
             player = self._players.behind(game.entrant(side))
             player.was_last_challenged = game.scheduled.origin is Origin.CHALLENGE
@@ -108,6 +120,7 @@ class Seating:
         if game.scheduled.origin.is_rated:
             self._pairs.end(game.scheduled, counts=game.referee.ending.is_result)
         self._hosted.remove(game)
+        self._offered.discard(game)
         for side in sorted(self._seated.pop(game)):
             self._leave(game, side)
         # Those who left earlier may have this game to play again, if it has no result.

@@ -8,6 +8,7 @@ from functools import partial
 from msgspec import Struct
 
 from arena.hosting.settings import BotPlace
+from arena.leagues.league import BROKEN_PROGRAM
 from arena.matchmaking import PairHistory
 from arena.matchmaking.pairing import Matchmaker
 from arena.model import Entrant, Kind
@@ -17,6 +18,7 @@ from arena.service.context import LeagueContext
 from arena.service.listeners import tell_each
 from arena.service.play.notices import PAUSE
 from arena.service.play.players import Player, Players
+from arena.service.scheduling.seating import Seating
 from arena.service.standings.publisher import StandingsPublisher
 
 
@@ -35,12 +37,16 @@ class Cause(StrEnum):
     OPPONENTS_BUSY = "opponents_busy"
     RUNNERS_BUSY = "runners_busy"
     NEXT_GAME_DUE = "next_game_due"
+    LEAGUE_FULL = "league_full"
+    GAME_BROKEN = "game_broken"
 
 
 _MESSAGES = {
     Cause.NOT_OPEN: "This league opens at {until}. No game starts before then.",
     Cause.ARCHIVED: "This league is archived, so no more games start.",
     Cause.LEAGUE_PAUSED: PAUSE,
+    Cause.GAME_BROKEN: BROKEN_PROGRAM,
+    Cause.LEAGUE_FULL: "This league is playing as many games at once as it can, so waiting for one to end.",
     Cause.OFFLINE: "Not connected.",
     Cause.NO_SUBMISSION: "This league runs its bots itself, and no submission of this one has been accepted.",
     Cause.NOT_RANKED: "Not in ranked mode, so only challenges and tournaments are played.",
@@ -88,6 +94,7 @@ class PlayerStatuses:
     _players: Players
     _pairs: PairHistory
     _publisher: StandingsPublisher
+    _seating: Seating
     listeners: dict[Callable[[PlayerStatus], None], Player] = field(default_factory=dict)
     """Each is called with its player's status whenever that may have changed."""
 
@@ -134,6 +141,8 @@ class PlayerStatuses:
             return (Cause.ARCHIVED, None) if league.is_archived else (Cause.NOT_OPEN, league.opens_at)
         if self._context.is_paused:
             return Cause.LEAGUE_PAUSED, None
+        if self._context.why_closed:
+            return Cause.GAME_BROKEN, None
         if player.client is None:
             must_submit = league.bots is BotPlace.HOSTED and player.kind is Kind.BOT and not player.hosted
             return Cause.NO_SUBMISSION if must_submit else Cause.OFFLINE, None
@@ -154,4 +163,6 @@ class PlayerStatuses:
             return Cause.NOBODY_ELSE, None
         if due > now:
             return Cause.NEXT_GAME_DUE, due
+        if self._seating.free_games <= 0:
+            return Cause.LEAGUE_FULL, None
         return Cause.RUNNERS_BUSY if player.hosted else Cause.OPPONENTS_BUSY, None

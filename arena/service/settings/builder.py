@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.games.programs import ProgramGame
-from arena.leagues.config import file_keys, parse_leagues, setting_groups
+from arena.leagues.config import file_keys, needs_operator, parse_leagues
 from arena.leagues.league import League, SettingsSource
 from arena.model import Json, SetupError
 
@@ -31,14 +30,28 @@ class LeagueBuilder:
         """Made when it is first needed, so that a server with no uploads can start on a full disk."""
         return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="arena-files-")))
 
-    def build(self, name: str, config: Json, files: Mapping[str, bytes], *, stored: bool = False) -> League:
+    def build(
+        self,
+        name: str,
+        config: Json,
+        files: Mapping[str, bytes],
+        *,
+        stored: bool = False,
+        keeps_broken: bool = False,
+    ) -> League:
         """An admin's league, in whose settings each file stands by its bare name. Blocks."""
-        if issubclass(setting_groups(config)["Game"], ProgramGame):
-            raise SetupError("game: only the config file can name a game that is a program.")
+        if needs_operator(config):
+            raise SetupError(
+                "Only the config file can name a command, a module, python or a program's settings. "
+                "Here you can choose a library's own game, such as kaggle:connectx."
+            )
+        config = {key: value for key, value in config.items() if stored or key != "described"}
         paths = {key: self._put(Path(config[key]).name, content) for key, content in files.items()}
         try:
             [league] = parse_leagues(
-                {"leagues": {name: config | {key: str(paths[key]) for key in paths}}}, stored=stored
+                {"leagues": {name: config | {key: str(paths[key]) for key in paths}}},
+                stored=stored,
+                keeps_broken=keeps_broken,
             )
         except SetupError as error:
             message = str(error).removeprefix(f"leagues.{name}").lstrip(".: ")

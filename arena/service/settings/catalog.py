@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import structlog
 import trio
@@ -10,7 +11,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from arena.accounts.fields import OPERATOR
-from arena.leagues.config import as_stored_before, file_keys, parse_leagues
+from arena.leagues.config import as_described_before, as_stored_before, file_keys, parse_leagues
 from arena.leagues.league import League, SettingsSource
 from arena.model import Refusal, SetupError
 from arena.model.times import as_datetime
@@ -47,6 +48,9 @@ class LeagueCatalog:
     async def configure(self, leagues: Sequence[League], *, is_reload: bool = False) -> None:
         """Serve these as the config file's. Raises SetupError, and changes nothing, if one cannot be."""
         async with self.turn:
+            for league in leagues:
+                if league.program_problem and (served := self.leagues.get(league.name)) and served.program:
+                    raise SetupError(league.program_problem)
             self._built |= await trio.to_thread.run_sync(self._save_all, leagues, self._now(), is_reload)
             self._configured = [league.name for league in leagues]
             await self._refresh()
@@ -61,7 +65,10 @@ class LeagueCatalog:
         await self._refresh()
 
     async def _refresh(self) -> None:
-        self.leagues = await trio.to_thread.run_sync(self._read)
+        before, self.leagues = self.leagues, await trio.to_thread.run_sync(self._read)
+        for name, league in self.leagues.items():
+            if league.program_problem and league is not before.get(name):
+                log.error("a league starts no games", league=name, cause=league.program_problem)
         await self._on_change()
 
     def _read(self) -> dict[str, League]:
@@ -93,8 +100,9 @@ class LeagueCatalog:
             # A change made since the settings were read brings a notice of its own.
             if files.keys() != {key for key in file_keys(stored.config) if stored.config.get(key)}:
                 raise SetupError("its files are not those that its settings name.")
-            return self.builder.build(stored.name, stored.config, files, stored=True)
-        [league] = parse_leagues({"leagues": {stored.name: stored.config}}, stored=True)
+            return self.builder.build(stored.name, stored.config, files, stored=True, keeps_broken=True)
+        document, folder = {"leagues": {stored.name: stored.config}}, Path(stored.config_file).parent
+        [league] = parse_leagues(document, folder, stored=True, keeps_broken=True)
         return replace(league, source=stored.source, config_file=stored.config_file)
 
     def _save_all(self, leagues: Sequence[League], now: float, is_reload: bool) -> dict[str, _Built]:
@@ -104,7 +112,10 @@ class LeagueCatalog:
                 stored, built = read_all_settings(connection), dict[str, _Built]()
                 # In one order, lest two nodes wait for each other's rows.
                 for league in sorted(leagues, key=lambda league: league.name):
-                    if old := stored.get(league.name):
+                    old = stored.get(league.name)
+                    if league.program_problem:
+                        league = as_described_before(league, old.config if old else {})
+                    if old:
                         league = as_stored_before(league, old.config)
                     is_admins = old and old.source is SettingsSource.ADMIN
                     if not (is_admins and league.source is SettingsSource.DEFAULT):

@@ -10,6 +10,7 @@ from msgspec import Struct, field, json
 from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
+from arena.games.programs import ProgramGame
 from arena.hosting.settings import Hosting
 from arena.leagues.config import file_keys, setting_groups
 from arena.leagues.league import League, SettingsSource
@@ -68,7 +69,10 @@ class LeagueSettings(Struct):
         files = {
             key: Path(league.config[key]).name for key in file_keys(league.config) & league.config.keys()
         }
-        return cls(league.name, league.game_name, league.rules, league.source, league.config | files)
+        shown = {key: value for key, value in league.config.items() if key not in ("described", "python")}
+        if isinstance(league.game, ProgramGame):
+            shown["game"] = league.game_name  # A league's admin may play in it.
+        return cls(league.name, league.game_name, league.rules, league.source, shown | files)
 
 
 class _Draft(NamedTuple):
@@ -100,6 +104,7 @@ class LeagueSettingsAdmin:
                     raise Refusal("not_found", f"There is no league {request.copy_of[:40]!r} to copy.")
                 base = await self._draft_of(stored[request.copy_of])
                 base.config.pop("archived", None)
+                base.config.pop("described", None)
             league, files = await self._build(request.name, base, request)
             for taken in stored.values():
                 if taken.name.casefold() == league.name.casefold():
@@ -128,7 +133,7 @@ class LeagueSettingsAdmin:
                 if not (request.settings or request.unset or request.files):
                     return LeagueSettings.of(served)
                 raise Refusal("conflict", where_to_change(served))
-            league, files = await self._build(name, base, request)
+            league, files = await self._build(name, base, request, keeps_broken=bool(served.program_problem))
             if league.game_name != old.game:
                 raise Refusal(
                     "invalid", f"The game of {name} is {old.game}, and cannot change. Make a new league."
@@ -175,7 +180,7 @@ class LeagueSettingsAdmin:
         return _Draft(config | {key: safe_file_name(config[key]) for key in files}, files)
 
     async def _build(
-        self, name: str, base: _Draft, request: SettingsChange
+        self, name: str, base: _Draft, request: SettingsChange, *, keeps_broken: bool = False
     ) -> tuple[League, Mapping[str, bytes]]:
         text = request.settings.get("sections")
         if isinstance(text, str) and "," in text and not text.lstrip().startswith("["):
@@ -186,7 +191,9 @@ class LeagueSettingsAdmin:
             draft = _with_changes(base, request)
             keeps_rules = bool(base.config) and "rules" not in request.unset
             try:
-                league = self._catalog.builder.build(name, *draft, stored=keeps_rules)
+                league = self._catalog.builder.build(
+                    name, *draft, stored=keeps_rules, keeps_broken=keeps_broken
+                )
             except SetupError as error:
                 raise Refusal("invalid", str(error)) from error
             # Stated, because the default game depends on the rules, which may change.
@@ -226,6 +233,8 @@ def _check_league_admin_may(old: League, new: League) -> None:
         raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
     if raised := new.hosting.exceeds(old.hosting):
         raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
+    if (new.max_programs or 0) > (old.max_programs or 0):
+        raise Refusal("forbidden", "Only an admin of the server can raise max_programs.")
     # A league's admins see its students' names and ids, so they must not take in more of the roster.
     before, after = old.membership, new.membership
     is_same = (before.members, before.sections) == (after.members, after.sections)
@@ -251,6 +260,8 @@ def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
         check_names_no_path(game)
     if both := set(request.unset) & (request.settings.keys() | request.files.keys()):
         raise Refusal("invalid", f"{min(both)[:60]} is both set and unset.")
+    if "described" in (*request.settings, *request.unset):
+        raise Refusal("invalid", "described is not a setting.")
     kept = {key: value for key, value in base.config.items() if key not in request.unset}
     fields = {each.key: each for each in fields_for(kept | request.settings)}
     for key in request.unset:
@@ -258,7 +269,9 @@ def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
             raise Refusal("invalid", f"{key[:60]} is not a setting.")
     # Another rule set has no use for the last one's settings.
     config = {
-        key: value for key, value in kept.items() if key in fields or key in ("game", "rules", "players")
+        key: value
+        for key, value in kept.items()
+        if key in fields or key in ("game", "rules", "players", "described")
     }
     files = {key: content for key, content in base.files.items() if key in config}
     for key, value in request.settings.items():

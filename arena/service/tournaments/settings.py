@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Engine
 
 from arena.games import Game
+from arena.games.programs import ProgramGame
 from arena.leagues.config import file_keys
 from arena.leagues.league import League
 from arena.model import Json, Refusal, SetupError
@@ -63,6 +64,8 @@ def game_with_files(
     builder: LeagueBuilder, league: League, names: Mapping[str, str], files: Mapping[str, bytes]
 ) -> Game:
     """The league's game with other files. One that is not in `files` is a path. Raises `SetupError`."""
+    if isinstance(league.game, ProgramGame):
+        return league.game  # It has no files.
     kept = set(fields(type(league.game))) - file_keys(league.config)
     config = {key: value for key, value in league.config.items() if key in kept}
     return builder.build(league.name, {**config, **names, "game": league.game_name}, files).game

@@ -15,7 +15,7 @@ from jinja2.runtime import Macro
 
 from arena.games import Game
 from arena.games.protocol import WithFileFormat
-from arena.leagues.league import League
+from arena.leagues.league import BROKEN_PROGRAM, League
 from arena.mean_points import figure_text
 from arena.model import Json, Refusal
 from arena.model.times import to_the_minute
@@ -118,7 +118,9 @@ class Page:
                 directory.is_member(league, viewer) if viewer else league.membership.is_open
             )
             service = node.owned.get(league.name)
-            values["why_closed"] = league.why_closed(node.timekeeper.now())
+            values["why_closed"] = league.why_closed(node.timekeeper.now()) or (
+                league.program_problem and BROKEN_PROGRAM
+            )
             values["pending"] = request.get(_PENDING, Pending())
             values["notices"] = service and service.notices.current
             if service and viewer:
