@@ -162,9 +162,11 @@ class Capacity:
         options = [
             [with_sharers(Place(tuple(free[at : at + size]))) for at in range(0, len(free) - size + 1, size)]
             for free in by_runner.values()
+            if len(free) >= size
         ]
+        options.sort(key=preference)
         chosen: list[Place] = []
-        for place in chain.from_iterable(sorted(filter(None, options), key=preference)):
+        for place in chain.from_iterable(options):
             sharers = min(place.sharers, bots - len(chosen))
             chosen += [place._replace(sharers=sharers)] * sharers
         return chosen if len(chosen) == bots else None

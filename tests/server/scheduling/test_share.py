@@ -104,7 +104,8 @@ async def move_once_and_stall(arena, *, resigns):
             game.act(game.referee.clock.running[0], "pass")
     await arena.wait(95 if resigns else 101)
     for game in games:
-        game.resign(game.referee.clock.running[0])
+        for side in game.referee.clock.running:
+            game.resign(side)
     await arena.wait(0)
 
 
