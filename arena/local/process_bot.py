@@ -13,7 +13,9 @@ from arena.local.bot_files import list_of_opened_files
 from arena.local.contestant import PROGRAM, BotSpec, LocalSeat
 from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
-from arena_client.bots.checkout import working_folder
+from arena_client.bots.arguments import split_arguments
+from arena_client.bots.checkout import absolute, working_folder
+from arena_client.bots.folders import arguments_for_folder, is_bot_folder, with_arguments
 from arena_client.bots.loading import bot_path
 from arena_client.errors import ClientError
 from arena_client.processes.launcher_handle import LauncherHandle
@@ -21,6 +23,7 @@ from arena_client.processes.opened_files import LIST_VARIABLE
 from arena_client.processes.pool import GameProcess, Pool
 from arena_client.programs.command_line import parse_command, words_for_folder
 from arena_client.programs.uci_command import FOLDER
+from arena_client.submissions.rules import is_archive
 from arena_client.terminal import UNENCODABLE
 
 _ABANDON_SECONDS = 0.1
@@ -109,4 +112,8 @@ def _source_for(folder: Path, source: str, path: Path | None) -> str:
     """The bot, which was named from the current folder, as it is named from that one."""
     if source.startswith(PROGRAM):
         return PROGRAM + shlex.join(words_for_folder(parse_command(source.removeprefix(PROGRAM)), folder))
-    return str(path or source)
+    name, words = split_arguments(source)
+    is_on_disk = is_bot_folder(name) or is_archive(Path(name))
+    return with_arguments(
+        str(path or (absolute(name) if is_on_disk else name)), arguments_for_folder(words, folder)
+    )

@@ -17,6 +17,7 @@ from arena.local.saved_game import Opening
 from arena.model import Json, SetupError
 from arena.referee import Terms
 from arena.settings.parsing import fields
+from arena_client.leagues import can_play, named_game, no_bot
 
 Openings = Callable[[int], Opening]
 """Gives the opening of each number from 0, and the same one whenever it is asked again."""
@@ -76,7 +77,7 @@ def league_for(
 
     The number of `bots` is that of its sides, if the game allows a choice and the settings make none.
     """
-    known = {letter: game for letter, game in plays.items() if game is not None}
+    known = {letter: game for letter, game in plays.items() if game and named_game(game)}
     if len(set(known.values())) > 1:
         raise SetupError(", but ".join(f"{letter} plays {game}" for letter, game in known.items()) + ".")
     if not known and "game" not in settings:
@@ -101,13 +102,18 @@ def league_for(
         except SetupError as error:
             if sides > 1:  # Any number of bots can be compared at a solo game.
                 raise SetupError(f"{league.game.title} cannot be played by {bots}: {error}") from None
-    for letter, game in known.items():
-        if game != league.game_name:
-            raise SetupError(f"{letter} plays {game}, not {league.game_name}.")
+    for letter, own in plays.items():
+        if not can_play(own, league.game_name):
+            raise SetupError(wrong_game(letter, own, league.game_name))
     if "clock" in settings:
         return league
     clock = _OPEN_GAME_CLOCK if league.game.perfect_information else _HIDDEN_GAME_CLOCK
     return replace(league, timing=msgspec.structs.replace(league.timing, clock=clock))
+
+
+def wrong_game(bot: str, own_game: str | None, game: str) -> str:
+    """Why a bot that says it plays `own_game` cannot play the game."""
+    return f"{bot} plays {own_game}, not {game}." if named_game(own_game) else no_bot(bot)
 
 
 def as_played(league: League, terms: Terms) -> League:

@@ -1,8 +1,10 @@
 """Puts the parts of `arena debug` together."""
 
+import atexit
 import os
 import pdb
 from bdb import BdbQuit
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +14,12 @@ from arena.model.wording import ordinal, points_text, some_names
 from arena.review.feeding import Choice, GameFeeder
 from arena.review.finding import FoundGames, find_game
 from arena_client.bots.failures import traceback_lines
+from arena_client.bots.folders import unpacked
 from arena_client.bots.loading import load_bot
 from arena_client.credentials import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from arena_client.driver import BotFailure, LoadedBot
 from arena_client.errors import ClientError
+from arena_client.leagues import can_play, named_game, no_bot
 from arena_client.processes.preparation import seed_for_loading
 from arena_client.terminal import printable, say, warn
 from bayeselo.command.terminal import counted
@@ -28,13 +32,14 @@ def debug_game(
     for secret in (TOKEN_VARIABLE, PASSWORD_VARIABLE):
         os.environ.pop(secret, None)
     load = cache(_load)
-    found = find_game(place, settings, lambda: load(source).game)
+    found = find_game(place, settings, lambda: named_game(load(source).game))
     league, [saved] = found.league, found.games
     if saved.preparations and (seed := saved.preparations[0].load_seed) is not None:
         seed_for_loading(seed)
     bot = load(source)
-    if bot.game not in (None, league.game_name):
-        raise SetupError(f"{source} plays {bot.game}, and this game is of {league.game_name}.")
+    if not can_play(bot.game, league.game_name):
+        other = f"{source} plays {bot.game}, and this game is of {league.game_name}."
+        raise SetupError(other if named_game(bot.game) else no_bot(source))
     side = _side(found, source, side_name)
     say(
         f"{source} takes the place of {saved.names[side]}, which played {league.game.side_names[side]} "
@@ -77,7 +82,9 @@ def _outcome(saved: SavedGame, side: Side) -> str:
 
 def _load(source: str) -> LoadedBot:
     try:
-        return load_bot(source)
+        cleanup = ExitStack()
+        atexit.register(cleanup.close)
+        return load_bot(cleanup.enter_context(unpacked(source)))
     except ClientError as error:
         raise SetupError(printable(str(error))) from None
 

@@ -89,10 +89,12 @@ class LoadedBot:
     """A bot that is ready to play any number of games."""
 
     game: str | None
-    """The game that it plays, as the server names it, or None if it plays any."""
+    """The game that it plays, as the server names it, `LIBRARY_GAMES`, or None if it plays any."""
     new_driver: Callable[[], Driver]
     """Makes a new instance of the bot, with its driver."""
     check_imports: Callable[[], None] = lambda: None
     """Raises `ClientError` if the bot has since imported another version of one of its own modules."""
     keeps_process: bool = False
     """Whether a process that has finished a game with it is given the next, to keep an engine running."""
+    has_arguments: bool = False
+    """Whether `new_driver` passes on arguments of the user's, which only calling it can show to be wrong."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_client.errors import ClientError
+from arena_client.leagues import LIBRARY_GAMES, can_play
 from arena_client.logins import saved_accounts
 from arena_client.terminal import command_to_type, say
 
@@ -60,6 +61,8 @@ def _full_name(game: str) -> str | None:
 def _class_starter(game: str | None) -> str:
     if starter := _CLASS_STARTERS.get(game or ""):
         return _read(starter)
+    if game and can_play(LIBRARY_GAMES, game):
+        return _read(f"{game.partition(':')[0]}.py")
     named = "None" if game is None else json.dumps(game)
     return _read("any_game.py").replace("game = None", f"game = {named}")
 

@@ -18,7 +18,7 @@ from arena.local.event_loop import ignore_stop_signals, run_until_stopped
 from arena.local.guard import Guard, guarding
 from arena.local.journal import has_journal, read_journal
 from arena.local.play_setup import RESUME_ADVICE, PlayOptions, PlaySetup
-from arena.local.terms import league_for
+from arena.local.terms import league_for, wrong_game
 from arena.local.tournament import report
 from arena.local.tournament.entries import EntryReader
 from arena.local.tournament.loaded_bots import LoadedBots
@@ -28,6 +28,7 @@ from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.tournaments import Seed, TournamentTerms, draw_seeds, game_count
 from arena.tournaments.status import TournamentStatus
+from arena_client.leagues import can_play, named_game
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
 from arena_client.terminal import printable
@@ -142,8 +143,8 @@ class TournamentRun:
         if refusal := _refusal_of(self._terms):
             raise SetupError(refusal)
         for seed, game in games.items():
-            if game not in (None, league.game_name):
-                failures[seed] = f"It plays {game}, not {league.game_name}."
+            if not can_play(game, league.game_name):
+                failures[seed] = wrong_game("It", game, league.game_name)
         self._need_a_bot(failures)
         with setup.game_loop(league, openings, specs, replays="games") as loop:
             schedule = TournamentSchedule(self._terms, supply, loop)
@@ -157,7 +158,11 @@ class TournamentRun:
         """One bot for the game that most of them play, or for each game if there is no such one."""
         if self._setup.earlier:
             return {"The tournament": self._setup.earlier.game_name}
-        named = multimode(filter(None, games.values())) if "game" not in self.play.settings else []
+        named = (
+            multimode(filter(None, map(named_game, games.values())))
+            if "game" not in self.play.settings
+            else []
+        )
         return {self._specs[min(seed for seed in games if games[seed] == game)].name: game for game in named}
 
     def _need_a_bot(self, failures: Mapping[Seed, str]) -> None:

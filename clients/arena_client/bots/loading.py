@@ -8,16 +8,23 @@ from pathlib import Path
 from types import ModuleType
 
 from arena_client.bots import checkout
+from arena_client.bots.arguments import COMMANDS, by_name, split_arguments
 from arena_client.bots.failures import one_line
 from arena_client.bots.finding import find_bot
+from arena_client.bots.folders import enter_folder, is_bot_folder
 from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
-
-_PROGRAMS = "A program is run as exec:COMMAND, and a chess engine as uci:COMMAND."
+from arena_client.leagues import PROGRAMS_ADVICE, no_bot
 
 
 def load_bot(source: str, engine_options: Sequence[str] = ()) -> LoadedBot:
-    """Load a file, a module, `uci:COMMAND` or `exec:COMMAND`. Any failure raises `ClientError`."""
+    """Load a file, module or folder with its arguments, `uci:COMMAND` or `exec:COMMAND`.
+
+    A folder becomes the current one. Any failure raises `ClientError`.
+    """
+    name, words = split_arguments(source)
+    if is_bot_folder(name):
+        source = enter_folder(Path(name), words)
     if source.startswith("uci:"):
         from arena_client.programs.uci import load_engine
 
@@ -28,33 +35,32 @@ def load_bot(source: str, engine_options: Sequence[str] = ()) -> LoadedBot:
         from arena_client.programs.json_lines import load_program
 
         return load_program(source.removeprefix("exec:"))
-    return _load_class(source)
+    return _load_python(*split_arguments(source))
 
 
-def _load_class(source: str) -> LoadedBot:
+def _load_python(source: str, words: list[str]) -> LoadedBot:
+    arguments = by_name(words)
     try:
         path = bot_path(source)
         guard = checkout.ImportGuard(path)
         sys.path[:0] = map(str, dict.fromkeys([*guard.folders, Path.cwd()]))
         module = _import_name(source) if _is_module_name(source) else _import_path(source, path)
         guard.check()
-        bot = find_bot(module)
+        bot = find_bot(module, arguments)
     except ClientError:
         raise
     except BaseException as error:
         raise ClientError(f"Cannot load {source}: {one_line(error)}") from None
     if bot is None:
-        raise ClientError(
-            f"{source} holds no bot: no subclass of arena_client's RbcBot, ChessBot or Bot, "
-            f"or of reconchess.Player. {_PROGRAMS}"
-        )
-    return replace(bot, check_imports=guard.check)
+        raise ClientError(no_bot(source))
+    return replace(bot, check_imports=guard.check, has_arguments=bool(words))
 
 
 def bot_path(source: str) -> Path | None:
     """The file or package that a Python bot is, unless it is a module that is not in the current folder."""
-    if source.startswith(("uci:", "exec:")):
+    if source.startswith(COMMANDS):
         return None
+    source = split_arguments(source)[0]
     path = Path(source)
     if _is_module_name(source):
         path = Path(*source.split("."))
@@ -76,7 +82,7 @@ def _import_name(name: str) -> ModuleType:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
         if f"{name}.".startswith(f"{error.name}."):
-            raise ClientError(f"There is no file or module {name}. {_PROGRAMS}") from None
+            raise ClientError(f"There is no file or module {name}. {PROGRAMS_ADVICE}") from None
         raise
 
 
@@ -84,7 +90,7 @@ def _import_path(source: str, path: Path | None) -> ModuleType:
     if path is None:
         raise ClientError(f"There is no file {source}.")
     if path.is_file() and path.suffix != ".py":
-        raise ClientError(f"Cannot load {path.name}: a Python bot's file is named NAME.py. {_PROGRAMS}")
+        raise ClientError(f"Cannot load {path.name}: a Python bot's file is named NAME.py. {PROGRAMS_ADVICE}")
     if path.is_file() and "." in path.stem:
         raise ClientError(f"Cannot load {path.name}: a bot's file is named NAME.py, with no other dot.")
     # By name, as reconchess does: the bot can import its neighbours, and its pool workers can import it.

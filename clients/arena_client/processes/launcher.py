@@ -6,11 +6,13 @@ import signal
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
+from arena_client.bots.folders import unpacked
 from arena_client.bots.loading import load_bot
 from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
@@ -18,6 +20,7 @@ from arena_client.processes import game_program, leftovers
 from arena_client.processes.link import Assignment, Link
 from arena_client.processes.opened_files import list_opened_files
 from arena_client.processes.preparation import SEED_VARIABLE, seed_for_loading
+from arena_client.processes.trial import try_arguments
 
 _POLL_SECONDS = 0.2
 
@@ -25,7 +28,9 @@ _POLL_SECONDS = 0.2
 class Launcher:
     """Starts and ends game processes, as the client asks."""
 
-    def __init__(self, assignment: Assignment, link: Link, bot: LoadedBot) -> None:
+    def __init__(self, assignment: Assignment, link: Link, bot: LoadedBot, folder: Path) -> None:
+        """`folder` is the one from which the bot was named, which loading it may have left."""
+        self._folder = folder
         self._assignment = assignment
         self._link = link
         self._bot = bot
@@ -57,7 +62,7 @@ class Launcher:
                 pid = self._fork(assignment)
             else:
                 # Held until it is reaped: a Popen that is dropped reaps the process, exit status and all.
-                self._spawned[ticket] = process = assignment.spawn(game_program.__name__)
+                self._spawned[ticket] = process = assignment.spawn(game_program.__name__, folder=self._folder)
                 pid = process.pid
         except OSError as error:
             self._link.send({"type": "exited", "ticket": ticket, "how": f"could not start: {error}"})
@@ -128,13 +133,18 @@ def main() -> None:
     # While the bot is being imported, nothing is watching the link.
     signal.signal(signal.SIGTERM, _leave)
     leftovers.signal_when_parent_dies(signal.SIGTERM)
+    cleanup = ExitStack()
     try:
         link = Link.connect(assignment)
         if (seed := os.environ.get(SEED_VARIABLE, "")).isdecimal():
             seed_for_loading(int(seed) % 2**32)
         list_opened_files()
         try:
+            assignment = replace(assignment, bot=cleanup.enter_context(unpacked(assignment.bot)))
+            folder = Path.cwd()
             bot = load_bot(assignment.bot, assignment.engine_options)
+            if bot.has_arguments:
+                try_arguments(bot, in_fork=_can_fork())
         except ClientError as error:
             link.send({"type": "failed", "message": str(error)})
             return
@@ -143,11 +153,12 @@ def main() -> None:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
         link.send({"type": "loaded", "game": bot.game})
         gc.freeze()  # Collections in a fork would otherwise copy every page of the bot's data.
-        Launcher(assignment, link, bot).serve()
+        Launcher(assignment, link, bot, folder).serve()
     except (ConnectionError, SystemExit):
         pass
     finally:
         leftovers.end_children()
+        cleanup.close()
 
 
 if __name__ == "__main__":

@@ -82,6 +82,11 @@ def _is_run_by_another(word: str) -> bool:
 def _split(command: str) -> list[str]:
     if shutil.which(command):
         return [command]  # A path with spaces needs no second pair of quotes.
+    return split_words(command)
+
+
+def split_words(command: str) -> list[str]:
+    """The words, as a shell would split them at spaces and quotes."""
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split = True
     lexer.commenters = ""
@@ -90,7 +95,7 @@ def _split(command: str) -> list[str]:
     try:
         return list(lexer)
     except ValueError as error:
-        raise ClientError(f"Cannot read the command {command}: {str(error).lower()}.") from None
+        raise ClientError(f"Cannot read the command {command.strip()}: {str(error).lower()}.") from None
 
 
 def _why_not_found(program: str) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena_client.driver import Json
 from arena_client.errors import ClientError
+from arena_client.leagues import can_play, named_game, no_bot
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
@@ -58,9 +59,10 @@ async def _check_in_sandbox(archive: Path, game: str | None, say: Say) -> bool:
             raise ClientError(f"The bot {report.failure if report.limit else 'did not load'}.")
         version = sandbox.environment.python_version
         say(f"Loaded {build.manifest.run} in the sandbox, with this machine's Python {version} and packages.")
-        if game and own_game and game != own_game:
-            raise ClientError(f"The bot plays {own_game}, and the league plays {game}.")
-        return await _play(sandbox, build, core, game or own_game, say)
+        if game and not can_play(own_game, game):
+            other = f"The bot plays {own_game}, and the league plays {game}."
+            raise ClientError(other if named_game(own_game) else no_bot(build.manifest.run))
+        return await _play(sandbox, build, core, game or named_game(own_game), say)
 
 
 async def _play(sandbox: Sandbox, build: Build, core: int, game: str | None, say: Say) -> bool:

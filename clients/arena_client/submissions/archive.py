@@ -9,11 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_client.submissions.manifest import LONGEST_MANIFEST, MANIFEST_NAME, Manifest, read_manifest
-from arena_client.submissions.rules import DEFAULT_LIMITS, MB, ArchiveLimits, BadSubmission, check_tree
+from arena_client.submissions.rules import (
+    DEFAULT_LIMITS,
+    MB,
+    ArchiveLimits,
+    BadSubmission,
+    check_tree,
+    is_archive,
+)
 from arena_client.submissions.sources import Listing, Member, list_file, list_folder, list_zip
+from arena_client.submissions.tars import list_tar
 
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
 _UNIX = 3
+_OWN_LIMITS = ArchiveLimits(unpacked_bytes=20_000 * MB, files=200_000)
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class ArchiveSummary:
 
 
 def pack(source: Path, archive: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> ArchiveSummary:
-    """Write a file, a folder or a `.zip` to `archive`. Only the files' paths and contents affect the hash."""
+    """Write a file, a folder, zip or tar to `archive`. Only the files' paths and contents affect the hash."""
     try:
         with _list(source, limits) as found:
             listing = found.unwrapped()
@@ -52,8 +61,16 @@ def unpack(archive: Path, folder: Path, limits: ArchiveLimits = DEFAULT_LIMITS) 
     return manifest
 
 
+def unpack_own(archive: Path, folder: Path) -> None:
+    """Unpack the user's own zip or tar, to run it on this machine. A hosted bot's sizes do not bind it."""
+    with _list(archive, _OWN_LIMITS) as found:
+        listing = found.unwrapped()
+        _check(listing, _OWN_LIMITS)
+        _write_folder(listing.members, folder, _OWN_LIMITS)
+
+
 def unpack_verbatim(archive: Path, folder: Path, limits: ArchiveLimits) -> None:
-    """The same for what a build made, which needs no manifest and of which nothing is left out."""
+    """Unpack what a build made, which needs no manifest and of which nothing is left out."""
     with list_zip(archive, keep_clutter=True) as listing:
         check_tree([member.path for member in listing.members], limits)
         _write_folder(listing.members, folder, limits)
@@ -81,6 +98,8 @@ def _list(source: Path, limits: ArchiveLimits) -> AbstractContextManager[Listing
         return nullcontext(list_folder(source, limits))
     if source.suffix.lower() == ".zip" and source.is_file():
         return list_zip(source)
+    if is_archive(source):
+        return list_tar(source, limits)
     return nullcontext(list_file(source))
 
 

@@ -7,6 +7,7 @@ import msgspec
 from arena_client.submissions.rules import BadSubmission
 
 MANIFEST_NAME = "arena-bot.toml"
+MAIN_SCRIPT = "main.py"
 LONGEST_MANIFEST = 16_384
 _EXAMPLE = 'such as run = "my_bot.py" or run = "exec:node bot.js"'
 
@@ -38,10 +39,12 @@ def read_manifest(text: bytes | None, paths: Collection[str]) -> Manifest:
 
 
 def _implied(paths: Collection[str]) -> Manifest:
+    if MAIN_SCRIPT in paths:
+        return Manifest(run=MAIN_SCRIPT)
     scripts = [path for path in paths if path.endswith(".py") and "/" not in path]
     if len(scripts) != 1:
         raise BadSubmission(
-            f"Unless the submission is one Python file, it needs an {MANIFEST_NAME} in its top folder "
-            f"that says what to run, {_EXAMPLE}."
+            f"Unless the submission is one Python file or has a {MAIN_SCRIPT}, it needs an {MANIFEST_NAME} "
+            f"in its top folder that says what to run, {_EXAMPLE}."
         )
     return Manifest(run=scripts[0])

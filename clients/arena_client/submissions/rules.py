@@ -1,11 +1,14 @@
 """What a submission may hold."""
 
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena_client.errors import ClientError
 
 MB = 1 << 20
+ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 _LONGEST_PATH = 1024
 _LONGEST_NAME = 255
 _DEEPEST = 40
@@ -35,6 +38,10 @@ class ArchiveLimits:
 
 
 DEFAULT_LIMITS = ArchiveLimits()
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(path)  # noqa: PTH113 (never raises)
 
 
 def plain_path(name: str) -> str:

@@ -1,0 +1,58 @@
+"""A bot that is named by its folder or its archive, and is run from there as a submission is."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena_client.bots.arguments import split_arguments
+from arena_client.bots.checkout import is_package
+from arena_client.programs.command_line import words_for_folder
+from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME, read_manifest
+from arena_client.submissions.rules import is_archive
+
+
+@contextmanager
+def unpacked(source: str) -> Iterator[str]:
+    """The bot, with a temporary folder in place of its archive if it is one."""
+    name, words = split_arguments(source)
+    if not is_archive(Path(name)):
+        yield source
+        return
+    from arena_client.submissions.archive import unpack_own
+
+    with tempfile.TemporaryDirectory(prefix="arena-bot-", ignore_cleanup_errors=True) as folder:
+        unpack_own(Path(name), Path(folder))
+        yield with_arguments(folder, words)
+
+
+def is_bot_folder(name: str) -> bool:
+    """Whether it is a folder to run a bot from, and not a package, or the namesake of an installed module."""
+    if not os.path.isdir(name) or is_package(folder := Path(name)):  # noqa: PTH112 (never raises)
+        return False
+    return folder.name != name or any((folder / each).is_file() for each in (MAIN_SCRIPT, MANIFEST_NAME))
+
+
+def enter_folder(folder: Path, words: list[str]) -> str:
+    """Makes the bot's folder the current one, and returns the bot as it is named from there."""
+    manifest = folder / MANIFEST_NAME
+    text = manifest.read_bytes() if manifest.is_file() else None
+    run = read_manifest(text, [each.name for each in folder.iterdir()]).run
+    source = with_arguments(run, arguments_for_folder(words, folder))
+    os.chdir(folder)
+    return source
+
+
+def arguments_for_folder(words: list[str], folder: Path) -> list[str]:
+    """The arguments for a bot that runs in `folder`. A path that works only from here is made absolute."""
+    return words_for_folder(["", *words], folder)[1:]
+
+
+def with_arguments(source: str, words: list[str]) -> str:
+    # Only the value is quoted, or the word would not be recognised as the first argument.
+    parts = (word.partition("=") for word in words)
+    return " ".join(
+        [source, *(name + equals + shlex.quote(value) * bool(equals) for name, equals, value in parts)]
+    )
