@@ -1,8 +1,9 @@
 """A picture of a game's state, as data that one viewer draws. docs/pictures.md describes the format.
 
-A picture holds only numbers in a range, colours from a list, and text that is only ever shown as text.
+A picture holds only numbers in a range, colours from a list, pixels, and text that is only shown as text.
 """
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -27,6 +28,7 @@ _Position = Annotated[float, Meta(ge=-100_000, le=100_000)]
 _Length = Annotated[float, Meta(gt=0, le=100_000)]
 _Points = Annotated[list[tuple[_Position, _Position]], Meta(min_length=2, max_length=1000)]
 _Text = Annotated[str, Meta(max_length=200)]
+_PNG_OR_WEBP = re.compile(rb"\x89PNG\r\n\x1a\n|RIFF....WEBP", re.DOTALL)
 
 
 class _Shape(Struct, tag_field="shape", kw_only=True, omit_defaults=True):
@@ -74,10 +76,23 @@ class Text(_Shape, tag="text"):
     size: _Length
 
 
+class Image(_Shape, tag="image"):
+    x: _Position
+    y: _Position
+    width: _Length
+    height: _Length
+    data: bytes
+    """In JSON it is base64. It is never an address or SVG, which could load or run something."""
+
+    def __post_init__(self) -> None:
+        if not _PNG_OR_WEBP.match(self.data):
+            raise ValueError("`data` must be a PNG or WebP file")
+
+
 class Picture(Struct, omit_defaults=True):
     width: _Length
     height: _Length
-    shapes: Annotated[list[Rect | Circle | Line | Polygon | Text], Meta(max_length=MAX_SHAPES)]
+    shapes: Annotated[list[Rect | Circle | Line | Polygon | Text | Image], Meta(max_length=MAX_SHAPES)]
     """Later ones cover earlier ones. The origin is at the top left."""
     side_colors: Annotated[list[SideColor | NeutralColor], Meta(max_length=MAX_SIDES)] = []
 

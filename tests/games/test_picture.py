@@ -1,3 +1,4 @@
+import base64
 import json
 import math
 import re
@@ -39,6 +40,20 @@ def test_unknown_fields_are_dropped():
 def test_a_fault_is_refused_with_its_place(fault):
     with pytest.raises(ValueError, match=rf"shapes\[1\]\.{next(iter(fault))}"):
         checked_picture(picture_of(DOT, DOT | fault))
+
+
+def test_an_image_is_only_png_or_webp_data():
+    def image(data):
+        return picture_of({"shape": "image", "x": 0, "y": 0, "width": 3, "height": 3, "data": data})
+
+    png, webp, svg = (
+        base64.b64encode(start).decode() for start in (b"\x89PNG\r\n\x1a\n", b"RIFF\n\0\0\0WEBP", b"<svg/>")
+    )
+    for data in (png, webp):
+        assert checked_picture(image(data)) == image(data)
+    for data in (svg, "", "/static/icon.svg", f"data:image/png;base64,{png}", f'{png}"'):
+        with pytest.raises(ValueError, match=r"shapes\[0\]"):
+            checked_picture(image(data))
 
 
 def test_the_viewer_knows_the_same_colours():

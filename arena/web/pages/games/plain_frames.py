@@ -43,7 +43,7 @@ class PlainFrames:
 
 
 def _is_for_spectators(shape: Json) -> bool:
-    return "only" not in shape and not shape.keys().isdisjoint(("color", "outline", "text"))
+    return "only" not in shape and not shape.keys().isdisjoint(("color", "outline", "text", "data"))
 
 
 def _cut(text: str, length: int) -> str:

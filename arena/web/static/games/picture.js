@@ -22,6 +22,12 @@ const FORMS = {
     made.style.transform = `translate(${Number(x)}px, ${Number(y)}px) scale(${size / 100})`;
     return made;
   },
+  image({ x, y, width, height, data }) {
+    const made = svg("image", { x, y, width, height });
+    made.setAttribute("preserveAspectRatio", "none");
+    made.setAttribute("href", `data:image/${data.startsWith("iVBOR") ? "png" : "webp"};base64,${data}`);
+    return made;
+  },
 };
 
 function draw(shape, drawing) {
@@ -35,7 +41,7 @@ function draw(shape, drawing) {
 
 // The middle of a shape, and the lesser of its width and height.
 function spotOf({ shape, x, y, width, height, radius, size, points }) {
-  if (shape === "rect") return { x: x + width / 2, y: y + height / 2, size: Math.min(width, height) };
+  if (shape === "rect" || shape === "image") return { x: x + width / 2, y: y + height / 2, size: Math.min(width, height) };
   if (!points) return { x, y, size: size ?? 2 * radius };
   const [across, down] = [0, 1].map((axis) => points.map((point) => point[axis])).map((all) => [Math.min(...all), Math.max(...all)]);
   return spotOf({ shape: "rect", x: across[0], y: down[0], width: across[1] - across[0], height: down[1] - down[0] });
@@ -92,7 +98,7 @@ export class Picture {
 
   #target(place, isSteered) {
     const { shape, x, y, size } = place;
-    const target = (place.target = FORMS[shape.shape](shape));
+    const target = (place.target = FORMS[shape.shape === "image" ? "rect" : shape.shape](shape));
     const choose = () => this.#onChoose([...place.actions]);
     target.classList.add("target");
     target.onclick = choose;
