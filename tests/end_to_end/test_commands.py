@@ -56,6 +56,8 @@ def test_the_demo_lists_bots_and_leaves_no_process_behind(launch, tmp_path, endi
     url = address(demo)
     standings = f"{url}/api/v1/leagues/rbc/standings"
     wait_until(lambda: len(requests.get(standings, timeout=30).json()["tables"][0]["rows"]) >= 3, 120)
+    trails = standings.replace("rbc", "trails")
+    wait_until(lambda: len(requests.get(trails, timeout=30).json()["tables"][0]["rows"]) == 4, 120)
     assert f"connect my_bot.py --server {url}" in demo.log.read_text()
     cup = re.search(r"a tournament, at (\S+)", demo.log.read_text())[1]
     assert "house-tracker" in requests.get(cup, timeout=30).text

@@ -46,6 +46,7 @@ class FrameBuilder:
         self._has_points = isinstance(referee.state, WithPoints)
         self._board = referee.game if isinstance(referee.game, WithBoard) else None
         self._plain = PlainFrames(referee)
+        self._latest = Frame({})
         if not self._needs_seed:
             self.begin()
 
