@@ -2,7 +2,8 @@
 
 from arena.model.time_control import TimeControl
 from arena.referee.log import DRAW_VERBS, OUT_VERBS, Event, Step, Verb
-from arena.referee.referee import Opening, Referee, ReplayError
+from arena.referee.logged_game import ReplayError
+from arena.referee.referee import Opening, Referee
 from arena.referee.rules import RulesError
 from arena.referee.terms import Terms
 from arena.referee.timing import Timing
