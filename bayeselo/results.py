@@ -72,7 +72,7 @@ class Results(Generic[Name]):
         cells: list[float] = []
         rankings: list[Ranking[Name]] = []
         for game in games:
-            if isinstance(game, Ranking):
+            if not isinstance(game, tuple) and isinstance(game, Ranking):
                 if len(game.players) > 2:
                     rankings.append(game)
                     continue

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import bayeselo
-from arena.model import Account, Entrant
+from arena.model import Account, Entrant, places_by
 from arena.ratings.bayes import BayesElo
 from arena.ratings.bayes_ratings import Ratings
 from arena.ratings.bayes_versions import lineages_in, long_ones, with_virtual_games
@@ -19,8 +19,8 @@ from bayeselo.finite import require_maximum
 from bayeselo.fitting import search
 from bayeselo.settings import Constant, Drawelo, Settings
 
-_Game = tuple[tuple[Entrant, ...], tuple[float, ...]]
-"""A lineup and its scores."""
+_Game = tuple[Entrant, Entrant, float] | tuple[tuple[Entrant, ...], tuple[float, ...]]
+"""A pair and the first one's score, or a larger lineup and its places."""
 
 
 class BayesBook:
@@ -47,7 +47,7 @@ class BayesBook:
 
     def add_counts(self, counts: Iterable[Counted]) -> None:
         for first, second, score, games in counts:
-            self._added[(first, second), (score, 1 - score)] += games
+            self._added[first, second, score] += games
 
     def add(self, result: Result) -> None:
         self._added.update(_games_in(result))
@@ -137,14 +137,12 @@ def _games_in(result: Result) -> list[_Game]:
     """The result as a game, if it counts."""
     if _objection(result):
         return []
-    return [(result.lineup, tuple(seat.score for seat in result.seats))]
+    if result.is_ranking:
+        return [(result.lineup, places_by([seat.score for seat in result.seats]))]
+    first, second = result.seats
+    return [(first.entrant, second.entrant, first.score)]
 
 
 def _as_results(games: Counter[_Game]) -> Results[Entrant]:
-    # A plain tuple is counted several times faster than a ranking of two.
-    return Results.from_games(
-        (lineup[0], lineup[1], scores[0], count)
-        if len(lineup) == 2
-        else Ranking(lineup, [-score for score in scores], count)
-        for (lineup, scores), count in games.items()
-    )
+    counted = ((*game, count) if len(game) == 3 else Ranking(*game, count) for game, count in games.items())
+    return Results.from_games(counted)
