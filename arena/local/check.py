@@ -29,7 +29,7 @@ def referee_check(game_name: str) -> None:
         league = league_for(settings, {}, for_play=True)
     for side in check_sides(league.game):
         game = CheckGame(league.name, league.terms, _BOT, side)
-        program = league.program and ProgramSession(league.program, league.timing.step_seconds)
+        program = ProgramSession(league.program, league.timing.step_seconds) if league.program else None
         try:
             _play(league, game, side, program)
         except ProgramError as error:

@@ -97,7 +97,8 @@ class LocalGame:
         self._seen_off: set[Side] = set()
         self._may_be_shutting_down = False
         self._deadline = MovableDeadline(partial(self._advance, referee.check))
-        self._program = league.program and ProgramSession(league.program, league.timing.step_seconds, log)
+        launch = league.program
+        self._program = ProgramSession(launch, league.timing.step_seconds, log) if launch else None
         self._has_question = asyncio.Event()
         self._has_ended, self._is_deserted = asyncio.Event(), asyncio.Event()
 

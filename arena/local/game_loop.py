@@ -72,7 +72,7 @@ class GameLoop:
             show = partial(self.display.output, f"{label}, game {number}")
             seats.append(LocalSeat(self.chance.preparation(*name, side), Transcript(room, show)))
         dice = self.chance.generator("dice", opening)
-        log = partial(asyncio.get_running_loop().call_soon_threadsafe, self._show_program_output, number)
+        log = partial(self._show_program_output, asyncio.get_running_loop(), number)
         game = LocalGame(
             self.league, number, bots, self.openings(opening), self.adjudication, seats, dice, log
         )
@@ -90,8 +90,10 @@ class GameLoop:
                 self._save(game, saved)
                 count(saved)
 
-    def _show_program_output(self, number: int, text: str) -> None:
-        self.display.output(f"The game's program, game {number}", text.splitlines())
+    def _show_program_output(self, loop: asyncio.AbstractEventLoop, number: int, text: str) -> None:
+        loop.call_soon_threadsafe(
+            self.display.output, f"The game's program, game {number}", text.splitlines()
+        )
 
     def _save(self, game: LocalGame, saved: SavedGame) -> None:
         for failure in game.failures:

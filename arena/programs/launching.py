@@ -58,7 +58,7 @@ class Launch:
                 stderr=stderr,
                 cwd=self.folder,
                 env=environment,
-                start_new_session=True,
+                process_group=0,  # In a session of its own, Linux would take no notice of its niceness.
             )
         except OSError as error:
             raise ProgramError(f"cannot be started: {self.command[0]}: {error.strerror}") from error

@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack
 from importlib.resources import files
 from statistics import median, quantiles
 
-from load import bots_playing
+from load import Tally, bots_playing
 from rig import arena_server
 
 PLAYING, SLOTS, THINK = 32, 4, 0.03
@@ -31,9 +31,10 @@ async def p99(*, with_programs: bool) -> float:
         async with AsyncExitStack() as stack:
             own, others = server.tokens[:PLAYING], server.tokens[PLAYING:]
             tally = await stack.enter_async_context(bots_playing(server.url, own, SLOTS, THINK))
-            beside = await stack.enter_async_context(
-                bots_playing(server.url, others if with_programs else [], SLOTS, BESIDE_THINK, "programs")
-            )
+            beside = Tally()
+            if with_programs:
+                playing = bots_playing(server.url, others, SLOTS, BESIDE_THINK, "programs")
+                beside = await stack.enter_async_context(playing)
             await asyncio.sleep(3)
             tally.latencies.clear()
             beside.latencies.clear()
