@@ -119,8 +119,11 @@ def ask(process: ProgramProcess, message: Json, step_seconds: float) -> str:
 
 
 def is_same_reply(line: str, other: str) -> bool:
-    """The order of an object's keys is of no account."""
-    return line == other or bool(msgspec.json.decode(line) == msgspec.json.decode(other))
+    """The order of keys is of no account, nor is the picture, which another font or library would change."""
+    if line == other:
+        return True
+    first, second = (msgspec.json.decode(each) | {"picture": None} for each in (line, other))
+    return bool(first == second)
 
 
 def checked_reply(line: str, players: int, acting: frozenset[int]) -> Reply:

@@ -80,7 +80,10 @@ class Kaggle(ProgramGame, frozen=True):
 
 class PettingZoo(ProgramGame, frozen=True):
     library = "pettingzoo"
-    own_variants = r"pettingzoo(\.[a-z]\w*)+"
+    own_variants = (
+        r"(pettingzoo\.)?(atari|butterfly|classic|sisl)[./]\w+_v\d+"
+        r"|(chess|connect_four|go|hanabi|leduc_holdem|rps|texas_holdem(_no_limit)?|tictactoe)_v\d+"
+    )
 
 
 class TextArena(ProgramGame, frozen=True):

@@ -71,6 +71,8 @@ export class Viewer {
 }
 
 function describe(fields) {
+  const { for_people: words } = Object.fromEntries(fields);
+  if (typeof words === "string") return words;
   return fields
     .map(([name, value]) => {
       const text = typeof value === "string" ? value : JSON.stringify(value);
