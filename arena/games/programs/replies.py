@@ -24,6 +24,16 @@ class Turn(Struct, omit_defaults=True):
             raise ValueError("an action cannot hold a NUL")
 
 
+class Message(Struct, omit_defaults=True):
+    """Something said in a step, which spectators read as part of a conversation."""
+
+    text: str
+    sender: int | None = msgspec.field(default=None, name="from")
+    """None for the game itself."""
+    to: list[int] | None = None
+    """The sides that were told, if not all were."""
+
+
 class Reply(Struct, omit_defaults=True):
     """The fields that are stored with a game."""
 
@@ -32,6 +42,7 @@ class Reply(Struct, omit_defaults=True):
     points: list[float] = []
     reason: _Name | None = None
     text: str | None = None
+    messages: list[Message] = []
     picture: Raw = _NOTHING
     view: Raw = _NOTHING
     """Anything that the game's own viewer needs."""
@@ -57,6 +68,9 @@ def read_reply(line: str, players: int, acting: frozenset[int]) -> Reply:
         raise ValueError(f"it refuses side {min(strangers)}, which sent no action")
     if strangers := reply.turns.keys() - range(players):
         raise ValueError(f"it has a turn for side {min(strangers)}, and the sides are 0 to {players - 1}")
+    named = {side for each in reply.messages for side in (each.sender or 0, *(each.to or ()))}
+    if strangers := named.difference(range(players)):
+        raise ValueError(f"a message names side {min(strangers)}, and the sides are 0 to {players - 1}")
     if reply.points and len(reply.points) != players:
         raise ValueError(f"it has points for {len(reply.points)} sides, and the game has {players}")
     if not (reply.turns or reply.refused or reply.points):

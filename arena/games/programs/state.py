@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.games.programs.replies import Reply
+from arena.games.programs.replies import Message, Reply
 from arena.games.protocol import GAME_OVER, Prompt
 from arena.model import Ending, Json, Reason, Side
 
@@ -84,6 +84,10 @@ class ProgramState:
 
     def render(self) -> str:
         return self._reply.text or ""
+
+    def messages(self) -> Sequence[Message]:
+        """What was said in the latest step."""
+        return self._reply.messages
 
     def picture(self) -> Json | None:
         picture: Json | None = msgspec.json.decode(self._reply.picture)

@@ -3,6 +3,7 @@
 import msgspec
 
 from arena.games import Frame, Played
+from arena.games.programs import ProgramState
 from arena.model import Json
 from arena.referee import Referee
 
@@ -11,7 +12,7 @@ _LONGEST_CAPTION = 500
 
 
 class PlainFrames:
-    """Gives the state's picture if it has one, and otherwise its text."""
+    """Gives the state's picture if it has one, and otherwise its text, with what was said in the step."""
 
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
@@ -25,7 +26,27 @@ class PlainFrames:
         return Frame({}, played.side, _cut(played.action, _LONGEST_LABEL), caption)
 
     def picture(self) -> Json:
-        """The next frame's. A run of shapes that the frame before also has is given as [start, count]."""
+        """The next frame's."""
+        messages = self._messages()
+        return self._board() | ({"messages": messages} if messages else {})
+
+    def _messages(self) -> list[Json]:
+        """A public game's frames are sent during play, so they hold no private message."""
+        state, game = self._referee.state, self._referee.game
+        names = [name.capitalize() for name in game.side_names]
+        return [
+            {
+                "text": each.text,
+                "side": each.sender,
+                "from": "Game" if each.sender is None else names[each.sender],
+                "to": None if each.to is None else [names[side] for side in each.to if side != each.sender],
+            }
+            for each in (state.messages() if isinstance(state, ProgramState) else ())
+            if each.to is None or not game.perfect_information
+        ]
+
+    def _board(self) -> Json:
+        """A run of shapes that the frame before also has is given as [start, count]."""
         earlier, self._earlier = self._earlier, {}
         if (picture := self._referee.picture()) is None:
             return {"text": self._referee.render()}

@@ -2,6 +2,7 @@
 
 import { element } from "../dom.js";
 import { ActionControls } from "./action-controls.js";
+import { continuesText, Conversation } from "./conversation.js";
 import { Picture } from "./picture.js";
 
 // A small diagram is set larger. If it has kept its shape, what has been put on it is highlighted.
@@ -20,6 +21,7 @@ class Board {
   element = element("div", { className: "plain-board" });
   #text = element("pre", { className: "text-board", tabIndex: 0 });
   #picture;
+  #conversation = new Conversation();
 
   constructor(place, onChoose) {
     this.#picture = new Picture(onChoose);
@@ -36,8 +38,21 @@ class Board {
     return this.#picture.show(drawing, turn);
   }
 
+  // It stands under the picture or text, if there is any.
+  get conversation() {
+    if (!this.#conversation.element.isConnected) this.element.append(this.#conversation.element);
+    return this.#conversation;
+  }
+
+  clear() {
+    this.#text.remove();
+    this.#picture.element.remove();
+  }
+
   #put(part) {
-    if (!part.isConnected) this.element.replaceChildren(part);
+    if (part.isConnected) return;
+    this.clear();
+    this.element.prepend(part);
   }
 }
 
@@ -65,8 +80,11 @@ export class Viewer {
 
   show({ frames, step }) {
     const { drawing, text } = frames[step].picture;
+    const hasMessages = frames.some((frame) => frame.picture.messages);
     if (drawing) this.#board.draw(drawingAt(frames, step));
-    else this.#board.write(text, frames[step - 1]?.picture.text);
+    else if (text || !hasMessages) this.#board.write(text, frames[step - 1]?.picture.text);
+    else this.#board.clear();
+    if (hasMessages) this.#board.conversation.show(frames, step);
   }
 }
 
@@ -103,7 +121,10 @@ export class Seat {
     // The frames come by another way than the text, and may be a moment behind or ahead.
     const step = frames.findLastIndex((frame) => picture || frame.picture.text === text);
     const isSteered = ActionControls.steers(turn);
-    if (!picture) {
+    if (!picture && continuesText((turn ?? latest)?.observation)) {
+      this.#board.clear();
+      this.#board.conversation.read([...steps, turn].map((each) => each?.observation).filter(continuesText));
+    } else if (!picture) {
       const observed = !turn && isView ? results : Object.entries((turn ?? latest)?.observation ?? {});
       // The text of an open game says nearly all, but not which of its numbers are the player's own.
       const numbers = turn ? observed.filter(([, value]) => typeof value === "number") : [];
