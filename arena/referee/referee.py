@@ -20,6 +20,8 @@ from arena.referee.timing import Timing
 _UNPREDICTABLE = random.SystemRandom()
 _MOST_REFUSALS = 3
 _LONGEST_REASON = 500
+_STEPS_AT_ONCE = 20
+"""How many steps one command plays for sides that are out, since the caller has other games to serve."""
 
 Opening = int | Sequence[str]
 """The number of one of the game's openings, or an opening's actions."""
@@ -53,9 +55,11 @@ class Referee(LoggedGame):
         """When `check` next has something to do."""
         if self.ending:
             return math.inf
-        if self.started:
-            return min(map(self.clock.flag_falls_at, self.clock.running), default=math.inf)
-        return self._arrivals.deadline
+        if not self.started:
+            return self._arrivals.deadline
+        if self.clock.running:
+            return min(map(self.clock.flag_falls_at, self.clock.running))
+        return math.inf if self._rules.program else -math.inf
 
     @property
     def question(self) -> Question | None:
@@ -90,8 +94,12 @@ class Referee(LoggedGame):
         self._stopped_at = None
 
     def check(self, now: float) -> None:
-        """Put out the sides whose time has passed, or call off a game that cannot begin."""
+        """Put out the sides whose time has passed, call off a game that cannot begin, or play on."""
         while now >= (deadline := self.deadline) and self.ending is None:
+            if self.started and not self.clock.running:
+                self.clock.pause(now)  # Or those who act next would pay for the wait.
+                self._play_on()
+                return
             if self.started:
                 late = [side for side in self.clock.running if self.clock.flag_falls_at(side) <= deadline]
                 self._put_out(late, Reason.TIME, now)
@@ -221,7 +229,8 @@ class Referee(LoggedGame):
         """Do all that needs no player: start, roll the dice, act for the sides that are out, and step."""
         while self._arrivals.watching and self._arrivals.lacks_nobody and self.ending is None:
             self.replay(Event(Verb.READY, self._arrivals.watching.pop()))
-        while self.started and self.ending is None and not self.clock.running:
+        steps = 0
+        while self.started and self.ending is None and not self.clock.running and steps < _STEPS_AT_ONCE:
             if not self._rules.acting:
                 if (outcome := self._rules.draw(self._dice)) is None:
                     return
@@ -235,6 +244,7 @@ class Referee(LoggedGame):
             elif self._rules.program:
                 return
             else:
+                steps += 1
                 self._try_step(dict(sorted(self._sealed.items())), Event(Verb.STEP, None))
 
     def _try_step(self, actions: Actions, event: Event) -> None:

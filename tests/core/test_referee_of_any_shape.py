@@ -1,7 +1,7 @@
 """The referee with one to sixteen sides, sealed and free-form actions, and sides that go out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import pytest
@@ -152,6 +152,20 @@ def test_a_game_rated_by_points_is_played_to_its_end():
     assert (solo.ending.points, solo.ending.score(A), solo.ending.winner) == ((0,), 0, None)
 
 
+def test_a_side_pays_nothing_for_the_time_in_which_the_referee_plays_for_others():
+    acting = property(lambda state: (A, B) if state.lots > 1 else (C,))
+    game = bidding_with(acting=acting, step=lambda state, _: vars(state).update(lots=state.lots - 1) or {})
+    referee, now = started(replace(game, lots=70), by_points=True), 0
+    for side in (A, B):
+        referee.resign(side, now)
+    while referee.deadline <= now:
+        referee.run_clock(now)
+        referee.check(now := now + 60)
+    referee.run_clock(now)
+    assert now > 0
+    assert (referee.clock.running, referee.clock.seconds_left(C, now)) == ((C,), 10)
+
+
 def test_the_game_begins_without_a_side_that_does_not_show():
     referee = Referee(SealedBids(), Timing())
     for side in referee.sides:
@@ -213,6 +227,10 @@ def test_every_game_ends_and_replays_though_sides_leave_stall_and_babble(seed):
         if referee.ending:
             break
         now += dice.choice([0] * 20 + [0.25] * 5 + [6])
+        if not referee.clock.running:
+            referee.check(now)
+            referee.run_clock(now)
+            continue
         side, luck = dice.choice(referee.clock.running), dice.random()
         if luck < 0.02:
             referee.resign(dice.choice(referee.sides), now)

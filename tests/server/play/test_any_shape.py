@@ -1,6 +1,7 @@
 """Games of other shapes than two sides in turn, over the play socket."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -117,4 +118,26 @@ async def test_a_side_that_goes_out_is_told_at_once_and_learns_nothing_more(aren
         return response.ok and response.json()
 
     assert (await eventually(file))["out"] == {"bidder1": "resignation", "bidder3": "time"}
+    assert problems(arena) == []
+
+
+@pytest.mark.league(game="sealed_bids", players=4, lots=500, rules="average", rush_games=1)
+async def test_a_long_game_that_all_have_left_is_played_on_in_short_stretches_and_over_a_restart(arena):
+    sockets, number = await seated(arena)
+    game, stretches = arena.node.owned["rbc"].games.running[number], []
+    game.watchers.append(lambda: stretches.append(len(game.referee.steps[0])))
+    for socket in sockets:
+        await socket.send("resign", game=number)
+        assert (await socket.next("end"))["out"]
+    await arena.restart()
+    assert 0 < stretches[-1] < 500
+    assert max(later - earlier for earlier, later in pairwise(stretches)) <= 40
+    await arena.wait(61)
+
+    async def has_ended():
+        return not arena.node.owned["rbc"].games.running
+
+    await eventually(has_ended)
+    ended = await arena.node.owned["rbc"].games.find(number)
+    assert (ended.referee.ending.reason, ended.referee.ending.places) == ("sold_out", (4, 3, 2, 1))
     assert problems(arena) == []
