@@ -117,18 +117,16 @@ def _is_in_turn(scheduled: ScheduledGame, referee: Referee, event: Event) -> boo
 
 
 def _may_go_out(referee: Referee, side: Side, reason: str | None) -> bool:
+    # That is when a tournament's absent entrants go out.
+    is_being_set_up = all(event.verb in (Verb.DEAL, *OUT_VERBS) for event in referee.log)
     causes = {
-        Reason.RESIGNATION: True,
-        Reason.CRASH: True,
-        Reason.NO_SHOW: not referee.ready[side],
+        Reason.RESIGNATION: referee.taken[side],
+        Reason.CRASH: referee.taken[side],
+        Reason.NO_SHOW: not referee.ready[side] and (referee.taken[side] or is_being_set_up),
         Reason.TIME: referee.has_turn(side),
         Reason.ILLEGAL_ACTION: side in referee.refusals,
     }
-    return (
-        referee.taken[side]
-        and side not in referee.out
-        and any(causes[each] for each in causes if each == reason)
-    )
+    return side not in referee.out and any(causes[each] for each in causes if each == reason)
 
 
 def _add_departure(referee: Referee, ending: Ending) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 import trio
 
+from arena.service.verification.games import check_games
 from arena.service.verification.tournaments import check_tournaments
 from tests.games.tiny import install_tiny_games
 from tests.server.deadlines.test_hosted_deadlines import class_of, runner_of
@@ -102,6 +103,7 @@ async def test_games_go_ahead_without_an_entrant_that_has_gone(arena, nursery, i
         await arena.wait(61)
     status = await until(arena, state="finished")
     assert table(status) == [("bo", 2, 3, 0), ("cy", 0.75, 3, 0), ("di", 0.25, 3, 0), ("ada", 0, 0, 3)]
+    assert [checked.problem for checked in check_games(arena.engine, "rbc")] == [None] * 4
     await arena.restart()
     assert (await shown(arena))["standings"] == status["standings"]
     assert check_tournaments(arena.engine, "rbc", lambda _: status) == (1, [])
