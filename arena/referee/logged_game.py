@@ -66,6 +66,8 @@ class LoggedGame:
         self._is_held = False
         self._sealed: dict[Side, str] = {}
         self._refused: set[tuple[Side, str]] = set()
+        self._stored_bytes = [0] * len(sides)
+        """Of each side's sealed actions, and the reasons for refusing any."""
         self._steps_left = timing.max_steps
 
     @property
@@ -163,6 +165,7 @@ class LoggedGame:
             self._begin_step()
 
     def _replay_other(self, verb: Verb, side: Side, text: str, seconds: float) -> None:
+        self._stored_bytes[side] += len(text.encode())
         if verb is Verb.SEAL:
             self._sealed[side] = text
             self.clock.charge(side, seconds)

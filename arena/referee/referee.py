@@ -20,6 +20,7 @@ from arena.referee.timing import Timing
 _UNPREDICTABLE = random.SystemRandom()
 _MOST_REFUSALS = 3
 _LONGEST_REASON = 500
+_MOST_BYTES_A_SIDE = 128 * MAX_ACTION_BYTES
 _STEPS_AT_ONCE = 20
 """How many steps one command plays for sides that are out, since the caller has other games to serve."""
 
@@ -148,14 +149,17 @@ class Referee(LoggedGame):
         if not self.may_act(side):
             raise Refusal("out_of_turn", "It is not your turn.")
         listed, seconds = self.prompt(side).actions, self.clock.elapsed(side, now)
-        if listed is not None and len(self._acting) == 1 and not self._rules.program:
+        flaw = _flaw_of(action)
+        if listed is not None and len(self._acting) == 1 and not (flaw or self._rules.program):
             self._try_step(
                 {side: action}, Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, seconds)
             )
         elif listed is not None and action not in listed:
             raise Refusal("illegal_action", f"{action[:20]!r} is not among the actions on offer.")
-        elif "\0" in action or len(action.encode()) > MAX_ACTION_BYTES:
-            self._refuse({side: f"An action is text of at most {MAX_ACTION_BYTES:,} bytes, with no NUL."})
+        elif flaw:
+            self._refuse({side: flaw})
+        elif self._stored_bytes[side] > _MOST_BYTES_A_SIDE:
+            self._refuse({side: f"Your actions in one game may have {_MOST_BYTES_A_SIDE:,} bytes in all."})
         else:
             self.replay(Event(Verb.SEAL, side, action, seconds))
         self._play_on()
@@ -311,3 +315,10 @@ class Referee(LoggedGame):
     ) -> None:
         self.abort_cause, self.at_fault = cause, (*self.at_fault, *by)
         self._end(Ending(Reason.ABORTED), now)
+
+
+def _flaw_of(action: str) -> str | None:
+    """Why the action cannot be stored."""
+    if "\0" in action or len(action.encode()) > MAX_ACTION_BYTES:
+        return f"An action is text of at most {MAX_ACTION_BYTES:,} bytes, with no NUL."
+    return None

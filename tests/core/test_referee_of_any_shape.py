@@ -98,6 +98,22 @@ def test_an_action_that_cannot_be_stored_is_refused_and_the_clock_runs_on(action
     assert (referee.has_sealed(A), referee.clock.seconds_left(A, 3)) == (False, 7)
 
 
+def test_a_side_that_fills_the_log_with_long_actions_goes_out_and_the_game_goes_on():
+    game = bidding_with(step=lambda state, bids: Bidding.step(state, dict.fromkeys(bids, "0")))
+    referee = started(replace(game, lots=999))
+    while not referee.out:
+        for side in referee.clock.running:
+            referee.act(side, " " * MAX_ACTION_BYTES if side is A else "0", 0)
+    assert (referee.out, referee.ending, referee.state.lots) == ({A: "illegal_action"}, None, 999 - 130)
+
+
+def test_rules_that_would_take_a_long_action_for_a_listed_one_are_not_asked():
+    referee = started(Solo())
+    referee.state.apply = lambda _: {}
+    with pytest.raises(Refusal, match="on offer"):
+        referee.act(A, "take" + " " * MAX_ACTION_BYTES, 0)
+
+
 def test_a_delay_is_free_each_turn_and_is_not_saved_up():
     assert str(parse_clock("1:00 d1.5")) == "60d1.5"
     referee = started(SealedBids(players=2), "10d1")
