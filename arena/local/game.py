@@ -259,7 +259,7 @@ class LocalGame:
         referee, reason = self._referee, self._referee.out[side]
         self._seen_off.add(side)
         if reason == Reason.ILLEGAL_ACTION:
-            what = f"had three actions refused in one turn: {self._last_refusal(side).rstrip('.')}"
+            what = f"had too many actions refused: {self._last_refusal(side).rstrip('.')}"
             self.failures.append(Failure(self._specs[side].label, what, side=side))
         if side in self._present and reason == Reason.TIME and not referee.ending:
             self._dismiss(side)

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -19,6 +20,8 @@ from arena.referee.timing import Timing
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
 _MOST_REFUSALS = 3
+_MOST_FAILURES = 10
+"""Of a side's actions in one game on which the rules fail. Each costs a few replays of the whole game."""
 _LONGEST_REASON = 500
 _MOST_BYTES_A_SIDE = 128 * MAX_ACTION_BYTES
 _STEPS_AT_ONCE = 20
@@ -49,6 +52,7 @@ class Referee(LoggedGame):
         """The sides that people play. They cannot lose before the start, and are ready only at the start."""
         self.abort_cause: Literal["declined", "lapsed", "withdrawn"] | None = None
         self._dice = dice
+        self._failures = Counter[Side]()
         self._stopped_at: float | None = None
 
     @property
@@ -174,6 +178,7 @@ class Referee(LoggedGame):
             if self._sealed:
                 self.replay(Event(Verb.STEP, None))
         else:
+            self._failures.update(side for side, why in answer.items() if why == FAILED_ON_ACTION)
             self._refuse(answer)
         self._play_on()
 
@@ -282,6 +287,7 @@ class Referee(LoggedGame):
 
         rules.restore(played)
         if blamed := sides_to_blame(actions, self.prompt, works):
+            self._failures.update(blamed)
             return blamed
         raise RulesError("the rules fail on every action that was tried")
 
@@ -290,7 +296,10 @@ class Referee(LoggedGame):
         for side, why in reasons.items():
             self.replay(Event(Verb.REFUSE, side, why[:_LONGEST_REASON].replace("\0", "")))
         spent = [
-            side for side in reasons if len(self.refusals[side]) == _MOST_REFUSALS and side not in self.out
+            side
+            for side in reasons
+            if side not in self.out
+            and (len(self.refusals[side]) >= _MOST_REFUSALS or self._failures[side] >= _MOST_FAILURES)
         ]
         self._log_out(dict.fromkeys(spent, 0.0), Reason.ILLEGAL_ACTION)
 

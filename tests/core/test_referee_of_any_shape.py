@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from arena.games import IllegalAction
 from arena.games.rbc import ReconBlindChess
 from arena.games.trails import Trails
 from arena.model import MAX_ACTION_BYTES, Ending, Refusal, Side, sides_of
@@ -213,6 +214,18 @@ def test_an_action_on_which_the_rules_fail_is_refused_and_voids_nothing(failing)
     restored = Referee(referee.game, referee.timing)
     restored.restore(referee.log)
     assert restored.digest == referee.digest
+
+
+@pytest.mark.parametrize("error", [ValueError, IllegalAction])
+def test_a_side_that_keeps_having_the_whole_game_replayed_goes_out(error):
+    def refuse(*_):
+        raise error("Somebody's bid is not a number.")
+
+    referee = started(replace(bidding_with(refuse=refuse), lots=99))
+    while not (referee.out or referee.ending):
+        for side in referee.clock.running:
+            referee.act(side, "x" if side is B and side not in referee.refusals else "0", 0)
+    assert (referee.out, referee.state.lots) == ({B: "illegal_action"}, 99 - 10)
 
 
 def test_rules_that_fail_on_every_action_put_nobody_out():

@@ -60,7 +60,7 @@ def test_a_refused_bot_is_asked_again_and_the_third_refusal_puts_it_out(folder):
         ["C", "0.00", "0", "0", "3"],
     ]
     assert "C went out of 3 games: illegal action 3." in out
-    assert "C had three actions refused in one turn: Bid a number from 0 to 8." in errors
+    assert "C had too many actions refused: Bid a number from 0 to 8." in errors
     assert "[B, game 1] Bid a number from 0 to 9." in errors
     assert errors.count("[B, game 1] observed") == 3
     assert "[B, game 1] ended 1 0.5 sold_out [3.0, 0.0, 0.0] [1, 2, 3]" in errors

@@ -175,7 +175,7 @@ class SeatJob(Job):
         self.crashed()
         self._unfollow()
         if self._game.referee.out.get(self._side) == Reason.ILLEGAL_ACTION:
-            self._offence = "The bot chose three actions in one turn that were refused."
+            self._offence = "The bot chose too many actions that were refused."
         if self._offence:
             report = replace(report, traceback=self._offence)
         seat = self._context.league.name, self._game.number, self._side, self._context.timekeeper.now()
