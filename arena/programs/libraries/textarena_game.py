@@ -108,7 +108,11 @@ class TextGame:
         return self._forfeit(side)
 
     def _losers(self) -> set[int]:
-        return self._stuck | {side for side in self._sides if self._state.game_info[side].get("invalid_move")}
+        offenders = {side for side in self._sides if self._state.game_info[side].get("invalid_move")}
+        return offenders | self._stuck | self._eliminated()
+
+    def _eliminated(self) -> set[int]:
+        return set(getattr(self._state, "elimination_order", ()))
 
     def _next_turn(self) -> Json:
         side, text = self._env.get_observation()
@@ -164,7 +168,10 @@ class TextGame:
 
         def note(*arguments: Any, **named: Any) -> Any:
             self._is_invalid = True
-            return judge(*arguments, **named)
+            verdict = judge(*arguments, **named)
+            if len(self._eliminated()) == len(self._sides):
+                raise RuntimeError("nobody is left, and the library would look for ever for the next to act")
+            return verdict
 
         self._state.set_invalid_move = note
 
