@@ -204,11 +204,12 @@ def _parse_league(
     opening = convert(where, table, _OpeningSettings)
     game = _make_game(where, {**table, "variant": game_name.partition(":")[2]}, game_type)
     timing, program, launch, problem = convert(where, table, Timing), None, None, ""
+    viewer = b""
     if isinstance(game, ProgramGame):
         program = convert(where, table, ProgramSettings)
         try:
             if for_play:
-                game, launch = _with_program(where, game, program, folder, timing)
+                game, launch, viewer = _with_program(where, game, program, folder, timing)
                 table["described"] = to_builtins(game.described) | {"sides": [*game.side_names]}
         except SetupError as error:
             if not keeps_broken:
@@ -216,6 +217,8 @@ def _parse_league(
             problem = str(error)
         game = game.as_described(game.described)
         game_name = game.name
+        if game.described.clock and "clock" not in table:
+            timing = convert(where, table | {"clock": game.described.clock}, Timing)
     has_games_rules = not (stored or "rules" in table) and (chosen := default_rules(game, table)) != rules
     if has_games_rules:
         rules = _plug_in(f"{where}.rules", chosen, rule_set_class, rule_set_names)
@@ -255,6 +258,7 @@ def _parse_league(
         hosting=convert(where, table, Hosting),
         has_games_rules=has_games_rules,
         program=launch,
+        viewer=viewer,
         program_problem=problem,
         max_programs=program.max_programs if program else None,
     )
@@ -262,12 +266,12 @@ def _parse_league(
 
 def _with_program(
     where: str, game: ProgramGame, settings: ProgramSettings, folder: Path, timing: Timing
-) -> tuple[ProgramGame, Launch]:
+) -> tuple[ProgramGame, Launch, bytes]:
     try:
         launch = find_launch(game, settings, folder)
-        game = described(game, launch, timing.step_seconds)
+        game, viewer = described(game, launch, timing.step_seconds)
         try_briefly(game, launch, timing.step_seconds)
-        return game, launch
+        return game, launch, viewer
     except ProgramError as error:
         raise SetupError(f"{where}: the game's program {str(error).rstrip('.')}.") from error
     except ValueError as error:

@@ -51,6 +51,8 @@ class League:
     """How the game's program is started, if it is one and may be played here."""
     program_problem: str = ""
     """Why the program cannot be used here. It may name the command, so it is for the operator alone."""
+    viewer: bytes = field(default=b"", repr=False)
+    """The program's own viewer, which is stored so that finished games keep it."""
     max_programs: int | None = None
     has_games_rules: bool = False
     """Whether its game chose a rule set other than `bayeselo`. `config` then names it, to be stored."""

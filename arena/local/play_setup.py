@@ -109,6 +109,8 @@ class PlaySetup:
         header = self.earlier or self._new_header(league, specs)
         path, resumes = self.path or new_folder(self._parent, self._kind), bool(self.earlier)
         with closing(GamesFolder(path, header, league.game, resumes=resumes, replays=replays)) as folder:
+            if league.viewer:
+                folder.save_viewer(league.viewer)
             yield GameLoop(league, openings, self._play.adjudication, self.chance, folder, self.display)
 
     def _new_header(self, league: League, specs: Sequence[BotSpec]) -> JournalHeader:

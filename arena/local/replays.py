@@ -21,7 +21,7 @@ from arena_client.processes.opened_files import FileUse
 from arena_client.terminal import printable
 
 _SAVED = re.compile(
-    r"journal\.jsonl|failures\.txt|summary\.txt|standings\.(csv|json)|crosstable\.csv"
+    r"journal\.jsonl|failures\.txt|summary\.txt|standings\.(csv|json)|crosstable\.csv|viewer\.html"
     r"|(games/)?game-[0-9]+\.\w+|output/[0-9]+-\w+\.log"
 )
 
@@ -43,6 +43,11 @@ def played_folders(parent: Path, kind: str) -> list[Path]:
         return [parent]
     numbers = sorted(_numbered(parent, kind), reverse=True) if parent.is_dir() else []
     return [folder for number in numbers if has_journal(folder := parent / f"{kind}-{number:03}")]
+
+
+def viewer_file(folder: Path) -> Path:
+    """Where the games' own viewer is kept, if their program has one."""
+    return folder / "viewer.html"
 
 
 def output_file(folder: Path, number: int, side: Side) -> Path:
@@ -110,6 +115,10 @@ class GamesFolder:
     def save(self, name: str, text: str) -> None:
         with _writing_in(self.folder):
             (self.folder / name).write_text(text, encoding="utf-8", newline="")
+
+    def save_viewer(self, content: bytes) -> None:
+        with _writing_in(self.folder):
+            viewer_file(self.folder).write_bytes(content)
 
     def log_failure(self, lines: Iterable[str]) -> None:
         with _writing_in(self.folder), (self.folder / "failures.txt").open("a", encoding="utf-8") as file:

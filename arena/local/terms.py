@@ -105,7 +105,7 @@ def league_for(
     for letter, own in plays.items():
         if not can_play(own, league.game_name):
             raise SetupError(wrong_game(letter, own, league.game_name))
-    if "clock" in settings:
+    if "clock" in settings or (isinstance(league.game, ProgramGame) and league.game.described.clock):
         return league
     clock = _OPEN_GAME_CLOCK if league.game.perfect_information else _HIDDEN_GAME_CLOCK
     return replace(league, timing=msgspec.structs.replace(league.timing, clock=clock))

@@ -1,5 +1,6 @@
 """Finds a league's program, and asks it what game it plays."""
 
+import hashlib
 import os
 import shlex
 import sys
@@ -18,6 +19,7 @@ from arena.programs.process import ProgramProcess
 from arena.programs.session import ask, checked_reply
 
 _DEFAULT_PLAYERS = 2
+_MAX_VIEWER_BYTES = 16 * 1024 * 1024
 
 
 class ProgramSettings(Struct, frozen=True):
@@ -39,8 +41,8 @@ def find_launch(game: ProgramGame, settings: ProgramSettings, folder: Path) -> L
     return Launch((python, serving.__file__, game.library, game.variant), folder.absolute(), forks=True)
 
 
-def described(game: ProgramGame, launch: Launch, step_seconds: float) -> ProgramGame:
-    """The game, with what its program's first reply says of it. Raises ProgramError."""
+def described(game: ProgramGame, launch: Launch, step_seconds: float) -> tuple[ProgramGame, bytes]:
+    """The game, with what its program's first reply says of it, and its own viewer. Raises ProgramError."""
     players = game.players or (None if game.library else _DEFAULT_PLAYERS)
     start = {"type": "start", "seed": 1, "players": players, "settings": game.settings}
     with closing(ProgramProcess(launch, lambda _: None)) as process:
@@ -59,6 +61,20 @@ def described(game: ProgramGame, launch: Launch, step_seconds: float) -> Program
     variant = game.variant if game.library else ""
     rules = told.rules or ("average" if count == 1 else Description().rules)
     sides = told.sides or tuple(f"side {side}" for side in range(count))
-    return game.as_described(
-        Description(told.title or variant or Description().title, sides, told.public, rules)
-    )
+    viewer = _read_viewer(launch.folder, [told.viewer] if isinstance(told.viewer, str) else told.viewer)
+    title, sha256 = told.title or variant or Description().title, hashlib.sha256(viewer).hexdigest()
+    description = Description(title, sides, told.public, rules, told.clock or "", sha256 if viewer else "")
+    return game.as_described(description), viewer
+
+
+def _read_viewer(folder: Path, names: list[str]) -> bytes:
+    content = b""
+    for name in names:
+        try:
+            with (folder / name).open("rb") as file:
+                content += file.read(_MAX_VIEWER_BYTES + 1)
+        except OSError as error:
+            raise ProgramError(f"names a viewer that cannot be read: {name}: {error.strerror}") from error
+        if len(content) > _MAX_VIEWER_BYTES:
+            raise ProgramError(f"names a viewer of more than {_MAX_VIEWER_BYTES // 2**20} MiB")
+    return content

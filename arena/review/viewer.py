@@ -1,6 +1,7 @@
 """Serves local games to a browser on this machine, in the site's replay viewer."""
 
 import asyncio
+import hashlib
 import socket
 import threading
 import webbrowser
@@ -13,7 +14,7 @@ from aiohttp.typedefs import Handler
 
 from arena.games.record import write_file
 from arena.local.output import START, read_transcript
-from arena.local.replays import output_file
+from arena.local.replays import output_file, viewer_file
 from arena.local.saved_game import SavedGame
 from arena.model import Json, SetupError, Side
 from arena.referee import ReplayError
@@ -21,6 +22,7 @@ from arena.review.finding import find_game, games_in, latest_folder
 from arena.web.http.attachments import attachment
 from arena.web.http.rendering import HEADERS, fragment, html_response
 from arena.web.pages.games.frames import FrameBuilder, encode_frames
+from arena.web.pages.games.own_viewer import SHA256, encode_views, viewer_links, viewer_of, viewer_response
 from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
 from arena_client.processes.preparation import END
@@ -66,6 +68,8 @@ class LocalViewer:
         app.router.add_get("/", self._list)
         app.router.add_get(_GAME, self._page)
         app.router.add_get(_GAME + "/frames", self._frames)
+        app.router.add_get(_GAME + "/views", self._views)
+        app.router.add_get(f"/viewers/{SHA256}", self._viewer)
         app.router.add_get(_GAME + "/file", self._file)
         app.router.add_get("/static/{name:.+}", self._static)
         app.router.add_get("/leagues/{league}/board/{name:.+}", self._board)
@@ -79,10 +83,11 @@ class LocalViewer:
 
     async def _page(self, request: web.Request) -> web.Response:
         saved = await self._game(request)
-        folder = self._found.folder
+        folder, league = self._found.folder, self._found.league
+        has_viewer = await asyncio.to_thread(self._read_viewer, sha256 := viewer_of(league.game))
         return self._render(
             "local/game.html",
-            board=board_links(self._found.league),
+            board=viewer_links(f"/viewers/{sha256}") if has_viewer else board_links(league),
             scheduled=saved.scheduled,
             ending=saved.ending,
             clocks=dict.fromkeys(saved.clocks) if folder else (),
@@ -95,6 +100,20 @@ class LocalViewer:
         saved, league = await self._game(request), self._found.league
         body = await asyncio.to_thread(encode_frames, league.terms, saved.log, saved.ending, saved.controls)
         return web.Response(body=body, content_type="application/json", headers=HEADERS)
+
+    async def _views(self, request: web.Request) -> web.Response:
+        saved = await self._game(request)
+        body = await asyncio.to_thread(encode_views, self._found.league.terms, saved.log, saved.names)
+        return web.Response(body=body, content_type="application/json", headers=HEADERS)
+
+    async def _viewer(self, request: web.Request) -> web.Response:
+        return viewer_response(await asyncio.to_thread(self._read_viewer, request.match_info["sha256"]))
+
+    def _read_viewer(self, sha256: str) -> bytes | None:
+        with suppress(OSError):
+            content = viewer_file(self._found.folder or Path()).read_bytes()
+            return content if hashlib.sha256(content).hexdigest() == sha256 else None
+        return None
 
     async def _file(self, request: web.Request) -> web.Response:
         saved = await self._game(request)

@@ -15,6 +15,10 @@ class Description(Struct, frozen=True):
     sides: tuple[str, ...] = ()
     public: bool = False
     rules: str = "bayeselo"
+    clock: str = ""
+    """The game's own, for a league that sets none."""
+    viewer: str = ""
+    """The SHA-256 of its own viewer, if it has one."""
 
 
 class ProgramGame(Struct, frozen=True):

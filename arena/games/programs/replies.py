@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from arena.model import MAX_ACTION_BYTES, MAX_SIDES, Side
+from arena.model.time_control import PATTERN
 
 _NOTHING = Raw(b"null")
 _Action = Annotated[str, Meta(max_length=MAX_ACTION_BYTES)]
@@ -59,6 +60,9 @@ class Introduction(Struct):
     public: bool = False
     rules: _Name | None = None
     sides: Annotated[tuple[_Name, ...], Meta(max_length=MAX_SIDES)] = ()
+    clock: Annotated[str, Meta(pattern=PATTERN)] | None = None
+    viewer: str | list[str] = []
+    """An HTML file, or several that are joined."""
 
 
 def read_reply(line: str, players: int, acting: frozenset[int]) -> Reply:

@@ -15,6 +15,7 @@ from arena.service.play.live_games import LiveGames
 from arena.service.standings.publisher import StandingsPublisher
 from arena.service.standings.result_counter import ResultCounter
 from arena.store.games import Finished, GameFilter, latest_between, latest_games, list_games, read_games
+from arena.store.viewers import has_viewer, read_viewer
 
 _LATEST = 8
 _UNRANKED = {
@@ -58,6 +59,12 @@ class GameListing:
 
     async def find(self, number: int) -> Finished | None:
         return next(iter(await self._context.read(read_games, [number])), None)
+
+    async def has_viewer(self, sha256: str) -> bool:
+        return await trio.to_thread.run_sync(has_viewer, self._context.engine, sha256)
+
+    async def viewer(self, sha256: str) -> bytes | None:
+        return await trio.to_thread.run_sync(read_viewer, self._context.engine, sha256)
 
     async def last(self, wanted: GameFilter) -> Finished | None:
         return next(iter(await self._context.read(latest_games, wanted, 1)), None)

@@ -8,6 +8,7 @@ import structlog
 import trio
 from sqlalchemy import Engine
 
+from arena.games.programs import ProgramGame
 from arena.leagues.league import League
 from arena.model import Refusal
 from arena.ratings import Table
@@ -17,6 +18,7 @@ from arena.service.timekeeper import Timekeeper
 from arena.store.database import is_shared
 from arena.store.journal import Deposed, Journal, claim_league
 from arena.store.leagues import open_league
+from arena.store.viewers import save_viewer
 
 log = structlog.get_logger()
 
@@ -114,6 +116,10 @@ class OwnedLeagues(dict[str, LeagueService]):
             listener(name)
 
     async def _run(self, league: League, journal: Journal, task_status: trio.TaskStatus[None]) -> None:
+        if isinstance(league.game, ProgramGame) and league.viewer:
+            await trio.to_thread.run_sync(
+                save_viewer, self._engine, league.game.described.viewer, league.viewer
+            )
         stored = await trio.to_thread.run_sync(open_league, self._engine, league.name)
         try:
             async with trio.open_nursery() as nursery:

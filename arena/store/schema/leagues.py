@@ -31,6 +31,13 @@ class LeagueFileRow(OfLeague, table=True):
     content: bytes
 
 
+class ViewerRow(SchemaRow, table=True):
+    """The HTML with which a program's finished games are shown."""
+
+    sha256: str = Field(primary_key=True)
+    content: bytes
+
+
 class NodeRow(SchemaRow, table=True):
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     address: str

@@ -21,6 +21,8 @@ class BoardLinks(NamedTuple):
     script: str = "/static/games/plain-board.js"
     stylesheet: str = "/static/games/plain-board.css"
     introduction: str = ""
+    viewer: str = ""
+    """The address of a program's own viewer, for the script to show."""
 
 
 def board_links(league: League) -> BoardLinks:

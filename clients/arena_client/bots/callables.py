@@ -1,7 +1,9 @@
 """Finds a bot that is no subclass of ours: it is the last callable in its file, as on Kaggle."""
 
+import importlib
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,6 +20,10 @@ def find_callable(module: ModuleType, texts: Mapping[str, str]) -> LoadedBot | N
     if last is None or (inspect.isclass(last) and not any("__call__" in vars(base) for base in last.__mro__)):
         return None
     path, is_factory = Path(module.__file__ or ""), _is_factory(last, texts)
+    with suppress(Exception):
+        # It takes seconds, and a bot that imports it in its function would do so on the clock in each game.
+        if b"kaggle_environments" in path.read_bytes():
+            importlib.import_module("kaggle_environments")
     arguments = values_for(last, texts, observes=not is_factory)
 
     def new_driver() -> Driver:

@@ -1,6 +1,6 @@
 """Each seat's place and points, and whether its side went out. Earlier games have only their scores.
 
-A tournament's games and forfeits name the entrants after the second too.
+A tournament's games and forfeits name the entrants after the second too. Programs' viewers get a table.
 """
 
 import sqlalchemy as sa
@@ -22,6 +22,11 @@ def upgrade() -> None:
     op.add_column("tournament_games", sa.Column("others", sa.String, nullable=False, server_default=""))
     op.add_column("tournament_games", sa.Column("absent", sa.String, nullable=False, server_default=""))
     _widen_forfeits_key()
+    op.create_table(
+        "viewers",
+        sa.Column("sha256", sa.String, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
 
 
 def _widen_forfeits_key() -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aiohttp import web
 
 from arena.leagues.league import League
-from arena.model import Account, Refusal
+from arena.model import Account, Ending, Refusal
 from arena.ratings import Source
 from arena.ratings.verdicts import set_aside
 from arena.service.games.listing import GameListing
@@ -19,6 +19,7 @@ from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.pages.games.broadcast import Snapshot, serve_game, snapshot_of
 from arena.web.pages.games.frames import encode_frames
+from arena.web.pages.games.own_viewer import SHA256, encode_views, viewer_links, viewer_of, viewer_response
 from arena.web.pages.static import board_links
 
 routes = Routes()
@@ -44,6 +45,12 @@ class Lookup(NamedTuple):
             raise Refusal("not_found", "This league has no game with that number.")
         return game, snapshot
 
+    async def find_finished(self) -> tuple[LiveGame, Ending]:
+        game, snapshot = await self.find()
+        if snapshot.ending is None:
+            raise Refusal("not_found", "This game has no replay until it is over.")
+        return game, snapshot.ending
+
 
 @routes.get(_GAME, needs_past=False, in_asyncio=True)
 async def game_page(
@@ -65,10 +72,13 @@ async def game_page(
     referee = game.referee
     is_reported = any(game.scheduled.code) and number not in games.running
     seats = await wait_for(request, reports.readable, caller, number) if caller and is_reported else []
+    board, sha256 = board_links(league), viewer_of(referee.game)
+    if snapshot.ending and sha256 and await wait_for(request, listing.has_viewer, sha256):
+        board = viewer_links(f"/leagues/{league.name}/viewers/{sha256}")
     return (PrivatePage if seats else Page)(
         "games/game.html" if snapshot.ending or referee.game.perfect_information else "games/hidden.html",
         hosted_seats=seats,
-        board=board_links(league),
+        board=board,
         game=referee.game,
         scheduled=game.scheduled,
         clock=referee.timing.clock,
@@ -81,12 +91,23 @@ async def game_page(
 
 @routes.get(_GAME + "/frames", needs_past=False, in_asyncio=True)
 async def frames(lookup: Lookup) -> web.Response:
-    game, snapshot = await lookup.find()
-    if snapshot.ending is None:
-        raise Refusal("not_found", "This game has no replay until it is over.")
+    game, ending = await lookup.find_finished()
     referee = game.referee
-    body = await asyncio.to_thread(encode_frames, referee.terms, referee.log, snapshot.ending)
+    body = await asyncio.to_thread(encode_frames, referee.terms, referee.log, ending)
     return web.Response(body=body, content_type="application/json", headers=HEADERS)
+
+
+@routes.get(_GAME + "/views", needs_past=False, in_asyncio=True)
+async def views(lookup: Lookup) -> web.Response:
+    game, _ = await lookup.find_finished()
+    players = [entrant.account.name for entrant in game.scheduled.entrants]
+    body = await asyncio.to_thread(encode_views, game.referee.terms, game.referee.log, players)
+    return web.Response(body=body, content_type="application/json", headers=HEADERS)
+
+
+@routes.get(f"{LEAGUE}/viewers/{SHA256}", needs_past=False)
+async def viewer(sha256: str, listing: GameListing) -> web.Response:
+    return viewer_response(await listing.viewer(sha256))
 
 
 @routes.get(_GAME + "/live", needs_past=False, streams=True)

@@ -1,0 +1,63 @@
+"""What Kaggle's games do not say of themselves."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from kaggle_pictures import COMPASS, connectx_picture, geese_picture
+
+Json = dict[str, Any]
+
+
+class Traits(NamedTuple):
+    """The defaults are safe for a game that is not known here."""
+
+    is_public: bool = False
+    can_take_back: bool = False
+    """Whether a step changes nothing but the environment's state and `random`."""
+    players: int | None = None
+    """As in Kaggle's competition, if that is not the fewest."""
+    fewest_players: int = 1
+    has_partners: bool = False
+    actions: Callable[[Any, Any], Iterable[object]] | None = None
+    """Lists the legal ones, from the first seat's observation and the configuration."""
+    problem_with: Callable[[Any], str | None] = lambda _: None
+    """Finds what the rules would let through, though they should not."""
+    has_text: bool = False
+    """Whether its renderer draws the present state. Some write out the whole game so far."""
+    picture: Callable[[Any, Any], Json] | None = None
+    has_viewer: bool = True
+    """Whether its viewer works without the network."""
+    seed_bits: int = 63
+
+
+def _open_columns(observation: Any, configuration: Any) -> list[int]:
+    return [column for column in range(configuration.columns) if not observation.board[column]]
+
+
+def _negative_ships(orders: Json) -> str | None:
+    # Spawning fewer than none would earn kore.
+    return "a number of ships is negative" if any("-" in str(order) for order in orders.values()) else None
+
+
+def _not_commands(commands: object) -> str | None:
+    is_fine = isinstance(commands, list) and all(isinstance(command, str) for command in commands)
+    return None if is_fine else "it is not a list of strings"
+
+
+_OPEN = Traits(is_public=True, can_take_back=True)
+
+TRAITS = {
+    "connectx": _OPEN._replace(actions=_open_columns, picture=connectx_picture),
+    "hungry_geese": _OPEN._replace(
+        players=4, fewest_players=2, actions=lambda *_: COMPASS, picture=geese_picture
+    ),
+    "rps": _OPEN._replace(actions=lambda _, configuration: range(min(configuration.signs, 5))),
+    "halite": _OPEN._replace(players=4, has_text=True),
+    "kore_fleets": _OPEN._replace(problem_with=_negative_ships, has_text=True),
+    "planet_wars": _OPEN._replace(has_text=True),
+    "orbit_wars": _OPEN._replace(has_text=True),
+    "lux_ai_2021": Traits(is_public=True, problem_with=_not_commands, has_viewer=False),
+    "mab": Traits(actions=lambda _, configuration: range(configuration.banditCount)),
+    "word_art": Traits(has_partners=True),
+    "word_association": Traits(has_partners=True),
+}
