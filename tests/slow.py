@@ -31,6 +31,7 @@ _SLOW = (
     "tests/end_to_end/test_tournaments.py",
     "tests/local/test_any_shape_commands.py",
     "tests/local/test_tournament.py",
+    *(f"test_arguments.py::test_{each}" for each in ("checkpoints", "arguments_reach", "a_wrong", "a_match")),
     "tests/runner/test_jobs.py",
     "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",

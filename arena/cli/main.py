@@ -13,7 +13,7 @@ from arena.cli.demo import demo
 from arena.cli.games import check_game, new_game
 from arena.cli.importing import import_results
 from arena.cli.match import match
-from arena.cli.review import debug, view
+from arena.cli.review import debug, steps, view
 from arena.cli.runner import runner
 from arena.cli.serve import serve
 from arena.cli.standings import standings
@@ -22,7 +22,7 @@ from arena.cli.tournament import tournament
 from arena.model import SetupError
 from arena_client.terminal import spell_out_unencodable
 
-_LOCAL = [match, tournament, view, debug, standings, new_game, check_game, referee_check]
+_LOCAL = [match, tournament, view, debug, steps, standings, new_game, check_game, referee_check]
 _FOR_A_SERVER = [serve, demo, admin, runner, import_results, backup, restore, verify]
 
 

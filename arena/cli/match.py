@@ -46,7 +46,7 @@ def side_options(label: str) -> Callable[[Any], Any]:
 
 
 def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
-    from arena.local.contestant import BotSpec
+    from arena.local.contestant import BotSpec, check_arguments
     from arena.local.seeds import Chance
 
     if len(sources) > MAX_SIDES:
@@ -56,6 +56,7 @@ def bot_specs(sources: Sequence[str], options: Json) -> list["BotSpec"]:
             raise SetupError(f"--{given[0]}-{label.lower()} is given, but there is no bot {label}.")
     specs = []
     for label, source in zip(_LABELS, sources, strict=False):
+        check_arguments(source)
         side = label.lower()
         name, folder, env, clock = (options[f"{key}_{side}"] for key in _OWN_OPTIONS)
         if name is not None and not _NAME.fullmatch(name):
@@ -103,7 +104,8 @@ def match(
 ) -> None:
     """Find out whether bot A is stronger than bot B.
 
-    Each is a Python file or module, uci:COMMAND or exec:COMMAND. Ctrl-C prints the result so far.
+    Each is a Python file or module, a folder or archive with a main.py, uci:COMMAND or exec:COMMAND.
+    Arguments follow a bot, as in "agent.py depth=3". Ctrl-C prints the result so far.
 
     Name as many bots as the game has sides, or any number for a solo game. C has --name-c and so on.
     """

@@ -1,4 +1,4 @@
-"""`arena view` and `arena debug`. They import the rest only when they run."""
+"""`arena view`, `arena steps` and `arena debug`. They import the rest only when they run."""
 
 import sys
 from typing import Any
@@ -26,6 +26,21 @@ def view(place: str | None, port: int, no_browser: bool, game: str | None, setti
     from arena.review.viewer import LocalViewer
 
     LocalViewer(place, settings | ({"game": game} if game else {})).serve(port, opens_browser=not no_browser)
+
+
+@click.command()
+@click.argument("place", required=False, metavar="[FOLDER|FILE|URL]")
+@_game
+@_settings
+def steps(place: str | None, game: str | None, settings: Json) -> None:
+    """Print local games' steps as JSON lines, for learning.
+
+    Each line has an observation, the action, and its side's final points. It takes what arena view takes.
+    """
+    from arena.review.steps import steps_at
+
+    for piece in steps_at(place, settings | ({"game": game} if game else {})):
+        click.echo(piece, nl=False)
 
 
 @click.command()

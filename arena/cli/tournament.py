@@ -69,13 +69,15 @@ def tournament(
 ) -> None:
     """Rank bots by a tournament on this machine.
 
-    A BOT is a Python file or module, uci:COMMAND, exec:COMMAND, a submission's folder or zip, or a folder of
-    hand-ins. Ctrl-C prints the standings so far.
+    A BOT is a Python file or module, uci:COMMAND, exec:COMMAND, a submission's folder or archive, a folder
+    of hand-ins, or a .txt file with a BOT on each line. Arguments follow a bot, as in "agent.py depth=3".
+    Ctrl-C prints the standings so far.
     """
     from arena.local.tournament.command import TournamentRun
-    from arena.local.tournament.entries import has_hand_ins
+    from arena.local.tournament.entries import has_hand_ins, listed_bots
     from arena.local.tournament.report import standings_csv, status_json
 
+    bots = tuple(listed_bots(bots))
     if sandbox is None:
         sandbox = has_hand_ins(bots)
     names = ("system", "games", "rounds", "budget", "places")

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from arena.hand_ins.names import HandInName, NameIndex, Owners, likeliest_sites, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
-from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not_a_file, plain_path
+from arena_client.submissions.rules import (
+    MB,
+    ArchiveLimits,
+    BadSubmission,
+    is_archive,
+    not_a_file,
+    plain_path,
+)
 from arena_client.submissions.sources import is_clutter, list_file, list_folder
 
 ALL_HAND_INS = ArchiveLimits(2000 * MB, 4000 * MB, 100_000)
@@ -100,7 +107,7 @@ def _gather(parts: list[tuple[HandInName, Path]], folder: Path) -> HandIn:
         entry.rename(target)
     # A zip that comes with a report, or alone in its folder, is the code.
     entries = _entries(folder)
-    zips = [entry for entry in entries if entry.suffix.lower() == ".zip" and entry.is_file()]
+    zips = [entry for entry in entries if is_archive(entry)]
     has_code = any(
         entry.suffix == ".py" or entry.name == MANIFEST_NAME or entry.is_dir() for entry in entries
     )

@@ -14,7 +14,7 @@ _MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+
 _BLACKBOARD = re.compile(r".+?_(?P<who>.+?)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<file>.+)|\.txt)")
 _SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
 _RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$|$)")
-_ENDING = re.compile(r"\.(py|zip)$", re.IGNORECASE)
+_ENDING = re.compile(r"\.(py|zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
 
 
 class HandInName(NamedTuple):

@@ -10,7 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.local.contestant import PROGRAM, BotSpec
+from arena_client.bots.arguments import split_arguments
 from arena_client.bots.checkout import working_folder
+from arena_client.bots.folders import is_bot_folder
 from arena_client.bots.loading import bot_path
 from arena_client.errors import ClientError
 from arena_client.processes.opened_files import FileUse, read_list
@@ -33,7 +35,7 @@ class OpenedFiles:
         libraries = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
         self._others = (*libraries, tempfile.gettempdir(), "/proc/", "/sys/", "/dev/")
         # A bot that is named as a module may be installed among the libraries.
-        modules = [source.partition(".")[0] or "-" for source in sources]
+        modules = [split_arguments(source)[0].partition(".")[0] or "-" for source in sources]
         self._own = tuple(str(Path(library, module)) for library in libraries for module in modules)
 
     def take_new(self) -> dict[Path, FileUse]:
@@ -50,7 +52,20 @@ class OpenedFiles:
 
 
 def files_of(spec: BotSpec) -> list[Path]:
-    """The files that a bot's command names, and those in its folder."""
+    """The files that a bot's command or arguments name, and those in its folder."""
+    values = [word.partition("=")[2] for word in spec.arguments]
+    named = [folder / value for value in values for folder in {Path(), spec.folder or Path()} if value]
+    # A checkpoint may be a folder. One above the bot holds much else.
+    folders = [each for each in filter(os.path.isdir, named) if not Path.cwd().is_relative_to(each.resolve())]
+    data = [*filter(os.path.isfile, named), *(file for folder in folders for file in _files_under(folder))]
+    # The whole archive of a packed bot is compared instead.
+    return data if spec.sha256 else data + _own_files(spec)
+
+
+def _own_files(spec: BotSpec) -> list[Path]:
+    name = split_arguments(spec.source)[0]
+    if is_bot_folder(name):
+        return list(_files_under(Path(name)))
     if path := bot_path(spec.source):
         # The modules that it really imports are among the opened files.
         beside = _files_under(spec.folder or working_folder(path) or path.parent)

@@ -2,15 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NoReturn, Protocol
 
 from arena.local.output import Transcript
-from arena.model import Json
+from arena.model import Json, SetupError
+from arena_client.bots.arguments import by_name, split_arguments
+from arena_client.errors import ClientError
 from arena_client.processes.preparation import Preparation
 from arena_client.programs.uci_command import FOLDER, EngineCommand, parse_engine_command
+from arena_client.submissions.rules import ARCHIVE_SUFFIXES
 
 ENGINE = "uci:"
 PROGRAM = "exec:"
@@ -42,6 +45,11 @@ class BotSpec:
     def name(self) -> str:
         """What its opponents and its games' files call it."""
         return self.given_name or f"{self.label}-{short_name(self.source)}"
+
+    @property
+    def arguments(self) -> list[str]:
+        """Its NAME=VALUE words, unless it is a command."""
+        return split_arguments(self.source)[1]
 
     @property
     def is_engine(self) -> bool:
@@ -110,8 +118,35 @@ class Contestant(GamePlayer, Protocol):
     async def close(self) -> None: ...
 
 
+def check_arguments(source: str) -> None:
+    """Raises `SetupError` unless what follows the bot's name is NAME=VALUE words."""
+    try:
+        by_name(split_arguments(source)[1])
+    except ClientError as error:
+        raise SetupError(str(error)) from None
+
+
 def short_name(source: str) -> str:
     """A name as plain as an account's, since bots put their opponent's name in the names of files."""
+    source, arguments = split_arguments(source)
     source = re.sub(r"^arena_client\.house\.(?=\w+\.)", "", source)  # Too long, with its game's folder.
-    words = re.findall(r"[A-Za-z0-9_]+", PurePath(source).name.removesuffix(".py"))
+    words = re.findall(r"[A-Za-z0-9_]+", " ".join([stem_of(source), *name_parts(arguments)]))
     return "-".join(words)[-30:] or "bot"
+
+
+def stem_of(source: str) -> str:
+    """The last part of a path, without the ending of a Python file or an archive."""
+    name = PurePath(source).name
+    ending = next((each for each in (".py", *ARCHIVE_SUFFIXES) if name.lower().endswith(each)), "")
+    return name[: len(name) - len(ending)]
+
+
+def name_parts(arguments: Sequence[str]) -> list[str]:
+    """What arguments can add to a name: `depth3` for depth=3, and `runs` and `a` for file=runs/a.pt."""
+    parts = []
+    for name, _, value in (word.partition("=") for word in arguments):
+        if re.fullmatch(r"[-.\d]+(e-?\d+)?|true|false|none|", value, re.IGNORECASE):
+            parts.append(name + value)
+        else:
+            parts += re.findall(r"[^/\\]+", re.sub(r"\.[A-Za-z]\w*$", "", value))
+    return parts

@@ -115,9 +115,8 @@ class PlaySetup:
 
     def _new_header(self, league: League, specs: Sequence[BotSpec]) -> JournalHeader:
         book = [Path(str(name))] if (name := self._play.settings.get("book")) else []
-        # The whole archive of a packed bot is compared instead.
         program = league.program.files if league.program else []
-        files = [*book, *program, *(file for spec in specs if not spec.sha256 for file in files_of(spec))]
+        files = [*book, *program, *(file for spec in specs for file in files_of(spec))]
         marks = {name: fingerprint(Path(name)) for name in map(os.path.abspath, files) if name.isprintable()}
         sources = {spec.name: printable(spec.source) for spec in specs}
         terms = league.terms.as_json()

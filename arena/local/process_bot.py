@@ -13,9 +13,9 @@ from arena.local.bot_files import list_of_opened_files
 from arena.local.contestant import PROGRAM, BotSpec, LocalSeat
 from arena.local.output import Spool, Transcript
 from arena.model import Json, SetupError
-from arena_client.bots.arguments import split_arguments
+from arena_client.bots.arguments import split_arguments, with_arguments
 from arena_client.bots.checkout import absolute, working_folder
-from arena_client.bots.folders import arguments_for_folder, is_bot_folder, with_arguments
+from arena_client.bots.folders import arguments_for_folder, is_bot_folder
 from arena_client.bots.loading import bot_path
 from arena_client.errors import ClientError
 from arena_client.processes.launcher_handle import LauncherHandle
@@ -35,7 +35,7 @@ class ProcessBot:
     def __init__(self, spec: BotSpec, cleanup: ExitStack) -> None:
         self.spec = spec
         path = bot_path(spec.source)
-        self.folder = spec.folder or (path and working_folder(path))
+        self.folder = spec.folder or (working_folder(path) if path and not is_archive(path) else None)
         source, options, folder = spec.source, [], self.folder
         if folder and spec.is_own_engine:
             options, folder = [f"{FOLDER}={folder}"], None
@@ -113,7 +113,6 @@ def _source_for(folder: Path, source: str, path: Path | None) -> str:
     if source.startswith(PROGRAM):
         return PROGRAM + shlex.join(words_for_folder(parse_command(source.removeprefix(PROGRAM)), folder))
     name, words = split_arguments(source)
-    is_on_disk = is_bot_folder(name) or is_archive(Path(name))
     return with_arguments(
-        str(path or (absolute(name) if is_on_disk else name)), arguments_for_folder(words, folder)
+        str(path or (absolute(name) if is_bot_folder(name) else name)), arguments_for_folder(words, folder)
     )

@@ -15,7 +15,7 @@ import aiohttp
 from arena_client import network
 from arena_client.credentials import Credentials
 from arena_client.driver import Json
-from arena_client.errors import ClientError, NotAMember, Unauthorized
+from arena_client.errors import ClientError, Conflict, NotAMember, Unauthorized
 from arena_client.leagues import leagues_meant
 from arena_client.logins import Login, LoginFile
 
@@ -115,6 +115,11 @@ class Api:
             raise ClientError(f"{self.server} sent something other than the file of game {number}.")
         return disposition.filename, content
 
+    async def game_steps(self, league: str, number: int) -> bytes:
+        """A game's steps, as JSON lines. Raises `Conflict` if it no longer replays."""
+        path = ["leagues", league, "games", number, "steps.jsonl"]
+        return (await self._fetch("GET", path, timeout=_TRANSFER))[1]
+
     async def submit(self, league: str, archive: AsyncIterator[bytes], size: int, note: str) -> Json:
         path, length = ["leagues", league, "submissions"], {"Content-Length": str(size)}
         return await self._call("POST", path, {"note": note}, headers=length, data=archive, timeout=_TRANSFER)
@@ -176,7 +181,7 @@ class Api:
         code, message = itemgetter("code", "message")(self._read(content))
         if response.status == HTTPStatus.UNAUTHORIZED:
             raise Unauthorized((self._credentials and self._credentials.advice) or message)
-        raise (NotAMember if code == "not_a_member" else ClientError)(message)
+        raise {"not_a_member": NotAMember, "conflict": Conflict}.get(code, ClientError)(message)
 
     def _refused_by_proxy(self, status: int) -> ClientError:
         return ClientError(f"Cannot reach {self._route}: the proxy answered HTTP {status}.")

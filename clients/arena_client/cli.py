@@ -146,8 +146,8 @@ def join(code: str, **who: Any) -> None:
 def connect(bot: str, server: str, username: str, team: str | None, **choices: Any) -> None:
     """Play games with BOT until stopped.
 
-    BOT is a Python file or module, uci:COMMAND for a chess engine, or exec:COMMAND for a program that
-    speaks JSON lines.
+    BOT is a Python file or module, a folder or archive with a main.py, uci:COMMAND for a chess engine, or
+    exec:COMMAND for a program that speaks JSON lines. Its arguments follow it, as in "agent.py depth=3".
 
     The first Ctrl-C finishes the running games, and the second resigns them. Credentials come from
     ARENA_TOKEN, ARENA_PASSWORD, the saved login or a prompt, in that order.
@@ -169,10 +169,10 @@ def connect(bot: str, server: str, username: str, team: str | None, **choices: A
 )
 @click.option("--check", is_flag=True, help="Only try it on this machine, as the server would. Send nothing.")
 def submit(path: Path, league: str | None, note: str, check: bool, **who: Any) -> None:
-    """Hand in a file, a folder or a zip, for the server to run.
+    """Hand in a file, a folder, a zip or a tar.gz, for the server to run.
 
     It waits for the server's check, and exits with 0 only if the submission is accepted. Anything but one
-    Python file needs an arena-bot.toml that says what to run.
+    Python file needs a main.py, or an arena-bot.toml that says what to run.
     """
     from arena_client import submitting
 
@@ -274,7 +274,11 @@ def leave(tournament: str, league: str | None, **who: Any) -> None:
 @_saved_account
 @_league_to_show
 @click.option("--version", type=click.IntRange(0), metavar="N", help="Only this version of your bot.")
-def download(folder: Path, league: str | None, version: int | None, **who: Any) -> None:
+@click.option("--steps", is_flag=True, help="Save each observation and action as JSON lines, for learning.")
+@click.option("--player", metavar="NAME", help="That player's games, in place of yours.")
+def download(
+    folder: Path, league: str | None, version: int | None, steps: bool, player: str | None, **who: Any
+) -> None:
     """Save your finished games in FOLDER, by default games.
 
     Games that are there already are skipped.
@@ -282,33 +286,38 @@ def download(folder: Path, league: str | None, version: int | None, **who: Any) 
     from arena_client.download import download
 
     account = choose_account(**who)
+    wanted = player or account.entrant, league, version, folder, steps
     try:
-        call(account.server, account.viewer(), download, account.entrant, league, version, folder)
+        call(account.server, account.viewer(), download, *wanted)
     except Unauthorized:
         # Only a hidden league's games need a login.
         warn("The server refused your login, so any hidden league is left out.")
-        call(account.server, None, download, account.entrant, league, version, folder)
+        call(account.server, None, download, *wanted)
 
 
 @main.command()
 @click.argument("file", type=click.Path(path_type=Path), required=False)
 @click.option(
     "--game",
-    default="rbc",
-    show_default=True,
     metavar="NAME",
-    help="rbc, chess, trails, openspiel:NAME, any, or another game as its league names it.",
+    help="rbc, chess, trails, any, or a game as a league names it, like kaggle:connectx.  [default: rbc]",
 )
+@click.option("--league", metavar="NAME", help="Write it for the game of this league.")
+@_saved_server
+@_saved_username
 @click.option(
     "--language",
     type=click.Choice(["python", "javascript"], case_sensitive=False),
     help="Write a program for exec:, which plays any game, in place of a Python class.",
 )
-def new(file: Path | None, game: str, language: str | None) -> None:
+def new(file: Path | None, game: str | None, language: str | None, league: str | None, **who: Any) -> None:
     """Write a starter bot to FILE, by default my_bot.py."""
-    from arena_client.new_bot import write_starter
+    from arena_client.new_bot import find_league, write_starter
 
-    write_starter(file, game, language)
+    if game and league:
+        raise ClientError("Give --game or --league, and not both: a league has its own game.")
+    is_asked = league or (who["server"] and not game)
+    write_starter(file, find_league(league, **who) if is_asked else game or "rbc", language)
 
 
 def _log_in(server: str, username: str, password: str) -> None:

@@ -9,5 +9,9 @@ class Unauthorized(ClientError):
     """The server refused the credentials."""
 
 
+class Conflict(ClientError):
+    """What was asked for does not fit what the server now holds."""
+
+
 class NotAMember(ClientError):
     """The league is not open to this account."""

@@ -28,6 +28,7 @@ from arena.local.tournament.supply import BotSupply
 from arena.model import Json, Refusal, SetupError
 from arena.tournaments import Seed, TournamentTerms, draw_seeds, game_count
 from arena.tournaments.status import TournamentStatus
+from arena_client.bots.arguments import split_arguments, with_arguments
 from arena_client.leagues import can_play, named_game
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
@@ -76,9 +77,8 @@ class TournamentRun:
         fixed = {f"--{name}": value for name, value in self.system_terms.items()}
         fixed |= {"--sandbox": "given" if self.sandbox else None, "the first bot": first}
         for bot in entries:
-            fixed[f"the bot {bot.name}"] = (
-                f"the code {bot.sha256[:16]}" if bot.sha256 else printable(bot.source)
-            )
+            packed = bot.sha256 and with_arguments(f"the code {bot.sha256[:16]}", bot.arguments)
+            fixed[f"the bot {bot.name}"] = printable(packed or bot.source)
         resumes = self.play.resumes or bool(self.out and has_journal(self.out))
         for name in _WRITTEN if self.out and not resumes else ():
             if (taken := self._parent / name).exists() and not (taken.is_dir() and not any(taken.iterdir())):
@@ -119,7 +119,7 @@ class TournamentRun:
 
     async def _supply(self, limits: League, guard: Guard, stack: AsyncExitStack) -> BotSupply:
         shared = self._specs, limits, self._setup.display, self.play.parallel
-        packed = {Path(spec.source) for spec in self._specs if spec.archive}
+        packed = {Path(split_arguments(spec.source)[0]) for spec in self._specs if spec.archive}
         if not self.sandbox:
             if packed:
                 self._setup.display.note(_NO_SANDBOX)
@@ -134,6 +134,9 @@ class TournamentRun:
         setup, specs = self._setup, self._specs
         has_begun = setup.path and setup.earlier and read_journal(setup.path)[2]
         games, failures = ({}, {}) if has_begun else await supply.check_all()
+        # The organiser's own slip must not pass for a bot's forfeit.
+        if slips := [seed for seed in sorted(failures) if specs[seed].arguments]:
+            raise SetupError(f"Cannot play {printable(specs[slips[0]].source)}. {failures[slips[0]]}")
         self._need_a_bot(failures)
         loaded, plays = [specs[seed] for seed in games], self._plays(games)
         league, openings = setup.league_and_openings(loaded, plays)

@@ -14,14 +14,16 @@ from pathlib import Path
 
 from arena.hand_ins.folder import sort_hand_ins, zip_hand_ins
 from arena.hand_ins.names import HandInName, NameIndex
-from arena.local.contestant import ENGINE, PROGRAM, BotSpec, short_name
+from arena.local.contestant import ENGINE, PROGRAM, BotSpec, check_arguments, name_parts, short_name, stem_of
 from arena.model import SetupError
+from arena_client.bots.arguments import split_arguments
 from arena_client.bots.checkout import is_package
 from arena_client.submissions.archive import pack
-from arena_client.submissions.manifest import MANIFEST_NAME
-from arena_client.submissions.rules import ArchiveLimits, BadSubmission
+from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME
+from arena_client.submissions.rules import ArchiveLimits, BadSubmission, is_archive
 
 _LONGEST_NAME = 40
+_LONGEST_ENDING = 30
 
 
 @dataclass
@@ -36,14 +38,15 @@ class EntryReader:
     def read(self, sources: Sequence[str]) -> list[BotSpec]:
         """In the order given, each with a name of its own. Blocks on the disk."""
         entries = []
+        for source in sources:
+            check_arguments(source)
         for source, name in zip(sources, _names(sources), strict=True):
-            path = Path(source)
-            if _holds_hand_ins(path, is_alone=len(sources) == 1):
+            bot = split_arguments(source)[0]
+            path = Path(bot)
+            if _holds_hand_ins(Path(source), is_alone=len(sources) == 1):
                 entries += self._hand_ins(path)
             elif self.packs_all or _is_submission(path):
-                entries.append(
-                    self._packed(name, source, path if os.path.exists(path) else _folder_for(source))
-                )
+                entries.append(self._packed(name, source, path if os.path.exists(path) else _folder_for(bot)))
             else:
                 entries.append(BotSpec(name, source))
         return _with_distinct_names(entries)
@@ -75,6 +78,24 @@ class EntryReader:
             return BotSpec(name, source, problem=str(error))
 
 
+def listed_bots(arguments: Sequence[str]) -> list[str]:
+    """The BOT arguments, with the lines of each .txt file in its place."""
+    sources = []
+    for argument in arguments:
+        if not (argument.lower().endswith(".txt") and os.path.isfile(argument)):
+            sources.append(argument)
+            continue
+        try:
+            lines = map(str.strip, Path(argument).read_text("utf-8-sig").splitlines())
+        except (OSError, UnicodeError) as error:
+            why = error.strerror if isinstance(error, OSError) else "it must be saved as UTF-8"
+            raise SetupError(f"Cannot read {argument}: {why}.") from None
+        if not (listed := [line for line in lines if line and not line.startswith("#")]):
+            raise SetupError(f"{argument} lists no bots. Write one on each line.")
+        sources += listed
+    return sources
+
+
 def has_hand_ins(sources: Sequence[str]) -> bool:
     """Whether any of the BOT arguments is a folder or a zip of hand-ins."""
     return any(_holds_hand_ins(Path(source), is_alone=len(sources) == 1) for source in sources)
@@ -88,22 +109,37 @@ def _folder_for(command: str) -> Path:
 
 
 def _is_submission(path: Path) -> bool:
-    """Whether it is a zip, or a folder other than a plain package."""
+    """Whether it is an archive, or a folder other than a plain package."""
     if os.path.isdir(path):
         return (path / MANIFEST_NAME).exists() or not is_package(path)
-    return path.suffix.lower() == ".zip" and os.path.isfile(path)
+    return is_archive(path)
 
 
 def _holds_hand_ins(path: Path, *, is_alone: bool) -> bool:
     if not os.path.isdir(path):
-        return is_alone and _is_submission(path)
+        return is_alone and path.suffix.lower() == ".zip" and os.path.isfile(path)
     if (path / MANIFEST_NAME).exists() or is_package(path):
         return False
     has_others = any(any(path.glob(pattern)) for pattern in ("*.zip", f"*/{MANIFEST_NAME}"))
-    return is_alone or has_others or len(list(path.glob("*.py"))) != 1
+    is_one_bot = (path / MAIN_SCRIPT).exists() or len(list(path.glob("*.py"))) == 1
+    return is_alone or has_others or not is_one_bot
 
 
 def _names(sources: Sequence[str]) -> list[str]:
+    """Namesakes are told apart by the parts of their arguments that differ."""
+    names = _names_of_bots([split_arguments(source)[0] for source in sources])
+    parts = [name_parts(split_arguments(each)[1] or re.findall(r"\s(\w+=\S*)", each)) for each in sources]
+    shared: dict[str, set[str]] = {}
+    for name, own in zip(names, parts, strict=True):
+        shared[name] = shared.get(name, set(own)) & set(own)
+    endings = [
+        "".join(f"-{part}" for part in own if part not in shared[name])[-_LONGEST_ENDING:]
+        for name, own in zip(names, parts, strict=True)
+    ]
+    return [name[: _LONGEST_NAME - len(end)] + end for name, end in zip(names, endings, strict=True)]
+
+
+def _names_of_bots(sources: Sequence[str]) -> list[str]:
     """Two files of one name are told apart by their folders."""
     names = [_name(source) for source in sources]
     counts = Counter(names)
@@ -119,8 +155,8 @@ def _name(source: str) -> str:
     if source.startswith((ENGINE, PROGRAM)):
         words = [Path(word).name.removesuffix(".py") for word in source.partition(":")[2].split()]
         return short_name(" ".join(words))
-    if (path := Path(source)).suffix.lower() in (".py", ".zip"):
-        return path.stem
+    if stem_of(source) != (path := Path(source)).name:
+        return stem_of(source)
     return path.resolve().name if os.path.exists(path) else path.name.rpartition(".")[2]
 
 

@@ -11,6 +11,8 @@ from arena.local.guard import Guard
 from arena.local.tournament.building import build_here
 from arena.local.tournament.supply import BotSupply, LoadFailure
 from arena.tournaments import Seed
+from arena_client.bots.arguments import with_arguments
+from arena_client.bots.folders import arguments_for_folder
 from arena_client.errors import ClientError
 
 _SPARE_BOTS = 8
@@ -89,6 +91,7 @@ class LoadedBots(BotSupply):
             if (archive := spec.archive) and not spec.is_hand_in:
                 folder = archive.with_name("code")
                 source = await build_here(archive, folder, self.limits.hosting, transcript)
+                source = with_arguments(source, arguments_for_folder(spec.arguments, folder))
                 spec = self._built[seed] = replace(spec, source=source, folder=folder, is_hand_in=True)
             bot = start_bot(spec, self.guard, stack)
             cleanup.push_async_callback(bot.close)

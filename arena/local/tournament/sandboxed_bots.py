@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -16,6 +16,7 @@ from arena.local.contestant import BotSpec, GamePlayer, LocalSeat
 from arena.local.tournament.supply import BotSupply, LoadFailure
 from arena.model import Json, SetupError
 from arena.tournaments import Seed
+from arena_client.bots.arguments import with_arguments
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
@@ -92,10 +93,12 @@ class SandboxedBots(BotSupply):
                 archive = self.specs[seed].archive
                 assert archive is not None
                 try:
-                    self._builds[seed] = await self.sandbox.build(archive, core, self._limits)
+                    build = await self.sandbox.build(archive, core, self._limits)
                 except (BadSubmission, BuildFailed) as error:
                     self._show(seed, error.report.output if isinstance(error, BuildFailed) else "")
                     raise LoadFailure(seed, str(error)) from None
+                run = with_arguments(build.manifest.run, self.specs[seed].arguments)
+                self._builds[seed] = replace(build, manifest=msgspec.structs.replace(build.manifest, run=run))
         return self._builds[seed]
 
     def _show(self, seed: Seed, output: str) -> None:

@@ -1,8 +1,9 @@
 """Reads a league's games for download, a few at a time, at a pace that leaves play its share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import trio
@@ -13,6 +14,7 @@ from arena.model import Refusal
 from arena.ratings import Source, State
 from arena.referee import ReplayError
 from arena.referee.log import actions_in
+from arena.referee.step_lines import StepLines
 from arena.service.context import LeagueContext
 from arena.service.play.live_games import LiveGames
 from arena.service.standings.result_writer import ResultWriter
@@ -54,6 +56,11 @@ class DownloadPacer:
                 await trio.sleep(_REST_PER_SECOND_OF_WORK * seconds)
         return answer
 
+    async def each(self, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """Make each piece as a step."""
+        while (piece := await self.run(partial(next, pieces, None))) is not None:
+            yield piece
+
 
 @dataclass(frozen=True)
 class Downloads:
@@ -83,11 +90,14 @@ class Downloads:
         if await self._writer.replacements() != extent.replacements:
             raise Refusal("conflict", "An import replaced results during the download.")
 
-    async def find_file(self, number: int) -> GameFile:
+    async def find_game(self, number: int) -> Finished:
         games = await self._context.read(read_games, [number])
         if not games or games[0].result.source is not Source.REFEREED:
             raise Refusal("not_found", "No finished game has that number.")
-        return await trio.to_thread.run_sync(self.read_file, games[0])
+        return games[0]
+
+    async def find_file(self, number: int) -> GameFile:
+        return await trio.to_thread.run_sync(self.read_file, await self.find_game(number))
 
     def read_games(self, wanted: GameFilter, limit: int) -> list[Finished]:
         """Read some finished games. This blocks."""
@@ -109,6 +119,14 @@ class Downloads:
             except ReplayError as error:
                 record = replace(record, warning=str(error))
         return write_file(referee.game, record)
+
+    def read_steps(self, game: Finished) -> Iterator[bytes]:
+        """Replay a refereed game, and return its steps as JSON lines. This blocks, and raises ReplayError."""
+        stored = read_game(self._context.engine, self._context.league.name, game.result.number)
+        assert stored is not None
+        players = [each.account.name for each in stored.scheduled.entrants]
+        ending = None if game.result.state is State.VOIDED else stored.ending
+        return StepLines(stored.new_referee(), stored.events).pieces(game.result.number, players, ending)
 
     def _may_be_of(self, number: int, player: str | None) -> bool:
         game = self._games.running.get(number)

@@ -4,7 +4,8 @@ import csv
 import io
 import tarfile
 import zlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -14,6 +15,7 @@ from aiohttp import web
 from arena.leagues.league import League
 from arena.model import Refusal
 from arena.ratings import Source, State
+from arena.referee import ReplayError, step_lines
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import DownloadPacer, Downloads
 from arena.service.games.results_csv import columns, row_of
@@ -32,6 +34,8 @@ _RESULTS_PER_STEP = 250
 _FILES_PER_STEP = 4
 _GZIP = 16 + zlib.MAX_WBITS
 
+JsonLines = Annotated[web.StreamResponse, MediaType(step_lines.CONTENT_TYPE)]
+
 
 class DownloadQuery(PlayerQuery):
     after: Number = 0
@@ -47,7 +51,8 @@ class _Format(NamedTuple):
     name: str
     content_type: str
     games_per_step: int
-    write: Callable[[list[Finished]], bytes]
+    write: Callable[[list[Finished]], bytes | Iterator[bytes]]
+    """Gives several pieces where one could be too large."""
     head: bytes = b""
     tail: Callable[[], bytes] = bytes
 
@@ -68,19 +73,19 @@ class Sender(NamedTuple):
         extent = await wait_for(request, downloads.extent, query.player, query.after)
         before = (extent.newest if query.all or query.tournament else extent.complete) + 1
 
-        def step(after: int) -> tuple[int | None, bytes]:
-            wanted = GameFilter(query.player, query.kind, query.version, before, after)
-            games = read(wanted, form.games_per_step)
-            return (games[-1].result.number, form.write(games)) if games else (None, form.tail())
+        def body() -> Iterator[bytes]:
+            wanted = partial(GameFilter, query.player, query.kind, query.version, before)
+            after = query.after
+            while games := read(wanted(after), form.games_per_step):
+                written, after = form.write(games), games[-1].result.number
+                yield from [written] if isinstance(written, bytes) else written
 
         async def pieces() -> AsyncIterator[bytes]:
-            after: int | None = query.after
-            piece = form.head
-            while after is not None:
+            yield form.head
+            async for piece in pacer.each(body()):
                 yield piece
-                after, piece = await pacer.run(partial(step, after))
             await downloads.check_whole(extent)
-            yield piece
+            yield form.tail()
 
         headers = {"Content-Type": form.content_type, "Resume-After": str(max(extent.complete, query.after))}
         name = "-".join(filter(None, [league.name, query.tournament, form.name]))
@@ -156,6 +161,29 @@ async def download_games(
 
     form = _Format("games.tar.gz", "application/gzip", _FILES_PER_STEP, write, tail=finish)
     return await sender.send(query, form)
+
+
+@routes.get(LEAGUE_API + "/steps.jsonl", streams=True, needs_past=False)
+async def download_steps(sender: Sender, query: DownloadQuery) -> JsonLines:
+    """Each action of all games, with its observation and its side's final points, oldest first."""
+
+    def write(games: list[Finished]) -> Iterator[bytes]:
+        yield b""  # Or a long run of games with no lines would be read in one step.
+        for game in filter(_has_file, games):
+            with suppress(ReplayError):  # Nobody can say any more what its players saw.
+                yield from sender.downloads.read_steps(game)
+
+    return await sender.send(query, _Format("steps.jsonl", step_lines.CONTENT_TYPE, _FILES_PER_STEP, write))
+
+
+@routes.get(LEAGUE_API + "/games/{number}/steps.jsonl", streams=True, needs_past=False)
+async def download_game_steps(sender: Sender, number: int) -> JsonLines:
+    """Each action of a finished game, with its observation and its side's final points."""
+    request, league, downloads, pacer, _ = sender
+    game = await wait_for(request, downloads.find_game, number)
+    pieces = await wait_for(request, pacer.run, partial(downloads.read_steps, game))
+    name = f"{league.name}-{number}-steps{'-void' if game.result.state is State.VOIDED else ''}.jsonl"
+    return await send_file(request, name, pacer.each(pieces), {"Content-Type": step_lines.CONTENT_TYPE})
 
 
 def _has_file(game: Finished) -> bool:

@@ -58,7 +58,7 @@ class SubmissionList(Struct):
 
 class NewSubmission(Struct):
     filename: str = "submission.zip"
-    """The body is a zip if this ends in `.zip`, and otherwise that one file."""
+    """The body is an archive if this ends in `.zip`, `.tar.gz`, `.tgz` or `.tar`, and else that one file."""
     note: str = ""
 
 
@@ -89,7 +89,7 @@ async def submit_bot(
     body: StreamReader,
     intake: SubmissionIntake,
 ) -> WithStatus[SubmissionSummary]:
-    """Hand in a bot, as one file or a zip."""
+    """Hand in a bot, as one file, a zip or a tar."""
     intake.check_may_submit(caller)
     sender = await in_asyncio(_person(request))
     async with intake.upload_folder(caller) as folder:

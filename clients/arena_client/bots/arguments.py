@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,14 @@ def split_arguments(source: str) -> tuple[str, list[str]]:
     if first is None or source.startswith(COMMANDS) or os.path.exists(source):  # noqa: PTH110 (never raises)
         return source, []
     return source[: first.start()].rstrip(), split_words(source[first.start() :])
+
+
+def with_arguments(source: str, words: list[str]) -> str:
+    # Only the value is quoted, or the word would not be recognised as the first argument.
+    parts = (word.partition("=") for word in words)
+    return " ".join(
+        [source, *(name + equals + shlex.quote(value) * bool(equals) for name, equals, value in parts)]
+    )
 
 
 def by_name(words: list[str]) -> dict[str, str]:

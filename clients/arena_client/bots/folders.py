@@ -1,13 +1,12 @@
 """A bot that is named by its folder or its archive, and is run from there as a submission is."""
 
 import os
-import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arena_client.bots.arguments import split_arguments
+from arena_client.bots.arguments import split_arguments, with_arguments
 from arena_client.bots.checkout import is_package
 from arena_client.programs.command_line import words_for_folder
 from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME, read_manifest
@@ -48,11 +47,3 @@ def enter_folder(folder: Path, words: list[str]) -> str:
 def arguments_for_folder(words: list[str], folder: Path) -> list[str]:
     """The arguments for a bot that runs in `folder`. A path that works only from here is made absolute."""
     return words_for_folder(["", *words], folder)[1:]
-
-
-def with_arguments(source: str, words: list[str]) -> str:
-    # Only the value is quoted, or the word would not be recognised as the first argument.
-    parts = (word.partition("=") for word in words)
-    return " ".join(
-        [source, *(name + equals + shlex.quote(value) * bool(equals) for name, equals, value in parts)]
-    )

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import tarfile
 import tempfile
 import zlib
@@ -15,7 +16,8 @@ from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission, not
 from arena_client.submissions.sources import Listing, Member, is_clutter
 
 _GZIP_START = b"\x1f\x8b"
-_LARGEST_HEADER = 8 * MB
+_HEADER_BYTES_PER_FILE = 4096
+_MOST_HEADER_FIELDS = 64
 _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RecursionError)
 
 
@@ -26,18 +28,25 @@ def list_tar(file: Path, limits: ArchiveLimits) -> Iterator[Listing]:
         with tempfile.TemporaryDirectory() as folder:
             # Its files are read in another order, for each of which a gzip would be read from its start.
             plain = _decompressed(file, Path(folder, "plain.tar"), limits)
-            with _TarReader(io.FileIO(plain)) as reader, tarfile.open(fileobj=reader, mode="r:") as archive:
-                yield _listing(archive, limits)
+            with _TarReader(io.FileIO(plain)) as reader:
+                reader.allowance = MB + limits.files * _HEADER_BYTES_PER_FILE
+                with tarfile.open(fileobj=reader, mode="r:") as archive:
+                    listing = _listing(archive, limits)
+                    reader.allowance = math.inf  # The files' own bytes are counted as they are unpacked.
+                    yield listing
     except _DAMAGE as error:
         raise BadSubmission(f"The file is not a tar, or is damaged: {str(error)[:200]}") from None
 
 
 class _TarReader(io.BufferedReader):
-    """Refuses a huge header, which `tarfile` would read in one call and then parse."""
+    """Refuses huge headers, which `tarfile` would read and keep."""
+
+    allowance = math.inf
 
     def read(self, size: int | None = -1) -> bytes:
-        if size is None or not 0 <= size <= _LARGEST_HEADER:
-            raise tarfile.ReadError("a header is too long")
+        if size is None or not 0 <= size <= self.allowance:
+            raise BadSubmission("The tar's list of files is too long.")
+        self.allowance -= size
         return super().read(size)
 
 
@@ -56,6 +65,8 @@ def _listing(archive: tarfile.TarFile, limits: ArchiveLimits) -> Listing:
     listing = Listing()
     for count, entry in enumerate(archive):
         limits.check_count(count // 2, "files and folders")
+        if len(entry.pax_headers) > _MOST_HEADER_FIELDS:  # Every later entry may get a copy of them.
+            raise BadSubmission("The tar's list of files is too long.")
         path = plain_path(entry.name)
         if any(map(is_clutter, path.split("/"))):
             listing.left_out.append(path)

@@ -83,6 +83,7 @@ async def test_nothing_that_the_server_sends_depends_on_a_sealed_action(arena):
     assert arena.node.owned["rbc"].games.running[game].referee.sealed_by(0) == secret
     pages = [f"/leagues/rbc/games/{game}{tail}" for tail in ("", "/frames")]
     calls = [f"/api/v1/leagues/rbc/games{tail}" for tail in ("", f"/{game}", f"/{game}/file")]
+    calls += [f"/api/v1/leagues/rbc/{path}" for path in ("steps.jsonl?all=true", f"games/{game}/steps.jsonl")]
     for path in (*pages, *calls, "/leagues/rbc", "/leagues/rbc/games"):
         text = (await admin.visit(path)).text
         assert not any(sign in text for sign in ("hush", str(len(secret))))

@@ -43,6 +43,7 @@ async def test_a_finished_game_shows_no_other_positions(arena, monkeypatch):
     assert len((await arena.anyone.get(f"{PAGE}/frames"))["frames"]) == 5
     assert await verdict(arena) is None
     assert "warning" not in await arena.anyone.get(f"{API}/games/1/file")
+    assert (await arena.anyone.raw("GET", f"{API}/steps.jsonl")).text.count("\n") == 4
 
     monkeypatch.setenv("NEW_RULES", "1")
     await arena.anyone.raw("GET", PAGE)
@@ -57,6 +58,9 @@ async def test_a_finished_game_shows_no_other_positions(arena, monkeypatch):
         fileobj=io.BytesIO((await arena.anyone.raw("GET", f"{API}/games.tar.gz")).content)
     ) as tar:
         assert json.load(tar.extractfile("rbc-1.json")) == log
+    assert SAID in (await arena.anyone.get(f"{API}/games/1/steps.jsonl", 409))["message"]
+    stream = await arena.anyone.raw("GET", f"{API}/steps.jsonl")
+    assert (stream.status_code, stream.text) == (200, "")
     # A client that still asks about the game is let in.
     await arena.socket(sockets[0].caller, games=[1])
 
