@@ -7,7 +7,8 @@ import msgspec
 
 from arena.model import Ending, Side
 from arena.referee.log import Event, Verb
-from arena.referee.referee import Referee, ReplayError
+from arena.referee.logged_game import ReplayError
+from arena.referee.referee import Referee
 
 CONTENT_TYPE = "application/jsonl"
 _CHOOSING_VERBS = frozenset({Verb.ACT, Verb.ACT_AND_HOLD, Verb.SEAL})

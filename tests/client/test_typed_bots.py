@@ -16,7 +16,7 @@ from arena_client.driver import IllegalAction
 from arena_client.typed.any_game import AnyGameDriver
 from arena_client.typed.chess import ChessDriver
 from tests import needs
-from tests.client.commands import arena_bot, assert_refused
+from tests.client.commands import arena_bot, assert_refused, run
 
 START = {"type": "start", "opponent": {"name": "ada"}, "clock": None, "settings": {}, "steps": []}
 
@@ -86,6 +86,7 @@ def test_a_bot_must_return_one_of_the_strings():
         (["--game", "any"], None),
         (["--game", "connect_four"], "openspiel:connect_four"),
         (["--game", "not_installed"], None),
+        (["--game", "exec:python game.py"], "exec"),
         (["my_bot", "--game", 'own:"quoted"'], 'own:"quoted"'),
         (["--language", "python"], None),
         (["my bots/mine.js"], None),
@@ -101,6 +102,17 @@ def test_a_starter_plays_as_the_advice_names_it(arguments, game):
     random.seed(1)
     rules = Chess() if game == "chess" else ReconBlindChess(turn_limit=10)
     assert play(rules, advice[2], "arena_client.house.any_game").is_result
+
+
+def test_new_asks_the_server_for_a_leagues_game(server, name):
+    advice = arena_bot("new", "--league", "rapid", "--server", server.url).output.splitlines()[-1]
+    assert advice.endswith(f"my_bot.py --server {server.url} --username NAME --league rapid --ranked")
+    assert load_bot("my_bot.py").game == "chess"
+    assert_refused(arena_bot("new", "b.py", "--league", "rapid"), "needs --server")
+    assert_refused(arena_bot("new", "b.py", "--league", "club", "--server", server.url), "no league club")
+    assert_refused(arena_bot("new", "b.py", "--league", "rapid", "--game", "rbc"), "not both")
+    run("login", server.url, name)
+    assert f"--username {name} --league rbc" in arena_bot("new", "b.py", "--league", "rbc").output
 
 
 def test_new_overwrites_nothing_and_refuses_names_that_would_not_load(tmp_path):
