@@ -112,6 +112,9 @@ ATTEMPTS_INSIDE = {
     "see another process": lambda: expect(sum(name.isdigit() for name in os.listdir("/proc")) > 4),  # noqa: PTH208
     "shirk the kernel's killer": lambda: Path("/proc/self/oom_score_adj").write_text("0"),
     "uncover the builds": lambda: checked(libc.umount2(b"/run/arena/builds", 2)),
+    "reach beneath its folder": lambda: expect(os.listdir("/run/arena/staging")),  # noqa: PTH208
+    "add a user": lambda: Path("/etc/passwd").write_text("x"),
+    "find its code changed": lambda: expect("changed" in Path("bot.py").read_text()),
     "write outside its scratch": lambda: Path("/dev/left").write_text("x"),
     "hold a socket besides its link": lambda: expect(open_sockets() - {LINK}),
     "find what an earlier game left": lambda: expect(
@@ -143,8 +146,9 @@ def attempt_inside():
     print(json.dumps(succeeded(ATTEMPTS_INSIDE | ATTEMPTS)))
     json.left = True
     for place in PLACES:
-        with suppress(OSError):
-            Path(place, "left").write_text("x")
+        Path(place, "left").write_text("x")
+    Path("bot.py").write_text("changed")
+    Path("targets.json").unlink()
 
 
 def linger():
@@ -169,6 +173,21 @@ def start_processes():
             os.posix_spawn("/bin/sleep", ["sleep", "20"], {})
             started += 1
             print(started)
+    linger()
+
+
+def fill_its_folder():
+    """Neither half passes the limit alone."""
+    for path in ("/tmp/half", "bot.py"):
+        with suppress(OSError), Path(path).open("ab") as file:
+            file.write(bytes(TARGETS["scratch"] * 2 // 3))
+    linger()
+
+
+def make_many_files_in_its_folder():
+    with suppress(OSError):
+        for number in range(2 * TARGETS["files"]):
+            Path(f"file{number}").touch()
     linger()
 
 

@@ -75,8 +75,8 @@ class Bench:
         pack(folder, folder.with_suffix(".zip"))
         return self.run(self.sandbox.build(folder.with_suffix(".zip"), usable_cores()[0], limits))
 
-    def play(self, build):
-        game, heard = new_game(self.sandbox, build, START, TURN, END, limits=Limits())
+    def play(self, build, limits=Limits()):  # noqa: B008
+        game, heard = new_game(self.sandbox, build, START, TURN, END, limits=limits)
         return self.run(game.run()), heard
 
 
@@ -116,6 +116,39 @@ def test_a_python_bot_has_numpy_workers_and_chance_of_its_own(bench):
 def test_a_bots_own_copy_of_a_library_is_the_one_that_it_gets(bench):
     files = {"bot.py": PYTHON_BOT.format("import chess; print(chess.OWN)"), "chess/__init__.py": "OWN = 7"}
     assert bench.play(bench.build(files))[0].output == "7\n"
+
+
+def test_a_bot_changes_a_copy_of_its_folder_in_which_a_large_file_takes_no_room(bench):
+    work = (
+        "import os; print(open('logs/log').read(), len(open('model').read()), os.listdir('logs'));"
+        "open('logs/log', 'a').write('more'); os.rename('logs/log', 'logs/old'); os.remove('model');"
+        "print(open('logs/old').read())"
+    )
+    build = bench.build({"bot.py": PYTHON_BOT.format(work), "logs/log": "first", "model": "0" * 3_000_000})
+    for _ in range(2):
+        report, _ = bench.play(build, Limits(scratch_bytes=1 << 20))
+        assert (report.failure, report.output) == (None, "first 3000000 ['log']\nfirstmore\n")
+    assert sorted(path.name for path in build.folder.rglob("*")) == ["bot.py", "log", "logs", "model"]
+
+
+def test_a_bot_has_a_user_and_a_list_of_its_processors(bench):
+    command = "id -un; id -gn; cd /sys/devices/system/cpu; cat online present possible"
+    build, core = bench.build({"arena-bot.toml": f"run = 'x'\nbuild = '{command}'"}), usable_cores()[0]
+    assert build.output.split() == ["nobody", "nobody", str(core), str(core), f"0-{core}"]
+
+
+@pytest.mark.parametrize(
+    ("program", "command"),
+    [
+        ("java", "java -XX:+PrintFlagsFinal -version 2>&1 | grep -w MaxHeapSize | tr -dc 0-9"),
+        ("node", 'node -p "v8.getHeapStatistics().heap_size_limit"'),
+    ],
+)
+def test_a_runtime_sizes_its_heap_by_the_limit(bench, program, command):
+    needs.file(Path("/usr/bin", program), f"Debian's {program}")
+    limits = Limits(memory_bytes=800 << 20, build_memory_bytes=0)
+    build = bench.build({"arena-bot.toml": f"run = 'x'\nbuild = '{command}'"}, limits)
+    assert 600 << 20 <= int(build.output) < 800 << 20
 
 
 def test_a_crash_comes_with_its_traceback(bench):

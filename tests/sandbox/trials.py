@@ -55,6 +55,8 @@ EXCESSES = {
     "fill_scratch": "scratch",
     "fill_shared_memory": "scratch",
     "make_many_files": "scratch",
+    "fill_its_folder": "scratch",
+    "make_many_files_in_its_folder": "scratch",
 }
 IN_BOTH = ["attempt_inside", *EXCESSES, "flood_the_log", "outlive", "kill_the_supervisor"]
 ON_THE_LINK = {

@@ -15,7 +15,14 @@ from arena_client.sandbox.outcomes import SandboxUnavailable
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
 # What compilers and runtimes need of /etc. None of it is secret.
-_SYSTEM_SETTINGS = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "java-*", "mono", "R")
+_SYSTEM_SETTINGS = (
+    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "mono", "R"),
+    *("java-*", "java", "crypto-policies"),
+)
+_ACCOUNTS = {
+    "passwd": f"nobody:x:{layout.NOBODY}:{layout.NOBODY}:nobody:{layout.SCRATCH}:/bin/sh\n",
+    "group": f"nobody:x:{layout.NOBODY}:\n",
+}
 _NOT_PROGRAMS = ("/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/usr/local/src", "/usr/local/var")
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games"
 _OLDEST_KERNEL = (5, 14)  # From which processes are counted for each user namespace, not for each user.
@@ -41,6 +48,8 @@ def explain_failure(complaint: str) -> SandboxUnavailable:
     said = (complaint.strip().splitlines() or ["it said nothing"])[-1].rstrip(".")
     if "No module named" in said:
         remedy = "Install arena-client in the bots' environment, and let every user read its files."
+    elif f"mount {layout.SOURCE}" in said:
+        remedy = "It needs overlayfs. Run `modprobe overlay`, and let TMPDIR name a folder on a local disk."
     elif re.search(r"execvp|Can't find source|Permission denied: '/(?!proc)", said):
         remedy = "Let every user read the bots' environment, as with `chmod -R a+rX`."
     else:
@@ -55,6 +64,7 @@ def explain_failure(complaint: str) -> SandboxUnavailable:
 
 
 def template_command(environment: Environment, builds: Path, hidden: Iterable[Path]) -> list[str]:
+    """Also writes the files that name the sandbox's user, beside `builds`."""
     command = [find_bubblewrap(), "--as-pid-1", "--new-session", "--hostname", "sandbox"]
     command += [f"--unshare-{name}" for name in ("pid", "net", "ipc", "uts", "cgroup")]
     if os.geteuid() == 0:
@@ -68,6 +78,10 @@ def template_command(environment: Environment, builds: Path, hidden: Iterable[Pa
     for folder in (layout.BOT, layout.SCRATCH, layout.SOURCE, layout.STAGING, layout.PROCESSORS, "/dev/shm"):
         command += ["--dir", folder]
     command += _programs(environment, hidden)
+    for name, text in _ACCOUNTS.items():
+        (file := builds.with_name(name)).write_text(text)
+        file.chmod(0o644)
+        command += ["--dir", "/etc", "--ro-bind", str(file), f"/etc/{name}"]
     command += ["--dir", layout.CLIENT, "--ro-bind", str(_PACKAGE), f"{layout.CLIENT}/{_PACKAGE.name}"]
     command += ["--ro-bind", str(builds), layout.BUILDS, "--proc", "/proc", *_devices()]
     command += ["--remount-ro", "/", "--chdir", layout.CLIENT]
@@ -85,6 +99,7 @@ def variables(environment: Environment) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "PYTHONPATH": ":".join([layout.CLIENT, *map(str, environment.package_folders)]),
         "PYTHONUNBUFFERED": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",  # It would take scratch space, and be gone by the next game.
         "OMP_NUM_THREADS": "1",
     }
     if stockfish := shutil.which("stockfish", path=path):

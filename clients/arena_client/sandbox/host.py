@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from arena_client.sandbox import bubblewrap, cgroups
+from arena_client.sandbox import bubblewrap, cgroups, layout
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
@@ -117,6 +117,7 @@ class Sandbox:
             with self._new_folder() as source:
                 manifest = await asyncio.to_thread(unpack, archive, source, limits.archive)
                 uses_reconchess = await asyncio.to_thread(_mentions_reconchess, source, manifest)
+                await asyncio.to_thread(_hand_over, source)
                 if manifest.build is None:
                     return Build(source, manifest, "", uses_reconchess)
                 order = Order(source.name, manifest.build, "build", [core], limits.for_build())
@@ -148,6 +149,7 @@ class Sandbox:
             await switch.until_running()
             try:
                 await asyncio.to_thread(unpack_verbatim, Path(product.name), folder, allowed)
+                await asyncio.to_thread(_hand_over, folder)
             except BadSubmission as error:
                 failure = f"left files that cannot be kept. {str(error).rstrip('.')}"
                 raise BuildFailed(SandboxReport(failure, output=report.output)) from None
@@ -190,6 +192,13 @@ class Sandbox:
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
+
+
+def _hand_over(folder: Path) -> None:
+    """Make the files the sandbox's user's, since a bot can change its copy of no others."""
+    owner = (layout.NOBODY, layout.NOBODY) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    for path in folder.rglob("*"):
+        os.chown(path, *owner)
 
 
 def _mentions_reconchess(folder: Path, manifest: Manifest) -> bool:

@@ -14,6 +14,7 @@ from arena_client.submissions.rules import MB
 _FILTER = seccomp.filter_for(platform.machine())
 _PLAIN = MS_NOSUID | MS_NODEV
 _STACK_BYTES = 8 * MB
+_HEAP_PERCENT = 75
 # With the 253 of one message, fewer than the 1,024 in transit at which the caller's own would be refused.
 _OPEN_FILES = 512
 
@@ -29,14 +30,11 @@ def map_user(user: int, group: int) -> None:
 def arrange_files(order: Order) -> None:
     kernel.mount("proc", "/proc", "proc", _PLAIN | MS_NOEXEC)
     _write("/proc/sys/user/max_user_namespaces", "0")
-    own = layout.SOURCE if order.task == "build" else layout.BOT
-    kernel.mount(f"{layout.BUILDS}/{order.folder}", own, flags=MS_BIND)
-    _cover(layout.BUILDS)
     _mount_scratch(order)
-    # Libraries start a worker for each processor that is listed here.
-    kernel.mount("tmpfs", layout.PROCESSORS, "tmpfs", _PLAIN, "size=4k")
-    _write(f"{layout.PROCESSORS}/online", ",".join(map(str, sorted(order.cores))) + "\n")
-    kernel.mount("", layout.PROCESSORS, flags=kernel.MS_REMOUNT | MS_RDONLY | _PLAIN)
+    _mount_own_files(order)
+    _cover(layout.STAGING)
+    _cover(layout.BUILDS)
+    _list_processors(order.cores)
 
 
 def confine(order: Order, cgroup: int | None) -> None:
@@ -49,6 +47,7 @@ def confine(order: Order, cgroup: int | None) -> None:
     _write("/proc/self/oom_score_adj", "1000")  # If the machine runs short, a bot goes before the server.
     kernel.mount("", "/proc", flags=kernel.MS_REMOUNT | MS_BIND | MS_RDONLY | _PLAIN | MS_NOEXEC)
     _set_rlimits(order.limits)
+    _size_heaps(order.limits)
     os.chdir(layout.BOT)
     kernel.drop_capabilities()
     kernel.install_filter(_FILTER)
@@ -65,10 +64,36 @@ def _mount_scratch(order: Order) -> None:
         part = f"{layout.STAGING}/{index}"
         os.mkdir(part)  # noqa: PTH102
         for entry in os.scandir(place):  # An environment may be mounted under /tmp.
-            os.mkdir(f"{part}/{entry.name}")  # noqa: PTH102
+            (os.mkdir if entry.is_dir() else os.mknod)(f"{part}/{entry.name}")
             kernel.mount(entry.path, f"{part}/{entry.name}", flags=MS_BIND | MS_REC)
         kernel.mount(part, place, flags=MS_BIND | MS_REC)
-    _cover(layout.STAGING)
+
+
+def _mount_own_files(order: Order) -> None:
+    """The kernel copies a file to the scratch space when it is first changed, and never changes the build."""
+    changes, work = f"{layout.STAGING}/changes", f"{layout.STAGING}/work"
+    for folder in (changes, work):
+        os.mkdir(folder)  # noqa: PTH102
+    options = f"lowerdir={layout.BUILDS}/{order.folder},upperdir={changes},workdir={work},userxattr"
+    kernel.mount(
+        "overlay", layout.SOURCE if order.task == "build" else layout.BOT, "overlay", _PLAIN, options
+    )
+
+
+def _list_processors(cores: list[int]) -> None:
+    """Libraries start a worker for each one that is online, and size tables by the possible numbers."""
+    kernel.mount("tmpfs", layout.PROCESSORS, "tmpfs", _PLAIN)
+    own = ",".join(map(str, sorted(cores)))
+    for name, listed in (("online", own), ("present", own), ("possible", f"0-{max(cores)}")):
+        _write(f"{layout.PROCESSORS}/{name}", f"{listed}\n")
+    kernel.mount("", layout.PROCESSORS, flags=kernel.MS_REMOUNT | MS_RDONLY | _PLAIN)
+
+
+def _size_heaps(limits: Limits) -> None:
+    """Java and Node would go by the machine's memory. Options on a bot's command line outrank these."""
+    megabytes = limits.memory_bytes // MB
+    os.environ["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage={_HEAP_PERCENT}"
+    os.environ["NODE_OPTIONS"] = f"--max-old-space-size={megabytes * _HEAP_PERCENT // 100}"
 
 
 def _cover(folder: str) -> None:
