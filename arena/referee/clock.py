@@ -31,9 +31,13 @@ class GameClock:
         """The number of the present turn, from 1: the most that any side has begun."""
         return max(1, *(turns + (side in self.running) for side, turns in enumerate(self._turns)))
 
+    def allowance(self, side: Side) -> float:
+        """The most that the side may use on the action now due."""
+        return self._seconds[side] + self._delays[side]
+
     def flag_falls_at(self, side: Side) -> float:
         """When a side that is awaited runs out of time."""
-        left = self._seconds[side] + self._delays[side] - self._before_pause[side]
+        left = self.allowance(side) - self._before_pause[side]
         if side in self.timed_elsewhere:
             return math.inf if left > 0 else -math.inf
         return math.inf if self._running_since is None else self._running_since + left

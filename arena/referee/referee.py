@@ -304,7 +304,8 @@ class Referee(LoggedGame):
         self._log_out(dict.fromkeys(spent, 0.0), Reason.ILLEGAL_ACTION)
 
     def _put_out(self, sides: Sequence[Side], reason: Reason, now: float) -> None:
-        self._log_out({side: self.clock.elapsed(side, now) for side in sides}, reason)
+        clock = self.clock
+        self._log_out({side: min(clock.elapsed(side, now), clock.allowance(side)) for side in sides}, reason)
         if self.ending:
             self._end(self.ending, now)
         self._play_on()

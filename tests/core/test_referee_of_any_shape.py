@@ -153,6 +153,12 @@ def test_flags_that_fall_together_share_a_place_and_one_side_left_ends_the_game(
     assert both.ending == Ending("time")
 
 
+def test_a_side_is_charged_no_more_than_it_had_whatever_its_runner_reports():
+    referee = started(SealedBids(), "10d1")
+    referee.charge(A, 1e308, 0)
+    assert unpack(pack(referee.log))[-1][:4] == (Verb.OUT, A, "time", 11)
+
+
 def test_a_game_rated_by_points_is_played_to_its_end():
     referee = started(HighCard(), by_points=True)
     for side in (A, C):
