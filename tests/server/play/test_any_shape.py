@@ -109,6 +109,8 @@ async def test_a_side_that_goes_out_is_told_at_once_and_learns_nothing_more(aren
     await bid(sockets[2], game, "5")
     await arena.wait(62)
     assert (await sockets[3].next("end"))["score"] == pytest.approx(1 / 3)
+    await sockets[3].send("act", game=game, number=0, action="6")
+    assert await sockets[3].unread("error") == []
     for socket in (sockets[0], sockets[2]):
         await bid(socket, game, "0")
     assert (await sockets[0].next("end"))["places"] == [2, 4, 1, 3]
