@@ -52,6 +52,8 @@ class Challenges:
         sent = [slot for slot in sender.slots.values() if slot.is_sent]
         if sum(not all(slot.game.referee.taken) for slot in sent) >= MAX_OPEN_CHALLENGES:
             raise _refused(f"{MAX_OPEN_CHALLENGES} of your challenges are still unanswered.")
+        if self._seating.deserted_by(sender.account) >= MAX_OPEN_CHALLENGES:
+            raise _refused(f"{MAX_OPEN_CHALLENGES} games that you have left are still being played out.")
         _, *lineup = self._filled([sender.entrant, *opponents], len(sides))
         random.shuffle(lineup)
         side = random.choice(sides) if side is None else side

@@ -11,7 +11,7 @@ from arena.hosting.settings import Hosting
 from arena.matchmaking import PairHistory
 from arena.matchmaking.allocation import DueGame
 from arena.matchmaking.capacity import Place
-from arena.model import Entrant, Kind, Origin, Side
+from arena.model import Account, Entrant, Kind, Origin, Side
 from arena.referee import Opening, Terms, Verb
 from arena.service.context import LeagueContext
 from arena.service.hosting.hosted_games import HostedGames
@@ -48,6 +48,11 @@ class Seating:
         if (most := self._context.league.max_programs) is None:
             return math.inf
         return most - sum(game in self._offered or game.referee.started for game in self._seated)
+
+    def deserted_by(self, account: Account) -> int:
+        """How many of the account's games the referee is still playing to the end, for want of any player."""
+        deserted = (game for game, sides in self._seated.items() if not sides)
+        return sum(game.side_of(account) is not None for game in deserted)
 
     def start(
         self,

@@ -144,3 +144,15 @@ async def test_a_long_game_that_all_have_left_is_played_on_in_short_stretches_an
     ended = await arena.node.owned["rbc"].games.find(number)
     assert (ended.referee.ending.reason, ended.referee.ending.places) == ("sold_out", (4, 3, 2, 1))
     assert problems(arena) == []
+
+
+@pytest.mark.league(game="sealed_bids", players=1, lots=10**6, rules="average")
+async def test_a_bot_cannot_pile_up_games_for_the_referee_to_play_out(arena, monkeypatch):
+    monkeypatch.setattr("arena.service.scheduling.challenges.MAX_OPEN_CHALLENGES", 2)
+    socket = await arena.socket("ada")
+    for _ in range(2):
+        await socket.send("challenge")
+        await socket.send("resign", game=(await socket.next("start"))["game"])
+        assert (await socket.next("end"))["out"]
+    await socket.send("challenge")
+    assert "still being played out" in (await socket.next("error", code="challenge_refused"))["message"]
