@@ -124,7 +124,7 @@ def _ending(reason: str, seats: Sequence[AnyRow]) -> Ending:
     return Ending(
         reason,
         points=[seat.score if seat.points is None else seat.points for seat in seats],
-        places=places_by([seat.score for seat in seats]),
+        places=[seat.place for seat in seats if seat.place] or places_by([seat.score for seat in seats]),
         out={Side(seat.position): seat.reason for seat in seats if seat.out},
     )
 

@@ -73,20 +73,24 @@ def log_with(index, **changes):
     return pack(log)
 
 
-SWAP = "UPDATE seats SET score = 1 - score WHERE match_number = :game"
+SEATS = "UPDATE seats SET {} WHERE match_number = :game".format
+SWAP = SEATS("score = 1 - score, points = 1 - points, place = 3 - place")
 REPACK = "UPDATE logs SET packed = :value WHERE match_number = :game"
 REASON = "UPDATE matches SET reason = :value WHERE number = :game"
 TAMPERING = [
     (CAPTURE, SWAP, None, "its log ends in king_capture with a win for the first seat"),
-    (ON_TIME, SWAP, None, "its log does not lead to"),
-    (NO_SHOW, SWAP, None, "its log does not lead to"),
+    (ON_TIME, SWAP, None, "its log ends in time with a win for the first seat"),
+    (NO_SHOW, SWAP, None, "its log ends in no_show with a win for the first seat"),
+    (CAPTURE, SEATS("place = 3 - place"), None, "its scores are"),
+    (CAPTURE, SEATS("points = 7"), None, "with the points 7, 7"),
+    (RESIGNED, SEATS('"out" = FALSE'), None, "other sides out"),
     (CAPTURE, REASON, "resignation", "its log ends in king_capture"),
-    (RESIGNED, REASON, "king_capture", "its log does not lead to"),
+    (RESIGNED, REASON, "king_capture", "its log ends in resignation"),
     (RESIGNED, REASON, "aborted", "its scores are"),
     (RUNNING, REASON, "time", "half of an ending"),
     (CAPTURE, "UPDATE seats SET score = 1 WHERE match_number = :game", None, "its scores are"),
     (ABORTED, "UPDATE seats SET score = 0.5 WHERE match_number = :game", None, "its scores are"),
-    (CAPTURE, "DELETE FROM seats WHERE match_number = :game AND position = 1", None, "its scores are"),
+    (CAPTURE, "DELETE FROM seats WHERE match_number = :game AND position = 1", None, "its log ends in"),
     (CAPTURE, REPACK, log_with(5, action="a8a1"), "event 5 of its log is an illegal action"),
     (CAPTURE, REPACK, log_with(5, side=Side.SECOND), "event 5 of its log is out of turn"),
     (CAPTURE, REPACK, pack(games()[0].log[:-1]), "its log does not lead to"),

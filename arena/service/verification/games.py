@@ -80,6 +80,9 @@ def _replay(game: StoredGame) -> str | None:
             return _OTHER_RULES
     if game.ending and game.ending.is_result and not referee.ending and not referee.out:
         _add_departure(referee, game.ending)
+    ending, replayed = game.ending, referee.ending
+    if ending and replayed and game.has_points and ending == replayed and ending.out != replayed.out:
+        return "it is stored with other sides out than its log has"
     if game.ending == referee.ending or (game.ending == Ending(Reason.ABORTED) and not referee.started):
         return None
     if game.ending and referee.ending and not game.has_points and _are_alike(game.ending, referee.ending):
