@@ -14,6 +14,7 @@ _SLOW = (
     "tests/end_to_end/test_faults.py",
     "tests/end_to_end/test_hosted_",
     "tests/end_to_end/test_nodes.py",
+    "tests/end_to_end/test_sealed_faults.py",
     "tests/local/test_resuming.py",
     "tests/programs/test_commands.py",
     *(f"test_an_action_that_breaks_the_program_is_refused[{each}" for each in ("hang", "flood_", "leave")),
