@@ -130,8 +130,11 @@ def short_name(source: str) -> str:
     """A name as plain as an account's, since bots put their opponent's name in the names of files."""
     source, arguments = split_arguments(source)
     source = re.sub(r"^arena_client\.house\.(?=\w+\.)", "", source)  # Too long, with its game's folder.
-    words = re.findall(r"[A-Za-z0-9_]+", " ".join([stem_of(source), *name_parts(arguments)]))
-    return "-".join(words)[-30:] or "bot"
+    return name_from([stem_of(source), *name_parts(arguments)])
+
+
+def name_from(words: Sequence[str]) -> str:
+    return "-".join(re.findall(r"[A-Za-z0-9_]+", " ".join(words)))[-30:] or "bot"
 
 
 def stem_of(source: str) -> str:

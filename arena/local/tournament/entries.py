@@ -14,7 +14,7 @@ from pathlib import Path
 
 from arena.hand_ins.folder import sort_hand_ins, zip_hand_ins
 from arena.hand_ins.names import HandInName, NameIndex
-from arena.local.contestant import ENGINE, PROGRAM, BotSpec, check_arguments, name_parts, short_name, stem_of
+from arena.local.contestant import ENGINE, PROGRAM, BotSpec, check_arguments, name_from, name_parts, stem_of
 from arena.model import SetupError
 from arena_client.bots.arguments import split_arguments
 from arena_client.bots.checkout import is_package
@@ -154,7 +154,7 @@ def _names_of_bots(sources: Sequence[str]) -> list[str]:
 def _name(source: str) -> str:
     if source.startswith((ENGINE, PROGRAM)):
         words = [Path(word).name.removesuffix(".py") for word in source.partition(":")[2].split()]
-        return short_name(" ".join(words))
+        return name_from(words)
     if stem_of(source) != (path := Path(source)).name:
         return stem_of(source)
     return path.resolve().name if os.path.exists(path) else path.name.rpartition(".")[2]

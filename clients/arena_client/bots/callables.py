@@ -16,8 +16,8 @@ from arena_client.libraries import AgentDriver
 
 
 def find_callable(module: ModuleType, texts: Mapping[str, str]) -> LoadedBot | None:
-    last = next((each for each in reversed(vars(module).values()) if callable(each)), None)
-    if last is None or (inspect.isclass(last) and not any("__call__" in vars(base) for base in last.__mro__)):
+    last: Any = next((each for each in reversed(vars(module).values()) if callable(each)), None)
+    if last is None or _makes_nothing_callable(last):
         return None
     path, is_factory = Path(module.__file__ or ""), _is_factory(last, texts)
     with suppress(Exception):
@@ -32,9 +32,14 @@ def find_callable(module: ModuleType, texts: Mapping[str, str]) -> LoadedBot | N
         agent = last(**arguments)
         if not callable(agent):
             raise ClientError(f"{path.name}'s last callable must return the bot, not {agent!r:.60}.")
-        return AgentDriver(agent() if inspect.isclass(agent) else agent, {}, path)
+        made: Any = agent() if inspect.isclass(agent) else agent
+        return AgentDriver(made, {}, path)
 
     return LoadedBot(LIBRARY_GAMES, new_driver)
+
+
+def _makes_nothing_callable(found: object) -> bool:
+    return inspect.isclass(found) and not any("__call__" in vars(base) for base in found.__mro__)
 
 
 def _is_factory(found: Callable[..., Any], texts: Mapping[str, str]) -> bool:

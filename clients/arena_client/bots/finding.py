@@ -77,4 +77,5 @@ def _choose(
         names = ", ".join(found.__name__ for found in complete)
         remedy = "Add a get_player() that returns one."
         raise ClientError(f"{module.__name__} holds several bots ({names}). {remedy}")
-    return complete[0], partial(complete[0], **values_for(complete[0], arguments))
+    make: Callable[..., Any] = complete[0]
+    return complete[0], partial(make, **values_for(make, arguments))

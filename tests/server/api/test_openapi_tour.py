@@ -198,6 +198,8 @@ async def _refereed(api, league, ann, bob):
     await sockets[0].next("end")
     assert (await api("listOpponents", ann, league=league))["opponents"]
     await api("getGameFile", league=league, number=number)
+    await api("downloadGameSteps", league=league, number=number)
+    await api("downloadSteps", league="rbc")
     await api("getGameFile", league=league, number=99, expect=[404])
     await api("downloadGames", league=league, after=0)
     await api("getResult", league=league, number=number)

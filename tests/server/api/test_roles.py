@@ -66,6 +66,7 @@ TABLE = [
         api.admin.league: get_frozen
         api.admin.tournaments: list_tournaments
         api.downloads: download_results_csv download_results download_pgn download_games
+        api.downloads: download_steps download_game_steps
         api.games: list_games get_game_file
         api.leagues: get_league
         api.reports: get_match get_result
