@@ -8,15 +8,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
 from arena.programs.libraries.serving import NUMBER
 
 _LOADING_SECONDS = 120
-_NICENESS = 10
-"""A busy program yields to the server, whose other games have clocks that run."""
 
 Ender = Callable[[], int | None]
 """Ends a process with all that it started, and returns its exit status if that is known."""
@@ -34,6 +32,7 @@ class Launch:
     folder: Path
     forks: bool = False
     """Whether the command is that of `libraries/serving.py`."""
+    niceness: int = field(default=0, compare=False)
 
     @property
     def files(self) -> list[Path]:
@@ -43,7 +42,15 @@ class Launch:
 
     def start(self, streams: Sequence[int]) -> Ender:
         """Start a process with these as its standard input, output and error."""
-        return _fork_server(self).fork(streams) if self.forks else partial(_end, self.spawn(*streams))
+        if self.forks:
+            pid, end = _fork_server(self).fork(streams)
+        else:
+            process = self.spawn(*streams)
+            pid, end = process.pid, partial(_end, process)
+        if self.niceness:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PGRP, pid, self.niceness)
+        return end
 
     def spawn(self, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
         # With a fixed order of sets, a game in Python replays even if it goes through one.
@@ -51,7 +58,7 @@ class Launch:
         if self.forks:
             environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         try:
-            process = subprocess.Popen(
+            return subprocess.Popen(
                 self.command,
                 stdin=stdin,
                 stdout=stdout,
@@ -62,9 +69,6 @@ class Launch:
             )
         except OSError as error:
             raise ProgramError(f"cannot be started: {self.command[0]}: {error.strerror}") from error
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
-        return process
 
 
 def _end(process: "subprocess.Popen[bytes]") -> int:
@@ -81,14 +85,14 @@ class _ForkServer:
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    def fork(self, streams: Sequence[int]) -> Ender:
+    def fork(self, streams: Sequence[int]) -> tuple[int, Ender]:
         with self._lock:
             if self._running is None or self._running[0].poll() is not None:
                 self._running = self._load()
             link = self._running[1]
         if (pid := self._ask(link, 0, streams)) is None:
             raise ProgramError("could not be started from its library")
-        return partial(self._ask, link, pid)
+        return pid, partial(self._ask, link, pid)
 
     def _ask(self, link: socket.socket, number: int, streams: Sequence[int] = ()) -> int | None:
         with self._lock:

@@ -1,6 +1,7 @@
 """Asks a running game's program for its answers, while the server goes on serving."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ from arena.service.timekeeper import Flag
 log = structlog.get_logger()
 
 _CLOSING_SECONDS = 2
+_NICENESS = 10
+"""A busy program yields to the server, whose other games have clocks that run."""
 _Result = TypeVar("_Result")
 
 
@@ -58,6 +61,7 @@ class ProgramAsker:
         if launch is None:
             self._deliver(referee.fail)
             return
+        launch = replace(launch, niceness=_NICENESS)
         session = ProgramSession(launch, referee.timing.step_seconds, self._note_errors)
         try:
             while referee.ending is None:
