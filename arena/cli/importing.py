@@ -35,9 +35,11 @@ def import_results(file: Path, reading: Json, replace: bool | None, redated: boo
     from arena.results_file.reader import MOST_IMPORTED_ROWS, TOO_MANY_TO_IMPORT, read_results
     from arena.spreadsheets.problems import BadFile
 
+    where = {key: request.pop(key) for key in ("data", "database", "config", "league", "reason")}
+    limits = {"most_rows": MOST_IMPORTED_ROWS, "too_many": TOO_MANY_TO_IMPORT}
     try:
         found = read_results(
-            file, **reading, needs_dates=False, most_rows=MOST_IMPORTED_ROWS, too_many=TOO_MANY_TO_IMPORT
+            file, **reading, **limits, needs_dates=False, wants_points=lambda: _rates_points(where)
         )
     except BadFile as error:
         warn_of(file, error.problems)
@@ -46,7 +48,6 @@ def import_results(file: Path, reading: Json, replace: bool | None, redated: boo
     from arena.cli.admin.connection import open_api
     from arena.service.imports.importer import ImportSummary
 
-    where = {key: request.pop(key) for key in ("data", "database", "config", "league", "reason")}
     request |= {"rows": found.rows, "says_who_moved_first": found.says_who_moved_first}
 
     def send(replace: bool | None, redated: bool) -> ImportSummary:
@@ -70,6 +71,16 @@ def import_results(file: Path, reading: Json, replace: bool | None, redated: boo
     description = _describe(summary, where["league"], request["dry_run"], redated or replace)
     for line in (*description, *found.notes, *summary.notes):
         say(line)
+
+
+def _rates_points(where: Json) -> bool:
+    from arena.cli.admin.api import in_path
+    from arena.cli.admin.connection import open_api
+    from arena.ratings import rule_set_class
+
+    with open_api(**where) as api:
+        rules = api.get(f"/api/v1/leagues/{in_path(where['league'])}")["rules"]
+    return getattr(rule_set_class(rules), "by_points", False)
 
 
 def _describe(summary: "ImportSummary", league: str, dry_run: bool, replace: bool | None) -> Iterator[str]:

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("--rules", metavar="NAME", help="bayeselo, heroes, nelfe, opleague, or one that you installed.")
+@click.option(
+    "--rules", metavar="NAME", help="bayeselo, average, heroes, nelfe, opleague, or one that you installed."
+)
 @click.option(
     "--as-of",
     default="now",
@@ -50,16 +52,18 @@ def standings(file: Path, as_of: str, form: str, reading: Json, **choice_of_rule
     from bayeselo.readers.text import some
 
     rule_set = _rule_set(**choice_of_rules)
-    if getattr(rule_set, "by_points", False):
-        raise SetupError(
-            "Those rules rate a game's points, and a results file has none. Use --rules bayeselo."
-        )
+    by_points = getattr(rule_set, "by_points", False)
     needs_dates = not rule_set.fitted or as_of.strip().lower() not in ("now", "last")
     try:
-        found = read_results(file, **reading, needs_dates=needs_dates)
+        found = read_results(file, **reading, needs_dates=needs_dates, wants_points=lambda: by_points)
     except BadFile as error:
         warn_of(file, error.problems)
         raise SystemExit(1) from error
+    if by_points and any(row.seats[0].points is None for row in found.rows):
+        raise SetupError(
+            "Those rules rate points, and this file has none. Head its columns player1, points1, player2, "
+            "points2 and so on, or use --rules bayeselo."
+        )
     found = found.with_factions(rule_set.reporting.factions)
     moment = _moment(as_of, reading["date_order"], found.rows)
     book = rule_set.open_book()

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from arena.mean_points import figure_text
 from arena.model import Kind
 from arena.model.times import as_iso
 from arena.ratings import Row, Standings, Table
 from bayeselo.command.terminal import table_lines
 
-_FIGURES = ("#", "Rating", "Elo", "±", "Games", "Group")
+_FIGURES = ("#", "Rating", "Elo", "Mean", "±", "Games", "Group")
 
 
 def why_empty(shown: Standings, *, has_results: bool) -> Iterator[str]:
@@ -40,17 +41,20 @@ def _lines(table: Table) -> Iterator[str]:
 
 
 def _cells(row: Row, games_to_list: int) -> dict[str, str]:
-    def whole(number: float | None) -> str:
-        return "" if number is None else f"{(number + 0.5) // 1:.0f}"
+    def shown(number: float | None) -> str:
+        if number is None:
+            return ""
+        return f"{(number + 0.5) // 1:.0f}" if row.mean is None else figure_text(number, row.decimals)
 
     marks = ["bot"] * (row.entrant.kind is Kind.BOT) + ["not yet listed"] * (row.rank is None)
     marks += [row.faction] if row.faction and row.faction not in row.name else []
     return {
         "#": str(row.rank or ""),
         "Name": row.name,
-        "Rating": whole(row.rating),
-        "Elo": whole(row.elo),
-        "±": whole(row.bound),
+        "Rating": shown(row.rating),
+        "Elo": shown(row.elo),
+        "Mean": shown(row.mean),
+        "±": shown(row.bound),
         "Games": str(row.games) if row.rank else f"{row.games}/{games_to_list}",
         "Group": str(row.group or ""),
         "Rank": row.label or "",

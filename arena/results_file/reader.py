@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from arena.model import Account
 from arena.model.times import as_iso
 from arena.ratings import Book
 from arena.ratings.reporting import spelling
-from arena.results_file.reading import Options, RankedReading, Reading
+from arena.results_file.points import find_points_columns, names_points
+from arena.results_file.reading import Options, PointsReading, RankedReading, Reading
 from arena.results_file.rows import FileRow
 from arena.results_file.times import order_shown_by
 from arena.spreadsheets.problems import BadFile, bad_file
@@ -81,8 +83,7 @@ def read_results(path: Path, **options: Any) -> ResultsFile:
 def parse_results(data: bytes, **options: Any) -> ResultsFile:
     """Reads the bytes of a results file, with the fields of `Options`. Raises BadFile."""
     given = Options(**options)
-    sheet, columns = _find_sheet(data, given)
-    reading_of = RankedReading if columns.has_places else Reading
+    sheet, columns, reading_of = _find_sheet(data, given)
     if given.needs_dates and "played_at" not in sheet.columns:
         cause = "these rules need dates, and the header has none: name them with --column played_at=HEADING"
         raise bad_file(cause, sheet.header.number)
@@ -103,17 +104,23 @@ def parse_results(data: bytes, **options: Any) -> ResultsFile:
     if shown and not given.date_order:
         notes.append(f"Dates were read {shown}, as some of them allow no other order.")
     # Nobody moves first among more than two, and a file of places may list two with the winner first.
-    has_order = (
+    has_order = reading_of is PointsReading or (
         all(len(row.seats) > 2 for row in rows) if columns.has_places else columns.says_who_moved_first
     )
     return ResultsFile(rows, tuple(notes), has_order)
 
 
-def _find_sheet(data: bytes, given: Options) -> tuple[Sheet, Columns]:
-    """A sheet of two-sided games or, failing that, one of places."""
-    has_places = False
+def _find_sheet(data: bytes, given: Options) -> tuple[Sheet, Columns, type[Reading]]:
+    """A sheet of points if they are wanted, or of two-sided games or, failing those, of places."""
+    has_places, wants_points = False, cache(given.wants_points)
 
-    def two_sides(line: Line) -> Sheet | None:
+    def points(line: Line) -> Columns | None:
+        has_points = names_points(line.cells, given.columns) and wants_points()
+        return find_points_columns(line.cells, given.columns) if has_points else None
+
+    def points_or_two_sides(line: Line) -> Sheet | None:
+        if columns := points(line):
+            return Sheet(line, columns.positions, is_standard=True)
         if not (columns := find_columns(line.cells, given.columns, FIELDS)):
             return None
         is_standard = columns.is_standard and columns.seating is Seating.SIDES
@@ -128,7 +135,7 @@ def _find_sheet(data: bytes, given: Options) -> tuple[Sheet, Columns]:
         return None
 
     layout = Layout(
-        two_sides,
+        points_or_two_sides,
         holds="results",
         needs=NEEDS,
         other_encodings="--encoding cp1252 or --encoding utf-16",
@@ -146,9 +153,11 @@ def _find_sheet(data: bytes, given: Options) -> tuple[Sheet, Columns]:
         except BadFile as second:
             raise (second if has_places else error) from None
         find = find_ranking_columns
+    if columns := points(sheet.header):
+        return sheet, columns, PointsReading
     columns = find(sheet.header.cells, given.columns, FIELDS)
     assert columns is not None
-    return sheet, columns
+    return sheet, columns, RankedReading if columns.has_places else Reading
 
 
 def _refuse_swapped_dates(dates: dict[int, str]) -> None:

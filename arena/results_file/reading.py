@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.model import Kind
+from arena.results_file.points import game_in
 from arena.results_file.rows import UNDATED, FileRow, RowReader
 from arena.results_file.times import AmbiguousDate, DateOrder
 from arena.spreadsheets.problems import BadFile, Problem, bad_file
@@ -38,6 +39,8 @@ class Options(Struct, frozen=True, kw_only=True):
     columns: Mapping[str, str] = {}
     """Headings by field, as `--column` gives them."""
     needs_dates: bool = True
+    wants_points: Callable[[], bool] = lambda: False
+    """Whether the rules rate points. It is asked only of a file that has some, as it may be slow."""
     most_rows: int = MOST_LINES
     too_many: str = f"the file has more than {MOST_LINES:,} results"
 
@@ -172,3 +175,16 @@ class RankedReading(Reading):
     def _take_game(self, game: RankedGame) -> None:
         cells = _EMPTY_ROW | game.cells
         self._rows += [self._reader.read_ranking(game, cells)] * self._count(cells)
+
+
+class PointsReading(Reading):
+    """The same for a sheet that has the points of each side."""
+
+    def _take_one(self, whole: Line) -> None:
+        self._check_width(whole)
+        cells = _EMPTY_ROW | self._sheet.fields(whole)
+        if found := game_in(whole.number, cells):
+            game, points = found
+            self._rows += [self._reader.read_ranking(game, cells, points)] * self._count(cells)
+        else:
+            self._fixtures.append(str(whole.number))

@@ -4,12 +4,13 @@ import hashlib
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.model import Account, Entrant, Kind, score_of
 from arena.model.times import as_datetime
@@ -49,6 +50,7 @@ class FileSeat(Struct, frozen=True, gc=False, omit_defaults=True):
     faction: str
     place: int | None = None
     """None unless the file has a place for each player."""
+    points: float | None = None
 
 
 class FileRow(Struct, frozen=True, gc=False):
@@ -65,7 +67,7 @@ class FileRow(Struct, frozen=True, gc=False):
 
     def result(self, number: int, account: Callable[[str], Account]) -> Result:
         seats = [
-            Seat(Entrant(account(seat.name), seat.kind), seat.score, seat.faction, seat.place)
+            Seat(Entrant(account(seat.name), seat.kind), seat.score, seat.faction, seat.place, seat.points)
             for seat in self.seats
         ]
         return Result(number, self.played_at, tuple(seats), self.details, Source.IMPORTED, self.state)
@@ -120,8 +122,13 @@ class RowReader:
             seats = _in_no_telling_order(seats)
         return self._row(line, cells, seats)
 
-    def read_ranking(self, game: RankedGame, cells: Mapping[str, str]) -> FileRow:
-        """Reads a game of places, whose `cells` have every field. Raises UnreadableInput."""
+    def read_ranking(
+        self, game: RankedGame, cells: Mapping[str, str], points: Sequence[float] = ()
+    ) -> FileRow:
+        """Reads a game of places, whose `cells` have every field. Raises UnreadableInput.
+
+        With `points`, its seats are in the order of the sides.
+        """
         if "played_at" in self._needed and not cells["played_at"]:
             raise UnreadableInput("played_at is empty")
         seats = tuple(
@@ -134,6 +141,9 @@ class RowReader:
             )
             for seat, place in zip((each._asdict() for each in game.seats), game.places, strict=True)
         )
+        if points:
+            seats = tuple(replace(seat, points=own) for seat, own in zip(seats, points, strict=True))
+            return self._row(game.line, cells, seats)
         # A file that is sorted in another way then has the same rows.
         return self._row(game.line, cells, _in_no_telling_order(seats))
 
@@ -245,5 +255,6 @@ def _digest(
         [(seat.name, seat.kind, seat.score, seat.faction) for seat in seats],
         (details.category, details.tournament, details.official, details.game, details.genre),
         (details.practice, details.finish, state, replay),
+        *(seat.points for seat in seats if seat.points is not None),
     ]
     return hashlib.sha256(msgspec.json.encode(said).decode().casefold().encode()).hexdigest()[:32]

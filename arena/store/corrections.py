@@ -33,7 +33,7 @@ def add_results(connection: Connection, league: League, results: Sequence[Result
     seats = (
         seat_row(league.name, result.number, position, seat.entrant)
         | {"score": seat.score, "faction": seat.faction or None, "place": seat.place}
-        | {"ended_at": result.played_at, "reason": result.details.finish}
+        | {"points": seat.points, "ended_at": result.played_at, "reason": result.details.finish}
         for result in results
         for position, seat in enumerate(result.seats)
     )

@@ -24,6 +24,7 @@ class GameSummary(NamedTuple):
     reason: str | None
     scores: list[float | None]
     """The seats' scores, by position."""
+    has_points: bool
 
 
 class Mark(NamedTuple):
@@ -63,14 +64,17 @@ def tournament_games(engine: Engine, league: str) -> list[TournamentGame]:
 
 def summaries(engine: Engine, league: str) -> Iterator[GameSummary]:
     """A league's games in order, with no transaction left open between them."""
-    query = select(*GAMES.c["number", "source", "ended_at", "reason"], SEATS.c.position, SEATS.c.score)
+    query = select(
+        *GAMES.c["number", "source", "ended_at", "reason"], *SEATS.c["position", "score", "points"]
+    )
     query = query.select_from(GAMES.outerjoin(SEATS)).where(GAMES.c.league == league)
     for first in range(1, mark(engine, league).last_number + 1, _GAMES_AT_ONCE):
         page = query.where(GAMES.c.number.between(first, first + _GAMES_AT_ONCE - 1))
         rows = fetch(engine, page.order_by(GAMES.c.number, SEATS.c.position))
-        for (number, source, ended_at, reason), seats in groupby(rows, lambda row: row[:4]):
-            scores = [seat.score for seat in seats if seat.position is not None]
-            yield GameSummary(number, source, ended_at, reason, scores)
+        for (number, source, ended_at, reason), of_game in groupby(rows, lambda row: row[:4]):
+            seats = [seat for seat in of_game if seat.position is not None]
+            has_points = all(seat.points is not None for seat in seats)
+            yield GameSummary(number, source, ended_at, reason, [seat.score for seat in seats], has_points)
 
 
 def mark(engine: Engine, league: str) -> Mark:

@@ -55,7 +55,7 @@ def test_settings_come_from_a_league_and_from_the_command_line(run, tmp_path):
     ("arguments", "message"),
     [
         ("--rules elo", "allowed: average, bayeselo"),
-        ("--rules average", "a results file has none"),
+        ("--rules average", "this file has none"),
         ("--rules nelfe --set kk=1", "did you mean k"),
         ("--rules nelfe --set k=high", "a number from 0"),
         ("--rules opleague --set new_games=50", "cannot be below new_games"),

@@ -283,10 +283,11 @@ def _fault(row: FileRow) -> str | None:
 
 def _has_sound_scores(row: FileRow) -> bool:
     scores, places = [seat.score for seat in row.seats], tuple(seat.place for seat in row.seats)
+    points = [seat.points for seat in row.seats if seat.points is not None]
     if not any(places):
-        return sorted(scores) in ([0, 1], [0.5, 0.5]) and places == (None, None)
-    implied = places_by(scores)
-    return len(scores) > 1 and places == implied and scores == [score_of(place, implied) for place in implied]
+        return sorted(scores) in ([0, 1], [0.5, 0.5]) and places == (None, None) and not points
+    implied, is_whole = places_by(scores), len(points) == len(scores) if points else len(scores) > 1
+    return is_whole and places == implied and scores == [score_of(place, implied) for place in implied]
 
 
 def _names(rows: Iterable[FileRow]) -> list[str]:

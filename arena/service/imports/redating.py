@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from arena.model.times import as_datetime
-from arena.ratings import Result
-from arena.results_file.rows import FileRow
+from arena.ratings import Result, Seat
+from arena.results_file.rows import FileRow, FileSeat
 
 _DAY = 24 * 3600
 _WORKBOOK_EPOCHS_APART = 1462 * _DAY
@@ -49,9 +49,14 @@ def repetitions(
 
 
 def scores_of(game: FileRow | Result) -> Scores:
+    """Points stand in for scores where there are any, since every solo game has the same score."""
     if isinstance(game, FileRow):
-        return frozenset((seat.name.casefold(), seat.score) for seat in game.seats)
-    return frozenset((seat.entrant.account.name.casefold(), seat.score) for seat in game.seats)
+        return frozenset((seat.name.casefold(), _figure(seat)) for seat in game.seats)
+    return frozenset((seat.entrant.account.name.casefold(), _figure(seat)) for seat in game.seats)
+
+
+def _figure(seat: FileSeat | Seat) -> float:
+    return seat.score if seat.points is None else seat.points
 
 
 def _is_alike(old: Sequence[Scores], sequence: Sequence[Scores], start: int) -> bool:

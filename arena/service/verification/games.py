@@ -51,9 +51,8 @@ def _problem(engine: Engine, league: str, summary: GameSummary) -> str | None:
     if (summary.ended_at is None) != (summary.reason is None):
         return "it has only half of an ending"
     if Source(summary.source) is not Source.REFEREED:
-        is_scored = len(summary.scores) > 1 and all(
-            score is not None and 0 <= score <= 1 for score in summary.scores
-        )
+        is_whole = len(summary.scores) > 1 or (summary.scores == [1] and summary.has_points)
+        is_scored = is_whole and all(score is not None and 0 <= score <= 1 for score in summary.scores)
         return None if is_scored else f"its scores, {summary.scores}, are not those of a result"
     game = read_game(engine, league, summary.number)
     assert game is not None

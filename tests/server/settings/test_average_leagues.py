@@ -2,10 +2,13 @@
 
 import re
 
+import msgspec
 import pytest
 import trio
 from sqlalchemy import text
 
+from arena.results_file.reader import parse_results
+from arena.service.verification.games import check_games
 from arena.service.verification.ratings import check_ratings
 from arena_client import wording
 from tests.games.tiny import install_tiny_games
@@ -133,3 +136,18 @@ async def test_an_admins_new_league_takes_its_games_rules_and_number_of_players(
         "chess": ("bayeselo", 2),
     }
     assert "A game has 5 players" in (await Browser(arena).visit("/leagues/bids/rules")).text
+
+
+async def test_an_export_of_solo_games_is_imported_with_its_points(database, nursery):
+    async with serving(database, nursery, rbc={"game": "solo", **PATIENT}) as arena:
+        boss = await make_admin(arena)
+        file = b"played_at,player1,points1\n2026-01-01,ada,10\n2026-01-02,ada,30\n2026-01-02,bo,5\n"
+        for added in 3, 0:
+            rows = msgspec.to_builtins(parse_results(file, wants_points=lambda: True).rows)
+            assert (await boss.post(API + "/import", {"rows": rows, "reason": "Last term"}))["added"] == added
+        await arena.restart()
+        table = await arena.table_after(3)
+        assert {row["name"]: row["mean"] for row in table["rows"]} == pytest.approx({"ada": 20, "bo": 5})
+        assert [each.problem for each in check_games(arena.engine, "rbc")] == [None] * 3
+        export = (await boss.raw("GET", API + "/results.csv")).content
+        assert msgspec.to_builtins(parse_results(export, wants_points=lambda: True).rows) == rows
