@@ -1,5 +1,6 @@
 """Things outside the project that some tests need."""
 
+import importlib.util
 import os
 import shutil
 from pathlib import Path
@@ -25,9 +26,16 @@ def file(path, name):
     return path
 
 
+def package(name):
+    """The same for a Python package, which is not imported."""
+    if importlib.util.find_spec(name) is None:
+        _do_without(name)
+
+
 def _do_without(name):
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    stop(f"{name} is not installed")
+    if os.environ.get("CI"):
+        pytest.fail(f"{name} is not installed")
+    pytest.skip(f"{name} is not installed", allow_module_level=True)
 
 
 def reference_data(name):

@@ -17,6 +17,8 @@ _SLOW = (
     "tests/end_to_end/test_sealed_faults.py",
     "tests/local/test_resuming.py",
     "tests/programs/test_commands.py",
+    "tests/programs/test_pettingzoo_commands.py",
+    "test_pettingzoo.py::test_a_classic_game",
     *(f"test_an_action_that_breaks_the_program_is_refused[{each}" for each in ("hang", "flood_", "leave")),
     "test_check_game.py::test_it_",
     "test_programs.py::test_a_tournament",

@@ -17,7 +17,12 @@ _COLOR_STEP = 17
 """Sixteen levels from 0 to 255. Unlike a palette chosen for each frame, they keep unchanged tiles equal."""
 _GRIDS = {"connect_four": (7, 1, 0.04), "tictactoe": (3, 3, 0.0)}
 """Columns, rows, and the share of the width that is left at each side."""
-_SIDE_COLORS = {"chess": ["white", "black"], "connect_four": ["red", "black"], "go": ["black", "white"]}
+_SIDE_COLORS = {
+    "chess": ["white", "black"],
+    "connect_four": ["red", "black"],
+    "go": ["black", "white"],
+    "tictactoe": ["blue", "red"],
+}
 
 
 class Frames:

@@ -144,6 +144,6 @@ def _poker_text(env: Any, side: int) -> str:
 
 
 def _cards_text(cards: str | list[str]) -> str:
-    """Leduc hold'em has one card where the others have a list, and gives no suit."""
+    """Leduc hold'em has one card where the others have a list."""
     signs = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T": "10"})
     return " ".join(card[::-1].translate(signs) for card in ([cards] if isinstance(cards, str) else cards))

@@ -92,7 +92,7 @@ def _start(module: ModuleType, seed: int, players: int | None, arguments: dict[s
     env = _with_players(module, players, arguments)
     try:
         first_views = env.reset(seed=seed)
-    except (ValueError, TypeError, OverflowError):
+    except Exception:
         # Only for a game that takes no more: a player could search so few seeds for its cards.
         first_views = env.reset(seed=seed % 2**31)
     return env, first_views if isinstance(env, pettingzoo.ParallelEnv) else None
