@@ -5,12 +5,14 @@ import re
 import shlex
 import shutil
 import signal
+import sysconfig
 import time
 from pathlib import Path
 
 import psutil
 import requests
 
+from tests import needs
 from tests.hosted import admin
 from tests.local.commands import arena, journal_games, started
 from tests.processes import ArenaServer, wait_until
@@ -119,3 +121,15 @@ def test_the_manual_leads_from_an_empty_folder_to_a_leaderboard(tmp_path, launch
         return [row["name"] for row in table["rows"] if row["games"]]
 
     wait_until(lambda: "me" in names())
+
+
+def test_a_submission_is_checked_locally_at_a_librarys_game(tmp_path):
+    needs.file(Path(sysconfig.get_path("purelib"), "pettingzoo"), "pettingzoo")
+    kinds = []
+    with started(tmp_path, "referee-check", "pettingzoo:pettingzoo.classic.connect_four_v3") as referee:
+        for message in map(json.loads, referee.stdout):
+            kinds.append(message["type"])
+            if kinds[-1] in ("start", "turn"):
+                print(json.dumps({"action": message.get("actions", [""])[0]}), file=referee.stdin, flush=True)
+        assert referee.wait(30) == 0
+    assert (kinds.count("end"), kinds.count("turn") >= 7, "failed" in kinds) == (2, True, False)
