@@ -1,4 +1,4 @@
-"""Measures what PettingZoo's frames cost: the same random games with and without them, in bytes and in time."""
+"""Measures what PettingZoo's frames cost, by the same random games with and without them."""
 
 import time
 from contextlib import closing

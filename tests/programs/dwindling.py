@@ -1,4 +1,4 @@
-"""A PettingZoo game of our own, whose agents leave one by one. Its spaces and its frames are a test's choice."""
+"""A PettingZoo game of our own, whose agents leave one by one. A test chooses its spaces and frames."""
 
 import numpy as np
 from gymnasium import spaces
