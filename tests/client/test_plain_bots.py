@@ -32,7 +32,7 @@ def _scratch_imports(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setitem(sys.modules, "arena_client.libraries.kaggle", SimpleNamespace(Adapter=TwoValues))
     yield
-    for name in ("mine", "main", "neighbour"):
+    for name in ("mine", "mine.main", "main", "neighbour"):
         sys.modules.pop(name, None)
 
 
@@ -142,6 +142,13 @@ def test_a_folder_or_archive_runs_its_main_file_from_there(tmp_path, form):
         assert answer(source) == "inside outside"
 
 
+def test_an_empty_init_file_does_not_hide_the_main_file():
+    (folder := Path("mine")).mkdir()
+    (folder / "__init__.py").touch()
+    (folder / "main.py").write_text("def agent(o): return 'main'")
+    assert answer("mine") == "main"
+
+
 def test_a_manifests_arguments_are_defaults():
     Path("mine.py").write_text("def agent(o, a=0, b=0): return [a, b]")
     Path("arena-bot.toml").write_text('run = "mine.py a=1 b=2"')
@@ -163,6 +170,14 @@ def test_a_tar_that_cannot_be_submitted(name, kind, size, complaint):
         archive.addfile(entry, io.BytesIO(bytes(size)))
     with pytest.raises(BadSubmission, match=complaint):
         pack(Path("bot.tar.gz"), Path("sent.zip"), ArchiveLimits(unpacked_bytes=MB))
+
+
+@pytest.mark.parametrize("fields", [{f"key{n}": "" for n in range(100)}, {"comment": "x" * 2 * MB}])
+def test_a_tar_with_huge_headers(fields):
+    with tarfile.open("bot.tar", "w", pax_headers=fields) as archive:
+        archive.addfile(tarfile.TarInfo("main.py"))
+    with pytest.raises(BadSubmission, match="list of files is too long"):
+        pack(Path("bot.tar"), Path("sent.zip"), ArchiveLimits(files=10))
 
 
 def test_a_damaged_tar():

@@ -29,8 +29,10 @@ def unpacked(source: str) -> Iterator[str]:
 
 def is_bot_folder(name: str) -> bool:
     """Whether it is a folder to run a bot from, and not a package, or the namesake of an installed module."""
-    if not os.path.isdir(name) or is_package(folder := Path(name)):  # noqa: PTH112 (never raises)
+    if not os.path.isdir(name):  # noqa: PTH112 (never raises)
         return False
+    if is_package(folder := Path(name)):  # One whose __init__.py is empty has no bot of its own.
+        return (folder / MAIN_SCRIPT).is_file() and not (folder / "__init__.py").stat().st_size
     return folder.name != name or any((folder / each).is_file() for each in (MAIN_SCRIPT, MANIFEST_NAME))
 
 
