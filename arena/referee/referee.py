@@ -256,7 +256,7 @@ class Referee(LoggedGame):
                 steps += 1
                 self._try_step(dict(sorted(self._sealed.items())), Event(Verb.STEP, None))
 
-    def _try_step(self, actions: Actions, event: Event) -> None:
+    def _try_step(self, actions: Actions, event: Event, *, is_retry: bool = False) -> None:
         """Complete a step by that event, or else refuse the actions that the rules do not take."""
         try:
             shown = call_within(self.timing.step_seconds, self._rules.step, actions)
@@ -267,29 +267,35 @@ class Referee(LoggedGame):
             blamed = [side for side in actions if side in named or len(actions) == 1] or self._blame(actions)
             self._refuse({side: named.get(side, str(error)) for side in blamed})
         except Exception:
-            self._refuse(dict.fromkeys(self._blame(actions), FAILED_ON_ACTION))
+            self._rewind()
+            if is_retry:
+                self._refuse(dict.fromkeys(self._blame(actions), FAILED_ON_ACTION))
+            else:  # The first failure may have been the machine's, and so nobody's fault.
+                self._try_step(actions, event, is_retry=True)
         else:
             self._note_step(shown)
             self._log(event)
 
     def _blame(self, actions: Actions) -> list[Side]:
         """The sides whose actions the rules have just failed on. Raises RulesError if the fault is theirs."""
-        rules, played, digest = self._rules, self.actions, self.digest
 
         def works(trial: Actions) -> bool:
             try:
-                return bool(call_within(self.timing.step_seconds, rules.step, trial))
+                return bool(call_within(self.timing.step_seconds, self._rules.step, trial))
             except Exception:
                 return False
             finally:
-                rules.restore(played)
-                rules.digest = digest
+                self._rewind()
 
-        rules.restore(played)
         if blamed := sides_to_blame(actions, self.prompt, works):
             self._failures.update(blamed)
             return blamed
         raise RulesError("the rules fail on every action that was tried")
+
+    def _rewind(self) -> None:
+        """Undo whatever the rules have done since the last event."""
+        self._rules.restore(self.actions)
+        self._rules.digest = self.log[-1].digest or 0
 
     def _refuse(self, reasons: Actions) -> None:
         """Ask the sides for their actions again, on the same clock, and put out any that keeps failing."""

@@ -234,6 +234,20 @@ def test_a_side_that_keeps_having_the_whole_game_replayed_goes_out(error):
     assert (referee.out, referee.state.lots) == ({B: "illegal_action"}, 99 - 10)
 
 
+def test_a_step_that_fails_only_once_costs_nobody_a_refusal():
+    stalls = [TimeoutError]
+
+    def step(self, actions):
+        result = Bidding.step(self, actions)
+        if stalls:
+            raise stalls.pop()
+        return result
+
+    referee = started(bidding_with(step=step))
+    bid(referee, 1, "1", "2", "3")
+    assert (referee.refusals, referee.state.coins) == ({}, [8, 7, 6])
+
+
 def test_rules_that_fail_on_every_action_put_nobody_out():
     referee = started(bidding_with(step=lambda *_: 1 / 0))
     with pytest.raises(RulesError):

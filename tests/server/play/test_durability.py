@@ -137,13 +137,11 @@ async def test_an_exception_in_one_game_ends_that_game_alone(arena, monkeypatch,
             whites[start["game"]] = socket
     (broken, one), (sound, other) = whites.items()
     await one.next("turn", game=broken)
-    state = arena.node.owned["rbc"].games.running[broken].referee.state
-    original = getattr(RbcState, method)
-    monkeypatch.setattr(
-        RbcState, method, lambda self, *rest: 1 / 0 if self is state else original(self, *rest)
-    )
-    await one.send("act", game=broken, number=0, action="e7")
-    end = await one.next("end", game=broken)
+    await other.unread("end")  # By then it has been told its turn.
+    with monkeypatch.context() as patch:
+        patch.setattr(RbcState, method, lambda *_: 1 / 0)
+        await one.send("act", game=broken, number=0, action="e7")
+        end = await one.next("end", game=broken)
     assert (end["reason"], end["score"]) == ("server_error", None)
     assert (await other.act(sound, "e7"))["number"] == 0
 

@@ -158,8 +158,9 @@ async def test_only_the_first_poll_of_a_wait_is_held(arena):
         replies.append(await black.get("game_status"))
 
     async def hold_a_poll(nursery):
+        watchers = len(table.watchers)
         nursery.start_soon(poll)
-        while not table.watchers:
+        while len(table.watchers) == watchers:
             await white.get("is_over")
 
     async with trio.open_nursery() as nursery:
