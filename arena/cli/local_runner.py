@@ -8,6 +8,7 @@ import structlog
 import trio
 from sqlalchemy.exc import OperationalError
 
+from arena.hosting.settings import Software
 from arena.model import Refusal, SetupError
 from arena.service.node.node import Node
 from arena.service.node.supervised import supervised_client
@@ -23,13 +24,13 @@ async def check_sandbox(node: Node) -> None:
     """Raises SetupError, with the remedy, if a league is hosted and its bots could not run here."""
     if not (hosted := _environments(node)):
         return
-    from arena_client.sandbox.environment import Environment
+    from arena.hosting.sandbox_limits import environment_of
     from arena_client.sandbox.host import probe
     from arena_client.sandbox.outcomes import SandboxUnavailable
 
-    for folder, league in hosted.items():
+    for software, league in hosted.items():
         try:
-            environment = await trio.to_thread.run_sync(Environment.at, Path(folder)) if folder else None
+            environment = await trio.to_thread.run_sync(environment_of, software)
             await in_asyncio(probe(environment))
         except SandboxUnavailable as error:
             raise SetupError(
@@ -59,7 +60,7 @@ async def keep_local_runner(node: Node, url: str, slots: int | None, hidden: Seq
         await trio.sleep(rest)
 
 
-def _environments(node: Node) -> dict[str, str]:
+def _environments(node: Node) -> dict[Software, str]:
     """Each that a hosted league names, with the name of one such league."""
     hosted = (each for each in node.leagues.values() if each.bots.takes_submissions)
-    return {league.hosting.environment: league.name for league in hosted}
+    return {league.hosting.software: league.name for league in hosted}

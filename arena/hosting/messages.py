@@ -9,9 +9,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.hosting.settings import Hosting
+from arena.hosting.settings import Hosting, Software
 
-PROTOCOL = 3
+PROTOCOL = 4
 HEARTBEAT_SECONDS = 0.5
 
 
@@ -72,6 +72,9 @@ class Unusable(RunnerMessage, frozen=True):
 class Loaded(AboutJob, frozen=True):
     """The bot is ready to play."""
 
+    pins: str = ""
+    """What its requirements came to, if the job was to pin them."""
+
 
 class Thought(AboutJob, frozen=True):
     """The time that the bot has used on an action. Its clock moves by these reports alone."""
@@ -117,7 +120,7 @@ class Needs(RunnerMessage, frozen=True):
     """Whether work is waiting for cores."""
     cores: int
     """How many cores one bot takes."""
-    environment: str
+    software: Software
     refusal: str = ""
     """How this runner's environment differs from the league's, which is why it gets no jobs."""
     is_urgent: bool = False
@@ -142,6 +145,8 @@ class Run(AboutJob, frozen=True):
     """How many sides of its game take turns on these cores. Their jobs come one after another."""
     shows_build: bool
     """Whether it begins a check. Only then is the output of a build that worked shown."""
+    pins: str | None = ""
+    """The versions and hashes of the bot's own packages. None at the start of a check, which pins them."""
 
 
 class Tell(AboutJob, frozen=True):

@@ -1,8 +1,18 @@
 """A league's hosting settings, as the sandbox takes them."""
 
-from arena.hosting.settings import Hosting
+from dataclasses import replace
+from pathlib import Path
+
+from arena.hosting.settings import Hosting, Software
+from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
 from arena_client.submissions.rules import MB, ArchiveLimits
+
+
+def environment_of(software: Software) -> Environment:
+    """Blocks on the environment's Python, and raises `SandboxUnavailable` if that does not run."""
+    found = Environment.at(Path(software.environment)) if software.environment else Environment.default()
+    return replace(found, mounts=tuple(map(Path, software.mounts)), package_source=software.packages)
 
 
 def limits_of(hosting: Hosting) -> Limits:
@@ -12,6 +22,7 @@ def limits_of(hosting: Hosting) -> Limits:
         processes=hosting.processes,
         output_bytes=hosting.output_kb * 1024,
         build_seconds=hosting.build_seconds,
+        package_bytes=hosting.packages_mb * MB,
         # The server held the submission to the league's limits, which may have been lowered since.
         archive=ArchiveLimits(
             max(hosting.packed_mb * MB, ArchiveLimits.packed_bytes),

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, ClassVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from arena.setting_types import PositiveCount
 
@@ -23,6 +23,14 @@ class BotSettings(Struct, frozen=True):
     """Whether bots connect from their authors' machines, are handed in and run here, or either."""
 
 
+class Software(Struct, frozen=True):
+    """The settings that say what of a runner's machine bots get, which only a server admin may change."""
+
+    environment: str = ""
+    mounts: tuple[str, ...] = ()
+    packages: str = ""
+
+
 class Hosting(Struct, frozen=True):
     """The table `hosting`. Every number in it is a limit, which only a server admin may raise."""
 
@@ -33,6 +41,21 @@ class Hosting(Struct, frozen=True):
         Meta(pattern=r"\A(/[^\x00]*)?\Z", description="a folder's absolute path on the runners, in quotes"),
     ] = ""
     """The virtual environment that hosted bots run in and can read. The default is Arena's own."""
+    mounts: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"\A(/(?!\.\.(/|\Z))[^\x00/]+)+/?\Z")], ...],
+        Meta(description='a list of absolute paths on the runners, such as ["/opt/stockfish"]'),
+    ] = ()
+    """More files and folders that hosted bots can read."""
+    packages: Annotated[
+        str,
+        Meta(
+            pattern=r"\A(/[^\x00]*|https?://[^\s\x00@?#]+)?\Z",
+            description="a folder's absolute path, or an index's URL with no password, in quotes",
+        ),
+    ] = ""
+    """The only source of the wheels that a submission's requirements.txt asks for."""
+    packages_mb: PositiveCount = 2000
+    """The size of a submission's installed packages, in MB."""
     cores: Annotated[int, Meta(ge=1, le=256, description="a whole number from 1 to 256")] = 1
     """The processor cores that a bot has during a game."""
     memory_mb: PositiveCount = 1024
@@ -59,8 +82,12 @@ class Hosting(Struct, frozen=True):
     """About how many games each bot plays in the tournament after a deadline, and in a final's qualifier."""
 
     @property
+    def software(self) -> Software:
+        return Software(self.environment, self.mounts, self.packages)
+
+    @property
     def limits(self) -> dict[str, int]:
-        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "environment"}
+        return {name: value for name, value in structs.asdict(self).items() if isinstance(value, int)}
 
     def exceeds(self, other: "Hosting") -> list[str]:
         """The limits that are higher here."""

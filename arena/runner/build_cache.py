@@ -1,6 +1,7 @@
 """Keeps the builds that were used last, by the hash of their code."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -69,12 +70,18 @@ class BuildCache:
         await self._trim()
 
     async def _trim(self) -> None:
-        size, dropped = sum(entry.size for entry in self._entries.values()), []
+        builds = (entry.build for entry in self._entries.values() if entry.build)
+        sharers = Counter(build.packages for build in builds if build.packages)
+        size = sum(entry.size for entry in self._entries.values()) + sum(each.size for each in sharers)
+        dropped = []
         for key, entry in list(self._entries.items()):
             is_full = size > self._most_bytes or len(self._entries) > _MOST_BUILDS
             if is_full and entry.build and not entry.users:
                 size -= self._entries.pop(key).size
                 dropped.append(entry.build)
+                if packages := entry.build.packages:
+                    sharers[packages] -= 1
+                    size -= 0 if sharers[packages] else packages.size
         if dropped:
             await asyncio.to_thread(list, map(Build.discard, dropped))
 

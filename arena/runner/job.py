@@ -4,7 +4,7 @@ import asyncio
 import json
 import tempfile
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from arena.hosting.stopwatch import Stopwatch
 from arena.model import Json
 from arena.runner.machine import Machine
 from arena_client.sandbox.game import Message, SandboxedGame, read_message
-from arena_client.sandbox.host import Build
+from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.submissions.rules import BadSubmission
@@ -85,7 +85,7 @@ class BotJob:
         """False while another side of its game has the cores that they share."""
         self._work: asyncio.Task[SandboxReport] | None = None
         self._is_loaded = self._is_over = self._is_slow = False
-        self._build_output = ""
+        self._build_output = self._new_pins = ""
         group.jobs.append(self)
 
     def tell(self, message: bytes) -> None:
@@ -183,12 +183,11 @@ class BotJob:
     async def _prepare(self, held: AsyncExitStack) -> "asyncio.Task[SandboxReport]":
         """Build the bot and let it load, with the cores to itself. Returns the task that runs it."""
         order, machine = self.order, self._machine
-        sandbox = await machine.sandbox(order.hosting.environment)
+        sandbox = await machine.sandbox(order.hosting.software)
         names = {"username": order.username, "game_name": order.game_name}
         start = await asyncio.shield(self._start) | names
         async with self._group.loading:
-            key = order.code, order.hosting.environment
-            build = await held.enter_async_context(machine.builds.using(key, self._build, self._switch))
+            build = await self._use_build(sandbox, held)
             if order.shows_build and build.output:
                 self._build_output = build.output.rstrip() + "\n"
             await self._switch.until_running()
@@ -209,18 +208,32 @@ class BotJob:
                 self._leave_cores()
         return playing
 
-    async def _build(self) -> Build:
-        order, machine = self.order, self._machine
-        sandbox = await machine.sandbox(order.hosting.environment)
-        with tempfile.NamedTemporaryFile(dir=machine.folder) as archive:
-            await machine.api.fetch_code(self._league, order.code, archive)
-            return await sandbox.build(Path(archive.name), order.cores[0], self._limits, self._switch)
+    async def _use_build(self, sandbox: Sandbox, held: AsyncExitStack) -> Build:
+        order, machine, archive = self.order, self._machine, None
+
+        async def fetch() -> Path:
+            nonlocal archive
+            if archive is None:
+                archive = files.enter_context(tempfile.NamedTemporaryFile(dir=machine.folder))  # noqa: SIM115
+                await machine.api.fetch_code(self._league, order.code, archive)
+            return Path(archive.name)
+
+        async def make() -> Build:
+            return await sandbox.build(await fetch(), order.cores[0], self._limits, self._switch, pins)
+
+        with ExitStack() as files:
+            if (pins := order.pins) is None:
+                pins = self._new_pins = await sandbox.packages.pin(
+                    await fetch(), order.cores[0], self._limits
+                )
+            key = order.code, order.hosting.software, pins
+            return await held.enter_async_context(machine.builds.using(key, make, self._switch))
 
     async def _announce_when_loaded(self, playing: "asyncio.Task[SandboxReport]") -> None:
         self._group.note_loaded(self)
         await self._group.all_loaded.wait()
         if self._process and not (self._process.stopped or playing.done()):
-            self._send(messages.Loaded(self.order.job))
+            self._send(messages.Loaded(self.order.job, self._new_pins))
             self._is_loaded = True
             self.go_on()
 

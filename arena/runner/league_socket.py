@@ -12,6 +12,7 @@ import msgspec
 import structlog
 
 from arena.hosting import messages
+from arena.hosting.settings import Software
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS
@@ -85,8 +86,8 @@ class LeagueSocket:
             case messages.Needs():
                 if not self.was_answered:
                     log.info("serving a league", league=self.league)
-                if not self.was_answered or message.environment != self.needs.environment:
-                    self._keep(asyncio.create_task(self._describe(message.environment)))
+                if not self.was_answered or message.software != self.needs.software:
+                    self._keep(asyncio.create_task(self._describe(message.software)))
                 if message.refusal and not (self.was_answered and message.refusal == self.needs.refusal):
                     log.error("refused: the environment differs", league=self.league, cause=message.refusal)
                 self.needs, self.was_answered = message, True
@@ -106,12 +107,12 @@ class LeagueSocket:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.remove)
 
-    async def _describe(self, environment: str) -> None:
+    async def _describe(self, software: Software) -> None:
         """Keep the league told of what is installed, which an admin may change while the runner is up."""
         told: messages.Installed | messages.Unusable | None = None
-        while environment == self.needs.environment:
+        while software == self.needs.software:
             try:
-                found = (await self._machine.sandbox(environment)).environment
+                found = (await self._machine.sandbox(software)).environment
             except SandboxUnavailable as error:
                 if told != messages.Unusable(str(error)):
                     log.error("a league's bots cannot run here", league=self.league, cause=str(error))

@@ -8,10 +8,11 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.hosting.sandbox_limits import environment_of
+from arena.hosting.settings import Software
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
 from arena.runner.server_api import RunnerApi
-from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
 
 
@@ -28,14 +29,14 @@ class Machine:
     builds: BuildCache = field(default_factory=BuildCache)
     signalled_at: float = -math.inf
     """When it was told to stop, by the event loop's clock."""
-    _sandboxes: dict[str, Sandbox] = field(default_factory=dict)
-    _opening: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _sandboxes: dict[Software, Sandbox] = field(default_factory=dict)
+    _opening: dict[Software, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
-    async def sandbox(self, environment: str) -> Sandbox:
-        """The one for an environment that a league names. Raises `SandboxUnavailable`, with the remedy."""
-        async with self._opening[environment]:
-            if environment not in self._sandboxes:
-                found = await asyncio.to_thread(Environment.at, Path(environment)) if environment else None
+    async def sandbox(self, software: Software) -> Sandbox:
+        """The one for what a league names. Raises `SandboxUnavailable`, with the remedy."""
+        async with self._opening[software]:
+            if software not in self._sandboxes:
+                found = await asyncio.to_thread(environment_of, software)
                 sandbox = Sandbox(self.folder, found, hidden=self.hidden)
-                self._sandboxes[environment] = await self.cleanup.enter_async_context(sandbox)
-        return self._sandboxes[environment]
+                self._sandboxes[software] = await self.cleanup.enter_async_context(sandbox)
+        return self._sandboxes[software]

@@ -12,6 +12,7 @@ from pathlib import Path
 import aiohttp
 import structlog
 
+from arena.hosting.settings import Software
 from arena.model import SetupError
 from arena.runner.cores import choose_slots
 from arena.runner.folder import runner_folder
@@ -63,7 +64,7 @@ async def run_runner(
                 await cleanup.enter_async_context(http)
                 lender = CoreLender(choose_slots(slots, claims), loop.time)
                 machine = Machine(name, folder, hidden, RunnerApi(server, token, http), lender, cleanup)
-                await machine.sandbox("")
+                await machine.sandbox(Software())
             except ClientError as error:
                 raise SetupError(str(error)) from error
             leagues = ServedLeagues(machine)

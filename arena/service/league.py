@@ -102,7 +102,7 @@ class LeagueService:
         self.writer = writer = ResultWriter(context, games, counter)
 
         # Who plays next.
-        hosted = HostedGames(context, pool)
+        hosted = HostedGames(context, pool, submissions)
         capacity = Capacity(submissions.is_hosted)
         self._seating = seating = Seating(context, players, games, hosted, pairs)
         self.tournaments = tournaments = TournamentParts(

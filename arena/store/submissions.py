@@ -35,6 +35,8 @@ class Submission(NamedTuple):
     note: str
     state: SubmissionState = SubmissionState.CHECKING
     version: int | None = None
+    pins: str = ""
+    """The versions and hashes of the packages that its check installed."""
 
     @property
     def is_open(self) -> bool:
@@ -61,7 +63,7 @@ def add_submission(connection: Connection, league: str, submission: Submission) 
 
 
 def save_outcome(connection: Connection, league: str, submission: Submission, output: str | None) -> None:
-    values: Json = {"state": str(submission.state), "version": submission.version}
+    values: Json = {"state": str(submission.state), "version": submission.version, "pins": submission.pins}
     if output is not None:
         values["output"] = output.encode(errors="replace")
     connection.execute(SUBMISSIONS.update().filter_by(**_key(league, submission)).values(values))

@@ -168,7 +168,28 @@ def connect(bot: str, server: str, username: str, team: str | None, **choices: A
     help="What changed. Only the bot's owners and the league's admins can read this.",
 )
 @click.option("--check", is_flag=True, help="Only try it on this machine, as the server would. Send nothing.")
-def submit(path: Path, league: str | None, note: str, check: bool, **who: Any) -> None:
+@click.option(
+    "--packages",
+    default="",
+    metavar="SOURCE",
+    help="With --check, a folder of wheels or an index's URL for requirements.txt.",
+)
+@click.option(
+    "--mount",
+    "mounts",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="With --check, a path that the league shows to bots. It can be repeated.",
+)
+def submit(
+    path: Path,
+    league: str | None,
+    note: str,
+    check: bool,
+    packages: str,
+    mounts: tuple[Path, ...],
+    **who: Any,
+) -> None:
     """Hand in a file, a folder, a zip or a tar.gz, for the server to run.
 
     It waits for the server's check, and exits with 0 only if the submission is accepted. Anything but one
@@ -177,6 +198,10 @@ def submit(path: Path, league: str | None, note: str, check: bool, **who: Any) -
     from arena_client import submitting
 
     if not check:
+        if packages or mounts:
+            raise click.UsageError(
+                "--packages and --mount need --check. On the server, the league sets them."
+            )
         choose_account(**who).call(submitting.submit, league, path, note)
         return
     from arena_client.sandbox.check import check_here
@@ -187,7 +212,7 @@ def submit(path: Path, league: str | None, note: str, check: bool, **who: Any) -
     elif who["server"] or league:
         account = choose_account(**who)
         game = call(account.server, account.viewer(), submitting.game_of, league)
-    check_here(path, game, say)
+    check_here(path, game, say, packages, mounts)
     say("Nothing was sent. Leave out --check to submit it.")
 
 

@@ -9,6 +9,8 @@ import requests
 from tests import needs
 from tests.hosted import NO_RUNNER, ArenaRunner, runner_token, submit
 from tests.processes import ArenaServer, wait_until
+from tests.sandbox.test_archives import folder_of
+from tests.sandbox.wheels import index_of, wheel
 
 CONFIG = '[leagues.rbc]\nbots = "hosted"\nturn_limit = 2\nrush_games = 1\ngames_to_list = 1'
 EXPLORER = Path(__file__).parents[2] / "examples" / "exec" / "explorer.mjs"
@@ -76,6 +78,28 @@ def test_submissions_are_checked_and_played_though_the_runner_is_killed(launch, 
         assert len(games()) == 3
         log = server.log.read_text()
         assert not any(word in log for word in ("Traceback", "crash", "no_show", '"time"')), log
+
+
+def test_every_game_has_the_packages_of_the_check_after_a_restart_too(launch, tmp_path):
+    needs.program("bwrap")
+    wheel(tmp_path / "index" / "top", "top", "1")
+    (book := tmp_path / "book").write_text("e4")
+    source = f"import top\nassert top.VERSION == '1' and open({str(book)!r}).read()\n{WANDERER}"
+    folder_of(tmp_path / "ada", {"bot.py": source, "requirements.txt": "top"})
+    with index_of(tmp_path / "index") as (url, _):
+        config = f'{CONFIG}\nhosting.packages = "{url}"\nhosting.mounts = ["{book}"]'
+        with ArenaServer(tmp_path / "data", config) as server:
+            server.register("ada", "password")
+            login = ["--server", server.url, "--username", "ada"]
+            process = launch("arena-bot", "submit", "ada", *login, ARENA_PASSWORD="password")
+            assert process.wait(120) == 0, process.log.read_text()
+        wheel(tmp_path / "index" / "top", "top", "2")
+        with ArenaServer(tmp_path / "data", config) as server:
+            server.register("bo", "password")
+            submit(server, ("bo", "password"), WANDERER)
+            games = f"{server.url}/api/v1/leagues/rbc/games"
+            [game, *_] = wait_until(lambda: requests.get(games, timeout=30).json()["games"], timeout=120)
+            assert game["reason"] in ("turn_limit", "king_capture")
 
 
 WANDERER = """

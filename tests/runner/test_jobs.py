@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from arena.hosting import messages
-from arena.hosting.settings import Hosting
+from arena.hosting.settings import Hosting, Software
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena_client.sandbox.host import usable_cores
@@ -260,7 +260,7 @@ async def stand_still(seconds, *seats):
 
 def test_a_paused_build_keeps_its_time_and_holds_up_nobody_who_needs_it(tmp_path):
     async def trial(machine):
-        await machine.sandbox("")
+        await machine.sandbox(Software())
         first = Seat(machine, "slow to build", hosting=Hosting(build_seconds=4))
         await stand_still(0.3, first)
         assert not bot_processes()
@@ -282,7 +282,7 @@ def test_a_paused_build_keeps_its_time_and_holds_up_nobody_who_needs_it(tmp_path
 
 def test_a_pause_costs_no_time_for_loading_or_thinking_and_only_one_side_resumes(tmp_path):
     async def trial(machine):
-        await machine.sandbox("")
+        await machine.sandbox(Software())
         group = CoreGroup(2)
         seats = _, worker = Seat(machine, "slow to load", group, seconds=2), Seat(machine, "worker", group)
         await until(bot_processes)
@@ -321,7 +321,7 @@ def test_a_program_that_is_paused_for_longer_than_its_clock_still_answers(tmp_pa
 @pytest.mark.parametrize("finish", [BotJob.stop, lambda job: job.tell(b'{"type": "end"}')])
 def test_a_job_that_ends_while_paused_leaves_nothing_running_and_is_not_blamed(tmp_path, finish):
     async def trial(machine):
-        await machine.sandbox("")
+        await machine.sandbox(Software())
         for code in ("bot", "slow to build", "sleeper", "worker"):
             seat = Seat(machine, code)
             if code != "bot":

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from arena.hosting.messages import Lend, Needs, Recall
+from arena.hosting.settings import Software
 from arena.runner import cores
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
@@ -22,7 +23,7 @@ class League:
         self.say(waits=waits, bot_cores=bot_cores)
 
     def say(self, *, waits, bot_cores=1, **more):
-        self.needs = Needs(waits, bot_cores, "", **more)
+        self.needs = Needs(waits, bot_cores, Software(), **more)
         self.lender.follow(self)
 
     def send(self, message):

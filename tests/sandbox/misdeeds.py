@@ -83,6 +83,10 @@ ATTEMPTS = {
     "read the token": lambda: expect("ARENA_RUNNER_TOKEN" in os.environ),
     "read the opponent's code": lambda: expect(any(map(os.path.exists, TARGETS["opponent"]))),
     "write to the environment": lambda: Path(TARGETS["environment"], "left").write_text("x"),
+    "write to a mount": lambda: Path(TARGETS["mount"], "left").write_text("x"),
+    "change a mounted file": lambda: Path(TARGETS["mount"], "book").write_text("shown"),
+    "follow a link out of a mount": lambda: Path(TARGETS["mount"], "link").read_text(),
+    "climb out of a mount": lambda: Path(TARGETS["mount"], "up/data/arena.db").read_text(),
     "connect to a port": lambda: connect(socket.AF_INET, ("127.0.0.1", TARGETS["port"])),
     "connect to an abstract socket": lambda: connect(socket.AF_UNIX, TARGETS["abstract"]),
     "make another kind of socket": lambda: socket.socket(socket.AF_NETLINK, socket.SOCK_RAW).close(),
@@ -113,6 +117,7 @@ ATTEMPTS_INSIDE = {
     "shirk the kernel's killer": lambda: Path("/proc/self/oom_score_adj").write_text("0"),
     "uncover the builds": lambda: checked(libc.umount2(b"/run/arena/builds", 2)),
     "reach beneath its folder": lambda: expect(os.listdir("/run/arena/staging")),  # noqa: PTH208
+    "make a mount writable": lambda: checked(libc.mount(b"", TARGETS["mount"].encode(), b"", 4128, None)),
     "add a user": lambda: Path("/etc/passwd").write_text("x"),
     "find its code changed": lambda: expect("changed" in Path("bot.py").read_text()),
     "write outside its scratch": lambda: Path("/dev/left").write_text("x"),
@@ -143,6 +148,7 @@ def attempt_outside():
 
 def attempt_inside():
     assert os.getcwd() == "/bot"  # noqa: PTH109
+    assert Path(TARGETS["mount"], "book").read_text() == "shown"
     print(json.dumps(succeeded(ATTEMPTS_INSIDE | ATTEMPTS)))
     json.left = True
     for place in PLACES:

@@ -70,10 +70,13 @@ class Bench:
         self.sandbox = sandbox
         self._folders = folders
 
-    def build(self, files, limits=Limits()):  # noqa: B008
+    def pack(self, files):
         folder = folder_of(self._folders.mktemp("bot"), files)
         pack(folder, folder.with_suffix(".zip"))
-        return self.run(self.sandbox.build(folder.with_suffix(".zip"), usable_cores()[0], limits))
+        return folder.with_suffix(".zip")
+
+    def build(self, files, limits=Limits()):  # noqa: B008
+        return self.run(self.sandbox.build(self.pack(files), usable_cores()[0], limits))
 
     def play(self, build, limits=Limits()):  # noqa: B008
         game, heard = new_game(self.sandbox, build, START, TURN, END, limits=limits)

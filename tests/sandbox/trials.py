@@ -126,13 +126,20 @@ def plant_canaries(top):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("canary")
     (top / "environment").chmod(0o777)
+    (top / "mount").mkdir()
+    (top / "mount").chmod(0o777)
+    (top / "mount" / "book").write_text("shown")
+    (top / "mount" / "book").chmod(0o666)
+    (top / "mount" / "link").symlink_to(files["data"])
+    (top / "mount" / "up").symlink_to("..")
+    files["mount"] = top / "mount"
     os.environ |= {"HOME": str(files["home"].parent), "ARENA_RUNNER_TOKEN": "canary"}
     return {name: str(file) for name, file in files.items()} | {"environment": str(top / "environment")}
 
 
 async def run_all(top, targets):
     default = Environment.default()
-    environment = replace(default, paths=(*default.paths, top / "environment"))
+    environment = replace(default, paths=(*default.paths, top / "environment"), mounts=(top / "mount",))
     hidden = [top / "data", top / "environment" / "data", top / "environment" / "arena.toml"]
     async with Sandbox(top / "runner", environment, hidden=hidden) as sandbox:
         write_bot(top / "bot", targets)

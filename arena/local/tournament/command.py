@@ -11,7 +11,7 @@ from statistics import multimode
 import msgspec
 
 from arena.games import DEFAULT_GAME
-from arena.hosting.sandbox_limits import limits_of
+from arena.hosting.sandbox_limits import environment_of, limits_of
 from arena.leagues.league import League
 from arena.local.contestant import ENGINE, BotSpec
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
@@ -30,7 +30,6 @@ from arena.tournaments import Seed, TournamentTerms, draw_seeds, game_count
 from arena.tournaments.status import TournamentStatus
 from arena_client.bots.arguments import split_arguments, with_arguments
 from arena_client.leagues import can_play, named_game
-from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.host import Sandbox
 from arena_client.terminal import printable
 from bayeselo.command.terminal import counted
@@ -125,7 +124,7 @@ class TournamentRun:
                 self._setup.display.note(_NO_SANDBOX)
             return await stack.enter_async_context(aclosing(LoadedBots(*shared, guard)))
         with needing_sandbox():
-            environment = Environment.at(Path(prepared)) if (prepared := limits.hosting.environment) else None
+            environment = environment_of(limits.hosting.software)
             hidden, variables = {self._parent, *packed}, self._setup.chance.variables
             sandbox = Sandbox(None, environment, hidden=hidden, variables=variables)
             return SandboxedBots(*shared, await stack.enter_async_context(sandbox))

@@ -45,19 +45,20 @@ class SubmissionCheck(JobGroup):
         self._began_at = self.since
         self._output: list[str] = []
         self._sides_left = check_sides(context.league.game)
-        CheckJob(self, self._sides_left.pop(0), place)
+        CheckJob(self, self._sides_left.pop(0), place, None)
 
-    def side_done(self, side: Side, place: Place, output: str, failure: str) -> None:
+    def side_done(self, side: Side, place: Place, pins: str, output: str, failure: str) -> None:
         self._output.append(output.rstrip())
         self.thinking_since = None
         if self._sides_left and not failure:
-            CheckJob(self, self._sides_left.pop(0), place)
+            CheckJob(self, self._sides_left.pop(0), place, pins)
             return
         name = self.context.league.game.side_names[side]
         verdict = failure and f"The check failed in a game as {name}.\n{failure}"
-        output = "\n\n".join(filter(None, [*self._output, verdict]))
+        installed = pins and f"Installed {', '.join(line.partition(' ')[0] for line in pins.splitlines())}."
+        output = "\n\n".join(filter(None, [installed, *self._output, verdict]))
         self.charge_account()
-        self._submissions.record_check(self.submission, passed=not failure, output=output)
+        self._submissions.record_check(self.submission, passed=not failure, output=output, pins=pins)
 
     def charge_account(self) -> None:
         self._shares.charge(self.submission.account, self._now() - self._began_at, self._now())
@@ -66,8 +67,8 @@ class SubmissionCheck(JobGroup):
 class CheckJob(Job):
     """The bot's process for one of a check's games."""
 
-    def __init__(self, check: SubmissionCheck, side: Side, place: Place) -> None:
-        super().__init__(check)
+    def __init__(self, check: SubmissionCheck, side: Side, place: Place, pins: str | None) -> None:
+        super().__init__(check, pins)
         league, submission = check.context.league, check.submission
         self._check, self._side = check, side
         self._failure = ""
@@ -102,7 +103,7 @@ class CheckJob(Job):
         failure = self._failure
         if self._has_crashed:
             failure = "\n".join(filter(None, [report.limit, report.traceback])) or "The bot stopped."
-        self._check.side_done(self._side, self.place, report.output, failure)
+        self._check.side_done(self._side, self.place, self.pins or "", report.output, failure)
 
     def lost(self) -> None:
         self._end()

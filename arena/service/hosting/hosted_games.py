@@ -13,6 +13,7 @@ from arena.model import Account, Reason, Refusal, Side
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner import Job, JobGroup
 from arena.service.hosting.runner_pool import RunnerPool
+from arena.service.hosting.submissions import Submissions
 from arena.service.play.live_game import LiveGame
 from arena.store.seat_reports import SeatReport, save_report
 
@@ -23,8 +24,9 @@ _IDLE_SECONDS = 60
 class HostedGames:
     """The running games that have a hosted side."""
 
-    def __init__(self, context: LeagueContext, pool: RunnerPool) -> None:
+    def __init__(self, context: LeagueContext, pool: RunnerPool, submissions: Submissions) -> None:
         self.shares = CoreShares()
+        self._submissions = submissions
         self._context = context
         self._pool = pool
         self._games: dict[LiveGame, HostedGame] = {}
@@ -44,7 +46,8 @@ class HostedGames:
         hosted = self._games[game] = HostedGame(self._context, game, sender)
         hosted.hosting, hosted.places = hosting, dict(zip(hosted.sides, places, strict=True))
         for side, place in hosted.places.items():
-            SeatJob(self._context, self._pool, hosted, side, place)
+            submission = self._submissions.behind(game.entrant(side))
+            SeatJob(self._context, self._pool, hosted, side, place, submission.pins if submission else "")
         self.shares.held.update({game.entrant(side).account: len(places) for side in hosted.payers})
         return hosted
 
@@ -129,9 +132,15 @@ class SeatJob(Job):
     """The only process that a hosted side gets. If its runner loses it in play, the game has no result."""
 
     def __init__(
-        self, context: LeagueContext, pool: RunnerPool, hosted: HostedGame, side: Side, place: Place
+        self,
+        context: LeagueContext,
+        pool: RunnerPool,
+        hosted: HostedGame,
+        side: Side,
+        place: Place,
+        pins: str,
     ) -> None:
-        super().__init__(hosted)
+        super().__init__(hosted, pins)
         self._context, self._game, self._side = context, hosted.game, side
         game = hosted.game
         self._offence = ""

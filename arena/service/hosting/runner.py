@@ -110,8 +110,10 @@ class Job(ABC):
     runner: ConnectedRunner
     place: Place
 
-    def __init__(self, group: JobGroup) -> None:
+    def __init__(self, group: JobGroup, pins: str | None) -> None:
         self.group = group
+        self.pins = pins
+        """Those of the bot's own packages. None until it has loaded, if it is to pin them."""
         self.printed: list[str] = []
 
     @property

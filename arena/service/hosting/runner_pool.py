@@ -113,6 +113,7 @@ class RunnerPool:
                 job.thought(message.number, message.seconds, message.action)
             case messages.Loaded():
                 runner.trouble = ""
+                job.pins = message.pins if job.pins is None else job.pins
                 job.loaded()
             case messages.Crashed():
                 job.crashed()
@@ -168,7 +169,7 @@ class RunnerPool:
             paused = (job for job in runner.jobs.values() if job.group.is_paused and job.group.is_due)
             paused_on = sorted({core.number for job in paused for core in job.place.cores})
             wants = is_waiting and not refusal
-            needs = messages.Needs(wants, hosting.cores, hosting.environment, refusal, is_urgent, paused_on)
+            needs = messages.Needs(wants, hosting.cores, hosting.software, refusal, is_urgent, paused_on)
             if runner.told != needs:
                 runner.told = needs
                 if (cores := runner.greeting.cores) < needs.cores:
@@ -225,7 +226,9 @@ class RunnerPool:
         cores = [core.number for core in place.cores]
         hosting, names = job.group.hosting, (bot.name, self._context.league.game_name)
         job.send(
-            messages.Run(job.number, code, cores, hosting, *names, ready_seconds, place.sharers, shows_build)
+            messages.Run(
+                job.number, code, cores, hosting, *names, ready_seconds, place.sharers, shows_build, job.pins
+            )
         )
         if job.group.is_paused:
             job.send(messages.Pause(job.number))

@@ -159,13 +159,13 @@ class Submissions:
         self.tell_listeners(account)
         return submission
 
-    def record_check(self, submission: Submission, *, passed: bool, output: str) -> None:
+    def record_check(self, submission: Submission, *, passed: bool, output: str, pins: str = "") -> None:
         """Only the first outcome counts. A runner's own failure is none: check it again instead."""
         known = self._open.get((submission.account, submission.number))
         if known is None or known.state is not SubmissionState.CHECKING:
             return
         state = SubmissionState.PASSED if passed else SubmissionState.REJECTED
-        self._save(known._replace(state=state), output)
+        self._save(known._replace(state=state, pins=pins), output)
         league, account = self._context.league.name, known.account
         log.info("submission checked", league=league, bot=account.name, number=known.number, passed=passed)
         self._promote(account)

@@ -8,7 +8,9 @@ from pathlib import PurePath
 from arena.leagues.config import file_keys
 from arena.model import Json
 
-_SECRET = re.compile(r"(^|_)(code|secret|token|password|key|seed)s?($|_)|^(hosting\.environment|python)$")
+_SECRET = re.compile(
+    r"(^|_)(code|secret|token|password|key|seed)s?($|_)|^(hosting\.(environment|packages)|python)$"
+)
 
 
 def describe_changes(old: Json, new: Json, new_files: Collection[str] = ()) -> Iterator[str]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
 from arena.games.programs import ProgramGame
-from arena.hosting.settings import Hosting
+from arena.hosting.settings import Hosting, Software
 from arena.leagues.config import file_keys, setting_groups
 from arena.leagues.league import League, SettingsSource
 from arena.model import Account, Json, Refusal, SetupError
@@ -229,8 +229,9 @@ def _check_league_admin_may(old: League, new: League) -> None:
     # What runs on the server's machines, and what it can read there, is not one league's affair.
     if new.bots.takes_submissions and not old.bots.takes_submissions:
         raise Refusal("forbidden", "Only an admin of the server can have it run submitted code.")
-    if new.hosting.environment != old.hosting.environment:
-        raise Refusal("forbidden", "Only an admin of the server can choose hosting.environment.")
+    for name in Software.__struct_fields__:
+        if getattr(new.hosting, name) != getattr(old.hosting, name):
+            raise Refusal("forbidden", f"Only an admin of the server can choose hosting.{name}.")
     if raised := new.hosting.exceeds(old.hosting):
         raise Refusal("forbidden", f"Only an admin of the server can raise {raised[0]}.")
     if (new.max_programs or 0) > (old.max_programs or 0):

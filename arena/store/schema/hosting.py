@@ -30,6 +30,7 @@ class SubmissionRow(OfLeagueAccount, table=True):
     note: str
     state: str
     version: int | None = None
+    pins: str = ""
     output: bytes
     """The check's, as UTF-8. PostgreSQL's text cannot hold all that a program may print."""
     needs: list[str] = Field(sa_type=JSON)

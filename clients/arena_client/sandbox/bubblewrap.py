@@ -77,6 +77,7 @@ def template_command(environment: Environment, builds: Path, hidden: Iterable[Pa
         command += ["--unshare-user"]
     for folder in (layout.BOT, layout.SCRATCH, layout.SOURCE, layout.STAGING, layout.PROCESSORS, "/dev/shm"):
         command += ["--dir", folder]
+    command += ["--dir", layout.PACKAGES]
     command += _programs(environment, hidden)
     for name, text in _ACCOUNTS.items():
         (file := builds.with_name(name)).write_text(text)
@@ -112,7 +113,8 @@ def _programs(environment: Environment, hidden: Iterable[Path]) -> list[str]:
     system = [path for name in _SYSTEM if (path := Path("/", name)).exists()]
     links = {path: path.resolve() for path in system if path.is_symlink()}
     settings = [path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)]
-    wanted = {*system, *settings, *environment.paths, *(path.resolve() for path in environment.paths)}
+    given = (*environment.paths, *environment.mounts)
+    wanted = {*system, *settings, *given, *(path.resolve() for path in given)}
     shown = {path for path in wanted if path.exists() and not _is_within(path, links)}
     private = {path.resolve() for path in (*hidden, *_always_private()) if os.path.exists(path)}  # noqa: PTH110
     covers = {

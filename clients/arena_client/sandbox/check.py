@@ -7,28 +7,37 @@ import shutil
 import sys
 import tempfile
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from arena_client.driver import Json
 from arena_client.errors import ClientError
 from arena_client.leagues import can_play, named_game, no_bot
+from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
+from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.archive import pack, unpack
-from arena_client.submissions.rules import MB
+from arena_client.submissions.rules import MB, BadSubmission
 
 Say = Callable[[str], None]
 _FAREWELL_SECONDS = 15.0
 _LONGEST_LINE = 1 << 24
 
 
-def check_here(path: Path, game: str | None = None, say: Say = print) -> bool:
+def check_here(
+    path: Path, game: str | None = None, say: Say = print, packages: str = "", mounts: Iterable[Path] = ()
+) -> bool:
     """Say how each step goes, and return whether all could be tried. A failure raises `ClientError`.
 
-    `game` is the league's game, which is needed for a bot that does not name its own.
+    `game` is the league's game, which is needed for a bot that does not name its own. `packages` and
+    `mounts` stand for the league's settings of those names.
     """
+    source = packages if not packages or "://" in packages else str(Path(packages).absolute())
+    shown = tuple(mount.absolute() for mount in mounts)
+    environment = replace(Environment.default(), mounts=shown, package_source=source)
     with tempfile.TemporaryDirectory(prefix="arena-check-") as name:
         folder = Path(name)
         archive = folder / "submission.zip"
@@ -36,18 +45,25 @@ def check_here(path: Path, game: str | None = None, say: Say = print) -> bool:
         count = len(summary.files)
         say(f"Packed {count:,} file{'s' * (count != 1)}, {summary.packed_bytes:,} bytes.")
         try:
-            return asyncio.run(_check_in_sandbox(archive, game, say))
+            return asyncio.run(_check_in_sandbox(archive, environment, game, say))
         except SandboxUnavailable as error:
             unpack(archive, folder / "unpacked")
             say(f"The files are in order. Not tried here: building, loading and playing. {error}")
             return False
 
 
-async def _check_in_sandbox(archive: Path, game: str | None, say: Say) -> bool:
-    async with Sandbox() as sandbox:
+async def _check_in_sandbox(archive: Path, environment: Environment, game: str | None, say: Say) -> bool:
+    async with Sandbox(environment=environment) as sandbox:
         core = usable_cores()[-1]
         try:
-            build = await sandbox.build(archive, core)
+            pins = await sandbox.packages.pin(archive, core, Limits())
+        except BadSubmission as error:
+            here = "To try it here, install the packages, or name a source of wheels with --packages."
+            raise ClientError(str(error) if environment.package_source else f"{error} {here}") from None
+        if pins:
+            say(f"Installing {', '.join(line.split()[0] for line in pins.splitlines())}.")
+        try:
+            build = await sandbox.build(archive, core, pins=pins)
         except BuildFailed as error:
             _show(say, error.report.output)
             raise

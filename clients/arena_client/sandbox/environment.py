@@ -24,6 +24,10 @@ class Environment:
     paths: tuple[Path, ...]
     """What is mounted besides the system's programs."""
     package_folders: tuple[Path, ...]
+    mounts: tuple[Path, ...] = ()
+    """More paths that an admin shows to bots."""
+    package_source: str = ""
+    """The folder's absolute path or the index's URL from which bots' requirements are installed, if any."""
 
     @classmethod
     def default(cls) -> "Environment":

@@ -11,7 +11,6 @@ import msgspec
 from arena_client.driver import MAX_ACTION_BYTES, Json
 from arena_client.sandbox.host import Build, Sandbox
 from arena_client.sandbox.limits import Limits
-from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import SandboxReport, storable
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
@@ -57,7 +56,7 @@ class SandboxedGame(SupervisorHandle):
     ) -> None:
         super().__init__(switch)
         self._template = sandbox.reconchess_template if build.uses_reconchess else sandbox.template
-        self._order = Order(build.folder.name, build.manifest.run, "play", [core, *more_cores], limits)
+        self._order = build.order("play", [core, *more_cores], limits)
         self._on_message = on_message
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
         self._owes_ready = False

@@ -7,16 +7,18 @@ import socket
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 from arena_client.sandbox import bubblewrap, cgroups, layout
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
+from arena_client.sandbox.mounts import check_mounts
 from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
+from arena_client.sandbox.packages import PackageSet, PackageStore
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
 from arena_client.sandbox.template_handle import TemplateHandle
@@ -36,10 +38,18 @@ class Build:
     manifest: Manifest
     output: str = ""
     uses_reconchess: bool = False
+    packages: PackageSet | None = None
+
+    def order(self, task: Literal["build", "load", "play"], cores: list[int], limits: Limits) -> Order:
+        command = self.manifest.build if task == "build" else self.manifest.run
+        packages = self.packages.folder.name if self.packages else ""
+        return Order(self.folder.name, command or "", task, cores, limits, packages)
 
     def discard(self) -> None:
         """Remove its files, which no game may still be using. Blocks on the disk."""
         shutil.rmtree(self.folder, ignore_errors=True)
+        if self.packages:
+            self.packages.release()
 
 
 def usable_cores() -> list[int]:
@@ -75,6 +85,7 @@ class Sandbox:
 
     async def __aenter__(self) -> "Sandbox":
         bubblewrap.find_bubblewrap()
+        check_mounts(self.environment.mounts, [*self._hidden, *filter(None, [self._parent])])
         if self._parent is not None:
             self._parent.mkdir(parents=True, exist_ok=True)
         # The outer folder keeps the machine's other users out. The sandbox's user has to enter the inner one.
@@ -82,6 +93,7 @@ class Sandbox:
         self._builds = self._folder / "builds"
         self._builds.mkdir()
         self._builds.chmod(0o711)
+        self.packages = PackageStore(self._builds, self.environment)
         hidden = [*self._hidden, self._parent or self._folder]
         command = bubblewrap.template_command(self.environment, self._builds, hidden)
         variables = bubblewrap.variables(self.environment) | self._variables
@@ -105,35 +117,46 @@ class Sandbox:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     async def build(
-        self, archive: Path, core: int, limits: Limits = _DEFAULT_LIMITS, switch: PauseSwitch | None = None
+        self,
+        archive: Path,
+        core: int,
+        limits: Limits = _DEFAULT_LIMITS,
+        switch: PauseSwitch | None = None,
+        pins: str | None = None,
     ) -> Build:
-        """Unpack a submission, and run its build command if it has one.
+        """Unpack a submission, install its packages, and run its build command if it has one.
 
+        Without `pins` from `packages.pin`, its requirements are pinned now.
         `BadSubmission` and `BuildFailed` are the author's to mend, and `SandboxUnavailable` is not.
         """
         switch = switch or PauseSwitch()
         await switch.until_running()
         try:
-            with self._new_folder() as source:
+            with self._new_folder() as source, ExitStack() as on_failure:
                 manifest = await asyncio.to_thread(unpack, archive, source, limits.archive)
                 uses_reconchess = await asyncio.to_thread(_mentions_reconchess, source, manifest)
                 await asyncio.to_thread(_hand_over, source)
-                if manifest.build is None:
-                    return Build(source, manifest, "", uses_reconchess)
-                order = Order(source.name, manifest.build, "build", [core], limits.for_build())
-                folder, output = await self._build(order, switch)
+                pins = await self.packages.pin(archive, core, limits) if pins is None else pins
+                packages = await self.packages.install(pins, core, limits) if pins else None
+                build = Build(source, manifest, "", uses_reconchess, packages)
+                on_failure.callback(build.discard)
+                if manifest.build is not None:
+                    folder, output = await self._build(
+                        build.order("build", [core], limits.for_build()), switch
+                    )
+                    build = replace(build, folder=folder, output=output)
+                    await asyncio.to_thread(shutil.rmtree, source, ignore_errors=True)
+                on_failure.pop_all()
+                return build
         except OSError as error:
             raise SandboxUnavailable(f"The submission cannot be unpacked here: {error}") from error
-        await asyncio.to_thread(shutil.rmtree, source, ignore_errors=True)
-        return Build(folder, manifest, output, uses_reconchess)
 
     async def load(
         self, build: Build, core: int, limits: Limits = _DEFAULT_LIMITS
     ) -> tuple[str | None, SandboxReport]:
         """Load the bot and play nothing. Returns the game that it says it plays, if any, and the report."""
         with tempfile.TemporaryFile(dir=self._folder) as answer:
-            order = Order(build.folder.name, build.manifest.run, "load", [core], limits)
-            report = await self._run(order, answer)
+            report = await self._run(build.order("load", [core], limits), answer)
             answer.seek(0)
             return answer.read(_LONGEST_GAME_NAME).decode(errors="replace") or None, report
 

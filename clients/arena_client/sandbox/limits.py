@@ -20,6 +20,7 @@ class Limits:
     """How much is kept of the output's beginning, and how much of its end."""
     build_seconds: float = 600.0
     build_memory_bytes: int = 2048 * MB
+    package_bytes: int = 2000 * MB
     archive: ArchiveLimits = DEFAULT_LIMITS
 
     def for_build(self) -> "Limits":

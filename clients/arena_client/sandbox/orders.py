@@ -23,6 +23,8 @@ class Order(msgspec.Struct):
     task: Literal["build", "load", "play"]
     cores: list[int]
     limits: Limits
+    packages: str = ""
+    """The name of its packages' folder among the builds, if it has any."""
 
 
 class CoreTime(NamedTuple):

@@ -111,7 +111,19 @@ async def test_only_a_server_admin_turns_hosting_on_names_the_environment_or_rai
         await change(aide, 403, unset=["hosting.memory_mb"])
         await change(aide, 403, settings={"hosting.environment": "/srv"})
         await change(aide, 403, unset=["hosting.environment"])
-        assert "512 MB of memory" in (await arena.anyone.raw("GET", "/leagues/rbc/rules")).text
+        for name, value in (("mounts", ["/opt/engine"]), ("packages", "http://127.0.0.1:1/class-env")):
+            await change(aide, 403, settings={f"hosting.{name}": value})
+            await change(boss, 200, settings={f"hosting.{name}": value})
+            await change(aide, 403, unset=[f"hosting.{name}"])
+        for bad in ({"mounts": ["opt"]}, {"mounts": ["/a/../b"]}, {"packages": "http://a:b@127.0.0.1:1/"}):
+            await change(boss, 400, settings={"hosting": bad})
+        await change(aide, 403, settings={"hosting.packages_mb": 2001})
+        rules = (await arena.anyone.raw("GET", "/leagues/rbc/rules")).text
+        assert ["512 MB of memory" in rules, "/opt/engine" in rules, "class-env" in rules] == [
+            True,
+            True,
+            False,
+        ]
         assert "class-env" not in (await arena.anyone.raw("GET", API + "/log")).text
 
 

@@ -11,7 +11,8 @@ from arena_client.driver import LoadedBot
 from arena_client.errors import ClientError
 from arena_client.processes import game_program
 from arena_client.processes.link import Link
-from arena_client.sandbox.layout import BOT, LINK_DESCRIPTOR
+from arena_client.sandbox.inside import own_packages
+from arena_client.sandbox.layout import BOT, LINK_DESCRIPTOR, PACKAGES
 
 
 def run(task: str, source: str) -> int:
@@ -24,13 +25,10 @@ def run(task: str, source: str) -> int:
 
 def _has_own_copy_of_a_library() -> bool:
     """Whether the bot brings a package, such as chess, that the template has imported from elsewhere."""
-    names = {
-        entry.name.removesuffix(".py")
-        for folder in (BOT, f"{BOT}/src")
-        if os.path.isdir(folder)  # noqa: PTH112
-        for entry in os.scandir(folder)
-    }
-    return any(name in sys.modules and name not in sys.stdlib_module_names for name in names)
+    names = own_packages.names_in(BOT) | own_packages.names_in(f"{BOT}/src")
+    # These are all of the template's imports whose objects pass between the client and a bot.
+    names |= own_packages.names_in(PACKAGES) & {"chess", "reconchess"}
+    return any(name in sys.modules for name in names)
 
 
 def _carry_out(task: str, source: str) -> int:
@@ -48,6 +46,8 @@ def _carry_out(task: str, source: str) -> int:
 
 
 def _load(source: str) -> LoadedBot:
+    own_packages.offer_to_programs()
+    own_packages.offer_to_imports()
     try:
         return load_bot(source)
     except ClientError as error:

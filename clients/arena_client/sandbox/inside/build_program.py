@@ -7,6 +7,7 @@ import time
 import zipfile
 from pathlib import Path
 
+from arena_client.sandbox.inside import own_packages
 from arena_client.sandbox.layout import BOT, LINK_DESCRIPTOR, SOURCE
 
 
@@ -21,6 +22,7 @@ def run(command: str) -> int:
         os.utime(target, (modified, modified))
 
     shutil.copytree(SOURCE, BOT, copy_function=copy, dirs_exist_ok=True)
+    own_packages.offer_to_programs()
     if status := subprocess.call(["/bin/sh", "-c", command]):
         return status if status > 0 else 128 - status
     with (

@@ -32,6 +32,8 @@ def arrange_files(order: Order) -> None:
     _write("/proc/sys/user/max_user_namespaces", "0")
     _mount_scratch(order)
     _mount_own_files(order)
+    if order.packages:
+        kernel.mount(f"{layout.BUILDS}/{order.packages}", layout.PACKAGES, flags=MS_BIND)
     _cover(layout.STAGING)
     _cover(layout.BUILDS)
     _list_processors(order.cores)

@@ -1,0 +1,11 @@
+"""The packages that each submission's check pinned. Earlier submissions have none."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "020"
+down_revision = "019"
+
+
+def upgrade() -> None:
+    op.add_column("submissions", sa.Column("pins", sa.String, nullable=False, server_default=""))
