@@ -36,6 +36,7 @@ _SLOW = (
     "tests/local/test_tournament.py",
     *(f"test_arguments.py::test_{each}" for each in ("checkpoints", "arguments_reach", "a_wrong", "a_match")),
     "tests/runner/test_jobs.py",
+    "tests/sandbox/test_packages.py",
     "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",
     "test_average_leagues.py::test_a_poker_league",
