@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, select
 
-from arena.model import Entrant, Origin
+from arena.model import Entrant, Origin, Reason
 from arena.ratings import State
 from arena.store.leagues import last_number
 from arena.store.rows import entrant_in, fetch
@@ -43,22 +43,26 @@ class TournamentGame(NamedTuple):
     """Whether its origin is a tournament."""
     is_voided: bool
     seats: list[Entrant]
+    no_shows: set[int]
+    """The sides that were out from the start."""
 
 
 def tournament_games(engine: Engine, league: str) -> list[TournamentGame]:
     """The games that a tournament claims, or whose origin says that one should."""
     claims = TOURNAMENT_GAMES.c
     query = select(*GAMES.c["number", "origin", "state"], claims.tournament, *claims[KEY_COLUMNS])
-    query = query.add_columns(*SEATS.c["account_id", "kind", "version"], ACCOUNTS.c.name)
+    query = query.add_columns(*SEATS.c["account_id", "kind", "version", "out", "reason"], ACCOUNTS.c.name)
     query = query.select_from(GAMES.outerjoin(TOURNAMENT_GAMES).join(SEATS).join(ACCOUNTS))
     query = query.where((GAMES.c.origin == Origin.TOURNAMENT) | claims.tournament.is_not(None))
     rows = fetch(engine, query.where(GAMES.c.league == league).order_by(GAMES.c.number, SEATS.c.position))
     games = []
-    for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-4]):
+    for (number, origin, state, tournament, *parts), of_game in groupby(rows, lambda row: row[:-6]):
         key = None if tournament is None else key_in(*parts)
         is_marked, is_voided = origin == Origin.TOURNAMENT, state != State.CONFIRMED
-        seats = list(map(entrant_in, of_game))
-        games.append(TournamentGame(number, tournament, key, is_marked, is_voided, seats))
+        seats = list(of_game)
+        no_shows = {side for side, seat in enumerate(seats) if seat.out and seat.reason == Reason.NO_SHOW}
+        lineup = list(map(entrant_in, seats))
+        games.append(TournamentGame(number, tournament, key, is_marked, is_voided, lineup, no_shows))
     return games
 
 

@@ -68,6 +68,7 @@ def _problems(
     )
     snapshot = tournament.snapshot(is_finished=record.state is TournamentState.FINISHED)
     yield from _wrong_seats(record, games)
+    yield from _wrong_absences(stored, games)
     yield from _unplanned(stored, games, snapshot)
     yield from _repeated(stored)
     if record.state is TournamentState.FINISHED and not (tournament.is_over or _is_cut_short(record, games)):
@@ -105,6 +106,13 @@ def _wrong_seats(record: TournamentRecord, games: Sequence[TournamentGame]) -> I
                         f"{entrant.account.name} played game {game.number} as version {seat.version},"
                         f" but was locked at version {entrant.version}"
                     )
+
+
+def _wrong_absences(stored: StoredTournament, games: Sequence[TournamentGame]) -> Iterator[str]:
+    absent = {game.number: game.outcome.absent for game in stored.played}
+    for game in games:
+        if not game.no_shows.issuperset(absent.get(game.number, ())):
+            yield f"game {game.number} counts as forfeited by a side that played it"
 
 
 def _unplanned(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 import trio
+from sqlalchemy import text
 
 from arena.service.verification.games import check_games
 from arena.service.verification.tournaments import check_tournaments
@@ -107,6 +108,10 @@ async def test_games_go_ahead_without_an_entrant_that_has_gone(arena, nursery, i
     await arena.restart()
     assert (await shown(arena))["standings"] == status["standings"]
     assert check_tournaments(arena.engine, "rbc", lambda _: status) == (1, [])
+    with arena.engine.begin() as connection:
+        connection.execute(text("UPDATE tournament_games SET absent = '0' WHERE match_number = 1"))
+    problem = "tournament cup: game 1 counts as forfeited by a side that played it"
+    assert check_tournaments(arena.engine, "rbc", None) == (1, [problem])
 
 
 @pytest.mark.league(game="solo", bots="hosted", rush_games=1, games_to_list=1, rematch_seconds=10**7)
