@@ -108,6 +108,8 @@ class Ending:
     """They follow from the points, unless a side went out."""
     out: Mapping[Side, str] = field(default_factory=dict, compare=False)
     """The sides that left, each with its reason."""
+    is_cut_short: bool = field(default=False, compare=False, repr=False)
+    """Whether the referee stopped it because too few were left, so that its points are only scores."""
 
     def __post_init__(self) -> None:
         if not self.is_result:
@@ -138,6 +140,10 @@ class Ending:
         if not self.is_plain or (self.winner or 0) >= sides:
             raise ValueError(f"the ending has points for {len(self.points)} sides, and the game has {sides}")
         return Ending(self.reason, points=_points_of_win(self.winner, sides))
+
+    def own_points(self, side: Side) -> float | None:
+        """What the game's rules gave the side. None if it has no result, or was cut short."""
+        return self.points[side] if self.is_result and not self.is_cut_short else None
 
     def score(self, side: Side) -> float | None:
         """None without a result. A side that plays alone scores 1, unless it went out."""

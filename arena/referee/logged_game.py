@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from itertools import takewhile
 
 from arena.games import Game, Played
@@ -214,7 +215,7 @@ class LoggedGame:
         ):
             self.ending = Ending(reason, points=[0.5] * len(self.sides))
         else:
-            self.ending = self._departures.ending(reason)
+            self.ending = replace(self._departures.ending(reason), is_cut_short=True)
 
     def _note_step(self, shown: Iterable[tuple[Side, Json, str, Json]]) -> None:
         for side, observation, action, result in shown:

@@ -101,7 +101,7 @@ class Batch:
                 "at_position": int(side),
                 "score": ending.score(side),
                 "place": ending.places[side] if ending.is_result else None,
-                "points": ending.points[side] if ending.is_result else None,
+                "points": ending.own_points(side),
                 "out": side in ending.out,
                 "reason": str(ending.out.get(side, ending.reason)),
             }

@@ -162,7 +162,7 @@ class ResultCounter:
 
 
 def _seat(entrant: Entrant, side: Side, ending: Ending) -> Seat:
-    place, points, out = ending.places[side], ending.points[side], ending.out.get(side)
+    place, points, out = ending.places[side], ending.own_points(side), ending.out.get(side)
     return Seat(entrant, ending.score(side) or 0.0, place=place, points=points, out=out)
 
 

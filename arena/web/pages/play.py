@@ -47,7 +47,7 @@ async def _last_game(listing: GameListing, account: Account) -> Json | None:
             "names": [seat.entrant.account.name for seat in seats],
             "score": seats[side].score,
             "reason": game.reason,
-            "points": [seat.points for seat in seats],
+            "points": [seat.score if seat.points is None else seat.points for seat in seats],
             "places": [seat.place for seat in seats],
         }
     return None

@@ -117,6 +117,17 @@ async def test_a_released_poker_league_stays_on_bayeselo_until_it_is_switched(da
         assert await exported(boss) == frozen
 
 
+async def test_a_game_that_was_cut_short_has_no_points_to_rate(database, nursery):
+    async with serving(database, nursery, rbc=POKER | {"rules": "bayeselo"}) as arena:
+        ada, bo = [await arena.socket(name, ranked=True) for name in ("ada", "bo")]
+        await lose(bo, ada)
+        await arena.table_after(1)
+        arena.leagues = {"rbc": POKER | {"rules": "average"}}
+        await arena.restart()
+        assert "Left out for having no points: 1 game." in await text_of(arena, "/leagues/rbc")
+        assert next(check_games(arena.engine, "rbc")).problem is None
+
+
 async def test_an_admins_new_league_takes_its_games_rules_and_number_of_players(arena):
     boss = await make_admin(arena)
     browser = await arena.browser("boss")
