@@ -14,7 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from kaggle_traits import TRAITS, Json, Traits
+from kaggle_traits import TRAITS, UNFIT, Json, Traits
 from serving import Maker, Unplayable
 
 _PLAYING_ON = ("ACTIVE", "INACTIVE", "DONE")
@@ -23,6 +23,13 @@ _VIEWERS_INPUT = Path(__file__).with_name("kaggle_viewer.html")
 
 
 def load(name: str) -> Maker:
+    choice = f"Choose one such as {', '.join(TRAITS)}"
+    if name.startswith("open_spiel"):
+        raise Unplayable("Arena plays OpenSpiel's games itself. Name this one as openspiel:NAME")
+    if name in UNFIT:
+        raise Unplayable(f"{name} cannot be refereed, since {UNFIT[name]}. {choice}")
+    if name == "lux_ai_2021" and not shutil.which("node"):
+        raise Unplayable("the rules of lux_ai_2021 run in Node.js. Install it")
     try:
         with redirect_stdout(StringIO()) as printed:
             import kaggle_environments as library
@@ -34,19 +41,18 @@ def load(name: str) -> Maker:
     for line in printed.getvalue().splitlines():
         if line.startswith(f"Loading environment {name} failed"):
             raise Unplayable(f"{line}. Install what it lacks")
-    if name.startswith("open_spiel"):
-        raise Unplayable("Arena plays OpenSpiel's games itself. Name this one as openspiel:NAME")
-    if name == "lux_ai_2021" and not shutil.which("node"):
-        raise Unplayable("the rules of lux_ai_2021 run in Node.js. Install it")
     if name not in library.environments:
         try:
             library.make(name)  # Some are imported only now.
         except library.errors.InvalidArgument:
-            raise Unplayable(f"Kaggle has no game {name}. Choose one such as {', '.join(TRAITS)}") from None
+            raise Unplayable(f"Kaggle has no game {name}. {choice}") from None
         except ImportError as error:
             raise Unplayable(f"{name} cannot be imported ({error}). Install what it lacks") from None
     _check_schemas_once(library)
-    return partial(KaggleGame, library, name)
+    make = partial(KaggleGame, library, name)
+    if TRAITS.get(name, Traits()).can_take_back:
+        make(0, None, {}).first_reply()  # What is imported or cached on first use is then there for every fork.
+    return make
 
 
 def _check_schemas_once(library: Any) -> None:
@@ -77,13 +83,14 @@ def seeded_environment(library: Any, name: str, seed: int, settings: Json) -> An
 
     rules = library.environments[name]
     known = rules["specification"].get("configuration", {})
-    seeds = {key: derived_seed(seed, "map", 31) for key in known if _is_seed(key)}
-    # A game with secrets prefers the seed in `info`. One of 31 bits could be found by trying them all.
-    info = {"seed": derived_seed(seed, "secrets", TRAITS.get(name, Traits()).seed_bits)}
+    bits = TRAITS.get(name, Traits()).seed_bits
+    seeds = {key: derived_seed(seed, "configuration", bits) for key in known if _is_seed(key)}
     try:
-        environment = library.make(name, settings | seeds, info)
+        environment = library.make(name, settings | seeds)
     except library.errors.InvalidArgument as error:
         raise Unplayable(f"its settings will not do: {str(error).splitlines()[0]}") from None
+    except ImportError as error:
+        raise Unplayable(f"{name} cannot be imported ({error}). Install what it lacks") from None
     random.seed(derived_seed(seed, "random", 256))
     np.random.seed(np.frombuffer(derived_seed(seed, "numpy", 256).to_bytes(32, "big"), "<u4"))
     module = sys.modules[rules["interpreter"].__module__]
@@ -109,8 +116,8 @@ class KaggleGame:
         self._shared = [key for key, field in fields.items() if field.get("shared")]
         self._hidden = {key for key, field in fields.items() if field.get("hidden")}
         self._schema = library.utils.schemas.state.properties.action | env.specification.action
-        if "default" not in env.specification.action and env.specification.action.get("type") == "object":
-            self._schema["default"] = {}
+        default = library.utils.default_schema(self._schema, None)
+        self._default = default if isinstance(default, str) else json.dumps(default)
         self._has_played: set[int] = set()
         folder = Path(sys.modules[env.interpreter.__module__].__file__ or "").parent
         page = folder / "visualizer" / "default" / "dist" / "index.html"
@@ -163,15 +170,14 @@ class KaggleGame:
             return {}
         if not self._traits.can_take_back:
             raise Unplayable(problem)  # Arena finds whose action it was, in a new process.
-        refused = {}
+        take_back()
+        defaults, refused = {side: self._value_of(self._turn(side)["default"]) for side in values}, {}
+        if self._step(defaults):
+            raise Unplayable(problem)
         for side in values:
             take_back()
-            defaults = {other: self._value_of(self._turn(other)["default"]) for other in values}
             if own_problem := self._step(defaults | {side: values[side]}):
                 refused[side] = own_problem
-        take_back()
-        if len(refused) == len(values) and self._step(defaults):
-            raise Unplayable(problem)
         take_back()
         return refused or dict.fromkeys(values, problem)
 
@@ -215,11 +221,10 @@ class KaggleGame:
         env, first = self._env, self._env.state[0].observation
         seen = dict(env.state[side].observation) | {key: first[key] for key in self._shared if key in first}
         turn: Json = {"observation": {key: seen[key] for key in seen if key not in self._hidden}}
-        default = self._schema["default"]
-        turn["default"] = default if isinstance(default, str) else json.dumps(default)
+        turn["default"] = self._default
         if listed := self._traits.actions:
             turn["actions"] = actions = [*map(str, listed(first, env.configuration))]
-            turn["default"] = turn["default"] if turn["default"] in actions else actions[0]
+            turn["default"] = self._default if self._default in actions else actions[0]
         return turn
 
     def _configuration(self) -> Json:

@@ -28,6 +28,7 @@ class Traits(NamedTuple):
     has_viewer: bool = True
     """Whether its viewer works without the network."""
     seed_bits: int = 63
+    """A seed of 31 bits could be found by trying them all, so it may decide only a map that all see."""
 
 
 def _open_columns(observation: Any, configuration: Any) -> list[int]:
@@ -52,12 +53,20 @@ TRAITS = {
         players=4, fewest_players=2, actions=lambda *_: COMPASS, picture=geese_picture
     ),
     "rps": _OPEN._replace(actions=lambda _, configuration: range(min(configuration.signs, 5))),
-    "halite": _OPEN._replace(players=4, has_text=True),
-    "kore_fleets": _OPEN._replace(problem_with=_negative_ships, has_text=True),
+    "halite": _OPEN._replace(players=4, has_text=True, seed_bits=31),
+    "kore_fleets": _OPEN._replace(problem_with=_negative_ships, has_text=True, seed_bits=31),
     "planet_wars": _OPEN._replace(has_text=True),
     "orbit_wars": _OPEN._replace(has_text=True),
-    "lux_ai_2021": Traits(is_public=True, problem_with=_not_commands, has_viewer=False),
+    "lux_ai_2021": Traits(is_public=True, problem_with=_not_commands, has_viewer=False, seed_bits=31),
     "mab": Traits(actions=lambda _, configuration: range(configuration.banditCount)),
     "word_art": Traits(has_partners=True),
-    "word_association": Traits(has_partners=True),
+}
+
+_FORFEITS = "its rules end the game over a bad action without saying so"
+UNFIT = {
+    "cabt": "it has no default action, for a side that is out",
+    "lux_ai_s2": "its rules end the game on the default action, which a side that is out plays",
+    "lux_ai_s3": "its rules play on after they have failed",
+    "reinforce_tactics": _FORFEITS,
+    "word_association": _FORFEITS,
 }

@@ -47,6 +47,7 @@ def _load_python(source: str, words: list[str]) -> LoadedBot:
         module = _import_name(source) if _is_module_name(source) else _import_path(source, path)
         guard.check()
         bot = find_bot(module, arguments)
+        guard.check()  # Or each game would go through what finding it has imported.
     except ClientError:
         raise
     except BaseException as error:

@@ -78,6 +78,7 @@ def template_command(environment: Environment, builds: Path, hidden: Iterable[Pa
     for folder in (layout.BOT, layout.SCRATCH, layout.SOURCE, layout.STAGING, layout.PROCESSORS, "/dev/shm"):
         command += ["--dir", folder]
     command += ["--dir", layout.PACKAGES]
+    command += ["--dir", str(Path(layout.KAGGLE_BOT).parent), "--symlink", layout.BOT, layout.KAGGLE_BOT]
     command += _programs(environment, hidden)
     for name, text in _ACCOUNTS.items():
         (file := builds.with_name(name)).write_text(text)

@@ -1,6 +1,8 @@
 """Where things are inside the sandbox."""
 
 BOT = "/bot"
+KAGGLE_BOT = "/kaggle_simulations/agent"
+"""A link to `BOT`, where bots that were written for Kaggle look for their files."""
 SCRATCH = "/tmp"
 CLIENT = "/run/arena/client"
 BUILDS = "/run/arena/builds"
