@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from arena.leagues.league import League
@@ -106,6 +107,10 @@ class Match:
             self._loop.display.clear()
             if isinstance(results := self._results, MatchTally):
                 lines += summary_lines(results, takes_book="book" in fields(type(league.game)))
+                if league.by_points and (points := results.points_of_a()):
+                    lines.append(
+                        f"Points:      A averaged {fmean(points):z,.2f} a game, which the test ignores"
+                    )
             else:
                 lines += results.summary_lines()
             saved = [f"Replays are in {folder.folder}"]

@@ -49,6 +49,9 @@ class MatchTally:
     def score_of_a(self, number: int) -> float | None:
         return self.endings[number].score(side_of_a(number))
 
+    def points_of_a(self) -> list[float]:
+        return [each.points[side_of_a(number)] for number, each in self.endings.items() if each.is_result]
+
     def add(self, game: SavedGame) -> None:
         if self.verdict:
             return

@@ -128,3 +128,14 @@ def test_a_tournament_of_three_sides_goes_ahead_without_a_bot_that_does_not_load
     again, _ = play(folder, "tournament", "stayer folder stayer broken", options)
     assert json.loads(again)["standings"] == status["standings"]
     assert journal_games(folder / "out") == games
+
+
+def test_an_sprt_where_points_count_shows_the_points_too(folder):
+    pytest.importorskip("pyspiel")
+    for name, index in ("bettor", -1), ("passer", 0):
+        (folder / f"bots/{name}.py").write_text(
+            "from arena_client import Bot\n"
+            f"class Mine(Bot):\n    def act(self, observation, actions): return actions[{index}]"
+        )
+    out = play(folder, "match", "bettor passer", "--game openspiel:kuhn_poker --sprt --games 2")[0]
+    assert "A averaged 1.00 a game" in out
