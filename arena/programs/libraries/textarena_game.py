@@ -86,6 +86,10 @@ class TextGame:
         """Returns whether the game is over."""
         self._is_invalid, first = False, len(self._messages)
         is_over = bool(self._env.step(action=action)[0])
+        if self._name.startswith("Poker-"):
+            # An eliminated player is still dealt cards. Once it has won chips, its bet is awaited for ever.
+            table = self._state.game_state
+            table["folded_players"] |= {each for each in self._eliminated() if table["player_chips"][each]}
         if action and all(message.get("from") != side for message in self._messages[first:]):
             self._messages.insert(first, {"from": side, "to": [], "text": action})
         is_asked_again = self._is_invalid and self._state.current_player_id == side
