@@ -131,9 +131,7 @@ def test_a_conversation_is_stored_once_and_says_who_was_told():
     assert spoken == [(side, action, None) for side, action, _ in referee.actions if side is not None]
 
 
-@pytest.mark.parametrize(
-    ("name", "move"), [("Poker-v0", "[call]"), ("PublicGoodsGame-v0", "[5]"), ("Briscola-v0", "[play 1]")]
-)
+@pytest.mark.parametrize(("name", "move"), [("Poker-v0", "[call]"), ("PublicGoodsGame-v0", "[5]")])
 def test_the_others_play_to_the_end_without_a_side_that_is_out(name, move):
     referee = play(league_of(name, players=4), lambda *_: move, leavers=[1])
     assert referee.ending.reason == "game_over"
@@ -184,6 +182,7 @@ def test_an_action_that_the_library_fails_on_is_refused():
         ("Poker-v0", ["players=16"], "Check `players`"),
         ("Poker-v0", ["settings={hands=1}"], "Check `settings`"),
         ("Poker-v0-raw", [], "without -raw"),
+        ("Briscola-v0", ["players=4"], "Set `players` to 2"),
         ("Debate-v0", [], "judged by a language model"),
         ("CharacterConclave-v0", [], "fails in TextArena (TypeError"),
     ],
@@ -211,7 +210,8 @@ def test_commands_play_the_starter_against_an_agent_of_the_librarys_class(tmp_pa
     )
     arena(tmp_path, "match", "starter.py", "rock.py", *game, "--games", "2")
     games = journal_games(tmp_path / "arena-matches" / "match-001")
-    assert [game["reason"] for game in games] == ["game_over"] * 2
+    moves = [[action for side, action, _ in game["actions"] if side is not None] for game in games]
+    assert [(len(each), each.count("[rock]") >= 9) for each in moves] == [(18, True)] * 2
 
 
 def test_commands_host_an_agent(tmp_path):

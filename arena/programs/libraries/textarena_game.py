@@ -31,6 +31,8 @@ _PART_BYTES = 1_500_000
 _TALK_BYTES = 48_000_000
 """The most that the sides' words may take in a stored game, where each side is told what each has said."""
 _SHORT_ACTION = 200
+_FAILS_WHEN_WON = {"0.7.4": {"Briscola": 3, "Checkers": 2, "FifteenPuzzle": 1, "Golf": 3}}
+"""By version, the fewest players with which a game raises at its end, which no short trial reaches."""
 
 Json = dict[str, Any]
 
@@ -44,6 +46,10 @@ class TextGame:
         self._state = self._env.state
         self._has_partners = isinstance(self._state, library.TeamMultiPlayerState)
         self._sides = range(self._state.num_players)
+        fewest = _FAILS_WHEN_WON.get(library.__version__, {}).get(name.partition("-")[0])
+        if fewest and len(self._sides) >= fewest:
+            remedy = f"Set `players` to {fewest - 1}." if fewest > 2 else "Choose another game."
+            raise Unplayable(f"{name} fails in TextArena {library.__version__} when it is won. {remedy}")
         self._texts = ["" for _ in self._sides]
         """What each side was given at its latest turn."""
         self._bytes_left = [_TALK_BYTES // (len(self._sides) * (len(self._sides) + 1)) for _ in self._sides]
@@ -52,7 +58,7 @@ class TextGame:
         self._is_invalid = False
         self._stuck: set[int] = set()
         """The sides that the library would have asked for ever."""
-        rules = re.sub(r"\b[XYN]\b", "1", " ".join(message["text"] for message in self._messages))
+        rules = " ".join(message["text"] for message in self._messages)
         self._examples = list(dict.fromkeys(re.findall(r"\[[^][]{1,40}\]", rules)))
         self._watch_invalid_moves()
 

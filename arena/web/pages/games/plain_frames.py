@@ -22,8 +22,9 @@ class PlainFrames:
     def words_for(self, played: Played) -> Frame:
         """A frame with no picture yet."""
         actor = "Chance" if played.side is None else self._referee.game.side_names[played.side].capitalize()
-        caption = _cut(f"{actor}: {played.action}", _LONGEST_CAPTION)
-        return Frame({}, played.side, _cut(played.action, _LONGEST_LABEL), caption)
+        action = played.action or "(nothing)"
+        caption = _cut(f"{actor}: {action}", _LONGEST_CAPTION)
+        return Frame({}, played.side, _cut(action, _LONGEST_LABEL), caption)
 
     def picture(self) -> Json:
         """The next frame's."""

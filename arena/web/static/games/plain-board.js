@@ -138,7 +138,7 @@ export class Seat {
     if (turn !== this.#turn) this.#controls.offer(turn, this.#tappable);
     [this.#turn, this.#drawing] = [turn, picture];
     const learnt = isView ? "" : describe(results);
-    const mine = latest ? `You played ${latest.action}. ${learnt}` : "";
+    const mine = latest && !continuesText(latest.observation) ? `You played ${latest.action}. ${learnt}` : "";
     const last = frames.slice(0, step + 1).findLast(({ side, moves }) => side !== null || moves);
     return { hint: "Your turn", news: last && !last.moves && last.side !== this.#side ? `Last move: ${last.label}.` : mine };
   }
