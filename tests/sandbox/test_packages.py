@@ -109,6 +109,13 @@ def test_the_bots_versions_win_and_the_client_still_works(bench_with, tmp_path):
         assert (report.traceback, report.output, heard) == ("", "{'0.1'}\n0.1\n", PLAYED)
 
 
+def test_a_module_of_a_package_is_not_taken_for_a_copy_of_the_bots(bench_with, tmp_path):
+    wheel(tmp_path, "top", "1", {"top/utils.py": "THEIRS = 1"})
+    bench = bench_with(tmp_path)
+    report, heard = bench.play(bench.build(bot("top", "import top.utils, utils") | {"utils.py": "OWN = 1"}))
+    assert (report.traceback, heard) == ("", PLAYED)
+
+
 def test_what_the_environment_has_needs_no_wheel(bench_with, tmp_path):
     wheel(tmp_path, "top", "1")
     assert bench_with(tmp_path).build(bot("top\nmsgspec")).packages
