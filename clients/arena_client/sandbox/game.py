@@ -59,6 +59,7 @@ class SandboxedGame(SupervisorHandle):
         self._order = build.order("play", [core, *more_cores], limits)
         self._on_message = on_message
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
+        self._idle_link: socket.socket | None = None
         self._owes_ready = False
         self._owed_turns: set[int] = set()
         self._was_told_the_end = False
@@ -72,7 +73,12 @@ class SandboxedGame(SupervisorHandle):
         self._was_told_the_end |= message.type == "end"
         if message.type == "turn":
             self._owed_turns.add(message.number)
-        self._unsent.put_nowait(json_text.replace("\n", " ").encode() + b"\n")
+        data = json_text.replace("\n", " ").encode() + b"\n"
+        if self._idle_link is not None and self._unsent.empty():
+            with suppress(OSError):  # Waking the writer costs more than the sending.
+                data = data[self._idle_link.send(data) :]
+        if data:
+            self._unsent.put_nowait(data)
 
     async def run(self) -> SandboxReport:
         """Return once the bot has finished, failed or been stopped, and all its processes are gone.
@@ -91,7 +97,10 @@ class SandboxedGame(SupervisorHandle):
     async def _write(self, link: socket.socket) -> None:
         with suppress(ConnectionError):
             while True:
-                await asyncio.get_running_loop().sock_sendall(link, await self._unsent.get())
+                self._idle_link = link
+                data = await self._unsent.get()
+                self._idle_link = None
+                await asyncio.get_running_loop().sock_sendall(link, data)
 
     async def _read(self, link: socket.socket) -> None:
         unfinished = b""

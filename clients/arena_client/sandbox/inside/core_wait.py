@@ -10,8 +10,8 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
+from arena_client.sandbox.inside.kernel import read_short
 from arena_client.sandbox.inside.pausing import bot_processes
 from arena_client.sandbox.orders import CoreTime
 
@@ -60,11 +60,11 @@ def _threads() -> dict[int, CoreTime]:
     for pid in bot_processes():
         with suppress(OSError, ValueError):
             for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                ran, waited, _ = Path(f"/proc/{pid}/task/{name}/schedstat").read_bytes().split()
+                ran, waited, _ = read_short(f"/proc/{pid}/task/{name}/schedstat").split()
                 threads[int(name)] = CoreTime(int(ran) / 1e9, int(waited) / 1e9)
     return threads
 
 
 def _last_id() -> int:
     """That of the newest process or thread in the sandbox, whether or not it still exists."""
-    return int(Path("/proc/loadavg").read_bytes().split()[-1])
+    return int(read_short("/proc/loadavg").split()[-1])

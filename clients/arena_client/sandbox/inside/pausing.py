@@ -5,8 +5,8 @@ import signal
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
+from arena_client.sandbox.inside.kernel import read_short
 from arena_client.sandbox.pause_switch import RunningClock
 
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
@@ -94,6 +94,6 @@ def _cpu_seconds() -> float:
     ticks = 0
     for pid in (1, *bot_processes()):
         with suppress(OSError):
-            times = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[11:15]
+            times = read_short(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:15]
             ticks += sum(map(int, times[2:] if pid == 1 else times))
     return ticks / _TICKS_A_SECOND

@@ -38,8 +38,8 @@ _READ_SIZE = 1 << 16
 def supervise(user: int, group: int, control_descriptor: int, link: int, cgroup: int | None = None) -> None:
     control = socket.socket(fileno=control_descriptor)
     try:
-        with control.makefile("rb", buffering=0) as lines:  # Commands may follow the order at once.
-            order = _ORDERS.decode(lines.readline())
+        # The whole order was sent before this process began, and commands may follow it at once.
+        order = _ORDERS.decode(control.recv(control.recv(_READ_SIZE, socket.MSG_PEEK).index(b"\n") + 1))
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         confinement.map_user(user, group)
         confinement.arrange_files(order)

@@ -6,6 +6,7 @@ of another in its memory.
 
 import gc
 import importlib
+import inspect
 import os
 import signal
 import socket
@@ -61,6 +62,7 @@ def main() -> None:
     for name in (*_PRELOADED, *sys.argv[1:]):
         with suppress(ImportError):
             importlib.import_module(name)
+    inspect.signature(len)  # The first call compiles the tokenizer, which each game would do again.
     # The signals that the caller ignores or blocks are inherited, and must not differ between runners.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
