@@ -112,7 +112,8 @@ def test_the_bots_versions_win_and_the_client_still_works(bench_with, tmp_path):
 def test_a_module_of_a_package_is_not_taken_for_a_copy_of_the_bots(bench_with, tmp_path):
     wheel(tmp_path, "top", "1", {"top/utils.py": "THEIRS = 1"})
     bench = bench_with(tmp_path)
-    report, heard = bench.play(bench.build(bot("top", "import top.utils, utils") | {"utils.py": "OWN = 1"}))
+    own = {"utils.py": "OWN = 1", "arena-bot.toml": "run = 'bot.py'"}
+    report, heard = bench.play(bench.build(bot("top", "import top.utils, utils") | own))
     assert (report.traceback, heard) == ("", PLAYED)
 
 
