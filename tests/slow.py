@@ -17,6 +17,8 @@ _SLOW = (
     "tests/end_to_end/test_sealed_faults.py",
     "tests/local/test_resuming.py",
     "tests/programs/test_commands.py",
+    "tests/programs/test_kaggle_commands.py",
+    "test_kaggle.py::test_more_games",
     "tests/programs/test_pettingzoo_commands.py",
     "test_pettingzoo.py::test_a_classic_game",
     *(f"test_textarena.py::test_{each}" for each in ("commands", "a_game", "the_others", "invalid", "long")),

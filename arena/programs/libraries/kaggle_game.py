@@ -1,6 +1,7 @@
 """Plays a game of kaggle-environments as a program. The library's own `step` applies the rules."""
 
 import hashlib
+import importlib
 import json
 import math
 import random
@@ -12,10 +13,14 @@ from functools import cached_property, partial
 from io import StringIO
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kaggle_traits import TRAITS, UNFIT, Json, Traits
-from serving import Maker, Unplayable
+if TYPE_CHECKING:
+    from arena.programs.libraries.kaggle_traits import TRAITS, UNFIT, Json, Traits
+    from arena.programs.libraries.serving import Maker, Unplayable
+else:
+    from kaggle_traits import TRAITS, UNFIT, Json, Traits
+    from serving import Maker, Unplayable
 
 _PLAYING_ON = ("ACTIVE", "INACTIVE", "DONE")
 _OVERAGE = "remainingOverageTime"
@@ -32,7 +37,7 @@ def load(name: str) -> Maker:
         raise Unplayable("the rules of lux_ai_2021 run in Node.js. Install it")
     try:
         with redirect_stdout(StringIO()) as printed:
-            import kaggle_environments as library
+            library = importlib.import_module("kaggle_environments")
     except ImportError as error:
         raise Unplayable(
             f"kaggle-environments cannot be imported ({error}). Run `pip install kaggle-environments`, "
@@ -51,13 +56,15 @@ def load(name: str) -> Maker:
     _check_schemas_once(library)
     make = partial(KaggleGame, library, name)
     if TRAITS.get(name, Traits()).can_take_back:
-        make(0, None, {}).first_reply()  # What is imported or cached on first use is then there for every fork.
+        make(
+            0, None, {}
+        ).first_reply()  # What is imported or cached on first use is then there for every fork.
     return make
 
 
 def _check_schemas_once(library: Any) -> None:
     """At each step the library builds its schemas anew and checks them, which takes most of its time."""
-    import jsonschema
+    jsonschema = importlib.import_module("jsonschema")
 
     def validate(data: object, schema: Json) -> None:
         try:

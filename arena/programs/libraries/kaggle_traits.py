@@ -1,9 +1,12 @@
 """What Kaggle's games do not say of themselves."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kaggle_pictures import COMPASS, connectx_picture, geese_picture
+if TYPE_CHECKING:
+    from arena.programs.libraries.kaggle_pictures import COMPASS, connectx_picture, geese_picture
+else:
+    from kaggle_pictures import COMPASS, connectx_picture, geese_picture
 
 Json = dict[str, Any]
 
