@@ -34,6 +34,7 @@ print(sum(len(kaggle_environments.make(game).run(["bot.py"] * players)) - 1 for 
 """
 GAMES = {
     "connectx": (2, "random", 40),
+    "connectx/negamax": (2, "negamax", 3),
     "hungry_geese": (4, "greedy", 12),
     "rps": (2, "statistical", 1),
     "halite": (4, "random", 2),
@@ -80,18 +81,23 @@ def main() -> None:
     options = parser.parse_args()
     clock = processor_seconds if options.cpu else time.perf_counter
     adopt_orphans()
-    print("game          games  ms a step: Arena  Kaggle  ratio   whole run, s: Arena  Kaggle   steps    kB")
-    for game in options.games:
-        players, agent, games = GAMES[game]
+    print(
+        "game             games  ms a step: Arena  Kaggle  ratio   whole run, s: Arena  Kaggle   steps    kB"
+    )
+    for row in options.games:
+        game, (players, agent, games) = row.partition("/")[0], GAMES[row]
         with tempfile.TemporaryDirectory() as name:
             (folder := Path(name)).joinpath("bot.py").write_text(_OWN_AGENT.format(game=game, agent=agent))
-            few, theirs_few = time_arena(game, players, 1, folder, clock), time_kaggle(game, players, 1, folder, clock)
+            few, theirs_few = (
+                time_arena(game, players, 1, folder, clock),
+                time_kaggle(game, players, 1, folder, clock),
+            )
             seconds, steps, size = time_arena(game, players, games + 1, folder, clock)
             their_seconds, their_steps = time_kaggle(game, players, games + 1, folder, clock)
         ours = 1000 * (seconds - few[0]) / (steps - few[1])
         theirs = 1000 * (their_seconds - theirs_few[0]) / (their_steps - theirs_few[1])
         print(
-            f"{game:13} {games + 1:5} {ours:17.2f} {theirs:7.2f} {ours / theirs:6.2f} {seconds:21.1f} "
+            f"{row:16} {games + 1:5} {ours:17.2f} {theirs:7.2f} {ours / theirs:6.2f} {seconds:21.1f} "
             f"{their_seconds:7.1f} {steps / (games + 1):7.0f} {size / 1000:5.0f}",
             flush=True,
         )

@@ -22,7 +22,7 @@ from arena.review.finding import find_game, games_in, latest_folder
 from arena.web.http.attachments import attachment
 from arena.web.http.rendering import HEADERS, fragment, html_response
 from arena.web.pages.games.frames import FrameBuilder, encode_frames
-from arena.web.pages.games.own_viewer import SHA256, encode_views, viewer_links, viewer_of, viewer_response
+from arena.web.pages.games.own_viewer import encode_views, viewer_links, viewer_of, viewer_response
 from arena.web.pages.static import board_file, board_links, static
 from arena_client.processes.link import LOOPBACK
 from arena_client.processes.preparation import END
@@ -69,7 +69,7 @@ class LocalViewer:
         app.router.add_get(_GAME, self._page)
         app.router.add_get(_GAME + "/frames", self._frames)
         app.router.add_get(_GAME + "/views", self._views)
-        app.router.add_get(f"/viewers/{SHA256}", self._viewer)
+        app.router.add_get("/viewers/{sha256}", self._viewer)
         app.router.add_get(_GAME + "/file", self._file)
         app.router.add_get("/static/{name:.+}", self._static)
         app.router.add_get("/leagues/{league}/board/{name:.+}", self._board)

@@ -132,7 +132,7 @@ class KaggleGame:
 
     def first_reply(self) -> Json:
         env, specification = self._env, self._env.specification
-        reply = self._reply() | {
+        reply: Json = self._reply() | {
             "title": specification.get("title") or env.name,
             "sides": [f"player {number + 1}" for number in range(len(env.state))],
             "public": self._traits.is_public,

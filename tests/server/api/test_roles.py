@@ -75,7 +75,7 @@ TABLE = [
         api.standings: list_versions
         pages.admin.audit_log: league_log
         pages.admin.league: frozen_standings
-        pages.games.game: game_page frames live
+        pages.games.game: game_page frames views viewer live
         pages.games.listing: games
         pages.reports.results: result_page download_replay
         pages.rules: rules

@@ -19,7 +19,7 @@ from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.pages.games.broadcast import Snapshot, serve_game, snapshot_of
 from arena.web.pages.games.frames import encode_frames
-from arena.web.pages.games.own_viewer import SHA256, encode_views, viewer_links, viewer_of, viewer_response
+from arena.web.pages.games.own_viewer import encode_views, viewer_links, viewer_of, viewer_response
 from arena.web.pages.static import board_links
 
 routes = Routes()
@@ -73,7 +73,8 @@ async def game_page(
     is_reported = any(game.scheduled.code) and number not in games.running
     seats = await wait_for(request, reports.readable, caller, number) if caller and is_reported else []
     board, sha256 = board_links(league), viewer_of(referee.game)
-    if snapshot.ending and sha256 and await wait_for(request, listing.has_viewer, sha256):
+    is_stored = await wait_for(request, listing.has_viewer, sha256) if snapshot.ending and sha256 else False
+    if is_stored:
         board = viewer_links(f"/leagues/{league.name}/viewers/{sha256}")
     return (PrivatePage if seats else Page)(
         "games/game.html" if snapshot.ending or referee.game.perfect_information else "games/hidden.html",
@@ -105,9 +106,9 @@ async def views(lookup: Lookup) -> web.Response:
     return web.Response(body=body, content_type="application/json", headers=HEADERS)
 
 
-@routes.get(f"{LEAGUE}/viewers/{SHA256}", needs_past=False)
+@routes.get(LEAGUE + "/viewers/{sha256}", needs_past=False)
 async def viewer(sha256: str, listing: GameListing) -> web.Response:
-    return viewer_response(await listing.viewer(sha256))
+    return viewer_response(await listing.viewer(sha256) if sha256.isalnum() else None)
 
 
 @routes.get(_GAME + "/live", needs_past=False, streams=True)

@@ -12,7 +12,6 @@ from arena.referee import Event, Referee, Terms
 from arena.web.http.rendering import HEADERS
 from arena.web.pages.static import BoardLinks
 
-SHA256 = "{sha256:[0-9a-f]{64}}"
 _SEALED_OFF = HEADERS | {
     # The sandbox is in the policy, so that it holds also when the viewer's address is opened directly.
     "Content-Security-Policy": (
