@@ -132,9 +132,12 @@ class KaggleGame:
 
     def first_reply(self) -> Json:
         env, specification = self._env, self._env.specification
+        sides = [f"player {number + 1}" for number in range(len(env.state))]
+        if name_sides := self._traits.side_names:
+            sides = name_sides(env.state[0].observation, env.configuration)
         reply: Json = self._reply() | {
             "title": specification.get("title") or env.name,
-            "sides": [f"player {number + 1}" for number in range(len(env.state))],
+            "sides": sides,
             "public": self._traits.is_public,
             "rules": "average" if self._traits.has_partners else None,
             "clock": f"{env.state[0].observation[_OVERAGE]:g}d{env.configuration.actTimeout:g}",

@@ -21,6 +21,8 @@ class Traits(NamedTuple):
     """As in Kaggle's competition, if that is not the fewest."""
     fewest_players: int = 1
     has_partners: bool = False
+    side_names: Callable[[Any, Any], list[str]] | None = None
+    """For a game whose viewer does not name the players."""
     actions: Callable[[Any, Any], Iterable[object]] | None = None
     """Lists the legal ones, from the first seat's observation and the configuration."""
     problem_with: Callable[[Any], str | None] = lambda _: None
@@ -36,6 +38,15 @@ class Traits(NamedTuple):
 
 def _open_columns(observation: Any, configuration: Any) -> list[int]:
     return [column for column in range(configuration.columns) if not observation.board[column]]
+
+
+def _starting_places(observation: Any, configuration: Any) -> list[str]:
+    size, names = configuration.size, []
+    for _, shipyards, ships in observation.players:
+        [(cell, *_)] = (ships or shipyards).values()
+        row, column = (2 * (each > size // 2) + (each == size // 2) for each in divmod(cell, size))
+        names.append(f"{('top', '', 'bottom')[row]} {('left', 'centre', 'right')[column]}".strip())
+    return names
 
 
 def _negative_ships(orders: Json) -> str | None:
@@ -56,8 +67,10 @@ TRAITS = {
         players=4, fewest_players=2, actions=lambda *_: COMPASS, picture=geese_picture
     ),
     "rps": _OPEN._replace(actions=lambda _, configuration: range(min(configuration.signs, 5))),
-    "halite": _OPEN._replace(players=4, has_text=True, seed_bits=31),
-    "kore_fleets": _OPEN._replace(problem_with=_negative_ships, has_text=True, seed_bits=31),
+    "halite": _OPEN._replace(players=4, side_names=_starting_places, has_text=True, seed_bits=31),
+    "kore_fleets": _OPEN._replace(
+        problem_with=_negative_ships, side_names=_starting_places, has_text=True, seed_bits=31
+    ),
     "planet_wars": _OPEN._replace(has_text=True),
     "orbit_wars": _OPEN._replace(has_text=True),
     "lux_ai_2021": Traits(is_public=True, problem_with=_not_commands, has_viewer=False, seed_bits=31),

@@ -3,7 +3,6 @@
 import { byId, element } from "../dom.js";
 
 export class Viewer {
-  hasOwnColors = true;
   #frame = element("iframe", { className: "own-viewer", title: "The game's own viewer", tabIndex: -1 });
   #step = 0;
   #isReady = false;

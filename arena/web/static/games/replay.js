@@ -31,7 +31,7 @@ function show() {
   moves.mark(step);
   page.dataset.step = step;
   say(byId("caption"), frame.caption || "The start. Step with the arrow keys.");
-  seats.arrange(near, frames[drawn].picture.drawing, !viewer.hasOwnColors);
+  seats.arrange(near, frames[drawn].picture.drawing);
   if (isLive) seats.showPoints(frame.points);
   else seats.setClocks(frame.clocks);
   for (const [index, button] of viewButtons.entries()) button.ariaPressed = index === (view ?? -1) + 1;

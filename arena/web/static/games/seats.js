@@ -21,11 +21,11 @@ export class Seats {
   }
 
   // Two sides face each other across the board, and need no colours unless there is a picture.
-  arrange(near, drawing, showsColors = true) {
+  arrange(near, drawing) {
     const isPair = this.names.length === 2;
     for (const [side, seat] of this.#seats.entries()) {
       if (isPair) seat.className = `seat ${side === near ? "near" : "far"}`;
-      this.part(side, "color").replaceChildren(showsColors && (drawing || !isPair) ? sideDot(side, drawing) : "");
+      this.part(side, "color").replaceChildren(drawing || !isPair ? sideDot(side, drawing) : "");
     }
   }
 
