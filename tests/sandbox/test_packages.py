@@ -119,7 +119,12 @@ def test_a_module_of_a_package_is_not_taken_for_a_copy_of_the_bots(bench_with, t
 
 def test_what_the_environment_has_needs_no_wheel(bench_with, tmp_path):
     wheel(tmp_path, "top", "1")
-    assert bench_with(tmp_path).build(bot("top\nmsgspec")).packages
+    wheel(tmp_path, "old", "1", needs=["msgspec"])
+    wheel(tmp_path, "msgspec", "0.1")
+    bench = bench_with(tmp_path)
+    assert bench.build(bot("top\npsutil")).packages
+    with pytest.raises(BadSubmission, match="No solution"):
+        bench.build(bot("old\nmsgspec>0.1"))
     bench = bench_with("")
     assert bench.build(bot(f"msgspec=={msgspec.__version__}")).packages is None
     with pytest.raises(BadSubmission, match=r"top \(not installed\), msgspec<0.1 \(.* is .*hosting.packages"):

@@ -20,6 +20,7 @@ from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.archive import pack, unpack
+from arena_client.submissions.requirements import read_requirements
 from arena_client.submissions.rules import MB, BadSubmission
 
 Say = Callable[[str], None]
@@ -48,6 +49,7 @@ def check_here(
             return asyncio.run(_check_in_sandbox(archive, environment, game, say))
         except SandboxUnavailable as error:
             unpack(archive, folder / "unpacked")
+            read_requirements(archive, environment.python_version)
             say(f"The files are in order. Not tried here: building, loading and playing. {error}")
             return False
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from packaging.requirements import Requirement
+
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.installer import run_uv, size_of
 from arena_client.sandbox.limits import Limits
@@ -20,7 +22,7 @@ from arena_client.submissions.rules import BadSubmission
 
 _LONGEST_PINS = 1 << 19
 _PINS = re.compile(r"([a-z0-9][a-z0-9-]*==[\w.+!-]+( --hash=sha\d+:[0-9a-f]+)+\n)*", re.ASCII)
-_RESOLVE = ["compile", "-", "--generate-hashes", "--no-header", "--no-annotate"]
+_RESOLVE = ["compile", "-", "--generate-hashes", "--no-header", "--no-annotate", "--constraint", "bounds.txt"]
 _INSTALL = ["install", "-r", "-", "--require-hashes", "--no-deps", "--compile-bytecode"]
 
 
@@ -66,8 +68,8 @@ class PackageStore:
         if environment.package_source:
             if len(missing) < len(wanted):
                 with suppress(BadSubmission):  # The source need not have what the environment has.
-                    return await self._resolve(wanted, core, limits)
-            return await self._resolve(missing, core, limits) if missing else ""
+                    return await self._resolve(wanted, wanted, core, limits)
+            return await self._resolve(missing, wanted, core, limits) if missing else ""
         if missing:
             listed = (f"{each} ({f'{has} is' if has else 'not'} installed)" for each, has in missing.items())
             raise BadSubmission(
@@ -96,8 +98,11 @@ class PackageStore:
                 made = self._sets[pins] = PackageSet(target.rename(f"{work}-packages"), size)
             return made
 
-    async def _resolve(self, wanted: Iterable[object], core: int, limits: Limits) -> str:
+    async def _resolve(
+        self, wanted: Iterable[Requirement], bounds: Iterable[Requirement], core: int, limits: Limits
+    ) -> str:
         async with self._work_folder() as work:
+            (work / "bounds.txt").write_text("".join(f"{each.name}{each.specifier}\n" for each in bounds))
             found = await run_uv(_RESOLVE, "\n".join(map(str, wanted)), work, self._environment, core, limits)
         pins = re.sub(r" \\\n +", " ", found)
         if len(pins) > _LONGEST_PINS or not _PINS.fullmatch(pins):
