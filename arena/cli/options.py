@@ -55,7 +55,7 @@ database_options = option_group(
 )
 data_options = option_group(
     database_options,
-    click.option("--config", type=PATH, envvar="ARENA_CONFIG", metavar="FILE", help="The leagues, in TOML."),
+    click.option("--config", type=PATH, envvar="ARENA_CONFIG", metavar="FILE", help="The settings, in TOML."),
 )
 
 

@@ -19,6 +19,7 @@ from arena.leagues.league import League
 from arena.model import SetupError
 from arena.service.node.house_bots import run_house_bots
 from arena.service.node.node import Node, open_node
+from arena.settings.server import read_server_settings
 from arena.store.database import Location, open_database
 from arena.web.http import bridge
 from arena.web.http.addresses import Network
@@ -46,7 +47,7 @@ def serve(
     async def run() -> None:
         terminal = hang_up.Terminal()
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_up.SIGNALS) as signals:
-            async with open_node(engine, leagues) as node:
+            async with open_node(engine, leagues, settings=settings) as node:
                 if runner_slots != 0:
                     await check_sandbox(node)
                 async with listen(node, host, port, advertise, proxies) as url, trio.open_nursery() as house:
@@ -63,6 +64,7 @@ def serve(
                     node.owned.stop_clocks()  # First, or the leagues would blame the runner for leaving.
                     house.cancel_scope.cancel()
 
+    settings = read_server_settings(config)
     private = list(filter(None, [database.parent if isinstance(database, Path) else None, config]))
     _allow_many_sockets()
     with open_database(database) as engine:
@@ -94,9 +96,11 @@ async def _read_again(node: Node, config: Path | None, turn: trio.StrictFIFOLock
         return
     try:
         async with turn:
+            settings = await trio.to_thread.run_sync(read_server_settings, config, abandon_on_cancel=True)
             read = partial(read_leagues, config, keeps_broken=True)
             leagues = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
             await node.catalog.configure(leagues, is_reload=True)
+            node.settings = settings
     except SetupError as error:
         log.error("the config file was not used, and nothing changed", cause=str(error))
     except Exception:

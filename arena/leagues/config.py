@@ -1,7 +1,6 @@
 """Leagues from a TOML file."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -27,6 +26,7 @@ from arena.programs.trial import try_briefly
 from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
 from arena.setting_types import Switch, file_settings
+from arena.settings.config_file import TABLES, read_config
 from arena.settings.parsing import (
     DERIVED_FIELDS,
     choice,
@@ -73,18 +73,13 @@ def league_of_game(game: str, settings: Json) -> list[League]:
 
 
 def read_leagues(path: Path, *, keeps_broken: bool = False) -> list[League]:
-    try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        leagues = parse_leagues(document, path.parent, keeps_broken=keeps_broken)
+    def parse(document: Json, folder: Path) -> list[League]:
+        if document and document.keys() <= set(TABLES) - {"leagues"}:
+            return default_leagues()
+        leagues = parse_leagues(document, folder, keeps_broken=keeps_broken)
         return [replace(league, config_file=str(path.absolute())) for league in leagues]
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise SetupError(f"{path} is not UTF-8 text, which TOML must be. Save it as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        raise SetupError(f"{path} is not valid TOML: {error}.") from error
-    except SetupError as error:
-        raise SetupError(f"{path}: {error}") from error
+
+    return read_config(path, parse)
 
 
 def parse_leagues(
@@ -101,7 +96,7 @@ def parse_leagues(
     A game chooses the rule set only of a new league. Settings that were `stored` without one mean `bayeselo`.
     A league whose program does not work is refused, unless `keeps_broken` gives it a `program_problem`.
     """
-    refuse_unknown_keys("", document, ["leagues"])
+    refuse_unknown_keys("", document, TABLES)
     leagues = document.get("leagues")
     if not isinstance(leagues, dict) or not leagues:
         raise SetupError(f"no league is defined; start one with a line such as [leagues.{DEFAULT_GAME}].")

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -25,6 +25,7 @@ from arena.model import Account, Refusal, SetupError
 from arena.service.accounts.account_admin import appoint
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
+from arena.settings.server import read_server_settings
 from arena.store.accounts import Login, accounts_for, add_token, revoke_tokens
 from arena.store.coordination import live_nodes, read_nodes
 from arena.store.database import (
@@ -74,7 +75,7 @@ def open_api(
         if is_shared(engine):
             with engine.connect() as connection:
                 url = next((node.address for node in live_nodes(connection)), None)
-        address = url or stack.enter_context(_private_server(engine, _leagues(engine, config)))
+        address = url or stack.enter_context(_private_server(engine, config))
         yield Api(address, stack.enter_context(operator_token(engine)), engine, url is None, league, reason)
 
 
@@ -129,12 +130,16 @@ def operator_token(engine: Engine) -> Iterator[str]:
 
 
 @contextmanager
-def _private_server(engine: Engine, leagues: Sequence[League]) -> Iterator[str]:
+def _private_server(engine: Engine, config: Path | None) -> Iterator[str]:
+    leagues, settings = _leagues(engine, config), read_server_settings(config)
     address: Future[str] = Future()
     done = threading.Event()
 
     async def serve() -> None:
-        async with open_node(engine, leagues, plays=False) as node, listen(node, "127.0.0.1", 0) as url:
+        async with (
+            open_node(engine, leagues, plays=False, settings=settings) as node,
+            listen(node, "127.0.0.1", 0) as url,
+        ):
             address.set_result(url)
             await trio.to_thread.run_sync(done.wait, abandon_on_cancel=True)
 

@@ -31,6 +31,7 @@ from arena.service.settings.editing import LeagueSettingsAdmin
 from arena.service.teams.access import TeamAccess
 from arena.service.teams.membership import Teams
 from arena.service.timekeeper import Timekeeper
+from arena.settings.server import ServerSettings
 from arena.store.accounts import CREDENTIALS
 from arena.store.coordination import Peer, rewrite_node, save_only_node
 from arena.store.database import explaining, is_shared
@@ -48,6 +49,8 @@ class Node:
         self, engine: Engine, commits: Engine, builder: LeagueBuilder, timekeeper: Timekeeper, *, plays: bool
     ) -> None:
         self.engine = engine
+        self.settings = ServerSettings()
+        """It is replaced when the config file is read again, so keep neither it nor a part of it."""
         self.is_shared = is_shared(engine)
         """Whether other nodes may use the database too."""
         self.commits = commits
@@ -179,6 +182,7 @@ async def open_node(
     system_clock: Callable[[], float] = time.time,
     *,
     plays: bool = True,
+    settings: ServerSettings | None = None,
 ) -> AsyncIterator[Node]:
     """Run a node. With `plays` off it serves only admins: no game is resumed or started."""
     async with AsyncExitStack() as stack:
@@ -189,6 +193,7 @@ async def open_node(
             stack.callback(commits.dispose)
         nursery = await stack.enter_async_context(trio.open_nursery())
         node = Node(engine, commits, builder, Timekeeper(nursery, system_clock), plays=plays)
+        node.settings = settings or node.settings
         with _starting():
             await node.memberships.recheck()
             await node.catalog.configure(leagues)

@@ -31,6 +31,24 @@ class TokenRow(SchemaRow, table=True):
     """The member who made it, if it is a team's."""
 
 
+class ConfirmedAddressRow(SchemaRow, table=True):
+    __tablename__ = "confirmed_addresses"
+
+    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+    address: str = Field(index=True)
+    """In lower case."""
+
+
+class IdentityRow(SchemaRow, table=True):
+    """Who an account's owner is to an OpenID Connect provider."""
+
+    __tablename__ = "identities"
+
+    issuer: str = Field(primary_key=True)
+    subject: str = Field(primary_key=True)
+    account_id: int = Field(foreign_key="accounts.id", index=True)
+
+
 class LeagueMemberRow(OfLeagueAccount, table=True):
     """Someone who joined a league with its code, or whom an admin added."""
 

@@ -7,6 +7,8 @@ from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
 TOKENS = core(accounts.TokenRow)
+CONFIRMED_ADDRESSES = core(accounts.ConfirmedAddressRow)
+IDENTITIES = core(accounts.IdentityRow)
 AUDIT_ENTRIES = core(admin.AuditEntryRow)
 CONTROLS = core(admin.ControlRow)
 CUT_OFFS = core(admin.CutOffRow)

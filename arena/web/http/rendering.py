@@ -104,7 +104,9 @@ class Page:
             "viewer": viewer,
             "is_admin": token is not None and token.is_admin,
             "here": request.rel_url.raw_path_qs,
-            "origin": f"{'https' if is_https(request) else request.scheme}://{request.host}",
+            "server": node.settings,
+            "origin": node.settings.url
+            or f"{'https' if is_https(request) else request.scheme}://{request.host}",
             "site": site_of(request),
             "problem": None,
             "confirmation": unquote(confirmation) if request.method == "GET" else "",
@@ -153,8 +155,8 @@ async def count_pending(request: web.Request, league: League) -> None:
 
 
 def site_of(request: web.Request) -> str:
-    """The address that the browser sent a form from, which behind a proxy the server cannot know."""
-    return request.headers.get("Origin", "")
+    """The server's public address or, if that is not set, the one that the browser sent a form from."""
+    return request.app[NODE].settings.url or request.headers.get("Origin", "")
 
 
 def see_other(path: str, confirmation: str = "") -> web.Response:

@@ -1,0 +1,121 @@
+"""The settings of the whole server: the config file's tables `server`, `sign_in` and `mail`."""
+
+import os
+from dataclasses import MISSING, dataclass, field, replace
+from dataclasses import fields as fields_of
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from msgspec import Meta
+
+from arena.model import Json, SetupError
+from arena.setting_types import Name, Switch
+from arena.settings.config_file import TABLES, read_config
+from arena.settings.parsing import convert, fields, refuse_unknown_keys
+
+_Group = TypeVar("_Group")
+
+_Site = Annotated[
+    str,
+    Meta(
+        pattern=r"\Ahttps?://[\w.:\[\]-]+/?\Z",
+        description='a scheme and host with no path, such as "https://arena.example.edu"',
+    ),
+]
+_Issuer = Annotated[
+    str,
+    Meta(
+        pattern=r"\A(https://[^\s/?#@]+|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?)(/[^\s?#]*)?\Z",
+        description="an https:// address, or an http:// one on this machine",
+    ),
+]
+_Domain = Annotated[str, Meta(pattern=r"\A[\w-]+(\.[\w-]+)+\Z")]
+
+
+def _secret() -> Any:
+    """A setting that is never shown. It may also be in the environment, or in the file `KEY_file`."""
+    return field(default="", repr=False, metadata={"is_secret": True})
+
+
+@dataclass(frozen=True)
+class SignInSettings:
+    """The OpenID Connect provider that people sign in with."""
+
+    issuer: _Issuer
+    client_id: Annotated[str, Meta(min_length=1, description="the id that the provider gave, in quotes")]
+    client_secret: str = _secret()
+    name: Name = "your campus account"
+    passwords: Switch = True
+    verified_domains: Annotated[
+        tuple[_Domain, ...], Meta(description='a list of domains, such as ["example.edu"]')
+    ] = ()
+    """Where an address counts as verified if the provider does not say whether it is."""
+
+
+@dataclass(frozen=True)
+class MailSettings:
+    """The SMTP server that mail is sent through."""
+
+    host: Name
+    password: str = _secret()
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    name: Name = "Arena"
+    front_page: Annotated[str, Meta(max_length=20_000, description="up to 20000 characters of Markdown")] = ""
+    url: _Site = ""
+    """The address at which people reach the server, with no slash at its end. Links start with it."""
+    sign_in: SignInSettings | None = None
+    mail: MailSettings | None = None
+
+    @property
+    def has_passwords(self) -> bool:
+        return self.sign_in is None or self.sign_in.passwords
+
+
+def read_server_settings(path: Path | None) -> ServerSettings:
+    return read_config(path, parse_server_settings) if path else ServerSettings()
+
+
+def parse_server_settings(document: Json, folder: Path = Path()) -> ServerSettings:
+    refuse_unknown_keys("", document, TABLES)
+    server = _parse_table(document, "server", ServerSettings, folder) or ServerSettings()
+    for table in ("sign_in", "mail"):
+        if table in document and not server.url:
+            raise SetupError(f"[{table}] needs server.url, the address at which people reach the server.")
+    return replace(
+        server,
+        url=server.url.rstrip("/"),
+        sign_in=_parse_table(document, "sign_in", SignInSettings, folder),
+        mail=_parse_table(document, "mail", MailSettings, folder),
+    )
+
+
+def _parse_table(document: Json, name: str, group: type[_Group], folder: Path) -> _Group | None:
+    if (table := document.get(name)) is None:
+        return None
+    if not isinstance(table, dict):
+        raise SetupError(f"{name} must be a table of settings, under a line [{name}].")
+    declared = fields_of(group)  # type: ignore[arg-type]
+    secrets = [each.name for each in declared if each.metadata.get("is_secret")]
+    known = {*fields(group), *(f"{key}_file" for key in secrets)} - set(TABLES)
+    refuse_unknown_keys(f"{name}.", table, known)
+    for each in declared:
+        if each.default is MISSING and each.name not in table:
+            raise SetupError(f"{name}.{each.name} is missing.")
+    return convert(name, table | {key: _read_secret(name, table, key, folder) for key in secrets}, group)
+
+
+def _read_secret(where: str, table: Json, key: str, folder: Path) -> str:
+    if secret := os.environ.get(f"ARENA_{where}_{key}".upper()):
+        return secret
+    if file := table.get(f"{key}_file"):
+        try:
+            return (folder / str(file)).read_text(encoding="utf-8").strip()
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+            raise SetupError(f"{where}.{key}_file cannot be read: {cause}.") from None
+    if not isinstance(secret := table.get(key, ""), str):
+        raise SetupError(f"{where}.{key} must be text, in quotes.")
+    return secret
