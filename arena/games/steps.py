@@ -44,9 +44,7 @@ class Playback:
 
     def __init__(self, state: AnyState) -> None:
         self.state = state
-        self.steps = (
-            cast(StepState, state) if hasattr(state, "prompt_for") else _OneAtATime(cast(State, state))
-        )
+        self.steps = cast(StepState, state) if hasattr(state, "prompt_for") else _OneAtATime(state)
         """The same state, as a `StepState`."""
         self._dealt = state if isinstance(state, Dealt) else None
         self._seeded = state if self._dealt and isinstance(state, Seeded) else None
