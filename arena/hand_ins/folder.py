@@ -1,11 +1,15 @@
 """Sorts a folder of hand-ins into one source of code for each. All of it blocks on the disk."""
 
+import os
 import shutil
 import zipfile
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.hand_ins.canvas import original_names
+from arena.hand_ins.gradescope import EXPORT_FOLDER, METADATA, read_export
 from arena.hand_ins.names import HandInName, NameIndex, Owners, likeliest_sites, read_name
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
@@ -41,7 +45,7 @@ def zip_hand_ins(folder: Path, upload: Path, leave_out: Path | None = None) -> d
                 listing = list_folder(entry, ALL_HAND_INS) if entry.is_dir() else list_file(entry)
                 prefix = plain_path(entry.name) + "/" if entry.is_dir() else ""
                 if not listing.members:
-                    raise BadSubmission("It has no files.")
+                    raise BadSubmission("It has no files. Ask its author for them.")
             except BadSubmission as error:
                 unread[entry.name] = str(error)
                 continue
@@ -58,10 +62,26 @@ def sort_hand_ins(upload: Path, workplace: Path, index: NameIndex) -> list[HandI
     groups: defaultdict[str, list[tuple[HandInName, Path]]] = defaultdict(list)
     entries = _entries(_unwrapped(upload, index))
     sites = likeliest_sites([entry.name for entry in entries])
-    for entry in entries:
-        if name := read_name(entry.name, is_folder=entry.is_dir(), sites=sites):
-            groups[name.group].append((name, entry))
+    exported = read_export(entries)
+    names = {
+        entry: name
+        for entry in entries
+        if not (exported and entry.name == METADATA)
+        and (name := exported.get(entry.name) or read_name(entry.name, is_folder=entry.is_dir(), sites=sites))
+    }
+    title = _rest_of_title(names.values(), index)
+    for entry, name in names.items():
+        groups[name.group].append((name._replace(who=name.who.removeprefix(title)), entry))
     return [_gather(parts, workplace / f"hand-in-{number}") for number, parts in enumerate(groups.values())]
+
+
+def _rest_of_title(names: Collection[HandInName], index: NameIndex) -> str:
+    """What Blackboard's names all have before the login, if the assignment's title has an underscore."""
+    titled = [name for name in names if "_attempt_" in name.group and name.is_from_site]
+    if len({name.who for name in titled}) < 2 or any(index.find(name).is_whole for name in titled):
+        return ""
+    shared = os.path.commonprefix([name.who for name in titled])  # noqa: RUF071 (they are not paths)
+    return shared[: shared.rfind("_") + 1]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -74,6 +94,8 @@ def _unwrapped(folder: Path, index: NameIndex) -> Path:
         name = read_name(entries[0].name, is_folder=True)
         if name is None or name.is_from_site or (owners := index.find(name)).is_id:
             break
+        if EXPORT_FOLDER.fullmatch(entries[0].name):
+            return entries[0]
         others = (_owners(entry, index).people - owners.people for entry in _entries(entries[0]))
         # Or a team could name itself after the folder, and be handed the whole class's code.
         if owners.people and any(others):
@@ -94,15 +116,16 @@ def _owners(entry: Path, index: NameIndex) -> Owners:
 
 def _gather(parts: list[tuple[HandInName, Path]], folder: Path) -> HandIn:
     first = parts[0][0]
+    originals = original_names({name.file: entry for name, entry in parts if name.canvas_id})
     for name, entry in parts:
         try:
-            target = folder / plain_path(name.file)
+            target = folder / plain_path(originals.get(name.file, name.file))
         except BadSubmission as error:
             return HandIn(first, folder, str(error))
         if target == folder and entry.is_file():
-            return HandIn(first, folder, "One of its files has no name.")
+            return HandIn(first, folder, "One of its files has no name. Rename it.")
         if target.exists():
-            return HandIn(first, folder, f"It has two files called {name.file}.")
+            return HandIn(first, folder, f"It has two files called {name.file}. Remove one.")
         target.parent.mkdir(parents=True, exist_ok=True)
         entry.rename(target)
     # A zip that comes with a report, or alone in its folder, is the code.

@@ -6,15 +6,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from arena.model import Account
 from arena.store.roster import Student
 
 _CANVAS = re.compile(r"(?P<who>.+?)_(?:late_)?(?P<id>\d+)_\d+_(?P<file>.+)", re.IGNORECASE)
 _MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
 _BLACKBOARD = re.compile(r".+?_(?P<who>.+?)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<file>.+)|\.txt)")
 _SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
-_RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$|$)")
 _ENDING = re.compile(r"\.(py|zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
+
+
+class Submitter(NamedTuple):
+    """One of a hand-in's authors, as Gradescope lists them."""
+
+    name: str
+    student_id: str
+    email: str
 
 
 class HandInName(NamedTuple):
@@ -22,10 +28,14 @@ class HandInName(NamedTuple):
     """The same for all the files of one hand-in."""
     who: str
     file: str
-    """The name that its author gave the file. Empty for a folder."""
+    """The file's own name, to which Canvas may have added an ending. Empty for a folder."""
     canvas_id: str = ""
     is_from_site: bool = False
     """Whether a course's site wrote it, which knows nothing of Arena's usernames."""
+    submitters: tuple[Submitter, ...] = ()
+
+    def for_each_author(self) -> list["HandInName"]:
+        return [self._replace(who=each.name, submitters=(each,)) for each in self.submitters] or [self]
 
 
 def likeliest_sites(names: Collection[str]) -> list[re.Pattern[str]]:
@@ -47,7 +57,7 @@ def read_name(name: str, *, is_folder: bool, sites: Sequence[re.Pattern[str]] = 
     group = f"{who}_{found['id']}"
     if found.re is _MOODLE:
         return HandInName(group, who, file, is_from_site=True) if found["kind"] == "file" else None
-    return HandInName(group, who, _RESUBMITTED.sub("", file), found["id"], is_from_site=True)
+    return HandInName(group, who, file, found["id"], is_from_site=True)
 
 
 class Owners(NamedTuple):
@@ -60,11 +70,13 @@ class Owners(NamedTuple):
 
 
 class NameIndex:
-    """Each candidate's ids and names. A team is a `Student` with only an account."""
+    """Each candidate's ids and names. A team is a `Student` with only an account.
 
-    def __init__(self, candidates: Iterable[Student], formed_teams: Collection[Account] = ()) -> None:
-        self._formed_teams = formed_teams
-        """Those that students named. A spare one costs nothing, and could be called `submission`."""
+    Students choose the names of accounts, so one of those is a match only after an @.
+    """
+
+    def __init__(self, candidates: Iterable[Student]) -> None:
+        self._canvas_ids = defaultdict[str, set[Student]](set)
         self._ids = defaultdict[str, set[Student]](set)
         self._listed = defaultdict[str, set[Student]](set)
         """By the names on the roster, which no student chooses."""
@@ -75,11 +87,16 @@ class NameIndex:
         for each in candidates:
             username, login = each.account.name if each.account else "", each.email.partition("@")[0]
             ids, names = (each.roster_id, each.email, username and f"@{username}"), _spellings(each)
-            parts = [*names, *_words(each.name), *("".join(_words(text)) for text in (*ids, login))]
+            parts = [
+                *names,
+                *_words(each.name),
+                *("".join(_words(text)) for text in (*ids, login, each.login)),
+            ]
             for index, keys in (
                 (self._ids, ids),
                 (self._listed, names),
-                (self._logins, [login]),
+                (self._canvas_ids, [each.canvas_id]),
+                (self._logins, [login, each.login]),
                 (self._groups, ["".join(_words(each.team))]),
                 (self._usernames, [username]),
                 (self._parts, parts),
@@ -89,6 +106,11 @@ class NameIndex:
 
     def find(self, name: HandInName) -> Owners:
         text, words = _folded(name.who), _words(name.who)
+        keys = (key for each in name.submitters for key in (each.student_id, each.email))
+        if known := set[Student]().union(
+            *(self._ids.get(_folded(key), ()) for key in keys if key[:1] != "@")
+        ):
+            return Owners(known, is_whole=True, is_id=True)
         if text in self._ids:
             return Owners(self._ids[text], is_whole=True, is_id=True)
         listed = self._logins.get(text, set()) | self._listed.get("".join(words), set())
@@ -96,15 +118,14 @@ class NameIndex:
         chosen = self._usernames.get(text, set())
         # Canvas names a group's hand-in after the group, whose team may have that name too.
         group = self._groups.get("".join(words), set()) if name.canvas_id else set()
+        if sender := self._canvas_ids.get(name.canvas_id):
+            return Owners(group if sender <= group else sender, is_whole=True)
         if listed or group:
             listed |= group
             chosen = set() if name.is_from_site and not group else chosen
             return Owners((listed & numbered) or (listed | numbered | chosen), is_whole=True)
-        # Anyone can take the name of another's hand-in as a username, so all who fit a part count too.
         runs = ("".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
-        people = chosen.union(numbered, *(self._parts.get(run, ()) for run in runs))
-        is_doubtful = name.is_from_site or any(each.account in self._formed_teams for each in chosen)
-        return Owners(people, is_whole=bool(chosen) and not (is_doubtful and self._listed))
+        return Owners(chosen.union(numbered, *(self._parts.get(run, ()) for run in runs)))
 
 
 def _spellings(person: Student) -> set[str]:

@@ -12,7 +12,7 @@ from arena.store.password_links import Target, drop_links
 from arena.store.schema.tables import ACCOUNTS, LINKS, STUDENTS
 
 _BETWEEN_PIECES = r"(?:,? and | ?[,;] ?)"
-_TEXTS = ("name", "email", "section", "team")
+_TEXTS = ("name", "email", "section", "team", "login", "canvas_id")
 
 
 class Student(NamedTuple):
@@ -26,6 +26,9 @@ class Student(NamedTuple):
     """It may name several, with semicolons between them. Ask `is_in`."""
     team: str = ""
     """The one team's name in the file, or nothing."""
+    login: str = ""
+    canvas_id: str = ""
+    """What a course system calls the student in the names of hand-ins."""
 
     def is_in(self, section: str) -> bool:
         """Whether this is one of the student's sections. Only a semicolon parts them."""
@@ -47,8 +50,8 @@ def read_students(connection: Connection, **where: object) -> list[Student]:
     query = select(*STUDENTS.c["roster_id", "account_id", *_TEXTS]).filter_by(**where)
     query = query.add_columns(ACCOUNTS.c.name, ACCOUNTS.c.password_hash.is_not(None)).outerjoin(ACCOUNTS)
     return sorted(
-        Student(roster_id, name, email, key and Account(key, username), bool(has_password), section, team)
-        for roster_id, key, name, email, section, team, username, has_password in connection.execute(query)
+        Student(roster_id, name, email, key and Account(key, username), bool(has_password), *texts)
+        for roster_id, key, name, email, *texts, username, has_password in connection.execute(query)
     )
 
 

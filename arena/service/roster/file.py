@@ -135,6 +135,7 @@ def _entry(line: int, cells: dict[str, str], canvas_id: str) -> RosterLine:
         given_id = ""
     roster_id = given_id or email.lower() or login
     texts = {"email address": email, "id": roster_id, "name": name, "section": section, "team": team}
+    texts |= {"login": login, "Canvas id": canvas_id}
     for field, text in texts.items():
         if text and min(text) < " ":
             raise Refusal("invalid", f"the {field} holds the control character {min(text)!r}: type it again")

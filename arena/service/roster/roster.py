@@ -162,6 +162,8 @@ class Roster(ServerPart):
                 email=entry.email or old.email,
                 section=old.section if entry.section is None else entry.section,
                 team=old.team if entry.team is None else entry.team,
+                login=entry.login or old.login,
+                canvas_id=entry.canvas_id or old.canvas_id,
             )
             gains_account = bool(entry.username) and old.account is None
             if entry.line not in matching.found:

@@ -29,6 +29,8 @@ class StudentRow(SchemaRow, table=True):
     """None until the student has chosen a username, if the roster gave none."""
     section: str = Field(sa_column_kwargs={"server_default": ""})
     team: str = Field(sa_column_kwargs={"server_default": ""})
+    login: str = Field(sa_column_kwargs={"server_default": ""})
+    canvas_id: str = Field(sa_column_kwargs={"server_default": ""})
 
 
 class LinkRow(SchemaRow, table=True):

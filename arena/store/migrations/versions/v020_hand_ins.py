@@ -8,4 +8,6 @@ down_revision = "019"
 
 
 def upgrade() -> None:
+    for name in ("login", "canvas_id"):  # What course systems call a student in the names of hand-ins.
+        op.add_column("students", sa.Column(name, sa.String, nullable=False, server_default=""))
     op.add_column("submissions", sa.Column("pins", sa.String, nullable=False, server_default=""))
