@@ -6,6 +6,7 @@ from pathlib import Path
 from arena.hosting.settings import Hosting, Software
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
+from arena_client.submissions.manifest import LeagueCommands
 from arena_client.submissions.rules import MB, ArchiveLimits
 
 
@@ -13,6 +14,10 @@ def environment_of(software: Software) -> Environment:
     """Blocks on the environment's Python, and raises `SandboxUnavailable` if that does not run."""
     found = Environment.at(Path(software.environment)) if software.environment else Environment.default()
     return replace(found, mounts=tuple(map(Path, software.mounts)), package_source=software.packages)
+
+
+def commands_of(hosting: Hosting) -> LeagueCommands:
+    return LeagueCommands(hosting.run, hosting.build)
 
 
 def limits_of(hosting: Hosting) -> Limits:

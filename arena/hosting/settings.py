@@ -7,6 +7,8 @@ from msgspec import Meta, Struct, structs
 
 from arena.setting_types import PositiveCount
 
+_COMMAND = Meta(max_length=2000, pattern=r"\A([^\s\x00][^\x00]*)?\Z", description="a command, in quotes")
+
 
 class BotPlace(StrEnum):
     REMOTE = "remote"
@@ -54,6 +56,10 @@ class Hosting(Struct, frozen=True):
         ),
     ] = ""
     """The only source of the wheels that a submission's requirements.txt asks for."""
+    run: Annotated[str, _COMMAND] = ""
+    """What to run in a new submission that has no arena-bot.toml, such as agent.py or uci:./engine."""
+    build: Annotated[str, _COMMAND] = ""
+    """The shell command that builds such a submission, in the sandbox."""
     packages_mb: PositiveCount = 2000
     """The size of a submission's installed packages, in MB."""
     cores: Annotated[int, Meta(ge=1, le=256, description="a whole number from 1 to 256")] = 1

@@ -74,6 +74,7 @@ class BotJob:
         self._group = group
         self._send = send
         self._limits = limits_of(order.hosting)
+        self._build: Build
         self._process: SandboxedGame | None = None
         self._start: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self._stopwatch: Stopwatch | None = None
@@ -85,7 +86,7 @@ class BotJob:
         """False while another side of its game has the cores that they share."""
         self._work: asyncio.Task[SandboxReport] | None = None
         self._is_loaded = self._is_over = self._is_slow = False
-        self._build_output = self._new_pins = ""
+        self._build_output = self._new_pins = self._advice = ""
         group.jobs.append(self)
 
     def tell(self, message: bytes) -> None:
@@ -159,13 +160,11 @@ class BotJob:
                 raise
             return "", messages.Done(self.order.job)
         except BuildFailed as error:
-            who, report = "build", error.report
+            who, report, self._advice = "build", error.report, error.advice
         except BadSubmission as error:
             return "", messages.Done(self.order.job, str(error))
-        if self._is_slow:
-            report = replace(report, failure=f"was not ready after {self.order.ready_seconds:.0f} seconds")
         what = f"The {who} {report.failure.rstrip('.')}." if report.failure else ""
-        failure = "\n".join(filter(None, [what, report.traceback]))
+        failure = "\n".join(filter(None, [what, report.traceback, self._advice]))
         limit = what if report.limit else ""
         done = messages.Done(self.order.job, failure, limit, report.peak_memory_bytes, report.cpu_seconds)
         return self._build_output + report.output, done
@@ -178,6 +177,12 @@ class BotJob:
             report = await playing
             if self._timing is not None:
                 await self._timing  # Its last action goes before its report.
+            if self._is_slow:
+                report = replace(
+                    report, failure=f"was not ready after {self.order.ready_seconds:.0f} seconds"
+                )
+            if report.failure:
+                self._advice = await self._build.advice(report)
             return report
 
     async def _prepare(self, held: AsyncExitStack) -> "asyncio.Task[SandboxReport]":
@@ -187,7 +192,7 @@ class BotJob:
         names = {"username": order.username, "game_name": order.game_name}
         start = await asyncio.shield(self._start) | names
         async with self._group.loading:
-            build = await self._use_build(sandbox, held)
+            self._build = build = await self._use_build(sandbox, held)
             if order.shows_build and build.output:
                 self._build_output = build.output.rstrip() + "\n"
             await self._switch.until_running()

@@ -145,7 +145,7 @@ class LeagueService:
         self.controls = offer(controls)
         submitters = offer(SubmissionOverview(context, submissions, access, controls, director))
         self.runners = offer(RunnerOverview(pool, hosted, checks, ladder, players, submitters))
-        offer(HandIns(context, intake))
+        offer(HandIns(context, intake, controls.lateness))
         offer(LeagueOverview(context, players, counter, publisher, controls, UnusualPairSearch(counter)))
         offer(PlayerVoiding(writer, games, players, controls))
         offer(ResultVoiding(writer, director))

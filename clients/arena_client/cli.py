@@ -192,8 +192,8 @@ def submit(
 ) -> None:
     """Hand in a file, a folder, a zip or a tar.gz, for the server to run.
 
-    It waits for the server's check, and exits with 0 only if the submission is accepted. Anything but one
-    Python file needs a main.py, or an arena-bot.toml that says what to run.
+    It waits for the server's check, and exits with 0 only if the submission is accepted. Unless the league
+    says what to run, or just one Python file defines a bot, it needs an arena-bot.toml.
     """
     from arena_client import submitting
 
@@ -205,14 +205,15 @@ def submit(
         choose_account(**who).call(submitting.submit, league, path, note)
         return
     from arena_client.sandbox.check import check_here
+    from arena_client.submissions.manifest import NO_COMMANDS
 
-    game = None
+    game, commands = None, NO_COMMANDS
     if who["server"] and not who["username"]:
-        game = call(who["server"], None, submitting.game_of, league)
+        game, commands = call(who["server"], None, submitting.terms_of, league)
     elif who["server"] or league:
         account = choose_account(**who)
-        game = call(account.server, account.viewer(), submitting.game_of, league)
-    check_here(path, game, say, packages, mounts)
+        game, commands = call(account.server, account.viewer(), submitting.terms_of, league)
+    check_here(path, game, say, packages, mounts, commands)
     say("Nothing was sent. Leave out --check to submit it.")
 
 

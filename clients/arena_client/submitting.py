@@ -13,6 +13,7 @@ from arena_client.api import Api
 from arena_client.driver import Json
 from arena_client.errors import ClientError, NotAMember, Unauthorized
 from arena_client.submissions.archive import ArchiveSummary, pack
+from arena_client.submissions.manifest import LeagueCommands
 from arena_client.submissions.rules import MB, ArchiveLimits
 from arena_client.terminal import say
 
@@ -32,7 +33,7 @@ async def submit(api: Api, wanted: str | None, path: Path, note: str) -> None:
         raise ClientError(why_not)
     with TemporaryDirectory(prefix="arena-submit-") as folder:
         archive = Path(folder, "submission.zip")
-        summary = pack(path, archive, limits)
+        summary = pack(path, archive, limits, _commands(own))
         _list_files(summary, league)
         size = summary.packed_bytes
         with click.progressbar(length=size, label="Sending", file=sys.stderr, hidden=size < MB) as bar:
@@ -71,9 +72,14 @@ def _list_submissions(own: Json, league: str) -> None:
         say(f"You have no submission in {league}. Make one with arena-bot submit.")
 
 
-async def game_of(api: Api, wanted: str | None) -> str:
-    """The game of the league that a submission would go to."""
-    return (await api.league_games())[await _hosting_league(api, wanted)]
+async def terms_of(api: Api, wanted: str | None) -> tuple[str, LeagueCommands]:
+    """The game and the commands of the league that a submission would go to."""
+    league = await api.get("leagues", await _hosting_league(api, wanted))
+    return league["game"], _commands(league)
+
+
+def _commands(reply: Json) -> LeagueCommands:
+    return LeagueCommands(reply.get("run", ""), reply.get("build", ""))
 
 
 async def _hosting_league(api: Api, wanted: str | None) -> str:
@@ -115,6 +121,8 @@ async def _follow(api: Api, league: str, receipt: Json, before: Json) -> None:
         say(f"That is the same code as submission {number}, so no new one was made.")
     else:
         say(f"Received as submission {number}, with the code {receipt['code'][:12]}.")
+    if late := receipt.get("late"):
+        say(late)
     details = await _outcome(api, league, number)
     for line in details["output"].splitlines():
         say(line.expandtabs())

@@ -29,7 +29,8 @@ def submissions(api: Api) -> None:
 def hand_in(api: Api, folder: Path, **options: object) -> None:
     """Submit a FOLDER or zip of hand-ins, each for the student that it is named after.
 
-    It takes the downloads of Canvas, Moodle and Blackboard. It exits with 1 if any could not be used.
+    It takes the downloads of Canvas, Moodle, Blackboard and Gradescope. It exits with 1 if any could not
+    be used.
     """
     from arena.hand_ins.folder import zip_hand_ins
 
@@ -49,6 +50,8 @@ def hand_in(api: Api, folder: Path, **options: object) -> None:
     lines = summary["hand_ins"] + unread
     rows = ([each["hand_in"], each["username"], each["outcome"], each["problem"]] for each in lines)
     say_table(["Hand-in", "For", "Outcome", "Why"], rows)
+    if summary["late"]:
+        warn(summary["late"])
     if summary["missing"]:
         warn(f"Nothing could be used for: {'; '.join(summary['missing'])}.")
     if any(each["outcome"] == "submitted" for each in lines):

@@ -11,7 +11,7 @@ from statistics import multimode
 import msgspec
 
 from arena.games import DEFAULT_GAME
-from arena.hosting.sandbox_limits import environment_of, limits_of
+from arena.hosting.sandbox_limits import commands_of, environment_of, limits_of
 from arena.leagues.league import League
 from arena.local.contestant import ENGINE, BotSpec
 from arena.local.event_loop import ignore_stop_signals, run_until_stopped
@@ -63,9 +63,11 @@ class TournamentRun:
         # The game is not known until the bots have loaded, and loading needs these.
         given = {k: v for k, v in self.play.settings.items() if k.startswith(("hosting", "ready_seconds"))}
         limits = league_for(given | {"game": DEFAULT_GAME}, {})
+        if any(commands := commands_of(limits.hosting)) and not self.sandbox:
+            raise SetupError("hosting.run and hosting.build run only in the sandbox. Give --sandbox.")
         has_engines = not self.sandbox and any(source.startswith(ENGINE) for source in self.sources)
         with guarding(has_engines=has_engines) as guard:
-            reader = EntryReader(limits_of(limits.hosting).archive, self._parent, packs_all=self.sandbox)
+            reader = EntryReader(limits_of(limits.hosting).archive, self._parent, self.sandbox, commands)
             entries = reader.read(self.sources)
             self._setup = self._set_up(entries)
             self._draw(entries)

@@ -19,7 +19,7 @@ from arena.model import SetupError
 from arena_client.bots.arguments import split_arguments
 from arena_client.bots.checkout import is_package
 from arena_client.submissions.archive import pack
-from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME
+from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME, NO_COMMANDS, LeagueCommands
 from arena_client.submissions.rules import ArchiveLimits, BadSubmission, is_archive
 
 _LONGEST_NAME = 40
@@ -34,6 +34,7 @@ class EntryReader:
     out: Path
     packs_all: bool
     """Whether to make a submission of every bot, as the sandbox needs."""
+    commands: LeagueCommands = NO_COMMANDS
 
     def read(self, sources: Sequence[str]) -> list[BotSpec]:
         """In the order given, each with a name of its own. Blocks on the disk."""
@@ -73,7 +74,9 @@ class EntryReader:
     def _packed(self, name: str, source: str, path: Path) -> BotSpec:
         archive = Path(tempfile.mkdtemp(), "submission.zip")
         try:
-            return BotSpec(name, source, archive=archive, sha256=pack(path, archive, self.limits).sha256)
+            return BotSpec(
+                name, source, archive=archive, sha256=pack(path, archive, self.limits, self.commands).sha256
+            )
         except BadSubmission as error:
             return BotSpec(name, source, problem=str(error))
 

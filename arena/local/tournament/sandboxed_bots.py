@@ -62,7 +62,8 @@ class SandboxedBots(BotSupply):
         self._show(seed, report.output)
         if report.failure:
             last_line = "" if report.limit else report.output.strip().rpartition("\n")[2][:500]
-            raise LoadFailure(seed, last_line or f"It {report.failure}.")
+            what = last_line or f"It {report.failure}."
+            raise LoadFailure(seed, f"{what} {await build.advice(report)}")
         return game
 
     @asynccontextmanager
@@ -74,7 +75,7 @@ class SandboxedBots(BotSupply):
                 SandboxedGame, self.sandbox, core=cores[0], limits=self._limits, more_cores=cores[1:]
             )
             yield [
-                _SandboxedSide(self.specs[seed], partial(start, build), sides)
+                _SandboxedSide(self.specs[seed], partial(start, build), build, sides)
                 for seed, build in zip(seeds, builds, strict=True)
             ]
 
@@ -94,8 +95,10 @@ class SandboxedBots(BotSupply):
                 assert archive is not None
                 try:
                     build = await self.sandbox.build(archive, core, self._limits)
-                except (BadSubmission, BuildFailed) as error:
-                    self._show(seed, error.report.output if isinstance(error, BuildFailed) else "")
+                except BuildFailed as error:
+                    self._show(seed, error.report.output)
+                    raise LoadFailure(seed, f"{error} {error.advice}") from None
+                except BadSubmission as error:
                     raise LoadFailure(seed, str(error)) from None
                 run = with_arguments(build.manifest.run, self.specs[seed].arguments)
                 self._builds[seed] = replace(build, manifest=msgspec.structs.replace(build.manifest, run=run))
@@ -113,6 +116,7 @@ class _SandboxedSide(GamePlayer):
 
     spec: BotSpec
     start: Callable[..., SandboxedGame]
+    build: Build
     sides: list[SandboxedGame]
     """Every side's process, which take turns on the cores."""
     _stopwatch: Stopwatch | None = None
@@ -149,7 +153,7 @@ class _SandboxedSide(GamePlayer):
                 await self._timing
         self._transcript.add(report.output)
         if report.failure:
-            details = report.traceback.splitlines()
+            details = [*report.traceback.splitlines(), await self.build.advice(report)]
             self._on_message({"type": "crashed", "what": report.failure, "details": details})
         else:
             self._on_message({"type": "finished"})

@@ -72,6 +72,15 @@ class LeagueControls:
     def is_frozen(self) -> bool:
         return self.settings.deadline is not None and self.settings.deadline <= self._now()
 
+    def lateness(self, received_at: float) -> str | None:
+        """What to tell the sender of code that arrived then, if that is after the deadline."""
+        if (deadline := self.settings.deadline) is None or received_at <= deadline:
+            return None
+        return (
+            f"This came after the deadline of {to_the_second(deadline)}, so it will not count for the"
+            " league's final standings. It can play only on the ladder and in later tournaments."
+        )
+
     @property
     def state(self) -> LeagueState:
         is_paused, deadline, announcement = self.settings

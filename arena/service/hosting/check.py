@@ -17,6 +17,7 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.hosting.submissions import Submission, Submissions
 from arena.service.play.program_asker import ProgramAsker
 from arena.store.seat_reports import SeatReport
+from arena_client.sandbox.advice import TRY_IT, advice_for_verdict
 
 log = structlog.get_logger()
 
@@ -102,7 +103,8 @@ class CheckJob(Job):
         self.crashed()
         failure = self._failure
         if self._has_crashed:
-            failure = "\n".join(filter(None, [report.limit, report.traceback])) or "The bot stopped."
+            failure = "\n".join(filter(None, [report.limit, report.traceback]))
+            failure = failure or f"The bot stopped. Submit it again. {TRY_IT}"
         self._check.side_done(self._side, self.place, self.pins or "", report.output, failure)
 
     def lost(self) -> None:
@@ -129,7 +131,7 @@ class CheckJob(Job):
         try:
             step()
             if self._game.failure:
-                self._cancel(f"The bot {self._game.failure}.")
+                self._cancel(f"The bot {self._game.failure}.\n{advice_for_verdict(self._game.failure)}")
             else:
                 self._tell()
             if self._asker:

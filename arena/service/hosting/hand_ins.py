@@ -1,7 +1,7 @@
 """An admin's submission of a folder of hand-ins, each for the student or team that it is named after."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from enum import StrEnum
 from functools import partial
@@ -18,17 +18,17 @@ from arena.hand_ins.names import NameIndex, Owners
 from arena.model import Account, Refusal
 from arena.service.audit_log import AdminRequest, audit_entry
 from arena.service.context import LeagueContext
-from arena.service.hosting.intake import SubmissionIntake, archive_limits
+from arena.service.hosting.intake import SubmissionIntake, pack_for
 from arena.service.members.authority import RosterView
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
 from arena.store.submissions import read_submissions
-from arena.store.teams import read_teams
 from arena.store.transactions import transact
-from arena_client.submissions.archive import pack
 from arena_client.submissions.rules import BadSubmission
+
+_RENAME = "Rename it after an id, or @ and a username."
 
 
 class HandInOptions(AdminRequest, frozen=True):
@@ -58,10 +58,15 @@ class HandInSummary(Struct):
     hand_ins: list[HandInLine]
     missing: list[str]
     """The students for whom the folder has nothing that could be used."""
+    late: str | None
+    """If any came after the deadline, a sentence that says so."""
 
 
 class HandIns:
-    def __init__(self, context: LeagueContext, intake: SubmissionIntake) -> None:
+    def __init__(
+        self, context: LeagueContext, intake: SubmissionIntake, lateness: Callable[[float], str | None]
+    ) -> None:
+        self._lateness = lateness
         self._context = context
         self._intake = intake
 
@@ -84,7 +89,9 @@ class HandIns:
         if not hand_ins:
             raise Refusal("invalid", "The folder holds no hand-ins.")
         lines, owned = [], defaultdict[Account, list[HandIn]](list)
-        for hand_in in hand_ins:
+        for hand_in in (
+            each._replace(name=name) for each in hand_ins for name in each.name.for_each_author()
+        ):
             owner = self._owner(hand_in, index.find(hand_in.name), directory, for_teams=options.for_teams)
             if isinstance(owner, HandInLine):
                 lines.append(owner)
@@ -101,7 +108,11 @@ class HandIns:
             await self._context.journal.flushed()
         students = filter(roster.shows, directory.students_of(league))
         missing = [_called(each) for each in students if each.account not in covered]
-        return HandInSummary(sorted(lines, key=lambda line: line.hand_in.casefold()), missing)
+        return HandInSummary(
+            sorted(lines, key=lambda line: line.hand_in.casefold()),
+            missing,
+            self._lateness(self._context.timekeeper.now()),
+        )
 
     def _candidates(self, connection: Connection, roster: RosterView) -> tuple[MemberDirectory, NameIndex]:
         directory, league = read_directory(connection), self._context.league
@@ -118,15 +129,14 @@ class HandIns:
         ]
         submitters = {each.account for each in read_submissions(connection, league.name)}
         shown = [each for each in students if each.account in submitters or roster.shows(each)]
-        formed = {team.account for team in read_teams(connection) if team.roster_key is None}
-        return directory, NameIndex(shown + others, formed)
+        return directory, NameIndex(shown + others)
 
     def _owner(
         self, hand_in: HandIn, owners: Owners, directory: MemberDirectory, *, for_teams: bool
     ) -> Account | HandInLine:
         line = partial(HandInLine, hand_in.name.group)
         if not (named := owners.people):
-            return line(HandInOutcome.UNMATCHED, problem="Its name is nobody's in this league.")
+            return line(HandInOutcome.UNMATCHED, problem=f"Its name is nobody's in this league. {_RENAME}")
         accounts = {each.account for each in named}
         teams = [
             team
@@ -140,23 +150,28 @@ class HandIns:
             return teams[0]
         choices = sorted([team.name for team in teams] or [_called(each) for each in named])
         if len(choices) > 1 or not owners.is_whole:
-            advice = "Rename it after an id, or @ and a username."
-            return line(HandInOutcome.AMBIGUOUS, problem=f"It may be for {' or '.join(choices)}. {advice}")
-        return accounts.pop() or line(HandInOutcome.REFUSED, problem=f"{choices[0]} has no account yet.")
+            return line(HandInOutcome.AMBIGUOUS, problem=f"It may be for {' or '.join(choices)}. {_RENAME}")
+        return accounts.pop() or line(
+            HandInOutcome.REFUSED,
+            problem=f"{choices[0]} has no account yet. Run this again once they have one.",
+        )
 
     async def _submit_one(
         self, admin: Account, owner: Account, own: Sequence[HandIn], folder: Path, *, dry_run: bool
     ) -> tuple[HandInOutcome, str]:
         def hashes() -> set[str]:
-            limits = archive_limits(self._context.league.hosting)
-            return {pack(each.source, folder / "trial.zip", limits).sha256 for each in own}
+            hosting = self._context.league.hosting
+            return {pack_for(hosting, each.source, folder / "trial.zip").sha256 for each in own}
 
         if problem := next((each.problem for each in own if each.problem), None):
             return HandInOutcome.REFUSED, problem
         try:
             # Moodle gives each member of a group a copy of its hand-in.
             if (dry_run or len(own) > 1) and len(await trio.to_thread.run_sync(hashes)) > 1:
-                return HandInOutcome.AMBIGUOUS, f"{len(own)} hand-ins that differ are for {owner.name}."
+                return (
+                    HandInOutcome.AMBIGUOUS,
+                    f"{len(own)} hand-ins that differ are for {owner.name}. Remove all but one.",
+                )
             if dry_run:
                 self._intake.check_may_submit(owner, has_quota=False)
                 return HandInOutcome.MATCHED, ""

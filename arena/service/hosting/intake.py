@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import trio
 
+from arena.hosting.sandbox_limits import commands_of
 from arena.hosting.settings import BotPlace, Hosting
 from arena.model import Account, Refusal, VersionLocked
 from arena.model.times import to_the_second
@@ -19,7 +20,7 @@ from arena.service.play.players import VersionLocks
 from arena.service.stake import check_has_not_had_code
 from arena.store.submissions import add_archive
 from arena.store.transactions import transact
-from arena_client.submissions.archive import pack
+from arena_client.submissions.archive import ArchiveSummary, pack
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
 
 _DAY_SECONDS = 24 * 3600
@@ -35,6 +36,11 @@ class Receipt(NamedTuple):
 
 def archive_limits(hosting: Hosting) -> ArchiveLimits:
     return ArchiveLimits(hosting.packed_mb * MB, hosting.unpacked_mb * MB, hosting.files)
+
+
+def pack_for(hosting: Hosting, source: Path, archive: Path) -> ArchiveSummary:
+    """Blocks on the disk, and raises `BadSubmission`."""
+    return pack(source, archive, archive_limits(hosting), commands_of(hosting))
 
 
 class SubmissionIntake:
@@ -117,7 +123,7 @@ class SubmissionIntake:
         with TemporaryDirectory(prefix="arena-upload-") as folder:
             archive = Path(folder, "packed.zip")
             try:
-                sha256 = pack(source, archive, archive_limits(self._context.league.hosting)).sha256
+                sha256 = pack_for(self._context.league.hosting, source, archive).sha256
             except BadSubmission as error:
                 raise Refusal("invalid", str(error)) from error
             with archive.open("rb") as file:

@@ -256,7 +256,7 @@ class RunnerPool:
 def _report(output: str, done: messages.Done) -> SeatReport:
     return SeatReport(
         output=output,
-        traceback=done.failure,
+        traceback=done.failure.removeprefix(done.limit).lstrip(),
         limit=done.limit,
         peak_memory_bytes=done.peak_memory_bytes,
         cpu_seconds=done.cpu_seconds,

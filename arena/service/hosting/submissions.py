@@ -25,7 +25,7 @@ log = structlog.get_logger()
 _CHECKS_AWAITED = 3
 _SKIPPED = (
     f"It was not checked, because {_CHECKS_AWAITED} newer submissions were also waiting for their checks"
-    " at a tournament's cut-off."
+    " at a tournament's cut-off. To have it play on the ladder, submit it again."
 )
 
 

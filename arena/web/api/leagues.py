@@ -36,6 +36,9 @@ class LeagueDetails(LeagueSummary):
     deadline: Time | None
     seconds_to_deadline: float | None
     notices: Notices
+    run: str
+    build: str
+    """The commands for a submission with no manifest. Each may be empty."""
 
 
 class Statuses(Struct):
@@ -71,6 +74,8 @@ def get_league(league: League, controls: LeagueControls, notices: NoticeBoard, n
         as_datetime(deadline),
         seconds,
         notices.current or Notices(),
+        league.hosting.run,
+        league.hosting.build,
     )
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import Account
 from arena.model.times import Time, as_datetime
+from arena.service.admin.league_controls import LeagueControls
 from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits
 from arena.service.hosting.seat_reports import HostedSeat, SeatReports
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
@@ -30,11 +31,22 @@ class SubmissionSummary(Struct):
     note: str
     state: SubmissionState
     version: int | None
+    late: str | None
+    """If it came after the deadline, a sentence that says so."""
 
     @classmethod
-    def of(cls, each: Submission) -> "SubmissionSummary":
+    def of(cls, each: Submission, controls: LeagueControls) -> "SubmissionSummary":
         received_at = as_datetime(each.received_at)
-        return cls(each.number, each.sha256, received_at, each.sender, each.note, each.state, each.version)
+        return cls(
+            each.number,
+            each.sha256,
+            received_at,
+            each.sender,
+            each.note,
+            each.state,
+            each.version,
+            controls.lateness(each.received_at),
+        )
 
 
 class SubmissionDetails(Struct):
@@ -54,6 +66,9 @@ class SubmissionList(Struct):
     """Why you cannot submit now."""
     limits: dict[str, int]
     """The league's, as the settings under `hosting` name them."""
+    run: str
+    build: str
+    """The league's commands for a submission with no manifest. Each may be empty."""
 
 
 class NewSubmission(Struct):
@@ -68,15 +83,21 @@ class HostedSeats(Struct):
 
 @routes.get(_SUBMISSIONS, Access.ACCOUNT)
 def list_submissions(
-    caller: Account, league: League, submissions: Submissions, intake: SubmissionIntake
+    caller: Account,
+    league: League,
+    submissions: Submissions,
+    intake: SubmissionIntake,
+    controls: LeagueControls,
 ) -> SubmissionList:
     """Your submissions, and the league's limits."""
     current = submissions.current(caller)
     return SubmissionList(
-        [SubmissionSummary.of(each) for each in reversed(submissions.history(caller))],
+        [SubmissionSummary.of(each, controls) for each in reversed(submissions.history(caller))],
         current.number if current else None,
         intake.why_not(caller),
         league.hosting.limits,
+        league.hosting.run,
+        league.hosting.build,
     )
 
 
@@ -88,22 +109,25 @@ async def submit_bot(
     query: NewSubmission,
     body: StreamReader,
     intake: SubmissionIntake,
+    controls: LeagueControls,
 ) -> WithStatus[SubmissionSummary]:
     """Hand in a bot, as one file, a zip or a tar."""
     intake.check_may_submit(caller)
     sender = await in_asyncio(_person(request))
     async with intake.upload_folder(caller) as folder:
         source = await in_asyncio(save_body(request, folder, query.filename, archive_limits(league.hosting)))
-        return _answer(await intake.submit(caller, sender, source, query.note))
+        return _answer(await intake.submit(caller, sender, source, query.note), controls)
 
 
 @routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
-async def get_submission(caller: Account, number: int, submissions: Submissions) -> SubmissionDetails:
+async def get_submission(
+    caller: Account, number: int, submissions: Submissions, controls: LeagueControls
+) -> SubmissionDetails:
     """One of your submissions, with the output of its check."""
     submission = submissions.find(caller, number)
     waits_for = submissions.waits_for(submission)
     return SubmissionDetails(
-        SubmissionSummary.of(submission), await submissions.output(submission), waits_for
+        SubmissionSummary.of(submission, controls), await submissions.output(submission), waits_for
     )
 
 
@@ -118,10 +142,10 @@ async def download_submission(
 
 @routes.post(_SUBMISSIONS + "/{number}/restore", Access.ACCOUNT, statuses=_RECEIVED)
 async def restore_submission(
-    request: web.Request, caller: Account, number: int, intake: SubmissionIntake
+    request: web.Request, caller: Account, number: int, intake: SubmissionIntake, controls: LeagueControls
 ) -> WithStatus[SubmissionSummary]:
     """Go back to an earlier submission, as a new one."""
-    return _answer(await intake.restore(caller, await in_asyncio(_person(request)), number))
+    return _answer(await intake.restore(caller, await in_asyncio(_person(request)), number), controls)
 
 
 @routes.get(LEAGUE_API + "/games/{number}/reports", Access.ACCOUNT)
@@ -136,5 +160,5 @@ async def _person(request: web.Request) -> Account:
     return (token and token.maker) or account
 
 
-def _answer(receipt: Receipt) -> WithStatus[SubmissionSummary]:
-    return WithStatus(SubmissionSummary.of(receipt.submission), 201 if receipt.is_new else 200)
+def _answer(receipt: Receipt, controls: LeagueControls) -> WithStatus[SubmissionSummary]:
+    return WithStatus(SubmissionSummary.of(receipt.submission, controls), 201 if receipt.is_new else 200)

@@ -87,9 +87,11 @@ async def submit(request: web.Request, query: ForTeam, author: Author) -> web.Re
 
 
 @routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
-async def submission_page(number: int, query: ForTeam, author: Author) -> Page:
+async def submission_page(number: int, query: ForTeam, author: Author, controls: LeagueControls) -> Page:
     owner = await author.owner(query)
-    return await show_submission(author.submissions, owner, number, author.base, query.suffix, is_own=True)
+    return await show_submission(
+        author.submissions, controls, owner, number, author.base, query.suffix, is_own=True
+    )
 
 
 @routes.post(_SUBMISSIONS + "/{number}/restore", Access.ACCOUNT, form_page=submissions_page)
@@ -105,13 +107,21 @@ async def download(request: web.Request, number: int, query: ForTeam, author: Au
 
 
 async def show_submission(
-    submissions: Submissions, owner: Account, number: int, base: str, suffix: str, *, is_own: bool
+    submissions: Submissions,
+    controls: LeagueControls,
+    owner: Account,
+    number: int,
+    base: str,
+    suffix: str,
+    *,
+    is_own: bool,
 ) -> Page:
     submission = submissions.find(owner, number)
     return PrivatePage(
         "hosting/submission.html",
         submission=submission,
         playing=submissions.current(owner),
+        late=controls.lateness(submission.received_at),
         waits_for=submissions.waits_for(submission),
         output=await submissions.output(submission),
         base=base,

@@ -9,8 +9,14 @@ from pathlib import Path
 from arena_client.bots.arguments import split_arguments, with_arguments
 from arena_client.bots.checkout import is_package
 from arena_client.programs.command_line import words_for_folder
-from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME, read_manifest
-from arena_client.submissions.rules import is_archive
+from arena_client.submissions.manifest import (
+    MAIN_SCRIPT,
+    MANIFEST_NAME,
+    NO_COMMANDS,
+    implied_script,
+    read_manifest,
+)
+from arena_client.submissions.rules import BadSubmission, is_archive
 
 
 @contextmanager
@@ -39,11 +45,24 @@ def is_bot_folder(name: str) -> bool:
 def enter_folder(folder: Path, words: list[str]) -> str:
     """Makes the bot's folder the current one, and returns the bot as it is named from there."""
     manifest = folder / MANIFEST_NAME
-    text = manifest.read_bytes() if manifest.is_file() else None
-    run = read_manifest(text, [each.name for each in folder.iterdir()]).run
+    run = read_manifest(manifest.read_bytes(), ()).run if manifest.is_file() else _found_in(folder)
     source = with_arguments(run, arguments_for_folder(words, folder))
     os.chdir(folder)
     return source
+
+
+def _found_in(folder: Path) -> str:
+    from arena_client.submissions.archive import OWN_LIMITS
+    from arena_client.submissions.completing import find_manifest
+    from arena_client.submissions.sources import list_folder
+
+    try:
+        return find_manifest(list_folder(folder, OWN_LIMITS).members, NO_COMMANDS).run
+    except BadSubmission:
+        # Links and ignored files cannot be submitted, but can be run from here.
+        if script := implied_script([each.name for each in folder.iterdir()]):
+            return script
+        raise
 
 
 def arguments_for_folder(words: list[str], folder: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -19,6 +19,7 @@ from arena_client.processes.preparation import END, Preparation, mark_output
 _IDLE_CALL_SECONDS = 0.001
 """A call that is over sooner had nothing to do, and repeating it at once would only burn a core."""
 _REST_SECONDS = 0.01
+_KEPT_LETTERS = 15_000
 
 
 def run(assignment: Assignment, load: Callable[[], LoadedBot]) -> None:
@@ -51,14 +52,25 @@ def _outcome(link: Link, load: Callable[[], LoadedBot]) -> Json:
             link.send({"type": "finished", "stays": True})
             _play(bot, link, _preparation(link))
     except IllegalAction as error:
-        return {"type": "crashed", "what": f"chose an illegal action: {error}", "details": []}
+        return _crash(f"chose an illegal action: {error}", [])
     except BotFailure as error:
-        return {"type": "crashed", "what": str(error), "details": error.details}
+        return _crash(str(error), error.details)
     except ClientError as error:
-        return {"type": "crashed", "what": "did not load", "details": [str(error)]}
+        return _crash("did not load", [str(error)])
     except BaseException as error:
-        return {"type": "crashed", "what": "crashed", "details": traceback_lines(error)}
+        return _crash("crashed", traceback_lines(error))
     return {"type": "finished"}
+
+
+def _crash(what: str, details: Sequence[str]) -> Json:
+    """The message, which can be read whatever bytes the bot put in its error, and however many."""
+
+    def sendable(text: str, kept: int) -> str:
+        text = text.encode(errors="backslashreplace").decode()
+        return text if len(text) <= 2 * kept else f"{text[:kept]}\n...\n{text[-kept:]}"
+
+    lines = sendable("\n".join(details), _KEPT_LETTERS).splitlines()
+    return {"type": "crashed", "what": sendable(what, _KEPT_LETTERS // 10), "details": lines}
 
 
 def _preparation(link: Link) -> Preparation | None:

@@ -14,12 +14,14 @@ from pathlib import Path
 from arena_client.driver import Json
 from arena_client.errors import ClientError
 from arena_client.leagues import can_play, named_game, no_bot
+from arena_client.sandbox.advice import advice_for_verdict
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.game import SandboxedGame
 from arena_client.sandbox.host import Build, Sandbox, usable_cores
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.archive import pack, unpack
+from arena_client.submissions.manifest import NO_COMMANDS, LeagueCommands
 from arena_client.submissions.requirements import read_requirements
 from arena_client.submissions.rules import MB, BadSubmission
 
@@ -29,7 +31,12 @@ _LONGEST_LINE = 1 << 24
 
 
 def check_here(
-    path: Path, game: str | None = None, say: Say = print, packages: str = "", mounts: Iterable[Path] = ()
+    path: Path,
+    game: str | None = None,
+    say: Say = print,
+    packages: str = "",
+    mounts: Iterable[Path] = (),
+    commands: LeagueCommands = NO_COMMANDS,
 ) -> bool:
     """Say how each step goes, and return whether all could be tried. A failure raises `ClientError`.
 
@@ -42,7 +49,7 @@ def check_here(
     with tempfile.TemporaryDirectory(prefix="arena-check-") as name:
         folder = Path(name)
         archive = folder / "submission.zip"
-        summary = pack(path, archive)
+        summary = pack(path, archive, commands=commands)
         count = len(summary.files)
         say(f"Packed {count:,} file{'s' * (count != 1)}, {summary.packed_bytes:,} bytes.")
         try:
@@ -68,17 +75,18 @@ async def _check_in_sandbox(archive: Path, environment: Environment, game: str |
             build = await sandbox.build(archive, core, pins=pins)
         except BuildFailed as error:
             _show(say, error.report.output)
-            raise
+            raise ClientError(f"{error} {error.advice}") from None
         if build.manifest.build is not None:
             say(f"Built with `{build.manifest.build}`.")
         own_game, report = await sandbox.load(build, core)
         if report.failure:
             _show(say, report.output)
-            raise ClientError(f"The bot {report.failure if report.limit else 'did not load'}.")
+            what = report.failure if report.limit else "did not load"
+            raise ClientError(f"The bot {what}. {await build.advice(report)}")
         version = sandbox.environment.python_version
         say(f"Loaded {build.manifest.run} in the sandbox, with this machine's Python {version} and packages.")
         if game and not can_play(own_game, game):
-            other = f"The bot plays {own_game}, and the league plays {game}."
+            other = f"The bot plays {own_game}, and the league plays {game}. Choose another with --league."
             raise ClientError(other if named_game(own_game) else no_bot(build.manifest.run))
         return await _play(sandbox, build, core, game or named_game(own_game), say)
 
@@ -139,7 +147,8 @@ async def _play_side(
         relay.cancel()
     if failure := report.failure or verdict:
         _show(say, report.output, report.traceback)
-        raise ClientError(f"As {start['side']}, the bot {failure}.")
+        advice = await build.advice(report) if report.failure else advice_for_verdict(failure)
+        raise ClientError(f"As {start['side']}, the bot {failure.rstrip('.')}. {advice}")
     used = f"{report.peak_memory_bytes / MB:,.0f} MB and {report.cpu_seconds:.1f} s of CPU"
     say(f"Played {actions} action{'s' * (actions != 1)} as {start['side']}, with {used}.")
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 from arena_client.sandbox import bubblewrap, cgroups, layout
+from arena_client.sandbox.advice import advice_for
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.mounts import check_mounts
@@ -44,6 +45,10 @@ class Build:
         command = self.manifest.build if task == "build" else self.manifest.run
         packages = self.packages.folder.name if self.packages else ""
         return Order(self.folder.name, command or "", task, cores, limits, packages)
+
+    async def advice(self, report: SandboxReport) -> str:
+        """What its author can do about the bot's failure."""
+        return await asyncio.to_thread(advice_for, report, self.folder, self.manifest.run)
 
     def discard(self) -> None:
         """Remove its files, which no game may still be using. Blocks on the disk."""
@@ -168,14 +173,17 @@ class Sandbox:
             await switch.until_running()
             report = await self._run(order, product, switch)
             if report.failure:
-                raise BuildFailed(report)
+                source = self._builds / order.folder
+                raise BuildFailed(report, await asyncio.to_thread(advice_for, report, source, order.command))
             await switch.until_running()
             try:
                 await asyncio.to_thread(unpack_verbatim, Path(product.name), folder, allowed)
                 await asyncio.to_thread(_hand_over, folder)
             except BadSubmission as error:
                 failure = f"left files that cannot be kept. {str(error).rstrip('.')}"
-                raise BuildFailed(SandboxReport(failure, output=report.output)) from None
+                raise BuildFailed(
+                    SandboxReport(failure, output=report.output), "End the build by removing them."
+                ) from None
         return folder, report.output
 
     async def _run(

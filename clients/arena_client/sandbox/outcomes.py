@@ -30,9 +30,10 @@ class SandboxReport:
 class BuildFailed(ClientError):
     """The submission's build command failed, or passed a limit."""
 
-    def __init__(self, report: SandboxReport) -> None:
+    def __init__(self, report: SandboxReport, advice: str = "") -> None:
         super().__init__(f"The build {report.failure}.")
         self.report = report
+        self.advice = advice
 
 
 def storable(text: str) -> str:

@@ -8,7 +8,15 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_client.submissions.manifest import LONGEST_MANIFEST, MANIFEST_NAME, Manifest, read_manifest
+from arena_client.submissions.completing import completed
+from arena_client.submissions.manifest import (
+    LONGEST_MANIFEST,
+    MANIFEST_NAME,
+    NO_COMMANDS,
+    LeagueCommands,
+    Manifest,
+    read_manifest,
+)
 from arena_client.submissions.rules import (
     DEFAULT_LIMITS,
     MB,
@@ -22,7 +30,7 @@ from arena_client.submissions.tars import list_tar
 
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
 _UNIX = 3
-_OWN_LIMITS = ArchiveLimits(unpacked_bytes=20_000 * MB, files=200_000)
+OWN_LIMITS = ArchiveLimits(unpacked_bytes=20_000 * MB, files=200_000)
 
 
 @dataclass(frozen=True)
@@ -35,12 +43,17 @@ class ArchiveSummary:
     left_out: list[str]
 
 
-def pack(source: Path, archive: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> ArchiveSummary:
+def pack(
+    source: Path,
+    archive: Path,
+    limits: ArchiveLimits = DEFAULT_LIMITS,
+    commands: LeagueCommands = NO_COMMANDS,
+) -> ArchiveSummary:
     """Write a file, a folder, zip or tar to `archive`. Only the files' paths and contents affect the hash."""
     try:
         with _list(source, limits) as found:
-            listing = found.unwrapped()
-            manifest = _check(listing, limits)
+            listing = completed(_checked(found, limits), commands)
+            manifest = _manifest(listing := _checked(listing, limits))
             try:
                 files = _write_zip(listing.members, archive, limits)
             except BaseException:
@@ -55,18 +68,16 @@ def unpack(archive: Path, folder: Path, limits: ArchiveLimits = DEFAULT_LIMITS) 
     """Unpack a zip from anyone into an empty or new folder. After a failure, the caller removes it."""
     limits.check_packed(archive.stat().st_size)
     with list_zip(archive) as found:
-        listing = found.unwrapped()
-        manifest = _check(listing, limits)
+        manifest = _manifest(listing := _checked(found, limits))
         _write_folder(listing.members, folder, limits)
     return manifest
 
 
 def unpack_own(archive: Path, folder: Path) -> None:
     """Unpack the user's own zip or tar, to run it on this machine. A hosted bot's sizes do not bind it."""
-    with _list(archive, _OWN_LIMITS) as found:
-        listing = found.unwrapped()
-        _check(listing, _OWN_LIMITS)
-        _write_folder(listing.members, folder, _OWN_LIMITS)
+    with _list(archive, OWN_LIMITS) as found:
+        _manifest(listing := completed(_checked(found, OWN_LIMITS), NO_COMMANDS))
+        _write_folder(listing.members, folder, OWN_LIMITS)
 
 
 def unpack_verbatim(archive: Path, folder: Path, limits: ArchiveLimits) -> None:
@@ -103,12 +114,18 @@ def _list(source: Path, limits: ArchiveLimits) -> AbstractContextManager[Listing
     return nullcontext(list_file(source))
 
 
-def _check(listing: Listing, limits: ArchiveLimits) -> Manifest:
+def _checked(found: Listing, limits: ArchiveLimits) -> Listing:
+    listing = found.unwrapped()
     paths = [member.path for member in listing.members]
     if not paths:
-        raise BadSubmission("The submission has no files.")
+        raise BadSubmission("The submission has no files. See that .gitignore does not leave them all out.")
     check_tree(paths, limits)
     limits.check_unpacked(sum(member.claimed_size for member in listing.members))
+    return listing
+
+
+def _manifest(listing: Listing) -> Manifest:
+    paths = [member.path for member in listing.members]
     if MANIFEST_NAME not in paths:
         return read_manifest(None, paths)
     with listing.members[paths.index(MANIFEST_NAME)].open() as file:
@@ -145,7 +162,7 @@ def _write_folder(members: list[Member], folder: Path, limits: ArchiveLimits) ->
         try:
             file = target.open("x+b")
         except FileExistsError:
-            raise BadSubmission(f"The submission has two files called {member.path}.") from None
+            raise BadSubmission(f"The submission has two files called {member.path}. Rename one.") from None
         with file:
             file.writelines(reader.chunks(member))
             file.seek(0)

@@ -1,6 +1,7 @@
 """`arena-bot.toml`, which says how a submission is built and run."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,12 +20,28 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A shell command, run once in that folder."""
 
 
+class LeagueCommands(NamedTuple):
+    """A league's `hosting.run` and `hosting.build`, for the submissions that have no manifest."""
+
+    run: str = ""
+    build: str = ""
+
+
+NO_COMMANDS = LeagueCommands()
+
+
 def read_manifest(text: bytes | None, paths: Collection[str]) -> Manifest:
     """The manifest of a submission with these files. `text` is None if it has no `arena-bot.toml`."""
     if text is None:
-        return _implied(paths)
+        if script := implied_script(paths):
+            return Manifest(run=script)
+        raise BadSubmission(
+            f"It needs an {MANIFEST_NAME} in its top folder that says what to run, {_EXAMPLE}."
+        )
     if len(text) > LONGEST_MANIFEST:
-        raise BadSubmission(f"{MANIFEST_NAME} is longer than {LONGEST_MANIFEST:,} bytes.")
+        raise BadSubmission(
+            f"{MANIFEST_NAME} is longer than {LONGEST_MANIFEST:,} bytes. Move its commands to a script."
+        )
     try:
         manifest = msgspec.toml.decode(text.decode("utf-8-sig"), type=Manifest)
     except UnicodeDecodeError:
@@ -38,13 +55,7 @@ def read_manifest(text: bytes | None, paths: Collection[str]) -> Manifest:
     return manifest
 
 
-def _implied(paths: Collection[str]) -> Manifest:
-    if MAIN_SCRIPT in paths:
-        return Manifest(run=MAIN_SCRIPT)
+def implied_script(paths: Collection[str]) -> str | None:
+    """What a packed submission runs if it has no manifest: its main.py, or its top folder's only script."""
     scripts = [path for path in paths if path.endswith(".py") and "/" not in path]
-    if len(scripts) != 1:
-        raise BadSubmission(
-            f"Unless the submission is one Python file or has a {MAIN_SCRIPT}, it needs an {MANIFEST_NAME} "
-            f"in its top folder that says what to run, {_EXAMPLE}."
-        )
-    return Manifest(run=scripts[0])
+    return MAIN_SCRIPT if MAIN_SCRIPT in scripts else scripts[0] if len(scripts) == 1 else None

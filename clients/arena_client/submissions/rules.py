@@ -12,6 +12,11 @@ ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 _LONGEST_PATH = 1024
 _LONGEST_NAME = 255
 _DEEPEST = 40
+_SEND_LESS = "Leave out what the bot does not need, or ask an admin of the server to raise hosting"
+
+
+def _send_less(excess: str, setting: str) -> "BadSubmission":
+    return BadSubmission(f"The submission {excess}. {_SEND_LESS}.{setting}.")
 
 
 class BadSubmission(ClientError):
@@ -26,15 +31,15 @@ class ArchiveLimits:
 
     def check_packed(self, size: int) -> None:
         if size > self.packed_bytes:
-            raise BadSubmission(f"The submission is larger than {self.packed_bytes / MB:g} MB when packed.")
+            raise _send_less(f"is larger than {self.packed_bytes / MB:g} MB when packed", "packed_mb")
 
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
-            raise BadSubmission(f"The submission is larger than {self.unpacked_bytes / MB:g} MB unpacked.")
+            raise _send_less(f"is larger than {self.unpacked_bytes / MB:g} MB unpacked", "unpacked_mb")
 
     def check_count(self, count: int, things: str = "files") -> None:
         if count > self.files:
-            raise BadSubmission(f"The submission has more than {self.files:,} {things}.")
+            raise _send_less(f"has more than {self.files:,} {things}", "files")
 
 
 DEFAULT_LIMITS = ArchiveLimits()
@@ -50,12 +55,14 @@ def plain_path(name: str) -> str:
     slashed = name.replace("\\", "/")  # Some Windows programs write these into zips.
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
     if slashed.startswith("/") or ".." in parts or any(part[1:2] == ":" for part in parts):
-        raise BadSubmission(f"The path {shown} leaves the submission's folder.")
+        raise BadSubmission(
+            f"The path {shown} leaves the submission's folder. Pack it from inside that folder."
+        )
     if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in name):
-        raise BadSubmission(f"The path {shown} has a character that cannot be in a file's name.")
+        raise BadSubmission(f"The path {shown} has a character that cannot be in a file's name. Rename it.")
     too_long = len(name.encode()) > _LONGEST_PATH or any(len(part.encode()) > _LONGEST_NAME for part in parts)
     if too_long or len(parts) > _DEEPEST:
-        raise BadSubmission(f"The path {shown} is too long.")
+        raise BadSubmission(f"The path {shown} is too long. Shorten it.")
     return "/".join(parts)
 
 
@@ -66,16 +73,16 @@ def check_tree(paths: Collection[str], limits: ArchiveLimits) -> None:
     folders: set[str] = set()
     for path in paths:
         if path in files:
-            raise BadSubmission(f"The submission has two files called {path}.")
+            raise BadSubmission(f"The submission has two files called {path}. Rename one.")
         files.add(path)
         while (path := path.rpartition("/")[0]) and path not in folders:
             folders.add(path)
         limits.check_count(len(folders), "folders")
     if both := files & folders:
-        raise BadSubmission(f"The submission has both a file and a folder called {min(both)}.")
+        raise BadSubmission(f"The submission has both a file and a folder called {min(both)}. Rename one.")
 
 
 def not_a_file(path: str, *, is_link: bool) -> BadSubmission:
     if is_link:
         return BadSubmission(f"{path} is a link. Put a copy of what it points to in its place.")
-    return BadSubmission(f"{path} is a device, a pipe or a socket. Only files and folders can be submitted.")
+    return BadSubmission(f"{path} is a device, a pipe or a socket. Remove it.")

@@ -94,7 +94,9 @@ def list_zip(file: Path, *, keep_clutter: bool = False) -> Iterator[Listing]:
                     members.append(Member(path, entry.file_size, partial(archive.open, entry)))
             yield Listing(members, sorted(left_out))
     except _DAMAGE as error:
-        raise BadSubmission(f"The file is not a zip, or is damaged: {str(error)[:200]}") from None
+        raise BadSubmission(
+            f"The file is not a zip, or is damaged: {str(error)[:200]}. Make it again."
+        ) from None
 
 
 class _ZipReader(io.BufferedReader):
@@ -108,7 +110,7 @@ class _ZipReader(io.BufferedReader):
 
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > _LARGEST_INDEX:
-            raise BadSubmission("The zip lists too many files.")
+            raise BadSubmission("The zip lists too many files. Leave out what the bot does not need.")
         return super().read(size)
 
 
@@ -169,7 +171,7 @@ def _ignores(folder: Path, name: str) -> list[tuple[Path, GitIgnoreSpec]]:
     try:
         return [(folder, GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines()))]
     except ValueError as error:
-        raise BadSubmission(f"Cannot read {file}: {error}") from None
+        raise BadSubmission(f"Cannot read {file}: {error}. Mend that line.") from None
 
 
 def _ignores_from_above(top: Path) -> list[tuple[Path, GitIgnoreSpec]]:

@@ -35,7 +35,9 @@ def list_tar(file: Path, limits: ArchiveLimits) -> Iterator[Listing]:
                     reader.allowance = math.inf  # The files' own bytes are counted as they are unpacked.
                     yield listing
     except _DAMAGE as error:
-        raise BadSubmission(f"The file is not a tar, or is damaged: {str(error)[:200]}") from None
+        raise BadSubmission(
+            f"The file is not a tar, or is damaged: {str(error)[:200]}. Make it again."
+        ) from None
 
 
 class _TarReader(io.BufferedReader):
@@ -45,7 +47,7 @@ class _TarReader(io.BufferedReader):
 
     def read(self, size: int | None = -1) -> bytes:
         if size is None or not 0 <= size <= self.allowance:
-            raise BadSubmission("The tar's list of files is too long.")
+            raise BadSubmission("The tar's list of files is too long. Send a zip instead.")
         self.allowance -= size
         return super().read(size)
 
@@ -66,7 +68,7 @@ def _listing(archive: tarfile.TarFile, limits: ArchiveLimits) -> Listing:
     for count, entry in enumerate(archive):
         limits.check_count(count // 2, "files and folders")
         if len(entry.pax_headers) > _MOST_HEADER_FIELDS:  # Every later entry may get a copy of them.
-            raise BadSubmission("The tar's list of files is too long.")
+            raise BadSubmission("The tar's list of files is too long. Send a zip instead.")
         path = plain_path(entry.name)
         if any(map(is_clutter, path.split("/"))):
             listing.left_out.append(path)

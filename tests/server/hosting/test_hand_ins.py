@@ -6,6 +6,8 @@ from arena.hand_ins.folder import sort_hand_ins
 from arena.hand_ins.names import NameIndex, read_name
 from arena.model import Account
 from arena.store.roster import Student
+from arena_client.submissions.rules import BadSubmission
+from tests.sandbox.test_archives import folder_of
 from tests.server.members_kit import load_roster
 from tests.server.reporters import enrol
 from tests.server.submission_kit import API, check, unzipped, zipped
@@ -16,7 +18,7 @@ CLASS = [
     Student("1002", "García López, José María", "jmg@uni.example", Account(2, "pepe")),
     Student("1003", "Wei Li", "wli3@uni.example", Account(3, "wei")),
     Student("1004", "Wei Li", "wli4@uni.example", Account(4, "li4")),
-    Student("1005", "Mary-Jane O'Neil", "", Account(5, "mj")),
+    Student("1005", "Mary-Jane O'Neil", "", Account(5, "mj"), login="mo55", canvas_id="905"),
 ]
 
 
@@ -24,7 +26,7 @@ CLASS = [
     ("name", "ids", "file"),
     [
         ("lovelaceada_88213_4471902_my_bot.py", "1001", "my_bot.py"),
-        ("lovelaceada_LATE_88213_4471902_my_bot-2.py", "1001", "my_bot.py"),
+        ("lovelaceada_LATE_88213_4471902_my_bot-2.py", "1001", "my_bot-2.py"),
         ("garcalpezjosmara_7_8_arena-bot.toml", "1002", "arena-bot.toml"),
         ("oneilmaryjane_7_8_wei.py", "1005", "wei.py"),
         ("liwei_1004_8_bot.py", "1004", "bot.py"),
@@ -39,13 +41,15 @@ CLASS = [
         ("bot 1002 AM.py", "1002?", "bot.py"),
         ("10-02/", "1002?", ""),
         ("1002/", "1002", ""),
-        ("wei/", "1003 1004", ""),
+        ("wei/", "1003 1004?", ""),
         ("@wei/", "1003", ""),
         ("Lovelace, Ada (final).zip", "1001?", "Lovelace, Ada (final).zip"),
         ("ada.lovelace.py", "1001", "bot.py"),
         ("hw3-countess/", "1001?", ""),
         ("ADA.L@uni.example/", "1001", ""),
-        ("mj/", "1005", ""),
+        ("mj/", "1005?", ""),
+        ("HW 1_mo55_attempt_2027-03-01-10-00-00_bot.py", "1005", "bot.py"),
+        ("lovelaceada_905_8_bot.py", "1005", "bot.py"),
         ("Wei Li/", "1003 1004", ""),
         ("Wei Li 1004/", "1003 1004?", ""),
         ("countess and pepe/", "1001 1002?", ""),
@@ -88,9 +92,9 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         "Bo Diddley_7_assignsubmission_file_/code.zip": zipped({"mine/bo.py": "# bo"}),
         "Bo Diddley_7_assignsubmission_file_/report.pdf": "",
         "Bo Diddley_7_assignsubmission_onlinetext_/onlinetext.html": "",
-        "cy.py": "# one",
+        "@cy.py": "# one",
         "Twombly, Cy.py": "# another",
-        "di/main.c": "",
+        "@di/main.c": "",
         "Flo Rida.py": "#",
         "@owls.py": "# owls",
         "stranger.py": "#",
@@ -100,7 +104,7 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
     for query, outcome in (("?dry_run=true", "matched"), ("", "submitted"), ("", "unchanged")):
         summary = await boss.post(API + "/admin/hand-ins" + query, upload)
         assert [(each["username"], each["outcome"]) for each in summary["hand_ins"]] == [
-            *(("owls", outcome), ("bo", outcome), ("cy", "ambiguous"), ("di", "refused"), (None, "refused")),
+            *(("cy", "ambiguous"), ("di", "refused"), ("owls", outcome), ("bo", outcome), (None, "refused")),
             *(("ada", outcome), (None, "unmatched"), ("cy", "ambiguous")),
         ]
         assert [each.split()[0] for each in summary["missing"]] == ["Cy", "Di", "Ed", "Flo"]
@@ -136,7 +140,8 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         ("al7", "HW_al7_attempt_2027-03-01-10-00-00_bot.py", None),
         ("owls", "Screenshot 1002 AM.py", None),
         ("submission", "submission.py", None),
-        ("owls", "Rooks/bot.py", "Rooks"),
+        ("owls", "Rooks/bot.py", None),
+        ("owls", "@Rooks/bot.py", "Rooks"),
         ("10-02", "1002/bot.py", "ada"),
         ("hw3-ada", "@hw3-ada/bot.py", "hw3-ada"),
         ("owls", "hw3-lovelace.py", None),
@@ -149,7 +154,7 @@ async def test_no_name_that_a_student_chooses_captures_a_hand_in(arena, team, fi
     roster = b"id,name,username,team\n1002,Ada Lovelace,ada,Rooks\n1003,Bo Diddley,bo,hw3 lovelace"
     await boss.post("/api/v1/admin/roster?link_existing=true", roster)
     await form_team(team, rival)
-    summary = await boss.post(API + "/admin/hand-ins", zipped({file: "#", "bo.py": "#"}))
+    summary = await boss.post(API + "/admin/hand-ins", zipped({file: "#", "@bo.py": "#"}))
     lines = {(each["username"], each["outcome"]) for each in summary["hand_ins"]}
     assert lines == {("bo", "submitted"), (owner, "submitted" if owner else "ambiguous")}
 
@@ -160,3 +165,111 @@ async def test_a_team_named_after_the_folder_is_not_handed_all_of_it(arena):
     await form_team("hw3", rival)
     refusal = await boss.post(API + "/admin/hand-ins", zipped({"hw3/ada.py": "#"}), 400)
     assert "one hand-in or a folder of them" in refusal["message"]
+
+
+@pytest.mark.league(bots="hosted")
+@pytest.mark.parametrize("has_roster", [False, True])
+async def test_a_username_captures_no_file_of_that_name(arena, has_roster):
+    (boss,) = await enrol(arena, "boss")
+    await (load_roster(boss, "s1,Eve Ash,submission,") if has_roster else arena.register("submission"))
+    for name, outcome in (("submission.zip", "ambiguous"), ("@submission.zip", "submitted")):
+        summary = await boss.post(API + "/admin/hand-ins", zipped({name: zipped({"bot.py": "#"})}))
+        assert [each["outcome"] for each in summary["hand_ins"]] == [outcome]
+
+
+UUID = "3f2b8c1e-77aa-4d10-9b3c-5e6f7a8b9c01"
+
+
+@pytest.mark.parametrize(
+    ("names", "code", "originals"),
+    [
+        ("weights-10.npz book-7.tar.gz Makefile-2", "", "Makefile book.tar.gz weights-10.npz"),
+        (f"util-{UUID}.py net-8.pt v1.2-3.txt", "", "net-8.pt util.py v1.2.txt"),
+        ("layer-1.npy layer-2.npy", "", "layer-1.npy layer-2.npy"),
+        ("layer-1.npy layer-2-1.npy", "", "layer-1.npy layer-2.npy"),
+        (f"layer-1-{UUID}.npy layer-2-3.npy", "", "layer-1.npy layer-2.npy"),
+        ("net-1.pt book-1.txt", "load('net-1.pt')", "book.txt net-1.pt"),
+        ("net-1.pt net-10.pt", "load('net.pt')", "net-10.pt net.pt"),
+    ],
+)
+def test_only_the_endings_that_canvas_added_are_taken_off(tmp_path, names, code, originals):
+    files = dict.fromkeys(names.split(), "") | {"bot-1.py": code}
+    folder = folder_of(tmp_path / "all", {f"liwei_7_8_{name}": text for name, text in files.items()})
+    (hand_in,) = sort_hand_ins(folder, tmp_path, NameIndex(CLASS))
+    assert {each.name for each in hand_in.source.iterdir()} == {"bot.py", *originals.split()}
+
+
+@pytest.mark.league(bots="hosted")
+async def test_blackboards_logins_are_kept_from_the_roster(arena):
+    (boss,) = await enrol(arena, "boss")
+    roster = "Last Name,First Name,Username,Student ID,Arena Username\nAsh,Ada,aa7,1,ada\nBay,Bo,b_b8,2,bo"
+    await boss.post("/api/v1/admin/roster", roster.encode())
+    await boss.post("/api/v1/admin/roster", b"id,name\n1,Ada Ash")
+    files = {f"HW_1_{login}_attempt_2027-03-01-10-00-00_bot.py": "#" for login in ("aa7", "b_b8")}
+    summary = await boss.post(API + "/admin/hand-ins", zipped(files))
+    assert [each["username"] for each in summary["hand_ins"]] == ["ada", "bo"]
+
+
+METADATA = """---
+submission_11:
+  :submitters:
+  - :name: Wei Li
+    :sid: 1003
+  - :name: A. L.
+    :sid:
+    :email: ADA.L@uni.example
+  :results:
+    output: |-
+      submission_12:
+        :submitters:
+        - :sid: '1003'
+  :history:
+  - :submitters:
+    - :sid: '1004'
+submission_12:
+  :submitters:
+  - :name: Mary-Jane O'Neil
+submission_13:
+  :submitters:
+  - :name: Wei Li
+    :sid: '1004'
+    :email: jmg@uni.example
+"""
+
+
+def test_gradescopes_export_is_matched_by_its_metadata(tmp_path):
+    files = {f"submission_{number}/bot.py": "" for number in (11, 12, 13, 14)}
+    folder_of(tmp_path / "all/assignment_1002_export", files | {"submission_metadata.yml": METADATA})
+    index = NameIndex(CLASS)
+    hand_ins = sort_hand_ins(tmp_path / "all", tmp_path, index)
+    assert all((each.source / "bot.py").exists() for each in hand_ins)
+    assert [
+        [
+            sorted(person.roster_id for person in index.find(name).people)
+            for name in each.name.for_each_author()
+        ]
+        for each in hand_ins
+    ] == [[["1003"], ["1001"]], [["1005"]], [["1002", "1004"]], [[]]]
+
+
+@pytest.mark.parametrize("text", ["a: [", "[" * 100_000, "\0", "- 1"])
+def test_damaged_metadata_is_refused(tmp_path, text):
+    folder = folder_of(tmp_path / "all", {"submission_1/bot.py": "", "submission_metadata.yml": text})
+    with pytest.raises(BadSubmission, match="Export the submissions from Gradescope again"):
+        sort_hand_ins(folder, tmp_path, NameIndex(CLASS))
+
+
+@pytest.mark.league(bots="hosted", hosting={"run": "uci:./engine", "build": "make"})
+async def test_a_hand_in_gets_the_leagues_commands_and_is_told_if_it_is_late(arena):
+    boss, ada = await enrol(arena, "boss", "ada")
+    assert (await ada.post(API + "/submissions?filename=a.c", b"1", 201))["late"] is None
+    code = unzipped((await ada.raw("GET", API + "/submissions/1/code")).content)
+    assert code["arena-bot.toml"] == b'run = "uci:./engine"\nbuild = "make"\n'
+    await arena.wait(2)
+    await boss.post(API + "/admin/freeze", {"at": "now"})
+    await arena.wait(2)
+    summary = await boss.post(API + "/admin/hand-ins", zipped({"@ada/a.c": "2"}))
+    assert summary["hand_ins"][0]["outcome"] == "submitted"
+    assert "will not count" in summary["late"]
+    second, first = (await ada.get(API + "/submissions"))["submissions"]
+    assert (first["late"], second["late"]) == (None, summary["late"])

@@ -7,6 +7,7 @@ from aiohttp import web
 from arena.hand_ins.folder import ALL_HAND_INS
 from arena.leagues.league import League
 from arena.model import Account, Json
+from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
@@ -60,10 +61,15 @@ async def history_page(league: League, username: str, access: CodeAccess, submis
 
 @routes.get(_SUBMISSIONS + "/{username}/{number}", Access.ADMIN, Stake.BARS)
 async def submission_page(
-    league: League, username: str, number: int, access: CodeAccess, submissions: Submissions
+    league: League,
+    username: str,
+    number: int,
+    access: CodeAccess,
+    submissions: Submissions,
+    controls: LeagueControls,
 ) -> Page:
     owner = await access.owner_named(username)
-    return await show_submission(submissions, owner, number, _base(league, owner), "", is_own=False)
+    return await show_submission(submissions, controls, owner, number, _base(league, owner), "", is_own=False)
 
 
 @routes.get(_SUBMISSIONS + "/{username}/{number}/code", Access.ADMIN, Stake.BARS, streams=True)

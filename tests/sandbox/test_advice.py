@@ -1,0 +1,49 @@
+"""Each way of failing in the sandbox ends with what to do."""
+
+import pytest
+
+from arena_client.errors import ClientError
+from arena_client.sandbox.check import check_here
+from tests import needs
+
+BOT = "from arena_client import ChessBot\nclass Mine(ChessBot):\n    def move(self, board): {}\n"
+ENGINE = {"arena-bot.toml": "run = 'uci:./engine'"}
+
+
+def in_a_move(code):
+    return {"bot.py": BOT.format(code)}
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"bot.py": "import absent"}, "absent is missing.*requirements.txt.*hosting.packages"),
+        ({"main.py": "import csv; csv.reader", "csv.py": ""}, "csv.py has the name of the module csv"),
+        (in_a_move("open('/opt/absent/book')"), "cannot see /opt/absent/book.*hosting.mounts"),
+        (in_a_move("open('book.txt')") | {"Book.txt": ""}, r"Write \./Book.txt"),
+        (in_a_move("open('C:/fish.exe')"), "on your own machine"),
+        (in_a_move("open('/usr/log', 'w')"), "can write only in its own folder"),
+        (in_a_move("bytearray(1 << 40)"), "1,024 MB of memory. Use less memory.*hosting.memory_mb"),
+        (ENGINE | {"engine": "#!/bin/sh\r\n"}, "engine has Windows line endings"),
+        (ENGINE | {"engine": b"\xcf\xfa\xed\xfe" + bytes(60)}, "engine was built for macOS"),
+        (ENGINE | {"engine": b"MZ" + bytes(60)}, "engine was built for Windows"),
+        (ENGINE | {"engine": b"\x7fELF" + bytes(14) + b"\xf3\0" + bytes(60)}, "built for Linux on riscv64"),
+        ({"arena-bot.toml": "run = 'a.py'\nbuild = 'absentc a'"}, "cannot see absentc.*hosting.mounts"),
+    ],
+)
+def test_a_rejection_ends_with_what_to_do(tmp_path, files, advice):
+    needs.program("bwrap")
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    with pytest.raises(ClientError, match=advice):
+        check_here(tmp_path, "chess")
+
+
+def test_a_traceback_survives_any_bytes_in_it(tmp_path):
+    needs.program("bwrap")
+    (tmp_path / "bot.py").write_text(BOT.format(r"raise ValueError('\udce9\0' + '\U0001f600' * 10**6)"))
+    said = []
+    with pytest.raises(ClientError, match="Mend the fault"):
+        check_here(tmp_path, "chess", said.append)
+    assert any(line.startswith(r"ValueError: \udce9?") for line in said)
+    assert any('bot.py", line 3' in line for line in said)
