@@ -42,6 +42,7 @@ _SLOW = (
     *(f"test_arguments.py::test_{each}" for each in ("checkpoints", "arguments_reach", "a_wrong", "a_match")),
     "tests/runner/test_jobs.py",
     "tests/sandbox/test_packages.py",
+    "tests/sandbox/test_advice.py",
     "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",
     "test_average_leagues.py::test_a_poker_league",
