@@ -39,7 +39,7 @@ async def get_roster(roster: Roster) -> Students:
     """The class roster."""
     students = [
         StudentReply(roster_id, name, email, account.name if account else None, has_joined, section, team)
-        for roster_id, name, email, account, has_joined, section, team in await roster.students()
+        for roster_id, name, email, account, has_joined, section, team, *_ in await roster.students()
     ]
     return Students(students)
 
