@@ -28,7 +28,7 @@ def in_a_move(code):
         (ENGINE | {"engine": b"\xcf\xfa\xed\xfe" + bytes(60)}, "engine was built for macOS"),
         (ENGINE | {"engine": b"MZ" + bytes(60)}, "engine was built for Windows"),
         (ENGINE | {"engine": b"\x7fELF" + bytes(14) + b"\xf3\0" + bytes(60)}, "built for Linux on riscv64"),
-        ({"arena-bot.toml": "run = 'a.py'\nbuild = 'absentc a'"}, "cannot see absentc.*hosting.mounts"),
+        ({"arena-bot.toml": "run = 'a.py'\nbuild = 'absentc a'"}, "has no absentc.*hosting.mounts"),
     ],
 )
 def test_a_rejection_ends_with_what_to_do(tmp_path, files, advice):

@@ -1,5 +1,6 @@
 """Plays a reconchess `Player`, with the calls that reconchess's own loop makes."""
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 
@@ -8,7 +9,7 @@ import reconchess
 
 from arena_client.driver import Clock, Json
 from arena_client.rbc import notation
-from arena_client.rbc.history import game_history
+from arena_client.rbc.history import game_history, result_of
 
 
 class PlayerDriver:
@@ -24,7 +25,10 @@ class PlayerDriver:
         color = message["side"] == "white"
         opponent = message["opponent"]["name"]
         self._names = {color: message["username"], not color: opponent}
-        self._player.handle_game_start(color, chess.Board(), opponent)
+        start = self._player.handle_game_start
+        # reconchess's first releases gave no opponent's name.
+        is_early = len(inspect.signature(reconchess.Player.handle_game_start).parameters) == 3
+        start(color, chess.Board(), *([] if is_early else [opponent]))
 
     def observe(self, observation: Json) -> None:
         self._sensing = observation["phase"] == "sense"
@@ -62,4 +66,4 @@ class PlayerDriver:
 
     def end(self, message: Json) -> None:
         history = game_history(message, self._names[chess.WHITE], self._names[chess.BLACK])
-        self._player.handle_game_end(history.get_winner_color(), history.get_win_reason(), history)
+        self._player.handle_game_end(*result_of(message), history)

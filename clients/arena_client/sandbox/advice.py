@@ -12,7 +12,7 @@ from arena_client.sandbox.layout import BOT, SCRATCH
 from arena_client.sandbox.outcomes import SandboxReport
 
 TRY_IT = "`arena-bot submit PATH --check` tries it on your own machine."
-_LAST_LETTERS = 4000
+_END_LETTERS = 3000
 _RAISE = "or ask an admin of the server to raise hosting."
 _LIMITS = {
     "memory": f"Use less memory, as with smaller tables, {_RAISE}memory_mb.",
@@ -43,6 +43,10 @@ _BY_WORDS = {
     r"Network is unreachable|name resolution|[Cc]ould ?n.t resolve host|UnknownHost|service not known": (
         "Bots and builds have no network. Put what it downloads in the submission, as `cargo vendor` does,"
         f" or {_MOUNT}."
+    ),
+    r"no matching package named|error: package [\w.]+ does not exist": (
+        "The build needs a library that it cannot download. Put that in the submission, as a jar or with"
+        f" `cargo vendor`, or {_MOUNT}."
     ),
     r"Read-only file system": f"A bot can write only in its own folder and in {SCRATCH}. Write there.",
     r"GLIBC\w*_[\d.]+' not found|UnsupportedClassVersion|SIGILL|Illegal instruction": (
@@ -86,8 +90,12 @@ def advice_for(report: SandboxReport, folder: Path, command: str) -> str:
     }
     # What it printed may be about something that it survived, so its failure is read first.
     for text in (f"{report.failure}\n{report.traceback}", report.output):
-        if advice := next(_causes(text[-_LAST_LETTERS:], files, command), None):
+        # Python's cause comes last, and a compiler's first.
+        ends = text if len(text) <= 2 * _END_LETTERS else f"{text[:_END_LETTERS]}\n{text[-_END_LETTERS:]}"
+        if advice := next(_causes(ends, files, command), None):
             return advice
+    if "does not work as a UCI engine" in report.traceback + report.output:
+        return f"Have it answer `uci` with `uciok` when it is started, and submit again. {TRY_IT}"
     return f"Mend the fault that is shown above, and submit again. {TRY_IT}"
 
 
@@ -116,8 +124,11 @@ def _causes(text: str, files: dict[str, Path], command: str) -> Iterator[str]:
             " server has set hosting.packages."
         )
     yield from (advice for pattern, advice in _BY_WORDS.items() if re.search(pattern, text))
-    for groups in (*_MISSING_PATH.findall(text)[::-1], *_MISSING_PROGRAM.findall(text)):
-        yield _missing("".join(groups), files)
+    yield from (_missing("".join(groups), files) for groups in _MISSING_PATH.findall(text)[::-1])
+    for program in map("".join, _MISSING_PROGRAM.findall(text)):
+        if "/" in program or program in files:
+            yield _missing(program, files)
+        yield f"The server has no {program} for bots. Use another program, or {_MOUNT}."
 
 
 def _unusable(name: str, path: Path, text: str, command: str) -> str | None:
@@ -160,7 +171,7 @@ def _missing(wanted: str, files: dict[str, Path]) -> str:
         )
     if re.match(r"[A-Za-z]:|/(Users|home)/|.*\.exe$", wanted):
         return (
-            f"{wanted} is on your own machine. Put the file in the submission and use a relative path, or"
+            f"{wanted} is on your own machine. Submit that file (a program must be for Linux) and use its path, or"
             f" {_MOUNT}. If the server has Stockfish, the variable STOCKFISH_EXECUTABLE holds its path."
         )
     return (

@@ -71,7 +71,8 @@ async def run_uv(
         raise SandboxUnavailable(f"Packages cannot be fetched from hosting.packages just now. {said}")
     raise BadSubmission(
         f"The packages in requirements.txt cannot be installed from the league's wheels.\n{said}\n"
-        "Ask for other versions or packages, or ask an admin of the server to add wheels to hosting.packages."
+        "List only the packages that the bot imports, in other versions if need be, or ask an admin of the"
+        " server to add wheels to hosting.packages."
     )
 
 
