@@ -13,6 +13,7 @@ from arena.cli.admin.connection import operator_token
 from arena.cli.stored_leagues import stored_league
 from arena.leagues.league import League
 from arena.model import Json, SetupError
+from arena.service.verification.code import check_code
 from arena.service.verification.cut_offs import check_cut_offs
 from arena.service.verification.games import check_games
 from arena.service.verification.ratings import check_ratings
@@ -34,7 +35,7 @@ _ANSWER_SECONDS = 120
 
 
 def verify_database(location: Location) -> int:
-    """Checks the stored games, ratings, cut-offs and tournaments, and returns the number of differences."""
+    """Checks the stored games, code, ratings, cut-offs and tournaments, and counts the differences."""
     differences = 0
     with open_beside_server(location) as engine, explaining(f"Cannot read {describe(location)}"):
         with engine.connect() as connection:
@@ -53,6 +54,7 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
         if problem:
             yield f"game {number}: {problem}"
     yield from check_cut_offs(engine, name)
+    yield from check_code(engine, name)
     node = next((node for node in _serving(location, engine) if name in node.leagues), None)
     league = cache(partial(stored_league, name, config))
 

@@ -84,6 +84,10 @@ class Hosting(Struct, frozen=True):
     """The number of files in a submission."""
     submissions_per_day: PositiveCount = 20
     """The submissions that an account may make in 24 hours."""
+    stored_mb: PositiveCount = 5000
+    """The size of the distinct files in all an account's submissions, in MB."""
+    league_stored_mb: PositiveCount = 100_000
+    """The same for the whole league."""
     deadline_games: PositiveCount = 100
     """About how many games each bot plays in the tournament after a deadline, and in a final's qualifier."""
 

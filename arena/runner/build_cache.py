@@ -67,15 +67,16 @@ class BuildCache:
         entry.build = build
         entry.built.set()
         entry.size = await asyncio.to_thread(_size, build.folder)
-        await self._trim()
+        await self.trim()
 
-    async def _trim(self) -> None:
+    async def trim(self, lacking: int = 0) -> None:
+        """Drop unused builds down to the limit, and further if the disk is `lacking` that many bytes."""
         builds = (entry.build for entry in self._entries.values() if entry.build)
         sharers = Counter(build.packages for build in builds if build.packages)
         size = sum(entry.size for entry in self._entries.values()) + sum(each.size for each in sharers)
-        dropped = []
+        most, dropped = min(self._most_bytes, size - lacking), []
         for key, entry in list(self._entries.items()):
-            is_full = size > self._most_bytes or len(self._entries) > _MOST_BUILDS
+            is_full = size > most or len(self._entries) > _MOST_BUILDS
             if is_full and entry.build and not entry.users:
                 size -= self._entries.pop(key).size
                 dropped.append(entry.build)

@@ -219,6 +219,7 @@ class BotJob:
         async def fetch() -> Path:
             nonlocal archive
             if archive is None:
+                await machine.check_disk()
                 archive = files.enter_context(tempfile.NamedTemporaryFile(dir=machine.folder))  # noqa: SIM115
                 await machine.api.fetch_code(self._league, order.code, archive)
             return Path(archive.name)

@@ -12,6 +12,7 @@ import msgspec
 import structlog
 
 from arena.hosting import messages
+from arena.hosting.disk_space import spare_bytes
 from arena.hosting.settings import Software
 from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
@@ -23,6 +24,7 @@ from arena_client.sandbox.outcomes import SandboxUnavailable
 log = structlog.get_logger()
 
 _DESCRIBE_SECONDS = 60
+_DISK_SECONDS = 1
 _Socket = aiohttp.ClientWebSocketResponse[Literal[False]]
 _encode = msgspec.json.Encoder().encode
 
@@ -111,7 +113,10 @@ class LeagueSocket:
         """Keep the league told of what is installed, which an admin may change while the runner is up."""
         told: messages.Installed | messages.Unusable | None = None
         while software == self.needs.software:
+            has_room = False
             try:
+                await self._machine.check_disk()
+                has_room = True
                 found = (await self._machine.sandbox(software)).environment
             except SandboxUnavailable as error:
                 if told != messages.Unusable(str(error)):
@@ -120,7 +125,14 @@ class LeagueSocket:
             else:
                 if (installed := await asyncio.to_thread(_installed, found)) != told:
                     self.send(told := installed)
-            await asyncio.sleep(_DESCRIBE_SECONDS)
+            await self._wait_to_describe(has_room=has_room)
+
+    async def _wait_to_describe(self, *, has_room: bool) -> None:
+        """A disk that is full, or fills meanwhile, cuts the wait short."""
+        for _ in range(_DESCRIBE_SECONDS // _DISK_SECONDS):
+            await asyncio.sleep(_DISK_SECONDS)
+            if not has_room or spare_bytes(self._machine.folder) < 0:
+                return
 
     async def _beat(self) -> None:
         while True:

@@ -8,12 +8,14 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.hosting.disk_space import spare_bytes
 from arena.hosting.sandbox_limits import environment_of
 from arena.hosting.settings import Software
 from arena.runner.build_cache import BuildCache
 from arena.runner.lending import CoreLender
 from arena.runner.server_api import RunnerApi
 from arena_client.sandbox.host import Sandbox
+from arena_client.sandbox.outcomes import SandboxUnavailable
 
 
 @dataclass(slots=True)
@@ -40,3 +42,12 @@ class Machine:
                 sandbox = Sandbox(self.folder, found, hidden=self.hidden)
                 self._sandboxes[software] = await self.cleanup.enter_async_context(sandbox)
         return self._sandboxes[software]
+
+    async def check_disk(self) -> None:
+        """Make room by dropping unused builds. Raises `SandboxUnavailable` if the disk is still full."""
+        if (spare := spare_bytes(self.folder)) < 0:
+            await self.builds.trim(-spare)
+            if spare_bytes(self.folder) < 0:
+                raise SandboxUnavailable(
+                    f"The disk of {self.folder.parent} is nearly full. Make room, or set TMPDIR to another."
+                )

@@ -16,6 +16,7 @@ from arena.service.admin.facts import FactsAdmin
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.overview import LeagueOverview
 from arena.service.admin.player_voiding import PlayerVoiding
+from arena.service.admin.pruning import Pruning
 from arena.service.admin.runner_overview import RunnerOverview
 from arena.service.admin.settling import ResultSettling
 from arena.service.admin.submission_overview import SubmissionOverview
@@ -26,6 +27,7 @@ from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
 from arena.service.hosting.check_queue import CheckQueue
 from arena.service.hosting.code_access import CodeAccess
+from arena.service.hosting.code_storage import CodeStorage
 from arena.service.hosting.hand_ins import HandIns
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.hosting.intake import SubmissionIntake
@@ -129,7 +131,8 @@ class LeagueService:
         self.statuses = offer(PlayerStatuses(context, players, pairs, publisher, seating))
         self.notices = notices = offer(NoticeBoard(context, changed, tournaments.notices.line_for))
         self._queries = offer(StandingsQueries(context, players, counter, publisher))
-        intake = offer(SubmissionIntake(context, submissions, director))
+        self._storage = storage = CodeStorage(context, submissions)
+        intake = offer(SubmissionIntake(context, submissions, director, storage))
         access = offer(CodeAccess(context, submissions))
         self._seat_reports = offer(SeatReports(context, games, submissions, access))
         offer(GameListing(context, games, counter, publisher))
@@ -146,6 +149,7 @@ class LeagueService:
         submitters = offer(SubmissionOverview(context, submissions, access, controls, director))
         self.runners = offer(RunnerOverview(pool, hosted, checks, ladder, players, submitters))
         offer(HandIns(context, intake, controls.lateness))
+        offer(Pruning(context, submissions, storage, director))
         offer(LeagueOverview(context, players, counter, publisher, controls, UnusualPairSearch(counter)))
         offer(PlayerVoiding(writer, games, players, controls))
         offer(ResultVoiding(writer, director))
@@ -224,6 +228,8 @@ class LeagueService:
             nursery.start_soon(self.clocks.keep_saved)
             nursery.start_soon(self.pool.keep_watch)
             nursery.start_soon(self._scheduler.run)
+            if self.submissions.is_used:
+                nursery.start_soon(self._storage.clear_leftovers)
             await keep_trying(self._load, "the past", league=self.league.name)
             await self._rate()
             await nursery.start(self.tournaments.director.run)

@@ -1,19 +1,13 @@
-"""Submissions, and their code by its SHA-256, kept here so that a backup has it. Call these in a thread."""
+"""The rows of submissions. Call these in a thread."""
 
-from contextlib import suppress
 from enum import StrEnum
-from functools import partial
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, select
-from sqlalchemy.exc import IntegrityError
 
-from arena.model import Account, Json
-from arena.store.rows import fetch_value
-from arena.store.schema.tables import ACCOUNTS, ARCHIVE_PIECES, ARCHIVES, SUBMISSIONS
-
-# A stored format: an upload that was cut short is finished by the next, which must cut it alike.
-_PIECE_BYTES = 1 << 20
+from arena.model import Account, Json, Kind, Origin
+from arena.store.rows import fetch, fetch_value
+from arena.store.schema.tables import ACCOUNTS, CUT_OFFS, GAMES, HAS_STAKES, SEATS, STANDS, SUBMISSIONS
 
 
 class SubmissionState(StrEnum):
@@ -37,6 +31,8 @@ class Submission(NamedTuple):
     version: int | None = None
     pins: str = ""
     """The versions and hashes of the packages that its check installed."""
+    pruned_at: float | None = None
+    """When an admin deleted its code."""
 
     @property
     def is_open(self) -> bool:
@@ -64,6 +60,7 @@ def add_submission(connection: Connection, league: str, submission: Submission) 
 
 def save_outcome(connection: Connection, league: str, submission: Submission, output: str | None) -> None:
     values: Json = {"state": str(submission.state), "version": submission.version, "pins": submission.pins}
+    values["pruned_at"] = submission.pruned_at
     if output is not None:
         values["output"] = output.encode(errors="replace")
     connection.execute(SUBMISSIONS.update().filter_by(**_key(league, submission)).values(values))
@@ -78,22 +75,14 @@ def _key(league: str, submission: Submission) -> Json:
     return {"league": league, "account_id": submission.account.id, "number": submission.number}
 
 
-def add_archive(engine: Engine, sha256: str, file: IO[bytes]) -> None:
-    """Store a file with that hash, unless it is there. Each piece is a commit of its own."""
-    if archive_size(engine, sha256) is not None:
-        return
-    for number, content in enumerate(iter(partial(file.read, _PIECE_BYTES), b"")):
-        with suppress(IntegrityError), engine.begin() as connection:
-            connection.execute(ARCHIVE_PIECES.insert().values(sha256=sha256, number=number, content=content))
-    with suppress(IntegrityError), engine.begin() as connection:
-        connection.execute(ARCHIVES.insert(), {"sha256": sha256, "size": file.tell()})
+def read_cut_off_times(engine: Engine, league: str) -> list[float]:
+    return [row.at for row in fetch(engine, select(CUT_OFFS.c.at).filter_by(league=league))]
 
 
-def archive_size(engine: Engine, sha256: str) -> int | None:
-    return fetch_value(engine, select(ARCHIVES.c.size).filter_by(sha256=sha256))
-
-
-def read_piece(engine: Engine, sha256: str, number: int) -> bytes:
-    """One piece of an archive. It is empty after the last."""
-    query = select(ARCHIVE_PIECES.c.content).filter_by(sha256=sha256, number=number)
-    return fetch_value(engine, query) or b""
+def versions_with_results(engine: Engine, league: str, only_tournaments: bool) -> set[tuple[int, int | None]]:
+    """The account id and version of each bot in a game that is running, or whose result stands."""
+    counts = (GAMES.c.origin == Origin.TOURNAMENT) if only_tournaments else HAS_STAKES
+    query = select(*SEATS.c["account_id", "version"]).select_from(GAMES.join(SEATS)).distinct()
+    query = query.where(GAMES.c.league == league, SEATS.c.kind == Kind.BOT)
+    rows = fetch(engine, query.where(GAMES.c.ended_at.is_(None) | (STANDS & counts)))
+    return {(row.account_id, row.version) for row in rows}

@@ -16,8 +16,8 @@ from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.node.node import open_node
 from arena.service.play.players import Client
 from arena.service.tournaments.requests import NewTournament
+from arena.store.code import add_archive, cut
 from arena.store.database import open_database
-from arena.store.submissions import add_archive
 from tests.quick_engines import quicken
 from tests.stored_accounts import stored_account
 
@@ -92,7 +92,8 @@ class Simulation:
 
     def submit(self, name):
         content = self.rng.randbytes(8)
-        add_archive(self.engine, code := hashlib.sha256(content).hexdigest(), io.BytesIO(content))
+        code, file = hashlib.sha256(content).hexdigest(), io.BytesIO(content)
+        add_archive(self.engine, self.service.league.name, code, file, cut(file))
         return self.service.submissions.add(self.accounts[name], code, self.now(), name, "")
 
     @property

@@ -8,7 +8,7 @@ from contextlib import suppress
 import trio
 
 from arena.hosting.messages import PROTOCOL
-from arena.store.submissions import add_archive
+from arena.store.code import add_archive, cut
 from arena.web.http.bridge import in_asyncio
 from tests.server.clients import Caller, PlaySocket
 from tests.server.harness import eventually
@@ -21,7 +21,7 @@ async def hand_in(arena, name, league="rbc", *, accepted=False):
     account = stored_login(arena.engine, name).account
     content = f"{name} {len(submissions.history(account))}".encode()
     code = hashlib.sha256(content).hexdigest()
-    add_archive(arena.engine, code, io.BytesIO(content))
+    add_archive(arena.engine, league, code, file := io.BytesIO(content), cut(file))
     submission = submissions.add(account, code, arena.date(), name, "")
     if accepted:
         submissions.record_check(submission, passed=True, output="")

@@ -244,6 +244,7 @@ def hosting(boss, ann, _bob):
     with zipfile.ZipFile(hand_ins := io.BytesIO(), "w") as archive:
         archive.writestr("ann.py", "print(2)")
     boss.twice("/leagues/club/admin/submissions", "Submit them", file=("all.zip", hand_ins.getvalue()))
+    boss.twice("/leagues/club/admin/submissions", "See what would go")
 
 
 def refusals(boss, _ann, _bob):

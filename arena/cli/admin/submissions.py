@@ -81,6 +81,19 @@ def final_code(api: Api, file: Path, tournament: str | None) -> None:
         say(f"Saved the code of {len(archive.namelist()) - 1} bots in {file}.")
 
 
+@command(in_league=True)
+@click.option("--yes", is_flag=True, help="Delete it. Without this, the command only says what would go.")
+@click.option("--ladder", is_flag=True, help="Also prune replaced versions that played only on the ladder.")
+@click.option("--username", metavar="NAME", default="", help="Prune only this account's code.")
+def prune(api: Api, yes: bool, **options: object) -> None:
+    """Free the code that no standing result or current version needs."""
+    summary = api.post("admin/prune", dry_run=not yes, **options)
+    if accounts := summary["accounts"]:
+        rows = ([each["username"], ", ".join(map(str, each["submissions"]))] for each in accounts)
+        say_table(["Username", "Submissions"], rows)
+    say(summary["outcome"] + (" To do it, add --yes." if accounts and not yes else ""))
+
+
 def _cells(each: Json) -> list[object]:
     playing = f"in the team {each['team']}" if each["team"] else "nothing"
     if each["code"]:

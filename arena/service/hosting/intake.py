@@ -1,24 +1,25 @@
 """Takes in code that has been uploaded, or refuses it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import trio
 
+from arena.hosting.disk_space import check_room
 from arena.hosting.sandbox_limits import commands_of
 from arena.hosting.settings import BotPlace, Hosting
 from arena.model import Account, Refusal, VersionLocked
 from arena.model.times import to_the_second
 from arena.service.context import LeagueContext
+from arena.service.hosting.code_storage import CodeStorage
 from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.hosting.upload_folders import UploadFolder
 from arena.service.plain_text import plain_text
 from arena.service.play.players import VersionLocks
 from arena.service.stake import check_has_not_had_code
-from arena.store.submissions import add_archive
 from arena.store.transactions import transact
 from arena_client.submissions.archive import ArchiveSummary, pack
 from arena_client.submissions.rules import MB, ArchiveLimits, BadSubmission
@@ -44,13 +45,14 @@ def pack_for(hosting: Hosting, source: Path, archive: Path) -> ArchiveSummary:
 
 
 class SubmissionIntake:
-    def __init__(self, context: LeagueContext, submissions: Submissions, locks: VersionLocks) -> None:
+    def __init__(
+        self, context: LeagueContext, submissions: Submissions, locks: VersionLocks, storage: CodeStorage
+    ) -> None:
+        self._storage = storage
         self._locks = locks
         self._context = context
         self._submissions = submissions
         self._uploads: Counter[Account] = Counter()
-        self._turns: defaultdict[Account, trio.Lock] = defaultdict(trio.Lock)
-        self._packing = trio.CapacityLimiter(1)
 
     def check_takes_code(self) -> None:
         league = self._context.league
@@ -90,14 +92,8 @@ class SubmissionIntake:
             raise Refusal("too_many", f"{uploader.name} has {_UPLOADS_AT_ONCE} uploads under way already.")
         self._uploads[uploader] += 1
         try:
-            folder = TemporaryDirectory(prefix="arena-upload-")
-            try:
-                yield Path(folder.name)
-            finally:
-                with trio.CancelScope(shield=True):
-                    await trio.to_thread.run_sync(folder.cleanup)
-        except OSError as error:
-            raise Refusal("unavailable", f"The server cannot keep the upload: {error.strerror}.") from error
+            async with _temporary_folder() as folder:
+                yield folder
         finally:
             self._uploads[uploader] -= 1
 
@@ -107,39 +103,64 @@ class SubmissionIntake:
         """Hand in a file, a folder or a zip. It counts as received now, however long it takes to store."""
         note = plain_text("note", note, _LONGEST_NOTE)
         with self._submissions.receiving(account) as received_at:
-            async with self._turns[account]:
-                sha256 = await trio.to_thread.run_sync(self._store, source, limiter=self._packing)
-                return await self._add(account, sender, sha256, received_at, note, has_quota=has_quota)
+            async with self._storage.turn, _temporary_folder() as folder:
+                archive = folder / "packed.zip"
+                sha256 = await trio.to_thread.run_sync(self._pack, source, archive)
+                if not (receipt := await self._repeat(account, sha256, has_quota=has_quota)):
+                    await self._storage.store(account, archive, sha256, has_quota=has_quota)
+                    receipt = await self._add(account, sender, sha256, received_at, note, has_quota=has_quota)
+            await self._context.journal.flushed()
+            return receipt
 
     async def restore(self, account: Account, sender: Account, number: int) -> Receipt:
         """Hand in an earlier submission again."""
-        earlier = self._submissions.find(account, number)
         with self._submissions.receiving(account) as received_at:
-            async with self._turns[account]:
-                note = f"Back to submission {number}"
-                return await self._add(account, sender, earlier.sha256, received_at, note, has_quota=True)
+            async with self._storage.turn:
+                sha256 = self._submissions.with_code(account, number).sha256
+                if not (receipt := await self._repeat(account, sha256, has_quota=True)):
+                    note = f"Back to submission {number}"
+                    receipt = await self._add(account, sender, sha256, received_at, note, has_quota=True)
+            await self._context.journal.flushed()
+            return receipt
 
-    def _store(self, source: Path) -> str:
-        with TemporaryDirectory(prefix="arena-upload-") as folder:
-            archive = Path(folder, "packed.zip")
-            try:
-                sha256 = pack_for(self._context.league.hosting, source, archive).sha256
-            except BadSubmission as error:
-                raise Refusal("invalid", str(error)) from error
-            with archive.open("rb") as file:
-                add_archive(self._context.engine, sha256, file)
-        return sha256
+    def _pack(self, source: Path, archive: Path) -> str:
+        hosting = self._context.league.hosting
+        size = sum(each.stat().st_size for each in (source, *source.rglob("*")) if each.is_file())
+        check_room(archive.parent, min(size, hosting.packed_mb * MB))
+        try:
+            return pack_for(hosting, source, archive).sha256
+        except BadSubmission as error:
+            raise Refusal("invalid", str(error)) from error
 
-    async def _add(
-        self, account: Account, sender: Account, sha256: str, at: float, note: str, *, has_quota: bool
-    ) -> Receipt:
+    async def _repeat(self, account: Account, sha256: str, *, has_quota: bool) -> Receipt | None:
+        """The receipt if that code was the account's last. Otherwise it refuses if no more may be added."""
         league = self._context.league.name
         await transact(self._context.engine, lambda each: check_has_not_had_code(each, account, league))
         last = next(reversed(self._submissions.history(account)), None)
         if last and last.sha256 == sha256 and (last.is_open or last == self._submissions.current(account)):
-            receipt = Receipt(last, is_new=False)
-        else:
-            self.check_may_submit(account, has_quota=has_quota)
-            receipt = Receipt(self._submissions.add(account, sha256, at, sender.name, note), is_new=True)
-        await self._context.journal.flushed()
-        return receipt
+            return Receipt(last, is_new=False)
+        self.check_may_submit(account, has_quota=has_quota)
+        return None
+
+    async def _add(
+        self, account: Account, sender: Account, sha256: str, at: float, note: str, *, has_quota: bool
+    ) -> Receipt:
+        try:
+            self.check_may_submit(account, has_quota=has_quota)  # Storing may have taken a while.
+        except Refusal:
+            await self._storage.sweep()
+            raise
+        return Receipt(self._submissions.add(account, sha256, at, sender.name, note), is_new=True)
+
+
+@asynccontextmanager
+async def _temporary_folder() -> AsyncIterator[Path]:
+    try:
+        folder = UploadFolder()
+        try:
+            yield folder.path
+        finally:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(folder.close)
+    except OSError as error:
+        raise Refusal("unavailable", f"The server cannot keep the upload: {error.strerror}.") from error

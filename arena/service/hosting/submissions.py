@@ -4,21 +4,22 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
 
 import structlog
 import trio
 
 from arena.hosting.settings import Hosting
 from arena.model import Account, Entrant, Kind, Refusal
+from arena.model.times import to_the_second
 from arena.service.context import LeagueContext
 from arena.service.hosting.runner_pool import RunnerPool
 from arena.service.listeners import call_safely
 from arena.service.members.cut_off import CutOff
 from arena.service.play.players import Players
+from arena.store.code import archive_size, read_archive
 from arena.store.submissions import Submission as Submission
 from arena.store.submissions import SubmissionState as SubmissionState
-from arena.store.submissions import add_submission, archive_size, read_output, read_piece, save_outcome
+from arena.store.submissions import add_submission, read_output, save_outcome
 
 log = structlog.get_logger()
 
@@ -104,6 +105,31 @@ class Submissions:
             raise Refusal("not_found", f"{account.name} has no submission {number} in this league.")
         return history[number - 1]
 
+    def with_code(self, account: Account, number: int) -> Submission:
+        """The same, but refuses one that was pruned."""
+        submission = self.find(account, number)
+        if submission.pruned_at is not None:
+            when = to_the_second(submission.pruned_at)
+            raise Refusal("not_found", f"An admin pruned the code of submission {number} at {when}.")
+        return submission
+
+    @property
+    def kept_codes(self) -> set[str]:
+        return {each.sha256 for its in self._histories.values() for each in its if each.pruned_at is None}
+
+    def prune(self, submissions: Iterable[Submission], at: float) -> None:
+        for submission in submissions:
+            self._save(submission._replace(pruned_at=at))
+
+    def check_code_is_kept(self, moment: float) -> None:
+        """Refuse a cut-off in the past if code that would count at it has been pruned."""
+        for account, history in self._histories.items():
+            in_time = [each for each in history if each.version and each.received_at <= moment]
+            if in_time and in_time[-1].pruned_at is not None:
+                raise Refusal(
+                    "conflict", f"The code that {account.name} had then was pruned. Choose a later time."
+                )
+
     def waits_for(self, submission: Submission) -> str | None:
         """Why it is neither accepted nor rejected yet."""
         if not submission.is_open:
@@ -186,15 +212,14 @@ class Submissions:
 
     async def archive_size(self, sha256: str) -> int | None:
         """None unless that code was submitted in this league."""
-        if not any(each.sha256 == sha256 for history in self._histories.values() for each in history):
+        if sha256 not in self.kept_codes:
             return None
         return await trio.to_thread.run_sync(archive_size, self._context.engine, sha256)
 
     async def read_archive(self, sha256: str) -> AsyncIterator[bytes]:
         """The zip, a megabyte at a time. Ask `archive_size` first whether it is this league's."""
-        for number in count():
-            if not (piece := await trio.to_thread.run_sync(read_piece, self._context.engine, sha256, number)):
-                return
+        pieces = read_archive(self._context.engine, self._context.league.name, sha256)
+        while piece := await trio.to_thread.run_sync(lambda: next(pieces, b"")):
             yield piece
 
     def _promote(self, account: Account) -> None:

@@ -69,6 +69,8 @@ class DeadlineTournament(TournamentPart):
         has_terms = request.games is not None or request.clock or request.finish_by
         if old == new and not has_terms:
             return own.record if own else None
+        if old != new:
+            self._submissions.check_code_is_kept(new)
         if own:
             record = own.record
         elif not self._is_hosted:

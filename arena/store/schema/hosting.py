@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, BigInteger, Double, Index
 from sqlmodel import Field
 
-from arena.store.schema.base import OfGame, OfLeagueAccount, SchemaRow, of_a_game
+from arena.store.schema.base import OfGame, OfLeague, OfLeagueAccount, SchemaRow, of_a_game
 
 
 class ArchiveRow(SchemaRow, table=True):
@@ -14,11 +14,24 @@ class ArchiveRow(SchemaRow, table=True):
 
 
 class ArchivePieceRow(SchemaRow, table=True):
-    """Archives are in pieces, so that none is ever whole in memory or keeps the games' commits waiting."""
+    """A megabyte of a zip that an earlier release stored whole."""
 
     sha256: str = Field(primary_key=True)
     number: int = Field(primary_key=True)
     content: bytes
+
+
+class CodePieceRow(OfLeague, table=True):
+    """Code is in pieces, so that each file is stored once, and none is ever whole in memory."""
+
+    digest: bytes = Field(primary_key=True)
+    content: bytes
+
+
+class CodeListRow(OfLeague, table=True):
+    sha256: str = Field(primary_key=True)
+    pieces: bytes
+    """The digest and size of each piece of that zip, in order."""
 
 
 class SubmissionRow(OfLeagueAccount, table=True):
@@ -31,6 +44,7 @@ class SubmissionRow(OfLeagueAccount, table=True):
     state: str
     version: int | None = None
     pins: str = ""
+    pruned_at: float | None = Field(default=None, sa_type=Double)
     output: bytes
     """The check's, as UTF-8. PostgreSQL's text cannot hold all that a program may print."""
     needs: list[str] = Field(sa_type=JSON)

@@ -33,6 +33,8 @@ class SubmissionSummary(Struct):
     version: int | None
     late: str | None
     """If it came after the deadline, a sentence that says so."""
+    pruned_at: Time | None
+    """When an admin deleted its code."""
 
     @classmethod
     def of(cls, each: Submission, controls: LeagueControls) -> "SubmissionSummary":
@@ -46,6 +48,7 @@ class SubmissionSummary(Struct):
             each.state,
             each.version,
             controls.lateness(each.received_at),
+            None if each.pruned_at is None else as_datetime(each.pruned_at),
         )
 
 
@@ -136,7 +139,7 @@ async def download_submission(
     request: web.Request, caller: Account, number: int, submissions: Submissions
 ) -> Zip:
     """The code of one of your submissions."""
-    pieces = submissions.read_archive(submissions.find(caller, number).sha256)
+    pieces = submissions.read_archive(submissions.with_code(caller, number).sha256)
     return await send_zip(request, f"submission-{number}.zip", pieces)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from arena.hosting.disk_space import check_room
 from arena.model import Refusal
 from arena.web.http.form_fields import received
 from arena.web.http.requests import Form
@@ -21,6 +22,7 @@ async def save_body(request: web.Request, folder: Path, name: str, limits: Archi
     """Save the body as a file of that name, within the folder."""
     check_is_raw(request, "the file")
     _check_size(request.content_length or 0, limits.packed_bytes)
+    check_room(folder, request.content_length or 0)
     async with arriving(_LONGEST_SECONDS):
         return await _Saver(folder).save(name, request.content.read, limits.packed_bytes)
 
@@ -36,6 +38,7 @@ async def save_form(request: web.Request, folder: Path, limits: ArchiveLimits) -
         paths.append(await saver.save(name, read, most_bytes))
 
     _check_size((request.content_length or 0) - limits.files * _BYTES_FOR_A_PART, limits.unpacked_bytes)
+    check_room(folder, request.content_length or 0)
     async with arriving(_LONGEST_SECONDS):
         texts = await read_multipart(request, save)
     texts = received(request, texts, saver.digests)
@@ -65,6 +68,7 @@ class _Saver:
             while piece := await asyncio.wait_for(read(PIECE_BYTES), _SILENCE_SECONDS):
                 self._size += len(piece)
                 _check_size(self._size, most_bytes)
+                check_room(self.root, len(piece))
                 await asyncio.to_thread(file.write, piece)
                 await asyncio.to_thread(digest.update, piece)
         self.digests[name] = path.name, digest.digest()

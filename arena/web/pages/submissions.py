@@ -101,7 +101,7 @@ async def restore(number: int, query: ForTeam, author: Author) -> web.Response:
 
 @routes.get(_SUBMISSIONS + "/{number}/code", Access.ACCOUNT, streams=True)
 async def download(request: web.Request, number: int, query: ForTeam, author: Author) -> web.StreamResponse:
-    submission = author.submissions.find(await wait_for(request, author.owner, query), number)
+    submission = author.submissions.with_code(await wait_for(request, author.owner, query), number)
     pieces = author.submissions.read_archive(submission.sha256)
     return await send_zip(request, f"submission-{number}.zip", pieces)
 

@@ -334,6 +334,7 @@ async def _runners(api, boss):
     await api("listHostedLeagues", runner)
     code = await hand_in(api.arena, "mate", league="club")
     await api("fetchCode", runner, league="club", sha256=code)
+    await api("pruneCode", boss, {"dry_run": True}, league="club")
     await api("getRunners", boss, league="club")
     assert (await api("listRunnerTokens", boss))["tokens"]
     await api("revokeRunnerToken", boss, {"name": "lab"})

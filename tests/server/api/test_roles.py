@@ -110,7 +110,7 @@ TABLE = [
         api.admin.results: settle_result void_results end_season import_results
         api.admin.runners: get_runners
         pages.admin.runners: league_runners
-        api.admin.submissions: list_submitters submit_hand_ins download_final_code
+        api.admin.submissions: list_submitters submit_hand_ins download_final_code prune_code
         api.admin.tournaments: register_tournament name_winners
         api.members: get_members add_members remove_members replace_league_code
         api.tournaments: preview_tournament schedule_tournament withdraw_entrant export_tournament
@@ -119,7 +119,7 @@ TABLE = [
         pages.admin.league_settings: league_settings change_settings set_archived
         pages.admin.voiding: preview submit
         pages.admin.voiding: preview_player void_player
-        pages.admin.submissions: submitters_page hand_in history_page submission_page download
+        pages.admin.submissions: submitters_page hand_in history_page submission_page download prune
         pages.admin.tournaments: new_tournament schedule manage control
         pages.members: members_page change_members
     """),
@@ -152,7 +152,7 @@ STAKES = [
         api.admin.league_settings: change_settings archive reopen
         api.admin.results: void_player
         api.admin.results: void_results end_season import_results
-        api.admin.submissions: submit_hand_ins download_final_code
+        api.admin.submissions: submit_hand_ins download_final_code prune_code
         api.admin.tournaments: register_tournament name_winners
         api.members: add_members remove_members replace_league_code appoint_league_admin dismiss_league_admin
         api.tournaments: withdraw_entrant pause_tournament resume_tournament cancel_tournament
@@ -160,7 +160,7 @@ STAKES = [
         pages.admin.league: submit count_group
         pages.admin.league_settings: change_settings set_archived
         pages.admin.voiding: void_player
-        pages.admin.submissions: hand_in history_page submission_page download
+        pages.admin.submissions: hand_in history_page submission_page download prune
         pages.admin.tournaments: schedule control
         pages.admin.voiding: submit
         pages.members: change_members change_admins

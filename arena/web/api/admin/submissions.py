@@ -6,6 +6,7 @@ from msgspec import Struct
 from arena.hand_ins.folder import ALL_HAND_INS
 from arena.leagues.league import League
 from arena.model import Account
+from arena.service.admin.pruning import Prune, PruneSummary, Pruning
 from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.hosting.hand_ins import HandInOptions, HandIns, HandInSummary
 from arena.service.members.authority import RosterView
@@ -48,3 +49,9 @@ async def download_final_code(
     """Everyone's final code: a tournament's, or else as of the deadline, or else as it is now."""
     pieces = await wait_for(request, overview.final_code, caller, query.tournament)
     return await send_zip(request, f"{league.name}-code.zip", pieces)
+
+
+@routes.post(LEAGUE_API + "/admin/prune", Access.ADMIN, Stake.BARS)
+async def prune_code(caller: Account, body: Prune, pruning: Pruning) -> PruneSummary:
+    """Delete the code that no standing result, cut-off, check or current version needs."""
+    return await pruning.prune_code(caller, body)

@@ -8,6 +8,7 @@ from arena.hand_ins.folder import ALL_HAND_INS
 from arena.leagues.league import League
 from arena.model import Account, Json
 from arena.service.admin.league_controls import LeagueControls
+from arena.service.admin.pruning import Prune, Pruning
 from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
@@ -18,7 +19,7 @@ from arena.web.http.attachments import send_zip
 from arena.web.http.bridge import in_asyncio, wait_for
 from arena.web.http.disk_uploads import save_form
 from arena.web.http.rendering import Page, PrivatePage
-from arena.web.http.requests import convert
+from arena.web.http.requests import Form, convert
 from arena.web.http.routes import LEAGUE, Access, Routes, Stake
 from arena.web.pages.submissions import show_submission
 
@@ -44,6 +45,12 @@ async def hand_in(request: web.Request, caller: Account, hand_ins: HandIns, rost
         texts, upload = await in_asyncio(save_form(request, folder, ALL_HAND_INS))
         options = convert(texts, HandInOptions)
         return {"summary": await hand_ins.submit(caller, upload, folder, options, roster)}
+
+
+@routes.post(LEAGUE + "/admin/prune", Access.ADMIN, Stake.BARS, form_page=submitters_page)
+async def prune(caller: Account, form: Form, pruning: Pruning) -> Json:
+    request = convert(form, Prune)
+    return {"pruning": await pruning.prune_code(caller, request), "previewed": request}
 
 
 @routes.get(_SUBMISSIONS + "/{username}", Access.ADMIN, Stake.BARS)
@@ -82,7 +89,7 @@ async def download(
     submissions: Submissions,
 ) -> web.StreamResponse:
     owner = await wait_for(request, access.owner_named, username)
-    submission = submissions.find(owner, number)
+    submission = submissions.with_code(owner, number)
     await wait_for(request, access.log_download, caller, f"submission {number} of {owner.name}")
     name = f"{quote(owner.name, safe='')}-{number}.zip"
     return await send_zip(request, name, submissions.read_archive(submission.sha256))
