@@ -14,6 +14,8 @@ _SLOW = (
     "tests/end_to_end/test_faults.py",
     "tests/end_to_end/test_hosted_",
     "tests/end_to_end/test_nodes.py",
+    "test_stored_code.py::test_a_whole_zip",
+    "test_stored_code.py::test_pruning",
     "tests/end_to_end/test_sealed_faults.py",
     "tests/local/test_resuming.py",
     "tests/programs/test_commands.py",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from arena.hand_ins.canvas import original_names
 from arena.hand_ins.gradescope import EXPORT_FOLDER, METADATA, read_export
 from arena.hand_ins.names import HandInName, NameIndex, Owners, likeliest_sites, read_name
+from arena.hosting.disk_space import check_room
 from arena_client.submissions.archive import unpack_verbatim
 from arena_client.submissions.manifest import MANIFEST_NAME
 from arena_client.submissions.rules import (
@@ -21,7 +22,7 @@ from arena_client.submissions.rules import (
     not_a_file,
     plain_path,
 )
-from arena_client.submissions.sources import is_clutter, list_file, list_folder
+from arena_client.submissions.sources import is_clutter, list_file, list_folder, list_zip
 
 ALL_HAND_INS = ArchiveLimits(2000 * MB, 4000 * MB, 100_000)
 
@@ -58,6 +59,10 @@ def zip_hand_ins(folder: Path, upload: Path, leave_out: Path | None = None) -> d
 def sort_hand_ins(upload: Path, workplace: Path, index: NameIndex) -> list[HandIn]:
     """`upload` is a folder or a zip, which is taken apart."""
     if upload.is_file():
+        with list_zip(upload, keep_clutter=True) as listing:
+            size = sum(member.claimed_size for member in listing.members)
+        ALL_HAND_INS.check_unpacked(size)
+        check_room(workplace, size)
         unpack_verbatim(upload, upload := workplace / "unpacked", ALL_HAND_INS)
     groups: defaultdict[str, list[tuple[HandInName, Path]]] = defaultdict(list)
     entries = _entries(_unwrapped(upload, index))

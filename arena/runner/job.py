@@ -1,7 +1,10 @@
 """One bot's process for one game, from fetching its code to its report."""
 
 import asyncio
+import errno
 import json
+import os
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack, suppress
@@ -136,6 +139,10 @@ class BotJob:
             cause = str(error) or type(error).__name__
             log.warning("a job failed here", league=self._league, bot=self.order.username, cause=cause)
             self._send(messages.Failed(number, cause))
+            if os.strerror(errno.ENOSPC) in cause:
+                await self._machine.builds.trim(
+                    sys.maxsize
+                )  # The next try may fit without the unused builds.
             return
         finally:
             self._group.note_loaded(self)
