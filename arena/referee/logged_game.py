@@ -232,7 +232,9 @@ class LoggedGame:
             self.ending = self._placed(rules.ending)
         elif self._steps_left <= 0 or (rules.program and rules.program.is_full):
             points = rules.state.points() if isinstance(rules.state, WithPoints) else ()
-            self.ending = self._departures.ending(Reason.MOVE_LIMIT, points)
+            # Where points are rated, nobody may earn any by stalling.
+            nothing = [0.0] * len(self.sides) if self.by_points else ()
+            self.ending = self._departures.ending(Reason.MOVE_LIMIT, points or nothing)
         elif self._is_held:
             self.clock.running = self._acting
         elif acting := rules.acting:

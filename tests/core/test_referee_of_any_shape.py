@@ -262,6 +262,12 @@ def test_a_game_that_never_ends_is_ended_as_it_stands():
     assert (referee.ending.reason, referee.ending.points) == ("move_limit", (0, 2, 0))
 
 
+def test_stalling_to_the_limit_earns_no_points_where_they_are_rated():
+    referee = started(HighCard(), by_points=True, max_steps=4)
+    referee.act(A, "stay", 1)
+    assert (referee.ending.reason, referee.ending.points) == ("move_limit", (0, 0, 0))
+
+
 def outlook(referee):
     clocks = [referee.clock.seconds_left(side, 0) for side in referee.sides]
     return referee.ending, referee.out, referee.actions, referee.digest, referee.at_fault, clocks
