@@ -19,6 +19,8 @@ Bounds = Annotated[
     dict[Name, Points],
     Meta(min_length=1, description="a table of names and their lower bounds, such as { B = 0, A = 1000 }"),
 ]
+Description = Annotated[str, Meta(max_length=5000, description="up to 5000 characters of Markdown")]
+"""Text of several lines, which is taken as it is typed."""
 FileName = Annotated[str, Meta(description="a file's path, in quotes, from the config file's folder")]
 """A file on the server. Such a setting is neither shown to players nor stored, so it needs a default."""
 

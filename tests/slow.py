@@ -57,6 +57,7 @@ _SLOW = (
     "tests/site/test_any_game.py",
     "tests/site/test_every_form.py",
     "tests/site/test_firefox.py",
+    "tests/site/test_newcomer.py",
     "tests/site/test_play_and_watch.py",
     "tests/site/test_proxy.py",
     "tests/site/test_spectator.py",

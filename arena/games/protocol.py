@@ -216,6 +216,15 @@ class WithDrawOffers(Protocol):
 
 
 @runtime_checkable
+class WithSummary(Protocol):
+    """A game that says what it is, for a league's first page."""
+
+    @property
+    def summary(self) -> str:
+        """One or two sentences of plain text."""
+
+
+@runtime_checkable
 class WithIntroduction(Protocol):
     """A game without a board of its own that explains itself to someone who has never played."""
 

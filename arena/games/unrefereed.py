@@ -12,6 +12,10 @@ NAME = "none"
 
 class Unrefereed(Struct, frozen=True):
     title: ClassVar[str] = "Reported games"
+    summary: ClassVar[str] = (
+        "The players of this league play their games elsewhere, and report the results here. "
+        "The server keeps the record and the ratings."
+    )
     side_names: ClassVar[tuple[str, str]] = ("first", "second")
     perfect_information: ClassVar[bool] = False
     advantage: ClassVar[float] = 0

@@ -25,8 +25,9 @@ from arena.programs.setup import ProgramSettings, described, find_launch
 from arena.programs.trial import try_briefly
 from arena.ratings import DEFAULT_RULES, POINTS_RULES, RuleSet, rule_set_class, rule_set_names
 from arena.referee import Referee, Timing
-from arena.setting_types import Switch, file_settings
+from arena.setting_types import Description, Switch, file_settings
 from arena.settings.config_file import TABLES, read_config
+from arena.settings.markdown import check_markdown
 from arena.settings.parsing import (
     DERIVED_FIELDS,
     choice,
@@ -50,6 +51,11 @@ class _HouseSettings(Struct):
 
 
 _A_TIME = 'a time such as "2025-03-31 09:00", which is UTC, or "2025-03-31 09:00 -04:00"'
+
+
+class _PageSettings(Struct):
+    description: Description = ""
+    """What the league's first page tells newcomers, after what the game is and how to enter."""
 
 
 class _OpeningSettings(Struct):
@@ -139,6 +145,7 @@ def file_keys(table: Json) -> set[str]:
 
 def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
     return {
+        "First page": _PageSettings,
         "Opening": _OpeningSettings,
         "Members": Membership,
         "Game": game_type,
@@ -227,6 +234,8 @@ def _parse_league(
         house_bots = game.house_bots if house.house_bots else ()
     else:
         house_bots = {choice(f"{where}.house_bots", bot, game.house_bots) for bot in house.house_bots}
+    description = convert(where, table, _PageSettings).description
+    check_markdown(f"{where}.description", description)
     try:
         if for_play:
             check_determinism(game_name, game)
@@ -247,6 +256,7 @@ def _parse_league(
         house_bot_games=house.house_bot_games,
         membership=membership,
         config=table,
+        description=description,
         opens_at=_opening_time(where, opening.opens_at),
         is_archived=opening.archived,
         bots=bots,

@@ -41,6 +41,8 @@ class League:
     membership: Membership
     config: Json
     """The table of settings that it was made from."""
+    description: str = ""
+    """In Markdown."""
     opens_at: float | None = None
     is_archived: bool = False
     source: SettingsSource = SettingsSource.FILE

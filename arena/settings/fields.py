@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, get_type_hints
 import msgspec
 from msgspec import inspect as types
 
-from arena.setting_types import file_settings
+from arena.setting_types import Description, file_settings
 from arena.settings.parsing import DERIVED_FIELDS, key_prefix
 
 
@@ -31,6 +31,10 @@ class SettingField(NamedTuple):
     """Every value, as text, if it has only a few."""
     is_file: bool
 
+    @property
+    def is_long_text(self) -> bool:
+        return bool(self.hint == Description)
+
 
 def describe_fields(groups: Mapping[str, type]) -> list[SettingField]:
     """`groups` holds each class of settings under its topic."""
@@ -44,6 +48,8 @@ def as_text(value: object) -> str:
 
 def typed_value(field: SettingField, given: object) -> object:
     """The first reading of what was typed that the setting allows. With none, the likeliest."""
+    if field.is_long_text and isinstance(given, str):
+        return given
     readings = list(_readings(given))
     for reading in readings:
         with suppress(msgspec.ValidationError):

@@ -11,6 +11,7 @@ from msgspec import Meta
 from arena.model import Json, SetupError
 from arena.setting_types import Name, Switch
 from arena.settings.config_file import TABLES, read_config
+from arena.settings.markdown import check_markdown
 from arena.settings.parsing import convert, fields, refuse_unknown_keys
 
 _Group = TypeVar("_Group")
@@ -81,6 +82,7 @@ def read_server_settings(path: Path | None) -> ServerSettings:
 def parse_server_settings(document: Json, folder: Path = Path()) -> ServerSettings:
     refuse_unknown_keys("", document, TABLES)
     server = _parse_table(document, "server", ServerSettings, folder) or ServerSettings()
+    check_markdown("server.front_page", server.front_page)
     for table in ("sign_in", "mail"):
         if table in document and not server.url:
             raise SetupError(f"[{table}] needs server.url, the address at which people reach the server.")

@@ -44,6 +44,11 @@ class Chess(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True,
     """Whether to play Chess960. With no book, the openings are its 960 starting positions."""
 
     @property
+    def summary(self) -> str:
+        game = "Chess960 is chess with the back rank shuffled" if self.chess960 else "This is standard chess"
+        return f"{game}: two players take turns, and you win by checkmating the other's king."
+
+    @property
     def title(self) -> str:
         return "Chess960" if self.chess960 else "Chess"
 

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from arena.games.openspiel.loading import Rules, load_rules
 from arena.games.openspiel.state import new_state
 from arena.games.protocol import AnyState
+from arena.games.summaries import kind_of
 from arena.model import MAX_SIDES
 
 UNSUITABLE = 3
@@ -64,6 +65,10 @@ class OpenSpiel(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
         if not self.variant:
             raise ValueError('name one of OpenSpiel\'s games, as in game = "openspiel:connect_four".')
         _require_trial(self.variant, self.players)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title} is {kind_of(self)}, from the OpenSpiel collection."
 
     @property
     def _rules(self) -> Rules:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta, Struct, structs
 
 from arena.games.programs.state import ProgramState
+from arena.games.summaries import kind_of
 from arena.model import MAX_SIDES
 
 
@@ -48,6 +49,13 @@ class ProgramGame(Struct, frozen=True):
     def is_as_installed(self) -> bool:
         """Whether it is a library's own game, as it comes. Only the operator may choose any other."""
         return bool(self.library and re.fullmatch(self.own_variants, self.variant) and not self.settings)
+
+    @property
+    def summary(self) -> str:
+        source = (
+            f"from {type(self).__name__}'s collection" if self.library else "run by this server's own program"
+        )
+        return f"{self.title} is {kind_of(self)}, {source}."
 
     @property
     def title(self) -> str:

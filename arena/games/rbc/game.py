@@ -33,6 +33,10 @@ _Limit = Annotated[int, Meta(ge=1)] | Literal["none"]
 
 class ReconBlindChess(Struct, frozen=True, forbid_unknown_fields=True):
     title: ClassVar[str] = "Reconnaissance Blind Chess"
+    summary: ClassVar[str] = (
+        "Reconnaissance Blind Chess is chess in which you cannot see the enemy's pieces. "
+        "Each turn you look at one 3×3 window of the board and then move, and you win by capturing the king."
+    )
     side_names: ClassVar[tuple[str, str]] = ("white", "black")
     perfect_information: ClassVar[bool] = False
     file_suffix: ClassVar[str] = ".json"

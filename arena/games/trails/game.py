@@ -11,6 +11,10 @@ from arena.games.trails.state import TrailsState
 
 class Trails(Struct, frozen=True, forbid_unknown_fields=True):
     title: ClassVar[str] = "Trails"
+    summary: ClassVar[str] = (
+        "In Trails, everyone moves across a grid at the same time, and leaves a wall behind. "
+        "You stop when you hit anything, and the last one moving wins."
+    )
     introduction: ClassVar[str] = (
         "Everyone moves one cell at the same time, and leaves a wall behind. "
         "You stop if you hit a wall, a rock, the edge or another head. The last one moving wins.\n"

@@ -4,7 +4,8 @@ import re
 import secrets
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
+import trio
+from sqlalchemy import Connection, Engine
 
 from arena.accounts import Accounts
 from arena.model import Account, Refusal
@@ -21,6 +22,16 @@ _CODE = re.compile(r"invite(-[a-z0-9]{4}){3}", re.IGNORECASE)
 class NewPolicy(AdminRequest, frozen=True):
     mode: RegistrationMode
     new_code: bool = False
+
+
+async def registration_mode(engine: Engine) -> RegistrationMode:
+    """For a public page, which must not wait for those who write."""
+
+    def read() -> RegistrationMode:
+        with engine.connect() as connection:
+            return read_policy(connection).mode
+
+    return await trio.to_thread.run_sync(read)
 
 
 @dataclass

@@ -25,7 +25,7 @@ def describe_changes(old: Json, new: Json, new_files: Collection[str] = ()) -> I
             yield f"{key} back to its default"
         elif json.dumps(old.get(key)) != json.dumps(new[key]):
             shown = json.dumps(new[key], ensure_ascii=False)
-            yield f"a new {key}" if _SECRET.search(key) else f"{key} = {shown}"
+            yield f"a new {key}" if key == "description" or _SECRET.search(key) else f"{key} = {shown}"
 
 
 def log_words(changes: Collection[str], *, is_new: bool) -> tuple[str, str]:

@@ -251,7 +251,9 @@ def check_names_no_path(game: str) -> None:
 
 
 def _with_changes(base: _Draft, request: SettingsChange) -> _Draft:
-    if not _is_plain(request.settings, _DEEPEST):
+    # The description has lines, and a check of its own.
+    lines = {"description": ""} if isinstance(request.settings.get("description"), str) else {}
+    if not _is_plain(request.settings | lines, _DEEPEST):
         raise Refusal("invalid", "A setting holds a null, an unprintable character or too many nested lists.")
     if len(json.encode(request.settings)) > _MOST_KIB << 10:
         raise Refusal("too_large", f"The settings may have at most {_MOST_KIB} KiB.")

@@ -1,6 +1,7 @@
 """Rendering pages from their templates."""
 
 import secrets
+import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
@@ -12,9 +13,11 @@ from urllib.parse import quote, unquote
 import jinja2
 from aiohttp import web
 from jinja2.runtime import Macro
+from markupsafe import Markup
 
 from arena.games import Game
 from arena.games.protocol import WithFileFormat
+from arena.games.summaries import summary_of
 from arena.leagues.league import BROKEN_PROGRAM, League
 from arena.mean_points import figure_text
 from arena.model import Json, Refusal
@@ -22,6 +25,8 @@ from arena.model.times import to_the_minute
 from arena.model.wording import lineup_text, ordinal, points_text, verdict_text
 from arena.service.reports.pending import Pending, PendingCounts
 from arena.service.tournaments.queries import TournamentQueries
+from arena.settings.markdown import to_html
+from arena.settings.server import ServerSettings
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.cookies import BROWSER_COOKIE, is_https, set_cookie
 from arena.web.http.form_fields import KEY_FIELD, SENT, SentForm, new_key
@@ -57,6 +62,9 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "segment": lambda text: quote(text, safe=""),
+    "shell_word": shlex.quote,
+    "markdown": lambda text: Markup(to_html(text)),
+    "summary": summary_of,
     "commas": "{:,}".format,
     "points": points_text,
     "ordinal": ordinal,
@@ -68,6 +76,8 @@ _macros = vars(templates.get_template("macros.html").module)
 templates.globals |= {name: macro for name, macro in _macros.items() if isinstance(macro, Macro)}
 templates.globals |= {"new_key": new_key, "has_one_file": has_one_file}
 templates.globals |= {"lineup_text": lineup_text, "verdict_text": verdict_text}
+# The pages of `arena view` have no server.
+templates.globals["server"] = ServerSettings()
 templates.globals["parts"] = templates.get_template("standings/parts.html").module
 
 

@@ -131,10 +131,11 @@ def _form_values(config: Json) -> Json:
 async def _read(request: web.Request) -> tuple[Form, SettingsChange]:
     """The form, and what it changes. A field that is as it was shown undoes no other admin's change."""
     form, files = await in_asyncio(read_form_with_files(request, SETTING_FILES))
+    texts = {name: text.replace("\r\n", "\n").strip() for name, text in form.items()}
     edited = {
-        name.removeprefix("set."): text.strip()
-        for name, text in form.items()
-        if name.startswith("set.") and text.strip() != form.get(f"was.{name.removeprefix('set.')}", "")
+        name.removeprefix("set."): text
+        for name, text in texts.items()
+        if name.startswith("set.") and text != texts.get(f"was.{name.removeprefix('set.')}", "")
     }
     removed = [name.removeprefix("remove.") for name in form if name.startswith("remove.")]
     uploads = {name.removeprefix("file."): SettingFile(*file) for name, file in files.items()}

@@ -6,6 +6,8 @@ from aiohttp import web
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from arena.model import Account, Kind
+from arena.service.accounts.registration import registration_mode
 from arena.service.node.node import Node
 from arena.web.http.bridge import wait_for
 from arena.web.http.league_access import visible_leagues
@@ -19,23 +21,33 @@ routes = Routes()
 
 
 @routes.get("/", in_asyncio=True)
-async def home(request: web.Request, node: Node) -> Page | web.Response:
+async def home(request: web.Request, caller: Account | None, node: Node) -> Page | web.Response:
     leagues, tables = await visible_leagues(request), node.owned.main_tables()
-    if len(leagues) != 1:
+    if len(leagues) != 1 or node.settings.front_page:
         return Page("standings/leagues.html", leagues=leagues.values(), tables=tables)
     [name] = leagues
     if name not in tables:
         return see_other(f"/leagues/{name}")
     parts = assemble(LeaderboardParts, await parts_of(request, name, needs_past=True))
     await count_pending(request, parts.league)
-    return await wait_for(request, front_page, parts, read_query(request, LeaderboardQuery))
+    return await wait_for(request, front_page, caller, node, parts, read_query(request, LeaderboardQuery))
 
 
 @routes.get(LEAGUE)
 @routes.get(LEAGUE + "/")
-async def front_page(parts: LeaderboardParts, query: LeaderboardQuery) -> Page:
+async def front_page(
+    caller: Account | None, node: Node, parts: LeaderboardParts, query: LeaderboardQuery
+) -> Page:
     html = Markup((await view_of(parts, query.period)).render(query))
-    return Page("standings/leaderboard.html", league=parts.league, view=query, html=html)
+    has_played = caller and any(parts.queries.has_played(caller, kind) for kind in Kind)
+    return Page(
+        "standings/leaderboard.html",
+        league=parts.league,
+        view=query,
+        html=html,
+        is_newcomer=query == LeaderboardQuery() and not has_played,
+        registration=None if caller else await registration_mode(node.engine),
+    )
 
 
 @routes.get(LEAGUE + "/live", streams=True)
