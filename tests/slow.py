@@ -12,6 +12,7 @@ _SLOW = (
     "test_prizes.py::test_a_weaker_bot_that_leaves",
     # Processes that are killed, frozen or starved.
     "tests/end_to_end/test_faults.py",
+    "tests/end_to_end/test_full_disk.py",
     "tests/end_to_end/test_hosted_",
     "tests/end_to_end/test_nodes.py",
     "test_stored_code.py::test_a_whole_zip",
