@@ -7,6 +7,7 @@ import pytest
 
 from tests import browser
 from tests.database_templates import copy_postgresql_template
+from tests.mail_server import MailServer
 from tests.postgres import Postgres
 from tests.processes import command
 
@@ -51,6 +52,12 @@ def database(request, tmp_path):
 @pytest.fixture
 def migrated():
     """With this, a `database` on PostgreSQL starts with today's tables, which is quicker."""
+
+
+@pytest.fixture
+def mail_server(tmp_path):
+    with MailServer(tmp_path) as server:
+        yield server
 
 
 @pytest.fixture

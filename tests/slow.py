@@ -10,6 +10,9 @@ _SLOW = (
     "test_openspiel_leaks.py",
     "tests/tournaments/test_coverage.py",
     "test_prizes.py::test_a_weaker_bot_that_leaves",
+    # A mail server with TLS for each test.
+    "tests/server/mail/test_mail_delivery.py",
+    "tests/server/mail/test_mail_notices.py",
     # Processes that are killed, frozen or starved.
     "tests/end_to_end/test_faults.py",
     "tests/end_to_end/test_full_disk.py",

@@ -11,6 +11,7 @@ from msgspec import Meta
 from arena.model import Json, SetupError
 from arena.setting_types import Name, Switch
 from arena.settings.config_file import TABLES, read_config
+from arena.settings.mail import MailSettings
 from arena.settings.markdown import check_markdown
 from arena.settings.parsing import convert, fields, refuse_unknown_keys
 
@@ -54,14 +55,6 @@ class SignInSettings:
 
 
 @dataclass(frozen=True)
-class MailSettings:
-    """The SMTP server that mail is sent through."""
-
-    host: Name
-    password: str = _secret()
-
-
-@dataclass(frozen=True)
 class ServerSettings:
     name: Name = "Arena"
     front_page: Annotated[str, Meta(max_length=20_000, description="up to 20000 characters of Markdown")] = ""
@@ -86,11 +79,15 @@ def parse_server_settings(document: Json, folder: Path = Path()) -> ServerSettin
     for table in ("sign_in", "mail"):
         if table in document and not server.url:
             raise SetupError(f"[{table}] needs server.url, the address at which people reach the server.")
+    if (mail := _parse_table(document, "mail", MailSettings, folder)) and mail.ca_file:
+        mail = replace(mail, ca_file=str((folder / mail.ca_file).absolute()))
+        if not os.access(mail.ca_file, os.R_OK):
+            raise SetupError(f"mail.ca_file cannot be read: {mail.ca_file}.")
     return replace(
         server,
         url=server.url.rstrip("/"),
         sign_in=_parse_table(document, "sign_in", SignInSettings, folder),
-        mail=_parse_table(document, "mail", MailSettings, folder),
+        mail=mail,
     )
 
 

@@ -13,6 +13,11 @@ def confirm_address(connection: Connection, account: Account, address: str) -> N
     connection.execute(ACCOUNTS.update().filter_by(id=account.id).values(email=address))
 
 
+def forget_address(connection: Connection, account: Account, address: str) -> None:
+    """If the account has confirmed this address, it no longer has."""
+    connection.execute(CONFIRMED_ADDRESSES.delete().filter_by(account_id=account.id, address=address.lower()))
+
+
 def confirmed_address(connection: Connection, account: Account) -> str | None:
     return connection.scalar(select(CONFIRMED_ADDRESSES.c.address).filter_by(account_id=account.id))
 

@@ -7,6 +7,7 @@ import re
 import sqlite3
 import zipfile
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
@@ -18,6 +19,7 @@ from arena.store.database import FILE_NAME
 from arena.web.server import ROUTES
 from tests.browser import assert_usable, new_page
 from tests.latency import ROUND_TRIP_SECONDS, double_click, slow_link
+from tests.mail_server import link_in
 from tests.processes import ArenaServer
 
 CONFIG = """
@@ -247,6 +249,26 @@ def hosting(boss, ann, _bob):
     boss.twice("/leagues/club/admin/submissions", "See what would go")
 
 
+def mail(boss, ann, bob):
+    mail_server, address = boss.server.mail_server, "bob@example.edu"
+    boss.twice("/admin/mail", "Send a test mail", "took the mail", address="boss@example.edu")
+    roster = b"id,name,email\n7,Seven,seven@example.edu\n8,Eight,eight@example.edu\n"
+    boss.twice("/admin/roster", "Import", "2 added", file=("more.csv", roster))
+    boss.twice(None, "Mail a new link", "1 link is on the way", roster_id="7")
+    boss.twice(None, "Mail new links", "1 link is on the way")
+    bob.twice("/account", "Mail me a link", "on the way", address=address, password=PASSWORD)
+    link = link_in(mail_server.wait_for(address, "Confirm"), "/confirm-address/")
+    bob.twice(link, "Confirm the address", "is confirmed")
+    bob.twice(None, "Turn notices off", "are off")
+    bob.twice(None, "Turn notices on", "are on")
+    soon = f"{datetime.now(UTC) + timedelta(hours=1):%Y-%m-%d %H:%M}"
+    boss.twice("/leagues/op/admin", "Set the deadline", "is set", at=soon)
+    ann.twice("/forgot-password", "Mail me a link", "on the way", address=address)
+    link = link_in(mail_server.wait_for(address, "deadline"), "/unsubscribe/")
+    ann.twice(link, "Turn notices off", "are off")
+    assert len(mail_server.mails) == 6
+
+
 def refusals(boss, _ann, _bob):
     """Enter presses nothing on an admin's form, and a refusal keeps what was typed."""
     page, before = boss.page, boss.rows()
@@ -267,12 +289,13 @@ def refusals(boss, _ann, _bob):
     expect(page.locator("#new-token")).to_be_visible()
 
 
-TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, refusals)
+TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, mail, refusals)
 
 
 @pytest.fixture
-def server(tmp_path):
-    with ArenaServer(tmp_path, CONFIG) as server:
+def server(tmp_path, mail_server):
+    with ArenaServer(tmp_path, CONFIG + mail_server.config("https://arena.example.edu")) as server:
+        server.mail_server = mail_server
         yield server
 
 

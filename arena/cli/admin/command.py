@@ -18,6 +18,7 @@ from arena_client.terminal import say
 HEADINGS = {
     "accounts": "Accounts",
     "roster": "The class roster",
+    "mail": "Mail",
     "league_settings": "Leagues",
     "league": "Leagues",
     "members": "A league's members",

@@ -1,7 +1,7 @@
 """One-time links, by which someone comes by an account without an admin knowing its password."""
 
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from arena.accounts import Accounts, fields
 from arena.accounts.tokens import digest
+from arena.leagues.league import League
 from arena.model import Account, Refusal, Suspended
 from arena.model.times import Time, as_datetime, as_iso
 from arena.ratings.export import write_csv
@@ -23,7 +24,8 @@ from arena.service.roster.usernames import check_not_a_roster_id, check_student_
 from arena.service.server_part import ServerPart, change, transaction
 from arena.service.stake import stakes_of
 from arena.store import accounts as store
-from arena.store.password_links import Target, add_link, live_links, spend_link
+from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.password_links import Target, add_link, live_links, mailed_to, spend_link
 from arena.store.roster import Student, read_students, save_student
 
 PATH = "/welcome/"
@@ -74,7 +76,7 @@ class PasswordLinks(ServerPart):
         account = within_reach(connection, admin, request.username).account
         store.refuse_team(connection, account, "have a password")
         self._audit.note(connection, admin, request, "made a password link", account.name)
-        touched = self._touched(connection, {Target(account)})
+        touched = leagues_touched(connection, self._leagues(), {Target(account)})
         self._audit.note_in(connection, touched, admin, "made a password link for", account.name)
         return self._issue(connection, admin, Target(account), RESET_SECONDS)
 
@@ -83,11 +85,11 @@ class PasswordLinks(ServerPart):
         """Make links for those named, or else for all who have not joined and (unless `renew`) have none."""
         students = read_students(connection)
         if roster_ids := request.roster_ids:
-            chosen = [_yet_to_join(students, roster_id) for roster_id in dict.fromkeys(roster_ids)]
+            chosen = [yet_to_join(students, roster_id) for roster_id in dict.fromkeys(roster_ids)]
         else:
             served = set() if request.renew else set(live_links(connection, self._audit.now()))
             chosen = [each for each in students if not (each.has_joined or each.target in served)]
-        touched = self._touched(connection, {student.target for student in chosen})
+        touched = leagues_touched(connection, self._leagues(), {student.target for student in chosen})
         self._audit.note_in(
             connection, touched, admin, "made student links for", "some of the league's players"
         )
@@ -115,6 +117,7 @@ class PasswordLinks(ServerPart):
 
     @change
     def _set_password(self, connection: Connection, secret: str, password_hash: str, name: str) -> Account:
+        address = mailed_to(connection, digest(secret))
         account, roster_id = self._spend(connection, secret)
         if account:
             store.set_password_hash(connection, account, password_hash)
@@ -125,12 +128,14 @@ class PasswordLinks(ServerPart):
             [student] = read_students(connection, roster_id=roster_id)
             account = _add_account(connection, name, password_hash)
             save_student(connection, student._replace(account=account))
+        _confirm_mailed_address(connection, account, address)
         follow_roster(connection, self._audit.now())
         return account
 
     @change
     def attach(self, connection: Connection, secret: str, account: Account) -> None:
         """Give a student's place on the roster to the account that they already have."""
+        _confirm_mailed_address(connection, account, mailed_to(connection, digest(secret)))
         if (roster_id := self._spend(connection, secret).roster_id) is None:
             raise Refusal("invalid", "This link is for another account. Set its password instead.")
         if read_students(connection, account_id=account.id):
@@ -143,9 +148,7 @@ class PasswordLinks(ServerPart):
         self._check_maker(connection, secret, Target(account))
 
     def _issue(self, connection: Connection, admin: Account, target: Target, seconds: float) -> Link:
-        # Letters and digits only, so that no mail program takes its end for punctuation. It ends in its
-        # maker's id, which the stored digest keeps anyone from changing.
-        secret = f"{secrets.token_hex(_RANDOM_DIGITS // 2)}{admin.id}"
+        secret = new_link_secret(admin.id)
         expires_at = round(self._audit.now() + seconds)
         add_link(connection, target, digest(secret), expires_at)
         username = target.account.name if target.account else None
@@ -162,14 +165,10 @@ class PasswordLinks(ServerPart):
     def _check_maker(self, connection: Connection, secret: str, target: Target) -> None:
         """Refuse a link whose maker has come to have a stake in a league that it touches."""
         for maker in store.read_logins(connection, id=int(secret[_RANDOM_DIGITS:] or 0)):
-            if stakes_of(connection, maker.account).keys() & self._touched(connection, {target}):
+            if stakes_of(connection, maker.account).keys() & leagues_touched(
+                connection, self._leagues(), {target}
+            ):
                 raise Refusal("forbidden", _MAKER_PLAYS)
-
-    def _touched(self, connection: Connection, targets: Collection[Target]) -> set[str]:
-        """The leagues in which whoever held these links could act for a player."""
-        accounts = [target.account for target in targets if target.account]
-        enrolments = [each for each in teams_of_students(connection).items() if each[0].target in targets]
-        return leagues_of(connection, self._leagues(), accounts, enrolments)
 
     def _spend(self, connection: Connection, secret: str) -> Target:
         target = self._target(connection, secret)
@@ -178,13 +177,34 @@ class PasswordLinks(ServerPart):
         return target
 
 
+def new_link_secret(maker_id: int | None) -> str:
+    """A link's secret, which ends in its maker's id. The stored digest keeps anyone from changing that."""
+    # Letters and digits only, so that no mail program takes its end for punctuation.
+    return f"{secrets.token_hex(_RANDOM_DIGITS // 2)}{maker_id or ''}"
+
+
+def leagues_touched(
+    connection: Connection, leagues: Mapping[str, League], targets: Collection[Target]
+) -> set[str]:
+    """The leagues in which whoever held these links could act for a player."""
+    accounts = [target.account for target in targets if target.account]
+    enrolments = [each for each in teams_of_students(connection).items() if each[0].target in targets]
+    return leagues_of(connection, leagues, accounts, enrolments)
+
+
+def _confirm_mailed_address(connection: Connection, account: Account, address: str | None) -> None:
+    """Whoever uses a mailed link reads that address's mail. An address that they chose earlier stays."""
+    if address and not confirmed_address(connection, account):
+        confirm_address(connection, account, address)
+
+
 def _add_account(connection: Connection, name: str, password_hash: str | None) -> Account:
     if store.find_login(connection, name):
         raise fields.name_taken(name)
     return store.add_account(connection, name, password_hash)
 
 
-def _yet_to_join(students: list[Student], roster_id: str) -> Student:
+def yet_to_join(students: list[Student], roster_id: str) -> Student:
     student = student_with(students, roster_id)
     if student.account and student.has_joined:
         raise Refusal(

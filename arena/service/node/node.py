@@ -18,6 +18,9 @@ from arena.service.accounts.registration import RegistrationPolicy
 from arena.service.audit_log import AuditLog
 from arena.service.games.downloads import DownloadPacer
 from arena.service.hosting.runner_tokens import RunnerTokens
+from arena.service.mail.account_mail import AccountMail
+from arena.service.mail.mail_admin import MailAdmin
+from arena.service.mail.sender import MailSender
 from arena.service.members.member_admin import MemberAdmin
 from arena.service.members.memberships import Memberships
 from arena.service.node.cluster import Cluster
@@ -72,6 +75,7 @@ class Node:
         shared = audit, lambda: self.leagues, self._recheck
         self.team_access = TeamAccess(*shared, self.tokens)
         self.runner_tokens = RunnerTokens(*shared)
+        self.mail_sender = MailSender(engine, lambda: self.settings, lambda: self.leagues, timekeeper.now)
         policy = RegistrationPolicy(*shared, self.accounts)
         parts = (
             *(self, pacer, self.accounts, self.tokens, audit, policy, self.team_access, self.runner_tokens),
@@ -80,6 +84,8 @@ class Node:
             PasswordLinks(*shared, self.accounts),
             AccountAdmin(*shared),
             MemberAdmin(*shared),
+            AccountMail(*shared, lambda: self.settings),
+            MailAdmin(*shared, lambda: self.settings),
             LeagueSettingsAdmin(engine, self.catalog, timekeeper),
             PendingCounts(engine, timekeeper.now),
         )
@@ -197,6 +203,8 @@ async def open_node(
         with _starting():
             await node.memberships.recheck()
             await node.catalog.configure(leagues)
+        if plays:
+            nursery.start_soon(node.mail_sender.run)
         yield node
         if node.cluster:
             node.cluster.leave()

@@ -40,6 +40,7 @@ class LinkRow(SchemaRow, table=True):
     account_id: int | None = Field(foreign_key="accounts.id")
     roster_id: str | None = Field(foreign_key="students.roster_id")
     expires_at: float = Field(sa_type=Double)
+    mailed_to: str | None = None
 
 
 class ControlRow(OfLeague, table=True):

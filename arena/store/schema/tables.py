@@ -2,7 +2,7 @@
 
 from arena.model import Origin
 from arena.ratings import State
-from arena.store.schema import accounts, admin, games, hosting, leagues, reports, tournaments
+from arena.store.schema import accounts, admin, games, hosting, leagues, mail, reports, tournaments
 from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
@@ -36,6 +36,8 @@ LEAGUE_FILES = core(leagues.LeagueFileRow)
 NODES = core(leagues.NodeRow)
 SAMPLES = core(leagues.SampleRow)
 VIEWERS = core(leagues.ViewerRow)
+MAILS = core(mail.MailRow)
+MUTED_ACCOUNTS = core(mail.MutedAccountRow)
 LEAGUE_ADMINS = core(accounts.LeagueAdminRow)
 LEAGUE_CODES = core(accounts.LeagueCodeRow)
 LEAGUE_MEMBERS = core(accounts.LeagueMemberRow)

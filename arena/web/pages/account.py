@@ -9,6 +9,7 @@ from msgspec import Struct
 from arena.accounts import Accounts, Tokens
 from arena.model import Account, Json
 from arena.service.accounts.registration import RegistrationPolicy
+from arena.service.mail.account_mail import AccountMail
 from arena.service.node.node import Node
 from arena.service.teams.membership import Teams
 from arena.web.api.accounts import NewToken, Registration, create_account
@@ -73,10 +74,16 @@ async def sign_out(request: web.Request, tokens: Tokens) -> web.Response:
 
 
 @routes.get("/account", Access.ACCOUNT)
-async def account_page(caller: Account, tokens: Tokens, teams: Teams, node: Node) -> Page:
+async def account_page(caller: Account, tokens: Tokens, teams: Teams, mail: AccountMail, node: Node) -> Page:
     listed = await tokens.of(caller)
     leagues = [name for name, league in node.leagues.items() if node.memberships.may_see(league, caller)]
-    return PrivatePage("account/account.html", tokens=listed, teams=await teams.of(caller), leagues=leagues)
+    return PrivatePage(
+        "account/account.html",
+        tokens=listed,
+        teams=await teams.of(caller),
+        mail=await mail.choices(caller),
+        leagues=leagues,
+    )
 
 
 @routes.post("/account/password", Access.ACCOUNT, in_asyncio=True, form_page=account_page)

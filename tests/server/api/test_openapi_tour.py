@@ -3,6 +3,8 @@
 import json
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -16,8 +18,10 @@ from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS
 from arena.store.database import locate
 from arena.web.api.openapi import document
 from arena.web.http.bridge import in_asyncio
+from tests.mail_server import MailServer
 from tests.server.clients import Caller
 from tests.server.harness import Arena, eventually
+from tests.server.mail_kit import deliver, set_up_mail
 from tests.server.reporters import enrol
 from tests.server.runner_kit import hand_in
 from tests.server.submission_kit import zipped
@@ -285,6 +289,15 @@ async def _administered(api, boss):
     lone_surrogate = b"id,name\n9,+2AA-\n"
     assert (await api("importRoster", boss, lone_surrogate, encoding="utf-7"))["problems"]
     assert (await api("makeStudentLinks", boss, {"roster_ids": ["1", "2"], "renew": True}))["links"]
+    with TemporaryDirectory() as folder, MailServer(Path(folder)) as mail_server:
+        settings = api.arena.node.settings
+        set_up_mail(api.arena, mail_server)
+        assert (await api("mailStudentLinks", boss, {"roster_ids": ["1", "2"], "renew": True}))["queued"]
+        await api("sendTestMail", boss, {"address": "one@example.org"})
+        mail_server.refusals["one@example.org"] = "550 No such user"
+        await deliver(api.arena, 0)
+        assert (await api("getMail", boss))["problems"]
+        api.arena.node.settings = settings
     await api("getRoster", boss)
     await api("listAccounts", boss)
     await api("unclaimStudent", boss, {"roster_id": "2"})

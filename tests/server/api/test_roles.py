@@ -37,6 +37,7 @@ TABLE = [
         api.openapi: get_open_api
         api.teams: get_team
         pages.account: sign_in_or_up sign_in sign_up sign_out
+        pages.mail: forgot_password ask_for_reset unsubscribe_page unsubscribe
         pages.standings.leaderboard: home
         pages.static: static
         pages.teams: team_page
@@ -47,6 +48,7 @@ TABLE = [
         api.members: join_league
         api.teams: form_team list_teams
         pages.account: account_page change_password make_token revoke_token
+        pages.mail: ask_to_confirm set_notices confirm_page confirm
         pages.members: join_page join_by_form
         pages.teams: teams_page form_team decline
         pages.welcome: attach
@@ -132,6 +134,8 @@ TABLE = [
         pages.admin.runners: runner_tokens change_runner_token
         api.admin.accounts: get_policy set_policy list_accounts add_account reset_password suspend reinstate
         api.admin.audit_log: get_server_log
+        api.admin.mail: get_mail send_test_mail mail_student_links
+        pages.admin.mail: show_mail send_test_mail mail_links mail_link
         api.admin.league_settings: make_league
         api.admin.roster: get_roster import_roster make_student_links remove_student unclaim_student
         api.members: appoint_league_admin dismiss_league_admin
@@ -168,6 +172,8 @@ STAKES = [
     # test_stakes.py has these operations' cases.
     (Stake.DEPENDS, """
         api.admin.accounts: reset_password suspend reinstate
+        api.admin.mail: mail_student_links
+        pages.admin.mail: mail_links mail_link
         api.admin.results: settle_result
         api.admin.roster: import_roster make_student_links remove_student unclaim_student
         api.admin.runners: make_runner_token revoke_runner_token
@@ -182,6 +188,8 @@ STAKES = [
         api.admin.league: announce clear_announcement preview_deadline
         api.admin.league_settings: make_league
         api.tournaments: preview_tournament
+        api.admin.mail: send_test_mail
+        pages.admin.mail: send_test_mail
         pages.admin.accounts: set_policy
         pages.admin.league: submit preview_deadline
         pages.admin.league_settings: make_league

@@ -12,8 +12,10 @@ from arena.web.server import ROUTES
 from tests.browser import CUT_OFF, chromium, new_page
 from tests.games.tiny import install_tiny_games
 from tests.latency import slow_link
+from tests.mail_server import link_in
 from tests.server.admin_kit import make_admin
 from tests.server.clients import lose
+from tests.server.mail_kit import confirm, deliver, set_up_mail
 from tests.server.members_kit import serving
 from tests.server.ranked_games import bids, finish
 from tests.server.stored_results import rated
@@ -95,6 +97,20 @@ async def fill(arena):
         "/leagues/op/admin/void?results=1",
         "/leagues/op/admin?result=2",
     ]
+
+
+async def send_mail(arena, mail_server):
+    """Returns the addresses of the pages about mail."""
+    set_up_mail(arena, mail_server)
+    confirm(arena, BOSS, NAMES[0])
+    boss, address = await arena.browser(BOSS), f"{BOSS}@students.example.edu".lower()
+    await boss.submit("/account/address", {"address": address, "password": "password"})
+    mail_server.refusals[f"{NAMES[1]}@students.example.edu".lower()] = f"550 {STEM * 3}"
+    await boss.submit("/admin/roster/mail")
+    await deliver(arena)
+    notice = mail_server.to(f"{NAMES[0]}@example.edu".lower())[0]
+    confirmation = link_in(mail_server.to(address)[0], "/confirm-address/")
+    return ["/forgot-password", confirmation, link_in(notice, "/unsubscribe/")]
 
 
 @cache
@@ -183,9 +199,10 @@ def walk_the_site(url, unlinked):
     return walk
 
 
-async def test_nothing_is_cut_off_on_any_page(database, nursery):
+async def test_nothing_is_cut_off_on_any_page(database, nursery, mail_server):
     async with serving(database, nursery, **LEAGUES) as arena:
-        walk = await trio.to_thread.run_sync(walk_the_site, arena.url, await fill(arena))
+        unlinked = [*await fill(arena), *await send_mail(arena, mail_server)]
+        walk = await trio.to_thread.run_sync(walk_the_site, arena.url, unlinked)
     assert walk.faults == {}
     missed = {route.path for route in ROUTES if is_page(route)} - {shape[0] for shape in walk.seen}
     assert missed == set(), "Add a way to these pages."

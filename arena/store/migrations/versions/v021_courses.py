@@ -9,6 +9,32 @@ down_revision = "020"
 
 def upgrade() -> None:
     _add_sign_in()
+    _add_mail()
+
+
+def _add_mail() -> None:
+    op.add_column("links", sa.Column("mailed_to", sa.String))
+    op.create_table(
+        "mails",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("key", sa.String, nullable=False, unique=True),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("address", sa.String, nullable=False, index=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), index=True),
+        sa.Column("roster_id", sa.String),
+        sa.Column("maker_id", sa.Integer),
+        sa.Column("network", sa.String),
+        sa.Column("state", sa.String, nullable=False, index=True),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("expires_at", sa.Double, nullable=False),
+        sa.Column("next_try_at", sa.Double, nullable=False),
+        sa.Column("tries", sa.Integer, nullable=False),
+        sa.Column("problem", sa.String, nullable=False),
+        sa.Column("digest", sa.String, index=True),
+    )
+    op.create_table(
+        "muted_accounts", sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), primary_key=True)
+    )
 
 
 def _add_sign_in() -> None:

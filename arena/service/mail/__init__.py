@@ -1,0 +1,1 @@
+"""Mail: asking for it, writing it, and sending it by SMTP."""

@@ -1,0 +1,125 @@
+"""Finds the notices that are true now. It blocks on the database.
+
+They follow from what is stored, so a restart loses none, and one that has stopped being true is not sent.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sqlalchemy import Connection
+
+from arena.leagues.league import League
+from arena.model import Account
+from arena.model.times import to_the_minute
+from arena.service.members.directory import MemberDirectory, read_directory
+from arena.store import notice_events as store
+from arena.store.mail import DAY, MailKind, notice_addresses
+
+
+class Event(NamedTuple):
+    kind: MailKind
+    key: str
+    """Tells it from the league's other events of its kind."""
+    accounts: Collection[Account]
+    subject: str
+    words: str
+    path: str
+    """The page to read, within the league's."""
+
+
+class Notice(NamedTuple):
+    event: Event
+    league: str
+    reader: Account
+    address: str
+
+
+def due_notices(connection: Connection, leagues: Iterable[League], now: float) -> dict[str, Notice]:
+    """Each by its key. A team's go to its members."""
+    directory, addresses, notices = read_directory(connection), notice_addresses(connection), {}
+    for league in (each for each in leagues if not each.is_archived):
+        for event in _LeagueEvents(connection, league, directory, now):
+            for reader in _people(directory, event.accounts) & addresses.keys():
+                if directory.is_member(league, reader):
+                    key = f"{event.kind} {league.name} {reader.id} {event.key}"
+                    notices[key] = Notice(event, league.name, reader, addresses[reader])
+    return notices
+
+
+def _people(directory: MemberDirectory, accounts: Iterable[Account]) -> set[Account]:
+    return {person for account in accounts for person in directory.teams.get(account, [account])}
+
+
+class _LeagueEvents:
+    def __init__(
+        self, connection: Connection, league: League, directory: MemberDirectory, now: float
+    ) -> None:
+        self._connection, self._directory, self._now = connection, directory, now
+        self._league, self._name = league, league.name
+
+    def __iter__(self) -> Iterator[Event]:
+        for events in (self._rejections, self._pauses, self._deadlines, self._tournaments):
+            yield from events()
+
+    @cached_property
+    def _players(self) -> set[Account]:
+        return store.league_players(self._connection, self._name)
+
+    def _is_near(self, moment: float) -> bool:
+        return self._now < moment <= self._now + DAY
+
+    def _rejections(self) -> Iterator[Event]:
+        for account, number in store.latest_rejections(self._connection, self._name, self._now - DAY).items():
+            subject = f"Your submission to {self._name} was rejected"
+            words = f"Submission {number} of {account.name} did not pass its check. Its page says why."
+            yield Event(
+                MailKind.REJECTION, f"{account.id} {number}", [account], subject, words, "/submissions"
+            )
+
+    def _pauses(self) -> Iterator[Event]:
+        for account, version, until in store.paused_bots(self._connection, self._name, self._now):
+            # A broken bot is paused again and again, so each version has one notice a day.
+            key = f"{account.id} {version} {until // DAY:.0f}"
+            words = (
+                f"The bot of {account.name} crashed or missed several games in a row,"
+                f" so it is paused until {to_the_minute(until)} UTC."
+            )
+            path = f"/bots/{quote(account.name, safe='')}"
+            yield Event(MailKind.PAUSE, key, [account], f"Your bot is paused in {self._name}", words, path)
+
+    def _deadlines(self) -> Iterator[Event]:
+        if (deadline := store.league_deadline(self._connection, self._name)) is None:
+            return
+        students = {each.account for each in self._directory.students_of(self._league) if each.account}
+        if self._is_near(deadline):
+            subject = f"The deadline of {self._name} is near"
+            words = f"The deadline of {self._name} is at {to_the_minute(deadline)} UTC."
+            yield Event(MailKind.DEADLINE, f"{deadline}", self._players | students, subject, words, "")
+
+    def _tournaments(self) -> Iterator[Event]:
+        for record in store.upcoming_tournaments(self._connection, self._name):
+            plan = record.plan
+            # These follow a deadline or a qualifier, which has a notice of its own.
+            if (
+                record.for_deadline
+                or plan.qualifier
+                or record.is_paused
+                or not self._is_near(record.starts_at)
+            ):
+                continue
+            words = f"The tournament {record.name} begins at {to_the_minute(record.starts_at)} UTC"
+            if plan.entry in ("named", "sign-up"):
+                accounts, words = {each.account for each in record.entrants}, f"{words}. You are entered."
+            else:
+                whom = "every bot" if plan.everyone else f"the top {plan.top} of the ladder"
+                accounts, words = self._players, f"{words}, for {whom}."
+            yield Event(
+                MailKind.TOURNAMENT,
+                f"{record.starts_at} {record.name}",
+                [each for each in accounts if each.id not in record.barred],
+                f"A tournament in {self._name} is near",
+                words,
+                f"/tournaments/{quote(record.name, safe='')}",
+            )
