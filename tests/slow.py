@@ -49,6 +49,7 @@ _SLOW = (
     "tests/runner/test_jobs.py",
     "tests/sandbox/test_packages.py",
     "tests/sandbox/test_advice.py",
+    "no network namespaces",
     "test_determinism.py::test_games_of_other_shapes",
     "tests/server/accounts/test_password_guessing.py",
     "test_average_leagues.py::test_a_poker_league",

@@ -22,6 +22,8 @@ from arena.runner.machine import Machine
 from arena.runner.server_api import RunnerApi
 from arena_client.api import way_to
 from arena_client.errors import ClientError
+from arena_client.sandbox.bubblewrap import has_network_namespaces
+from arena_client.sandbox.cgroups import is_killed_as_a_group
 
 log = structlog.get_logger()
 
@@ -67,9 +69,20 @@ async def run_runner(
                 await machine.sandbox(Software())
             except ClientError as error:
                 raise SetupError(str(error)) from error
+            _warn_about_the_machine()
             leagues = ServedLeagues(machine)
             on_signals(drain)
             log.info(
                 "runner started", server=server, slots=sum(lender.slots.values()), cores=list(lender.slots)
             )
             await leagues.run()
+
+
+def _warn_about_the_machine() -> None:
+    if is_killed_as_a_group():
+        log.warning(
+            "memory.oom.group is set, so a bot that uses up this container's memory ends every game in it. "
+            "On Kubernetes, set the kubelet's singleProcessOOMKill"
+        )
+    if not has_network_namespaces():
+        log.warning("user.max_net_namespaces is 0, so bots here can make no sockets but connected pairs")

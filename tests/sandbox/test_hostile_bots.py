@@ -4,43 +4,24 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
-from pathlib import Path
 
 import pytest
 
-import arena_client
 from tests import needs
-from tests.sandbox import trials
+from tests.sandbox import machines, trials
 
-NOBODY = 65534
 PLAYED = [{"type": "ready"}, {"type": "act", "number": 0, "action": "a"}]
 both_steps = pytest.mark.parametrize("step", ["game", "build"])
 
 
-def _as_nobody():
-    """A Python that an ordinary user can run with our packages, and how to start it."""
-    if os.geteuid() != 0:
-        pytest.skip("the other run is already an ordinary user's")
-    path = [str(Path(arena_client.__file__).parents[1]), sysconfig.get_path("purelib")]
-    how = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "cwd": "/"}
-    how["env"] = {"PATH": os.defpath, "PYTHONPATH": os.pathsep.join(path)}
-    for python in (sys.executable, "/usr/bin/python3"):
-        try:
-            subprocess.run(
-                [python, "-c", "import msgspec, arena_client"], check=True, capture_output=True, **how
-            )
-        except (OSError, subprocess.CalledProcessError):
-            continue
-        return python, how
-    pytest.skip("an ordinary user can run no Python that fits this environment")
-
-
-@pytest.fixture(scope="module", params=["this user", "nobody"])
+@pytest.fixture(scope="module", params=["this user", "nobody", "no network namespaces"])
 def found(request):
     needs.program("bwrap")
-    python, how = _as_nobody() if request.param == "nobody" else (sys.executable, {})
-    return json.loads(subprocess.check_output([python, trials.__file__], timeout=280, **how))
+    if request.param == "nobody" and os.geteuid() != 0:
+        pytest.skip("the other run is already an ordinary user's")
+    python, how = (sys.executable, {}) if request.param == "this user" else machines.ordinary_python()
+    prefix = machines.after(machines.NO_NETWORK_NAMESPACES) if "network" in request.param else []
+    return json.loads(subprocess.check_output([*prefix, python, trials.__file__], timeout=900, **how))
 
 
 def test_every_attempt_works_without_the_sandbox(found):

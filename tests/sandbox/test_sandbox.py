@@ -294,7 +294,7 @@ def test_a_missing_or_unusable_bubblewrap_comes_with_its_remedy(tmp_path, monkey
         asyncio.run(probe())
     folder_of(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace'; exit 1"})
     (tmp_path / "bwrap").chmod(0o755)
-    with pytest.raises(SandboxUnavailable, match=r"No permissions to create.*max_user_namespaces"):
+    with pytest.raises(SandboxUnavailable, match=r"cannot start \(bwrap: No permissions to create"):
         asyncio.run(probe())
 
     said = []

@@ -1,4 +1,4 @@
-"""The bubblewrap command that starts the template, and what to tell an admin when it does not work."""
+"""The bubblewrap command that starts the template."""
 
 import os
 import platform
@@ -12,6 +12,7 @@ import arena_client
 from arena_client.sandbox import layout
 from arena_client.sandbox.environment import Environment
 from arena_client.sandbox.outcomes import SandboxUnavailable
+from arena_client.sandbox.start_failures import sysctl
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
 # What compilers and runtimes need of /etc. None of it is secret.
@@ -26,6 +27,7 @@ _ACCOUNTS = {
 _NOT_PROGRAMS = ("/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/usr/local/src", "/usr/local/var")
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games"
 _OLDEST_KERNEL = (5, 14)  # From which processes are counted for each user namespace, not for each user.
+_OWN_BUBBLEWRAP = "/usr/local/lib/arena/bwrap"  # The copy that deploy/arena-bwrap.apparmor applies to.
 _PACKAGE = Path(arena_client.__file__).resolve().parent
 
 
@@ -35,7 +37,7 @@ def find_bubblewrap() -> str:
         raise SandboxUnavailable("The sandbox needs Linux, on x86-64 or ARM64. On Windows, WSL 2 will do.")
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < _OLDEST_KERNEL:
         raise SandboxUnavailable(f"The sandbox needs Linux 5.14 or later, and this is {platform.release()}.")
-    if (program := shutil.which("bwrap")) is None:
+    if (program := shutil.which(_OWN_BUBBLEWRAP) or shutil.which("bwrap")) is None:
         raise SandboxUnavailable(
             "The sandbox needs bubblewrap, and there is no bwrap on the PATH. "
             "Install it, as with `apt install bubblewrap` or `dnf install bubblewrap`."
@@ -43,30 +45,16 @@ def find_bubblewrap() -> str:
     return program
 
 
-def explain_failure(complaint: str) -> SandboxUnavailable:
-    """The error for a sandbox that did not start, from what bubblewrap or the template printed."""
-    said = (complaint.strip().splitlines() or ["it said nothing"])[-1].rstrip(".")
-    if "No module named" in said:
-        remedy = "Install arena-client in the bots' environment, and let every user read its files."
-    elif f"mount {layout.SOURCE}" in said:
-        remedy = "It needs overlayfs. Run `modprobe overlay`, and let TMPDIR name a folder on a local disk."
-    elif re.search(r"execvp|Can't find source|Permission denied: '/(?!proc)", said):
-        remedy = "Let every user read the bots' environment, as with `chmod -R a+rX`."
-    else:
-        remedy = (
-            "It needs unprivileged user namespaces. Check that the sysctl user.max_user_namespaces is above "
-            "0, that kernel.unprivileged_userns_clone is 1 (Debian), and that "
-            "kernel.apparmor_restrict_unprivileged_userns is 0 (Ubuntu), where they exist. In a container, "
-            "run as an ordinary user with the security options seccomp=unconfined, apparmor=unconfined and "
-            "systempaths=unconfined. Under systemd, leave RestrictNamespaces and ProtectKernelTunables off."
-        )
-    return SandboxUnavailable(f"The sandbox cannot start ({said}). {remedy}")
+def has_network_namespaces() -> bool:
+    """Some clusters allow none. A bot's filter then refuses every socket that could reach another."""
+    return sysctl("user.max_net_namespaces") != "0"
 
 
 def template_command(environment: Environment, builds: Path, hidden: Iterable[Path]) -> list[str]:
     """Also writes the files that name the sandbox's user, beside `builds`."""
     command = [find_bubblewrap(), "--as-pid-1", "--new-session", "--hostname", "sandbox"]
-    command += [f"--unshare-{name}" for name in ("pid", "net", "ipc", "uts", "cgroup")]
+    command += [f"--unshare-{name}" for name in ("pid", "ipc", "uts", "cgroup")]
+    command += ["--unshare-net"] if has_network_namespaces() else ["--dir", layout.SHARED_NETWORK]
     if os.geteuid() == 0:
         # In a user namespace it would still be root to the kernel. The template becomes `nobody` instead,
         # after bubblewrap has mounted what only root can reach.

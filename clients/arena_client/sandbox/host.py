@@ -21,6 +21,7 @@ from arena_client.sandbox.orders import Order
 from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
 from arena_client.sandbox.packages import PackageSet, PackageStore
 from arena_client.sandbox.pause_switch import PauseSwitch
+from arena_client.sandbox.start_failures import explain_failure
 from arena_client.sandbox.supervisor_handle import SupervisorHandle, receive
 from arena_client.sandbox.template_handle import TemplateHandle
 from arena_client.submissions.archive import unpack, unpack_verbatim
@@ -120,6 +121,8 @@ class Sandbox:
             await asyncio.gather(self.template.close(), self.reconchess_template.close())
         finally:
             shutil.rmtree(self._folder, ignore_errors=True)
+            if self._cgroup is not None:
+                cgroups.remove_unused(self._cgroup)
 
     async def build(
         self,
@@ -211,7 +214,7 @@ class Sandbox:
             report = await self._run(order, product)
         empty.rmdir()
         if report.failure:
-            raise bubblewrap.explain_failure(report.output or f"a trial {report.failure}")
+            raise explain_failure(report.output or f"a trial {report.failure}")
 
     @contextmanager
     def _new_folder(self) -> Iterator[Path]:

@@ -13,6 +13,8 @@ PACKAGES = "/run/arena/site-packages"
 """What was installed for the bot's requirements. The client knows a library by that name."""
 STAGING = "/run/arena/staging"
 """Where the scratch space is before its parts are put in place."""
+SHARED_NETWORK = "/run/arena/shared-network"
+"""It exists only if the sandbox has no network namespace of its own."""
 PROCESSORS = "/sys/devices/system/cpu"
 NOBODY = 65534
 LINK_DESCRIPTOR = 3

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 import msgspec
 
-from arena_client.sandbox.bubblewrap import explain_failure
 from arena_client.sandbox.cgroups import BotCgroup
 from arena_client.sandbox.orders import READ_CORE_TIME, RESTART_CORE_TIME, STARTED, CoreTime, Order
 from arena_client.sandbox.outcomes import SandboxReport, SandboxUnavailable
 from arena_client.sandbox.pause_switch import PauseSwitch
+from arena_client.sandbox.start_failures import explain_failure
 from arena_client.sandbox.template_handle import TemplateHandle
 
 _Job = Callable[[socket.socket], Awaitable[None]]
@@ -47,7 +47,7 @@ class SupervisorHandle:
                     held.callback(cgroup.remove)
                 self._control, link = await _start(template, order, cgroup, held)
             except OSError as error:
-                raise SandboxUnavailable(f"The sandbox cannot start: {error}") from error
+                raise explain_failure(str(error)) from error
             self.switch.connect(self._command)
             if self.stopped:
                 self.stop()

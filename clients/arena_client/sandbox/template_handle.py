@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from arena_client.sandbox.bubblewrap import explain_failure
+from arena_client.sandbox.start_failures import explain_failure
 
 _START_SECONDS = 120.0
 _EXIT_SECONDS = 5.0

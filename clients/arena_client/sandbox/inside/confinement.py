@@ -11,7 +11,7 @@ from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.orders import Order
 from arena_client.submissions.rules import MB
 
-_FILTER = seccomp.filter_for(platform.machine())
+_FILTER = seccomp.filter_for(platform.machine(), kernel.SHARES_NETWORK)
 _PLAIN = MS_NOSUID | MS_NODEV
 _STACK_BYTES = 8 * MB
 _HEAP_PERCENT = 75

@@ -4,13 +4,18 @@ import ctypes
 import os
 import platform
 import signal
+from pathlib import Path
+
+from arena_client.sandbox import layout
 
 NEW_NAMESPACES = 0x7E020000
 """The flags of `clone` for new mount, cgroup, UTS, IPC, user, PID and network namespaces."""
+SHARES_NETWORK = Path(layout.SHARED_NETWORK).exists()
 MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC = 1, 2, 4, 8
 MS_REMOUNT, MS_BIND, MS_REC = 32, 4096, 16384
 
 _CLONE = {"x86_64": 56, "aarch64": 220}[platform.machine()]
+_CLONE_NEWNET = 0x40000000
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 4, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -29,7 +34,8 @@ class _FilterProgram(ctypes.Structure):
 
 def fork_into_new_namespaces() -> int:
     """Like `os.fork`, for a process with one thread. The child is process 1, with every capability there."""
-    return _checked(_libc.syscall(_CLONE, NEW_NAMESPACES | signal.SIGCHLD, 0, 0, 0, 0), "new namespaces")
+    namespaces = NEW_NAMESPACES & ~_CLONE_NEWNET if SHARES_NETWORK else NEW_NAMESPACES
+    return _checked(_libc.syscall(_CLONE, namespaces | signal.SIGCHLD, 0, 0, 0, 0), "new namespaces")
 
 
 def mount(source: str, target: str, kind: str = "", flags: int = 0, options: str = "") -> None:

@@ -12,9 +12,11 @@ MACHINES = ("x86_64", "aarch64")
 _AUDIT_ARCH = (0xC000003E, 0xC00000B7)
 NUMBERS = {
     "add_key": (248, 217),
+    "bind": (49, 200),
     "bpf": (321, 280),
     "clone": (56, 220),
     "clone3": (435, 435),
+    "connect": (42, 203),
     "fanotify_init": (300, 262),
     "fcntl": (72, 25),
     "inotify_init1": (294, 26),
@@ -77,6 +79,7 @@ _ABSENT = (
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 _NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
 _X32_CALLS = 0x40000000
+_SOCKET_TYPE_BITS = 0xF
 _F_SETSIG, _PR_SET_PDEATHSIG, _EXIT_SIGNAL_BITS = 10, 1, 0xFF
 
 
@@ -145,12 +148,26 @@ def _rules() -> dict[str, list[bytes]]:
     }
 
 
-def filter_for(machine: str) -> bytes:
+def _rules_for_a_shared_network() -> dict[str, list[bytes]]:
+    """Only connected pairs are left. A pair for datagrams could still send to any address."""
+    refuse = _answer(errno.EPERM)
+    connected: list[int] = [socket.SOCK_STREAM, socket.SOCK_SEQPACKET]
+    return {
+        **{name: [refuse] for name in ("socket", "bind", "connect")},
+        "socketpair": [
+            *(_argument(0), _step(_IF_EQUAL, socket.AF_UNIX, 1), refuse),
+            *(_argument(1), _step(_AND, _SOCKET_TYPE_BITS), *_one_of(connected, _ALLOW, refuse)),
+        ],
+    }
+
+
+def filter_for(machine: str, shares_network: bool = False) -> bytes:
+    rules = _rules() | (_rules_for_a_shared_network() if shares_network else {})
     column = MACHINES.index(machine)
     # A 32-bit call has other numbers, and would get round every rule.
     steps = [_step(_LOAD, _ARCH_OFFSET), _step(_IF_EQUAL, _AUDIT_ARCH[column], 1), _KILL]
     steps += [_step(_LOAD, _NUMBER_OFFSET), _step(_IF_AT_LEAST, _X32_CALLS, 0, 1), _answer(errno.ENOSYS)]
-    for name, rule in _rules().items():
+    for name, rule in rules.items():
         if (number := NUMBERS[name][column]) is not None:
             steps += [_step(_IF_EQUAL, number, 0, len(rule)), *rule]
     return b"".join([*steps, _ALLOW])

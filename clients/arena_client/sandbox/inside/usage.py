@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from arena_client.sandbox import layout
+from arena_client.sandbox.inside import kernel
 from arena_client.sandbox.inside.pausing import bot_processes
 from arena_client.sandbox.limits import LimitName, Limits
 
@@ -30,7 +32,7 @@ class Meter:
         scratch = os.statvfs(layout.SCRATCH)
         scratch_bytes = (scratch.f_blocks - scratch.f_bfree) * scratch.f_frsize
         statuses = dict(_status(str(pid)) for pid in bot_processes())
-        sockets = max(0, _total(_SOCKETS, _read("/proc/net/sockstat")) - _FREE_SOCKETS)
+        sockets = max(0, _count_sockets(statuses) - _FREE_SOCKETS)
         tables = 1024 * sum(_total(_PAGE_TABLES, status) for status in statuses.values())
         besides = scratch_bytes + tables + sockets * _SOCKET_BYTES
         self.memory_bytes = besides + 1024 * sum(_total(_RESIDENT, status) for status in statuses.values())
@@ -63,6 +65,19 @@ def _status(pid: str) -> tuple[str, bytes]:
                 if _RESIDENT.search(other := _read(f"{thread}/status")):
                     return str(thread), other
     return folder, status
+
+
+def _count_sockets(folders: Iterable[str]) -> int:
+    """The kernel counts them for each network namespace. Without one, only those in open files are seen."""
+    if not kernel.SHARES_NETWORK:
+        return _total(_SOCKETS, _read("/proc/net/sockstat"))
+    opened = set()
+    for folder in folders:
+        with suppress(OSError):
+            for link in Path(folder, "fd").iterdir():
+                with suppress(OSError):
+                    opened.add(str(link.readlink()))
+    return sum(name.startswith("socket:") for name in opened)
 
 
 def _share(folder: str) -> int:
