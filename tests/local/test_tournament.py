@@ -21,6 +21,8 @@ from arena.local.tournament.command import TournamentRun
 from arena.local.tournament.entries import EntryReader
 from arena.model import SetupError
 from arena.tournaments.status import TournamentStatus
+from arena_client.submissions.archive import unpack
+from arena_client.submissions.manifest import LeagueCommands, Manifest
 from arena_client.submissions.rules import DEFAULT_LIMITS
 from tests import needs
 from tests.local.commands import SHORT, arena, bot, journal_games, started
@@ -291,3 +293,11 @@ def test_no_hand_in_takes_a_name_that_another_has_too(tmp_path, monkeypatch):
     reader = EntryReader(DEFAULT_LIMITS, tmp_path / "out", packs_all=False)
     names = [entry.name for entry in reader.read([str(tmp_path / "class")])]
     assert names == ["ada..py", "ada.py", "jones", "smith_17", "smith_4"]
+
+
+def test_a_folder_with_one_bot_is_one_entry_and_gets_the_leagues_build(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    write(tmp_path / "mine", {"agent.py": "def agent(obs): pass", "notes.py": ""})
+    reader = EntryReader(DEFAULT_LIMITS, tmp_path / "out", True, LeagueCommands(build="make"))
+    mine, _ = reader.read([str(tmp_path / "mine"), "a.b"])
+    assert (mine.name, unpack(mine.archive, tmp_path / "code")) == ("mine", Manifest("agent.py", "make"))

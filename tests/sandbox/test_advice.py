@@ -1,5 +1,8 @@
 """Each way of failing in the sandbox ends with what to do."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from arena_client.errors import ClientError
@@ -47,3 +50,21 @@ def test_a_traceback_survives_any_bytes_in_it(tmp_path):
         check_here(tmp_path, "chess", said.append)
     assert any(line.startswith(r"ValueError: \udce9?") for line in said)
     assert any('bot.py", line 3' in line for line in said)
+
+
+def test_a_bot_that_brings_an_early_reconchess_is_played(tmp_path):
+    needs.program("bwrap")
+    library = Path(pytest.importorskip("reconchess").__file__).parent
+    copy = shutil.copytree(library, tmp_path / "reconchess", ignore=shutil.ignore_patterns("scripts", "res"))
+    with (copy / "__init__.py").open("a") as file:
+        file.write(
+            "\nfrom . import utilities\n"
+            "LocalGame._revise_move = lambda self, move, f=utilities.revise_move: f(self.board, move)\n"
+            "del utilities.revise_move, GameHistory.store_players, GameHistory.store_results\n"
+            "Player.handle_game_start = lambda self, color, board: None\n"
+        )
+    (tmp_path / "mine.py").write_text(
+        "from reconchess.bots import random_bot\nclass Mine(random_bot.RandomBot):\n"
+        "    def handle_game_start(self, color, board): pass"
+    )
+    assert check_here(tmp_path, "rbc")

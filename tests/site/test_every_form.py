@@ -244,7 +244,7 @@ def hosting(boss, ann, _bob):
     button.evaluate("button => { button.form.action = '/leagues/club/submissions/1/restore'; }")
     ann.twice(None, "Sign out")
     with zipfile.ZipFile(hand_ins := io.BytesIO(), "w") as archive:
-        archive.writestr("ann.py", "print(2)")
+        archive.writestr("@ann.py", "print(2)")
     boss.twice("/leagues/club/admin/submissions", "Submit them", file=("all.zip", hand_ins.getvalue()))
     boss.twice("/leagues/club/admin/submissions", "See what would go")
 

@@ -12,15 +12,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.hand_ins.folder import sort_hand_ins, zip_hand_ins
+from arena.hand_ins.folder import ALL_HAND_INS, sort_hand_ins, zip_hand_ins
 from arena.hand_ins.names import HandInName, NameIndex
 from arena.local.contestant import ENGINE, PROGRAM, BotSpec, check_arguments, name_from, name_parts, stem_of
 from arena.model import SetupError
 from arena_client.bots.arguments import split_arguments
 from arena_client.bots.checkout import is_package
 from arena_client.submissions.archive import pack
-from arena_client.submissions.manifest import MAIN_SCRIPT, MANIFEST_NAME, NO_COMMANDS, LeagueCommands
+from arena_client.submissions.bot_files import bot_files
+from arena_client.submissions.manifest import MANIFEST_NAME, NO_COMMANDS, LeagueCommands, implied_script
 from arena_client.submissions.rules import ArchiveLimits, BadSubmission, is_archive
+from arena_client.submissions.sources import list_folder
 
 _LONGEST_NAME = 40
 _LONGEST_ENDING = 30
@@ -124,8 +126,16 @@ def _holds_hand_ins(path: Path, *, is_alone: bool) -> bool:
     if (path / MANIFEST_NAME).exists() or is_package(path):
         return False
     has_others = any(any(path.glob(pattern)) for pattern in ("*.zip", f"*/{MANIFEST_NAME}"))
-    is_one_bot = (path / MAIN_SCRIPT).exists() or len(list(path.glob("*.py"))) == 1
-    return is_alone or has_others or not is_one_bot
+    return is_alone or has_others or not _is_one_bot(path)
+
+
+def _is_one_bot(folder: Path) -> bool:
+    if implied_script([each.name for each in folder.glob("*.py")]):
+        return True
+    try:
+        return len(bot_files(list_folder(folder, ALL_HAND_INS).members)) == 1
+    except (BadSubmission, OSError):
+        return False
 
 
 def _names(sources: Sequence[str]) -> list[str]:

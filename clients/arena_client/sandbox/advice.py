@@ -171,8 +171,9 @@ def _missing(wanted: str, files: dict[str, Path]) -> str:
         )
     if re.match(r"[A-Za-z]:|/(Users|home)/|.*\.exe$", wanted):
         return (
-            f"{wanted} is on your own machine. Submit that file (a program must be for Linux) and use its path, or"
-            f" {_MOUNT}. If the server has Stockfish, the variable STOCKFISH_EXECUTABLE holds its path."
+            f"{wanted} is on your own machine. Submit the file (a program must be for Linux) and name it by"
+            f" a path from the top folder, or {_MOUNT}. If the server has Stockfish, the variable"
+            " STOCKFISH_EXECUTABLE holds its path."
         )
     return (
         f"Bots cannot see {wanted}. If it is yours, put it in the submission, see that .gitignore does not"

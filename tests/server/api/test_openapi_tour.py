@@ -366,7 +366,7 @@ async def _members(api, boss, ann):
 async def _submissions(api, boss, ann):
     await api("submitBot", ann, b"# one", league="club", filename="bot.py", note="First")
     await api("restoreSubmission", ann, league="club", number=1)
-    await api("submitHandIns", boss, zipped({"ann.py": "# two", "nobody.py": ""}), league="club")
+    await api("submitHandIns", boss, zipped({"@ann.py": "# two", "nobody.py": ""}), league="club")
     await api("listSubmissions", ann, league="club")
     await api("getSubmission", ann, league="club", number=1)
     await api("downloadSubmission", ann, league="club", number=1)

@@ -105,12 +105,15 @@ async def test_an_interrupted_game_is_played_again_and_a_crash_then_loses_it_onc
     assert (white.bot, white.last("start")["game"], white.last("start")["steps"]) == (before.bot, 2, [])
     await black.say("printed", text="Growing")
     await black.say("crashed")
-    await black.say("done", limit="Too much memory.", peak_memory_bytes=7)
+    await black.say(
+        "done", failure="Too much memory.\nUse less.", limit="Too much memory.", peak_memory_bytes=7
+    )
     await black.say("crashed")
     assert (await white.next("end"))["reason"] == "crash"
     assert (await arena.table_after(1))["games"] == 1
     report = await until(lambda: read_report(arena.engine, "rbc", 2, Side.SECOND, 0))
     assert (report.output, report.limit, report.peak_memory_bytes) == ("Growing", "Too much memory.", 7)
+    assert report.traceback == "Use less."
 
 
 async def test_a_crash_stands_though_the_runner_dies_next(arena):
