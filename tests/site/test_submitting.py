@@ -19,7 +19,7 @@ def test_a_folder_is_refused_mended_and_accepted_without_a_reload(page, tmp_path
     needs.program("bwrap")
     folder = tmp_path / "mine"
     (folder / "env").mkdir(parents=True)
-    for name, text in {"bot.py": BOT, "notes.py": "", "env/pyvenv.cfg": "", "env/a": "", "env/b": ""}.items():
+    for name, text in {"bot.py": BOT, "old.py": BOT, "env/pyvenv.cfg": "", "env/a": "", "env/b": ""}.items():
         (folder / name).write_text(text)
     config = '[leagues.blitz]\ngame = "chess"\nbots = "hosted"\nhosting.files = 3\n'
     with ArenaServer(tmp_path / "data", config) as server:

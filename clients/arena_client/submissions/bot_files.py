@@ -73,7 +73,7 @@ def _read(members: Iterable[Member]) -> dict[str, _Script]:
         if member.path.endswith(".py"):
             with member.open() as file:
                 room -= len(content := file.read(min(room, _LONGEST_SOURCE)))
-            scripts[member.path] = _Script(content.decode("utf-8-sig", errors="replace"))
+            scripts[member.path] = _Script(content.decode("utf-8-sig", errors="replace").replace("\r", "\n"))
     return scripts
 
 
