@@ -3,6 +3,7 @@
 from arena.model import Refusal
 
 HOUSE_PREFIX = "house-"
+BASELINE_PREFIX = HOUSE_PREFIX + "baseline-"
 OPERATOR = "admin:command-line"
 """The account of `arena admin`. Nobody can register a name with a colon."""
 _MIN_PASSWORD = 8

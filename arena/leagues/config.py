@@ -50,6 +50,14 @@ class _HouseSettings(Struct):
     """The number of games that each house bot plays at once."""
 
 
+class _GradeSettings(Struct):
+    place_points: Annotated[
+        tuple[Annotated[float, Meta(ge=0, le=1e6)], ...],
+        Meta(description="a list of numbers, such as [10, 6, 3]"),
+    ] = ()
+    """The points that the first prize place adds to a grade, then the second, and so on."""
+
+
 _A_TIME = 'a time such as "2025-03-31 09:00", which is UTC, or "2025-03-31 09:00 -04:00"'
 
 
@@ -154,6 +162,7 @@ def _groups(game_type: type[Game], rules: str) -> dict[str, type]:
         "House bots": _HouseSettings,
         "Bots": BotSettings,
         "Hosted bots": Hosting,
+        "Grades": _GradeSettings,
         "Scheduling": ScheduleSettings,
         "Rating": rule_set_class(rules),
     }
@@ -261,6 +270,7 @@ def _parse_league(
         is_archived=opening.archived,
         bots=bots,
         hosting=convert(where, table, Hosting),
+        place_points=convert(where, table, _GradeSettings).place_points,
         has_games_rules=has_games_rules,
         program=launch,
         viewer=viewer,

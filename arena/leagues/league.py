@@ -49,6 +49,7 @@ class League:
     config_file: str = ""
     bots: BotPlace = BotPlace.REMOTE
     hosting: Hosting = field(default_factory=Hosting)
+    place_points: tuple[float, ...] = ()
     program: Launch | None = None
     """How the game's program is started, if it is one and may be played here."""
     program_problem: str = ""

@@ -42,11 +42,12 @@ class DueGame(Generic[_Subject]):
             return Demand(None, {}, bots=1)
         clients = [each for each in self.players if not capacity.is_hosted(each)]
         slots = {each[:2]: int(each not in self.seated) for each in clients}
-        return Demand(self.origin, slots, bots=len({*self.players} - {*clients, *self.seated}))
+        bots = sum(each not in clients and each not in self.seated for each in self.players)
+        return Demand(self.origin, slots, bots)
 
 
 class GameSource(Protocol[_Subject]):
-    """A source of due games: checks, tournaments, challenges or the ladder."""
+    """A source of due games: checks, tournaments, baselines, challenges or the ladder."""
 
     @property
     def origin(self) -> Origin | None: ...

@@ -162,6 +162,8 @@ class Origin(StrEnum):
     LADDER = "ladder"
     CHALLENGE = "challenge"
     TOURNAMENT = "tournament"
+    BASELINE = "baseline"
+    """Such a game is private, since it tells of a grade."""
 
     @property
     def is_rated(self) -> bool:

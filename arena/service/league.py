@@ -25,6 +25,11 @@ from arena.service.admin.voiding import ResultVoiding
 from arena.service.context import LeagueContext
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
+from arena.service.grades.baselines import Baselines
+from arena.service.grades.extensions import Extensions
+from arena.service.grades.grades import Grades
+from arena.service.grades.play import BaselinePlay, SpareTrials
+from arena.service.grades.schedule import BaselineSchedule
 from arena.service.hosting.check_queue import CheckQueue
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.code_storage import CodeStorage
@@ -111,14 +116,22 @@ class LeagueService:
             context, players, games, seating, pairs, pool, publisher, submissions, changed
         )
         director = tournaments.director
+        self._storage = storage = CodeStorage(context, submissions)
+        intake = offer(SubmissionIntake(context, submissions, director, storage))
+        self._baselines = baselines = offer(Baselines(context, submissions, intake))
+        self.extensions = extensions = offer(Extensions(context, players, tournaments.deadline))
+        self._series = series = BaselineSchedule(context, players, submissions, baselines, extensions)
+        self._baseline_play = baseline_play = BaselinePlay(context, games, seating, hosted, series)
         checks = CheckQueue(context, pool, submissions)
         self._ladder = ladder = Ladder(context, players, pairs, seating, hosted)
         sources: list[FollowingSource] = [
             checks,
             director,
+            baseline_play,
             ChallengeQueue(context, players, seating, ladder, is_first=True),
             ladder,
             ChallengeQueue(context, players, seating, ladder, is_first=False),
+            SpareTrials(baseline_play),
         ]
         self._scheduler = Scheduler(context, players, pool, capacity, seating, sources, changed)
         self._challenges = offer(Challenges(context, players, seating, capacity, pairs))
@@ -131,8 +144,6 @@ class LeagueService:
         self.statuses = offer(PlayerStatuses(context, players, pairs, publisher, seating))
         self.notices = notices = offer(NoticeBoard(context, changed, tournaments.notices.line_for))
         self._queries = offer(StandingsQueries(context, players, counter, publisher))
-        self._storage = storage = CodeStorage(context, submissions)
-        intake = offer(SubmissionIntake(context, submissions, director, storage))
         access = offer(CodeAccess(context, submissions))
         self._seat_reports = offer(SeatReports(context, games, submissions, access))
         offer(GameListing(context, games, counter, publisher))
@@ -152,7 +163,8 @@ class LeagueService:
         offer(Pruning(context, submissions, storage, director))
         offer(LeagueOverview(context, players, counter, publisher, controls, UnusualPairSearch(counter)))
         offer(PlayerVoiding(writer, games, players, controls))
-        offer(ResultVoiding(writer, director))
+        offer(ResultVoiding(writer, director, series.void))
+        offer(Grades(context, players, submissions, access, controls, baselines, extensions, series))
         offer(Importer(writer))
         offer(ResultSettling(writer))
         offer(FactsAdmin(writer))
@@ -226,6 +238,7 @@ class LeagueService:
             nursery.start_soon(self._keep_everyone_told)
             nursery.start_soon(self.context.timekeeper.watch, self.stall, self._follow_date)
             nursery.start_soon(self.clocks.keep_saved)
+            nursery.start_soon(self._series.keep_files)
             nursery.start_soon(self.pool.keep_watch)
             nursery.start_soon(self._scheduler.run)
             if self.submissions.is_used:
@@ -258,6 +271,8 @@ class LeagueService:
         self.counter.count_game(game)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.tournaments.director.game_ended(game)
+        if game.scheduled.origin is Origin.BASELINE:
+            self._baseline_play.game_ended(game)
         if game.scheduled.origin is Origin.CHALLENGE and game.was_interrupted:
             self._challenges.offer_again(game)
         self._seating.vacate(game)
@@ -303,6 +318,9 @@ class LeagueService:
         await self.tournaments.director.load()
         await self.outsiders.bar()
         await self.controls.load()
+        await self._baselines.load()
+        await self.extensions.load()
+        await self._series.load()
         await self.writer.load()
         await self.counter.load(*self._past)
         await self._queries.replay_last_day()

@@ -13,7 +13,7 @@ from arena.ratings import Finish, Result, Source
 from arena.store.accounts import sought_name
 from arena.store.results import FORFEITS, SCORED_SEATS, WENT_OUT, results_in
 from arena.store.rows import fetch_value
-from arena.store.schema.tables import ACCOUNTS, GAMES, IS_RATED, SEATS
+from arena.store.schema.tables import ACCOUNTS, GAMES, IS_PUBLIC, IS_RATED, SEATS
 
 _FEW_GAMES = 500
 _Place = tuple[float, int]
@@ -107,10 +107,13 @@ def latest_between(
         return _read_latest(connection, league, places, limit)
 
 
-def read_games(engine: Engine, league: str, numbers: Collection[int]) -> list[Finished]:
-    """Those of the games that have a result, the highest number first."""
+def read_games(
+    engine: Engine, league: str, numbers: Collection[int], *, private_too: bool = False
+) -> list[Finished]:
+    """Those of the games that have a result, the highest number first. No list has a private one."""
     with engine.connect() as connection:
-        return _read_in_order(connection, league, sorted(set(numbers), reverse=True))
+        games = _read_in_order(connection, league, sorted(set(numbers), reverse=True))
+    return [each for each in games if private_too or each.origin is not Origin.BASELINE]
 
 
 def most_sides(engine: Engine, league: str, after: int) -> int:
@@ -121,7 +124,8 @@ def most_sides(engine: Engine, league: str, after: int) -> int:
 
 def _seats(league: str, wanted: GameFilter) -> list[ColumnElement[bool]]:
     """The conditions that find one seat of each wanted game. Each walks one index in order."""
-    seats = SEATS.c.league == league
+    is_public = exists().where(GAMES.c.league == league, GAMES.c.number == SEATS.c.match_number, IS_PUBLIC)
+    seats = (SEATS.c.league == league) & is_public
     if wanted.player is None:
         return [seats & SEATS.c.score.is_not(None) & (SEATS.c.position == 0)]
     account = select(ACCOUNTS.c.id).where(ACCOUNTS.c.folded_name == sought_name(wanted.player))
@@ -161,7 +165,7 @@ def _of_league(league: str) -> Select[Any]:
     has_result = exists().where(
         SEATS.c.league == GAMES.c.league, SEATS.c.match_number == GAMES.c.number, SEATS.c.score.is_not(None)
     )
-    return select(*GAMES.c["ended_at", "number"]).where(GAMES.c.league == league, has_result)
+    return select(*GAMES.c["ended_at", "number"]).where(GAMES.c.league == league, IS_PUBLIC, has_result)
 
 
 def _of_pair(league: str, one: Entrant, other: Entrant) -> Select[Any]:

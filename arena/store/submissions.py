@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, select
 
-from arena.model import Account, Json, Kind, Origin
+from arena.model import Account, Entrant, Json, Kind, Origin
 from arena.store.rows import fetch, fetch_value
 from arena.store.schema.tables import ACCOUNTS, CUT_OFFS, GAMES, HAS_STAKES, SEATS, STANDS, SUBMISSIONS
 
@@ -33,6 +33,11 @@ class Submission(NamedTuple):
     """The versions and hashes of the packages that its check installed."""
     pruned_at: float | None = None
     """When an admin deleted its code."""
+
+    @property
+    def entrant(self) -> Entrant:
+        """The version that it became."""
+        return Entrant(self.account, Kind.BOT, self.version or 0)
 
     @property
     def is_open(self) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from arena.model import Account, Refusal
+from arena.model import Account, Origin, Refusal
 from arena.model.times import Time, as_datetime, to_the_second
 from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.context import LeagueContext
@@ -102,7 +102,9 @@ class LeagueControls:
             for game in list(self._games.running.values()):
                 for side in game.scheduled.sides:
                     if game.entrant(side).account.id in suspended:
-                        game.when_stored(partial(game.resign, side))
+                        # A grade should be none the worse if the account is reinstated.
+                        is_graded = game.scheduled.origin is Origin.BASELINE
+                        game.when_stored(game.interrupt if is_graded else partial(game.resign, side))
 
     async def set_paused(self, admin: Account, request: AdminRequest, *, is_paused: bool) -> LeagueState:
         if not self._context.league.is_refereed:

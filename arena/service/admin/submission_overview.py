@@ -127,6 +127,7 @@ class SubmissionOverview:
             chosen = [
                 passed[-1]
                 for history in map(self._submissions.history, self._submissions.accounts)
+                if not is_the_servers(history[0].account.name)
                 if (passed := [each for each in history if each.has_passed and each.received_at <= moment])
             ]
         cut_off = await self._cut_off(moment)

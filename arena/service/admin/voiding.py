@@ -1,6 +1,8 @@
 """Voiding results, so that they count as if never entered."""
 
 import re
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -17,6 +19,7 @@ from arena.store.matches import Match, MatchStatus, by_id, of_results
 
 MOST_VOIDED = 500
 _MOST_NAMESAKES = 10
+_REPLAYED = (Origin.TOURNAMENT, Origin.BASELINE)
 
 
 class Voiding(ResultsRequest, frozen=True):
@@ -32,9 +35,10 @@ class ResultsPreview(NamedTuple):
 
 
 class ResultVoiding(ResultsAdmin):
-    def __init__(self, writer: ResultWriter, tournaments: TournamentDirector) -> None:
+    def __init__(self, writer: ResultWriter, tournaments: TournamentDirector, on_voided: Callable[[Collection[int]], None]) -> None:
         super().__init__(writer)
         self._tournaments = tournaments
+        self._on_voided = on_voided
 
     async def preview(self, numbers: list[int]) -> ResultsPreview:
         writer, numbers = self._writer, sorted(set(numbers))
@@ -49,14 +53,14 @@ class ResultVoiding(ResultsAdmin):
         )
 
     async def _find(self, numbers: list[int]) -> tuple[list[Result], dict[int, Result]]:
-        """The results in order, and by number those of tournaments, which would be played again."""
-        games = await self._writer.read(read_games, numbers)
-        replayed = {each.result.number: each.result for each in games if each.origin is Origin.TOURNAMENT}
+        """The results in order, and by number those of tournaments and baselines, which would be played again."""
+        games = await self._writer.read(partial(read_games, private_too=True), numbers)
+        replayed = {each.result.number: each.result for each in games if each.origin in _REPLAYED}
         rated = await self._writer.results([number for number in numbers if number not in replayed])
         return sorted([*rated, *replayed.values()], key=lambda old: old.number), replayed
 
     async def void_results(self, admin: Account, request: Voiding) -> AuditEntry:
-        """Void all of the results, or none. A tournament's game is then played again."""
+        """Void all of the results, or none. A tournament's or a baseline's game is then played again."""
         writer, numbers = self._writer, sorted(set(request.results))
         async with writer.turn:
             found, replayed = await self._find(numbers)
@@ -64,7 +68,8 @@ class ResultVoiding(ResultsAdmin):
             olds = [old for old in found if not old.state.is_annulled]
             if not olds:
                 raise Refusal("conflict", "That is already void or withdrawn.")
-            self._tournaments.check_voidable([old.number for old in olds if old.number in replayed])
+            public = await writer.read(read_games, [old.number for old in olds if old.number in replayed])
+            self._tournaments.check_voidable([each.result.number for each in public])
             subject = listed(olds)
             for reopened in self._tournaments.reopened_by(list(replayed)):
                 subject += f"; any replay in {reopened.record.name} is paused until an admin resumes it"
@@ -78,6 +83,7 @@ class ResultVoiding(ResultsAdmin):
             changes.unrated = set(replayed)
             await self._rule(changes, entry)
             self._tournaments.play_again(list(replayed))
+            self._on_voided(replayed)
             return entry
 
 

@@ -133,7 +133,8 @@ def freeze(
     league, ties = cut_off.league, cut_off.ties
     # Read first, so that a game which ends meanwhile is either counted or said to be left.
     with engine.connect() as connection:
-        in_time = [each for each in read_submissions(connection, league.name) if each.received_at <= deadline]
+        sent = (each for each in read_submissions(connection, league.name) if each.received_at <= deadline)
+        in_time = [each for each in sent if not fields.is_the_servers(each.account.name)]
         suspended = suspended_ids(connection)
         chosen, has_former_rules, late = read_prize_terms(connection, league.name, deadline)
     left = games_left(engine, league.name, deadline, late)
@@ -197,7 +198,7 @@ def _placed_by(status: TournamentStatus, league: League, ladder: Iterable[Row]) 
 def _bar(cut_off: CutOff, suspended: frozenset[int], row: Row) -> str:
     """Why an entrant can win nothing, whatever its results."""
     if fields.is_the_servers((account := row.entrant.account).name):
-        return "house bot"
+        return "baseline" if account.name.startswith(fields.BASELINE_PREFIX) else "house bot"
     if not cut_off.is_in(account):
         return NOT_A_MEMBER
     if not (people := cut_off.members.teams.get(account, [account])):

@@ -10,7 +10,7 @@ import trio
 
 from arena.games import Record
 from arena.games.record import GameFile, write_file
-from arena.model import Refusal
+from arena.model import Origin, Refusal
 from arena.ratings import Source, State
 from arena.referee import ReplayError
 from arena.referee.log import actions_in
@@ -90,14 +90,14 @@ class Downloads:
         if await self._writer.replacements() != extent.replacements:
             raise Refusal("conflict", "An import replaced results during the download.")
 
-    async def find_game(self, number: int) -> Finished:
-        games = await self._context.read(read_games, [number])
+    async def find_game(self, number: int, *, private_too: bool = False) -> Finished:
+        games = await self._context.read(partial(read_games, private_too=private_too), [number])
         if not games or games[0].result.source is not Source.REFEREED:
             raise Refusal("not_found", "No finished game has that number.")
         return games[0]
 
-    async def find_file(self, number: int) -> GameFile:
-        return await trio.to_thread.run_sync(self.read_file, await self.find_game(number))
+    async def find_file(self, number: int, *, private_too: bool = False) -> GameFile:
+        return await trio.to_thread.run_sync(self.read_file, await self.find_game(number, private_too=private_too))
 
     def read_games(self, wanted: GameFilter, limit: int) -> list[Finished]:
         """Read some finished games. This blocks."""
@@ -130,6 +130,8 @@ class Downloads:
 
     def _may_be_of(self, number: int, player: str | None) -> bool:
         game = self._games.running.get(number)
+        if game and game.scheduled.origin is Origin.BASELINE:
+            return False
         # Who plays is secret until all have taken the game up, so until then it may be anyone's.
         if player is None or game is None or not game.is_shown_to_all:
             return True

@@ -57,8 +57,8 @@ class GameListing:
         """The games with a result by number, which is how programs page through them."""
         return await self._context.read(list_games, wanted, limit)
 
-    async def find(self, number: int) -> Finished | None:
-        return next(iter(await self._context.read(read_games, [number])), None)
+    async def find(self, number: int, *, private_too: bool = False) -> Finished | None:
+        return next(iter(await self._context.read(partial(read_games, private_too=private_too), [number])), None)
 
     async def has_viewer(self, sha256: str) -> bool:
         return await trio.to_thread.run_sync(has_viewer, self._context.engine, sha256)
@@ -115,7 +115,7 @@ class GameListing:
 
     def _see(self, game: LiveGame) -> None:
         self._awaited.remove(game.number)
-        if game.is_shown_to_all:
+        if game.is_shown_to_all and game.scheduled.origin is not Origin.BASELINE:
             self._turns[game.number] = game.referee.clock.turn
 
     async def _judge(self, games: list[Finished]) -> list[ListedGame]:

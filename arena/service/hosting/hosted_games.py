@@ -48,7 +48,8 @@ class HostedGames:
         for side, place in hosted.places.items():
             submission = self._submissions.behind(game.entrant(side))
             SeatJob(self._context, self._pool, hosted, side, place, submission.pins if submission else "")
-        self.shares.held.update({game.entrant(side).account: len(places) for side in hosted.payers})
+        for side in hosted.payers:
+            self.shares.held[game.entrant(side).account] += len(places)
         return hosted
 
     def release(self, game: LiveGame, side: Side) -> None:

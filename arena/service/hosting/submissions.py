@@ -42,6 +42,8 @@ class Submissions:
     ) -> None:
         self.awaited: dict[tuple[Account, int], Hosting] = {}
         """By account and number, those whose checks a tournament waits for, with its cut-off's limits."""
+        self.stopped: Collection[Account] = ()
+        """The baselines that have been removed, whose code plays no more."""
         self._receiving: list[tuple[Account, float]] = []
         self._pool = pool
         self._context = context
@@ -152,7 +154,8 @@ class Submissions:
 
     def current(self, account: Account) -> Submission | None:
         """What the account's bot plays now. None if it is not hosted."""
-        if account not in self._histories or not self._context.league.bots.takes_submissions:
+        is_on = self._context.league.bots.takes_submissions
+        if account not in self._histories or account in self.stopped or not is_on:
             return None
         return self.behind(self._players.player(account, Kind.BOT).entrant)
 

@@ -24,7 +24,7 @@ class Outsiders:
     _barring: trio.Lock = field(default_factory=trio.Lock)
 
     async def bar(self) -> None:
-        """Give them no more games, and make them resign theirs. A tournament goes by its cut-off instead."""
+        """Give them no more games, and make them resign theirs. Tournaments and grades go by a cut-off."""
         async with self._barring:
             await self._follow_teams()
             league = self._context.league
@@ -36,7 +36,7 @@ class Outsiders:
             is_member = partial(directory.is_member, league)
             self._players.admit_only(is_member)
             for game in list(self._games.running.values()):
-                if game.scheduled.origin is Origin.TOURNAMENT:
+                if game.scheduled.origin in (Origin.TOURNAMENT, Origin.BASELINE):
                     continue
                 sides = game.scheduled.sides
                 outside = [side for side in sides if not is_member(game.entrant(side).account)]

@@ -75,13 +75,25 @@ def cut_off_for_play(
     builder: LeagueBuilder, engine: Engine, today: League, record: TournamentRecord, own: Mapping[str, bytes]
 ) -> CutOff:
     """A tournament's cut-off, whose game has the files that the league had then, or its own. Blocks."""
-    cut_off, plan = read_cut_off(engine, today, record.cut_off), record.plan
+    return cut_off_with_files(builder, engine, today, record.cut_off, record.plan.files, own)
+
+
+def cut_off_with_files(
+    builder: LeagueBuilder,
+    engine: Engine,
+    today: League,
+    at: float,
+    own_names: Mapping[str, str] = {},
+    own: Mapping[str, bytes] = {},
+) -> CutOff:
+    """A cut-off whose game has the files that the league had then, or others in their place. Blocks."""
+    cut_off = read_cut_off(engine, today, at)
     config, stored = cut_off.snapshot.config, cut_off.snapshot.files
-    names = {key: config[key] for key in file_keys(cut_off.league.config) & config.keys()} | plan.files
-    files = {key: stored[key] for key in stored.keys() - plan.files.keys()} | dict(own)
+    names = {key: config[key] for key in file_keys(cut_off.league.config) & config.keys()} | dict(own_names)
+    files = {key: stored[key] for key in stored.keys() - own_names.keys()} | dict(own)
     try:
         game = game_with_files(builder, cut_off.league, names, files)
     except SetupError as error:
-        log.error("a tournament's files cannot be used", league=today.name, cause=str(error))
+        log.error("a cut-off's files cannot be used", league=today.name, cause=str(error))
         game = today.game
     return cut_off._replace(league=replace(cut_off.league, game=game))

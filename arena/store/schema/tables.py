@@ -2,7 +2,7 @@
 
 from arena.model import Origin
 from arena.ratings import State
-from arena.store.schema import accounts, admin, games, hosting, leagues, mail, reports, tournaments
+from arena.store.schema import accounts, admin, games, grades, hosting, leagues, mail, reports, tournaments
 from arena.store.schema.base import core
 
 ACCOUNTS = core(accounts.AccountRow)
@@ -23,6 +23,9 @@ EVENTS = core(games.EventRow)
 GAMES = core(games.GameRow)
 LOGS = core(games.LogRow)
 SEATS = core(games.SeatRow)
+BASELINES = core(grades.BaselineRow)
+BASELINE_GAMES = core(grades.BaselineGameRow)
+EXTENSIONS = core(grades.ExtensionRow)
 ARCHIVES = core(hosting.ArchiveRow)
 ARCHIVE_PIECES = core(hosting.ArchivePieceRow)
 CODE_LISTS = core(hosting.CodeListRow)
@@ -61,5 +64,6 @@ TOURNAMENT_GAMES = core(tournaments.TournamentGameRow)
 TOURNAMENT_ROUNDS = core(tournaments.TournamentRoundRow)
 
 STANDS = GAMES.c.state.not_in([state for state in State if state.is_annulled])
+IS_PUBLIC = GAMES.c.origin != str(Origin.BASELINE)
 IS_RATED = GAMES.c.origin.in_([str(origin) for origin in Origin if origin.is_rated])
 HAS_STAKES = GAMES.c.origin.in_([str(origin) for origin in Origin if origin.has_stakes])

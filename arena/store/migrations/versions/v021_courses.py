@@ -1,5 +1,7 @@
 """What a course needs, from signing in to its grades."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -8,6 +10,7 @@ down_revision = "020"
 
 
 def upgrade() -> None:
+    _add_grades()
     _add_sign_in()
     _add_mail()
 
@@ -49,3 +52,27 @@ def _add_sign_in() -> None:
         sa.Column("subject", sa.String, primary_key=True),
         sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False, index=True),
     )
+
+
+def _add_grades() -> None:
+    def of_account() -> list[sa.Column[Any]]:
+        return [
+            sa.Column("league", sa.String, sa.ForeignKey("leagues.name"), primary_key=True),
+            sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), primary_key=True),
+        ]
+
+    op.create_table(
+        "baselines",
+        *of_account(),
+        sa.Column("name", sa.String, nullable=False),
+        *(sa.Column(name, sa.Double, nullable=False) for name in ("pass_mark", "points")),
+    )
+    op.create_table(
+        "baseline_games",
+        sa.Column("league", sa.String, primary_key=True),
+        sa.Column("match_number", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("ordinal", "position")),
+        sa.Column("deadline", sa.Double),
+        sa.ForeignKeyConstraint(["league", "match_number"], ["matches.league", "matches.number"]),
+    )
+    op.create_table("extensions", *of_account(), sa.Column("until", sa.Double, nullable=False))

@@ -1,15 +1,17 @@
 """One game's page, live or as a replay, and what feeds it."""
 
 import asyncio
+from functools import partial
 from typing import NamedTuple
 
 from aiohttp import web
 
 from arena.leagues.league import League
-from arena.model import Account, Ending, Refusal
+from arena.model import Account, Ending, Origin, Refusal
 from arena.ratings import Source
 from arena.ratings.verdicts import set_aside
 from arena.service.games.listing import GameListing
+from arena.service.grades.grades import Grades
 from arena.service.hosting.seat_reports import SeatReports
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -34,9 +36,13 @@ class Lookup(NamedTuple):
     number: int
     games: LiveGames
     listing: GameListing
+    grades: Grades
+    caller: Account | None
 
     async def find(self) -> tuple[LiveGame, Snapshot]:
         game = await wait_for(self.request, self.games.find, self.number)
+        if game and not await wait_for(self.request, self.grades.may_see, self.caller, game.scheduled):
+            game = None
         # Where there are secrets, a wait for the disk would show that someone is acting.
         if game and not game.referee.game.perfect_information and game in self.listing.taken_up():
             [running] = self.listing.describe([game])
@@ -60,7 +66,7 @@ async def game_page(
     reports: SeatReports,
     tournaments: TournamentQueries,
 ) -> Page | web.Response:
-    request, number, games, listing = lookup
+    request, number, games, listing, *_ = lookup
     try:
         game, snapshot = await lookup.find()
     except Refusal:
@@ -68,7 +74,7 @@ async def game_page(
         if found and found.result.source is not Source.REFEREED:
             return see_other(f"/leagues/{league.name}/results/{number}")
         raise
-    finished = await wait_for(request, listing.find, number) if snapshot.ending else None
+    finished = await wait_for(request, partial(listing.find, private_too=True), number) if snapshot.ending else None
     referee = game.referee
     is_reported = any(game.scheduled.code) and number not in games.running
     seats = await wait_for(request, reports.readable, caller, number) if caller and is_reported else []
@@ -76,7 +82,7 @@ async def game_page(
     is_stored = await wait_for(request, listing.has_viewer, sha256) if snapshot.ending and sha256 else False
     if is_stored:
         board = viewer_links(f"/leagues/{league.name}/viewers/{sha256}")
-    return (PrivatePage if seats else Page)(
+    return (PrivatePage if seats or game.scheduled.origin is Origin.BASELINE else Page)(
         "games/game.html" if snapshot.ending or referee.game.perfect_information else "games/hidden.html",
         hosted_seats=seats,
         board=board,

@@ -1,0 +1,1 @@
+"""Baselines, the games against them, extensions, and the grades that follow."""

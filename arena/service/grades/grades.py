@@ -1,0 +1,198 @@
+"""Works out grades from the graded games and the frozen standings, and says who may see what."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from arena.accounts.fields import is_the_servers
+from arena.model import Account, Origin, Refusal, ScheduledGame
+from arena.model.times import as_datetime, to_the_second
+from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, LeagueControls
+from arena.service.context import LeagueContext
+from arena.service.deadlines.frozen import FrozenStandings
+from arena.service.grades.baselines import Baselines
+from arena.service.grades.extensions import Extensions
+from arena.service.grades.schedule import BaselineSchedule
+from arena.service.grades.views import (
+    BaselineResult,
+    BaselineSummary,
+    Extension,
+    Grade,
+    GradeOverview,
+    GradeReport,
+    Trial,
+)
+from arena.service.hosting.code_access import CodeAccess
+from arena.service.hosting.submissions import Submission, Submissions
+from arena.service.members.cut_off import CutOff
+from arena.service.play.players import Players
+from arena.service.stake import stakes_of
+from arena.store.accounts import find_login
+from arena.store.teams import members_by_team
+from arena.store.transactions import transact
+
+
+@dataclass(eq=False)
+class Grades:
+    """A student's grade is the best of their own bot's and their teams', as the teams were at the deadline."""
+
+    _context: LeagueContext
+    _players: Players
+    _submissions: Submissions
+    _access: CodeAccess
+    _controls: LeagueControls
+    _baselines: Baselines
+    _extensions: Extensions
+    _schedule: BaselineSchedule
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._baselines or self._context.league.place_points)
+
+    async def final(self, frozen: FrozenStandings) -> dict[Account, Grade] | None:
+        """The grade of each student, team and entrant of the cut-off. None if the league gives no grades."""
+        if not self.is_used:
+            return None
+        cut_off, teams = frozen.cut_off, frozen.cut_off.members.teams
+        entrants = {row.account for _, rows in frozen.tables for row in rows}
+        entrants |= {*self._submissions.accounts, *self._extensions.until}
+        people = {each for team in entrants for each in teams.get(team, ())}
+        accounts = (each for each in {*entrants, *people, *cut_off.students} if _is_graded(cut_off, each))
+        return {each: self._grade(each, cut_off, frozen) for each in sorted(accounts, key=_by_name)}
+
+    async def final_for(self, admin: Account, frozen: FrozenStandings) -> dict[Account, Grade] | None:
+        """The same, unless that admin has a stake in the league."""
+
+        def has_stake(connection: Connection) -> bool:
+            return self._context.league.name in stakes_of(connection, admin)
+
+        return None if await transact(self._context.engine, has_stake) else await self.final(frozen)
+
+    async def list_grades(self) -> GradeOverview:
+        """The baselines, the extensions and everyone's grade."""
+        grades = await self.final(await self._controls.frozen()) if self._controls.is_frozen else None
+        until = self._extensions.until
+        return GradeOverview(
+            self._summaries(),
+            [Extension(each.name, as_datetime(until[each])) for each in sorted(until, key=_by_name)],
+            {account.name: grade for account, grade in (grades or {}).items()},
+        )
+
+    async def get_grade(self, caller: Account) -> GradeReport:
+        """How your bot does against the baselines, your cut-off, and your grade."""
+        cut_off, grade = await self._schedule.cut_off() if self.is_used else None, None
+        if cut_off and _is_graded(cut_off, caller):
+            has_places = bool(self._context.league.place_points)
+            frozen = await self._controls.frozen(SPECTATORS_LAG_SECONDS) if has_places else None
+            grade = self._grade(caller, cut_off, frozen)
+        teams = await transact(self._context.engine, members_by_team)
+        bots = [caller, *(team for team, people in teams.items() if caller in people)]
+        playing = filter(None, map(self._submissions.current, bots)) if self._baselines else ()
+        moment = self._extensions.cut_off(*(_bots_of(cut_off, caller) if cut_off else bots))
+        return GradeReport(
+            caller.name,
+            self._summaries(),
+            list(self._context.league.place_points),
+            as_datetime(moment),
+            moment != self._extensions.deadline,
+            [Trial(each.account.name, each.number, self.trial(each)) for each in playing],
+            grade,
+        )
+
+    async def get_students_grade(self, username: str) -> GradeReport:
+        """What one student or team sees of their grade."""
+        login = await transact(self._context.engine, find_login, username)
+        if login is None or is_the_servers(login.account.name):
+            raise Refusal("not_found", f"No student or team is called {username[:40]!r}.")
+        return await self.get_grade(login.account)
+
+    def trial(self, submission: Submission) -> list[BaselineResult]:
+        """Its results against the baselines. One that no longer plays has only those that it got in time."""
+        if not submission.version or is_the_servers(submission.account.name):
+            return []
+        results = map(BaselineResult.of, self._schedule.pairings(submission))
+        return [each for each in results if each.games or submission == self._submissions.current(submission.account)]
+
+    async def may_see(self, viewer: Account | None, game: ScheduledGame) -> bool:
+        """A game against a baseline is for the bot's owners, those whom it grades, and impartial admins."""
+        if game.origin is not Origin.BASELINE:
+            return True
+        owner = next(each.account for each in game.entrants if not is_the_servers(each.account.name))
+        if viewer is None or await self._access.may_read(viewer, owner):
+            return viewer is not None
+        key, cut_off = self._schedule.keys.get(game.number), await self._schedule.cut_off()
+        return bool(key and cut_off and key.deadline == cut_off.at and owner in _bots_of(cut_off, viewer))
+
+    def _summaries(self) -> list[BaselineSummary]:
+        failures = Counter[tuple[int, str]]()
+        for key, series in self._schedule.series.items():
+            failures[key.baseline_id, key.baseline_code] += len(series.failures)
+        summaries = []
+        for account, name, mark, points in self._baselines:
+            current, state = self._submissions.current(account), self._submissions.history(account)[-1].state
+            version, failed = (current.version, failures[account.id, current.sha256]) if current else (None, 0)
+            summaries.append(BaselineSummary(name, account.name, mark, points, version, state, failed))
+        return summaries
+
+    def _grade(self, person: Account, cut_off: CutOff, frozen: FrozenStandings | None) -> Grade:
+        grades = [self._grade_of_bot(bot, person, cut_off, frozen) for bot in _bots_of(cut_off, person)]
+        # One that is still open may yet be the best.
+        best = max(grades, key=lambda each: (each.games_left > 0, each.points or 0, each.submission is not None))
+        best.games_left = sum(each.games_left for each in grades)
+        if person.id in self._players.suspended:
+            best.points, best.games_left, best.waits_for = None, 0, "The account is suspended."
+        return best
+
+    def _grade_of_bot(
+        self, bot: Account, person: Account, cut_off: CutOff, frozen: FrozenStandings | None
+    ) -> Grade:
+        moment, prizes = self._extensions.cut_off(bot, person) or cut_off.at, self._context.league.place_points
+        out_of = sum(each.points for each in self._baselines) + max(prizes, default=0)
+        grade, submission = Grade(bot.name, as_datetime(moment), out_of), self._schedule.code_at(bot, moment)
+        if self._baselines and not self._schedule.is_settled(bot, moment):
+            is_early = self._context.timekeeper.now() < moment
+            why = f"The cut-off is {to_the_second(moment)}." if is_early else "A submission is being checked."
+            _wait(grade, why)
+        elif submission and bot.id not in self._players.suspended:
+            grade.submission = submission.number
+            grade.baselines = list(map(BaselineResult.of, self._schedule.pairings(submission, cut_off)))
+            self._wait_for_games(grade)
+        if prizes and frozen:
+            places = [row.placing.prize_rank for row in frozen.tables[0][1] if row.account == bot]
+            grade.place = min(filter(None, places), default=None)
+            grade.place_points = prizes[grade.place - 1] if grade.place and grade.place <= len(prizes) else 0
+            if places and (left := frozen.games_left or int(frozen.needs_group)):
+                _wait(grade, "The league's places are not final.", left)
+        if not grade.games_left:
+            grade.points = grade.place_points + sum(each.points for each in grade.baselines if each.has_passed)
+        return grade
+
+    def _wait_for_games(self, grade: Grade) -> None:
+        results = {each.baseline: each for each in grade.baselines}
+        for baseline in self._baselines:
+            result = results.get(baseline.name)
+            if self._submissions.history(baseline.account)[-1].is_open:
+                _wait(grade, f"The baseline {baseline.name} is being checked.")
+            elif result is None or result.is_held:
+                _wait(grade, f"The baseline {baseline.name} does not work, and an admin must mend it.")
+        if left := sum(each.games_left for each in grade.baselines):
+            _wait(grade, "The graded games are being played.", left)
+
+
+def _wait(grade: Grade, why: str, games: int = 1) -> None:
+    grade.waits_for = grade.waits_for or why
+    grade.games_left += games
+
+
+def _bots_of(cut_off: CutOff, person: Account) -> list[Account]:
+    """The teams that a person was in, and then their own account."""
+    return [*(team for team, people in cut_off.members.teams.items() if person in people), person]
+
+
+def _is_graded(cut_off: CutOff, account: Account) -> bool:
+    return cut_off.is_in(account) and not is_the_servers(account.name)
+
+
+def _by_name(account: Account) -> str:
+    return account.name.casefold()

@@ -1,0 +1,106 @@
+"""Baselines, their games, and extensions. These block, so call them in a thread."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from arena.model import Account
+from arena.store.results import FORFEITS
+from arena.store.rows import account_in, replace_row
+from arena.store.schema.tables import (
+    ACCOUNTS,
+    BASELINE_GAMES,
+    BASELINES,
+    CONTROLS,
+    EXTENSIONS,
+    GAMES,
+    SEATS,
+    STANDS,
+)
+from arena.store.teams import members_by_team
+
+
+class Baseline(NamedTuple):
+    account: Account
+    name: str
+    pass_mark: float
+    points: float
+
+
+class SeriesKey(NamedTuple):
+    """Names the games between one bot's code and one baseline's."""
+
+    account_id: int
+    code: str
+    baseline_id: int
+    baseline_code: str
+    deadline: float | None
+    """The league's deadline that they are graded for. None for a trial."""
+
+
+class BaselineGame(NamedTuple):
+    number: int
+    ordinal: int
+    """Its place in its series, from 0. A game that is played again keeps it."""
+    side: int
+    """That of the bot that is measured."""
+    score: float | None = None
+    """None unless it counts."""
+    has_baseline_failed: bool = False
+
+
+def read_baselines(connection: Connection, league: str) -> list[Baseline]:
+    query = select(*ACCOUNTS.c["id", "name"], *BASELINES.c[Baseline._fields[1:]]).join(BASELINES)
+    rows = connection.execute(query.where(BASELINES.c.league == league))
+    return [Baseline(Account(*row[:2]), *row[2:]) for row in rows]
+
+
+def save_baseline(connection: Connection, league: str, baseline: Baseline) -> None:
+    values = baseline._asdict()
+    replace_row(connection, BASELINES, league=league, account_id=values.pop("account").id, **values)
+
+
+def drop_baseline(connection: Connection, league: str, baseline: Baseline) -> None:
+    connection.execute(BASELINES.delete().filter_by(league=league, account_id=baseline.account.id))
+
+
+def add_baseline_game(connection: Connection, league: str, key: SeriesKey, game: BaselineGame) -> None:
+    row = {"ordinal": game.ordinal, "position": game.side, "deadline": key.deadline}
+    connection.execute(BASELINE_GAMES.insert(), {"league": league, "match_number": game.number, **row})
+
+
+def read_baseline_games(connection: Connection, league: str) -> Iterator[tuple[SeriesKey, BaselineGame]]:
+    """Every game against a baseline, in order, each with its series."""
+    query = select(*BASELINE_GAMES.c["match_number", "ordinal", "position", "deadline"], STANDS)
+    query = query.add_columns(*SEATS.c["account_id", "code", "score", "out", "reason"])
+    query = query.select_from(BASELINE_GAMES.join(GAMES).join(SEATS)).where(GAMES.c.league == league)
+    rows = connection.execute(query.order_by(GAMES.c.number, SEATS.c.position))
+    for (number, ordinal, side, deadline, stands), of_game in groupby(rows, lambda row: row[:5]):
+        others = list(of_game)
+        own = others.pop(side)
+        has_failed = any(each.out and each.reason in FORFEITS for each in others)
+        key = SeriesKey(own.account_id, own.code, others[0].account_id, others[0].code, deadline)
+        score = own.score if stands and not has_failed else None
+        yield key, BaselineGame(number, ordinal, side, score, has_failed and bool(stands))
+
+
+def read_extensions(connection: Connection, league: str) -> dict[Account, float]:
+    query = select(EXTENSIONS, ACCOUNTS.c.name).filter_by(league=league).join(ACCOUNTS)
+    return {account_in(row): row.until for row in connection.execute(query)}
+
+
+def save_extension(connection: Connection, league: str, account: Account, until: float | None) -> None:
+    connection.execute(EXTENSIONS.delete().filter_by(league=league, account_id=account.id))
+    if until is not None:
+        connection.execute(EXTENSIONS.insert(), {"league": league, "account_id": account.id, "until": until})
+
+
+def own_deadline(connection: Connection, league: str, account: Account) -> float | None:
+    """The league's deadline, or the latest extension of the account or of a team that it was in by then."""
+    if (deadline := connection.scalar(select(CONTROLS.c.deadline).filter_by(league=league))) is None:
+        return None
+    extensions, teams = read_extensions(connection, league), members_by_team(connection, deadline)
+    own = (until for each, until in extensions.items() if account in (each, *teams.get(each, ())))
+    return float(max([deadline, *own]))
