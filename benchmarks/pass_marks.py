@@ -47,8 +47,8 @@ def main() -> None:
                 means = min(100, mark + gap) / 100, (mark - gap) / 100
                 found += [chances(rule, mean, draws).within_40 for mean in means]
         print(
-            f"{sides:5}  {draws:5.0%}  {edge:4.0%}  {min(right):29.1%}  {min(games):3.0f} to {max(games):3.0f}"
-            f"  {min(clear[30]):22.1%}  {min(clear[40]):9.1%}"
+            f"{sides:5}  {draws:5.0%}  {edge:4.0%}  {min(right):29.1%}"
+            f"  {min(games):3.0f} to {max(games):3.0f}  {min(clear[30]):22.1%}  {min(clear[40]):9.1%}"
         )
 
 

@@ -16,6 +16,7 @@ from arena.model import Json, SetupError
 from arena.service.verification.code import check_code
 from arena.service.verification.cut_offs import check_cut_offs
 from arena.service.verification.games import check_games
+from arena.service.verification.grades import check_baseline_games
 from arena.service.verification.ratings import check_ratings
 from arena.service.verification.tournaments import check_tournaments
 from arena.store.coordination import Peer, live_nodes, read_nodes
@@ -35,7 +36,7 @@ _ANSWER_SECONDS = 120
 
 
 def verify_database(location: Location) -> int:
-    """Checks the stored games, code, ratings, cut-offs and tournaments, and counts the differences."""
+    """Checks the stored games, code, ratings, cut-offs, tournaments and grades, and counts the differences."""
     differences = 0
     with open_beside_server(location) as engine, explaining(f"Cannot read {describe(location)}"):
         with engine.connect() as connection:
@@ -74,6 +75,7 @@ def _problems(location: Location, engine: Engine, name: str, config: Json) -> It
 
     yield from _guarded("its ratings could not be compared", ratings())
     yield from _guarded("its tournaments could not be checked", tournaments())
+    yield from _guarded("its grades could not be checked", check_baseline_games(engine, name))
 
 
 def _guarded(failure: str, problems: Iterator[str]) -> Iterator[str]:

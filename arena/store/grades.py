@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from arena.model import Account
+from arena.model import Account, Origin
 from arena.store.results import FORFEITS
 from arena.store.rows import account_in, replace_row
 from arena.store.schema.tables import (
@@ -84,6 +84,11 @@ def read_baseline_games(connection: Connection, league: str) -> Iterator[tuple[S
         key = SeriesKey(own.account_id, own.code, others[0].account_id, others[0].code, deadline)
         score = own.score if stands and not has_failed else None
         yield key, BaselineGame(number, ordinal, side, score, has_failed and bool(stands))
+
+
+def read_baseline_numbers(connection: Connection, league: str) -> list[int]:
+    """The games whose origin says that they are against a baseline."""
+    return list(connection.scalars(select(GAMES.c.number).filter_by(league=league, origin=Origin.BASELINE)))
 
 
 def read_extensions(connection: Connection, league: str) -> dict[Account, float]:

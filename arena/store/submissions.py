@@ -3,11 +3,11 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine, select, union
 
 from arena.model import Account, Entrant, Json, Kind, Origin
 from arena.store.rows import fetch, fetch_value
-from arena.store.schema.tables import ACCOUNTS, CUT_OFFS, GAMES, HAS_STAKES, SEATS, STANDS, SUBMISSIONS
+from arena.store.schema.tables import ACCOUNTS, CUT_OFFS, EXTENSIONS, GAMES, HAS_STAKES, SEATS, STANDS, SUBMISSIONS
 
 
 class SubmissionState(StrEnum):
@@ -81,7 +81,9 @@ def _key(league: str, submission: Submission) -> Json:
 
 
 def read_cut_off_times(engine: Engine, league: str) -> list[float]:
-    return [row.at for row in fetch(engine, select(CUT_OFFS.c.at).filter_by(league=league))]
+    """Those of deadlines, tournaments and extensions."""
+    times = (select(column).filter_by(league=league) for column in (CUT_OFFS.c.at, EXTENSIONS.c.until))
+    return [row[0] for row in fetch(engine, union(*times))]
 
 
 def versions_with_results(engine: Engine, league: str, only_tournaments: bool) -> set[tuple[int, int | None]]:

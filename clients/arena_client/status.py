@@ -12,6 +12,7 @@ from arena_client.terminal import say
 
 _RECENT_GAMES = 50
 _NUMBERS_SHOWN = 5
+_LOSSES_SHOWN = 3
 
 
 async def show_status(api: Api, username: str, league: str | None) -> None:
@@ -30,11 +31,34 @@ async def show_status(api: Api, username: str, league: str | None) -> None:
         notices = wording.news(details.get("notices", {}), {})
         sections.append(list(_describe(name, username, status, recent["games"])))
         sections[-1] += (f"  {line}" for line in notices if line != status["message"])
+        if details.get("has_grades"):
+            sections[-1] += _describe_grade(await api.get("leagues", name, "grade"), api.server, name)
         if recent["games"] or status["version"] or status["waiting"] == "not_ranked":
             active.append(sections[-1])
     for section in active or sections:
         for line in section:
             say(line)
+
+
+def _describe_grade(report: Json, server: str, league: str) -> Iterator[str]:
+    def against(results: list[Json]) -> Iterator[str]:
+        for each in results:
+            so_far = " so far" if each["has_passed"] is None else ""
+            yield f"    {each['summary']} ({wording.games(each['games'])}{so_far})"
+            for number in each["losses"][-_LOSSES_SHOWN:]:
+                yield f"      lost {server}/leagues/{league}/games/{number}"
+
+    for trial in report["trials"]:
+        yield f"  Submission {trial['submission']} of {trial['bot']} against the baselines:"
+        yield from against(trial["baselines"])
+    if report["is_extended"]:
+        yield f"  Your extension for the baselines is until {report['cut_off'][:16].replace('T', ' ')} UTC."
+    if grade := report["grade"]:
+        points = grade["waits_for"] or f"{grade['points']:g} of {grade['out_of']:g} points."
+        yield f"  Grade: {points}"
+        yield from against(grade["baselines"])
+        if grade["place_points"]:
+            yield f"    place {grade['place']} in the league adds {grade['place_points']:g}"
 
 
 def _results(seats: list[Json], sides: int) -> str:

@@ -35,7 +35,12 @@ class ResultsPreview(NamedTuple):
 
 
 class ResultVoiding(ResultsAdmin):
-    def __init__(self, writer: ResultWriter, tournaments: TournamentDirector, on_voided: Callable[[Collection[int]], None]) -> None:
+    def __init__(
+        self,
+        writer: ResultWriter,
+        tournaments: TournamentDirector,
+        on_voided: Callable[[Collection[int]], None],
+    ) -> None:
         super().__init__(writer)
         self._tournaments = tournaments
         self._on_voided = on_voided
@@ -53,7 +58,7 @@ class ResultVoiding(ResultsAdmin):
         )
 
     async def _find(self, numbers: list[int]) -> tuple[list[Result], dict[int, Result]]:
-        """The results in order, and by number those of tournaments and baselines, which would be played again."""
+        """The results in order, and by number those that would be played again."""
         games = await self._writer.read(partial(read_games, private_too=True), numbers)
         replayed = {each.result.number: each.result for each in games if each.origin in _REPLAYED}
         rated = await self._writer.results([number for number in numbers if number not in replayed])

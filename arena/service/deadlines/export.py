@@ -1,15 +1,13 @@
 """The frozen standings as CSV. No cell of it is a formula to a spreadsheet."""
 
 from collections.abc import Mapping
-from decimal import Decimal
 
 from msgspec.structs import asdict
 
-from arena.model import Account, Json
+from arena.model import Json
 from arena.model.times import as_iso
 from arena.ratings.export import write_csv
 from arena.service.deadlines.frozen import NOT_A_MEMBER, FrozenStandings
-from arena.service.grades.views import Grade
 from arena.service.members.authority import RosterView
 from arena.service.roster.export_cells import STUDENT_COLUMNS, about_absent, about_account, eligibility
 
@@ -21,7 +19,10 @@ _STANDINGS = (
 )
 
 
-def standings_csv(frozen: FrozenStandings, roster: RosterView, grades: Mapping[Account, Grade] | None = None) -> str:
+def standings_csv(
+    frozen: FrozenStandings, roster: RosterView, grades: Mapping[str | None, Json] | None = None
+) -> str:
+    """`grades` has each student's further cells, by username."""
     rows: list[Json] = [
         {"table": table.name, **asdict(placing), **eligibility(why_not), **who}
         for table, lines in frozen.tables
@@ -47,16 +48,5 @@ def standings_csv(frozen: FrozenStandings, roster: RosterView, grades: Mapping[A
     rows = [row | common for row in rows]
     if grades is not None:
         columns = (*columns, "grade")
-        _add_grades(rows, grades)
+        rows = [row | grades.get(row.get("member") or row["username"], {}) for row in rows]
     return write_csv(columns, rows, 2 + frozen.decimals)
-
-
-def _add_grades(rows: list[Json], grades: Mapping[Account, Grade]) -> None:
-    """Each of a student's rows has the same grade. One who never joined has 0."""
-    by_name = {account.name: grade for account, grade in grades.items()}
-    for row in rows:
-        if grade := by_name.get(row.get("member") or row["username"]):
-            row["games_left"] = max(row["games_left"] + sum(each.games_left for each in grade.baselines), grade.games_left)
-            row["grade"] = None if grade.points is None else Decimal(f"{grade.points:.10g}")
-        elif not row["username"]:
-            row["grade"] = 0

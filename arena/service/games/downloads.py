@@ -97,7 +97,9 @@ class Downloads:
         return games[0]
 
     async def find_file(self, number: int, *, private_too: bool = False) -> GameFile:
-        return await trio.to_thread.run_sync(self.read_file, await self.find_game(number, private_too=private_too))
+        return await trio.to_thread.run_sync(
+            self.read_file, await self.find_game(number, private_too=private_too)
+        )
 
     def read_games(self, wanted: GameFilter, limit: int) -> list[Finished]:
         """Read some finished games. This blocks."""

@@ -58,7 +58,9 @@ class GameListing:
         return await self._context.read(list_games, wanted, limit)
 
     async def find(self, number: int, *, private_too: bool = False) -> Finished | None:
-        return next(iter(await self._context.read(partial(read_games, private_too=private_too), [number])), None)
+        return next(
+            iter(await self._context.read(partial(read_games, private_too=private_too), [number])), None
+        )
 
     async def has_viewer(self, sha256: str) -> bool:
         return await trio.to_thread.run_sync(has_viewer, self._context.engine, sha256)

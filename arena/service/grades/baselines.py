@@ -93,6 +93,10 @@ class Baselines:
             self._stop_removed()
             return entry
 
+    async def change_baseline(self, admin: Account, terms: BaselineTerms) -> AuditEntry:
+        """Change a baseline's pass mark or points."""
+        return await self.set_baseline(admin, terms, None)
+
     async def remove_baseline(self, admin: Account, request: NamedBaseline) -> AuditEntry:
         """Remove a baseline. It plays no more, and counts in no grade."""
         async with self._writing:

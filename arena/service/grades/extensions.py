@@ -62,18 +62,24 @@ class Extensions:
         if self.deadline is None:
             raise Refusal("conflict", f"{league.name} has no deadline to extend. Set one with freeze.")
         if until <= self.deadline:
-            raise Refusal("invalid", f"An extension must end after the deadline, {to_the_second(self.deadline)}.")
+            raise Refusal(
+                "invalid", f"An extension must end after the deadline, {to_the_second(self.deadline)}."
+            )
         account = await self._account(request.username)
         (await transact(self._context.engine, read_directory)).check_member(league, account)
         subject = f"the cut-off of {account.name} in {league.name} to {to_the_second(until)}"
-        return await self._save(account, until, audit_entry(None, self._now(), admin, request, "extended", subject))
+        return await self._save(
+            account, until, audit_entry(None, self._now(), admin, request, "extended", subject)
+        )
 
     async def unextend(self, admin: Account, request: NamedStudent) -> AuditEntry:
         """Take an extension back."""
         if (account := await self._account(request.username)) not in self.until:
             raise Refusal("not_found", f"{account.name} has no extension.")
         subject = f"the extension of {account.name} in {self._context.league.name}"
-        return await self._save(account, None, audit_entry(None, self._now(), admin, request, "took back", subject))
+        return await self._save(
+            account, None, audit_entry(None, self._now(), admin, request, "took back", subject)
+        )
 
     def _now(self) -> float:
         return self._context.timekeeper.now()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from arena.accounts.fields import is_the_servers
-from arena.model import Account, Origin, Refusal, ScheduledGame
+from arena.model import Account, Refusal
 from arena.model.times import as_datetime, to_the_second
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS, LeagueControls
 from arena.service.context import LeagueContext
@@ -35,7 +35,7 @@ from arena.store.transactions import transact
 
 @dataclass(eq=False)
 class Grades:
-    """A student's grade is the best of their own bot's and their teams', as the teams were at the deadline."""
+    """A student's grade is the best of their own bot's and their teams', as those were at the deadline."""
 
     _context: LeagueContext
     _players: Players
@@ -107,22 +107,47 @@ class Grades:
             raise Refusal("not_found", f"No student or team is called {username[:40]!r}.")
         return await self.get_grade(login.account)
 
+    def extension_of(self, *accounts: Account) -> float | None:
+        """When the latest of their extensions ends."""
+        moment = self._extensions.cut_off(*accounts)
+        return None if moment == self._extensions.deadline else moment
+
+    def lateness(self, received_at: float, *senders: Account) -> str | None:
+        """What to say of these accounts' code that arrived then, if that is after the league's deadline."""
+        if (late := self._controls.lateness(received_at)) is None or not self._baselines:
+            return late
+        extended = [each for each in senders if received_at <= self._extensions.until.get(each, 0)]
+        names = ", ".join(each.name for each in extended)
+        if extended and len(extended) == len(senders):
+            return (
+                f"This came within the extension of {names}, so it counts for the baselines."
+                " The league's final standings keep the code of the deadline."
+            )
+        whose = f", as for {names}" if names else ""
+        return f"{late} It counts for the baselines only under an extension{whose}."
+
     def trial(self, submission: Submission) -> list[BaselineResult]:
         """Its results against the baselines. One that no longer plays has only those that it got in time."""
         if not submission.version or is_the_servers(submission.account.name):
             return []
         results = map(BaselineResult.of, self._schedule.pairings(submission))
-        return [each for each in results if each.games or submission == self._submissions.current(submission.account)]
+        return [
+            each
+            for each in results
+            if each.games or submission == self._submissions.current(submission.account)
+        ]
 
-    async def may_see(self, viewer: Account | None, game: ScheduledGame) -> bool:
-        """A game against a baseline is for the bot's owners, those whom it grades, and impartial admins."""
-        if game.origin is not Origin.BASELINE:
+    def is_private(self, number: int) -> bool:
+        return number in self._schedule.keys
+
+    async def may_see(self, viewer: Account, number: int) -> bool:
+        """Whether a private game is of their bot or counts in their grade, or they are an impartial admin."""
+        key = self._schedule.keys[number]
+        owner = next(each for each in self._submissions.accounts if each.id == key.account_id)
+        if await self._access.may_read(viewer, owner):
             return True
-        owner = next(each.account for each in game.entrants if not is_the_servers(each.account.name))
-        if viewer is None or await self._access.may_read(viewer, owner):
-            return viewer is not None
-        key, cut_off = self._schedule.keys.get(game.number), await self._schedule.cut_off()
-        return bool(key and cut_off and key.deadline == cut_off.at and owner in _bots_of(cut_off, viewer))
+        cut_off = await self._schedule.cut_off()
+        return cut_off is not None and key.deadline == cut_off.at and owner in _bots_of(cut_off, viewer)
 
     def _summaries(self) -> list[BaselineSummary]:
         failures = Counter[tuple[int, str]]()
@@ -131,14 +156,18 @@ class Grades:
         summaries = []
         for account, name, mark, points in self._baselines:
             current, state = self._submissions.current(account), self._submissions.history(account)[-1].state
-            version, failed = (current.version, failures[account.id, current.sha256]) if current else (None, 0)
+            version, failed = (
+                (current.version, failures[account.id, current.sha256]) if current else (None, 0)
+            )
             summaries.append(BaselineSummary(name, account.name, mark, points, version, state, failed))
         return summaries
 
     def _grade(self, person: Account, cut_off: CutOff, frozen: FrozenStandings | None) -> Grade:
         grades = [self._grade_of_bot(bot, person, cut_off, frozen) for bot in _bots_of(cut_off, person)]
         # One that is still open may yet be the best.
-        best = max(grades, key=lambda each: (each.games_left > 0, each.points or 0, each.submission is not None))
+        best = max(
+            grades, key=lambda each: (each.games_left > 0, each.points or 0, each.submission is not None)
+        )
         best.games_left = sum(each.games_left for each in grades)
         if person.id in self._players.suspended:
             best.points, best.games_left, best.waits_for = None, 0, "The account is suspended."
@@ -147,7 +176,10 @@ class Grades:
     def _grade_of_bot(
         self, bot: Account, person: Account, cut_off: CutOff, frozen: FrozenStandings | None
     ) -> Grade:
-        moment, prizes = self._extensions.cut_off(bot, person) or cut_off.at, self._context.league.place_points
+        moment, prizes = (
+            self._extensions.cut_off(bot, person) or cut_off.at,
+            self._context.league.place_points,
+        )
         out_of = sum(each.points for each in self._baselines) + max(prizes, default=0)
         grade, submission = Grade(bot.name, as_datetime(moment), out_of), self._schedule.code_at(bot, moment)
         if self._baselines and not self._schedule.is_settled(bot, moment):
@@ -157,6 +189,8 @@ class Grades:
         elif submission and bot.id not in self._players.suspended:
             grade.submission = submission.number
             grade.baselines = list(map(BaselineResult.of, self._schedule.pairings(submission, cut_off)))
+            if submission.pruned_at is not None and any(each.games_left for each in grade.baselines):
+                _wait(grade, "The code of the cut-off has been pruned, so an admin must move the cut-off.")
             self._wait_for_games(grade)
         if prizes and frozen:
             places = [row.placing.prize_rank for row in frozen.tables[0][1] if row.account == bot]
@@ -165,7 +199,9 @@ class Grades:
             if places and (left := frozen.games_left or int(frozen.needs_group)):
                 _wait(grade, "The league's places are not final.", left)
         if not grade.games_left:
-            grade.points = grade.place_points + sum(each.points for each in grade.baselines if each.has_passed)
+            grade.points = grade.place_points + sum(
+                each.points for each in grade.baselines if each.has_passed
+            )
         return grade
 
     def _wait_for_games(self, grade: Grade) -> None:

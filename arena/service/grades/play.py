@@ -75,7 +75,9 @@ class BaselinePlay:
         assert ending is not None
         has_failed = any(reason in FORFEITS for side, reason in ending.out.items() if side is not own)
         series = self._schedule.series[self._schedule.keys[game.number]]
-        series.add(begun._replace(score=None if has_failed else ending.score(own), has_baseline_failed=has_failed))
+        series.add(
+            begun._replace(score=None if has_failed else ending.score(own), has_baseline_failed=has_failed)
+        )
         if not (ending.is_result or game.was_interrupted):
             series.rests_until = self._context.timekeeper.steady() + _REST_SECONDS
             Alarm(self._context.timekeeper, self._context.needs_scheduling.set).set(series.rests_until)
@@ -86,7 +88,9 @@ class BaselinePlay:
         now = self._context.timekeeper.steady()
         for pairing in sorted(self._wanted, key=self._place):
             own, rival = pairing.submission.entrant, pairing.rival.entrant
-            is_allowed = (with_trials or pairing.key.deadline is not None) and pairing.series.rests_until <= now
+            is_allowed = (
+                with_trials or pairing.key.deadline is not None
+            ) and pairing.series.rests_until <= now
             is_free = is_allowed and all(capacity.free_slots(each, self.origin) for each in (own, rival))
             if is_free and (ordinal := pairing.series.due(pairing.rule)) is not None:
                 sides = pairing.league.sides

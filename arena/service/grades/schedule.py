@@ -45,7 +45,7 @@ class Pairing(NamedTuple):
 
 
 class BaselineSchedule:
-    """Each bot's present code has a trial against each baseline, and the code of its cut-off has graded games.
+    """A bot's present code has a trial against each baseline, and the code of its cut-off has graded games.
 
     A series goes by the hash of the code, so nobody gets new games by sending the same code again.
     """
@@ -104,7 +104,9 @@ class BaselineSchedule:
         league, deadline = (cut_off.league, cut_off.at) if cut_off else (self._context.league, None)
         for baseline in self._baselines:
             if (rival := self._submissions.current(baseline.account)) and league.sides > 1:
-                key = SeriesKey(submission.account.id, submission.sha256, rival.account.id, rival.sha256, deadline)
+                key = SeriesKey(
+                    submission.account.id, submission.sha256, rival.account.id, rival.sha256, deadline
+                )
                 yield Pairing(submission, baseline, rival, key, self.series[key], league)
 
     def is_settled(self, account: Account, moment: float) -> bool:
@@ -127,7 +129,9 @@ class BaselineSchedule:
         for account in self._submissions.accounts:
             if is_the_servers(account.name) or account.id in self._players.suspended:
                 continue
-            if (current := self._submissions.current(account)) and self._players.behind(current.entrant).is_member:
+            if (current := self._submissions.current(account)) and self._players.behind(
+                current.entrant
+            ).is_member:
                 wanted += self.pairings(current)
             if cut_off and cut_off.is_in(account):
                 for submission in self._graded_code(account, cut_off):
@@ -139,7 +143,7 @@ class BaselineSchedule:
         people = [account, *cut_off.members.teams.get(account, ())]
         moments = {self._extensions.cut_off(account, each) or cut_off.at for each in people}
         found = (self.code_at(account, each) for each in moments if self.is_settled(account, each))
-        return set(filter(None, found))
+        return {each for each in found if each and each.pruned_at is None}
 
     def _passed_deadline(self) -> float | None:
         deadline = self._extensions.deadline

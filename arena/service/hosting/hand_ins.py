@@ -1,11 +1,12 @@
 """An admin's submission of a folder of hand-ins, each for the student or team that it is named after."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import trio
 from msgspec import Struct
@@ -62,10 +63,12 @@ class HandInSummary(Struct):
     """If any came after the deadline, a sentence that says so."""
 
 
+class Lateness(Protocol):
+    def __call__(self, received_at: float, *senders: Account) -> str | None: ...
+
+
 class HandIns:
-    def __init__(
-        self, context: LeagueContext, intake: SubmissionIntake, lateness: Callable[[float], str | None]
-    ) -> None:
+    def __init__(self, context: LeagueContext, intake: SubmissionIntake, lateness: Lateness) -> None:
         self._lateness = lateness
         self._context = context
         self._intake = intake
@@ -111,7 +114,7 @@ class HandIns:
         return HandInSummary(
             sorted(lines, key=lambda line: line.hand_in.casefold()),
             missing,
-            self._lateness(self._context.timekeeper.now()),
+            self._lateness(self._context.timekeeper.now(), *owned),
         )
 
     def _candidates(self, connection: Connection, roster: RosterView) -> tuple[MemberDirectory, NameIndex]:

@@ -19,11 +19,13 @@ from arena.referee import ReplayError, step_lines
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import DownloadPacer, Downloads
 from arena.service.games.results_csv import columns, row_of
+from arena.service.grades.grades import Grades
 from arena.service.hosting.submissions import Submissions
 from arena.service.tournaments.exports import TournamentExports
 from arena.web.api.games import FinishedGame, GameList, PlayerQuery
 from arena.web.http.attachments import send_file
 from arena.web.http.bridge import wait_for
+from arena.web.http.league_access import sees_private_game
 from arena.web.http.rendering import has_one_file
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, Csv, MediaType, PlainText, Routes
@@ -177,10 +179,11 @@ async def download_steps(sender: Sender, query: DownloadQuery) -> JsonLines:
 
 
 @routes.get(LEAGUE_API + "/games/{number}/steps.jsonl", streams=True, needs_past=False)
-async def download_game_steps(sender: Sender, number: int) -> JsonLines:
+async def download_game_steps(sender: Sender, grades: Grades, number: int) -> JsonLines:
     """Each action of a finished game, with its observation and its side's final points."""
     request, league, downloads, pacer, _ = sender
-    game = await wait_for(request, downloads.find_game, number)
+    find = partial(downloads.find_game, private_too=await sees_private_game(request, grades, number))
+    game = await wait_for(request, find, number)
     pieces = await wait_for(request, pacer.run, partial(downloads.read_steps, game))
     name = f"{league.name}-{number}-steps{'-void' if game.result.state is State.VOIDED else ''}.jsonl"
     return await send_file(request, name, pacer.each(pieces), {"Content-Type": step_lines.CONTENT_TYPE})

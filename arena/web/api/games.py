@@ -1,5 +1,6 @@
 """The operations on finished games."""
 
+from functools import partial
 from typing import Annotated
 
 from aiohttp import web
@@ -13,7 +14,10 @@ from arena.ratings import Details, Source, State
 from arena.service.games import Finished, GameFilter
 from arena.service.games.downloads import Downloads
 from arena.service.games.listing import GameListing
+from arena.service.grades.grades import Grades
 from arena.web.http.attachments import attachment
+from arena.web.http.bridge import wait_for
+from arena.web.http.league_access import sees_private_game
 from arena.web.http.requests import Number
 from arena.web.http.routes import LEAGUE_API, PlainText, Routes
 
@@ -91,8 +95,9 @@ async def list_games(league: League, listing: GameListing, query: GamesQuery) ->
     return GameList([FinishedGame.of(each, league.game) for each in found])
 
 
-@routes.get(LEAGUE_API + "/games/{number}/file", needs_past=False)
-async def get_game_file(downloads: Downloads, number: int) -> PlainText:
+@routes.get(LEAGUE_API + "/games/{number}/file", needs_past=False, in_asyncio=True)
+async def get_game_file(request: web.Request, downloads: Downloads, grades: Grades, number: int) -> PlainText:
     """A finished game, in its game's file format."""
-    file = await downloads.find_file(number)
+    find = partial(downloads.find_file, private_too=await sees_private_game(request, grades, number))
+    file = await wait_for(request, find, number)
     return web.Response(text=file.text, headers=attachment(file.name))

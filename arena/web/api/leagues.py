@@ -8,6 +8,7 @@ from arena.leagues.league import League
 from arena.model import Account, Kind
 from arena.model.times import Time, as_datetime
 from arena.service.admin.league_controls import LeagueControls
+from arena.service.grades.grades import Grades
 from arena.service.node.node import Node
 from arena.service.play.notices import NoticeBoard, Notices
 from arena.service.play.players import Players
@@ -39,6 +40,7 @@ class LeagueDetails(LeagueSummary):
     run: str
     build: str
     """The commands for a submission with no manifest. Each may be empty."""
+    has_grades: bool
 
 
 class Statuses(Struct):
@@ -64,7 +66,9 @@ async def list_leagues(request: web.Request) -> LeagueList:
 
 
 @routes.get(LEAGUE_API)
-def get_league(league: League, controls: LeagueControls, notices: NoticeBoard, node: Node) -> LeagueDetails:
+def get_league(
+    league: League, controls: LeagueControls, notices: NoticeBoard, node: Node, grades: Grades
+) -> LeagueDetails:
     """One league, with its deadline and its notices."""
     deadline = controls.settings.deadline
     seconds = None if deadline is None else deadline - node.timekeeper.now()
@@ -76,6 +80,7 @@ def get_league(league: League, controls: LeagueControls, notices: NoticeBoard, n
         notices.current or Notices(),
         league.hosting.run,
         league.hosting.build,
+        grades.is_used,
     )
 
 

@@ -6,7 +6,8 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import Account
 from arena.model.times import Time, as_datetime
-from arena.service.admin.league_controls import LeagueControls
+from arena.service.grades.grades import Grades
+from arena.service.grades.views import BaselineResult
 from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits
 from arena.service.hosting.seat_reports import HostedSeat, SeatReports
 from arena.service.hosting.submissions import Submission, Submissions, SubmissionState
@@ -37,7 +38,7 @@ class SubmissionSummary(Struct):
     """When an admin deleted its code."""
 
     @classmethod
-    def of(cls, each: Submission, controls: LeagueControls) -> "SubmissionSummary":
+    def of(cls, each: Submission, grades: Grades) -> "SubmissionSummary":
         received_at = as_datetime(each.received_at)
         return cls(
             each.number,
@@ -47,7 +48,7 @@ class SubmissionSummary(Struct):
             each.note,
             each.state,
             each.version,
-            controls.lateness(each.received_at),
+            grades.lateness(each.received_at, each.account),
             None if each.pruned_at is None else as_datetime(each.pruned_at),
         )
 
@@ -58,6 +59,8 @@ class SubmissionDetails(Struct):
     """Of its build and its check."""
     waits_for: str | None
     """Why it is neither accepted nor rejected yet, as a sentence."""
+    baselines: list[BaselineResult]
+    """Its trial against each."""
 
 
 class SubmissionList(Struct):
@@ -90,12 +93,12 @@ def list_submissions(
     league: League,
     submissions: Submissions,
     intake: SubmissionIntake,
-    controls: LeagueControls,
+    grades: Grades,
 ) -> SubmissionList:
     """Your submissions, and the league's limits."""
     current = submissions.current(caller)
     return SubmissionList(
-        [SubmissionSummary.of(each, controls) for each in reversed(submissions.history(caller))],
+        [SubmissionSummary.of(each, grades) for each in reversed(submissions.history(caller))],
         current.number if current else None,
         intake.why_not(caller),
         league.hosting.limits,
@@ -112,25 +115,28 @@ async def submit_bot(
     query: NewSubmission,
     body: StreamReader,
     intake: SubmissionIntake,
-    controls: LeagueControls,
+    grades: Grades,
 ) -> WithStatus[SubmissionSummary]:
     """Hand in a bot, as one file, a zip or a tar."""
     intake.check_may_submit(caller)
     sender = await in_asyncio(_person(request))
     async with intake.upload_folder(caller) as folder:
         source = await in_asyncio(save_body(request, folder, query.filename, archive_limits(league.hosting)))
-        return _answer(await intake.submit(caller, sender, source, query.note), controls)
+        return _answer(await intake.submit(caller, sender, source, query.note), grades)
 
 
 @routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
 async def get_submission(
-    caller: Account, number: int, submissions: Submissions, controls: LeagueControls
+    caller: Account, number: int, submissions: Submissions, grades: Grades
 ) -> SubmissionDetails:
     """One of your submissions, with the output of its check."""
     submission = submissions.find(caller, number)
     waits_for = submissions.waits_for(submission)
     return SubmissionDetails(
-        SubmissionSummary.of(submission, controls), await submissions.output(submission), waits_for
+        SubmissionSummary.of(submission, grades),
+        await submissions.output(submission),
+        waits_for,
+        grades.trial(submission),
     )
 
 
@@ -145,10 +151,10 @@ async def download_submission(
 
 @routes.post(_SUBMISSIONS + "/{number}/restore", Access.ACCOUNT, statuses=_RECEIVED)
 async def restore_submission(
-    request: web.Request, caller: Account, number: int, intake: SubmissionIntake, controls: LeagueControls
+    request: web.Request, caller: Account, number: int, intake: SubmissionIntake, grades: Grades
 ) -> WithStatus[SubmissionSummary]:
     """Go back to an earlier submission, as a new one."""
-    return _answer(await intake.restore(caller, await in_asyncio(_person(request)), number), controls)
+    return _answer(await intake.restore(caller, await in_asyncio(_person(request)), number), grades)
 
 
 @routes.get(LEAGUE_API + "/games/{number}/reports", Access.ACCOUNT)
@@ -163,5 +169,5 @@ async def _person(request: web.Request) -> Account:
     return (token and token.maker) or account
 
 
-def _answer(receipt: Receipt, controls: LeagueControls) -> WithStatus[SubmissionSummary]:
-    return WithStatus(SubmissionSummary.of(receipt.submission, controls), 201 if receipt.is_new else 200)
+def _answer(receipt: Receipt, grades: Grades) -> WithStatus[SubmissionSummary]:
+    return WithStatus(SubmissionSummary.of(receipt.submission, grades), 201 if receipt.is_new else 200)

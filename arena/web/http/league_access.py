@@ -9,6 +9,7 @@ from aiohttp import web
 from arena.accounts import Token
 from arena.leagues.league import League
 from arena.model import Account, Refusal
+from arena.service.grades.grades import Grades
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.requests import CALLER, authenticate
 
@@ -58,6 +59,12 @@ def is_known_to(request: web.Request, name: str) -> bool:
 async def keep_from_caches(request: web.Request, response: web.StreamResponse) -> None:
     if request.get(_SEES_HIDDEN):
         response.headers["Cache-Control"] = "no-store"
+
+
+async def sees_private_game(request: web.Request, grades: Grades, number: int) -> bool:
+    """Whether that is a game against a baseline, which this request may see."""
+    viewer = (await _viewer(request)).account if grades.is_private(number) else None
+    return viewer is not None and await wait_for(request, grades.may_see, viewer, number)
 
 
 def has_games_left(request: web.Request, league: League, account: Account) -> bool:

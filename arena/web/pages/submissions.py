@@ -10,6 +10,7 @@ from msgspec import Struct
 from arena.leagues.league import League
 from arena.model import Account
 from arena.service.admin.league_controls import LeagueControls
+from arena.service.grades.grades import Grades
 from arena.service.hosting.intake import Receipt, SubmissionIntake, archive_limits
 from arena.service.hosting.submissions import Submissions
 from arena.service.node.node import Node
@@ -40,6 +41,7 @@ class Author(NamedTuple):
     league: League
     submissions: Submissions
     intake: SubmissionIntake
+    grades: Grades
 
     async def owner(self, query: ForTeam) -> Account:
         if not query.team:
@@ -71,6 +73,8 @@ async def submissions_page(query: ForTeam, author: Author, controls: LeagueContr
         why_not=author.intake.why_not(owner),
         deadline=controls.settings.deadline,
         is_frozen=controls.is_frozen,
+        extension=author.grades.extension_of(owner, caller),
+        has_grades=author.grades.is_used,
         base=author.base,
         suffix=query.suffix,
     )
@@ -87,10 +91,10 @@ async def submit(request: web.Request, query: ForTeam, author: Author) -> web.Re
 
 
 @routes.get(_SUBMISSIONS + "/{number}", Access.ACCOUNT)
-async def submission_page(number: int, query: ForTeam, author: Author, controls: LeagueControls) -> Page:
+async def submission_page(number: int, query: ForTeam, author: Author) -> Page:
     owner = await author.owner(query)
     return await show_submission(
-        author.submissions, controls, owner, number, author.base, query.suffix, is_own=True
+        author.submissions, author.grades, owner, number, author.base, query.suffix, is_own=True
     )
 
 
@@ -108,7 +112,7 @@ async def download(request: web.Request, number: int, query: ForTeam, author: Au
 
 async def show_submission(
     submissions: Submissions,
-    controls: LeagueControls,
+    grades: Grades,
     owner: Account,
     number: int,
     base: str,
@@ -121,7 +125,8 @@ async def show_submission(
         "hosting/submission.html",
         submission=submission,
         playing=submissions.current(owner),
-        late=controls.lateness(submission.received_at),
+        late=grades.lateness(submission.received_at, owner),
+        trial=grades.trial(submission),
         waits_for=submissions.waits_for(submission),
         output=await submissions.output(submission),
         base=base,

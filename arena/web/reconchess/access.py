@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 
 from arena.games.rbc import ReconBlindChess
 from arena.leagues.league import League
-from arena.model import Account, Json, Kind, NotRemote, Refusal, VersionLocked
+from arena.model import Account, Json, Kind, NotRemote, Origin, Refusal, VersionLocked
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player, Players
@@ -44,8 +44,9 @@ class Visit(NamedTuple):
         """The game in the path, as it is on disk."""
         number = int(self.request.match_info["number"])
         game = self.games.at_hand(number) or await wait_for(self.request, self.games.find, number)
-        if game:
-            await until_stored(game)
+        if game is None or game.scheduled.origin is Origin.BASELINE:
+            return None
+        await until_stored(game)
         return game
 
     async def stored_reply(self, body: Json) -> web.Response:

@@ -91,6 +91,8 @@ TABLE = [
         pages.tournaments.tournament: tournament_page live
     """),
     (MEMBERS, """
+        api.grades: get_grade
+        pages.grades: grade_page
         api.leagues: get_status list_opponents
         api.play: play
         api.reports: open_match report_match confirm_match contest_match withdraw_match
@@ -105,6 +107,9 @@ TABLE = [
         pages.tournaments.tournament: change_entry
     """),
     (ADMINS, """
+        api.grades: list_grades get_students_grade submit_baseline change_baseline remove_baseline
+        api.grades: extend unextend
+        pages.grades: grades_page students_grade_page submit_baseline change
         api.admin.league: get_overview pause resume freeze unfreeze announce clear_announcement export_frozen
         api.admin.league: preview_deadline count_group
         api.admin.league_settings: get_settings change_settings archive reopen
@@ -152,6 +157,9 @@ TABLE = [
 # What a stake means for each admin route that changes something or reads code. It allows the rest.
 STAKES = [
     (Stake.BARS, """
+        api.grades: list_grades get_students_grade submit_baseline change_baseline remove_baseline
+        api.grades: extend unextend
+        pages.grades: grades_page students_grade_page submit_baseline change
         api.admin.league: pause resume freeze unfreeze count_group
         api.admin.league_settings: change_settings archive reopen
         api.admin.results: void_player

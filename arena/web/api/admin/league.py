@@ -12,6 +12,7 @@ from arena.service.admin.prize_groups import GroupChoice, count_groups
 from arena.service.audit_log import AdminRequest, AuditLog
 from arena.service.deadlines.export import standings_csv
 from arena.service.deadlines.frozen import FrozenStandings, Placing, PrizeGroup
+from arena.service.grades.export import grade_cells
 from arena.service.grades.grades import Grades
 from arena.service.members.authority import RosterView
 from arena.web.http.attachments import private_csv
@@ -63,11 +64,17 @@ async def resume(caller: Account, body: AdminRequest, controls: LeagueControls) 
 @routes.get(LEAGUE + "/admin/frozen.csv", Access.ADMIN, Stake.ALLOWED)
 @routes.get(_ADMIN + "/frozen.csv", Access.ADMIN, Stake.ALLOWED)
 async def export_frozen(
-    request: web.Request, caller: Account, league: League, controls: LeagueControls, roster: RosterView, grades: Grades
+    request: web.Request,
+    caller: Account,
+    league: League,
+    controls: LeagueControls,
+    roster: RosterView,
+    grades: Grades,
 ) -> Csv:
     """The frozen standings, with roster ids."""
     frozen = await controls.frozen()
-    text = standings_csv(frozen, roster, await grades.final_for(caller, frozen))
+    final = await grades.final_for(caller, frozen)
+    text = standings_csv(frozen, roster, None if final is None else grade_cells(frozen, final))
     return private_csv(text, f"{league.name}-standings.csv", for_excel=not request.path.startswith(API))
 
 

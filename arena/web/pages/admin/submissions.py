@@ -10,6 +10,7 @@ from arena.model import Account, Json
 from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.pruning import Prune, Pruning
 from arena.service.admin.submission_overview import SubmissionOverview
+from arena.service.grades.grades import Grades
 from arena.service.hosting.code_access import CodeAccess
 from arena.service.hosting.hand_ins import HandInOptions, HandIns
 from arena.service.hosting.submissions import Submissions
@@ -73,10 +74,10 @@ async def submission_page(
     number: int,
     access: CodeAccess,
     submissions: Submissions,
-    controls: LeagueControls,
+    grades: Grades,
 ) -> Page:
     owner = await access.owner_named(username)
-    return await show_submission(submissions, controls, owner, number, _base(league, owner), "", is_own=False)
+    return await show_submission(submissions, grades, owner, number, _base(league, owner), "", is_own=False)
 
 
 @routes.get(_SUBMISSIONS + "/{username}/{number}/code", Access.ADMIN, Stake.BARS, streams=True)

@@ -17,6 +17,7 @@ from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
 from arena.service.tournaments.queries import TournamentQueries
 from arena.web.http.bridge import wait_for
+from arena.web.http.league_access import sees_private_game
 from arena.web.http.rendering import HEADERS, Page, PrivatePage, see_other
 from arena.web.http.routes import LEAGUE, Routes
 from arena.web.pages.games.broadcast import Snapshot, serve_game, snapshot_of
@@ -37,11 +38,11 @@ class Lookup(NamedTuple):
     games: LiveGames
     listing: GameListing
     grades: Grades
-    caller: Account | None
 
     async def find(self) -> tuple[LiveGame, Snapshot]:
         game = await wait_for(self.request, self.games.find, self.number)
-        if game and not await wait_for(self.request, self.grades.may_see, self.caller, game.scheduled):
+        is_private = game and game.scheduled.origin is Origin.BASELINE
+        if is_private and not await sees_private_game(self.request, self.grades, self.number):
             game = None
         # Where there are secrets, a wait for the disk would show that someone is acting.
         if game and not game.referee.game.perfect_information and game in self.listing.taken_up():
@@ -66,7 +67,7 @@ async def game_page(
     reports: SeatReports,
     tournaments: TournamentQueries,
 ) -> Page | web.Response:
-    request, number, games, listing, *_ = lookup
+    request, number, games, listing, _ = lookup
     try:
         game, snapshot = await lookup.find()
     except Refusal:
@@ -74,7 +75,9 @@ async def game_page(
         if found and found.result.source is not Source.REFEREED:
             return see_other(f"/leagues/{league.name}/results/{number}")
         raise
-    finished = await wait_for(request, partial(listing.find, private_too=True), number) if snapshot.ending else None
+    finished = (
+        await wait_for(request, partial(listing.find, private_too=True), number) if snapshot.ending else None
+    )
     referee = game.referee
     is_reported = any(game.scheduled.code) and number not in games.running
     seats = await wait_for(request, reports.readable, caller, number) if caller and is_reported else []
