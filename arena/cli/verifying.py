@@ -36,7 +36,7 @@ _ANSWER_SECONDS = 120
 
 
 def verify_database(location: Location) -> int:
-    """Checks the stored games, code, ratings, cut-offs, tournaments and grades, and counts the differences."""
+    """Checks the stored games, code, ratings, cut-offs, tournaments and grades. Counts the differences."""
     differences = 0
     with open_beside_server(location) as engine, explaining(f"Cannot read {describe(location)}"):
         with engine.connect() as connection:

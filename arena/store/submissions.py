@@ -7,7 +7,16 @@ from sqlalchemy import Connection, Engine, select, union
 
 from arena.model import Account, Entrant, Json, Kind, Origin
 from arena.store.rows import fetch, fetch_value
-from arena.store.schema.tables import ACCOUNTS, CUT_OFFS, EXTENSIONS, GAMES, HAS_STAKES, SEATS, STANDS, SUBMISSIONS
+from arena.store.schema.tables import (
+    ACCOUNTS,
+    CUT_OFFS,
+    EXTENSIONS,
+    GAMES,
+    HAS_STAKES,
+    SEATS,
+    STANDS,
+    SUBMISSIONS,
+)
 
 
 class SubmissionState(StrEnum):

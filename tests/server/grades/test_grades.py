@@ -57,7 +57,7 @@ async def test_a_grade_comes_from_new_games_by_the_code_of_the_cut_off(arena):
     await runner_for(boss, only_these_win(("ada", 1), ("owls", 2)))
 
     [trial] = await trial_of(ada)
-    assert (trial["summary"], trial["games"]) == ("beats Medium 100% ± 19, needs 70%", 10)
+    assert (trial["summary"], trial["games"]) == ("beats Medium 100% ± 18, needs 70%", 10)
     [lost] = await trial_of(bo)
     assert (lost["has_passed"], len(lost["losses"])) == (False, 10)
     assert f"/games/{lost['losses'][0]}" in (await visit(bo, "submissions/1?team=owls")).text

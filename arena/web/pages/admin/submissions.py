@@ -7,7 +7,6 @@ from aiohttp import web
 from arena.hand_ins.folder import ALL_HAND_INS
 from arena.leagues.league import League
 from arena.model import Account, Json
-from arena.service.admin.league_controls import LeagueControls
 from arena.service.admin.pruning import Prune, Pruning
 from arena.service.admin.submission_overview import SubmissionOverview
 from arena.service.grades.grades import Grades
