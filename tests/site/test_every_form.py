@@ -247,6 +247,13 @@ def hosting(boss, ann, _bob):
         archive.writestr("@ann.py", "print(2)")
     boss.twice("/leagues/club/admin/submissions", "Submit them", file=("all.zip", hand_ins.getvalue()))
     boss.twice("/leagues/club/admin/submissions", "See what would go")
+    easy = {"name": "Easy", "file": ("easy.py", b"print(3)")}
+    boss.twice("/leagues/club/admin/grades", "Submit the baseline", "Added the baseline", **easy)
+    boss.twice(None, "Change", "70%", pass_mark="0.7")
+    boss.twice(None, "Remove", "Removed the baseline")
+    boss.twice("/leagues/club/admin", "Set the deadline", at="2099-01-01 12:00")
+    boss.twice("/leagues/club/admin/grades", "Extend", "Extended", username="ann", until="2099-02-01 12:00")
+    boss.twice(None, "Take back", "Took back")
 
 
 def mail(boss, ann, bob):

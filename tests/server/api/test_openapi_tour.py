@@ -166,6 +166,7 @@ async def tour(api):
     await _members(api, boss, ann)
     await _runners(api, boss)
     await _submissions(api, boss, ann)
+    await _grades(api, boss, ann)
     for league in (name for name in LEAGUES if name not in ("apart", "club")):
         await _published(api, league, ann, boss)
     await api("getServerLog", boss, before=1000)
@@ -361,6 +362,19 @@ async def _members(api, boss, ann):
     await api("appointLeagueAdmin", boss, {"username": "ann"}, league="club")
     await api("dismissLeagueAdmin", boss, {"username": "ann"}, league="club")
     assert (await api("getMembers", boss, league="club"))["usernames"] == ["ann", "owls"]
+
+
+async def _grades(api, boss, ann):
+    await api("submitBaseline", boss, b"# easy", league="club", name="Easy", filename="bot.py", points=2)
+    await api("changeBaseline", boss, {"name": "Easy", "pass_mark": "70%"}, league="club")
+    await api("freeze", boss, {"at": "now"}, league="club")
+    await api("extend", boss, {"username": "ann", "until": "2099-01-01 12:00"}, league="club")
+    assert (await api("getGrade", ann, league="club"))["is_extended"]
+    await api("getStudentsGrade", boss, league="club", username="ann")
+    await api("listGrades", boss, league="club")
+    await api("unextend", boss, {"username": "ann"}, league="club")
+    await api("removeBaseline", boss, {"name": "Easy"}, league="club")
+    await api("unfreeze", boss, {}, league="club")
 
 
 async def _submissions(api, boss, ann):

@@ -196,7 +196,7 @@ async def test_grades_follow_the_baselines_as_they_are_now(arena):
     assert len(graded_games(arena)) == 16
 
     voided = graded_games(arena)[3]
-    await boss.post(LEAGUE + "void", {"results": [voided.match_number], "reason": "A bad runner"})
+    await boss.post(API + "/void", {"results": [voided.match_number], "reason": "A bad runner"})
     assert (await grade_of(ada))["points"] == 5
     assert [(row.ordinal, row.position) for row in graded_games(arena)[16:]] == [(3, 1)]
 
@@ -250,9 +250,3 @@ async def test_the_baseline_has_all_the_other_sides(arena):
     assert (trial["score"], trial["games"]) == (1, 12)
     assert [row.position for row in fetch(arena.engine, select(BASELINE_GAMES))] == [0, 1, 2] * 4
     assert set(arena.node.owned["rbc"]._baseline_play._hosted.shares.held.values()) == {0}
-
-
-@pytest.mark.league(**HOSTED | {"game": "trails", "players": 1})
-async def test_a_solo_game_has_no_baselines(arena):
-    [boss] = await enrol(arena, "boss")
-    assert "one side" in (await add_baseline(boss, expect=400))["message"]

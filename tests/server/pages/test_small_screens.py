@@ -80,6 +80,10 @@ async def fill(arena):
     await boss.post(f"{API}leagues/club/admin/members/add", {"usernames": NAMES})
     await players[0].post(f"{API}leagues/club/submissions?filename={STEM}.py&note={STEM}", b"# a bot", 201)
     await check(arena, NAMES[0], output=STEM * 3, league="club")
+    await boss.post(f"{API}leagues/club/admin/baselines?name={STEM[:24]}&filename=bot.py", b"# a baseline")
+    await check(arena, f"house-baseline-{STEM[:24]}", league="club")
+    await boss.post(f"{API}leagues/club/admin/freeze", {"at": "2099-01-01 12:00"})
+    await boss.post(f"{API}leagues/club/admin/extend", {"username": NAMES[0], "until": "2099-02-01 12:00"})
     await boss.post(API + "admin/runner-tokens", {"name": STEM}, 201)
     students = [f"2027000{name[-1]},{name},{name}@students.example.edu" for name in NAMES]
     roster = await boss.post(API + "admin/roster", "\n".join(["id,name,email", *students]).encode())

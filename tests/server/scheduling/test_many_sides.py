@@ -3,7 +3,9 @@
 import pytest
 
 from tests.games.tiny import install_tiny_games
+from tests.server.admin_kit import make_admin
 from tests.server.clients import join_together
+from tests.server.grades.kit import add_baseline
 from tests.server.runner_kit import hand_in, until
 from tests.server.scheduling.test_runner_slots import hosting
 
@@ -139,3 +141,8 @@ async def test_a_check_plays_two_of_eight_sides_and_fails_on_a_refused_action(ar
     assert [job.last("start")["side"] for job in runner.jobs] == ["bidder0", "bidder7"][:games]
     reply = str(await ada.get("/api/v1/leagues/rbc/submissions/1"))
     assert ("refused: Bid a number from 0 to 9." in reply) == (action == "many")
+
+
+@pytest.mark.league(game="solo", bots="hosted")
+async def test_a_solo_game_has_no_baselines(arena):
+    assert "one side" in (await add_baseline(await make_admin(arena), expect=400))["message"]
