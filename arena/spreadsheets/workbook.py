@@ -15,7 +15,7 @@ from arena.spreadsheets.workbook_limits import check_workbook
 from bayeselo.readers.csv_rows import MOST_TITLE_LINES
 from bayeselo.readers.text import quoted
 
-_MOST_COLUMNS = 200
+MOST_COLUMNS = 200
 _MOST_EXACT = 10**15
 """Excel keeps 15 digits of a number."""
 _FORMAT_PART = re.compile(r"""0|"[^"]*"|\\.|[- ]""")
@@ -67,7 +67,7 @@ def _lines(worksheet: Any, layout: Layout) -> Iterator[Line]:
     for number, row in enumerate(worksheet.iter_rows(values_only=not layout.has_ids), 1):
         # One far cell makes openpyxl give an empty row for each that is missing.
         if row or number <= MOST_TITLE_LINES:
-            yield tidy_line(number, map(text, row[:_MOST_COLUMNS]))
+            yield tidy_line(number, map(text, row[:MOST_COLUMNS]))
         else:
             check_line_number(number)
 

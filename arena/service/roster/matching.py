@@ -24,6 +24,9 @@ class RosterMatching:
         self._may_link = False
         self._by_id = {student.roster_id: student for student in students}
         self._by_email = {student.email.casefold(): student for student in students if student.email}
+        self._by_login: dict[str, list[Student]] = {}
+        for each in students:
+            self._by_login.setdefault(each.login.casefold(), []).append(each)
         self.found = {entry.line: student for entry in entries if (student := self._find(entry))}
         """By line, the student who is already on the roster."""
         listed = set(self.found.values())
@@ -42,6 +45,22 @@ class RosterMatching:
 
     def problems(self) -> list[Problem]:
         return [*self._repeats(), *self._confusions(), *self._clashes()]
+
+    def by_login(self, entry: RosterLine) -> Student | None:
+        """For a row without an id, the one student who was imported with its login."""
+        students = [] if entry.has_id or not entry.login else self._by_login.get(entry.login.casefold(), [])
+        return students[0] if len(students) == 1 else None
+
+    def doubt_about(self, entry: RosterLine, student: Student) -> str | None:
+        """Why a row that was found may be someone else, as when one system's id is another's too."""
+        by_email = self._by_email.get(entry.email.casefold())
+        if by_email and by_email != student:
+            return f"has the id of one student, and the email address of {by_email.roster_id!r}"
+        names = _words(entry.name), _words(student.name)
+        # People share a given name or a surname, so one name must hold all of the other.
+        if not (by_email or names[0] <= names[1] or names[1] <= names[0]):
+            return f"has the id of {student.name!r}, but another name"
+        return None
 
     def _find(self, entry: RosterLine) -> Student | None:
         if student := self._by_id.get(entry.roster_id):

@@ -1,0 +1,1 @@
+"""Fills the grades into the gradebook that a course system exported."""
