@@ -44,5 +44,5 @@ $(BIN)/pip:
 	@echo "Installing the test tools"
 	@$(INSTALL) --no-warn-conflicts --editable '.[dev]'
 	@$(INSTALL) --no-deps kaggle-environments
-	@if command -v npm >/dev/null; then npm install --silent --no-save --prefix .venv axe-core@4.14.1; fi
+	@if command -v npm >/dev/null; then npm install --silent --no-save --prefix .venv axe-core@4.14.1 oidc-provider@9.16.1; fi
 	@touch $@

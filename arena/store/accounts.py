@@ -14,10 +14,13 @@ from arena.store.coordination import notify
 from arena.store.database import is_shared
 from arena.store.password_links import Target, drop_links
 from arena.store.rows import replace_row
-from arena.store.schema.tables import ACCOUNTS, REGISTRATION, SUSPENSIONS, TEAMS, TOKENS
+from arena.store.schema.tables import ACCOUNTS, IDENTITIES, REGISTRATION, SUSPENSIONS, TEAMS, TOKENS
 
 CREDENTIALS = "credentials"
 """The notice that a password or token has stopped being valid, or that a suspension or membership changed."""
+
+HAS_OWNER = ACCOUNTS.c.password_hash.is_not(None) | ACCOUNTS.c.id.in_(select(IDENTITIES.c.account_id))
+"""Whether somebody can sign in to the account."""
 
 _NAMES_PER_QUERY = 500
 _IS_SUSPENDED = ACCOUNTS.c.id.in_(select(SUSPENSIONS.c.account_id))
@@ -101,6 +104,10 @@ def password_hashes(connection: Connection, ids: Collection[int]) -> dict[int, s
     return {each.account.id: each.password_hash for each in read_logins(connection, ACCOUNTS.c.id.in_(ids))}
 
 
+def owned_ids(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(ACCOUNTS.c.id).where(HAS_OWNER)))
+
+
 def is_team(connection: Connection, account: Account) -> bool:
     return connection.scalar(select(TEAMS.c.account_id).filter_by(account_id=account.id)) is not None
 
@@ -110,7 +117,7 @@ def refuse_team(connection: Connection, account: Account, what: str) -> None:
         raise Refusal("forbidden", f"{account.name} is a team, so it cannot {what}.")
 
 
-def set_password_hash(connection: Connection, account: Account, password_hash: str) -> None:
+def set_password_hash(connection: Connection, account: Account, password_hash: str | None) -> None:
     refuse_team(connection, account, "have a password")
     connection.execute(ACCOUNTS.update().filter_by(id=account.id).values(password_hash=password_hash))
     drop_links(connection, Target(account))

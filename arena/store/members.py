@@ -27,6 +27,10 @@ def read_admins(connection: Connection) -> ByLeague:
     return _by_league(connection, LEAGUE_ADMINS)
 
 
+def is_any_league_admin(connection: Connection, account: Account) -> bool:
+    return connection.scalar(select(LEAGUE_ADMINS.c.league).filter_by(account_id=account.id)) is not None
+
+
 def set_league_admin(connection: Connection, league: str, account: Account, *, is_admin: bool) -> None:
     key = {"league": league, "account_id": account.id}
     connection.execute(LEAGUE_ADMINS.delete().filter_by(**key))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from arena.model import Account
-from arena.store.accounts import CREDENTIALS
+from arena.store.accounts import CREDENTIALS, HAS_OWNER
 from arena.store.coordination import notify
 from arena.store.password_links import Target, drop_links
 from arena.store.schema.tables import ACCOUNTS, LINKS, STUDENTS
@@ -21,7 +21,7 @@ class Student(NamedTuple):
     email: str
     account: Account | None = None
     has_joined: bool = False
-    """Whether the student has an account with a password."""
+    """Whether the student has an account that they can sign in to."""
     section: str = ""
     """It may name several, with semicolons between them. Ask `is_in`."""
     team: str = ""
@@ -48,10 +48,10 @@ def split_sections(text: str) -> set[str]:
 
 def read_students(connection: Connection, **where: object) -> list[Student]:
     query = select(*STUDENTS.c["roster_id", "account_id", *_TEXTS]).filter_by(**where)
-    query = query.add_columns(ACCOUNTS.c.name, ACCOUNTS.c.password_hash.is_not(None)).outerjoin(ACCOUNTS)
+    query = query.add_columns(ACCOUNTS.c.name, HAS_OWNER).outerjoin(ACCOUNTS)
     return sorted(
-        Student(roster_id, name, email, key and Account(key, username), bool(has_password), *texts)
-        for roster_id, key, name, email, *texts, username, has_password in connection.execute(query)
+        Student(roster_id, name, email, key and Account(key, username), bool(has_owner), *texts)
+        for roster_id, key, name, email, *texts, username, has_owner in connection.execute(query)
     )
 
 

@@ -15,6 +15,7 @@ from arena.model import SetupError
 from arena.service.node.node import Node
 from arena.web import api, pages, reconchess
 from arena.web.api import monitoring
+from arena.web.api.logins import LOGINS, fresh_logins
 from arena.web.http.addresses import PROXIES, Network
 from arena.web.http.bridge import NODE, in_asyncio
 from arena.web.http.errors import explain_refusals
@@ -48,7 +49,7 @@ def build_app(node: Node, proxies: Sequence[Network]) -> web.Application:
     app[SOCKETS], app[FEEDS], app[BROADCASTS] = {}, {}, {}
     app[THROTTLE] = Throttle(on_flood=node.owned.call_off_unheard)
     app[REPEAT_GUARD] = RepeatGuard(node.timekeeper.now)
-    app[TRIES] = fresh_tries()
+    app[TRIES], app[LOGINS] = fresh_tries(), fresh_logins()
     app.cleanup_ctx.append(relaying)
     app.on_response_prepare.append(send_proof)
     app.on_response_prepare.append(keep_from_caches)

@@ -15,7 +15,7 @@ import aiohttp
 from arena_client import network
 from arena_client.credentials import Credentials
 from arena_client.driver import Json
-from arena_client.errors import ClientError, Conflict, NotAMember, Unauthorized
+from arena_client.errors import ClientError, Conflict, NotAMember, NotFound, Unauthorized
 from arena_client.leagues import leagues_meant
 from arena_client.logins import Login, LoginFile
 
@@ -181,7 +181,8 @@ class Api:
         code, message = itemgetter("code", "message")(self._read(content))
         if response.status == HTTPStatus.UNAUTHORIZED:
             raise Unauthorized((self._credentials and self._credentials.advice) or message)
-        raise {"not_a_member": NotAMember, "conflict": Conflict}.get(code, ClientError)(message)
+        errors = {"not_a_member": NotAMember, "conflict": Conflict, "not_found": NotFound}
+        raise errors.get(code, ClientError)(message)
 
     def _refused_by_proxy(self, status: int) -> ClientError:
         return ClientError(f"Cannot reach {self._route}: the proxy answered HTTP {status}.")

@@ -96,14 +96,22 @@ def register(server: str, username: str, **details: str) -> None:
 
 @main.command()
 @_server
-@_username
-def login(server: str, username: str) -> None:
+@click.option("--username", metavar="NAME", help="Your account. A link to approve does without it.")
+def login(server: str, username: str | None) -> None:
     """Save a login, so that connect needs no password.
 
-    The password comes from ARENA_PASSWORD or a prompt. Only a token is saved.
+    The password comes from ARENA_PASSWORD or a prompt. In place of the prompt, a server with a
+    sign-in provider gives a link to approve. Only a token is saved.
     """
-    _log_in(server, username, credentials.ask_password(username))
-    say(f"Logged in to {server} as {username}.")
+    from arena_client.approval import log_in_by_link
+
+    has_password = username and os.environ.get(credentials.PASSWORD_VARIABLE)
+    approved = None if has_password else call(server, None, log_in_by_link, username)
+    if approved is None:
+        if username is None:
+            raise click.UsageError("Missing option '--username'.")
+        _log_in(server, username, credentials.ask_password(username))
+    say(f"Logged in to {server} as {approved or username}.")
 
 
 @main.command()

@@ -13,5 +13,9 @@ class Conflict(ClientError):
     """What was asked for does not fit what the server now holds."""
 
 
+class NotFound(ClientError):
+    """The server has no such thing."""
+
+
 class NotAMember(ClientError):
     """The league is not open to this account."""

@@ -35,11 +35,11 @@ def registration(api: Api, mode: str | None, new_code: bool) -> None:
 @site_option
 def make_admin(api: Api, username: str, site: str | None) -> None:
     """Make an account an admin of the whole server."""
-    from arena.cli.admin.connection import set_admin
+    from arena.cli.admin.connection import has_owner, set_admin
 
     login = set_admin(api, username, is_admin=True)
     say(f"{login.account.name} is an admin.")
-    if login.password_hash is None:
+    if not has_owner(api, login.account):
         _show_link(api, api.post("reset-password", username=username), site)
 
 

@@ -26,7 +26,7 @@ from arena.service.accounts.account_admin import appoint
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import open_node
 from arena.settings.server import read_server_settings
-from arena.store.accounts import Login, accounts_for, add_token, revoke_tokens
+from arena.store.accounts import Login, accounts_for, add_token, owned_ids, revoke_tokens
 from arena.store.coordination import live_nodes, read_nodes
 from arena.store.database import (
     DatabaseInUse,
@@ -89,6 +89,11 @@ def set_admin(api: Api, username: str, *, is_admin: bool) -> Login:
         raise SetupError(str(refusal)) from refusal
     except UnicodeEncodeError as error:
         raise SetupError(NOT_TEXT) from error
+
+
+def has_owner(api: Api, account: Account) -> bool:
+    with api.engine.connect() as connection:
+        return account.id in owned_ids(connection)
 
 
 def _leagues(engine: Engine, config: Path | None) -> list[League]:

@@ -25,6 +25,7 @@ from arena.service.server_part import ServerPart, change, transaction
 from arena.service.stake import stakes_of
 from arena.store import accounts as store
 from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.identities import drop_identities
 from arena.store.password_links import Target, add_link, live_links, mailed_to, spend_link
 from arena.store.roster import Student, read_students, save_student
 
@@ -66,7 +67,7 @@ class PasswordLinks(ServerPart):
         """Make an account, whether or not registration is open."""
         fields.check_name(name := request.username)
         check_not_a_roster_id(connection, name)
-        account = _add_account(connection, name, None)
+        account = add_new_account(connection, name, None)
         self._audit.note(connection, admin, request, "added an account", name)
         return self._issue(connection, admin, Target(account), RESET_SECONDS)
 
@@ -108,7 +109,7 @@ class PasswordLinks(ServerPart):
     @transaction
     def look(self, connection: Connection, secret: str) -> Target:
         """What a link is for. Looking spends nothing, since mail scanners open every link."""
-        return self._target(connection, secret)
+        return self.target_of(connection, secret)
 
     async def set_password(self, secret: str, password: str, name: str) -> Account:
         """Spend a link on a new password. `name` is for a student who has no account yet."""
@@ -117,16 +118,21 @@ class PasswordLinks(ServerPart):
 
     @change
     def _set_password(self, connection: Connection, secret: str, password_hash: str, name: str) -> Account:
+        return self.hand_over(connection, secret, password_hash, name)
+
+    def hand_over(self, connection: Connection, secret: str, password_hash: str | None, name: str) -> Account:
+        """Spend a link, and end every other way into its account. The password may be none."""
         address = mailed_to(connection, digest(secret))
         account, roster_id = self._spend(connection, secret)
         if account:
             store.set_password_hash(connection, account, password_hash)
+            drop_identities(connection, account)
             store.revoke_tokens(connection, account)
         else:
             fields.check_name(name)
             check_student_username(connection, name)
             [student] = read_students(connection, roster_id=roster_id)
-            account = _add_account(connection, name, password_hash)
+            account = add_new_account(connection, name, password_hash)
             save_student(connection, student._replace(account=account))
         _confirm_mailed_address(connection, account, address)
         follow_roster(connection, self._audit.now())
@@ -154,7 +160,7 @@ class PasswordLinks(ServerPart):
         username = target.account.name if target.account else None
         return Link(PATH + secret, as_datetime(expires_at), username)
 
-    def _target(self, connection: Connection, secret: str) -> Target:
+    def target_of(self, connection: Connection, secret: str) -> Target:
         for target in live_links(connection, self._audit.now(), digest=digest(secret)):
             if target.account and login_named(connection, target.account.name).is_suspended:
                 raise Suspended
@@ -171,7 +177,7 @@ class PasswordLinks(ServerPart):
                 raise Refusal("forbidden", _MAKER_PLAYS)
 
     def _spend(self, connection: Connection, secret: str) -> Target:
-        target = self._target(connection, secret)
+        target = self.target_of(connection, secret)
         if not spend_link(connection, digest(secret)):
             raise Refusal("not_found", _DEAD)
         return target
@@ -198,7 +204,7 @@ def _confirm_mailed_address(connection: Connection, account: Account, address: s
         confirm_address(connection, account, address)
 
 
-def _add_account(connection: Connection, name: str, password_hash: str | None) -> Account:
+def add_new_account(connection: Connection, name: str, password_hash: str | None) -> Account:
     if store.find_login(connection, name):
         raise fields.name_taken(name)
     return store.add_account(connection, name, password_hash)

@@ -68,11 +68,14 @@ class RegistrationPolicy(ServerPart):
 
     async def admit(self, invite: str) -> None:
         """Refuse a new account, a person's or a team's, unless the policy allows it."""
-        policy = await self.get_policy()
-        if policy.mode is RegistrationMode.CLOSED:
-            raise Refusal("forbidden", "Registration is closed. Ask an admin for an account.")
-        if policy.mode is RegistrationMode.INVITE:
-            if not invite.strip():
-                raise Refusal("forbidden", "Registration needs an invite code. Ask an admin for it.")
-            if not secrets.compare_digest(invite.strip().lower().encode(), policy.code.encode()):
-                raise Refusal("forbidden", "That invite code is wrong, or has been replaced.")
+        check_admitted(await self.get_policy(), invite)
+
+
+def check_admitted(policy: Policy, invite: str) -> None:
+    if policy.mode is RegistrationMode.CLOSED:
+        raise Refusal("forbidden", "Registration is closed. Ask an admin for an account.")
+    if policy.mode is RegistrationMode.INVITE:
+        if not invite.strip():
+            raise Refusal("forbidden", "Registration needs an invite code. Ask an admin for it.")
+        if not secrets.compare_digest(invite.strip().lower().encode(), policy.code.encode()):
+            raise Refusal("forbidden", "That invite code is wrong, or has been replaced.")

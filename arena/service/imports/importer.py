@@ -23,7 +23,7 @@ from arena.service.members.authority import check_import
 from arena.service.standings.result_writer import ResultChanges, ResultsAdmin, ResultWriter
 from arena.spreadsheets.problems import Problem
 from arena.store import imports
-from arena.store.accounts import accounts_for, find_logins
+from arena.store.accounts import accounts_for, find_logins, owned_ids
 from arena.store.audit_log import AuditEntry
 from arena.store.corrections import add_results, add_rulings, void_results
 from arena.store.cut_offs import count_corrections
@@ -179,7 +179,7 @@ class Importer(ResultsAdmin):
         replaced = results_numbered(engine, league, overlap.missing if request.replace else [])
         with engine.connect() as connection:
             check_import(connection, admin, self._writer.league, names)
-            holders = find_logins(connection, names)
+            holders, owned = find_logins(connection, names), owned_ids(connection)
         if not request.dry_run and (problems := _questions(engine, league, request, overlap)):
             return ImportSummary(problems, missing=overlap.missing, repeated=overlap.repeated), overlap, []
         official = {folded(event.name) for event in self._writer.facts.tournaments if event.official}
@@ -190,7 +190,9 @@ class Importer(ResultsAdmin):
             missing=overlap.missing,
             repeated=overlap.repeated,
             new_accounts=[name for name in names if name.casefold() not in holders],
-            registered_accounts=sorted(each.account.name for each in holders.values() if each.password_hash),
+            registered_accounts=sorted(
+                each.account.name for each in holders.values() if each.account.id in owned
+            ),
             tournaments=[event.name for event in tournaments],
             future_lines=[row.line for row in new if row.played_at > now],
             edited_lines=sorted({*overlap.copy_lines, *(() if request.replace else overlap.edit_lines)}),

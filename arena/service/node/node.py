@@ -11,10 +11,13 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import OperationalError
 
 from arena.accounts import Accounts, Tokens
+from arena.accounts.approvals import Approvals
+from arena.accounts.provider import Provider
 from arena.leagues.league import League
 from arena.service.accounts.account_admin import AccountAdmin
 from arena.service.accounts.password_links import PasswordLinks
 from arena.service.accounts.registration import RegistrationPolicy
+from arena.service.accounts.sign_in import SignIns
 from arena.service.audit_log import AuditLog
 from arena.service.games.downloads import DownloadPacer
 from arena.service.hosting.runner_tokens import RunnerTokens
@@ -81,7 +84,10 @@ class Node:
             *(self, pacer, self.accounts, self.tokens, audit, policy, self.team_access, self.runner_tokens),
             Roster(*shared),
             Teams(*shared, policy),
-            PasswordLinks(*shared, self.accounts),
+            links := PasswordLinks(*shared, self.accounts),
+            SignIns(*shared, links),
+            Provider(lambda: self.settings),
+            Approvals(engine, self.tokens, timekeeper.now),
             AccountAdmin(*shared),
             MemberAdmin(*shared),
             AccountMail(*shared, lambda: self.settings),

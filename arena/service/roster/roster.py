@@ -20,6 +20,7 @@ from arena.service.roster.teams import follow_roster, name_in_several_teams, tea
 from arena.service.server_part import ServerPart, change, transaction
 from arena.store.accounts import add_account, read_logins
 from arena.store.addresses import forget_address
+from arena.store.identities import bar_claims
 from arena.store.roster import Student, change_roster_id, drop_student, read_students, save_student
 from arena.store.teams import forget_membership, read_memberships
 from bayeselo.readers.text import quoted
@@ -109,6 +110,7 @@ class Roster(ServerPart):
             stays = read_memberships(connection, account_id=student.account.id, left_at=None)
             save_student(connection, student._replace(account=None))
             forget_address(connection, student.account, student.email)
+            bar_claims(connection, student.account)
             follow_roster(connection, self._audit.now())
             # Or the account would stay tied to the student's team, and only one of them could win a prize.
             for stay in stays:

@@ -13,7 +13,7 @@ class AccountRow(SchemaRow, table=True):
     email: str
     affiliation: str
     password_hash: str | None
-    """None for a house bot, which signs in by token alone."""
+    """None for an account that signs in only by token or through the provider."""
     is_admin: bool = False
     created_at: float = Field(sa_type=Double)
 
@@ -47,6 +47,30 @@ class IdentityRow(SchemaRow, table=True):
     issuer: str = Field(primary_key=True)
     subject: str = Field(primary_key=True)
     account_id: int = Field(foreign_key="accounts.id", index=True)
+    may_claim: bool
+    """False once an admin has taken a place on the roster back from the account."""
+
+
+class SignInRow(SchemaRow, table=True):
+    """An answer of the provider, which counts once. The identity is a newcomer's, who has no account yet."""
+
+    state: str = Field(primary_key=True)
+    expires_at: float = Field(sa_type=Double)
+    digest: str | None
+    issuer: str | None
+    subject: str | None
+    address: str | None
+
+
+class LoginRequestRow(SchemaRow, table=True):
+    """A program's request for a token, and the session that has approved it."""
+
+    digest: str = Field(primary_key=True)
+    username: str
+    address: str
+    expires_at: float = Field(sa_type=Double)
+    account_id: int | None
+    session_id: int | None
 
 
 class LeagueMemberRow(OfLeagueAccount, table=True):

@@ -10,7 +10,7 @@ from arena.model import Account
 from arena.model.times import Time, as_datetime
 from arena.service.accounts.registration import RegistrationPolicy
 from arena.web.http.bridge import NODE, wait_for
-from arena.web.http.passwords import give_proof
+from arena.web.http.passwords import check_passwords_are_on, give_proof
 from arena.web.http.routes import API, Access, Routes
 
 routes = Routes("accounts")
@@ -54,6 +54,7 @@ class Revoked(Struct):
 
 
 async def create_account(request: web.Request, form: Registration) -> Account:
+    check_passwords_are_on(request)
     policy = cast(RegistrationPolicy, request.app[NODE].parts[RegistrationPolicy])
     account = await wait_for(
         request, policy.register, form.username, form.password, form.email, form.affiliation, form.invite

@@ -6,7 +6,7 @@ from functools import partial
 from aiohttp import web
 
 from arena.accounts.proofs import is_proof, make_proof
-from arena.model import Account
+from arena.model import Account, Refusal
 from arena.web.http.addresses import client_network
 from arena.web.http.bridge import NODE, wait_for
 from arena.web.http.cookies import is_https
@@ -19,10 +19,20 @@ _VERIFIED: web.RequestKey[tuple[str, str]] = web.RequestKey("verified")
 NEW_PROOF = web.RequestKey("new_proof", str)
 
 
+def check_passwords_are_on(request: web.Request, code: str = "forbidden") -> None:
+    if not (settings := request.app[NODE].settings).has_passwords:
+        raise Refusal(
+            code,
+            f"This server takes no passwords. Sign in at {settings.url}/sign-in, or run arena-bot login. "
+            "A reconchess client takes a token from your account's page as its password.",
+        )
+
+
 async def verify_password(
     request: web.Request, name: str, password: str, *, has_session: bool = False
 ) -> Account:
     """The account that has this password. `has_session` says that the caller is signed in to it already."""
+    check_passwords_are_on(request, "unauthorized")
     accounts = request.app[NODE].accounts
     recall = partial(accounts.recall, name, password)
     verify = partial(wait_for, request, accounts.verify, name, password)

@@ -1,5 +1,8 @@
 """What only browsers need: the sign-in cookie, and a guard against other sites using it."""
 
+import re
+from urllib.parse import parse_qsl
+
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
@@ -13,6 +16,7 @@ from arena.web.http.requests import CALLER, Caller
 COOKIE = "arena_session"
 SUSPENSION = web.RequestKey("suspension", Suspended)
 """The refusal that is set in place of `CALLER` if the cookie is a suspended account's."""
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @web.middleware
@@ -48,3 +52,16 @@ async def start_session(
     response = see_other(path, confirmation)
     set_cookie(request, response, COOKIE, secret, SESSION_SECONDS)
     return response
+
+
+def next_path(request: web.Request) -> str:
+    """Where the browser asked to go once it is signed in."""
+    return local_path(request.query.get("next", ""))
+
+
+def local_path(path: str) -> str:
+    """The path if it is on this site, or else the front page."""
+    # The header's "Sign in" link on these forms names the form itself, which is no place to end up.
+    while path.partition("?")[0] in ("/sign-in", "/sign-up"):
+        path = dict(parse_qsl(path.partition("?")[2])).get("next", "")
+    return path if _LOCAL_PATH.fullmatch(path) else "/"

@@ -1,29 +1,26 @@
 """Signing up, in and out, and the account's own page."""
 
-import re
-from urllib.parse import parse_qsl
-
 from aiohttp import web
 from msgspec import Struct
 
 from arena.accounts import Accounts, Tokens
 from arena.model import Account, Json
 from arena.service.accounts.registration import RegistrationPolicy
+from arena.service.accounts.sign_in import SignIns
 from arena.service.mail.account_mail import AccountMail
 from arena.service.node.node import Node
 from arena.service.teams.membership import Teams
 from arena.web.api.accounts import NewToken, Registration, create_account
-from arena.web.http.bridge import wait_for
-from arena.web.http.passwords import give_proof, verify_password
+from arena.web.http.bridge import NODE, wait_for
+from arena.web.http.owner import asks_password, confirm_owner
+from arena.web.http.passwords import check_passwords_are_on, give_proof, verify_password
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.requests import CALLER
 from arena.web.http.routes import Access, Routes
-from arena.web.http.sessions import COOKIE, SUSPENSION, start_session
+from arena.web.http.sessions import COOKIE, SUSPENSION, next_path, start_session
 from arena.web.http.throttle import THROTTLE, hashing_key
 
 routes = Routes()
-
-_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 class Credentials(Struct):
@@ -32,23 +29,21 @@ class Credentials(Struct):
 
 
 class PasswordChange(Struct):
-    current: str
     new: str
-
-
-def _next(request: web.Request) -> str:
-    path = request.query.get("next", "")
-    # The header's "Sign in" link on these forms names the form itself, which is no place to end up.
-    while path.partition("?")[0] in ("/sign-in", "/sign-up"):
-        path = dict(parse_qsl(path.partition("?")[2])).get("next", "")
-    return path if _LOCAL_PATH.fullmatch(path) else "/"
+    current: str = ""
 
 
 @routes.get("/sign-in")
 @routes.get("/sign-up")
 async def sign_in_or_up(request: web.Request, policy: RegistrationPolicy) -> Page:
     mode, problem = (await policy.get_policy()).mode, str(request.get(SUSPENSION, ""))
-    return Page(f"account{request.path}.html", next=_next(request), registration=mode, problem=problem)
+    has_passwords = request.app[NODE].settings.has_passwords
+    return Page(
+        f"account{request.path if has_passwords else '/sign-in'}.html",
+        next=next_path(request),
+        registration=mode,
+        problem=problem,
+    )
 
 
 @routes.post("/sign-in", in_asyncio=True, form_page=sign_in_or_up)
@@ -56,12 +51,12 @@ async def sign_in(request: web.Request, caller: Account | None, form: Credential
     name = form.username.strip()
     has_session = caller is not None and caller.name.casefold() == name.casefold()
     account = await verify_password(request, name, form.password, has_session=has_session)
-    return await start_session(request, account, _next(request))
+    return await start_session(request, account, next_path(request))
 
 
 @routes.post("/sign-up", in_asyncio=True, form_page=sign_in_or_up)
 async def sign_up(request: web.Request, form: Registration) -> web.Response:
-    return await start_session(request, await create_account(request, form), _next(request))
+    return await start_session(request, await create_account(request, form), next_path(request))
 
 
 @routes.post("/sign-out")
@@ -74,11 +69,22 @@ async def sign_out(request: web.Request, tokens: Tokens) -> web.Response:
 
 
 @routes.get("/account", Access.ACCOUNT)
-async def account_page(caller: Account, tokens: Tokens, teams: Teams, mail: AccountMail, node: Node) -> Page:
+async def account_page(
+    request: web.Request,
+    sign_ins: SignIns,
+    caller: Account,
+    tokens: Tokens,
+    teams: Teams,
+    mail: AccountMail,
+    node: Node,
+) -> Page:
     listed = await tokens.of(caller)
     leagues = [name for name, league in node.leagues.items() if node.memberships.may_see(league, caller)]
+    provider = node.settings.sign_in
     return PrivatePage(
         "account/account.html",
+        asks_password=await asks_password(request, caller),
+        is_attached=provider and await sign_ins.is_attached(caller, provider.issuer),
         tokens=listed,
         teams=await teams.of(caller),
         mail=await mail.choices(caller),
@@ -94,7 +100,8 @@ async def change_password(
         await wait_for(request, accounts.set_password, caller, form.new)
         await wait_for(request, tokens.close_sessions, caller, request[CALLER].token)
 
-    await verify_password(request, caller.name, form.current, has_session=True)
+    check_passwords_are_on(request)
+    await confirm_owner(request, caller, form.current)
     await request.app[THROTTLE].hashing(hashing_key(caller.name), change)
     await give_proof(request, caller)
     return {"notice": "Your password is changed, and other browsers are signed out."}

@@ -9,7 +9,7 @@ from arena.accounts.fields import fits_basic_auth
 from arena.model import Account, Refusal
 from arena.service.accounts.password_links import PATH, PasswordLinks
 from arena.web.http.bridge import wait_for
-from arena.web.http.passwords import give_proof
+from arena.web.http.passwords import check_passwords_are_on, give_proof
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.routes import Access, Routes
 from arena.web.http.sessions import start_session
@@ -50,6 +50,7 @@ async def welcome(secret: str, links: PasswordLinks) -> Page:
 async def set_password(
     request: web.Request, caller: Account | None, secret: str, form: NewLogin, links: PasswordLinks
 ) -> web.Response:
+    check_passwords_are_on(request)
     if caller and caller != (await wait_for(request, links.look, secret)).account:
         form.check()
     use_link = partial(wait_for, request, links.set_password, secret, form.password, form.username.strip())

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from yarl import URL
 
 from arena.results_file.reader import parse_results
 from arena.service.admin.league_controls import SPECTATORS_LAG_SECONDS
+from arena.settings.server import SignInSettings
 from arena.store.database import locate
 from arena.web.api.openapi import document
 from arena.web.http.bridge import in_asyncio
@@ -181,6 +183,11 @@ async def _accounts(api, ann):
     token = await api("createToken", ann, {"label": "laptop"})
     await api("listTokens", ann)
     await api("revokeToken", ann, id=token["id"])
+    # Neither operation asks the provider anything.
+    provider = SignInSettings(api.arena.url, "arena")
+    api.arena.node.settings = replace(api.arena.node.settings, sign_in=provider)
+    asked = await api("askLogin", body={"username": "ann"})
+    await api("collectLogin", body={"secret": asked["secret"]})
 
 
 async def _teams(api, ann, mate):

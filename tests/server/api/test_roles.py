@@ -33,11 +33,13 @@ TABLE = [
     (ROLES, """
         api.accounts: register
         api.leagues: list_leagues
+        api.logins: ask_login collect_login
         api.monitoring: get_health
         api.openapi: get_open_api
         api.teams: get_team
         pages.account: sign_in_or_up sign_in sign_up sign_out
         pages.mail: forgot_password ask_for_reset unsubscribe_page unsubscribe
+        pages.provider: go_to_provider come_back newcomer_page finish
         pages.standings.leaderboard: home
         pages.static: static
         pages.teams: team_page
@@ -49,7 +51,9 @@ TABLE = [
         api.teams: form_team list_teams
         pages.account: account_page change_password make_token revoke_token
         pages.mail: ask_to_confirm set_notices confirm_page confirm
+        pages.approval: approval_page decide
         pages.members: join_page join_by_form
+        pages.provider: attach
         pages.teams: teams_page form_team decline
         pages.welcome: attach
     """),

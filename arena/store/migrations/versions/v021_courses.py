@@ -51,6 +51,22 @@ def _add_sign_in() -> None:
         sa.Column("issuer", sa.String, primary_key=True),
         sa.Column("subject", sa.String, primary_key=True),
         sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False, index=True),
+        sa.Column("may_claim", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "sign_ins",
+        sa.Column("state", sa.String, primary_key=True),
+        sa.Column("expires_at", sa.Double, nullable=False),
+        *(sa.Column(name, sa.String) for name in ("digest", "issuer", "subject", "address")),
+    )
+    op.create_table(
+        "login_requests",
+        sa.Column("digest", sa.String, primary_key=True),
+        sa.Column("username", sa.String, nullable=False),
+        sa.Column("address", sa.String, nullable=False),
+        sa.Column("expires_at", sa.Double, nullable=False),
+        sa.Column("account_id", sa.Integer),
+        sa.Column("session_id", sa.Integer),
     )
 
 

@@ -1,0 +1,146 @@
+"""From an identity that the provider vouches for to an account, and to its place on the roster."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from arena.accounts import fields
+from arena.accounts.tokens import digest, new_secret
+from arena.model import Account, Refusal, Suspended
+from arena.service.accounts.password_links import PasswordLinks, add_new_account
+from arena.service.accounts.registration import check_admitted
+from arena.service.members.authority import login_named
+from arena.service.roster.teams import follow_roster
+from arena.service.roster.usernames import check_not_a_roster_id, check_student_username
+from arena.service.server_part import ServerPart, change, transaction
+from arena.store import identities as store
+from arena.store.accounts import read_policy
+from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.identities import Identity
+from arena.store.members import is_any_league_admin
+from arena.store.password_links import Target
+from arena.store.roster import Student, read_students, save_student
+
+SIGN_IN_SECONDS = 30 * 60
+STALE = "This sign-in has been used or left too long, or it began in another browser. Sign in again."
+
+
+class Arrival(NamedTuple):
+    account: Account
+    has_claimed: bool
+    """Whether it has just taken a place on the roster."""
+
+
+class Newcomer(NamedTuple):
+    """An identity that has no account yet."""
+
+    address: str
+    target: Target | None
+    """The account or the place that their link or their address gives them."""
+
+
+@dataclass
+class SignIns(ServerPart):
+    """Binds accounts to identities. A newcomer is known by a secret until they have an account."""
+
+    _links: PasswordLinks
+
+    @change
+    def arrive(self, connection: Connection, state: str, identity: Identity) -> Arrival | str:
+        """Take the provider's answer, once. Returns the identity's account, or else a newcomer's secret."""
+        now = self._audit.now()
+        if not store.add_sign_in(connection, state, now, now + SIGN_IN_SECONDS):
+            raise Refusal("invalid", STALE)
+        if account := store.account_of(connection, identity):
+            return self._admit(connection, account, identity)
+        store.hold_newcomer(connection, state, digest(secret := new_secret("")), identity)
+        return secret
+
+    @transaction
+    def look(self, connection: Connection, secret: str, link: str) -> Newcomer:
+        """Who a newcomer is. `link` is the secret of any one-time link that they began at."""
+        identity = self._newcomer(connection, secret)
+        if link:
+            return Newcomer(identity.address, self._links.target_of(connection, link))
+        student = _free_place(connection, identity)
+        return Newcomer(identity.address, student.target if student else None)
+
+    @change
+    def register(self, connection: Connection, secret: str, link: str, name: str, invite: str) -> Arrival:
+        """Give a newcomer the account that awaits them, or a new one of that name."""
+        identity = self._newcomer(connection, secret)
+        if link:
+            account = self._links.hand_over(connection, link, None, name)
+        elif (student := _free_place(connection, identity)) and student.account:
+            account = student.account
+        else:
+            fields.check_name(name)
+            if student:
+                check_student_username(connection, name)
+            else:
+                check_admitted(read_policy(connection), invite)
+                check_not_a_roster_id(connection, name)
+            account = add_new_account(connection, name, None)
+        return self._bind(connection, secret, account, identity)
+
+    @change
+    def attach(self, connection: Connection, secret: str, account: Account) -> Arrival:
+        """Bind a newcomer's identity to an account that they have shown to be theirs."""
+        identity = self._newcomer(connection, secret)
+        if store.has_identity(connection, account, issuer=identity.issuer):
+            raise Refusal("conflict", f"{account.name} already has another sign-in attached.")
+        return self._bind(connection, secret, account, identity)
+
+    @transaction
+    def is_attached(self, connection: Connection, account: Account, issuer: str) -> bool:
+        return store.has_identity(connection, account, issuer=issuer)
+
+    def _newcomer(self, connection: Connection, secret: str) -> Identity:
+        identity = store.find_newcomer(connection, digest(secret), self._audit.now())
+        if identity is None or store.account_of(connection, identity):
+            raise Refusal("not_found", STALE)
+        return identity
+
+    def _bind(self, connection: Connection, secret: str, account: Account, identity: Identity) -> Arrival:
+        store.drop_newcomer(connection, digest(secret))
+        store.add_identity(connection, account, identity)
+        arrival = self._admit(connection, account, identity)
+        follow_roster(connection, self._audit.now())
+        return arrival
+
+    def _admit(self, connection: Connection, account: Account, identity: Identity) -> Arrival:
+        if login_named(connection, account.name).is_suspended:
+            raise Suspended
+        if identity.address and not confirmed_address(connection, account):
+            confirm_address(connection, account, identity.address)
+        student = _free_place(connection, identity)
+        if student is None or student.account or not _may_claim(connection, account):
+            return Arrival(account, has_claimed=False)
+        save_student(connection, student._replace(account=account))
+        follow_roster(connection, self._audit.now())
+        return Arrival(account, has_claimed=True)
+
+
+def _free_place(connection: Connection, identity: Identity) -> Student | None:
+    """The one student with this verified address, if nobody has claimed their place."""
+    address = identity.address.lower()
+    students = [each for each in read_students(connection) if address and each.email.lower() == address]
+    if len(students) != 1 or students[0].has_joined:
+        return None
+    # A row of the roster must not be a way into an admin's account.
+    account = students[0].account
+    if account and (
+        login_named(connection, account.name).is_admin or is_any_league_admin(connection, account)
+    ):
+        return None
+    return students[0]
+
+
+def _may_claim(connection: Connection, account: Account) -> bool:
+    with suppress(Refusal):
+        check_student_username(connection, account.name)
+        is_student = bool(read_students(connection, account_id=account.id))
+        return not (is_student or store.has_identity(connection, account, may_claim=False))
+    return False
