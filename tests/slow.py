@@ -32,6 +32,7 @@ _SLOW = (
     *(f"test_textarena.py::test_{each}" for each in ("commands", "a_game", "the_others", "invalid", "long")),
     *(f"librarys_own_loop[{each}" for each in ("Kuhn", "Guess", "Secret", "Liars")),
     "tests/site/test_text_game.py",
+    "tests/site/test_sign_in.py",
     *(f"test_an_action_that_breaks_the_program_is_refused[{each}" for each in ("hang", "flood_", "leave")),
     "test_check_game.py::test_it_",
     "test_programs.py::test_a_tournament",

@@ -20,6 +20,7 @@ from arena.web.server import ROUTES
 from tests.browser import assert_usable, new_page
 from tests.latency import ROUND_TRIP_SECONDS, double_click, slow_link
 from tests.mail_server import link_in
+from tests.oidc import sign_in, with_provider
 from tests.processes import ArenaServer
 
 CONFIG = """
@@ -296,12 +297,26 @@ def refusals(boss, _ann, _bob):
     expect(page.locator("#new-token")).to_be_visible()
 
 
-TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, mail, refusals)
+def campus(boss, ann, bob):
+    for visitor, email in ((ann, "ann@example.edu"), (bob, "cy@example.edu")):
+        visitor.page.goto(visitor.link.url + "/sign-in")
+        sign_in(visitor.page, email)
+    ann.twice("/sign-in/finish", "Attach to ann", "without a password", password=PASSWORD)
+    bob.twice("/sign-in/finish", "Make my account", "signed in as cy", username="cy")
+    for button, says in (("Approve", "is approved"), ("Refuse", "is refused")):
+        asked = boss.page.request.post(boss.server.url + "/api/v1/logins").json()
+        bob.twice(URL(asked["link"]).path, button, says)
+
+
+TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, mail, refusals, campus)
 
 
 @pytest.fixture
 def server(tmp_path, mail_server):
-    with ArenaServer(tmp_path, CONFIG + mail_server.config("https://arena.example.edu")) as server:
+    with (
+        ArenaServer(tmp_path, CONFIG + mail_server.config("https://arena.example.edu")) as server,
+        with_provider(server),
+    ):
         server.mail_server = mail_server
         yield server
 

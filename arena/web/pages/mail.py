@@ -8,7 +8,7 @@ from arena.service.mail.account_mail import AccountMail
 from arena.service.mail.writing import CONFIRM_PATH, UNSUBSCRIBE_PATH
 from arena.web.http.addresses import client_network
 from arena.web.http.bridge import wait_for
-from arena.web.http.passwords import verify_password
+from arena.web.http.owner import confirm_owner
 from arena.web.http.rendering import Page, PrivatePage, see_other
 from arena.web.http.routes import Access, Routes
 from arena.web.pages.account import account_page
@@ -45,7 +45,7 @@ async def ask_to_confirm(
     request: web.Request, caller: Account, form: NewAddress, mail: AccountMail
 ) -> web.Response:
     # The address can reset the password, so a stolen cookie or token must not be enough to change it.
-    await verify_password(request, caller.name, form.password, has_session=True)
+    await confirm_owner(request, caller, form.password)
     await wait_for(request, mail.ask_to_confirm, caller, form.address, client_network(request))
     return see_other("/account", "A link is on the way. Open it to confirm the address.")
 

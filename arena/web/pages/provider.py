@@ -51,7 +51,7 @@ async def go_to_provider(request: web.Request, caller: Account | None, provider:
     return response
 
 
-@routes.get(CALLBACK_PATH)
+@routes.get(CALLBACK_PATH, in_asyncio=True)
 async def come_back(
     request: web.Request, query: Answer, provider: Provider, sign_ins: SignIns
 ) -> web.Response:
@@ -61,7 +61,8 @@ async def come_back(
         raise Refusal("invalid", STALE)
     if not query.code:
         raise Refusal("invalid", "The sign-in was cancelled, or the provider did not allow it.")
-    arrival = await sign_ins.arrive(attempt.state, await provider.identify(attempt, query.code))
+    identity = await wait_for(request, provider.identify, attempt, query.code)
+    arrival = await wait_for(request, sign_ins.arrive, attempt.state, identity)
     if isinstance(arrival, str):
         response = see_other(f"/sign-in/finish?next={quote(path, safe='')}")
         set_cookie(request, response, NEWCOMER_COOKIE, arrival, SIGN_IN_SECONDS)
@@ -85,10 +86,10 @@ async def newcomer_page(
     )
 
 
-@routes.post("/sign-in/finish", form_page=newcomer_page)
+@routes.post("/sign-in/finish", in_asyncio=True, form_page=newcomer_page)
 async def finish(request: web.Request, form: NewAccount, sign_ins: SignIns) -> web.Response:
-    path = next_path(request)
-    arrival = await sign_ins.register(_secret(request), _link(path), form.username.strip(), form.invite)
+    path, name = next_path(request), form.username.strip()
+    arrival = await wait_for(request, sign_ins.register, _secret(request), _link(path), name, form.invite)
     return await _enter(request, arrival, "/account" if _link(path) else path)
 
 

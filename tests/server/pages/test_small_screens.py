@@ -17,6 +17,7 @@ from tests.server.admin_kit import make_admin
 from tests.server.clients import lose
 from tests.server.mail_kit import confirm, deliver, set_up_mail
 from tests.server.members_kit import serving
+from tests.server.mock_provider import mock_provider
 from tests.server.ranked_games import bids, finish
 from tests.server.stored_results import rated
 from tests.server.submission_kit import check
@@ -37,7 +38,7 @@ LEAGUES = {
 API = "/api/v1/"
 # Addresses that give no page, or the same as another.
 NOT_PAGES = re.compile(
-    r"^/(api|static|healthz|metrics)|\.(csv|svg)$|/(frames|code|organise|board/.*|replays/.*)$|./$"
+    r"^/(api|static|healthz|metrics|sign-in/(provider|callback))|\.(csv|svg)$|/(frames|code|organise|board/.*|replays/.*)$|./$"
 )
 # One of each of these is enough, whatever its league or tournament.
 ALIKE = re.compile(r"/(games|crosstable|rules|play|versus|settings|members|tournaments|admin/tournaments.*)$")
@@ -184,6 +185,8 @@ def walk_the_site(url, unlinked):
             page.goto(address)
             walk.look()
         walk.sign_in(BOSS)
+        page.goto("/sign-in/provider")
+        walk.follow(URL(page.url).path)
         look_at_a_game(walk)
         walk.follow("/leagues/rbc", *unlinked, "/")
         walk.sign_in(NAMES[0])
@@ -206,7 +209,11 @@ def walk_the_site(url, unlinked):
 async def test_nothing_is_cut_off_on_any_page(database, nursery, mail_server):
     async with serving(database, nursery, **LEAGUES) as arena:
         unlinked = [*await fill(arena), *await send_mail(arena, mail_server)]
-        walk = await trio.to_thread.run_sync(walk_the_site, arena.url, unlinked)
+        with mock_provider(arena) as provider:
+            provider.claims |= {"email": f"{NAMES[0]}@students.example.edu", "email_verified": True}
+            asked = await arena.anyone.post(API + "logins", {"username": BOSS}, 201)
+            unlinked.append(URL(asked["link"]).path)
+            walk = await trio.to_thread.run_sync(walk_the_site, arena.url, unlinked)
     assert walk.faults == {}
     missed = {route.path for route in ROUTES if is_page(route)} - {shape[0] for shape in walk.seen}
     assert missed == set(), "Add a way to these pages."
