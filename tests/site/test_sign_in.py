@@ -43,6 +43,7 @@ def test_a_student_joins_and_logs_in_without_a_password(page, tmp_path):
             assert "ada" in status.communicate(timeout=60)[0]
         assert status.returncode == 0
         assert admin("make-admin", "ada") == "ada is an admin.\n"
+        assert admin("add-account", "bo").startswith(server.url + "/welcome/")
         page.get_by_role("button", name="Sign out").click()
         page.context.clear_cookies()
         page.goto(server.url + "/admin/roster")

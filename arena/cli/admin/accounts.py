@@ -122,6 +122,6 @@ def site_address(api: Api, site: str | None) -> str:
 
 
 def _show_link(api: Api, link: Json, site: str | None) -> None:
-    address = site_address(api, site)
+    address = site_address(api, site or link["site"])
     warn(f"Send this link to {link['username']} alone. It works once, until {written(link['expires_at'])}.")
     say(address + link["path"])

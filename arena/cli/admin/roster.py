@@ -73,7 +73,9 @@ def student_links(api: Api, site: str | None, **request: object) -> None:
     links = msgspec.convert(api.post("roster/links", **request)["links"], list[Link])
     if not links:
         raise SetupError("No student needs a link. To replace those that are unused, say --renew.")
-    click.echo(links_csv(links, site_address(api, site)).encode(), nl=False)
+    click.echo(
+        links_csv(links, site_address(api, site or (links[0].site if links else None))).encode(), nl=False
+    )
 
 
 @command()

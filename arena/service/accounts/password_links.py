@@ -1,7 +1,7 @@
 """One-time links, by which someone comes by an account without an admin knowing its password."""
 
 import secrets
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -23,6 +23,7 @@ from arena.service.roster.teams import follow_roster, teams_of_students
 from arena.service.roster.usernames import check_not_a_roster_id, check_student_username
 from arena.service.server_part import ServerPart, change, transaction
 from arena.service.stake import stakes_of
+from arena.settings.server import ServerSettings
 from arena.store import accounts as store
 from arena.store.addresses import confirm_address, confirmed_address
 from arena.store.identities import drop_identities
@@ -50,6 +51,8 @@ class Link(Struct):
     roster_id: str | None = None
     name: str = ""
     email: str = ""
+    site: str = ""
+    """What comes before `path`, if `server.url` is set."""
 
 
 class Links(Struct):
@@ -61,6 +64,7 @@ class PasswordLinks(ServerPart):
     """Makes the links, and spends them."""
 
     _accounts: Accounts
+    _settings: Callable[[], ServerSettings]
 
     @transaction
     def add_account(self, connection: Connection, admin: Account, request: AboutAccount) -> Link:
@@ -158,7 +162,7 @@ class PasswordLinks(ServerPart):
         expires_at = round(self._audit.now() + seconds)
         add_link(connection, target, digest(secret), expires_at)
         username = target.account.name if target.account else None
-        return Link(PATH + secret, as_datetime(expires_at), username)
+        return Link(PATH + secret, as_datetime(expires_at), username, site=self._settings().url)
 
     def target_of(self, connection: Connection, secret: str) -> Target:
         for target in live_links(connection, self._audit.now(), digest=digest(secret)):

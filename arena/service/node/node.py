@@ -84,7 +84,7 @@ class Node:
             *(self, pacer, self.accounts, self.tokens, audit, policy, self.team_access, self.runner_tokens),
             Roster(*shared),
             Teams(*shared, policy),
-            links := PasswordLinks(*shared, self.accounts),
+            links := PasswordLinks(*shared, self.accounts, lambda: self.settings),
             SignIns(*shared, links),
             Provider(lambda: self.settings),
             Approvals(engine, self.tokens, timekeeper.now),
