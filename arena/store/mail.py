@@ -4,7 +4,7 @@ import secrets
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, String, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from arena.model import Account
@@ -102,8 +102,14 @@ def forget_old_mails(connection: Connection, now: float) -> None:
     connection.execute(MAILS.update().where(day_old, MAILS.c.network.is_not(None)).values(network=None))
 
 
-def count_mails(connection: Connection, since: float = 0, **where: object) -> int:
+def count_mails(connection: Connection, since: float = 0, address: str = "", **where: object) -> int:
+    """Addresses that differ only by dots or a `+tag` count as one, since they often share a mailbox."""
     query = select(func.count()).select_from(MAILS).filter_by(**where).where(MAILS.c.created_at > since)
+    if address:
+        name, _, domain = address.replace(".", "").partition("@")
+        name, stored = name.partition("+")[0], func.replace(MAILS.c.address, ".", "", type_=String)
+        is_tagged = stored.startswith(f"{name}+", autoescape=True) & stored.endswith(f"@{domain}")
+        query = query.where((stored == f"{name}@{domain}") | is_tagged)
     return connection.execute(query).scalar_one()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -60,7 +60,9 @@ class AccountMail(MailPart):
     def _choices(self, connection: Connection, account: Account) -> MailChoices:
         now, [login] = self._audit.now(), read_logins(connection, id=account.id)
         asked = store.read_mails(connection, account_id=account.id, kind=MailKind.CONFIRMATION)
-        awaited = [mail.address for mail in asked if mail.expires_at > now]
+        awaited = [
+            mail.address for mail in asked if mail.expires_at > now and mail.state is not MailState.REFUSED
+        ]
         address, takes_notices = (
             confirmed_address(connection, account),
             not store.is_muted(connection, account.id),
@@ -85,8 +87,6 @@ class AccountMail(MailPart):
         self.require_mail()
         if (address := checked_address(typed)) == confirmed_address(connection, account):
             raise Refusal("conflict", "That address is already confirmed.")
-        lock_teams(connection)
-        _end_confirmations(connection, account)
         self._queue(connection, MailKind.CONFIRMATION, address, network=network, account_id=account.id)
 
     @transaction
@@ -97,7 +97,7 @@ class AccountMail(MailPart):
     @transaction
     def confirm(self, connection: Connection, account: Account, secret: str) -> None:
         confirm_address(connection, account, self._confirmation(connection, account, secret).address)
-        _end_confirmations(connection, account)
+        _end_confirmations(connection, account.id)
 
     @transaction
     def set_notices(self, connection: Connection, account: Account, *, are_on: bool) -> None:
@@ -124,17 +124,26 @@ class AccountMail(MailPart):
             " Ask for a new one on your account page.",
         )
 
-    def _queue(self, connection: Connection, kind: MailKind, address: str, **asker: object) -> None:
-        lock_teams(connection)  # So that requests at one moment count against each other.
-        now, (seconds, limits) = self._audit.now(), LIMITS[kind]
-        for column, value in {"address": address, **asker}.items():
-            if store.count_mails(connection, now - seconds, kind=kind, **{column: value}) >= limits[column]:
-                when = "in an hour" if seconds == HOUR else "tomorrow"
-                raise Refusal("too_many", f"Too many links have been asked for. Try again {when}.")
+    def _queue(self, connection: Connection, kind: MailKind, address: str, **asker: Any) -> None:
+        now = self._audit.now()
+        # First without the lock, so that a flood of refused requests keeps no game from writing.
+        _check_limits(connection, kind, now, address=address, **asker)
+        lock_teams(connection)
+        _check_limits(connection, kind, now, address=address, **asker)
+        if kind is MailKind.CONFIRMATION:
+            _end_confirmations(connection, asker["account_id"])
         store.add_mail(connection, kind, address, now, **asker)
 
 
-def _end_confirmations(connection: Connection, account: Account) -> None:
-    where: dict[str, object] = {"account_id": account.id, "kind": MailKind.CONFIRMATION}
+def _check_limits(connection: Connection, kind: MailKind, now: float, **request: Any) -> None:
+    seconds, limits = LIMITS[kind]
+    for column, most in limits.items():
+        if store.count_mails(connection, now - seconds, kind=kind, **{column: request[column]}) >= most:
+            when = "in an hour" if seconds == HOUR else "tomorrow"
+            raise Refusal("too_many", f"Too many links have been asked for. Try again {when}.")
+
+
+def _end_confirmations(connection: Connection, account_id: int) -> None:
+    where: dict[str, object] = {"account_id": account_id, "kind": MailKind.CONFIRMATION}
     store.update_mails(connection, where | {"state": MailState.WAITING}, state=MailState.DROPPED)
     store.update_mails(connection, where, digest=None, expires_at=0)

@@ -59,7 +59,7 @@ async def test_notices_are_limited_and_can_be_turned_off(arena, mail_server, peo
     await arena.wait(DAY)
     mail = mail_server.mails[0]
     link = link_in(mail, "/unsubscribe/")
-    assert mail["List-Unsubscribe"].endswith(f"{link}>")
+    assert dict(mail.raw_items())["List-Unsubscribe"].endswith(f"{link}>")
     browser = Browser(arena)
     browser.session.cookies["arena_session"] = ann.auth
     assert (await browser.visit(link)).ok

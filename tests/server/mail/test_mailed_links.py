@@ -121,6 +121,7 @@ async def test_an_address_is_confirmed_only_by_the_account_that_asked(arena, bos
     assert (await bob.submit(link_in(mail_server.to(TWO)[0], "/confirm-address/"))).status_code == 404
 
 
+@pytest.mark.both_databases
 async def test_nobody_can_have_strangers_mailed_at_will(arena, boss):
     async def statuses(browser, addresses):
         forms = ({"address": each, "password": "password"} for each in addresses)
@@ -135,7 +136,9 @@ async def test_nobody_can_have_strangers_mailed_at_will(arena, boss):
         "a%b@example.edu",
     ]
     assert await statuses(ann, bad) == [400] * 5
-    assert await statuses(ann, [ONE, ONE.upper(), ONE, ONE, TWO, TWO, ANN]) == [
+    assert await statuses(
+        ann, ["o.ne@example.edu", ONE.upper(), "one+1@example.edu", ONE, TWO, TWO, ANN]
+    ) == [
         200,
         200,
         200,
