@@ -13,7 +13,6 @@ from arena.store.schema.tables import (
     ACCOUNTS,
     BASELINE_GAMES,
     BASELINES,
-    CONTROLS,
     EXTENSIONS,
     GAMES,
     SEATS,
@@ -102,10 +101,10 @@ def save_extension(connection: Connection, league: str, account: Account, until:
         connection.execute(EXTENSIONS.insert(), {"league": league, "account_id": account.id, "until": until})
 
 
-def own_deadline(connection: Connection, league: str, account: Account) -> float | None:
-    """The league's deadline, or the latest extension of the account or of a team that it was in by then."""
-    if (deadline := connection.scalar(select(CONTROLS.c.deadline).filter_by(league=league))) is None:
-        return None
-    extensions, teams = read_extensions(connection, league), members_by_team(connection, deadline)
-    own = (until for each, until in extensions.items() if account in (each, *teams.get(each, ())))
-    return float(max([deadline, *own]))
+def own_deadlines(connection: Connection, league: str, deadline: float) -> dict[Account, float]:
+    """The latest cut-off of each account that has an extension, or was by the deadline in a team with one."""
+    teams, ends = members_by_team(connection, deadline), dict[Account, float]()
+    for holder, until in read_extensions(connection, league).items():
+        for account in (holder, *teams.get(holder, ())):
+            ends[account] = max(until, ends.get(account, deadline))
+    return ends

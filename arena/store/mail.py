@@ -128,4 +128,4 @@ def notice_addresses(connection: Connection) -> dict[Account, str]:
     query = select(*ACCOUNTS.c["id", "name"], CONFIRMED_ADDRESSES.c.address).join(CONFIRMED_ADDRESSES)
     for table in (MUTED_ACCOUNTS, SUSPENSIONS):
         query = query.where(ACCOUNTS.c.id.not_in(select(table.c.account_id)))
-    return {Account(key, name): address for key, name, address in connection.execute(query)}
+    return {Account(row.id, row.name): row.address for row in connection.execute(query)}

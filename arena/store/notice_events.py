@@ -26,7 +26,8 @@ def paused_bots(connection: Connection, league: str, now: float) -> list[tuple[A
 
 
 def league_deadline(connection: Connection, league: str) -> float | None:
-    return connection.scalar(select(CONTROLS.c.deadline).filter_by(league=league))
+    deadline: float | None = connection.scalar(select(CONTROLS.c.deadline).filter_by(league=league))
+    return deadline
 
 
 def upcoming_tournaments(connection: Connection, league: str) -> list[TournamentRecord]:

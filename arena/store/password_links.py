@@ -41,7 +41,8 @@ def add_mailed_link(
 
 
 def mailed_to(connection: Connection, digest: str) -> str | None:
-    return connection.scalar(select(LINKS.c.mailed_to).filter_by(digest=digest))
+    address: str | None = connection.scalar(select(LINKS.c.mailed_to).filter_by(digest=digest))
+    return address
 
 
 def drop_links(connection: Connection, target: Target) -> None:

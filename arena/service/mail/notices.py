@@ -15,6 +15,7 @@ from arena.model import Account
 from arena.model.times import to_the_minute
 from arena.service.members.directory import MemberDirectory, read_directory
 from arena.store import notice_events as store
+from arena.store.grades import own_deadlines
 from arena.store.mail import DAY, MailKind, notice_addresses
 
 
@@ -92,11 +93,21 @@ class _LeagueEvents:
     def _deadlines(self) -> Iterator[Event]:
         if (deadline := store.league_deadline(self._connection, self._name)) is None:
             return
+        extended = own_deadlines(self._connection, self._name, deadline)
+        if not any(map(self._is_near, [deadline, *extended.values()])):
+            return
         students = {each.account for each in self._directory.students_of(self._league) if each.account}
-        if self._is_near(deadline):
-            subject = f"The deadline of {self._name} is near"
-            words = f"The deadline of {self._name} is at {to_the_minute(deadline)} UTC."
-            yield Event(MailKind.DEADLINE, f"{deadline}", self._players | students, subject, words, "")
+        for person in _people(self._directory, self._players | students):
+            own = extended.get(person, deadline)
+            extension = f"Your extension for the baselines ends at {to_the_minute(own)} UTC."
+            if self._is_near(deadline):
+                subject = f"The deadline of {self._name} is near"
+                words = f"The deadline of {self._name} is at {to_the_minute(deadline)} UTC."
+                words += f" {extension}" if own > deadline else ""
+                yield Event(MailKind.DEADLINE, f"{deadline}", [person], subject, words, "")
+            elif self._is_near(own):
+                subject = f"Your extension in {self._name} ends soon"
+                yield Event(MailKind.DEADLINE, f"{own}", [person], subject, extension, "")
 
     def _tournaments(self) -> Iterator[Event]:
         for record in store.upcoming_tournaments(self._connection, self._name):

@@ -5,7 +5,8 @@ from sqlalchemy import select
 
 from arena.service.verification.games import check_games
 from arena.service.verification.grades import check_baseline_games
-from arena.store.grades import own_deadline
+from arena.store.grades import own_deadlines
+from arena.store.notice_events import league_deadline
 from arena.store.rows import fetch
 from arena.store.schema.tables import BASELINE_GAMES, GAMES
 from tests.server.admin_kit import LEAGUE, acts, exported, make_admin
@@ -149,7 +150,9 @@ async def test_an_extension_moves_one_cut_off_in_private(arena):
     assert [act for act, _ in await acts(boss)].count("extended") == 2
     assert "extended" not in str(await cy.get(API + "/log"))
     with arena.engine.connect() as connection:
-        ends = {name: own_deadline(connection, "rbc", account_of(arena, name)) for name in ("bo", "cy")}
+        deadline = league_deadline(connection, "rbc")
+        extended = own_deadlines(connection, "rbc", deadline)
+    ends = {name: extended.get(account_of(arena, name), deadline) for name in ("bo", "cy")}
     assert ends["bo"] - ends["cy"] == pytest.approx(3600, abs=5)
 
     await arena.wait(60)

@@ -3,13 +3,15 @@
 import pytest
 
 from arena.model.times import as_iso
+from arena.store.grades import save_extension
 from arena.store.mail import DAY, HOUR
 from tests.mail_server import link_in
 from tests.server.admin_kit import ADMIN, LEAGUE
 from tests.server.clients import Browser
 from tests.server.mail_kit import confirm, deliver, set_up_mail
+from tests.server.members_kit import add, remove
 from tests.server.reporters import enrol
-from tests.server.submission_kit import check, submit
+from tests.server.submission_kit import account_of, check, submit
 from tests.server.team_kit import form_team
 from tests.server.tournament_kit import schedule
 
@@ -94,6 +96,25 @@ async def test_what_stops_being_true_in_an_outage_is_not_sent(arena, mail_server
         (BOB, "Your submission to rbc was rejected")
     ]
     assert (await boss.get(ADMIN + "mail"))["waiting"] == 0
+
+
+@pytest.mark.league(members="list", bots="hosted")
+async def test_a_deadline_is_told_to_members_and_an_extension_to_its_owner(arena, mail_server, people):
+    boss, deadline = people[0], round(arena.date() + 2 * DAY)
+    await add(boss, "ann", "bob", "cy")
+    await boss.post(LEAGUE + "freeze", {"at": as_iso(deadline)})
+    with arena.engine.begin() as connection:
+        save_extension(connection, "rbc", account_of(arena, "ann"), deadline + 3 * DAY)
+    await deliver(arena)
+    assert readers(mail_server) == []
+    await remove(boss, "cy")
+    await deliver(arena, DAY)
+    assert readers(mail_server) == [ANN, BOB]
+    assert ["extension" in mail_server.to(each)[0].get_content() for each in (ANN, BOB)] == [True, False]
+    await deliver(arena, 3 * DAY)
+    assert [(mail["To"], mail["Subject"]) for mail in mail_server.mails[2:]] == [
+        (ANN, "Your extension in rbc ends soon")
+    ]
 
 
 async def test_a_tournament_is_told_to_its_entrants(arena, mail_server, people):

@@ -64,7 +64,7 @@ async def test_students_get_one_link_each_which_confirms_their_address(arena, bo
     assert await status_of(arena, old) == 404
     student = Browser(arena)
     page = await student.submit(new, NEW | {"username": "uno"})
-    assert f"confirmed <strong>{ONE}" in page.text
+    assert "confirmed <strong>one<wbr>@example.edu" in page.text
     await boss.post(ADMIN + "roster/unclaim", {"roster_id": "1"})
     assert "You have confirmed" not in (await student.visit("/account")).text
 
@@ -110,9 +110,9 @@ async def test_an_address_is_confirmed_only_by_the_account_that_asked(arena, bos
     assert "buy-things" not in mail.as_string()
     link = link_in(mail, "/confirm-address/")
     assert (await bob.submit(link)).status_code == 404
-    assert ANN in (await ann.visit(link)).text
+    assert "ann<wbr>@example.edu" in (await ann.visit(link)).text
     assert "You have confirmed" not in (await ann.visit("/account")).text
-    assert f"confirmed <strong>{ANN}" in (await ann.submit(link)).text
+    assert "confirmed <strong>ann<wbr>@example.edu" in (await ann.submit(link)).text
     assert (await ann.visit(link)).status_code == 404
 
     await bob.submit("/account/address", form | {"address": TWO})
