@@ -2,15 +2,17 @@
 
 import csv
 import io
+from typing import BinaryIO
 
 import click
+import msgspec
 
 from arena.cli.admin.api import Api
 from arena.cli.admin.cheating import show_unusual_pairs
 from arena.cli.admin.command import command, written
 from arena.cli.admin.tournaments import show_tournament, tournament_option, tournament_path
 from arena.cli.terminal import say_table
-from arena.model import Json
+from arena.model import Json, SetupError
 from arena_client.terminal import say, warn
 
 
@@ -102,8 +104,26 @@ def announce(api: Api, text: tuple[str, ...], clear: bool) -> None:
 
 @command(in_league=True, only_reads=True)
 @click.option("--tournament", metavar="NAME", help="Print this tournament's standings instead.")
-def export(api: Api, tournament: str | None) -> None:
-    """Print the frozen standings as CSV."""
+@click.option(
+    "--gradebook", type=click.File("rb"), metavar="FILE", help="Print this file with the grades in it."
+)
+@click.option(
+    "--column", metavar="NAME", help="The gradebook's column to fill.  [default: the league's name]"
+)
+@click.option("--encoding", metavar="NAME", help="The gradebook's, unless UTF-8, UTF-16 or Windows-1252.")
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook is the gradebook.")
+def export(api: Api, tournament: str | None, gradebook: BinaryIO | None, **options: str | None) -> None:
+    """Print the frozen standings as CSV, or a gradebook with the grades filled in.
+
+    A gradebook is the file that Canvas, Moodle, Blackboard or Brightspace exported.
+    """
+    if gradebook and tournament is not None:
+        raise click.UsageError("Give either --gradebook or --tournament.")
+    if gradebook:
+        _fill_gradebook(api, gradebook, options)
+        return
+    if any(options.values()):
+        raise click.UsageError("--column, --encoding and --sheet need --gradebook.")
     path = "admin/frozen.csv" if tournament is None else tournament_path(tournament, "standings.csv")
     content = api.get(path)
     click.echo(content, nl=False)
@@ -114,14 +134,30 @@ def export(api: Api, tournament: str | None) -> None:
         warn(f"Not final: {rows[0]['tournament']} is {rows[0]['state']}.")
 
 
+def _fill_gradebook(api: Api, file: BinaryIO, options: dict[str, str | None]) -> None:
+    from arena.service.gradebook.filling import FilledGradebook
+    from arena.service.roster.file import MOST_MIB
+
+    if len(content := file.read((MOST_MIB << 20) + 1)) > MOST_MIB << 20:
+        raise SetupError(f"A gradebook may have at most {MOST_MIB} MiB.")
+    filled = msgspec.convert(api.upload("admin/gradebook", content, **options), FilledGradebook)
+    click.echo(filled.content, nl=False)
+    for sentence in (filled.headline, *filled.notes):
+        warn(sentence)
+    for title, names in filled.lists:
+        warn(f"{title}:")
+        for name in names:
+            warn(f"  {name}")
+
+
 def _warn_unless_final(rows: list[dict[str, str]]) -> None:
     if any(row["why_not"] == "an admin must say which group counts" for row in rows):
         warn("No prize places yet: the entrants are in groups that have not met. Run count-group.")
-    # Each row has the counts, and whoever has a game left has a row.
+    # Whoever has a game left has a row.
     first = next(iter(rows), None)
     if first and (left := int(first.get("checks_left", 0))):
         warn(f"These are not final: {left} of the submissions from before the deadline may yet be accepted.")
-    if first and (left := int(first["games_left"])):
+    if left := max((int(row["games_left"]) for row in rows), default=0):
         games = "1 game is" if left == 1 else f"{left:,} games are"
         warn(f"Not final: {games} left that will count. Export again when none is.")
 

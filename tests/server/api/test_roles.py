@@ -116,6 +116,8 @@ TABLE = [
         pages.grades: grades_page students_grade_page submit_baseline change
         api.admin.league: get_overview pause resume freeze unfreeze announce clear_announcement export_frozen
         api.admin.league: preview_deadline count_group
+        api.admin.gradebook: fill_gradebook
+        pages.admin.gradebook: show_gradebook fill_gradebook
         api.admin.league_settings: get_settings change_settings archive reopen
         api.admin.results: preview_void_player void_player
         api.admin.results: settle_result void_results end_season import_results
