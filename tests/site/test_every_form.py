@@ -34,6 +34,7 @@ rules = "heroes"
 game = "none"
 rules = "bayeselo"
 games_to_list = 1
+place_points = [5]
 [leagues.club]
 members = "code"
 bots = "both"
@@ -218,6 +219,10 @@ def groups(boss, _ann, _bob):
         done = CliRunner().invoke(arena, [*words, *where])
         assert done.exit_code == 0, done.output
     boss.twice("/leagues/apart/admin/groups", "Give them the prize places", "are given", **{"group-1": True})
+    boss.twice("/leagues/apart/admin/gradebook", "Fill it in", "Filled 2 grades", file=("class.csv", ROSTER))
+    with boss.page.expect_download() as download:
+        boss.page.get_by_text("Download the gradebook").click()
+    assert download.value.path().read_bytes() == b"id,name,apart\n1,One,0\n2,Two,0\n3,Three,\n"
 
 
 def tournaments(boss, ann, bob):

@@ -374,7 +374,10 @@ async def _members(api, boss, ann):
 async def _grades(api, boss, ann):
     await api("submitBaseline", boss, b"# easy", league="club", name="Easy", filename="bot.py", points=2)
     await api("changeBaseline", boss, {"name": "Easy", "pass_mark": "70%"}, league="club")
+    roster = b"id,name,username\n77,Ann,ann\n"
+    await api("importRoster", boss, roster, link_existing="true")
     await api("freeze", boss, {"at": "now"}, league="club")
+    await api("fillGradebook", boss, roster, league="club", column="Bots")
     await api("extend", boss, {"username": "ann", "until": "2099-01-01 12:00"}, league="club")
     assert (await api("getGrade", ann, league="club"))["is_extended"]
     await api("getStudentsGrade", boss, league="club", username="ann")

@@ -11,6 +11,7 @@ from arena.cli.admin.api import Api
 from arena.cli.main import arena as command
 from tests.server.admin_kit import LEAGUE
 from tests.server.grades.kit import add_baseline, freeze, grade_of, hosted, later, runner_for
+from tests.server.members_kit import browser_of
 from tests.server.reporters import enrol
 from tests.server.submission_kit import host
 from tests.server.team_kit import form_team
@@ -45,7 +46,8 @@ async def test_each_student_gets_their_final_grade_or_is_named(arena, tmp_path, 
     assert waiting.startswith("Flo (6): No final grade. The cut-off is")
     await boss.post(LEAGUE + "gradebook", b"a,b\n", 400)
 
-    browser = await arena.browser("boss")
+    browser = browser_of(arena)
+    browser.session.cookies["arena_session"] = boss.auth
     page = (await browser.submit("/leagues/rbc/admin/gradebook", files={"file": ("g.csv", EMPTY)})).text
     assert base64.b64decode(re.search('base64,(.*?)"', page)[1]) == expected
     assert "Zed (9)" in page
