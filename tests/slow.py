@@ -66,6 +66,7 @@ _SLOW = (
     "tests/site/test_every_form.py",
     "tests/site/test_firefox.py",
     "tests/site/test_newcomer.py",
+    "test_gradebook.py::test_each_student",
     "tests/site/test_play_and_watch.py",
     "tests/site/test_proxy.py",
     "tests/site/test_spectator.py",

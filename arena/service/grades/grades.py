@@ -50,6 +50,11 @@ class Grades:
     def is_used(self) -> bool:
         return bool(self._baselines or self._context.league.place_points)
 
+    @property
+    def out_of(self) -> float:
+        first_place = max(self._context.league.place_points, default=0)
+        return sum(each.points for each in self._baselines) + first_place
+
     async def final(self, frozen: FrozenStandings) -> dict[Account, Grade] | None:
         """The grade of each student, team and entrant of the cut-off. None if the league gives no grades."""
         if not self.is_used:
@@ -180,8 +185,8 @@ class Grades:
             self._extensions.cut_off(bot, person) or cut_off.at,
             self._context.league.place_points,
         )
-        out_of = sum(each.points for each in self._baselines) + max(prizes, default=0)
-        grade, submission = Grade(bot.name, as_datetime(moment), out_of), self._schedule.code_at(bot, moment)
+        grade = Grade(bot.name, as_datetime(moment), self.out_of)
+        submission = self._schedule.code_at(bot, moment)
         if self._baselines and not self._schedule.is_settled(bot, moment):
             is_early = self._context.timekeeper.now() < moment
             why = f"The cut-off is {to_the_second(moment)}." if is_early else "A submission is being checked."

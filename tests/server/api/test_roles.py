@@ -167,6 +167,8 @@ STAKES = [
         api.grades: extend unextend
         pages.grades: grades_page students_grade_page submit_baseline change
         api.admin.league: pause resume freeze unfreeze count_group
+        api.admin.gradebook: fill_gradebook
+        pages.admin.gradebook: fill_gradebook
         api.admin.league_settings: change_settings archive reopen
         api.admin.results: void_player
         api.admin.results: void_results end_season import_results

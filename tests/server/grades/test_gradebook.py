@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import trio
 from click.testing import CliRunner
+from structlog.testing import capture_logs
 
 from arena.cli.admin.api import Api
 from arena.cli.main import arena as command
@@ -58,6 +59,22 @@ async def test_each_student_gets_their_final_grade_or_is_named(arena, tmp_path, 
         lambda *_: nullcontext(Api(arena.url, boss.auth, arena.engine, league="rbc")),
     )
     words = ["admin", "export", "--league", "rbc", "--gradebook", str(file)]
-    done = await trio.to_thread.run_sync(CliRunner().invoke, command, words)
+    # The server logs to the same standard output.
+    with capture_logs():
+        done = await trio.to_thread.run_sync(CliRunner().invoke, command, words)
     assert done.stdout_bytes == expected, done.output
     assert all(name in done.stderr for name in ("Zed", "Gus", "Flo", "Dee"))
+
+
+@hosted
+async def test_a_student_who_joins_late_with_an_extension_gets_no_zero(arena):
+    [boss] = await enrol(arena, "boss")
+    await boss.post("/api/v1/admin/roster", b"id,name\n1,Ada\n")
+    await add_baseline(boss)
+    await freeze(boss)
+    await arena.wait(5)
+    await arena.register("ada")
+    await boss.post("/api/v1/admin/roster?link_existing=true", b"id,name,username\n1,Ada,ada\n")
+    await boss.post(LEAGUE + "extend", {"username": "ada", "until": later(arena, 86400)})
+    reply = await boss.post(LEAGUE + "gradebook", b"id,name,rbc\n1,Ada,\n")
+    assert (reply["filled"], len(reply["not_filled"]), reply["missing_students"]) == (0, 1, [])
