@@ -1,5 +1,6 @@
 """Has the kernel limit a bot's memory, where a cgroup (version 2) is delegated to this process."""
 
+import asyncio
 import os
 import sys
 import tempfile
@@ -82,6 +83,9 @@ class BotCgroup:
             return counts["oom"] != "0" and counts["oom_kill"] != "0"
         return False
 
-    def remove(self) -> None:
+    def remove(self, tries: int = 60) -> None:
+        """A game that was called off still has processes for a moment, so this may try again later."""
         _in_use.discard(self._folder)
         remove_unused(self._folder.parent)
+        if tries > 1 and self._folder.exists():
+            asyncio.get_running_loop().call_later(1, self.remove, tries - 1)
