@@ -32,6 +32,12 @@ def package(name):
         _do_without(name)
 
 
+def fact(is_installed, name):
+    """The same for anything else that the caller has looked for."""
+    if not is_installed:
+        _do_without(name)
+
+
 def _do_without(name):
     if os.environ.get("CI"):
         pytest.fail(f"{name} is not installed")
