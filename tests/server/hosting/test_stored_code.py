@@ -14,10 +14,13 @@ from arena.service.hosting.upload_folders import UploadFolder
 from arena.service.verification.code import check_code
 from arena.store import code
 from arena.store.schema.tables import ARCHIVE_PIECES, ARCHIVES, CODE_PIECES
+from tests.server.deadlines.test_hosted_deadlines import class_of, runner_of
 from tests.server.harness import eventually
 from tests.server.members_kit import browser_of
 from tests.server.reporters import enrol
+from tests.server.runner_kit import hand_in
 from tests.server.submission_kit import API, SUBMISSIONS, account_of, check, host, submit, unzipped, zipped
+from tests.server.tournament_kit import schedule, until
 
 MB = 1 << 20
 PRUNE = API + "/admin/prune"
@@ -116,6 +119,32 @@ async def test_pruning_keeps_what_counts_and_says_what_went(arena):
     browser = browser_of(arena, ada.headers)
     browser.session.cookies["arena_session"] = ada.auth
     assert "An admin pruned its code" in (await browser.visit("/leagues/rbc/submissions/1")).text
+
+
+@pytest.mark.league(bots="hosted", rush_games=2, rematch_seconds=10**7, faults_to_pause=999)
+async def test_pruning_keeps_the_code_of_results_unless_asked_and_a_tournaments_always(arena):
+    boss = await class_of(arena, *"ab")
+    await schedule(boss, *"ab")
+    await runner_of(boss)
+    await until(arena, state="finished")
+    await arena.wait(1)
+    second = await hand_in(arena, "a", accepted=True)
+
+    async def has_played():
+        return second in (await boss.raw("GET", API + "/results.csv")).text
+
+    await eventually(has_played)
+    await boss.post(API + "/admin/pause", {"reason": "To prune"})
+
+    async def is_idle():
+        return not arena.node.owned["rbc"].games.running
+
+    await eventually(is_idle)
+    for _ in range(2):
+        await hand_in(arena, "a", accepted=True)
+    for ladder, number in ((False, 3), (True, 2)):
+        pruned = await boss.post(PRUNE, {"ladder": ladder})
+        assert pruned["accounts"] == [{"username": "a", "submissions": [number]}]
 
 
 @hosted
