@@ -55,10 +55,11 @@ for name in ("ada", "bob"):
 """
 PROBE = "import asyncio; from arena_client.sandbox.host import probe; asyncio.run(probe())"
 # Root's bots get cgroups here, and those of the run as nobody are only measured.
+# conftest.py serves other tests, and imports packages that the image lacks.
 SANDBOX_TESTS = f"""
 systemd-run --unit=tests --property=Delegate=yes --property=OOMPolicy=continue --remain-after-exit \\
   --working-directory={SOURCE} --setenv=PATH --setenv=HOME --setenv=LANG \\
-  pytest -q tests/sandbox -m 'not slow'
+  pytest -q --noconftest tests/sandbox -m 'not slow'
 """
 
 

@@ -19,7 +19,6 @@ _PACKAGES = (
     "systemd,systemd-sysv,dbus,kmod,passwd,mawk,procps,linux-image-cloud-amd64,"
     "python3,python3-venv,bubblewrap,gcc,libc6-dev,make"
 )
-_TEST_TOOLS = ("pytest", "pytest-trio", "pytest-xdist", "hypothesis", "jsonschema", "playwright")
 _SITE_PACKAGES = "opt/arena/lib/python3.11/site-packages"
 _BOOT_SECONDS = 600
 _AGENT = """
@@ -103,7 +102,7 @@ def _install_arena(root):
     install = [command("uv"), "pip", "install", "--quiet", "--python", sys.executable, "--link-mode=copy"]
     install += ["--python-platform=x86_64-manylinux_2_28", "--prefix", root / "opt/arena"]
     install += ["--constraint", CHECKOUT / "constraints.txt"]
-    _run(*install, "--reinstall-package=arena-ladder", CHECKOUT, *_TEST_TOOLS)
+    _run(*install, "--reinstall-package=arena-ladder", CHECKOUT, "pytest", "pytest-trio")
     _run(*install, "--no-deps", "reconchess")
     for script in (root / "opt/arena/bin").iterdir():
         first, _, rest = script.read_bytes().partition(b"\n")
