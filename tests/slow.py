@@ -7,7 +7,10 @@ _SLOW = (
     "_simulation.py",
     "tests/server/fuzzing/",
     # Whole terms of graded games.
-    *(f"grades/test_grades.py::test_{each}" for each in ("only", "an_ext", "grades_follow", "a_failing")),
+    *(
+        f"grades/test_grades.py::test_{each}"
+        for each in ("only", "an_ext", "grades_follow", "a_failing", "a_student")
+    ),
     "test_openspiel_every_game.py",
     "test_openspiel_leaks.py",
     "tests/tournaments/test_coverage.py",

@@ -34,6 +34,13 @@ def standings_csv(
     for student in filter(roster.shows, frozen.cut_off.absent(placed)):
         why_not = "no games" if student.has_joined else "never joined"
         rows.append({"table": frozen.tables[0][0].name, **eligibility(why_not), **about_absent(student)})
+    # Someone who is on no roster may have first submitted under an extension.
+    known = {each.name for each in (*frozen.cut_off.students, *frozen.cut_off.members.teams)}
+    known |= {row.get("member") or row["username"] for row in rows}
+    for username in (each for each in grades or () if each and each not in known):
+        rows.append(
+            {"table": frozen.tables[0][0].name, **eligibility("no games"), "username": username, "games": 0}
+        )
     common = {"deadline": as_iso(frozen.deadline), "games_left": frozen.games_left}
     if frozen.submissions:
         common["checks_left"] = frozen.checks_left

@@ -12,6 +12,7 @@ from arena.model import Account, Kind, Refusal
 from arena.model.times import to_the_second
 from arena.service.audit_log import AdminRequest, AuditEntry, audit_entry
 from arena.service.context import LeagueContext
+from arena.service.members.cut_off import read_cut_off
 from arena.service.members.directory import read_directory
 from arena.service.play.players import Players
 from arena.service.tournaments.deadline import DeadlineTournament
@@ -66,7 +67,7 @@ class Extensions:
                 "invalid", f"An extension must end after the deadline, {to_the_second(self.deadline)}."
             )
         account = await self._account(request.username)
-        (await transact(self._context.engine, read_directory)).check_member(league, account)
+        await self._check_gradable(account, self.deadline)
         subject = f"the cut-off of {account.name} in {league.name} to {to_the_second(until)}"
         return await self._save(
             account, until, audit_entry(None, self._now(), admin, request, "extended", subject)
@@ -89,6 +90,18 @@ class Extensions:
         if login is None or is_the_servers(login.account.name):
             raise Refusal("not_found", f"No student or team is called {username[:40]!r}.")
         return login.account
+
+    async def _check_gradable(self, account: Account, deadline: float) -> None:
+        engine, league = self._context.engine, self._context.league
+        today = await transact(engine, read_directory)
+        if self._now() < deadline:
+            today.check_member(league, account)
+            return
+        cut_off = await trio.to_thread.run_sync(read_cut_off, engine, league, deadline, [account])
+        if not cut_off.is_in(account) or (account in today.teams and not cut_off.members.teams.get(account)):
+            raise Refusal(
+                "conflict", f"{account.name} was not in the league at its deadline, so has no grade."
+            )
 
     async def _save(self, account: Account, until: float | None, entry: AuditEntry) -> AuditEntry:
         async with self._writing:

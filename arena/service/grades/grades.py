@@ -174,8 +174,6 @@ class Grades:
             grades, key=lambda each: (each.games_left > 0, each.points or 0, each.submission is not None)
         )
         best.games_left = sum(each.games_left for each in grades)
-        if person.id in self._players.suspended:
-            best.points, best.games_left, best.waits_for = None, 0, "The account is suspended."
         return best
 
     def _grade_of_bot(
@@ -187,11 +185,14 @@ class Grades:
         )
         grade = Grade(bot.name, as_datetime(moment), self.out_of)
         submission = self._schedule.code_at(bot, moment)
+        if bot.id in self._players.suspended or person.id in self._players.suspended:
+            grade.waits_for = "The account is suspended."
+            return grade
         if self._baselines and not self._schedule.is_settled(bot, moment):
             is_early = self._context.timekeeper.now() < moment
             why = f"The cut-off is {to_the_second(moment)}." if is_early else "A submission is being checked."
             _wait(grade, why)
-        elif submission and bot.id not in self._players.suspended:
+        elif submission:
             grade.submission = submission.number
             grade.baselines = list(map(BaselineResult.of, self._schedule.pairings(submission, cut_off)))
             if submission.pruned_at is not None and any(each.games_left for each in grade.baselines):
@@ -213,7 +214,7 @@ class Grades:
         results = {each.baseline: each for each in grade.baselines}
         for baseline in self._baselines:
             result = results.get(baseline.name)
-            if self._submissions.history(baseline.account)[-1].is_open:
+            if any(each.is_open for each in self._submissions.history(baseline.account)):
                 _wait(grade, f"The baseline {baseline.name} is being checked.")
             elif result is None or result.is_held:
                 _wait(grade, f"The baseline {baseline.name} does not work, and an admin must mend it.")

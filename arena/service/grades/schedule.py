@@ -69,6 +69,8 @@ class BaselineSchedule:
         self._extensions = extensions
         self._builder = LeagueBuilder(self._cleanup)
         self._cut_off: CutOff | None = None
+        self._extended: set[Account] = set()
+        """Those who had extensions when the cut-off was read, since it depends on them."""
         self._reading = trio.Lock()
         self._alarm = Alarm(context.timekeeper, self._wake)
 
@@ -95,7 +97,9 @@ class BaselineSchedule:
             while (at := self._passed_deadline()) is not None and not self._known_cut_off():
                 await self._context.journal.flushed()
                 arguments = self._builder, self._context.engine, self._context.league, at
+                extended = set(self._extensions.until)
                 self._cut_off = await trio.to_thread.run_sync(cut_off_with_files, *arguments)
+                self._extended = extended
                 self._wake()
             return self._known_cut_off()
 
@@ -103,7 +107,7 @@ class BaselineSchedule:
         """Its trials or, with a cut-off, its graded series. A baseline with no working code has none."""
         league, deadline = (cut_off.league, cut_off.at) if cut_off else (self._context.league, None)
         for baseline in self._baselines:
-            if (rival := self._submissions.current(baseline.account)) and league.sides > 1:
+            if (rival := self.code_at(baseline.account, math.inf)) and league.sides > 1:
                 key = SeriesKey(
                     submission.account.id, submission.sha256, rival.account.id, rival.sha256, deadline
                 )
@@ -119,7 +123,7 @@ class BaselineSchedule:
 
     def wanted(self) -> list[Pairing]:
         """The pairings that have no verdict yet."""
-        if not self._baselines:
+        if not (self._baselines and self._context.league.bots.takes_submissions):
             return []
         now, cut_off, wanted = self._context.timekeeper.now(), self._known_cut_off(), list[Pairing]()
         moments = [self._extensions.deadline or 0, *self._extensions.until.values()]
@@ -150,7 +154,8 @@ class BaselineSchedule:
         return deadline if deadline is not None and deadline <= self._context.timekeeper.now() else None
 
     def _known_cut_off(self) -> CutOff | None:
-        return self._cut_off if self._cut_off and self._cut_off.at == self._passed_deadline() else None
+        is_current = self._cut_off and self._cut_off.at == self._passed_deadline()
+        return self._cut_off if is_current and self._extended == self._extensions.until.keys() else None
 
     async def _read(self) -> None:
         await self.cut_off()

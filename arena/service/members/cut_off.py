@@ -1,6 +1,6 @@
 """A league as it was at a cut-off: a deadline, or the start of a tournament."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from arena.leagues.league import League
 from arena.model import Account
 from arena.service.members.directory import MemberDirectory
 from arena.store.cut_offs import Snapshot, read_snapshot
-from arena.store.roster import Student
+from arena.store.grades import read_extensions
+from arena.store.roster import Student, read_students
 
 
 class CutOff(NamedTuple):
@@ -35,10 +36,22 @@ class CutOff(NamedTuple):
         return [each for each in self.members.students_of(self.league) if each.account not in people]
 
 
-def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
-    """A cut-off that has passed. Blocks on the database."""
+def read_cut_off(engine: Engine, today: League, at: float, to_extend: Collection[Account] = ()) -> CutOff:
+    """A cut-off that has passed. Blocks on the database.
+
+    A student of its roster who has an extension, or is `to_extend`, may have got their account since.
+    """
     with engine.connect() as connection:
         snapshot = read_snapshot(connection, today.name, at)
+        extended = {*read_extensions(connection, today.name), *to_extend}
+        joined = {each.roster_id: each for each in read_students(connection)} if extended else {}
+    extended -= {each.account for each in snapshot.roster}
+    roster = [
+        each._replace(account=since.account, has_joined=True)
+        if not each.account and (since := joined.get(each.roster_id)) and since.account in extended
+        else each
+        for each in snapshot.roster
+    ]
     config = snapshot.config | {"game": today.game_name}
     files = file_keys(config)
     [league] = parse_leagues(
@@ -46,8 +59,8 @@ def read_cut_off(engine: Engine, today: League, at: float) -> CutOff:
         for_play=False,
         stored=True,
     )
-    students = {student.account: student for student in snapshot.roster}
-    people = MemberDirectory(snapshot.roster, students, lists={league.name: set(snapshot.listed)})
+    students = {student.account: student for student in roster}
+    people = MemberDirectory(roster, students, lists={league.name: set(snapshot.listed)})
     teams = {team: [each for each in its if people.is_member(league, each)] for team, its in snapshot.teams}
     own = {each.account: each for each in people.students_of(league) if each.account}
     return CutOff(at, league, replace(people, teams=teams), dict(snapshot.ties), snapshot, own)

@@ -9,7 +9,7 @@ from arena.store.grades import own_deadlines
 from arena.store.notice_events import league_deadline
 from arena.store.rows import fetch
 from arena.store.schema.tables import BASELINE_GAMES, GAMES
-from tests.server.admin_kit import LEAGUE, acts, exported, make_admin
+from tests.server.admin_kit import ADMIN, LEAGUE, acts, exported, make_admin
 from tests.server.grades.kit import (
     HOSTED,
     add_baseline,
@@ -253,3 +253,33 @@ async def test_the_baseline_has_all_the_other_sides(arena):
     assert (trial["score"], trial["games"]) == (1, 12)
     assert [row.position for row in fetch(arena.engine, select(BASELINE_GAMES))] == [0, 1, 2] * 4
     assert set(arena.node.owned["rbc"]._baseline_play._hosted.shares.held.values()) == {0}
+
+
+@pytest.mark.league(**HOSTED, members="roster")
+async def test_a_student_who_joins_under_an_extension_is_graded_and_one_added_later_is_refused(arena):
+    boss, ada, bo = await enrol(arena, "boss", "ada", "bo")
+    await add_baseline(boss, points=4)
+    await boss.post(ADMIN + "roster", b"id,name\n1,Ada Byron\n3,Cy Young")
+    await freeze(boss)
+    await arena.wait(1)
+    await boss.post(ADMIN + "roster?link_existing=true", b"id,name,username\n1,Ada Byron,ada\n2,Bo Li,bo")
+    await boss.post(LEAGUE + "extend", {"username": "bo", "until": later(arena, 60)}, 409)
+    await boss.post(LEAGUE + "extend", {"username": "ada", "until": later(arena, 60)})
+    await host(ada)
+    await arena.wait(60)
+    await runner_for(boss, lambda *_: False)
+    assert (await grade_of(ada))["points"] == 4
+    assert (await bo.get(API + "/grade"))["grade"] is None
+    students = [row for row in await exported(boss) if row["roster_id"]]
+    assert {row["roster_id"]: row["grade"] for row in students} == {"1": "4", "3": "0"}
+
+
+@hosted
+async def test_the_export_has_a_row_for_whoever_has_only_an_extension(arena):
+    boss, _ = await enrol(arena, "boss", "ada")
+    await add_baseline(boss)
+    await freeze(boss)
+    await boss.post(LEAGUE + "extend", {"username": "ada", "until": later(arena, 60)})
+    assert (await grades_exported(boss))["ada"] == ""
+    await arena.wait(61)
+    assert (await grades_exported(boss))["ada"] == "0"
