@@ -57,7 +57,7 @@ class Provider:
         """Where to send the browser. With `asks_again` a session at the provider is not enough."""
         terms = {"state": attempt.state, "nonce": attempt.derived("nonce"), **self._terms(attempt)}
         terms |= {"prompt": "login"} if asks_again else {}
-        return await self._ask(lambda client: client.create_authorization_url(**terms)["url"])
+        return await self._ask(lambda client: str(client.create_authorization_url(**terms)["url"]))
 
     async def identify(self, attempt: Attempt, code: str) -> Identity:
         """Who has come back with this code."""

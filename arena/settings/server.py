@@ -13,7 +13,7 @@ from arena.setting_types import Name, Switch
 from arena.settings.config_file import TABLES, read_config
 from arena.settings.mail import MailSettings
 from arena.settings.markdown import check_markdown
-from arena.settings.parsing import convert, fields, refuse_unknown_keys
+from arena.settings.parsing import convert, refuse_unknown_keys
 
 _Group = TypeVar("_Group")
 
@@ -98,7 +98,7 @@ def _parse_table(document: Json, name: str, group: type[_Group], folder: Path) -
         raise SetupError(f"{name} must be a table of settings, under a line [{name}].")
     declared = fields_of(group)  # type: ignore[arg-type]
     secrets = [each.name for each in declared if each.metadata.get("is_secret")]
-    known = {*fields(group), *(f"{key}_file" for key in secrets)} - set(TABLES)
+    known = {*(each.name for each in declared), *(f"{key}_file" for key in secrets)} - set(TABLES)
     refuse_unknown_keys(f"{name}.", table, known)
     for each in declared:
         if each.default is MISSING and each.name not in table:

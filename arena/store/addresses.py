@@ -19,7 +19,9 @@ def forget_address(connection: Connection, account: Account, address: str) -> No
 
 
 def confirmed_address(connection: Connection, account: Account) -> str | None:
-    return connection.scalar(select(CONFIRMED_ADDRESSES.c.address).filter_by(account_id=account.id))
+    query = select(CONFIRMED_ADDRESSES.c.address).filter_by(account_id=account.id)
+    address: str | None = connection.scalar(query)
+    return address
 
 
 def accounts_with_address(connection: Connection, address: str) -> list[Account]:

@@ -28,6 +28,7 @@ class MockProvider(ThreadingHTTPServer):
         self.claims = {"sub": "someone"}
         """They replace the usual ones in the ID token, and None leaves one out."""
         self.userinfo = None
+        self.is_down = False
         self.published = self.signing = new_key()
         self.answers = threading.Event()
         self.answers.set()
@@ -75,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
 
     def _send(self, body, status=200, **headers):
-        self.send_response(status)
+        self.send_response(502 if self.server.is_down else status)
         for name, value in (headers | {"Content-Type": "application/json"}).items():
             self.send_header(name, value)
         self.end_headers()

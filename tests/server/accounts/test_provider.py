@@ -11,6 +11,7 @@ from arena.store.accounts import find_login
 from arena.store.addresses import confirmed_address
 from tests.server.admin_kit import ADMIN, make_admin
 from tests.server.clients import Browser
+from tests.server.harness import Arena
 from tests.server.mock_provider import new_key
 from tests.server.sign_in_kit import enlist, finish, joined, newcomer, whose
 
@@ -47,7 +48,7 @@ async def test_a_token_that_fails_any_check_signs_nobody_in(arena, provider):
 
 
 @pytest.mark.both_databases
-async def test_a_callback_counts_once_in_its_own_browser_even_after_a_restart(arena, provider):
+async def test_a_callback_counts_once_in_its_own_browser_on_any_node(arena, provider, nursery):
     await newcomer(arena, provider, "ada")
     own, other, copy = Browser(arena), Browser(arena), Browser(arena)
     callback = await callback_for(own)
@@ -55,11 +56,17 @@ async def test_a_callback_counts_once_in_its_own_browser_even_after_a_restart(ar
     assert (await other.visit(callback)).status_code == 400
     await callback_for(other)
     assert (await other.visit(callback)).status_code == 400
-    await arena.restart()
-    provider.configure(arena)
+    settings = arena.node.settings
+    if arena.node.is_shared:
+        own.arena = Arena(arena.path, nursery, arena.leagues)
+        await own.arena.start()
+    else:
+        await arena.restart()
+    own.arena.node.settings = settings
     await own.visit(callback)
     assert (await copy.visit(callback)).status_code == 400
     assert [await whose(each) for each in (own, other, copy)] == ["ada", None, None]
+    await own.arena.stop()
 
 
 async def test_a_sign_in_ends_on_this_site(arena, provider):
@@ -77,6 +84,9 @@ async def test_a_sign_in_ends_on_this_site(arena, provider):
 
 
 async def test_a_provider_that_hangs_or_is_down_stops_nothing_else(arena, provider, nursery):
+    provider.is_down = True
+    assert (await provider.visit(arena, "id of ada")).page.status_code == 503
+    provider.is_down = False
     await newcomer(arena, provider, "ada")
     provider.answers.clear()
     pages = []
