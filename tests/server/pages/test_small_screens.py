@@ -185,9 +185,9 @@ def walk_the_site(url, unlinked):
             page.goto(address)
             walk.look()
         walk.sign_in(BOSS)
+        look_at_a_game(walk)
         page.goto("/sign-in/provider")
         walk.follow(URL(page.url).path)
-        look_at_a_game(walk)
         walk.follow("/leagues/rbc", *unlinked, "/")
         walk.sign_in(NAMES[0])
         walk.seen -= {shape_of("/leagues/club/submissions"), shape_of("/leagues/op/awaiting")}
