@@ -112,7 +112,7 @@ async def send_mail(arena, mail_server):
     await boss.submit("/account/address", {"address": address, "password": "password"})
     mail_server.refusals[f"{NAMES[1]}@students.example.edu".lower()] = f"550 {STEM * 3}"
     await boss.submit("/admin/roster/mail")
-    await deliver(arena)
+    await deliver(arena, 0)
     notice = mail_server.to(f"{NAMES[0]}@example.edu".lower())[0]
     confirmation = link_in(mail_server.to(address)[0], "/confirm-address/")
     return ["/forgot-password", confirmation, link_in(notice, "/unsubscribe/")]
