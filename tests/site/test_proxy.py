@@ -134,7 +134,7 @@ def test_a_browser_signs_in(site):
         form = {"username": "ada", "password": "password"}
         reply = await client.post("/sign-in", data=form, headers={"Origin": site.url}, allow_redirects=False)
         assert reply.cookies["arena_session"]["secure"]
-        assert f"{site.url}</span> --username" in await (await client.get("/leagues/rbc")).text()
+        assert f"{site.url}</span> <span>--username" in await (await client.get("/leagues/rbc")).text()
         assert (await client.get("/account", allow_redirects=False)).status == 200
 
     visit(site, errand)

@@ -12,7 +12,6 @@ from arena.service.gradebook.filling import FilledGradebook, GradebookOptions, M
 from arena.service.grades.grades import Grades
 from arena.service.grades.views import Grade
 from arena.service.members.authority import RosterView
-from arena.service.roster.roster import Roster
 from arena.spreadsheets.problems import BadFile
 from arena.store.roster import Student
 
@@ -21,8 +20,7 @@ class Gradebook(NamedTuple):
     league: League
     controls: LeagueControls
     grades: Grades
-    roster: Roster
-    view: RosterView
+    roster: RosterView
 
     async def fill(self, data: bytes, options: GradebookOptions) -> FilledGradebook:
         """Students are matched with the roster of the deadline, like the export's."""
@@ -32,16 +30,13 @@ class Gradebook(NamedTuple):
                 "conflict", f"{self.league.name} gives no grades: add a baseline, or set place_points."
             )
         cut_off = frozen.cut_off
-        # A student may have claimed their place since, and been given an extension.
-        today = {each.roster_id: each.account for each in await self.roster.students()}
-        marks, unclaimed = {}, {each: grades[each] for each in grades if each not in cut_off.students}
-        for student in cut_off.members.students_of(cut_off.league):
-            late = None if student.account else today.get(student.roster_id)
-            grade = grades.get(student.account) if student.account else late and unclaimed.pop(late, None)
-            if grade or self.view.shows(student):
-                marks[student] = _mark(grade or None)
-        for account in unclaimed:
-            if account not in cut_off.members.teams:
+        marks = {
+            student: _mark(grades.get(student.account) if student.account else None)
+            for student in cut_off.members.students_of(cut_off.league)
+            if student.account in grades or self.roster.shows(student)
+        }
+        for account in grades:
+            if account not in cut_off.students and account not in cut_off.members.teams:
                 marks[Student("", account.name, "", account)] = Mark(None)
         options = replace(options, column=options.column.strip() or self.league.name)
         try:
