@@ -38,7 +38,8 @@ LEAGUES = {
 API = "/api/v1/"
 # Addresses that give no page, or the same as another.
 NOT_PAGES = re.compile(
-    r"^/(api|static|healthz|metrics|sign-in/(provider|callback))|\.(csv|svg)$|/(frames|code|organise|board/.*|replays/.*)$|./$"
+    r"^/(api|static|healthz|metrics|sign-in/(provider|callback))|\.(csv|svg)$"
+    r"|/(frames|views|code|organise|(board|replays|viewers)/.*)$|./$"
 )
 # One of each of these is enough, whatever its league or tournament.
 ALIKE = re.compile(r"/(games|crosstable|rules|play|versus|settings|members|tournaments|admin/tournaments.*)$")
