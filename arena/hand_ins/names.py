@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from arena.model import Account
 from arena.store.roster import Student
 
 _CANVAS = re.compile(r"(?P<who>.+?)_(?:late_)?(?P<id>\d+)_\d+_(?P<file>.+)", re.IGNORECASE)
@@ -13,6 +14,11 @@ _MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+
 _BLACKBOARD = re.compile(r".+?_(?P<who>.+?)_attempt_\d{4}(?:-\d\d){5}(?:_(?P<file>.+)|\.txt)")
 _SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
 _ENDING = re.compile(r"\.(py|zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
+_ORDINARY = re.compile(
+    r"(?:my|new|final|latest|submi(?:t|ssions?)|solution|assignment|homework|hw|project|lab|part|bot|agent|ai"
+    r"|player|engine|main|code|src|files?|archive|upload|untitled|copy|test|chess|rbc|version|v|[\W\d_])+"
+)
+"""Names that anybody might give a file, which a student could take as a username to get a classmate's."""
 
 
 class Submitter(NamedTuple):
@@ -70,12 +76,11 @@ class Owners(NamedTuple):
 
 
 class NameIndex:
-    """Each candidate's ids and names. A team is a `Student` with only an account.
+    """Each candidate's ids and names. A team is a `Student` with only an account."""
 
-    Students choose the names of accounts, so one of those is a match only after an @.
-    """
-
-    def __init__(self, candidates: Iterable[Student]) -> None:
+    def __init__(self, candidates: Iterable[Student], formed_teams: Collection[Account] = ()) -> None:
+        self._formed_teams = formed_teams
+        """Those that students named. A spare one costs nothing."""
         self._canvas_ids = defaultdict[str, set[Student]](set)
         self._ids = defaultdict[str, set[Student]](set)
         self._listed = defaultdict[str, set[Student]](set)
@@ -124,8 +129,12 @@ class NameIndex:
             listed |= group
             chosen = set() if name.is_from_site and not group else chosen
             return Owners((listed & numbered) or (listed | numbered | chosen), is_whole=True)
+        # Anyone can take the name of another's hand-in as a username, so all who fit a part count too.
         runs = ("".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
-        return Owners(chosen.union(numbered, *(self._parts.get(run, ()) for run in runs)))
+        people = chosen.union(numbered, *(self._parts.get(run, ()) for run in runs))
+        is_doubtful = name.is_from_site or any(each.account in self._formed_teams for each in chosen)
+        is_match = bool(chosen) and not (is_doubtful and self._listed) and not _ORDINARY.fullmatch(text)
+        return Owners(people, is_whole=is_match)
 
 
 def _spellings(person: Student) -> set[str]:

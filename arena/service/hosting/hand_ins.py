@@ -26,6 +26,7 @@ from arena.store.accounts import read_logins
 from arena.store.audit_log import record
 from arena.store.roster import Student
 from arena.store.submissions import read_submissions
+from arena.store.teams import read_teams
 from arena.store.transactions import transact
 from arena_client.submissions.rules import BadSubmission
 
@@ -132,7 +133,8 @@ class HandIns:
         ]
         submitters = {each.account for each in read_submissions(connection, league.name)}
         shown = [each for each in students if each.account in submitters or roster.shows(each)]
-        return directory, NameIndex(shown + others)
+        formed = {team.account for team in read_teams(connection) if team.roster_key is None}
+        return directory, NameIndex(shown + others, formed)
 
     def _owner(
         self, hand_in: HandIn, owners: Owners, directory: MemberDirectory, *, for_teams: bool

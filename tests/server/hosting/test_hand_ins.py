@@ -41,13 +41,13 @@ CLASS = [
         ("bot 1002 AM.py", "1002?", "bot.py"),
         ("10-02/", "1002?", ""),
         ("1002/", "1002", ""),
-        ("wei/", "1003 1004?", ""),
+        ("wei/", "1003 1004", ""),
         ("@wei/", "1003", ""),
         ("Lovelace, Ada (final).zip", "1001?", "Lovelace, Ada (final).zip"),
         ("ada.lovelace.py", "1001", "bot.py"),
         ("hw3-countess/", "1001?", ""),
         ("ADA.L@uni.example/", "1001", ""),
-        ("mj/", "1005?", ""),
+        ("mj/", "1005", ""),
         ("HW 1_mo55_attempt_2027-03-01-10-00-00_bot.py", "1005", "bot.py"),
         ("lovelaceada_905_8_bot.py", "1005", "bot.py"),
         ("Wei Li/", "1003 1004", ""),
@@ -92,9 +92,9 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         "Bo Diddley_7_assignsubmission_file_/code.zip": zipped({"mine/bo.py": "# bo"}),
         "Bo Diddley_7_assignsubmission_file_/report.pdf": "",
         "Bo Diddley_7_assignsubmission_onlinetext_/onlinetext.html": "",
-        "@cy.py": "# one",
+        "cy.py": "# one",
         "Twombly, Cy.py": "# another",
-        "@di/main.c": "",
+        "di/main.c": "",
         "Flo Rida.py": "#",
         "@owls.py": "# owls",
         "stranger.py": "#",
@@ -104,7 +104,7 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
     for query, outcome in (("?dry_run=true", "matched"), ("", "submitted"), ("", "unchanged")):
         summary = await boss.post(API + "/admin/hand-ins" + query, upload)
         assert [(each["username"], each["outcome"]) for each in summary["hand_ins"]] == [
-            *(("cy", "ambiguous"), ("di", "refused"), ("owls", outcome), ("bo", outcome), (None, "refused")),
+            *(("owls", outcome), ("bo", outcome), ("cy", "ambiguous"), ("di", "refused"), (None, "refused")),
             *(("ada", outcome), (None, "unmatched"), ("cy", "ambiguous")),
         ]
         assert [each.split()[0] for each in summary["missing"]] == ["Cy", "Di", "Ed", "Flo"]
@@ -140,7 +140,7 @@ async def test_a_folder_is_submitted_once_and_what_cannot_be_used_is_reported(ar
         ("al7", "HW_al7_attempt_2027-03-01-10-00-00_bot.py", None),
         ("owls", "Screenshot 1002 AM.py", None),
         ("submission", "submission.py", None),
-        ("owls", "Rooks/bot.py", None),
+        ("owls", "Rooks/bot.py", "Rooks"),
         ("owls", "@Rooks/bot.py", "Rooks"),
         ("10-02", "1002/bot.py", "ada"),
         ("hw3-ada", "@hw3-ada/bot.py", "hw3-ada"),
@@ -154,7 +154,7 @@ async def test_no_name_that_a_student_chooses_captures_a_hand_in(arena, team, fi
     roster = b"id,name,username,team\n1002,Ada Lovelace,ada,Rooks\n1003,Bo Diddley,bo,hw3 lovelace"
     await boss.post("/api/v1/admin/roster?link_existing=true", roster)
     await form_team(team, rival)
-    summary = await boss.post(API + "/admin/hand-ins", zipped({file: "#", "@bo.py": "#"}))
+    summary = await boss.post(API + "/admin/hand-ins", zipped({file: "#", "bo.py": "#"}))
     lines = {(each["username"], each["outcome"]) for each in summary["hand_ins"]}
     assert lines == {("bo", "submitted"), (owner, "submitted" if owner else "ambiguous")}
 

@@ -61,7 +61,7 @@ def test_hand_ins_are_taken_with_no_server_running_and_no_link_is_followed(tmp_p
 
     folder = tmp_path / "hand-ins"
     (folder / "bob").mkdir(parents=True)
-    (folder / "@ada.py").write_text("# ada")
+    (folder / "ada.py").write_text("# ada")
     (tmp_path / "solution.py").write_text("# the instructor's")
     (folder / "bob" / "bot.py").symlink_to(tmp_path / "solution.py")
     admin("league", "course", "--set", "bots=hosted")
@@ -69,7 +69,7 @@ def test_hand_ins_are_taken_with_no_server_running_and_no_link_is_followed(tmp_p
         admin("add-account", name)
     result = admin("hand-in", folder, "--league", "course")
     assert result.exit_code == 1
-    assert "@ada.py  ada  submitted" in result.output
+    assert "ada.py  ada  submitted" in result.output
     assert "bot.py is a link" in result.output
     listed = admin("submissions", "--league", "course").output
     assert ("checking" in listed, "bob" in listed) == (True, False)
