@@ -36,6 +36,8 @@ _SLOW = (
     *(f"librarys_own_loop[{each}" for each in ("Kuhn", "Guess", "Secret", "Liars")),
     "tests/site/test_text_game.py",
     "tests/site/test_sign_in.py",
+    "leaving/test_deleting_accounts.py::test_nothing",
+    "leaving/test_deleting_leagues.py::test_a_league_goes",
     *(f"test_an_action_that_breaks_the_program_is_refused[{each}" for each in ("hang", "flood_", "leave")),
     "test_check_game.py::test_it_",
     "test_programs.py::test_a_tournament",

@@ -137,6 +137,7 @@ class Accounts:
     def _password_changed(self, account_id: int) -> None:
         self._rechecks += 1
         self._hashes.pop(account_id, None)
+        self._ids = {name: each for name, each in self._ids.items() if each != account_id}
         self._verified = {key: each for key, each in self._verified.items() if each.id != account_id}
         self._tell(account_id, AccountChange.PASSWORD)
 

@@ -246,6 +246,7 @@ class LeagueService:
             await keep_trying(self._load, "the past", league=self.league.name)
             await self._rate()
             await nursery.start(self.tournaments.director.run)
+            await keep_trying(self.tournaments.controls.withdraw_the_deleted, "the accounts")
             self.context.is_playing = self._plays
             self._reconsider()
             self.loaded.set()

@@ -6,15 +6,24 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from arena.model import Account, Json, Refusal
 from arena.store.coordination import notify
 from arena.store.database import is_shared
+from arena.store.departures import former_holders
 from arena.store.password_links import Target, drop_links
 from arena.store.rows import replace_row
-from arena.store.schema.tables import ACCOUNTS, IDENTITIES, REGISTRATION, SUSPENSIONS, TEAMS, TOKENS
+from arena.store.schema.tables import (
+    ACCOUNTS,
+    DEPARTURES,
+    IDENTITIES,
+    REGISTRATION,
+    SUSPENSIONS,
+    TEAMS,
+    TOKENS,
+)
 
 CREDENTIALS = "credentials"
 """The notice that a password or token has stopped being valid, or that a suspension or membership changed."""
@@ -23,7 +32,9 @@ HAS_OWNER = ACCOUNTS.c.password_hash.is_not(None) | ACCOUNTS.c.id.in_(select(IDE
 """Whether somebody can sign in to the account."""
 
 _NAMES_PER_QUERY = 500
-_IS_SUSPENDED = ACCOUNTS.c.id.in_(select(SUSPENSIONS.c.account_id))
+# A deleted account is shut out as a suspended one is, so that no link or sign-in can bring it back.
+_SHUT_OUT = select(SUSPENSIONS.c.account_id).union(select(DEPARTURES.c.account_id))
+_IS_SUSPENDED = ACCOUNTS.c.id.in_(_SHUT_OUT)
 _MAKERS = ACCOUNTS.alias("makers")
 _LOGINS = select(*ACCOUNTS.c["id", "name", "password_hash", "is_admin"], _IS_SUSPENDED, ACCOUNTS.c.email)
 
@@ -62,19 +73,21 @@ class Policy(Struct, frozen=True):
 
 def add_account(connection: Connection, name: str, password_hash: str | None, **more: object) -> Account:
     """Add an account. Raises IntegrityError if the name is taken, in any letter case."""
+    if former_holders(connection, [name]):
+        raise Refusal("name_taken", f"The name {name} is taken.")
     insert = ACCOUNTS.insert().values(_new_row(name, password_hash=password_hash, **more))
     return Account(connection.execute(insert.returning(ACCOUNTS.c.id)).scalar_one(), name)
 
 
 def accounts_for(connection: Connection, names: Collection[str], **more: object) -> dict[str, Account]:
     """The account of each name. Those that are lacking are made, with no password."""
-    found = find_logins(connection, names)
-    if unknown := [name for name in names if name.casefold() not in found]:
+    found, deleted = find_logins(connection, names), former_holders(connection, names)
+    if unknown := [name for name in names if name.casefold() not in found and name not in deleted]:
         # Someone may be registering one of the names at this moment.
         insert = (postgresql if is_shared(connection) else sqlite).insert(ACCOUNTS).on_conflict_do_nothing()
         connection.execute(insert, [_new_row(name, **more) for name in unknown])
         found |= find_logins(connection, unknown)
-    return {name: found[name.casefold()].account for name in names}
+    return {name: deleted.get(name) or found[name.casefold()].account for name in names}
 
 
 def _new_row(name: str, **more: object) -> Json:
@@ -138,6 +151,13 @@ def set_suspension(connection: Connection, account: Account, at: float | None) -
     notify(connection, CREDENTIALS)
 
 
+def close_account(connection: Connection, account: Account) -> None:
+    """End its password, its tokens and its links."""
+    connection.execute(ACCOUNTS.update().filter_by(id=account.id).values(password_hash=None))
+    drop_links(connection, Target(account))
+    revoke_tokens(connection, account)
+
+
 def suspended_ids(connection: Connection) -> frozenset[int]:
     return frozenset(connection.scalars(select(SUSPENSIONS.c.account_id)))
 
@@ -167,10 +187,8 @@ def read_tokens(connection: Connection, now: float = 0, **where: object) -> list
     expires_at = TOKENS.c.expires_at
     query = select(*TOKENS.c["id", "account_id"]).filter_by(revoked_at=None, **where).join(ACCOUNTS)
     query = query.add_columns(ACCOUNTS.c.name, *TOKENS.c["label", "created_at"], expires_at.is_not(None))
-    is_suspended = select(SUSPENSIONS).where(
-        SUSPENSIONS.c.account_id.in_([*TOKENS.c["account_id", "maker_id"]])
-    )
-    query = query.add_columns(ACCOUNTS.c.is_admin, is_suspended.exists(), *_MAKERS.c["id", "name"])
+    is_suspended = _IS_SUSPENDED | func.coalesce(TOKENS.c.maker_id, ACCOUNTS.c.id).in_(_SHUT_OUT)
+    query = query.add_columns(ACCOUNTS.c.is_admin, is_suspended, *_MAKERS.c["id", "name"])
     query = query.outerjoin(_MAKERS, _MAKERS.c.id == TOKENS.c.maker_id)
     rows = connection.execute(query.where(expires_at.is_(None) | (expires_at > now)).order_by(TOKENS.c.id))
     return [

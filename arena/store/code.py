@@ -13,7 +13,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from sqlalchemy import ColumnElement, Delete, Engine, func, select
+from sqlalchemy import ColumnElement, Connection, Delete, Engine, func, select
 from sqlalchemy.exc import IntegrityError
 
 from arena.hosting.disk_space import check_room
@@ -174,6 +174,20 @@ def sweep(engine: Engine, league: str, known: set[str]) -> None:
     for sha256, number in fetch(engine, whole):
         if sha256 not in kept:
             _delete(engine, ARCHIVE_PIECES.delete().filter_by(sha256=sha256, number=number))
+
+
+def drop_unused(connection: Connection, league: str, codes: set[str]) -> None:
+    """Remove those of these zips that no submission has any more, while the league has no writer."""
+    in_use = select(SUBMISSIONS.c.sha256).where(_IS_KEPT)
+    is_unused = CODE_LISTS.c.sha256.in_(codes) & CODE_LISTS.c.sha256.not_in(in_use.filter_by(league=league))
+    lists = CODE_LISTS.delete().filter_by(league=league).where(is_unused).returning(CODE_LISTS.c.pieces)
+    pieces = {piece for listed in connection.scalars(lists) for piece in _pieces_in(listed)}
+    for listed in connection.scalars(select(CODE_LISTS.c.pieces).filter_by(league=league)):
+        pieces.difference_update(_pieces_in(listed))
+    for batch in _batches(pieces):
+        connection.execute(CODE_PIECES.delete().where(_among(league, batch)))
+    whole = ARCHIVE_PIECES.c.sha256
+    connection.execute(ARCHIVE_PIECES.delete().where(whole.in_(codes), whole.not_in(in_use)))
 
 
 def _delete(engine: Engine, statement: Delete) -> None:

@@ -63,7 +63,9 @@ def claim_league(engine: Engine, league: str, node: int) -> Fence:
     with engine.begin() as connection:
         if is_shared(connection):
             connection.exec_driver_sql(f"SET LOCAL {LOCK_TIMEOUT}")
-        return Fence(league, connection.execute(claim.returning(LEAGUES.c.epoch)).scalar_one())
+        if (epoch := connection.scalar(claim.returning(LEAGUES.c.epoch))) is None:
+            raise Deposed  # It has been deleted.
+        return Fence(league, epoch)
 
 
 class Journal:

@@ -107,3 +107,7 @@ def _in_time(league: str, deadline: float) -> ColumnElement[bool]:
     reported_late = reported_late.where(MATCH_RESULTS.c.meeting.in_(late))
     scheduled = (GAMES.c.league == league) & IS_RATED & (GAMES.c.scheduled_at <= deadline)
     return scheduled & GAMES.c.number.not_in(reported_late)
+
+
+def leagues_with_deadlines(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(CONTROLS.c.league).where(CONTROLS.c.deadline.is_not(None))))

@@ -11,7 +11,7 @@ from arena.model import Json, Refusal
 from arena.store.coordination import notify
 from arena.store.cut_offs import take_due_snapshots
 from arena.store.rows import add_rows
-from arena.store.schema.tables import LEAGUE_FILES, LEAGUES
+from arena.store.schema.tables import DELETED_LEAGUES, LEAGUE_FILES, LEAGUES
 
 LEAGUE_SETTINGS = "leagues"
 """The notice that some league's settings have changed."""
@@ -45,7 +45,9 @@ def write_settings(
     config, revision = msgspec.json.decode(msgspec.json.encode(league.config)), old.revision + 1 if old else 0
     new = StoredSettings(league.name, league.game_name, config, league.source, league.config_file, revision)
     if old is None:
-        connection.execute(LEAGUES.insert().values(**new._asdict(), epoch=0, commits=0))
+        deleted = connection.execute(select(DELETED_LEAGUES).filter_by(name=league.name)).first()
+        new, epoch = (new._replace(revision=deleted.revision + 1), deleted.epoch) if deleted else (new, 0)
+        connection.execute(LEAGUES.insert().values(**new._asdict(), epoch=epoch, commits=0))
     else:
         update = LEAGUES.update().where(LEAGUES.c.name == old.name, LEAGUES.c.revision == old.revision)
         if not connection.execute(update.values(**new._asdict())).rowcount:

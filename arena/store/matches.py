@@ -127,6 +127,16 @@ def _add_match(connection: Connection, league: str, match: Match) -> None:
     add_rows(connection, PARTICIPANTS, participants, league=league, meeting=match.id)
 
 
+def unsettled_match(
+    connection: Connection, account: Account, leagues: Iterable[str]
+) -> tuple[str, int] | None:
+    """The league and id of one of the account's matches that awaits an answer or is disputed."""
+    query = select(*MATCHES.c["league", "id"]).join(PARTICIPANTS).filter_by(account_id=account.id)
+    is_unsettled = MATCHES.c.status.in_([MatchStatus.AWAITING, MatchStatus.DISPUTED])
+    row = connection.execute(query.where(is_unsettled, MATCHES.c.league.in_(list(leagues)))).first()
+    return (row.league, row.id) if row else None
+
+
 def next_id(engine: Engine, league: str) -> int:
     return (fetch_value(engine, select(func.max(MATCHES.c.id)).filter_by(league=league)) or 0) + 1
 

@@ -128,6 +128,9 @@ class Api:
         path = ["leagues", league, "submissions", number, "code"]
         return (await self._fetch("GET", path, timeout=_TRANSFER))[1]
 
+    async def own_data(self) -> bytes:
+        return (await self._fetch("GET", ["account", "data.zip"], timeout=_TRANSFER))[1]
+
     async def open_play_socket(self, league: str) -> aiohttp.ClientWebSocketResponse[Any]:
         with self._reaching_server():
             try:

@@ -268,6 +268,20 @@ def status(league: str | None, **who: Any) -> None:
     account.call(show_status, account.entrant, league)
 
 
+@main.command("my-data")
+@_saved_account
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path), default="arena-data.zip")
+def my_data(file: Path, **who: Any) -> None:
+    """Save all that the server keeps about you, as a zip."""
+    content = choose_account(**who).call(lambda api: api.own_data())
+    try:
+        with open(file, "xb", opener=partial(os.open, mode=0o600)) as saved:
+            saved.write(content)
+    except OSError as error:
+        raise ClientError(f"Cannot write {file}: {error.strerror}.") from error
+    say(f"Saved your data in {file}.")
+
+
 @main.command()
 @_saved_account
 @_league_to_show

@@ -202,6 +202,9 @@ def leagues(boss, ann, _bob):
     boss.twice("/leagues/new/admin/settings", "Save the settings", "are saved", **{"set.turn_limit": "9"})
     boss.twice("/leagues/new/admin/settings", "Archive the league", "is archived")
     boss.twice(None, "Reopen the league", "open again")
+    boss.twice("/admin/delete-league?name=new", "Delete the league", "is deleted", confirm="new")
+    boss.twice("/admin/accounts", "Add as a new account", "Send this link", username="gone")
+    boss.twice("/admin/delete-account", "Delete the account", "is deleted", username="gone", confirm="gone")
     boss.twice("/leagues/club/admin/members", "Replace the code", "is replaced")
     ann.twice("/join", "Join", "have joined", code=boss.text("#code"))
     boss.twice(None, "Add", "on the list", usernames="bob")
@@ -313,7 +316,13 @@ def campus(boss, ann, bob):
         bob.twice(URL(asked["link"]).path, button, says)
 
 
-TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, mail, refusals, campus)
+def leaving(_boss, ann, _bob):
+    ann.page.context.clear_cookies()
+    ann.twice("/sign-up", "Sign up", username="leaver", password=PASSWORD)
+    ann.twice("/account/delete", "Delete my account", "is deleted", password=PASSWORD, agree=True)
+
+
+TOUR = (accounts, reports, teams, leagues, groups, tournaments, hosting, mail, refusals, campus, leaving)
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ HEADINGS = {
     "tournaments": "Tournaments",
     "submissions": "Hosted bots",
     "runners": "Hosted bots",
+    "leaving": "Deleting",
     "grades": "Grades",
 }
 """Each module of commands, and the heading under which `--help` lists them."""

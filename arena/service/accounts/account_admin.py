@@ -8,8 +8,9 @@ from arena.model import Account, Refusal
 from arena.service.audit_log import audit_entry
 from arena.service.members.authority import AboutAccount, leagues_of, login_named
 from arena.service.server_part import ServerPart, change, transaction
-from arena.store.accounts import Login, find_login, read_logins, set_admin, set_suspension
+from arena.store.accounts import Login, find_login, read_logins, set_admin, set_suspension, suspended_ids
 from arena.store.audit_log import record
+from arena.store.departures import departed_ids
 from arena.store.roster import read_students
 
 
@@ -57,9 +58,9 @@ class AccountAdmin(ServerPart):
     def list_accounts(self, connection: Connection) -> People:
         """All accounts."""
         students = {student.account: student for student in read_students(connection)}
-        people = []
+        people, deleted = [], departed_ids(connection)
         for account, password, is_admin, is_suspended, email in read_logins(connection):
-            if not fields.is_the_servers(account.name):
+            if not (fields.is_the_servers(account.name) or account.id in deleted):
                 student = students.get(account)
                 email, roster_id = (student.email or email, student.roster_id) if student else (email, None)
                 people.append(Person(account.name, email, roster_id, is_admin, is_suspended, bool(password)))
@@ -80,7 +81,8 @@ class AccountAdmin(ServerPart):
     ) -> Suspension:
         login = within_reach(connection, admin, request.username)
         account, action = login.account, "suspended" if is_suspended else "reinstated"
-        if login.is_suspended != is_suspended:
+        # A deleted account can be suspended too, which takes its prize away.
+        if (account.id in suspended_ids(connection)) != is_suspended:
             touched = leagues_of(connection, self._leagues(), [account])
             self._audit.note_in(connection, touched, admin, action, account.name)
             self._audit.note(connection, admin, request, action, account.name)

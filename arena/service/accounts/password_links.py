@@ -26,6 +26,7 @@ from arena.service.stake import stakes_of
 from arena.settings.server import ServerSettings
 from arena.store import accounts as store
 from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.departures import departed_ids
 from arena.store.identities import drop_identities
 from arena.store.password_links import Target, add_link, live_links, mailed_to, spend_link
 from arena.store.roster import Student, read_students, save_student
@@ -80,6 +81,8 @@ class PasswordLinks(ServerPart):
         """Make a link that sets a password. Nothing changes until it is used."""
         account = within_reach(connection, admin, request.username).account
         store.refuse_team(connection, account, "have a password")
+        if account.id in departed_ids(connection):
+            raise Refusal("forbidden", f"{account.name} is a deleted account.")
         self._audit.note(connection, admin, request, "made a password link", account.name)
         touched = leagues_touched(connection, self._leagues(), {Target(account)})
         self._audit.note_in(connection, touched, admin, "made a password link for", account.name)

@@ -22,6 +22,7 @@ from arena.service.tournaments.views import TournamentPreview, TournamentSummary
 from arena.service.typed_times import parse_deadline
 from arena.store.accounts import suspended_ids
 from arena.store.audit_log import record
+from arena.store.departures import departed_ids
 from arena.store.league_controls import Settings, read_settings, save_settings
 from arena.store.transactions import transact
 
@@ -95,9 +96,10 @@ class LeagueControls:
         self._tournament.deadline = self.settings.deadline
 
     async def bar_the_suspended(self) -> None:
-        """Make the suspended resign the games that they have taken up, and call their others off."""
+        """Make the suspended and the deleted resign the games they have taken up, and call off the rest."""
         async with self._barring:
             suspended = await transact(self._context.engine, suspended_ids)
+            suspended |= await transact(self._context.engine, departed_ids)
             self._players.suspend_only(suspended)
             for game in list(self._games.running.values()):
                 for side in game.scheduled.sides:

@@ -52,7 +52,7 @@ class Submitters(Struct):
     """Those with no working submission come first."""
 
 
-class _Sink(io.RawIOBase):
+class Sink(io.RawIOBase):
     """Where a zip is written, to be sent on as it grows."""
 
     pending = b""
@@ -140,7 +140,7 @@ class SubmissionOverview:
 
     async def _zip(self, chosen: list[Submission], directory: MemberDirectory) -> AsyncIterator[bytes]:
         """A zip of each one's zip, and a table of whose they are."""
-        sink = _Sink()
+        sink = Sink()
         with zipfile.ZipFile(sink, "w") as archive:
             archive.writestr("submissions.csv", _table(chosen, directory).encode("utf-8-sig"))
             for submission in chosen:

@@ -1,6 +1,6 @@
 """The one rule for who is a member of a league."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from arena.accounts.fields import HOUSE_PREFIX
 from arena.leagues.league import League
 from arena.model import Account, Refusal
+from arena.store.departures import departed_ids
 from arena.store.members import read_admins, read_lists
 from arena.store.roster import Student, read_students
 from arena.store.teams import members_by_team
@@ -22,8 +23,11 @@ class MemberDirectory:
     teams: Mapping[Account, Sequence[Account]] = field(default_factory=dict)
     lists: Mapping[str, set[Account]] = field(default_factory=dict)
     admins: Mapping[str, set[Account]] = field(default_factory=dict)
+    deleted: Set[int] = frozenset()
 
     def is_member(self, league: League, account: Account) -> bool:
+        if account.id in self.deleted:
+            return False
         if league.membership.is_open or account.name.startswith(HOUSE_PREFIX):
             return True
         people = self.teams.get(account, [account])
@@ -65,8 +69,9 @@ class MemberDirectory:
 def read_directory(connection: Connection) -> MemberDirectory:
     roster = read_students(connection)
     students = {student.account: student for student in roster}
+    lists, admins = read_lists(connection), read_admins(connection)
     return MemberDirectory(
-        roster, students, members_by_team(connection), read_lists(connection), read_admins(connection)
+        roster, students, members_by_team(connection), lists, admins, departed_ids(connection)
     )
 
 

@@ -15,6 +15,7 @@ from arena.service.node.placement import place
 from arena.store.coordination import NodeSession, Survey
 from arena.store.coordination import Peer as Peer
 from arena.store.database import first_line
+from arena.store.journal import Deposed
 from arena.store.postgresql import SILENCE_SECONDS, engine_for_session
 
 log = structlog.get_logger()
@@ -130,12 +131,13 @@ class Cluster:
             set(node.leagues) != set(leagues) for node in survey.nodes
         )
         owners = survey.owners
-        wanted = {name: owners[name] for name in leagues} if is_early else place(survey.nodes, owners)
+        wanted = {name: owners.get(name) for name in leagues} if is_early else place(survey.nodes, owners)
         mine: list[str] = []
         others: list[str] = []
         for name in settled:
             service = self._owned.get(name)
-            is_deposed = service and service.context.journal.fence.epoch < survey.epochs[name]
+            epoch = survey.epochs.get(name)  # None if the league has been deleted.
+            is_deposed = epoch is None or (service and service.context.journal.fence.epoch < epoch)
             (mine if wanted.get(name) == self.node.id and not is_deposed else others).append(name)
         await self._lock(session, mine, survey)
         await self._release(session, others)
@@ -184,6 +186,8 @@ class Cluster:
                     self._owned.follow(self._leagues())
                     self._failures.pop(name, None)
                     log.info("league taken up", league=name)
+        except Deposed:
+            log.info("the league has been deleted", league=name)
         except DBAPIError as error:
             if self._failures.get(name) != (cause := first_line(error)):
                 log.error("the league could not be opened", league=name, cause=cause)

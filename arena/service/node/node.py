@@ -21,6 +21,10 @@ from arena.service.accounts.sign_in import SignIns
 from arena.service.audit_log import AuditLog
 from arena.service.games.downloads import DownloadPacer
 from arena.service.hosting.runner_tokens import RunnerTokens
+from arena.service.leaving.accounts import Departures
+from arena.service.leaving.download import PersonalData
+from arena.service.leaving.leagues import LeagueDeletion
+from arena.service.leaving.reopening import Reopener
 from arena.service.mail.account_mail import AccountMail
 from arena.service.mail.mail_admin import MailAdmin
 from arena.service.mail.sender import MailSender
@@ -80,7 +84,10 @@ class Node:
         self.runner_tokens = RunnerTokens(*shared)
         self.mail_sender = MailSender(engine, lambda: self.settings, lambda: self.leagues, timekeeper.now)
         policy = RegistrationPolicy(*shared, self.accounts)
+        reopener = Reopener(engine, audit, self.catalog, self.owned.close_together, self._recheck)
+        self.departures = Departures(*shared, reopener)
         parts = (
+            *(self.departures, PersonalData(engine, pacer), LeagueDeletion(*shared, reopener, plays)),
             *(self, pacer, self.accounts, self.tokens, audit, policy, self.team_access, self.runner_tokens),
             Roster(*shared),
             Teams(*shared, policy),
@@ -101,6 +108,12 @@ class Node:
     @property
     def leagues(self) -> dict[str, League]:
         return self.catalog.leagues
+
+    @property
+    def address(self) -> str:
+        """Where other nodes, and this one itself, can reach it. Ask only once it has joined."""
+        assert self._node
+        return self._node.address
 
     @property
     def trouble(self) -> str | None:
@@ -185,6 +198,8 @@ class Node:
         for service in list(self.owned.values()):
             await service.controls.bar_the_suspended()
             await service.outsiders.bar()
+            await service.tournaments.controls.withdraw_the_deleted()
+        self.departures.has_news.set()
 
 
 @asynccontextmanager
@@ -211,6 +226,8 @@ async def open_node(
             await node.catalog.configure(leagues)
         if plays:
             nursery.start_soon(node.mail_sender.run)
+        if plays:
+            nursery.start_soon(node.departures.keep_erasing)
         yield node
         if node.cluster:
             node.cluster.leave()

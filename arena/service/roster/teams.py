@@ -13,6 +13,7 @@ from arena.service.roster.groups import Group, Matching, match_groups
 from arena.service.roster.usernames import check_student_username
 from arena.store import teams as store
 from arena.store.accounts import find_login, refuse_team
+from arena.store.departures import former_holders
 from arena.store.roster import Student, read_students
 from arena.store.stakes import leagues_played
 
@@ -114,4 +115,4 @@ def _is_free(connection: Connection, name: str) -> bool:
         check_student_username(connection, name)
     except Refusal:
         return False
-    return find_login(connection, name) is None
+    return not (find_login(connection, name) or former_holders(connection, [name]))

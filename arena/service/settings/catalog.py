@@ -53,18 +53,19 @@ class LeagueCatalog:
                     raise SetupError(league.program_problem)
             self._built |= await trio.to_thread.run_sync(self._save_all, leagues, self._now(), is_reload)
             self._configured = [league.name for league in leagues]
-            await self._refresh()
+            await self.serve_stored()
 
     async def refresh(self) -> None:
         async with self.turn:
-            await self._refresh()
+            await self.serve_stored()
 
     async def adopt(self, league: League, revision: int) -> None:
         """Serve a league that has just been stored. Hold the turn."""
         self._built[league.name] = revision, league
-        await self._refresh()
+        await self.serve_stored()
 
-    async def _refresh(self) -> None:
+    async def serve_stored(self) -> None:
+        """Serve the leagues as they are stored now. Hold the turn."""
         before, self.leagues = self.leagues, await trio.to_thread.run_sync(self._read)
         for name, league in self.leagues.items():
             if league.program_problem and league is not before.get(name):
@@ -75,7 +76,7 @@ class LeagueCatalog:
         with self._engine.connect() as connection:
             stored = read_all_settings(connection)
         made = [name for name, each in stored.items() if each.source is SettingsSource.ADMIN]
-        leagues = {name: self._current(stored[name]) for name in (*self._configured, *made)}
+        leagues = {name: self._current(stored[name]) for name in (*self._configured, *made) if name in stored}
         return {name: league for name, league in leagues.items() if league}
 
     def _current(self, stored: StoredSettings) -> League | None:

@@ -16,6 +16,7 @@ from arena.service.tournaments.views import TournamentPreview, TournamentState, 
 from arena.service.typed_times import parse_moment
 from arena.store.accounts import find_login
 from arena.store.audit_log import record as record_entry
+from arena.store.departures import departed_ids
 from arena.store.tournaments import StoredTournament
 from arena.store.transactions import transact
 
@@ -60,13 +61,31 @@ class TournamentControls(TournamentPart):
                 if seed is None and not tournament.is_upcoming:
                     raise _no_entrant(tournament, request.username)
                 self._log(admin, request, "withdrew", f"{account.name} from the tournament {record.name}")
-                if seed is not None and not tournament.is_upcoming:
-                    tournament.withdraw(seed)
-                    self._director.call_off(tournament, seed)
-                else:
-                    others = tuple(each for each in record.entrants if each.account != account)
-                    tournament.change(entrants=others, barred=(*record.barred, account.id))
+                self._withdraw(tournament, account)
         return await self._done(tournament)
+
+    async def withdraw_the_deleted(self) -> None:
+        """Take deleted accounts out of the tournaments that are not over."""
+        if not self._director.loaded.is_set():
+            return
+        deleted = await transact(self._context.engine, departed_ids)
+        for tournament in list(self._director):
+            record = tournament.record
+            entered = {each.account for each in (*record.entrants, *record.plan.named)}
+            for account in sorted(each for each in entered if each.id in deleted):
+                async with self._director.turn:
+                    if tournament.is_upcoming or tournament.is_running:
+                        self._withdraw(tournament, account)
+
+    def _withdraw(self, tournament: LiveTournament, account: Account) -> None:
+        record, entrant = tournament.record, tournament.entrant_of(account)
+        if tournament.is_upcoming:
+            if account.id not in record.barred:
+                others = tuple(each for each in record.entrants if each.account != account)
+                tournament.change(entrants=others, barred=(*record.barred, account.id))
+        elif entrant and (seed := tournament.seeds[entrant[:2]]) not in record.withdrawn:
+            tournament.withdraw(seed)
+            self._director.call_off(tournament, seed)
 
     async def set_paused(
         self, admin: Account, name: str, request: AdminRequest, *, is_paused: bool

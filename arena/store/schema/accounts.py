@@ -109,3 +109,13 @@ class TeamInvitationRow(SchemaRow, table=True):
     account_id: int = Field(primary_key=True, foreign_key="accounts.id")
     sender_id: int
     sent_at: float = Field(sa_type=Double, sa_column_kwargs={"server_default": "0"})
+
+
+class DepartureRow(SchemaRow, table=True):
+    """A deleted account. Its own row stays, for its games."""
+
+    account_id: int = Field(primary_key=True, foreign_key="accounts.id")
+    name_digest: str
+    """Of the name that it had, which nobody else may take."""
+    erase_by: float | None = Field(sa_type=Double)
+    """None once it has been erased."""

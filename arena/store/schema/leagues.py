@@ -24,6 +24,14 @@ class LeagueRow(SchemaRow, table=True):
     """Counts the changes to its settings."""
 
 
+class DeletedLeagueRow(SchemaRow, table=True):
+    """Where a deleted league's counts stood. A new one of its name goes on, so that no node confuses them."""
+
+    name: str = Field(primary_key=True)
+    epoch: int = Field(sa_type=BigInteger)
+    revision: int
+
+
 class LeagueFileRow(OfLeague, table=True):
     """A file that was uploaded for a setting, such as a book. The setting's value is its name."""
 

@@ -35,11 +35,23 @@ async def send_file(
     request: web.Request, name: str, pieces: AsyncIterator[bytes], headers: Headers, size: int | None = None
 ) -> web.StreamResponse:
     """Send a file as the service reads it. Call it from a route that `streams`."""
+
+    async def from_trio() -> AsyncIterator[bytes]:
+        while (piece := await wait_for(request, partial(anext, pieces, None))) is not None:
+            yield piece
+
+    return await send_pieces(request, name, from_trio(), headers, size)
+
+
+async def send_pieces(
+    request: web.Request, name: str, pieces: AsyncIterator[bytes], headers: Headers, size: int | None = None
+) -> web.StreamResponse:
+    """The same, for pieces that are made in aiohttp's own task."""
     response = web.StreamResponse(headers=headers | attachment(name))
     response.content_length = size
     try:
         await response.prepare(request)
-        while (piece := await wait_for(request, partial(anext, pieces, None))) is not None:
+        async for piece in pieces:
             await response.write(piece)
     except ConnectionError:
         pass

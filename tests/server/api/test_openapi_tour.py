@@ -318,6 +318,12 @@ async def _administered(api, boss):
     await api("getSettings", boss, league="cup")
     await api("archive", boss, league="cup")
     await api("reopen", boss, league="cup")
+    await api("previewLeagueDeletion", boss, {"name": "cup"})
+    await api("deleteLeague", boss, {"name": "cup", "confirm": "cup"})
+    await api("deleteAccount", boss, {"username": "eve", "confirm": "eve"})
+    leaver = await api.arena.register("leaver")
+    await api("downloadOwnData", leaver)
+    await api("deleteOwnAccount", leaver, {"password": "password"})
     await api("announce", boss, {"text": "Back at two."}, league="rbc")
     await api("clearAnnouncement", boss, league="rbc")
 

@@ -47,6 +47,8 @@ TABLE = [
     """),
     (SIGNED_IN, """
         api.accounts: create_token list_tokens revoke_token
+        api.leaving: download_own_data delete_own_account
+        pages.leaving: leaving_page leave
         api.members: join_league
         api.teams: form_team list_teams
         pages.account: account_page change_password make_token revoke_token
@@ -150,6 +152,8 @@ TABLE = [
         api.admin.league_settings: make_league
         api.admin.roster: get_roster import_roster make_student_links remove_student unclaim_student
         api.members: appoint_league_admin dismiss_league_admin
+        api.leaving: delete_account preview_league_deletion delete_league
+        pages.leaving: account_deletion delete_account league_deletion delete_league
         api.monitoring: metrics
         api.teams: remove_from_team
         pages.admin.accounts: home set_policy list_accounts change_account
@@ -191,6 +195,8 @@ STAKES = [
         api.admin.mail: mail_student_links
         pages.admin.mail: mail_links mail_link
         api.admin.results: settle_result
+        api.leaving: delete_account preview_league_deletion delete_league
+        pages.leaving: delete_account league_deletion delete_league
         api.admin.roster: import_roster make_student_links remove_student unclaim_student
         api.admin.runners: make_runner_token revoke_runner_token
         api.teams: remove_from_team
@@ -226,6 +232,8 @@ ALLOWED = dict(rows_of(TABLE))
 ADMIN_ROUTES = [route for route in ROUTES if route.access in (Access.ADMIN, Access.SERVER_ADMIN)]
 # A body that cannot be read would be refused before these ask who is in the team.
 BODIES = {name: {"username": "guest"} for name in ("invite_to_team", "invite", "withdraw")}
+# These would go on to refuse everyone for want of proof, so they get a password that cannot be read.
+BODIES |= {"delete_own_account": {"password": 0}, "leave": {"password": "\0"}}
 # These change the caller's role, so they come last.
 ORDER = {"leave_team": 1, "sign_out": 2}
 

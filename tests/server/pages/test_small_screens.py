@@ -102,6 +102,7 @@ async def fill(arena):
         f"/leagues/rbc/admin/void-player?username={NAMES[0]}",
         "/leagues/op/admin/void?results=1",
         "/leagues/op/admin?result=2",
+        "/account/delete",
     ]
 
 

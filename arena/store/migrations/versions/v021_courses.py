@@ -9,7 +9,23 @@ revision = "021"
 down_revision = "020"
 
 
+def _add_leaving() -> None:
+    op.create_table(
+        "departures",
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), primary_key=True),
+        sa.Column("name_digest", sa.String, nullable=False),
+        sa.Column("erase_by", sa.Double),
+    )
+    op.create_table(
+        "deleted_leagues",
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("epoch", sa.BigInteger, nullable=False),
+        sa.Column("revision", sa.Integer, nullable=False),
+    )
+
+
 def upgrade() -> None:
+    _add_leaving()
     _add_grades()
     _add_sign_in()
     _add_mail()

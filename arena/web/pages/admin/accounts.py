@@ -6,6 +6,7 @@ from arena.model import Account, Json
 from arena.service.accounts.account_admin import AccountAdmin
 from arena.service.accounts.password_links import PasswordLinks
 from arena.service.accounts.registration import NewPolicy, RegistrationPolicy
+from arena.service.leaving.leagues import LeagueDeletion
 from arena.service.members.authority import AboutAccount
 from arena.service.node.node import Node
 from arena.service.reports.pending import PendingCounts
@@ -16,7 +17,13 @@ routes = Routes()
 
 
 @routes.get("/admin", Access.ADMIN, Stake.ALLOWED)
-async def home(caller: Account, node: Node, registration: RegistrationPolicy, pending: PendingCounts) -> Page:
+async def home(
+    caller: Account,
+    node: Node,
+    registration: RegistrationPolicy,
+    pending: PendingCounts,
+    deletion: LeagueDeletion,
+) -> Page:
     disputes = {
         name: (await pending.of(name, caller, is_admin=True)).disputes
         for name, league in list(node.leagues.items())
@@ -27,6 +34,7 @@ async def home(caller: Account, node: Node, registration: RegistrationPolicy, pe
         policy=await registration.get_policy(),
         leagues=node.leagues.values(),
         disputes=disputes,
+        unserved=await deletion.unserved(),
     )
 
 

@@ -1,0 +1,1 @@
+"""Downloading one's data, deleting an account, and deleting a league."""
