@@ -35,6 +35,15 @@ class GameClock:
         """The most that the side may use on the action now due."""
         return self._seconds[side] + self._delays[side]
 
+    @property
+    def next_flag(self) -> float:
+        """When the first of the awaited sides runs out of time."""
+        first = math.inf
+        for side in self.running:
+            if (falls_at := self.flag_falls_at(side)) < first:
+                first = falls_at
+        return first
+
     def flag_falls_at(self, side: Side) -> float:
         """When a side that is awaited runs out of time."""
         left = self.allowance(side) - self._before_pause[side]
@@ -44,7 +53,9 @@ class GameClock:
 
     def seconds_left(self, side: Side, now: float) -> float:
         """The side's bank, without the turn's delay."""
-        return max(0.0, self._seconds[side] - max(0.0, self.elapsed(side, now) - self._delays[side]))
+        beyond_delay = self.elapsed(side, now) - self._delays[side]
+        left = self._seconds[side] - beyond_delay if beyond_delay > 0 else self._seconds[side]
+        return left if left > 0 else 0.0
 
     def delay_left(self, now: float) -> float:
         """How much longer the awaited sides' time is free."""
@@ -54,7 +65,7 @@ class GameClock:
         """The time that the side has used on the action now due."""
         if self._running_since is None or side not in self.running or side in self.timed_elsewhere:
             return self._before_pause[side]
-        return self._before_pause[side] + max(0.0, now - self._running_since)
+        return self._before_pause[side] + (now - self._running_since if now > self._running_since else 0.0)
 
     def run(self, now: float) -> None:
         if self._running_since is None:
@@ -80,7 +91,7 @@ class GameClock:
         else:
             self.running = tuple([each for each in self.running if each is not side])
         if self.controls[side]:
-            free = min(elapsed, self._delays[side])
+            free = self._delays[side] and min(elapsed, self._delays[side])
             self._delays[side] -= free
             self._seconds[side] -= elapsed - free
 

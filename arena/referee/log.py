@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -89,9 +90,11 @@ class Steps:
     def __init__(self) -> None:
         self._packed: list[bytes] = []
         self._latest: list[Step] = []
+        self.count = 0
+        """The same as its length, for less than a call costs."""
 
     def __len__(self) -> int:
-        return _PACK * len(self._packed) + len(self._latest)
+        return self.count
 
     def __getitem__(self, number: int) -> Step:
         return self._latest[-1] if number == -1 else next(self.since(number))
@@ -100,10 +103,12 @@ class Steps:
         return self.since(0)
 
     def since(self, number: int) -> Iterator[Step]:
-        for packed in self._packed[number // _PACK :]:
-            steps = msgspec.json.decode(zlib.decompress(packed), type=list[Step])
-            yield from (step for step in steps if step.number >= number)
-        yield from self._latest[max(0, number - _PACK * len(self._packed)) :]
+        start = number - _PACK * len(self._packed)
+        if start >= 0:
+            return iter(self._latest[start:])
+        packs = (zlib.decompress(packed) for packed in self._packed[number // _PACK :])
+        earlier = chain.from_iterable(msgspec.json.decode(pack, type=list[Step]) for pack in packs)
+        return chain(islice(earlier, number % _PACK, None), self._latest[:])
 
     def append(self, step: Step) -> None:
         if len(self._latest) == _PACK:
@@ -112,3 +117,4 @@ class Steps:
             self._packed.append(packer.compress(msgspec.json.encode(self._latest)) + packer.flush())
             self._latest = []
         self._latest.append(step)
+        self.count += 1

@@ -19,6 +19,8 @@ from arena.referee.terms import Terms
 from arena.referee.timing import Timing
 
 _STALL_SECONDS = 60
+_HOLDS = {Verb.ACT: False, Verb.ACT_AND_HOLD: True, Verb.PRESS: False}
+"""The verbs that charge a side which acts alone, and whether it keeps the turn."""
 
 
 class ReplayError(Refusal):
@@ -125,7 +127,7 @@ class LoggedGame:
             self._steps_left -= not self._rules.program
         elif side is None:
             self._note_step(self._rules.step(dict(sorted(self._sealed.items()))))
-        elif action is not None and (verb is Verb.ACT or verb is Verb.ACT_AND_HOLD):
+        elif action is not None and verb in _HOLDS:
             # A record's actions come one by one, with nothing to say which were sealed.
             self._sealed[side] = action
             if len(self._sealed) >= len(self._acting):
@@ -159,9 +161,9 @@ class LoggedGame:
         if digest is not None and digest != self._rules.digest:
             raise ReplayError
         self.log.append(Event(verb, side, action, seconds, self._rules.digest))
-        if side is not None and (verb is Verb.ACT or verb is Verb.ACT_AND_HOLD or verb is Verb.PRESS):
+        if side is not None and verb in _HOLDS:
             self.clock.charge(side, seconds)
-            self._is_held = verb is Verb.ACT_AND_HOLD
+            self._is_held = _HOLDS[verb]
         if self.started and not (self.ending or self.clock.running or self._sealed or self.refusals):
             self._begin_step()
 
@@ -219,10 +221,11 @@ class LoggedGame:
 
     def _note_step(self, shown: Iterable[tuple[Side, Json, str, Json]]) -> None:
         for side, observation, action, result in shown:
-            step = Step(len(self.steps[side]), observation, action, result)
+            step = Step(self.steps[side].count, observation, action, result)
             self.steps[side].append(step)
             self._turn.append(step)
-        self._sealed, self.refusals, self._refused = {}, {}, set()
+        if self._sealed or self.refusals:
+            self._sealed, self.refusals, self._refused = {}, {}, set()
         self._steps_left -= 1
 
     def _begin_step(self) -> None:

@@ -64,10 +64,10 @@ def turn_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: fl
     turn = {
         "type": "turn",
         "game": scheduled.number,
-        "number": len(referee.steps[side]),
+        "number": referee.steps[side].count,
         "observation": prompt.observation,
         "actions": prompt.actions,
-        **_clocks_and_text(scheduled, referee, side, now),
+        **_clocks_and_text(referee, side, now),
     }
     if prompt.default is not None:
         turn["default"] = prompt.default
@@ -82,18 +82,18 @@ def refusal_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> J
         "code": "illegal_action",
         "message": referee.refusals[side][-1],
         "game": scheduled.number,
-        "number": len(referee.steps[side]),
+        "number": referee.steps[side].count,
         "retry": True,
     }
 
 
 def wait_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    wait = {"type": "wait", "game": scheduled.number, **_clocks_and_text(scheduled, referee, side, now)}
+    wait = {"type": "wait", "game": scheduled.number, **_clocks_and_text(referee, side, now)}
     return wait if (sealed := referee.sealed_by(side)) is None else wait | {"sealed": sealed}
 
 
 def clocks_message(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    return {"type": "clocks", "game": scheduled.number, **_clocks(scheduled, referee, side, now)}
+    return {"type": "clocks", "game": scheduled.number, **_clocks(referee, side, now)}
 
 
 def draw_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
@@ -138,7 +138,7 @@ def end_message(scheduled: ScheduledGame, referee: Referee, side: Side) -> Json:
         # The clocks have stopped, so the time is of no account.
         end |= {
             "cause": "away" if was_away else referee.abort_cause,
-            **_clocks(scheduled, referee, side, 0.0),
+            **_clocks(referee, side, 0.0),
         }
     return end
 
@@ -147,23 +147,24 @@ def is_human(scheduled: ScheduledGame, side: Side) -> bool:
     return scheduled.entrants[side].kind is Kind.HUMAN
 
 
-def _clocks(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    clock = referee.clock
+def _clocks(referee: Referee, side: Side, now: float) -> Json:
+    clock, is_open = referee.clock, referee.game.perfect_information
     fields: Json = {"seconds_left": clock.seconds_left(side, now) if clock.controls[side] else None}
-    if is_human(scheduled, side) and (referee.game.perfect_information or referee.has_turn(side)):
-        fields |= {"delay_left": left} if (left := clock.delay_left(now)) else {}
-    if referee.game.perfect_information:
-        if (opponent := _opponent(referee, side)) is not None and clock.controls[opponent]:
-            fields["opponent_seconds_left"] = clock.seconds_left(opponent, now)
-        if is_human(scheduled, side):
-            fields["awaited"], is_timed = clock.running, all(clock.controls)
-            fields["clocks"] = [clock.seconds_left(each, now) for each in referee.sides] if is_timed else None
+    if is_open and (opponent := _opponent(referee, side)) is not None and clock.controls[opponent]:
+        fields["opponent_seconds_left"] = clock.seconds_left(opponent, now)
+    if side not in referee.people:
+        return fields
+    if (is_open or referee.has_turn(side)) and (left := clock.delay_left(now)):
+        fields["delay_left"] = left
+    if is_open:
+        fields["awaited"], is_timed = clock.running, all(clock.controls)
+        fields["clocks"] = [clock.seconds_left(each, now) for each in referee.sides] if is_timed else None
     return fields
 
 
-def _clocks_and_text(scheduled: ScheduledGame, referee: Referee, side: Side, now: float) -> Json:
-    fields = _clocks(scheduled, referee, side, now)
-    if referee.game.perfect_information and is_human(scheduled, side):
+def _clocks_and_text(referee: Referee, side: Side, now: float) -> Json:
+    fields = _clocks(referee, side, now)
+    if side in referee.people and referee.game.perfect_information:
         fields["text"] = referee.render()
         if picture := referee.picture():
             fields["picture"] = picture

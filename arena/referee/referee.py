@@ -19,6 +19,7 @@ from arena.referee.timing import Timing
 
 # A seeded generator's next card could be worked out from those already seen.
 _UNPREDICTABLE = random.SystemRandom()
+_ACTING_VERBS = {False: Verb.ACT, True: Verb.ACT_AND_HOLD}
 _MOST_REFUSALS = 3
 _MOST_FAILURES = 10
 """Of a side's actions in one game on which the rules fail. Each costs a few replays of the whole game."""
@@ -63,7 +64,7 @@ class Referee(LoggedGame):
         if not self.started:
             return self._arrivals.deadline
         if self.clock.running:
-            return min(map(self.clock.flag_falls_at, self.clock.running))
+            return self.clock.next_flag
         return math.inf if self._rules.program else -math.inf
 
     @property
@@ -155,9 +156,7 @@ class Referee(LoggedGame):
         listed, seconds = self.prompt(side).actions, self.clock.elapsed(side, now)
         flaw = _flaw_of(action)
         if listed is not None and len(self._acting) == 1 and not (flaw or self._rules.program):
-            self._try_step(
-                {side: action}, Event(Verb.ACT_AND_HOLD if hold else Verb.ACT, side, action, seconds)
-            )
+            self._try_step({side: action}, Event(_ACTING_VERBS[hold], side, action, seconds))
         elif listed is not None and action not in listed:
             raise Refusal("illegal_action", f"{action[:20]!r} is not among the actions on offer.")
         elif flaw:

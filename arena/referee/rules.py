@@ -2,15 +2,16 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from random import Random
 
 import msgspec
 
-from arena.games import Game, Played, Prompt
+from arena.games import Dealt, Game, Played, Prompt
 from arena.games.picture import checked_picture
 from arena.games.protocol import WithPicture
 from arena.games.steps import Playback
-from arena.model import Ending, Json, Side, sides_of
+from arena.model import Ending, Json, Side
 
 Actions = Mapping[Side, str]
 FAILED_ON_ACTION = "The game's rules failed on that action."
@@ -30,7 +31,7 @@ class Rules:
         """Nobody, if chance acts next or the game is over."""
         self.ending: Ending | None = None
         self._game = game
-        self._sides = frozenset(sides_of(len(game.side_names)))
+        self._sides = len(game.side_names)
         self._has_board = hasattr(game, "board_files")
         self.restore(())
 
@@ -41,8 +42,9 @@ class Rules:
             playback.play(side, action)
         self.state, self._steps = playback.state, playback.steps
         self.program = playback.program
+        self._is_dealt = isinstance(self.state, Dealt)
         self._drawn = self.state if isinstance(self.state, WithPicture) else None
-        self.keeps_turns = self.state is not self._steps and len(self._sides) > 1
+        self.keeps_turns = self.state is not self._steps and self._sides > 1
         """Whether a side's steps in a row make one turn."""
         self._read()
 
@@ -77,12 +79,14 @@ class Rules:
 
     def step(self, actions: Actions) -> list[tuple[Side, Json, str, Json]]:
         """Each side's observation, action and result. After any error but IllegalAction, call `restore`."""
-        observations = [self.prompt(side).observation for side in actions]
+        prompts = self._prompts
+        for side in actions:
+            if side not in prompts:
+                self.prompt(side)
         results = self._steps.step(actions)
-        shown = [
-            (side, observation, action, results.get(side, {}))
-            for (side, action), observation in zip(actions.items(), observations, strict=True)
-        ]
+        shown = []
+        for side, action in actions.items():
+            shown.append((side, prompts[side].observation, action, results.get(side, {})))
         self._read()
         # An action on which the next prompts fail is as bad as one on which the step does.
         for side in self.acting:
@@ -94,16 +98,11 @@ class Rules:
         self._prompts: dict[Side, Prompt] = {}
         try:
             ending = self._steps.ending
-            self.ending = ending and ending.among(len(self._sides))
-            is_awaiting_sides = not (ending or self._playback.awaits_chance)
-            self.acting = tuple(self._steps.acting) if is_awaiting_sides else ()
+            self.ending = ending and ending.among(self._sides)
+            is_waiting = ending or (self._is_dealt and self._playback.awaits_chance)
+            self.acting = () if is_waiting else _checked_sides(self._sides, *self._steps.acting)
         except Exception as error:
-            raise RulesError from error
-        if is_awaiting_sides and not (self.acting and all(map(self._is_side, self.acting))):
-            raise RulesError(f"{self.acting!r} are to act, and are not sides of this game")
-
-    def _is_side(self, side: object) -> bool:
-        return type(side) is Side and side in self._sides and self.acting.count(side) == 1
+            raise RulesError(str(error)) from error
 
     def _add_to_digest(self, shown: object) -> None:
         ending = self.ending
@@ -111,6 +110,14 @@ class Rules:
         text = self.render() if ending or not (self._has_board or self._drawn) else None
         outcome = ending and (ending.reason, ending.winner if ending.is_plain else ending.points)
         self.digest = zlib.crc32(msgspec.json.encode((shown, text, outcome)), self.digest)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _checked_sides(count: int, *acting: Side) -> tuple[Side, ...]:
+    are_sides = all(type(side) is Side and side < count for side in acting)
+    if not (acting and are_sides and len(set(acting)) == len(acting)):
+        raise ValueError(f"{acting!r} are to act, and are not sides of this game")
+    return acting
 
 
 def sides_to_blame(

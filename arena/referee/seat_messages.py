@@ -26,7 +26,7 @@ class SeatMessages:
         """Each message once, in order. A side that may not be shown its game yet gets only an offer."""
         scheduled, referee, side = self.scheduled, self.referee, self.side
         steps, told = referee.steps[side], self.told_steps
-        count = len(steps)
+        count = steps.count
         if is_shown:
             self.told_steps = count
             if told is None:
@@ -44,7 +44,7 @@ class SeatMessages:
                 self._told_end = True
                 yield messages.end_message(scheduled, referee, side)
         elif referee.may_act(side):
-            refusals = len(referee.refusals.get(side, ()))
+            refusals = len(referee.refusals[side]) if side in referee.refusals else 0
             if self.told_turn == count and self._told_refusals == refusals:
                 return
             if refusals:

@@ -1,4 +1,7 @@
-"""Server CPU for a game action with 64 games at once, against a bare aiohttp WebSocket echo."""
+"""Server CPU for a game action with 64 games at once, against a bare aiohttp WebSocket echo.
+
+The same bots then play Trails, eight to a game.
+"""
 
 import asyncio
 import socket
@@ -11,6 +14,7 @@ from load import bots_playing
 from rig import arena_server, cpu_seconds, listening
 
 BOTS, SLOTS, SECONDS, ROUNDS = 32, 4, 5, 3
+TRAILS = 'game = "trails"\nplayers = 8\nrush_games = 10000'
 MESSAGE = '{"type":"act","game":1234,"number":12,"action":"e2e4"}'
 
 
@@ -54,9 +58,9 @@ async def echo_cost() -> float:
     return cost
 
 
-async def action_cost() -> float:
+async def action_cost(settings: str = "") -> float:
     """Scheduling, rating and publishing are all charged to the actions."""
-    with arena_server("[leagues.rbc]", BOTS) as server:
+    with arena_server(f"[leagues.rbc]\n{settings}", BOTS) as server:
         async with bots_playing(server.url, server.tokens, SLOTS) as tally:
             await asyncio.sleep(2)
             cpu, count = cpu_seconds(server.process), len(tally.latencies)
@@ -69,6 +73,9 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["echo"]:
         serve_echo()
     else:
-        rounds = [(asyncio.run(action_cost()), asyncio.run(echo_cost())) for _ in range(ROUNDS)]
-        action, echo = (median(column) * 1e6 for column in zip(*rounds, strict=True))
+        rounds = [
+            [*map(asyncio.run, (action_cost(), echo_cost(), action_cost(TRAILS)))] for _ in range(ROUNDS)
+        ]
+        action, echo, of_eight = (median(column) * 1e6 for column in zip(*rounds, strict=True))
         print(f"{action:.0f} µs an action, {echo:.0f} µs an echo: {action / echo:.1f}×")
+        print(f"{of_eight:.0f} µs an action in a game of eight: {of_eight / action:.2f}× one in RBC")

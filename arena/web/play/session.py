@@ -202,13 +202,13 @@ class PlaySession:
 
     def _act(self, game: LiveGame, side: Side, act: Act) -> None:
         steps = game.referee.steps[side]
-        if act.number < len(steps):
+        if act.number < steps.count:
             if steps[act.number].action == act.action:
                 self._send(result_message(game.scheduled, steps[act.number]))
             elif side not in game.referee.out:  # Or it has come too late, and the referee has acted for it.
                 raise Refusal("wrong_number", f"Action {act.number} was already played, and was another.")
-        elif act.number > len(steps) and not game.referee.is_over_for(side):
-            raise Refusal("wrong_number", f"Your next action is number {len(steps)}, not {act.number}.")
+        elif act.number > steps.count and not game.referee.is_over_for(side):
+            raise Refusal("wrong_number", f"Your next action is number {steps.count}, not {act.number}.")
         else:
             game.act(side, act.action)
 
