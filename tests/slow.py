@@ -41,6 +41,7 @@ _SLOW = (
     *(f"test_an_action_that_breaks_the_program_is_refused[{each}" for each in ("hang", "flood_", "leave")),
     "test_check_game.py::test_it_",
     "test_programs.py::test_a_tournament",
+    "test_programs.py::test_an_admin_makes",
     "test_programs.py::test_a_program_that_keeps",
     "tests/server/settings/test_many_leagues.py",
     "tests/client/test_reconnecting.py",

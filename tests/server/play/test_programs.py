@@ -3,6 +3,7 @@
 import pytest
 
 from arena.service.verification.games import check_games
+from tests import needs
 from tests.programs.kit import EXAMPLES, FAULTY, game_of
 from tests.server import tournament_kit
 from tests.server.admin_kit import make_admin
@@ -131,7 +132,9 @@ async def test_an_admin_can_neither_name_nor_see_a_command(arena, tmp_path):
     for request in (
         {"settings": {"game": f"exec:touch {ran}"}},
         {"settings": {"game": "kaggle:connectx", "python": "touch"}},
+        {"settings": {"game": "kaggle:connectx", "settings": {"rows": 7}}},
         {"settings": {"game": "pettingzoo:mine"}},
+        {"settings": {"game": "textarena:mine:Mine-v0"}},
         {"copy_of": "rbc"},
         {"copy_of": "rbc", "settings": {"game": f"exec:touch {ran}"}},
     ):
@@ -139,3 +142,16 @@ async def test_an_admin_can_neither_name_nor_see_a_command(arena, tmp_path):
         assert "in the config file" in str(refusal) or "Only the config file" in str(refusal)
     assert not ran.exists()
     assert (await boss.get("/api/v1/leagues/rbc/admin/settings"))["settings"]["game"] == "exec"
+
+
+async def test_an_admin_makes_a_league_of_a_librarys_own_game(arena):
+    needs.package("kaggle_environments")
+    boss = await make_admin(arena)
+    settings = {"game": "kaggle:hungry_geese", "players": 3}
+    await boss.post("/api/v1/admin/leagues", {"name": "geese", "settings": settings})
+    await boss.post("/api/v1/leagues/geese/admin/settings", {"settings": {"python": "touch"}}, 400)
+    await boss.post("/api/v1/leagues/geese/admin/settings", {"settings": {"players": 2}})
+    await arena.restart()
+    league = arena.node.owned["geese"].league
+    assert (league.game.title, league.sides, league.program_problem) == ("Hungry Geese", 2, "")
+    assert league.program
