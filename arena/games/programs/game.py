@@ -100,3 +100,4 @@ class PettingZoo(ProgramGame, frozen=True):
 
 class TextArena(ProgramGame, frozen=True):
     library = "textarena"
+    house_bots: ClassVar[Mapping[str, str]] = {"random": "arena_client.starters.textarena"}
