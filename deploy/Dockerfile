@@ -2,7 +2,7 @@
 FROM python:3.13-slim AS build
 COPY . /src
 RUN python -m venv /opt/arena \
-    && /opt/arena/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src
+    && /opt/arena/bin/pip install --no-cache-dir --constraint /src/constraints.txt '/src[packages]'
 
 FROM python:3.13-slim
 # The sandbox, and what hosted bots can build and run with.

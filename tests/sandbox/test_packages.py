@@ -2,12 +2,13 @@
 
 import asyncio
 import io
+import re
+import shutil
 import socket
 import tarfile
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
-import msgspec
 import pytest
 
 from arena.runner.build_cache import BuildCache
@@ -125,10 +126,13 @@ def test_what_the_environment_has_needs_no_wheel(bench_with, tmp_path):
     assert bench.build(bot("top\npsutil")).packages
     with pytest.raises(BadSubmission, match="No solution"):
         bench.build(bot("old\nmsgspec>0.1"))
-    bench = bench_with("")
-    assert bench.build(bot(f"msgspec=={msgspec.__version__}")).packages is None
-    with pytest.raises(BadSubmission, match=r"top \(not installed\), msgspec<0.1 \(.* is .*hosting.packages"):
-        bench.build(bot("top\nmsgspec<0.1"))
+
+
+def test_with_no_source_a_bot_plays_on_what_is_there_or_is_told_what_it_lacks(bench_with):
+    bench, listed = bench_with(""), "top\nmsgspec<0.1\n-e ."
+    assert bench.play(bench.build(bot(listed, "import msgspec")))[1] == PLAYED
+    build = bench.build(bot(listed, "import top"))
+    assert re.search(r"top is missing.*hosting\.packages", bench.run(build.advice(bench.play(build)[0])))
 
 
 def test_no_code_of_a_package_runs_outside_and_no_other_address_is_asked(bench_with, tmp_path, monkeypatch):
@@ -174,6 +178,14 @@ def test_limits_are_the_authors_to_mend_and_a_source_that_fails_is_not(bench_wit
         bench_with(tmp_path / "absent").build(bot("big"))
 
 
+def test_only_a_source_of_wheels_needs_uv(bench_with, tmp_path, monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name, **how: None if name == "uv" else which(name, **how))
+    assert bench_with("").build(bot("top")).packages is None
+    with pytest.raises(SandboxUnavailable, match=r"hosting\.packages needs uv.*pip install"):
+        bench_with(tmp_path)
+
+
 def test_the_check_takes_a_source_and_mounts(tmp_path):
     needs.program("bwrap")
     wheel(tmp_path / "wheels", "top", "1")
@@ -181,8 +193,9 @@ def test_the_check_takes_a_source_and_mounts(tmp_path):
     files = bot("top")
     files["bot.py"] += f"import top; open({str(book)!r})"
     folder, said = folder_of(tmp_path / "bot", files), []
-    with pytest.raises(ClientError, match=r"top \(not installed\).*--packages"):
+    with pytest.raises(ClientError, match=r"top is missing.*--packages"):
         check_here(folder, say=said.append)
+    said.clear()
     check_here(folder, None, said.append, str(tmp_path / "wheels"), [book])
-    assert said[2] == "Installing top==1."
-    assert said[3].startswith("Loaded")
+    assert said[1] == "Installing top==1."
+    assert said[2].startswith("Loaded")

@@ -121,7 +121,7 @@ def _causes(text: str, files: dict[str, Path], command: str) -> Iterator[str]:
         yield (
             f"The module {module} is missing. If it is yours, put it in the submission. If it is a package's,"
             " list that package in a requirements.txt in the top folder. It is installed if an admin of the"
-            " server has set hosting.packages."
+            " server has set hosting.packages, for which --check takes --packages."
         )
     yield from (advice for pattern, advice in _BY_WORDS.items() if re.search(pattern, text))
     yield from (_missing("".join(groups), files) for groups in _MISSING_PATH.findall(text)[::-1])

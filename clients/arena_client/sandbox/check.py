@@ -23,7 +23,7 @@ from arena_client.sandbox.outcomes import BuildFailed, SandboxUnavailable
 from arena_client.submissions.archive import pack, unpack
 from arena_client.submissions.manifest import NO_COMMANDS, LeagueCommands
 from arena_client.submissions.requirements import read_requirements
-from arena_client.submissions.rules import MB, BadSubmission
+from arena_client.submissions.rules import MB
 
 Say = Callable[[str], None]
 _FAREWELL_SECONDS = 15.0
@@ -56,7 +56,8 @@ def check_here(
             return asyncio.run(_check_in_sandbox(archive, environment, game, say))
         except SandboxUnavailable as error:
             unpack(archive, folder / "unpacked")
-            read_requirements(archive, environment.python_version)
+            if source:
+                read_requirements(archive, environment.python_version)
             say(f"The files are in order. Not tried here: building, loading and playing. {error}")
             return False
 
@@ -64,12 +65,7 @@ def check_here(
 async def _check_in_sandbox(archive: Path, environment: Environment, game: str | None, say: Say) -> bool:
     async with Sandbox(environment=environment) as sandbox:
         core = usable_cores()[-1]
-        try:
-            pins = await sandbox.packages.pin(archive, core, Limits())
-        except BadSubmission as error:
-            here = "To try it here, install the packages, or name a source of wheels with --packages."
-            raise ClientError(str(error) if environment.package_source else f"{error} {here}") from None
-        if pins:
+        if pins := await sandbox.packages.pin(archive, core, Limits()):
             say(f"Installing {', '.join(line.split()[0] for line in pins.splitlines())}.")
         try:
             build = await sandbox.build(archive, core, pins=pins)

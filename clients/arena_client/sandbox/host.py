@@ -15,6 +15,7 @@ from typing import IO, Literal
 from arena_client.sandbox import bubblewrap, cgroups, layout
 from arena_client.sandbox.advice import advice_for
 from arena_client.sandbox.environment import Environment
+from arena_client.sandbox.installer import find_uv
 from arena_client.sandbox.limits import Limits
 from arena_client.sandbox.mounts import check_mounts
 from arena_client.sandbox.orders import Order
@@ -91,6 +92,8 @@ class Sandbox:
 
     async def __aenter__(self) -> "Sandbox":
         bubblewrap.find_bubblewrap()
+        if self.environment.package_source:
+            find_uv()
         check_mounts(self.environment.mounts, [*self._hidden, *filter(None, [self._parent])])
         if self._parent is not None:
             self._parent.mkdir(parents=True, exist_ok=True)

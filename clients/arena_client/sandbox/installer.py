@@ -32,7 +32,7 @@ async def run_uv(
     where = ["--no-index", "--find-links", source] if source.startswith("/") else ["--default-index", source]
     if source.startswith("/") and not os.access(source, os.R_OK):
         raise SandboxUnavailable(f"hosting.packages is {source}, which cannot be read on this machine.")
-    command = [_find_uv(), "pip", *arguments, *where, "--no-build", "--no-config", "--quiet"]
+    command = [find_uv(), "pip", *arguments, *where, "--no-build", "--no-config", "--quiet"]
     command += [
         "--python",
         str(environment.python),
@@ -114,7 +114,10 @@ async def _hold_to_limits(
         )
 
 
-def _find_uv() -> str:
+def find_uv() -> str:
     if uv := shutil.which("uv", path=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
         return uv
-    raise SandboxUnavailable("Installing a bot's packages needs uv. Run `pip install uv`.")
+    raise SandboxUnavailable(
+        "hosting.packages needs uv on this machine."
+        " Install Arena with its extra `packages`, or run `pip install uv`."
+    )

@@ -62,21 +62,14 @@ class PackageStore:
     async def pin(self, archive: Path, core: int, limits: Limits) -> str:
         """The pins for a submission's requirements, which are empty if nothing is to be installed."""
         environment = self._environment
-        if not (wanted := await asyncio.to_thread(read_requirements, archive, environment.python_version)):
-            return ""
+        if not environment.package_source:
+            return ""  # The bot may work with what is there. If not, its check names what it lacks.
+        wanted = await asyncio.to_thread(read_requirements, archive, environment.python_version)
         missing = unmet(wanted, await asyncio.to_thread(environment.packages))
-        if environment.package_source:
-            if len(missing) < len(wanted):
-                with suppress(BadSubmission):  # The source need not have what the environment has.
-                    return await self._resolve(wanted, wanted, core, limits)
-            return await self._resolve(missing, wanted, core, limits) if missing else ""
-        if missing:
-            listed = (f"{each} ({f'{has} is' if has else 'not'} installed)" for each, has in missing.items())
-            raise BadSubmission(
-                f"requirements.txt asks for {', '.join(listed)}, and there is no source to install from."
-                " Ask only for what is installed, or ask an admin of the server to set hosting.packages."
-            )
-        return ""
+        if len(missing) < len(wanted):
+            with suppress(BadSubmission):  # The source need not have what the environment has.
+                return await self._resolve(wanted, wanted, core, limits)
+        return await self._resolve(missing, wanted, core, limits) if missing else ""
 
     async def install(self, pins: str, core: int, limits: Limits) -> PackageSet:
         """The set with those pins, which the caller must release."""

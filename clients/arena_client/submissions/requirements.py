@@ -54,11 +54,11 @@ def _read_line(number: int, line: str, python: dict[str, str]) -> Requirement | 
     )
 
 
-def unmet(requirements: list[Requirement], installed: Mapping[str, str]) -> dict[Requirement, str | None]:
-    """Those that the installed packages do not meet, each with the version that is there instead."""
+def unmet(requirements: list[Requirement], installed: Mapping[str, str]) -> list[Requirement]:
+    """Those that the installed packages do not meet."""
     versions: dict[str, str] = {canonicalize_name(name): version for name, version in installed.items()}
-    return {
-        each: version
+    return [
+        each
         for each in requirements
         if not (version := versions.get(each.name)) or not each.specifier.contains(version, prereleases=True)
-    }
+    ]
