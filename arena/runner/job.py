@@ -20,7 +20,7 @@ from arena.model import Json
 from arena.runner.machine import Machine
 from arena_client.sandbox.game import Message, SandboxedGame, read_message
 from arena_client.sandbox.host import Build, Sandbox
-from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
+from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.submissions.rules import BadSubmission
 
@@ -169,6 +169,10 @@ class BotJob:
         except BuildFailed as error:
             who, report, self._advice = "build", error.report, error.advice
         except BadSubmission as error:
+            # An author can remove a wheel from a public index, and so could hold up a tournament.
+            if self.order.pins and not self.order.hosting.packages.startswith("http"):
+                lost = f"The packages of {self.order.username}'s bot passed its check, and now fail here."
+                raise SandboxUnavailable(f"{lost} Put its wheels back in hosting.packages. {error}") from None
             return "", messages.Done(self.order.job, str(error))
         what = f"The {who} {report.failure.rstrip('.')}." if report.failure else ""
         failure = "\n".join(filter(None, [what, report.traceback, self._advice]))

@@ -108,10 +108,12 @@ class Code:
 
 
 class Seat:
-    def __init__(self, machine, code, group=None, *, seconds=60, is_check=False, hosting=None):
+    def __init__(self, machine, code, group=None, *, seconds=60, is_check=False, hosting=None, pins=""):
         group, self.heard, self.turns = group or CoreGroup(1), asyncio.Queue(), 0
         cores = usable_cores()[-1:]
-        order = messages.Run(1, code, cores, hosting or Hosting(), "me", "any", seconds, group.size, is_check)
+        order = messages.Run(
+            1, code, cores, hosting or Hosting(), "me", "any", seconds, group.size, is_check, pins
+        )
         self.job = BotJob(machine, "league", order, group, self.heard.put_nowait)
         self.tell(START)
         self.task = asyncio.create_task(self.job.run())
@@ -355,3 +357,14 @@ def test_sides_that_act_at_once_on_one_core_are_timed_apart_and_one_that_hangs_i
         assert [(await seat.end()).failure for seat in seats] == [""] * 3
 
     on_a_machine(tmp_path, trial)
+
+
+def test_a_pinned_wheel_that_an_admin_removed_fails_the_runner_and_not_the_bot(tmp_path):
+    (wheels := tmp_path / "wheels").mkdir()
+
+    async def trial(machine):
+        for hosting in (Hosting(packages=str(wheels)), Hosting()):
+            seat = Seat(machine, "bot", hosting=hosting, pins=f"top==1 --hash=sha256:{'0' * 64}\n")
+            assert "me's bot passed its check" in (await seat.next(messages.Failed)).cause
+
+    on_a_machine(tmp_path / "runner", trial)
