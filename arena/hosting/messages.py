@@ -61,6 +61,8 @@ class Installed(RunnerMessage, frozen=True):
     packages: dict[str, str]
     programs: frozenset[str]
     """The names of those on a bot's `PATH`."""
+    has_overlays: bool = True
+    """Whether a bot can write in its folder."""
 
 
 class Unusable(RunnerMessage, frozen=True):

@@ -18,7 +18,7 @@ from arena.runner.job import BotJob, CoreGroup
 from arena.runner.machine import Machine
 from arena.runner.server_api import CONNECTION_ERRORS
 from arena_client.sandbox.bubblewrap import variables
-from arena_client.sandbox.environment import Environment
+from arena_client.sandbox.host import Sandbox
 from arena_client.sandbox.outcomes import SandboxUnavailable
 
 log = structlog.get_logger()
@@ -117,7 +117,7 @@ class LeagueSocket:
             try:
                 await self._machine.check_disk()
                 has_room = True
-                found = (await self._machine.sandbox(software)).environment
+                found = await self._machine.sandbox(software)
             except SandboxUnavailable as error:
                 if told != messages.Unusable(str(error)):
                     log.error("a league's bots cannot run here", league=self.league, cause=str(error))
@@ -145,11 +145,14 @@ class LeagueSocket:
                 await socket.send_frame(_encode(await self._outbox.get()), aiohttp.WSMsgType.BINARY)
 
 
-def _installed(environment: Environment) -> messages.Installed:
+def _installed(sandbox: Sandbox) -> messages.Installed:
     """Blocks on the disk."""
+    environment = sandbox.environment
     folders = (Path(each) for each in variables(environment)["PATH"].split(":") if os.access(each, os.R_OK))
     names = (path.name for folder in folders for path in folder.iterdir() if _is_program(path))
-    return messages.Installed(environment.python_version, environment.packages(), frozenset(names))
+    return messages.Installed(
+        environment.python_version, environment.packages(), frozenset(names), sandbox.has_overlays
+    )
 
 
 def _is_program(path: Path) -> bool:

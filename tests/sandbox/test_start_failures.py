@@ -74,6 +74,19 @@ def test_without_network_namespaces_a_bot_has_only_connected_pairs_of_sockets():
     assert done.stdout == "0\n", done.stderr
 
 
+def test_without_overlayfs_the_sandbox_starts_and_a_bots_files_are_read_only():
+    # The kernel stacks no more than two overlays.
+    setup = "mount -t tmpfs none /mnt; cd /mnt; mkdir 0 1 2 u1 u2 w1 w2"
+    for n in (1, 2):
+        setup += f"; mount -t overlay -o lowerdir={n - 1},upperdir=u{n},workdir=w{n},userxattr none {n}"
+    program = BUILD.replace("        print(", "        print(sandbox.has_overlays, ")
+    write = "open('/run/arena/source/log', 'w')"
+    done = run_python(machines.after(f"{setup}; cd /; export TMPDIR=/mnt/2"), program, write)
+    assert done.stdout.startswith("False"), done.stderr
+    assert "Read-only file system" in done.stdout
+    assert run_python(machines.after("true"), program, write).stdout == "True 0\n"
+
+
 @pytest.mark.parametrize(
     ("complaint", "files", "cause"),
     [
@@ -83,7 +96,6 @@ def test_without_network_namespaces_a_bot_has_only_connected_pairs_of_sockets():
         (REFUSED, {"proc/sys/kernel/unprivileged_userns_clone": "0\n"}, "unprivileged_userns_clone=1"),
         (REFUSED, UBUNTU_24 | {"proc/self/status": "Seccomp:\t2\n"}, "seccomp=unconfined"),
         ("bwrap: Failed to make / slave: Permission denied", UBUNTU_24, "apparmor=unconfined"),
-        ("[Errno 19] mount /bot: No such device", {}, "overlayfs"),
         ("[Errno 11] new namespaces: Resource temporarily unavailable", {}, "TasksMax"),
         ("[Errno 24] Too many open files", {}, "LimitNOFILE"),
         ("[Errno 12] new namespaces: Cannot allocate memory", {}, "Memory has run out"),

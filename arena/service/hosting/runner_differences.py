@@ -20,4 +20,5 @@ def differences(own: Installed, league: Installed) -> list[str]:
 def _contents(installed: Installed) -> dict[str, str]:
     packages = {f"The package {name}": version for name, version in installed.packages.items()}
     programs = {f"The program {name}": "installed" for name in sorted(installed.programs)}
-    return {"Python": installed.python} | packages | programs
+    folder = "writable" if installed.has_overlays else "read-only for want of overlayfs"
+    return {"Python": installed.python, "A bot's folder": folder} | packages | programs

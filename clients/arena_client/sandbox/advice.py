@@ -48,7 +48,10 @@ _BY_WORDS = {
         "The build needs a library that it cannot download. Put that in the submission, as a jar or with"
         f" `cargo vendor`, or {_MOUNT}."
     ),
-    r"Read-only file system": f"A bot can write only in its own folder and in {SCRATCH}. Write there.",
+    r"Read-only file system": (
+        f"A bot can write only in its own folder, if the runner has overlayfs, and in {SCRATCH}."
+        f" Write in {SCRATCH}."
+    ),
     r"GLIBC\w*_[\d.]+' not found|UnsupportedClassVersion|SIGILL|Illegal instruction": (
         f"It was built for a newer system or another processor. {_REBUILD}."
     ),

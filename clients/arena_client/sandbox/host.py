@@ -213,11 +213,14 @@ class Sandbox:
 
     async def _try_out(self) -> None:
         with self._new_folder() as empty, tempfile.TemporaryFile(dir=self._folder) as product:
-            order = Order(empty.name, "true", "build", usable_cores()[:1], _DEFAULT_LIMITS)
+            command = f"! test -w {layout.SOURCE} || echo writable"
+            order = Order(empty.name, command, "build", usable_cores()[:1], _DEFAULT_LIMITS)
             report = await self._run(order, product)
         empty.rmdir()
         if report.failure:
             raise explain_failure(report.output or f"a trial {report.failure}")
+        self.has_overlays = "writable" in report.output
+        """Without them, a bot's folder is read-only."""
 
     @contextmanager
     def _new_folder(self) -> Iterator[Path]:

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from arena_client.sandbox import layout
 from arena_client.sandbox.outcomes import SandboxUnavailable
 
 _NAMESPACES = ("user", "mnt", "pid", "ipc", "uts", "cgroup")
@@ -17,9 +16,6 @@ _REMEDIES = {
     ),
     "Too many open files": "No more files can be opened. Raise `ulimit -n`, or systemd's LimitNOFILE.",
     "Cannot allocate memory|MemoryError": "Memory has run out. Add some, or give the runner fewer slots.",
-    f"mount ({layout.SOURCE}|{layout.BOT}):": (
-        "It needs overlayfs. Run `modprobe overlay`, and let TMPDIR name a folder on a local disk."
-    ),
     "Function not implemented": (
         "A filter blocks a system call that it needs, such as openat2. Under systemd, leave RestrictSUIDSGID "
         "off, and set User in place of DynamicUser. In a container, set seccomp=unconfined."

@@ -1,5 +1,6 @@
 """Turns a fresh set of namespaces into one bot's sandbox."""
 
+import errno
 import os
 import platform
 import resource
@@ -13,6 +14,7 @@ from arena_client.submissions.rules import MB
 
 _FILTER = seccomp.filter_for(platform.machine(), kernel.SHARES_NETWORK)
 _PLAIN = MS_NOSUID | MS_NODEV
+_NO_OVERLAYS = (errno.ENODEV, errno.EINVAL, errno.EPERM, errno.EACCES)
 _STACK_BYTES = 8 * MB
 _HEAP_PERCENT = 75
 # With the 253 of one message, fewer than the 1,024 in transit at which the caller's own would be refused.
@@ -76,10 +78,14 @@ def _mount_own_files(order: Order) -> None:
     changes, work = f"{layout.STAGING}/changes", f"{layout.STAGING}/work"
     for folder in (changes, work):
         os.mkdir(folder)  # noqa: PTH102
-    options = f"lowerdir={layout.BUILDS}/{order.folder},upperdir={changes},workdir={work},userxattr"
-    kernel.mount(
-        "overlay", layout.SOURCE if order.task == "build" else layout.BOT, "overlay", _PLAIN, options
-    )
+    build, own = f"{layout.BUILDS}/{order.folder}", layout.SOURCE if order.task == "build" else layout.BOT
+    options = f"lowerdir={build},upperdir={changes},workdir={work},userxattr"
+    try:
+        kernel.mount("overlay", own, "overlay", _PLAIN, options)
+    except OSError as error:
+        if error.errno not in _NO_OVERLAYS:
+            raise
+        kernel.mount(build, own, flags=MS_BIND)  # Read-only, as all the builds are.
 
 
 def _list_processors(cores: list[int]) -> None:
