@@ -53,6 +53,7 @@ class LoggedGame:
         """The sides that have left, in order, each with its reason."""
         self.clock = GameClock(timing, len(sides), odds)
         self.log: list[Event] = []
+        self._listed: tuple[int, list[Played]] = 0, []
         self.started = False
         self.steps = tuple(Steps() for _ in sides)
         self.refusals: dict[Side, list[str]] = {}
@@ -87,7 +88,9 @@ class LoggedGame:
 
     @property
     def actions(self) -> list[Played]:
-        return actions_in(self.log)
+        if self._listed[0] != len(self.log):  # Every side's `end` asks.
+            self._listed = len(self.log), actions_in(self.log)
+        return [*self._listed[1]]
 
     @property
     def opening(self) -> tuple[str, ...]:

@@ -14,7 +14,6 @@ from arena.model.time_control import TimeControl
 from arena.referee.log import Event, Verb
 from arena.referee.logged_game import LoggedGame
 from arena.referee.rules import FAILED_ON_ACTION, Actions, RulesError, sides_to_blame
-from arena.referee.time_limit import call_within
 from arena.referee.timing import Timing
 
 # A seeded generator's next card could be worked out from those already seen.
@@ -258,7 +257,7 @@ class Referee(LoggedGame):
     def _try_step(self, actions: Actions, event: Event, *, is_retry: bool = False) -> None:
         """Complete a step by that event, or else refuse the actions that the rules do not take."""
         try:
-            shown = call_within(self.timing.step_seconds, self._rules.step, actions)
+            shown = self._rules.step_within(self.timing.step_seconds, actions)
         except IllegalAction as error:
             if event.verb is not Verb.STEP:
                 raise Refusal("illegal_action", str(error)) from error

@@ -12,6 +12,7 @@ from arena.games.picture import checked_picture
 from arena.games.protocol import WithPicture
 from arena.games.steps import Playback
 from arena.model import Ending, Json, Side
+from arena.referee.time_limit import call_within
 
 Actions = Mapping[Side, str]
 FAILED_ON_ACTION = "The game's rules failed on that action."
@@ -32,6 +33,7 @@ class Rules:
         self.ending: Ending | None = None
         self._game = game
         self._sides = len(game.side_names)
+        self._is_built_in = type(game).__module__.startswith("arena.games.")
         self._has_board = hasattr(game, "board_files")
         self.restore(())
 
@@ -76,6 +78,10 @@ class Rules:
         self._playback.play(None, action)
         self._read()
         self._add_to_digest([action])
+
+    def step_within(self, seconds: float, actions: Actions) -> list[tuple[Side, Json, str, Json]]:
+        """The same as `step`, which is interrupted if a plug-in's rules take too long."""
+        return self.step(actions) if self._is_built_in else call_within(seconds, self.step, actions)
 
     def step(self, actions: Actions) -> list[tuple[Side, Json, str, Json]]:
         """Each side's observation, action and result. After any error but IllegalAction, call `restore`."""

@@ -22,6 +22,14 @@ class SeatMessages:
     _told_offer: bool = False
     _told_end: bool = False
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether `untold` is sure to have nothing, as after most of the other sides' actions."""
+        referee, side = self.referee, self.side
+        if self.told_steps != referee.steps[side].count or referee.ending or referee.out or referee.refusals:
+            return False
+        return self.told_turn == self.told_steps or side not in referee.clock.running
+
     def untold(self, now: float, *, is_shown: bool = True) -> Iterator[Json]:
         """Each message once, in order. A side that may not be shown its game yet gets only an offer."""
         scheduled, referee, side = self.scheduled, self.referee, self.side

@@ -248,7 +248,8 @@ class LiveGame:
             self._grace_until = None
             self._write().add_event(self.scheduled, self._events_written, event)
             self._events_written += 1
-        self._write_ending()
+        if self.referee.ending:
+            self._write_ending()
         if self._asker:
             self._asker.look()
 
@@ -274,7 +275,7 @@ class LiveGame:
 
     def _written(self) -> None:
         self._unwritten -= 1
-        if not self.stored:
+        if self._unwritten:
             return
         if self._acted_at is not None:
             action_seconds(self.scheduled.league).observe(time.perf_counter() - self._acted_at)
@@ -286,11 +287,11 @@ class LiveGame:
             self._run_clock()
         for watcher in list(self.watchers):
             self._call(watcher)
-        if self.stored and self.referee.ending and not self._ending_told:
+        if self.referee.ending and self.stored and not self._ending_told:
             self._ending_told = True
             self._alarm.cancel()
             self._call(partial(self._on_end, self))
-        while self.stored and self._waiting:
+        while self._waiting and self.stored:
             self._call(self._waiting.popleft())
 
     def _call(self, callback: Callable[[], None]) -> None:
@@ -308,8 +309,9 @@ class LiveGame:
         referee = self.referee
         referee.run_clock(self.now())
         self._alarm.set_by(referee.deadline)
-        awaited = referee.clock.running if self._held and not referee.ending else ()
-        self._set_paused(is_paused=bool(awaited) and all(side in self._held for side in awaited))
+        if self._held or self.is_paused:
+            awaited = () if referee.ending else referee.clock.running
+            self._set_paused(is_paused=bool(awaited) and all(side in self._held for side in awaited))
 
     def _lacks_a_side(self) -> bool:
         return any(map(self.referee.has_turn, self._absent))

@@ -46,7 +46,7 @@ class GameFeed:
 
     def _catch_up(self) -> None:
         try:
-            if self._is_open and self.game.stored:
+            if (self._is_human or not self._seat.is_up_to_date) and self._is_open and self.game.stored:
                 self._tell()
         except RulesError:
             raise
