@@ -279,7 +279,7 @@ class Referee(LoggedGame):
 
         def works(trial: Actions) -> bool:
             try:
-                return bool(call_within(self.timing.step_seconds, self._rules.step, trial))
+                return bool(self._rules.step_within(self.timing.step_seconds, trial))
             except Exception:
                 return False
             finally:
