@@ -7,6 +7,7 @@ const CLUTTER = /(^|\/)(\.git|\.venv|\.tox|__pycache__|\.\w+_cache)\//;
 
 const form = document.querySelector("form[data-upload]");
 const line = form?.querySelector(".upload");
+const folder = form?.elements.folder;
 const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
 
 function wanted(files) {
@@ -47,7 +48,7 @@ form?.addEventListener("submit", (event) => {
   // The page stays, and its buttons are off until the answer comes, so sending it again is meant.
   data.delete("form-key");
   data.delete("folder");
-  for (const file of wanted([...form.elements.folder.files])) data.append("folder", file, file.webkitRelativePath);
+  for (const file of wanted([...(folder?.files ?? [])])) data.append("folder", file, file.webkitRelativePath);
   form.querySelector(".alert")?.remove();
   setBusy(true);
   // fetch cannot tell how much it has sent.
@@ -63,5 +64,5 @@ form?.addEventListener("submit", (event) => {
 
 // A file and a folder cannot both be sent.
 form?.addEventListener("change", ({ target }) => {
-  if (target.type === "file") form.elements[target.name === "file" ? "folder" : "file"].value = "";
+  if (folder && target.type === "file") form.elements[target.name === "file" ? "folder" : "file"].value = "";
 });
