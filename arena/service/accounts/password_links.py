@@ -25,7 +25,7 @@ from arena.service.server_part import ServerPart, change, transaction
 from arena.service.stake import stakes_of
 from arena.settings.server import ServerSettings
 from arena.store import accounts as store
-from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.addresses import confirm_address, confirmed_address, forget_address
 from arena.store.departures import departed_ids
 from arena.store.identities import drop_identities
 from arena.store.password_links import Target, add_link, live_links, mailed_to, spend_link
@@ -134,6 +134,9 @@ class PasswordLinks(ServerPart):
         if account:
             store.set_password_hash(connection, account, password_hash)
             drop_identities(connection, account)
+            # Whoever had the account may have confirmed their own address, which could reset it again.
+            if (confirmed := confirmed_address(connection, account)) and confirmed != address:
+                forget_address(connection, account, confirmed)
             store.revoke_tokens(connection, account)
         else:
             fields.check_name(name)

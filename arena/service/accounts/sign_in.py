@@ -73,6 +73,9 @@ class SignIns(ServerPart):
         identity = self._newcomer(connection, secret)
         if link:
             account = self._links.hand_over(connection, link, None, name)
+            # The link may be bait from the account's last owner, whose address could reset it later.
+            if identity.address:
+                confirm_address(connection, account, identity.address)
         elif (student := _free_place(connection, identity)) and student.account:
             account = student.account
         else:

@@ -6,14 +6,17 @@ import pytest
 import trio
 
 from arena.accounts.provider import PATIENCE_SECONDS
+from arena.accounts.tokens import digest
 from arena.service.accounts.sign_in import SIGN_IN_SECONDS
 from arena.store.accounts import find_login
-from arena.store.addresses import confirmed_address
+from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.password_links import Target, add_mailed_link
 from tests.server.admin_kit import ADMIN, make_admin
 from tests.server.clients import Browser
 from tests.server.harness import Arena
 from tests.server.mock_provider import new_key
 from tests.server.sign_in_kit import enlist, finish, joined, newcomer, whose
+from tests.server.submission_kit import account_of
 
 
 async def callback_for(browser):
@@ -181,3 +184,16 @@ async def test_a_first_password_takes_a_fresh_sign_in(arena, provider, monkeypat
     assert (await browser.submit("/account/password", {"new": "password"})).ok
     assert (await browser.submit("/account/password", {"new": "another one"})).status_code == 401
     assert await whose(await arena.browser("ada")) == "ada"
+
+
+async def test_someone_elses_mailed_link_leaves_them_no_way_back_in(arena, provider):
+    await arena.register("bait")
+    bait, secret = account_of(arena, "bait"), "a" * 40
+    with arena.engine.begin() as connection:
+        confirm_address(connection, bait, "eve@example.org")
+        add_mailed_link(connection, Target(bait), digest(secret), arena.date() + 600, "eve@example.org")
+    browser = await provider.visit(arena, "id of ada", "ada@example.edu", path=f"/welcome/{secret}")
+    await finish(browser, path=f"/welcome/{secret}")
+    assert await whose(browser) == "bait"
+    with arena.engine.connect() as connection:
+        assert confirmed_address(connection, bait) == "ada@example.edu"
