@@ -20,7 +20,7 @@ from arena.store.teams import lock_teams
 # The most mails of a kind that may be asked for in that time, by what they have in common.
 LIMITS = {
     MailKind.RESET: (HOUR, {"address": 3, "network": 30}),
-    MailKind.CONFIRMATION: (DAY, {"address": 3, "account_id": 5, "network": 200}),
+    MailKind.CONFIRMATION: (DAY, {"address": 3, "account_id": 5, "network": 200, "kind": 1000}),
 }
 
 
@@ -137,8 +137,10 @@ class AccountMail(MailPart):
 
 def _check_limits(connection: Connection, kind: MailKind, now: float, **request: Any) -> None:
     seconds, limits = LIMITS[kind]
+    request["kind"] = kind
     for column, most in limits.items():
-        if store.count_mails(connection, now - seconds, kind=kind, **{column: request[column]}) >= most:
+        alike = {key: request[key] for key in ("kind", column)}
+        if store.count_mails(connection, now - seconds, **alike) >= most:
             when = "in an hour" if seconds == HOUR else "tomorrow"
             raise Refusal("too_many", f"Too many links have been asked for. Try again {when}.")
 

@@ -9,17 +9,18 @@ from sqlalchemy import Connection, Table, Update, func, select
 
 from arena.model import Account, Json
 from arena.store.accounts import CREDENTIALS, find_login
+from arena.store.addresses import confirmed_address
 from arena.store.audit_log import MADE_RUNNER_TOKEN
 from arena.store.code import drop_unused
 from arena.store.coordination import notify
 from arena.store.leaving.holdings import HOLDINGS, TEXTS, tables
 from arena.store.leaving.mentions import Mentions
+from arena.store.mail import DAY, MailKind, MailState
 from arena.store.roster import Student, read_students
 from arena.store.rows import AnyRow
 from arena.store.schema.tables import (
     ACCOUNTS,
     AUDIT_ENTRIES,
-    CONFIRMED_ADDRESSES,
     CUT_OFFS,
     DEPARTURES,
     GAMES,
@@ -70,11 +71,9 @@ class Erasure:
         for _, snapshot in self._snapshots():
             own += (Student(*each) for each in snapshot["roster"] if self._is_own(Student(*each)))
         self._roster_ids = {each.roster_id for each in own}
-        addresses = [
-            *connection.scalars(select(ACCOUNTS.c.email).filter_by(id=account.id)),
-            *connection.scalars(select(CONFIRMED_ADDRESSES.c.address).filter_by(account_id=account.id)),
-        ]
-        self._addresses = [each.lower() for each in (*addresses, *(each.email for each in own))]
+        confirmed = [each for each in [confirmed_address(connection, account)] if each]
+        addresses = [*connection.scalars(select(ACCOUNTS.c.email).filter_by(id=account.id)), *confirmed]
+        self._own_addresses = [each.lower() for each in (*confirmed, *(each.email for each in own))]
         # Not the affiliation, nor just any "address": their owner could choose them to blot out the log.
         words = [each for each in addresses if "@" in each]
         words += chain(*((each.roster_id, each.name, each.email, each.login) for each in own))
@@ -96,7 +95,7 @@ class Erasure:
             run(change)
         self._erase_code(now)
         self._erase_files_of_games()
-        self._erase_traces_of_signing_in()
+        self._erase_traces_of_signing_in(now)
         for table in tables():
             if holding := HOLDINGS.get(table.name):
                 is_own = table.c[holding.owner] == account.id
@@ -183,16 +182,22 @@ class Erasure:
                     packed = zlib.compress(msgspec.json.encode(report | texts), 1)
                     run(_update(SEAT_REPORTS, row).values(packed=packed))
 
-    def _erase_traces_of_signing_in(self) -> None:
+    def _erase_traces_of_signing_in(self, now: float) -> None:
         """Remove the rows that were made before the account was known."""
         run, account = self._connection.execute, self._account
         run(LINKS.delete().where(LINKS.c.roster_id.in_(self._roster_ids)))
         run(MAILS.delete().where(MAILS.c.roster_id.in_(self._roster_ids)))
-        # An address that they only typed may be somebody else's, and so may the mail to it.
+        # An address that they only typed may be somebody else's, so its limits hold for the rest of the day.
+        run(
+            MAILS.update()
+            .filter_by(account_id=account.id, kind=str(MailKind.CONFIRMATION))
+            .where(MAILS.c.created_at > now - DAY)
+            .values(account_id=None, digest=None, state=str(MailState.DROPPED))
+        )
         run(
             MAILS.delete()
             .filter_by(account_id=None, roster_id=None)
-            .where(func.lower(MAILS.c.address).in_(self._addresses))
+            .where(func.lower(MAILS.c.address).in_(self._own_addresses))
         )
         subjects = select(IDENTITIES.c.subject).filter_by(account_id=account.id)
         run(SIGN_INS.delete().where(SIGN_INS.c.subject.in_(subjects)))

@@ -2,10 +2,11 @@
 
 import pytest
 
-from arena.store.mail import DAY, HOUR
+from arena.store.mail import DAY, HOUR, MailKind, add_mail
 from tests.mail_server import link_in
 from tests.server.admin_kit import ADMIN, acts
 from tests.server.clients import Browser, Caller
+from tests.server.leaving.kit import dump
 from tests.server.mail_kit import SITE, confirm, deliver, set_up_mail
 from tests.server.reporters import enrol
 from tests.server.submission_kit import submit
@@ -171,6 +172,9 @@ async def test_a_reset_goes_only_to_a_confirmed_address_and_works_once(arena, bo
     await Caller(arena, ("ann", "password")).get("/api/v1/tokens", 401)
     await Caller(arena, ("ann", NEW["password"])).get("/api/v1/tokens")
     assert [await status_of(arena, link) for link in (first, second)] == [404, 404]
+    await ask_for_reset(arena, ANN)
+    await deliver(arena)
+    assert len(mail_server.to(ANN)) == 3
 
 
 async def test_a_reset_link_ends_after_an_hour_or_with_its_address(arena, boss, mail_server):
@@ -202,3 +206,36 @@ async def test_a_reset_answers_and_is_limited_alike_with_and_without_an_account(
     assert more == [303] * 24 + [429]
     await arena.wait(HOUR)
     assert (await ask_for_reset(arena, ANN)).status_code == 303
+
+
+async def test_an_admins_link_ends_the_address_that_a_thief_confirmed(arena, boss, mail_server):
+    await arena.register("ann")
+    confirm(arena, "ann")
+    link = await boss.post(ADMIN + "reset-password", {"username": "ann"})
+    assert (await Browser(arena).submit(link["path"], NEW)).ok
+    await ask_for_reset(arena, ANN)
+    await deliver(arena)
+    assert mail_server.mails == []
+
+
+async def test_deleting_an_account_resets_no_limit_on_mail_to_others(arena, boss):
+    async def ask(browser):
+        confirmation = await browser.submit("/account/address", {"address": ONE, "password": "password"})
+        return confirmation.status_code, (await ask_for_reset(arena, TWO)).status_code
+
+    ann = Browser(arena)
+    await ann.submit("/sign-up", {"username": "ann", "password": "password", "email": TWO})
+    assert [await ask(ann) for _ in range(3)] == [(200, 303)] * 3
+    assert "is deleted" in (await ann.submit("/account/delete", {"password": "password"})).text
+    bob = await arena.browser("bob")
+    assert await ask(bob) == (429, 429)
+    await deliver(arena, DAY + HOUR)
+    assert ONE not in "".join(dump(arena)["mails"])
+
+
+async def test_confirmations_have_a_limit_for_the_whole_server(arena, boss):
+    ann, form = await arena.browser("ann"), {"address": ANN, "password": "password"}
+    with arena.engine.begin() as connection:
+        for number in range(999):
+            add_mail(connection, MailKind.CONFIRMATION, f"{number}@example.edu", arena.date(), state="sent")
+    assert [(await ann.submit("/account/address", form)).status_code for _ in range(2)] == [200, 429]
