@@ -96,7 +96,7 @@ def find_column(sheet: Sheet, points: Line, name: str) -> Column:
         own = found["name"] if found else heading
         # Moodle puts an activity's kind first, as in "Assignment: Bots".
         names = (heading, own, own.partition(": ")[2] if system.name == "Moodle" else "")
-        if key(name) in map(key, names):
+        if _spelling(name) in map(_spelling, names):
             most = (found and found.groupdict().get("most")) or points.cell(place)
             columns[place] = Column(place, heading, as_number(most))
     exact = [each for each in columns.values() if each.heading == name]
@@ -115,6 +115,11 @@ def find_column(sheet: Sheet, points: Line, name: str) -> Column:
     if is_used or key(column.heading) in _ABOUT_STUDENTS or re.fullmatch(system.others, column.heading, re.I):
         raise bad_file(f"points cannot be imported in {column.heading!r}: name another column (--column)")
     return column
+
+
+def _spelling(name: str) -> str:
+    """The same for "project-2" as for "Project 2", but not for "Lab 1.1" as for "Lab 11"."""
+    return re.sub(r"(?<!\d)[\s_:-]|[\s_:-](?!\d)", "", name.casefold())
 
 
 def names_of_points(header: Line) -> list[str]:
