@@ -9,7 +9,7 @@ _SLOW = (
     # Whole terms of graded games.
     *(
         f"grades/test_grades.py::test_{each}"
-        for each in ("only", "an_ext", "grades_follow", "a_failing", "a_student")
+        for each in ("only", "an_ext", "grades_follow", "a_failing", "a_student", "more", "a_loss", "graded")
     ),
     "test_openspiel_every_game.py",
     "test_openspiel_leaks.py",

@@ -1,6 +1,6 @@
 """Baselines, their games, and extensions. These block, so call them in a thread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -50,6 +50,11 @@ class BaselineGame(NamedTuple):
     has_baseline_failed: bool = False
 
 
+def is_spoiled(score: float | None, baselines_reasons: Iterable[str]) -> bool:
+    """Whether the baseline forfeited a side. A bot that still came last had lost already, so that stands."""
+    return score != 0 and any(reason in FORFEITS for reason in baselines_reasons)
+
+
 def read_baselines(connection: Connection, league: str) -> list[Baseline]:
     query = select(*ACCOUNTS.c["id", "name"], *BASELINES.c[Baseline._fields[1:]]).join(BASELINES)
     rows = connection.execute(query.where(BASELINES.c.league == league))
@@ -79,7 +84,7 @@ def read_baseline_games(connection: Connection, league: str) -> Iterator[tuple[S
     for (number, ordinal, side, deadline, stands), of_game in groupby(rows, lambda row: row[:5]):
         others = list(of_game)
         own = others.pop(side)
-        has_failed = any(each.out and each.reason in FORFEITS for each in others)
+        has_failed = is_spoiled(own.score, (each.reason for each in others if each.out))
         key = SeriesKey(own.account_id, own.code, others[0].account_id, others[0].code, deadline)
         score = own.score if stands and not has_failed else None
         yield key, BaselineGame(number, ordinal, side, score, has_failed and bool(stands))

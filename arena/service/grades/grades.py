@@ -35,7 +35,7 @@ from arena.store.transactions import transact
 
 @dataclass(eq=False)
 class Grades:
-    """A student's grade is the best of their own bot's and their teams', as those were at the deadline."""
+    """One of a student's bots is graded. It is chosen before its games, so that more bots buy no luck."""
 
     _context: LeagueContext
     _players: Players
@@ -168,29 +168,19 @@ class Grades:
         return summaries
 
     def _grade(self, person: Account, cut_off: CutOff, frozen: FrozenStandings | None) -> Grade:
-        grades = [self._grade_of_bot(bot, person, cut_off, frozen) for bot in _bots_of(cut_off, person)]
-        # One that is still open may yet be the best.
-        best = max(
-            grades, key=lambda each: (each.games_left > 0, each.points or 0, each.submission is not None)
-        )
-        best.games_left = sum(each.games_left for each in grades)
-        return best
-
-    def _grade_of_bot(
-        self, bot: Account, person: Account, cut_off: CutOff, frozen: FrozenStandings | None
-    ) -> Grade:
-        moment, prizes = (
-            self._extensions.cut_off(bot, person) or cut_off.at,
-            self._context.league.place_points,
-        )
-        grade = Grade(bot.name, as_datetime(moment), self.out_of)
-        submission = self._schedule.code_at(bot, moment)
+        moments = {
+            each: self._extensions.cut_off(each, person) or cut_off.at for each in _bots_of(cut_off, person)
+        }
+        codes = filter(None, (self._schedule.code_at(*each) for each in moments.items()))
+        submission = max(codes, key=lambda each: _precedence(cut_off, each), default=None)
+        bot = submission.account if submission else next(iter(moments))
+        grade = Grade(bot.name, as_datetime(moments[bot]), self.out_of)
         if bot.id in self._players.suspended or person.id in self._players.suspended:
             grade.waits_for = "The account is suspended."
             return grade
-        if self._baselines and not self._schedule.is_settled(bot, moment):
-            is_early = self._context.timekeeper.now() < moment
-            why = f"The cut-off is {to_the_second(moment)}." if is_early else "A submission is being checked."
+        if self._baselines and not all(self._schedule.is_settled(*each) for each in moments.items()):
+            is_early = self._context.timekeeper.now() < (last := max(moments.values()))
+            why = f"The cut-off is {to_the_second(last)}." if is_early else "A submission is being checked."
             _wait(grade, why)
         elif submission:
             grade.submission = submission.number
@@ -198,11 +188,12 @@ class Grades:
             if submission.pruned_at is not None and any(each.games_left for each in grade.baselines):
                 _wait(grade, "The code of the cut-off has been pruned, so an admin must move the cut-off.")
             self._wait_for_games(grade)
-        if prizes and frozen:
-            places = [row.placing.prize_rank for row in frozen.tables[0][1] if row.account == bot]
+        if (prizes := self._context.league.place_points) and frozen:
+            places = [row.placing.prize_rank for row in frozen.tables[0][1] if row.account in moments]
             grade.place = min(filter(None, places), default=None)
             grade.place_points = prizes[grade.place - 1] if grade.place and grade.place <= len(prizes) else 0
-            if places and (left := frozen.games_left or int(frozen.needs_group)):
+            has_entered = places or any(map(self._submissions.history, moments))
+            if has_entered and (left := frozen.games_left or int(frozen.needs_group)):
                 _wait(grade, "The league's places are not final.", left)
         if not grade.games_left:
             grade.points = grade.place_points + sum(
@@ -230,6 +221,12 @@ def _wait(grade: Grade, why: str, games: int = 1) -> None:
 def _bots_of(cut_off: CutOff, person: Account) -> list[Account]:
     """The teams that a person was in, and then their own account."""
     return [*(team for team, people in cut_off.members.teams.items() if person in people), person]
+
+
+def _precedence(cut_off: CutOff, submission: Submission) -> tuple[bool, int, float]:
+    """Code that came under an extension counts first, then a larger team's, and then the later."""
+    people = cut_off.members.teams.get(submission.account, [submission.account])
+    return submission.received_at > cut_off.at, len(people), submission.received_at
 
 
 def _is_graded(cut_off: CutOff, account: Account) -> bool:

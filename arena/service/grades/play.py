@@ -16,11 +16,12 @@ from arena.service.play.live_games import LiveGames
 from arena.service.play.players import Player
 from arena.service.scheduling.seating import Seating
 from arena.service.timekeeper import Alarm
-from arena.store.grades import BaselineGame, add_baseline_game
-from arena.store.results import FORFEITS
+from arena.store.grades import BaselineGame, add_baseline_game, is_spoiled
 
 _REST_SECONDS = 60
 """After a game that the rules could not finish, which may well happen again."""
+_FIRST_GRADED_OPENING = 1009
+"""Far past a trial's, or a bot with no randomness would only repeat a lucky trial. Prime, as books wrap."""
 
 
 class _Turn(NamedTuple):
@@ -61,6 +62,7 @@ class BaselinePlay:
         pairing, ordinal = due.subject
         # Each opening is played from every side, and all bots get the same ones.
         opening, side = divmod(ordinal, len(due.lineup))
+        opening += 0 if pairing.key.deadline is None else _FIRST_GRADED_OPENING
         number = self._last_number = self._seating.start(due, places, opening, pairing.league.hosting).number
         game = self._running[number] = BaselineGame(number, ordinal, side)
         self._schedule.keys[number] = pairing.key
@@ -73,7 +75,9 @@ class BaselinePlay:
             return  # It was running when the server stopped, so it has no result.
         ending, own = game.referee.ending, Side(begun.side)
         assert ending is not None
-        has_failed = any(reason in FORFEITS for side, reason in ending.out.items() if side is not own)
+        has_failed = is_spoiled(
+            ending.score(own), (why for side, why in ending.out.items() if side is not own)
+        )
         series = self._schedule.series[self._schedule.keys[game.number]]
         series.add(
             begun._replace(score=None if has_failed else ending.score(own), has_baseline_failed=has_failed)

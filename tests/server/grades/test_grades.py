@@ -1,5 +1,7 @@
 """Baselines, trials, graded games and extensions, on a whole server."""
 
+from collections import Counter
+
 import pytest
 from sqlalchemy import select
 
@@ -283,3 +285,57 @@ async def test_the_export_has_a_row_for_whoever_has_only_an_extension(arena):
     assert (await grades_exported(boss))["ada"] == ""
     await arena.wait(61)
     assert (await grades_exported(boss))["ada"] == "0"
+
+
+@hosted
+async def test_more_bots_buy_no_luck(arena):
+    boss, ada, bo, cy = await enrol(arena, "boss", "ada", "bo", "cy")
+    await add_baseline(boss)
+    for author in (await form_team("lab", ada), ada, await form_team("owls", bo, cy), bo, cy):
+        await host(author)
+        await arena.wait(1)
+    await freeze(boss)
+    await boss.post(LEAGUE + "extend", {"username": "cy", "until": later(arena, 60)})
+    await arena.wait(1)
+    await host(cy, "# under the extension")
+    await arena.wait(60)
+    await runner_for(boss, lambda bot, _: bot.account.name in ("ada", "owls"))
+    grades = [await grade_of(each) for each in (ada, bo, cy)]
+    assert [(each["bot"], each["points"]) for each in grades] == [("ada", 0), ("owls", 0), ("cy", 1)]
+
+
+@pytest.mark.league(**HOSTED | {"game": "trails", "players": 3})
+async def test_a_loss_stands_though_the_baseline_crashes_afterwards(arena):
+    boss, ada = await enrol(arena, "boss", "ada")
+    await add_baseline(boss)
+    await host(ada)
+
+    def goes_out_first(bot, game):
+        game.resign(game.scheduled.sides[game.scheduled.entrants.index(bot)], crashed=True)
+        return "baseline crashes"
+
+    await runner_for(boss, goes_out_first, cores=3)
+    [trial] = await trial_of(ada)
+    assert (trial["score"], trial["failures"]) == (0, [])
+    await arena.restart()
+    assert await trial_of(ada) == [trial]
+
+
+@hosted
+async def test_graded_games_have_other_openings_than_a_trial(arena, monkeypatch):
+    boss, ada = await enrol(arena, "boss", "ada")
+    games, openings = arena.node.owned["rbc"].games, []
+    open_game = games.open
+
+    def note_opening(lineup, origin, terms, opening, *rest):
+        openings.extend([opening] if origin == "baseline" else [])
+        return open_game(lineup, origin, terms, opening, *rest)
+
+    monkeypatch.setattr(games, "open", note_opening)
+    await add_baseline(boss)
+    await host(ada)
+    await runner_for(boss, lambda *_: True)
+    await trial_of(ada)
+    await freeze(boss)
+    await grade_of(ada)
+    assert set(Counter(openings).values()) == {2}
