@@ -28,8 +28,8 @@ class StoredGame:
     terms: Json
     events: list[Event]
     ending: Ending | None
-    has_points: bool
-    """False for a game that an earlier release stored. Its ending has the scores in their place."""
+    has_places: bool
+    """False for a game that an earlier release stored. Its ending's points are its scores."""
 
     @property
     def has_digest(self) -> bool:
@@ -114,7 +114,7 @@ def _read_game(connection: Connection, row: AnyRow) -> StoredGame:
         row.terms,
         _read_events(connection, key) if packed is None else unpack(packed),
         None if row.reason is None else _ending(row.reason, seats),
-        all(seat.points is not None for seat in seats),
+        all(seat.place for seat in seats),
     )
 
 
@@ -126,6 +126,7 @@ def _ending(reason: str, seats: Sequence[AnyRow]) -> Ending:
         points=[seat.score if seat.points is None else seat.points for seat in seats],
         places=[seat.place for seat in seats if seat.place] or places_by([seat.score for seat in seats]),
         out={Side(seat.position): seat.reason for seat in seats if seat.out},
+        is_cut_short=any(seat.place and seat.points is None for seat in seats),
     )
 
 

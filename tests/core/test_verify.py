@@ -83,6 +83,7 @@ TAMPERING = [
     (NO_SHOW, SWAP, None, "its log ends in no_show with a win for the first seat"),
     (CAPTURE, SEATS("place = 3 - place"), None, "its scores are"),
     (CAPTURE, SEATS("points = 7"), None, "with the points 7, 7"),
+    (CAPTURE, SEATS("points = NULL"), None, "stored without points"),
     (RESIGNED, SEATS('"out" = FALSE'), None, "other sides out"),
     (CAPTURE, REASON, "resignation", "its log ends in king_capture"),
     (RESIGNED, REASON, "king_capture", "its log ends in resignation"),

@@ -80,11 +80,14 @@ def _replay(game: StoredGame) -> str | None:
     if game.ending and game.ending.is_result and not referee.ending and not referee.out:
         _add_departure(referee, game.ending)
     ending, replayed = game.ending, referee.ending
-    if ending and replayed and game.has_points and ending == replayed and ending.out != replayed.out:
-        return "it is stored with other sides out than its log has"
+    if ending and replayed and game.has_places and ending == replayed:
+        if ending.out != replayed.out:
+            return "it is stored with other sides out than its log has"
+        if ending.is_cut_short != replayed.is_cut_short:
+            return f"it is stored {'without' if ending.is_cut_short else 'with'} points, unlike its log"
     if game.ending == referee.ending or (game.ending == Ending(Reason.ABORTED) and not referee.started):
         return None
-    if game.ending and referee.ending and not game.has_points and _are_alike(game.ending, referee.ending):
+    if game.ending and referee.ending and not game.has_places and _are_alike(game.ending, referee.ending):
         return None
     stored = f"it is stored as {_described(game.ending)}"
     if referee.ending:
