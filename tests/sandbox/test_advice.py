@@ -1,11 +1,13 @@
 """Each way of failing in the sandbox ends with what to do."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 from arena_client.errors import ClientError
+from arena_client.programs.command_line import parse_command
 from arena_client.sandbox.check import check_here
 from tests import needs
 
@@ -40,6 +42,15 @@ def test_a_rejection_ends_with_what_to_do(tmp_path, files, advice):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(ClientError, match=advice):
         check_here(tmp_path, "chess")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere these may be the system's own programs")
+@pytest.mark.parametrize(("start", "helps"), [(b"\xcf\xfa\xed\xfe", False), (b"MZ", False), (b"#!", True)])
+def test_chmod_is_not_advised_for_another_systems_program(tmp_path, start, helps):
+    (engine := tmp_path / "engine").write_bytes(start)
+    with pytest.raises(ClientError, match="is not executable") as caught:
+        parse_command(str(engine))
+    assert ("chmod +x" in str(caught.value)) == helps
 
 
 def test_a_traceback_survives_any_bytes_in_it(tmp_path):

@@ -5,11 +5,13 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from arena_client.bots import checkout
 from arena_client.errors import ClientError
 
+MAC_STARTS = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
 _GAMES_PATH = "/usr/games:/usr/local/games"  # Debian keeps engines there, and not every PATH has them.
 _SCRIPT_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".lua", ".pl", ".jl", ".sh"}
 
@@ -102,5 +104,13 @@ def _why_not_found(program: str) -> str:
     if shutil.which(program, path=os.curdir):
         return f"There is no program {program} on the PATH. For the one in this folder, write ./{program}"
     if os.path.isfile(program):  # noqa: PTH113
+        if _is_foreign(program):
+            return f"{program} is not executable on Linux."
         return f"{program} is not executable. Put its interpreter before it, or run chmod +x on it."
     return f"There is no program {program}."
+
+
+def _is_foreign(program: str) -> bool:
+    with suppress(OSError), Path(program).open("rb") as file:
+        return sys.platform == "linux" and file.read(8).startswith((*MAC_STARTS, b"MZ"))
+    return False

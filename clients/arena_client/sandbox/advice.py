@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from arena_client.programs.command_line import MAC_STARTS
 from arena_client.sandbox.layout import BOT, SCRATCH
 from arena_client.sandbox.outcomes import SandboxReport
 
@@ -23,7 +24,6 @@ _LIMITS = {
 }
 _MOUNT = "ask an admin of the server to show it to bots with hosting.mounts"
 _REBUILD = 'Submit its source, with a line such as build = "make" in arena-bot.toml'
-_MAC_STARTS = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
 _PROCESSORS = {3: "i686", 40: "armv7l", 62: "x86_64", 183: "aarch64", 243: "riscv64"}
 _CANNOT_START = re.compile(
     r"format error|not executable|Permission denied|cannot execute|ELF|shared object|could not be started"
@@ -143,7 +143,7 @@ def _unusable(name: str, path: Path, text: str, command: str) -> str | None:
     is_started = start.startswith(b"#!") and (path.suffix != ".py" or f"./{name}" in command)
     if (is_started or path.suffix == ".sh") and start.partition(b"\n")[0].endswith(b"\r"):
         return f"{name} has Windows line endings. Save it with Unix ones (LF), as `dos2unix` does."
-    system = "macOS" if start.startswith(_MAC_STARTS) else "Windows" if start.startswith(b"MZ") else None
+    system = "macOS" if start.startswith(MAC_STARTS) else "Windows" if start.startswith(b"MZ") else None
     if start.startswith(b"\x7fELF"):
         processor = _PROCESSORS.get(int.from_bytes(start[18:20], "little"), "another processor")
         if processor != platform.machine() and platform.machine() in _PROCESSORS.values():
