@@ -90,6 +90,9 @@ class Thought(AboutJob, frozen=True):
 class Crashed(AboutJob, frozen=True):
     """The bot failed or passed a limit. `Done` follows."""
 
+    lacks_wheels: bool = False
+    """Whether it never ran, because the admin's wheels no longer give its pinned packages."""
+
 
 class Printed(AboutJob, frozen=True):
     """The next piece of the job's output. The pieces come just before `Done`."""

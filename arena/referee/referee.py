@@ -222,6 +222,11 @@ class Referee(LoggedGame):
         if not self._is_over(None, now):
             self._end(self._placed(ending.among(len(self.sides))), now)
 
+    def decline(self, side: Side, now: float) -> None:
+        """Call off a game that the side cannot begin, as if it had never taken it up."""
+        if not (self._is_over(side, now) or self.started):
+            self._abort("declined", [side], now)
+
     def withdraw(self, now: float) -> None:
         """Call off a game that has not begun."""
         if not self._is_over(None, now):

@@ -20,7 +20,7 @@ from arena.model import Json
 from arena.runner.machine import Machine
 from arena_client.sandbox.game import Message, SandboxedGame, read_message
 from arena_client.sandbox.host import Build, Sandbox
-from arena_client.sandbox.outcomes import BuildFailed, SandboxReport, SandboxUnavailable
+from arena_client.sandbox.outcomes import BuildFailed, SandboxReport
 from arena_client.sandbox.pause_switch import PauseSwitch
 from arena_client.submissions.rules import BadSubmission
 
@@ -88,7 +88,7 @@ class BotJob:
         self._has_cores = True
         """False while another side of its game has the cores that they share."""
         self._work: asyncio.Task[SandboxReport] | None = None
-        self._is_loaded = self._is_over = self._is_slow = False
+        self._is_loaded = self._is_over = self._is_slow = self._lacks_wheels = False
         self._build_output = self._new_pins = self._advice = ""
         group.jobs.append(self)
 
@@ -147,7 +147,7 @@ class BotJob:
         finally:
             self._group.note_loaded(self)
         if done.failure:
-            self._send(messages.Crashed(number))
+            self._send(messages.Crashed(number, self._lacks_wheels))
         for at in range(0, len(output), _PIECE_LETTERS):
             self._send(messages.Printed(number, output[at : at + _PIECE_LETTERS]))
         self._send(done)
@@ -169,10 +169,8 @@ class BotJob:
         except BuildFailed as error:
             who, report, self._advice = "build", error.report, error.advice
         except BadSubmission as error:
-            # An author can remove a wheel from a public index, and so could hold up a tournament.
-            if self.order.pins and not self.order.hosting.packages.startswith("http"):
-                lost = f"The packages of {self.order.username}'s bot passed its check, and now fail here."
-                raise SandboxUnavailable(f"{lost} Put its wheels back in hosting.packages. {error}") from None
+            # An author can remove a wheel from a public index, and so could avoid games.
+            self._lacks_wheels = bool(self.order.pins) and not self.order.hosting.packages.startswith("http")
             return "", messages.Done(self.order.job, str(error))
         what = f"The {who} {report.failure.rstrip('.')}." if report.failure else ""
         failure = "\n".join(filter(None, [what, report.traceback, self._advice]))

@@ -359,12 +359,13 @@ def test_sides_that_act_at_once_on_one_core_are_timed_apart_and_one_that_hangs_i
     on_a_machine(tmp_path, trial)
 
 
-def test_a_pinned_wheel_that_an_admin_removed_fails_the_runner_and_not_the_bot(tmp_path):
+def test_a_pinned_wheel_that_an_admin_removed_is_told_apart_from_a_crash(tmp_path):
     (wheels := tmp_path / "wheels").mkdir()
 
     async def trial(machine):
         for hosting in (Hosting(packages=str(wheels)), Hosting()):
             seat = Seat(machine, "bot", hosting=hosting, pins=f"top==1 --hash=sha256:{'0' * 64}\n")
-            assert "me's bot passed its check" in (await seat.next(messages.Failed)).cause
+            assert (await seat.next(messages.Crashed)).lacks_wheels
+            assert "hosting.packages" in (await seat.next(messages.Done)).failure
 
     on_a_machine(tmp_path / "runner", trial)

@@ -181,6 +181,9 @@ class SeatJob(Job):
     def crashed(self) -> None:
         self._game.when_stored(partial(self._game.resign, self._side, crashed=True))
 
+    def lacked_wheels(self) -> None:
+        self._game.when_stored(partial(self._game.decline, self._side))
+
     def done(self, report: SeatReport) -> None:
         self.crashed()
         self._unfollow()

@@ -130,6 +130,10 @@ class Job(ABC):
     @abstractmethod
     def crashed(self) -> None: ...
 
+    def lacked_wheels(self) -> None:
+        """Its pinned packages could not be installed, though the runner can run other bots."""
+        self.crashed()
+
     @abstractmethod
     def done(self, report: SeatReport) -> None: ...
 

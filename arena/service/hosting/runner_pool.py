@@ -115,6 +115,10 @@ class RunnerPool:
                 runner.trouble = ""
                 job.pins = message.pins if job.pins is None else job.pins
                 job.loaded()
+            case messages.Crashed(lacks_wheels=True):
+                runner.trouble = f"hosting.packages lacks the pinned wheels of {job.description}."
+                log.error("a bot cannot be installed", league=self._context.league.name, cause=runner.trouble)
+                job.lacked_wheels()
             case messages.Crashed():
                 job.crashed()
             case messages.Printed() if len(job.printed) < _MOST_PIECES:

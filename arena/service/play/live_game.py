@@ -211,6 +211,9 @@ class LiveGame:
         else:
             self.call_off()
 
+    def decline(self, side: Side) -> None:
+        self._judge(lambda now: self.referee.decline(side, now))
+
     def call_off(self) -> None:
         if not self.referee.started:
             self._judge(self.referee.withdraw)

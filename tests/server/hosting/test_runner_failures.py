@@ -154,6 +154,44 @@ async def test_a_tournament_plays_an_interrupted_game_again_and_nobody_is_absent
     assert table(await tournament_is(arena, state="finished")) == [("ada", 2, 2, 0), ("bo", 0, 2, 0)]
 
 
+async def al_lacks_wheels(job, message):
+    if job.bot == "al":
+        await job.say("crashed", lacks_wheels=True)
+        await job.say("done", failure="No wheel.")
+    else:
+        await plays(job, message)
+
+
+async def with_al(arena):
+    boss, *_ = await enrol(arena, "boss", "al", "ada", "bo")
+    for name in ("al", "ada", "bo"):
+        await hand_in(arena, name, accepted=True)
+    return boss
+
+
+async def test_a_bot_whose_wheels_are_gone_is_paused_without_a_loss_and_the_rest_play(arena):
+    await ScriptedRunner(arena, await token_of(await with_al(arena)), al_lacks_wheels).connect()
+    league = arena.node.owned["rbc"]
+    [al] = (player for player in league.players if player.account.name == "al")
+    await until(lambda: al.conduct.paused_until)
+    await arena.table_after(1)
+    games = [await league.games.find(number + 1) for number in range(league.games.last_number)]
+    own = [each for each in games if al.entrant in each.scheduled.entrants]
+    assert {each.referee.ending.reason for each in own} == {"aborted"}
+    assert league.pool.runners[0].rests_until == 0
+
+
+async def test_a_bot_whose_wheels_are_gone_is_absent_from_a_tournament(arena):
+    boss = await with_al(arena)
+    await schedule(boss, "al", "ada", "bo", games=2)
+    await tournament_is(arena, state="running")
+    await ScriptedRunner(arena, await token_of(boss), al_lacks_wheels).connect()
+    for _ in range(40):
+        await arena.wait(30)
+    rows = table(await tournament_is(arena, state="finished"))
+    assert rows == [("ada", 2, 2, 0), ("bo", 0, 2, 0), ("al", 0, 0, 4)]
+
+
 @pytest.mark.league(game="chess", book=str(BOOK), bots="both", clock="100+0")
 @pytest.mark.parametrize("fault", [die, restart])
 async def test_an_interrupted_challenge_is_offered_again_with_its_sides_and_opening(arena, fault):
@@ -205,6 +243,17 @@ async def test_a_runner_whose_environment_differs_is_refused_until_it_is_mended(
     assert "The program node is missing" in odd.heard[-1]["refusal"]
     await odd.has(**usual)
     await arena.table_after(1)
+
+
+async def test_a_runner_that_alone_has_read_only_folders_is_refused(arena):
+    boss, *_ = await enrol(arena, "boss")
+    token = await token_of(boss)
+    await ScriptedRunner(arena, token).connect()
+    odd = await ScriptedRunner(arena, token).connect()
+    await odd.socket.send("installed", python="3.12.0", packages={}, programs=[], has_overlays=False)
+    refusal = await until(lambda: odd.heard[-1].get("refusal"))
+    assert refusal == "A bot's folder is read-only for want of overlayfs here, and writable on the others."
+    assert arena.node.owned["rbc"].pool.slots == 2
 
 
 async def test_a_check_survives_its_runners_and_leaves_no_game(arena):
