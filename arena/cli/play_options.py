@@ -20,9 +20,7 @@ def _usable_cores() -> int:
 
 
 play_options = option_group(
-    click.option(
-        "--game", metavar="NAME", help="Such as chess or exec:COMMAND, if no bot says what it plays."
-    ),
+    click.option("--game", metavar="NAME", help="A name or exec:COMMAND, if no bot says what it plays."),
     click.option(
         "--clock",
         metavar="CLOCK",

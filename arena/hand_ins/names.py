@@ -16,7 +16,7 @@ _SITES = (_MOODLE, _BLACKBOARD, _CANVAS)
 _ENDING = re.compile(r"\.(py|zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
 _ORDINARY = re.compile(
     r"(?:my|new|final|latest|submi(?:t|ssions?)|solution|assignment|homework|hw|project|lab|part|bot|agent|ai"
-    r"|player|engine|main|code|src|files?|archive|upload|untitled|copy|test|chess|rbc|version|v|[\W\d_])+"
+    r"|player|engine|main|code|src|files?|archive|upload|untitled|copy|test|version|v|[\W\d_])+"
 )
 """Names that anybody might give a file, which a student could take as a username to get a classmate's."""
 

@@ -198,7 +198,7 @@ def submit(
     mounts: tuple[Path, ...],
     **who: Any,
 ) -> None:
-    """Hand in a file, a folder, a zip or a tar.gz, for the server to run.
+    """Hand in a file, folder or archive for the server to run.
 
     It waits for the server's check, and exits with 0 only if the submission is accepted. Unless the league
     says what to run, or just one Python file defines a bot, it needs an arena-bot.toml.

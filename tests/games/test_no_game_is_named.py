@@ -9,8 +9,13 @@ import pytest
 import arena
 
 SERVER = Path(arena.__file__).parent
-# A migration has to say what an earlier release stored.
-EXEMPT = (SERVER / "games", SERVER / "web" / "reconchess", SERVER / "store" / "migrations")
+# A migration has to say what an earlier release stored, and a library's program knows its games.
+EXEMPT = (
+    SERVER / "games",
+    SERVER / "web" / "reconchess",
+    SERVER / "store" / "migrations",
+    SERVER / "programs" / "libraries",
+)
 # reconchess is a client, which other modules may mention.
 GAME = re.compile(r"(?<!recon)chess|rbc|spiel", re.IGNORECASE)
 

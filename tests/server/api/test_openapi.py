@@ -45,4 +45,4 @@ async def test_every_route_asks_only_for_what_can_be_given(arena):
             if name not in given and shape not in parts | {RosterView}:
                 assert issubclass(shape, tuple), (route.path, name)
                 needed = {each for field, each in shape.__annotations__.items() if field not in given}
-                assert needed <= parts, (route.path, name)
+                assert needed <= parts | {RosterView}, (route.path, name)

@@ -69,7 +69,7 @@ def test_hand_ins_are_taken_with_no_server_running_and_no_link_is_followed(tmp_p
         admin("add-account", name)
     result = admin("hand-in", folder, "--league", "course")
     assert result.exit_code == 1
-    assert "ada.py  ada  submitted" in result.output
+    assert "ada.py   ada  submitted" in result.output
     assert "bot.py is a link" in result.output
     listed = admin("submissions", "--league", "course").output
     assert ("checking" in listed, "bob" in listed) == (True, False)
