@@ -112,7 +112,7 @@ class UnsettledSimulation(Simulation):
         loser = SIDES[game.number % 2]
         game.resign(loser)
         if names_of(game)[loser] in STALLERS:
-            game.referee.staller = loser
+            game.referee.stallers = (loser,)
         if game.scheduled.origin is Origin.TOURNAMENT:
             self.last_tournament_result = self.now()
         self.finished[game.scheduled.origin].append((self.now(), names_of(game)))

@@ -186,7 +186,9 @@ async def test_no_request_breaks_the_server(database, nursery, caplog):
             for method, target, form in page_requests(random, running_game):
                 caller = random.choice([*callers, boss if re.search("admin|organise", target) else ann])
                 headers = {"Cookie": f"{COOKIE}={caller.auth}"} if caller.auth else {}
-                if (await api.fetch(method, target, headers, form or None)).status >= 500:
+                status = (await api.fetch(method, target, headers, form or None)).status
+                # Nothing listens at the address of this server's sign-in provider.
+                if status >= 500 and not (status == 503 and target.startswith("/sign-in/provider")):
                     failures.append(f"{method} {target:.200} {form!r:.400}")
             assert not failures, "\n".join(failures)
         # Had the fuzz locked them out, it would have tested little but that.

@@ -137,13 +137,14 @@ async def test_an_exception_in_one_game_ends_that_game_alone(arena, monkeypatch,
             whites[start["game"]] = socket
     (broken, one), (sound, other) = whites.items()
     await one.next("turn", game=broken)
-    await other.unread("end")  # By then it has been told its turn.
+    await other.next("turn", game=sound)
     with monkeypatch.context() as patch:
         patch.setattr(RbcState, method, lambda *_: 1 / 0)
         await one.send("act", game=broken, number=0, action="e7")
         end = await one.next("end", game=broken)
     assert (end["reason"], end["score"]) == ("server_error", None)
-    assert (await other.act(sound, "e7"))["number"] == 0
+    await other.send("act", game=sound, number=0, action="e7")
+    assert (await other.next("result", game=sound))["number"] == 0
 
 
 async def test_a_stalled_disk_costs_nobody_an_offer_a_start_or_a_clock(arena):
