@@ -186,7 +186,12 @@ class Allocator:
     def _with_checks_giving_way(self, sources: Sequence[GameSource[Any]]) -> Sequence[GameSource[Any]]:
         """The sources, with checks after any origin that they have kept off the runners for a turn."""
         waits = {origin: self._now - since for origin, since in self._stopped_since.items()}
-        if not (stopped := [origin for origin in waits if waits[origin] >= TURN_SECONDS]):
+        # Checks that have had no core for as long as an origin are not what keeps it off.
+        is_checking = any(each.origin is None and not each.is_paused for each in self._capacity.holders)
+        checks_wait = 0 if is_checking else self._now - self.waiting_since.get(None, self._now)
+        if not (
+            stopped := [each for each in waits if waits[each] >= TURN_SECONDS and waits[each] > checks_wait]
+        ):
             return sources
         games = [source for source in sources if source.origin is not None]
         before = [
