@@ -73,6 +73,7 @@ def build_image(folder):
     _install_arena(root)
     for name in ("passwd", "group"):
         shutil.copy(root / f"usr/share/base-passwd/{name}.master", root / "etc" / name)
+    (root / "mnt").mkdir(exist_ok=True)
     for name, text in _FILES.items():
         (root / name).write_text(text)
     for name, target in _LINKS.items():
