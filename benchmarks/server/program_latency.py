@@ -14,7 +14,8 @@ from statistics import median, quantiles
 from load import Tally, bots_playing
 from rig import arena_server
 
-PLAYING, SLOTS, THINK = 32, 4, 0.03
+PLAYING, SLOTS = 32, 4
+THINKS = {"quiet": 0.13, "busy": 0.03}
 BESIDE, BESIDE_THINK = 30, 0.2
 SECONDS, ROUNDS = (float(sys.argv[1]), 1) if sys.argv[1:] else (10, 4)
 STARTER = shlex.join([sys.executable, str(files("arena.programs") / "starter.py.txt")])
@@ -26,11 +27,11 @@ max_programs = 50
 """
 
 
-async def p99(*, with_programs: bool) -> float:
+async def p99(think: float, *, with_programs: bool) -> float:
     with arena_server(CONFIG, PLAYING + BESIDE) as server:
         async with AsyncExitStack() as stack:
             own, others = server.tokens[:PLAYING], server.tokens[PLAYING:]
-            tally = await stack.enter_async_context(bots_playing(server.url, own, SLOTS, THINK))
+            tally = await stack.enter_async_context(bots_playing(server.url, own, SLOTS, think))
             beside = Tally()
             if with_programs:
                 playing = bots_playing(server.url, others, SLOTS, BESIDE_THINK, "programs")
@@ -50,9 +51,10 @@ async def p99(*, with_programs: bool) -> float:
 
 
 async def main() -> None:
-    rounds = [(await p99(with_programs=True), await p99(with_programs=False)) for _ in range(ROUNDS)]
-    beside, alone = map(median, zip(*rounds, strict=True))
-    print(f"p99 {beside:.1f} ms beside the programs, {alone:.1f} ms alone: {beside / alone:.2f}×")
+    for name, think in THINKS.items():
+        rounds = [[await p99(think, with_programs=each) for each in (True, False)] for _ in range(ROUNDS)]
+        beside, alone = map(median, zip(*rounds, strict=True))
+        print(f"{name}: p99 {beside:.1f} ms beside the programs, {alone:.1f} ms alone: {beside / alone:.2f}×")
 
 
 if __name__ == "__main__":
