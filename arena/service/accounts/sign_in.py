@@ -17,7 +17,7 @@ from arena.service.roster.usernames import check_not_a_roster_id, check_student_
 from arena.service.server_part import ServerPart, change, transaction
 from arena.store import identities as store
 from arena.store.accounts import read_policy
-from arena.store.addresses import confirm_address, confirmed_address
+from arena.store.addresses import confirm_address, confirmed_address, forget_address
 from arena.store.identities import Identity
 from arena.store.members import is_any_league_admin
 from arena.store.password_links import Target
@@ -76,6 +76,8 @@ class SignIns(ServerPart):
             # The link may be bait from the account's last owner, whose address could reset it later.
             if identity.address:
                 confirm_address(connection, account, identity.address)
+            elif former := confirmed_address(connection, account):
+                forget_address(connection, account, former)
         elif (student := _free_place(connection, identity)) and student.account:
             account = student.account
         else:

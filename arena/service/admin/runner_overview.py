@@ -102,7 +102,7 @@ class RunnerOverview:
         paused, checks = self._hosted.waiting_to_resume(), self._checks.waiting()
         challenges = ((player, slot) for player in self._players for slot in player.challenges)
         return RunnerQueue(
-            [QueuedSeat(game.entrant(side).account.name, game.number) for game, side in paused],
+            [QueuedSeat(game.listed_name(side), game.number) for game, side in paused],
             [QueuedCheck(each.account.name, each.number, as_datetime(each.received_at)) for each in checks],
             [QueuedSeat(bot.account.name, slot.game.number) for bot, slot in challenges if bot.hosted],
             [bot.account.name for bot in self._ladder.waiting_for_cores()] if self._pool.is_waiting else [],

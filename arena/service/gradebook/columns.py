@@ -119,7 +119,7 @@ def find_column(sheet: Sheet, points: Line, name: str) -> Column:
 
 def _spelling(name: str) -> str:
     """The same for "project-2" as for "Project 2", but not for "Lab 1.1" as for "Lab 11"."""
-    return re.sub(r"(?<!\d)[\s_:-]|[\s_:-](?!\d)", "", name.casefold())
+    return re.sub(r"(?<!\d) | (?!\d)", "", re.sub(r"[\s_:-]+", " ", name.casefold()))
 
 
 def names_of_points(header: Line) -> list[str]:

@@ -1,5 +1,6 @@
 """The source of the games against baselines."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +10,7 @@ from arena.matchmaking.allocation import DueGame, places_for
 from arena.matchmaking.capacity import Capacity, Place
 from arena.model import Origin, Side
 from arena.service.context import LeagueContext
-from arena.service.grades.schedule import BaselineSchedule, Pairing
+from arena.service.grades.schedule import TRIAL_GAMES, BaselineSchedule, Pairing
 from arena.service.hosting.hosted_games import HostedGames
 from arena.service.play.live_game import LiveGame
 from arena.service.play.live_games import LiveGames
@@ -20,8 +21,6 @@ from arena.store.grades import BaselineGame, add_baseline_game, is_spoiled
 
 _REST_SECONDS = 60
 """After a game that the rules could not finish, which may well happen again."""
-_FIRST_GRADED_OPENING = 1009
-"""Far past a trial's, or a bot with no randomness would only repeat a lucky trial. Prime, as books wrap."""
 
 
 class _Turn(NamedTuple):
@@ -62,7 +61,8 @@ class BaselinePlay:
         pairing, ordinal = due.subject
         # Each opening is played from every side, and all bots get the same ones.
         opening, side = divmod(ordinal, len(due.lineup))
-        opening += 0 if pairing.key.deadline is None else _FIRST_GRADED_OPENING
+        # Graded games go on where a trial stops, or a bot with no randomness would repeat a lucky trial.
+        opening += 0 if pairing.key.deadline is None else math.ceil(TRIAL_GAMES / len(due.lineup))
         number = self._last_number = self._seating.start(due, places, opening, pairing.league.hosting).number
         game = self._running[number] = BaselineGame(number, ordinal, side)
         self._schedule.keys[number] = pairing.key

@@ -25,7 +25,7 @@ from arena.service.tournaments.settings import cut_off_with_files
 from arena.store.grades import Baseline, SeriesKey, read_baseline_games
 from arena.store.transactions import keep_trying, transact
 
-_TRIAL_GAMES = 100
+TRIAL_GAMES = 100
 
 
 class Pairing(NamedTuple):
@@ -40,7 +40,7 @@ class Pairing(NamedTuple):
 
     @property
     def rule(self) -> PassMark:
-        most_games = _TRIAL_GAMES if self.key.deadline is None else MOST_GAMES
+        most_games = TRIAL_GAMES if self.key.deadline is None else MOST_GAMES
         return PassMark(self.baseline.pass_mark, self.league.sides, most_games)
 
 

@@ -157,7 +157,7 @@ class SeatJob(Job):
 
     @property
     def description(self) -> str:
-        return f"{self._game.entrant(self._side).account.name} in game {self._game.number}"
+        return f"{self._game.listed_name(self._side)} in game {self._game.number}"
 
     def loaded(self) -> None:
         self._game.when_stored(partial(self._game.declare_ready, self._side))

@@ -88,6 +88,10 @@ class LiveGame:
     def entrant(self, side: Side) -> Entrant:
         return self.scheduled.entrants[side]
 
+    def listed_name(self, side: Side) -> str:
+        """Its name in a list of running games. Who plays a baseline, and when, would betray an extension."""
+        return "a bot" if self.scheduled.origin is Origin.BASELINE else self.entrant(side).account.name
+
     def is_shown_to(self, side: Side) -> bool:
         """Whether the side may know the lineup and its side: with stakes, only when it cannot back out."""
         referee = self.referee

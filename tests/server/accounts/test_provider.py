@@ -186,14 +186,15 @@ async def test_a_first_password_takes_a_fresh_sign_in(arena, provider, monkeypat
     assert await whose(await arena.browser("ada")) == "ada"
 
 
-async def test_someone_elses_mailed_link_leaves_them_no_way_back_in(arena, provider):
+@pytest.mark.parametrize("address", ["ada@example.edu", None])
+async def test_someone_elses_mailed_link_leaves_them_no_way_back_in(arena, provider, address):
     await arena.register("bait")
     bait, secret = account_of(arena, "bait"), "a" * 40
     with arena.engine.begin() as connection:
         confirm_address(connection, bait, "eve@example.org")
         add_mailed_link(connection, Target(bait), digest(secret), arena.date() + 600, "eve@example.org")
-    browser = await provider.visit(arena, "id of ada", "ada@example.edu", path=f"/welcome/{secret}")
+    browser = await provider.visit(arena, "id of ada", address, path=f"/welcome/{secret}")
     await finish(browser, path=f"/welcome/{secret}")
     assert await whose(browser) == "bait"
     with arena.engine.connect() as connection:
-        assert confirmed_address(connection, bait) == "ada@example.edu"
+        assert confirmed_address(connection, bait) == address

@@ -339,3 +339,21 @@ async def test_graded_games_have_other_openings_than_a_trial(arena, monkeypatch)
     await freeze(boss)
     await grade_of(ada)
     assert set(Counter(openings).values()) == {2}
+
+
+@pytest.mark.league(**HOSTED)
+async def test_the_list_of_runners_does_not_say_who_plays_a_baseline(arena):
+    boss, ada = await enrol(arena, "boss", "ada")
+    pool, described = arena.node.owned["rbc"].pool, set()
+
+    def loses(*_):
+        described.update(job.description for runner in pool.runners for job in runner.jobs.values())
+        return True
+
+    await add_baseline(boss)
+    await host(ada)
+    await runner_for(boss, loses)
+    await trial_of(ada)
+    trials = {str(number) for number, origin in enumerate(origins(arena), 1) if origin == "baseline"}
+    listed = [each.partition(" in game ") for each in described]
+    assert {name for name, _, number in listed if number in trials} == {"a bot"}

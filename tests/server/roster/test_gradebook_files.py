@@ -173,7 +173,14 @@ def test_any_quoted_cell_comes_back_as_it_was(note, ending, separator):
 
 @pytest.mark.parametrize(
     ("column", "is_new"),
-    [("Lab 1.1", True), ("Lab 1-1", True), ("lab11", False), ("C", True), ("c++", False)],
+    [
+        ("Lab 1.1", True),
+        ("Lab 1-1", True),
+        ("Lab 1 - 1", True),
+        ("lab11", False),
+        ("C", True),
+        ("c++", False),
+    ],
 )
 def test_a_column_with_a_similar_name_keeps_its_grades(column, is_new):
     assert filled("id,name,Lab 11,C++\n007,Zoë Ash,3,4\n", column).is_new_column == is_new
