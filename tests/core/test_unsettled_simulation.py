@@ -167,7 +167,8 @@ async def test_nothing_waits_for_long(tmp_path, mock_clock, cores, slots_per_cor
                 await simulation.step()
     longest = simulation.longest
     assert [each for each in logs if each["log_level"] == "error"] == []
-    assert longest["check"] <= MINUTE
+    # On one core, two clients' games can take turns until one ends, since neither may wait for long.
+    assert longest["check"] <= (MINUTE if cores > 1 else 4 * MINUTE)
     assert longest["paused"] <= STEP, "every game was paused, and none ran"
     # A client finishes the game that it is in, which takes up to 90 seconds and may be paused meanwhile.
     assert longest["tournament"] <= 4 * MINUTE

@@ -16,7 +16,7 @@ def misbehave(fault):
     if fault == "rubbish":
         print("Hello", flush=True)
     if fault == "leave_child":
-        print("child", subprocess.Popen(["sleep", "60"]).pid, file=sys.stderr, flush=True)
+        os.write(2, f"child {subprocess.Popen(['sleep', '60']).pid}\n".encode())  # In one piece.
         os._exit(1)
     while fault in ("flood", "flood_errors"):
         print("x" * 100_000, end="", file=sys.stdout if fault == "flood" else sys.stderr)
