@@ -1,10 +1,12 @@
 """/healthz fails whenever a league cannot be served."""
 
 import sqlite3
+import threading
 from contextlib import ExitStack, suppress
 
 import psycopg
 import pytest
+import trio
 from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 from structlog.testing import capture_logs
@@ -66,8 +68,10 @@ async def test_a_commit_that_hangs(arena):
 
 async def test_a_flood_of_checks_is_not_a_flood_of_writes(arena):
     commits = []
-    event.listen(arena.engine, "commit", commits.append)
+    await arena.node.owned["rbc"].loaded.wait()
     arena.clock.rate = 0
+    await trio.to_thread.run_sync(threading.Event().wait, 0.5)  # For the writes of the server's start.
+    event.listen(arena.engine, "commit", commits.append)
     for _ in range(10):
         await arena.anyone.get("/healthz")
     arena.clock.rate = 1
