@@ -78,7 +78,7 @@ class LiveGame:
 
     @property
     def terms(self) -> Terms:
-        return Terms(self.referee.game, self.referee.timing, self.referee.by_points)
+        return self.referee.terms
 
     def side_of(self, account: Account) -> Side | None:
         """The side that the account's own clients play, which a hosted one never is."""
